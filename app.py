@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from explorer_core.model import InputError
-from explorer_core.ui import address, demo, live, page, sidebar
-from explorer_core.ui.canvas import WEB, preload
+from explorer_core.errors import InputError
+from explorer_core.ui import address, demo, sidebar
+from explorer_core.ui.widgets import live, page
+from explorer_core.ui.widgets.canvas import WEB, preload
 
 # File, title and address. An address unlike the file's name keeps Streamlit from running a page without this frame.
 PAGES = (

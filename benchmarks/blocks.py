@@ -11,11 +11,13 @@ from functools import partial
 from benchmarks.common import header, row, timed
 from benchmarks.other_proofs import blobs
 from explorer_core import cluster, phrases, verify
-from explorer_core.model import Clustering, last
-from explorer_core.objectives import title
-from explorer_core.proofs import blocks, methods
-from explorer_core.proofs.proving import within
-from explorer_core.proofs.workers import Workers, here, local, local_cores, on_dask
+from explorer_core.problem.objectives import title
+from explorer_core.problem.solution import Clustering
+from explorer_core.proofs import methods
+from explorer_core.proofs.decomposition import blocks
+from explorer_core.proofs.prover import within
+from explorer_core.runtime.pausing import last
+from explorer_core.runtime.pools import Workers, here, local, local_cores, on_dask
 
 QUICK, LONG = "--quick" in sys.argv, "--long" in sys.argv
 

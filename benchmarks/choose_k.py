@@ -13,17 +13,18 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from benchmarks.common import header, row, timed
-from explorer_core.analysis import rows
-from explorer_core.analysis.comparison import compare
-from explorer_core.analysis.examples import examples_of
-from explorer_core.analysis.profiles import profiles_of, quantiles
+from explorer_core.analysis.choose_k.survey import UP_TO, advice_for, surveying
+from explorer_core.analysis.describe import rows
+from explorer_core.analysis.describe.comparison import compare
+from explorer_core.analysis.describe.examples import examples_of
+from explorer_core.analysis.describe.profiles import profiles_of, quantiles
 from explorer_core.analysis.silhouette import silhouettes
-from explorer_core.analysis.survey import UP_TO, advice_for, surveying
+from explorer_core.arrays import Array
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.generate import SHAPES, Recipe, generate
 from explorer_core.data.prepare import prepare
-from explorer_core.data.table import Table
-from explorer_core.model import Array, Clustering
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.table import Table
 from explorer_core.solvers.fit import cluster
 
 QUICK = "--quick" in sys.argv

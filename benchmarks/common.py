@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from explorer_core.model import Array
+from explorer_core.arrays import Array
 
 T = TypeVar("T")
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "benchmarks"

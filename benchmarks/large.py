@@ -17,8 +17,8 @@ from sklearn.metrics import pairwise_distances
 
 from benchmarks.common import header, row, timed
 from explorer_core import cluster
-from explorer_core.model import Array
-from explorer_core.objectives import cost, title
+from explorer_core.arrays import Array
+from explorer_core.problem.objectives import cost, title
 
 
 @cache

@@ -16,8 +16,9 @@ from sklearn.preprocessing import scale
 
 from benchmarks.common import header, optima, points, row, timed
 from explorer_core import cluster, prove, verify
-from explorer_core.model import Array, Clustering, relative_gap
-from explorer_core.proofs import means
+from explorer_core.arrays import Array
+from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.proofs.sdp import branch_and_cut
 
 COLUMN_GENERATION = "963–3,516 s (column generation)"
 
@@ -69,7 +70,7 @@ CASES = [
 def by_sdp(result: Clustering, case: Case) -> tuple[float, float, int]:
     """The bound, the best cost and the number of leaves."""
     deadline = time.perf_counter() + case.seconds
-    for bound in means.bounds(result, case.gap):  # noqa: B007 (the last one is wanted)
+    for bound in branch_and_cut.bounds(result, case.gap):  # noqa: B007 (the last one is wanted)
         if time.perf_counter() > deadline:
             break
     return bound.value, (bound.best or result).cost, len(bound.evidence().parts)

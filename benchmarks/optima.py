@@ -13,8 +13,8 @@ from sklearn.cluster import KMeans
 
 from benchmarks.common import header, optima, points, row, timed
 from explorer_core import cluster
-from explorer_core.model import Array
-from explorer_core.objectives import OBJECTIVES, cost, title
+from explorer_core.arrays import Array
+from explorer_core.problem.objectives import OBJECTIVES, cost, title
 
 
 def restarted(X: Array, k: int, seconds: float) -> float:

@@ -12,8 +12,9 @@ from sklearn.datasets import load_digits, load_iris, load_wine
 
 from benchmarks.common import header, optima, points, row, timed
 from explorer_core import cluster, phrases, prove, verify
-from explorer_core.model import Array, relative_gap
-from explorer_core.objectives import title
+from explorer_core.arrays import Array
+from explorer_core.problem.objectives import title
+from explorer_core.problem.solution import relative_gap
 
 # Seconds to 0.01%, on other hardware: SOS-SDP (arXiv 2104.11542) and column generation (INFORMSJoC/2024.0938).
 PUBLISHED_TIMES = {

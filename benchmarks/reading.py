@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.common import header, row, timed
-from explorer_core.data.read import file_bytes, read_table
+from explorer_core.readers.read import file_bytes, read_table
 
 
 def blobs(n: int, d: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from sklearn.datasets import make_blobs, make_moons
 
 from benchmarks.common import header, row, timed
 from explorer_core import sdp
-from explorer_core.model import Array
+from explorer_core.arrays import Array
 
 TARGETS = {150: 20, 300: 100, 500: 100}
 KINDS = {

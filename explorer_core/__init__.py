@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from explorer_core.checker import verify
     from explorer_core.data.loading import load
+    from explorer_core.errors import InputError
     from explorer_core.export.estimator import ClusterExplorer
     from explorer_core.figures.animation import animate
     from explorer_core.geometry.diagram import voronoi
-    from explorer_core.model import InputError
-    from explorer_core.proofs.checker import verify
-    from explorer_core.proofs.proving import prove
-    from explorer_core.relaxations.factorisation import nmf
-    from explorer_core.relaxations.semidefinite import sdp
+    from explorer_core.proofs.prover import prove
+    from explorer_core.relaxations.nmf.factorisation import nmf
+    from explorer_core.relaxations.sdp.peng_wei import sdp
     from explorer_core.solvers.fit import cluster
 
 __all__ = ["ClusterExplorer", "InputError", "animate", "cluster", "load", "nmf", "prove", "sdp", "verify", "voronoi"]
@@ -20,14 +20,14 @@ __all__ = ["ClusterExplorer", "InputError", "animate", "cluster", "load", "nmf",
 # Imported on first use: the app starts without scikit-learn, and `verify` runs without any solver.
 _HOMES = {
     "ClusterExplorer": "export.estimator",
-    "InputError": "model",
+    "InputError": "errors",
     "animate": "figures.animation",
     "cluster": "solvers.fit",
     "load": "data.loading",
-    "nmf": "relaxations.factorisation",
-    "prove": "proofs.proving",
-    "sdp": "relaxations.semidefinite",
-    "verify": "proofs.checker",
+    "nmf": "relaxations.nmf.factorisation",
+    "prove": "proofs.prover",
+    "sdp": "relaxations.sdp.peng_wei",
+    "verify": "checker",
     "voronoi": "geometry.diagram",
 }
 

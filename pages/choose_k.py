@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from explorer_core.ui import live, page, state
-from explorer_core.ui.analysis import STYLES, choosing
+from explorer_core.ui import state
+from explorer_core.ui.choose_k import choosing
+from explorer_core.ui.results import STYLES
+from explorer_core.ui.widgets import live, page
 
 st.html(STYLES)
 k, job = state.settings().k, choosing.survey_job()

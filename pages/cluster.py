@@ -2,15 +2,17 @@
 
 import streamlit as st
 
-from explorer_core.ui import hand, page, results, stage, summary, verdict
+from explorer_core.ui import fits
+from explorer_core.ui.cluster import headline, stage, stage_edits, verdict
+from explorer_core.ui.widgets import page
 
 # Progress goes into a container of its own, so that the stage keeps its place on the page and with it its state.
 with st.container():
-    reported, by_hand = results.clustering(), hand.run()
+    reported, by_hand = fits.clustering(), stage_edits.run()
     if by_hand:
-        results.best_clustering()
+        fits.best_clustering()
 
-page.headline(summary.headline(reported, by_hand))
+page.headline(headline.headline(reported, by_hand))
 picture, beside = st.container(key="stage-row").columns([3, 1])
 with picture:
     stage.show(reported, by_hand)
@@ -19,6 +21,6 @@ with beside:
         verdict.score(by_hand, reported)
     else:
         verdict.panel(reported)
-        summary.key(reported)
+        headline.key(reported)
     stage.options(reported)
-    summary.source(by_hand or reported)
+    headline.source(by_hand or reported)

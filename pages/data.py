@@ -3,9 +3,10 @@
 import streamlit as st
 
 from explorer_core.figures.shares import shares_figure, shares_sentence
-from explorer_core.ui import page, state
-from explorer_core.ui.canvas import WEB
+from explorer_core.ui import state
 from explorer_core.ui.data import choosing, details, reading
+from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets.canvas import WEB
 
 st.html(WEB / "data.css")
 dataset = state.dataset()

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from explorer_core.phrases import count
-from explorer_core.ui import page
-from explorer_core.ui.understand import forms, loosening, partition
-from explorer_core.ui.understand.common import style, switch
+from explorer_core.ui.low_rank import constraints, forms, partition
+from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets.lesson import style, switch
 
 STEPS = {
     "(1) Sites": forms.sites,
@@ -15,8 +15,8 @@ STEPS = {
     "(5) U": forms.low_rank,
     "(6) XXᵀ": forms.gram,
     "Sites again": forms.back_to_sites,
-    "Constraints": loosening.constraints,
-    "Relaxations": loosening.relaxations,
+    "Constraints": constraints.constraints,
+    "Relaxations": constraints.relaxations,
 }
 
 style()
@@ -29,16 +29,16 @@ shown = step(now)
 page.headline(shown.sentence)
 partition.show(now, shown.matrices, shown.chips, **(shown.other or {}))
 with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="center", gap="medium"):
-    if step is loosening.constraints:
-        loosening.switches()
+    if step is constraints.constraints:
+        constraints.switches()
     else:
         st.latex(shown.formula)
     if now.moved:
         st.button(f"Put {count(now.moved, 'point')} back", icon=":material/undo:", on_click=partition.put_back)
-aside = "" if step in (loosening.constraints, loosening.relaxations) else forms.disagreement(now)
+aside = "" if step in (constraints.constraints, constraints.relaxations) else forms.disagreement(now)
 if remark := f"{aside} {shown.remark}".strip():
     page.text(remark)
-if step is loosening.relaxations:
+if step is constraints.relaxations:
     st.page_link("pages/sdp_nmf.py", label="See both at work on your data", icon=":material/arrow_forward:")
 if now.points.notes:
     page.caption(" ".join(now.points.notes))

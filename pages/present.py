@@ -3,8 +3,10 @@
 import streamlit as st
 
 from explorer_core.figures.scatter import scatter
-from explorer_core.ui import demo, page, results, scenes, stage, verdict
-from explorer_core.ui.understand import relaxed
+from explorer_core.ui import demo, fits, scenes
+from explorer_core.ui.cluster import stage, verdict
+from explorer_core.ui.sdp_nmf import relaxed
+from explorer_core.ui.widgets import page
 
 scene = demo.current()
 if scene is None or demo.taken_over():
@@ -14,7 +16,7 @@ if scene is None or demo.taken_over():
 with st.container(key="presentation"):
     page.headline(scene.sentence)
     with st.container():
-        result = results.clustering()
+        result = fits.clustering()
     if scene.page == "sdp_nmf":
         means = relaxed.excerpt().result
 
@@ -22,7 +24,7 @@ with st.container(key="presentation"):
             points, matrix = st.columns(2)
             with points:
                 page.text("The points, clustered by k-means")
-                picture = scatter(means.X, means.labels, results.view(), means.sites, height=500)
+                picture = scatter(means.X, means.labels, fits.view(), means.sites, height=500)
                 page.chart(picture.update_traces(marker_size=11, selector={"mode": "markers"}), "points")
             with matrix:
                 page.text("The SDP's matrix Z: how much two points go together")

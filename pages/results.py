@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from explorer_core.ui import page, results
-from explorer_core.ui.analysis import STYLES, described, details, downloads, overview
+from explorer_core.ui import fits
+from explorer_core.ui.results import STYLES, described, details, downloads, overview
+from explorer_core.ui.widgets import page
 
 TABS = {
     "Profiles": overview.overview,
@@ -15,7 +16,7 @@ TABS = {
 }
 
 st.html(STYLES)
-result = results.clustering()
+result = fits.clustering()
 profiles = described.profiles(result)
 with st.container(gap="xxsmall"):
     page.headline(profiles.headline)

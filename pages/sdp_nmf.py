@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from explorer_core.ui import page
-from explorer_core.ui.understand import common, comparison, relaxed
+from explorer_core.ui.sdp_nmf import comparison, relaxed
+from explorer_core.ui.widgets import lesson, page
 
 CUTS = (
     "A cut is an inequality that every partition obeys and a blurred Z breaks: if i is with j and with h, then j is "
@@ -24,14 +24,14 @@ def picture() -> None:
         cuts = st.toggle("Add the cuts", key="cuts", help=CUTS, persist_state="session")
         comparison.progress(film, nmf)
         st.space("stretch")
-        form = common.switch("NMF", comparison.FORMS, "nmf_form", format_func=lambda key: comparison.FORMS[key].name)
+        form = lesson.switch("NMF", comparison.FORMS, "nmf_form", format_func=lambda key: comparison.FORMS[key].name)
     if cuts != bool(film.cut) or (nmf.latest and form != nmf.latest.form):
         st.rerun()  # a control inside a fragment reruns only that
     comparison.side_by_side(means, frame, nmf)
 
 
-common.style()
-if not common.is_means():
+lesson.style()
+if not lesson.is_means():
     page.notice("The SDP and NMF both relax k-means, so this page shows k-means.")
 for note in excerpt.notes:
     page.caption(note)

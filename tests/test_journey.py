@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from explorer_core import verify
 from explorer_core.data.generate import Recipe, generate
-from explorer_core.objectives import CHOICES, resolve, title
+from explorer_core.problem.objectives import CHOICES, resolve, title
 from tests.browsing import Stage, choose_objective, go_to, headline, k_field, set_k, upload
 from tests.support import SHARED
 

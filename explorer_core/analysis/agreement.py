@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer_core.model import Ints
+from explorer_core.arrays import Ints
 
 
 def cross_table(a: Ints, b: Ints, shape: tuple[int, int] | None = None) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explorer_core.model import Array, Ints
+from explorer_core.arrays import Array, Ints
 
 MAX_EXACT = 5_000
 SAMPLE = 2_000

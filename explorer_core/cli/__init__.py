@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from explorer_core.model import InputError
+from explorer_core.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,9 +59,10 @@ def _app(options: argparse.Namespace) -> int:
 
 
 def _verify(options: argparse.Namespace) -> int:
-    from explorer_core import objectives, phrases
-    from explorer_core.proofs.checker import verify
-    from explorer_core.proofs.checker.evidence import Rejected
+    from explorer_core import phrases
+    from explorer_core.checker import verify
+    from explorer_core.checker.evidence import Rejected
+    from explorer_core.problem import objectives
 
     try:
         checked = verify(options.certificate)

@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 
 from explorer_core.data.dataset import MISSING
 from explorer_core.data.scaling import SCALES
-from explorer_core.data.table import SEPARATORS, Reading
-from explorer_core.model import InputError
-from explorer_core.objectives import CHOICES
+from explorer_core.errors import InputError
+from explorer_core.problem.objectives import CHOICES
+from explorer_core.readers.table import SEPARATORS, Reading
 
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _TABLE = "a CSV, TSV, text, Excel, OpenDocument or Parquet file"

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.progress import Progress
-from explorer_core.data.read import file_bytes
-from explorer_core.data.wording import quoted
+from explorer_core.errors import InputError
 from explorer_core.export.assigning import assign_file
 from explorer_core.export.labels import Labelled
 from explorer_core.export.saved_model import read_model
 from explorer_core.export.writing import check_outputs, write_all
-from explorer_core.model import InputError
+from explorer_core.phrases import quoted
+from explorer_core.readers.read import file_bytes
 
 
 def assign(options: argparse.Namespace) -> None:

@@ -16,12 +16,13 @@ from explorer_core.cli.assign import label_pieces, wants_excel
 from explorer_core.cli.progress import Progress
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.prepare import prepare
-from explorer_core.data.read import file_bytes, read_table
-from explorer_core.data.table import Table, tidy
+from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, check_fits_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.writing import check_outputs, write_all
-from explorer_core.model import Clustering, InputError
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.read import file_bytes, read_table
+from explorer_core.readers.table import Table, tidy
 from explorer_core.solvers.fit import fitting
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _solved(dataset: Dataset, options: argparse.Namespace, progress: Progress) -
 
 def _proven(result: Clustering, options: argparse.Namespace, progress: Progress) -> "Proof":
     """A proof about the cheapest clustering known at its end."""
-    from explorer_core.proofs.proving import within
+    from explorer_core.proofs.prover import within
 
     with closing(within(result, options.prove, scheduler=options.scheduler)) as proofs:
         for proof in proofs:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from explorer_core import phrases
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.wording import listed, quoted
-from explorer_core.model import Clustering
-from explorer_core.objectives import OBJECTIVES, title
+from explorer_core.phrases import listed, quoted
+from explorer_core.problem.objectives import OBJECTIVES, title
+from explorer_core.problem.solution import Clustering
 
 if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof

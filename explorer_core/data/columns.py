@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from explorer_core.data.table import Table, spread_rows
-from explorer_core.model import Array
+from explorer_core.arrays import Array
+from explorer_core.readers.table import Table, spread_rows
 
 MAX_LEVELS = 50  # of a category: past this a column is free text
 _SAMPLE = 500

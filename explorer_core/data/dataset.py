@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
 from explorer_core.data.oddities import Oddities, find_oddities
-from explorer_core.data.preparation import Preparation
-from explorer_core.data.table import Mask, Table, Texts
-from explorer_core.data.wording import listed, quoted
-from explorer_core.model import Array, Clustering, Ints
-from explorer_core.objectives import nearest
+from explorer_core.data.transform import Preparation
+from explorer_core.phrases import listed, quoted
+from explorer_core.problem.objectives import nearest
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.table import Mask, Table, Texts
 
 MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from explorer_core.model import Array, Ints
+from explorer_core.arrays import Array, Ints
 
 Points = tuple[Array, Ints]
 OUTLIER = -1

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.prepare import prepare
-from explorer_core.data.read import file_bytes, read_table
-from explorer_core.data.table import Reading, tidy
+from explorer_core.readers.read import file_bytes, read_table
+from explorer_core.readers.table import Reading, tidy
 
 
 def load(

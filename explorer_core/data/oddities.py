@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe
-from explorer_core.data.preparation import Preparation
-from explorer_core.data.table import Table, number_text, spread_rows
-from explorer_core.data.wording import listed, rows_named
-from explorer_core.model import Array, Ints
+from explorer_core.data.transform import Preparation
+from explorer_core.phrases import listed, rows_named
+from explorer_core.readers.table import Table, number_text, spread_rows
 
 EXTREME = 5  # interquartile ranges from the median: nearly 7 standard deviations of a bell curve
 _NINES = [10.0**digits - 1 + tail for digits in range(2, 10) for tail in (0, 0.9, 0.99)]

@@ -7,13 +7,14 @@ from numbers import Real
 import numpy as np
 
 from explorer_core import limits, phrases
+from explorer_core.arrays import Array
 from explorer_core.data import scaling
 from explorer_core.data.columns import MAX_LEVELS, default_columns, describe
 from explorer_core.data.dataset import MISSING, Choices, Dataset
-from explorer_core.data.preparation import MAX_CODES, Feature, Preparation, levels_of
-from explorer_core.data.table import Mask, Table, check_size, number_text
-from explorer_core.data.wording import listed, quoted, rows_named
-from explorer_core.model import Array, InputError
+from explorer_core.data.transform import MAX_CODES, Feature, Preparation, levels_of
+from explorer_core.errors import InputError
+from explorer_core.phrases import listed, quoted, rows_named
+from explorer_core.readers.table import Mask, Table, check_size, number_text
 
 _MOST_NOTES = 5  # of one kind
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.data.wording import quoted
-from explorer_core.model import Array, InputError
+from explorer_core.arrays import Array
+from explorer_core.errors import InputError
+from explorer_core.phrases import quoted
 
 SCALES = {
     "auto": "standard when one column varies over five times as much as another, else none",

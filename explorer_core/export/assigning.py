@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from explorer_core import limits, phrases
-from explorer_core.data.preparation import Preparation, levels_of
 from explorer_core.data.prepare import gap_notes
-from explorer_core.data.read import read_table
-from explorer_core.data.table import Reading, Table, check_size
-from explorer_core.data.wording import listed, quoted, rows_named
+from explorer_core.data.transform import Preparation, levels_of
+from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled
 from explorer_core.export.saved_model import Model
-from explorer_core.model import InputError
-from explorer_core.objectives import clustering_at
+from explorer_core.phrases import listed, quoted, rows_named
+from explorer_core.problem.objectives import clustering_at
+from explorer_core.readers.read import read_table
+from explorer_core.readers.table import Reading, Table, check_size
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from explorer_core.data.table import Table
+from explorer_core.readers.table import Table
 
 _FORMULA = r"^[\s\x00]*[=+\-@＝＋－＠]|^[\t\r]"
 _HARMLESS = r"^ *(-+|\+|[-+][\d.,]+([eE][-+]?\d+)?%?) *$"

@@ -8,8 +8,9 @@ from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from explorer_core.model import Array, InputError, Ints
-from explorer_core.objectives import cost, nearest
+from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
+from explorer_core.problem.objectives import cost, nearest
 from explorer_core.solvers.fit import cluster
 
 

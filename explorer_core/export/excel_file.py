@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from xlsxwriter import Workbook
 
-from explorer_core.data.table import Table
-from explorer_core.model import InputError
+from explorer_core.errors import InputError
+from explorer_core.readers.table import Table
 
 # Leading zeros, signs and units would be lost in a number, and so would a whole number's 16th digit.
 _PLAIN = re.compile(r"-?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([,.]\d{3})+)([.,]\d+)?([eE][-+]?\d+)?")

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.table import Table, unique_names
-from explorer_core.model import Array, Clustering, InputError, Ints
+from explorer_core.errors import InputError
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.table import Table, unique_names
 
 
 @dataclass(frozen=True, eq=False)

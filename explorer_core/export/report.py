@@ -12,22 +12,22 @@ from plotly.offline import get_plotlyjs
 
 from explorer_core import phrases
 from explorer_core.analysis import silhouette
-from explorer_core.analysis.examples import examples_of
-from explorer_core.analysis.profiles import MAX_COLUMNS, profiles_of
-from explorer_core.analysis.survey import Survey, surveying
+from explorer_core.analysis.choose_k.survey import Survey, surveying
+from explorer_core.analysis.describe.examples import examples_of
+from explorer_core.analysis.describe.profiles import MAX_COLUMNS, profiles_of
 from explorer_core.data.columns import label_column
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.scaling import SCALES
-from explorer_core.data.wording import listed
 from explorer_core.export.labels import cluster_names
 from explorer_core.figures.animation import animate, in_units
 from explorer_core.figures.clusters import REACH, silhouette_plot
 from explorer_core.figures.measures import MEANINGS, measure_charts
-from explorer_core.model import Clustering
-from explorer_core.objectives import OBJECTIVES
 from explorer_core.palette import DIVERGING, colour
+from explorer_core.phrases import listed
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.solution import Clustering
 from explorer_core.proofs.proof import Proof
-from explorer_core.proofs.proving import prove
+from explorer_core.proofs.prover import prove
 
 PROOF_SECONDS = 5
 _WIDTH = 680  # pixels: what A4 and Letter leave between their margins

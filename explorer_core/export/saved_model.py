@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from explorer_core import limits
+from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.preparation import LOGS, MAX_CODES, Feature, Preparation
-from explorer_core.data.table import Reading
+from explorer_core.data.transform import LOGS, MAX_CODES, Feature, Preparation
+from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
-from explorer_core.model import Array, Clustering, InputError
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.table import Reading
 
 FORMAT, VERSION = "cluster-explorer model", 1
 MAX_MODEL_BYTES = 2**27

@@ -8,8 +8,8 @@ from typing import Any
 
 from explorer_core.data.columns import default_columns
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.table import SEPARATORS, Reading
-from explorer_core.model import Clustering
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.table import SEPARATORS, Reading
 
 MODEL, LABELS = "model.json", "labels.csv"
 _LISTED = 40  # columns: past this, the default ones are left to be the default

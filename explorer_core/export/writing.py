@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from explorer_core.data.wording import quoted
-from explorer_core.model import InputError
+from explorer_core.errors import InputError
+from explorer_core.phrases import quoted
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:

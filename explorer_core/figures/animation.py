@@ -7,17 +7,19 @@ import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core import phrases
+from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.preparation import Preparation
-from explorer_core.data.table import spread_rows
+from explorer_core.data.transform import Preparation
+from explorer_core.errors import InputError
 from explorer_core.figures.labels import numbered, round_step, short
 from explorer_core.figures.scatter import site_markers
 from explorer_core.figures.theme import equal_axes, escape, figure
 from explorer_core.geometry.diagram import power_diagram
 from explorer_core.geometry.projection import View, sample_rows, view_of
-from explorer_core.model import Array, Clustering, InputError
-from explorer_core.objectives import nearest
 from explorer_core.palette import MUTED, colour
+from explorer_core.problem.objectives import nearest
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.table import spread_rows
 
 MAX_POINTS = 2_000
 MAX_FRAMES = 40

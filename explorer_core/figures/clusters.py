@@ -7,14 +7,14 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
+from explorer_core.arrays import Array, Ints
 from explorer_core.figures.labels import cluster_ticks, numbered, short
 from explorer_core.figures.theme import escape, figure
-from explorer_core.model import Array, Ints
 from explorer_core.palette import COST, DIVERGING, SEQUENTIAL, colour
 
 if TYPE_CHECKING:
-    from explorer_core.analysis.comparison import Comparison
-    from explorer_core.analysis.profiles import Profiles
+    from explorer_core.analysis.describe.comparison import Comparison
+    from explorer_core.analysis.describe.profiles import Profiles
     from explorer_core.analysis.silhouette import Silhouettes
 
 REACH = 2.5  # standard deviations from the average at which a profile's colour is full

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import figure
-from explorer_core.model import Array, Ints
 from explorer_core.palette import BOUND, COST, GRID, SEQUENTIAL, colour, ink
 
 MAX_CELLS = 200  # a side; more would be finer than the screen, and slow to send twice a second

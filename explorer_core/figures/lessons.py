@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from explorer_core.figures.theme import figure
-from explorer_core.geometry.curse import Measure
+from explorer_core.lessons.curse import Measure
 from explorer_core.palette import BOUND, COST
 
 

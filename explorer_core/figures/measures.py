@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
 from explorer_core.figures.labels import round_step
-from explorer_core.model import Array, Ints
 from explorer_core.palette import BOUND, CLUSTERS, COST, GRID, MUTED, colour
 
 if TYPE_CHECKING:
-    from explorer_core.analysis.survey import Survey
+    from explorer_core.analysis.choose_k.survey import Survey
 
 MEANINGS = {
     "Cost": "falls as k grows; look for the bend. No clustering can cost less than the proven bound.",

@@ -3,9 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import equal_axes, figure
 from explorer_core.geometry.projection import View, sample_rows
-from explorer_core.model import Array, Ints
 from explorer_core.palette import colour, ink
 
 MAX_SHOWN = 1_500

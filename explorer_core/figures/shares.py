@@ -5,10 +5,10 @@ import plotly.graph_objects as go
 
 from explorer_core import phrases
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.table import spread_rows
-from explorer_core.data.wording import quoted
 from explorer_core.figures.theme import escape, figure
 from explorer_core.palette import BOUND, GRID, MUTED
+from explorer_core.phrases import quoted
+from explorer_core.readers.table import spread_rows
 
 MOST_COLUMNS = 13
 _POINTS, _ALL_POINTS = 250, 800  # of each column, its two ends apart, and of all: SVG dots are slow to draw

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.preparation import levels_of
+from explorer_core.data.transform import levels_of
 from explorer_core.geometry.projection import View, sample_rows
 from explorer_core.geometry.rotation import Rotation, rotation_for
-from explorer_core.model import Array, Clustering, Ints
-from explorer_core.objectives import OBJECTIVES
 from explorer_core.palette import CATEGORIES
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.solution import Clustering
 
 MAX_POINTS = 100_000
 _MAX_NUMBERS = 1_250_000  # the browser passes over all the coordinates at each frame of a drag

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K, MAX_MAGNITUDE
-from explorer_core.model import Array, InputError, Ints
 
 _NEAR = 12  # a site's nearest few rule out almost all of its bisectors
 _SHORTEST = 1e-9  # a border this short, relative to its sites' distance, is a corner

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.model import Array, Ints
+from explorer_core.arrays import Array, Ints
 
 _FIT_CELLS = 1_000_000  # a plane is fitted to at most this many numbers, and still measured on every row
 

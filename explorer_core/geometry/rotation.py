@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer_core.arrays import Array
 from explorer_core.geometry.projection import View
-from explorer_core.model import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from functools import partial
 
-from explorer_core.model import Clustering
-from explorer_core.proofs.checker.evidence import Evidence
+from explorer_core.checker.evidence import Evidence
+from explorer_core.problem.solution import Clustering
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from explorer_core import phrases
-from explorer_core.model import Clustering, relative_gap
-from explorer_core.proofs.checker.archive import Certificate, write
-from explorer_core.proofs.checker.evidence import Evidence
-from explorer_core.proofs.verdict import CAVEAT, OPTIMAL, USEFUL, cheaper, verdict
+from explorer_core.checker.archive import Certificate, write
+from explorer_core.checker.evidence import Evidence
+from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.verdict import CAVEAT, OPTIMAL, USEFUL, cheaper, verdict
 
 
 @dataclass(frozen=True, eq=False)

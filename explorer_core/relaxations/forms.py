@@ -6,9 +6,9 @@ Labels run from 0 to k − 1, and no cluster is empty.
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explorer_core.model import Array, Ints
-from explorer_core.objectives import cost
-from explorer_core.solvers.means import best_site
+from explorer_core.arrays import Array, Ints
+from explorer_core.problem.best_sites.means import best_site
+from explorer_core.problem.objectives import cost
 
 CONSTRAINTS = ("U ≥ 0", "UᵀU = I", "UUᵀ1 = 1")
 SHARED = 0.4  # of each point, in the example without UᵀU = I

@@ -6,9 +6,9 @@ distance to the row's farthest point for a maximum. Rows whose bound is no bette
 
 import numpy as np
 
-from explorer_core.model import Array
-from explorer_core.objectives import Objective
-from explorer_core.work import Meter, Work
+from explorer_core.arrays import Array
+from explorer_core.problem.objectives import Objective
+from explorer_core.runtime.pausing import Meter, Work
 
 _BLOCK = 2**19  # distances held at once
 _PATIENCE = 5e8  # work after which the best row so far is taken

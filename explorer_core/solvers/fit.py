@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.data.points import as_points, check_k, check_seed
-from explorer_core.model import Array, Clustering, Step
-from explorer_core.objectives import OBJECTIVES, resolve
-from explorer_core.solvers import exhaustive, maxima, sums
+from explorer_core.arrays import Array
+from explorer_core.problem.objectives import OBJECTIVES, resolve
+from explorer_core.problem.solution import Clustering, Step
+from explorer_core.problem.validation import as_points, check_k, check_seed
+from explorer_core.runtime.pausing import finish, repeating
 from explorer_core.solvers.run import Run
+from explorer_core.solvers.search import exhaustive, min_max, min_sum
 from explorer_core.solvers.seeding import starting_sites
-from explorer_core.work import finish, repeating
 
-_SEARCHES = {"sum": sums, "max": maxima}
+_SEARCHES = {"sum": min_sum, "max": min_max}
 _PLAIN = 5e9  # work for plain Lloyd, after which it goes on only while a round gains _GAIN
 _GAIN = 1e-5
 

@@ -7,11 +7,13 @@ from importlib import import_module
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explorer_core.model import Array, InputError, Ints, Step
-from explorer_core.objectives import OBJECTIVES, nearest
+from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
+from explorer_core.problem.objectives import OBJECTIVES, nearest
+from explorer_core.problem.solution import Step
+from explorer_core.runtime.pausing import Meter, Work, finish, repeating
 from explorer_core.solvers.best_row import best_row
 from explorer_core.solvers.seeding import TOO_CLOSE
-from explorer_core.work import Meter, Work, finish, repeating
 
 MAX_ROUNDS = 1_000
 _PAUSE = 2**26  # distances × columns between pauses
@@ -105,7 +107,7 @@ def members(labels: Ints, k: int) -> list[Ints]:
 
 def free_site(points: Array, objective: str) -> Work[Array]:
     """The best site (d,) for one cluster's points (m, d). An objective's `best_site` gives it, at once or as Work."""
-    site = import_module(f"explorer_core.solvers.{objective}").best_site(points)
+    site = import_module(f"explorer_core.problem.best_sites.{objective}").best_site(points)
     return (yield from site) if isinstance(site, Generator) else site
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explorer_core.model import Array, Ints, Step
-from explorer_core.objectives import OBJECTIVES
+from explorer_core.arrays import Array, Ints
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.solution import Step
+from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.lloyd import Assignment, assigning, assignment_work, filled, rounds
-from explorer_core.work import Work, repeating
 
 MOST_MOVES = 6
 _OPENING = 1.5e8  # work for the rounds before the search

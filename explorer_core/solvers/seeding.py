@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explorer_core.data.points import as_points, distinct_rows
-from explorer_core.model import Array, InputError, Ints
-from explorer_core.objectives import nearest
+from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
 from explorer_core.phrases import count
+from explorer_core.problem.objectives import nearest
+from explorer_core.problem.validation import as_points, distinct_rows
 
 STARTS = ("k-means++", "farthest", "random")
 TOO_CLOSE = "The points are too close together to tell apart: multiply them by a large number."

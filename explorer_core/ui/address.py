@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from explorer_core.model import InputError
+from explorer_core.errors import InputError
 from explorer_core.ui import sources, state
-from explorer_core.ui.canvas import canvas
 from explorer_core.ui.launch import FILE_VARIABLE
 from explorer_core.ui.settings import FILE, from_link, to_link
+from explorer_core.ui.widgets.canvas import canvas
 
 
 def arrive() -> str:
@@ -36,7 +36,7 @@ def show(page: str) -> None:
 
 
 def _open(path: Path, link: dict[str, str]) -> str:
-    from explorer_core.data.read import file_bytes
+    from explorer_core.readers.read import file_bytes
 
     settings, sentence = from_link({name: value for name, value in link.items() if name != "data"})
     state.use(settings)

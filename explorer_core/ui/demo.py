@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from explorer_core.ui import page, state
+from explorer_core.ui import state
 from explorer_core.ui.scenes import SCENES, Scene, scene_of
+from explorer_core.ui.widgets import page
 
 
 def current() -> Scene | None:

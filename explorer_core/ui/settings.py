@@ -8,7 +8,7 @@ from explorer_core.data.generate import SHAPES, Recipe
 from explorer_core.data.samples import SAMPLES
 from explorer_core.data.scaling import SCALES
 from explorer_core.limits import MAX_K_IN_APP
-from explorer_core.objectives import CHOICES, resolve
+from explorer_core.problem.objectives import CHOICES, resolve
 
 FILE, DRAWING = "file", "drawing"
 STARTS = {

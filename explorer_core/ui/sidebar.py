@@ -7,11 +7,12 @@ import streamlit as st
 
 from explorer_core.data.generate import SHAPES
 from explorer_core.data.samples import SAMPLES
-from explorer_core.objectives import CHOICES, OBJECTIVES
-from explorer_core.ui import page, state
-from explorer_core.ui.page import control
+from explorer_core.problem.objectives import CHOICES, OBJECTIVES
+from explorer_core.ui import state
 from explorer_core.ui.settings import DRAWING, FILE, RANGES, STARTS
 from explorer_core.ui.sources import file_picker
+from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets.page import control
 
 _SAMPLE, _GENERATE, _FILE = "Sample", "Generate", "Your file"
 

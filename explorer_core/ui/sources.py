@@ -6,10 +6,11 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.data.columns import describe
-from explorer_core.data.table import Reading
-from explorer_core.model import InputError
-from explorer_core.ui import page, state
+from explorer_core.errors import InputError
+from explorer_core.readers.table import Reading
+from explorer_core.ui import state
 from explorer_core.ui.settings import FILE
+from explorer_core.ui.widgets import page
 
 PASTED = "pasted.tsv"
 
@@ -65,7 +66,7 @@ def offer(source: Source) -> None:
 
 def take(source: Source) -> None:
     """Use this file. If it cannot be read or prepared, say why and keep the data that was in use."""
-    from explorer_core.data.read import read_table
+    from explorer_core.readers.read import read_table
 
     old, held = state.own_table(), current()
     try:

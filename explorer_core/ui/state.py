@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from explorer_core.arrays import Array
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.generate import SHAPES, generate
-from explorer_core.data.points import distinct_rows
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
-from explorer_core.data.table import Table
 from explorer_core.limits import MAX_K_IN_APP
-from explorer_core.model import Array
-from explorer_core.ui import live
+from explorer_core.problem.validation import distinct_rows
+from explorer_core.readers.table import Table
 from explorer_core.ui.settings import DRAWING, FILE, Settings
+from explorer_core.ui.widgets import live
 
 T = TypeVar("T")
 

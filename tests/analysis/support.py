@@ -8,7 +8,7 @@ import numpy as np
 from explorer_core import cluster
 from explorer_core.data.dataset import Choices
 from explorer_core.data.prepare import prepare
-from explorer_core.data.table import Table
+from explorer_core.readers.table import Table
 
 AWKWARD = ("=1+1", "<b>x</b>", "![i](x)")
 

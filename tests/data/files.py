@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 
 from explorer_core.data.dataset import Choices
 from explorer_core.data.prepare import prepare
-from explorer_core.data.read import read_table
-from explorer_core.data.table import Reading
+from explorer_core.readers.read import read_table
+from explorer_core.readers.table import Reading
 
 
 def read(content, **settings):

@@ -6,7 +6,7 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 from explorer_core import InputError, cluster
 from explorer_core.data.columns import describe
 from explorer_core.data.prepare import prepare
-from explorer_core.data.table import Table
+from explorer_core.readers.table import Table
 from tests.data.files import prepared, read, said
 
 RNG = np.random.default_rng(0)

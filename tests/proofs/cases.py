@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from explorer_core.objectives import clustering_at
-from explorer_core.proofs.checker.evidence import Problem
-from explorer_core.proofs.checker.kinds import supported
+from explorer_core.checker.evidence import Problem
+from explorer_core.checker.kinds import supported
+from explorer_core.problem.objectives import clustering_at
 
 PROBLEMS = [(objective, on_rows) for objective in ("means", "median", "center") for on_rows in (False, True)]
 

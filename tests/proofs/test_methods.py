@@ -9,15 +9,17 @@ from scipy.sparse import eye, hstack, kron
 from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
-from explorer_core.objectives import OBJECTIVES, clustering_at
-from explorer_core.proofs import center, free_sites, median, methods, on_rows
-from explorer_core.proofs.checker import boxes
-from explorer_core.proofs.checker.cells import cells_of, project
-from explorer_core.proofs.checker.evidence import Evidence
-from explorer_core.proofs.checker.kinds import FREED
-from explorer_core.proofs.checker.prices import Branch, allowed, restricted
-from explorer_core.proofs.summary import principal_axes, refined
-from explorer_core.work import finish
+from explorer_core.checker import boxes
+from explorer_core.checker.aggregates import cells_of, project
+from explorer_core.checker.evidence import Evidence
+from explorer_core.checker.kinds import FREED
+from explorer_core.checker.lagrangian import Branch, allowed, restricted
+from explorer_core.problem.objectives import OBJECTIVES, clustering_at
+from explorer_core.proofs import methods
+from explorer_core.proofs.kcenter import witnesses
+from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, refined
+from explorer_core.runtime.pausing import finish
 from tests.brute import optimum
 from tests.proofs.cases import blobs, checked, poor, rising
 from tests.support import points
@@ -54,10 +56,10 @@ def test_branching_closes_a_gap_that_no_prices_can(objective):
         X = rings(seed)
         best, relaxed = optimum(X, 3, objective, True), on_rows_by_highs(X, 3, power, whole=False)
         result = poor(X, 3, objective, True)
-        found = rising(on_rows.bounds(result, 1e-5))
+        found = rising(p_median.bounds(result, 1e-5))
         assert best * (1 - 2e-5) <= found[-1].value <= best
         assert checked(result, found[-1].evidence()) == pytest.approx(found[-1].value, rel=1e-12)
-        assert rising(on_rows.bounds(result, 1e-5, branch=False))[-1].value <= relaxed * (1 + 1e-7)
+        assert rising(p_median.bounds(result, 1e-5, branch=False))[-1].value <= relaxed * (1 + 1e-7)
         branched += relaxed < best * (1 - 1e-3)
     assert branched
 
@@ -81,10 +83,10 @@ def pentagons(seed):
 
 
 def test_each_branch_for_free_sites_bounds_the_clusterings_in_it(monkeypatch):
-    monkeypatch.setattr(free_sites, "MAX_LEAVES", 8)
+    monkeypatch.setattr(column_generation, "MAX_LEAVES", 8)
     X = np.vstack(pentagons(0))
     result = cluster(X, 5)
-    tree = free_sites._FreeSites(result, 1e-2, np.eye(2), alone=True)
+    tree = column_generation._FreeSites(result, 1e-2, np.eye(2), alone=True)
     bound = rising(tree.bounds())[-1]
     assert len(bound.evidence().parts) > 1
     assert bound.value * (1 - 1e-12) <= checked(result, bound.evidence()) <= result.cost
@@ -101,7 +103,7 @@ def test_each_branch_for_free_sites_bounds_the_clusterings_in_it(monkeypatch):
 
 
 def test_branching_closes_the_gap_for_free_sites_too():
-    bound = rising(free_sites.bounds(cluster(points("ruspini"), 8), 1e-4, np.eye(2)))[-1]
+    bound = rising(column_generation.bounds(cluster(points("ruspini"), 8), 1e-4, np.eye(2)))[-1]
     assert bound.method == "prices over boxes with branching"
     assert 0.9999 * 6149.639 <= bound.value <= 6149.6391
 
@@ -126,15 +128,15 @@ def test_a_branch_takes_from_a_box_only_what_no_site_in_it_may_save(power, near)
 
 def test_medoids_agree_with_an_integer_programme():
     X = np.random.default_rng(3).random((50, 2))
-    bound = rising(on_rows.bounds(poor(X, 7, "median", True), 1e-5))[-1]
+    bound = rising(p_median.bounds(poor(X, 7, "median", True), 1e-5))[-1]
     assert bound.value <= on_rows_by_highs(X, 7, 1, whole=True) <= bound.value * (1 + 2e-5)
 
 
 def test_prices_are_the_same_without_a_table_of_costs(monkeypatch):
     result = cluster(blobs(120, 3), 4, "medoids")
-    kept = rising(on_rows.bounds(result, 1e-4))[-1].value
-    monkeypatch.setattr(on_rows, "_TABLE_CELLS", 0)
-    assert rising(on_rows.bounds(result, 1e-4))[-1].value == pytest.approx(kept, rel=1e-4)
+    kept = rising(p_median.bounds(result, 1e-4))[-1].value
+    monkeypatch.setattr(p_median, "_TABLE_CELLS", 0)
+    assert rising(p_median.bounds(result, 1e-4))[-1].value == pytest.approx(kept, rel=1e-4)
 
 
 @pytest.mark.parametrize("power", [1, 2])
@@ -163,7 +165,7 @@ def test_no_site_in_a_box_saves_more_than_its_ceiling(power, count, d):
 @pytest.mark.parametrize("objective", ["means", "median"])
 def test_cells_bound_many_rows_closely(objective):
     result = cluster(blobs(3_000, 2), 3, objective)
-    bound = rising(free_sites.bounds(result, 0.02, principal_axes(result.X, 2)))[-1]
+    bound = rising(column_generation.bounds(result, 0.02, principal_axes(result.X, 2)))[-1]
     assert "cells" in bound.evidence().arrays
     assert 0.98 * result.cost <= bound.value <= result.cost
     assert checked(result, bound.evidence()) == pytest.approx(bound.value, rel=1e-12)
@@ -172,7 +174,7 @@ def test_cells_bound_many_rows_closely(objective):
 @pytest.mark.parametrize("objective", ["means", "median"])
 def test_axes_that_lengthen_distances_gain_nothing(objective):
     result = cluster(blobs(7, 1), 2, objective)
-    bound = rising(free_sites.bounds(result, 1e-3, np.ones((1, 2))))[-1]
+    bound = rising(column_generation.bounds(result, 1e-3, np.ones((1, 2))))[-1]
     assert checked(result, bound.evidence()) <= optimum(result.X, 2, objective)
 
 
@@ -193,7 +195,7 @@ def test_the_best_row_costs_at_most_root_two_times_the_median():
 
 def test_the_free_median_has_a_bound_in_many_dimensions():
     result = cluster(blobs(100, 40), 3, "median")
-    bound = rising(median.freed(result))[-1]
+    bound = rising(free_median.freed(result))[-1]
     assert 0.85 * result.cost < bound.value <= checked(result, bound.evidence()) * (1 + 1e-12) < result.cost
 
 
@@ -207,7 +209,7 @@ def test_any_site_gives_a_valid_balance():
 @pytest.mark.parametrize("rows", [False, True])
 def test_center_is_proven_from_a_few_of_many_rows(rows):
     result = cluster(blobs(5_000, 2), 3, "center", rows, init="farthest")
-    found = rising(center.bounds(result, 1e-3))
+    found = rising(witnesses.bounds(result, 1e-3))
     best = (found[-1].best or result).cost
     assert best / 2 * (1 - 1e-9) <= found[0].value * (2 if rows else 1)
     assert 0.999 * best <= found[-1].value == checked(result, found[-1].evidence()) <= best
@@ -215,9 +217,9 @@ def test_center_is_proven_from_a_few_of_many_rows(rows):
 
 
 def test_center_shows_no_bound_that_verify_would_find_too_laborious(monkeypatch):
-    monkeypatch.setattr(center, "WORK", 0)
-    monkeypatch.setattr(center, "WORK_PER_BYTE", 0)
-    assert [bound.evidence().kind for bound in rising(center.bounds(cluster(blobs(60, 2), 3, "center"), 1e-3))] == [
+    monkeypatch.setattr(witnesses, "WORK", 0)
+    monkeypatch.setattr(witnesses, "WORK_PER_BYTE", 0)
+    assert [bound.evidence().kind for bound in rising(witnesses.bounds(cluster(blobs(60, 2), 3, "center"), 1e-3))] == [
         "apart"
     ]
 
@@ -226,7 +228,7 @@ def test_center_shows_no_bound_that_verify_would_find_too_laborious(monkeypatch)
 def test_sites_on_rows_take_a_free_bound_when_there_are_too_many_rows(objective):
     X = blobs(80_000, 1)
     result = clustering_at(X, np.sort(X, axis=0)[[20_000, 60_000]], objective, True)
-    assert on_rows.seconds_needed(result) == np.inf
+    assert p_median.seconds_needed(result) == np.inf
     bounds = methods.bounds(result, 0.01, 3, None)
     bound = next(bound for bound in bounds if bound.value > 0.3 * result.cost)
     bounds.close()

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
-from explorer_core.objectives import nearest
+from explorer_core.problem.objectives import nearest
 from explorer_core.solvers import fit
 from explorer_core.solvers.run import MOST_MOVES, pairing
 from explorer_core.solvers.seeding import STARTS, seed_sites

@@ -9,9 +9,10 @@ import streamlit as st
 from explorer_core.data.columns import default_columns, describe
 from explorer_core.data.dataset import MISSING, Dataset
 from explorer_core.data.scaling import SCALES
-from explorer_core.model import InputError
-from explorer_core.ui import page, state
-from explorer_core.ui.page import control
+from explorer_core.errors import InputError
+from explorer_core.ui import state
+from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets.page import control
 
 _MOST_LISTED = 16  # columns: past this it is quicker to name those to leave out
 _SEGMENTS: dict[str, Any] = {"required": True, "width": "stretch"}

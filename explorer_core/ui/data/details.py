@@ -7,10 +7,11 @@ from explorer_core import phrases
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.oddities import EXTREME
-from explorer_core.data.table import number_text
-from explorer_core.ui import page, state
+from explorer_core.readers.table import number_text
+from explorer_core.ui import state
 from explorer_core.ui.data import reading
 from explorer_core.ui.data.choosing import choose
+from explorer_core.ui.widgets import page
 
 _ROWS, _COLUMNS, _LEFT_OUT = 200, 60, 1_000
 _HEIGHT = 300

@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.data.table import SEPARATORS, Reading, Table
-from explorer_core.ui import page, sources
-from explorer_core.ui.page import control
+from explorer_core.readers.table import SEPARATORS, Reading, Table
+from explorer_core.ui import sources
 from explorer_core.ui.sources import Source
+from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets.page import control
 
 _ENCODINGS = {
     "utf-8": "UTF-8",

@@ -1,0 +1,1 @@
+"""How many groups to work with."""

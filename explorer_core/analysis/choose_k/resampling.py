@@ -1,0 +1,135 @@
+"""The measures that cluster many times over: the gap statistic, stability and the count of separate groups.
+
+They ask what is in the data, so they use k-means whatever the objective.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist, squareform
+
+from explorer_core.analysis.agreement import adjusted_rand
+from explorer_core.analysis.choose_k.separation import separate_groups
+from explorer_core.arrays import Array
+from explorer_core.geometry.projection import sample_rows
+from explorer_core.phrases import count
+from explorer_core.problem.objectives import cost, nearest
+from explorer_core.solvers.lloyd import polish
+
+MAX_POINTS = 1_000
+MAX_AXES = 10  # groups differ along the leading axes; many more would bury them in noise
+FEWEST_POINTS = 16
+_TRIES = 6  # rows tried for each new site
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """What resampling says of one k.
+
+    `gap` is Tibshirani, Walther and Hastie's statistic: the mean log cost of uniform noise less the log cost of the
+    data. `stability` is the mean adjusted Rand index between the clustering of all points and those of random halves.
+    """
+
+    gap: float
+    gap_error: float
+    stability: float
+    groups: int
+
+
+def probe(X: Array, rng: np.random.Generator) -> tuple[Array, list[str]]:
+    """The points to resample, on their principal axes and of unit size, and how they differ from X."""
+    points = X[sample_rows(len(X), MAX_POINTS)]
+    differences = [f"a sample of {len(points):,} of the {len(X):,} rows"] if len(points) < len(X) else []
+    points = _principal_coordinates(_dithered(points - points[0], rng))
+    if (isolated := _isolated(points)).any():
+        differences.append(f"leaving out {count(int(isolated.sum()), 'row')} far from all others")
+        points = _principal_coordinates(points[~isolated])
+    if points.shape[1] > MAX_AXES:
+        differences.append(f"on the first {MAX_AXES} principal components")
+    points = points[:, :MAX_AXES]
+    # Repeated rows are moved a hair apart, so that every half has enough distinct points for every k.
+    return points + rng.normal(scale=1e-7, size=points.shape), differences
+
+
+def resampling(points: Array, rng: np.random.Generator) -> Iterator[Resampled]:
+    """The measures of a `probe` for k = 1, 2, 3 … up to a quarter of its points."""
+    # Few points make each clustering quick and each measure noisy, so they get more halves and more references.
+    halvings, references = 6 if len(points) <= 250 else 4, int(np.clip(2_400 // len(points), 5, 16))
+    splits = [np.array_split(points[rng.permutation(len(points))], 2) for _ in range(halvings)]
+    seen, unseen = ([split[side] for split in splits for side in sides] for sides in ((0, 1), (1, 0)))
+    noise = [_noise_like(points, rng) for _ in range(references)]
+    half_sites, noise_sites, sites = ([part.mean(axis=0)[None] for part in parts] for parts in (seen, noise, [points]))
+    yield Resampled(0.0, 0.0, 1.0, 1)
+    for _ in range(2, len(points) // 4 + 1):
+        half_sites = _one_more(seen, half_sites, rng, restart=True)
+        noise_sites = _one_more(noise, noise_sites, rng, restart=False)
+        sites = _one_more([points], sites, rng, restart=False)
+        sites = [_cheapest(points, [*sites, polish(points, _cheapest(points, half_sites), "means", False)])]
+        labels = nearest(points, sites[0])[0]
+        expected = np.log([cost(*pair, "means") for pair in zip(noise, noise_sites, strict=True)])
+        yield Resampled(
+            # The floor keeps the statistic finite where every cluster is one repeated point.
+            gap=float(expected.mean() - np.log(max(cost(points, sites[0], "means"), 1e-6 * np.exp(expected.mean())))),
+            gap_error=float(expected.std(ddof=1) * np.sqrt(1 + 1 / references)),
+            stability=float(np.mean([adjusted_rand(labels, nearest(points, half)[0]) for half in half_sites])),
+            groups=int(np.quantile(list(map(separate_groups, unseen, half_sites)), 0.5, method="lower")),
+        )
+
+
+def _one_more(parts: list[Array], sites: list[Array], rng: np.random.Generator, restart: bool) -> list[Array]:
+    """Each part's clustering with one more site. A half never starts from the whole's sites: that would be cheating."""
+    found = []
+    for points, before in zip(parts, sites, strict=True):
+        starts = [before, points[rng.integers(len(points), size=1)]] if restart else [before]
+        tries = [polish(points, _grown(points, start, len(before) + 1, rng), "means", False) for start in starts]
+        found.append(_cheapest(points, tries))
+    return found
+
+
+def _grown(points: Array, sites: Array, k: int, rng: np.random.Generator) -> Array:
+    """Greedy k-means++, going on from `sites` until there are k."""
+    squared = nearest(points, sites)[1]
+    while len(sites) < k:
+        rows = np.searchsorted(np.cumsum(squared), rng.random(_TRIES) * squared.sum()).clip(max=len(points) - 1)
+        after = np.minimum(squared, cdist(points[rows], points, "sqeuclidean"))
+        best = after.sum(axis=1).argmin()
+        sites, squared = np.vstack([sites, points[rows[best]]]), after[best]
+    return sites
+
+
+def _cheapest(points: Array, tries: list[Array]) -> Array:
+    return min(tries, key=lambda sites: cost(points, sites, "means"))
+
+
+def _noise_like(points: Array, rng: np.random.Generator) -> Array:
+    """A uniform box with exactly the variances of the principal coordinates, so that the gap is 0 at k = 1."""
+    box = rng.uniform(size=points.shape)
+    left, _, right = np.linalg.svd(box - box.mean(axis=0), full_matrices=False)
+    return left @ right * np.linalg.norm(points, axis=0)
+
+
+def _dithered(points: Array, rng: np.random.Generator) -> Array:
+    """Each value spread over its column's smallest step: the gaps between ratings of 1 to 5 are not valleys."""
+    steps = np.diff(np.sort(points, axis=0), axis=0)
+    smallest = np.min(steps, axis=0, where=steps > 0, initial=np.inf)
+    return points + rng.uniform(-0.5, 0.5, points.shape) * np.where((steps > 0).sum(axis=0) >= 3, smallest, 0)
+
+
+def _principal_coordinates(points: Array) -> Array:
+    centred = points - points.mean(axis=0)
+    centred /= np.abs(centred).max() or 1
+    if centred.shape[1] > len(centred):
+        variances, left = (part[..., ::-1] for part in np.linalg.eigh(centred @ centred.T))
+        spreads = np.sqrt(variances.clip(min=0))
+    else:
+        left, spreads, _ = np.linalg.svd(centred, full_matrices=False)
+    return (left * spreads)[:, : max(1, np.count_nonzero(spreads > 1e-7 * spreads[0]))]
+
+
+def _isolated(points: Array) -> np.ndarray:
+    """Points whose few nearest neighbours are very far. One of them would outweigh the spread of all the rest."""
+    rank = min(len(points) - 1, max(3, len(points) // 100))
+    reach = np.partition(squareform(pdist(points[:, :MAX_AXES])), rank, axis=1)[:, rank]
+    usual = np.quantile(reach, 0.9)
+    return (reach > 4 * usual) & (usual > 1e-9)

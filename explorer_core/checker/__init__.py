@@ -1,0 +1,71 @@
+"""Check a certificate: work its cost and its bound out again in float64. Nothing here imports a solver."""
+
+import io
+import math
+import os
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.checker.archive import read
+from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Problem, require, trusted
+from explorer_core.checker.kinds import supported
+from explorer_core.errors import InputError
+from explorer_core.problem.objectives import OBJECTIVES, cost, nearest
+from explorer_core.problem.solution import relative_gap
+from explorer_core.problem.verdict import verdict
+
+
+@dataclass(frozen=True)
+class Verified:
+    """What a certificate that holds has shown."""
+
+    objective: str
+    on_rows: bool
+    k: int
+    rows: int
+    cost: float
+    lower_bound: float
+
+    @property
+    def gap(self) -> float:
+        return relative_gap(self.cost, self.lower_bound)
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.k, self.on_rows, self.cost, self.lower_bound, self.cost)
+
+
+def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:
+    """Check a certificate, given as its bytes or its path. One that does not hold raises an InputError."""
+    if isinstance(certificate, bytes | bytearray):
+        return _verify(io.BytesIO(certificate), len(certificate))
+    if not isinstance(certificate, str | os.PathLike):
+        raise InputError("A certificate is given as its bytes or as the path of its file.")
+    try:
+        with open(certificate, "rb") as file:
+            return _verify(file, os.fstat(file.fileno()).st_size)
+    except OSError as error:
+        raise InputError(f"The certificate {os.fspath(certificate)} cannot be read: {error.strerror}.") from None
+
+
+def _verify(file: IO[bytes], size: int) -> Verified:
+    claim = read(file, size)
+    require(claim.objective in OBJECTIVES, "its objective is unknown")
+    allowance = Allowance(WORK + WORK_PER_BYTE * size)
+    problem = Problem(claim.X, len(claim.sites), claim.objective, claim.on_rows, allowance)
+    with np.errstate(all="ignore"):  # an overflow ends as a bound that is not finite
+        actual = _cost(problem, claim.sites)
+        require(math.isfinite(actual) and math.isclose(actual, claim.cost, rel_tol=1e-9), "its sites have another cost")
+        require(0 <= claim.lower_bound <= claim.cost, "its bound is not between 0 and its cost")
+        reached = trusted(supported(problem, claim.evidence), claim.objective)
+        require(claim.lower_bound <= reached, "its evidence does not reach its bound")
+    return Verified(claim.objective, claim.on_rows, problem.k, len(claim.X), actual, claim.lower_bound)
+
+
+def _cost(problem: Problem, sites: Array) -> float:
+    problem.allowance.spend(problem.X.size * problem.k)
+    require(not problem.on_rows or not nearest(sites, problem.X)[1].any(), "a site is not on a row")
+    return cost(problem.X, sites, problem.objective)

@@ -1,0 +1,205 @@
+"""The certificate as a file: a zip of one JSON manifest and raw arrays. docs/certificates.md describes it."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer_core import limits
+from explorer_core.arrays import Array
+from explorer_core.checker.evidence import Evidence, Rejected, require
+from explorer_core.errors import InputError
+
+VERSION = 1
+MANIFEST = "cluster-explorer-certificate.json"
+
+_TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
+_DEPTH = 6
+_DAMAGED = "the file is cut off or damaged"
+# What zipfile and json raise on damaged bytes.
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, KeyError, RuntimeError, OverflowError)
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """The claim that `sites` (k, d) have this `cost` on `X` (n, d), and that no k sites go below `lower_bound`."""
+
+    objective: str
+    on_rows: bool
+    cost: float
+    lower_bound: float
+    X: Array
+    sites: Array
+    evidence: Evidence
+
+
+def write(certificate: Certificate) -> bytes:
+    data = _pack(certificate, zipfile.ZIP_DEFLATED)
+    # Evidence that is nearly all zeros packs so well that the reader would take it for a bomb.
+    return (
+        data
+        if _unpacks_modestly(zipfile.ZipFile(io.BytesIO(data)), len(data))
+        else _pack(certificate, zipfile.ZIP_STORED)
+    )
+
+
+def read(file: IO[bytes], size: int) -> Certificate:
+    """The certificate in an open file of `size` bytes. Its evidence is read from the file as it is asked for."""
+    archive = _open(file)
+    if size > limits.MAX_BYTES or not _unpacks_modestly(archive, size):
+        raise InputError("The certificate is too large, or would unpack to far more than its own size.")
+    manifest = _manifest(archive)
+    data = Evidence("data", _Arrays(archive, "", _field(manifest, "arrays", dict)))
+    X = data.floats("points", None, None)
+    require(X.size and max(X.max(), -X.min()) <= limits.MAX_MAGNITUDE, "its points are missing or too large")
+    sites = data.floats("sites", None, X.shape[1])
+    require(1 <= len(sites) == _field(manifest, "k", int) <= len(X), "the number of sites is wrong")
+    if len(X) > limits.MAX_ROWS or X.shape[1] > limits.MAX_COLUMNS or len(sites) > limits.MAX_K:
+        raise InputError("The certificate has more rows, columns or sites than can be checked.")
+    return Certificate(
+        _field(manifest, "objective", str),
+        _field(manifest, "on_rows", bool),
+        _field(manifest, "cost", float),
+        _field(manifest, "lower_bound", float),
+        X,
+        sites,
+        _evidence(archive, "evidence/", _field(manifest, "evidence", dict)),
+    )
+
+
+def _pack(certificate: Certificate, compression: int) -> bytes:
+    members: dict[str, NDArray[Any]] = {}
+    manifest = {
+        "version": VERSION,
+        "objective": certificate.objective,
+        "on_rows": bool(certificate.on_rows),
+        "k": len(certificate.sites),
+        "cost": float(certificate.cost),
+        "lower_bound": float(certificate.lower_bound),
+        "arrays": _list_arrays({"points": certificate.X, "sites": certificate.sites}, "", members),
+        "evidence": _list_evidence(certificate.evidence, "evidence/", members),
+    }
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, separators=(",", ":")))
+        for path, values in members.items():
+            packing = compression if path.startswith("evidence/") else zipfile.ZIP_STORED
+            archive.writestr(zipfile.ZipInfo(path), values.tobytes(), packing, compresslevel=3)
+    return file.getvalue()
+
+
+def _list_arrays(arrays: Mapping[str, Any], folder: str, members: dict[str, NDArray[Any]]) -> dict[str, Any]:
+    """The manifest's entry for `arrays`, which are added to `members`."""
+    listed = {}
+    for name in arrays:
+        values = np.asarray(arrays[name])
+        values = members[folder + name] = values.astype(values.dtype.newbyteorder("<"), copy=False)
+        listed[name] = {"type": values.dtype.str, "shape": values.shape}
+    return listed
+
+
+def _list_evidence(evidence: Evidence, folder: str, members: dict[str, NDArray[Any]]) -> dict[str, Any]:
+    return {
+        "kind": evidence.kind,
+        "arrays": _list_arrays(evidence.arrays, folder, members),
+        "parts": [_list_evidence(part, f"{folder}{i}/", members) for i, part in enumerate(evidence.parts)],
+    }
+
+
+def _open(file: IO[bytes]) -> zipfile.ZipFile:
+    # A zip's index is at its end, so one that is cut off is known by the name of its first member, at byte 30.
+    head = file.read(30 + len(MANIFEST))
+    begins_as_one = b"PK\3\4".startswith(head[:4]) and MANIFEST.encode().startswith(head[30:])
+    try:
+        with _reading():
+            archive = zipfile.ZipFile(file)
+            archive.getinfo(MANIFEST)
+    except Rejected:
+        if begins_as_one:
+            raise
+        raise InputError("This file is not a Cluster Explorer certificate.") from None
+    return archive
+
+
+def _unpacks_modestly(archive: zipfile.ZipFile, size: int) -> bool:
+    members = archive.infolist()
+    # The points take eight bytes a number, and parsed JSON many times its length: neither may be much compressed.
+    plain = sum(member.file_size for member in members if not member.filename.startswith("evidence/"))
+    return plain <= 2**20 + 4 * size and sum(member.file_size for member in members) <= 2**23 + 30 * size
+
+
+def _manifest(archive: zipfile.ZipFile) -> Any:
+    text = _member(archive, MANIFEST)
+    with _reading():
+        manifest = json.loads(text)
+    version = _field(manifest, "version", int)
+    if version > VERSION:
+        raise InputError("The certificate is in a newer format than this release of Cluster Explorer reads.")
+    require(version >= 1, "its version is wrong")
+    return manifest
+
+
+def _field(entry: Any, name: str, kind: type) -> Any:
+    value = entry.get(name) if isinstance(entry, dict) else None
+    if kind is float and type(value) is int and abs(value) < 2**53:  # JSON has one kind of number
+        return float(value)
+    require(type(value) is kind, f"“{name}” is missing or of the wrong type")
+    return value
+
+
+def _evidence(archive: zipfile.ZipFile, folder: str, entry: Any) -> Evidence:
+    require(folder.count("/") <= _DEPTH, "its evidence is nested too deeply")
+    parts = [_evidence(archive, f"{folder}{i}/", part) for i, part in enumerate(_field(entry, "parts", list))]
+    return Evidence(_field(entry, "kind", str), _Arrays(archive, folder, _field(entry, "arrays", dict)), parts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Arrays(Mapping[str, NDArray[Any]]):
+    """Arrays that stay in the file until asked for, so that a check holds one block at a time."""
+
+    archive: zipfile.ZipFile
+    folder: str
+    listed: dict[str, Any]
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        dtype, shape = _field(self.listed[name], "type", str), _field(self.listed[name], "shape", list)
+        require(dtype in _TYPES and (self.folder or dtype == "<f8"), f"“{name}” has the wrong type of number")
+        require(len(shape) <= 4 and all(type(n) is int and 0 <= n < 2**31 for n in shape), f"“{name}” has no shape")
+        data = _member(self.archive, self.folder + name)
+        require(len(data) == math.prod(shape) * np.dtype(dtype).itemsize, f"“{name}” has the wrong length")
+        with _reading():
+            return np.frombuffer(data, dtype).reshape(shape)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.listed
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.listed)
+
+    def __len__(self) -> int:
+        return len(self.listed)
+
+
+def _member(archive: zipfile.ZipFile, path: str) -> bytes:
+    with _reading():
+        info = archive.getinfo(path)
+        # zipfile keeps to the declared size only for these two methods, and only when read() is given it.
+        require(info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), _DAMAGED)
+        with archive.open(info) as member:
+            return member.read(info.file_size)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except _FAULTS:
+        require(False, _DAMAGED)

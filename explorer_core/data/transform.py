@@ -1,0 +1,98 @@
+"""The way from a table's cells to points, and back. The same preparation serves the fitted rows and new ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.readers.table import Table, Texts, tidy
+
+MAX_CODES = 100
+LOGS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
+    "log": (np.log, np.exp),
+    "log1p": (lambda x: np.sign(x) * np.log1p(np.abs(x)), lambda x: np.sign(x) * np.expm1(np.abs(x))),
+}
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One coordinate: a column's number, or 1 where the column holds `level` and 0 elsewhere.
+
+    A missing value becomes `fill`, if there is one. Then come the `log` (a key of LOGS) and (x − centre) / spread.
+    """
+
+    column: str
+    level: str | None = None
+    fill: float | None = None
+    log: str | None = None
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @property
+    def name(self) -> str:
+        return self.column if self.level is None else f"{self.column} = {self.level}"
+
+
+@dataclass(frozen=True)
+class Preparation:
+    features: tuple[Feature, ...]
+    missing_codes: tuple[float, ...] = ()
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(feature.column for feature in self.features))
+
+    def extract(self, table: Table) -> Array:
+        """(all rows, d) in the user's units, NaN where the cell is missing."""
+        values = table.values[:, [table.position(feature.column) for feature in self.features]]
+        for code in self.missing_codes:
+            values[values == code] = np.nan
+        column, cells = None, np.empty(0, dtype=object)
+        for j, feature in enumerate(self.features):
+            if feature.level is not None:
+                if feature.column != column:
+                    column, cells = feature.column, levels_of(table, feature.column)
+                values[:, j] = np.where(cells == "", np.nan, cells == feature.level)
+        return values
+
+    def filled(self, values: Array) -> Array:
+        fills = np.array([feature.fill for feature in self.features], dtype=float)
+        return values if np.isnan(fills).all() else np.where(np.isnan(values), fills, values)
+
+    def scaled(self, values: Array) -> Array:
+        """(m, d) in the user's units -> the space in which distance is measured."""
+        points = np.array(values, dtype=float, order="C")
+        for log, positions in self._logged.items():
+            points[..., positions] = LOGS[log][0](points[..., positions])
+        points -= self._centres
+        points /= self._spreads
+        return points
+
+    def to_units(self, points: Array | Sequence[float]) -> Array:
+        values = np.asarray(points, dtype=float) * self._spreads + self._centres
+        for log, positions in self._logged.items():
+            values[..., positions] = LOGS[log][1](values[..., positions])
+        return values
+
+    @cached_property
+    def _logged(self) -> dict[str, list[int]]:
+        return {log: [j for j, feature in enumerate(self.features) if feature.log == log] for log in LOGS}
+
+    @cached_property
+    def _centres(self) -> Array:
+        return np.array([feature.centre for feature in self.features])
+
+    @cached_property
+    def _spreads(self) -> Array:
+        return np.array([feature.spread for feature in self.features])
+
+
+def levels_of(table: Table, column: str) -> Texts:
+    """Each row's category, (n,): the cell made tidy, and "" where it is missing."""
+    typed = table.text(column).tolist()
+    levels = {cell: tidy(cell) for cell in set(typed)}
+    cells = np.array([levels[cell] for cell in typed], dtype=object)
+    cells[table.blank[:, table.position(column)]] = ""
+    return cells

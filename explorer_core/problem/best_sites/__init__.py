@@ -1,0 +1,1 @@
+"""The best site for one cluster, under each objective."""

@@ -1,0 +1,37 @@
+"""A bound in words. Bounds are rounded down and gaps up, and the words are about the cost only."""
+
+from explorer_core import phrases
+from explorer_core.problem.solution import relative_gap
+
+OPTIMAL = 1e-4  # a gap this small is called optimal
+USEFUL = 0.9  # a gap above this says next to nothing
+
+CAVEAT = (
+    "This is about the cost only, for this k, these columns and this scaling. "
+    "It does not say that the groups are real or that k is right."
+)
+
+
+def cheaper(found: float, cost: float) -> bool:
+    """Whether a saving is worth a word: one within what is called optimal is not."""
+    return relative_gap(cost, found) > OPTIMAL
+
+
+def verdict(k: int, on_rows: bool, cost: float, lower_bound: float, cheapest: float) -> str:
+    """One sentence on a clustering of this `cost`, when the best one known costs `cheapest`."""
+    clustering = f"clustering into {phrases.count(k, 'group')}" + (" with sites on rows" if on_rows else "")
+    gap = relative_gap(cost, lower_bound)
+    floor = phrases.bound(lower_bound)
+    useful = relative_gap(cheapest, lower_bound) <= USEFUL
+    if cost == 0:
+        return f"Optimal: no {clustering} can cost less than 0."
+    if gap <= OPTIMAL:
+        return f"Optimal within {phrases.gap(gap)}: no {clustering} can cost less than {floor}."
+    if cheaper(cheapest, cost):
+        found = f"A cheaper {clustering} was found, at {phrases.number(cheapest)}"
+        if useful:
+            return f"{found}; none can be more than {phrases.gap(gap)} cheaper than the original."
+        return f"{found}; there is no useful bound yet."
+    if useful:
+        return f"No {clustering} can be more than {phrases.gap(gap)} cheaper: none can cost less than {floor}."
+    return f"There is no useful bound yet on the cost of a {clustering}."

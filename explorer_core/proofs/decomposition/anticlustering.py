@@ -1,0 +1,58 @@
+"""Deal the rows into blocks that each resemble the whole. Their bounds then add up to nearly that of the whole."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.checker.aggregates import project
+from explorer_core.problem.solution import Clustering
+from explorer_core.proofs.lagrangian.aggregation import principal_axes
+from explorer_core.runtime.pausing import Work
+from explorer_core.solvers.lloyd import members
+
+_AXES = 24
+_RUN = 128  # pairs whose differences are made to cancel
+
+
+def dealt(result: Clustering, count: int) -> Work[Ints]:
+    """Each row's block, (n,), out of `count`, a power of two. Blocks 2j and 2j + 1 together resemble the whole too.
+
+    Rows are lined up so that neighbours are alike, and then halved again and again, one of each pair to either side.
+    """
+    X, n = result.X, len(result.X)
+    points = X - X[0] if X.shape[1] <= _AXES else project(X, principal_axes(X, _AXES))
+    line = []
+    for rows in members(result.labels, result.k):
+        line.append(rows[KDTree(points[rows], leafsize=2, compact_nodes=False).indices] if len(rows) else rows)
+        yield
+    order = np.concatenate(line)
+    # A few rows stand twice, so that every halving comes out even.
+    order = order[np.linspace(0, n, -(-n // count) * count, endpoint=False).astype(np.intp)]
+    rng, halves = np.random.default_rng(0), order[None]
+    while len(halves) < count:
+        first, second = halves[:, ::2], halves[:, 1::2]
+        groups = result.labels[first] + result.k * np.arange(len(halves))[:, None]
+        swap = _balancing(points[first.ravel()] - points[second.ravel()], groups.ravel(), rng).reshape(first.shape)
+        halves = np.stack([np.where(swap, second, first), np.where(swap, first, second)], axis=1)
+        halves = halves.reshape(-1, first.shape[1])
+        yield
+    blocks = np.empty(n, dtype=np.min_scalar_type(count))
+    blocks[halves] = np.arange(count)[:, None]
+    return blocks
+
+
+def _balancing(differences: Array, groups: Ints, rng: np.random.Generator) -> Array:
+    """Which pairs to swap, so that a group's differences cancel and both halves keep each cluster's mean.
+
+    A block whose means stray from the whole's gains by moving its sites, and that gain is lost from the bound.
+    """
+    pairs = len(groups)
+    swap, starts = np.zeros(pairs, dtype=bool), np.arange(0, pairs, _RUN)
+    drift = np.zeros((len(starts), differences.shape[1]))
+    for place in range(min(_RUN, pairs)):
+        at = starts[starts + place < pairs] + place
+        drift = drift[: len(at)] * (groups[at] == groups[at - 1])[:, None]
+        along = np.einsum("ij,ij->i", drift, differences[at])
+        swap[at] = np.where(along == 0, rng.random(len(at)) < 0.5, along > 0)
+        drift += np.where(swap[at, None], -differences[at], differences[at])
+    return swap

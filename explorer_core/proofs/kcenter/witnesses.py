@@ -1,0 +1,61 @@
+"""Bounds for k-center at any n, from a few witnesses."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.checker import witnesses
+from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Evidence, Problem
+from explorer_core.errors import InputError
+from explorer_core.problem.objectives import clustering_at
+from explorer_core.problem.solution import Clustering
+from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
+from explorer_core.runtime.pausing import Work, repeating
+from explorer_core.solvers.search.kcenter_exact import narrowing
+
+_QUICK_TO_POLISH = 20_000  # numbers
+
+
+def bounds(result: Clustering, gap: float) -> Bounds:
+    """At least half the optimum at once, then ever larger radii that no k balls can cover the witnesses with."""
+    X, best = result.X, result
+    problem = Problem(X, result.k, "center", result.on_rows)
+    rows = yield from repeating(NO_BOUND, _far_apart(X, int(result.distances.argmax()), result.k + 1))
+    evidence = partial(Evidence, "apart", {"rows": rows})
+    latest = Bound(witnesses.apart(problem, evidence()), "points that lie far apart", evidence)
+    yield latest
+    for cover in narrowing(X, result.sites, result.on_rows, gap, hopeful=X.size <= _QUICK_TO_POLISH):
+        if cover.cost < best.cost * (1 - 1e-9):
+            best = clustering_at(X, cover.sites, "center", best.on_rows, best.steps, best.notes)
+            latest = replace(latest, best=best)
+        if cover.lower > latest.value:
+            evidence = partial(Evidence, "uncovered", {"rows": cover.witnesses, "radius": np.array(cover.lower)})
+            if not (yield from _checks(problem, evidence(), latest)):
+                return
+            latest = Bound(cover.lower, "witnesses that cannot be covered", evidence, latest.best)
+        yield latest
+
+
+def _far_apart(X: Array, first: int, count: int) -> Work[Ints]:
+    """Rows in farthest-first order (Gonzalez)."""
+    rows, squared = [first], np.full(len(X), np.inf)
+    while len(rows) < count:
+        np.minimum(squared, cdist(X[rows[-1:]], X, "sqeuclidean")[0], out=squared)
+        rows.append(int(squared.argmax()))
+        yield
+    return np.array(rows)
+
+
+def _checks(problem: Problem, evidence: Evidence, latest: Bound) -> Generator[Bound, None, bool]:
+    """Whether `verify` would finish this search. It limits its work, and a bound that it refuses must not be shown."""
+    allowance = Allowance(0.9 * (WORK + WORK_PER_BYTE * problem.X.nbytes))
+    try:
+        for _ in witnesses.replay(replace(problem, allowance=allowance), evidence):
+            yield latest
+    except InputError:
+        return False
+    return True

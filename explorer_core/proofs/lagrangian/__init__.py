@@ -1,0 +1,1 @@
+"""Lagrangian bounds for costs that are sums."""

@@ -1,0 +1,39 @@
+"""Bounds for the free median that hold in any dimension."""
+
+from dataclasses import replace
+from functools import partial
+
+from explorer_core.checker import balance
+from explorer_core.checker.evidence import Evidence, Problem
+from explorer_core.checker.kinds import FREED
+from explorer_core.problem.objectives import clustering_at, nearest
+from explorer_core.problem.solution import Clustering
+from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
+from explorer_core.proofs.lagrangian import p_median
+from explorer_core.runtime.pausing import repeating
+from explorer_core.solvers.lloyd import rounds
+
+_CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their sites
+
+
+def single(result: Clustering) -> Bounds:
+    """For k = 1, where the cost is convex."""
+    problem = Problem(result.X, 1, "median", False)
+    for sites in (result.sites, None):
+        if sites is None:
+            sites = (yield from repeating(NO_BOUND, rounds(result.X, result.sites, "median", False))).sites
+        evidence = partial(Evidence, "balance", {"site": sites[0]})
+        yield Bound(balance.bound(problem, evidence()), "the balance of pulls on the site", evidence)
+
+
+def freed(result: Clustering) -> Bounds:
+    """The bound for medoids, less the most that free sites can gain on them."""
+    X = result.X
+    medoids = clustering_at(X, X[nearest(result.sites, X)[0]], "median", True)
+    for bound in p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False) if medoids.cost else ():
+        evidence = partial(_freed, bound)
+        yield replace(NO_BOUND, value=FREED * bound.value, method="prices on rows, divided by √2", evidence=evidence)
+
+
+def _freed(bound: Bound) -> Evidence:
+    return Evidence("freed", parts=[bound.evidence()])

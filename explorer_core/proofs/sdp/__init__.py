@@ -1,0 +1,1 @@
+"""Bounds for k-means from the SDP, by branch and cut."""

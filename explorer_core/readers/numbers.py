@@ -1,0 +1,109 @@
+"""From single cells to columns of numbers: which mark is the decimal mark, and which unit a column is in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core import limits
+from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
+from explorer_core.phrases import listed, quoted
+from explorer_core.readers.cells import CURRENCY, Cells
+from explorer_core.readers.plain import COMMA, COMMA_OR_GROUP, POINT, POINT_OR_GROUP, TEXT, WHOLE
+from explorer_core.readers.table import Mask, Reading, number_text
+
+_ONE_UNIT = 0.9  # with less agreement the letters are part of a code, as in 12A and 12B
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """`values` (n, c), the file's decimal mark, and the note on a cell that the other mark would read otherwise."""
+
+    values: Array
+    decimal: str
+    ambiguous: str | None
+    notes: tuple[str, ...]
+
+
+def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[int, int], str]) -> Numbers:
+    """A column follows the decimal mark that its own cells show, or else the file's. Overwrites `cells.values`."""
+    if how.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be a point or a comma, not {quoted(str(how.decimal))}.")
+    values, kinds = cells.values, cells.kinds
+    unit_notes = _keep_one_unit(cells, names)
+    # A few version numbers in a column of text say nothing about the file.
+    numeric = 2 * _counts(~np.isnan(values)) > _counts(kinds >= TEXT)
+    points, commas, open_points, open_commas = (
+        _counts(kinds == kind) * numeric for kind in (POINT, COMMA, POINT_OR_GROUP, COMMA_OR_GROUP)
+    )
+    lean = int(commas.sum() - points.sum())
+    decimal = how.decimal or ("," if lean > 0 else "." if lean < 0 else _guess(cells, open_points, open_commas, how))
+    by_comma = np.where((points == commas) | bool(how.decimal), decimal == ",", commas > points)
+    for comma, other, grouped in ((True, POINT, POINT_OR_GROUP), (False, COMMA, COMMA_OR_GROUP)):
+        for j in np.flatnonzero(
+            (by_comma == comma) & ((points + open_points if comma else commas + open_commas) > 0)
+        ).tolist():
+            column = values[:, j]
+            column[kinds[:, j] == other] = np.nan
+            column[kinds[:, j] == grouped] = np.rint(column[kinds[:, j] == grouped] * 1000)
+    values[(values > limits.MAX_MAGNITUDE) | (values < -limits.MAX_MAGNITUDE)] = np.nan
+
+    notes, ambiguous = [], None
+    if (with_commas := np.flatnonzero(by_comma & (commas > 0))).size:
+        notes.append(f"A comma is the decimal mark in {listed([names[j] for j in with_commas.tolist()], 4)}.")
+    # Only the column itself can settle 1,234. Between commas, or beside 0.5, nobody means a thousand by 1.234.
+    doubted = open_commas + open_points * (decimal == "," or (lean == 0 and how.separator not in (",", " ")))
+    if (unsettled := np.flatnonzero((doubted > 0) & (points == commas))).size:
+        j = int(unsettled[0])
+        i = int(np.argmax(kinds[:, j] == (COMMA_OR_GROUP if open_commas[j] else POINT_OR_GROUP)))
+        if not np.isnan(values[i, j]):
+            grouping = (kinds[i, j] == COMMA_OR_GROUP) != by_comma[j]
+            mark = "comma" if open_commas[j] else "point"
+            reading = f"the {mark} {'groups thousands' if grouping else 'is the decimal mark'}"
+            cell, value = quoted(text_at(i, j).strip()), number_text(float(values[i, j]))
+            ambiguous = (
+                f"{cell} in {quoted(names[j])} was read as {value}, "
+                f"{'as' if how.decimal else 'assuming that'} {reading}."
+            )
+            notes.append(ambiguous)
+    return Numbers(values, decimal, ambiguous, (*notes, *unit_notes))
+
+
+def _counts(mask: Mask) -> Ints:
+    """Of each column. NumPy counts a whole array many times faster than it sums along an axis."""
+    return np.array([np.count_nonzero(column) for column in mask.T])
+
+
+def _guess(cells: Cells, open_points: Ints, open_commas: Ints, how: Reading) -> str:
+    """The decimal mark of a file in which no cell shows it. The arrays (c,) count each column's doubtful cells."""
+    commas = bool(open_commas.any())
+    doubted = np.flatnonzero(open_commas if commas else open_points)[:100]
+    if len(doubted) == 0 or how.separator in (",", " ") or (commas and how.separator != ";"):
+        return "."
+    # Beside 214 and 987, 12.669 is more likely twelve thousand than twelve: a decimal is seldom that much smaller.
+    sizes, kinds = np.abs(cells.values[:, doubted]), cells.kinds[:, doubted]
+    bare = sizes[kinds == WHOLE]
+    groups = len(bare) > 0 and bare.max() < 1000 and np.median(bare) > 10 * np.median(sizes[kinds > WHOLE])
+    return "," if commas != groups else "."
+
+
+def _keep_one_unit(cells: Cells, names: Sequence[str]) -> list[str]:
+    """12 kg and 500 g are not on one scale, so a cell in any but its column's unit is no usable number."""
+    columns: dict[str, list[str]] = defaultdict(list)
+    for j in np.flatnonzero(cells.units.any(axis=0)).tolist() if len(cells.unit_names) > 1 else ():
+        values, units = cells.values[:, j], cells.units[:, j]
+        counts = np.bincount(units[cells.kinds[:, j] >= WHOLE])
+        best = 1 + int(counts[1:].argmax())
+        unit = cells.unit_names[best]
+        usual = counts[best] > counts[0] or re.fullmatch(CURRENCY, unit)
+        if not usual or counts[best] < _ONE_UNIT * counts[1:].sum():
+            values[units > 0] = np.nan
+            continue
+        values[(units > 0) & (units != best)] = np.nan
+        if unit == "%":  # beside 25%, 0.3 might be 30% or 0.3%
+            values[(units == 0) & (values != 0)] = np.nan
+        columns[unit].append(names[j])
+    return [f"Read as the number beside {quoted(unit)}: {listed(held, 4)}." for unit, held in list(columns.items())[:5]]

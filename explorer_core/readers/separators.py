@@ -1,0 +1,84 @@
+"""What parts a line of text into cells: a character, or the gutters of aligned text."""
+
+import re
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from explorer_core.errors import InputError
+from explorer_core.phrases import quoted
+from explorer_core.readers.grid import HEAD
+from explorer_core.readers.table import SEPARATORS
+
+_LONE_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?(\d+|\d{1,3}([,.\s]\d{3})+)([,.]\d+)?\)?\s?([^\d\s,;|]{1,3})?")
+_SAMPLE = 2**15  # characters
+_MOST_ALIGNED = 2**26  # characters, padding included
+
+
+def named(separator: str) -> str:
+    """A separator given by name or as itself. "" stands for none: the file is one column."""
+    character = SEPARATORS.get(separator, "\t" if separator == r"\t" else separator)
+    if len(character) > 1 or not character.isascii() or character in ('"', "\r", "\n", "\0"):
+        raise InputError(f"The separator must be one character or {', '.join(SEPARATORS)}, not {quoted(separator)}.")
+    return character
+
+
+def choose(lines: list[str]) -> str:
+    """The separator of these first lines."""
+    from clevercsv import Detector
+
+    lines = [line.rstrip("\r").replace("\0", "") for line in lines if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    if _is_one_column(lines):
+        return ""
+    # The library takes seconds over a megabyte, so of a wide table it sees the start of a few lines.
+    most = max(6, _SAMPLE // max([1, *map(len, lines)]))
+    sample = "\n".join(line[: _SAMPLE // 6] for line in lines[:most]).replace("\r", "")
+    marks = "," if 2 * sum(map(_has_decimal_commas, sample.split("\n"))) > sample.count("\n") else ""
+    dialect = Detector().detect(sample, delimiters=sorted(set(SEPARATORS.values()) - {"", marks}))
+    return (dialect.delimiter or "") if dialect else ","
+
+
+def aligned(text: str) -> list[list[str]] | None:
+    """The lines cut at the gutters that run through the table, or None if cutting at every space does as well."""
+    lines = text.expandtabs().splitlines()
+    table = max((list(run) for filled, run in groupby(lines, lambda line: bool(line.strip())) if filled), key=len)
+    width = max(map(len, table))
+    if len({len(line.split()) for line in table}) == 1 or '"' in text or width * len(lines) > _MOST_ALIGNED:
+        return None
+    ink = np.array([line.ljust(width) for line in table]).view(np.uint32).reshape(len(table), width) != ord(" ")
+    spans = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).reshape(-1, 2).tolist()
+    cuts, has_body = [0], ink[1:, slice(*spans[0])].any()
+    for (_, end), (start, stop) in pairwise(spans):
+        next_has_body = ink[1:, start:stop].any()
+        # One space with no cells below one side of it is inside a name, as in "sepal length".
+        if start - end > 1 or (has_body and next_has_body):
+            cuts.append(start)
+            has_body = False
+        has_body |= next_has_body
+    if len(cuts) < max(2, min(len(line.split()) for line in table[len(table) // 2 :]) - 2):
+        return None
+    slices = [slice(*ends) for ends in pairwise([*cuts, None])]
+    rows = [[line[part].strip() for part in slices] for line in lines]
+    if any(re.fullmatch(r"[-\d.]+ +[-\d.]+( +[-\d.]+)*", cell) for row in rows[1:HEAD] for cell in row):
+        return None  # two numbers in one cell: the text is not aligned after all
+    # A title runs across the gutters, and stays whole.
+    crosses = [any(len(line) > cut and " " not in line[cut - 1 : cut + 1] for cut in cuts[1:]) for line in lines]
+    return [[line.strip()] if whole else row for line, row, whole in zip(lines, rows, crosses, strict=True)]
+
+
+def _has_decimal_commas(line: str) -> bool:
+    """As in "1,5 2,5": two numbers or more with a comma inside, and something else between them."""
+    return sum(bool(re.fullmatch(r"[-+]?\d+,\d+", cell)) for cell in re.split(r"[\s;|]", line)) > 1
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """A name with no separator in it above lone numbers, so that “1,75” below “height” is one cell."""
+    if not lines or re.search(r"[,;\t|]", lines[0]) or not re.search(r"[^\W\d]{2}|^[^\W\d]", lines[0]):
+        return False
+    body = [line.strip() for line in lines[1:]]
+    if any(re.search(r"[^\W\d].*[,;\t|]|[;\t|]", line) for line in body):
+        return False
+    if len(lines[0].split()) > 1 and all(re.fullmatch(r"\d{1,3}( \d{3})+", line) for line in body):
+        return False
+    return 2 * sum(bool(_LONE_NUMBER.fullmatch(line)) for line in body) > len(body)

@@ -1,0 +1,185 @@
+"""A table as it was read: every cell as typed, and the number that it stands for."""
+
+import hashlib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer_core import limits
+from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
+from explorer_core.phrases import listed, quoted
+
+Mask = NDArray[np.bool_]
+Texts = NDArray[np.object_]
+Rows = Ints | Sequence[int] | None
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " ", "none": ""}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file is read. None means "work it out". `header` is a row counted from 1, or 0 for no header."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    keep_totals: bool = False
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file behind a table: the settings asked for, those used, and the note on a number that reads two ways."""
+
+    asked: Reading
+    used: Reading
+    sheets: tuple[str, ...] = ()
+    ambiguous: str | None = None
+    has_totals: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`cells` holds one NumPy or Arrow array a column, and `header` the names as typed.
+
+    `values` (n, c) is NaN where a cell is no usable number. `blank` (n, c) marks cells that are empty or say
+    "missing". `aside` says of each row that is never clustered, such as a total, why not. `origin` is None for a
+    table that no file holds.
+    """
+
+    name: str
+    header: tuple[str, ...] = field(repr=False)
+    cells: tuple[Any, ...] = field(repr=False)
+    values: Array = field(repr=False)
+    blank: Mask = field(repr=False)
+    key: str = field(repr=False)
+    notes: tuple[str, ...] = ()
+    aside: Mapping[int, str] = field(default_factory=dict, repr=False)
+    origin: Origin | None = None
+
+    @classmethod
+    def from_frame(cls, frame: Any, name: str) -> "Table":
+        """From a DataFrame, or from a dict of equally long columns, which needs no pandas."""
+        header, cells = zip(*((str(title), _plain(column)) for title, column in frame.items()), strict=True)
+        values = np.full((len(cells[0]), len(cells)), np.nan, order="F")
+        blank = np.empty(values.shape, dtype=bool, order="F")
+        digest = hashlib.sha256(repr((name, header)).encode())
+        for j, column in enumerate(cells):
+            if column.dtype == object:
+                blank[:, j] = column == ""
+                digest.update(repr(column.tolist()).encode())
+            else:
+                values[:, j], blank[:, j] = usable(column), np.isnan(column)
+                digest.update(values[:, j].tobytes())
+        return cls(name, header, cells, values, blank, digest.hexdigest())
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return unique_names(self.header)
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """The header to write back: as typed, or the columns' numbers if there was none."""
+        return self.header if any(self.header) else self.columns
+
+    @cached_property
+    def is_data(self) -> Mask:
+        """Every row that is not set aside, (n,)."""
+        mask = np.ones(self.n_rows, dtype=bool)
+        mask[list(self.aside)] = False
+        return mask
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.columns)}
+
+    def position(self, column: str) -> int:
+        if column not in self._positions:
+            raise InputError(f"There is no column {quoted(column)}; the table has {listed(self.columns, 12)}.")
+        return self._positions[column]
+
+    def numbers(self, column: str) -> Array:
+        """(n,), NaN where the cell is not a number."""
+        return self.values[:, self.position(column)]
+
+    def text(self, column: str, rows: Rows = None) -> Texts:
+        """The cells as typed, of all rows or of these."""
+        cells = self.cells[self.position(column)]
+        if rows is not None and len(rows) > 0:
+            # Arrow joins a column's chunks before it takes from them, so it is given only the stretch that is needed.
+            first = int(np.min(rows))
+            cells = cells[first : int(np.max(rows)) + 1].take(np.asarray(rows, dtype=np.int64) - first)
+        elif rows is not None:
+            cells = cells[:0]
+        if not isinstance(cells, np.ndarray):
+            return np.array(cells.cast("string").fill_null("").to_pylist(), dtype=object)
+        return cells if cells.dtype == object else np.array([number_text(x) for x in cells.tolist()], dtype=object)
+
+
+def usable(numbers: Array) -> Array:
+    """NaN in place of infinities, and of numbers too large to square."""
+    return np.where(np.abs(numbers) <= limits.MAX_MAGNITUDE, numbers, np.nan)
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as this number."""
+    return "" if value != value else repr(value).removesuffix(".0")
+
+
+def tidy(text: str) -> str:
+    """On one line, with single spaces, and with each accent stored in one way."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+
+
+def unique_names(header: Iterable[str]) -> tuple[str, ...]:
+    """Names on one line, with "Column 3" for an empty one and "x (2)" for the second "x"."""
+    plain = [tidy(title) or f"Column {j}" for j, title in enumerate(header, 1)]
+    taken, uses, names = set(plain), Counter[str](), []
+    for base in plain:
+        uses[base] += 1
+        while uses[base] > 1 and f"{base} ({uses[base]})" in taken:
+            uses[base] += 1
+        names.append(base if uses[base] == 1 else f"{base} ({uses[base]})")
+    return tuple(names)
+
+
+def spread_rows(n: int, most: int) -> Ints:
+    """Up to `most` positions, evenly from the first of n rows to the last."""
+    return np.linspace(0, n - 1, min(n, most)).round().astype(np.int64)
+
+
+def check_size(rows: int, columns: int) -> None:
+    for size, most, noun in (
+        (rows, limits.MAX_ROWS, "rows"),
+        (columns, limits.MAX_COLUMNS, "columns"),
+        (rows * columns, limits.MAX_CELLS, "cells"),
+    ):
+        if size > most:
+            raise InputError(f"The table has more than {most:,} {noun}, which is the limit.")
+
+
+def check_bytes(size: int, verb: str = "is") -> None:
+    if size > limits.MAX_BYTES:
+        raise InputError(f"The file {verb} more than {limits.MAX_BYTES // 2**20:,} MB, which is the limit.")
+
+
+def _plain(column: Any) -> NDArray[Any]:
+    """Integers, float64 or strings."""
+    array = np.asarray(column)
+    if array.dtype.kind in "iu":
+        return array
+    if array.dtype.kind == "f":
+        return array.astype(float, copy=False)
+    return np.array(["" if cell is None or cell != cell else str(cell) for cell in array.tolist()], dtype=object)

@@ -1,0 +1,1 @@
+"""The NMF relaxations of k-means."""

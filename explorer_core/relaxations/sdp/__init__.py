@@ -1,0 +1,1 @@
+"""The Peng–Wei SDP relaxation of k-means, solved by ADMM."""

@@ -1,0 +1,217 @@
+"""Douglas–Rachford splitting for the Peng–Wei SDP, with cuts and with pairs held together or apart.
+
+One n × n state T is projected in turn on {Z ≥ 0, cuts}, giving Y, and on the spectral set, giving Z. ρ(Y − T) is a
+multiplier at every step, so a valid bound is always one eigensolve away. The bound is in float64; the steps are in
+float32 and on upper triangles, with zeros below.
+"""
+
+from copy import copy
+from functools import partial
+
+import numpy as np
+from scipy.linalg.blas import saxpy, ssyrk
+from scipy.spatial.distance import squareform
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.checker.sdp_dual import Multipliers, joined, pair_costs, spectral_bound
+from explorer_core.problem.solution import Clustering
+from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
+from explorer_core.relaxations.sdp.eigenspace import LowRank, Space, nearest_low_rank, rayleigh_ritz
+from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.threads import BEAT, patiently
+
+RHO = 4.0  # at first, times the largest scatter of a cluster along one direction: about what one more cluster is worth
+RHO_LEAST, RHO_MOST, RHO_MOST_WITH_CUTS = 0.03, 10, 1.5  # times the first: a high ρ raises the rank, and so do cuts
+RELAX = 1.8
+SPARE = 4  # eigenvectors followed beyond Z's rank, so that it can grow; twice as many with cuts, which jolt it
+KEPT = 0.7  # of the highest rank under cuts: vectors that left Z stay close to coming back, and would do so unseen
+TRIES = 8  # a search for cuts finds up to twice as many for each point
+MAX_CUTS = 150  # a point
+
+
+class Splitting:
+    """The solver's state.
+
+    Steps replace arrays and never overwrite them, T aside, so a copy and its original can go separate ways.
+    `bound` is the best certified so far, by `multipliers`.
+    """
+
+    y: Array
+    push: Array
+
+    def __init__(self, distances: Array, start: Clustering) -> None:
+        """`distances` are squared and condensed, as from pdist. `start` costs more than 0, and sets the unit."""
+        self.distances, self.n, self.k, self.unit = distances, len(start.X), start.k, start.cost
+        self.rng, self.steps, self._peak = np.random.default_rng(0), 0, 0
+        self.space = Space(np.arange(self.n))
+        self.zeros: Ints = np.empty(0, dtype=np.intp)
+        self.bound = 0.0
+        self.multipliers: Multipliers | None = None
+        costs = squareform(pair_costs(distances, self.unit).astype(np.float32))
+        T, self._first_rho = _first_state(costs, start.labels, self.rng)
+        self.T, self.costs, self.rho = np.triu(T), np.triu(costs), self._first_rho
+        guess = np.vstack([np.eye(self.k)[1:, start.labels], self.rng.standard_normal((SPARE, self.n))])
+        self.Z = LowRank(self.space.basis(guess), np.ones(self.k - 1, dtype=np.float32))
+        self._use(np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32))
+
+    @classmethod
+    def starting(cls, distances: Array, start: Clustering) -> Work["Splitting"]:
+        return patiently(partial(cls, distances, start), len(start.X) * (60 * len(start.X) + start.k**2))
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that it shares with no copy, roughly."""
+        return self.T.nbytes + self.Z.V.nbytes + 80 * len(self.y)
+
+    def branch(self, i: int, j: int, together: bool) -> "Splitting":
+        """A copy that looks only at the partitions with i < j together, or only at those with them apart."""
+        child = copy(self)
+        child.T, child.rng = self.T.copy(), self.rng.spawn(1)[0]
+        if together:
+            child.space = Space(joined(self.space.groups, i, j))
+            child.Z = LowRank(child.space.basis(self.Z.V), self.Z.values[: child.space.dimension])
+        else:
+            child.zeros = np.append(self.zeros, i * self.n + j)
+            child._use(self.cuts.keys, self.y)
+        child.relent()
+        return child
+
+    def advance(self, steps: int) -> Work[None]:
+        M, end = np.empty_like(self.T), self.steps + steps
+
+        def run(count: int) -> None:
+            for _ in range(count):
+                self._step(M)
+
+        while self.steps < end:
+            count = min(end - self.steps, max(1, int(BEAT / 2 / self.step_work)))
+            yield from patiently(partial(run, count), count * self.step_work)
+
+    @property
+    def step_work(self) -> float:
+        """In nanoseconds, roughly."""
+        width = len(self.Z.V)
+        return self.n**2 * (1 + width / 16) + min(2 * width, self.n) ** 2 * (100 + width / 2) + 25 * len(self.y)
+
+    def _step(self, M: Array) -> None:
+        """T += RELAX · (Z − Y), in three passes and three products. Y = (M + T)/2 is never formed."""
+        np.abs(self.T, out=M)
+        if len(self.cuts.touched):
+            t = self.T.take(self.cuts.touched)
+            self.y, self.push = self.cuts.improve(t, self.y, self.push)
+            M.ravel()[self.cuts.touched] = 2 * self.cuts.entries(t, self.push) - t
+        saxpy(M.ravel(), self.T.ravel(), a=-RELAX / (2 - RELAX))
+        saxpy(self.costs.ravel(), M.ravel(), a=-1 / self.rho)
+        rank = len(self.Z.values)
+        self._peak = max(self._peak, rank) if len(self.y) else 0
+        spare = 2 * SPARE + max(0, int(KEPT * self._peak) - rank) if len(self.y) else SPARE
+        self.Z = nearest_low_rank(M, self.Z.V, self.space, self.k, spare)
+        ssyrk(RELAX, self.Z.factor(), 1 - RELAX / 2, self.T.T, lower=True, overwrite_c=True)
+        self.steps += 1
+
+    def _projection(self) -> Array:
+        """Y: T's projection on {Z ≥ 0, cuts}, for the present multipliers."""
+        Y = np.maximum(self.T, 0)
+        Y.ravel()[self.cuts.touched] = self.cuts.entries(self.T.take(self.cuts.touched), self.push)
+        return Y
+
+    def renew_cuts(self) -> Work[None]:
+        """Drop the idle cuts and add violated ones."""
+
+        def renew() -> None:
+            found, excess = violated(self.Z.dense(), TRIES, self.rng)
+            self._use(*renewed(self.cuts.keys, self.y, found, excess, MAX_CUTS * self.n))
+
+        return patiently(renew, self.n**2 * (10 + 2 * TRIES) + 200 * len(self.y))
+
+    def _use(self, keys: Ints, y: Array) -> None:
+        self.cuts, self.y = Cuts(keys, self.n, self.zeros), y
+        self.push = self.cuts.push(y)
+
+    def balance(self, cost: float, estimate: float, ceiling: float = 0.0) -> None:
+        """Set ρ by Z's own cost. Below the bound's estimate, Z is lagging, and a higher ρ pulls it into its set.
+
+        Above it, and nearer the `ceiling` (the best cost known), the multipliers are lagging, and a lower ρ frees them.
+        """
+        factor = 1.5 if cost < estimate else 1 / 1.3 if cost > (estimate + ceiling) / 2 else 1
+        most = RHO_MOST_WITH_CUTS if len(self.y) else RHO_MOST
+        self._set_rho(min(max(self.rho * factor, RHO_LEAST * self._first_rho), most * self._first_rho))
+
+    def relent(self) -> None:
+        """Go back to the first ρ, which is low enough for new multipliers to grow quickly."""
+        self._set_rho(self._first_rho)
+
+    def _set_rho(self, rho: float) -> None:
+        if rho != self.rho:
+            Y, ratio = self._projection(), self.rho / rho
+            self.T = Y + (self.T - Y) * ratio
+            self.y, self.push, self.rho = self.y * ratio, self.push * ratio, rho
+
+    def estimate(self) -> Work[float]:
+        """What `certify` would give, or more: Ritz values can miss eigenvalues."""
+        return patiently(self._estimate, self.step_work)
+
+    def _estimate(self) -> float:
+        E = self._projection()
+        E -= self.T
+        saxpy(self.costs.ravel(), E.ravel(), a=-1 / self.rho)
+        V = self.Z.V
+        for _ in range(4 if len(self.y) else 1):  # cuts crowd the top of the spectrum, and one step flatters it
+            values, turn, B = rayleigh_ritz(E, V, self.space)
+            V = np.ascontiguousarray(turn[: self.k + 4 * SPARE]) @ B
+        total = 2 * E.sum(axis=1).sum(dtype=float) - E.trace(dtype=float)
+        return -float(total / self.n + values[: self.k - 1].sum(dtype=float)) * self.rho * self.unit
+
+    def primal(self) -> Work[tuple[float, float]]:
+        """Z's own cost, and its negative part as a share of its norm. The cost bounds nothing."""
+        return patiently(self._primal, self.step_work)
+
+    def _primal(self) -> tuple[float, float]:
+        Z = self.Z.dense()
+        cost = 2 * float(np.einsum("ij,ij->i", Z, self.costs).sum(dtype=float)) * self.unit
+        return cost, float(np.linalg.norm(Z[Z < 0]) / np.linalg.norm(Z))
+
+    def certify(self, tolerance: float) -> Work[None]:
+        """Raise `bound` if the present multipliers can. Storing them may lose about `tolerance` of the unit."""
+        return patiently(partial(self._certify, tolerance), self.n**3 / 8 + 30 * self.n**2)
+
+    def _certify(self, tolerance: float) -> None:
+        N = -self.T
+        N.ravel()[self.cuts.touched] += self.push
+        free = N.take(self.zeros)
+        np.maximum(N, 0, out=N).ravel()[self.zeros] = free
+        # Rounding adds noise to every entry, which lifts each of the k − 1 eigenvalues in the bound.
+        step = 16 * max(tolerance, 1e-8) / (self.k * self.n**0.5)
+        pairs, weights = _whole(squareform(N, checks=False), step / self.rho), _whole(self.y, step / 4 / self.rho)
+        triangles = self.cuts.triangles[weights > 0].astype(np.min_scalar_type(self.n))
+        multipliers = Multipliers(self.unit, step, pairs, step / 4, weights[weights > 0], triangles)
+        value = spectral_bound(self.distances, self.k, multipliers, self.space.groups)
+        if value > self.bound:
+            self.bound, self.multipliers = value, multipliers
+
+
+def _whole(values: Array, step: float) -> Ints:
+    """`values` in whole steps, in the smallest type that holds them."""
+    steps = np.rint(values / np.float64(step))
+    low, high = int(steps.min(initial=0)), int(steps.max(initial=0))
+    return steps.astype(np.min_scalar_type(min(low, -high - 1) if low < 0 else high))
+
+
+def _first_state(costs: Array, labels: Ints, rng: np.random.Generator) -> tuple[Array, float]:
+    """T and ρ. T is the partition's Z, less the multipliers that would prove it optimal if its clusters were far apart.
+
+    Those price each point at its squared residual plus its share of the largest scatter along any direction in any
+    cluster, and cancel whatever a pair costs beyond its two prices. From N = 0, most steps go on finding that out.
+    """
+    same = labels[:, None] == labels
+    share = (1 / np.bincount(labels)[labels]).astype(np.float32)
+    inside = costs * same
+    means = inside.sum(axis=1) * share
+    half_squared = means - np.bincount(labels, means)[labels].astype(np.float32) * share / 2
+    gram = (half_squared[:, None] + half_squared) * same - inside
+    v, scatter = rng.standard_normal(len(labels), dtype=np.float32), 1.0
+    for _ in range(12):
+        v = gram @ (v / scatter)
+        scatter = float(np.linalg.norm(v)) + 1e-12
+    prices, rho = half_squared + scatter * share / 2, RHO * max(scatter, 0.1 / len(labels))
+    return np.where(same, share, np.minimum(prices[:, None] + prices - costs, 0) / rho), rho

@@ -1,0 +1,117 @@
+"""Projection on {11ᵀ/n + W : 0 ⪯ W ⪯ I, tr W = k − 1, W1 = 0}, by following a few eigenvectors from step to step.
+
+Vectors are rows, in float32. Of a symmetric matrix only the upper triangle is read.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg.blas import ssymm
+from scipy.linalg.lapack import ssyevd, ssygvd
+from scipy.sparse import csr_array
+
+from explorer_core.arrays import Array, Ints
+
+_WIDE = 600  # SciPy's eigensolvers are quicker but hold the interpreter's lock, so past this NumPy's takes over
+
+
+class Space:
+    """The vectors that are orthogonal to 1 and constant on each group. `groups` (n,) numbers them from 0."""
+
+    def __init__(self, groups: Ints) -> None:
+        n, sizes = len(groups), np.bincount(groups)
+        self.groups, self.dimension, self._root = groups, len(sizes) - 1, np.sqrt(sizes)
+        self._average = csr_array(((1 / sizes[groups]).astype(np.float32), (groups, np.arange(n))))
+        self._mean = np.full((n, 1), 1 / n, dtype=np.float32)
+        self._joined = np.flatnonzero(sizes[groups] > 1)
+        same = groups[self._joined, None] == groups[self._joined]
+        self._blend = (same / sizes[groups[self._joined]]).astype(np.float32)
+
+    @cached_property
+    def whole(self) -> Array:
+        """An orthonormal basis (dimension, n)."""
+        return self.basis(np.zeros((self.dimension, len(self.groups))))
+
+    def project(self, B: Array) -> Array:
+        """Overwrite B (w, n) with its part in the space."""
+        if len(self._joined):
+            B[:, self._joined] = B[:, self._joined] @ self._blend
+        B -= B @ self._mean
+        return B
+
+    def basis(self, B: Array) -> Array:
+        """Orthonormal vectors of the space that span B's part in it, filled up to as many as B's if they can be."""
+        root = self._root[:, None]
+        Q = np.linalg.qr(np.hstack([root, root * (self._average @ B.T)]))[0]
+        return np.ascontiguousarray((Q[:, 1:] / root)[self.groups].T, dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class LowRank:
+    """Z = 11ᵀ/n + Vᵀ diag(values) V, over the first r = len(values) of the orthonormal rows of V."""
+
+    V: Array
+    values: Array
+
+    def factor(self) -> Array:
+        """F (n, r + 1) with Z = FFᵀ, in column order."""
+        n, r = self.V.shape[1], len(self.values)
+        F = np.empty((r + 1, n), dtype=np.float32)
+        F[0] = n**-0.5
+        np.multiply(self.V[:r], np.sqrt(self.values)[:, None], out=F[1:])
+        return F.T
+
+    def dense(self) -> Array:
+        F = self.factor()
+        return F @ F.T.copy()  # without the copy NumPy takes a slower, symmetric route
+
+
+def nearest_low_rank(M: Array, V: Array, space: Space, k: int, spare: int) -> LowRank:
+    """The projection of M (n, n), as far as one Rayleigh–Ritz step from V can see it, and `spare` more vectors."""
+    ritz, turn, B = rayleigh_ritz(M, V, space)
+    values = share_out(ritz.astype(float), k - 1).astype(np.float32)
+    rank = np.count_nonzero(values)
+    return LowRank(np.ascontiguousarray(turn[: rank + spare]) @ B, values[:rank])
+
+
+def rayleigh_ritz(M: Array, V: Array, space: Space) -> tuple[Array, Array, Array]:
+    """M's Ritz values on the span of V and VM, largest first, then Q and B with the Ritz vectors in QB."""
+    w = len(V)
+    if 2.5 * w >= space.dimension:
+        return _on_basis(M, space.whole)
+    MV = space.project(_times(V, M))
+    R = MV - (MV @ V.T) @ V
+    R /= np.sqrt(np.einsum("ij,ij->i", R, R) + 1e-20)[:, None]
+    B = space.project(np.concatenate([V, R]))
+    if 2 * w <= _WIDE:
+        gram = B @ B.T
+        gram.ravel()[w * (2 * w + 1) :: 2 * w + 1] += 1e-3  # lets the residuals depend on each other
+        values, turn, failed = ssygvd(np.concatenate([MV, _times(B[w:], M)]) @ B.T, gram)
+        if not failed:
+            return values[::-1], turn.T[::-1], B
+    return _on_basis(M, space.basis(B))
+
+
+def _on_basis(M: Array, B: Array) -> tuple[Array, Array, Array]:
+    H = _times(B, M) @ B.T
+    if len(B) <= _WIDE:
+        values, turn, failed = ssyevd(H)
+    if len(B) > _WIDE or failed:
+        values, turn = np.linalg.eigh(H)
+    return values[::-1], turn.T[::-1], B
+
+
+def _times(V: Array, M: Array) -> Array:
+    return ssymm(1.0, M.T, V.T, lower=True).T
+
+
+def share_out(values: Array, total: int) -> Array:
+    """The nearest numbers in [0, 1] that add up to `total`: all are lowered alike, then clipped."""
+    # As the shift falls the sum is piecewise linear: a value starts to count at itself, and stops 1 below.
+    shifts = np.concatenate([values, values - 1])
+    order = np.argsort(-shifts)
+    shifts, slopes = shifts[order], np.where(order < len(values), 1, -1).cumsum()
+    sums = np.zeros(len(shifts))
+    np.cumsum(slopes[:-1] * (shifts[:-1] - shifts[1:]), out=sums[1:])
+    return np.minimum(np.maximum(values - np.interp(total, sums, shifts), 0), 1)

@@ -1,0 +1,63 @@
+"""From a relaxed Z to a clustering: cluster the rows of ZX, then polish on X."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.problem.objectives import clustering_at
+from explorer_core.problem.solution import Clustering, Step
+from explorer_core.runtime.pausing import Work
+from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.search.descent import Cloud
+from explorer_core.solvers.search.normalisation import frame_of
+from explorer_core.solvers.search.relocation import settle
+
+
+class Rounding:
+    """Rounds any number of Z for the points of `start`. `best` is the cheapest clustering that it has seen."""
+
+    def __init__(self, start: Clustering) -> None:
+        self.best, self.rng = start, np.random.default_rng(0)
+        self.frame = frame_of(start.X, start.sites)
+        self.cloud = Cloud(self.frame.inward(start.X), 2)
+
+    def rounded(self, F: Array, tries: int = 1) -> Work[Clustering]:
+        """A clustering for Z = FFᵀ. A partition's own Z gives that partition, or a cheaper one."""
+        F, k, cost = F.astype(float), self.best.k, self.best.cost / self.frame.unit**2
+        # Z1 = 1 holds only to float32, so rows are averaged by their own sums.
+        blurred, found = Cloud(F @ (F.T @ self.cloud.Y) / (F @ F.sum(axis=0))[:, None], 2), []
+        yield from blurred.sharpen(cost, k)
+        yield from self.cloud.sharpen(cost, k)
+        for _ in range(tries):
+            sites, _ = yield from blurred.descend(blurred.Y[_anchors(F, k, self.rng)], 1e-4)
+            sites, _ = yield from settle(self.cloud, sites)
+            found.append((yield from self.polished(self.frame.outward(sites))))
+        return min(found, key=lambda clustering: clustering.cost)
+
+    def polished(self, sites: Array) -> Work[Clustering]:
+        """The clustering at which Lloyd's loop comes to rest."""
+        best = self.best
+        for step in rounds(best.X, sites, "means", False):
+            sites = step.sites
+            yield
+        found = clustering_at(best.X, sites, "means", False)
+        if found.cost < best.cost * (1 - 1e-9):
+            self.best = replace(found, steps=(*best.steps, Step(sites, found.cost, "search")), notes=best.notes)
+        return found
+
+
+def _anchors(F: Array, k: int, rng: np.random.Generator) -> list[int]:
+    """k rows of F, each drawn by how little of it lies in the span of those before.
+
+    Rows of a partition's F are equal within a cluster and orthogonal between clusters, so each cluster gets one.
+    """
+    lengths, directions, rows = np.einsum("ij,ij->i", F, F), np.zeros((k, F.shape[1])), []
+    rest = lengths.copy()
+    for direction in directions:
+        odds = rest * (rest / lengths) ** 2
+        rows.append(int(rng.choice(len(F), p=odds / odds.sum())))
+        new = F[rows[-1]] - directions @ F[rows[-1]] @ directions
+        direction[:] = new / (np.linalg.norm(new) + 1e-30)
+        rest = np.maximum(rest - (F @ direction) ** 2, 1e-30)
+    return rows

@@ -1,0 +1,1 @@
+"""Long work: pausing it, budgeting it, and running it in threads and processes."""

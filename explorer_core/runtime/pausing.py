@@ -1,0 +1,49 @@
+"""Long computations with one answer, as generators: they yield None now and then so that a caller can stop them."""
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Work = Generator[None, None, T]
+
+_PAUSE = 2e7
+
+
+def finish(work: Generator[Any, None, T]) -> T:
+    """Run a generator to its end, and give what it returns."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+
+
+def last(states: Iterable[T]) -> T:
+    """Run an iterative method to its end, and give its last state."""
+    return deque(states, maxlen=1)[0]
+
+
+def repeating(state: Any, work: Generator[Any, None, T]) -> Generator[Any, None, T]:
+    """Do `work` inside an iterative method, which yields its latest `state` again at each pause."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+        yield state
+
+
+class Meter:
+    """Counts work, in units of about a nanosecond. A search that stops by the clock could not be repeated."""
+
+    def __init__(self) -> None:
+        self.spent = self._paused = 0.0
+
+    def spend(self, work: float) -> bool:
+        """Add to the count, and say whether a pause is due."""
+        self.spent += work
+        due = self.spent > self._paused + _PAUSE
+        if due:
+            self._paused = self.spent
+        return due

@@ -1,0 +1,71 @@
+"""Heartbeats for work that would otherwise hold up a time limit or Stop."""
+
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
+from typing import TypeVar
+
+import numpy as np
+from scipy.spatial.distance import pdist
+from threadpoolctl import ThreadpoolController
+
+from explorer_core.arrays import Array
+from explorer_core.runtime.pausing import Work
+
+T = TypeVar("T")
+BEAT = 5e7  # nanoseconds of work between two heartbeats
+
+_lock = Lock()
+_libraries = cache(ThreadpoolController)
+
+
+def paced(work: Iterator[None], latest: Callable[[], T]) -> Generator[T, None, None]:
+    """Run `work`, and yield its latest state: at once if that is new, and otherwise now and then."""
+    shown, due = None, 0.0
+    for _ in work:
+        if latest() is not shown or time.monotonic() > due:
+            yield (shown := latest())
+            due = time.monotonic() + BEAT / 1e9
+    if latest() is not shown:
+        yield latest()
+
+
+def patiently(work: Callable[[], T], nanoseconds: float) -> Work[T]:
+    """Do `work`, which takes about this long. An eigensolve cannot be paused, so a long one runs in its own thread."""
+    work = _one_thread()(work)
+    if nanoseconds <= BEAT:
+        yield
+        return work()
+    pool = ThreadPoolExecutor(1)
+    job = pool.submit(work)
+    pool.shutdown(wait=False)
+    while wait([job], BEAT / 1e9).not_done:
+        yield
+    return job.result()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """NumPy and SciPy each bring a BLAS, whose idle threads spin: a step that calls both is far slower with them.
+
+    The setting is the whole process's, and threadpoolctl ignores every thread but the one inside its `with`. So one
+    solver at a time makes the setting and undoes it, and the others make do with that.
+    """
+    with ExitStack() as stack:
+        if _lock.acquire(blocking=False):
+            stack.callback(_lock.release)
+            stack.enter_context(_libraries().limit(limits=1, user_api="blas"))
+        yield
+
+
+def squared_distances(X: Array) -> Work[Array]:
+    """Return what pdist would, adding up a few columns at a time."""
+    n, d = X.shape
+    total, width = np.zeros(n * (n - 1) // 2), max(1, int(2 * BEAT / n**2))
+    for first in range(0, d, width):
+        total += pdist(np.ascontiguousarray(X[:, first : first + width]), "sqeuclidean")
+        yield
+    return total

@@ -1,0 +1,1 @@
+"""The global searches, which go on from where Lloyd's loop rests."""

@@ -1,5 +1,0 @@
-"""The parts of the Choose k and Results pages."""
-
-from explorer_core.ui.canvas import WEB
-
-STYLES = WEB / "analysis" / "pages.css"

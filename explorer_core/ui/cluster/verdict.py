@@ -1,0 +1,99 @@
+"""The proof beside the stage: its verdict, its chart, its certificate, and the score of sites placed by hand."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.ui import demo, fits, state
+from explorer_core.ui.cluster import stage_edits
+from explorer_core.ui.widgets import live, page
+from explorer_core.ui.widgets.canvas import canvas
+
+if TYPE_CHECKING:
+    from explorer_core.proofs.proof import Proof
+
+_STARTING = "Looking for a bound on how much cheaper any clustering could be…"
+
+
+def sentence(result: Clustering) -> None:
+    """The verdict alone, tightening as the proof goes on."""
+    job = fits.proof_job(result)
+    live.live(job, lambda: _say(job.latest))
+
+
+def panel(result: Clustering) -> None:
+    job = fits.proof_job(result)
+    offered = bool(job.latest and job.latest.improved)
+
+    def draw() -> None:
+        proof = job.latest
+        if proof and proof.improved and not offered:
+            st.rerun()  # the button stands outside this fragment, where a click reruns the whole page
+        _say(proof)
+        history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
+        canvas("closing", {"history": history, "bound": phrases.bound(history[-1, 2])}, key="closing")
+
+    live.live(job, draw)
+    if offered:
+        st.button("Take the cheaper one", type="primary", width="stretch", on_click=_take, args=(result,))
+    with st.container(horizontal=True, gap="xsmall"):
+        live.stop_or_continue(job, "proof", fits.MORE_SECONDS)
+        if job.latest and not job.running:
+            _certificate(job.latest)
+    if job.latest:
+        page.caption(job.latest.caveat)
+
+
+def score(by_hand: Clustering, reported: Clustering) -> None:
+    """Beat the algorithm: the hand's sites against the best clustering found and the proven bound."""
+    job, searched = fits.proof_job(reported), fits.best_clustering()
+    placed = by_hand.steps[0].cost
+
+    def draw() -> None:
+        best = min(searched.cost, job.latest.best.cost if job.latest else searched.cost)
+        bound = job.latest.lower_bound if job.latest else 0.0
+        points = int(100 * best / placed + 1e-6) if placed else 100
+        next_step = "You match the best found." if points >= 100 else "Drag a site to raise it."
+        outcome = "You beat the algorithm." if relative_gap(best, placed) > 1e-9 else next_step
+        page.verdict(f"Your score: {points} of 100. {outcome}", settled=points >= 100)
+        costs = {"Your sites": placed, "Lloyd from there": by_hand.cost, "Best found": best}
+        lines = [(name, phrases.number(cost)) for name, cost in costs.items()]
+        page.figures([*lines, ("Proven bound", phrases.bound(bound) if bound else "none yet")])
+
+    live.live(job, draw)
+    page.caption("The score is the best cost found, as a percentage of yours. No sites can go below the bound.")
+    st.button("Back to the algorithm's run", width="stretch", on_click=stage_edits.let_go)
+    st.button("Use my run on all pages", width="stretch", on_click=_keep, args=(by_hand,))
+
+
+def _say(proof: "Proof | None") -> None:
+    page.verdict(proof.verdict if proof else _STARTING, settled=bool(proof and proof.optimal))
+
+
+@demo.taking_over()
+def _take(result: Clustering) -> None:
+    job = live.peek("proof", fits.key_of(result))
+    if job and job.latest:
+        fits.adopt(job.latest.best)
+
+
+def _keep(by_hand: Clustering) -> None:
+    fits.adopt(by_hand)
+    stage_edits.let_go()
+
+
+def _certificate(proof: "Proof") -> None:
+    """Written only when its popover is open, since it holds all the points."""
+    popover = st.popover("Certificate", key="certificate", on_change="rerun")
+    if popover.open:
+        with popover, st.spinner("Writing the certificate…"):
+            key = fits.key_of(proof.result), proof.lower_bound
+            content = state.remember("certificate", key, proof.certificate)
+            rows = phrases.count(len(proof.result.X), "row")
+            page.text(f"It contains your {rows}, as they were clustered, and the evidence for the bound.")
+            page.caption(f"Method: {proof.method}. Anyone can check it with: cluster-explorer verify clustering.cert")
+            label = f"Download ({phrases.size(len(content))})"
+            st.download_button(label, content, "clustering.cert", icon=":material/download:", on_click="ignore")

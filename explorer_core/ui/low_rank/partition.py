@@ -1,0 +1,120 @@
+"""The partition that the Low rank page works on, and its picture: points beside matrices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
+from explorer_core.relaxations import forms
+from explorer_core.ui import fits, state
+from explorer_core.ui.widgets.lesson import is_means, lesson, means_excerpt
+
+_MOST_POINTS = 200
+_THREE = np.array([[1.0, 1.0], [2.0, 4.0], [6.0, 2.0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """X (n, d), the same in n columns or fewer as `compact`, in the picture's `plane` (n, 2), and the labels that
+    they start with."""
+
+    key: str
+    X: Array
+    compact: Array
+    plane: Array
+    start: Ints
+    names: list[str]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    points: Points
+    labels: Ints
+
+    @property
+    def k(self) -> int:
+        return int(self.labels.max()) + 1
+
+    @property
+    def moved(self) -> int:
+        return int((self.labels != self.points.start).sum())
+
+    @cached_property
+    def D(self) -> Array:
+        return cdist(self.points.compact, self.points.compact, "sqeuclidean")
+
+    @cached_property
+    def U(self) -> Array:
+        return forms.factor(self.labels)
+
+    @cached_property
+    def values(self) -> list[float]:
+        return forms.values(self.points.compact, self.labels)
+
+    def settled(self, value: float) -> float:
+        """A cost or a part of one, or 0 if that is all it is but for rounding."""
+        return value if value > 1e-14 * float(np.vdot(self.points.compact, self.points.compact)) else 0.0
+
+
+def partition(own_data: bool) -> Partition:
+    points = (
+        _own_points() if own_data else Points("three", _THREE, _THREE, _THREE, np.array([0, 0, 1]), ["x₁", "x₂", "x₃"])
+    )
+    return Partition(points, state.shelf("moved").get(points.key, points.start))
+
+
+def put_back() -> None:
+    state.shelf("moved").clear()
+
+
+def matrix(name: str, meaning: str, values: Array, kinds: str = "point point", top: float = 0) -> dict[str, Any]:
+    """`kinds` says what a row and a column stand for: a point, a site, or a column of numbers. Colour is full at
+    `top`, or else at nearly the largest entry."""
+    sizes = abs(values)
+    values = np.where(sizes > 1e-12 * sizes.max(), values, 0)
+    top = top or float(np.quantile(sizes[sizes > 0], 0.98) if sizes.any() else 1)
+    return {"name": name, "meaning": meaning, "values": values, "kinds": kinds.split(), "top": top}
+
+
+def chip(name: str, value: float | str, marked: bool = False) -> dict[str, Any]:
+    return {"name": name, "value": value if isinstance(value, str) else phrases.number(value), "marked": marked}
+
+
+def show(now: Partition, matrices: Sequence[dict[str, Any]], chips: Sequence[dict[str, Any]], **other: Any) -> None:
+    """`other` replaces what matrices.js is told about the labels, the sites or whether points can be moved."""
+    points = now.points
+
+    def moved(edit: dict[str, Any]) -> None:
+        labels = np.array(edit["labels"], dtype=np.intp)
+        if edit["key"] == points.key and np.array_equal(np.unique(labels), np.arange(now.k)):
+            put_back()
+            state.shelf("moved")[points.key] = labels
+
+    data = {"key": points.key, "points": points.plane, "names": points.names, "labels": now.labels, "movable": True}
+    data |= {"sites": forms.means(points.plane, now.labels), "matrices": matrices, "chips": chips}
+    lesson("matrices", data | other, on_edit=moved)
+
+
+def _own_points() -> Points:
+    excerpt = means_excerpt(_MOST_POINTS)
+    result, view = excerpt.result, fits.view()
+
+    def arranged() -> Points:
+        plane = view.project(result.X)
+        order = np.lexsort((plane[:, 0], result.labels))
+        # Far from the origin, Σ‖x‖² − (6) would cancel to nothing.
+        X = result.X[order] - result.X.mean(axis=0)
+        notes = ("Rows are sorted by cluster and columns centred, which changes no distance.", *excerpt.notes)
+        notes += (f"{view.sentence} The matrices use every column.",) if view.sentence else ()
+        notes += () if is_means() else ("Only k-means has these forms, so this page shows k-means.",)
+        names = state.dataset().row_names(excerpt.rows[order])
+        return Points(key, X, forms.compact(X), plane[order], result.labels[order], names, notes)
+
+    key = f"{fits.key_of(result)} {is_means()}"
+    return state.remember("low rank", key, arranged)

@@ -1,0 +1,28 @@
+"""What Results says about a clustering, worked out once for each."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from explorer_core.analysis.describe.examples import Examples, examples_of
+from explorer_core.analysis.describe.profiles import Profiles, profiles_of
+from explorer_core.analysis.silhouette import Silhouettes, silhouettes
+from explorer_core.problem.solution import Clustering
+from explorer_core.ui import fits, state
+
+T = TypeVar("T")
+
+
+def once(name: str, result: Clustering, compute: Callable[[], T], detail: Hashable = None, most: int = 1) -> T:
+    return state.remember(name, (fits.key_of(result), detail), compute, most)
+
+
+def profiles(result: Clustering) -> Profiles:
+    return once("profiles", result, lambda: profiles_of(state.dataset(), result))
+
+
+def examples(result: Clustering) -> Examples:
+    return once("examples", result, lambda: examples_of(result))
+
+
+def silhouette(result: Clustering) -> Silhouettes | None:
+    return once("silhouettes", result, lambda: silhouettes(result.X, result.labels))

@@ -1,0 +1,88 @@
+"""Results in detail: distributions, silhouettes, the rows, and a comparison with a category."""
+
+from functools import partial
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.analysis.describe import rows
+from explorer_core.analysis.describe.comparison import comparable, compare
+from explorer_core.analysis.describe.profiles import quantiles
+from explorer_core.export.silhouettes import silhouettes_csv
+from explorer_core.figures.clusters import cross_heatmap, distribution, silhouette_plot
+from explorer_core.figures.labels import numbered
+from explorer_core.problem.solution import Clustering
+from explorer_core.ui import fits, state
+from explorer_core.ui.results import described
+from explorer_core.ui.results.downloads import download
+from explorer_core.ui.widgets import page
+
+_MOST_CHARTS = 12
+_MOST_OPTIONS = 500
+
+
+def distributions(result: Clustering) -> None:
+    data, names = state.dataset(), fits.names(result)
+    telling = described.profiles(result).telling[:_MOST_OPTIONS].tolist()
+    chosen = st.multiselect(
+        "Columns, from the one on which the clusters differ most",
+        telling,
+        telling[:4],
+        format_func=data.names.__getitem__,
+        max_selections=_MOST_CHARTS,
+        key=f"distributed-{fits.key_of(result)}",
+    )
+    with st.container(key="distributions"):
+        for i in chosen:
+            five = described.once("quantiles", result, partial(quantiles, data, result, i), i, _MOST_CHARTS)
+            log = data.preparation.features[i].log == "log"
+            page.chart(distribution(five, data.names[i], names, log), f"distribution-{i}")
+    page.caption("A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count.")
+
+
+def silhouettes(result: Clustering) -> None:
+    data, silhouette = state.dataset(), described.silhouette(result)
+    if silhouette is None:
+        page.notice("A silhouette compares a row's cluster with the next one, so it takes at least two clusters.")
+        return
+    page.text(silhouette.sentence)
+    plot = silhouette_plot(silhouette, result.labels, data.row_names(silhouette.positions), fits.names(result))
+    page.chart(plot, "silhouettes")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page.caption(
+            "Each cluster's rows, from the best fitting to the worst."
+            " A row below 0 is nearer, on average, to the rows of another cluster."
+        )
+        download("Silhouettes (CSV)", partial(silhouettes_csv, data, result, silhouette), "silhouettes.csv")
+
+
+def table(result: Clustering) -> None:
+    data, names, examples = state.dataset(), fits.names(result), described.examples(result)
+    options = dict(enumerate(numbered(names))) | ({rows.LEFT_OUT: "Left out"} if len(data.left_out) else {})
+    with st.container(horizontal=True):
+        key = f"filter-{fits.key_of(result)}"
+        clusters = st.multiselect("Clusters", options, format_func=options.__getitem__, placeholder="All", key=key)
+        text = st.text_input("Search", placeholder="Text in any cell", icon=":material/search:", key="search").strip()
+        order = st.selectbox("Order", rows.ORDERS, key="order")
+    found = state.remember("search", text, lambda: rows.search(data.table, text)) if text else None
+    shown, matching = rows.select(data, result, examples, clusters, found, order)
+    listing = rows.listing(data, result, names, examples, described.silhouette(result), shown)
+    formats = {"Silhouette": st.column_config.NumberColumn(format="%.5f")}
+    st.dataframe(listing, hide_index=True, height=430, column_config=formats, placeholder="", key="rows")
+    counted = f"{matching:,} of {phrases.count(data.table.n_rows, 'row')}."
+    cut = f" The first {len(shown):,} are shown; the downloads have all." if matching > len(shown) else ""
+    wide = f" The table stops at {rows.MAX_COLUMNS} columns." if len(data.table.columns) > rows.MAX_COLUMNS else ""
+    page.caption(counted + cut + wide)
+
+
+def comparison(result: Clustering) -> None:
+    data = state.dataset()
+    if not (columns := comparable(data)):
+        page.notice("This table has no text or category column to compare the clusters with.")
+        return
+    column = st.selectbox("Compare with", columns, width=320, key=f"compare-{data.table.key}")
+    found = described.once("comparison", result, lambda: compare(data, result, column), column)
+    page.text(found.sentence)
+    if found.index is not None:
+        page.chart(cross_heatmap(found, fits.names(result)), "cross-table")
+    page.caption(" ".join(["The index is 1 for the same groups, and about 0 for unrelated ones.", *found.notes]))

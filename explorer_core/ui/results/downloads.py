@@ -1,0 +1,66 @@
+"""What can be taken away. A file is built only when its button is clicked."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+
+from explorer_core.export.labels import fits_excel, labelled_csv, labelled_excel
+from explorer_core.export.saved_model import model_json
+from explorer_core.problem.solution import Clustering
+from explorer_core.ui import fits, state
+from explorer_core.ui.choose_k.choosing import survey_so_far
+from explorer_core.ui.results.apply_model import apply_model
+from explorer_core.ui.results.reproduce import reproduce
+from explorer_core.ui.widgets import live, page
+
+
+def downloads(result: Clustering) -> None:
+    data, names = state.dataset(), fits.names(result)
+    with st.container(key="downloads"):
+        with st.container(border=True):
+            _report(result)
+        with st.container(border=True):
+            with st.container(horizontal=True):
+                download("Rows (CSV)", partial(labelled_csv, data, result, names), "clusters.csv")
+                if small_enough := fits_excel(data.table):
+                    download("Rows (Excel)", partial(labelled_excel, data, result, names), "clusters.xlsx")
+            too_large = "" if small_enough else " The table is too large for an Excel sheet."
+            page.text(f"Every row as it was, with its cluster and its distance from the site.{too_large}")
+        with st.container(border=True):
+            download("Model (JSON)", partial(model_json, data, result, names), "model.json")
+            page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")
+    with st.expander("Reproduce this in Python or on the command line"):
+        reproduce(result)
+    with st.expander("Label new rows"):
+        apply_model(result)
+
+
+def download(label: str, build: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:
+    """`build` runs in another thread, so it must not touch Streamlit."""
+    stem = re.sub(r"\W+", "-", PurePath(state.table().name).stem).strip("-")[:80] or "table"
+    looks: dict[str, Any] = {"icon": ":material/download:", "type": "primary" if primary else "secondary"}
+    st.download_button(label, build, f"{stem}-{ending}", key=f"download-{ending}", on_click="ignore", **looks)
+
+
+def _report(result: Clustering) -> None:
+    data, names, survey, job = state.dataset(), fits.names(result), survey_so_far(), fits.proof_job(result)
+
+    def build() -> str:
+        from explorer_core.export.report import report_html
+
+        job.wait()  # so that the report's verdict is the one on which the page comes to rest
+        return report_html(data, result, names, job.latest, survey)
+
+    def verdict() -> None:
+        page.caption(
+            ("Still proving: the report will wait for it. " if job.running else "")
+            + (job.latest.verdict if job.latest else "")
+        )
+
+    download("Report (HTML)", build, "report.html", primary=True)
+    page.text("One file to send or print: the data, why this k, the profiles, the animation and the proof.")
+    live.live(job, verdict)

@@ -1,0 +1,40 @@
+"""The snippet and the command line for the clustering on the screen, with whatever files they need."""
+
+import re
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from explorer_core.export.saved_model import model_json
+from explorer_core.export.snippet import MODEL, command_line, python_snippet
+from explorer_core.problem.solution import Clustering
+from explorer_core.readers.table import Table
+from explorer_core.ui import fits, sources, state
+from explorer_core.ui.widgets import page
+
+
+def reproduce(result: Clustering) -> None:
+    dataset, seed = state.dataset(), fits.seed()
+    table, source = dataset.table, sources.current()
+    file = table.name if table.origin else re.sub(r"\W+", "-", table.name.lower()).strip("-") + ".csv"
+    needs = file if seed is not None else f"{file} and {MODEL}"
+    why = "" if seed is not None else " These sites are not the usual search's, so they come from the saved model."
+    page.caption(f"Run either in a folder that holds {needs}.{why}")
+    with st.container(horizontal=True):
+        looks: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
+        if table.origin is None:
+            st.download_button(file, partial(_csv, table), file, "text/csv", key="reproduce_table", **looks)
+        elif source and source.name == sources.PASTED:
+            st.download_button(file, source.content, file, "text/plain", key="reproduce_table", **looks)
+        if seed is None:
+            model = partial(model_json, dataset, result, fits.names(result))
+            st.download_button(MODEL, model, MODEL, "application/json", key="reproduce_model", **looks)
+    st.code(python_snippet(dataset, result, file, seed), "python", wrap_lines=True)
+    st.code(command_line(dataset, result, file, seed), "bash", wrap_lines=True)
+
+
+def _csv(table: Table) -> bytes:
+    from explorer_core.export.csv_file import csv_pieces
+
+    return b"".join(csv_pieces(table, {}))

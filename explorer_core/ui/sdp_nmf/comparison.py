@@ -1,0 +1,181 @@
+"""The partition, the SDP and NMF side by side, and what lies behind the two relaxations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.arrays import Ints
+from explorer_core.data.generate import SHAPES
+from explorer_core.figures import heatmaps
+from explorer_core.figures.scatter import scatter
+from explorer_core.lessons.matrix_order import block_order, compared, renumbered
+from explorer_core.problem.solution import Clustering
+from explorer_core.relaxations import forms
+from explorer_core.relaxations.nmf.factorisation import Factored, factorising
+from explorer_core.relaxations.sdp.peng_wei import Relaxed
+from explorer_core.runtime.jobs import Job
+from explorer_core.ui import fits, state
+from explorer_core.ui.sdp_nmf import relaxed
+from explorer_core.ui.widgets import live, page
+
+_SIDE = 285  # pixels: the heatmaps and their clusterings fit a laptop's screen together
+_SDP = "The semidefinite program (SDP) gives up the rank, so Z may blur, and gains a proven bound."
+
+
+@dataclass(frozen=True)
+class Form:
+    name: str
+    title: str
+    problem: str
+    loss: str
+    caveat: str
+
+
+FORMS = {
+    "gram": Form(
+        "NMF of XXᵀ",
+        "NMF: UUᵀ ≈ XXᵀ",
+        r"\min_{U \ge 0} \|XX^\top - UU^\top\|^2",
+        "‖XXᵀ − UUᵀ‖² / ‖XXᵀ‖²",
+        "Nonnegative matrix factorisation (NMF) keeps only the rank and U ≥ 0. Its UUᵀ is no partition matrix: it "
+        "copies XXᵀ, so its trace is {trace}, not {k}. It has its own colour scale, depends on where the origin is, "
+        "and bounds nothing.",
+    ),
+    "kernel": Form(
+        "Kernel",
+        "NMF: UUᵀ ≈ a kernel",
+        r"\min_{U \ge 0} \|A - UU^\top\|^2, \quad A \text{ a normalised Gaussian kernel}",
+        "‖A − UUᵀ‖² / ‖A‖²",
+        "NMF's UUᵀ copies a Gaussian kernel, on its own colour scale (trace {trace}). It follows chains of near "
+        "neighbours, not the k-means cost, and bounds nothing.",
+    ),
+    "constrained": Form(
+        "Constrained",
+        "NMF: UUᵀ with UUᵀ1 = 1",
+        r"\max_{U \ge 0} \langle XX^\top, UU^\top \rangle, \quad UU^\top 1 = 1,\ \|U\|^2 = k",
+        "Relaxed cost",
+        "With row sums of 1 and a trace of {k} put back, UUᵀ is on the SDP's scale. Its relaxed cost, {loss}, is no "
+        "bound: the search is local.",
+    ),
+}
+
+
+def nmf_job(means: Clustering, form: str) -> Job[Factored]:
+    def rounding() -> Iterator[Factored]:
+        for factored in factorising(means.X, means.k, form):
+            yield factored
+        _ = factored.labels  # a clustering of its own, so it is done here and not on the page
+
+    return live.watch(f"nmf {form}", fits.key_of(means), rounding)
+
+
+def side_by_side(means: Clustering, sdp: Relaxed, nmf: Job[Factored]) -> None:
+    """Three heatmaps, each above the clustering that it rounds to."""
+    factored = nmf.latest
+    labels = {"k-means": means.labels, "the SDP": sdp.labels}
+    if factored and not nmf.running:
+        labels["NMF"] = factored.labels
+    first, second, third = st.columns(3)
+    with first:
+        st.markdown("**k-means: its partition's UUᵀ**")
+        page.chart(relaxed.heatmap(means, forms.factor(means.labels), _SIDE), "heatmap-partition")
+        _rounding(means, "k-means", labels)
+    with second:
+        st.markdown("**SDP: Z, of any rank**" if sdp.progress == 1 else "**SDP: Z so far**")
+        page.chart(relaxed.heatmap(means, sdp.factor, _SIDE), "heatmap-sdp")
+        _rounding(means, "the SDP", labels)
+    if factored:
+        with third:
+            st.markdown(f"**{FORMS[factored.form].title}**")
+            page.chart(relaxed.heatmap(means, factored.U, _SIDE, factored.form != "constrained"), "heatmap-nmf")
+            if "NMF" in labels:
+                _rounding(means, "NMF", labels)
+            else:
+                page.caption(f"Step {len(factored.losses):,} of projected gradient.")
+
+
+def progress(film: relaxed.Film, nmf: Job[Factored]) -> None:
+    """A bar and Stop while anything is being solved, and Keep going after a stop."""
+    unfinished = [job for job in (*film.jobs, nmf) if not job.finished]
+    if film.playing and film.frame.progress < 1:
+        st.progress(film.frame.progress, width=110)
+    if any(job.running for job in unfinished):
+        st.button("Stop", icon=":material/stop:", key="sdp-stop", on_click=_stop, args=(unfinished,))
+    elif unfinished:
+        st.button("Keep going", icon=":material/play_arrow:", key="sdp-more", on_click=_go_on, args=(unfinished,))
+
+
+def explanations(means: Clustering, sdp: Relaxed, factored: Factored) -> None:
+    """Under each column, what its matrix is and what was given up to get it."""
+    first, second, third = st.columns(3)
+    with first:
+        page.text(
+            "Rows and columns are points, in one order in all three. An entry is 1/size for two points of one "
+            f"cluster, else 0: {phrases.count(means.k, 'block')}, rank {means.k}. Where two clusterings differ, "
+            "the adjusted Rand index (ARI) says how alike they are: 1 at most."
+        )
+    with second:
+        page.text(f"{_SDP} {_how_to_sharpen(sdp)}")
+    with third:
+        trace, loss = phrases.number((factored.U**2).sum(), 4), phrases.number(factored.losses[-1])
+        page.text(FORMS[factored.form].caveat.format(trace=trace, k=means.k, loss=loss))
+
+
+def inside(means: Clustering, sdp: Relaxed, factored: Factored) -> None:
+    """Z's spectrum and the U that it holds; NMF's loss and its U."""
+    order, form = block_order(means), FORMS[factored.form]
+    st.latex(r"\text{SDP: } \max \langle XX^\top, Z \rangle, \quad Z \succeq 0,\ Z \ge 0,\ Z1 = 1,\ \mathrm{tr}\,Z = k")
+    left, right = st.columns(2)
+    with left:
+        page.chart(heatmaps.spectrum(sdp.spectrum, means.k), "spectrum")
+        share = sdp.spectrum[: means.k].sum() / means.k
+        page.caption(f"The first {means.k} hold {share:.1%} of Z's trace. A partition's hold all of it.")
+    with right:
+        if sdp.U is None:
+            page.text("The relaxation is not tight, so no U can be read off Z. The rows of ZX are clustered instead.")
+        else:
+            page.chart(heatmaps.columns(sdp.U[order], means.labels[order]), "recovered")
+            page.caption("The U recovered from Z: one column a cluster, and 1/√size for its points.")
+    st.latex(r"\text{NMF: } " + form.problem)
+    left, right = st.columns(2)
+    with left:
+        page.chart(heatmaps.loss_curve(factored.losses, form.loss, log=factored.form != "constrained"), "losses")
+        steps = phrases.count(len(factored.losses), "step")
+        page.caption(f"{phrases.number(factored.losses[-1])} after {steps} of projected gradient.")
+    with right:
+        page.chart(heatmaps.columns(factored.U[order], means.labels[order]), "factor")
+        page.caption(f"NMF's U, {factored.U.shape[0]:,} × {factored.U.shape[1]}. A point may weigh in several columns.")
+
+
+def _rounding(means: Clustering, name: str, labels: dict[str, Ints]) -> None:
+    shown = renumbered(labels[name], means.labels)
+    present, packed = np.unique(shown, return_inverse=True)
+    sites = forms.means(means.X, packed) if present[-1] < len(present) else None
+    page.chart(scatter(means.X, shown, fits.view(), sites, height=135), f"rounding-{name}")
+    page.caption(compared(means.X, shown, {other: found for other, found in labels.items() if other != name}))
+
+
+def _how_to_sharpen(sdp: Relaxed) -> str:
+    data = state.settings().data
+    separable = data in SHAPES and SHAPES[data].separable
+    if sdp.tight:
+        return "Lower Separation in the sidebar to see it blur." if separable and not sdp.cuts else ""
+    if sdp.cuts:
+        return "The cuts leave a gap; the proof on the Cluster page has further means to close it."
+    if separable:
+        return "Add the cuts, or raise Separation in the sidebar: far enough apart, round groups snap to exact blocks."
+    return "Add the cuts to see it sharpen, or generate blobs and raise their Separation."
+
+
+def _stop(jobs: list[Job[Any]]) -> None:
+    for job in jobs:
+        job.stop()
+
+
+def _go_on(jobs: list[Job[Any]]) -> None:
+    for job in jobs:
+        job.keep_going(relaxed.SECONDS)

@@ -1,1 +1,0 @@
-"""The parts of the four "Understand" pages."""

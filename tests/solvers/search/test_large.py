@@ -1,0 +1,85 @@
+"""Inputs that are searched on samples, or too large for a matrix of all distances."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from explorer_core import cluster, limits
+from explorer_core.problem.objectives import cost, nearest
+from explorer_core.runtime.pausing import finish
+from explorer_core.solvers import fit
+from explorer_core.solvers.search.descent import Cloud
+from explorer_core.solvers.search.min_sum import weighted_sample
+from explorer_core.solvers.search.minibatch import anneal
+from tests.solvers.cases import PROBLEMS, blobs, plain_cost
+
+
+@pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
+def test_a_sampled_search_says_so_finds_a_few_far_rows_and_counts_every_row(objective, on_rows):
+    X, centres = blobs(30_000, 3, 3, apart=8)
+    X[[7, 20_000]] = far = np.array([[1e5, 0, 0], [1e5, 1, 0]])
+    result = cluster(X, 4, objective, on_rows)
+    assert result.notes == (fit.SAMPLED.format(30_000),)
+    assert result.cost == pytest.approx(plain_cost(X, result.sites, objective), rel=1e-12)
+    assert result.cost <= plain_cost(X, np.vstack([centres, far[:1]]), objective) * (1.01 if on_rows else 1)
+    assert np.array_equal(result.labels, nearest(X, result.sites)[0])
+    assert list(dict.fromkeys(result.labels)) == [0, 1, 2, 3]
+    assert not on_rows or not cdist(result.sites, X).min(axis=1).any()
+
+
+def test_a_sample_keeps_costly_rows_and_small_clusters_and_is_weighted_to_match_the_whole():
+    rng = np.random.default_rng(0)
+    labels, terms = np.zeros(100_000, dtype=int), rng.exponential(size=100_000)
+    labels[:5], terms[:5], terms[5:10] = 1, 0, 1_000
+    rows, weights = weighted_sample(labels, terms, 5_000, rng)
+    assert rows[:10].tolist() == list(range(10))
+    assert (len(rows), weights.sum(), weights @ terms[rows]) == pytest.approx((5_000, 100_000, terms.sum()), rel=0.1)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+@pytest.mark.parametrize("apart", [1, 1e2, 1e8])
+def test_quick_costs_are_true_however_far_apart_the_clusters_are(power, apart):
+    Y, sites = blobs(3_000, 3, 4, apart)
+    weights = np.arange(3_000) % 4 + 1.0
+    cloud, true = Cloud(Y, power, weights), weights @ cdist(Y, sites).min(axis=1) ** power
+    finish(cloud.sharpen(true, 4))
+    assert finish(cloud.step(sites, 1e-6))[0] == pytest.approx(true, rel=1e-6)
+
+
+def test_many_overlapping_groups_are_each_found():
+    X, centres = blobs(130_000, 8, 16, apart=1.3)
+    assert cluster(X, 16).cost <= cluster(X, 16, init=centres).cost * (1 + 1e-5)
+
+
+def test_a_sampled_start_says_so_and_finds_rare_points():
+    X = np.zeros((400_000, 1))
+    X[np.arange(1, 20) * 20_000, 0] = np.arange(1, 20)
+    result = cluster(X, 20, init="random")
+    assert (result.steps[0].cost, result.notes) == (0, (fit.SAMPLED_START,))
+
+
+def test_annealing_gets_below_where_descent_rests_on_sorted_rows():
+    rng = np.random.default_rng(0)
+    Y = rng.random((30_000, 6)) - 0.5
+    cloud = Cloud(Y[Y[:, 0].argsort()], 2)
+    finish(cloud.sharpen(5_000, 24))
+    rests = [finish(cloud.descend(Y[24 * i : 24 * i + 24], 1e-5)) for i in range(3)]
+    annealed = [finish(anneal(cloud, sites, 1.5e8, rng)) for sites, _ in rests]
+    assert all(cost(Y, sites, "means") < 1.01 * rests[0][1] for sites in annealed)
+    after = [finish(cloud.descend(sites, 1e-5)) for sites in annealed]
+    assert sum(cost(Y, sites, "means") for sites, _ in after) < sum(value for _, value in rests)
+
+
+def test_no_swap_of_one_medoid_gains_much():
+    X = np.random.default_rng(0).random((2_500, 30))
+    result = cluster(X, 12, "medoids")
+    D, held = cdist(X, X), cdist(result.sites, X)
+    swapped = min(np.minimum(D, np.delete(held, j, 0).min(axis=0)).sum(axis=1).min() for j in range(12))
+    assert swapped >= result.cost * (1 - 1e-4)
+
+
+def test_the_largest_k_works():
+    X, centres = blobs(2 * limits.MAX_K, 2, limits.MAX_K, apart=1e6)
+    result = cluster(X, limits.MAX_K, init="farthest")
+    assert set(result.sizes) == {2}
+    assert result.cost < cost(X, centres, "means")

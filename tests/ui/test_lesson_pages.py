@@ -1,0 +1,220 @@
+"""What the four pages show, through AppTest."""
+
+import base64
+import re
+import threading
+
+import numpy as np
+import pytest
+
+from explorer_core import cluster
+from explorer_core.problem.objectives import cost
+from explorer_core.ui.geometry import lessons as geometry
+from explorer_core.ui.objectives import lessons as objectives
+from explorer_core.ui.sdp_nmf import relaxed
+from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
+
+STEPS = (
+    "(1) Sites",
+    "(2) Means",
+    "(3) Pairs",
+    "(4) Z",
+    "(5) U",
+    "(6) XXᵀ",
+    "Sites again",
+    "Constraints",
+    "Relaxations",
+)
+
+
+def choose(app, key, option):
+    return checked(app.segmented_control(key=key).set_value(option).run())
+
+
+def heatmaps(app):
+    found = [trace["z"] for chart in charts(app) for trace in chart["data"] if trace["type"] == "heatmap"]
+    shapes = [[int(side) for side in z["shape"].split(",")] for z in found]
+    return [
+        np.frombuffer(base64.b64decode(z["bdata"]), z["dtype"]).reshape(s) for z, s in zip(found, shapes, strict=True)
+    ]
+
+
+def chips(app):
+    return {chip["name"]: chip["value"] for chip in canvas_data(app, "lessons-matrices")["chips"]}
+
+
+def matrices(app):
+    return {matrix["name"]: matrix["values"] for matrix in canvas_data(app, "lessons-matrices")["matrices"]}
+
+
+def blur(app):
+    partition, Z, _ = heatmaps(app)[:3]
+    return np.linalg.norm(Z - partition) / np.linalg.norm(partition)
+
+
+def test_iris_has_a_blurred_z_that_the_cuts_sharpen_frame_by_frame():
+    app = settle(open_app("sdp_nmf"))
+    assert re.search(r"not tight: .* less than 75\.5[23]", words(app, "headline"))
+    assert "Cost 78.851." in words(app, "caption")
+    assert re.search(r"no partition matrix.* trace is 9,5\d\d, not 3", words(app, "text"))
+    partition, Z, _ = heatmaps(app)
+    assert (partition.sum(axis=1), Z.sum(axis=1)) == (pytest.approx(1, abs=1e-4), pytest.approx(1, abs=1e-3))
+    assert np.count_nonzero(np.diff(partition, axis=0).any(axis=1)) == 2
+    app.toggle(key="cuts").set_value(True).run()
+    blurs = [blur(app)]
+    settle(app)
+    while "Sharpening" in words(app, "headline") or len(blurs) == 1:
+        blurs.append(blur(checked(app.run())))
+    assert blurs[0] > 0.2 > blurs[-1]
+    assert len(set(blurs)) > 2
+    assert re.search(r"with [\d,]+ cuts.* less than 78\.8[45].* costs 78\.851", words(app, "headline"))
+
+
+def test_the_sentence_rounds_the_bound_down_and_the_gap_up():
+    result = cluster([[0], [2], [10], [12]], 2)
+    sentence = relaxed.sentence(relaxed.Relaxed(np.eye(4), 3.899999, result, progress=1), running=False)
+    assert "less than 3.8999, and Z rounds to one that costs 4, a gap of 2.6%" in sentence
+
+
+def test_separation_snaps_z_to_exact_blocks_and_gives_u():
+    app = settle(open_app("sdp_nmf", data="blobs", n=60, separation=2))
+    assert "not tight" in words(app, "headline")
+    assert "raise Separation" in words(app, "text")
+    assert blur(app) > 0.2
+    settle(control(app, "recipe_separation").set_value(10.0).run())
+    assert "is tight" in words(app, "headline")
+    assert blur(app) < 0.01
+    app.session_state["inside"] = True
+    recovered, factor = heatmaps(checked(app.run()))[3:]
+    assert recovered @ recovered.T == pytest.approx(heatmaps(app)[0], abs=1e-6)
+    assert factor @ factor.T == pytest.approx(heatmaps(app)[2], abs=1e-3)
+    assert "hold 100.0% of Z's trace" in words(app, "caption")
+
+
+def test_the_sdp_page_owns_up_to_a_sample_and_to_k_means_and_offers_three_forms(monkeypatch):
+    monkeypatch.setattr(relaxed, "MOST_POINTS", 40)
+    app = settle(open_app("sdp_nmf", data="blobs", n=100, objective="center"))
+    assert "both relax k-means" in words(app, "notice")
+    assert "A sample of 40 of the 100 rows" in words(app, "caption")
+    assert "Gaussian kernel" in words(settle(choose(app, "nmf_form", "kernel")), "text")
+    assert heatmaps(settle(choose(app, "nmf_form", "constrained")))[2].sum(axis=1) == pytest.approx(1, abs=1e-2)
+
+
+def test_the_sdp_can_be_stopped_and_go_on(monkeypatch):
+    solve, free = relaxed.relaxing, threading.Event()
+
+    def held_up(*args, **options):
+        states = solve(*args, **options)
+        first = next(states)
+        while not free.wait(0.01):
+            yield first
+        yield from states
+
+    monkeypatch.setattr(relaxed, "relaxing", held_up)
+    app = open_app("sdp_nmf", data="blobs", n=40, separation=2)
+    assert words(app, "headline").startswith("Solving the SDP")
+    assert "stopped early" in words(settle(app.button(key="sdp-stop").click().run()), "headline")
+    free.set()
+    assert "not tight" in words(settle(app.button(key="sdp-more").click().run()), "headline")
+
+
+def test_low_rank_begins_with_three_points_and_all_forms_agree_on_iris():
+    app = choose(open_app("low_rank"), "low_rank_step", "(5) U")
+    assert matrices(app)["UUᵀ"] == pytest.approx(np.array([[0.5, 0.5, 0], [0.5, 0.5, 0], [0, 0, 1]]))
+    assert list(chips(app).values()) == ["5"] * 6
+    choose(app, "low_rank_points", "Your data")
+    assert list(chips(app).values()) == ["78.851"] * 6
+    assert "150 × 150, but has only 3 different rows" in words(app, "headline")
+    for step, terms in [("(1) Sites", "Each row's least"), ("(2) Means", "To its own mean")]:
+        assert matrices(choose(app, "low_rank_step", step))[terms].sum() == pytest.approx(78.8514, abs=1e-4)
+    D, Z = matrices(choose(app, "low_rank_step", "(4) Z")).values()
+    assert np.vdot(D, Z) / 2 == pytest.approx(78.8514, abs=1e-4)
+    assert "681.37 − 602.52 = 78.851" in words(choose(app, "low_rank_step", "(6) XXᵀ"), "headline")
+    _, recovered, means = matrices(choose(app, "low_rank_step", "Sites again")).values()
+    assert recovered == pytest.approx(means)
+    assert chips(choose(app, "low_rank_step", "Relaxations"))["The SDP's bound"].startswith("75.5")
+    assert app.get("page_link")[0].proto.page == "sdp-and-nmf"
+
+
+def test_each_switch_breaks_its_own_constraint_only():
+    app = choose(open_app("low_rank"), "low_rank_step", "Constraints")
+    assert list(chips(app).values())[:3] == ["holds"] * 3
+    for i, lesson in enumerate(["is PCA", "may overlap", "leave out the other 1, at a cost of 0"]):
+        checked(control(app, f"constraint_{i}").set_value(False).run())
+        assert [value == "broken" for value in list(chips(app).values())[:3]] == [j == i for j in range(3)]
+        assert [toggle.value for toggle in app.main.toggle] == [j != i for j in range(3)]
+        assert lesson in words(app, "headline")
+
+
+def test_rounding_noise_is_shown_as_zero():
+    app = choose(open_app("low_rank", k=1), "low_rank_step", "Relaxations")
+    assert matrices(app)["SDP"][2, :2].tolist() == [0, 0]
+    choose(app, "low_rank_points", "Your data")
+    assert "681.37 − 0 = 681.37" in words(choose(app, "low_rank_step", "(6) XXᵀ"), "headline")
+    assert chips(choose(app, "low_rank_step", "Sites again"))["Largest difference of the sites"] == "0"
+    app = choose(open_app("low_rank", table=csv(AWKWARD["k = n"][0]), k=3), "low_rank_points", "Your data")
+    assert "full rank" in words(choose(app, "low_rank_step", "(5) U"), "headline")
+    checked(control(choose(app, "low_rank_step", "Constraints"), "constraint_0").set_value(False).run())
+    assert chips(app)["½⟨D, UUᵀ⟩"] == "0"
+
+
+def test_each_objective_wins_its_own_column_and_center_follows_the_outlier_most():
+    app = settle(open_app("objectives", data="blobs", n=40, k=1))
+    data = canvas_data(app, "lessons-outlier")
+    points = np.vstack([data["points"], data["outlier"]])
+    for own in data["solutions"][:3]:
+        assert min(data["solutions"], key=lambda rival: cost(points, rival["sites"], own["objective"])) is own
+    pull = np.linalg.norm(data["outlier"] - data["points"].mean(axis=0)) / 41
+    assert re.search(rf"by [\d.]+ under k-center, .*{pull:.2g} under k-means", words(app, "headline"))
+    choose(app, "objectives_lesson", "Residuals")
+    means, median, center, _ = canvas_data(app, "lessons-histograms")["solutions"]
+    totals = [(means["distances"] ** 2).sum(), median["distances"].sum(), center["distances"].max()]
+    assert totals == pytest.approx([means["cost"], median["cost"], center["cost"]])
+    choose(app, "objectives_lesson", "Why the mean")
+    assert "adds 40 ‖δ‖²" in words(app, "headline")
+
+
+def test_the_geometry_page_counts_comparisons_and_tells_regression_from_pca():
+    app = open_app("geometry")
+    assert re.search(r"32 sites in at most (\d|1[01]) comparisons", words(app, "headline"))
+    assert "at most 5 comparisons" in words(choose(app, "space", "line"), "headline")
+    assert canvas_data(choose(app, "space", "scan"), "lessons-post_office")["offsets"].min() > 0
+    data = canvas_data(choose(app, "geometry_lesson", "Regression and PCA"), "lessons-residuals")
+    assert data["axes"] == ["sepal length (cm)", "petal length (cm)"]
+    assert data["pca"]["cost"] < data["regression"]["cost"] / 2
+    app.session_state["pca_bound"] = True
+    assert "give 15.205 and the points' residuals 15.205" in words(checked(app.run()), "text")
+    settle(choose(app, "geometry_lesson", "Many dimensions"))
+    assert re.match(r"The Voronoi diagram grows from \d\d corners", words(app, "headline"))
+    assert len(charts(app)) == 3
+
+
+def csv(X):
+    return "\n".join(",".join(map(str, row)) for row in [[f"c{j}" for j in range(len(X[0]))], *X])
+
+
+AWKWARD = {
+    "one row": ([[1.5, 2.5]], 1),
+    "one far column": ([[1.7e9 + x] for x in (0.5, 1.5, 10.5, 11.5)], 2),
+    "k = n": ([[0.5, 0.1], [1.5, 0.3], [0.2, 0.9]], 3),
+    "wide and tiny, with a repeated row": (1e-9 * np.random.default_rng(0).normal(size=(6, 30))[[0, *range(6)]], 2),
+}
+
+
+@pytest.mark.parametrize(("X", "k"), AWKWARD.values(), ids=AWKWARD)
+def test_every_lesson_works_on_awkward_data(X, k):
+    app = settle(open_app("sdp_nmf", table=csv(X), k=k))
+    assert [len(matrix) for matrix in heatmaps(app)] == [len(X)] * 3
+    choose(visit(app, "low_rank"), "low_rank_points", "Your data")
+    assert len(set(chips(app).values())) == 1
+    lessons = {
+        "low_rank": ("low_rank_step", STEPS),
+        "objectives": ("objectives_lesson", objectives.LESSONS),
+        "geometry": ("geometry_lesson", [name for name in geometry.LESSONS if name != "Many dimensions"]),
+    }
+    for name, (key, options) in lessons.items():
+        visit(app, name)
+        for option in options:
+            assert words(choose(app, key, option), "headline")
+            assert not re.search(r"\b(nan|inf)\b", words(app))
+            assert not words(app, "problem")

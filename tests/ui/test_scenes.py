@@ -1,0 +1,127 @@
+"""Each scene shows what its sentence claims."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from explorer_core import cluster, prove, sdp
+from explorer_core.analysis.choose_k.survey import advice_for
+from explorer_core.data.dataset import Choices
+from explorer_core.data.generate import generate
+from explorer_core.data.prepare import prepare
+from explorer_core.data.samples import SAMPLES
+from explorer_core.readers.table import Table
+from explorer_core.ui.scenes import SCENES, scene_of
+from explorer_core.ui.settings import Settings
+from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
+
+
+@cache
+def played(title):
+    """The scene's dataset, its clustering, and how many points of each true group (rows) are in each cluster."""
+    (now,) = [scene.settings for scene in SCENES if scene.title == title]
+    frame = pd.DataFrame(SAMPLES[now.data].load() if now.data in SAMPLES else generate(now.data, now.recipe))
+    data = prepare(Table.from_frame(frame, title), Choices(scale=now.scale))
+    result = cluster(data.X, now.k, now.objective, now.on_rows, now.seed, now.init)
+    return data, result, pd.crosstab(frame.iloc[:, -1], result.labels).to_numpy()
+
+
+def matched(crossed):
+    return crossed[linear_sum_assignment(crossed, maximize=True)].sum() / crossed.sum()
+
+
+def test_the_proof_closes():
+    result = played("The proof")[1]
+    assert sum(step.kind == "lloyd" for step in result.steps) >= 2
+    assert prove(result, seconds=120).optimal
+
+
+def test_the_bad_start_splits_one_group_and_joins_two():
+    data, result, crossed = played("Bad start")
+    assert sorted((crossed > 0).sum(axis=0)) == sorted((crossed > 0).sum(axis=1)) == [1, 1, 1, 1, 2]
+    assert result.cost > 3 * cluster(data.X, 5).cost
+
+
+def share_nearer_the_middle_than_the_site(title):
+    """In the outlier's cluster, which is the last point's."""
+    result = played(title)[1]
+    group = result.X[:-1][result.labels[:-1] == result.labels[-1]]
+    distances = np.linalg.norm(np.vstack([group, result.sites[result.labels[-1]]]) - group.mean(axis=0), axis=1)
+    return (distances[:-1] < distances[-1]).mean()
+
+
+def test_the_outlier_drags_the_mean_and_not_the_median():
+    assert share_nearer_the_middle_than_the_site("Outlier: mean") >= 0.7
+    assert share_nearer_the_middle_than_the_site("Outlier: median") <= 0.1
+
+
+def test_scaling_finds_the_cultivars():
+    data, _, crossed = played("Unscaled")
+    assert data.shares["proline"] > 0.99
+    assert matched(crossed) < 0.75
+    assert matched(played("Scaled")[2]) > 0.95
+
+
+def test_the_best_clustering_cuts_both_moons():
+    _, result, crossed = played("Moons")
+    assert crossed.min() >= 20
+    assert prove(result, seconds=120).optimal
+
+
+def test_the_depots_longest_trip_is_the_shortest_possible():
+    result = played("Depots")[1]
+    assert result.cost == result.distances.max()
+    assert prove(result, seconds=120).optimal
+
+
+def test_the_sdp_turns_tight():
+    blurred, tight = (sdp(played(title)[0].X, 3) for title in ("SDP: blurred", "SDP: tight"))
+    assert blurred.lower_bound < 0.95 * played("SDP: blurred")[1].cost
+    assert blurred.spectrum[3] > 0.1
+    assert tight.tight
+    assert np.abs(tight.Z - tight.U @ tight.U.T).max() < 1e-3
+
+
+def test_the_noise_has_no_groups():
+    data, result, _ = played("Noise")
+    assert result.sizes.min() > 30
+    assert advice_for(data.X).k is None
+
+
+def test_choosing_data_never_starts_a_scene():
+    assert not any(scene_of(Settings().with_data(scene.settings.data)) for scene in SCENES)
+
+
+def test_one_click_opens_a_scene_on_its_page_and_a_change_leaves_it():
+    app = open_app("data")
+    checked(control(app, "scenes").set_value("Unscaled").run())
+    assert "proline" in words(app, "notice")
+    assert canvas_data(app, "stage")["category"]["name"] == "cultivar"
+    checked(control(app, "k").set_value(4).run())
+    assert (words(app, "notice"), control(app, "scenes").value) == ("", None)
+
+
+def test_the_presentation_goes_through_the_scenes_with_next_alone():
+    app = open_app("present")
+    for scene in (*SCENES, SCENES[0]):
+        assert words(app, "headline") == scene.sentence
+        assert [button.label for button in app.button] == ["Next", "Back"]
+        assert not app.sidebar.children
+        if scene.page == "cluster":
+            assert canvas_data(app, "stage")["presenting"]
+        else:
+            assert [chart["data"][0]["type"] for chart in charts(settle(app))] == ["scatter", "heatmap"]
+            assert ("is tight" in words(app, "verdict")) == (scene.title == "SDP: tight")
+        checked(app.button[0].click().run())
+    assert words(checked(app.button[1].click().run()), "headline") == SCENES[0].sentence
+
+
+def test_a_scenes_sentence_goes_once_the_cheaper_clustering_is_taken():
+    app = settle(control(open_app(), "scenes").set_value("Bad start").run())
+    assert "trapped" in words(app, "notice")
+    checked(next(button for button in app.button if button.label == "Take the cheaper one").click().run())
+    assert words(app, "notice").startswith("You have changed the scene")
+    assert "trapped" in words(visit(app, "present"), "headline")
+    assert canvas_data(app, "stage")["run"]["costs"][-1] > 2_000
