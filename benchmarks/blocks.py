@@ -11,8 +11,7 @@ from functools import partial
 from benchmarks.common import header, row, timed
 from benchmarks.other_proofs import blobs
 from explorer_core import cluster, phrases, verify
-from explorer_core.problem.objectives import title
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs import methods
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.prover import within
@@ -37,7 +36,7 @@ def table(cases: list[tuple[int, int, str, float, float]]) -> None:
                 estimate = f"{phrases.gap(1 - proof.estimate / result.cost)} after {time.perf_counter() - start:.1f} s"
         took, certificate = time.perf_counter() - start, proof.certificate()
         row(
-            *(f"{n:,} × {d}", title(result.objective, result.on_rows), f"{gap:.1%} or {seconds:g} s"),
+            *(f"{n:,} × {d}", result.problem.title, f"{gap:.1%} or {seconds:g} s"),
             *(phrases.gap(proof.gap), f"{took:.1f}", estimate, proof.method, f"{len(certificate) / 1e6:.1f}"),
             f"{timed(partial(verify, certificate))[1]:.1f}",
         )

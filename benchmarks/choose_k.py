@@ -23,7 +23,7 @@ from explorer_core.arrays import Array
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.generate import SHAPES, Recipe, generate
 from explorer_core.data.prepare import prepare
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table
 from explorer_core.solvers.fit import cluster
 

@@ -18,7 +18,8 @@ from sklearn.metrics import pairwise_distances
 from benchmarks.common import header, row, timed
 from explorer_core import cluster
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import cost, title
+from explorer_core.problem.objectives import title
+from explorer_core.problem.problem import Problem
 
 
 @cache
@@ -36,7 +37,7 @@ def kmeans(kind: str, n: int, d: int, k: int) -> tuple[float, float]:
     """The cost and the time of KMeans(n_init=10)."""
     X = data(kind, n, d, k)
     fitted, seconds = timed(lambda: KMeans(k, n_init=10, random_state=0).fit(X))
-    return cost(X, fitted.cluster_centers_, "means"), seconds
+    return Problem(X, k).cost(fitted.cluster_centers_), seconds
 
 
 def versus(X: Array, k: int, peer: tuple[float, float]) -> tuple[str, ...]:
@@ -75,7 +76,7 @@ def _against_fasterpam(X: Array, k: int) -> tuple[str, ...]:
     peer, peer_seconds = timed(lambda: fasterpam(pairwise_distances(X), k, random_state=0))
     result, seconds = timed(lambda: cluster(X, k, "medoids"))
     memory, matrix = _peak(lambda: cluster(X, k, "medoids")), 8 * len(X) ** 2  # the peer needs at least its matrix
-    excess = result.cost / cost(X, X[peer.medoids], "median") - 1
+    excess = result.cost / result.problem.cost(X[peer.medoids]) - 1
     times = f"{seconds:.2f} s", f"{seconds / peer_seconds:.2f}"
     return f"{excess:+.3%}", *times, f"{memory / 1e6:.0f} MB", f"{memory / matrix:.2f}"
 

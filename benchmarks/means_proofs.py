@@ -17,7 +17,8 @@ from sklearn.preprocessing import scale
 from benchmarks.common import header, optima, points, row, timed
 from explorer_core import cluster, prove, verify
 from explorer_core.arrays import Array
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.sdp import branch_and_cut
 
 COLUMN_GENERATION = "963–3,516 s (column generation)"

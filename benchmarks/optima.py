@@ -14,7 +14,8 @@ from sklearn.cluster import KMeans
 from benchmarks.common import header, optima, points, row, timed
 from explorer_core import cluster
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import OBJECTIVES, cost, title
+from explorer_core.problem.objectives import OBJECTIVES, title
+from explorer_core.problem.problem import Problem
 
 
 def restarted(X: Array, k: int, seconds: float) -> float:
@@ -22,7 +23,7 @@ def restarted(X: Array, k: int, seconds: float) -> float:
     best, end, seed = np.inf, time.perf_counter() + seconds, 0
     while seed == 0 or time.perf_counter() < end:
         fitted = KMeans(k, n_init=1, tol=0, random_state=seed).fit(X)
-        best, seed = min(best, cost(X, fitted.cluster_centers_, "means")), seed + 1
+        best, seed = min(best, Problem(X, k).cost(fitted.cluster_centers_)), seed + 1
     return best
 
 

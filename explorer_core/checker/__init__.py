@@ -13,7 +13,8 @@ from explorer_core.checker.archive import read
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Problem, require, trusted
 from explorer_core.checker.kinds import supported
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import OBJECTIVES, cost, nearest
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import verdict
 
@@ -68,4 +69,4 @@ def _verify(file: IO[bytes], size: int) -> Verified:
 def _cost(problem: Problem, sites: Array) -> float:
     problem.allowance.spend(problem.X.size * problem.k)
     require(not problem.on_rows or not nearest(sites, problem.X)[1].any(), "a site is not on a row")
-    return cost(problem.X, sites, problem.objective)
+    return OBJECTIVES[problem.objective].total(nearest(problem.X, sites)[1])

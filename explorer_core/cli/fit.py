@@ -20,7 +20,8 @@ from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, check_fits_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.writing import check_outputs, write_all
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.readers.read import file_bytes, read_table
 from explorer_core.readers.table import Table, tidy
 from explorer_core.solvers.fit import fitting
@@ -72,7 +73,7 @@ def _names(text: str, table: Table) -> tuple[str, ...]:
 
 def _solved(dataset: Dataset, options: argparse.Namespace, progress: Progress) -> Clustering:
     doing = f"Clustering {phrases.count(len(dataset.X), 'row')}"
-    steps = fitting(dataset.X, options.k, options.objective, options.on_rows, options.seed)
+    steps = fitting(Problem.checked(dataset.X, options.k, options.objective, options.on_rows), options.seed)
     with closing(steps):
         while True:
             try:

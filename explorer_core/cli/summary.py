@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 from explorer_core import phrases
 from explorer_core.data.dataset import Dataset
 from explorer_core.phrases import listed, quoted
-from explorer_core.problem.objectives import OBJECTIVES, title
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 
 if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
@@ -37,10 +36,10 @@ def facts(dataset: Dataset, result: Clustering, proof: "Proof | None") -> dict[s
 def text(dataset: Dataset, result: Clustering, proof: "Proof | None", written: Sequence[Path]) -> str:
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
-        f"{title(result.objective, result.on_rows)}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
+        f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
         f"Columns: {listed(dataset.names, 12)}",
         f"Scaling: {dataset.scale}",
-        f"Cost: {phrases.number(result.cost, 6)} ({OBJECTIVES[result.objective].meaning})",
+        f"Cost: {phrases.number(result.cost, 6)} ({result.problem.objective.meaning})",
         *([proof.verdict, proof.caveat] if proof else []),
         "",
         *_sites(dataset, result),

@@ -12,8 +12,8 @@ from explorer_core.data.columns import describe, label_column
 from explorer_core.data.oddities import Oddities, find_oddities
 from explorer_core.data.transform import Preparation
 from explorer_core.phrases import listed, quoted
-from explorer_core.problem.objectives import nearest
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.distances import nearest
 from explorer_core.readers.table import Mask, Table, Texts
 
 MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}

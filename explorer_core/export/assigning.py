@@ -13,7 +13,8 @@ from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled
 from explorer_core.export.saved_model import Model
 from explorer_core.phrases import listed, quoted, rows_named
-from explorer_core.problem.objectives import clustering_at
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import Reading, Table, check_size
 
@@ -62,7 +63,7 @@ def assign(model: Model, table: Table) -> Assigned:
     rows = np.flatnonzero(complete & usable)
     if len(rows) == 0:
         raise InputError(f"No row has a usable value in each of {listed(preparation.columns)}.")
-    placed = clustering_at(X[rows], model.sites, "means", on_rows=False)  # every objective takes the nearest site
+    placed = Clustering.at(Problem(X[rows], len(model.sites)), model.sites)  # every objective takes the nearest site
     return Assigned(Labelled(table, rows, placed.labels, placed.distances, model.names), (*table.notes, *notes))
 
 

@@ -1,5 +1,6 @@
 """The solvers as a scikit-learn estimator."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import cost, nearest
+from explorer_core.problem.distances import nearest
 from explorer_core.solvers.fit import cluster
 
 
@@ -76,7 +77,7 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the cost of these rows, so that higher is better."""
         check_is_fitted(self)
-        return -cost(self._points(X), self.cluster_centers_, self.result_.objective)
+        return -replace(self.result_.problem, X=self._points(X)).cost(self.cluster_centers_)
 
     def _points(self, X: Any, reset: bool = False, copy: bool = False) -> Array:
         try:

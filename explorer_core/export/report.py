@@ -24,8 +24,7 @@ from explorer_core.figures.clusters import REACH, silhouette_plot
 from explorer_core.figures.measures import MEANINGS, measure_charts
 from explorer_core.palette import DIVERGING, colour
 from explorer_core.phrases import listed
-from explorer_core.problem.objectives import OBJECTIVES
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.proof import Proof
 from explorer_core.proofs.prover import prove
 
@@ -69,7 +68,7 @@ def report_html(
         silhouettes=silhouettes,
         survey=survey,
         proof=proof,
-        objective=OBJECTIVES[result.objective],
+        objective=result.problem.objective,
         meanings=MEANINGS,
         charts=charts,
         measures=measure_charts(survey),

@@ -13,7 +13,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.transform import LOGS, MAX_CODES, Feature, Preparation
 from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Reading
 
 FORMAT, VERSION = "cluster-explorer model", 1

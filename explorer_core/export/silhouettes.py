@@ -2,7 +2,7 @@
 
 from explorer_core.analysis.silhouette import Silhouettes, written
 from explorer_core.data.dataset import Dataset
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 
 
 def silhouettes_csv(data: Dataset, result: Clustering, silhouette: Silhouettes) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from explorer_core.data.columns import default_columns
 from explorer_core.data.dataset import Dataset
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import SEPARATORS, Reading
 
 MODEL, LABELS = "model.json", "labels.csv"

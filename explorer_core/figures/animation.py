@@ -17,8 +17,8 @@ from explorer_core.figures.theme import equal_axes, escape, figure
 from explorer_core.geometry.diagram import power_diagram
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.palette import MUTED, colour
-from explorer_core.problem.objectives import nearest
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.distances import nearest
 from explorer_core.readers.table import spread_rows
 
 MAX_POINTS = 2_000

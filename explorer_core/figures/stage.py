@@ -14,8 +14,7 @@ from explorer_core.data.transform import levels_of
 from explorer_core.geometry.projection import View, sample_rows
 from explorer_core.geometry.rotation import Rotation, rotation_for
 from explorer_core.palette import CATEGORIES
-from explorer_core.problem.objectives import OBJECTIVES
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 
 MAX_POINTS = 100_000
 _MAX_NUMBERS = 1_250_000  # the browser passes over all the coordinates at each frame of a drag
@@ -62,7 +61,7 @@ def run(result: Clustering, shown: Space) -> dict[str, Any]:
     return {
         "k": result.k,
         "onRows": result.on_rows,
-        "objective": asdict(OBJECTIVES[result.objective])
+        "objective": {name: value for name, value in asdict(result.problem.objective).items() if name != "best_site"}
         | ({"site": "the best row for its cluster"} if result.on_rows else {}),
         "sites": np.vstack([shown.rotation.turn(step.sites) for step in result.steps]),
         "costs": np.array([step.cost for step in result.steps]),

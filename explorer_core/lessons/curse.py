@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import Delaunay, cKDTree
 
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 
 DIMENSIONS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 32)
 DIAGRAM_SITES = 50

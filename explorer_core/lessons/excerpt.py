@@ -9,8 +9,8 @@ import numpy as np
 from explorer_core.analysis.agreement import match_labels
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.projection import View, sample_rows
-from explorer_core.problem.objectives import clustering_at
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.fit import fitting
@@ -52,7 +52,7 @@ def excerpt_rows(result: Clustering, most: int) -> Ints:
 
 def solving(points: Array, k: int, objective: str = "means") -> Work[Clustering]:
     """The global search, with k cut to the distinct points: a projection can make rows coincide."""
-    steps: Generator[Any, None, Clustering] = fitting(points, len(distinct_rows(points, k)), objective)
+    steps: Generator[Any, None, Clustering] = fitting(Problem.checked(points, len(distinct_rows(points, k)), objective))
     return repeating(None, steps)
 
 
@@ -79,7 +79,7 @@ def numbered_like(result: Clustering, reference: Ints) -> Clustering:
     """The same clustering, with the numbers and so the colours that agree best with other labels."""
     numbers = np.append(match_labels(reference, result.labels), np.full(result.k, np.inf))[: result.k]
     sites: Array = result.sites[np.argsort(numbers)]
-    return clustering_at(result.X, sites, result.objective, result.on_rows)
+    return Clustering.at(result.problem, sites)
 
 
 def _sampled(shown: int, n: int) -> tuple[str, ...]:

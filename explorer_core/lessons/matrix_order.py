@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 from explorer_core import phrases
 from explorer_core.analysis.agreement import adjusted_rand, match_labels
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
 from explorer_core.relaxations.forms import partition_cost
 from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
 

@@ -1,14 +1,16 @@
 """Means, median, center and medoids on the same points in the plane, with and without one outlier."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.lessons.excerpt import numbered_like, solving
 from explorer_core.phrases import number
-from explorer_core.problem.objectives import CHOICES, clustering_at, nearest
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.objectives import CHOICES
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.lloyd import polish
 
@@ -28,7 +30,7 @@ def contrasting(points: Array, k: int, reference: Ints) -> Work[list[Clustering]
 def disturbing(calm: Sequence[Clustering], outlier: Array) -> Iterator[list[Clustering]]:
     """The same four with one more point: first by Lloyd from their `calm` sites, in the end by the global search."""
     points = np.vstack([calm[0].X, outlier])
-    near = [_settled(points, before.sites, before) for before in calm]
+    near = [_settled(replace(before.problem, X=points), before.sites) for before in calm]
     yield near
     found = yield from repeating(near, contrasting(points, calm[0].k, near[0].labels))
     yield [
@@ -66,14 +68,14 @@ def who_reaches(results: Sequence[Clustering]) -> str:
 
 def _best_from(result: Clustering, others: Sequence[Clustering]) -> Clustering:
     """So that no rival beats a solution under that solution's own objective."""
-    X = result.X
-    starts = [X[nearest(other.sites, X)[0]] if result.on_rows else other.sites for other in others]
-    rival = min((_settled(X, sites, result) for sites in starts), key=lambda found: found.cost)
+    problem = result.problem
+    starts = [problem.nearest_allowed(other.sites) for other in others]
+    rival = min((_settled(problem, sites) for sites in starts), key=lambda found: found.cost)
     return rival if _beats(rival, result) else result
 
 
-def _settled(X: Array, sites: Array, like: Clustering) -> Clustering:
-    return clustering_at(X, polish(X, sites, like.objective, like.on_rows), like.objective, like.on_rows)
+def _settled(problem: Problem, sites: Array) -> Clustering:
+    return Clustering.at(problem, polish(problem, sites))
 
 
 def _beats(rival: Clustering, result: Clustering) -> bool:

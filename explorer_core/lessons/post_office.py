@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 
 _ASPECT = 1.64
 

@@ -1,24 +1,27 @@
-"""The objectives, and the nearest-site assignment. Cost is computed here only."""
+"""The objectives: how the distances from points to their sites add up to a cost."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-from scipy.spatial.distance import cdist
-
-from explorer_core.arrays import Array, Ints
+from explorer_core.arrays import Array
 from explorer_core.errors import InputError
-from explorer_core.problem.solution import Clustering, Step
+from explorer_core.problem.best_sites import center, means, median
+from explorer_core.runtime.pausing import Work
 
 
 @dataclass(frozen=True)
 class Objective:
-    """The sum or the maximum of rᵖ. `explorer_core.solvers.<name>` says where one cluster's site belongs."""
+    """The sum or the maximum of rᵖ.
+
+    `best_site(points)` gives the site (d,) that serves one cluster's points (m, d) at the least cost, at once or as
+    Work. `formula`, `meaning` and `site` say the cost and that site in words.
+    """
 
     name: str
     power: float
     combine: Literal["sum", "max"]
+    best_site: Callable[[Array], Array | Work[Array]]
     formula: str
     meaning: str
     site: str
@@ -29,19 +32,36 @@ class Objective:
         return float(terms.sum() if self.combine == "sum" else terms.max())
 
 
-OBJECTIVES = {
-    row.name: row
-    for row in (
-        Objective("means", 2, "sum", "Σ r²", "the sum of squared distances", "the mean of its cluster"),
-        Objective("median", 1, "sum", "Σ r", "the sum of distances", "the geometric median of its cluster"),
-        Objective(
-            "center", 1, "max", "max r", "the largest distance", "the centre of the smallest ball around its cluster"
-        ),
-    )
-}
-CHOICES = (*OBJECTIVES, "medoids")
+MEANS = Objective(
+    name="means",
+    power=2,
+    combine="sum",
+    best_site=means.best_site,
+    formula="Σ r²",
+    meaning="the sum of squared distances",
+    site="the mean of its cluster",
+)
+MEDIAN = Objective(
+    name="median",
+    power=1,
+    combine="sum",
+    best_site=median.best_site,
+    formula="Σ r",
+    meaning="the sum of distances",
+    site="the geometric median of its cluster",
+)
+CENTER = Objective(
+    name="center",
+    power=1,
+    combine="max",
+    best_site=center.best_site,
+    formula="max r",
+    meaning="the largest distance",
+    site="the centre of the smallest ball around its cluster",
+)
 
-_CHUNK = 2**18  # distances held at once: they stay in the processor's cache
+OBJECTIVES = {objective.name: objective for objective in (MEANS, MEDIAN, CENTER)}
+CHOICES = (*OBJECTIVES, "medoids")
 
 
 def resolve(objective: str, on_rows: bool = False) -> tuple[str, bool]:
@@ -56,32 +76,3 @@ def title(objective: str, on_rows: bool) -> str:
     if (objective, on_rows) == ("median", True):
         return "k-medoids"
     return f"k-{objective} on rows" if on_rows else f"k-{objective}"
-
-
-def nearest(X: Array, sites: Array) -> tuple[Ints, Array]:
-    """Each point's nearest site (the first, on a tie) and its squared distance to it.
-
-    Differences are taken first: the dot-product form cancels when the points are far from the origin.
-    """
-    labels, squared = np.empty(len(X), dtype=np.intp), np.empty(len(X))
-    size = max(1, _CHUNK // len(sites))
-    for start in range(0, len(X), size):
-        part = slice(start, start + size)
-        block = cdist(X[part], sites, "sqeuclidean")
-        labels[part] = block.argmin(axis=1)
-        squared[part] = block[np.arange(len(block)), labels[part]]
-    return labels, squared
-
-
-def cost(X: Array, sites: Array, objective: str) -> float:
-    return OBJECTIVES[objective].total(nearest(X, sites)[1])
-
-
-def clustering_at(
-    X: Array, sites: Array, objective: str, on_rows: bool, earlier: Sequence[Step] = (), notes: Sequence[str] = ()
-) -> Clustering:
-    """The clustering that these sites make, reached by one move of the search from the `earlier` steps."""
-    labels, squared = nearest(X, sites)
-    total = OBJECTIVES[objective].total(squared)
-    step = Step(sites, total, "search" if earlier else "start")
-    return Clustering(X, objective, on_rows, sites, labels, total, (*earlier, step), tuple(notes))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from explorer_core.checker.evidence import Evidence
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 
 
 @dataclass(frozen=True, eq=False)

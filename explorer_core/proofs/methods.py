@@ -9,8 +9,8 @@ from explorer_core.checker import sdp_dual
 from explorer_core.checker.aggregates import project
 from explorer_core.checker.boxes import MAX_AXES
 from explorer_core.checker.evidence import Evidence
-from explorer_core.problem.objectives import cost
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import Bound, Bounds
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.scheduler import Plan
@@ -114,7 +114,8 @@ def _large(tally: Tally, gap: float, seconds: float, scheduler: str | None) -> B
 
 def _projected_cost(result: Clustering, axes: Array) -> float:
     """About the most that a bound on these axes can reach."""
-    return cost(project(result.X, axes), (result.sites - result.X.mean(axis=0)) @ axes, result.objective)
+    projected = Problem(project(result.X, axes), result.k, result.problem.objective)
+    return projected.cost((result.sites - result.X.mean(axis=0)) @ axes)
 
 
 def block_plan(result: Clustering) -> Plan:

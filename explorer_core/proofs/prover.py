@@ -9,8 +9,8 @@ from numbers import Real
 
 from explorer_core.checker.evidence import trusted
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import clustering_at
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.proofs.portfolio import Tally, side_by_side
 from explorer_core.proofs.proof import Proof
@@ -108,9 +108,9 @@ def _bounds(result: Clustering, gap: float, seconds: float, scheduler: str | Non
 def _search(result: Clustering) -> Bounds:
     from explorer_core.solvers.fit import fitting
 
-    found = yield from repeating(NO_BOUND, fitting(result.X, result.k, result.objective, result.on_rows, seed=1))
+    found = yield from repeating(NO_BOUND, fitting(result.problem, seed=1))
     if found.cost < result.cost:
-        best = clustering_at(result.X, found.sites, result.objective, result.on_rows, result.steps, result.notes)
+        best = result.moved_to(found.sites)
         yield replace(NO_BOUND, best=best)
 
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.best_sites.means import best_site
-from explorer_core.problem.objectives import cost
+from explorer_core.problem.problem import Problem
 
 CONSTRAINTS = ("U ≥ 0", "UᵀU = I", "UUᵀ1 = 1")
 SHARED = 0.4  # of each point, in the example without UᵀU = I
@@ -35,7 +35,7 @@ def means(X: Array, labels: Ints) -> Array:
 
 def partition_cost(X: Array, labels: Ints) -> float:
     """The k-means cost with every point kept in its cluster, even if another mean is nearer."""
-    return sum(cost(X[labels == j], best_site(X[labels == j])[None], "means") for j in np.unique(labels))
+    return sum(Problem(X[labels == j], 1).cost(best_site(X[labels == j])[None]) for j in np.unique(labels))
 
 
 def values(X: Array, labels: Ints) -> list[float]:
@@ -45,7 +45,7 @@ def values(X: Array, labels: Ints) -> list[float]:
     """
     D, U, groups = cdist(X, X, "sqeuclidean"), factor(labels), membership(labels).T
     return [
-        cost(X, means(X, labels), "means"),
+        Problem(X, len(np.unique(labels))).cost(means(X, labels)),
         partition_cost(X, labels),
         float(sum(D[np.ix_(group > 0, group > 0)].sum() / (2 * group.sum()) for group in groups)),
         float(np.vdot(D, sum(np.outer(group, group) / group.sum() for group in groups)) / 2),

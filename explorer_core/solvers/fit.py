@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import OBJECTIVES, resolve
-from explorer_core.problem.solution import Clustering, Step
-from explorer_core.problem.validation import as_points, check_k, check_seed
+from explorer_core.problem.clustering import Clustering, Step, StopReason
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
+from explorer_core.problem.validation import check_seed
 from explorer_core.runtime.pausing import finish, repeating
 from explorer_core.solvers.run import Run
 from explorer_core.solvers.search import exhaustive, min_max, min_sum
@@ -33,32 +35,30 @@ def cluster(
     first rows. With `init` ("k-means++", "farthest", "random" or k sites) there is only Lloyd's loop from that start.
     The same `seed` gives the same result.
     """
-    return finish(fitting(X, k, objective, on_rows, seed, init))
+    return finish(fitting(Problem.checked(X, k, objective, on_rows), seed, init))
 
 
-def fitting(
-    X: Any, k: int, objective: str = "means", on_rows: bool = False, seed: int = 0, init: Any = None
-) -> Generator[Step, None, Clustering]:
+def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step, None, Clustering]:
     """`cluster`, yielding the best step so far as it goes."""
-    X = as_points(X)
-    k = check_k(X, k)
-    objective, on_rows = resolve(objective, on_rows)
-    rng, problem = np.random.default_rng(check_seed(seed)), OBJECTIVES[objective]
-    usual = "farthest" if problem.combine == "max" else "k-means++"
-    sites, sampled = starting_sites(X, k, usual if init is None else init, problem.power, on_rows, rng)
-    run = Run(X, objective, on_rows)
+    rng = np.random.default_rng(check_seed(seed))
+    usual = "farthest" if problem.objective.combine == "max" else "k-means++"
+    start = usual if init is None else init
+    sites, sampled = starting_sites(problem.X, problem.k, start, problem.objective.power, problem.on_rows, rng)
+    run = Run(problem)
     if init is not None:
         yield from run.lloyd(sites, _PLAIN, _GAIN)
         notes = [SAMPLED_START] * sampled + [UNSETTLED] * (not run.now.at_rest)
     else:
         notes = yield from _globally(run, sites, rng)
     yield (last := run.steps[-1])
-    return Clustering(X, objective, on_rows, last.sites, run.now.labels, last.cost, tuple(run.steps), tuple(notes))
+    solution = Solution(last.sites, run.now.labels, run.now.squared, last.cost)
+    stop_reason: StopReason = "converged" if run.now.at_rest else "small gains"
+    return Clustering(problem, solution, tuple(run.steps), stop_reason, tuple(notes))
 
 
 def _globally(run: Run, sites: Array, rng: np.random.Generator) -> Generator[Step, None, list[str]]:
     """Lloyd's loop and the search that suits the problem. Returns the notes."""
-    X, k, objective, on_rows = run.X, len(sites), run.objective, run.on_rows
+    X, k, objective, on_rows = run.X, len(sites), run.problem.objective.name, run.problem.on_rows
     method, sampled = _SEARCHES[OBJECTIVES[objective].combine], False
     yield from run.lloyd(sites)
     if k == 1 or run.steps[-1].cost == 0:

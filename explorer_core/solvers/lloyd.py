@@ -2,15 +2,16 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import OBJECTIVES, nearest
-from explorer_core.problem.solution import Step
+from explorer_core.problem.clustering import Step
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import Objective
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Meter, Work, finish, repeating
 from explorer_core.solvers.best_row import best_row
 from explorer_core.solvers.seeding import TOO_CLOSE
@@ -29,26 +30,26 @@ class Assignment:
     at_rest: bool = False
 
 
-def polish(X: Array, sites: Array, objective: str, on_rows: bool) -> Array:
+def polish(problem: Problem, sites: Array) -> Array:
     """The sites (k, d) at which Lloyd's loop comes to rest. With `on_rows` they must start on rows."""
-    return finish(rounds(X, sites, objective, on_rows)).sites
+    return finish(rounds(problem, sites)).sites
 
 
 def rounds(
-    X: Array, start: Array | Assignment, objective: str, on_rows: bool, budget: float = np.inf, gain: float = 1.0
+    problem: Problem, start: Array | Assignment, budget: float = np.inf, gain: float = 1.0
 ) -> Generator[Step, None, Assignment]:
     """The start, then a step for each round until no site moves. Long rounds yield the last step again as they go.
 
     Once `budget` work is spent, a round that saves no more than the share `gain` of the cost is the last.
     """
-    total, meter = OBJECTIVES[objective].total, Meter()
+    X, total, meter = problem.X, problem.objective.total, Meter()
     now = start if isinstance(start, Assignment) else Assignment(start, *nearest(X, start))
     step = Step(now.sites, total(now.squared), "start")
     yield step
     k = len(now.sites)
     stale = np.arange(k)
     for _ in range(MAX_ROUNDS):
-        moved = yield from repeating(step, _move(X, now, stale, objective, on_rows, meter))
+        moved = yield from repeating(step, _move(problem, now, stale, meter))
         if np.array_equal(moved, now.sites) and np.bincount(now.labels, minlength=k).all():
             break
         after = yield from repeating(step, filled(X, moved))
@@ -105,22 +106,22 @@ def members(labels: Ints, k: int) -> list[Ints]:
     return np.split(order, np.bincount(labels, minlength=k).cumsum()[:-1])
 
 
-def free_site(points: Array, objective: str) -> Work[Array]:
+def free_site(points: Array, objective: Objective) -> Work[Array]:
     """The best site (d,) for one cluster's points (m, d). An objective's `best_site` gives it, at once or as Work."""
-    site = import_module(f"explorer_core.problem.best_sites.{objective}").best_site(points)
+    site = objective.best_site(points)
     return (yield from site) if isinstance(site, Generator) else site
 
 
-def _move(X: Array, now: Assignment, stale: Ints, objective: str, on_rows: bool, meter: Meter) -> Work[Array]:
+def _move(problem: Problem, now: Assignment, stale: Ints, meter: Meter) -> Work[Array]:
     """New sites for the `stale` clusters. A site stays unless the new one is better, so ties cannot go on for ever."""
     sites, clusters = now.sites.copy(), members(now.labels, len(now.sites))
-    problem = OBJECTIVES[objective]
-    passes = 1 if on_rows or (problem.power, problem.combine) == (2, "sum") else 8
+    X, objective, on_rows = problem.X, problem.objective, problem.on_rows
+    passes = 1 if on_rows or (objective.power, objective.combine) == (2, "sum") else 8
     for j in stale:
         if len(rows := clusters[j]):
             points = X.take(rows, axis=0)
-            site = yield from (best_row(points, problem, meter) if on_rows else free_site(points, objective))
-            if problem.total(cdist(site[None], points, "sqeuclidean")[0]) < problem.total(now.squared[rows]):
+            site = yield from (best_row(points, objective, meter) if on_rows else free_site(points, objective))
+            if objective.total(cdist(site[None], points, "sqeuclidean")[0]) < objective.total(now.squared[rows]):
                 sites[j] = site
             if meter.spend(passes * (5e4 + 30 * len(points) + 4 * points.size)):
                 yield

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.objectives import OBJECTIVES
-from explorer_core.problem.solution import Step
+from explorer_core.problem.clustering import Step
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.lloyd import Assignment, assigning, assignment_work, filled, rounds
 
@@ -26,14 +26,15 @@ class Run:
     steps: list[Step]
     now: Assignment
 
-    def __init__(self, X: Array, objective: str, on_rows: bool) -> None:
-        self.X, self.objective, self.on_rows = X, objective, on_rows
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.X = problem.X
 
     def lloyd(
         self, start: Array | Assignment, budget: float = _OPENING, gain: float = 1.0
     ) -> Generator[Step, None, None]:
         """Begin anew, with Lloyd's loop."""
-        self.steps, loop = [], rounds(self.X, start, self.objective, self.on_rows, budget, gain)
+        self.steps, loop = [], rounds(self.problem, start, budget, gain)
         while True:
             try:
                 step = next(loop)
@@ -46,7 +47,7 @@ class Run:
 
     def improve(self, search: Iterable[Assignment | None]) -> Generator[Step, None, None]:
         """Add the moves of `search` that lower the cost, and bring the last one to rest."""
-        total, best, moves = OBJECTIVES[self.objective].total, self.now, [self.steps[-1]]
+        total, best, moves = self.problem.objective.total, self.now, [self.steps[-1]]
         for tried in search:
             if tried is not None and (cost := total(tried.squared)) < moves[-1].cost * (1 - _ROUNDING):
                 best = tried
@@ -57,7 +58,7 @@ class Run:
         shown = _few(moves)
         if shown:
             best = yield from repeating(moves[-1], self._reordered(best, pairing(shown[-1].sites, best.sites)))
-        polish, large = Run(self.X, self.objective, self.on_rows), self._work() > _POLISH / 20
+        polish, large = Run(self.problem), self._work() > _POLISH / 20
         yield from repeating(moves[-1], polish.lloyd(best, 0 if large else _POLISH, _GAIN))
         self.now = polish.now
         self.steps += [*shown[:-1], replace(polish.steps[-1], kind="search")] if shown else polish.steps[1:]

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import count
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 from explorer_core.problem.validation import as_points, distinct_rows
 
 STARTS = ("k-means++", "farthest", "random")

@@ -12,8 +12,10 @@ from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.projection import View, sample_rows, view_of
-from explorer_core.problem.objectives import clustering_at, nearest, resolve, title
-from explorer_core.problem.solution import Clustering, Step
+from explorer_core.problem.clustering import Clustering, Step
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import resolve
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.jobs import Job
 from explorer_core.solvers.fit import fitting
 from explorer_core.ui import state
@@ -100,13 +102,14 @@ def _fit(slot: str, objective: str, on_rows: bool, init: str | Array | None) -> 
     X, now, key = state.dataset().X, state.settings(), _fit_key(objective, on_rows, init)
 
     def solve() -> tuple[Clustering, bool]:
-        job = live.watch(f"fit {slot}", key, lambda: fitting(X, now.k, objective, on_rows, now.seed, init))
-        live.finish(job, partial(_progress, title(objective, on_rows)))
+        problem = Problem.checked(X, now.k, objective, on_rows)
+        job = live.watch(f"fit {slot}", key, lambda: fitting(problem, now.seed, init))
+        live.finish(job, partial(_progress, problem.title))
         live.drop(f"fit {slot}")
         if job.finished:
             return job.result, True
         assert job.latest is not None
-        return replace(clustering_at(X, job.latest.sites, objective, on_rows), notes=(STOPPED,)), False
+        return replace(Clustering.at(problem, job.latest.sites), stop_reason="interrupted", notes=(STOPPED,)), False
 
     return state.remember("fits", key, solve, most=8)[0]
 

@@ -15,7 +15,7 @@ import pytest
 from explorer_core import InputError, verify
 from explorer_core.checker.archive import MANIFEST, read, write
 from explorer_core.checker.evidence import Evidence, Rejected
-from explorer_core.problem.objectives import cost
+from tests.problems import cost
 from tests.support import ROOT
 
 STORED = Path(__file__).parent / "stored"

@@ -5,7 +5,7 @@ import pytest
 
 from explorer_core import InputError, animate, cluster
 from explorer_core.figures.animation import in_units
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 from tests.analysis.support import blobs, fitted
 
 

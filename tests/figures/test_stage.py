@@ -10,7 +10,7 @@ from explorer_core.data.prepare import prepare
 from explorer_core.figures import stage
 from explorer_core.geometry.projection import view_of, view_through
 from explorer_core.geometry.rotation import rotation_for
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 from explorer_core.readers.table import Table
 
 

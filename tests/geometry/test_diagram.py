@@ -4,7 +4,7 @@ from scipy.spatial import ConvexHull, Delaunay
 
 from explorer_core import InputError, voronoi
 from explorer_core.geometry.diagram import power_diagram
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 
 BOX = (-1, -1, 5, 5)
 

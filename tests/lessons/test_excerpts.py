@@ -8,8 +8,8 @@ from explorer_core.figures import heatmaps
 from explorer_core.geometry.projection import view_of
 from explorer_core.lessons import excerpt, matrix_order, objectives_contrast
 from explorer_core.lessons.excerpt import excerpting, flattened, numbered_like
-from explorer_core.problem.objectives import clustering_at
 from explorer_core.runtime.pausing import finish, last
+from tests.problems import clustering_at
 
 LINE = np.array([[0.0], [1], [2], [10], [11], [12]])
 

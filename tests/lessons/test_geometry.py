@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 from explorer_core import voronoi
 from explorer_core.lessons import curse, linear_fits
 from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 
 RANDOM = np.random.default_rng(0).random((100, 2))
 GRID = np.mgrid[:4, :4].reshape(2, -1).T * 1.0

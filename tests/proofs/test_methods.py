@@ -14,13 +14,14 @@ from explorer_core.checker.aggregates import cells_of, project
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import FREED
 from explorer_core.checker.lagrangian import Branch, allowed, restricted
-from explorer_core.problem.objectives import OBJECTIVES, clustering_at
+from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.proofs import methods
 from explorer_core.proofs.kcenter import witnesses
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, refined
 from explorer_core.runtime.pausing import finish
 from tests.brute import optimum
+from tests.problems import clustering_at
 from tests.proofs.cases import blobs, checked, poor, rising
 from tests.support import points
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, prove, verify
-from explorer_core.problem.objectives import clustering_at, cost
 from explorer_core.proofs import methods
 from explorer_core.proofs.prover import proving
 from tests.brute import optimum
+from tests.problems import clustering_at, cost
 from tests.proofs.cases import PROBLEMS, SHAPES, checked, poor, rising
 from tests.support import optima, points
 

@@ -5,7 +5,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.problem import Problem
 from explorer_core.solvers import fit
 from explorer_core.solvers.run import MOST_MOVES, pairing
 from explorer_core.solvers.seeding import STARTS, seed_sites
@@ -58,7 +59,10 @@ def test_the_steps_hold_where_points_lie_halfway_between_sites(objective, on_row
 @problems
 def test_progress_never_gets_worse_and_ends_at_the_result(objective, on_rows):
     X = np.random.default_rng(2).random((80, 3))
-    shown, result = list(fit.fitting(X, 3, objective, on_rows, seed=5)), cluster(X, 3, objective, on_rows, seed=5)
+    shown, result = (
+        list(fit.fitting(Problem.checked(X, 3, objective, on_rows), seed=5)),
+        cluster(X, 3, objective, on_rows, seed=5),
+    )
     assert all(after.cost <= before.cost for before, after in pairwise(shown))
     assert shown[-1].sites.tobytes() == result.sites.tobytes()
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
-from explorer_core.problem.objectives import cost
 from explorer_core.ui.geometry import lessons as geometry
 from explorer_core.ui.objectives import lessons as objectives
 from explorer_core.ui.sdp_nmf import relaxed
 from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
+from tests.problems import cost
 
 STEPS = (
     "(1) Sites",

@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from explorer_core import cluster, voronoi
 from explorer_core.lessons.post_office import box_around, most_comparisons, slabs
-from explorer_core.problem.objectives import CHOICES, nearest, resolve
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import CHOICES, resolve
 from explorer_core.ui.widgets.canvas import script
 
 POINTS = np.random.default_rng(0).normal(size=(60, 2))

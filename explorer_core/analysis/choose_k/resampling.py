@@ -14,7 +14,8 @@ from explorer_core.analysis.choose_k.separation import separate_groups
 from explorer_core.arrays import Array
 from explorer_core.geometry.projection import sample_rows
 from explorer_core.phrases import count
-from explorer_core.problem.objectives import cost, nearest
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.problem import Problem
 from explorer_core.solvers.lloyd import polish
 
 MAX_POINTS = 1_000
@@ -65,12 +66,12 @@ def resampling(points: Array, rng: np.random.Generator) -> Iterator[Resampled]:
         half_sites = _one_more(seen, half_sites, rng, restart=True)
         noise_sites = _one_more(noise, noise_sites, rng, restart=False)
         sites = _one_more([points], sites, rng, restart=False)
-        sites = [_cheapest(points, [*sites, polish(points, _cheapest(points, half_sites), "means", False)])]
+        sites = [_cheapest(points, [*sites, _polished(points, _cheapest(points, half_sites))])]
         labels = nearest(points, sites[0])[0]
-        expected = np.log([cost(*pair, "means") for pair in zip(noise, noise_sites, strict=True)])
+        expected = np.log([_cost(*pair) for pair in zip(noise, noise_sites, strict=True)])
         yield Resampled(
             # The floor keeps the statistic finite where every cluster is one repeated point.
-            gap=float(expected.mean() - np.log(max(cost(points, sites[0], "means"), 1e-6 * np.exp(expected.mean())))),
+            gap=float(expected.mean() - np.log(max(_cost(points, sites[0]), 1e-6 * np.exp(expected.mean())))),
             gap_error=float(expected.std(ddof=1) * np.sqrt(1 + 1 / references)),
             stability=float(np.mean([adjusted_rand(labels, nearest(points, half)[0]) for half in half_sites])),
             groups=int(np.quantile(list(map(separate_groups, unseen, half_sites)), 0.5, method="lower")),
@@ -82,7 +83,7 @@ def _one_more(parts: list[Array], sites: list[Array], rng: np.random.Generator, 
     found = []
     for points, before in zip(parts, sites, strict=True):
         starts = [before, points[rng.integers(len(points), size=1)]] if restart else [before]
-        tries = [polish(points, _grown(points, start, len(before) + 1, rng), "means", False) for start in starts]
+        tries = [_polished(points, _grown(points, start, len(before) + 1, rng)) for start in starts]
         found.append(_cheapest(points, tries))
     return found
 
@@ -99,7 +100,15 @@ def _grown(points: Array, sites: Array, k: int, rng: np.random.Generator) -> Arr
 
 
 def _cheapest(points: Array, tries: list[Array]) -> Array:
-    return min(tries, key=lambda sites: cost(points, sites, "means"))
+    return min(tries, key=lambda sites: _cost(points, sites))
+
+
+def _cost(points: Array, sites: Array) -> float:
+    return Problem(points, len(sites)).cost(sites)
+
+
+def _polished(points: Array, sites: Array) -> Array:
+    return polish(Problem(points, len(sites)), sites)
 
 
 def _noise_like(points: Array, rng: np.random.Generator) -> Array:

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 
 _FEWEST = 4  # unseen points; a cluster with fewer cannot show a valley, and would only bridge the others
 _WINDOWS = np.array([0, 1, 0.35, 0.5, 0.65])  # along the axis: at the two sites, then between them

@@ -15,8 +15,8 @@ from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS, Resampled,
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes, written
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.projection import sample_rows, view_of
-from explorer_core.problem.objectives import OBJECTIVES, clustering_at, resolve
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.proofs.proof import Proof
 from explorer_core.proofs.prover import proving
@@ -143,7 +143,7 @@ def surveying(
 ) -> Generator[Survey, None, None]:
     """Resampling comes first, as it decides the advice and takes as long for any n. Then costs, then their bounds."""
     stage, due = None, 0.0
-    with closing(_states(X, *resolve(objective, on_rows), seed, up_to)) as states:
+    with closing(_states(Problem.checked(X, 1, objective, on_rows), seed, up_to)) as states:
         for survey in states:
             # A job queues for its turn at every yield, and on small data the solvers yield every millisecond.
             if survey.stage != stage or time.monotonic() > due:
@@ -151,26 +151,27 @@ def surveying(
                 stage, due = survey.stage, time.monotonic() + _BEAT
 
 
-def _states(X: Array, objective: str, on_rows: bool, seed: int, up_to: int) -> Generator[Survey, None, None]:
+def _states(problem: Problem, seed: int, up_to: int) -> Generator[Survey, None, None]:
+    X = problem.X
     pictured, distinct = sample_rows(len(X), PICTURED), distinct_rows(X, up_to)
     survey = Survey(len(X), range(1, len(distinct) + 1), pictured, view_of(X).project(X[pictured]))
     yield survey
     survey = yield from _resampled(survey, X)
     # A sample misses the farthest rows, and those alone decide a largest distance.
-    whole = len(X) <= MAX_FITTED or OBJECTIVES[objective].combine == "max"
-    fitted = X if whole else X[np.union1d(sample_rows(len(X), MAX_FITTED), distinct)]
+    whole = len(X) <= MAX_FITTED or problem.objective.combine == "max"
+    fitted = problem if whole else problem.subset(np.union1d(sample_rows(len(X), MAX_FITTED), distinct))
     survey = replace(survey, stage="clustering", fitted=None if whole else MAX_FITTED)
     first = survey.advice.k if survey.advice else None
     order = sorted(survey.ks, key=lambda k: k != first)
     for k in order:
         yield survey
-        result = yield from repeating(survey, fitting(fitted, k, objective, on_rows, seed))
-        result = result if whole else clustering_at(X, result.sites, objective, on_rows)
+        result = yield from repeating(survey, fitting(replace(fitted, k=k), seed))
+        result = result if whole else Clustering.at(replace(problem, k=k), result.sites)
         survey = survey.including(result, silhouettes(X, result.labels))
     survey = replace(survey, stage="proving")
     for k in order:
         yield survey
-        for proof in _briefly_proving(clustering_at(X, survey.fits[k].sites, objective, on_rows)):
+        for proof in _briefly_proving(Clustering.at(replace(problem, k=k), survey.fits[k].sites)):
             survey = survey.proven(proof)
             yield survey
     yield replace(survey, stage="done")

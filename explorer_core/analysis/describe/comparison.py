@@ -12,7 +12,7 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.transform import levels_of
 from explorer_core.phrases import quoted
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 
 MAX_LEVELS = 20  # shown one by one
 _VERDICTS = (

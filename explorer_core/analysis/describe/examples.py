@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.objectives import nearest
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.distances import nearest
 from explorer_core.solvers.lloyd import members
 
 _EACH = 3

@@ -11,8 +11,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.phrases import listed, quoted
-from explorer_core.problem.objectives import title
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.solvers.lloyd import members
 
 MAX_COLUMNS = 20  # shown in a profile
@@ -89,7 +88,7 @@ class Profiles:
 
     @property
     def method(self) -> str:
-        problem, cost = title(self.result.objective, self.result.on_rows), phrases.number(self.result.cost)
+        problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
         columns = phrases.count(len(self.data.names), "column")

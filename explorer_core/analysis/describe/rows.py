@@ -14,7 +14,7 @@ from explorer_core.analysis.silhouette import Silhouettes
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Mask, Table, unique_names
 
 LEFT_OUT = -1

@@ -7,7 +7,7 @@ allows, and a larger block replaces its parts as soon as it proves more than the
 import math
 from contextlib import AbstractContextManager
 
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.bound import NO_BOUND, Bounds
 from explorer_core.proofs.decomposition.anticlustering import dealt
 from explorer_core.proofs.decomposition.scheduler import Passes, Plan

@@ -12,8 +12,9 @@ from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Evidence
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import OBJECTIVES, clustering_at
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.pools import Task, Workers
@@ -54,7 +55,11 @@ def _prove_block(
     seconds: float,
 ) -> Work[tuple[float, Evidence, bool]]:
     """A block's bound after this much processor time, its evidence, and whether the time ran out."""
-    block, best, start = clustering_at(X, sites, objective, False), NO_BOUND, time.thread_time()
+    block, best, start = (
+        Clustering.at(Problem(X, len(sites), OBJECTIVES[objective]), sites),
+        NO_BOUND,
+        time.thread_time(),
+    )
     overtime = min(3 * seconds + 0.1, 1)  # on a slow machine, rather than throw the block away with nothing to show
     for bound in method(block, gap) if block.cost else ():
         best = max(best, bound, key=lambda bound: bound.value)
@@ -73,7 +78,7 @@ class Passes:
         self.result, self.gap, self.plan, self.workers, self.deal, self.count = result, gap, plan, workers, deal, count
         self.order = np.argsort(deal, kind="stable")
         self.starts = np.concatenate([[0], np.bincount(deal, minlength=count).cumsum()])
-        self.costs = np.bincount(deal, result.distances ** OBJECTIVES[result.objective].power, count)
+        self.costs = np.bincount(deal, result.distances**result.problem.objective.power, count)
         self.blocks = dict.fromkeys(range(count), _Block(1, 0.0, NO_BOUND.evidence()))
         self.latest, self.clock, self.hurried = NO_BOUND, 0.0, False
         self.room = 0.9 * limits.MAX_BYTES - result.X.nbytes - deal.nbytes

@@ -11,8 +11,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker import witnesses
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Evidence, Problem
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import clustering_at
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.search.kcenter_exact import narrowing
@@ -30,7 +29,7 @@ def bounds(result: Clustering, gap: float) -> Bounds:
     yield latest
     for cover in narrowing(X, result.sites, result.on_rows, gap, hopeful=X.size <= _QUICK_TO_POLISH):
         if cover.cost < best.cost * (1 - 1e-9):
-            best = clustering_at(X, cover.sites, "center", best.on_rows, best.steps, best.notes)
+            best = best.moved_to(cover.sites)
             latest = replace(latest, best=best)
         if cover.lower > latest.value:
             evidence = partial(Evidence, "uncovered", {"rows": cover.witnesses, "radius": np.array(cover.lower)})

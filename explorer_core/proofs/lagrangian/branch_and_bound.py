@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from explorer_core.arrays import Array
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.lagrangian import Branch, Path
-from explorer_core.problem.objectives import OBJECTIVES, clustering_at
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.proofs.lagrangian.dual_ascent import Pool
 from explorer_core.runtime.pausing import Work
@@ -41,7 +41,7 @@ class PriceTree(ABC):
 
     def __init__(self, result: Clustering, gap: float) -> None:
         self.best, self.gap, self.latest = result, max(gap, 1e-7), NO_BOUND
-        self.X, self.k, self.power = result.X, result.k, OBJECTIVES[result.objective].power
+        self.X, self.k, self.power = result.X, result.k, result.problem.objective.power
         self.leaves: list[Leaf] = []
         self.arrays: Arrays = {}
 
@@ -84,7 +84,7 @@ class PriceTree(ABC):
 
     def offer(self, sites: Array, cost: float) -> None:
         if cost < (best := self.best).cost * (1 - 1e-9):
-            self.best = clustering_at(self.X, sites, best.objective, best.on_rows, best.steps, best.notes)
+            self.best = best.moved_to(sites)
             self.latest = replace(self.latest, best=self.best)
 
 

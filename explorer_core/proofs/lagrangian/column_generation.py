@@ -14,8 +14,9 @@ from explorer_core.checker import boxes
 from explorer_core.checker.aggregates import Cells, cells_of, project
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
 from explorer_core.checker.lagrangian import Path, allowed, costs, restricted
-from explorer_core.problem.objectives import nearest
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.lagrangian.aggregation import refined
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, Leaf, PriceTree
@@ -141,6 +142,6 @@ class _FreeSites(PriceTree):
             yield
         if total < min(self._own_cost() * (1 + 2e-3), self.tried):
             self.tried, sites = total, self.origin + pool.sites[chosen] @ self.axes.T
-            for step in rounds(self.X, sites, self.best.objective, False):  # noqa: B007
+            for step in rounds(self.best.problem, sites):  # noqa: B007
                 yield
             self.offer(step.sites, step.cost)

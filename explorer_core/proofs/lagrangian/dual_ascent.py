@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 from explorer_core.proofs.lagrangian.lbfgs import descend
 from explorer_core.runtime.pausing import Work
 

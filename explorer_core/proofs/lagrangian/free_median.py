@@ -6,8 +6,7 @@ from functools import partial
 from explorer_core.checker import balance
 from explorer_core.checker.evidence import Evidence, Problem
 from explorer_core.checker.kinds import FREED
-from explorer_core.problem.objectives import clustering_at, nearest
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.proofs.lagrangian import p_median
 from explorer_core.runtime.pausing import repeating
@@ -21,15 +20,15 @@ def single(result: Clustering) -> Bounds:
     problem = Problem(result.X, 1, "median", False)
     for sites in (result.sites, None):
         if sites is None:
-            sites = (yield from repeating(NO_BOUND, rounds(result.X, result.sites, "median", False))).sites
+            sites = (yield from repeating(NO_BOUND, rounds(result.problem.with_free_sites(), result.sites))).sites
         evidence = partial(Evidence, "balance", {"site": sites[0]})
         yield Bound(balance.bound(problem, evidence()), "the balance of pulls on the site", evidence)
 
 
 def freed(result: Clustering) -> Bounds:
     """The bound for medoids, less the most that free sites can gain on them."""
-    X = result.X
-    medoids = clustering_at(X, X[nearest(result.sites, X)[0]], "median", True)
+    on_rows = replace(result.problem, on_rows=True)
+    medoids = Clustering.at(on_rows, on_rows.nearest_allowed(result.sites))
     for bound in p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False) if medoids.cost else ():
         evidence = partial(_freed, bound)
         yield replace(NO_BOUND, value=FREED * bound.value, method="prices on rows, divided by √2", evidence=evidence)

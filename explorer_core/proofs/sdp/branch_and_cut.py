@@ -8,7 +8,8 @@ import numpy as np
 from explorer_core.checker import sdp_dual
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.proofs.bound import Bound, Bounds
 from explorer_core.proofs.sdp.tree import Leaf, has_room, split, tree_evidence

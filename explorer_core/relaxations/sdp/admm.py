@@ -14,7 +14,7 @@ from scipy.spatial.distance import squareform
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.sdp_dual import Multipliers, joined, pair_costs, spectral_bound
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
 from explorer_core.relaxations.sdp.eigenspace import LowRank, Space, nearest_low_rank, rayleigh_ritz
 from explorer_core.runtime.pausing import Work

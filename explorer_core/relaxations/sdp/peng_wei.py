@@ -11,7 +11,8 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS, pca_bound
 from explorer_core.errors import InputError
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.validation import as_points, check_k
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp.admm import Splitting

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import clustering_at
-from explorer_core.problem.solution import Clustering, Step
+from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.descent import Cloud
@@ -38,10 +37,10 @@ class Rounding:
     def polished(self, sites: Array) -> Work[Clustering]:
         """The clustering at which Lloyd's loop comes to rest."""
         best = self.best
-        for step in rounds(best.X, sites, "means", False):
+        for step in rounds(best.problem.with_free_sites(), sites):
             sites = step.sites
             yield
-        found = clustering_at(best.X, sites, "means", False)
+        found = Clustering.at(best.problem.with_free_sites(), sites)
         if found.cost < best.cost * (1 - 1e-9):
             self.best = replace(found, steps=(*best.steps, Step(sites, found.cost, "search")), notes=best.notes)
         return found

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
-from explorer_core.problem.objectives import OBJECTIVES, Objective, nearest
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import OBJECTIVES, Objective
 from explorer_core.runtime.pausing import Work, finish
 from explorer_core.solvers.lloyd import Assignment, filled, free_site
 from explorer_core.solvers.search.normalisation import frame_of
@@ -50,7 +51,7 @@ def _best_partition(X: Array, sites: Array, problem: Objective) -> Work[Array]:
     @cache
     def solved(group: tuple[int, ...]) -> tuple[Array, float]:
         points = X[list(group)]
-        site = finish(free_site(points, problem.name))
+        site = finish(free_site(points, problem))
         return site, problem.total(((points - site) ** 2).sum(axis=1))
 
     best, least = sites, problem.total(nearest(X, sites)[1])

@@ -7,7 +7,9 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.ball_cover import balls_cover, rows_cover
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import CENTER
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import repeating
 from explorer_core.solvers.lloyd import polish, rounds
 from explorer_core.solvers.search.kcenter_local import worst_served
@@ -33,6 +35,7 @@ def narrowing(
     If `hopeful`, every cover of the witnesses is polished on all the rows; otherwise only one that covers them all.
     """
     k = len(sites)
+    problem = Problem(X, k, CENTER, on_rows)
     labels, squared = nearest(X, sites)
     witnesses = worst_served(labels, squared, 0)
     state = Cover(sites, float(np.sqrt(squared.max())), witnesses[:0], 0.0)
@@ -52,10 +55,10 @@ def narrowing(
             witnesses = np.append(witnesses, new)
             found = np.concatenate([found, np.repeat(found[:1], k - len(found), axis=0)])
             if hopeful:
-                found = polish(X, found, "center", on_rows)
+                found = polish(problem, found)
                 squared = nearest(X, found)[1]
             elif not len(new):
-                rest = yield from repeating(state, rounds(X, found, "center", on_rows))
+                rest = yield from repeating(state, rounds(problem, found))
                 found, squared = rest.sites, rest.squared
             cost = float(np.sqrt(squared.max()))
             if cost < state.cost:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 from explorer_core.runtime.pausing import Meter, Work
 from explorer_core.solvers.lloyd import assignment_work
 

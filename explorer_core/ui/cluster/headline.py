@@ -1,8 +1,7 @@
 """A clustering in words: the Cluster page's headline, its key to the colours, and what was clustered."""
 
 from explorer_core import phrases
-from explorer_core.problem.objectives import title
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, state
 from explorer_core.ui.widgets import page
 
@@ -13,7 +12,7 @@ def headline(reported: Clustering, by_hand: Clustering | None = None) -> str:
         cost = phrases.number(by_hand.steps[0].cost)
         return f"With your {phrases.count(by_hand.k, 'site')}, the {points} cost {cost}."
     clusters, cost = phrases.count(reported.k, "cluster"), phrases.number(reported.cost)
-    return f"{title(reported.objective, reported.on_rows)} puts the {points} into {clusters}, at a cost of {cost}."
+    return f"{reported.problem.title} puts the {points} into {clusters}, at a cost of {cost}."
 
 
 def key(result: Clustering) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from explorer_core.figures import stage
 from explorer_core.geometry.projection import view_of, view_through
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import demo, fits, state
 from explorer_core.ui.cluster import stage_edits
 from explorer_core.ui.settings import DRAWING

@@ -9,8 +9,8 @@ import streamlit as st
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.figures.stage import Space
-from explorer_core.problem.objectives import nearest
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.distances import nearest
 from explorer_core.ui import demo, fits, state
 from explorer_core.ui.settings import DRAWING
 

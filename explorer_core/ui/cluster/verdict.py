@@ -6,7 +6,8 @@ import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.problem.solution import Clustering, relative_gap
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
 from explorer_core.ui import demo, fits, state
 from explorer_core.ui.cluster import stage_edits
 from explorer_core.ui.widgets import live, page

@@ -9,8 +9,8 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.lessons import objectives_contrast
 from explorer_core.lessons.excerpt import Flat
-from explorer_core.problem.objectives import OBJECTIVES, cost, title
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.ui import state
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.lesson import about_plane, await_state, flat, lesson, solved
@@ -73,7 +73,7 @@ def landscape() -> None:
 
 def why_the_mean() -> None:
     plane, key = flat(_MANY)
-    least = phrases.number(cost(plane.points, np.zeros((1, 2)), "means"))
+    least = phrases.number(Problem(plane.points, 1).cost(np.zeros((1, 2))))
     page.headline(
         f"At the mean, Σ r² is {least}. Moving the site by δ adds {len(plane.points)} ‖δ‖², so no place is better."
     )
@@ -107,9 +107,9 @@ def _solutions(most: int) -> tuple[Flat, str, Sequence[Clustering]]:
 
 def _described(result: Clustering) -> dict[str, Any]:
     return {
-        "title": title(result.objective, result.on_rows),
+        "title": result.problem.title,
         "objective": result.objective,
         "onRows": result.on_rows,
-        "formula": OBJECTIVES[result.objective].formula,
+        "formula": result.problem.objective.formula,
         "sites": result.sites,
     }

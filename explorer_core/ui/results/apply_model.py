@@ -9,7 +9,7 @@ import streamlit as st
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, fits_excel
 from explorer_core.export.saved_model import Model, read_model
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, state
 from explorer_core.ui.widgets import page
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from explorer_core.analysis.describe.examples import Examples, examples_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, state
 
 T = TypeVar("T")

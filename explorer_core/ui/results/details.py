@@ -11,7 +11,7 @@ from explorer_core.analysis.describe.profiles import quantiles
 from explorer_core.export.silhouettes import silhouettes_csv
 from explorer_core.figures.clusters import cross_heatmap, distribution, silhouette_plot
 from explorer_core.figures.labels import numbered
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, state
 from explorer_core.ui.results import described
 from explorer_core.ui.results.downloads import download

@@ -10,7 +10,7 @@ import streamlit as st
 
 from explorer_core.export.labels import fits_excel, labelled_csv, labelled_excel
 from explorer_core.export.saved_model import model_json
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, state
 from explorer_core.ui.choose_k.choosing import survey_so_far
 from explorer_core.ui.results.apply_model import apply_model

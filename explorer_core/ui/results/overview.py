@@ -9,7 +9,7 @@ from explorer_core.figures.clusters import profile_heatmap
 from explorer_core.figures.labels import numbered
 from explorer_core.figures.scatter import scatter
 from explorer_core.palette import colour
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import fits, state
 from explorer_core.ui.results import described

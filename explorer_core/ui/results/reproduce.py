@@ -8,7 +8,7 @@ import streamlit as st
 
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.snippet import MODEL, command_line, python_snippet
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table
 from explorer_core.ui import fits, sources, state
 from explorer_core.ui.widgets import page

@@ -13,7 +13,7 @@ from explorer_core.data.generate import SHAPES
 from explorer_core.figures import heatmaps
 from explorer_core.figures.scatter import scatter
 from explorer_core.lessons.matrix_order import block_order, compared, renumbered
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.nmf.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed

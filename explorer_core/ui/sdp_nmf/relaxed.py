@@ -10,7 +10,7 @@ from explorer_core.arrays import Array
 from explorer_core.figures.heatmaps import blocks
 from explorer_core.lessons.excerpt import Excerpt
 from explorer_core.lessons.matrix_order import block_order, block_top, gap_of, sharpening
-from explorer_core.problem.solution import Clustering
+from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits, state

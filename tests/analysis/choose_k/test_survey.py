@@ -10,9 +10,9 @@ from explorer_core.analysis.choose_k.advice import advise, recommend
 from explorer_core.analysis.choose_k.resampling import Resampled
 from explorer_core.analysis.choose_k.separation import separate_groups
 from explorer_core.analysis.choose_k.survey import advice_for, surveying
-from explorer_core.problem.objectives import cost
 from explorer_core.runtime.pausing import last
 from tests.analysis.support import blobs
+from tests.problems import cost
 
 RNG = np.random.default_rng(7)
 TURN = np.linalg.qr(RNG.normal(size=(3, 3)))[0]

@@ -4,8 +4,8 @@ from scipy.spatial.distance import cdist
 
 from explorer_core.analysis.describe.examples import examples_of
 from explorer_core.analysis.describe.profiles import profiles_of, quantiles
-from explorer_core.problem.objectives import clustering_at
 from tests.analysis.support import blobs, fitted
+from tests.problems import clustering_at
 
 SHOPS = {"spend": [10, 12, 50, 52, 90, 92], "size": [1, 3, 3, 1, 1, 3]}
 

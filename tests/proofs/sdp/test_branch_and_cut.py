@@ -10,11 +10,11 @@ from explorer_core import cluster
 from explorer_core.checker import spectral
 from explorer_core.checker.evidence import Problem
 from explorer_core.checker.sdp_dual import MAX_POINTS
-from explorer_core.problem.objectives import clustering_at
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.sdp import branch_and_cut, tree
 from explorer_core.runtime.pausing import last
 from tests.brute import optimum
+from tests.problems import clustering_at
 from tests.relaxations.sdp.cases import KINDS, awkward, blobs, costs, partitions, poor
 from tests.support import optima, points
 

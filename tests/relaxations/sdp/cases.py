@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from explorer_core.problem.objectives import clustering_at
+from tests.problems import clustering_at
 
 KINDS = ("plain", "ring", "duplicates", "collinear", "offset", "tiny", "huge", "outlier", "scales", "wide")
 

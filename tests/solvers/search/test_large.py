@@ -5,12 +5,13 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from explorer_core import cluster, limits
-from explorer_core.problem.objectives import cost, nearest
+from explorer_core.problem.distances import nearest
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers import fit
 from explorer_core.solvers.search.descent import Cloud
 from explorer_core.solvers.search.min_sum import weighted_sample
 from explorer_core.solvers.search.minibatch import anneal
+from tests.problems import cost
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost
 
 

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
-from explorer_core.problem.objectives import OBJECTIVES, Objective, cost
+from explorer_core.problem.objectives import OBJECTIVES, Objective
 from explorer_core.solvers.search import exhaustive
 from explorer_core.solvers.search.swaps import Service
 from tests import brute, support
+from tests.problems import cost
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost, tiny
 
 problems = pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
@@ -109,20 +110,17 @@ def test_a_swap_is_priced_at_what_it_changes():
 
 
 def test_a_fourth_objective_takes_one_file_and_one_row(monkeypatch, tmp_path):
-    from explorer_core import solvers
     from explorer_core.problem import objectives
 
-    (tmp_path / "cubes.py").write_text(
-        "import numpy as np\n"
-        "def best_site(points):\n"
-        "    site = points.mean(axis=0)\n"
-        "    for _ in range(40):\n"
-        "        r = np.linalg.norm(points - site, axis=1)\n"
-        "        site = site + 0.6 * r @ (points - site) / (r.sum() or 1)\n"
-        "    return site\n"
-    )
-    monkeypatch.setattr(solvers, "__path__", [*solvers.__path__, str(tmp_path)])
-    monkeypatch.setitem(OBJECTIVES, "cubes", Objective("cubes", 3, "sum", "Σ r³", "the sum of cubes", "its place"))
+    def best_site(points):
+        site = points.mean(axis=0)
+        for _ in range(40):
+            r = np.linalg.norm(points - site, axis=1)
+            site = site + 0.6 * r @ (points - site) / (r.sum() or 1)
+        return site
+
+    cubes = Objective("cubes", 3, "sum", best_site, "Σ r³", "the sum of cubes", "its place")
+    monkeypatch.setitem(OBJECTIVES, "cubes", cubes)
     monkeypatch.setattr(objectives, "CHOICES", (*OBJECTIVES, "medoids"))  # worked out on import
     X, _ = blobs(200, 2, 5, apart=3)
     assert cluster(X, 5, "cubes").cost < 0.995 * cost(X, cluster(X, 5).sites, "cubes")

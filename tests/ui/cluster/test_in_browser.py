@@ -7,8 +7,10 @@ from sklearn.datasets import load_iris
 
 from explorer_core import cluster, phrases
 from explorer_core.geometry.projection import view_of
-from explorer_core.problem.objectives import cost, nearest, resolve
+from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import resolve
 from tests.browsing import Stage, choose_objective, headline, k_field, upload
+from tests.problems import cost
 
 IRIS = load_iris().data
 BLOBS = "/?data=blobs&n=120&groups=3&separation=8"

@@ -5,7 +5,7 @@ import pytest
 
 from explorer_core import phrases
 from explorer_core.geometry.diagram import power_diagram
-from explorer_core.problem.objectives import nearest
+from explorer_core.problem.distances import nearest
 from explorer_core.ui.widgets.canvas import script
 
 BOX = [-6, -5, 6, 5]
