@@ -10,11 +10,12 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.checker.archive import read
-from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Problem, require, trusted
+from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, require, trusted
 from explorer_core.checker.kinds import supported
 from explorer_core.errors import InputError
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import verdict
 
@@ -56,17 +57,17 @@ def _verify(file: IO[bytes], size: int) -> Verified:
     claim = read(file, size)
     require(claim.objective in OBJECTIVES, "its objective is unknown")
     allowance = Allowance(WORK + WORK_PER_BYTE * size)
-    problem = Problem(claim.X, len(claim.sites), claim.objective, claim.on_rows, allowance)
+    problem = Problem(claim.X, len(claim.sites), OBJECTIVES[claim.objective], claim.on_rows)
     with np.errstate(all="ignore"):  # an overflow ends as a bound that is not finite
-        actual = _cost(problem, claim.sites)
+        actual = _cost(problem, claim.sites, allowance)
         require(math.isfinite(actual) and math.isclose(actual, claim.cost, rel_tol=1e-9), "its sites have another cost")
         require(0 <= claim.lower_bound <= claim.cost, "its bound is not between 0 and its cost")
-        reached = trusted(supported(problem, claim.evidence), claim.objective)
+        reached = trusted(supported(problem, claim.evidence, allowance), problem)
         require(claim.lower_bound <= reached, "its evidence does not reach its bound")
     return Verified(claim.objective, claim.on_rows, problem.k, len(claim.X), actual, claim.lower_bound)
 
 
-def _cost(problem: Problem, sites: Array) -> float:
-    problem.allowance.spend(problem.X.size * problem.k)
+def _cost(problem: Problem, sites: Array, allowance: Allowance) -> float:
+    allowance.spend(problem.X.size * problem.k)
     require(not problem.on_rows or not nearest(sites, problem.X)[1].any(), "a site is not on a row")
-    return OBJECTIVES[problem.objective].total(nearest(problem.X, sites)[1])
+    return problem.objective.total(nearest(problem.X, sites)[1])

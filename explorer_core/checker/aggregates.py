@@ -9,7 +9,7 @@ from explorer_core.checker.evidence import EPS
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Aggregates:
     """Groups of projected points: their means (m, q) and counts (m,), and the box (2, q) that holds all the points.
 
     `radii` (m,) is the furthest that a cell's points lie from its mean, and `spreads` (m,) their standard deviation
@@ -38,7 +38,7 @@ def project(X: Array, axes: Array) -> Array:
     return (X - X.mean(axis=0)) @ axes
 
 
-def cells_of(X: Array, axes: Array, labels: Ints | None) -> Cells:
+def aggregate(X: Array, axes: Array, labels: Ints | None) -> Aggregates:
     """X (n, d) projected on `axes` (d, q), in cells numbered from 0 with none empty. None: each point is a cell."""
     centred = X - X.mean(axis=0)
     points = centred @ axes
@@ -46,7 +46,7 @@ def cells_of(X: Array, axes: Array, labels: Ints | None) -> Cells:
     stretch = float(np.linalg.norm(axes, 2)) * (1 + 8 * axes.size * EPS)
     errors = np.sqrt(np.einsum("ij,ij->i", centred, centred)) * (stretch * (axes.size + 4) * EPS)
     if labels is None:
-        return Cells(points, np.ones(len(X)), np.zeros(len(X)), np.zeros(len(X)), 0.0, box, stretch, errors)
+        return Aggregates(points, np.ones(len(X)), np.zeros(len(X)), np.zeros(len(X)), 0.0, box, stretch, errors)
     counts = np.bincount(labels).astype(float)
     means = np.stack([np.bincount(labels, column) / counts for column in points.T], axis=1)
     offsets = (points - means[labels]).T.copy()
@@ -56,4 +56,4 @@ def cells_of(X: Array, axes: Array, labels: Ints | None) -> Cells:
     moments = np.array([[np.bincount(labels, a * b) for a in offsets] for b in offsets]).T
     spreads = np.sqrt(np.maximum(np.linalg.eigvalsh(moments)[:, -1], 0) / counts)
     errors += (np.bincount(labels, errors) * 4)[labels]  # the rounding of the means
-    return Cells(means, counts, np.sqrt(radii), spreads, float(squared.sum()), box, stretch, errors)
+    return Aggregates(means, counts, np.sqrt(radii), spreads, float(squared.sum()), box, stretch, errors)

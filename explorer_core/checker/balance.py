@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from explorer_core.checker.evidence import EPS, Evidence, Problem, require
+from explorer_core.checker.evidence import EPS, Allowance, Evidence, require
+from explorer_core.problem.problem import Problem
 
 _CHUNK = 2**18
 
 
-def bound(problem: Problem, evidence: Evidence) -> float:
+def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """The best site is among the points, so no further from this one than the furthest point, nor than 2 cost / n."""
     X, (n, d) = problem.X, problem.X.shape
     require(problem.k == 1, "its evidence is for one site only")
     site = evidence.floats("site", d)
-    problem.allowance.spend(10 * X.size)
+    allowance.spend(10 * X.size)
     cost, furthest, held, pull = 0.0, 0.0, 0, np.zeros(d)
     for part in np.array_split(X, min(n, -(-X.size // _CHUNK))):
         away = part - site

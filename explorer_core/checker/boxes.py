@@ -1,7 +1,7 @@
 """Prices, for means or median with free sites.
 
-Every clustering costs at least Σλ less k times the largest saving of any site (see `prices`). The best sites lie in
-the box around the points. A tree cuts that into smaller boxes, and in each the saving has a ceiling.
+Every clustering costs at least Σλ less k times the largest saving of any site (see lagrangian.py). The best sites lie
+in the box around the points. A tree cuts that into smaller boxes, and in each the saving has a ceiling.
 """
 
 from collections.abc import Iterator
@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.aggregates import Cells, cells_of
-from explorer_core.checker.evidence import EPS, Evidence, Problem, require
-from explorer_core.checker.lagrangian import Path, checked_prices, paths
-from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.checker.aggregates import Aggregates, aggregate
+from explorer_core.checker.evidence import EPS, Allowance, Evidence, require
+from explorer_core.checker.lagrangian import Path, checked_multipliers, paths
+from explorer_core.problem.problem import Problem
 
 MAX_AXES = 6
 MAX_BOXES = 2**21
@@ -25,40 +25,40 @@ Flags = NDArray[np.bool_]
 Lost = list[tuple[np.intp, Flags, Flags]]  # a point, the boxes wholly beyond its reach, and the centres beyond it
 
 
-def bound(problem: Problem, evidence: Evidence) -> float:
-    X, power = problem.X, OBJECTIVES[problem.objective].power
+def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    X, power = problem.X, problem.objective.power
     axes = evidence.floats("axes", X.shape[1], None)
     require(1 <= axes.shape[1] <= MAX_AXES, "it has too many axes, or none")
     require(np.allclose(np.linalg.norm(axes, axis=0), 1), "an axis does not have length 1")
     labels = evidence.indices("cells", len(X), below=len(X)) if "cells" in evidence.arrays else None
     require(labels is None or np.bincount(labels).all(), "a cell is empty")
-    cells = cells_of(X, axes, labels)
+    cells = aggregate(X, axes, labels)
     least = np.inf
-    for path, leaf in zip(paths(problem, evidence), evidence.parts, strict=True):
+    for path, leaf in zip(paths(problem, evidence, allowance), evidence.parts, strict=True):
         require(labels is None or not path, "it branches on cells")
-        prices = checked_prices(leaf, len(cells.means))
+        multipliers = checked_multipliers(leaf, len(cells.means))
         splits = leaf.indices("splits", None, below=2).astype(bool)
         require(len(splits) <= MAX_BOXES, "its tree is too large")
-        problem.allowance.spend(len(splits) * work_per_box(cells))
-        saving = 0.0
+        allowance.spend(len(splits) * work_per_box(cells))
+        reduced = 0.0
         for whole in _leaves(cells.box[None], splits):
-            problem.allowance.spend(1e5 + 2 * work_per_box(cells))
-            for ceiling, _ in ceilings(cells, power, prices, whole, path):
-                problem.allowance.spend(len(path) * (3e3 + 3 * len(ceiling)))
-                require(np.isfinite(ceiling).all(), "its numbers are too large")
-                saving = max(saving, ceiling.max())
-        least = min(least, value(cells, power, prices, saving, problem.k))
+            allowance.spend(1e5 + 2 * work_per_box(cells))
+            for floor, _ in reduced_cost_bounds(cells, power, multipliers, whole, path):
+                allowance.spend(len(path) * (3e3 + 3 * len(floor)))
+                require(np.isfinite(floor).all(), "its numbers are too large")
+                reduced = min(reduced, floor.min())
+        least = min(least, value(cells, power, multipliers, reduced, problem.k))
     return least
 
 
-def work_per_box(cells: Cells) -> float:
+def work_per_box(cells: Aggregates) -> float:
     """In nanoseconds, roughly."""
     return cells.means.size * 2 + 200
 
 
-def value(cells: Cells, power: float, prices: Array, saving: float, k: int) -> float:
-    total = float(cells.counts @ prices)
-    return cells.in_data(total - k * saving - (k + 1) * (len(prices) + 64) * EPS * (total + saving), power)
+def value(cells: Aggregates, power: float, multipliers: Array, reduced: float, k: int) -> float:
+    total = float(cells.counts @ multipliers)
+    return cells.in_data(total + k * reduced - (k + 1) * (len(multipliers) + 64) * EPS * (total - reduced), power)
 
 
 def halves(boxes: Array) -> Array:
@@ -72,25 +72,27 @@ def halves(boxes: Array) -> Array:
     return children
 
 
-def ceilings(cells: Cells, power: float, prices: Array, boxes: Array, path: Path = ()) -> Iterator[tuple[Array, Array]]:
-    """For a few boxes at a time: the most that a site in each saves, and the same for a site at its centre."""
-    size = max(4, _CHUNK // len(prices))
+def reduced_cost_bounds(
+    cells: Aggregates, power: float, multipliers: Array, boxes: Array, path: Path = ()
+) -> Iterator[tuple[Array, Array]]:
+    """For a few boxes at a time: the least reduced cost of a site in each, and that of a site at its centre."""
+    size = max(4, _CHUNK // len(multipliers))
     for start in range(0, len(boxes), size):
         part = boxes[start : start + size]
         centres = part.mean(axis=1)
         half = np.maximum(centres - part[:, 0], part[:, 1] - centres) * (1 + 1e-12)
         # Boxes that follow each other lie close together, and most cells are too far to add to any of their ceilings.
         margin = np.linalg.norm(half, axis=1).max() + cells.radii
-        reach = margin + (np.sqrt(prices + 1.5 * margin**2) if power == 2 else prices)
+        reach = margin + (np.sqrt(multipliers + 1.5 * margin**2) if power == 2 else multipliers)
         apart = cells.means - np.clip(cells.means, centres.min(axis=0), centres.max(axis=0))
         near = np.flatnonzero(np.einsum("ij,ij->i", apart, apart) <= reach**2 * (1 + 1e-9))
         barred, centre_barred, lost = _on_path(cells, near, power, path, centres, half)
-        ceiling, central = _ceilings(cells, near, power, prices[near], centres, half, lost)
-        yield np.where(barred, 0, ceiling), np.where(centre_barred, 0, central)
+        ceiling, central = _ceilings(cells, near, power, multipliers[near], centres, half, lost)
+        yield np.where(barred, 0, -ceiling), np.where(centre_barred, 0, -central)
 
 
 def _on_path(
-    cells: Cells, near: Ints, power: float, path: Path, centres: Array, half: Array
+    cells: Aggregates, near: Ints, power: float, path: Path, centres: Array, half: Array
 ) -> tuple[Flags, Flags, Lost]:
     """The boxes, and the centres, where the path allows no site; and those from which it lets a point gain nothing."""
     barred, centre_barred, lost = np.zeros(len(half), dtype=bool), np.zeros(len(half), dtype=bool), []
@@ -107,7 +109,7 @@ def _on_path(
 
 
 def _ceilings(
-    cells: Cells, near: Ints, power: float, prices: Array, centres: Array, half: Array, lost: Lost
+    cells: Aggregates, near: Ints, power: float, multipliers: Array, centres: Array, half: Array, lost: Lost
 ) -> tuple[Array, Array]:
     """A cost is at least its tangent plane at the box's centre, so a gain λ − cost is at most a linear function.
 
@@ -118,7 +120,7 @@ def _ceilings(
     offsets = np.ascontiguousarray(cells.means[near].T)[:, None, :] - centres.T[:, :, None]
     squared = np.einsum("qbm,qbm->bm", offsets, offsets)
     distance = np.sqrt(squared)
-    gain = prices - (squared if power == 2 else distance)
+    gain = multipliers - (squared if power == 2 else distance)
     swing = (2 * radius * distance if power == 2 else radius) + _TINY
     high, low = gain + swing, gain - swing
     if cells.scatter:

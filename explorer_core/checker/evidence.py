@@ -1,4 +1,4 @@
-"""What every kind of evidence shares. A kind is one function, `bound(problem, evidence) -> float`."""
+"""What every kind of evidence shares. A kind is one function, `bound(problem, evidence, allowance) -> float`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
 
 EPS = float(np.finfo(float).eps)
 
@@ -34,17 +34,6 @@ class Allowance:
         self.left -= work
         if self.left < 0:
             raise InputError("The certificate asks for far more work than a file of its size can need.")
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """Points X (n, d), finite and float64, and 1 ≤ k ≤ n."""
-
-    X: Array
-    k: int
-    objective: str
-    on_rows: bool
-    allowance: Allowance = field(default_factory=Allowance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +66,9 @@ class Evidence:
         return values
 
 
-def trusted(value: float, objective: str) -> float:
+def trusted(value: float, problem: Problem) -> float:
     """A bound, or 0 if it is so small that its squared distances have lost digits to underflow."""
-    return float(value) if value > _LEAST_DISTANCE ** OBJECTIVES[objective].power else 0.0
+    return float(value) if value > _LEAST_DISTANCE**problem.objective.power else 0.0
 
 
 def require(condition: object, fault: str) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.evidence import EPS, Evidence, Problem, require
-from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.checker.evidence import EPS, Allowance, Evidence, require
+from explorer_core.problem.problem import Problem
 
 _CHUNK = 2**17
 
@@ -29,16 +29,16 @@ class Branch:
 Path = tuple[Branch, ...]
 
 
-def bound(problem: Problem, evidence: Evidence) -> float:
-    X, power = problem.X, OBJECTIVES[problem.objective].power
-    problem.allowance.spend(len(evidence.parts) * pass_work(*X.shape))
+def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    X, power = problem.X, problem.objective.power
+    allowance.spend(len(evidence.parts) * pass_work(*X.shape))
     least = np.inf
-    for path, leaf in zip(paths(problem, evidence), evidence.parts, strict=True):
-        prices = checked_prices(leaf, len(X))
+    for path, leaf in zip(paths(problem, evidence, allowance), evidence.parts, strict=True):
+        multipliers = checked_multipliers(leaf, len(X))
         rows, size = allowed(X, X, power, path), rows_at_once(len(X))
         tables = (restricted(costs(X, X[rows[at : at + size]], power), path) for at in range(0, len(rows), size))
-        saved = (savings(table, prices) for table in tables)
-        least = min(least, value(prices, np.concatenate([[0.0], *saved]), problem.k, X.shape[1]))
+        reduced = (reduced_costs(table, multipliers) for table in tables)
+        least = min(least, value(multipliers, np.concatenate([[0.0], *reduced]), problem.k, X.shape[1]))
     return float(least)
 
 
@@ -47,11 +47,11 @@ def pass_work(n: int, d: int) -> float:
     return n * n * (d / 2 + 4) + 1e5
 
 
-def checked_prices(evidence: Evidence, n: int) -> Array:
-    prices = evidence.floats("prices", n)
-    require((prices >= 0).all(), "a multiplier is negative")
-    require((prices <= 1e250).all(), "a multiplier is too large")
-    return prices
+def checked_multipliers(evidence: Evidence, n: int) -> Array:
+    multipliers = evidence.floats("prices", n)
+    require((multipliers >= 0).all(), "a multiplier is negative")
+    require((multipliers <= 1e250).all(), "a multiplier is too large")
+    return multipliers
 
 
 def costs(X: Array, sites: Array, power: float) -> Array:
@@ -82,18 +82,18 @@ def rows_at_once(n: int) -> int:
     return max(4, _CHUNK // n)
 
 
-def savings(table: Array, prices: Array) -> Array:
-    """What each site of a table of costs saves. Overwrites the table."""
-    np.subtract(prices, table, out=table)
-    return np.maximum(table, 0, out=table).sum(axis=1)
+def reduced_costs(table: Array, multipliers: Array) -> Array:
+    """Σ min(0, cost − λ) for each site of a table of costs. Overwrites the table."""
+    np.subtract(table, multipliers, out=table)
+    return np.minimum(table, 0, out=table).sum(axis=1)
 
 
-def value(prices: Array, saved: Array, k: int, d: int) -> float:
-    total = prices.sum()
-    return float(total - np.sort(saved)[-k:].sum() - (k + 1) * (len(prices) + d + 8) * EPS * total)
+def value(multipliers: Array, reduced: Array, k: int, d: int) -> float:
+    total = multipliers.sum()
+    return float(total + np.sort(reduced)[:k].sum() - (k + 1) * (len(multipliers) + d + 8) * EPS * total)
 
 
-def paths(problem: Problem, evidence: Evidence) -> Iterator[Path]:
+def paths(problem: Problem, evidence: Evidence, allowance: Allowance) -> Iterator[Path]:
     """The leaves of the tree, depth first and near side first. Together they hold every clustering."""
     rows = evidence.indices("rows", None, least=-1, below=len(problem.X))
     reaches = evidence.floats("reaches", len(rows))
@@ -103,7 +103,7 @@ def paths(problem: Problem, evidence: Evidence) -> Iterator[Path]:
     for row, reach in zip(rows.tolist(), reaches.tolist(), strict=True):
         require(waiting, "a branch is missing")
         path = waiting.pop()
-        problem.allowance.spend(len(path) * (20 * problem.X.size + 1e4))
+        allowance.spend(len(path) * (20 * problem.X.size + 1e4))
         if row < 0:
             yield path
         else:

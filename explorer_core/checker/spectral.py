@@ -6,8 +6,9 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from explorer_core.arrays import Ints
-from explorer_core.checker.evidence import EPS, Evidence, Problem, require
+from explorer_core.checker.evidence import EPS, Allowance, Evidence, require
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS, Multipliers, joined, pca_bound, spectral_bound
+from explorer_core.problem.problem import Problem
 
 LEAF = (-1, -1)
 _LARGEST = 1e20  # of a multiplier: nothing can then overflow
@@ -15,21 +16,21 @@ _LARGEST = 1e20  # of a multiplier: nothing can then overflow
 Pairs = tuple[tuple[int, int], ...]
 
 
-def bound(problem: Problem, evidence: Evidence) -> float:
+def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """The least bound over the leaves. With no arrays and no parts, the PCA bound."""
     (n, d), k = problem.X.shape, problem.k
     if not evidence.arrays and not evidence.parts:
-        problem.allowance.spend(n * d * (4 + min(n, d, 600) / 16))
+        allowance.spend(n * d * (4 + min(n, d, 600) / 16))
         return pca_bound(problem.X, k)
     require(2 <= n <= MAX_POINTS, f"it has multipliers, which need from 2 to {MAX_POINTS:,} points")
     splits = evidence.indices("splits", None, 2, below=n, least=-1)
     require(len(splits) == 2 * len(evidence.parts) - 1, "a branch of its tree is missing")
-    problem.allowance.spend(n * n * d / 4 + len(evidence.parts) * (n**3 / 5 + 1e5))
+    allowance.spend(n * n * d / 4 + len(evidence.parts) * (n**3 / 5 + 1e5))
     distances = pdist(problem.X, "sqeuclidean")
     least = np.inf
     for number, (groups, apart) in enumerate(_cases(splits, n)):
         multipliers = _multipliers(evidence.parts[number], n, apart)
-        problem.allowance.spend(100 * len(multipliers.weights) + 100 * len(apart))
+        allowance.spend(100 * len(multipliers.weights) + 100 * len(apart))
         least = min(least, spectral_bound(distances, k, multipliers, groups))
     return max(0.0, least * (1 - (d + 4) * EPS))  # each distance is a rounded sum of d squares
 

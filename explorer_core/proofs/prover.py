@@ -120,7 +120,7 @@ def _news(proof: Proof, bound: Bound) -> bool:
 
 
 def _claim(proof: Proof, bound: Bound) -> float:
-    return trusted(min(bound.value, proof.best.cost) * (1 - _ROUNDING), proof.result.objective)
+    return trusted(min(bound.value, proof.best.cost) * (1 - _ROUNDING), proof.result.problem)
 
 
 def _advance(proof: Proof, bound: Bound, seconds: float) -> Proof:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from explorer_core.checker.evidence import Problem
 from explorer_core.checker.kinds import supported
 from tests.problems import clustering_at
 
@@ -32,7 +31,7 @@ def poor(X, k, objective, on_rows):
 
 
 def checked(result, evidence):
-    return supported(Problem(result.X, result.k, result.objective, result.on_rows), evidence)
+    return supported(result.problem, evidence)
 
 
 def rising(bounds, steps=np.inf):

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
 from explorer_core.checker import boxes
-from explorer_core.checker.aggregates import cells_of, project
+from explorer_core.checker.aggregates import aggregate, project
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import FREED
 from explorer_core.checker.lagrangian import Branch, allowed, restricted
@@ -113,10 +113,10 @@ def test_branching_closes_the_gap_for_free_sites_too():
 @pytest.mark.parametrize("near", [False, True])
 def test_a_branch_takes_from_a_box_only_what_no_site_in_it_may_save(power, near):
     rng = np.random.default_rng(0)
-    cells, prices = cells_of(rng.normal(size=(6, 2)), np.eye(2), None), rng.random(6) + 3
+    cells, prices = aggregate(rng.normal(size=(6, 2)), np.eye(2), None), rng.random(6) + 3
     path, low = (Branch(2, 0.6, near), Branch(4, 1.5, not near)), rng.normal(size=(300, 2))
     part = np.stack([low, low + rng.random((300, 2)) * 0.4], axis=1)
-    (ceilings, _), (unbranched, _) = (next(boxes.ceilings(cells, power, prices, part, on)) for on in (path, ()))
+    ceilings, unbranched = (-next(boxes.reduced_cost_bounds(cells, power, prices, part, on))[0] for on in (path, ()))
     assert (ceilings <= unbranched + 1e-12).all()
     assert (ceilings < unbranched - 1).sum() > 30
     for box, ceiling in zip(part, ceilings, strict=True):
@@ -148,19 +148,19 @@ def test_no_site_in_a_box_saves_more_than_its_ceiling(power, count, d):
     X, axes = rng.normal(size=(200, d)), np.eye(d)
     X = project(X, axes)
     labels = None if count is None else finish(refined(X, np.zeros(200, dtype=int), count))[0]
-    cells = cells_of(X, axes, labels)
+    cells = aggregate(X, axes, labels)
     of = np.arange(200) if labels is None else labels
     prices = rng.random(len(cells.means)) * 2
     own = prices[of] + (((X - cells.means[of]) ** 2).sum(axis=1) if power == 2 else 0)
     for size in (3, 0.3, 1e-3):
         low = rng.normal(size=(30, d)) * 1.5
         part = np.stack([low, low + size * rng.random((30, d))], axis=1)
-        together = np.concatenate([high for high, _ in boxes.ceilings(cells, power, prices, part)])
+        together = np.concatenate([-low for low, _ in boxes.reduced_cost_bounds(cells, power, prices, part)])
         for box, ceiling in zip(part, together, strict=True):
             sites = box[0] + (box[1] - box[0]) * np.vstack([rng.random((30, d)), rng.integers(2, size=(10, d))])
             assert np.maximum(own - cdist(sites, X) ** power, 0).sum(axis=1).max() <= ceiling + 1e-9
             # The checker meets the boxes in other company than the prover did.
-            assert next(boxes.ceilings(cells, power, prices, box[None]))[0] == pytest.approx(ceiling)
+            assert -next(boxes.reduced_cost_bounds(cells, power, prices, box[None]))[0] == pytest.approx(ceiling)
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])

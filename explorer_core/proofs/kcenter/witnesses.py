@@ -9,9 +9,11 @@ from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import witnesses
-from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Evidence, Problem
+from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Evidence
+from explorer_core.checker.kinds import supported
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.search.kcenter_exact import narrowing
@@ -22,10 +24,10 @@ _QUICK_TO_POLISH = 20_000  # numbers
 def bounds(result: Clustering, gap: float) -> Bounds:
     """At least half the optimum at once, then ever larger radii that no k balls can cover the witnesses with."""
     X, best = result.X, result
-    problem = Problem(X, result.k, "center", result.on_rows)
+    problem = result.problem
     rows = yield from repeating(NO_BOUND, _far_apart(X, int(result.distances.argmax()), result.k + 1))
     evidence = partial(Evidence, "apart", {"rows": rows})
-    latest = Bound(witnesses.apart(problem, evidence()), "points that lie far apart", evidence)
+    latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
     yield latest
     for cover in narrowing(X, result.sites, result.on_rows, gap, hopeful=X.size <= _QUICK_TO_POLISH):
         if cover.cost < best.cost * (1 - 1e-9):
@@ -53,7 +55,7 @@ def _checks(problem: Problem, evidence: Evidence, latest: Bound) -> Generator[Bo
     """Whether `verify` would finish this search. It limits its work, and a bound that it refuses must not be shown."""
     allowance = Allowance(0.9 * (WORK + WORK_PER_BYTE * problem.X.nbytes))
     try:
-        for _ in witnesses.replay(replace(problem, allowance=allowance), evidence):
+        for _ in witnesses.replay(problem, evidence, allowance):
             yield latest
     except InputError:
         return False

@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import boxes
-from explorer_core.checker.aggregates import Cells, cells_of, project
+from explorer_core.checker.aggregates import Aggregates, aggregate, project
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
 from explorer_core.checker.lagrangian import Path, allowed, costs, restricted
 from explorer_core.problem.clustering import Clustering
@@ -51,7 +51,7 @@ class _FreeSites(PriceTree):
     """The pool's sites are places on the axes, and its points the means of `cells`."""
 
     kind = "boxes"
-    cells: Cells
+    cells: Aggregates
 
     def __init__(self, result: Clustering, gap: float, axes: Array, alone: bool) -> None:
         super().__init__(result, gap)
@@ -68,7 +68,7 @@ class _FreeSites(PriceTree):
         while True:
             exact = n <= min(2 * count, most)
             labels, parents = (np.arange(n), labels) if exact else (yield from refined(points, labels, count))
-            self.cells = cells = cells_of(self.X, self.axes, None if exact else labels)
+            self.cells = cells = aggregate(self.X, self.axes, None if exact else labels)
             self.arrays = {"axes": self.axes} | ({} if exact else {"cells": labels.astype(np.min_scalar_type(count))})
             yield
             if pool is None:
@@ -94,7 +94,7 @@ class _FreeSites(PriceTree):
             slack = max(0.3 * self.gap, 0.3 * behind, 0.1 * gaps[-1])
             room = min(most, (2_000 + had) * 2 ** len(gaps))
             found = yield from search(cells, self.power, pool.prices, leaf.path, known, slack * cost / k, room)
-            value = boxes.value(cells, self.power, pool.prices, found.ceiling, k)
+            value = boxes.value(cells, self.power, pool.prices, -found.ceiling, k)
             self.record(leaf, value, prices=pool.prices, splits=found.splits)
             gaps.append(relative_gap(cost, leaf.bound))
             sites = found.sites[scattered(found.sites, found.saved, size)]

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from explorer_core.checker import balance
-from explorer_core.checker.evidence import Evidence, Problem
-from explorer_core.checker.kinds import FREED
+from explorer_core.checker.evidence import Evidence
+from explorer_core.checker.kinds import FREED, supported
 from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.proofs.lagrangian import p_median
@@ -17,12 +16,11 @@ _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their site
 
 def single(result: Clustering) -> Bounds:
     """For k = 1, where the cost is convex."""
-    problem = Problem(result.X, 1, "median", False)
     for sites in (result.sites, None):
         if sites is None:
             sites = (yield from repeating(NO_BOUND, rounds(result.problem.with_free_sites(), result.sites))).sites
         evidence = partial(Evidence, "balance", {"site": sites[0]})
-        yield Bound(balance.bound(problem, evidence()), "the balance of pulls on the site", evidence)
+        yield Bound(supported(result.problem, evidence()), "the balance of pulls on the site", evidence)
 
 
 def freed(result: Clustering) -> Bounds:

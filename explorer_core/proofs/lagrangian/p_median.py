@@ -75,7 +75,7 @@ class _OnRows(PriceTree):
         size, gaps = pool_size(len(self.X), self.k), [1.0]
         while True:
             saved = yield from self._savings(allowed, pool.prices, leaf.path)
-            self.record(leaf, lagrangian.value(pool.prices, saved, self.k, self.X.shape[1]), prices=pool.prices)
+            self.record(leaf, lagrangian.value(pool.prices, -saved, self.k, self.X.shape[1]), prices=pool.prices)
             pool = pool.pruned(self.counts, size)
             new = ~np.isin(allowed, pool.sites)
             rows = allowed[new][scattered(self.sketch[allowed[new]], saved[new], size)]
@@ -106,7 +106,7 @@ class _OnRows(PriceTree):
         saved, size = np.empty(len(rows)), lagrangian.rows_at_once(len(self.X))
         for start in range(0, len(rows), size):
             table = yield from self._costs(rows[start : start + size], path)
-            saved[start : start + size] = lagrangian.savings(table, price)
+            saved[start : start + size] = -lagrangian.reduced_costs(table, price)
         yield
         return saved
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array
-from explorer_core.checker.aggregates import Cells
-from explorer_core.checker.boxes import ceilings, halves
+from explorer_core.checker.aggregates import Aggregates
+from explorer_core.checker.boxes import halves, reduced_cost_bounds
 from explorer_core.checker.lagrangian import Path
 from explorer_core.runtime.pausing import Work
 
@@ -30,7 +30,7 @@ class Searched:
 
 
 def search(
-    cells: Cells, power: float, prices: Array, path: Path, known: float, slack: float, most: int
+    cells: Aggregates, power: float, prices: Array, path: Path, known: float, slack: float, most: int
 ) -> Work[Searched]:
     """Cut boxes, `most` in all, until none might save `slack` more than the best site met or the `known` saving."""
     boxes, ceiling, complete = cells.box[None], 0.0, True
@@ -38,10 +38,10 @@ def search(
     sites, saved = boxes[:0, 0], np.empty(0)
     while len(boxes):
         parts = []
-        for part in ceilings(cells, power, prices, boxes, path):
+        for part in reduced_cost_bounds(cells, power, prices, boxes, path):
             parts.append(part)
             yield
-        highest, central = (np.concatenate(column) for column in zip(*parts, strict=True))
+        highest, central = (-np.concatenate(column) for column in zip(*parts, strict=True))
         known = max(known, central.max())
         sites, saved = np.concatenate([sites, boxes.mean(axis=1)]), np.concatenate([saved, central])
         if len(saved) > _KEPT:

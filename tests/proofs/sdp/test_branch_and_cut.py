@@ -7,8 +7,7 @@ import pytest
 from sklearn.datasets import load_iris, load_wine
 
 from explorer_core import cluster
-from explorer_core.checker import spectral
-from explorer_core.checker.evidence import Problem
+from explorer_core.checker.kinds import supported
 from explorer_core.checker.sdp_dual import MAX_POINTS
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.sdp import branch_and_cut, tree
@@ -22,7 +21,7 @@ IRIS, WINE = load_iris().data, load_wine().data
 
 
 def checked(result, bound):
-    return spectral.bound(Problem(result.X, result.k, "means", False), bound.evidence())
+    return supported(result.problem, bound.evidence())
 
 
 @pytest.mark.parametrize("kind", KINDS)
