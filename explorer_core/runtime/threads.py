@@ -1,6 +1,5 @@
 """Heartbeats for work that would otherwise hold up a time limit or Stop."""
 
-import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -14,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from explorer_core.arrays import Array
 from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.timing import throttled
 
 T = TypeVar("T")
 BEAT = 5e7  # nanoseconds of work between two heartbeats
@@ -22,18 +22,18 @@ _lock = Lock()
 _libraries = cache(ThreadpoolController)
 
 
-def paced(work: Iterator[None], latest: Callable[[], T]) -> Generator[T, None, None]:
-    """Run `work`, and yield its latest state: at once if that is new, and otherwise now and then."""
-    shown, due = None, 0.0
-    for _ in work:
-        if latest() is not shown or time.monotonic() > due:
-            yield (shown := latest())
-            due = time.monotonic() + BEAT / 1e9
-    if latest() is not shown:
+def states_of(work: Iterator[None], latest: Callable[[], T]) -> Generator[T, None, None]:
+    """Run `work`, and yield its latest state: at once if that is new, and otherwise once a heartbeat."""
+
+    def states() -> Iterator[T]:
+        for _ in work:
+            yield latest()
         yield latest()
 
+    return throttled(states(), BEAT / 1e9)
 
-def patiently(work: Callable[[], T], nanoseconds: float) -> Work[T]:
+
+def run_in_thread(work: Callable[[], T], nanoseconds: float) -> Work[T]:
     """Do `work`, which takes about this long. An eigensolve cannot be paused, so a long one runs in its own thread."""
     work = _one_thread()(work)
     if nanoseconds <= BEAT:

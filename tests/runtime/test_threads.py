@@ -7,15 +7,15 @@ from tests.support import ROOT
 SCRIPT = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
-from explorer_core.relaxations.pacing import patiently
-from explorer_core.work import finish
+from explorer_core.runtime.threads import run_in_thread
+from explorer_core.runtime.pausing import finish
 
 def threads():
     return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
 before = threads()
-assert finish(patiently(threads, 0)) == {1}
-assert ThreadPoolExecutor(1).submit(finish, patiently(threads, 0)).result() == {1}
+assert finish(run_in_thread(threads, 0)) == {1}
+assert ThreadPoolExecutor(1).submit(finish, run_in_thread(threads, 0)).result() == {1}
 assert threads() == before
 """
 

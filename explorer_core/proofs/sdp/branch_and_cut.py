@@ -16,7 +16,7 @@ from explorer_core.proofs.sdp.tree import Leaf, has_room, split, tree_evidence
 from explorer_core.relaxations.sdp.admm import Splitting
 from explorer_core.relaxations.sdp.rounding import Rounding
 from explorer_core.runtime.pausing import Work
-from explorer_core.runtime.threads import paced, patiently, squared_distances
+from explorer_core.runtime.threads import run_in_thread, squared_distances, states_of
 
 ROUND = 20  # steps between two searches for cuts
 WINDOW = 4  # rounds over which progress is judged, at least
@@ -37,7 +37,7 @@ def bounds(result: Clustering, gap: float, cuts: bool = True, branch: bool = Tru
     with no `cuts` either this is the plain SDP.
     """
     search = _Search(result, gap, cuts, cuts and branch)
-    yield from paced(search.run(), lambda: search.latest)
+    yield from states_of(search.run(), lambda: search.latest)
 
 
 class _Search:
@@ -57,7 +57,7 @@ class _Search:
         X, k = self.best.X, self.best.k
         if len(X) > MAX_POINTS or len(distinct_rows(X, k)) < k:  # a block of rows can have too few
             return
-        self.rounding = yield from patiently(partial(Rounding, self.best), X.size * min(X.shape) / 8)
+        self.rounding = yield from run_in_thread(partial(Rounding, self.best), X.size * min(X.shape) / 8)
         yield from self._consider(self.rounding.polished(self.best.sites))
         if self._enough(self.latest.value):
             return

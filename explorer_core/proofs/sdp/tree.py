@@ -10,7 +10,7 @@ from explorer_core.checker.sdp_dual import Multipliers
 from explorer_core.checker.spectral import LEAF
 from explorer_core.relaxations.sdp.admm import Splitting
 from explorer_core.runtime.pausing import Work
-from explorer_core.runtime.threads import patiently
+from explorer_core.runtime.threads import run_in_thread
 
 Path = tuple[tuple[int, int, bool], ...]  # from the root: the pair, and whether it is apart
 
@@ -53,7 +53,7 @@ def split(leaf: Leaf, solver: Splitting) -> Work[list[Leaf]]:
             for apart in (False, True)
         ]
 
-    return patiently(halves, 10 * solver.step_work)
+    return run_in_thread(halves, 10 * solver.step_work)
 
 
 def _doubtful_pair(solver: Splitting) -> tuple[int, int] | None:

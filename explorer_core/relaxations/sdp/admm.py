@@ -18,7 +18,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
 from explorer_core.relaxations.sdp.eigenspace import LowRank, Space, nearest_low_rank, rayleigh_ritz
 from explorer_core.runtime.pausing import Work
-from explorer_core.runtime.threads import BEAT, patiently
+from explorer_core.runtime.threads import BEAT, run_in_thread
 
 RHO = 4.0  # at first, times the largest scatter of a cluster along one direction: about what one more cluster is worth
 RHO_LEAST, RHO_MOST, RHO_MOST_WITH_CUTS = 0.03, 10, 1.5  # times the first: a high ρ raises the rank, and so do cuts
@@ -56,7 +56,7 @@ class Splitting:
 
     @classmethod
     def starting(cls, distances: Array, start: Clustering) -> Work["Splitting"]:
-        return patiently(partial(cls, distances, start), len(start.X) * (60 * len(start.X) + start.k**2))
+        return run_in_thread(partial(cls, distances, start), len(start.X) * (60 * len(start.X) + start.k**2))
 
     @property
     def nbytes(self) -> int:
@@ -85,7 +85,7 @@ class Splitting:
 
         while self.steps < end:
             count = min(end - self.steps, max(1, int(BEAT / 2 / self.step_work)))
-            yield from patiently(partial(run, count), count * self.step_work)
+            yield from run_in_thread(partial(run, count), count * self.step_work)
 
     @property
     def step_work(self) -> float:
@@ -122,7 +122,7 @@ class Splitting:
             found, excess = violated(self.Z.dense(), TRIES, self.rng)
             self._use(*renewed(self.cuts.keys, self.y, found, excess, MAX_CUTS * self.n))
 
-        return patiently(renew, self.n**2 * (10 + 2 * TRIES) + 200 * len(self.y))
+        return run_in_thread(renew, self.n**2 * (10 + 2 * TRIES) + 200 * len(self.y))
 
     def _use(self, keys: Ints, y: Array) -> None:
         self.cuts, self.y = Cuts(keys, self.n, self.zeros), y
@@ -149,7 +149,7 @@ class Splitting:
 
     def estimate(self) -> Work[float]:
         """What `certify` would give, or more: Ritz values can miss eigenvalues."""
-        return patiently(self._estimate, self.step_work)
+        return run_in_thread(self._estimate, self.step_work)
 
     def _estimate(self) -> float:
         E = self._projection()
@@ -164,7 +164,7 @@ class Splitting:
 
     def primal(self) -> Work[tuple[float, float]]:
         """Z's own cost, and its negative part as a share of its norm. The cost bounds nothing."""
-        return patiently(self._primal, self.step_work)
+        return run_in_thread(self._primal, self.step_work)
 
     def _primal(self) -> tuple[float, float]:
         Z = self.Z.dense()
@@ -173,7 +173,7 @@ class Splitting:
 
     def certify(self, tolerance: float) -> Work[None]:
         """Raise `bound` if the present multipliers can. Storing them may lose about `tolerance` of the unit."""
-        return patiently(partial(self._certify, tolerance), self.n**3 / 8 + 30 * self.n**2)
+        return run_in_thread(partial(self._certify, tolerance), self.n**3 / 8 + 30 * self.n**2)
 
     def _certify(self, tolerance: float) -> None:
         N = -self.T

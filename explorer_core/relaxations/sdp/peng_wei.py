@@ -18,7 +18,7 @@ from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp.admm import Splitting
 from explorer_core.relaxations.sdp.rounding import Rounding
 from explorer_core.runtime.pausing import Work, last
-from explorer_core.runtime.threads import BEAT, paced, patiently, squared_distances
+from explorer_core.runtime.threads import BEAT, run_in_thread, squared_distances, states_of
 from explorer_core.solvers.fit import cluster
 
 TIGHT = 1e-4
@@ -86,7 +86,7 @@ def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None
     if len(X) > MAX_POINTS:
         raise InputError(f"The SDP takes at most {MAX_POINTS:,} points, not {len(X):,}: give it a sample of the rows.")
     run = _Run(start or cluster(X, k, init="k-means++"))
-    return paced(run.solve(cuts), lambda: run.state)
+    return states_of(run.solve(cuts), lambda: run.state)
 
 
 class _Run:
@@ -102,9 +102,11 @@ class _Run:
     def solve(self, cuts: bool) -> Work[None]:
         start = self.state.clustering
         work = start.X.size * (4 + min(*start.X.shape, 600) / 16)
-        self.state = replace(self.state, lower_bound=(yield from patiently(lambda: pca_bound(start.X, start.k), work)))
+        self.state = replace(
+            self.state, lower_bound=(yield from run_in_thread(lambda: pca_bound(start.X, start.k), work))
+        )
         if not self.state.tight and start.cost >= LEAST_UNIT:
-            self.rounding = yield from patiently(lambda: Rounding(start), work)
+            self.rounding = yield from run_in_thread(lambda: Rounding(start), work)
             distances, unit = (yield from squared_distances(start.X)), np.inf
             # Far-apart pairs are capped, and errors measured, in units of the start's cost: it must be near the best.
             while LEAST_UNIT <= self._cost < unit / 2:

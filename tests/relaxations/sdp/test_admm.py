@@ -102,7 +102,7 @@ def test_distances_add_up_over_the_columns(monkeypatch):
 
 def test_long_work_has_heartbeats_and_hands_back_its_answer():
     release = threading.Event()
-    work = threads.patiently(lambda: release.wait(30) and "answer", 1e12)
+    work = threads.run_in_thread(lambda: release.wait(30) and "answer", 1e12)
     next(work)
     release.set()
     assert finish(work) == "answer"
@@ -113,12 +113,12 @@ def test_the_blas_threads_come_back_after_work_that_overlaps_or_fails():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     def nested():
-        finish(threads.patiently(threads, 1e12))
+        finish(threads.run_in_thread(threads, 1e12))
         assert min(threads()) == 1
         raise ZeroDivisionError
 
     with threadpool_limits(2, "blas"):
         before = threads()
         with pytest.raises(ZeroDivisionError):
-            finish(threads.patiently(nested, 1))
+            finish(threads.run_in_thread(nested, 1))
         assert threads() == before

@@ -1,0 +1,68 @@
+"""The throttle and the time budget of iterative methods. Both read the clock through `now`, which tests replace."""
+
+import math
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def now() -> float:
+    return time.monotonic()
+
+
+def throttled(
+    states: Iterable[T], seconds: float, key: Callable[[T], object] = lambda state: state
+) -> Generator[T, None, None]:
+    """The first and last of `states`, each one whose `key` has changed, and otherwise one after `seconds` of work."""
+    shown: list[T] = []
+    held_back: list[T] = []
+    due = -math.inf
+    for state in states:
+        if not shown or key(state) != key(shown[0]) or now() >= due:
+            shown = [state]
+            held_back = []
+            yield state
+            due = now() + seconds
+        elif state is not shown[0]:
+            held_back = [state]
+    yield from held_back
+
+
+class TimeBudget:
+    """Seconds allowed for some work. Only the work is charged: it may be paused for long between two steps.
+
+    `clock` stands in for the wall clock: `time.thread_time` charges processor time.
+    """
+
+    def __init__(self, seconds: float = math.inf, clock: Callable[[], float] | None = None) -> None:
+        self.seconds = seconds
+        self.spent = 0.0
+        self._clock = clock or now
+
+    @property
+    def left(self) -> float:
+        return self.seconds - self.spent
+
+    @contextmanager
+    def charging(self, at_most: float = math.inf) -> Iterator[None]:
+        """Charge the time that the body takes."""
+        start = self._clock()
+        try:
+            yield
+        finally:
+            self.spent += min(self._clock() - start, at_most)
+
+    def run(self, steps: Iterator[T]) -> Generator[T, None, None]:
+        """`steps`, until they end or the budget is spent. They are not closed, and can go on later."""
+        while self.left > 0:
+            start = self._clock()
+            try:
+                step = next(steps)
+            except StopIteration:
+                return
+            finally:
+                self.spent += self._clock() - start
+            yield step
