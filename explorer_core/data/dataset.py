@@ -10,7 +10,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
 from explorer_core.data.oddities import Oddities, find_oddities
-from explorer_core.data.transform import Preparation
+from explorer_core.data.transform import Transform
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
@@ -43,7 +43,7 @@ class Dataset:
 
     table: Table = field(repr=False)
     choices: Choices
-    preparation: Preparation = field(repr=False)
+    transform: Transform = field(repr=False)
     scale: str
     X: Array = field(repr=False)
     values: Array = field(repr=False)
@@ -52,7 +52,7 @@ class Dataset:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return tuple(feature.name for feature in self.preparation.features)
+        return tuple(feature.name for feature in self.transform.features)
 
     @property
     def all_notes(self) -> tuple[str, ...]:
@@ -61,7 +61,7 @@ class Dataset:
 
     @cached_property
     def oddities(self) -> Oddities:
-        return find_oddities(self.table, self.preparation, self.values, self.X, self.rows)
+        return find_oddities(self.table, self.transform, self.values, self.X, self.rows)
 
     @cached_property
     def key(self) -> str:
@@ -77,8 +77,8 @@ class Dataset:
     def shares(self) -> dict[str, float]:
         """Each used column's share of the mean squared distance between two points."""
         variances = (self.X - self.X[0]).var(axis=0)
-        shares = dict.fromkeys(self.preparation.columns, 0.0)
-        for feature, share in zip(self.preparation.features, variances / (variances.sum() or 1), strict=True):
+        shares = dict.fromkeys(self.transform.columns, 0.0)
+        for feature, share in zip(self.transform.features, variances / (variances.sum() or 1), strict=True):
             shares[feature.column] += float(share)
         # Equal shares differ by rounding, which would show eight eighths as a mix of 12% and 13%.
         return {column: round(share, 12) for column, share in shares.items()}
@@ -102,19 +102,19 @@ class Dataset:
         values, blank = table.values[row, positions], table.blank[row, positions]
         if len(stray := columns[numeric & np.isnan(values) & ~blank]):
             return f"{quoted(table.text(stray[0], [row])[0])} in {quoted(stray[0])} is not a usable number."
-        empty = blank | (numeric & np.isin(values, self.preparation.missing_codes))
+        empty = blank | (numeric & np.isin(values, self.transform.missing_codes))
         return f"No value for {listed(columns[empty].tolist(), 4)}."
 
     @cached_property
     def _used(self) -> tuple[Texts, Ints, Mask]:
         """The columns in use: their names, their positions in the table, and whether they are used as numbers."""
-        numeric = {feature.column: feature.level is None for feature in self.preparation.features}
+        numeric = {feature.column: feature.level is None for feature in self.transform.features}
         positions = np.array([self.table.position(column) for column in numeric])
         return np.array([*numeric], dtype=object), positions, np.array([*numeric.values()])
 
     def to_units(self, points: Array | Sequence[float]) -> Array:
         """Points (..., d) of the scaled space in the user's units."""
-        return self.preparation.to_units(points)
+        return self.transform.to_units(points)
 
     def sites_in_units(self, result: Clustering) -> Array:
         """(k, d). A site on a row has that row's own numbers, free of the rounding in scaling there and back."""

@@ -7,7 +7,7 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe
-from explorer_core.data.transform import Preparation
+from explorer_core.data.transform import Transform
 from explorer_core.phrases import listed, rows_named
 from explorer_core.readers.table import Table, number_text, spread_rows
 
@@ -34,9 +34,9 @@ class Oddities:
     notes: dict[str, str]
 
 
-def find_oddities(table: Table, preparation: Preparation, values: Array, X: Array, rows: Ints) -> Oddities:
+def find_oddities(table: Table, transform: Transform, values: Array, X: Array, rows: Ints) -> Oddities:
     """`values` and `X` (n, d) are the table's `rows` (n,), before and after scaling."""
-    features, columns = preparation.features, describe(table)
+    features, columns = transform.features, describe(table)
     coded = [f.column for f in features if f.level is None and columns[f.column].groups]
     measured = np.array([f.level is None and not columns[f.column].groups for f in features])
     codes: dict[float, list[str]] = {}

@@ -11,7 +11,7 @@ from explorer_core.arrays import Array
 from explorer_core.data import scaling
 from explorer_core.data.columns import MAX_LEVELS, default_columns, describe
 from explorer_core.data.dataset import MISSING, Choices, Dataset
-from explorer_core.data.transform import MAX_CODES, Feature, Preparation, levels_of
+from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.readers.table import Mask, Table, check_size, number_text
@@ -27,27 +27,27 @@ def prepare(table: Table, choices: Choices = Choices()) -> Dataset:  # noqa: B00
     codes = _codes(choices)
     features = tuple(f for name in _chosen(table, choices) for f in _features(table, name, name in choices.categories))
     check_size(table.n_rows, len(features))
-    values = Preparation(features, codes).extract(table)
+    values = Transform(features, codes).extract(table)
     gaps = np.isnan(values) & table.is_data[:, None]
     if choices.missing == "median":
         features = _with_fills(features, values[table.is_data])
     rows = np.flatnonzero(table.is_data if choices.missing == "median" else table.is_data & ~gaps.any(axis=1))
     if len(rows) == 0:
         raise InputError("Every row lacks a value in some chosen column: choose fewer columns, or fill missing cells.")
-    values = Preparation(features).filled(values if len(rows) == table.n_rows else values[rows])
+    values = Transform(features).filled(values if len(rows) == table.n_rows else values[rows])
     features, scale, scale_notes = _with_scaling(_with_logs(features, values, choices.log), values, choices.scale)
-    preparation = Preparation(features, codes)
-    notes = [*_column_notes(table, choices, preparation), *gap_notes(table, preparation, gaps), *scale_notes]
-    return Dataset(table, choices, preparation, scale, preparation.scaled(values), values, rows, tuple(notes))
+    transform = Transform(features, codes)
+    notes = [*_column_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes]
+    return Dataset(table, choices, transform, scale, transform.scaled(values), values, rows, tuple(notes))
 
 
-def gap_notes(table: Table, preparation: Preparation, gaps: Mask) -> list[str]:
+def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
     """What became of the rows with gaps (all rows, d), and which gaps are text among numbers."""
     rows = np.flatnonzero(gaps.any(axis=1))
     if len(rows) == 0:
         return []
     lacking = np.flatnonzero(gaps.any(axis=0))
-    features = [preparation.features[j] for j in lacking]
+    features = [transform.features[j] for j in lacking]
     columns = list(dict.fromkeys(feature.column for feature in features))
     filler = "median" if all(feature.level is None for feature in features) else "median or commonest value"
     fate = "left out" if features[0].fill is None else f"filled with the column's {filler}"
@@ -124,27 +124,27 @@ def _with_logs(features: Features, values: Array, columns: tuple[str, ...]) -> F
 
 
 def _with_scaling(features: Features, values: Array, scale: str) -> tuple[Features, str, list[str]]:
-    logged = Preparation(features).scaled(values) if any(feature.log for feature in features) else values
+    logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     scale, notes = scaling.decide(scale, logged, tuple(feature.name for feature in features))
     centres, spreads = scaling.centres_and_spreads(scale, logged)
     scaled = zip(features, centres.tolist(), spreads.tolist(), strict=True)
     return tuple(replace(f, centre=centre, spread=spread) for f, centre, spread in scaled), scale, notes
 
 
-def _column_notes(table: Table, choices: Choices, preparation: Preparation) -> list[str]:
+def _column_notes(table: Table, choices: Choices, transform: Transform) -> list[str]:
     groups: dict[str, list[str]] = defaultdict(list)
-    used = set(preparation.columns)
+    used = set(transform.columns)
     for column in describe(table).values():
         if choices.columns is None and column.name not in used:
             groups[f"Not used, being {column.reason}"].append(column.name)
         elif column.kind == "constant" and column.name in used:
             groups["The same in every row, so of no effect"].append(column.name)
     logs = {"log": "On a log scale", "log1p": "On a log scale, as ±log(1 + |x|) since not all values are above 0"}
-    for feature in {feature.column: feature for feature in preparation.features}.values():
+    for feature in {feature.column: feature for feature in transform.features}.values():
         if feature.level is not None:
             groups["Used as a category, with one 0/1 column for each value"].append(feature.column)
         elif feature.log:
             groups[logs[feature.log]].append(feature.column)
-    if preparation.missing_codes:
-        groups["Counted as missing"] = [number_text(code) for code in preparation.missing_codes]
+    if transform.missing_codes:
+        groups["Counted as missing"] = [number_text(code) for code in transform.missing_codes]
     return [f"{what}: {listed(names)}." for what, names in groups.items()]

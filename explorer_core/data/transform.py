@@ -1,4 +1,4 @@
-"""The way from a table's cells to points, and back. The same preparation serves the fitted rows and new ones."""
+"""The way from a table's cells to points, and back. The same transform serves the fitted rows and new ones."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Preparation:
+class Transform:
     features: tuple[Feature, ...]
     missing_codes: tuple[float, ...] = ()
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core import limits, phrases
 from explorer_core.data.prepare import gap_notes
-from explorer_core.data.transform import Preparation, levels_of
+from explorer_core.data.transform import Transform, levels_of
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled
 from explorer_core.export.saved_model import Model
@@ -48,21 +48,21 @@ def assign_file(model: Model, content: bytes, name: str, asked: Reading = Readin
 
 
 def assign(model: Model, table: Table) -> Assigned:
-    preparation, notes = _matched(model.preparation, table)
-    check_size(table.n_rows, len(preparation.features))
-    values = preparation.extract(table)
+    transform, notes = _matched(model.transform, table)
+    check_size(table.n_rows, len(transform.features))
+    values = transform.extract(table)
     gaps = np.isnan(values) & table.is_data[:, None]
-    values = preparation.filled(values)
+    values = transform.filled(values)
     with np.errstate(all="ignore"):
-        X = preparation.scaled(values)
+        X = transform.scaled(values)
     complete = table.is_data & ~np.isnan(values).any(axis=1)
     usable = (np.abs(X) <= limits.MAX_MAGNITUDE).all(axis=1)
-    notes += [*gap_notes(table, preparation, gaps), *_new_levels(preparation, table)]
+    notes += [*gap_notes(table, transform, gaps), *_new_levels(transform, table)]
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
     rows = np.flatnonzero(complete & usable)
     if len(rows) == 0:
-        raise InputError(f"No row has a usable value in each of {listed(preparation.columns)}.")
+        raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
     placed = Clustering.at(Problem(X[rows], len(model.sites)), model.sites)  # every objective takes the nearest site
     return Assigned(Labelled(table, rows, placed.labels, placed.distances, model.names), (*table.notes, *notes))
 
@@ -72,27 +72,27 @@ def _sheet(attempt: Assigned) -> str | None:
     return origin.used.sheet if origin else None
 
 
-def _matched(preparation: Preparation, table: Table) -> tuple[Preparation, list[str]]:
+def _matched(transform: Transform, table: Table) -> tuple[Transform, list[str]]:
     """Names match as they are or, if only one fits, without regard to capitals, spaces and underscores."""
-    wanted, present, alike = set(preparation.columns), set(table.columns), defaultdict(list)
+    wanted, present, alike = set(transform.columns), set(table.columns), defaultdict(list)
     for name in present - wanted:
         alike[_loose(name)].append(name)
-    absent = [name for name in preparation.columns if name not in present]
+    absent = [name for name in transform.columns if name not in present]
     renamed = {name: alike.pop(_loose(name))[0] for name in absent if len(alike[_loose(name)]) == 1}
     if missing := [name for name in absent if name not in renamed]:
         raise InputError(f"The model needs {listed(missing, 20)}, but the table has only {listed(table.columns, 12)}.")
-    features = tuple(replace(f, column=renamed.get(f.column, f.column)) for f in preparation.features)
+    features = tuple(replace(f, column=renamed.get(f.column, f.column)) for f in transform.features)
     notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
-    return replace(preparation, features=features), notes
+    return replace(transform, features=features), notes
 
 
 def _loose(name: str) -> str:
     return re.sub(r"[\s_]", "", name.casefold())
 
 
-def _new_levels(preparation: Preparation, table: Table) -> list[str]:
+def _new_levels(transform: Transform, table: Table) -> list[str]:
     known = defaultdict(set)
-    for feature in preparation.features:
+    for feature in transform.features:
         if feature.level is not None:
             known[feature.column].add(feature.level)
     new = {column: sorted(set(levels_of(table, column)[table.is_data]) - {""} - known[column]) for column in known}

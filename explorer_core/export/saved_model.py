@@ -10,7 +10,7 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.transform import LOGS, MAX_CODES, Feature, Preparation
+from explorer_core.data.transform import LOGS, MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
 from explorer_core.problem.clustering import Clustering
@@ -26,7 +26,7 @@ _READING_TYPES = {"sheet": str, "encoding": str, "separator": str, "decimal": st
 class Model:
     """`sites` (k, d) are in the scaled space. `reading` holds the settings that the original file was given."""
 
-    preparation: Preparation
+    transform: Transform
     sites: Array
     names: tuple[str, ...]
     reading: Reading
@@ -35,7 +35,7 @@ class Model:
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
         origin = dataset.table.origin
         reading = origin.asked if origin else Reading()
-        return cls(dataset.preparation, result.sites, cluster_names(result.k, names), reading)
+        return cls(dataset.transform, result.sites, cluster_names(result.k, names), reading)
 
 
 def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
@@ -47,9 +47,9 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "on_rows": result.on_rows,
         "scale": dataset.scale,
         "reading": _given(model.reading),
-        "missing_codes": model.preparation.missing_codes,
+        "missing_codes": model.transform.missing_codes,
         "names": model.names,
-        "features": [_given(feature) for feature in model.preparation.features],
+        "features": [_given(feature) for feature in model.transform.features],
         "sites": model.sites.tolist(),
     }
     entries = [f"  {json.dumps(key)}: {_one_a_line(value)}" for key, value in saved.items()]
@@ -77,7 +77,7 @@ def read_model(content: bytes) -> Model:
     _require(len(names) == len(sites) and all(map(_is_text, names)), "names")
     codes: Any = saved.get("missing_codes")
     _require(isinstance(codes, list) and len(codes) <= MAX_CODES and all(map(_is_number, codes)), "missing_codes")
-    preparation = Preparation(tuple(map(_feature, features)), tuple(map(float, codes)))
+    preparation = Transform(tuple(map(_feature, features)), tuple(map(float, codes)))
     return Model(preparation, np.array(sites, dtype=float), tuple(names), _reading(saved.get("reading")))
 
 

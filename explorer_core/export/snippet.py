@@ -49,11 +49,11 @@ def command_line(dataset: Dataset, result: Clustering, file: str, seed: int | No
 
 def _settings(dataset: Dataset) -> dict[str, Any]:
     """The arguments of `load` that are not its defaults. The columns and the scaling are spelled out even so."""
-    table, choices, columns = dataset.table, dataset.choices, dataset.preparation.columns
+    table, choices, columns = dataset.table, dataset.choices, dataset.transform.columns
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
     settings: dict[str, Any] = {"columns": [] if many else list(columns), "scale": dataset.scale}
     settings |= {"log": list(choices.log), "categories": list(choices.categories)}
-    settings["missing_codes"] = [int(code) if code.is_integer() else code for code in dataset.preparation.missing_codes]
+    settings["missing_codes"] = [int(code) if code.is_integer() else code for code in dataset.transform.missing_codes]
     settings = {key: value for key, value in settings.items() if value}
     if choices.missing != "drop":
         settings["missing"] = choices.missing

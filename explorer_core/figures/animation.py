@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.transform import Preparation
+from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
 from explorer_core.figures.labels import numbered, round_step, short
 from explorer_core.figures.scatter import site_markers
@@ -75,9 +75,9 @@ def in_units(fig: go.Figure, data: Dataset) -> go.Figure:
     d = len(data.names)
     for i, axis in enumerate((fig.layout.xaxis, fig.layout.yaxis)[: d if d <= 2 else 0]):
         if not np.array_equal(data.X[:, i], data.values[:, i]):
-            feature = data.preparation.features[i]
+            feature = data.transform.features[i]
             ticks = _round_values(data.values[:, i], feature.log is not None)
-            places = Preparation((feature,)).scaled(ticks[:, None])[:, 0]
+            places = Transform((feature,)).scaled(ticks[:, None])[:, 0]
             axis.update(tickvals=places, ticktext=[phrases.number(tick, 12) for tick in ticks])
     return fig
 

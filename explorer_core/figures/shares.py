@@ -82,7 +82,7 @@ def shares_figure(dataset: Dataset) -> go.Figure:
 
 def _strip(dataset: Dataset, column: str, place: int, most: int) -> go.Scatter:
     """A category is drawn by its indicator that varies most."""
-    own = [j for j, feature in enumerate(dataset.preparation.features) if feature.column == column]
+    own = [j for j, feature in enumerate(dataset.transform.features) if feature.column == column]
     j = own[0] if len(own) == 1 else max(own, key=lambda j: dataset.X[:, j].var())
     scaled = dataset.X[:, j]
     points = np.union1d(spread_rows(len(scaled), most), [scaled.argmin(), scaled.argmax()])

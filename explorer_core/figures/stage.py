@@ -94,7 +94,7 @@ def _axis(dataset: Dataset, view: View, which: int, coordinates: Array) -> dict[
     if which >= len(view.columns):
         return {"name": name}
     column, low, high = view.columns[which], coordinates.min(), coordinates.max()
-    curved = dataset.preparation.features[column].log is not None
+    curved = dataset.transform.features[column].log is not None
     plane = np.linspace(low, high if high > low else low + max(1, abs(low)), 65 if curved else 2)
     points = np.zeros((len(plane), dataset.X.shape[1]))
     points[:, column] = plane

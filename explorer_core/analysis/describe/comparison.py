@@ -55,7 +55,7 @@ def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
     labels, notes = result.labels[known], []
     if blank := len(cells) - len(codes):
         notes.append(f"Not counted, having no value in {quoted(column)}: {phrases.count(blank, 'row')}.")
-    if column in data.preparation.columns:
+    if column in data.transform.columns:
         notes.append(f"{quoted(column)} is one of the clustered columns, so some agreement is built in.")
     if len(codes) == 0:
         return Comparison(column, [], np.zeros((0, result.k), dtype=int), None, notes)

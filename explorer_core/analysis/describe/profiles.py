@@ -92,14 +92,14 @@ class Profiles:
         scaling = "no" if self.data.scale == "none" else self.data.scale
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
         columns = phrases.count(len(self.data.names), "column")
-        if logged := sum(bool(feature.log) for feature in self.data.preparation.features):
+        if logged := sum(bool(feature.log) for feature in self.data.transform.features):
             columns += f" ({logged:,} on a log scale)"
         return f"{problem} on {columns} with {scaling} scaling, at a cost of {cost}.{left_out}"
 
     @property
     def notes(self) -> list[str]:
         """How to read the averages."""
-        features = self.data.preparation.features
+        features = self.data.transform.features
         notes = ["The averages are also the clusters' sites."] if self.averages_are_sites else []
         if len(features) > MAX_COLUMNS:
             notes.append(f"These are the {MAX_COLUMNS} of {len(features):,} columns on which the clusters differ most.")
@@ -117,7 +117,7 @@ class Profiles:
         if others in (0, 1):
             return "No row is nearest to this site." if others else "Every row is in this cluster."
         # Against the other rows: a cluster of nearly all rows is always close to the overall average.
-        contrast, features = self.deviations[j] / others, self.data.preparation.features
+        contrast, features = self.deviations[j] / others, self.data.transform.features
         traits: dict[str, str] = {}
         # Of a category's values, the one that a cluster has says more than the one that it lacks.
         for i in np.argsort(-np.abs(contrast) - 1e-9 * contrast, kind="stable"):
@@ -131,7 +131,7 @@ class Profiles:
 
     def written(self, column: int, value: float) -> str:
         """A value in the user's units, to about a hundredth of its column's spread."""
-        if self.data.preparation.features[column].level is not None:
+        if self.data.transform.features[column].level is not None:
             return phrases.share(abs(value))
         spread = self.spreads[column]
         place = min(0, math.floor(math.log10(spread)) - 2) if spread > 0 else -9
@@ -139,7 +139,7 @@ class Profiles:
         return phrases.number(value, min(15, math.floor(math.log10(abs(value))) + 1 - place)) if value else "0"
 
     def _trait(self, j: int, i: int, basis: str) -> str:
-        feature, deviation = self.data.preparation.features[i], self.deviations[j, i]
+        feature, deviation = self.data.transform.features[i], self.deviations[j, i]
         own, overall = self.written(i, self.averages[j, i]), self.written(i, self.overall[i])
         if feature.level is not None:
             return f"{quoted(feature.column)} is {quoted(feature.level)} in {own} of rows (against {overall}{basis})"

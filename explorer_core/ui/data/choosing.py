@@ -20,7 +20,7 @@ _SEGMENTS: dict[str, Any] = {"required": True, "width": "stretch"}
 
 def controls(dataset: Dataset) -> None:
     choices, columns = dataset.choices, describe(dataset.table)
-    numbers = [f.column for f in dataset.preparation.features if f.level is None]
+    numbers = [f.column for f in dataset.transform.features if f.level is None]
     _columns(dataset, numbers)
     _choice(st.segmented_control, "Scaling", SCALES, name="scale", value=choices.scale, **_SEGMENTS)
     applied = f"Auto chose {dataset.scale}" if choices.scale == "auto" else dataset.scale.capitalize()

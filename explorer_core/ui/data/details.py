@@ -20,7 +20,7 @@ _HEIGHT = 300
 def summary(dataset: Dataset) -> str:
     table = dataset.table
     rows = f"{len(dataset.rows):,} of {phrases.count(table.n_rows, 'row')}"
-    columns = f"{len(dataset.preparation.columns):,} of {phrases.count(len(table.columns), 'column')}"
+    columns = f"{len(dataset.transform.columns):,} of {phrases.count(len(table.columns), 'column')}"
     return f"{table.name}: {rows} and {columns} are used."
 
 
@@ -37,7 +37,7 @@ def _remedy(dataset: Dataset, name: str) -> None:
     odd, choices = dataset.oddities, dataset.choices
     remedies: dict[str, tuple[str, dict[str, object]]] = {
         "codes": ("Count as missing", {"missing_codes": (*choices.missing_codes, *odd.codes)}),
-        "coded": ("Leave out", {"columns": tuple(c for c in dataset.preparation.columns if c not in odd.coded)}),
+        "coded": ("Leave out", {"columns": tuple(c for c in dataset.transform.columns if c not in odd.coded)}),
         "tails": ("Use a log", {"log": (*choices.log, *odd.tails)}),
     }
     label, changes = remedies[name]
@@ -73,7 +73,7 @@ def _column_listing(dataset: Dataset) -> dict[str, object]:
     table, columns = dataset.table, describe(dataset.table).values()
     ways = {
         f.column: "as a category" if f.level is not None else "on a log scale" if f.log else "yes"
-        for f in dataset.preparation.features
+        for f in dataset.transform.features
     }
     lacking = np.where([column.numeric for column in columns], np.isnan(table.values), table.blank)
     return {

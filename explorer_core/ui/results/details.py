@@ -35,7 +35,7 @@ def distributions(result: Clustering) -> None:
     with st.container(key="distributions"):
         for i in chosen:
             five = described.once("quantiles", result, partial(quantiles, data, result, i), i, _MOST_CHARTS)
-            log = data.preparation.features[i].log == "log"
+            log = data.transform.features[i].log == "log"
             page.chart(distribution(five, data.names[i], names, log), f"distribution-{i}")
     page.caption("A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count.")
 
