@@ -2,34 +2,55 @@
 
 import argparse
 import io
-import os
 import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
 
+from explorer_core.cli.streams import show, tell
 from explorer_core.errors import InputError
 
 
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, raised so that it unwinds and cleans up just as Ctrl-C does."""
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exits 0 on success, 1 for a certificate that does not hold, 2 for bad input and 130 after Ctrl-C."""
+    """Exits 0 on success, 1 for a certificate that does not hold, 2 for bad input, 128 + a signal that stops it."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal may not know a column's alphabet
     try:
         from explorer_core.cli.arguments import parse  # slow enough for a Ctrl-C to land in it
 
-        status = _run(parse(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        with _terminating_cleanly():
+            return _run(parse(sys.argv[1:] if argv is None else argv))
     except InputError as error:
         return _fail(error, 2)
     except MemoryError:
         return _fail("There is not enough memory for this table: use fewer rows or columns.", 2)
+    except _Terminated:
+        return _fail("Stopped.", 128 + signal.SIGTERM)
     except KeyboardInterrupt:
         return _fail("Stopped.", 128 + signal.SIGINT)
-    except BrokenPipeError:  # as after `| head`; Python would try the pipe again on its way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    return status
+
+
+@contextmanager
+def _terminating_cleanly() -> Iterator[None]:
+    def terminate(*_: object) -> NoReturn:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # `timeout` sends a second one, which would cut cleaning short
+        raise _Terminated
+
+    if threading.current_thread() is not threading.main_thread():  # only that one receives signals
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -69,10 +90,10 @@ def _verify(options: argparse.Namespace) -> int:
     except Rejected as error:
         return _fail(error, 1)
     problem = f"{objectives.title(checked.objective, checked.on_rows)} on {phrases.count(checked.rows, 'point')}"
-    print(f"The certificate holds: {problem}, at a cost of {phrases.number(checked.cost)}.\n{checked.verdict}")
+    show(f"The certificate holds: {problem}, at a cost of {phrases.number(checked.cost)}.\n{checked.verdict}")
     return 0
 
 
 def _fail(sentence: object, status: int) -> int:
-    print(sentence, file=sys.stderr)
+    tell(sentence)
     return status

@@ -2,13 +2,13 @@
 
 import argparse
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
+from explorer_core.cli.streams import STDIN, show
 from explorer_core.data.dataset import MISSING
 from explorer_core.data.scaling import SCALES
 from explorer_core.errors import InputError
@@ -17,16 +17,6 @@ from explorer_core.readers.table import SEPARATORS, Reading
 
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _TABLE = "a CSV, TSV, text, Excel, OpenDocument or Parquet file"
-# argparse's wording, and ours.
-_PLAINLY = {
-    r"the following arguments are required: (.*)": r"this command needs \1",
-    r"unrecognized arguments: (.*)": r"this command does not take \1",
-    r"argument COMMAND: invalid choice: (.*) \(choose from (.*)\)": r"there is no command \1: choose from \2",
-    r"argument (\S+): invalid choice: (.*) \(choose from (.*)\)": r"\1 cannot be \2: choose from \3",
-    r"argument (\S+): invalid int value: (.*)": r"\1 must be a whole number, not \2",
-    r"argument (\S+): expected one argument": r"\1 needs a value",
-    r"argument (\S+): (.*)": r"for \1, \2",
-}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -35,9 +25,11 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        for pattern, plain in _PLAINLY.items():
-            message = re.sub(f"^{pattern}$", plain, message)
-        raise InputError(f"{message[0].upper()}{message[1:]} (see {self.prog} --help).")
+        raise InputError(f"{self.prog}: {message} (see --help).")
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        show("", end="")  # the help has been printed, and argparse does not say if that failed
+        super().exit(status, message)
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -69,7 +61,7 @@ def _app(parser: argparse.ArgumentParser) -> None:
 
 
 def _fit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=_TABLE)
+    parser.add_argument("file", type=_table, metavar="FILE", help=f"{_TABLE}; - reads standard input")
     add = parser.add_argument_group("the problem").add_argument
     add("-k", type=int, required=True, help="the number of clusters")
     add("--objective", choices=CHOICES, default="means", help="default: means; medoids is median --on-rows")
@@ -96,7 +88,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
 
 def _assign(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="from `fit --model`, or from the Results page")
-    parser.add_argument("file", type=Path, metavar="FILE", help=_TABLE)
+    parser.add_argument("file", type=_table, metavar="FILE", help=f"{_TABLE}; - reads standard input")
     parser.add_argument("--labels", type=Path, required=True, metavar="OUT", help="the file to write: .csv or .xlsx")
     _reading(parser)
 
@@ -109,6 +101,10 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--decimal", type=lambda mark: _DECIMALS.get(mark, mark), metavar="point|comma", help="the decimal mark")
     add("--header", type=_header, metavar="ROW|none", help="the row with the column names, from 1")
     add("--keep-totals", action="store_true", help="cluster rows that look like totals too")
+
+
+def _table(text: str) -> Path:
+    return STDIN if text == "-" else Path(text)
 
 
 def _header(text: str) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from explorer_core.cli.arguments import reading
-from explorer_core.cli.progress import Progress
+from explorer_core.cli.progress import progress
+from explorer_core.cli.streams import show, table_bytes
 from explorer_core.errors import InputError
 from explorer_core.export.assigning import assign_file
 from explorer_core.export.labels import Labelled
@@ -18,13 +19,13 @@ from explorer_core.readers.read import file_bytes
 def assign(options: argparse.Namespace) -> None:
     check_outputs([options.labels], [options.model, options.file])
     excel = wants_excel(options.labels)
-    with Progress() as progress:
-        progress.say("Reading the table", logged=False)
+    with progress() as say:
+        say("Reading the table")
         model = read_model(file_bytes(options.model))
-        assigned = assign_file(model, file_bytes(options.file), options.file.name, reading(options))
-        progress.say("Writing the labels")
+        assigned = assign_file(model, table_bytes(options.file), options.file.name, reading(options))
+        say("Writing the labels")
         write_all({options.labels: label_pieces(assigned.labelled, excel)})
-    print(assigned.sentence, *(f"- {note}" for note in assigned.notes), sep="\n")
+    show("\n- ".join([assigned.sentence, *assigned.notes]))
 
 
 def wants_excel(path: Path) -> bool:

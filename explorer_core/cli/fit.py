@@ -13,7 +13,8 @@ from explorer_core import phrases
 from explorer_core.cli import summary
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.assign import label_pieces, wants_excel
-from explorer_core.cli.progress import Progress
+from explorer_core.cli.progress import Say, progress
+from explorer_core.cli.streams import show, table_bytes
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
@@ -22,7 +23,7 @@ from explorer_core.export.saved_model import model_json
 from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.readers.read import file_bytes, read_table
+from explorer_core.readers.read import read_table
 from explorer_core.readers.table import Table, tidy
 from explorer_core.solvers.fit import fitting
 
@@ -37,21 +38,21 @@ def fit(options: argparse.Namespace) -> None:
     outputs = [path for path in (options.labels, options.model, options.report, options.certificate) if path]
     check_outputs(outputs, [options.file])
     excel = bool(options.labels) and wants_excel(options.labels)
-    with Progress() as progress:
-        progress.say("Reading the table", logged=False)
-        table = read_table(file_bytes(options.file), options.file.name, reading(options))
+    with progress() as say:
+        say("Reading the table")
+        table = read_table(table_bytes(options.file), options.file.name, reading(options))
         if excel:
             check_fits_excel(table)
         dataset = prepare(table, _choices(options, table))
-        result = _solved(dataset, options, progress)
-        proof = None if options.prove is None else _proven(result, options, progress)
+        result = _solved(dataset, options, say)
+        proof = None if options.prove is None else _proven(result, options, say)
         result = proof.result if proof else result
-        progress.say("Writing the results")
+        say("Writing the results")
         write_all(_files(dataset, result, proof, options, excel))
     if options.json:
-        print(json.dumps(summary.facts(dataset, result, proof)))
+        show(json.dumps(summary.facts(dataset, result, proof)))
     else:
-        print(summary.text(dataset, result, proof, outputs))
+        show(summary.text(dataset, result, proof, outputs))
 
 
 def _choices(options: argparse.Namespace, table: Table) -> Choices:
@@ -71,24 +72,24 @@ def _names(text: str, table: Table) -> tuple[str, ...]:
     return tuple(filter(None, names))
 
 
-def _solved(dataset: Dataset, options: argparse.Namespace, progress: Progress) -> Clustering:
+def _solved(dataset: Dataset, options: argparse.Namespace, say: Say) -> Clustering:
     doing = f"Clustering {phrases.count(len(dataset.X), 'row')}"
     steps = fitting(Problem.checked(dataset.X, options.k, options.objective, options.on_rows), options.seed)
     with closing(steps):
         while True:
             try:
-                progress.say(f"{doing}: the lowest cost so far is {phrases.number(next(steps).cost)}")
+                say(f"{doing}: the lowest cost so far is {phrases.number(next(steps).cost)}")
             except StopIteration as end:
                 return end.value
 
 
-def _proven(result: Clustering, options: argparse.Namespace, progress: Progress) -> "Proof":
+def _proven(result: Clustering, options: argparse.Namespace, say: Say) -> "Proof":
     """A proof about the cheapest clustering known at its end."""
     from explorer_core.proofs.prover import within
 
     with closing(within(result, options.prove, scheduler=options.scheduler)) as proofs:
         for proof in proofs:
-            progress.say(f"Proving: the gap is at most {phrases.gap(proof.gap)}")
+            say(f"Proving: the gap is at most {phrases.gap(proof.gap)}")
     if not proof.improved:
         return proof
     note = f"The proof found this clustering, which is cheaper than the search's {phrases.number(result.cost, 8)}."

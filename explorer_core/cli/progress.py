@@ -1,44 +1,38 @@
-"""Progress on standard error: one line that is rewritten on a terminal, and a line now and then in a log."""
+"""Progress on standard error: one changing line on a terminal, and a line now and then in a log."""
 
-import shutil
 import sys
-import threading
 import time
-from types import TracebackType
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-LOG_EVERY = 5.0  # seconds
+from explorer_core.cli.streams import tell
+
+LOG_EVERY = 5.0  # seconds; quick work, and a file that is refused, leave no line of progress in a log
+
+Say = Callable[[str], None]
 
 
-class Progress:
-    """Shows the latest of what it was told. A thread does so, as one step of the work may take seconds."""
+@contextmanager
+def progress() -> Iterator[Say]:
+    """Gives a function to call with what is being done now."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield _Log().say
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as line:
+        task = line.add_task("", total=None)
+        yield lambda doing: line.update(task, description=doing)
+
+
+class _Log:
     def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
-        self._doing, self._shown = "", 0
-        self._done = threading.Event()
-        self._thread = threading.Thread(target=self._show, daemon=True)
+        self.start = self.latest = time.monotonic()
 
-    def __enter__(self) -> "Progress":
-        self._thread.start()
-        return self
-
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self._done.set()
-        self._thread.join()
-        if self._shown:
-            print("\r" + " " * self._shown + "\r", end="", file=sys.stderr, flush=True)
-
-    def say(self, doing: str, logged: bool = True) -> None:
-        """Reading is not `logged`: a log of a refused file holds the one sentence that says why."""
-        self._doing = doing if logged or self._terminal else ""
-
-    def _show(self) -> None:
-        start = time.monotonic()
-        while not self._done.wait(0.5 if self._terminal else LOG_EVERY):
-            line = f"{self._doing} ({time.monotonic() - start:.0f} s)"
-            if self._terminal:
-                line = line[: shutil.get_terminal_size().columns - 1].ljust(self._shown)
-                self._shown = len(line)
-                print("\r" + line, end="", file=sys.stderr, flush=True)
-            elif self._doing:
-                print(line, file=sys.stderr, flush=True)
+    def say(self, doing: str) -> None:
+        now = time.monotonic()
+        if now - self.latest >= LOG_EVERY:
+            self.latest = now
+            tell(f"{doing} ({now - self.start:.0f} s)")

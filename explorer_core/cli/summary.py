@@ -52,7 +52,7 @@ def text(dataset: Dataset, result: Clustering, proof: "Proof | None", written: S
 
 
 def _sites(dataset: Dataset, result: Clustering) -> list[str]:
-    more = ["…"] * (len(dataset.names) > _SHOWN)
+    more = ["…"] if len(dataset.names) > _SHOWN else []
     rows = [["cluster", "size", *(quoted(name, 24)[1:-1] for name in dataset.names[:_SHOWN]), *more]]
     for j, site in enumerate(dataset.sites_in_units(result)):
         rows.append([str(j + 1), f"{result.sizes[j]:,}", *map(phrases.number, site[:_SHOWN]), *more])

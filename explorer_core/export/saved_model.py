@@ -1,16 +1,19 @@
 """A saved model: versioned JSON with the preparation, the sites and their names. docs/files.md has the format."""
 
+import codecs
 import json
+import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, Literal, TypeVar
 
+import msgspec
 import numpy as np
 
 from explorer_core import limits
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.transform import LOGS, MAX_CODES, Feature, Transform
+from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
 from explorer_core.problem.clustering import Clustering
@@ -18,8 +21,37 @@ from explorer_core.readers.table import Reading
 
 FORMAT, VERSION = "cluster-explorer model", 1
 MAX_MODEL_BYTES = 2**27
-_MOST_NUMBERS = 5_000_000  # JSON's "[],[]," takes twenty times its size in memory, so commas are counted first
-_READING_TYPES = {"sheet": str, "encoding": str, "separator": str, "decimal": str, "header": int, "keep_totals": bool}
+_MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory, so commas are counted first
+_LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
+
+_Number = Annotated[float, msgspec.Meta(ge=-_LARGEST, le=_LARGEST)]
+_Part = TypeVar("_Part")
+
+
+class _Heading(msgspec.Struct):
+    """What is read first, as a later version may have changed all the rest."""
+
+    format: str = ""
+    version: int = 0
+
+
+class _SavedFeature(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    column: str
+    level: str | None = None
+    fill: _Number | None = None
+    log: Literal["log", "log1p"] | None = None
+    centre: _Number
+    spread: Annotated[float, msgspec.Meta(gt=0, le=_LARGEST)]
+
+
+class _SavedModel(msgspec.Struct):
+    """The entries that labelling needs. One that a version adds has a default, so that earlier files still open."""
+
+    reading: Reading
+    missing_codes: Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
+    names: tuple[str, ...]
+    features: Annotated[list[_SavedFeature], msgspec.Meta(min_length=1)]
+    sites: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +72,7 @@ class Model:
 
 def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
     model = Model.of(dataset, result, names)
+    features = msgspec.convert(model.transform.features, list[_SavedFeature], from_attributes=True)
     saved = {
         "format": FORMAT,
         "version": VERSION,
@@ -49,7 +82,7 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "reading": _given(model.reading),
         "missing_codes": model.transform.missing_codes,
         "names": model.names,
-        "features": [_given(feature) for feature in model.transform.features],
+        "features": msgspec.to_builtins(features),
         "sites": model.sites.tolist(),
     }
     entries = [f"  {json.dumps(key)}: {_one_a_line(value)}" for key, value in saved.items()]
@@ -60,25 +93,37 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
 
 def read_model(content: bytes) -> Model:
     _check_size(content)
+    heading = _decoded(content, _Heading)
+    if heading.format != FORMAT:
+        raise InputError("The model is JSON, but not a model that Cluster Explorer saved.")
+    if heading.version < 1:
+        raise _damaged("version")
+    if heading.version > VERSION:
+        raise InputError("The model was saved by a later release of Cluster Explorer: upgrade to open it.")
+    saved = _decoded(content, _SavedModel)
+    if len(saved.sites) > limits.MAX_K or len(saved.features) > limits.MAX_COLUMNS:
+        raise InputError(f"The model has more than {limits.MAX_K:,} sites or {limits.MAX_COLUMNS:,} columns.")
+    if any(len(site) != len(saved.features) for site in saved.sites):
+        raise _damaged("sites")
+    if len(saved.names) != len(saved.sites):
+        raise _damaged("names")
+    features = tuple(Feature(**msgspec.structs.asdict(feature)) for feature in saved.features)
+    return Model(Transform(features, saved.missing_codes), np.array(saved.sites), saved.names, saved.reading)
+
+
+def _decoded(content: bytes, part: type[_Part]) -> _Part:
     try:
-        saved = json.loads(content)
+        return msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=part)
+    except msgspec.ValidationError as error:
+        if entry := re.search(r"at `\$\.(\w+)", str(error)) or re.search(r"field `(\w+)`", str(error)):
+            raise _damaged(entry[1]) from None
+        raise InputError("The model is JSON, but not a model that Cluster Explorer saved.") from None
     except (ValueError, RecursionError):
         raise InputError("The model is not a saved model: it is not JSON, or it is cut off.") from None
-    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise InputError("The model is JSON, but not a model that Cluster Explorer saved.")
-    _require(type(saved.get("version")) is int and saved["version"] >= 1, "version")
-    if saved["version"] > VERSION:
-        raise InputError("The model was saved by a later release of Cluster Explorer: upgrade to open it.")
-    features, sites, names = (_filled_list(saved.get(key), key) for key in ("features", "sites", "names"))
-    if len(sites) > limits.MAX_K or len(features) > limits.MAX_COLUMNS:
-        raise InputError(f"The model has more than {limits.MAX_K:,} sites or {limits.MAX_COLUMNS:,} columns.")
-    rows = (_filled_list(site, "sites") for site in sites)
-    _require(all(len(row) == len(features) and all(map(_is_number, row)) for row in rows), "sites")
-    _require(len(names) == len(sites) and all(map(_is_text, names)), "names")
-    codes: Any = saved.get("missing_codes")
-    _require(isinstance(codes, list) and len(codes) <= MAX_CODES and all(map(_is_number, codes)), "missing_codes")
-    preparation = Transform(tuple(map(_feature, features)), tuple(map(float, codes)))
-    return Model(preparation, np.array(sites, dtype=float), tuple(names), _reading(saved.get("reading")))
+
+
+def _damaged(entry: str) -> InputError:
+    return InputError(f"The model is damaged: its entry “{entry}” is missing or wrong.")
 
 
 def _check_size(content: bytes) -> None:
@@ -86,52 +131,11 @@ def _check_size(content: bytes) -> None:
         raise InputError(f"The model is past the limit of {MAX_MODEL_BYTES >> 20} MB and {_MOST_NUMBERS:,} numbers.")
 
 
-def _given(record: Any) -> dict[str, Any]:
-    return {key: value for key, value in asdict(record).items() if value is not None and value is not False}
+def _given(reading: Reading) -> dict[str, Any]:
+    return {key: value for key, value in asdict(reading).items() if value is not None and value is not False}
 
 
 def _one_a_line(value: Any) -> str:
     if not isinstance(value, list):
         return json.dumps(value)
     return "[\n" + ",\n".join(f"    {json.dumps(item)}" for item in value) + "\n  ]"
-
-
-def _feature(saved: Any) -> Feature:
-    known = {field.name for field in fields(Feature)}
-    _require(isinstance(saved, dict) and {"column", "centre", "spread"} <= saved.keys() <= known, "features")
-    feature = Feature(**saved)
-    _require(
-        _is_text(feature.column)
-        and (feature.level is None or _is_text(feature.level))
-        and (feature.fill is None or _is_number(feature.fill))
-        and feature.log in (None, *LOGS)
-        and _is_number(feature.centre)
-        and _is_number(feature.spread)
-        and feature.spread > 0,
-        "features",
-    )
-    fill = None if feature.fill is None else float(feature.fill)
-    return Feature(feature.column, feature.level, fill, feature.log, float(feature.centre), float(feature.spread))
-
-
-def _reading(saved: Any) -> Reading:
-    _require(isinstance(saved, dict) and all(type(v) is _READING_TYPES.get(key) for key, v in saved.items()), "reading")
-    return Reading(**saved)
-
-
-def _filled_list(value: Any, key: str) -> list[Any]:
-    _require(isinstance(value, list) and len(value) > 0, key)
-    return value
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) <= 10 * limits.MAX_MAGNITUDE
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and value == value.encode(errors="replace").decode()
-
-
-def _require(holds: bool, key: str) -> None:
-    if not holds:
-        raise InputError(f"The model is damaged: its entry “{key}” is missing or wrong.")

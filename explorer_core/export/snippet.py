@@ -68,7 +68,7 @@ def _settings(dataset: Dataset) -> dict[str, Any]:
 def _option(key: str, value: Any) -> list[str]:
     flag = "--" + key.replace("_", "-")
     if isinstance(value, bool):
-        return [flag] * value
+        return [flag] if value else []
     if isinstance(value, list):
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(value)

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -7,6 +8,7 @@ import threading
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from explorer_core import InputError, cluster
@@ -160,7 +162,7 @@ def test_the_scheduler_reaches_the_proof(fit, monkeypatch):
         ("fit in.csv -k 0", "at least 1"),
         ("fit in.csv -k 5", "only 4 distinct points"),
         ("fit in.csv -k 2 --seed -1", "seed"),
-        ("fit in.csv -k 2 --objective mode", "--objective cannot be"),
+        ("fit in.csv -k 2 --objective mode", "--objective: invalid choice"),
         ("fit in.csv -k 2 --columns z", "no column “z”"),
         ("fit in.csv -k 2 --prove nan", "seconds"),
         ("fit in.csv -k 2 --header top", "row number"),
@@ -176,10 +178,9 @@ def test_the_scheduler_reaches_the_proof(fit, monkeypatch):
         ("verify absent", "cannot be read"),
         ("app absent.csv", "cannot be read"),
         ("app --port 99999", "65535"),
-        ("cluster", "There is no command"),
-        ("fit in.csv -k x", "-k must be a whole number"),
-        ("fit in.csv -k", "-k needs a value"),
-        ("fit in.csv", "This command needs -k"),
+        ("cluster", "invalid choice"),
+        ("fit in.csv -k", "-k: expected one"),
+        ("fit in.csv", "required: -k"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_changes_nothing(run, folder, line, cause):
@@ -255,6 +256,63 @@ def test_long_work_shows_progress_and_stops_cleanly_on_ctrl_c(folder):
     assert (child.returncode, out, err.splitlines()[-1]) == (130, "", "Stopped.")
     assert "Traceback" not in err
     assert [path.name for path in folder.iterdir()] == ["in.csv"]
+
+
+@posix
+def test_sigterm_leaves_no_worker_and_no_half_file(folder):
+    script = """
+import os, sys, time
+from explorer_core.cli import main
+from explorer_core.export.labels import Labelled
+from explorer_core.runtime import pools
+
+def stall(self):
+    yield b"x,y"
+    with pools.local() as workers:
+        workers.submit(time.sleep, 600)
+        print("writing", flush=True)
+        time.sleep(600)
+
+Labelled.csv = stall
+sys.exit(main())
+"""
+    with python("-c", script, "fit", "in.csv", "-k", "2", "--labels", "out.csv") as child:
+        assert child.stdout.readline() == "writing\n"
+        workers = psutil.Process(child.pid).children(recursive=True)
+        assert workers
+        assert len(list(folder.glob(".*.part"))) == 1
+        child.terminate()
+        err = child.stderr.read()  # ends only when the workers, which share it, have gone too
+    assert (child.returncode, err) == (143, "Stopped.\n")
+    assert [path.name for path in folder.iterdir()] == ["in.csv"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("line", ["fit in.csv -k 2", "--help"])
+def test_a_full_or_closed_standard_output_is_a_sentence(run, monkeypatch, line):
+    with Path("/dev/full").open("w") as full:
+        monkeypatch.setattr(sys, "stdout", full)
+        assert run(line) == (2, "", "Standard output cannot be written: No space left on device.\n")
+    monkeypatch.setattr(sys, "stdout", None)
+    status, _, err = run(line)
+    assert (status, err.splitlines()[-1]) == (2, "Standard output cannot be written: it is closed.")
+
+
+def test_a_dash_reads_standard_input(run, monkeypatch):
+    for line in ("fit - -k 2 --model m.json --labels fitted.csv", "assign m.json - --labels assigned.csv"):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(GAPPY.encode())))
+        assert "4 of 5 rows of “stdin”" in run(line)[1]
+    assert Path("assigned.csv").read_text() == Path("fitted.csv").read_text()
+    Path("-").write_text("x\n1\n2")
+    assert "2 of 2 rows" in run("fit ./- -k 1")[1]
+
+
+def test_a_terminal_is_shown_the_progress(run, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    status, out, err = run("fit in.csv -k 2 --json")
+    assert (status, json.loads(out)["k"]) == (0, 2)
+    assert "Writing the results" in err
 
 
 def test_python_dash_m_under_an_ascii_locale():
