@@ -5,7 +5,7 @@ import streamlit as st
 from explorer_core.errors import InputError
 from explorer_core.ui import address, demo, sidebar
 from explorer_core.ui.widgets import live, page
-from explorer_core.ui.widgets.canvas import WEB, preload
+from explorer_core.ui.widgets.canvas import WEB, modules_route
 
 # File, title and address. An address unlike the file's name keeps Streamlit from running a page without this frame.
 PAGES = (
@@ -30,7 +30,6 @@ def main() -> None:
         arrival = address.arrive()
         with st.container(key="unseen"):
             address.show(current.title)
-            preload()
         if current.title != presentation.title:
             with st.sidebar:
                 with st.container():  # its length varies, and the controls below must keep their places
@@ -48,7 +47,7 @@ def main() -> None:
 
 
 # An app object, so that a link straight to a page runs `main` too.
-app = st.App(main)
+app = st.App(main, routes=[modules_route()])
 
 if __name__ == "__main__":
     main()

@@ -41,8 +41,7 @@ def frames(browser: Browser) -> None:
         for n, d in ((10_000, 2), (100_000, 2), (100_000, 10)):
             tab = _open(browser, f"{url}/?data=blobs&n={n}&dimensions={d}&groups=8&k=8&separation=3")
             tab.get_by_role("button", name="Certificate").wait_for()
-            _rate(tab, "s.player.jump(0)", "")  # at its first rest, the page loads the other pages' scripts
-            idle = _rate(tab, "", "")
+            idle = _rate(tab, "s.player.jump(0)", "")
             playing = _rate(tab, "s.player.toggle()", "s.player.playing || s.player.toggle()")
             dragging = _rate(tab, "const carry = s.hands.grab(0)", "carry([Math.cos(i / 20), Math.sin(i / 20)])")
             row(f"{n:,} × {d}", f"{idle:.0f}", f"{playing:.0f}", f"{dragging:.0f}")

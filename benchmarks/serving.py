@@ -26,15 +26,17 @@ def streamlit_run(script: Path = ROOT / "app.py") -> list[str]:
 
 
 @contextmanager
-def serve(command: Sequence[str] = (), **options: Any) -> Iterator[tuple[str, int]]:
-    """Run a command that ends in its port option, the app by default. Gives its address and process ID."""
+def serve(command: Sequence[str] = (), base: str = "", **options: Any) -> Iterator[tuple[str, int]]:
+    """Run a command that ends in its port option, the app by default. Gives its address, which ends in the `base`
+    path that the command sets, and its process ID.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "cwd": ROOT}
     server = subprocess.Popen([*(command or streamlit_run()), str(port)], **(quiet | options))
     try:
-        url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 120
+        url, deadline = f"http://127.0.0.1:{port}{base}", time.monotonic() + 120
         while not _answers(url):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError("The server did not start.")

@@ -36,6 +36,30 @@ def server(browser):
 
 
 @pytest.fixture(scope="session")
+def call_script(browser, server):
+    """`call_script(["cost"], "(squared) => totalOf(squared, MEANS)", [1, 4])` calls a function in the browser, with
+    the exports of these modules of web/ in scope.
+    """
+    from explorer_core.ui.widgets.canvas import modules_folder
+
+    tab = browser.new_page()
+    tab.goto(f"{server}/_stcore/health")
+
+    def call(modules, function, *args):
+        addresses = [f"/{modules_folder()}/{name}.js" for name in modules]
+        return tab.evaluate(
+            """async ([addresses, source, args]) => {
+                const scope = Object.assign({}, ...(await Promise.all(addresses.map((address) => import(address)))));
+                return new Function("scope", `with (scope) return ${source}`)(scope)(...args);
+            }""",
+            [addresses, function, list(args)],
+        )
+
+    yield call
+    tab.close()
+
+
+@pytest.fixture(scope="session")
 def window_with(browser):
     """One window for each set of options, so that Streamlit's scripts are fetched and compiled once."""
     windows = {}

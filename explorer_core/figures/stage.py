@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from explorer_core.geometry.projection import View, sample_rows
 from explorer_core.geometry.rotation import Rotation, rotation_for
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 
 MAX_POINTS = 100_000
 _MAX_NUMBERS = 1_250_000  # the browser passes over all the coordinates at each frame of a drag
@@ -61,13 +62,18 @@ def run(result: Clustering, shown: Space) -> dict[str, Any]:
     return {
         "k": result.k,
         "onRows": result.on_rows,
-        "objective": {name: value for name, value in asdict(result.problem.objective).items() if name != "best_site"}
-        | ({"site": "the best row for its cluster"} if result.on_rows else {}),
+        "objective": objective(result.problem),
         "sites": np.vstack([shown.rotation.turn(step.sites) for step in result.steps]),
         "costs": np.array([step.cost for step in result.steps]),
         "kinds": [step.kind for step in result.steps],
         "ending": "The lowest cost that the search found." if searched else "Lloyd has come to rest.",
     }
+
+
+def objective(problem: Problem) -> dict[str, Any]:
+    """What the browser needs to work out a cost, and to say where a site goes."""
+    site = "the best row for its cluster" if problem.on_rows else problem.objective.site
+    return {"power": problem.objective.power, "combine": problem.objective.combine, "site": site}
 
 
 def category(dataset: Dataset, column: str, rows: Ints) -> dict[str, Any]:

@@ -14,7 +14,7 @@ def app_path() -> Path:
 
 def launch(file: Path | None, host: str, port: int | None, browser: bool) -> int:
     """Serve the app until Ctrl-C. The other options are in `.streamlit/config.toml`, beside `app.py`."""
-    from streamlit.web.cli import main
+    from explorer_core.ui.streamlit_internals import run_command
 
     if file:
         os.environ[FILE_VARIABLE] = str(file.resolve())
@@ -23,4 +23,4 @@ def launch(file: Path | None, host: str, port: int | None, browser: bool) -> int
     options = [f"--server.address={host}", f"--browser.serverAddress={shown}"]
     options += [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
-    return main(["run", str(app_path()), *options], standalone_mode=False) or 0
+    return run_command(["run", str(app_path()), *options])

@@ -6,36 +6,38 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from scipy.optimize import minimize
 
 from explorer_core import cluster, voronoi
+from explorer_core.figures import stage
 from explorer_core.lessons.post_office import box_around, most_comparisons, slabs
 from explorer_core.problem.distances import nearest
-from explorer_core.problem.objectives import CHOICES, resolve
-from explorer_core.ui.widgets.canvas import script
+from explorer_core.problem.objectives import CHOICES
 
 POINTS = np.random.default_rng(0).normal(size=(60, 2))
 
 
 @pytest.fixture
-def run(browser):
-    """`run("duals", "(a, b) => …", a, b)` calls a function where that lesson's scripts are in scope."""
-    tab = browser.new_page()
-
-    def call(name, function, *args):
-        source = script("lessons/lesson", f"lessons/{name}").replace("export default", "")
-        return tab.evaluate(f"(args) => {{ {source}\nreturn ({function})(...args); }}", list(args))
-
-    yield call
-    tab.close()
+def run(call_script):
+    """`run("duals", "(a, b) => …", a, b)` calls a function where that lesson's exports are in scope."""
+    return lambda name, function, *args: call_script(["diagram", f"lessons/{name}"], function, *args)
 
 
 def test_the_browser_s_lloyd_ends_where_python_s_does(run):
     for choice in CHOICES:
-        (objective, on_rows), result = resolve(choice), cluster(POINTS, 3, choice, init=POINTS[:3])
+        result = cluster(POINTS, 3, choice, init=POINTS[:3])
         solve = "(X, start, how) => { const S = lloyd(X, start, how); return [S, costOf(X, S, how.objective)]; }"
-        how = {"objective": objective, "onRows": on_rows}
+        how = {"objective": stage.objective(result.problem), "onRows": result.on_rows}
         sites, cost = run("solve", solve, POINTS.tolist(), POINTS[:3].tolist(), how)
         assert (np.array(sites), cost) == (pytest.approx(result.sites, abs=1e-3), pytest.approx(result.cost))
+
+
+@pytest.mark.parametrize("power", [1.5, 3, 4])
+def test_the_browser_finds_the_best_site_for_any_power(run, power):
+    skewed = np.exp(POINTS)
+    best = minimize(lambda site: (np.linalg.norm(skewed - site, axis=1) ** power).sum(), skewed.mean(axis=0))
+    how = {"objective": {"power": power, "combine": "sum"}, "onRows": False}
+    assert run("solve", "lloyd", skewed.tolist(), [[0, 0]], how) == [pytest.approx(best.x, abs=1e-4)]
 
 
 def test_every_search_finds_the_nearest_site_in_few_comparisons(run):

@@ -15,7 +15,6 @@ from explorer_core.ui.settings import DRAWING
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import canvas
 
-_SCRIPTS = [f"stage/{name}" for name in ("measure", "run", "axes", "picture", "player", "hands", "input")]
 _PLANES = {"principal": "Principal components", "columns": "Two columns", "sites": "The plane through the sites"}
 _BEGINNINGS = {
     "k-means++": "k-means++ draws rows, favouring those far from the sites so far.",
@@ -58,7 +57,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         "category": colour and state.remember("category", colour, lambda: stage.category(dataset, colour, space.rows)),
         "presenting": presenting,
     }
-    canvas("stage", data, key="stage", needs=_SCRIPTS, on_edit=partial(stage_edits.take, space))
+    canvas("stage", data, key="stage", on_edit=partial(stage_edits.take, space))
     if refused := st.session_state.pop("drawing refused", ""):
         page.problem(refused)
 

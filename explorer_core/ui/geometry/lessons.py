@@ -42,7 +42,7 @@ def post_office() -> None:
                 f"{phrases.count(d, 'column')}. In many dimensions no known exact search does much better.",
             }[mode]
         )
-    lesson("post_office", data | {"key": f"{key} {mode}", "mode": mode}, needs=("locate",))
+    lesson("post_office", data | {"key": f"{key} {mode}", "mode": mode})
     if mode == "scan":
         more = f"{fits.view().sentence} The query lies in this plane." if d > 2 else "Try data with more columns."
         page.caption(f"{_origin(k, count)} {more}")
@@ -57,7 +57,7 @@ def duals() -> None:
     )
     count = _how_many()
     sites = more_sites(plane.sites, plane.points, count)
-    lesson("duals", {"key": f"{key} {count}", "sites": sites, "axes": plane.axes}, needs=("solve",))
+    lesson("duals", {"key": f"{key} {count}", "sites": sites, "axes": plane.axes})
     about_plane(plane, _origin(len(sites), count))
 
 
@@ -108,7 +108,7 @@ def three_residuals() -> None:
         "regression": asdict(along_y),
         "pca": asdict(square_on),
     }
-    lesson("residuals", data, needs=("solve",))
+    lesson("residuals", data)
     about_plane(
         plane,
         "Turn the line and try to beat the dashed one. A holds the centred points; A₁ is the nearest rank-1 matrix.",

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.figures import stage
 from explorer_core.lessons import objectives_contrast
 from explorer_core.lessons.excerpt import Flat
 from explorer_core.problem.clustering import Clustering
@@ -40,7 +41,7 @@ def outlier() -> None:
         solutions = [_described(after) | {"calm": before.sites} for before, after in zip(calm, disturbed, strict=True)]
         corners = np.vstack([plane.points, 1.2 * start])
         data = {"key": key, "points": plane.points, "outlier": where, "solutions": solutions, "corners": corners}
-        lesson("outlier", data | {"searching": job.running}, needs=("solve",), on_edit=moved)
+        lesson("outlier", data | {"searching": job.running}, on_edit=moved)
 
     live.live(job, draw)
     about_plane(plane, "Drag the outlier. Hollow dots are the sites without it.")
@@ -63,7 +64,7 @@ def landscape() -> None:
     held = f"Hold {phrases.count(found[0].k - 1, 'site')} still and move one" if found[0].k > 1 else "Move the one site"
     page.headline(f"{held}: the stronger the purple, the lower the cost with the site there.")
     data = {"key": key, "points": plane.points, "solutions": [_described(result) for result in found]}
-    lesson("landscape", data, needs=("solve",))
+    lesson("landscape", data)
     about_plane(
         plane,
         "Drag any site. Lloyd only walks downhill, so a second hollow can trap it. Under k-center, a site that does "
@@ -77,7 +78,7 @@ def why_the_mean() -> None:
     page.headline(
         f"At the mean, Σ r² is {least}. Moving the site by δ adds {len(plane.points)} ‖δ‖², so no place is better."
     )
-    lesson("mean", {"key": key, "points": plane.points, "axes": plane.axes}, needs=("solve",))
+    lesson("mean", {"key": key, "points": plane.points, "axes": plane.axes})
     about_plane(plane, "k-means does this for each cluster.")
     with st.expander("The algebra"):
         st.latex(
@@ -108,7 +109,7 @@ def _solutions(most: int) -> tuple[Flat, str, Sequence[Clustering]]:
 def _described(result: Clustering) -> dict[str, Any]:
     return {
         "title": result.problem.title,
-        "objective": result.objective,
+        "objective": stage.objective(result.problem),
         "onRows": result.on_rows,
         "formula": result.problem.objective.formula,
         "sites": result.sites,

@@ -1,4 +1,8 @@
+// @ts-nocheck
 // The best cost and the proven bound closing in on each other, over the seconds of a proof.
+
+import { component, formatNumber, PALETTE, rowsOf } from "./kit.js";
+import { Plot } from "./plot.js";
 
 export default component((root) => {
   let data = null;

@@ -1,8 +1,9 @@
+// @ts-nocheck
 // Voronoi cells and Delaunay edges, quick enough for every frame. geometry/diagram.py is their reference.
 // Sites are [x, y, …]. Site j scores |p − site|² + offsets[j]; offsets of 0 give the plain diagram.
 
 /** Per site, the corners of its cell within box = [x0, y0, x1, y1]. */
-function powerCells(sites, box, offsets = sites.map(() => 0)) {
+export function powerCells(sites, box, offsets = sites.map(() => 0)) {
   const [x0, y0, x1, y1] = box;
   return sites.map(([x, y], i) => {
     // Everything is measured from the site, so that far-away coordinates do not cancel.
@@ -17,7 +18,7 @@ function powerCells(sites, box, offsets = sites.map(() => 0)) {
 }
 
 /** The pairs of sites whose cells share a border of some length, in view or not. */
-function delaunayEdges(sites, offsets = sites.map(() => 0)) {
+export function delaunayEdges(sites, offsets = sites.map(() => 0)) {
   const edges = [];
   for (let i = 0; i < sites.length; i++) {
     const planes = sites.map((_, j) => halfPlane(sites, offsets, i, j));
@@ -53,7 +54,7 @@ function bordersOn(planes, i, j) {
 }
 
 /** The part of a convex polygon where a·x + b·y ≤ c. */
-function clipPolygon(polygon, a, b, c) {
+export function clipPolygon(polygon, a, b, c) {
   if (polygon.every(([x, y]) => a * x + b * y <= c)) return polygon;
   const kept = [];
   polygon.forEach((from, i) => {

@@ -1,6 +1,9 @@
+// @ts-nocheck
 // A canvas that shows a plane at equal scale on both axes, with the marks and the pointer handling that pictures share.
 
-class Plot {
+import { clamp, colourOf, el, PALETTE, themeOf } from "./kit.js";
+
+export class Plot {
   /** `draw(plot)` paints one frame. Put `plot.node` in the page and give it a height in CSS. */
   constructor(draw, label = "") {
     this.canvas = el("canvas", { role: "img", "aria-label": label });
@@ -194,7 +197,7 @@ class Plot {
 }
 
 /** The smallest box around points that are `stride` numbers each. */
-function boundsOf(flat, stride = 2) {
+export function boundsOf(flat, stride = 2) {
   let [x0, y0, x1, y1] = [Infinity, Infinity, -Infinity, -Infinity];
   for (let at = 0; at < flat.length; at += stride) {
     x0 = Math.min(x0, flat[at]); x1 = Math.max(x1, flat[at]);
@@ -205,7 +208,7 @@ function boundsOf(flat, stride = 2) {
 
 const channelsOf = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 
-function pixelOf(hex, alpha) {
+export function pixelOf(hex, alpha) {
   const [r, g, b] = channelsOf(hex);
   return ((alpha << 24) | (b << 16) | (g << 8) | r) >>> 0;
 }

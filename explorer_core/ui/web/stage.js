@@ -1,4 +1,13 @@
+// @ts-nocheck
 // The stage: a run of Lloyd's loop to play, and a picture to take in hand. ui/stage.py feeds it.
+
+import { component, el, formatNumber, reducedMotion } from "./kit.js";
+import { boundsOf, Plot } from "./plot.js";
+import { Hands } from "./stage/hands.js";
+import { KEYS, listenToPointer, takeKey, zoomBy } from "./stage/input.js";
+import { drawFrame, MOST_LINES } from "./stage/picture.js";
+import { Player } from "./stage/player.js";
+import { Run } from "./stage/run.js";
 
 const TOOLS = {
   Sites: "Drag a site. Click to add or remove one.",

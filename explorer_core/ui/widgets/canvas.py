@@ -1,5 +1,6 @@
-"""Canvas components: plain JavaScript from `web/`, fed with NumPy arrays, answering with numbered edits."""
+"""Canvas components: ES modules from `web/`, fed with NumPy arrays, answering with numbered edits."""
 
+import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -8,21 +9,23 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
 from explorer_core.palette import BOUND, CLUSTERS, MUTED, ink
 
 WEB = Path(__file__).parents[1] / "web"
-KIT = ("kit", "diagram", "plot")
+_PALETTE = {"clusters": CLUSTERS, "inks": [ink(j) for j in range(len(CLUSTERS))], "muted": MUTED, "bound": BOUND}
 
 
 def canvas(
     name: str,
     data: Mapping[str, Any],
     key: str,
-    needs: Sequence[str] = (),
     on_edit: Callable[[Any], None] | None = None,
+    sheets: Sequence[str] = (),
 ) -> None:
-    """Mount `web/<name>.js`, after the kit and the scripts it `needs`, styled by `web/<name>.css` if there is one.
+    """Mount the default export of `web/<name>.js`, styled by the kit, these `sheets` and `web/<name>.css` if any.
 
     Arrays anywhere in `data` arrive flat, as Float64Array or Int32Array, with a `shape`. `on_edit` is called, before
     the page reruns, with the newest value that the script passed to `send`.
@@ -32,22 +35,13 @@ def canvas(
         if on_edit and (edit := _last_edit(key)):
             on_edit(edit["value"])
 
-    payload = pack({"data": data, "seen": _last_edit(key).get("number", 0)})
-    _component(name, tuple(needs))(key=key, data=payload, on_edit_change=edited)
+    payload = pack({"data": data, "seen": _last_edit(key).get("number", 0), "palette": _PALETTE})
+    _component(name, tuple(sheets))(key=key, data=payload, on_edit_change=edited)
 
 
-def preload() -> None:
-    """Have the browser load Streamlit's charts and tables while it is idle. On first use they take seconds."""
-    canvas("preload", {"scripts": _heavy_scripts()}, key="preload")
-
-
-def script(*names: str) -> str:
-    """The kit and these scripts as one module: a component's JavaScript cannot import its neighbours."""
-    colours = json.dumps(
-        {"clusters": CLUSTERS, "inks": [ink(j) for j in range(len(CLUSTERS))], "muted": MUTED, "bound": BOUND}
-    )
-    sources = [(WEB / f"{name}.js").read_text(encoding="utf-8") for name in (*KIT, *names)]
-    return "\n".join([f"const PALETTE = {colours};", *sources])
+def modules_route() -> Mount:
+    """Serves `web/` to the browser, under whatever base path the server has."""
+    return Mount("/{base:path}" + modules_folder(), StaticFiles(directory=WEB))
 
 
 def pack(data: Mapping[str, Any]) -> bytes:
@@ -68,10 +62,10 @@ def pack(data: Mapping[str, Any]) -> bytes:
 
 
 @cache
-def _heavy_scripts() -> list[str]:
-    """Should Streamlit rename these files, nothing is preloaded and a test says so."""
-    folder = Path(st.__file__).parent / "static" / "static" / "js"
-    return [path.name for name in ("PlotlyChart", "DataFrame") for path in folder.glob(f"{name}.*.js")]
+def modules_folder() -> str:
+    """Named after the modules' contents, so that no browser or proxy answers with those of another release."""
+    contents = b"".join(path.read_bytes() for path in sorted(WEB.rglob("*.js")))
+    return f"web-{hashlib.sha256(contents).hexdigest()[:12]}"
 
 
 def _last_edit(key: str) -> Mapping[str, Any]:
@@ -79,9 +73,10 @@ def _last_edit(key: str) -> Mapping[str, Any]:
 
 
 @cache
-def _component(name: str, needs: tuple[str, ...]) -> Callable[..., Any]:
-    sheets = [WEB / f"{sheet}.css" for sheet in ("kit", *needs, name)]
-    css = "\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets if sheet.exists())
-    return st.components.v2.component(
-        name.replace("/", "-"), html="<div data-root></div>", css=css, js=script(*needs, name)
-    )
+def _component(name: str, sheets: tuple[str, ...]) -> Callable[..., Any]:
+    paths = [WEB / f"{sheet}.css" for sheet in ("kit", *sheets, name)]
+    css = "\n".join(path.read_text(encoding="utf-8") for path in paths if path.exists())
+    # Streamlit runs this from a blob, which has no neighbours. The page's address has a proxy's prefix, if any.
+    address = f'new URL("{modules_folder()}/{name}.js", document.baseURI)'
+    js = f"const loaded = await import({address});\nexport default loaded.default;"  # one line would pass for a path
+    return st.components.v2.component(name.replace("/", "-"), html="<div data-root></div>", css=css, js=js)

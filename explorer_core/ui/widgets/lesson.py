@@ -1,6 +1,6 @@
 """What the lessons share: their switch, their points and their waiting."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -55,11 +55,9 @@ def await_state(job: Job[Any], at_once: bool = False) -> None:
         raise job.error
 
 
-def lesson(
-    name: str, data: Mapping[str, Any], needs: Sequence[str] = (), on_edit: Callable[[Any], None] | None = None
-) -> None:
+def lesson(name: str, data: Mapping[str, Any], on_edit: Callable[[Any], None] | None = None) -> None:
     """Mount `web/lessons/<name>.js`."""
-    canvas(f"lessons/{name}", data, name, [f"lessons/{script}" for script in ("lesson", *needs)], on_edit)
+    canvas(f"lessons/{name}", data, name, on_edit, sheets=["lessons/lesson"])
 
 
 def about_plane(plane: Flat, hint: str) -> None:

@@ -8,11 +8,10 @@ from functools import cache
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 from threadpoolctl import threadpool_limits
 
 from explorer_core.runtime.jobs import TRAFFIC, Job
+from explorer_core.ui.streamlit_internals import tab_is_open
 
 T = TypeVar("T")
 
@@ -30,7 +29,7 @@ def watch(
     job = peek(slot, inputs)
     if job is None:
         drop(slot)
-        job = Job(start(), seconds, patient, _tab_is_open())
+        job = Job(start(), seconds, patient, tab_is_open())
         _slots()[slot] = inputs, job
     st.session_state.setdefault("watched", set()).add(slot)
     job.run()
@@ -122,11 +121,3 @@ def _one_core_a_job() -> None:
 
 def _slots() -> dict[str, tuple[Hashable, Job[Any]]]:
     return st.session_state.setdefault("jobs", {})
-
-
-def _tab_is_open() -> Callable[[], bool]:
-    context = get_script_run_ctx()
-    if context is None or not runtime.exists():
-        return lambda: True
-    server, session = runtime.get_instance(), context.session_id
-    return lambda: bool(server.is_active_session(session))

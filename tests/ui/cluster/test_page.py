@@ -101,11 +101,6 @@ def test_the_view_can_be_two_columns_or_the_sites_plane_and_coloured_by_a_column
     assert "A PCA view" in canvas_data(app, "stage")["space"]["sentence"]
 
 
-def test_streamlits_heavy_scripts_are_found_for_preloading():
-    scripts = canvas_data(open_app(), "preload")["scripts"]
-    assert [script.split(".")[0] for script in scripts] == ["PlotlyChart", "DataFrame"]
-
-
 def test_a_mangled_link_opens_the_defaults_and_says_so():
     app = open_app(data="blob$", k="many")
     assert "could not be read (data, k)" in words(app, "notice")

@@ -1,12 +1,13 @@
 """The stage's scripts by themselves, against the Python that they mirror."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 from explorer_core import phrases
 from explorer_core.geometry.diagram import power_diagram
 from explorer_core.problem.distances import nearest
-from explorer_core.ui.widgets.canvas import script
 
 BOX = [-6, -5, 6, 5]
 RANDOM = np.random.default_rng(0)
@@ -21,11 +22,8 @@ LAYOUTS = {
 
 
 @pytest.fixture(scope="module")
-def call(browser):
-    tab = browser.new_page()
-    tab.add_script_tag(content=script("stage/measure", "stage/axes"))
-    yield lambda function, *args: tab.evaluate(f"(args) => ({function})(...args)", list(args))
-    tab.close()
+def call(call_script):
+    return partial(call_script, ["kit", "diagram", "stage/measure", "stage/axes"])
 
 
 def area(corners):

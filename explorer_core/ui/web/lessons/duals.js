@@ -1,7 +1,14 @@
+// @ts-nocheck
 // Voronoi and Delaunay as duals: a corner is a triangle's circumcentre, and no site lies inside that circle.
 
+import { delaunayEdges, powerCells } from "../diagram.js";
+import { colourOf, component, formatNumber, PALETTE, roundTicks, rowsOf } from "../kit.js";
+import { boundsOf } from "../plot.js";
+import { circumcircle, distance, handles, layOut, nearestTo, panel, pixelLine, plural } from "./lesson.js";
+import { meanOf } from "./solve.js";
+
 /** The Voronoi corners as {centre, radius, sites}: the empty circles through both ends of a Delaunay edge. */
-function cornersOf(sites, edges) {
+export function cornersOf(sites, edges) {
   const corners = new Map(), around = sites.map(() => []);
   for (const [i, j] of edges) { around[i].push(j); around[j].push(i); }
   for (const [i, j] of edges) {

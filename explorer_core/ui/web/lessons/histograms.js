@@ -1,4 +1,9 @@
+// @ts-nocheck
 // Each objective's residuals: as lines from the points to their sites, and as histograms on common bins.
+
+import { component, el, formatNumber, PALETTE, roundTicks, rowsOf } from "../kit.js";
+import { boundsOf } from "../plot.js";
+import { layOut, nearestTo, panel, pixelBox, pixelLine, sum } from "./lesson.js";
 
 const BINS = 16;
 

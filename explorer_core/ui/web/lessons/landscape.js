@@ -1,4 +1,11 @@
+// @ts-nocheck
 // The cost as a landscape over one site's position, with the other sites held where they are.
+
+import { totalOf } from "../cost.js";
+import { component, formatNumber, PALETTE, rowsOf } from "../kit.js";
+import { boundsOf, pixelOf } from "../plot.js";
+import { drawHandle, handles, layOut, nearestTo, panel, picture, squared } from "./lesson.js";
+import { costOf } from "./solve.js";
 
 const BANDS = 12;
 
@@ -6,13 +13,11 @@ const BANDS = 12;
 function landscape(plot, points, others, objective) {
   const columns = Math.ceil(plot.width / 2), rows = Math.ceil(plot.height / 2), costs = new Float64Array(columns * rows);
   const elsewhere = points.map((point) => Math.min(...others.map((site) => squared(point, site))));
+  const nearest = new Float64Array(points.length);
   for (let at = 0; at < costs.length; at++) {
     const site = plot.toWorld([2 * (at % columns) + 1, 2 * Math.floor(at / columns) + 1]);
-    for (let i = 0; i < points.length; i++) {
-      const term = Math.min(elsewhere[i], squared(points[i], site));
-      if (objective === "center") costs[at] = Math.max(costs[at], term);
-      else costs[at] += objective === "means" ? term : Math.sqrt(term);
-    }
+    for (let i = 0; i < points.length; i++) nearest[i] = Math.min(elsewhere[i], squared(points[i], site));
+    costs[at] = totalOf(nearest, objective);
   }
   const sorted = costs.slice().sort(), slopes = sorted.indexOf(sorted.at(-1)); // beyond these the site serves nobody
   const levels = Array.from({ length: BANDS }, (_, band) => sorted[Math.floor(slopes * ((band + 1) / BANDS) ** 2)]);

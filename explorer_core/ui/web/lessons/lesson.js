@@ -1,14 +1,18 @@
+// @ts-nocheck
 // What the teaching pictures share: titled panels, handles for mouse, touch and keyboard, and small plane geometry.
 
-const squared = (a, b) => (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2;
-const distance = (a, b) => Math.sqrt(squared(a, b));
-const sum = (terms) => terms.reduce((a, b) => a + b, 0);
-const argmin = (values) => values.reduce((best, value, i) => (value < values[best] ? i : best), 0);
-const nearestTo = (at, places) => argmin(places.map((place) => squared(at, place)));
-const plural = (n, one, many = `${one}s`) => `${n} ${n === 1 ? one : many}`;
+import { clamp, el } from "../kit.js";
+import { Plot } from "../plot.js";
+
+export const squared = (a, b) => (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2;
+export const distance = (a, b) => Math.sqrt(squared(a, b));
+export const sum = (terms) => terms.reduce((a, b) => a + b, 0);
+export const argmin = (values) => values.reduce((best, value, i) => (value < values[best] ? i : best), 0);
+export const nearestTo = (at, places) => argmin(places.map((place) => squared(at, place)));
+export const plural = (n, one, many = `${one}s`) => `${n} ${n === 1 ? one : many}`;
 
 /** A plot with a title and a readout. `draw(plot)` returns the readout's text, so the two never disagree. */
-function panel(label, draw) {
+export function panel(label, draw) {
   const title = el("div", { class: "title" }), readout = el("div", { class: "readout", role: "status" });
   const plot = new Plot(() => {
     const words = draw(plot) ?? "";
@@ -19,18 +23,18 @@ function panel(label, draw) {
   return plot;
 }
 
-function layOut(root, plots, kind = "", ...below) {
+export function layOut(root, plots, kind = "", ...below) {
   root.replaceChildren(el("div", { class: "lesson" }, el("div", { class: `panels ${kind}` }, ...plots.map((plot) => plot.panel)), ...below));
 }
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const REACH = 26; // pixels, for a fingertip
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const REACH = 26; // pixels, for a fingertip
 
 /**
  * Let the hand move `places()`: `move(at, i)` at every step and `release()` at the end. A press on none of them takes
  * the one last held. Arrow keys move that one, faster with Shift, and Enter takes the next. `plot.held` is its index.
  */
-function handles(plot, { places, move, release, hover, anywhere = true }) {
+export function handles(plot, { places, move, release, hover, anywhere = true }) {
   plot.held = 0;
   const under = (at) => {
     const i = nearestTo(at, places());
@@ -59,7 +63,7 @@ function handles(plot, { places, move, release, hover, anywhere = true }) {
 }
 
 /** Make a plot focusable, and hand its arrow keys and Enter to `pressed(key, shift)`. */
-function keys(plot, pressed) {
+export function keys(plot, pressed) {
   Object.assign(plot.canvas, { tabIndex: 0, role: "application" });
   plot.canvas.onkeydown = (event) => {
     if (!(event.key in ARROWS || event.key === "Enter")) return;
@@ -69,7 +73,7 @@ function keys(plot, pressed) {
 }
 
 /** The mark of something to drag: a ringed dot, named if there are words. */
-function drawHandle(plot, at, words = "", fill = plot.theme.text) {
+export function drawHandle(plot, at, words = "", fill = plot.theme.text) {
   plot.disc(at, 14, { fill: plot.theme.background, alpha: 0.6 });
   plot.disc(at, 14, { stroke: plot.theme.text, width: 2, dash: [4, 3] });
   plot.disc(at, 5.5, { fill });
@@ -78,16 +82,16 @@ function drawHandle(plot, at, words = "", fill = plot.theme.text) {
 }
 
 /** A line through pixels, for charts that have their own scales. */
-function pixelLine(plot, pixels, style) {
+export function pixelLine(plot, pixels, style) {
   plot.lines([pixels.map((pixel) => plot.toWorld(pixel))], style);
 }
 
-function pixelBox(plot, [u, v, width, height], style) {
+export function pixelBox(plot, [u, v, width, height], style) {
   plot.mark((ctx) => ctx.rect(u, v, width, height), style);
 }
 
 /** Lay `ink(column, row)`, a pixel as `pixelOf` makes it, on a small canvas that can be drawn at any size. */
-function picture(columns, rows, ink) {
+export function picture(columns, rows, ink) {
   const image = new ImageData(columns, rows), pixels = new Uint32Array(image.data.buffer);
   for (let row = 0; row < rows; row++) for (let column = 0; column < columns; column++) pixels[row * columns + column] = ink(column, row);
   const layer = Object.assign(el("canvas"), { width: columns, height: rows });
@@ -96,7 +100,7 @@ function picture(columns, rows, ink) {
 }
 
 /** The circle through three places as {centre, radius}, or null if they are in line. */
-function circumcircle(a, b, c) {
+export function circumcircle(a, b, c) {
   const [bx, by, cx, cy] = [b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]];
   const twice = 2 * (bx * cy - by * cx), bb = squared(a, b), cc = squared(a, c);
   if (Math.abs(twice) <= 1e-12 * Math.max(bb, cc)) return null;

@@ -1,4 +1,7 @@
+// @ts-nocheck
 // Two searches for a query's nearest site. Each returns {site, probes}, with one probe for each comparison made.
+
+import { squared } from "./lesson.js";
 
 /** The position in 0…last for which `isAbove(i)` first fails. Each question is one comparison. */
 function bisect(last, isAbove) {
@@ -20,7 +23,7 @@ function findStrip(walls, x, probes) {
 }
 
 /** The slab by its walls, then the cell by the borders that cross the slab. geometry/post_office.py builds them. */
-function locate(query, sites, { walls, stacks }) {
+export function locate(query, sites, { walls, stacks }) {
   const probes = [], slab = findStrip(walls, query[0], probes), stack = stacks[slab];
   const level = bisect(stack.length - 1, (i) => {
     const above = squared(query, sites[stack[i + 1]]) < squared(query, sites[stack[i]]);
@@ -31,7 +34,7 @@ function locate(query, sites, { walls, stacks }) {
 }
 
 /** Every site in turn against the best so far. `offsets` are the sites' squared distances from the plane. */
-function scan(query, sites, offsets) {
+export function scan(query, sites, offsets) {
   const distances = sites.map((site, j) => Math.sqrt(squared(query, site) + offsets[j])), probes = [];
   let site = 0;
   for (let j = 1; j < sites.length; j++) {

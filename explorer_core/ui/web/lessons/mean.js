@@ -1,4 +1,11 @@
+// @ts-nocheck
 // Why the mean minimises Σ r²: the sum splits into one parabola for each coordinate, and a step δ adds n‖δ‖².
+
+import { MEANS } from "../cost.js";
+import { colourOf, component, formatNumber, PALETTE, rowsOf } from "../kit.js";
+import { boundsOf } from "../plot.js";
+import { distance, drawHandle, handles, layOut, panel, pixelLine, sum } from "./lesson.js";
+import { costOf, meanOf } from "./solve.js";
 
 export default component((root) => {
   let data, points, mean, site;
@@ -17,8 +24,8 @@ export default component((root) => {
     plot.text("δ", plot.toScreen(meanOf([mean, site])).map((value) => value - 10), { size: 18, weight: 600 });
     drawHandle(plot, site, "site");
     plot.axisNames(data.axes);
-    const least = costOf(points, [mean], "means");
-    return `Σ r² = ${formatNumber(costOf(points, [site], "means"))}, summed point by point
+    const least = costOf(points, [mean], MEANS);
+    return `Σ r² = ${formatNumber(costOf(points, [site], MEANS))}, summed point by point
 ${formatNumber(least)} at the mean + n‖δ‖² (${n} × ${formatNumber(step, 3)}²) = ${formatNumber(least + n * step ** 2)}`;
   });
 

@@ -1,5 +1,12 @@
+// @ts-nocheck
 // Four objectives on the same points. The hand drags one outlier; Lloyd's loop follows it here, and Python's global
 // search takes over when it is let go.
+
+import { powerCells } from "../diagram.js";
+import { colourOf, component, el, formatNumber, rowsOf } from "../kit.js";
+import { boundsOf } from "../plot.js";
+import { argmin, distance, drawHandle, handles, layOut, nearestTo, panel } from "./lesson.js";
+import { costOf, lloyd } from "./solve.js";
 
 export default component((root, send) => {
   let data, calm, outlier, solutions, plots;

@@ -1,5 +1,11 @@
+// @ts-nocheck
 // The post-office problem: the hand drags a query, and each comparison of the search is drawn with its number.
 // Letting go plays the search again, one comparison at a time.
+
+import { clipPolygon } from "../diagram.js";
+import { clamp, colourOf, component, formatNumber, PALETTE, reducedMotion, rowsOf } from "../kit.js";
+import { argmin, distance, drawHandle, handles, layOut, nearestTo, panel, pixelBox, pixelLine, plural } from "./lesson.js";
+import { locate, scan } from "./locate.js";
 
 const REPLAY = 3000; // milliseconds for a whole search, at most
 

@@ -1,5 +1,12 @@
+// @ts-nocheck
 // Regression, PCA and k-means: three kinds of residual, one Σ r². The hand turns one line, and both kinds of
 // residual are measured to it. The points are centred.
+
+import { MEANS } from "../cost.js";
+import { clamp, component, formatNumber, PALETTE, rowsOf } from "../kit.js";
+import { boundsOf } from "../plot.js";
+import { drawHandle, handles, layOut, nearestTo, panel, plural, squared, sum } from "./lesson.js";
+import { costOf } from "./solve.js";
 
 const FEET = {
   regression: ([x], angle) => [x, x * Math.tan(angle)],
@@ -44,7 +51,7 @@ export default component((root) => {
     plot.lines(points.map((point, i) => [point, sites[labels[i]]]), { stroke: PALETTE.bound, alpha: 0.55 });
     plot.points(data.points, labels, { radius: 3 });
     sites.forEach((site, j) => plot.site(site, j, sites.length > 12 ? 6 : 10));
-    return `${plural(sites.length, "site")}: Σ r² = ${formatNumber(costOf(points, sites, "means"))}`;
+    return `${plural(sites.length, "site")}: Σ r² = ${formatNumber(costOf(points, sites, MEANS))}`;
   });
   clusters.title("k-means", "r to the nearest site");
   layOut(root, [...lines, clusters]);

@@ -1,31 +1,36 @@
+// @ts-nocheck
 // Lloyd's loop for a few points in the plane, quick enough to follow a drag. solvers/ is its reference.
 
-const TOTALS = {
-  means: (distances) => sum(distances.map((r) => r * r)),
-  median: sum,
-  center: (distances) => Math.max(...distances),
-};
+import { totalOf } from "../cost.js";
+import { argmin, circumcircle, distance, nearestTo, squared, sum } from "./lesson.js";
 
-const meanOf = (points) => [0, 1].map((axis) => sum(points.map((point) => point[axis])) / points.length);
+export const meanOf = (points) => [0, 1].map((axis) => sum(points.map((point) => point[axis])) / points.length);
 
-function costOf(points, sites, objective) {
-  return TOTALS[objective](points.map((point) => distance(point, sites[nearestTo(point, sites)])));
+export function costOf(points, sites, objective) {
+  return totalOf(points.map((point) => squared(point, sites[nearestTo(point, sites)])), objective);
 }
 
 function bestRow(points, objective) {
   return points[argmin(points.map((row) => costOf(points, [row], objective)))];
 }
 
-/** Weiszfeld's iteration, which only creeps towards a median that lies on a point: so the points are tried too. */
-function geometricMedian(points) {
+/**
+ * The site with the least Σ rᵖ, by Weiszfeld's iteration with weights rᵖ⁻². Above p = 2 a full step would overshoot.
+ * It only creeps towards a median that lies on a point, so the nearest point is tried too.
+ */
+function leastSum(points, objective) {
+  const { power } = objective;
+  const stride = 1 / Math.max(1, power - 1);
   let site = meanOf(points);
+  if (power === 2) return site;
   for (let step = 0; step < 200; step++) {
-    const weights = points.map((point) => 1 / (distance(point, site) || Infinity)), total = sum(weights);
+    const weights = points.map((point) => distance(point, site)).map((r) => r && r ** (power - 2));
+    const total = sum(weights);
     if (!total) break;
-    site = [0, 1].map((axis) => sum(points.map((point, i) => point[axis] * weights[i])) / total);
+    site = site.map((value, axis) => value + (stride * sum(points.map((point, i) => (point[axis] - value) * weights[i]))) / total);
   }
   const row = points[nearestTo(site, points)];
-  return costOf(points, [row], "median") <= costOf(points, [site], "median") ? row : site;
+  return costOf(points, [row], objective) <= costOf(points, [site], objective) ? row : site;
 }
 
 /** A point outside the smallest circle around the earlier ones lies on the new circle (Welzl). */
@@ -40,9 +45,9 @@ function enclosingCircle(points, rim = []) {
   return circle;
 }
 
-const BEST_SITE = { means: meanOf, median: geometricMedian, center: (points) => enclosingCircle(points).centre };
+const bestSite = (points, objective) => (objective.combine === "max" ? enclosingCircle(points).centre : leastSum(points, objective));
 
-function lloyd(points, sites, { objective, onRows }) {
+export function lloyd(points, sites, { objective, onRows }) {
   let labels = [];
   for (let round = 0; round < 30; round++) {
     const next = points.map((point) => nearestTo(point, sites));
@@ -51,7 +56,7 @@ function lloyd(points, sites, { objective, onRows }) {
     sites = sites.map((site, j) => {
       const members = points.filter((_, i) => labels[i] === j);
       if (!members.length) return onRows ? points[nearestTo(site, points)] : site;
-      return onRows ? bestRow(members, objective) : BEST_SITE[objective](members);
+      return onRows ? bestRow(members, objective) : bestSite(members, objective);
     });
   }
   return sites;

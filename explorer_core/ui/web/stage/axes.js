@@ -1,7 +1,10 @@
+// @ts-nocheck
 // Ticks in the user's own units. An axis is {name, plane, units, curved}: two rising lists that say which value
 // stands at which coordinate. An axis without them (the spread of a single column) gets no ticks.
 
-function drawAxes(plot, [across, up], size) {
+import { formatNumber, PALETTE, roundTicks } from "../kit.js";
+
+export function drawAxes(plot, [across, up], size) {
   const [x0, y0, x1, y1] = plot.box, style = { size: size - 1, colour: PALETTE.muted };
   for (const [x, words] of ticksOf(across, x0, x1, plot.width / 110)) {
     const [u] = plot.toScreen([x, 0]);
@@ -15,7 +18,7 @@ function drawAxes(plot, [across, up], size) {
 }
 
 /** [coordinate, label] for about `count` round values between two coordinates. */
-function ticksOf({ plane, units, curved }, low, high, count) {
+export function ticksOf({ plane, units, curved }, low, high, count) {
   if (!plane) return [];
   const valueAt = (at) => interpolate(plane, units, at);
   let values = roundTicks(valueAt(low), valueAt(high), count);

@@ -1,8 +1,12 @@
+// @ts-nocheck
 // What the hand changes: sites and points, with undo. The picture follows at once, and Python gets a snapshot on release.
+
+import { totalOf } from "../cost.js";
+import { assign, assignerFor, nearestPlace } from "./measure.js";
 
 const BRUSH = 22; // pixels
 
-class Hands {
+export class Hands {
   /** `stage` has plot, player, data, points and frame(). While `draft` is set, the stage shows it instead of the run. */
   constructor(stage, send) {
     Object.assign(this, { stage, send, history: [], draft: null, byHand: false, painted: false, awaited: false });

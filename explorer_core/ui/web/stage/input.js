@@ -1,11 +1,16 @@
+// @ts-nocheck
 // The pointer and the keyboard on the stage.
 
-const KEYS = [
+import { clamp } from "../kit.js";
+import { nearestPlace } from "./measure.js";
+import { describePoint } from "./picture.js";
+
+export const KEYS = [
   "Space: play or pause", "← →: step", "Home, End: the start, the end", "+ − 0: zoom in, out, to fit", "Shift + arrows: pan",
   "S: pick the next site; arrows then move it, Delete removes it, Esc lets go", "A: add a site in the middle", "Ctrl + Z: undo",
 ];
 
-function zoomBy(plot, factor, pixel = [plot.width / 2, plot.height / 2]) {
+export function zoomBy(plot, factor, pixel = [plot.width / 2, plot.height / 2]) {
   const [x, y] = plot.toWorld(pixel), span = Math.max(plot.bounds[2] - plot.bounds[0], plot.bounds[3] - plot.bounds[1]) || 1;
   const scale = clamp(plot.scale * factor, 20 / span, 1e9 / span), shrink = plot.scale / scale;
   Object.assign(plot, { scale, x: x + (plot.x - x) * shrink, y: y + (plot.y - y) * shrink });
@@ -18,7 +23,7 @@ function panBy(plot, right, down) {
   plot.redraw();
 }
 
-function listenToPointer(stage) {
+export function listenToPointer(stage) {
   const { plot, hands } = stage;
   const siteUnder = (place, event) => {
     const reach = (event.pointerType === "touch" ? 26 : 17) / plot.scale;
@@ -77,7 +82,7 @@ function listenToPointer(stage) {
 }
 
 /** Whether the stage took this key. It leaves alone those that belong to a focused control. */
-function takeKey(stage, event) {
+export function takeKey(stage, event) {
   const { plot, player, hands } = stage, [target] = event.composedPath(), inside = stage.node.contains(target);
   const free = inside ? target.tagName !== "SELECT" : target.matches("body, main, section");
   if (!free || event.altKey || (event.key === " " && target.matches("button, summary"))) return false;

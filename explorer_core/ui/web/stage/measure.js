@@ -1,8 +1,9 @@
+// @ts-nocheck
 // Nearest sites and costs, as objectives.py has them. Points are {flat, stride, n}: `stride` coordinates each, the
 // two of the picture first. A site is a list of as many, so distances here are those of the full space.
 
 /** Each point's nearest site (the first, on a tie) and its squared distance to it, leaving out site `skip`. */
-function assign({ flat, stride, n }, sites, skip = -1) {
+export function assign({ flat, stride, n }, sites, skip = -1) {
   const labels = new Int16Array(n), squared = new Float64Array(n), all = Float64Array.from(sites.flat()), k = sites.length;
   for (let i = 0, at = 0; i < n; i++, at += stride) {
     const x = flat[at], y = flat[at + 1];
@@ -24,7 +25,7 @@ function assign({ flat, stride, n }, sites, skip = -1) {
 }
 
 /** Each point's squared distance to sites[labels[i]], or to the only site if there are no labels. */
-function squaredTo({ flat, stride, n }, sites, labels, squared = new Float64Array(n)) {
+export function squaredTo({ flat, stride, n }, sites, labels, squared = new Float64Array(n)) {
   const all = Float64Array.from(sites.flat());
   for (let i = 0, at = 0; i < n; i++, at += stride) {
     const from = labels ? labels[i] * stride : 0;
@@ -39,7 +40,7 @@ function squaredTo({ flat, stride, n }, sites, labels, squared = new Float64Arra
 }
 
 /** A function from a new place for site j to the assignment, in one pass over the points however large k is. */
-function assignerFor(points, sites, j) {
+export function assignerFor(points, sites, j) {
   const others = assign(points, sites, j), labels = new Int16Array(points.n), squared = new Float64Array(points.n);
   return (site) => {
     squaredTo(points, [site], null, squared);
@@ -52,21 +53,8 @@ function assignerFor(points, sites, j) {
   };
 }
 
-/** The cost of points at these squared distances. In a sum, each point of a sample stands for `weight` rows. */
-function totalOf(squared, { power, combine }, weight = 1) {
-  let total = 0;
-  if (combine === "max") {
-    for (let i = 0; i < squared.length; i++) if (squared[i] > total) total = squared[i];
-    return total ** (power / 2);
-  }
-  if (power === 2) for (let i = 0; i < squared.length; i++) total += squared[i];
-  else if (power === 1) for (let i = 0; i < squared.length; i++) total += Math.sqrt(squared[i]);
-  else for (let i = 0; i < squared.length; i++) total += squared[i] ** (power / 2);
-  return total * weight;
-}
-
 /** The index of the place in `xy` (two numbers each) nearest to [x, y] and within `reach` of it, or −1. */
-function nearestPlace(xy, [x, y], reach = Infinity) {
+export function nearestPlace(xy, [x, y], reach = Infinity) {
   let least = reach * reach, found = -1;
   for (let at = 0; at < xy.length; at += 2) {
     const u = xy[at] - x, v = xy[at + 1] - y, squared = u * u + v * v;

@@ -1,9 +1,15 @@
+// @ts-nocheck
 // One frame of the stage: cells, lines, points and sites, from back to front.
 
-const MOST_LINES = 600; // residuals and rings: more would hide the points and cost frames
+import { delaunayEdges, powerCells } from "../diagram.js";
+import { clamp, colourOf, formatNumber, PALETTE } from "../kit.js";
+import { drawAxes } from "./axes.js";
+import { squaredTo } from "./measure.js";
+
+export const MOST_LINES = 600; // residuals and rings: more would hide the points and cost frames
 
 /** `looks` is {overlays, category, axes, chosen, zoom}. */
-function drawFrame(plot, points, frame, looks) {
+export function drawFrame(plot, points, frame, looks) {
   const { sites, labels } = frame, { overlays, category, zoom } = looks, { text } = plot.theme;
   const offsets = sites.map((site) => site.slice(2).reduce((sum, value) => sum + value * value, 0));
   const radius = zoom * clamp(42 / points.n ** 0.36, 1, 6), place = (i) => [points.xy[2 * i], points.xy[2 * i + 1]];
@@ -61,7 +67,7 @@ function drawLegend(plot, { name, levels, colours }, size) {
 }
 
 /** A point's name, cluster and values. */
-function describePoint(points, i, label, names, category) {
+export function describePoint(points, i, label, names, category) {
   const cluster = label >= 0 ? [names[label] ?? `Cluster ${label + 1}`] : [];
   if (!points.about) return [`Point ${i + 1}`, ...cluster].join("\n");
   const { about } = points, row = `Row ${about.rows[i]}`, name = (about.list ??= about.names.split("\n"))[i];

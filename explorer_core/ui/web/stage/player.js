@@ -1,4 +1,7 @@
+// @ts-nocheck
 // The play controls, the cost curve that doubles as the scrubber, and the clock that moves through a run.
+
+import { clamp, el, reducedMotion } from "../kit.js";
 
 const ICONS = {
   play: "M7 4v16l13-8z", pause: "M6 4h4v16H6zM14 4h4v16h-4z", again: "M12 5V1L6.5 6 12 11V7a6 6 0 1 1-6 6H4a8 8 0 1 0 8-8z",
@@ -6,7 +9,7 @@ const ICONS = {
 };
 const icon = (name) => `<svg viewBox="0 0 24 24" width="17" height="17" aria-hidden="true"><path fill="currentColor" d="${ICONS[name]}"/></svg>`;
 
-class Player {
+export class Player {
   /** `changed()` is called whenever the position moves. */
   constructor(changed) {
     Object.assign(this, { changed, position: 0, target: 0, speed: 1, held: false });

@@ -1,7 +1,12 @@
+// @ts-nocheck
 // A run as a film. Its beats are the seeding, an assignment, and then a move and an assignment for each later step.
 // Position p is the moment at which p beats are over, so step s is complete at 2s + 2.
 
-class Run {
+import { totalOf } from "../cost.js";
+import { formatNumber, rowsOf } from "../kit.js";
+import { assign, squaredTo } from "./measure.js";
+
+export class Run {
   /** `run` has each step's sites, cost and kind, from Python. */
   constructor(run, points) {
     const rows = rowsOf(run.sites);

@@ -1,0 +1,23 @@
+"""All that the app takes from Streamlit beyond its public API. Check it when raising the cap in requirements.txt."""
+
+from collections.abc import Callable, Sequence
+
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+
+def tab_is_open() -> Callable[[], bool]:
+    """Whether this visitor's tab is still connected, as a question that any thread may ask later."""
+    context = get_script_run_ctx()
+    if context is None or not runtime.exists():
+        return lambda: True
+    server = runtime.get_instance()
+    session = context.session_id
+    return lambda: bool(server.is_active_session(session))
+
+
+def run_command(arguments: Sequence[str]) -> int:
+    """The `streamlit` command, in this process."""
+    from streamlit.web.cli import main
+
+    return main(arguments, standalone_mode=False) or 0

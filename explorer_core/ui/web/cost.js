@@ -1,0 +1,28 @@
+// The one place where the browser works out a cost. problem/objectives.py is its reference.
+
+/**
+ * The sum or the maximum of rᵖ.
+ * @typedef {{power: number, combine: "sum" | "max"}} Objective
+ */
+
+/** @type {Objective} */
+export const MEANS = { power: 2, combine: "sum" };
+
+/**
+ * The cost of points at these squared distances from their sites.
+ * @param {ArrayLike<number>} squared
+ * @param {Objective} objective
+ * @param {number} [weight] The rows that each point of a sample stands for. It scales a sum, and not a maximum.
+ */
+export function totalOf(squared, { power, combine }, weight = 1) {
+  let total = 0;
+  if (combine === "max") {
+    for (let i = 0; i < squared.length; i++) if (squared[i] > total) total = squared[i];
+    return total ** (power / 2);
+  }
+  // This runs over all points at each frame of a drag, and `**` is slow: the usual powers do without it.
+  if (power === 2) for (let i = 0; i < squared.length; i++) total += squared[i];
+  else if (power === 1) for (let i = 0; i < squared.length; i++) total += Math.sqrt(squared[i]);
+  else for (let i = 0; i < squared.length; i++) total += squared[i] ** (power / 2);
+  return total * weight;
+}
