@@ -40,6 +40,7 @@ def main() -> None:
                 demo.announce(next(file for file, title, _ in PAGES if title == current.title))
                 if arrival:
                     page.notice(arrival)
+        live.show_progress_here()
         try:
             current.run()
         except InputError as error:

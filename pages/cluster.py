@@ -3,14 +3,10 @@
 import streamlit as st
 
 from explorer_core.ui import fits
-from explorer_core.ui.cluster import headline, stage, stage_edits, verdict
+from explorer_core.ui.cluster import headline, stage, verdict
 from explorer_core.ui.widgets import page
 
-# Progress goes into a container of its own, so that the stage keeps its place on the page and with it its state.
-with st.container():
-    reported, by_hand = fits.clustering(), stage_edits.run()
-    if by_hand:
-        fits.best_clustering()
+reported, by_hand = fits.clustering(), fits.by_hand()
 
 page.headline(headline.headline(reported, by_hand))
 picture, beside = st.container(key="stage-row").columns([3, 1])

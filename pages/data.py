@@ -3,13 +3,13 @@
 import streamlit as st
 
 from explorer_core.figures.shares import shares_figure, shares_sentence
-from explorer_core.ui import state
+from explorer_core.ui import session
 from explorer_core.ui.data import choosing, details, reading
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import WEB
 
 st.html(WEB / "data.css")
-dataset = state.dataset()
+dataset = session.dataset()
 with st.container(gap="xxsmall"):
     page.headline(shares_sentence(dataset))
     page.caption(details.summary(dataset))
@@ -18,7 +18,7 @@ reading.doubt(dataset.table)
 details.likely_codes(dataset)
 with st.container(horizontal=True, gap="medium", key="data-row"):
     with st.container(key="data-picture"):
-        page.chart(state.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares")
+        page.chart(session.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares")
     with st.container(gap="xsmall", key="data-controls"):
         choosing.controls(dataset)
 details.tabs(dataset)

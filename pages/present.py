@@ -15,8 +15,7 @@ if scene is None or demo.taken_over():
 
 with st.container(key="presentation"):
     page.headline(scene.sentence)
-    with st.container():
-        result = fits.clustering()
+    result = fits.clustering()
     if scene.page == "sdp_nmf":
         means = relaxed.excerpt().result
 

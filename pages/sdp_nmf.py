@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from explorer_core.ui import session
 from explorer_core.ui.sdp_nmf import comparison, relaxed
 from explorer_core.ui.widgets import lesson, page
 
@@ -12,8 +13,8 @@ CUTS = (
 
 excerpt = relaxed.excerpt()
 means = excerpt.result
-nmf = comparison.nmf_job(means, st.session_state.get("nmf_form", "gram"))
-film = relaxed.Film(means, st.session_state.get("cuts", False))
+nmf = comparison.nmf_job(means, session.widget_value("nmf_form", "gram"))
+film = relaxed.Film(means, session.widget_value("cuts", False))
 
 
 def picture() -> None:

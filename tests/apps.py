@@ -41,11 +41,11 @@ def upload(app, content, name="points.csv"):
 def settle(app):
     """Wait for the page's background jobs, and for those that their results start, and show the page again."""
     for _ in range(10):
-        jobs = [job for _, job in app.session_state["jobs"].values()]
+        jobs = [job for _, job in app.session_state["visit"].jobs.values()]
         for job in jobs:
             assert job.wait(120)
         checked(app.run())
-        if all(job in jobs for _, job in app.session_state["jobs"].values()):
+        if all(job in jobs for _, job in app.session_state["visit"].jobs.values()):
             break
     return app
 

@@ -5,18 +5,20 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from explorer_core.ui import state
+from explorer_core.ui import session
 from explorer_core.ui.scenes import SCENES, Scene, scene_of
 from explorer_core.ui.widgets import page
+from explorer_core.workspace.workspace import Looks, Workspace
 
 
 def current() -> Scene | None:
-    return scene_of(state.settings())
+    return scene_of(session.settings())
 
 
 def enter(scene: Scene) -> None:
     """Show the scene as it was made, whatever was chosen or placed on its data before."""
-    state.reset(scene.settings)
+    session.scratch().pop("taken over", None)
+    session.enter_scene(Workspace(scene.settings, Looks(colour=scene.colour)))
 
 
 def advance(steps: int) -> None:
@@ -30,7 +32,7 @@ def taking_over() -> Iterator[None]:
     words, or the picture would jump under the hand."""
     scene = taken_over() or current()
     yield
-    st.session_state["taken over"] = scene, state.settings()
+    session.scratch()["taken over"] = scene, session.settings()
 
 
 def controls() -> None:
@@ -40,7 +42,7 @@ def controls() -> None:
     def chosen(title: str | None) -> None:
         if wanted := by_title.get(title or "", scene):  # a click on the lit scene starts it again
             enter(wanted)
-            st.session_state["scene page"] = wanted.page
+            session.scratch()["scene page"] = wanted.page
 
     with st.container(key="demos"):
         page.control(st.pills, "Scenes", by_title, key="scenes", value=scene and scene.title, on_change=chosen)
@@ -49,7 +51,7 @@ def controls() -> None:
 
 def announce(file: str) -> None:
     """Go to a scene's page if one was just chosen; on that page, say what to watch."""
-    if (wanted := st.session_state.pop("scene page", file)) != file:
+    if (wanted := session.scratch().pop("scene page", file)) != file:
         st.switch_page(f"pages/{wanted}.py")
     if (scene := taken_over() or current()) and scene.page == file:
         again = f"You have changed the scene. Click “{scene.title}” in the sidebar to start it again."
@@ -58,5 +60,8 @@ def announce(file: str) -> None:
 
 def taken_over() -> Scene | None:
     """The scene that was changed on the stage, until a setting changes."""
-    scene, settings = st.session_state.get("taken over", (None, None))
-    return scene if settings is state.settings() else None
+    work = session.workspace()
+    scene, settings = session.scratch().get("taken over", (None, None))
+    if settings is work.settings:
+        return scene
+    return current() if work.hand or work.adopted_run else None

@@ -1,25 +1,27 @@
-"""The clustering that the settings ask for, its clusters' names and its proof: the same on every page."""
+"""The clustering that the workspace asks for, its clusters' names and its proof: the same on every page."""
 
 import hashlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-import streamlit as st
+import numpy as np
 
 from explorer_core import phrases
-from explorer_core.arrays import Array
 from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.problem.clustering import Clustering, Step
-from explorer_core.problem.distances import nearest
-from explorer_core.problem.objectives import resolve
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.jobs import Job
 from explorer_core.solvers.fit import fitting
-from explorer_core.ui import state
+from explorer_core.ui import session
 from explorer_core.ui.widgets import live, page
+from explorer_core.workspace import naming
+from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.building import problem_of
+from explorer_core.workspace.runs import Run
+from explorer_core.workspace.settings import Settings
 
 if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
@@ -27,6 +29,14 @@ if TYPE_CHECKING:
 PROOF_SECONDS = 10.0  # a proof stops by itself after this much work
 MORE_SECONDS = 60.0  # and "Keep going" gives it this much more
 STOPPED = "The search was stopped early: this is the best clustering that it had found."
+_MOST_FITS = 8  # so that going back and forth between a few values of k is instant
+_MOST_PICTURED = 1_500  # points in the picture of a search under way
+
+
+def problem(settings: Settings | None = None) -> Problem:
+    """What the workspace asks; or what these settings ask of the same data."""
+    data, asked = session.dataset(), (settings or session.settings()).problem
+    return session.remember("problem", (data.key, asked), lambda: problem_of(data, asked), _MOST_FITS)
 
 
 def clustering(objective: str | None = None) -> Clustering:
@@ -34,55 +44,61 @@ def clustering(objective: str | None = None) -> Clustering:
 
     The page waits here, with progress and Stop if that takes a while.
     """
-    now = state.settings()
-    return _fit("fit", *now.problem, now.init) if objective is None else _fit(objective, *resolve(objective), None)
+    now, taken = session.settings(), session.workspace().adopted_run
+    if objective is not None:
+        return _fit(now.changed(objective=objective, on_rows=False, start="search"))
+    if taken:
+        asked = problem()
+        return session.remember("adopted", taken, lambda: taken.clustering(asked))
+    return _fit(now)
 
 
 def best_clustering() -> Clustering:
-    """The global search's answer, also when the settings ask for plain Lloyd."""
-    return _fit("best", *state.settings().problem, None)
+    """The global search's answer, whatever was adopted, and also when the settings ask for plain Lloyd."""
+    return _fit(session.settings().changed(start="search"))
 
 
-def lloyd_from(sites: Array) -> Clustering:
-    """Plain Lloyd from these sites (k, d)."""
-    return _fit("hand", *state.settings().problem, sites)
+def by_hand() -> Clustering | None:
+    """Plain Lloyd from the sites placed by hand, if there are any."""
+    hand = session.workspace().hand
+    return _fit(session.settings(), hand) if hand else None
 
 
-def adopt(better: Clustering) -> None:
-    """Report this clustering from now on, for as long as the settings stay."""
-    now = state.settings()
-    key = _fit_key(*now.problem, now.init)
-    state.shelf("fits")[key] = better, False
+def adopt(result: Clustering | None) -> None:
+    """Report this clustering for the present settings from now on; with None, the algorithm's own again."""
+    session.edit(session.workspace().adopting(Run.of(session.settings(), result) if result else None))
 
 
 def seed() -> int | None:
     """The seed with which `cluster` alone gives `clustering()` again, or None if it would not."""
-    now = state.settings()
-    _, repeatable = state.shelf("fits").get(_fit_key(*now.problem, now.init), (None, False))
-    return now.seed if repeatable and now.init is None else None
+    solver = session.settings().solver
+    if solver.init or session.workspace().adopted_run:
+        return None
+    searched = best_clustering()
+    return solver.seed if searched is clustering() and searched.stop_reason != "interrupted" else None
 
 
 def view() -> View:
     """The usual plane for pictures of the data."""
-    data = state.dataset()
-    return state.remember("view", data.key, lambda: view_of(data.X, data.names))
+    data = session.dataset()
+    return session.remember("view", data.key, lambda: view_of(data.X, data.names))
 
 
 def key_of(result: Clustering) -> str:
     """What tells this clustering of the current data from any other, for `remember` and `watch`."""
-    identity = repr((state.dataset().key, result.objective, result.on_rows)).encode() + result.sites.tobytes()
-    return hashlib.sha256(identity).hexdigest()
+    asked = replace(session.settings().problem, k=result.k, objective=result.objective, on_rows=result.on_rows)
+    return hashlib.sha256(repr((session.dataset().key, asked)).encode() + result.sites.tobytes()).hexdigest()
 
 
 def names(result: Clustering) -> list[str]:
-    """The names given to these clusters: "Cluster 1", "Cluster 2", … until then."""
-    given = st.session_state.get("names", {}).get(key_of(result), [""] * result.k)
-    return [name.strip() or f"Cluster {j + 1}" for j, name in enumerate(given)]
+    """The names given to these groups of rows: "Cluster 1", "Cluster 2", … until then."""
+    found = _match(result)
+    return [name or _unnamed(j) for j, name in enumerate(found.names if found else [""] * result.k)]
 
 
 def set_names(result: Clustering, given: Sequence[str]) -> None:
-    """Names belong to one clustering. They are the visitor's own work, so they outlast changes of data and k."""
-    st.session_state.setdefault("names", {})[key_of(result)] = list(given)
+    own = ["" if name == _unnamed(j) else name.strip() for j, name in enumerate(given)]
+    session.change(namings=naming.renamed(session.workspace().namings, session.dataset(), result, own))
 
 
 def proof_job(result: Clustering) -> "Job[Proof]":
@@ -93,32 +109,32 @@ def proof_job(result: Clustering) -> "Job[Proof]":
     return live.watch("proof", inputs, lambda: proving(result, seconds=PROOF_SECONDS), PROOF_SECONDS, patient=True)
 
 
-def _fit_key(objective: str, on_rows: bool, init: str | Array | None) -> Hashable:
-    now, start = state.settings(), init if init is None or isinstance(init, str) else init.tobytes()
-    return state.dataset().key, now.k, objective, on_rows, now.seed, start
+def _unnamed(j: int) -> str:
+    return f"Cluster {j + 1}"
 
 
-def _fit(slot: str, objective: str, on_rows: bool, init: str | Array | None) -> Clustering:
-    X, now, key = state.dataset().X, state.settings(), _fit_key(objective, on_rows, init)
-
-    def solve() -> tuple[Clustering, bool]:
-        problem = Problem.checked(X, now.k, objective, on_rows)
-        job = live.watch(f"fit {slot}", key, lambda: fitting(problem, now.seed, init))
-        live.finish(job, partial(_progress, problem.title))
-        live.drop(f"fit {slot}")
-        if job.finished:
-            return job.result, True
-        assert job.latest is not None
-        return replace(Clustering.at(problem, job.latest.sites), stop_reason="interrupted", notes=(STOPPED,)), False
-
-    return state.remember("fits", key, solve, most=8)[0]
+def _match(result: Clustering) -> naming.Match | None:
+    data, namings = session.dataset(), session.workspace().namings
+    if not namings:
+        return None
+    return session.remember("match", (key_of(result), namings), lambda: naming.best_match(namings, data, result), 4)
 
 
-def _progress(problem: str, job: Job[Step], key: str) -> None:
-    X, step = state.dataset().X, job.latest
+def _fit(settings: Settings, hand: ArrayBlob | None = None) -> Clustering:
+    asked, solver = problem(settings), settings.solver
+    init = np.array(hand.array) if hand else solver.init
+
+    def stopped_at(step: Step) -> Clustering:
+        return replace(Clustering.at(asked, step.sites), stop_reason="interrupted", notes=(STOPPED,))
+
+    start = partial(fitting, asked, solver.seed, init)
+    return live.result("fit", (settings, hand), start, partial(_progress, asked), stopped_at, _MOST_FITS)
+
+
+def _progress(asked: Problem, job: Job[Step], key: str) -> None:
+    step = job.latest
     so_far = f" The lowest cost so far is {phrases.number(step.cost)}." if step else ""
-    page.headline(f"Solving {problem} on {phrases.count(len(X), 'point')}: {job.worked:.0f} s.{so_far}")
+    page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
     if step and job.worked > 1:  # a chart costs the browser more than a shorter wait would
-        shown = X[sample_rows(len(X), 1_500)]
-        picture = scatter(shown, nearest(shown, step.sites)[0], view(), step.sites, height=420)
-        page.chart(picture, key)
+        shown = asked.subset(sample_rows(len(asked.X), _MOST_PICTURED))
+        page.chart(scatter(shown.X, shown.assign(step.sites).labels, view(), step.sites, height=420), key)

@@ -1,9 +1,9 @@
 """Ready scenes for demos. A scene is only settings, so its link reopens it; tests check what each sentence claims."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from explorer_core.data.generate import Recipe
-from explorer_core.ui.settings import Settings
+from explorer_core.workspace.settings import Settings, built_in
 
 
 @dataclass(frozen=True)
@@ -17,64 +17,64 @@ class Scene:
     colour: str | None = None
 
 
-_OUTLIER = Settings("outliers", Recipe(n=24, groups=2, separation=8.0, seed=3), k=2)
+_OUTLIER = built_in("outliers", Recipe(n=24, groups=2, separation=8.0, seed=3), k=2)
 
 # None has the settings that its data opens with, or choosing that data would start the scene.
 SCENES = (
     Scene(
         "The proof",
         "Points join their nearest site and sites move to their mean; a proof shows that nothing is 0.01% cheaper.",
-        Settings("blobs", Recipe(n=300, groups=5, separation=4.5), k=5),
+        built_in("blobs", Recipe(n=300, groups=5, separation=4.5), k=5),
     ),
     Scene(
         "Bad start",
         "Two sites share one group and one site holds two: Lloyd is trapped at over three times the lowest cost.",
-        Settings("blobs", Recipe(n=300, groups=5, separation=7.0), k=5, start="random", seed=1),
+        built_in("blobs", Recipe(n=300, groups=5, separation=7.0), k=5, start="random", seed=1),
     ),
     Scene("Outlier: mean", "One far point drags its cluster's mean to the edge of the group.", _OUTLIER),
     Scene(
         "Outlier: median",
         "The same points with the median: its site stays in the middle of the group.",
-        replace(_OUTLIER, objective="median"),
+        _OUTLIER.changed(objective="median"),
     ),
     Scene(
         "Unscaled",
         "One column, proline, makes up over 99% of the distance, and the cells cut across the three cultivars.",
-        Settings("wine", scale="none", seed=1),
+        built_in("wine", scale="none", seed=1),
         colour="cultivar",
     ),
     Scene(
         "Scaled",
         "The same wines with every column standardised: the clusters now match the cultivars for over 95% of them.",
-        Settings("wine", scale="standard", seed=1),
+        built_in("wine", scale="standard", seed=1),
         colour="cultivar",
     ),
     Scene(
         "Moons",
         "Cells have straight borders, so even the best k-means clustering cuts through both moons.",
-        Settings("moons", Recipe(n=300, separation=10.0), k=2),
+        built_in("moons", Recipe(n=300, separation=10.0), k=2),
     ),
     Scene(
         "Depots",
         "Five depots, placed so that the longest trip to one is as short as it can be: the heavy circle's radius.",
-        Settings("stretched", Recipe(n=150, groups=5), k=5, objective="center"),
+        built_in("stretched", Recipe(n=150, groups=5), k=5, objective="center"),
     ),
     Scene(
         "SDP: blurred",
         "Where groups overlap, the SDP hedges: its matrix is blurred, and its bound stays short of the cost.",
-        Settings("blobs", Recipe(n=150, groups=3, separation=2.5)),
+        built_in("blobs", Recipe(n=150, groups=3, separation=2.5)),
         page="sdp_nmf",
     ),
     Scene(
         "SDP: tight",
         "Pull the same groups apart and the SDP turns tight: three exact blocks, which prove the clustering optimal.",
-        Settings("blobs", Recipe(n=150, groups=3, separation=7.0)),
+        built_in("blobs", Recipe(n=150, groups=3, separation=7.0)),
         page="sdp_nmf",
     ),
     Scene(
         "Noise",
         "Uniform noise has no groups, yet k-means draws five tidy ones: a low cost does not make clusters real.",
-        Settings("uniform", Recipe(n=300), k=5),
+        built_in("uniform", Recipe(n=300), k=5),
     ),
 )
 

@@ -8,13 +8,14 @@ from scipy.optimize import linear_sum_assignment
 
 from explorer_core import cluster, prove, sdp
 from explorer_core.analysis.choose_k.survey import advice_for
-from explorer_core.data.dataset import Choices
 from explorer_core.data.generate import generate
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
-from explorer_core.readers.table import Table
+from explorer_core.runtime.pausing import finish
+from explorer_core.solvers.fit import fitting
 from explorer_core.ui.scenes import SCENES, scene_of
-from explorer_core.ui.settings import Settings
+from explorer_core.workspace.building import problem_of, table_of
+from explorer_core.workspace.settings import built_in
 from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
 
 
@@ -22,9 +23,9 @@ from tests.apps import canvas_data, charts, checked, control, open_app, settle, 
 def played(title):
     """The scene's dataset, its clustering, and how many points of each true group (rows) are in each cluster."""
     (now,) = [scene.settings for scene in SCENES if scene.title == title]
-    frame = pd.DataFrame(SAMPLES[now.data].load() if now.data in SAMPLES else generate(now.data, now.recipe))
-    data = prepare(Table.from_frame(frame, title), Choices(scale=now.scale))
-    result = cluster(data.X, now.k, now.objective, now.on_rows, now.seed, now.init)
+    frame = pd.DataFrame(SAMPLES[now.data].load() if now.data in SAMPLES else generate(now.data, now.source.recipe))
+    data = prepare(table_of(now.source), now.choices)
+    result = finish(fitting(problem_of(data, now.problem), now.solver.seed, now.solver.init))
     return data, result, pd.crosstab(frame.iloc[:, -1], result.labels).to_numpy()
 
 
@@ -91,7 +92,7 @@ def test_the_noise_has_no_groups():
 
 
 def test_choosing_data_never_starts_a_scene():
-    assert not any(scene_of(Settings().with_data(scene.settings.data)) for scene in SCENES)
+    assert not any(scene_of(built_in(scene.settings.data)) for scene in SCENES)
 
 
 def test_one_click_opens_a_scene_on_its_page_and_a_change_leaves_it():

@@ -8,7 +8,7 @@ import streamlit as st
 from explorer_core.analysis.choose_k.survey import UP_TO, Survey, surveying
 from explorer_core.figures.measures import MEANINGS, measure_charts, thumbnail
 from explorer_core.runtime.jobs import Job
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live, page
 
 MAX_UP_TO = 30
@@ -21,8 +21,8 @@ _DOING = {
 
 
 def survey_job() -> Job[Survey]:
-    X, now, up_to = state.dataset().X, state.settings(), _up_to()
-    return live.watch("survey", _inputs(), lambda: surveying(X, *now.problem, now.seed, up_to))
+    X, now, up_to = session.dataset().X, session.settings(), _up_to()
+    return live.watch("survey", _inputs(), lambda: surveying(X, *now.problem.resolved, now.solver.seed, up_to))
 
 
 def survey_so_far() -> Survey | None:
@@ -38,8 +38,10 @@ def recommendation(job: Job[Survey], survey: Survey) -> None:
         page.headline(advice.headline if advice else waiting)
         page.text(advice.evidence if advice else "")
     with st.container(key="survey-status", horizontal=True, vertical_alignment="center"):
-        if advice and advice.k and advice.k != state.settings().k:
-            st.button(f"Use k = {advice.k}", key="use-k", type="primary", on_click=state.change, kwargs={"k": advice.k})
+        if advice and advice.k and advice.k != session.settings().k:
+            st.button(
+                f"Use k = {advice.k}", key="use-k", type="primary", on_click=session.change, kwargs={"k": advice.k}
+            )
         page.caption(advice.remark if advice and advice.remark else "Click a picture to take its k.")
         if job.running:
             st.progress(survey.progress, _DOING[survey.stage], width=170)
@@ -53,7 +55,7 @@ def evidence(survey: Survey) -> None:
 
 
 def thumbnails(survey: Survey) -> None:
-    best, current = survey.advice.k if survey.advice else None, state.settings().k
+    best, current = survey.advice.k if survey.advice else None, session.settings().k
     with st.container(key="thumbnails"):
         for k in survey.ks:
             marks = {"recommended": k == best, "in-use": k == current, "waiting": k not in survey.fits}
@@ -73,11 +75,11 @@ def thumbnails(survey: Survey) -> None:
 
 def _take(k: int) -> None:
     # Quick clicks reach one run together, and Streamlit calls back for the latest first. That one must stand.
-    state.change(k=st.session_state.setdefault("k taken", k))
+    session.change(k=session.scratch().setdefault("k taken", k))
 
 
 def end_of_clicks() -> None:
-    st.session_state.pop("k taken", None)
+    session.scratch().pop("k taken", None)
 
 
 def numbers(survey: Survey) -> None:
@@ -92,20 +94,20 @@ def numbers(survey: Survey) -> None:
 
 def range_control() -> None:
     def keep(up_to: int) -> None:
-        st.session_state["survey up to"] = up_to
+        session.scratch()["survey up to"] = up_to
 
     page.control(st.number_input, "Try k up to", 4, MAX_UP_TO, key="up_to", value=_up_to(), on_change=keep, width=160)
 
 
 def _up_to() -> int:
-    return st.session_state.get("survey up to", UP_TO)
+    return session.scratch().get("survey up to", UP_TO)
 
 
 def _inputs() -> Hashable:
-    return state.dataset().key, state.settings().problem, state.settings().seed, _up_to()
+    return session.dataset().key, session.settings().problem.resolved, session.settings().solver.seed, _up_to()
 
 
 def _picture(survey: Survey, k: int) -> str:
     labels = survey.fits[k].labels if k in survey.fits else None
     key = _inputs(), None if labels is None else k
-    return state.remember("thumbnails", key, lambda: thumbnail(survey.xy, labels), most=MAX_UP_TO + 1)
+    return session.remember("thumbnails", key, lambda: thumbnail(survey.xy, labels), most=MAX_UP_TO + 1)

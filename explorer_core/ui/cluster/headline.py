@@ -2,12 +2,12 @@
 
 from explorer_core import phrases
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import page
 
 
 def headline(reported: Clustering, by_hand: Clustering | None = None) -> str:
-    points = f"{phrases.count(len(reported.X), 'point')} of {state.table().name}"
+    points = f"{phrases.count(len(reported.X), 'point')} of {session.table().name}"
     if by_hand:
         cost = phrases.number(by_hand.steps[0].cost)
         return f"With your {phrases.count(by_hand.k, 'site')}, the {points} cost {cost}."
@@ -21,7 +21,7 @@ def key(result: Clustering) -> None:
 
 
 def source(result: Clustering) -> None:
-    dataset = state.dataset()
+    dataset = session.dataset()
     used, read = len(dataset.X), dataset.table.n_rows
     rows = f"{used:,} of {read:,} rows" if used < read else phrases.count(used, "row")
     scale = "unscaled" if dataset.scale == "none" else f"{dataset.scale} scaling"

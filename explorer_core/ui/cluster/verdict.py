@@ -8,8 +8,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
-from explorer_core.ui import demo, fits, state
-from explorer_core.ui.cluster import stage_edits
+from explorer_core.ui import demo, fits, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import canvas
 
@@ -22,7 +21,7 @@ _STARTING = "Looking for a bound on how much cheaper any clustering could be…"
 def sentence(result: Clustering) -> None:
     """The verdict alone, tightening as the proof goes on."""
     job = fits.proof_job(result)
-    live.live(job, lambda: _say(job.latest))
+    live.follow(job, lambda: _say(job.latest))
 
 
 def panel(result: Clustering) -> None:
@@ -37,9 +36,11 @@ def panel(result: Clustering) -> None:
         history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
         canvas("closing", {"history": history, "bound": phrases.bound(history[-1, 2])}, key="closing")
 
-    live.live(job, draw)
+    live.follow(job, draw)
     if offered:
         st.button("Take the cheaper one", type="primary", width="stretch", on_click=_take, args=(result,))
+    if session.workspace().adopted_run:
+        st.button("Back to the algorithm's run", width="stretch", on_click=fits.adopt, args=(None,))
     with st.container(horizontal=True, gap="xsmall"):
         live.stop_or_continue(job, "proof", fits.MORE_SECONDS)
         if job.latest and not job.running:
@@ -64,10 +65,10 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
         lines = [(name, phrases.number(cost)) for name, cost in costs.items()]
         page.figures([*lines, ("Proven bound", phrases.bound(bound) if bound else "none yet")])
 
-    live.live(job, draw)
+    live.follow(job, draw)
     page.caption("The score is the best cost found, as a percentage of yours. No sites can go below the bound.")
-    st.button("Back to the algorithm's run", width="stretch", on_click=stage_edits.let_go)
-    st.button("Use my run on all pages", width="stretch", on_click=_keep, args=(by_hand,))
+    st.button("Back to the algorithm's run", width="stretch", on_click=fits.adopt, args=(None,))
+    st.button("Use my run on all pages", width="stretch", on_click=fits.adopt, args=(by_hand,))
 
 
 def _say(proof: "Proof | None") -> None:
@@ -81,18 +82,13 @@ def _take(result: Clustering) -> None:
         fits.adopt(job.latest.best)
 
 
-def _keep(by_hand: Clustering) -> None:
-    fits.adopt(by_hand)
-    stage_edits.let_go()
-
-
 def _certificate(proof: "Proof") -> None:
     """Written only when its popover is open, since it holds all the points."""
     popover = st.popover("Certificate", key="certificate", on_change="rerun")
     if popover.open:
         with popover, st.spinner("Writing the certificate…"):
             key = fits.key_of(proof.result), proof.lower_bound
-            content = state.remember("certificate", key, proof.certificate)
+            content = session.remember("certificate", key, proof.certificate)
             rows = phrases.count(len(proof.result.X), "row")
             page.text(f"It contains your {rows}, as they were clustered, and the evidence for the bound.")
             page.caption(f"Method: {proof.method}. Anyone can check it with: cluster-explorer verify clustering.cert")

@@ -10,7 +10,7 @@ from explorer_core.data.columns import default_columns, describe
 from explorer_core.data.dataset import MISSING, Dataset
 from explorer_core.data.scaling import SCALES
 from explorer_core.errors import InputError
-from explorer_core.ui import state
+from explorer_core.ui import session
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
 
@@ -30,18 +30,18 @@ def controls(dataset: Dataset) -> None:
         if groups := [name for name, column in columns.items() if column.groups or name in choices.categories]:
             _several("Categories, as one 0/1 column for each value", groups, "categories", choices.categories)
         _choice(st.radio, "A missing cell", MISSING, name="missing", value=choices.missing, format_func=MISSING.get)
-    if problem := st.session_state.pop("choice_problem", None):
+    if problem := session.scratch().pop("choice_problem", None):
         page.problem(problem)
 
 
 def choose(**changes: Any) -> None:
     """For a widget's callback. A choice that cannot be taken is explained, and the earlier one stays."""
-    new = replace(state.choices(), **changes)
-    numbers = set(default_columns(state.table()) if new.columns is None else new.columns) - set(new.categories)
+    new = replace(session.settings().choices, **changes)
+    numbers = set(default_columns(session.table()) if new.columns is None else new.columns) - set(new.categories)
     try:
-        state.set_choices(replace(new, log=tuple(name for name in new.log if name in numbers)))
+        session.set_choices(replace(new, log=tuple(name for name in new.log if name in numbers)))
     except InputError as error:
-        st.session_state["choice_problem"] = str(error)
+        session.scratch()["choice_problem"] = str(error)
 
 
 def _columns(dataset: Dataset, numbers: list[str]) -> None:
@@ -53,14 +53,14 @@ def _columns(dataset: Dataset, numbers: list[str]) -> None:
 
     def use(names: Sequence[str]) -> None:
         # On the way to other columns the box may be empty. The data then stays as it was.
-        st.session_state["no_columns"] = None if names or dataset.choices.categories else dataset.key
-        if st.session_state["no_columns"] is None:
+        session.scratch()["no_columns"] = None if names or dataset.choices.categories else dataset.key
+        if session.scratch()["no_columns"] is None:
             chosen = set(names)
             categories = tuple(name for name in dataset.choices.categories if name not in chosen)
             choose(columns=tuple(name for name in options if name in chosen), categories=categories)
 
     looks: dict[str, Any] = {"format_func": label, "placeholder": "Choose columns"}
-    emptied = st.session_state.get("no_columns") == dataset.key
+    emptied = session.scratch().get("no_columns") == dataset.key
     if len(usual) > _MOST_LISTED:
         ways = ("All but", "Only")
         start = ways[len(numbers) <= _MOST_LISTED]

@@ -8,7 +8,7 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.oddities import EXTREME
 from explorer_core.readers.table import number_text
-from explorer_core.ui import state
+from explorer_core.ui import session
 from explorer_core.ui.data import reading
 from explorer_core.ui.data.choosing import choose
 from explorer_core.ui.widgets import page
@@ -64,7 +64,7 @@ def _cells(dataset: Dataset) -> None:
 
 
 def _columns(dataset: Dataset) -> None:
-    listing = state.remember("column listing", dataset.key, lambda: _column_listing(dataset))
+    listing = session.remember("column listing", dataset.key, lambda: _column_listing(dataset))
     share = st.column_config.NumberColumn(format="percent")
     st.dataframe(listing, hide_index=True, column_config={"Share": share}, placeholder="", key="column_listing")
 
@@ -90,7 +90,7 @@ def _left_out(dataset: Dataset) -> None:
     if len(rows) == 0:
         page.text("Every row is used.")
         return
-    reasons = state.remember("left out", dataset.key, lambda: [dataset.why_left_out(row) for row in rows.tolist()])
+    reasons = session.remember("left out", dataset.key, lambda: [dataset.why_left_out(row) for row in rows.tolist()])
     st.dataframe({"Row": rows + 1, "Why": reasons}, hide_index=True, key="left_out")
     more = f" These are the first {_LEFT_OUT:,}." if len(dataset.left_out) > _LEFT_OUT else ""
     page.caption(f"Rows count from the first below the header. Downloads keep them, with no cluster.{more}")

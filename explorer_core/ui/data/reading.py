@@ -7,9 +7,9 @@ import streamlit as st
 
 from explorer_core.readers.table import SEPARATORS, Reading, Table
 from explorer_core.ui import sources
-from explorer_core.ui.sources import Source
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
+from explorer_core.workspace.settings import File
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -51,10 +51,10 @@ def doubt(table: Table) -> None:
 
 def rescue() -> None:
     """A file that was refused may only need another sheet, separator or header."""
-    source = sources.refused()
-    if source and source.content:
-        with st.expander(f"Read {page.literal(source.name)} another way", expanded=False):
-            _settings(source, None, source.sheets, "rescue")
+    refusal = sources.refused()
+    if refusal and refusal.file:
+        with st.expander(f"Read {page.literal(refusal.file.name)} another way", expanded=False):
+            _settings(refusal.file, None, refusal.sheets, "rescue")
 
 
 def settings(table: Table) -> None:
@@ -68,7 +68,7 @@ def settings(table: Table) -> None:
             )
 
 
-def _settings(source: Source, used: Reading | None, sheets: tuple[str, ...], prefix: str) -> None:
+def _settings(source: File, used: Reading | None, sheets: tuple[str, ...], prefix: str) -> None:
     """Only the settings that the file's format has: `used` is None if that is not known."""
     shown = {"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}
     for name, choice in _CHOICES.items():
@@ -79,7 +79,7 @@ def _settings(source: Source, used: Reading | None, sheets: tuple[str, ...], pre
             _setting(source, name, label, titles, getattr(used, name, None), f"{prefix}_{name}")
 
 
-def _setting(source: Source, name: str, label: str, titles: dict[Any, str], used: Any, key: str) -> None:
+def _setting(source: File, name: str, label: str, titles: dict[Any, str], used: Any, key: str) -> None:
     asked = getattr(source.reading, name)
     values = {title: value for value, title in titles.items()}
     found = "Automatic" if asked is not None or used is None else f"{titles.get(used, used)} (automatic)"
@@ -94,7 +94,7 @@ def _setting(source: Source, name: str, label: str, titles: dict[Any, str], used
     )
 
 
-def _read(source: Source, **changes: Any) -> None:
+def _read(source: File, **changes: Any) -> None:
     if "sheet" in changes:  # another sheet is another table
         changes |= {"header": None, "decimal": None}
     sources.offer(replace(source, reading=replace(source.reading, **changes)))

@@ -15,9 +15,9 @@ from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.lessons import curse, linear_fits
 from explorer_core.lessons.excerpt import Flat, numbered_like, solving
 from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live, page
-from explorer_core.ui.widgets.lesson import about_plane, await_state, flat, lesson, means_excerpt, solved, switch
+from explorer_core.ui.widgets.lesson import about_plane, flat, lesson, means_excerpt, switch
 
 _POINTS = 400
 _MOST_SITES = 128
@@ -30,8 +30,8 @@ def post_office() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         mode = switch("Where to search", _SPACES, "space", format_func=_SPACES.get)
         count = _how_many()
-    data = state.remember("post office", (key, mode, count), lambda: _search(plane, mode, count), most=4)
-    k, d = len(data["sites"]), state.dataset().X.shape[1]
+    data = session.remember("post office", (key, mode, count), lambda: _search(plane, mode, count), most=4)
+    k, d = len(data["sites"]), session.dataset().X.shape[1]
     found = f"the nearest of {phrases.count(k, 'site')} in at most {phrases.count(data.get('most', 0), 'comparison')}"
     with headline:
         page.headline(
@@ -63,11 +63,11 @@ def duals() -> None:
 
 def the_curse() -> None:
     job = live.watch("curse", None, curse.measuring)
-    await_state(job)
+    job.wait(live.PATIENCE / 2)
+    live.latest(job, "Measuring")
 
     def draw() -> None:
-        measures = job.latest
-        assert measures is not None
+        measures = live.latest(job)
         page.headline(_cursed(measures))
         charts = {
             f"The diagram of {curse.DIAGRAM_SITES} sites": lessons.diagram_sizes,
@@ -80,19 +80,19 @@ def the_curse() -> None:
                 page.chart(chart(measures), chart.__name__)
         live.stop_or_continue(job, "curse")
 
-    live.live(job, draw)
+    live.follow(job, draw)
     page.caption(
         f"The curse of dimensionality, measured just now, for at most about {curse.SECONDS} s, on sites spread "
         "evenly in a cube. A diagram can have on the order of k^⌈d/2⌉ "
         "corners, so it is built only while it stays small. Your data has "
-        f"{phrases.count(state.dataset().X.shape[1], 'column')}; where columns are related, a tree lasts longer."
+        f"{phrases.count(session.dataset().X.shape[1], 'column')}; where columns are related, a tree lasts longer."
     )
 
 
 def three_residuals() -> None:
     plane, key = flat(_POINTS, _widest_columns())
     A = plane.points
-    means = solved("plane means", key, lambda: solving(A, len(plane.sites)), "Clustering the plane")
+    means = live.result("plane means", key, lambda: solving(A, len(plane.sites)), "Clustering the plane")
     along_y, square_on = linear_fits.regression(A), linear_fits.principal(A)
     page.headline(
         f"Three kinds of residual, one Σ r²: at best {phrases.number(along_y.cost)} along y, "
@@ -129,11 +129,11 @@ LESSONS = {
 
 def _widest_columns() -> View:
     """Principal components are uncorrelated, so on them regression and PCA would be the same line."""
-    data = state.dataset()
+    data = session.dataset()
     if data.X.shape[1] <= 2:
         return fits.view()
     across, up = np.argsort(data.X[sample_rows(len(data.X), _POINTS)].var(axis=0))[-2:].tolist()
-    view = state.remember("widest", data.key, lambda: view_of(data.X, data.names, (across, up)))
+    view = session.remember("widest", data.key, lambda: view_of(data.X, data.names, (across, up)))
     return replace(view, sentence=f"The two widest of {data.X.shape[1]:,} columns.")
 
 

@@ -12,10 +12,10 @@ from explorer_core.relaxations import forms
 from explorer_core.relaxations.nmf.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
 from explorer_core.runtime.pausing import Work
+from explorer_core.ui import session
 from explorer_core.ui.low_rank.forms import Shown, factors
 from explorer_core.ui.low_rank.partition import Partition, chip, matrix
-from explorer_core.ui.widgets import page
-from explorer_core.ui.widgets.lesson import solved
+from explorer_core.ui.widgets import live, page
 
 POSITIVE, ORTHONORMAL, COVERING = forms.CONSTRAINTS
 _NOISE = 1e-5  # in an entry of the solver's Z
@@ -25,15 +25,15 @@ def switches() -> None:
     """One constraint is off at a time: without two, the cost may have no least value."""
 
     def flip(constraint: str, on: bool) -> None:
-        st.session_state["switched_off"] = None if on else constraint
+        session.scratch()["switched_off"] = None if on else constraint
 
     for i, constraint in enumerate(forms.CONSTRAINTS):
-        on = st.session_state.get("switched_off") != constraint
+        on = session.scratch().get("switched_off") != constraint
         page.control(st.toggle, constraint, key=f"constraint_{i}", value=on, on_change=partial(flip, constraint))
 
 
 def constraints(now: Partition) -> Shown:
-    off, X = st.session_state.get("switched_off"), now.points.compact
+    off, X = session.scratch().get("switched_off"), now.points.compact
     U = forms.without(off, X, now.labels) if off else now.U
     cost = now.settled(forms.matrix_cost(X, U @ U.T))
     held = zip(forms.CONSTRAINTS, forms.holding(U), strict=True)
@@ -51,7 +51,7 @@ def constraints(now: Partition) -> Shown:
 
 def relaxations(now: Partition) -> Shown:
     X = now.points.compact
-    sdp, nmf = solved("both relaxations", now.points.key, lambda: _relaxing(X, now.k), "Solving both relaxations")
+    sdp, nmf = live.result("both relaxations", now.points.key, lambda: _relaxing(X, now.k), "Solving both relaxations")
     partition = matrix("k-means", "all constraints", now.U @ now.U.T)
     return Shown(
         "The exact problem is NP-hard. The SDP gives up the rank and gains a bound. NMF keeps the rank and U ≥ 0, "

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.relaxations import forms
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.widgets.lesson import is_means, lesson, means_excerpt
 
 _MOST_POINTS = 200
@@ -66,11 +66,11 @@ def partition(own_data: bool) -> Partition:
     points = (
         _own_points() if own_data else Points("three", _THREE, _THREE, _THREE, np.array([0, 0, 1]), ["x₁", "x₂", "x₃"])
     )
-    return Partition(points, state.shelf("moved").get(points.key, points.start))
+    return Partition(points, session.shelf("moved").get(points.key, points.start))
 
 
 def put_back() -> None:
-    state.shelf("moved").clear()
+    session.shelf("moved").clear()
 
 
 def matrix(name: str, meaning: str, values: Array, kinds: str = "point point", top: float = 0) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def show(now: Partition, matrices: Sequence[dict[str, Any]], chips: Sequence[dic
         labels = np.array(edit["labels"], dtype=np.intp)
         if edit["key"] == points.key and np.array_equal(np.unique(labels), np.arange(now.k)):
             put_back()
-            state.shelf("moved")[points.key] = labels
+            session.shelf("moved")[points.key] = labels
 
     data = {"key": points.key, "points": points.plane, "names": points.names, "labels": now.labels, "movable": True}
     data |= {"sites": forms.means(points.plane, now.labels), "matrices": matrices, "chips": chips}
@@ -113,8 +113,8 @@ def _own_points() -> Points:
         notes = ("Rows are sorted by cluster and columns centred, which changes no distance.", *excerpt.notes)
         notes += (f"{view.sentence} The matrices use every column.",) if view.sentence else ()
         notes += () if is_means() else ("Only k-means has these forms, so this page shows k-means.",)
-        names = state.dataset().row_names(excerpt.rows[order])
+        names = session.dataset().row_names(excerpt.rows[order])
         return Points(key, X, forms.compact(X), plane[order], result.labels[order], names, notes)
 
     key = f"{fits.key_of(result)} {is_means()}"
-    return state.remember("low rank", key, arranged)
+    return session.remember("low rank", key, arranged)

@@ -12,9 +12,9 @@ from explorer_core.lessons import objectives_contrast
 from explorer_core.lessons.excerpt import Flat
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.ui import state
+from explorer_core.ui import session
 from explorer_core.ui.widgets import live, page
-from explorer_core.ui.widgets.lesson import about_plane, await_state, flat, lesson, solved
+from explorer_core.ui.widgets.lesson import about_plane, flat, lesson
 
 _FEW = 60  # among more points, one outlier's pull is too small to see
 _MANY = 200
@@ -22,11 +22,14 @@ _MANY = 200
 
 def outlier() -> None:
     plane, key, calm = _solutions(_FEW)
-    placed = state.shelf("outlier")
+    placed = session.shelf("outlier")
     start = objectives_contrast.first_outlier(plane.points)
     where = placed.get(key, start)
     job = live.watch("disturbed", (key, where.tobytes()), lambda: objectives_contrast.disturbing(calm, where))
-    await_state(job, at_once=where is start)  # the page opens on Lloyd's answer; after a drag, it has a picture
+    job.wait(
+        0 if where is start else live.PATIENCE / 2
+    )  # the page opens on Lloyd's answer; after a drag, it has a picture
+    live.latest(job, "Clustering")
 
     def moved(at: list[float]) -> None:
         placed.clear()
@@ -35,15 +38,14 @@ def outlier() -> None:
     def draw() -> None:
         if placed.get(key, start) is not where:
             st.rerun()  # a drag reruns only this fragment
-        disturbed = job.latest
-        assert disturbed is not None
+        disturbed = live.latest(job)
         page.headline(objectives_contrast.who_follows(calm, disturbed))
         solutions = [_described(after) | {"calm": before.sites} for before, after in zip(calm, disturbed, strict=True)]
         corners = np.vstack([plane.points, 1.2 * start])
         data = {"key": key, "points": plane.points, "outlier": where, "solutions": solutions, "corners": corners}
         lesson("outlier", data | {"searching": job.running}, on_edit=moved)
 
-    live.live(job, draw)
+    live.follow(job, draw)
     about_plane(plane, "Drag the outlier. Hollow dots are the sites without it.")
 
 
@@ -98,7 +100,7 @@ LESSONS = {
 def _solutions(most: int) -> tuple[Flat, str, Sequence[Clustering]]:
     plane, key = flat(most)
     k = len(plane.sites)
-    found = solved(
+    found = live.result(
         "contrast", key, lambda: objectives_contrast.contrasting(plane.points, k, plane.labels), "Solving four problems"
     )
     if found[0].k < k:

@@ -10,7 +10,7 @@ from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, fits_excel
 from explorer_core.export.saved_model import Model, read_model
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import page
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -23,14 +23,14 @@ def apply_model(result: Clustering) -> None:
     saved = right.file_uploader("A saved model, if not the clustering on this page", key="saved_model")
     names = fits.names(result)
     try:
-        model = read_model(saved.getvalue()) if saved else Model.of(state.dataset(), result, names)
+        model = read_model(saved.getvalue()) if saved else Model.of(session.dataset(), result, names)
         if rows is None:
             return
         from explorer_core.export.assigning import assign_file  # brings in the reader
 
         key = rows.file_id, saved.file_id if saved else (fits.key_of(result), *names)
         with st.spinner("Labelling the rows…"):
-            assigned = state.remember("assigned", key, lambda: assign_file(model, rows.getvalue(), rows.name))
+            assigned = session.remember("assigned", key, lambda: assign_file(model, rows.getvalue(), rows.name))
     except InputError as error:
         page.problem(error)
         return

@@ -7,17 +7,17 @@ from explorer_core.analysis.describe.examples import Examples, examples_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 
 T = TypeVar("T")
 
 
 def once(name: str, result: Clustering, compute: Callable[[], T], detail: Hashable = None, most: int = 1) -> T:
-    return state.remember(name, (fits.key_of(result), detail), compute, most)
+    return session.remember(name, (fits.key_of(result), detail), compute, most)
 
 
 def profiles(result: Clustering) -> Profiles:
-    return once("profiles", result, lambda: profiles_of(state.dataset(), result))
+    return once("profiles", result, lambda: profiles_of(session.dataset(), result))
 
 
 def examples(result: Clustering) -> Examples:

@@ -12,7 +12,7 @@ from explorer_core.export.silhouettes import silhouettes_csv
 from explorer_core.figures.clusters import cross_heatmap, distribution, silhouette_plot
 from explorer_core.figures.labels import numbered
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.results import described
 from explorer_core.ui.results.downloads import download
 from explorer_core.ui.widgets import page
@@ -22,7 +22,7 @@ _MOST_OPTIONS = 500
 
 
 def distributions(result: Clustering) -> None:
-    data, names = state.dataset(), fits.names(result)
+    data, names = session.dataset(), fits.names(result)
     telling = described.profiles(result).telling[:_MOST_OPTIONS].tolist()
     chosen = st.multiselect(
         "Columns, from the one on which the clusters differ most",
@@ -41,7 +41,7 @@ def distributions(result: Clustering) -> None:
 
 
 def silhouettes(result: Clustering) -> None:
-    data, silhouette = state.dataset(), described.silhouette(result)
+    data, silhouette = session.dataset(), described.silhouette(result)
     if silhouette is None:
         page.notice("A silhouette compares a row's cluster with the next one, so it takes at least two clusters.")
         return
@@ -57,14 +57,14 @@ def silhouettes(result: Clustering) -> None:
 
 
 def table(result: Clustering) -> None:
-    data, names, examples = state.dataset(), fits.names(result), described.examples(result)
+    data, names, examples = session.dataset(), fits.names(result), described.examples(result)
     options = dict(enumerate(numbered(names))) | ({rows.LEFT_OUT: "Left out"} if len(data.left_out) else {})
     with st.container(horizontal=True):
         key = f"filter-{fits.key_of(result)}"
         clusters = st.multiselect("Clusters", options, format_func=options.__getitem__, placeholder="All", key=key)
         text = st.text_input("Search", placeholder="Text in any cell", icon=":material/search:", key="search").strip()
         order = st.selectbox("Order", rows.ORDERS, key="order")
-    found = state.remember("search", text, lambda: rows.search(data.table, text)) if text else None
+    found = session.remember("search", text, lambda: rows.search(data.table, text)) if text else None
     shown, matching = rows.select(data, result, examples, clusters, found, order)
     listing = rows.listing(data, result, names, examples, described.silhouette(result), shown)
     formats = {"Silhouette": st.column_config.NumberColumn(format="%.5f")}
@@ -76,7 +76,7 @@ def table(result: Clustering) -> None:
 
 
 def comparison(result: Clustering) -> None:
-    data = state.dataset()
+    data = session.dataset()
     if not (columns := comparable(data)):
         page.notice("This table has no text or category column to compare the clusters with.")
         return

@@ -11,7 +11,7 @@ import streamlit as st
 from explorer_core.export.labels import fits_excel, labelled_csv, labelled_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.choose_k.choosing import survey_so_far
 from explorer_core.ui.results.apply_model import apply_model
 from explorer_core.ui.results.reproduce import reproduce
@@ -19,7 +19,7 @@ from explorer_core.ui.widgets import live, page
 
 
 def downloads(result: Clustering) -> None:
-    data, names = state.dataset(), fits.names(result)
+    data, names = session.dataset(), fits.names(result)
     with st.container(key="downloads"):
         with st.container(border=True):
             _report(result)
@@ -41,13 +41,13 @@ def downloads(result: Clustering) -> None:
 
 def download(label: str, build: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:
     """`build` runs in another thread, so it must not touch Streamlit."""
-    stem = re.sub(r"\W+", "-", PurePath(state.table().name).stem).strip("-")[:80] or "table"
+    stem = re.sub(r"\W+", "-", PurePath(session.table().name).stem).strip("-")[:80] or "table"
     looks: dict[str, Any] = {"icon": ":material/download:", "type": "primary" if primary else "secondary"}
     st.download_button(label, build, f"{stem}-{ending}", key=f"download-{ending}", on_click="ignore", **looks)
 
 
 def _report(result: Clustering) -> None:
-    data, names, survey, job = state.dataset(), fits.names(result), survey_so_far(), fits.proof_job(result)
+    data, names, survey, job = session.dataset(), fits.names(result), survey_so_far(), fits.proof_job(result)
 
     def build() -> str:
         from explorer_core.export.report import report_html
@@ -63,4 +63,4 @@ def _report(result: Clustering) -> None:
 
     download("Report (HTML)", build, "report.html", primary=True)
     page.text("One file to send or print: the data, why this k, the profiles, the animation and the proof.")
-    live.live(job, verdict)
+    live.follow(job, verdict)

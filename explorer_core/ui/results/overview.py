@@ -11,7 +11,7 @@ from explorer_core.figures.scatter import scatter
 from explorer_core.palette import colour
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.results import described
 from explorer_core.ui.widgets import page
 
@@ -37,7 +37,7 @@ def overview(result: Clustering) -> None:
 
 
 def _card(result: Clustering, j: int) -> None:
-    profiles, examples, data = described.profiles(result), described.examples(result), state.dataset()
+    profiles, examples, data = described.profiles(result), described.examples(result), session.dataset()
     with st.container(border=True, gap="xsmall", key=f"card-{j + 1}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.html(f'<span class="badge" style="background:{colour(j)}">{j + 1}</span>', width=28)
@@ -68,5 +68,5 @@ def _sites(result: Clustering) -> None:
     with st.expander("The sites, in your units"):
         header = unique_names(["Column", *numbered(fits.names(result))])
         sites = pd.DataFrame(described.profiles(result).sites.T, columns=header[1:])
-        sites.insert(0, header[0], state.dataset().names)
+        sites.insert(0, header[0], session.dataset().names)
         st.dataframe(sites, hide_index=True, key="sites")

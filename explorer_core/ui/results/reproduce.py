@@ -10,12 +10,12 @@ from explorer_core.export.saved_model import model_json
 from explorer_core.export.snippet import MODEL, command_line, python_snippet
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table
-from explorer_core.ui import fits, sources, state
+from explorer_core.ui import fits, session, sources
 from explorer_core.ui.widgets import page
 
 
 def reproduce(result: Clustering) -> None:
-    dataset, seed = state.dataset(), fits.seed()
+    dataset, seed = session.dataset(), fits.seed()
     table, source = dataset.table, sources.current()
     file = table.name if table.origin else re.sub(r"\W+", "-", table.name.lower()).strip("-") + ".csv"
     needs = file if seed is not None else f"{file} and {MODEL}"
@@ -26,7 +26,7 @@ def reproduce(result: Clustering) -> None:
         if table.origin is None:
             st.download_button(file, partial(_csv, table), file, "text/csv", key="reproduce_table", **looks)
         elif source and source.name == sources.PASTED:
-            st.download_button(file, source.content, file, "text/plain", key="reproduce_table", **looks)
+            st.download_button(file, source.blob.content, file, "text/plain", key="reproduce_table", **looks)
         if seed is None:
             model = partial(model_json, dataset, result, fits.names(result))
             st.download_button(MODEL, model, MODEL, "application/json", key="reproduce_model", **looks)

@@ -18,7 +18,7 @@ from explorer_core.relaxations import forms
 from explorer_core.relaxations.nmf.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed
 from explorer_core.runtime.jobs import Job
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.sdp_nmf import relaxed
 from explorer_core.ui.widgets import live, page
 
@@ -160,7 +160,7 @@ def _rounding(means: Clustering, name: str, labels: dict[str, Ints]) -> None:
 
 
 def _how_to_sharpen(sdp: Relaxed) -> str:
-    data = state.settings().data
+    data = session.settings().data
     separable = data in SHAPES and SHAPES[data].separable
     if sdp.tight:
         return "Lower Separation in the sidebar to see it blur." if separable and not sdp.cuts else ""

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-import streamlit as st
-
 from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.figures.heatmaps import blocks
@@ -13,9 +11,9 @@ from explorer_core.lessons.matrix_order import block_order, block_top, gap_of, s
 from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
 from explorer_core.runtime.jobs import Job
-from explorer_core.ui import fits, state
+from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live
-from explorer_core.ui.widgets.lesson import await_state, means_excerpt
+from explorer_core.ui.widgets.lesson import means_excerpt
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -32,9 +30,10 @@ class Film:
     def __init__(self, means: Clustering, cuts: bool) -> None:
         key = fits.key_of(means)
         self.plain = live.watch("sdp", key, lambda: relaxing(means.X, means.k, start=means), SECONDS)
-        await_state(self.plain)
+        self.plain.wait(live.PATIENCE / 2)
+        live.latest(self.plain, "Solving the SDP")
         self.cut = live.watch("sdp cuts", key, lambda: sharpening(means), SECONDS) if cuts else None
-        self._seen = state.remember("sdp frames", (key, cuts), lambda: [0])
+        self._seen = session.remember("sdp frames", (key, cuts), lambda: [0])
 
     @property
     def jobs(self) -> list[Job[Any]]:
@@ -53,8 +52,7 @@ class Film:
         self._seen[0] = min(self._seen[0] + 1, len(self._frames()) - 1)
 
     def _frames(self) -> list[Relaxed]:
-        assert self.plain.latest is not None
-        return [self.plain.latest, *((self.cut and self.cut.latest) or ())]
+        return [live.latest(self.plain), *((self.cut and self.cut.latest) or ())]
 
 
 def excerpt() -> Excerpt:
@@ -68,32 +66,18 @@ def follow(means: Clustering, cuts: bool, draw: Callable[[Relaxed, bool], None])
 
 
 def play(film: Film, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) -> bool:
-    """As `live.live`, for a film and the jobs `beside` it. Whether all is at rest."""
-    jobs = [*film.jobs, *beside]
+    """As `live.follow`, for a film and the jobs `beside` it. Whether all is at rest."""
 
-    def moving() -> bool:
-        return film.playing or any(job.running for job in beside)
-
-    was_moving = moving()
-
-    @st.fragment(run_every=_FRAME if was_moving else None)
-    def poll() -> None:
-        for job in jobs:
-            if job.error:
-                raise job.error
-            job.run()
-        if moving() != was_moving:
-            st.rerun()
+    def frame() -> None:
         draw()
         film.advance()
 
-    poll()
-    return not was_moving
+    return live.follow([*film.jobs, *beside], frame, _FRAME, lambda: film.playing)
 
 
 def heatmap(means: Clustering, factor: Array, height: int = 320, own_scale: bool = False) -> "go.Figure":
     """FFᵀ with its rows in the order of `means`, on the colour scale of that partition's matrix or on its own."""
-    order = state.remember("block order", fits.key_of(means), lambda: block_order(means))
+    order = session.remember("block order", fits.key_of(means), lambda: block_order(means))
     return blocks(factor[order], means.labels[order], None if own_scale else block_top(means), height)
 
 

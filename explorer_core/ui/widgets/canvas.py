@@ -13,6 +13,7 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from explorer_core.palette import BOUND, CLUSTERS, MUTED, ink
+from explorer_core.ui import session
 
 WEB = Path(__file__).parents[1] / "web"
 _PALETTE = {"clusters": CLUSTERS, "inks": [ink(j) for j in range(len(CLUSTERS))], "muted": MUTED, "bound": BOUND}
@@ -69,7 +70,7 @@ def modules_folder() -> str:
 
 
 def _last_edit(key: str) -> Mapping[str, Any]:
-    return (st.session_state.get(key) or {}).get("edit") or {}
+    return (session.widget_value(key) or {}).get("edit") or {}
 
 
 @cache

@@ -1,21 +1,40 @@
-"""Background jobs on a page: starting them, showing their progress, stopping them."""
+"""Background work on a page. `watch` starts it; `result` and `latest` wait for it; `follow` draws it as it goes."""
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from threadpoolctl import threadpool_limits
 
 from explorer_core.runtime.jobs import TRAFFIC, Job
+from explorer_core.ui import session
 from explorer_core.ui.streamlit_internals import tab_is_open
+from explorer_core.ui.widgets import page
 
 T = TypeVar("T")
+R = TypeVar("R")
+
+# What is being done, as in "Clustering a sample"; or a function that draws the job's progress, given a fresh key.
+Progress = str | Callable[[Job[T], str], None]
 
 PATIENCE = 0.4  # seconds before work shows its progress
+_LOOK = 0.5  # seconds between two drawings of progress
+_GLANCE = 0.02  # seconds between two checks for a first state
+
+
+@dataclass
+class _PageRun:
+    """`place` is where every wait shows its progress, so that none shifts the page and remounts its pictures."""
+
+    place: DeltaGenerator | None = None
+    watched: set[str] = field(default_factory=set)
+    numbers: Iterator[int] = field(default_factory=itertools.count)
 
 
 def watch(
@@ -30,55 +49,93 @@ def watch(
     if job is None:
         drop(slot)
         job = Job(start(), seconds, patient, tab_is_open())
-        _slots()[slot] = inputs, job
-    st.session_state.setdefault("watched", set()).add(slot)
+        session.visit().jobs[slot] = inputs, job
+    _page_run().watched.add(slot)
     job.run()
     return job
 
 
 def peek(slot: str, inputs: Hashable) -> Job[Any] | None:
     """The job in `slot` if it is for these inputs, without starting one."""
-    held, job = _slots().get(slot, (None, None))
+    held, job = session.visit().jobs.get(slot, (None, None))
     return job if held == inputs else None
 
 
-def live(job: Job[Any], draw: Callable[[], None], every: float = 0.5) -> None:
-    """Call `draw` now, and again and again while the job runs. The whole page reruns once when it comes to rest."""
-    running = job.running
+def drop(slot: str) -> None:
+    if held := session.visit().jobs.pop(slot, None):
+        held[1].stop()
 
-    @st.fragment(run_every=every if running else None)
+
+def result(
+    slot: str,
+    inputs: Hashable,
+    start: Callable[[], Generator[T, None, R]],
+    progress: Progress[T],
+    if_stopped: Callable[[T], R] | None = None,
+    most: int = 4,
+) -> R:
+    """What the work returns, remembered for the `most` latest inputs. The page waits here, with progress and Stop.
+
+    After Stop it is `if_stopped` of the last state; without that, the page ends here and offers to keep going.
+    """
+
+    def compute() -> R:
+        job = watch(slot, inputs, start)
+        _wait(job, progress, lambda: False)
+        if not job.finished and if_stopped is None:
+            _end_page(job)
+        found = job.result if job.finished or if_stopped is None else if_stopped(latest(job, progress))
+        drop(slot)
+        return found
+
+    return session.remember(slot, inputs, compute, most)
+
+
+def latest(job: Job[T], progress: Progress[T] = "Working") -> T:
+    """The job's newest state. The page waits here for the first, and ends here if the job is stopped before it."""
+    _wait(job, progress, lambda: job.latest is not None)
+    if job.latest is None:
+        _end_page(job)
+    return job.latest
+
+
+def follow(
+    jobs: Job[Any] | Sequence[Job[Any]],
+    draw: Callable[[], None],
+    every: float = _LOOK,
+    playing: Callable[[], bool] = lambda: False,
+) -> bool:
+    """Call `draw` now, and again and again while a job runs or `playing()`. Returns whether all is at rest.
+
+    The whole page runs again when all comes to rest, or when a control inside `draw` changes the work.
+    """
+    followed = [jobs] if isinstance(jobs, Job) else jobs
+    run, work = _page_run(), session.workspace()
+
+    def moving() -> bool:
+        return playing() or any(job.running for job in followed)
+
+    was_moving = moving()
+    polls = itertools.count()
+
+    @st.fragment(run_every=every if was_moving else None)
     def poll() -> None:
-        if job.running != running:
+        outdated = _page_run() is not run or session.workspace() != work
+        if next(polls) and (outdated or moving() != was_moving or any(job.error for job in followed)):
             st.rerun()
+        for job in followed:
+            job.run()  # it paused if the connection dropped for a moment
+        place, run.place = run.place, None  # a fragment may not put a button outside itself
+        try:
+            draw()
+        finally:
+            run.place = place
+
+    for job in followed:
         if job.error:
             raise job.error
-        job.run()  # it paused if the connection dropped for a moment
-        draw()
-
-    if job.error:
-        raise job.error
     poll()
-
-
-def finish(job: Job[T], progress: Callable[[Job[T], str], None]) -> None:
-    """Hold the page until the job ends, or is stopped with a state to show. If that takes a while, offer Stop and
-    call `progress(job, key)` again and again, with a fresh key for its chart.
-    """
-    if not job.wait(PATIENCE) and job.running:
-        frame = st.empty()
-        with frame.container(key="working"):
-            report = st.empty()
-            st.button("Stop", icon=":material/stop:", key=f"stop-{id(job)}", on_click=job.stop)
-        for look in itertools.takewhile(lambda _: job.running, itertools.count()):
-            with report.container():
-                progress(job, f"progress-{id(job)}-{look}")
-            job.run()
-            job.wait(0.5)
-        frame.empty()
-    if job.latest is None:
-        job.wait()
-    if job.error:
-        raise job.error
+    return not was_moving
 
 
 def stop_or_continue(job: Job[Any], key: str, more: float = math.inf) -> None:
@@ -89,35 +146,69 @@ def stop_or_continue(job: Job[Any], key: str, more: float = math.inf) -> None:
         st.button("Keep going", icon=":material/play_arrow:", key=f"{key}-more", on_click=job.keep_going, args=(more,))
 
 
-def drop(slot: str) -> None:
-    if slot in _slots():
-        _slots().pop(slot)[1].stop()
-
-
-def drop_all() -> None:
-    for slot in list(_slots()):
-        drop(slot)
-
-
 @contextmanager
 def page_run() -> Iterator[None]:
-    """Around a run of the whole page: long jobs give way to it, and those that it no longer watches pause."""
+    """Around a run of the whole app: long jobs give way to it, and those that it no longer watches pause."""
     _one_core_a_job()
-    watched = st.session_state["watched"] = set()
-    slots = _slots()
+    visit = session.visit()
+    run = visit.scratch["page run"] = _PageRun()
     try:
         with TRAFFIC.urgent():
             yield
     finally:
-        for slot in slots.keys() - watched:
-            slots[slot][1].pause()
+        if visit.scratch.get("page run") is run:  # or a later run has begun, and the jobs are its own
+            for slot, (_, job) in list(visit.jobs.items()):
+                if slot not in run.watched:
+                    job.pause()
+
+
+def show_progress_here() -> None:
+    _page_run().place = st.empty()
+
+
+def _wait(job: Job[T], progress: Progress[T], enough: Callable[[], bool]) -> None:
+    """Hold the page until there is `enough` or the job is at rest. If that takes a while, show progress and Stop."""
+
+    def done_within(seconds: float) -> bool:
+        for _ in range(round(seconds / _GLANCE)):
+            if enough():
+                return True
+            job.run()
+            if job.wait(_GLANCE) and not job.running:
+                return True
+        return False
+
+    if not done_within(PATIENCE):
+        run = _page_run()
+        place = run.place or st.empty()
+        key = f"working-{id(job)}-{next(run.numbers)}"
+        with place.container(key=key):
+            report = st.empty()
+            stop_or_continue(job, key)
+        while True:
+            with report.container():
+                if isinstance(progress, str):
+                    page.headline(f"{progress}: {job.worked:.0f} s.")
+                else:
+                    progress(job, f"progress-{id(job)}-{next(run.numbers)}")
+            if done_within(_LOOK):
+                break
+        place.empty()
+    if job.error:
+        raise job.error
+
+
+def _end_page(job: Job[Any]) -> NoReturn:
+    page.notice("Stopped before there was anything to show.")
+    stop_or_continue(job, "stopped")
+    st.stop()
+
+
+def _page_run() -> _PageRun:
+    return session.scratch().setdefault("page run", _PageRun())
 
 
 @cache
 def _one_core_a_job() -> None:
     """Beside a browser or another visitor, BLAS's own threads mostly wait for each other."""
     threadpool_limits(1, "blas")
-
-
-def _slots() -> dict[str, tuple[Hashable, Job[Any]]]:
-    return st.session_state.setdefault("jobs", {})

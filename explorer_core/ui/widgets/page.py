@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from explorer_core.palette import colour, ink
+from explorer_core.ui import session
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -85,7 +86,7 @@ def control(
     Writing to the old one would not do: until the browser has heard, each of its polls sends the old value back, and
     Streamlit takes that for a click.
     """
-    controls = st.session_state.setdefault("controls", {})
+    controls = session.scratch().setdefault("controls", {})
     shown = controls.setdefault(key, _Shown(value))
     if shown.value != value:
         shown = controls[key] = _Shown(value, shown.number + 1)
@@ -93,7 +94,7 @@ def control(
 
     def changed() -> None:
         # After an interrupted run, Streamlit also reports values that the browser only repeats.
-        if (new := st.session_state[live]) != shown.value:
+        if (new := session.widget_value(live)) != shown.value:
             shown.value = new
             on_change(new)
 

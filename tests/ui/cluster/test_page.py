@@ -56,7 +56,7 @@ def test_a_cheaper_clustering_is_offered_and_then_reported_on_every_page():
 def test_a_proof_can_be_stopped_and_kept_going():
     app = open_app(data="digits")
     checked(button(app, "Stop").click().run())
-    job = app.session_state["jobs"]["proof"][1]
+    job = app.session_state["visit"].jobs["proof"][1]
     assert job.wait(60)
     assert not job.running
     checked(button(app, "Keep going").click().run())
@@ -88,7 +88,7 @@ def test_too_large_a_k_gets_a_sentence_and_the_data_stays():
 def test_the_view_can_be_two_columns_or_the_sites_plane_and_coloured_by_a_column():
     app = open_app()
     control(app, "look-plane").set_value("columns").run()
-    checked(control(app, "look-across").set_value(1).run())
+    checked(control(app, "look-across").set_value("sepal width (cm)").run())
     space = canvas_data(app, "stage")["space"]
     assert [axis["name"] for axis in space["axes"]] == ["sepal width (cm)", "sepal length (cm)"]
     assert space["xy"][0] == pytest.approx([3.5, 5.1])
@@ -117,7 +117,7 @@ def test_memory_is_level_after_200_changes_of_data_and_k():
 
     def held_after(changes):
         make(changes)
-        app.session_state["jobs"]["proof"][1].stop()
+        app.session_state["visit"].jobs["proof"][1].stop()
         for thread in threading.enumerate():
             if thread.name == "explorer-job":
                 thread.join(1)

@@ -25,7 +25,7 @@ PEOPLE = "id,name,age,pay,shop\n" + "".join(
 
 
 def data_of(app):
-    return app.session_state["dataset"]
+    return app.session_state["visit"].dataset
 
 
 def listing(app, column):
@@ -63,7 +63,7 @@ def test_an_upload_outlasts_a_change_of_k_a_page_and_a_bad_file():
     app = open_app("data", "x\n0\n1\n10\n11", k=2)
 
     def cost():
-        return [*app.session_state["shelves"]["fits"].values()][-1][0].cost
+        return [*app.session_state["visit"].shelves["fit"].values()][-1].cost
 
     visit(app, "cluster")
     assert cost() == 1
@@ -126,7 +126,7 @@ def test_the_code_on_the_results_page_gives_the_labels_on_the_screen(tmp_path, m
     app = open_app("data", PEOPLE, k=4, objective="median", seed=5)
     app.segmented_control(key="scale").set_value("range").run()
     snippet, line = (code.value for code in downloads(visit(app, "results")).code)
-    shown = ([*app.session_state["shelves"]["fits"].values()][-1][0].labels + 1).tolist()
+    shown = ([*app.session_state["visit"].shelves["fit"].values()][-1].labels + 1).tolist()
     monkeypatch.chdir(tmp_path)
     Path("points.csv").write_text(PEOPLE)
     names = {}

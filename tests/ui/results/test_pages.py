@@ -17,7 +17,7 @@ def tab(app, name):
 
 def choose_k(up_to, **link):
     app = open_app("results", **link)
-    app.session_state["survey up to"] = up_to
+    app.session_state["visit"].scratch["survey up to"] = up_to
     return settle(visit(app, "choose_k"))
 
 
@@ -93,5 +93,5 @@ def test_every_tab_and_choose_k_take_the_extremes(table, k, headline):
     for name in TABS:
         assert words(tab(app, name), "headline").startswith(headline)
         assert not words(app, "problem")
-    app.session_state["survey up to"] = 4
+    app.session_state["visit"].scratch["survey up to"] = 4
     assert words(settle(visit(app, "choose_k")), "headline").startswith("There are")

@@ -1,0 +1,202 @@
+"""One visitor's work, caches and jobs. No other module touches Streamlit's session state.
+
+Change the work in a widget's callback, or follow the change with `st.rerun()`.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from explorer_core.arrays import Array
+from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.prepare import prepare
+from explorer_core.limits import MAX_K_IN_APP
+from explorer_core.problem.validation import distinct_rows
+from explorer_core.readers.table import Table
+from explorer_core.runtime.jobs import Job
+from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.building import table_of
+from explorer_core.workspace.desk import Desk
+from explorer_core.workspace.settings import DRAWING, FILE, Settings, Source
+from explorer_core.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+
+@dataclass
+class Visit:
+    """`desk` holds every decision, and `scratch` the passing state of the pages. The rest can be computed again."""
+
+    desk: Desk = field(default_factory=Desk)
+    scratch: dict[str, Any] = field(default_factory=dict)
+    tables: dict[bool, tuple[Source, Table]] = field(default_factory=dict)
+    dataset: Dataset | None = None
+    shelves: dict[str, OrderedDict[Hashable, Any]] = field(default_factory=dict)
+    jobs: dict[str, tuple[Hashable, Job[Any]]] = field(default_factory=dict)
+
+    def drop_results(self) -> None:
+        for _, job in list(self.jobs.values()):
+            job.stop()
+        self.jobs = {}
+        self.shelves = {}
+
+
+def visit() -> Visit:
+    """Streamlit ends a run that a click has overtaken when it reads the session, so such a run changes nothing here."""
+    return st.session_state.setdefault("visit", Visit())
+
+
+def widget_value(key: str, default: Any = None) -> Any:
+    return st.session_state.get(key, default)
+
+
+def scratch() -> dict[str, Any]:
+    """For what outlasts a click but need not outlast a reload, such as a message that waits to be shown."""
+    return visit().scratch
+
+
+# Decisions
+
+
+def desk() -> Desk:
+    return visit().desk
+
+
+def workspace() -> Workspace:
+    return desk().current
+
+
+def settings() -> Settings:
+    return workspace().settings
+
+
+def set_desk(new: Desk) -> None:
+    visit().desk = new
+
+
+def edit(new: Workspace) -> None:
+    """Take this later state of the current work."""
+    set_desk(desk().editing(new))
+
+
+def change(**changes: Any) -> None:
+    """Change fields of the workspace or of any part of it, as in `change(k=4)` or `change(plane="columns")`."""
+    edit(workspace().changed(**changes))
+
+
+def choose_data(data: str) -> None:
+    set_desk(desk().choosing(data))
+
+
+def enter_scene(scene: Workspace) -> None:
+    """Show this from its beginning. The user's work is put aside, and `leave_scene` brings it back."""
+    set_desk(desk().entering(scene))
+    visit().shelves = {}
+    scratch()["restarts"] = restarts() + 1
+
+
+def leave_scene() -> None:
+    set_desk(desk().leaving_scene())
+
+
+def restarts() -> int:
+    """How often a scene was entered, by which a picture knows to play again."""
+    return scratch().get("restarts", 0)
+
+
+def open_work(work: Workspace, table: Table | None = None) -> None:
+    """Put this on the screen, with its table if that is read already. On an InputError nothing has changed."""
+    source = work.settings.source
+    prepared = prepare(table or _table_of(source), work.settings.choices)
+    set_desk(desk().opening(work))
+    _hold(source, prepared)
+
+
+def load(source: Source, table: Table, choices: Choices | None = None) -> None:
+    """Begin work on a file or drawing, or go on if it is the one in use, read or drawn another way.
+
+    On an InputError nothing has changed.
+    """
+    now = settings()
+    fresh = now.with_source(source)
+    prepared = prepare(table, choices or fresh.choices)
+    changes = {"source": source, "choices": prepared.choices, "k": len(distinct_rows(prepared.X, now.k))}
+    same_file = source.file and now.source.file and source.file.blob == now.source.file.blob
+    if same_file or source.data == now.data == DRAWING:
+        change(**changes)
+    else:
+        set_desk(desk().opening(Workspace(fresh).changed(**changes)))
+    _hold(source, prepared)
+
+
+def draw(points: Array) -> None:
+    """Make these points (n, 2) the visitor's drawing, and use it."""
+    before = workspace()
+    source = Source(DRAWING, points=ArrayBlob.of(points))
+    load(source, table_of(source), Choices(("x", "y"), "none"))
+    if before.settings.data != DRAWING:
+        set_desk(replace(desk(), before_drawing=before))
+
+
+def set_choices(new: Choices) -> None:
+    """Prepare the table in use this way. On an InputError nothing has changed."""
+    prepared = prepare(table(), new)
+    change(choices=new)
+    _hold(settings().source, prepared)
+
+
+# What follows from them
+
+
+def table() -> Table:
+    return _table_of(settings().source)
+
+
+def dataset() -> Dataset:
+    now, held = settings(), visit().dataset
+    if held is None or held.table.key != table().key or held.choices != now.choices:
+        held = prepare(table(), now.choices)
+        _hold(now.source, held)
+    return held
+
+
+def most_clusters() -> int:
+    """The largest k that the app can take for the data in use."""
+    data = dataset()
+    return remember("most clusters", data.key, lambda: len(distinct_rows(data.X, MAX_K_IN_APP)))
+
+
+def remember(name: str, key: Hashable, compute: Callable[[], T], most: int = 1) -> T:
+    """`compute()`, kept for this visitor under the `most` latest keys of this name, until the data changes."""
+    kept = shelf(name)
+    if key not in kept:
+        kept[key] = compute()
+    kept.move_to_end(key)
+    while len(kept) > most:
+        kept.popitem(last=False)
+    return kept[key]
+
+
+def shelf(name: str) -> OrderedDict[Hashable, Any]:
+    """What `remember` holds under this name."""
+    return visit().shelves.setdefault(name, OrderedDict())
+
+
+def _table_of(source: Source) -> Table:
+    """The file's table has a place of its own, so that a look at a sample does not mean reading the file again."""
+    tables, is_file = visit().tables, source.data == FILE
+    if is_file not in tables or tables[is_file][0] != source:
+        tables[is_file] = source, table_of(source)
+    return tables[is_file][1]
+
+
+def _hold(source: Source, prepared: Dataset) -> None:
+    """Work on other data is of no more use: ending it here keeps memory level."""
+    held = visit()
+    if held.dataset is None or held.dataset.key != prepared.key:
+        held.drop_results()
+    held.tables[source.data == FILE] = source, prepared.table
+    held.dataset = prepared

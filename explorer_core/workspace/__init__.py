@@ -1,0 +1,1 @@
+"""A visitor's work as a value, and its file."""

@@ -1,0 +1,56 @@
+"""All that one tab holds: the work on the screen, and the work that was put aside for it."""
+
+from dataclasses import dataclass, field, replace
+
+from explorer_core.workspace.settings import Source
+from explorer_core.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Desk:
+    """`parked` has one workspace for each other sample, generator, file or drawing that was used.
+
+    `scene` is the scene as it was entered, until its settings change. The other two are what Back returns to.
+    """
+
+    current: Workspace = field(default_factory=Workspace)
+    parked: tuple[Workspace, ...] = ()
+    scene: Workspace | None = None
+    before_scene: Workspace | None = None
+    before_drawing: Workspace | None = None
+
+    def find(self, data: str) -> Workspace | None:
+        """The work on this data, on the screen or not."""
+        return next((work for work in (self.current, *self.parked) if work.settings.data == data), None)
+
+    def editing(self, work: Workspace) -> "Desk":
+        """With a later state of the current work. A scene whose settings are changed becomes the user's."""
+        if self.scene and work.settings != self.scene.settings:
+            return replace(self, current=work, scene=None, before_scene=None)
+        return replace(self, current=work)
+
+    def opening(self, work: Workspace) -> "Desk":
+        """With other work on the screen, and the current work put aside."""
+        parked = tuple(other for other in self._all_parked() if other != work)
+        return replace(self, current=work, parked=parked, scene=None, before_scene=None)
+
+    def choosing(self, data: str) -> "Desk":
+        """With this data as it was left, or else as it opens."""
+        settings = self.current.settings
+        fresh = Workspace(settings.with_source(Source(data, settings.source.recipe)))
+        return self.opening(next((work for work in self._all_parked() if work.settings.data == data), fresh))
+
+    def entering(self, scene: Workspace) -> "Desk":
+        before = self.before_scene or self.current
+        return replace(self, current=scene, parked=self._all_parked(), scene=scene, before_scene=before)
+
+    def leaving_scene(self) -> "Desk":
+        return self.opening(self.before_scene) if self.before_scene else self
+
+    def _all_parked(self) -> tuple[Workspace, ...]:
+        """With the current work. A scene is not kept, and work that came of one never displaces the user's own."""
+        data = self.current.settings.data
+        same = [work for work in self.parked if work.settings.data == data]
+        if self.scene or (same and same[0].is_own and not self.current.is_own):
+            return self.parked
+        return (self.current, *(work for work in self.parked if work.settings.data != data))

@@ -1,0 +1,127 @@
+"""Everything that decides a clustering, in the order in which it is used.
+
+Each part is a frozen value, and is itself the cache key of what it decides. A field with a default, added to the right
+part, is therefore saved, restored and part of the right keys. Hold a file as a `File` and an array as an `ArrayBlob`.
+"""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from explorer_core.data.dataset import Choices
+from explorer_core.data.generate import SHAPES, Recipe
+from explorer_core.data.samples import SAMPLES
+from explorer_core.limits import MAX_K_IN_APP
+from explorer_core.problem.objectives import resolve
+from explorer_core.readers.table import Reading
+from explorer_core.workspace.blobs import ArrayBlob, Blob
+
+FILE = "file"
+DRAWING = "drawing"
+STARTS = {
+    "search": "Lloyd, then a global search",
+    "k-means++": "Plain Lloyd from k-means++",
+    "farthest": "Plain Lloyd from farthest-first",
+    "random": "Plain Lloyd from random rows",
+}
+RANGES: dict[str, tuple[Any, Any]] = {
+    "k": (1, MAX_K_IN_APP),
+    "seed": (0, 999_999),
+    "n": (10, 1_000_000),
+    "dimensions": (1, 50),
+    "groups": (1, 20),
+    "separation": (0.5, 12.0),
+}
+
+
+@dataclass(frozen=True)
+class File:
+    """A table as it was uploaded, and how it is read."""
+
+    name: str
+    blob: Blob
+    reading: Reading = field(default_factory=Reading)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Decides the Table. `data` is a key of SAMPLES or SHAPES, or FILE for the `file`, or DRAWING for the `points`."""
+
+    data: str = "iris"
+    recipe: Recipe = field(default_factory=Recipe)
+    file: File | None = None
+    points: ArrayBlob | None = None
+
+
+@dataclass(frozen=True)
+class ProblemSettings:
+    """With the Dataset, decides the Problem. `objective` is one of CHOICES, medoids among them."""
+
+    k: int = 3
+    objective: str = "means"
+    on_rows: bool = False
+
+    @property
+    def resolved(self) -> tuple[str, bool]:
+        """The objective as the solvers name it, and whether its sites keep to rows."""
+        return resolve(self.objective, self.on_rows)
+
+
+@dataclass(frozen=True)
+class SolverSettings:
+    """With the Problem, decides the algorithm's Clustering. `start` is a key of STARTS."""
+
+    start: str = "search"
+    seed: int = 0
+
+    @property
+    def init(self) -> str | None:
+        return None if self.start == "search" else self.start
+
+
+@dataclass(frozen=True)
+class Settings:
+    source: Source = field(default_factory=Source)
+    choices: Choices = field(default_factory=lambda: Choices(scale="none"))
+    problem: ProblemSettings = field(default_factory=ProblemSettings)
+    solver: SolverSettings = field(default_factory=SolverSettings)
+
+    @property
+    def data(self) -> str:
+        return self.source.data
+
+    @property
+    def k(self) -> int:
+        return self.problem.k
+
+    def changed(self, **changes: Any) -> "Settings":
+        """With other parts, or other fields of them, as in `changed(k=4, scale="none")`."""
+        parts = {part.name: changes.pop(part.name, getattr(self, part.name)) for part in fields(self)}
+        for name, part in parts.items():
+            parts[name] = replace(part, **take_fields(part, changes))
+        if changes:
+            raise TypeError(f"There is no setting {', '.join(changes)}.")
+        if parts["source"].recipe.dimensions != self.source.recipe.dimensions:  # the columns chosen are gone
+            parts["choices"] = Choices(scale=parts["choices"].scale)
+        return Settings(**parts)
+
+    def with_source(self, source: Source) -> "Settings":
+        """For other data. The objective and the solver stay; a sample or generator brings its own k and scaling."""
+        k = self.k
+        scale = "auto" if source.data == FILE else "none"
+        if source.data in SAMPLES:
+            k = SAMPLES[source.data].k
+            scale = SAMPLES[source.data].scale
+        elif source.data in SHAPES:
+            k = SHAPES[source.data].k or source.recipe.groups
+        problem = ProblemSettings(k, self.problem.objective, self.problem.on_rows)
+        return Settings(source, Choices(scale=scale), problem, self.solver)
+
+
+def built_in(data: str, recipe: Recipe | None = None, **changes: Any) -> Settings:
+    """A sample or generator as it opens, but for these changes."""
+    return Settings().with_source(Source(data, recipe or Recipe())).changed(**changes)
+
+
+def take_fields(part: Any, changes: dict[str, Any]) -> dict[str, Any]:
+    """Remove from `changes` those that name a field of this dataclass, and return them."""
+    return {known.name: changes.pop(known.name) for known in fields(part) if known.name in changes}

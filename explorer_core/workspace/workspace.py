@@ -1,0 +1,74 @@
+"""Every decision about one source of data. Whatever is not here can be computed again."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from explorer_core.data.dataset import Choices
+from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.naming import Naming
+from explorer_core.workspace.runs import Run
+from explorer_core.workspace.settings import DRAWING, FILE, Settings, take_fields
+
+PLANES = {"principal": "Principal components", "columns": "Two columns", "sites": "The plane through the sites"}
+MOST_ADOPTED = 8  # enough to try other settings and come back
+
+
+@dataclass(frozen=True)
+class Looks:
+    """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters."""
+
+    plane: str = "principal"
+    across: str | None = None
+    up: str | None = None
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`adopted` are clusterings that the user took in place of the algorithm's, the newest first.
+
+    `hand` are sites (k, d) placed on the stage, which last until a setting changes.
+    """
+
+    settings: Settings = field(default_factory=Settings)
+    looks: Looks = field(default_factory=Looks)
+    namings: tuple[Naming, ...] = ()
+    adopted: tuple[Run, ...] = ()
+    hand: ArrayBlob | None = None
+
+    def changed(self, **changes: Any) -> "Workspace":
+        """With other fields, of its own or of any part, as in `changed(k=4, plane="columns")`."""
+        own = take_fields(self, changes)
+        looks = replace(own.pop("looks", self.looks), **take_fields(self.looks, changes))
+        settings = own.pop("settings", self.settings).changed(**changes)
+        if settings != self.settings:
+            own = {"settings": settings, "hand": None} | own
+        return replace(self, looks=looks, **own)
+
+    @property
+    def adopted_run(self) -> Run | None:
+        """The clustering that was taken for the present settings."""
+        return next((run for run in self.adopted if run.settings == self.settings), None)
+
+    def adopting(self, run: Run | None) -> "Workspace":
+        """With this clustering for the present settings; with None, the algorithm's own."""
+        others = tuple(other for other in self.adopted if other.settings != self.settings)
+        return replace(self, adopted=(run, *others)[:MOST_ADOPTED] if run else others, hand=None)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it holds anything that a link does not bring back."""
+        return bool(self.beyond_link)
+
+    @property
+    def beyond_link(self) -> list[str]:
+        """In the user's words, what a link leaves out."""
+        choices = self.settings.choices
+        held = {
+            f"your {self.settings.data}": self.settings.data in (FILE, DRAWING),
+            "the columns' preparation": choices != Choices(scale=choices.scale),
+            "the clustering that you took": self.adopted_run,
+            "the sites that you placed": self.hand,
+            "the clusters' names": self.namings,
+        }
+        return [words for words, there in held.items() if there]
