@@ -8,16 +8,18 @@ from typing import IO
 
 import numpy as np
 
-from explorer_core.arrays import Array
 from explorer_core.checker.archive import read
-from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, require, trusted
+from explorer_core.checker.cost import checked_cost
+from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, require
 from explorer_core.checker.kinds import supported
+from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
-from explorer_core.problem.distances import nearest
 from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import verdict
+
+_COST_ROUNDING = 1e-9  # a sum of 5,000,000 terms, in any order, errs by less than this share
 
 
 @dataclass(frozen=True)
@@ -59,15 +61,12 @@ def _verify(file: IO[bytes], size: int) -> Verified:
     allowance = Allowance(WORK + WORK_PER_BYTE * size)
     problem = Problem(claim.X, len(claim.sites), OBJECTIVES[claim.objective], claim.on_rows)
     with np.errstate(all="ignore"):  # an overflow ends as a bound that is not finite
-        actual = _cost(problem, claim.sites, allowance)
-        require(math.isfinite(actual) and math.isclose(actual, claim.cost, rel_tol=1e-9), "its sites have another cost")
+        actual = checked_cost(problem, claim.sites, allowance)
+        same_cost = math.isfinite(actual) and math.isclose(actual, claim.cost, rel_tol=_COST_ROUNDING)
+        require(same_cost, "its sites have another cost")
         require(0 <= claim.lower_bound <= claim.cost, "its bound is not between 0 and its cost")
         reached = trusted(supported(problem, claim.evidence, allowance), problem)
-        require(claim.lower_bound <= reached, "its evidence does not reach its bound")
+    require(claim.lower_bound <= reached, "its evidence does not reach its bound")
+    # No evidence can do this, so a formula is wrong, and nothing that it gives can be believed.
+    require(reached <= actual * (1 + _COST_ROUNDING), "the check found a bound above the cost, which is a bug")
     return Verified(claim.objective, claim.on_rows, problem.k, len(claim.X), actual, claim.lower_bound)
-
-
-def _cost(problem: Problem, sites: Array, allowance: Allowance) -> float:
-    allowance.spend(problem.X.size * problem.k)
-    require(not problem.on_rows or not nearest(sites, problem.X)[1].any(), "a site is not on a row")
-    return problem.objective.total(nearest(problem.X, sites)[1])

@@ -1,8 +1,10 @@
 """Can k balls of one radius cover these points? Exact answers, for a few hundred points at most.
 
-Both searches are deterministic, so the same question can be asked again to check a proof.
+Both searches are deterministic, so the same question can be asked again to check a proof. Only a "no" is
+trusted, and it rests on the distances between pairs of points alone, which keep their digits at any range.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,21 +13,30 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
+from explorer_core.checker.rounding import EPS, TINY_DISTANCE
 from explorer_core.checker.set_cover import set_cover
 from explorer_core.problem.best_sites.ball import Ball, smallest_ball
 from explorer_core.runtime.pausing import Work
 
-_SLACK = 1 + 1e-10  # on the squared radius: rounding may turn a no into a yes, never a yes into a no
+# On the squared radius, so that rounding may turn a no into a yes but never a yes into a no. A squared distance in
+# 50,000 columns, averaged over 2,000 points, errs by 6e-12 of itself, and none above 5 squared radii decides a no.
+_SLACK = 1 + 1e-10
+# With squared sides up to 4, the terms of the circumcircle's test and their changes come to this many times a side's
+# rounding. That also covers an obtuse triangle taken for acute: a right one lies between the two.
+_CIRCLE_TERMS = 512
 _REMEMBERED = 50_000  # groups
+_MOST_ROWS = 2**14  # compared with the points in one step
+_MOST_WORK = 2**24  # differences in one step
 
 
 def rows_cover(X: Array, points: Array, k: int, radius: float) -> Work[Array | None]:
     """At most k rows of X (n, d) with each of `points` (m, d) within `radius` of one, or None if there are none."""
-    seen: dict[bytes, int] = {}
-    size = max(1, min(2**14, 2**24 // points.size))
+    seen: dict[bytes, int] = {}  # one row for each set of points that a row reaches
+    size = max(1, min(_MOST_ROWS, _MOST_WORK // points.size))
     for start in range(0, len(X), size):
-        reach = np.packbits(cdist(X[start : start + size], points, "sqeuclidean") <= radius**2 * _SLACK, axis=1)
-        seen.update(zip(reach.view(f"V{reach.shape[1]}").ravel().tolist(), range(start, len(X)), strict=False))
+        reached = np.packbits(cdist(X[start : start + size], points, "sqeuclidean") <= _limit(radius), axis=1)
+        keys = reached.view(f"V{reached.shape[1]}").ravel().tolist()
+        seen.update(zip(keys, range(start, len(X)), strict=False))
         yield
     packed = np.frombuffer(b"".join(seen), dtype=np.uint8).reshape(len(seen), -1)
     chosen = yield from set_cover(np.unpackbits(packed, axis=1, count=len(points)).view(bool), k)
@@ -38,7 +49,7 @@ def balls_cover(points: Array, k: int, radius: float) -> Work[Array | None]:
     Takes an uncovered point and tries it in each group that may have it, and in one new group. A dead end names the
     placed points that caused it, so the search jumps back past the choices that played no part.
     """
-    groups = _Groups(points - points[0], radius**2 * _SLACK)
+    groups = _Groups(points, _limit(radius))
     trouble = [1.0] * len(points)  # points that often ended a branch are placed first
     path: list[_Choice] = []
     current: tuple[_Group, ...] = ()
@@ -54,7 +65,12 @@ def balls_cover(points: Array, k: int, radius: float) -> Work[Array | None]:
             path[-1].blame |= dead.blame & ~(1 << path[-1].point)
         current = placed
         yield
-    return points[0] + np.array([group.ball.centre for group in current])
+    return np.array([group.ball.centre for group in current])
+
+
+def _limit(radius: float) -> float:
+    """A squared radius that is surely no smaller than this one."""
+    return max(radius, TINY_DISTANCE) ** 2 * _SLACK
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +105,9 @@ class _Groups:
     """Grows groups of `points` that fit a ball of squared radius `limit`, and remembers them."""
 
     def __init__(self, points: Array, limit: float) -> None:
-        self.points, self.limit = points, max(limit, np.finfo(float).tiny)
+        self.points = points
+        self.limit = limit
+        self.circle_rounding = _CIRCLE_TERMS * (points.shape[1] + 4) * EPS
         self.squared = cdist(points, points, "sqeuclidean")
         self.thirds: dict[tuple[int, int], int] = {}
         self.known: dict[int, _Group | int] = {}
@@ -117,14 +135,24 @@ class _Groups:
         return grown & ~(1 << point) if isinstance(grown, int) else grown
 
     def _joined(self, group: _Group, point: int) -> _Group | int:
+        """The group with the point in it, or members that no ball holds together.
+
+        Under any weights, a site's mean squared distance to the members is their variance plus its squared distance to
+        their mean. So `smallest_ball` only suggests weights: wrong ones, even NaN, rule out nothing that fits.
+        """
         members = (*group.members, point)
-        ball = smallest_ball(self.points[list(members)], group.ball)
-        if ball.squared_radius > self.limit:
-            return sum(1 << members[i] for i in ball.support)
-        squared = cdist(ball.centre[None], self.points, "sqeuclidean")[0]
-        # A larger ball around the same members has its centre within √(limit − squared radius) of this one's.
-        reach = np.sqrt(self.limit) + np.sqrt(self.limit * _SLACK - ball.squared_radius)
-        admits = group.admits & _bits(squared <= reach**2)
+        ball = smallest_ball(self.points.take(members, axis=0), group.ball)
+        support = [members[i] for i in ball.support.tolist()]
+        weights = np.abs(ball.weights)
+        weights /= weights.sum()
+        mean_squared = weights @ self.squared.take(support, axis=0)
+        variance = float(weights @ mean_squared.take(support)) / 2
+        if variance > self.limit:
+            return sum(1 << member for member in set(support))
+        squared = mean_squared - variance  # from each point to the weighted mean
+        # A ball that holds the members has its centre within √(limit − variance) of that mean.
+        reach = math.sqrt(self.limit) + math.sqrt(self.limit * _SLACK - variance)
+        admits = group.admits & ~_bits(squared > reach**2)
         for member in group.members:
             admits &= self._third(member, point)
         bits = group.bits | 1 << point
@@ -144,10 +172,12 @@ class _Groups:
         """The points that may fit one ball with a and b, judged by the sides and circumcircle of their triangle."""
         if (a, b) not in self.thirds:
             sides = self.squared[a, b], self.squared[a], self.squared[b]
+            # In squared radii. A side over 4 never fits, so capping at 5 changes nothing and prevents overflow.
             p, q, r = (np.minimum(side, 5 * self.limit) / self.limit for side in sides)
             longest = np.maximum(p, np.maximum(q, r))
             acute = 2 * longest < p + q + r
-            too_wide = acute & (p * q * r > 4 * p * q - (p + q - r) ** 2 + 1e-12)
+            heron = 4 * p * q - (p + q - r) ** 2  # 16 area², so the squared circumradius is pqr / heron
+            too_wide = acute & (p * q * r > heron + self.circle_rounding)
             self.thirds[a, b] = _bits((longest <= 4) & ~too_wide)
         return self.thirds[a, b]
 
@@ -155,10 +185,12 @@ class _Groups:
 def _hardest(groups: tuple[_Group, ...], k: int, trouble: list[float]) -> int | None:
     """The uncovered point with the fewest groups to go to, for the trouble it has given; None if all are covered."""
     uncovered = (1 << len(trouble)) - 1
-    once = twice = thrice = 0
+    once = twice = thrice = 0  # the points that at least so many groups admit
     for group in groups:
         uncovered &= ~group.covers
-        once, twice, thrice = once | group.admits, twice | once & group.admits, thrice | twice & group.admits
+        thrice |= twice & group.admits
+        twice |= once & group.admits
+        once |= group.admits
     for crowded in (once, twice, thrice, 0):
         if points := uncovered & ~crowded:
             return max(_members(points), key=trouble.__getitem__)

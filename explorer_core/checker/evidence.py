@@ -9,15 +9,10 @@ from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.problem import Problem
-
-EPS = float(np.finfo(float).eps)
 
 # What a check may do, in nanoseconds. Honest work grows with the evidence, so a small file cannot ask for a long check.
 WORK = 2e10
 WORK_PER_BYTE = 1e5
-
-_LEAST_DISTANCE = 1e-130
 
 
 class Rejected(InputError):
@@ -64,11 +59,6 @@ class Evidence:
         fits = values.ndim == len(shape) and all(a in (None, b) for a, b in zip(shape, values.shape, strict=True))
         require(fits, f"“{name}” has the wrong shape")
         return values
-
-
-def trusted(value: float, problem: Problem) -> float:
-    """A bound, or 0 if it is so small that its squared distances have lost digits to underflow."""
-    return float(value) if value > _LEAST_DISTANCE**problem.objective.power else 0.0
 
 
 def require(condition: object, fault: str) -> None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from explorer_core.checker import balance, boxes, lagrangian, spectral, witnesses
-from explorer_core.checker.evidence import EPS, Allowance, Evidence, require
+from explorer_core.checker.evidence import Allowance, Evidence, require
+from explorer_core.checker.rounding import EPS
 from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
 
@@ -45,7 +46,7 @@ def supported(problem: Problem, evidence: Evidence, allowance: Allowance | None 
     require(evidence.kind in KINDS, "its evidence is of an unknown kind")
     require(applies(evidence.kind, problem), "its evidence is for another problem")
     value = KINDS[evidence.kind].bound(problem, evidence, allowance or Allowance())
-    require(not math.isnan(value), "its numbers are too large")
+    require(value < math.inf, "its numbers are too large")  # false for NaN too
     return max(0.0, value)
 
 
@@ -66,13 +67,15 @@ def _freed(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
 
 def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """Every row is in one block, and each block may choose sites of its own, anywhere. One is read at a time."""
-    X, count = problem.X, len(evidence.parts)
+    X = problem.X
+    count = len(evidence.parts)
     allowance.spend(200 * len(X) + 2 * X.size + 1e4 * count)
     blocks = evidence.indices("blocks", len(X), below=count)
-    members = np.split(np.argsort(blocks, kind="stable"), np.bincount(blocks, minlength=count).cumsum()[:-1])
-    require(min(map(len, members)) >= problem.k, "a block has fewer rows than sites")
+    sizes = np.bincount(blocks, minlength=count)
+    require(sizes.min() >= problem.k, "a block has fewer rows than sites")
+    members = np.split(np.argsort(blocks, kind="stable"), sizes.cumsum()[:-1])
     return math.fsum(
-        min(supported(problem.subset(rows).with_free_sites(), part, allowance), 1e300)
+        supported(problem.subset(rows).with_free_sites(), part, allowance)
         for rows, part in zip(members, evidence.parts, strict=True)
     )
 

@@ -1,7 +1,8 @@
-"""Prices, for a sum of costs with sites on rows.
+"""The Lagrangian bound for a sum of costs with sites on rows. Certificates call this kind "prices".
 
-Give each point a price λ. A site *saves* Σ max(0, λ − the point's cost there), and every clustering costs at least
-Σλ less the k largest savings. A tree may split the clusterings by whether some site is within reach of a point.
+Give each point a Lagrange multiplier λ ≥ 0. A site's reduced cost is Σ min(0, the point's cost there − λ), and every
+clustering costs at least Σλ plus the k lowest reduced costs. A tree may split the clusterings by whether some site is
+within reach of a point.
 """
 
 from collections.abc import Iterator
@@ -11,10 +12,13 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.evidence import EPS, Allowance, Evidence, require
+from explorer_core.checker.evidence import Allowance, Evidence, require
+from explorer_core.checker.rounding import EPS, TINY_DISTANCE
 from explorer_core.problem.problem import Problem
 
-_CHUNK = 2**17
+_CHUNK = 2**17  # costs held at once: they stay in the processor's cache
+_LARGEST = 1e250  # of a multiplier or a reach: above any cost, and sums of n × k of them do not overflow
+_OVERLAP = 1e-10  # of the two sides of a split: over twice the rounding of a cost in 50,000 columns
 
 
 @dataclass(frozen=True)
@@ -30,32 +34,41 @@ Path = tuple[Branch, ...]
 
 
 def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    X, power = problem.X, problem.objective.power
-    allowance.spend(len(evidence.parts) * pass_work(*X.shape))
-    least = np.inf
-    for path, leaf in zip(paths(problem, evidence, allowance), evidence.parts, strict=True):
-        multipliers = checked_multipliers(leaf, len(X))
-        rows, size = allowed(X, X, power, path), rows_at_once(len(X))
-        tables = (restricted(costs(X, X[rows[at : at + size]], power), path) for at in range(0, len(rows), size))
-        reduced = (reduced_costs(table, multipliers) for table in tables)
-        least = min(least, value(multipliers, np.concatenate([[0.0], *reduced]), problem.k, X.shape[1]))
-    return float(least)
+    """The least bound over the leaves."""
+    allowance.spend(len(evidence.parts) * pass_work(*problem.X.shape))
+    leaves = zip(paths(problem, evidence, allowance), evidence.parts, strict=True)
+    return min(_leaf_bound(problem, path, leaf) for path, leaf in leaves)
+
+
+def _leaf_bound(problem: Problem, path: Path, leaf: Evidence) -> float:
+    X = problem.X
+    n, d = X.shape
+    power = problem.objective.power
+    multipliers = checked_multipliers(leaf, n)
+    rows = allowed(X, X, power, path)
+    size = rows_at_once(n)
+    reduced = np.empty(len(rows))
+    for start in range(0, len(rows), size):
+        part = slice(start, start + size)
+        table = restricted(costs(X, X[rows[part]], power), path)
+        reduced[part] = reduced_costs(table, multipliers)
+    return value(multipliers, reduced, problem.k, d)
 
 
 def pass_work(n: int, d: int) -> float:
-    """Nanoseconds, roughly, to work out every row's saving."""
+    """Nanoseconds, roughly, to work out every row's reduced cost."""
     return n * n * (d / 2 + 4) + 1e5
 
 
-def checked_multipliers(evidence: Evidence, n: int) -> Array:
-    multipliers = evidence.floats("prices", n)
+def checked_multipliers(leaf: Evidence, n: int) -> Array:
+    multipliers = leaf.floats("prices", n)
     require((multipliers >= 0).all(), "a multiplier is negative")
-    require((multipliers <= 1e250).all(), "a multiplier is too large")
+    require((multipliers <= _LARGEST).all(), "a multiplier is too large")
     return multipliers
 
 
 def costs(X: Array, sites: Array, power: float) -> Array:
-    """Each point's cost at each site, (sites, n)."""
+    """Each point's cost at each site, (sites, n), for a power of 1 or 2."""
     table = cdist(sites, X, "sqeuclidean")
     return table if power == 2 else np.sqrt(table, out=table)
 
@@ -70,11 +83,16 @@ def restricted(table: Array, path: Path) -> Array:
 
 
 def allowed(X: Array, sites: Array, power: float, path: Path) -> Ints:
-    """The positions of the `sites` that may be used on this `path`."""
+    """The positions of the `sites` that may be used on this `path`.
+
+    A site at the very reach is allowed. Its cost might round the other way in `restricted`, and then neither side of
+    the split would hold it.
+    """
     free = np.ones(len(sites), dtype=bool)
     for branch in path:
         if not branch.near:
-            free &= costs(X[[branch.row]], sites, power)[:, 0] > branch.reach
+            surely_within = branch.reach * (1 - _OVERLAP) - TINY_DISTANCE**power
+            free &= costs(X[[branch.row]], sites, power)[:, 0] > surely_within
     return np.flatnonzero(free)
 
 
@@ -89,22 +107,30 @@ def reduced_costs(table: Array, multipliers: Array) -> Array:
 
 
 def value(multipliers: Array, reduced: Array, k: int, d: int) -> float:
+    """The bound, from the reduced costs of all the allowed sites.
+
+    Only a cost below its λ counts, so a reduced cost errs by (n + d + 3) EPS / 2 of Σλ, however far other points are.
+    Adding k ≤ n of them errs by no more again for each, and so does Σλ.
+    """
     total = multipliers.sum()
-    return float(total + np.sort(reduced)[:k].sum() - (k + 1) * (len(multipliers) + d + 8) * EPS * total)
+    margin = (k + 1) * (len(multipliers) + d + 8) * EPS * total
+    return float(total + np.sort(reduced)[:k].sum() - margin)
 
 
 def paths(problem: Problem, evidence: Evidence, allowance: Allowance) -> Iterator[Path]:
     """The leaves of the tree, depth first and near side first. Together they hold every clustering."""
     rows = evidence.indices("rows", None, least=-1, below=len(problem.X))
     reaches = evidence.floats("reaches", len(rows))
-    require(((reaches >= 0) & (reaches <= 1e250)).all(), "a reach is out of range")
+    require(((reaches >= 0) & (reaches <= _LARGEST)).all(), "a reach is out of range")
     require((rows < 0).sum() == len(evidence.parts) == (len(rows) + 1) / 2, "a branch is missing")
+    work_per_branch = 20 * problem.X.size + 1e4
     waiting: list[Path] = [()]
     for row, reach in zip(rows.tolist(), reaches.tolist(), strict=True):
         require(waiting, "a branch is missing")
         path = waiting.pop()
-        allowance.spend(len(path) * (20 * problem.X.size + 1e4))
+        allowance.spend(len(path) * work_per_branch)
         if row < 0:
             yield path
         else:
-            waiting += [(*path, Branch(row, reach, near)) for near in (False, True)]
+            waiting.append((*path, Branch(row, reach, near=False)))
+            waiting.append((*path, Branch(row, reach, near=True)))

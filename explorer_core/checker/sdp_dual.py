@@ -4,6 +4,7 @@ A partition's matrix Z costs ½⟨D, Z⟩, and is a projection of rank k with Z1
 ⟨C, Z⟩ ≥ 0 and E = C − ½D, it costs at least −1ᵀE1/n less the k − 1 largest eigenvalues of E orthogonal to 1.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,14 +12,17 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.checker.rounding import EPS
 
 MAX_POINTS = 2_000  # past this an n × n eigensolve takes over a second
 CAP = 2.0  # a pair pays at most this many units: valid as Z ≥ 0, and far-apart points then fit in float32
 LEAST_UNIT = 1e-280  # near the smallest float, squared distances lose their digits
 
-_EPS = float(np.finfo(float).eps)
 _SIDE = 600  # of the largest Gram matrix in the PCA bound
-_CELLS = 2**18  # centred at once
+_CHUNK = 2**18  # numbers centred at once
+# The steps that a margin covers each err by about EPS times a size and a norm. There are under ten, and LAPACK's
+# eigenvalues are taken to be one of them: its error bound is a modest function of the size, which it does not state.
+_STEPS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +56,17 @@ def spectral_bound(distances: Array, k: int, multipliers: Multipliers, groups: I
 
     `distances` are squared, in the order of `pairs`. `groups` (n,) numbers the groups from 0, skipping none.
     """
-    n, sizes = len(groups), np.bincount(groups)
+    n = len(groups)
+    sizes = np.bincount(groups)
     if len(sizes) < k:
         return np.inf
-    costs, y = pair_costs(distances, multipliers.unit), multipliers.weights * np.float64(multipliers.weight_step)
+    costs = pair_costs(distances, multipliers.unit)
+    y = multipliers.weights * np.float64(multipliers.weight_step)
     pairs = multipliers.pairs * np.float64(multipliers.pair_step)
-    # Taken before anything cancels, so that it covers the rounding in E as well as in its eigenvalues.
-    size = 1 + float(np.linalg.norm(costs) + np.linalg.norm(pairs) + y.sum())
-    margin = 16 * _EPS * size * (k * n + len(y))
+    # About the norm of E, taken before anything cancels. The cap keeps it small however far apart the points are, and
+    # the 1 covers underflow. The mean and k − 1 eigenvalues each err by n EPS of it, and adding a cut by a few EPS.
+    norm = 1 + float(np.linalg.norm(costs) + np.linalg.norm(pairs) + y.sum())
+    margin = _STEPS * EPS * norm * (k * n + len(y))
 
     E = squareform(pairs - costs)
     i, j, h = multipliers.triangles.T
@@ -86,13 +93,14 @@ def pca_bound(X: Array, k: int) -> float:
     if k > min(X.shape):
         return 0.0
     # The bounds of blocks of rows add up.
-    blocks = np.array_split(X, -(-len(X) // _SIDE)) if min(X.shape) > _SIDE else [X]
+    blocks = np.array_split(X, math.ceil(len(X) / _SIDE)) if min(X.shape) > _SIDE else [X]
     return sum(_unexplained(block, k - 1) for block in blocks)
 
 
 def _unexplained(X: Array, directions: int) -> float:
-    (n, d), origin = X.shape, X[0]
-    pieces = -(-n * d // _CELLS)
+    n, d = X.shape
+    origin = X[0]
+    pieces = math.ceil(n * d / _CHUNK)
     rows = np.array_split(X, min(n, pieces))
     # Measured from a row, so that the mean keeps its digits far from the origin.
     mean = sum((piece - origin).sum(axis=0) for piece in rows) / n
@@ -101,5 +109,7 @@ def _unexplained(X: Array, directions: int) -> float:
     else:
         centred = ((X[:, part] - origin[part] - mean[part]).T for part in np.array_split(np.arange(d), pieces))
     values = np.linalg.eigvalsh(sum(piece.T @ piece for piece in centred))[::-1]
-    margin = 16 * _EPS * (n + d) * (directions + 1) * values.sum() + LEAST_UNIT
+    # Measuring from a row errs by √n EPS of the whole scatter, and the Gram matrix and each eigenvalue by (n + d) EPS.
+    # So the margin grows with the range: groups 1e7 times further apart than they are wide leave no bound.
+    margin = _STEPS * EPS * (n + d) * (directions + 1) * values.sum() + LEAST_UNIT
     return max(0.0, float(values[directions:].sum() - margin))

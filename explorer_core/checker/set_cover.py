@@ -8,8 +8,10 @@ from explorer_core.runtime.pausing import Work
 
 Sets = NDArray[np.bool_]  # (sets, items)
 
-_BLOCK = 256  # sets compared, or added to a linear programme, at once
-_MARGIN = 1e-9  # for rounding in sums of prices
+_BATCH = 256  # sets compared, or added to a linear programme, at once
+# A sum of up to 2,000 multipliers, none above 1, errs by 2,000² EPS / 2, and the worth of 1,000 sets by half of that.
+_MARGIN = 1e-9
+_VIOLATED = 1e-6  # a set worth this much over 1 joins the linear programme: above HiGHS's own tolerance
 
 
 def set_cover(sets: Sets, k: int) -> Work[Ints | None]:
@@ -21,27 +23,28 @@ def set_cover(sets: Sets, k: int) -> Work[Ints | None]:
         items = ~sets[chosen].any(axis=0)
         if not items.any():
             return chosen
-        rest, spare = sets[allowed][:, items], k - len(chosen)
+        rest = sets[allowed][:, items]
+        spare = k - len(chosen)
         if spare == 0 or not rest.any(axis=0).all():
             continue
         kept = yield from _maximal(rest)
-        rest, allowed = rest[kept], allowed[kept]
-        prices, shares = yield from _relax(rest, spare)
+        rest = rest[kept]
+        allowed = allowed[kept]
+        multipliers, fractions = yield from _relax(rest, spare)
         # The sets of a cover are worth at least all the items, and none is worth more than 1.
-        useful = rest @ prices + (spare - 1) >= prices.sum() - _MARGIN
-        rest, allowed, shares = rest[useful], allowed[useful], shares[useful]
-        if rest.any(axis=0).all():
-            branches += _split(rest, shares, chosen, allowed)
+        useful = rest @ multipliers + (spare - 1) >= multipliers.sum() - _MARGIN
+        if rest[useful].any(axis=0).all():
+            branches += _split(rest[useful], fractions[useful], chosen, allowed[useful])
     return None
 
 
-def _split(sets: Sets, shares: Array, chosen: Ints, allowed: Ints) -> list[tuple[Ints, Ints]]:
+def _split(sets: Sets, fractions: Array, chosen: Ints, allowed: Ints) -> list[tuple[Ints, Ints]]:
     """One branch for each set that holds the rarest item; the most promising is last, and the others do without it."""
     holders = sets.sum(axis=0)
     if holders.min() == 1:
         return [(np.append(chosen, allowed[sets[:, holders == 1].any(axis=1)][0]), allowed)]
     options = np.flatnonzero(sets[:, holders.argmin()])
-    options = options[np.argsort(-shares[options], kind="stable")]
+    options = options[np.argsort(-fractions[options], kind="stable")]
     branches = [(np.append(chosen, allowed[s]), np.delete(allowed, options[: i + 1])) for i, s in enumerate(options)]
     return branches[::-1]
 
@@ -51,35 +54,37 @@ def _maximal(sets: Sets) -> Work[Ints]:
     order = np.argsort(-sets.sum(axis=1), kind="stable")
     kept = order[:0]
     lacking = np.empty((0, sets.shape[1]), dtype=np.float32)
-    for start in range(0, len(order), _BLOCK):
-        block = order[start : start + _BLOCK]
-        block = block[(sets[block].astype(np.float32) @ lacking.T).all(axis=1)]
-        members = sets[block].astype(np.float32)
-        block = block[~np.tril(members @ (1 - members).T == 0, -1).any(axis=1)]
-        kept, lacking = np.concatenate([kept, block]), np.concatenate([lacking, ~sets[block]])
+    for start in range(0, len(order), _BATCH):
+        batch = order[start : start + _BATCH]
+        # Products count the items that one set has and another lacks. float32 holds such counts exactly.
+        batch = batch[(sets[batch].astype(np.float32) @ lacking.T).all(axis=1)]
+        members = sets[batch].astype(np.float32)
+        batch = batch[~np.tril(members @ (1 - members).T == 0, -1).any(axis=1)]
+        kept = np.concatenate([kept, batch])
+        lacking = np.concatenate([lacking, ~sets[batch]])
         yield
     return kept
 
 
 def _relax(sets: Sets, enough: int) -> Work[tuple[Array, Array]]:
-    """Prices ≥ 0 of the items under which no set is worth more than 1, and each set's share in a fractional cover.
+    """Multipliers ≥ 0 of the items under which no set is worth over 1, and each set's part in a fractional cover.
 
-    The linear programme starts from a few sets and gains those worth too much, until the prices exceed `enough`.
+    The linear programme starts from a few sets and gains those worth too much, until Σλ exceeds `enough`.
     """
     from scipy.optimize import linprog
 
-    used = np.union1d(sets.argmax(axis=0), np.arange(min(len(sets), _BLOCK)))
-    shares = np.zeros(len(sets))
+    used = np.union1d(sets.argmax(axis=0), np.arange(min(len(sets), _BATCH)))
+    fractions = np.zeros(len(sets))
     while True:
         solved = linprog(np.ones(len(used)), -1.0 * sets[used].T, -np.ones(sets.shape[1]), options={"presolve": False})
         yield
-        if not solved.success:
-            return np.zeros(sets.shape[1]), shares  # no bound, so branching decides
-        shares[used] = solved.x
-        prices = np.maximum(-solved.ineqlin.marginals, 0)
-        worth = sets @ prices
-        prices /= max(worth.max(), 1)
+        if not solved.success or not np.isfinite(solved.ineqlin.marginals).all():
+            return np.zeros(sets.shape[1]), fractions  # no bound, so branching decides
+        fractions[used] = solved.x
+        multipliers = np.maximum(-solved.ineqlin.marginals, 0)
+        worth = sets @ multipliers
+        multipliers /= max(worth.max(), 1)
         worth[used] = 0
-        if prices.sum() > enough + _MARGIN or worth.max() < 1 + 1e-6:
-            return prices, shares
-        used = np.union1d(used, np.argsort(-worth)[:_BLOCK])
+        if multipliers.sum() > enough + _MARGIN or worth.max() < 1 + _VIOLATED:
+            return multipliers, fractions
+        used = np.union1d(used, np.argsort(-worth)[:_BATCH])

@@ -6,19 +6,22 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from explorer_core.arrays import Ints
-from explorer_core.checker.evidence import EPS, Allowance, Evidence, require
+from explorer_core.checker.evidence import Allowance, Evidence, require
+from explorer_core.checker.rounding import EPS
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS, Multipliers, joined, pca_bound, spectral_bound
 from explorer_core.problem.problem import Problem
 
 LEAF = (-1, -1)
-_LARGEST = 1e20  # of a multiplier: nothing can then overflow
+_LARGEST = 1e20  # of a multiplier or a step
+_LARGEST_UNIT = 1e220  # above any cost; with these two limits nothing can overflow
 
 Pairs = tuple[tuple[int, int], ...]
 
 
 def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """The least bound over the leaves. With no arrays and no parts, the PCA bound."""
-    (n, d), k = problem.X.shape, problem.k
+    n, d = problem.X.shape
+    k = problem.k
     if not evidence.arrays and not evidence.parts:
         allowance.spend(n * d * (4 + min(n, d, 600) / 16))
         return pca_bound(problem.X, k)
@@ -48,20 +51,26 @@ def _cases(splits: Ints, n: int) -> Iterator[tuple[Ints, Pairs]]:
             yield groups, apart
         else:
             require(0 <= i < j, "its tree splits on something other than a pair of points")
-            waiting += [(groups, (*apart, (i, j))), (joined(groups, i, j), apart)]
+            waiting.append((groups, (*apart, (i, j))))
+            waiting.append((joined(groups, i, j), apart))
     require(not waiting, "a branch of its tree is missing")
 
 
 def _multipliers(leaf: Evidence, n: int, apart: Pairs) -> Multipliers:
     """A leaf's multipliers, if ⟨C, Z⟩ ≥ 0 for each of its partitions. Any three points, alike or not, make a cut."""
-    unit, pair_step, weight_step = (float(leaf.floats(name)) for name in ("unit", "pair_step", "weight_step"))
+    unit = float(leaf.floats("unit"))
+    pair_step = float(leaf.floats("pair_step"))
+    weight_step = float(leaf.floats("weight_step"))
     pairs = leaf.floats("pairs", n * (n - 1) // 2)
     triangles = leaf.indices("triangles", None, 3, below=n)
     weights = leaf.floats("weights", len(triangles))
     negative = pairs < 0
-    negative[[i * (2 * n - i - 3) // 2 + j - 1 for i, j in apart]] = False  # Z is 0 there, so either sign will do
+    for i, j in apart:
+        position = i * (2 * n - i - 3) // 2 + j - 1  # above the diagonal, row by row
+        negative[position] = False  # Z is 0 there, so either sign will do
     least = min(unit, pair_step, weight_step, weights.min(initial=0))
     require(least >= 0 and not negative.any(), "a multiplier is negative")
-    largest = max(np.abs(pairs).max(), weights.max(initial=0), pair_step, weight_step, unit / 1e200)
-    require(largest <= _LARGEST and unit >= LEAST_UNIT, "a multiplier is too large or too small to check")
+    largest = max(np.abs(pairs).max(), weights.max(initial=0), pair_step, weight_step)
+    in_range = largest <= _LARGEST and LEAST_UNIT <= unit <= _LARGEST_UNIT
+    require(in_range, "a multiplier is too large or too small to check")
     return Multipliers(unit, pair_step, pairs, weight_step, weights, triangles)

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from numbers import Real
 
-from explorer_core.checker.evidence import trusted
+from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap

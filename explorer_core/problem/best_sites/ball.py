@@ -11,13 +11,14 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 
 _SLACK = 1e-12  # of the squared radius: a point no further out than this is inside
+_NO_SHARE = 1e-12  # a share this small is rounding, and its point loses no weight
 
 
 @dataclass(frozen=True, eq=False)
 class Ball:
     """`centre` (d,) is the mean of the points at `support` under `weights`.
 
-    `squared_radius` is their weighted variance, so no smaller ball holds them, even if rounding ended the method early.
+    `squared_radius` is their weighted variance. The checker takes only the weights, and works that out again.
     """
 
     centre: Array
@@ -28,7 +29,8 @@ class Ball:
 
 def smallest_ball(points: Array, start: Ball | None = None) -> Ball:
     """The smallest ball around points (m, d). `start`, the ball of the first few of them, saves steps."""
-    support, weights = ([0], np.ones(1)) if start is None else (start.support.tolist(), start.weights)
+    support = [0] if start is None else start.support.tolist()
+    weights = np.ones(1) if start is None else start.weights
     origin = points[support[0]]
     local = points - origin
     norms = np.einsum("ij,ij->i", local, local)
@@ -55,7 +57,7 @@ def _admit(points: Array, support: list[int], weights: Array, new: int) -> tuple
         height = reach - shares @ edges
         shares = np.concatenate([[1 - shares.sum()], shares])
         excess = reach @ (reach - 2 * (weights[1:] @ edges + gained * reach))
-        room = np.divide(weights, shares, out=np.full(len(shares), np.inf), where=shares > 1e-12)
+        room = np.divide(weights, shares, out=np.full(len(shares), np.inf), where=shares > _NO_SHARE)
         first = int(room.argmin())
         curvature = 2 * (height @ height)
         if excess < room[first] * curvature:
@@ -63,5 +65,6 @@ def _admit(points: Array, support: list[int], weights: Array, new: int) -> tuple
             return [*support, new], np.concatenate([weights - step * shares, [gained + step]])
         gained += room[first]
         kept = [i for i in range(len(support)) if i != first]
-        support, weights = [support[i] for i in kept], np.maximum(weights - room[first] * shares, 0)[kept]
+        support = [support[i] for i in kept]
+        weights = np.maximum(weights - room[first] * shares, 0)[kept]
     return [*support, new], np.full(2, 0.5)
