@@ -35,10 +35,6 @@ class Aggregates:
         return float((max(root, 0) / self.stretch) ** power)
 
 
-def project(X: Array, axes: Array) -> Array:
-    return (X - X.mean(axis=0)) @ axes
-
-
 def aggregate(X: Array, axes: Array, labels: Ints | None) -> Aggregates:
     """X (n, d) projected on `axes` (d, q), in groups numbered from 0 with none empty. None: each point is a group."""
     centred = X - X.mean(axis=0)

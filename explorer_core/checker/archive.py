@@ -1,6 +1,5 @@
-"""The certificate as a file: a zip of one JSON manifest and raw arrays. docs/certificates.md describes it."""
+"""Read a certificate: a zip of one JSON manifest and raw arrays. docs/certificates.md describes it."""
 
-import io
 import json
 import math
 import zipfile
@@ -22,7 +21,12 @@ VERSION = 1
 MANIFEST = "cluster-explorer-certificate.json"
 
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
-_DEPTH = 6
+_DEPTH = 6  # of evidence within evidence; the prover's deepest is a leaf of medoids, freed, in a block
+# A file may unpack to so many bytes plus so many times its size: its points and manifest, and all of it.
+_PLAIN_BYTES = 2**20
+_PLAIN_RATIO = 4
+_TOTAL_BYTES = 2**23
+_TOTAL_RATIO = 30
 _DAMAGED = "the file is cut off or damaged"
 # What zipfile and json raise on damaged bytes.
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, KeyError, RuntimeError, OverflowError)
@@ -41,20 +45,10 @@ class Certificate:
     evidence: Evidence
 
 
-def write(certificate: Certificate) -> bytes:
-    data = _pack(certificate, zipfile.ZIP_DEFLATED)
-    # Evidence that is nearly all zeros packs so well that the reader would take it for a bomb.
-    return (
-        data
-        if _unpacks_modestly(zipfile.ZipFile(io.BytesIO(data)), len(data))
-        else _pack(certificate, zipfile.ZIP_STORED)
-    )
-
-
 def read(file: IO[bytes], size: int) -> Certificate:
     """The certificate in an open file of `size` bytes. Its evidence is read from the file as it is asked for."""
     archive = _open(file)
-    if size > limits.MAX_BYTES or not _unpacks_modestly(archive, size):
+    if size > limits.MAX_BYTES or not unpacks_modestly(archive, size):
         raise InputError("The certificate is too large, or would unpack to far more than its own size.")
     manifest = _manifest(archive)
     data = Evidence("data", _Arrays(archive, "", _field(manifest, "arrays", dict)))
@@ -75,45 +69,6 @@ def read(file: IO[bytes], size: int) -> Certificate:
     )
 
 
-def _pack(certificate: Certificate, compression: int) -> bytes:
-    members: dict[str, NDArray[Any]] = {}
-    manifest = {
-        "version": VERSION,
-        "objective": certificate.objective,
-        "on_rows": bool(certificate.on_rows),
-        "k": len(certificate.sites),
-        "cost": float(certificate.cost),
-        "lower_bound": float(certificate.lower_bound),
-        "arrays": _list_arrays({"points": certificate.X, "sites": certificate.sites}, "", members),
-        "evidence": _list_evidence(certificate.evidence, "evidence/", members),
-    }
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, separators=(",", ":")))
-        for path, values in members.items():
-            packing = compression if path.startswith("evidence/") else zipfile.ZIP_STORED
-            archive.writestr(zipfile.ZipInfo(path), values.tobytes(), packing, compresslevel=3)
-    return file.getvalue()
-
-
-def _list_arrays(arrays: Mapping[str, Any], folder: str, members: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    """The manifest's entry for `arrays`, which are added to `members`."""
-    listed = {}
-    for name in arrays:
-        values = np.asarray(arrays[name])
-        values = members[folder + name] = values.astype(values.dtype.newbyteorder("<"), copy=False)
-        listed[name] = {"type": values.dtype.str, "shape": values.shape}
-    return listed
-
-
-def _list_evidence(evidence: Evidence, folder: str, members: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    return {
-        "kind": evidence.kind,
-        "arrays": _list_arrays(evidence.arrays, folder, members),
-        "parts": [_list_evidence(part, f"{folder}{i}/", members) for i, part in enumerate(evidence.parts)],
-    }
-
-
 def _open(file: IO[bytes]) -> zipfile.ZipFile:
     # A zip's index is at its end, so one that is cut off is known by the name of its first member, at byte 30.
     head = file.read(30 + len(MANIFEST))
@@ -129,11 +84,12 @@ def _open(file: IO[bytes]) -> zipfile.ZipFile:
     return archive
 
 
-def _unpacks_modestly(archive: zipfile.ZipFile, size: int) -> bool:
+def unpacks_modestly(archive: zipfile.ZipFile, size: int) -> bool:
     members = archive.infolist()
     # The points take eight bytes a number, and parsed JSON many times its length: neither may be much compressed.
     plain = sum(member.file_size for member in members if not member.filename.startswith("evidence/"))
-    return plain <= 2**20 + 4 * size and sum(member.file_size for member in members) <= 2**23 + 30 * size
+    total = sum(member.file_size for member in members)
+    return plain <= _PLAIN_BYTES + _PLAIN_RATIO * size and total <= _TOTAL_BYTES + _TOTAL_RATIO * size
 
 
 def _manifest(archive: zipfile.ZipFile) -> Any:
@@ -170,7 +126,8 @@ class _Arrays(Mapping[str, NDArray[Any]]):
     listed: dict[str, Any]
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        dtype, shape = _field(self.listed[name], "type", str), _field(self.listed[name], "shape", list)
+        dtype = _field(self.listed[name], "type", str)
+        shape = _field(self.listed[name], "shape", list)
         require(dtype in _TYPES and (self.folder or dtype == "<f8"), f"“{name}” has the wrong type of number")
         require(len(shape) <= 4 and all(type(n) is int and 0 <= n < 2**31 for n in shape), f"“{name}” has no shape")
         data = _member(self.archive, self.folder + name)

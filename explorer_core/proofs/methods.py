@@ -6,7 +6,6 @@ from functools import partial
 
 from explorer_core.arrays import Array
 from explorer_core.checker import sdp_dual
-from explorer_core.checker.aggregates import project
 from explorer_core.checker.boxes import MAX_AXES
 from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.clustering import Clustering
@@ -16,7 +15,7 @@ from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.scheduler import Plan
 from explorer_core.proofs.kcenter import witnesses
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
-from explorer_core.proofs.lagrangian.aggregation import principal_axes
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.portfolio import Tally, side_by_side
 from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime import pools

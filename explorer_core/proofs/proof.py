@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from explorer_core import phrases
-from explorer_core.checker.archive import Certificate, write
+from explorer_core.checker.archive import Certificate
 from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import CAVEAT, OPTIMAL, USEFUL, cheaper, verdict
+from explorer_core.proofs.certificate_file import write
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,9 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, verify
-from explorer_core.checker.archive import MANIFEST, read, write
+from explorer_core.checker.archive import MANIFEST, read
 from explorer_core.checker.evidence import Evidence, Rejected
+from explorer_core.proofs.certificate_file import write
 from tests.problems import cost
 from tests.support import ROOT
 

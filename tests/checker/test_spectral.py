@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, verify
-from explorer_core.checker.archive import Certificate, write
+from explorer_core.checker.archive import Certificate
 from explorer_core.checker.evidence import Rejected
 from explorer_core.checker.spectral import LEAF
+from explorer_core.proofs.certificate_file import write
 from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime.pausing import last
 

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
 from explorer_core.checker import boxes
-from explorer_core.checker.aggregates import aggregate, project
+from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import FREED
 from explorer_core.checker.lagrangian import Branch, allowed, restricted
@@ -18,7 +18,7 @@ from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.proofs import methods
 from explorer_core.proofs.kcenter import witnesses
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
-from explorer_core.proofs.lagrangian.aggregation import principal_axes, refined
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, project, refined
 from explorer_core.runtime.pausing import finish
 from tests.brute import optimum
 from tests.problems import clustering_at

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.aggregates import project
 from explorer_core.problem.clustering import Clustering
-from explorer_core.proofs.lagrangian.aggregation import principal_axes
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers.lloyd import members
 

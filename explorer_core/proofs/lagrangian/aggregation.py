@@ -29,6 +29,11 @@ def principal_axes(X: Array, most: int) -> Array:
     return basis @ turn[:, needed][:, :most]
 
 
+def project(X: Array, axes: Array) -> Array:
+    """The points (n, d) on `axes` (d, q), where the checker puts them."""
+    return (X - X.mean(axis=0)) @ axes
+
+
 def refined(points: Array, labels: Ints, count: int) -> Work[tuple[Ints, Ints]]:
     """Cut the cells of `points` (n, q) with the most scatter in two, until there are `count` or none can be cut.
 

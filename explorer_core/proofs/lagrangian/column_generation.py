@@ -11,14 +11,14 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import boxes
-from explorer_core.checker.aggregates import Aggregates, aggregate, project
+from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
 from explorer_core.checker.lagrangian import Path, allowed, costs, restricted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.bound import Bounds
-from explorer_core.proofs.lagrangian.aggregation import refined
+from explorer_core.proofs.lagrangian.aggregation import project, refined
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, Leaf, PriceTree
 from explorer_core.proofs.lagrangian.dual_ascent import (
     Pool,

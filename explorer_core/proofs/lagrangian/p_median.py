@@ -7,13 +7,12 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import lagrangian
-from explorer_core.checker.aggregates import project
 from explorer_core.checker.evidence import WORK
 from explorer_core.checker.lagrangian import Path
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.bound import Bounds
-from explorer_core.proofs.lagrangian.aggregation import principal_axes
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, Leaf, PriceTree
 from explorer_core.proofs.lagrangian.dual_ascent import (
     Pool,
