@@ -10,9 +10,13 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 
-# converged: no site moves any more. small gains: a round of Lloyd's loop gained almost nothing.
-# interrupted: the user stopped it. placed: the sites were put there, and no loop ran from them.
-StopReason = Literal["converged", "small gains", "interrupted", "placed"]
+StopReason = Literal[
+    "converged",  # no site moves any more
+    "small gains",  # Lloyd's loop had spent its budget, and a round gained almost nothing
+    "round limit",  # it had run its greatest number of rounds
+    "interrupted",  # the user stopped it
+    "placed",  # the sites were put there, and no loop ran from them
+]
 
 
 @dataclass(frozen=True, eq=False)

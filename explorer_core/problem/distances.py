@@ -13,7 +13,8 @@ def nearest(X: Array, sites: Array) -> tuple[Ints, Array]:
 
     Differences are taken first: the dot-product form cancels when the points are far from the origin.
     """
-    labels, squared = np.empty(len(X), dtype=np.intp), np.empty(len(X))
+    labels = np.empty(len(X), dtype=np.intp)
+    squared = np.empty(len(X))
     size = max(1, _CHUNK // len(sites))
     for start in range(0, len(X), size):
         part = slice(start, start + size)

@@ -26,9 +26,17 @@ class Objective:
     meaning: str
     site: str
 
+    @property
+    def is_sum_of_squares(self) -> bool:
+        return self.power == 2 and self.combine == "sum"
+
+    def terms(self, squared: Array) -> Array:
+        """rᵖ for each of these squared distances."""
+        return squared ** (self.power / 2)
+
     def total(self, squared: Array) -> float:
         """The cost of points at these squared distances from their sites."""
-        terms = squared ** (self.power / 2)
+        terms = self.terms(squared)
         return float(terms.sum() if self.combine == "sum" else terms.max())
 
 

@@ -6,52 +6,68 @@ distance to the row's farthest point for a maximum. Rows whose bound is no bette
 
 import numpy as np
 
-from explorer_core.arrays import Array
-from explorer_core.problem.objectives import Objective
+from explorer_core.arrays import Array, Ints
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Meter, Work
+from explorer_core.solvers import tuning, work
 
-_BLOCK = 2**19  # distances held at once
-_PATIENCE = 5e8  # work after which the best row so far is taken
+_FIRST_BATCH = 2**13  # distances: a small batch often settles it
+_LARGEST_BATCH = 2**19  # distances held at once
+_FEWEST_ROWS = 8  # in a batch
+_COINCIDENT = 1e-14  # a smaller squared distance is rounding, and gives no direction
 
 
-def best_row(points: Array, objective: Objective, meter: Meter) -> Work[Array]:
-    """The one of points (m, d) that serves them all at the least cost."""
-    (m, d), power = points.shape, objective.power
-    local = points - points[0]
-    local -= local.mean(axis=0)
-    local /= np.abs(local).max() or 1
-    norms = np.einsum("ij,ij->i", local, local)
-    if (power, objective.combine) == (2, "sum"):
-        return points[norms.argmin()]
-    if meter.spend(8 * local.size):
+def best_row(cluster: Problem, meter: Meter) -> Work[Array]:
+    """The row (d,) that serves all the cluster's points at the least cost."""
+    objective = cluster.objective
+    m, d = cluster.X.shape
+    points = cluster.X - cluster.X[0]
+    points -= points.mean(axis=0)
+    points /= np.abs(points).max() or 1
+    norms = np.einsum("ij,ij->i", points, points)
+    if objective.is_sum_of_squares:
+        return cluster.X[norms.argmin()]
+    if meter.spend(8 * points.size):
         yield
-    left, best, least, size = np.arange(m), 0, np.inf, max(8, 2**13 // m)
-    limit = meter.spent + _PATIENCE
-    while len(left) and meter.spent < limit:
-        others = local.take(left, axis=0)
-        batch = _batch(others, size)
-        tried = others[batch]
-        squared = np.abs(norms - 2 * tried @ local.T + norms[left[batch], None])
-        if meter.spend(4 * others.size):
+    remaining = np.arange(m)
+    best_index = 0
+    best_cost = np.inf
+    size = max(_FEWEST_ROWS, _FIRST_BATCH // m)
+    limit = meter.spent + tuning.BEST_ROW
+    while len(remaining) and meter.spent < limit:
+        rivals = points.take(remaining, axis=0)
+        batch = _batch(rivals, size)
+        tried = rivals[batch]
+        squared = np.abs(norms - 2 * tried @ points.T + norms[remaining[batch], None])
+        if meter.spend(4 * rivals.size):
             yield
         if objective.combine == "max":
-            costs, far = squared.max(axis=1), squared.argmax(axis=1)
-            bounds = (norms[far, None] - 2 * local[far] @ others.T).max(axis=0) + norms[left]
+            costs = squared.max(axis=1)
+            farthest = squared.argmax(axis=1)
+            bounds = (norms[farthest, None] - 2 * points[farthest] @ rivals.T).max(axis=0) + norms[remaining]
         else:
-            terms = squared ** (power / 2)
-            pulls = power * np.divide(terms, squared, out=np.zeros_like(terms), where=squared > 1e-14)
-            costs, slopes = terms.sum(axis=1), tried * pulls.sum(axis=1)[:, None] - pulls @ local
-            bounds = (slopes @ others.T + (costs - (slopes * tried).sum(axis=1))[:, None]).max(axis=0)
-        if costs.min() < least:
-            best, least = left[batch[costs.argmin()]], costs.min()
+            costs, slopes = _tangents(points, tried, squared, objective.power)
+            intercepts = costs - (slopes * tried).sum(axis=1)
+            bounds = (slopes @ rivals.T + intercepts[:, None]).max(axis=0)
+        if costs.min() < best_cost:
+            best_index = remaining[batch[costs.argmin()]]
+            best_cost = costs.min()
         bounds[batch] = np.inf
-        left, size = left[bounds < least], max(8, min(size + size // 2, _BLOCK // m))
-        if meter.spend(1e5 + squared.size * (8 + 0.2 * d)):
+        remaining = remaining[bounds < best_cost]
+        size = max(_FEWEST_ROWS, min(size + size // 2, _LARGEST_BATCH // m))
+        if meter.spend(work.row_trials(squared.size, d)):
             yield
-    return points[best]
+    return cluster.X[best_index]
 
 
-def _batch(points: Array, size: int) -> np.ndarray:
+def _tangents(points: Array, sites: Array, squared: Array, power: float) -> tuple[Array, Array]:
+    """Σ rᵖ (b,) and its gradient (b, d) at each of b sites, from their `squared` distances (b, m) to the points."""
+    terms = squared ** (power / 2)
+    pulls = power * np.divide(terms, squared, out=np.zeros_like(terms), where=squared > _COINCIDENT)
+    return terms.sum(axis=1), sites * pulls.sum(axis=1)[:, None] - pulls @ points
+
+
+def _batch(points: Array, size: int) -> Ints:
     """Half from the middle, where the best row is likely to be, and half from all over, whose bounds cut most."""
     if len(points) <= size:
         return np.arange(len(points))

@@ -1,24 +1,20 @@
 """From points to a clustering: a seeding, Lloyd's loop, then the global search."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from explorer_core.arrays import Array
-from explorer_core.problem.clustering import Clustering, Step, StopReason
-from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution
 from explorer_core.problem.validation import check_seed
 from explorer_core.runtime.pausing import finish, repeating
-from explorer_core.solvers.run import Run
-from explorer_core.solvers.search import exhaustive, min_max, min_sum
+from explorer_core.solvers import tuning
+from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.search.table import search_for
 from explorer_core.solvers.seeding import starting_sites
-
-_SEARCHES = {"sum": min_sum, "max": min_max}
-_PLAIN = 5e9  # work for plain Lloyd, after which it goes on only while a round gains _GAIN
-_GAIN = 1e-5
+from explorer_core.solvers.steps import improve, renumber
 
 SAMPLED_START = "The starting sites were chosen from a sample of the rows."
 SAMPLED = "The search worked on samples of the {:,} rows and was polished on all of them. The cost is that of all rows."
@@ -41,32 +37,35 @@ def cluster(
 def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step, None, Clustering]:
     """`cluster`, yielding the best step so far as it goes."""
     rng = np.random.default_rng(check_seed(seed))
-    usual = "farthest" if problem.objective.combine == "max" else "k-means++"
-    start = usual if init is None else init
-    sites, sampled = starting_sites(problem.X, problem.k, start, problem.objective.power, problem.on_rows, rng)
-    run = Run(problem)
-    if init is not None:
-        yield from run.lloyd(sites, _PLAIN, _GAIN)
-        notes = [SAMPLED_START] * sampled + [UNSETTLED] * (not run.now.at_rest)
+    if init is None:
+        result = yield from _with_search(problem, rng)
     else:
-        notes = yield from _globally(run, sites, rng)
-    yield (last := run.steps[-1])
-    solution = Solution(last.sites, run.now.labels, run.now.squared, last.cost)
-    stop_reason: StopReason = "converged" if run.now.at_rest else "small gains"
-    return Clustering(problem, solution, tuple(run.steps), stop_reason, tuple(notes))
+        result = yield from _plain_lloyd(problem, init, rng)
+    yield result.steps[-1]
+    return result
 
 
-def _globally(run: Run, sites: Array, rng: np.random.Generator) -> Generator[Step, None, list[str]]:
-    """Lloyd's loop and the search that suits the problem. Returns the notes."""
-    X, k, objective, on_rows = run.X, len(sites), run.problem.objective.name, run.problem.on_rows
-    method, sampled = _SEARCHES[OBJECTIVES[objective].combine], False
-    yield from run.lloyd(sites)
-    if k == 1 or run.steps[-1].cost == 0:
-        yield from run.improve([])
-    elif exhaustive.fits(X, k, on_rows):
-        yield from run.improve(exhaustive.search(X, run.now, objective, on_rows))
-    else:
-        yield from run.improve(method.search(X, run.now, objective, on_rows, rng))
-        sampled = method.sample_size(X, k) < len(X)
-    yield from repeating(run.steps[-1], run.renumber())
-    return [SAMPLED.format(len(X))] if sampled else [UNSETTLED] * (not run.now.at_rest)
+def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
+    sites, sampled = starting_sites(problem, init, rng)
+    result = yield from rounds(problem, sites, tuning.PLAIN_LLOYD, tuning.PLAIN_GAIN)
+    notes = []
+    if sampled:
+        notes.append(SAMPLED_START)
+    if result.stop_reason != "converged":
+        notes.append(UNSETTLED)
+    return replace(result, notes=tuple(notes))
+
+
+def _with_search(problem: Problem, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
+    search = search_for(problem)
+    seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
+    sites, _ = starting_sites(problem, seeding, rng)
+    result = yield from rounds(problem, sites, tuning.OPENING)
+    worth_searching = problem.k > 1 and result.cost > 0
+    result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())
+    result = yield from repeating(result.steps[-1], renumber(result))
+    if worth_searching and search.samples(problem):
+        return replace(result, notes=(SAMPLED.format(len(problem.X)),))
+    if result.stop_reason != "converged":
+        return replace(result, notes=(UNSETTLED,))
+    return result

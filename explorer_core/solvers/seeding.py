@@ -1,5 +1,7 @@
 """Starts: k distinct rows, chosen one after another."""
 
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,55 +10,94 @@ from scipy.spatial.distance import cdist
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import count
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.validation import as_points, distinct_rows
+from explorer_core.solvers import tuning
 
 STARTS = ("k-means++", "farthest", "random")
 TOO_CLOSE = "The points are too close together to tell apart: multiply them by a large number."
-_WORK = 3e7  # spent on a seeding, about in nanoseconds
 
 
-def starting_sites(
-    X: Array, k: int, init: Any, power: float, on_rows: bool, rng: np.random.Generator
-) -> tuple[Array, bool]:
+def starting_sites(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array, bool]:
     """The sites (k, d) that `init` names or gives, and whether they were chosen from a sample of the rows."""
     if not isinstance(init, str):
-        return _given(X, k, init, on_rows), False
+        return _given(problem, init), False
     if init not in STARTS:
         raise InputError(f"init must be k sites or one of {', '.join(STARTS)}, not {init!r}.")
-    size = max(20_000, int(_WORK / (k * (10 + X.shape[1]))))
-    if len(X) <= size:
-        return seed_sites(X, k, init, power, rng), False
-    rows = np.union1d(rng.integers(len(X), size=size), distinct_rows(X, k))
-    return seed_sites(X[rows], k, init, power, rng), True
+    n, d = problem.X.shape
+    size = tuning.seeding_rows(d, problem.k)
+    if n <= size:
+        return seed_sites(problem, init, rng), False
+    rows = np.union1d(rng.integers(n, size=size), distinct_rows(problem.X, problem.k))
+    return seed_sites(problem.subset(rows), init, rng), True
 
 
-def _given(X: Array, k: int, init: Any, on_rows: bool) -> Array:
-    """With `on_rows`, each site starts at the row nearest to it."""
-    sites, d = as_points(init, "init"), X.shape[1]
-    if sites.shape != (k, d):
-        given = f"{count(len(sites), 'site')} of {count(sites.shape[1], 'column')}"
-        raise InputError(f"init must be {count(k, 'site')} of {count(d, 'column')}, not {given}.")
-    return X[nearest(sites, X)[0]] if on_rows else sites.copy()
+def seed_sites(problem: Problem, start: str, rng: np.random.Generator) -> Array:
+    """k rows (k, d), by one of STARTS. The first is drawn evenly."""
+    first = int(rng.integers(len(problem.X)))
+    if start == "k-means++":
+        return kmeans_plus_plus(problem, problem.X[[first]], rng)
+    rows = [first]
+    following = farthest_first(problem.X, [first]) if start == "farthest" else _random_rows(problem, first, rng)
+    for row, squared in islice(following, problem.k - 1):
+        if squared <= 0:
+            raise InputError(TOO_CLOSE)
+        rows.append(row)
+    return problem.X[rows]
 
 
-def seed_sites(X: Array, k: int, start: str, power: float, rng: np.random.Generator) -> Array:
-    """The first row is drawn evenly. Each next one is the farthest from those chosen, or is drawn evenly from those
-    that differ from them ("random"), or in proportion to what it costs ("k-means++", Arthur and Vassilvitskii)."""
-    rows = [int(rng.integers(len(X)))]
-    squared = np.full(len(X), np.inf)
-    while len(rows) < k:
-        squared = np.minimum(squared, cdist(X[rows[-1:]], X, "sqeuclidean")[0])
+def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, trials: int = 1) -> Array:
+    """These sites and more rows until there are k, each drawn in proportion to its cost (Arthur and Vassilvitskii).
+
+    With several `trials` it is the greedy form: the best of that many draws is taken.
+    """
+    squared = problem.assign(sites).squared
+    chosen = list(sites)
+    while len(chosen) < problem.k:
         if not squared.any():
             raise InputError(TOO_CLOSE)
-        if start == "farthest":
-            rows.append(int(squared.argmax()))
-        else:
-            rows.append(int(draw(squared > 0 if start == "random" else squared ** (power / 2), 1, rng)[0]))
-    return X[rows]
+        options = problem.X[draw(problem.terms(squared), trials, rng)]
+        after = [np.minimum(squared, problem.squared_to(option)) for option in options]
+        best = int(np.argmin([problem.total(option) for option in after])) if trials > 1 else 0
+        chosen.append(options[best])
+        squared = after[best]
+    return np.array(chosen)
+
+
+def farthest_first(X: Array, taken: Sequence[int]) -> Iterator[tuple[int, float]]:
+    """Without end, the row farthest from those taken so far, and its squared distance from them (Gonzalez).
+
+    No row comes twice until all have come.
+    """
+    squared = np.full(len(X), np.inf)
+    newest = list(taken)
+    while True:
+        np.minimum(squared, cdist(X[newest], X, "sqeuclidean").min(axis=0), out=squared)
+        squared[newest] = -1
+        row = int(squared.argmax())
+        yield row, max(float(squared[row]), 0.0)
+        newest = [row]
 
 
 def draw(odds: Array | np.ndarray, size: int, rng: np.random.Generator) -> Ints:
     """`size` positions, each drawn in proportion to `odds`."""
     running = odds.cumsum(dtype=np.float64)
     return np.minimum(running.searchsorted(rng.random(size) * running[-1], side="right"), len(odds) - 1)
+
+
+def _random_rows(problem: Problem, row: int, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
+    """Like `farthest_first` after this row, but each is drawn evenly from those that differ from all before it."""
+    squared = np.full(len(problem.X), np.inf)
+    while True:
+        squared = np.minimum(squared, problem.squared_to(problem.X[row]))
+        row = int(draw(squared > 0, 1, rng)[0])
+        yield row, float(squared[row])
+
+
+def _given(problem: Problem, init: Any) -> Array:
+    sites = as_points(init, "init")
+    d = problem.X.shape[1]
+    if sites.shape != (problem.k, d):
+        given = f"{count(len(sites), 'site')} of {count(sites.shape[1], 'column')}"
+        raise InputError(f"init must be {count(problem.k, 'site')} of {count(d, 'column')}, not {given}.")
+    return problem.nearest_allowed(sites.copy())

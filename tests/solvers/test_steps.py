@@ -6,10 +6,11 @@ from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.objectives import MEANS, MEDIAN
 from explorer_core.problem.problem import Problem
-from explorer_core.solvers import fit
-from explorer_core.solvers.run import MOST_MOVES, pairing
+from explorer_core.solvers import fit, tuning
 from explorer_core.solvers.seeding import STARTS, seed_sites
+from explorer_core.solvers.steps import MOST_MOVES, pairing
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost, tiny
 
 problems = pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
@@ -27,6 +28,7 @@ def check(result):
     assert costs[-1] == result.cost
     assert np.array_equal(result.labels, nearest(X, result.sites)[0])
     assert result.sizes.all()
+    assert result.stop_reason == "converged"
     if result.on_rows:
         assert all((cdist(step.sites, X).min(axis=1) == 0).all() for step in steps)
     rounds = [(before, after) for before, after in pairwise(steps) if after.kind == "lloyd"]
@@ -108,9 +110,12 @@ def test_an_empty_cluster_is_repaired(objective, on_rows, init):
 
 def test_plain_lloyd_says_when_it_was_cut_short(monkeypatch):
     X = np.random.default_rng(0).random((20_000, 5))
-    monkeypatch.setattr(fit, "_PLAIN", 0)
-    monkeypatch.setattr(fit, "_GAIN", 1e-2)
-    assert cluster(X, 5, init=X[:5]).notes == (fit.UNSETTLED,)
+    monkeypatch.setattr(tuning, "PLAIN_LLOYD", 0)
+    monkeypatch.setattr(tuning, "PLAIN_GAIN", 1e-2)
+    result = cluster(X, 5, init=X[:5])
+    assert (result.stop_reason, result.notes) == ("small gains", (fit.UNSETTLED,))
+    monkeypatch.setattr(tuning, "MAX_ROUNDS", 1)
+    assert cluster(X, 5, init=X[:5]).stop_reason == "round limit"
 
 
 @pytest.mark.parametrize(
@@ -119,5 +124,6 @@ def test_plain_lloyd_says_when_it_was_cut_short(monkeypatch):
 )
 def test_each_start_favours_far_rows_as_it_should(start, power, odds):
     X, rng = np.array([0.0] * 20 + [1, 3])[:, None], np.random.default_rng(0)
-    pairs = np.array([seed_sites(X, 2, start, power, rng).ravel() for _ in range(1_000)])
+    problem = Problem(X, 2, MEANS if power == 2 else MEDIAN)
+    pairs = np.array([seed_sites(problem, start, rng).ravel() for _ in range(1_000)])
     assert np.mean(pairs[pairs[:, 0] == 0, 1] == 3) == pytest.approx(odds, abs=0.05)

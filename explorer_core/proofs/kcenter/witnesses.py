@@ -29,7 +29,7 @@ def bounds(result: Clustering, gap: float) -> Bounds:
     evidence = partial(Evidence, "apart", {"rows": rows})
     latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
     yield latest
-    for cover in narrowing(X, result.sites, result.on_rows, gap, hopeful=X.size <= _QUICK_TO_POLISH):
+    for cover in narrowing(result.problem, result.sites, gap, hopeful=X.size <= _QUICK_TO_POLISH):
         if cover.cost < best.cost * (1 - 1e-9):
             best = best.moved_to(cover.sites)
             latest = replace(latest, best=best)

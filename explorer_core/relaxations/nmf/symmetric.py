@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
+from explorer_core.problem.problem import Problem
 from explorer_core.relaxations.nmf.projected_gradient import descend
 from explorer_core.solvers.seeding import seed_sites
 
@@ -22,7 +23,7 @@ _NEIGHBOUR = 7
 
 def of_gram(X: Array, k: int, rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
     """AU is X(XᵀU), so no n × n matrix is formed."""
-    rows = seed_sites(X, k, "k-means++", 2, rng)
+    rows = seed_sites(Problem(X, k), "k-means++", rng)
     scale = float(np.linalg.norm(X)) or 1.0
     X = X / scale
     size = np.linalg.norm(X.T @ X if X.shape[1] < len(X) else X @ X.T) ** 2

@@ -8,9 +8,9 @@ from explorer_core.arrays import Array
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers.lloyd import rounds
-from explorer_core.solvers.search.descent import Cloud
-from explorer_core.solvers.search.normalisation import frame_of
-from explorer_core.solvers.search.relocation import settle
+from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.descent import descend, settle
+from explorer_core.solvers.search.normalisation import normalisation_for
 
 
 class Rounding:
@@ -18,20 +18,20 @@ class Rounding:
 
     def __init__(self, start: Clustering) -> None:
         self.best, self.rng = start, np.random.default_rng(0)
-        self.frame = frame_of(start.X, start.sites)
-        self.cloud = Cloud(self.frame.inward(start.X), 2)
+        self.normalisation = normalisation_for(start.X, start.sites)
+        self.cloud = Cloud(self.normalisation.apply(start.X), 2)
 
     def rounded(self, F: Array, tries: int = 1) -> Work[Clustering]:
         """A clustering for Z = FFᵀ. A partition's own Z gives that partition, or a cheaper one."""
-        F, k, cost = F.astype(float), self.best.k, self.best.cost / self.frame.unit**2
+        F, k, cost = F.astype(float), self.best.k, self.best.cost / self.normalisation.unit**2
         # Z1 = 1 holds only to float32, so rows are averaged by their own sums.
         blurred, found = Cloud(F @ (F.T @ self.cloud.Y) / (F @ F.sum(axis=0))[:, None], 2), []
-        yield from blurred.sharpen(cost, k)
-        yield from self.cloud.sharpen(cost, k)
+        yield from blurred.choose_precision(cost, k)
+        yield from self.cloud.choose_precision(cost, k)
         for _ in range(tries):
-            sites, _ = yield from blurred.descend(blurred.Y[_anchors(F, k, self.rng)], 1e-4)
+            sites, _ = yield from descend(blurred, blurred.Y[_anchors(F, k, self.rng)], 1e-4)
             sites, _ = yield from settle(self.cloud, sites)
-            found.append((yield from self.polished(self.frame.outward(sites))))
+            found.append((yield from self.polished(self.normalisation.undo(sites))))
         return min(found, key=lambda clustering: clustering.cost)
 
     def polished(self, sites: Array) -> Work[Clustering]:

@@ -1,73 +1,94 @@
-"""The search for tiny inputs, which tries everything that could be best."""
+"""The searches for tiny inputs, which try everything that could be best."""
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, islice
 from math import comb
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
-from explorer_core.problem.distances import nearest
-from explorer_core.problem.objectives import OBJECTIVES, Objective
-from explorer_core.runtime.pausing import Work, finish
-from explorer_core.solvers.lloyd import Assignment, filled, free_site
-from explorer_core.solvers.search.normalisation import frame_of
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
+from explorer_core.runtime.pausing import Meter, Work, finish
+from explorer_core.solvers import tuning
+from explorer_core.solvers.lloyd import best_site, filled
+from explorer_core.solvers.search.normalisation import normalisation_for
+from explorer_core.solvers.seeding import farthest_first
 
-_MAX_WORK = 500_000  # for sites on rows: choices of rows × n × k
+_MOST_POINTS = 12
+# With more columns than this all partitions cost much the same, and few branches end early.
+_NARROW = 5
+_MOST_WIDE_POINTS = 9
 
-
-def fits(X: Array, k: int, on_rows: bool) -> bool:
-    n, d = X.shape
-    if on_rows:
-        return n * n <= _MAX_WORK and comb(n, k) * n * k <= _MAX_WORK
-    return n <= (12 if d <= 5 else 9)  # with many columns all partitions cost much the same, and few branches end early
-
-
-def search(X: Array, now: Assignment, objective: str, on_rows: bool) -> Iterator[Assignment | None]:
-    problem, k = OBJECTIVES[objective], len(now.sites)
-    if on_rows:
-        sites = _best_rows(X, k, problem)
-    else:
-        frame = frame_of(X, now.sites)
-        sites = frame.outward((yield from _best_partition(frame.inward(X), frame.inward(now.sites), problem)))
-    yield (yield from filled(X, sites))
+Group = tuple[int, ...]
 
 
-def _best_rows(X: Array, k: int, problem: Objective) -> Array:
-    choices = np.array(list(combinations(range(len(X)), k)))
-    return X[choices[np.argmin([problem.total(row) for row in cdist(X, X, "sqeuclidean")[choices].min(axis=1)])]]
+def has_few_choices(problem: Problem) -> bool:
+    n = len(problem.X)
+    most = tuning.EXHAUSTIVE_ROWS
+    return problem.on_rows and n * n <= most and comb(n, problem.k) * n * problem.k <= most
 
 
-def _best_partition(X: Array, sites: Array, problem: Objective) -> Work[Array]:
-    """Branch and bound: points join groups one by one, and no group's cost falls as it grows."""
-    k, apart = len(sites), cdist(X, X)
-    combine = sum if problem.combine == "sum" else max
-    order = [int(apart.max(axis=1).argmax())]
-    while len(order) < len(X):  # far points first, so that bad branches end early
-        order.append(max(set(range(len(X))) - set(order), key=lambda row: apart[row, order].min()))
+def has_few_partitions(problem: Problem) -> bool:
+    n, d = problem.X.shape
+    return not problem.on_rows and n <= (_MOST_POINTS if d <= _NARROW else _MOST_WIDE_POINTS)
+
+
+def search_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    X = problem.X
+    choices = np.array(list(combinations(range(len(X)), problem.k)))
+    between_rows = np.array([problem.squared_to(row) for row in X])
+    costs = [problem.total(squared) for squared in between_rows[choices].min(axis=1)]
+    solution = yield from filled(problem, X[choices[np.argmin(costs)]])
+    yield solution
+
+
+def search_partitions(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    normalisation = normalisation_for(problem.X, start.sites)
+    normalised = problem.with_points(normalisation.apply(problem.X))
+    sites = yield from _branch_and_bound(normalised, normalisation.apply(start.sites))
+    solution = yield from filled(problem, normalisation.undo(sites))
+    yield solution
+
+
+def _branch_and_bound(problem: Problem, sites: Array) -> Work[Array]:
+    """The best sites, perhaps those given. Points join groups one by one, and no group gets cheaper as it grows."""
+    k = problem.k
+    combine = sum if problem.objective.combine == "sum" else max
+    order = _far_points_first(problem.X)
 
     @cache
-    def solved(group: tuple[int, ...]) -> tuple[Array, float]:
-        points = X[list(group)]
-        site = finish(free_site(points, problem))
-        return site, problem.total(((points - site) ** 2).sum(axis=1))
+    def solved(group: Group) -> tuple[Array, float]:
+        cluster = problem.one_cluster(np.array(group))
+        site = finish(best_site(cluster, Meter()))
+        return site, cluster.total(cluster.squared_to(site))
 
-    best, least = sites, problem.total(nearest(X, sites)[1])
-    branches: list[tuple[float, tuple[tuple[int, ...], ...]]] = [(0.0, ())]
+    best_cost = problem.cost(sites)
+    branches: list[tuple[float, tuple[Group, ...]]] = [(0.0, ())]
     while branches:
         cost, groups = branches.pop()
+        if cost >= best_cost:
+            continue
         placed = sum(map(len, groups))
-        if cost >= least:
+        if placed == len(order):
+            sites = np.array([solved(groups[j % len(groups)])[0] for j in range(k)])
+            best_cost = cost
             continue
-        if placed == len(X):
-            best, least = np.array([solved(groups[j % len(groups)])[0] for j in range(k)]), cost
-            continue
-        row, known = order[placed], solved.cache_info().currsize
-        grown = [(*groups[:j], (*group, row), *groups[j + 1 :]) for j, group in enumerate(groups)]
-        grown += [(*groups, (row,))] * (len(groups) < k)
-        branches += sorted(((combine(solved(group)[1] for group in option), option) for option in grown), reverse=True)
-        if solved.cache_info().currsize > known:
+        row = order[placed]
+        options = [(*groups[:j], (*group, row), *groups[j + 1 :]) for j, group in enumerate(groups)]
+        if len(groups) < k:
+            options.append((*groups, (row,)))
+        solved_before = solved.cache_info().currsize
+        priced = [(combine(solved(group)[1] for group in option), option) for option in options]
+        branches += sorted(priced, reverse=True)
+        if solved.cache_info().currsize > solved_before:
             yield
-    return best
+    return sites
+
+
+def _far_points_first(X: Array) -> list[int]:
+    """All the rows, in an order in which bad branches end early."""
+    first = int(cdist(X, X).max(axis=1).argmax())
+    return [first, *(row for row, _ in islice(farthest_first(X, [first]), len(X) - 1))]

@@ -7,14 +7,14 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.ball_cover import balls_cover, rows_cover
-from explorer_core.problem.distances import nearest
-from explorer_core.problem.objectives import CENTER
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import repeating
-from explorer_core.solvers.lloyd import polish, rounds
+from explorer_core.problem.solution import Solution
+from explorer_core.runtime.pausing import Work, finish, repeating
+from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.kcenter_local import worst_served
 
 _GAPS = (0.3, 0.1, 0.03, 0.01, 0.003, 0.001)  # easy questions first: they give early bounds and good witnesses
+_CLOSED = 1e-9  # a gap that only rounding leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,41 +28,48 @@ class Cover:
 
 
 def narrowing(
-    X: Array, sites: Array, on_rows: bool, gap: float = 1e-4, gaps: Sequence[float] = _GAPS, hopeful: bool = True
+    problem: Problem, sites: Array, gap: float = 1e-4, gaps: Sequence[float] = _GAPS, hopeful: bool = True
 ) -> Iterator[Cover]:
     """Better sites and higher bounds until they are within `gap`, asking for each of the wider `gaps` on the way.
 
     If `hopeful`, every cover of the witnesses is polished on all the rows; otherwise only one that covers them all.
     """
-    k = len(sites)
-    problem = Problem(X, k, CENTER, on_rows)
-    labels, squared = nearest(X, sites)
-    witnesses = worst_served(labels, squared, 0)
-    state = Cover(sites, float(np.sqrt(squared.max())), witnesses[:0], 0.0)
+    start = problem.assign(sites)
+    witnesses = worst_served(start, 0)
+    state = Cover(sites, _radius(start), witnesses[:0], 0.0)
     yield state
-    for share in (*(g for g in gaps if g > gap), 1e-9 if on_rows else max(gap * 0.99, 1e-9)):
+    # The last aim is just inside the gap, so that rounding cannot leave it open.
+    last_gap = _CLOSED if problem.on_rows else max(gap * 0.99, _CLOSED)
+    for share in (*(wider for wider in gaps if wider > gap), last_gap):
         while state.lower < (radius := state.cost * (1 - share)):
-            points = X[witnesses]
-            found = yield from repeating(
-                state, rows_cover(X, points, k, radius) if on_rows else balls_cover(points, k, radius)
-            )
-            if found is None:
+            centres = yield from repeating(state, _cover(problem, witnesses, radius))
+            if centres is None:
                 state = replace(state, witnesses=witnesses, lower=radius)
                 yield state
                 break
-            labels, squared = nearest(X, found)
-            new = np.setdiff1d(worst_served(labels, squared, radius**2), witnesses)
+            spare = np.repeat(centres[:1], problem.k - len(centres), axis=0)
+            found = problem.assign(np.concatenate([centres, spare]))
+            new = np.setdiff1d(worst_served(found, radius**2), witnesses)
             witnesses = np.append(witnesses, new)
-            found = np.concatenate([found, np.repeat(found[:1], k - len(found), axis=0)])
             if hopeful:
-                found = polish(problem, found)
-                squared = nearest(X, found)[1]
+                found = finish(rounds(problem, found)).solution
             elif not len(new):
-                rest = yield from repeating(state, rounds(problem, found))
-                found, squared = rest.sites, rest.squared
-            cost = float(np.sqrt(squared.max()))
-            if cost < state.cost:
-                state = replace(state, sites=found, cost=cost)
+                polished = yield from repeating(state, rounds(problem, found))
+                found = polished.solution
+            if _radius(found) < state.cost:
+                state = replace(state, sites=found.sites, cost=_radius(found))
             elif not len(new):
                 return
             yield state
+
+
+def _cover(problem: Problem, witnesses: Ints, radius: float) -> Work[Array | None]:
+    """The centres of at most k balls that cover these rows, or None if there are none."""
+    points = problem.X[witnesses]
+    if problem.on_rows:
+        return rows_cover(problem.X, points, problem.k, radius)
+    return balls_cover(points, problem.k, radius)
+
+
+def _radius(solution: Solution) -> float:
+    return float(np.sqrt(solution.squared.max()))

@@ -1,4 +1,4 @@
-"""Local search for k-center: move sites until a few witness rows are covered more tightly than before.
+"""k-center local search: move sites until a few witness rows are covered more tightly than before.
 
 A witness that stays uncovered gains weight, until covering it is worth uncovering others. Whenever all the witnesses
 are covered, each cluster's farthest row joins them.
@@ -10,17 +10,29 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Meter, Work
-from explorer_core.solvers.lloyd import assignment_work
+from explorer_core.solvers import work
 
+# On rows.
 _OPTIONS = 128  # rows compared in one swap
-_BOLD = 0.02  # the first aims on rows are this share under the best squared radius
-_WIDEST, _FINEST = 0.08, 0.004  # the margins under the best radius at which free sites aim
+_BOLD = 0.02  # the first aims are this share under the best squared radius
+_CAUTIOUS = 1e-9  # and after a third of the budget this share, so as not to skip the optimum
+_SWAP_ATTEMPTS = 20  # the budget holds at least so many attempts to cover the witnesses
+_TABU = 1e9  # outweighs all the witnesses
+
+# Free sites.
+_WIDEST_MARGIN = 0.08  # the first aim is this share under the best radius
+_FINEST_MARGIN = 0.004  # a finer aim is left to the exact search
+_PULL_ATTEMPTS = 8  # the budget holds at least so many attempts to cover the witnesses
+_PULLED = 4  # an uncovered witness's nearest sites, of which one may come to it
 
 
-def worst_served(labels: Ints, squared: Array, beyond: float) -> Ints:
-    """Each cluster's farthest row, if its squared distance is at least `beyond`."""
+def worst_served(solution: Solution, beyond: float) -> Ints:
+    """Each cluster's farthest row, if its squared distance is at least `beyond`. The farthest come first."""
+    labels = solution.labels
+    squared = solution.squared
     rows = np.flatnonzero(squared >= beyond)
     worst = np.zeros(labels.max() + 1)
     np.maximum.at(worst, labels[rows], squared[rows])
@@ -30,46 +42,53 @@ def worst_served(labels: Ints, squared: Array, beyond: float) -> Ints:
 
 
 def tighten_rows(
-    Y: Array, pool: Array, k: int, budget: float, rng: np.random.Generator
+    problem: Problem, shortlist: Array, budget: float, rng: np.random.Generator
 ) -> Generator[Ints | None, None, Ints]:
-    """Better and better rows (k,) of `pool` (m, d) to cover Y (n, d) with, starting from its first k."""
-    meter, chosen = Meter(), np.arange(k)
-    labels, squared = nearest(Y, pool[chosen])
-    best, least, gained = chosen.copy(), squared.max(), 0.0
-    D, weights, aim = np.empty((len(pool), 0)), np.empty(0, dtype=np.float32), np.inf
-    witnesses = labels[:0]
-    while least > 0 and meter.spent < min(budget, budget / 2 + 2 * gained):
-        if aim >= least or not len(new := np.setdiff1d(worst_served(labels, squared, aim), witnesses)):
-            # Bold aims save many small steps, and the last ones must not skip the optimum.
-            aim = least * (1 - max(1e-9, _BOLD * (1 - 3 * meter.spent / budget)))
-            new = np.setdiff1d(worst_served(labels, squared, aim), witnesses)
-            misses = D[:, : len(witnesses)] >= aim
+    """Better and better rows (k,) of `shortlist` (m, d) as sites, starting from its first k. Radii are squared here."""
+    meter = Meter()
+    chosen = np.arange(problem.k)
+    now = problem.assign(shortlist[chosen])
+    best = chosen.copy()
+    best_radius = now.squared.max()
+    spent_at_gain = 0.0
+    witnesses: Ints = np.empty(0, dtype=np.intp)
+    weights = np.empty(0, dtype=np.float32)
+    D = np.empty((len(shortlist), 0))  # from each row to each witness, with room for more
+    aim = np.inf
+    while best_radius > 0 and meter.spent < min(budget, budget / 2 + 2 * spent_at_gain):
+        known = len(witnesses)
+        if aim >= best_radius or not len(new := np.setdiff1d(worst_served(now, aim), witnesses)):
+            aim = best_radius * (1 - max(_CAUTIOUS, _BOLD * (1 - 3 * meter.spent / budget)))
+            new = np.setdiff1d(worst_served(now, aim), witnesses)
+            misses = D[:, :known] >= aim
             meter.spend(misses.size / 2)
-        old, witnesses = len(witnesses), np.append(witnesses, new)
-        if len(witnesses) > D.shape[1]:
-            D = np.hstack([D, np.empty((len(pool), len(witnesses)))])
-        D[:, old : len(witnesses)] = cdist(pool, Y[new], "sqeuclidean")
-        misses = np.hstack([misses, D[:, old : len(witnesses)] >= aim])
+        witnesses = np.append(witnesses, new)
         weights = np.append(weights, np.ones(len(new), dtype=np.float32))
-        meter.spend(assignment_work(Y, k) + assignment_work(pool, len(new)) + misses.size / 8)
-        covered = yield from _swap(misses, weights, chosen, meter, meter.spent + budget / 20, rng)
-        labels, squared = nearest(Y, pool[chosen])
-        if squared.max() < least:
-            best, least, gained = chosen.copy(), squared.max(), meter.spent
+        if len(witnesses) > D.shape[1]:
+            D = np.hstack([D, np.empty((len(shortlist), len(witnesses)))])
+        D[:, known : len(witnesses)] = cdist(shortlist, problem.X[new], "sqeuclidean")
+        misses = np.hstack([misses, D[:, known : len(witnesses)] >= aim])
+        meter.spend(work.assignment(problem.X, problem.k) + work.assignment(shortlist, len(new)) + misses.size / 8)
+        covered = yield from _cover_by_swaps(misses, weights, chosen, meter, meter.spent + budget / _SWAP_ATTEMPTS, rng)
+        now = problem.assign(shortlist[chosen])
+        if now.squared.max() < best_radius:
+            best = chosen.copy()
+            best_radius = now.squared.max()
+            spent_at_gain = meter.spent
             yield best
         if not covered:
             aim = np.inf
     return best
 
 
-def _swap(
+def _cover_by_swaps(
     misses: np.ndarray, weights: Array, chosen: Ints, meter: Meter, limit: float, rng: np.random.Generator
 ) -> Work[bool]:
     """Whether swaps come to cover the witnesses. Changes `chosen` (k,) and `weights` (w,).
 
     `misses` (m, w) says which rows are too far from which witnesses.
     """
-    moved = left = -1
+    moved_site = vacated_row = -1
     while meter.spent < limit:
         held = ~misses[chosen]
         counts = held.sum(axis=0, dtype=np.int16)
@@ -77,49 +96,59 @@ def _swap(
         if not len(uncovered):
             return True
         weights[uncovered] += 1
-        options = (~misses[:, uncovered[int(rng.random() * len(uncovered))]]).nonzero()[0]
+        options = (~misses[:, _any_of(uncovered, rng)]).nonzero()[0]
         if not len(options):
             break
         rng.shuffle(options)  # ties are common
         options = options[:_OPTIONS]
-        at_stake = (held == counts) * weights
+        at_stake = (held == counts) * weights  # witnesses that no other site covers
         missed = misses[options].astype(np.float32) @ at_stake.T
-        if moved >= 0:  # never undo the last swap at once
-            missed[:, moved] += 1e9
-            missed[options == left] += 1e9
-        row, moved = divmod(int(missed.argmin()), len(chosen))
-        left, chosen[moved] = chosen[moved], options[row]
-        if meter.spend(3e4 + 2 * held.size + len(options) * len(weights) * (0.3 + 0.02 * len(chosen))):
+        if moved_site >= 0:  # never undo the last swap at once
+            missed[:, moved_site] += _TABU
+            missed[options == vacated_row] += _TABU
+        option, moved_site = divmod(int(missed.argmin()), len(chosen))
+        vacated_row = chosen[moved_site]
+        chosen[moved_site] = options[option]
+        if meter.spend(work.cover_swap(len(options), len(weights), len(chosen))):
             yield
     return False
 
 
 def tighten_free(
-    Y: Array, sites: Array, budget: float, rng: np.random.Generator
+    problem: Problem, sites: Array, budget: float, rng: np.random.Generator
 ) -> Generator[Array | None, None, Array]:
-    """Better and better free sites (k, d) to cover Y (n, d) with. Each aim is a margin under the best radius so far."""
-    meter, k, margin = Meter(), len(sites), _WIDEST
-    labels, squared = nearest(Y, sites)
-    best, least = sites, np.sqrt(squared.max())
-    sites, witnesses, weights = sites.copy(), labels[:0], np.empty(0)
-    while least > 0 and meter.spent < budget and margin > _FINEST:
-        radius = least * (1 - margin)
-        new = np.setdiff1d(worst_served(labels, squared, radius**2), witnesses)
-        witnesses, weights = np.append(witnesses, new), np.append(weights, np.ones(len(new)))
-        limit = min(budget, meter.spent + budget / 8)
-        if not (yield from _pull(Y[witnesses], weights, sites, radius, margin, meter, limit, rng)):
+    """Better and better free sites (k, d). Each aim is a margin under the best radius so far."""
+    meter = Meter()
+    margin = _WIDEST_MARGIN
+    now = problem.assign(sites)
+    best = sites
+    best_radius = np.sqrt(now.squared.max())
+    sites = sites.copy()
+    witnesses: Ints = np.empty(0, dtype=np.intp)
+    weights = np.empty(0)
+    while best_radius > 0 and meter.spent < budget and margin > _FINEST_MARGIN:
+        radius = best_radius * (1 - margin)
+        new = np.setdiff1d(worst_served(now, radius**2), witnesses)
+        witnesses = np.append(witnesses, new)
+        weights = np.append(weights, np.ones(len(new)))
+        limit = min(budget, meter.spent + budget / _PULL_ATTEMPTS)
+        covered = yield from _cover_by_pulls(problem.X[witnesses], weights, sites, radius, margin, meter, limit, rng)
+        if not covered:
             # A bold aim that fails has still spread the sites evenly, so the next one goes on from there.
-            sites, margin = (sites if margin > _WIDEST / 3 else best.copy()), margin / 2
+            if margin <= _WIDEST_MARGIN / 3:
+                sites = best.copy()
+            margin /= 2
             weights[:] = 1
-        labels, squared = nearest(Y, sites)
-        meter.spend(assignment_work(Y, k) + 1e5)
-        if np.sqrt(squared.max()) < least:
-            best, least = sites.copy(), np.sqrt(squared.max())
+        now = problem.assign(sites)
+        meter.spend(work.assignment(problem.X, problem.k) + 1e5)
+        if np.sqrt(now.squared.max()) < best_radius:
+            best = sites.copy()
+            best_radius = np.sqrt(now.squared.max())
             yield best
     return best
 
 
-def _pull(
+def _cover_by_pulls(
     points: Array,
     weights: Array,
     sites: Array,
@@ -141,9 +170,10 @@ def _pull(
         if not len(uncovered):
             return True
         weights[uncovered] += 1
-        point = uncovered[int(rng.random() * len(uncovered))]
-        near = excess[:, point].argsort()[:4]
+        point = _any_of(uncovered, rng)
+        near = excess[:, point].argsort()[:_PULLED]
         shares = radius * (1 - margin * rng.random()) / (excess[near, point] + radius)
+        # The last option is the point itself.
         options = points[point] + np.append(shares, 0)[:, None] * (sites[np.append(near, 0)] - points[point])
         offered = np.maximum(cdist(options, points) - radius, 0)
         second = np.partition(excess, 1, axis=0)[1]
@@ -151,7 +181,13 @@ def _pull(
         # The weighted excess over the radius, for each option in place of each site.
         totals = ((np.minimum(offered, second) - kept) * weights) @ (excess == first).T + (kept @ weights)[:, None]
         option, site = divmod(int(totals.argmin()), k)
-        sites[site], excess[site] = options[option], offered[option]
-        if meter.spend(5e4 + 8 * excess.size + 2 * points.size):
+        sites[site] = options[option]
+        excess[site] = offered[option]
+        if meter.spend(work.cover_pull(points, k)):
             yield
     return False
+
+
+def _any_of(positions: Ints, rng: np.random.Generator) -> int:
+    """Several times quicker than `rng.choice`."""
+    return positions[int(rng.random() * len(positions))]

@@ -1,106 +1,178 @@
-"""Global search for sites on rows under a cost that is a sum, with no n × n matrix.
+"""The min-sum search for sites on rows, with no n × n matrix.
 
 A search for free sites gives the start. Then a sweep prices every row as a site, a block at a time. The most promising
-rows form a pool whose costs are kept, and in that pool the sites are disturbed and swapped back to rest, many times.
+rows form a shortlist whose costs are kept, and on it the sites are disturbed and swapped back to rest, many times.
 """
 
 from collections.abc import Generator, Iterator
+from math import ceil
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.runtime.pausing import Work, repeating
-from explorer_core.solvers.search.descent import Cloud
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
+from explorer_core.runtime.pausing import Meter, Work, repeating
+from explorer_core.solvers import tuning, work
+from explorer_core.solvers.lloyd import filled
+from explorer_core.solvers.search import coreset
+from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.descent import descend
 from explorer_core.solvers.search.relocation import relocating
 from explorer_core.solvers.search.swaps import Service, block_rows, swapping
 
-_POOL = 2**20  # costs kept
-_CHOICES = 12  # rows a site in the pool, if that takes no more than _MOST costs
-_MOST = 2**25
+_USUAL_COSTS = 2**20  # kept for a shortlist: few enough to swap through quickly
+_MOST_COSTS = 2**25  # the limit on its memory
+_ROWS_PER_SITE = 12  # on a shortlist, if that limit allows
 _DENSE = 0.01  # the share of the cost that keeping to rows adds, under which free sites are a good guide
-_JUDGES = 200  # points a site by which a sweep prices the rows
-_OVERTIME = 1e9  # work past the budget in which a sweep may end, or swaps come to rest
-_TURN = 3e7  # work in the pool between sweeps
+_DENSE_SHARE = 0.8  # of the budget goes to free sites where they are
+_SPARSE_SHARE = 0.1  # and where they are not
+_EVALUATION_POINTS = 200  # a site, in the sample by which a sweep prices the rows
+_MOST_DISTURBED = 5  # sites moved at once
+_ROUNDING = 1e-12  # a smaller gain is none
 
 
-def exchanging(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Iterator[Ints | None]:
+def suits(problem: Problem) -> bool:
+    return problem.objective.combine == "sum" and problem.on_rows
+
+
+def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    coresets = coreset.Coresets(problem, start, rng)
+    points, cloud = yield from coresets.draw(coreset.first_size(problem))
+    budget = tuning.medoid_budget(len(points), problem.k, cloud.pass_work(problem.k))
+    show_each_gain = not coreset.is_needed(problem)  # on large data, an assignment of all rows is too dear for that
+    sites = start.sites
+    for chosen in _improving(cloud, coresets.normalisation.apply(sites), budget, rng):
+        solution = None
+        if chosen is not None:
+            sites = points[chosen]
+            if show_each_gain:
+                solution = yield from filled(problem, sites)
+        yield solution
+    solution = yield from filled(problem, sites)
+    yield solution
+
+
+def _improving(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Iterator[Ints | None]:
     """Better and better rows (k,) of the cloud, with None as a pause. `sites` (k, d) are rows to start from."""
-    n, k, limit = len(cloud.Y), len(sites), cloud.spent + budget
-    size = min(n, max(_POOL // n, min(_CHOICES * k, _MOST // n), 2 * k))
-    free, cost = yield from cloud.descend(sites, 1e-4, passes=20)
-    dense = _total(cloud, _rows(cloud, free)) < cost * (1 + _DENSE)
-    free = yield from repeating(None, relocating(cloud, free, budget * (0.8 if dense else 0.1), 8 * k, rng))
-    chosen = min(_rows(cloud, free), _rows(cloud, sites), key=lambda rows: _total(cloud, rows))
+    n = len(cloud.Y)
+    limit = cloud.spent + budget
+    chosen, dense = yield from _guided_by_free_sites(cloud, sites, budget, rng)
     yield chosen
+    size = _shortlist_size(n, len(sites))
     if size == n:
-        yield from _disturbing(cloud, np.arange(n), chosen, budget / 2, rng)
+        yield from _iterated_swaps(cloud, np.arange(n), chosen, budget / 2, rng)
         return
-    labels, first, _ = yield from cloud.two_nearest(cloud.Y[chosen])
-    chosen = yield from _disturbing(cloud, _best_of_each(labels, first, size), chosen, dense * budget / 10, rng)
+    nearest = yield from cloud.two_nearest(cloud.Y[chosen])
+    near_the_sites = _best_of_each(nearest.labels, nearest.first, size)
+    chosen = yield from _iterated_swaps(cloud, near_the_sites, chosen, budget / 10 if dense else 0, rng)
     while cloud.spent < limit:
-        labels, changes = yield from _sweep(cloud, chosen, limit + _OVERTIME, rng)
-        chosen = yield from _disturbing(cloud, _best_of_each(labels, changes, size), chosen, _TURN, rng)
+        replaced, changes = yield from _sweep(cloud, chosen, limit + tuning.MEDOID_OVERTIME, rng)
+        shortlist = _best_of_each(replaced, changes, size)
+        chosen = yield from _iterated_swaps(cloud, shortlist, chosen, tuning.MEDOID_TURN, rng)
 
 
-def _rows(cloud: Cloud, sites: Array) -> Ints:
-    return cloud.squared(sites).argmin(axis=1)
+def _guided_by_free_sites(
+    cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator
+) -> Work[tuple[Ints, bool]]:
+    """The rows nearest to good free sites, unless `sites` are better; and whether rows lie densely around sites."""
+    rough = yield from descend(cloud, sites, tolerance=1e-4, passes=20)
+    dense = _total(cloud, _nearest_rows(cloud, rough.sites)) < rough.cost * (1 + _DENSE)
+    share = _DENSE_SHARE if dense else _SPARSE_SHARE
+    patience = tuning.rough_patience(len(sites))
+    free = yield from repeating(None, relocating(cloud, rough.sites, budget * share, patience, rng))
+    options = _nearest_rows(cloud, free), _nearest_rows(cloud, sites)
+    return min(options, key=lambda rows: _total(cloud, rows)), dense
 
 
-def _total(cloud: Cloud, rows: Ints) -> float:
-    return float(_costs(cloud, rows).min(axis=0).sum(dtype=np.float64))
+def _shortlist_size(n: int, k: int) -> int:
+    wanted = min(_ROWS_PER_SITE * k, _MOST_COSTS // n)
+    return min(n, max(_USUAL_COSTS // n, wanted, 2 * k))
 
 
-def _costs(cloud: Cloud, rows: Ints) -> Array:
-    return cloud.terms(cloud.squared(cloud.Y[rows]))
+def _sweep(cloud: Cloud, chosen: Ints, limit: float, rng: np.random.Generator) -> Work[tuple[Ints, Array]]:
+    """For each row, the site that it had best replace and what that adds to the cost of an evaluation sample."""
+    n = len(cloud.Y)
+    k = len(chosen)
+    sample = cloud.subset(rng.permutation(n)[: _EVALUATION_POINTS * max(k, 8)])
+    service = Service(_costs(sample, cloud.Y[chosen]))
+    replaced = np.zeros(n, dtype=np.intp)
+    least_changes = np.full(n, np.inf)
+    blocks = ceil(n / block_rows(n, len(sample.Y), k))
+    for rows in np.array_split(rng.permutation(n), blocks):
+        changes = service.changes(_costs(sample, cloud.Y[rows]))
+        replaced[rows] = changes.argmin(axis=1)
+        least_changes[rows] = changes.min(axis=1)
+        if cloud.spend(sample.pass_work(len(rows)) + 0.03 * changes.size * len(sample.Y)):
+            yield
+            if cloud.spent > limit:
+                break
+    return replaced, least_changes
+
+
+def _iterated_swaps(
+    cloud: Cloud, shortlist: Ints, chosen: Ints, budget: float, rng: np.random.Generator
+) -> Generator[Ints | None, None, Ints]:
+    """Swap to rest among the shortlisted rows; then move a few sites at random and do so again, within `budget`."""
+    k = len(chosen)
+    shortlist = rng.permutation(np.union1d(shortlist, chosen))
+    D = _costs(cloud, cloud.Y[shortlist])
+    limit = cloud.spent + budget
+    best = start = (shortlist == chosen[:, None]).argmax(axis=1)  # positions on the shortlist
+    best_cost = D[best].min(axis=0).sum(dtype=np.float64)
+    failures = 0
+    while failures < tuning.medoid_patience(k):
+        found, cost = yield from _swap_to_rest(D, start, cloud, limit + tuning.MEDOID_OVERTIME, rng)
+        failures += 1
+        if cost < best_cost * (1 - _ROUNDING):
+            best = found
+            best_cost = cost
+            failures = 0
+            yield shortlist[best]
+        if cloud.spent > limit:
+            break
+        disturbed = rng.integers(k, size=rng.integers(2, _MOST_DISTURBED + 1))
+        start = best.copy()
+        start[disturbed] = rng.integers(len(D), size=len(disturbed))
+    return shortlist[best]
+
+
+def _swap_to_rest(
+    D: Array, chosen: Ints, meter: Meter, limit: float, rng: np.random.Generator
+) -> Work[tuple[Ints, float]]:
+    """The rows of D (m, n) that no swap improves and their cost, or those reached when the work passes `limit`."""
+    m, n = D.shape
+    k = len(chosen)
+    pricing_work = work.swap_pricing(block_rows(m, n, k), n, k, D.itemsize)
+    cost = np.inf
+    for after, after_cost in swapping(D, chosen, int(rng.integers(m))):
+        swapping_work = 0 if after is chosen else work.swap(n, k)
+        chosen = after
+        cost = after_cost
+        if meter.spend(pricing_work + swapping_work):
+            yield
+            if meter.spent > limit:
+                break
+    return chosen, cost
 
 
 def _best_of_each(groups: Ints, scores: Array, size: int) -> Ints:
     """`size` positions with low scores, taken from each group in turn."""
     order = np.lexsort((scores, groups))
-    ranks = np.arange(len(order)) - groups[order].searchsorted(groups[order])
-    return order[ranks.argsort(kind="stable")[:size]]
+    sorted_groups = groups[order]
+    rank_in_group = np.arange(len(order)) - sorted_groups.searchsorted(sorted_groups)
+    return order[rank_in_group.argsort(kind="stable")[:size]]
 
 
-def _sweep(cloud: Cloud, chosen: Ints, limit: float, rng: np.random.Generator) -> Work[tuple[Ints, Array]]:
-    """For each row, the site that it had best replace and about what that adds to the cost, judged by some points."""
-    n, k = len(cloud.Y), len(chosen)
-    judges = cloud.part(rng.permutation(n)[: _JUDGES * max(k, 8)])
-    service = Service(judges.terms(judges.squared(cloud.Y[chosen])))
-    sites, prices = np.zeros(n, dtype=np.intp), np.full(n, np.inf)
-    for rows in np.array_split(rng.permutation(n), -(-n // block_rows(n, len(judges.Y), k))):
-        changes = service.changes(judges.terms(judges.squared(cloud.Y[rows])))
-        sites[rows], prices[rows] = changes.argmin(axis=1), changes.min(axis=1)
-        if cloud.spend(judges.pass_work(len(rows)) + 0.03 * changes.size * len(judges.Y)):
-            yield
-            if cloud.spent > limit:
-                break
-    return sites, prices
+def _nearest_rows(cloud: Cloud, sites: Array) -> Ints:
+    return cloud.squared(sites).argmin(axis=1)
 
 
-def _disturbing(
-    cloud: Cloud, pool: Ints, chosen: Ints, budget: float, rng: np.random.Generator
-) -> Generator[Ints | None, None, Ints]:
-    """Swap to rest among the rows of `pool`; then move a few sites at random and do so again, within `budget`."""
-    pool = rng.permutation(np.union1d(pool, chosen))
-    D, k = _costs(cloud, pool), len(chosen)
-    best = tried = (pool == chosen[:, None]).argmax(axis=1)
-    least, limit, idle = D[best].min(axis=0).sum(dtype=np.float64), cloud.spent + budget, 0
-    each = 3e4 + block_rows(len(D), D.shape[1], k) * D.shape[1] * (1 + 0.04 * k) * D.itemsize / 4
-    while idle < 10 * k + 10:
-        before = tried
-        for state in swapping(D, tried, int(rng.integers(len(D)))):
-            found, cost = state
-            if cloud.spend(each + (found is not before) * (4e4 + D.shape[1] * (20 + 4 * k))):
-                yield None
-                if cloud.spent > limit + _OVERTIME:
-                    break
-            before = found
-        idle += 1
-        if cost < least * (1 - 1e-12):
-            best, least, idle = found, cost, 0
-            yield pool[best]
-        if cloud.spent > limit:
-            break
-        tried, moved = best.copy(), rng.integers(k, size=rng.integers(2, 6))
-        tried[moved] = rng.integers(len(D), size=len(moved))
-    return pool[best]
+def _total(cloud: Cloud, rows: Ints) -> float:
+    """The cost with sites on these rows."""
+    return float(_costs(cloud, cloud.Y[rows]).min(axis=0).sum(dtype=np.float64))
+
+
+def _costs(cloud: Cloud, sites: Array) -> Array:
+    """What each point would cost at each of m sites, (m, n)."""
+    return cloud.terms(cloud.squared(sites))

@@ -1,89 +1,113 @@
-"""The global search for a cost that is a maximum. Large data is searched on its worst-served rows, again and again."""
+"""The min-max search. Large data is searched on its worst-served rows, again and again."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.solvers.lloyd import Assignment, assignment_work, filled, members
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
+from explorer_core.solvers import tuning, work
+from explorer_core.solvers.lloyd import filled, members
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_free, tighten_rows
-from explorer_core.solvers.search.normalisation import frame_of
+from explorer_core.solvers.search.normalisation import normalisation_for
 
-_POOL = 5_000
-_TURNS = 10  # looks at all the rows of large data
+_SHORTLIST = 5_000  # the most rows that may become sites: each keeps a distance to each witness
 _EXACT = 8  # the largest k for which an exact search has a chance in the time
 
 
-def sample_size(X: Array, k: int) -> int:
-    """How many of the rows the search looks at, to begin with."""
-    size = max(2_000, 100 * k)
-    return len(X) if len(X) <= 2.5 * size or assignment_work(X, k) < 2e5 * min(k, 40) else size
+def suits(problem: Problem) -> bool:
+    return problem.objective.combine == "max"
 
 
-def search(
-    X: Array, now: Assignment, objective: str, on_rows: bool, rng: np.random.Generator
-) -> Iterator[Assignment | None]:
-    """Assignments that are likely to beat those before them, with None as a pause."""
-    n, k = len(X), len(now.sites)
-    size = sample_size(X, k)
-    least = min(100 * assignment_work(X[:size], k), 4e9)
+def samples(problem: Problem) -> bool:
+    return _sample_size(problem) < len(problem.X)
 
-    def pool() -> Array | None:
-        """The rows that may become sites: of many, some near the present sites and some from all over."""
-        if not on_rows or n <= _POOL:
-            return X if on_rows else None
-        near = _lowest(now.labels, now.squared, max(1, _POOL // (4 * k)), k)
-        return X[np.union1d(rng.integers(n, size=_POOL // 2), near)]
 
-    if size == n:
-        budget = max(least, min(2e7 * k + 1e3 * min(n, _POOL) * k * k, 4e9) if on_rows else min(2e7 * k, 1e9))
-        for sites in _tightening(X, pool(), now.sites, budget, rng):
-            yield None if sites is None else (yield from filled(X, sites))
-        return
-    rows, budget = rng.integers(n, size=size // 2), max(least / 4, min(2e7 * k, 4e8, 1e3 * n * k))
-    for _ in range(int(np.clip(1e10 / (budget + 2 * assignment_work(X, k)), 2, _TURNS))):
-        rows, sites = np.union1d(rows, _lowest(now.labels, -now.squared, size // (2 * k), k)), now.sites
-        for found in _tightening(X[rows], pool(), now.sites, budget, rng):
-            sites = sites if found is None else found
+def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    return _on_samples(problem, start, rng) if samples(problem) else _on_all_rows(problem, start, rng)
+
+
+def _sample_size(problem: Problem) -> int:
+    return tuning.min_max_rows(len(problem.X), problem.k, work.assignment(problem.X, problem.k))
+
+
+def _on_all_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    shortlisted = min(len(problem.X), _SHORTLIST) if problem.on_rows else None
+    budget = tuning.min_max_budget(problem.k, shortlisted, work.assignment(problem.X, problem.k))
+    for sites in _tightening(problem, _shortlist(problem, start, rng), start.sites, budget, rng):
+        if sites is None:
             yield None
-        if sites is now.sites:
+        else:
+            solution = yield from filled(problem, sites)
+            yield solution
+
+
+def _on_samples(problem: Problem, now: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    """Each turn adds every cluster's worst-served rows to the sample, and covers that more tightly."""
+    X = problem.X
+    k = problem.k
+    size = _sample_size(problem)
+    budget = tuning.min_max_turn(len(X), k, work.assignment(X[:size], k))
+    rows: Ints = rng.integers(len(X), size=size // 2)
+    for _ in range(tuning.min_max_turns(budget + 2 * work.assignment(X, k))):
+        rows = np.union1d(rows, _lowest_of_each(now.labels, -now.squared, size // (2 * k), k))
+        best = None
+        for sites in _tightening(problem.subset(rows), _shortlist(problem, now, rng), now.sites, budget, rng):
+            if sites is not None:
+                best = sites
+            yield None
+        if best is None:
             return
-        now = yield from filled(X, sites)
+        now = yield from filled(problem, best)
         yield now
 
 
+def _shortlist(problem: Problem, now: Solution, rng: np.random.Generator) -> Array | None:
+    """The rows that may become sites, or None for free sites. Of many: some near the sites, and some from all over."""
+    X = problem.X
+    if not problem.on_rows:
+        return None
+    if len(X) <= _SHORTLIST:
+        return X
+    near = _lowest_of_each(now.labels, now.squared, max(1, _SHORTLIST // (4 * problem.k)), problem.k)
+    return X[np.union1d(rng.integers(len(X), size=_SHORTLIST // 2), near)]
+
+
 def _tightening(
-    X: Array, pool: Array | None, sites: Array, budget: float, rng: np.random.Generator
+    problem: Problem, shortlist: Array | None, sites: Array, budget: float, rng: np.random.Generator
 ) -> Iterator[Array | None]:
-    """Better and better sites for X: rows of `pool`, or free ones if that is None."""
-    k, frame = len(sites), frame_of(X, sites)
-    Y = frame.inward(X)
-    if pool is not None:
-        pool = np.concatenate([sites, pool])
-        for chosen in tighten_rows(Y, frame.inward(pool), k, budget, rng):
-            yield None if chosen is None else pool[chosen]
-        return
-    for found in _free(Y, frame.inward(sites), budget, rng):
-        yield None if found is None else frame.outward(found)
+    """Better and better sites: rows of `shortlist`, or free ones if that is None."""
+    normalisation = normalisation_for(problem.X, sites)
+    normalised = problem.with_points(normalisation.apply(problem.X))
+    if shortlist is None:
+        for found in _local_then_exact(normalised, normalisation.apply(sites), budget, rng):
+            yield None if found is None else normalisation.undo(found)
+    else:
+        shortlist = np.concatenate([sites, shortlist])
+        for chosen in tighten_rows(normalised, normalisation.apply(shortlist), budget, rng):
+            yield None if chosen is None else shortlist[chosen]
 
 
-def _free(Y: Array, sites: Array, budget: float, rng: np.random.Generator) -> Generator[Array | None, None, None]:
+def _local_then_exact(
+    problem: Problem, sites: Array, budget: float, rng: np.random.Generator
+) -> Iterator[Array | None]:
     """The local search stops a margin short of the optimum. For few sites the exact one can often close that."""
-    k = len(sites)
-    sites = yield from tighten_free(Y, sites, budget, rng)
-    if k > _EXACT:
+    sites = yield from tighten_free(problem, sites, budget, rng)
+    if problem.k > _EXACT:
         return
-    work = 0.0
-    for state in narrowing(Y, sites, False, 0, gaps=()):
-        work += 1e5 if state.sites is sites else 1e6 * k
-        yield None if state.sites is sites else state.sites
-        sites = state.sites
-        if work > budget / 2:
+    spent = 0.0
+    for cover in narrowing(problem, sites, gap=0, gaps=()):
+        improved = cover.sites is not sites
+        sites = cover.sites
+        spent += work.exact_cover_step(problem.k, improved)
+        yield sites if improved else None
+        if spent > budget / 2:
             return
 
 
-def _lowest(labels: Ints, scores: Array, size: int, k: int) -> Ints:
+def _lowest_of_each(labels: Ints, scores: Array, size: int, k: int) -> Ints:
     """The `size` rows of each cluster with the lowest scores."""
     return np.concatenate(
         [rows[scores[rows].argpartition(min(size, len(rows) - 1))[:size]] for rows in members(labels, k)]

@@ -1,4 +1,4 @@
-"""A search for many rows with no clear groups: steps from small random batches shake the sites, and the batches grow.
+"""Mini-batch descent, for many rows with no clear groups: small random batches shake the sites, and the batches grow.
 
 Such data has countless resting places that differ by less than a sample's noise, so a sample cannot rank them.
 """
@@ -7,21 +7,27 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.descent import Cloud
+from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.descent import pull_on
 
 _BATCH = 60  # rows a site in the first batch
-_COOLING = 10  # how many times larger the last batch is
+_SMALLEST_BATCH = 2_000  # under this, the calls cost more than the arithmetic
+_GROWTH = 10  # how many times larger the last batch is
 _STRIDE = 1.5  # longer steps than Lloyd's cross flat ground sooner
 _FEW = 3  # a site with about this many rows in a batch moves only half as far
+_TOLERANCE = 1e-5  # a batch's own noise is greater
 
 
-def anneal(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
-    """The sites after `budget` work. Shuffles the cloud, whose rows must have no weights."""
+def minibatch_descent(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
+    """The sites after `budget` work. Shuffles the cloud."""
     yield from cloud.shuffle(rng)
-    n, k, start = len(cloud.Y), len(sites), cloud.spent
-    while (done := (cloud.spent - start) / budget) < 1:
-        size = min(int(max(2_000, _BATCH * k) * _COOLING**done), n // 2)
+    n = len(cloud.Y)
+    first_size = max(_SMALLEST_BATCH, _BATCH * len(sites))
+    spent_before = cloud.spent
+    while (progress := (cloud.spent - spent_before) / budget) < 1:
+        size = min(int(first_size * _GROWTH**progress), n // 2)
         first = int(rng.integers(n - size))
-        _, step, mass = yield from cloud.step(sites, 1e-5, range(first, first + size))
-        sites = sites + (_STRIDE * mass / (mass + _FEW * mass.sum() / size))[:, None] * step
+        _, shift, mass = yield from pull_on(cloud, sites, _TOLERANCE, range(first, first + size))
+        strides = _STRIDE * mass / (mass + _FEW * mass.sum() / size)
+        sites = sites + strides[:, None] * shift
     return sites

@@ -5,6 +5,7 @@ arXiv 2008.05171).
 """
 
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 
@@ -18,10 +19,13 @@ class Service:
     """How k sites serve n points, from `costs` (k, n): each site's cost for each point."""
 
     def __init__(self, costs: Array) -> None:
-        self.costs, self.first = costs, costs.min(axis=0)
-        at = costs.argmin(axis=0), np.arange(costs.shape[1])
-        others, self.owners = costs.copy(), np.zeros_like(costs)
-        others[at], self.owners[at] = np.inf, 1
+        self.costs = costs
+        self.first = costs.min(axis=0)
+        own = costs.argmin(axis=0), np.arange(costs.shape[1])
+        self.membership = np.zeros_like(costs)
+        self.membership[own] = 1
+        others = costs.copy()
+        others[own] = np.inf
         self.second = others.min(axis=0)
         self.cost = float(self.first.sum(dtype=np.float64))
 
@@ -32,7 +36,7 @@ class Service:
         extra = np.minimum(D, self.second)
         extra -= kept
         kept -= self.first
-        return extra @ self.owners.T + (kept @ np.ones_like(self.first))[:, None]
+        return extra @ self.membership.T + (kept @ np.ones_like(self.first))[:, None]
 
     def swapped(self, site: int, costs: Array) -> "Service":
         """The service after a site gives way to one with these costs (n,), if that is cheaper; else this one."""
@@ -47,14 +51,19 @@ def swapping(D: Array, chosen: Ints, start: int = 0) -> Iterator[tuple[Ints, flo
     D (m, n) is each candidate's cost for each point.
     """
     size = block_rows(len(D), D.shape[1], len(chosen))
-    blocks, chosen = -(-len(D) // size), np.array(chosen)
-    service, block, idle = Service(D[chosen]), start // size, 0
+    blocks = ceil(len(D) / size)
+    chosen = np.array(chosen)
+    service = Service(D[chosen])
+    block = start // size
+    idle = 0
     while idle < blocks:
         changes = service.changes(D[block * size : (block + 1) * size])
         row, site = divmod(int(changes.argmin()), len(chosen))
         idle += 1
         if changes[row, site] < 0 and (after := service.swapped(site, D[block * size + row])) is not service:
-            service, chosen, idle = after, chosen.copy(), 0
+            service = after
+            idle = 0
+            chosen = chosen.copy()
             chosen[site] = block * size + row
         block = (block + 1) % blocks
         yield chosen, service.cost

@@ -7,6 +7,8 @@ import pytest
 
 from explorer_core.checker.ball_cover import balls_cover, rows_cover
 from explorer_core.checker.set_cover import set_cover
+from explorer_core.problem.objectives import CENTER
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from tests import brute
@@ -42,6 +44,7 @@ def test_balls_cover_at_the_optimum_and_not_below(on_rows):
 def test_narrowing_closes_in_on_the_optimum_from_both_sides(on_rows):
     for seed in range(6):
         X, k = tiny(seed, 14 if on_rows else 8)
-        best, states = brute.optimum(X, k, "center", on_rows), list(narrowing(X, np.unique(X, axis=0)[:k], on_rows))
+        best = brute.optimum(X, k, "center", on_rows)
+        states = list(narrowing(Problem(X, k, CENTER, on_rows), np.unique(X, axis=0)[:k]))
         assert all(state.lower <= best <= state.cost * (1 + 1e-12) for state in states)
         assert states[-1].lower >= states[-1].cost * (1 - 1e-4)

@@ -6,11 +6,14 @@ from scipy.spatial.distance import cdist
 
 from explorer_core import cluster, limits
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers import fit
-from explorer_core.solvers.search.descent import Cloud
-from explorer_core.solvers.search.min_sum import weighted_sample
-from explorer_core.solvers.search.minibatch import anneal
+from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.coreset import Coresets, sensitivity_sample
+from explorer_core.solvers.search.descent import descend, pull_on
+from explorer_core.solvers.search.minibatch import minibatch_descent
+from explorer_core.solvers.search.table import search_for
 from tests.problems import cost
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost
 
@@ -32,9 +35,32 @@ def test_a_sample_keeps_costly_rows_and_small_clusters_and_is_weighted_to_match_
     rng = np.random.default_rng(0)
     labels, terms = np.zeros(100_000, dtype=int), rng.exponential(size=100_000)
     labels[:5], terms[:5], terms[5:10] = 1, 0, 1_000
-    rows, weights = weighted_sample(labels, terms, 5_000, rng)
+    rows, weights = sensitivity_sample(labels, terms, 5_000, rng)
     assert rows[:10].tolist() == list(range(10))
     assert (len(rows), weights.sum(), weights @ terms[rows]) == pytest.approx((5_000, 100_000, terms.sum()), rel=0.1)
+
+
+def test_a_coreset_costs_what_all_the_rows_cost():
+    X, centres = blobs(50_000, 3, 4, apart=5)
+    problem = Problem(X, 4)
+    coresets = Coresets(problem, problem.assign(centres), np.random.default_rng(0))
+    _, cloud = finish(coresets.draw(5_000))
+    normalisation = coresets.normalisation
+    for sites in (centres, X[:4]):
+        found = finish(pull_on(cloud, normalisation.apply(sites), 1e-6)).cost * normalisation.unit**2
+        assert found == pytest.approx(problem.cost(sites), rel=0.05)
+
+
+@pytest.mark.parametrize(("objective", "few"), [("means", 40), ("median", 400)])
+def test_a_few_rows_do_not_take_a_site_because_a_coreset_favours_them(objective, few):
+    """The few are a cluster of the start, so a coreset holds them all, but only one in ten of the others."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(scale=0.01, size=(100_000, 1))
+    X[:50_000] += 1
+    X[-few:] += 20
+    problem = Problem.checked(X, 2, objective, on_rows=True)
+    *_, found = search_for(problem).run(problem, problem.assign(X[[0, -1]]), rng)
+    assert found.sites.max() < 2
 
 
 @pytest.mark.parametrize("power", [1, 2])
@@ -43,8 +69,8 @@ def test_quick_costs_are_true_however_far_apart_the_clusters_are(power, apart):
     Y, sites = blobs(3_000, 3, 4, apart)
     weights = np.arange(3_000) % 4 + 1.0
     cloud, true = Cloud(Y, power, weights), weights @ cdist(Y, sites).min(axis=1) ** power
-    finish(cloud.sharpen(true, 4))
-    assert finish(cloud.step(sites, 1e-6))[0] == pytest.approx(true, rel=1e-6)
+    finish(cloud.choose_precision(true, 4))
+    assert finish(pull_on(cloud, sites, 1e-6))[0] == pytest.approx(true, rel=1e-6)
 
 
 def test_many_overlapping_groups_are_each_found():
@@ -59,15 +85,15 @@ def test_a_sampled_start_says_so_and_finds_rare_points():
     assert (result.steps[0].cost, result.notes) == (0, (fit.SAMPLED_START,))
 
 
-def test_annealing_gets_below_where_descent_rests_on_sorted_rows():
+def test_minibatch_descent_gets_below_where_descent_rests_on_sorted_rows():
     rng = np.random.default_rng(0)
     Y = rng.random((30_000, 6)) - 0.5
     cloud = Cloud(Y[Y[:, 0].argsort()], 2)
-    finish(cloud.sharpen(5_000, 24))
-    rests = [finish(cloud.descend(Y[24 * i : 24 * i + 24], 1e-5)) for i in range(3)]
-    annealed = [finish(anneal(cloud, sites, 1.5e8, rng)) for sites, _ in rests]
-    assert all(cost(Y, sites, "means") < 1.01 * rests[0][1] for sites in annealed)
-    after = [finish(cloud.descend(sites, 1e-5)) for sites in annealed]
+    finish(cloud.choose_precision(5_000, 24))
+    rests = [finish(descend(cloud, Y[24 * i : 24 * i + 24], 1e-5)) for i in range(3)]
+    shaken = [finish(minibatch_descent(cloud, sites, 1.5e8, rng)) for sites, _ in rests]
+    assert all(cost(Y, sites, "means") < 1.01 * rests[0][1] for sites in shaken)
+    after = [finish(descend(cloud, sites, 1e-5)) for sites in shaken]
     assert sum(cost(Y, sites, "means") for sites, _ in after) < sum(value for _, value in rests)
 
 

@@ -2,16 +2,19 @@
 
 import subprocess
 import sys
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
-from explorer_core import cluster
-from explorer_core.problem.objectives import OBJECTIVES, Objective
-from explorer_core.solvers.search import exhaustive
+from explorer_core import InputError, cluster
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
+from explorer_core.runtime.pausing import finish
+from explorer_core.solvers.fit import fitting
+from explorer_core.solvers.search import table
 from explorer_core.solvers.search.swaps import Service
 from tests import brute, support
-from tests.problems import cost
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost, tiny
 
 problems = pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
@@ -38,7 +41,7 @@ def test_a_median_that_a_local_search_misses():
 
 @problems
 def test_the_search_for_larger_inputs_finds_small_optima_too(objective, on_rows, monkeypatch):
-    monkeypatch.setattr(exhaustive, "fits", lambda *_: False)
+    monkeypatch.setattr(table, "SEARCHES", [search for search in table.SEARCHES if "every" not in search.name])
     for seed in range(8):
         assert_optimal(*tiny(seed, 18 if on_rows else 7), objective, on_rows, seed)
 
@@ -109,22 +112,18 @@ def test_a_swap_is_priced_at_what_it_changes():
     assert Service(D[:3]).changes(D[3:]) == pytest.approx(after - D[:3].min(axis=0).sum())
 
 
-def test_a_fourth_objective_takes_one_file_and_one_row(monkeypatch, tmp_path):
-    from explorer_core.problem import objectives
+@pytest.mark.parametrize("init", [None, "random"])
+def test_a_new_field_of_the_problem_is_refused_until_a_method_names_it(init):
+    @dataclass(frozen=True, eq=False)
+    class Tolled(Problem):
+        tolls: np.ndarray | None = None
 
-    def best_site(points):
-        site = points.mean(axis=0)
-        for _ in range(40):
-            r = np.linalg.norm(points - site, axis=1)
-            site = site + 0.6 * r @ (points - site) / (r.sum() or 1)
-        return site
-
-    cubes = Objective("cubes", 3, "sum", best_site, "Σ r³", "the sum of cubes", "its place")
-    monkeypatch.setitem(OBJECTIVES, "cubes", cubes)
-    monkeypatch.setattr(objectives, "CHOICES", (*OBJECTIVES, "medoids"))  # worked out on import
-    X, _ = blobs(200, 2, 5, apart=3)
-    assert cluster(X, 5, "cubes").cost < 0.995 * cost(X, cluster(X, 5).sites, "cubes")
-    assert cluster(X, 5, "cubes", on_rows=True).cost <= cost(X, cluster(X, 5, on_rows=True).sites, "cubes")
+    X, _ = blobs(50, 2, 3, apart=5)
+    assert finish(fitting(Tolled(X, 3), init=init)).cost == cluster(X, 3, init=init).cost
+    tolled = Tolled(X, 3, tolls=np.ones(50))
+    with pytest.raises(InputError, match="not offered with tolls"):
+        finish(fitting(tolled, init=init))
+    assert replace(table.search_for(Problem(X, 3)), extras=("tolls",)).applies(tolled)
 
 
 def test_clustering_imports_nothing_slow():

@@ -1,0 +1,47 @@
+"""The global searches, and the problems that each can take."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core.errors import InputError
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
+from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min_max, min_sum
+
+
+@dataclass(frozen=True)
+class Search:
+    """`run(problem, start, rng)` yields solutions that are likely to beat those before them, with None as a pause.
+
+    `suits(problem)` looks at the objective, `on_rows` and the size. `extras` names the problem's other fields that the
+    search honours: a problem that sets any more is not given to it. `samples(problem)` says whether it will work on
+    samples of the rows.
+    """
+
+    name: str
+    suits: Callable[[Problem], bool]
+    run: Callable[[Problem, Solution, np.random.Generator], Iterator[Solution | None]]
+    samples: Callable[[Problem], bool] = lambda _: False
+    extras: tuple[str, ...] = ()
+
+    def applies(self, problem: Problem) -> bool:
+        return problem.uses_only(*self.extras) and self.suits(problem)
+
+
+# The first that applies is run.
+SEARCHES = (
+    Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows),
+    Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions),
+    Search("min-sum search", min_sum.suits, min_sum.search, coreset.is_needed),
+    Search("min-sum search on rows", medoid_search.suits, medoid_search.search, coreset.is_needed),
+    Search("min-max search", min_max.suits, min_max.search, min_max.samples),
+)
+
+
+def search_for(problem: Problem) -> Search:
+    for search in SEARCHES:
+        if search.applies(problem):
+            return search
+    raise InputError(f"{problem.title} is not offered with {', '.join(problem.extras)}.")

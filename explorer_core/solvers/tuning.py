@@ -1,0 +1,98 @@
+"""How much work each stage of a clustering may do, and how many rows it looks at.
+
+Work is counted in the units of `work`, so 1e9 is about a second. Budgets were set with benchmarks/optima.py and
+benchmarks/large.py: smaller ones miss published optima or lose to the peers there.
+"""
+
+import numpy as np
+
+# Lloyd's loop.
+MAX_ROUNDS = 1_000
+PLAIN_LLOYD = 5e9  # from a start that the user chose
+PLAIN_GAIN = 1e-5  # past that budget, the share of the cost that a round must save
+OPENING = 1.5e8  # before the search: enough rounds to watch
+POLISH = 1e9  # after the search
+POLISH_GAIN = 1e-4  # past that budget, the share of the cost that a round must save
+POLISH_ROUNDS = 20  # where the budget buys fewer rounds than this, the loop would not come to rest within it
+BEST_ROW = 5e8  # for one cluster's best row, after which the best so far is taken
+
+# The searches.
+EXHAUSTIVE_ROWS = 500_000  # choices of rows × n × k
+MEDOID_TURN = 3e7  # on a shortlist, between sweeps
+MEDOID_OVERTIME = 1e9  # past the budget, for a sweep to end or for swaps to come to rest
+CORESET_GROWTH = 6  # from one coreset to the next
+
+
+def seeding_rows(d: int, k: int) -> int:
+    """The most rows that a start is drawn from."""
+    affordable = 3e7 / (k * (10 + d))
+    return max(20_000, int(affordable))
+
+
+def coreset_rows(n: int, d: int, k: int) -> int:
+    """How many rows the min-sum search begins with: all n, unless a coreset would be under half of them."""
+    wanted = max(10_000, 200 * k)
+    affordable = 2**22 // d
+    fewest = max(500, 40 * k)
+    size = max(fewest, min(wanted, affordable))
+    return n if n <= 2 * size else size
+
+
+def search_budget(k: int, work_per_pass: float) -> float:
+    """For the min-sum search: more for more sites, and 500 passes where those are dear, up to a ceiling."""
+    for_sites = min(2.5e7 * k, 4e8)
+    return min(max(for_sites, 500 * work_per_pass), 5e9)
+
+
+def search_patience(k: int) -> int:
+    """Moves in a row that may fail, on all the rows. A move tries one of about k² pairs of a site and a place."""
+    return max(80, 10 * k + 3 * k * k // 2)
+
+
+def rough_patience(k: int) -> int:
+    """The same, where the sites are only a start for another stage."""
+    return 8 * k
+
+
+def refining_budget(work_per_pass: float) -> float:
+    """For taking a coreset's sites to all the rows: 150 passes over them, within limits."""
+    return min(max(3e8, 150 * work_per_pass), 6e9)
+
+
+def medoid_budget(n: int, k: int, work_per_pass: float) -> float:
+    """For the min-sum search on rows: as for free sites, or enough for a sweep over all pairs if that is quick."""
+    sweep = (2 + 0.06 * k) * n**2
+    return max(search_budget(k, work_per_pass), min(sweep, 5e8))
+
+
+def medoid_patience(k: int) -> int:
+    """Disturbances in a row that may fail on one shortlist."""
+    return 10 * k + 10
+
+
+def min_max_rows(n: int, k: int, work_per_pass: float) -> int:
+    """How many rows the min-max search begins with: all n, if they are few or quick to assign."""
+    size = max(2_000, 100 * k)
+    quick = work_per_pass < 2e5 * min(k, 40)
+    return n if n <= 2.5 * size or quick else size
+
+
+def min_max_budget(k: int, shortlist: int | None, work_per_pass: float) -> float:
+    """For the min-max search on all the rows. Sites on a `shortlist` of so many rows need more than free ones."""
+    wanted = min(2e7 * k, 1e9) if shortlist is None else min(2e7 * k + 1e3 * shortlist * k * k, 4e9)
+    return max(_min_max_floor(work_per_pass), wanted)
+
+
+def min_max_turn(n: int, k: int, work_per_pass: float) -> float:
+    """For one turn of the min-max search on some of n rows, over which a pass takes `work_per_pass`."""
+    wanted = min(2e7 * k, 4e8, 1e3 * n * k)
+    return max(_min_max_floor(work_per_pass) / 4, wanted)
+
+
+def min_max_turns(work_per_turn: float) -> int:
+    """How often the min-max search may look at all the rows of large data."""
+    return int(np.clip(1e10 / work_per_turn, 2, 10))
+
+
+def _min_max_floor(work_per_pass: float) -> float:
+    return min(100 * work_per_pass, 4e9)

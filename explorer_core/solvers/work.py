@@ -1,0 +1,57 @@
+"""What each operation of the solvers costs, in units of about a nanosecond.
+
+The coefficients are fitted to timings, and a leading constant is the cost of calling NumPy at all. They need only be
+roughly right: they turn the budgets of `tuning` into numbers of steps, and space the pauses.
+"""
+
+from explorer_core.arrays import Array
+
+
+def assignment(X: Array, k: int) -> float:
+    """Finding the nearest of k sites for the points X (n, d), from differences."""
+    return 3e4 + len(X) * (40 + k * (1 + 0.35 * X.shape[1]))
+
+
+def site_update(points: Array) -> float:
+    """One pass over a cluster's points (m, d)."""
+    return 5e4 + 30 * len(points) + 4 * points.size
+
+
+def row_trials(distances: int, d: int) -> float:
+    """Trying rows as a cluster's site, with this many distances in all."""
+    return 1e5 + distances * (8 + 0.2 * d)
+
+
+def distances_by_differences(n: int, d: int, k: int) -> float:
+    """One pass of a descent in exact arithmetic."""
+    return 4e4 + n * (k + 4) * (1.5 + 0.4 * d)
+
+
+def distances_by_product(n: int, d: int, k: int, itemsize: int) -> float:
+    """One pass of a descent by matrix products, of numbers with `itemsize` bytes."""
+    return 4e4 + n * (k + 4) * ((0.8 + 0.05 * d) * itemsize / 4)
+
+
+def swap_pricing(rows: int, n: int, k: int, itemsize: int) -> float:
+    """Pricing each of `rows` in place of each of k sites, from its known costs for n points."""
+    return 3e4 + rows * n * (1 + 0.04 * k) * itemsize / 4
+
+
+def swap(n: int, k: int) -> float:
+    """Making a swap: finding the two nearest sites of n points again."""
+    return 4e4 + n * (20 + 4 * k)
+
+
+def cover_swap(options: int, witnesses: int, k: int) -> float:
+    """One swap of the k-center local search on rows."""
+    return 3e4 + 2 * k * witnesses + options * witnesses * (0.3 + 0.02 * k)
+
+
+def cover_pull(witnesses: Array, k: int) -> float:
+    """One move of the k-center local search for free sites."""
+    return 5e4 + 8 * k * len(witnesses) + 2 * witnesses.size
+
+
+def exact_cover_step(k: int, improved: bool) -> float:
+    """From one state of the exact k-center search to the next. One that `improved` the sites ran Lloyd's loop too."""
+    return 1e6 * k if improved else 1e5
