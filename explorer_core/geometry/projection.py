@@ -8,8 +8,10 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
+from explorer_core.geometry.pca import leading_axes
 
 _FIT_CELLS = 1_000_000  # a plane is fitted to at most this many numbers, and still measured on every row
+_FEWEST_ROWS = 50  # however wide they are
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +52,14 @@ def view_of(X: Array, names: Sequence[str] = (), columns: tuple[int, int] | None
         return View(np.zeros(1), np.array([[1.0], [0.0]]), (names[0], ""), (0,))
     if d == 2 or columns:
         pair = columns or (0, 1)
-        origin, basis = X.mean(axis=0), np.zeros((2, d))
-        origin[list(pair)], basis[[0, 1], pair] = 0, 1
+        origin = X.mean(axis=0)
+        origin[list(pair)] = 0
+        basis = np.zeros((2, d))
+        basis[[0, 1], pair] = 1
         sentence = f"Two of {d:,} columns, with the others held at their means." if d > 2 else ""
         return View(origin, basis, (names[pair[0]], names[pair[1]]), pair, sentence)
     origin = X.mean(axis=0)
-    leading = _principal(X[sample_rows(len(X), max(50, _FIT_CELLS // d))] - origin)
+    leading = leading_axes(X[sample_rows(len(X), max(_FEWEST_ROWS, _FIT_CELLS // d))] - origin, 2).T
     return _measured(X, View(origin, leading, ("", "")), "principal")
 
 
@@ -69,18 +73,6 @@ def view_through(X: Array, sites: Array) -> View:
 def sample_rows(n: int, most: int) -> Ints:
     """All of n rows, or always the same random `most` of them, in order."""
     return np.arange(n) if n <= most else np.sort(np.random.default_rng(0).choice(n, most, replace=False))
-
-
-def _principal(centred: Array) -> Array:
-    """The two leading directions, from the smaller of the two Gram matrices."""
-    n, d = centred.shape
-    if d <= n:
-        leading = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
-    else:
-        leading = centred.T @ np.linalg.eigh(centred @ centred.T)[1][:, :-3:-1]
-    # QR supplies a direction where the data has only one, or none.
-    basis = np.linalg.qr(np.column_stack([leading, np.zeros(d)]))[0].T[:2]
-    return basis * np.sign(basis[[0, 1], np.abs(basis).argmax(axis=1)])[:, None]
 
 
 def _measured(X: Array, view: View, kind: Literal["principal", "sites"]) -> View:

@@ -12,6 +12,7 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.problem.distances import nearest
+from explorer_core.solvers.seeding import farthest_first
 
 _ASPECT = 1.64
 
@@ -48,12 +49,15 @@ def more_sites(sites: Array, points: Array, count: int) -> Array:
     are fewer if the points run out; places closer than a millionth of the picture count as one."""
     pool = np.vstack([sites, points])
     apart = (1e-6 * np.ptp(pool, axis=0).max()) ** 2
-    chosen, squared = [0], nearest(pool, pool[:1])[1]
-    while len(chosen) < count and squared.max() > apart:
-        own = np.flatnonzero(squared[: len(sites)] > apart)
-        chosen.append(int(own[0] if len(own) else squared.argmax()))
-        squared = np.minimum(squared, nearest(pool, pool[chosen[-1:]])[1])
-    return pool[chosen]
+    chosen = [0]
+    for j in range(1, len(sites)):
+        if nearest(pool[[j]], pool[chosen])[1][0] > apart:
+            chosen.append(j)
+    for row, squared in farthest_first(pool, chosen):
+        if len(chosen) >= count or squared <= apart:
+            break
+        chosen.append(row)
+    return pool[chosen[:count]]
 
 
 def box_around(points: Array) -> tuple[float, float, float, float]:

@@ -52,7 +52,7 @@ class Problem:
         return set(self.extras) <= set(extras)
 
     def terms(self, squared: Array) -> Array:
-        """What each row costs at these squared distances (n,) from its site."""
+        """What each row costs at these squared distances (…, n) from its site."""
         return self.objective.terms(squared)
 
     def total(self, squared: Array) -> float:
@@ -61,7 +61,11 @@ class Problem:
 
     def squared_to(self, site: Array) -> Array:
         """Each row's squared distance (n,) to one site (d,)."""
-        return cdist(site[None], self.X, "sqeuclidean")[0]
+        return self.squared_to_each(site[None])[0]
+
+    def squared_to_each(self, sites: Array) -> Array:
+        """Each row's squared distance to each of m sites, (m, n)."""
+        return cdist(sites, self.X, "sqeuclidean")
 
     def assign(self, sites: Array) -> Solution:
         """Each row at its nearest of these sites (k, d); at the first, on a tie."""
@@ -92,7 +96,7 @@ class Problem:
 
     def has_ties(self, sites: Array) -> bool:
         """Whether any row has two nearest sites."""
-        squared = cdist(sites, self.X, "sqeuclidean")
+        squared = self.squared_to_each(sites)
         return bool(np.count_nonzero(squared == squared.min(axis=0)) > len(self.X))
 
     def cost(self, sites: Array) -> float:

@@ -57,8 +57,8 @@ def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, t
         if not squared.any():
             raise InputError(TOO_CLOSE)
         options = problem.X[draw(problem.terms(squared), trials, rng)]
-        after = [np.minimum(squared, problem.squared_to(option)) for option in options]
-        best = int(np.argmin([problem.total(option) for option in after])) if trials > 1 else 0
+        after = np.minimum(squared, problem.squared_to_each(options))
+        best = problem.terms(after).sum(axis=1).argmin() if trials > 1 else 0
         chosen.append(options[best])
         squared = after[best]
     return np.array(chosen)

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.spatial.distance import pdist, squareform
 
 from explorer_core.analysis.agreement import adjusted_rand
 from explorer_core.analysis.choose_k.separation import separate_groups
 from explorer_core.arrays import Array
+from explorer_core.geometry.pca import leading_axes
 from explorer_core.geometry.projection import sample_rows
 from explorer_core.phrases import count
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.solvers.lloyd import polish
+from explorer_core.solvers.seeding import kmeans_plus_plus
 
 MAX_POINTS = 1_000
 MAX_AXES = 10  # groups differ along the leading axes; many more would bury them in noise
@@ -83,20 +85,10 @@ def _one_more(parts: list[Array], sites: list[Array], rng: np.random.Generator, 
     found = []
     for points, before in zip(parts, sites, strict=True):
         starts = [before, points[rng.integers(len(points), size=1)]] if restart else [before]
-        tries = [_polished(points, _grown(points, start, len(before) + 1, rng)) for start in starts]
+        problem = Problem(points, len(before) + 1)
+        tries = [polish(problem, kmeans_plus_plus(problem, start, rng, _TRIES)) for start in starts]
         found.append(_cheapest(points, tries))
     return found
-
-
-def _grown(points: Array, sites: Array, k: int, rng: np.random.Generator) -> Array:
-    """Greedy k-means++, going on from `sites` until there are k."""
-    squared = nearest(points, sites)[1]
-    while len(sites) < k:
-        rows = np.searchsorted(np.cumsum(squared), rng.random(_TRIES) * squared.sum()).clip(max=len(points) - 1)
-        after = np.minimum(squared, cdist(points[rows], points, "sqeuclidean"))
-        best = after.sum(axis=1).argmin()
-        sites, squared = np.vstack([sites, points[rows[best]]]), after[best]
-    return sites
 
 
 def _cheapest(points: Array, tries: list[Array]) -> Array:
@@ -128,12 +120,9 @@ def _dithered(points: Array, rng: np.random.Generator) -> Array:
 def _principal_coordinates(points: Array) -> Array:
     centred = points - points.mean(axis=0)
     centred /= np.abs(centred).max() or 1
-    if centred.shape[1] > len(centred):
-        variances, left = (part[..., ::-1] for part in np.linalg.eigh(centred @ centred.T))
-        spreads = np.sqrt(variances.clip(min=0))
-    else:
-        left, spreads, _ = np.linalg.svd(centred, full_matrices=False)
-    return (left * spreads)[:, : max(1, np.count_nonzero(spreads > 1e-7 * spreads[0]))]
+    coordinates = centred @ leading_axes(centred, min(centred.shape))
+    spreads = np.linalg.norm(coordinates, axis=0)
+    return coordinates[:, : max(1, np.count_nonzero(spreads > 1e-7 * spreads[0]))]
 
 
 def _isolated(points: Array) -> np.ndarray:

@@ -3,9 +3,9 @@
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import witnesses
@@ -17,6 +17,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.search.kcenter_exact import narrowing
+from explorer_core.solvers.seeding import farthest_first
 
 _QUICK_TO_POLISH = 20_000  # numbers
 
@@ -43,10 +44,9 @@ def bounds(result: Clustering, gap: float) -> Bounds:
 
 def _far_apart(X: Array, first: int, count: int) -> Work[Ints]:
     """Rows in farthest-first order (Gonzalez)."""
-    rows, squared = [first], np.full(len(X), np.inf)
-    while len(rows) < count:
-        np.minimum(squared, cdist(X[rows[-1:]], X, "sqeuclidean")[0], out=squared)
-        rows.append(int(squared.argmax()))
+    rows = [first]
+    for row, _ in islice(farthest_first(X, [first]), count - 1):
+        rows.append(row)
         yield
     return np.array(rows)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.projection import sample_rows
 from explorer_core.runtime.pausing import Work
 
@@ -14,19 +15,12 @@ def principal_axes(X: Array, most: int) -> Array:
     """Up to `most` orthonormal directions (d, q) of large spread, widest first. Any directions give a valid bound."""
     sample = X[sample_rows(len(X), max(4 * most, _SAMPLE_CELLS // X.shape[1]))]
     sample = sample - sample.mean(axis=0)
-    if X.shape[1] <= most:
-        basis = np.eye(X.shape[1])
-    else:
-        basis = np.random.default_rng(0).standard_normal((X.shape[1], min(X.shape[1], most + 8)))
-        for _ in range(3):
-            basis = np.linalg.qr(sample.T @ np.linalg.qr(sample @ basis)[0])[0]
-    narrow = sample @ basis
-    turn = np.linalg.eigh(narrow.T @ narrow)[1][:, ::-1]
+    axes = approximate_axes(sample, most)
     # Measured again, as one far row leaves the smaller eigenvalues no digits.
-    lengths = np.ptp(narrow @ turn, axis=0)
+    lengths = np.ptp(sample @ axes, axis=0)
     # A sample may miss the few rows that leave a flat, so only the whole can show that an axis is not needed.
     needed = (lengths >= _FLAT * lengths.max()) | (len(sample) < len(X))
-    return basis @ turn[:, needed][:, :most]
+    return axes[:, needed]
 
 
 def project(X: Array, axes: Array) -> Array:

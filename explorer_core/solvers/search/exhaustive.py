@@ -39,8 +39,7 @@ def has_few_partitions(problem: Problem) -> bool:
 def search_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     X = problem.X
     choices = np.array(list(combinations(range(len(X)), problem.k)))
-    between_rows = np.array([problem.squared_to(row) for row in X])
-    costs = [problem.total(squared) for squared in between_rows[choices].min(axis=1)]
+    costs = [problem.total(squared) for squared in problem.squared_to_each(X)[choices].min(axis=1)]
     solution = yield from filled(problem, X[choices[np.argmin(costs)]])
     yield solution
 
