@@ -9,7 +9,6 @@ import numpy as np
 def optimum(X, k, objective, on_rows=False):
     """The least cost of k sites. Free sites take a second at about 9 points."""
     X = np.asarray(X, dtype=float).reshape(len(X), -1)
-    X = X - X[0]
     if on_rows or objective == "medoids":
         D = np.linalg.norm(X[:, None] - X, axis=2)
         r = np.array([D[list(rows)].min(axis=0) for rows in combinations(range(len(X)), k)])

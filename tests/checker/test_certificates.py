@@ -7,19 +7,18 @@ import sys
 import tracemalloc
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from explorer_core import InputError, verify
-from explorer_core.checker.archive import MANIFEST, read
+from explorer_core.checker.archive import MANIFEST
 from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.proofs.certificate_file import write
+from tests.checker.cases import STORED, opened, stored
 from tests.problems import cost
 from tests.support import ROOT
 
-STORED = Path(__file__).parent / "stored"
 # Files of format version 1, and their bounds. Every later release must still accept them: never write them again.
 BOUNDS = {
     "zero": 0,
@@ -36,14 +35,6 @@ BOUNDS = {
     "uncovered-on-rows": 1.91128,
     "blocks": 91.0423,
 }
-
-
-def stored(name):
-    return (STORED / f"v1-{name}.cert").read_bytes()
-
-
-def opened(name):
-    return read(io.BytesIO(stored(name)), len(stored(name)))
 
 
 def changed(evidence, **arrays):

@@ -1,0 +1,63 @@
+"""The file, read as docs/certificates.md describes it."""
+
+import io
+import json
+import math
+import struct
+import zipfile
+from dataclasses import dataclass
+
+from tests.checker.exact.problem import Problem, numbers
+
+_KEYS = {"version", "objective", "on_rows", "k", "cost", "lower_bound", "arrays", "evidence"}
+_LETTERS = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I", "i8": "q", "u8": "Q"}
+_LETTERS |= {"f2": "e", "f4": "f", "f8": "d"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    kind: str
+    arrays: dict  # of nested lists: whole numbers as int, others as long numbers
+    parts: list
+
+
+@dataclass(frozen=True)
+class Claim:
+    problem: Problem
+    sites: list
+    cost: float
+    lower_bound: float
+    evidence: Evidence
+
+
+def read(data):
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    manifest = json.loads(archive.read("cluster-explorer-certificate.json"))
+    assert manifest["version"] == 1
+    assert set(manifest) == _KEYS, "the problem has a field that this checker does not know"
+    arrays = _arrays(archive, "", manifest["arrays"])
+    assert set(arrays) == {"points", "sites"}, "the problem has an array that this checker does not know"
+    problem = Problem(arrays["points"], manifest["k"], manifest["objective"], manifest["on_rows"])
+    evidence = _evidence(archive, "evidence/", manifest["evidence"])
+    return Claim(problem, arrays["sites"], manifest["cost"], manifest["lower_bound"], evidence)
+
+
+def _evidence(archive, folder, entry):
+    parts = [_evidence(archive, f"{folder}{number}/", part) for number, part in enumerate(entry["parts"])]
+    return Evidence(entry["kind"], _arrays(archive, folder, entry["arrays"]), parts)
+
+
+def _arrays(archive, folder, listed):
+    arrays = {}
+    for name, entry in listed.items():
+        code = entry["type"][1:]
+        flat = list(struct.unpack(f"<{math.prod(entry['shape'])}{_LETTERS[code]}", archive.read(folder + name)))
+        arrays[name] = _nested(numbers(flat) if code.startswith("f") else flat, entry["shape"])
+    return arrays
+
+
+def _nested(flat, shape):
+    if not shape:
+        return flat[0]
+    step = math.prod(shape[1:])
+    return [_nested(flat[i * step : (i + 1) * step], shape[1:]) for i in range(shape[0])]

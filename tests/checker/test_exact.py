@@ -1,0 +1,81 @@
+"""The prover and `verify` share their formulas. These tests hold both to a checker that shares nothing."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from explorer_core import cluster, verify
+from explorer_core.checker import kinds
+from explorer_core.checker.evidence import Evidence, Rejected
+from explorer_core.problem.problem import Problem
+from tests.checker.cases import PROBLEMS, STORED, claiming, early_proof, opened, over_boxes, stored
+from tests.checker.exact import bounds
+from tests.checker.exact.reading import read
+from tests.support import ROOT
+
+NAMES = sorted(path.stem.removeprefix("v1-") for path in STORED.glob("v1-*.cert"))
+
+
+def problem_of(claim):
+    return Problem.checked(claim.X, len(claim.sites), claim.objective, claim.on_rows)
+
+
+def test_the_exact_checker_knows_every_kind_and_has_a_stored_certificate_of_each():
+    assert set(bounds.KINDS) == {"zero", *kinds.KINDS} == {opened(name).evidence.kind for name in NAMES}
+
+
+def test_the_exact_checker_imports_nothing_of_the_product():
+    code = "import sys, tests.checker.exact.bounds, tests.checker.exact.reading; print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert not {"explorer_core", "numpy"} & set(run.stdout.split())
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_stored_certificate_holds_exactly(name):
+    claim = read(stored(name))
+    exact = bounds.bound(claim.problem, claim.evidence)
+    assert claim.lower_bound <= kinds.supported(problem_of(opened(name)), opened(name).evidence) <= exact
+    assert exact <= claim.problem.cost(claim.sites)
+    assert exact <= claim.lower_bound * 1.02  # or it would let a wrong formula pass
+
+
+@pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
+@pytest.mark.parametrize(("d", "k"), [(2, 1), (2, 3), (7, 2)])
+def test_a_fresh_certificate_holds_exactly(objective, on_rows, d, k):
+    X = np.random.default_rng(d + k).normal(size=(7, d))
+    # Boxes on many axes are too slow to check here, and a free median in 7 columns needs them only below this gap.
+    gap = 0.3 if (objective, on_rows, d) == ("median", False, 7) else 1e-3
+    assert bounds.holds(read(early_proof(cluster(X, k, objective, on_rows), gap).certificate()))
+
+
+@pytest.mark.parametrize("objective", ["means", "median"])
+@pytest.mark.parametrize("seed", range(3))
+def test_blocks_of_aggregates_prove_no_more_than_their_rows_would(objective, seed):
+    rng = np.random.default_rng(seed)
+    labels = np.arange(12) % 4
+    X = np.tile(rng.normal(size=(4, 2))[labels], (2, 1)) + 0.1 * rng.normal(size=(24, 2))
+    parts = [over_boxes(2, 0.2 + 0.1 * rng.random(4), levels=6, cells=labels) for _ in range(2)]
+    evidence = Evidence("blocks", {"blocks": np.arange(24) // 12}, parts)
+    problem = Problem.checked(X, 1, objective)
+    supported = kinds.supported(problem, evidence)
+    assert supported > 0
+    assert bounds.holds(read(claiming(problem, supported, evidence)))
+
+
+def double(monkeypatch, name):
+    kind = kinds.KINDS[name]
+    monkeypatch.setitem(kinds.KINDS, name, replace(kind, bound=lambda *arguments: 2 * kind.bound(*arguments)))
+
+
+@pytest.mark.parametrize("name", sorted(set(NAMES) - {"zero", "cells", "branched-boxes"}))
+def test_a_doubled_formula_is_caught(name, monkeypatch):
+    claim = opened(name)
+    problem = problem_of(claim)
+    double(monkeypatch, claim.evidence.kind)
+    doubled = kinds.supported(problem, claim.evidence)
+    assert not bounds.holds(read(claiming(problem, doubled, claim.evidence)))
+    with pytest.raises(Rejected, match="bound above the cost"):
+        verify(stored(name))
