@@ -49,7 +49,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def reading(options: argparse.Namespace) -> Reading:
-    return Reading(**{field.name: getattr(options, field.name) for field in fields(Reading)})
+    return Reading(**{field.name: getattr(options, field.name) for field in fields(Reading) if field.name in options})
 
 
 def _app(parser: argparse.ArgumentParser) -> None:

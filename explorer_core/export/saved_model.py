@@ -132,7 +132,7 @@ def _check_size(content: bytes) -> None:
 
 
 def _given(reading: Reading) -> dict[str, Any]:
-    return {key: value for key, value in asdict(reading).items() if value is not None and value is not False}
+    return {key: value for key, value in asdict(reading).items() if value not in (None, ()) and value is not False}
 
 
 def _one_a_line(value: Any) -> str:

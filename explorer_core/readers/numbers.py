@@ -24,6 +24,7 @@ class Numbers:
 
     values: Array
     decimal: str
+    other_decimal: tuple[str, ...]
     ambiguous: str | None
     notes: tuple[str, ...]
 
@@ -42,6 +43,8 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
     lean = int(commas.sum() - points.sum())
     decimal = how.decimal or ("," if lean > 0 else "." if lean < 0 else _guess(cells, open_points, open_commas, how))
     by_comma = np.where((points == commas) | bool(how.decimal), decimal == ",", commas > points)
+    if how.decimal:
+        by_comma ^= np.isin(names, how.other_decimal)
     for comma, other, grouped in ((True, POINT, POINT_OR_GROUP), (False, COMMA, COMMA_OR_GROUP)):
         for j in np.flatnonzero(
             (by_comma == comma) & ((points + open_points if comma else commas + open_commas) > 0)
@@ -69,7 +72,8 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
                 f"{'as' if how.decimal else 'assuming that'} {reading}."
             )
             notes.append(ambiguous)
-    return Numbers(values, decimal, ambiguous, (*notes, *unit_notes))
+    other_decimal = tuple(name for name, comma in zip(names, by_comma, strict=True) if comma != (decimal == ","))
+    return Numbers(values, decimal, other_decimal, ambiguous, (*notes, *unit_notes))
 
 
 def _counts(mask: Mask) -> Ints:

@@ -36,7 +36,7 @@ def read_table(content: bytes, name: str, reading: Reading = Reading()) -> Table
         grid.columns[j][rows] if isinstance(rows, slice) else grid.columns[j].take(rows) for j in place.columns
     )
     cells = cells.part(rows, place.columns)
-    how = replace(grid.used, decimal=reading.decimal)
+    how = replace(grid.used, decimal=reading.decimal, other_decimal=reading.other_decimal)
     found = numbers.settle(cells, unique_names(place.names), how, lambda i, j: columns[j][i].as_py())
     notes = [*grid.notes, *place.notes, *found.notes]
     aside = dict.fromkeys(place.misfits.tolist(), "Its line has more or fewer cells than the table has columns.")
@@ -48,10 +48,12 @@ def read_table(content: bytes, name: str, reading: Reading = Reading()) -> Table
         notes.append(f"Left out as a total of other rows: {rows_named(sums)}.")
     header = None if grid.names is not None else 0 if place.header is None else place.header + 1
     used = replace(how, decimal=found.decimal, header=header, keep_totals=reading.keep_totals)
+    used = replace(used, other_decimal=found.other_decimal)
     origin = Origin(reading, used, grid.sheets, found.ambiguous, bool(sums))
     key = hashlib.sha256(digest.result().digest() + repr((name, reading)).encode()).hexdigest()
     blank = np.asfortranarray(cells.kinds <= MISSING)
-    return Table(name, place.names, columns, found.values, blank, key, tuple(notes), aside, origin)
+    lines = place.rows + 1 if grid.names is None else None
+    return Table(name, place.names, columns, found.values, blank, key, tuple(notes), aside, origin, lines)
 
 
 def file_bytes(path: str | os.PathLike[str]) -> bytes:

@@ -25,7 +25,10 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space":
 
 @dataclass(frozen=True)
 class Reading:
-    """How a file is read. None means "work it out". `header` is a row counted from 1, or 0 for no header."""
+    """How a file is read. None means "work it out". `header` is a row counted from 1, or 0 for no header.
+
+    `other_decimal` names the columns whose decimal mark is not `decimal` but the other one.
+    """
 
     sheet: str | None = None
     encoding: str | None = None
@@ -33,6 +36,7 @@ class Reading:
     decimal: str | None = None
     header: int | None = None
     keep_totals: bool = False
+    other_decimal: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,9 @@ class Table:
 
     `values` (n, c) is NaN where a cell is no usable number. `blank` (n, c) marks cells that are empty or say
     "missing". `aside` says of each row that is never clustered, such as a total, why not. `origin` is None for a
-    table that no file holds.
+    table that no file holds. `lines` (n,) is the line of the file, or the row of the sheet, on which each row starts,
+    from 1; it is None for a format without lines. `former_names` gives the column for each name that it had in an
+    earlier release, and `vectors` the numbered columns into which each column of vectors was spread.
     """
 
     name: str
@@ -64,6 +70,9 @@ class Table:
     notes: tuple[str, ...] = ()
     aside: Mapping[int, str] = field(default_factory=dict, repr=False)
     origin: Origin | None = None
+    lines: Ints | None = field(default=None, repr=False)
+    former_names: Mapping[str, str] = field(default_factory=dict, repr=False)
+    vectors: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_frame(cls, frame: Any, name: str) -> "Table":
@@ -104,6 +113,16 @@ class Table:
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {name: j for j, name in enumerate(self.columns)}
+
+    def resolve(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The columns that a user means: a former name stands for its column, and a vector's for all its columns."""
+        columns: list[str] = []
+        for name in names:
+            if name in self._positions:
+                columns.append(name)
+            else:
+                columns += self.vectors.get(name, [self.former_names.get(name, name)])
+        return tuple(columns)
 
     def position(self, column: str) -> int:
         if column not in self._positions:
