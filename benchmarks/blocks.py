@@ -5,18 +5,17 @@ python -m benchmarks.blocks [--quick | --long] [targets] [wide] [million] [other
 
 import sys
 import time
-from contextlib import AbstractContextManager
 from functools import partial
 
 from benchmarks.common import header, row, timed
 from benchmarks.other_proofs import blobs
 from explorer_core import cluster, phrases, verify
 from explorer_core.problem.clustering import Clustering
-from explorer_core.proofs import methods
 from explorer_core.proofs.decomposition import blocks
+from explorer_core.proofs.decomposition.plans import block_plan
 from explorer_core.proofs.prover import within
 from explorer_core.runtime.pausing import last
-from explorer_core.runtime.pools import Workers, here, local, local_cores, on_dask
+from explorer_core.runtime.pools import ExecutorContext, here, local, local_cores, on_dask
 
 QUICK, LONG = "--quick" in sys.argv, "--long" in sys.argv
 
@@ -60,9 +59,9 @@ def others() -> None:
     table([*cases, (100_000, 2, "medoids", 1e-3, 8), (10_000, 10, "medoids", 1e-3, 20)])
 
 
-def one_pass(result: Clustering, hire: AbstractContextManager[Workers]) -> float:
+def one_pass(result: Clustering, executor: ExecutorContext) -> float:
     """With no time to spare, the blocks have the same size and the same processor time for any number of workers."""
-    return last(blocks.bounds(result, 1e-4, 0, methods.block_plan(result), hire, once=True)).value
+    return last(blocks.bounds(result, 1e-4, 0, block_plan(result.problem), executor, once=True)).value
 
 
 def workers() -> None:
@@ -73,9 +72,11 @@ def workers() -> None:
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     alone = 0.0
     with LocalCluster(n_workers=cores, threads_per_worker=1, scheduler_port=0, **loopback) as dask:
-        hires = {"one process": here(), f"joblib, {cores} workers": local()}
-        for name, hire in (hires | {f"Dask on loopback, {cores} workers": on_dask(dask.scheduler_address)}).items():
-            bound, took = timed(partial(one_pass, result, hire))
+        executors = {"one process": here(), f"joblib, {cores} workers": local()}
+        for name, executor in (
+            executors | {f"Dask on loopback, {cores} workers": on_dask(dask.scheduler_address)}
+        ).items():
+            bound, took = timed(partial(one_pass, result, executor))
             alone = alone or took
             row(name, f"{took:.1f}", f"{alone / took:.2f}×", phrases.gap(1 - bound / result.cost))
 

@@ -2,6 +2,7 @@
 
 import csv
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -9,9 +10,12 @@ from typing import TypeVar
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.problem.incumbent import FalseBound
 
 T = TypeVar("T")
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "benchmarks"
+
+warnings.simplefilter("error", FalseBound)  # a proof that fails must end the benchmark, not give a row
 
 
 def points(dataset: str) -> Array | None:

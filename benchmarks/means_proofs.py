@@ -5,7 +5,6 @@ second method for data of few columns. A name picks every row that starts with i
 """
 
 import argparse
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -18,8 +17,12 @@ from benchmarks.common import header, optima, points, row, timed
 from explorer_core import cluster, prove, verify
 from explorer_core.arrays import Array
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.solution import relative_gap
+from explorer_core.proofs.portfolio import checked
 from explorer_core.proofs.sdp import branch_and_cut
+from explorer_core.runtime.pausing import last
+from explorer_core.runtime.timing import TimeBudget
 
 COLUMN_GENERATION = "963–3,516 s (column generation)"
 
@@ -70,11 +73,10 @@ CASES = [
 
 def by_sdp(result: Clustering, case: Case) -> tuple[float, float, int]:
     """The bound, the best cost and the number of leaves."""
-    deadline = time.perf_counter() + case.seconds
-    for bound in branch_and_cut.bounds(result, case.gap):  # noqa: B007 (the last one is wanted)
-        if time.perf_counter() > deadline:
-            break
-    return bound.value, (bound.best or result).cost, len(bound.evidence().parts)
+    incumbent = Incumbent(result)
+    bounds = checked(branch_and_cut.bounds(incumbent, case.gap), incumbent)
+    bound = last(TimeBudget(case.seconds).run(bounds))
+    return bound.value, incumbent.cost, len(bound.evidence().parts)
 
 
 def measure(case: Case) -> None:

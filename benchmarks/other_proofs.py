@@ -1,4 +1,4 @@
-"""Proofs by prices, boxes and witnesses: the time to a gap, and every published value as a check on soundness.
+"""Proofs by Lagrangian relaxation and witnesses: the time to a gap, and every published value as a check on soundness.
 
 python -m benchmarks.other_proofs [--quick] [center] [medoids] [free] [means] [weak] [published] [limits]
 """

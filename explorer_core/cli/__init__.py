@@ -18,7 +18,7 @@ class _Terminated(KeyboardInterrupt):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Exits 0 on success, 1 for a certificate that does not hold, 2 for bad input, 128 + a signal that stops it."""
+    """Exits 0 on success, 1 for a false certificate or proof, 2 for bad input, 128 + a signal that stops it."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal may not know a column's alphabet
@@ -62,11 +62,10 @@ def _run(options: argparse.Namespace) -> int:
         from explorer_core.cli.assign import assign
 
         assign(options)
-    else:
-        from explorer_core.cli.fit import fit
+        return 0
+    from explorer_core.cli.fit import fit
 
-        fit(options)
-    return 0
+    return fit(options)
 
 
 def _app(options: argparse.Namespace) -> int:

@@ -14,7 +14,7 @@ from explorer_core.cli import summary
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.assign import label_pieces, wants_excel
 from explorer_core.cli.progress import Say, progress
-from explorer_core.cli.streams import show, table_bytes
+from explorer_core.cli.streams import show, table_bytes, tell
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
 
 
-def fit(options: argparse.Namespace) -> None:
+def fit(options: argparse.Namespace) -> int:
+    """Returns the exit status."""
     for name in ("certificate", "scheduler"):
         if getattr(options, name) is not None and options.prove is None:
             raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
@@ -53,6 +54,10 @@ def fit(options: argparse.Namespace) -> None:
         show(json.dumps(summary.facts(dataset, result, proof)))
     else:
         show(summary.text(dataset, result, proof, outputs))
+    if proof and proof.failed:
+        tell(proof.verdict)
+        return 1
+    return 0
 
 
 def _choices(options: argparse.Namespace, table: Table) -> Choices:

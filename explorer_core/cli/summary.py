@@ -29,6 +29,7 @@ def facts(dataset: Dataset, result: Clustering, proof: "Proof | None") -> dict[s
         "sites": dataset.sites_in_units(result).tolist(),
         "lower_bound": proof.lower_bound if proof else None,
         "gap": proof.gap if proof else None,
+        "stop_reason": proof.stop_reason if proof else None,
         "notes": [*dataset.all_notes, *result.notes],
     }
 

@@ -5,11 +5,21 @@ from explorer_core.problem.solution import relative_gap
 
 OPTIMAL = 1e-4  # a gap this small is called optimal
 USEFUL = 0.9  # a gap above this says next to nothing
+ROUNDING = 1e-9  # the share by which two ways to work out one cost or bound may differ
 
 CAVEAT = (
     "This is about the cost only, for this k, these columns and this scaling. "
     "It does not say that the groups are real or that k is right."
 )
+
+FAILED = "The proof failed: it reached a bound above a known cost, which is a fault in this program. Nothing is proven."
+NO_METHOD = "There is no bound: no method of proof applies to this problem."
+SCHEDULER_LOST = "The proof ended early, as the Dask scheduler was lost."
+
+
+def contradicts(lower_bound: float, cost: float) -> bool:
+    """Whether a bound is above a known cost by more than rounding."""
+    return lower_bound * (1 - ROUNDING) > cost
 
 
 def cheaper(found: float, cost: float) -> bool:
@@ -19,7 +29,11 @@ def cheaper(found: float, cost: float) -> bool:
 
 def verdict(k: int, on_rows: bool, cost: float, lower_bound: float, cheapest: float) -> str:
     """One sentence on a clustering of this `cost`, when the best one known costs `cheapest`."""
-    clustering = f"clustering into {phrases.count(k, 'group')}" + (" with sites on rows" if on_rows else "")
+    if contradicts(lower_bound, min(cost, cheapest)):
+        return FAILED
+    clustering = f"clustering into {phrases.count(k, 'group')}"
+    if on_rows:
+        clustering += " with sites on rows"
     gap = relative_gap(cost, lower_bound)
     floor = phrases.bound(lower_bound)
     useful = relative_gap(cheapest, lower_bound) <= USEFUL

@@ -1,26 +1,24 @@
-"""What a method of proof yields. A method is a generator, `bounds(result, gap) -> Iterator[Bound]`."""
+"""What a method of proof yields."""
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from functools import partial
 
 from explorer_core.checker.evidence import Evidence
-from explorer_core.problem.clustering import Clustering
 
 
 @dataclass(frozen=True, eq=False)
 class Bound:
-    """No clustering of these points costs less than `value`.
+    """No clustering of these points costs less than `value`. It is what the evidence supports, and is never capped.
 
     `method` is a short phrase for people. `evidence()` gives what the checker needs to reach `value` again. It is
-    called seldom and perhaps much later, so it must not read arrays that the method goes on to change. `best` is a
-    cheaper clustering found on the way. `estimate` is a guess at the bound to come, and proves nothing.
+    called seldom and perhaps much later, so it must not read arrays that the method goes on to change. `estimate` is a
+    guess at the bound to come, and proves nothing.
     """
 
     value: float
     method: str
     evidence: Callable[[], Evidence] = field(repr=False)
-    best: Clustering | None = None
     estimate: float | None = None
 
 

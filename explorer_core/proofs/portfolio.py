@@ -1,48 +1,64 @@
-"""Several methods of proof in one: one after another, or side by side."""
+"""A portfolio of methods: what a method is, and running several one after another or side by side."""
 
-import math
-import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
 
-from explorer_core.problem.clustering import Clustering
-from explorer_core.proofs.bound import Bound, Bounds
+from explorer_core.checker.rounding import trusted
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.problem import Problem
+from explorer_core.proofs.bound import Bounds
+from explorer_core.runtime.timing import TimeBudget
 
 
-@dataclass
-class Tally:
-    """What the methods so far have reached, and the seconds that they took."""
+@dataclass(frozen=True)
+class Request:
+    """The gap to reach, the seconds to plan for, and the address of a Dask scheduler if there is one."""
 
-    best: Clustering
-    value: float = 0.0
-    seconds: float = 0.0
+    gap: float
+    seconds: float
+    scheduler: str | None = None
 
-    def run(self, method: Iterator[Bound], seconds: float = math.inf) -> Bounds:
-        """The method's bounds, until it ends or has had this long. It can go on from there later."""
-        end, start = self.seconds + seconds, time.monotonic()
-        for bound in method:
-            self.seconds += time.monotonic() - start
-            self.value = max(self.value, bound.value)
-            if bound.best is not None and bound.best.on_rows != self.best.on_rows:
-                bound = replace(bound, best=None)  # free sites give a bound for sites on rows, but no clustering
-            if bound.best is not None and bound.best.cost < self.best.cost:
-                self.best = bound.best
+
+@dataclass(frozen=True)
+class BoundMethod:
+    """`applies` says for which problems the method is valid and within its limits.
+
+    `run` yields bounds, and offers the incumbent any cheaper clustering that it meets. It ends when it can do no more,
+    which is at once if it is not worth trying in the time.
+    """
+
+    name: str
+    applies: Callable[[Problem], bool]
+    run: Callable[[Incumbent, Request], Bounds]
+
+
+def in_turn(methods: Iterable[BoundMethod], incumbent: Incumbent, request: Request) -> Bounds:
+    """The bounds of each method that applies, one method after another."""
+    for method in methods:
+        if method.applies(incumbent.problem):
+            yield from checked(method.run(incumbent, request), incumbent)
+
+
+def checked(bounds: Bounds, incumbent: Incumbent) -> Bounds:
+    """`bounds`, each accepted by the incumbent first. One above its cost raises FalseBound."""
+    with closing(bounds):
+        for bound in bounds:
+            incumbent.accept(trusted(bound.value, incumbent.problem))
             yield bound
-            if self.seconds >= end:
-                return
-            start = time.monotonic()
 
 
-def side_by_side(*methods: tuple[Bounds, float]) -> Bounds:
+def side_by_side(shares: dict[Bounds, float]) -> Bounds:
     """Take turns between methods until all have ended, each with its share of the time."""
-    shares, used = dict(methods), {method: 0.0 for method, _ in methods}
+    running = {method: TimeBudget() for method in shares}
     try:
-        while used:
-            method, start = min(used, key=used.__getitem__), time.monotonic()
-            if (bound := next(method, None)) is None:
-                del used[method]
+        while running:
+            method = min(running, key=lambda method: running[method].spent / shares[method])
+            with running[method].charging():
+                bound = next(method, None)
+            if bound is None:
+                del running[method]
             else:
-                used[method] += (time.monotonic() - start) / shares[method]
                 yield bound
     finally:
         for method in shares:

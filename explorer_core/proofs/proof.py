@@ -2,14 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from explorer_core import phrases
 from explorer_core.checker.archive import Certificate
 from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.verdict import CAVEAT, OPTIMAL, USEFUL, cheaper, verdict
+from explorer_core.problem.verdict import CAVEAT, FAILED, NO_METHOD, OPTIMAL, SCHEDULER_LOST, USEFUL, cheaper, verdict
 from explorer_core.proofs.certificate_file import write
+
+# docs/proofs.md says what each means. A proof on the way is "interrupted", as it is if no later one is asked for.
+ProofStopReason = Literal[
+    "gap reached", "time up", "methods exhausted", "no method", "failed", "scheduler lost", "interrupted"
+]
+History = tuple[tuple[float, float, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +31,10 @@ class Proof:
     lower_bound: float
     best: Clustering = field(repr=False)
     method: str
-    history: tuple[tuple[float, float, float], ...] = field(repr=False)
+    history: History = field(repr=False)
     estimate: float | None
     _evidence: Callable[[], Evidence] = field(repr=False)
+    stop_reason: ProofStopReason = "interrupted"
 
     caveat = CAVEAT
 
@@ -34,6 +42,11 @@ class Proof:
     def gap(self) -> float:
         """The share of `result`'s cost that the best possible clustering might save."""
         return relative_gap(self.result.cost, self.lower_bound)
+
+    @property
+    def failed(self) -> bool:
+        """Whether a bound came out above a known cost. All evidence is then dropped, and `lower_bound` is 0."""
+        return self.stop_reason == "failed"
 
     @property
     def optimal(self) -> bool:
@@ -50,9 +63,15 @@ class Proof:
 
     @property
     def verdict(self) -> str:
-        """One sentence about `result`."""
+        """What is proven about `result`, in words."""
+        if self.failed:
+            return FAILED
+        if self.stop_reason == "no method":
+            return NO_METHOD
         result = self.result
         sentence = verdict(result.k, result.on_rows, result.cost, self.lower_bound, self.best.cost)
+        if self.stop_reason == "scheduler lost":
+            return f"{sentence} {SCHEDULER_LOST}"
         if self.estimate is None:
             return sentence
         expected = phrases.gap(relative_gap(result.cost, self.estimate))

@@ -1,6 +1,6 @@
 """Prove how far from the best possible a clustering can be."""
 
-import time
+import warnings
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
@@ -10,17 +10,21 @@ from numbers import Real
 from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.solution import relative_gap
+from explorer_core.problem.incumbent import FalseBound, Incumbent
+from explorer_core.problem.verdict import ROUNDING
+from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.portfolio import Tally, side_by_side
-from explorer_core.proofs.proof import Proof
+from explorer_core.proofs.portfolio import Request, side_by_side
+from explorer_core.proofs.proof import History, Proof
 from explorer_core.runtime.pausing import last, repeating
+from explorer_core.runtime.pools import SchedulerLost
+from explorer_core.runtime.timing import TimeBudget, throttled
 
-_ROUNDING = 1e-9  # taken off every bound, so that a check on another machine's arithmetic still reaches it
-_HISTORY = 400
-_BEAT = 0.03  # seconds between two proofs that say the same
-_SEARCH_SHARE = 0.2
-_GRACE = 0.1  # seconds past the limit in which a method may finish its step and stop its workers
+Proofs = Generator[Proof, None, None]
+
+_HISTORY = 400  # entries: enough for a smooth chart
+_LEAST_GAP = 10 * ROUNDING  # every claim is ROUNDING short of its evidence, so a gap of 0 is never reached
+_LONGEST_STEP = 3600  # seconds: a lock cannot wait for an infinite time
 
 
 def prove(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None) -> Proof:
@@ -32,50 +36,47 @@ def prove(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler:
     return last(within(result, seconds, gap, scheduler))
 
 
-def within(
-    result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None
-) -> Generator[Proof, None, None]:
+def within(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None) -> Proofs:
     """`proving`, ended after `seconds`."""
     proofs = proving(result, gap, seconds, scheduler)
-    yield next(proofs)
-    deadline = time.monotonic() + seconds
+    proof = next(proofs)
+    yield proof
+    budget = TimeBudget(seconds)
     # One call into LAPACK or HiGHS cannot be interrupted, so steps run in a thread that need not be waited for.
     thread = ThreadPoolExecutor(1, "proof")
     try:
-        while (left := deadline - time.monotonic()) > 0:
-            step = thread.submit(next, proofs, None)
-            if not wait([step], min(left, 3600)).done or (proof := step.result()) is None:
-                return
+        while proof.stop_reason == "interrupted":
+            in_time = budget.left > 0
+            if in_time:
+                with budget.charging():
+                    step = thread.submit(next, proofs)
+                    in_time = bool(wait([step], min(budget.left, _LONGEST_STEP)).done)
+            proof = step.result() if in_time else replace(proof, stop_reason="time up")
             yield proof
     finally:
-        wait([thread.submit(proofs.close)], max(_GRACE, min(0.05 * seconds, 2)))
+        wait([thread.submit(proofs.close)], budgets.grace(seconds))
         thread.shutdown(wait=False)
 
 
-def proving(
-    result: Clustering, gap: float = 1e-4, seconds: float = 10, scheduler: str | None = None
-) -> Generator[Proof, None, None]:
-    """Ever better proofs, until `gap` is reached or nothing more can be done. `seconds` only guides the method."""
-    _check(result, gap, seconds, scheduler)
-    proof = Proof(result, 0.0, result, NO_BOUND.method, ((0.0, result.cost, 0.0),), None, NO_BOUND.evidence)
-    yield proof
+def proving(result: Clustering, gap: float = 1e-4, seconds: float = 10, scheduler: str | None = None) -> Proofs:
+    """Ever better proofs, of which the last says why there are no more. `seconds` only guides the methods."""
+    _check_arguments(result, gap, seconds, scheduler)
+    proof = _unproven(result)
     if result.cost == 0:
+        yield replace(proof, stop_reason="gap reached")
         return
-    with closing(_bounds(result, gap, seconds, scheduler)) as bounds:
-        worked, resumed = 0.0, time.monotonic()
-        for bound in bounds:
-            step = time.monotonic() - resumed
-            if step < _BEAT and not _news(proof, bound):
-                continue
-            worked += step
-            proof = _advance(proof, bound, worked)
-            yield proof
-            resumed = time.monotonic()
-            if relative_gap(proof.best.cost, proof.lower_bound) <= max(gap, 10 * _ROUNDING):
-                return
+    yield proof
+    worked = TimeBudget()
+    history = proof.history
+    with closing(_states(result, Request(gap, seconds, scheduler))) as states:
+        for proof in worked.run(throttled(states, budgets.BEAT, key=_news)):
+            if proof.failed:
+                history = tuple((time, cost, 0.0) for time, cost, _ in history)
+            history = _extended(history, (worked.spent, proof.best.cost, proof.lower_bound))
+            yield replace(proof, history=history)
 
 
-def _check(result: object, gap: float, seconds: float, scheduler: object) -> None:
+def _check_arguments(result: object, gap: float, seconds: float, scheduler: object) -> None:
     if not isinstance(result, Clustering):
         raise InputError("A proof needs the result of cluster().")
     if not (isinstance(seconds, Real) and seconds >= 0):
@@ -86,59 +87,89 @@ def _check(result: object, gap: float, seconds: float, scheduler: object) -> Non
         raise InputError(f"The scheduler must be an address such as tcp://host:8786, not {scheduler!r}.")
 
 
-def _bounds(result: Clustering, gap: float, seconds: float, scheduler: str | None) -> Bounds:
-    """The method's bounds, and beside them a fresh search: every method is slow from a poor clustering."""
+def _unproven(result: Clustering) -> Proof:
+    return Proof(result, 0.0, result, NO_BOUND.method, ((0.0, result.cost, 0.0),), None, NO_BOUND.evidence)
+
+
+def _states(result: Clustering, request: Request) -> Proofs:
+    """The proof after every step of the methods, without its history."""
     from explorer_core.proofs import methods  # with it come all the solvers, which the first picture need not wait for
 
-    aim, tally = max(gap - 2 * _ROUNDING, _ROUNDING), Tally(result)
-    worth_restarting = max(aim, 1e-3 if len(result.X) > 2000 else 0)
-    method = tally.run(first := methods.bounds(result, aim, seconds, scheduler))
-    with closing(first), closing(side_by_side((method, 1 - _SEARCH_SHARE), (_search(result), _SEARCH_SHARE))) as both:
-        for bound in both:
-            yield bound
-            if bound.best is not None and relative_gap(tally.best.cost, bound.best.cost) > worth_restarting:
-                found = bound.best
-                break
-        else:
-            return
-    if found.cost > 0:
-        yield from methods.bounds(found, aim, max(seconds - tally.seconds, seconds / 2), scheduler)
+    proof = _unproven(result)
+    if not methods.any_applies(result.problem):
+        yield replace(proof, stop_reason="no method")
+        return
+    incumbent = Incumbent(result)
+    # A little beyond the gap, since a claim is shaved before it is made.
+    aim = replace(request, gap=max(request.gap - 2 * ROUNDING, ROUNDING))
+    try:
+        with closing(_bounds(incumbent, aim)) as bounds:
+            for bound in bounds:
+                proof = _advanced(proof, bound, incumbent.best)
+                if incumbent.gap(proof.lower_bound) <= max(request.gap, _LEAST_GAP):
+                    yield replace(proof, stop_reason="gap reached")
+                    return
+                yield proof
+        yield replace(proof, best=incumbent.best, stop_reason="methods exhausted")
+    except SchedulerLost:
+        yield replace(proof, estimate=None, stop_reason="scheduler lost")
+    except FalseBound as fault:
+        # The formula that gave this bound may have given the earlier ones too, so none of them stands.
+        warnings.warn(fault, stacklevel=1)
+        yield replace(_unproven(result), best=incumbent.best, stop_reason="failed")
 
 
-def _search(result: Clustering) -> Bounds:
+def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
+    """The methods' bounds, and beside them a fresh search: every method is slow from a poor clustering."""
+    from explorer_core.proofs import methods
     from explorer_core.solvers.fit import fitting
 
-    found = yield from repeating(NO_BOUND, fitting(result.problem, seed=1))
-    if found.cost < result.cost:
-        best = result.moved_to(found.sites)
-        yield replace(NO_BOUND, best=best)
+    least_saving = request.gap
+    if len(incumbent.problem.X) > budgets.MANY_ROWS:
+        least_saving = max(least_saving, budgets.WORTH_A_RESTART)
+    restart = False
+
+    def search() -> Bounds:
+        nonlocal restart
+        found = yield from repeating(NO_BOUND, fitting(incumbent.problem, seed=1))
+        restart = incumbent.gap(found.cost) > least_saving
+        incumbent.offer(found.sites, found.cost)
+        yield NO_BOUND
+
+    budget = TimeBudget()
+    shares = {methods.bounds(incumbent, request): 1 - budgets.SEARCH_SHARE, search(): budgets.SEARCH_SHARE}
+    with closing(side_by_side(shares)) as both:
+        for bound in budget.run(both):
+            yield bound
+            if restart:
+                break
+    if restart:
+        seconds = max(request.seconds - budget.spent, budgets.RESTART_SHARE * request.seconds)
+        yield from methods.bounds(incumbent, replace(request, seconds=seconds))
 
 
-def _news(proof: Proof, bound: Bound) -> bool:
-    cheaper = bound.best is not None and relative_gap(proof.best.cost, bound.best.cost) > _ROUNDING
-    return cheaper or _claim(proof, bound) > proof.lower_bound
+def _news(proof: Proof) -> object:
+    """What is shown at once when it changes."""
+    return proof.lower_bound, proof.best, proof.stop_reason
 
 
-def _claim(proof: Proof, bound: Bound) -> float:
-    return trusted(min(bound.value, proof.best.cost) * (1 - _ROUNDING), proof.result.problem)
-
-
-def _advance(proof: Proof, bound: Bound, seconds: float) -> Proof:
-    """`proof` with whatever `bound` adds to it."""
-    if bound.best is not None and relative_gap(proof.best.cost, bound.best.cost) > _ROUNDING:
-        proof = replace(proof, best=bound.best)
-    if (value := _claim(proof, bound)) > proof.lower_bound:
-        proof = replace(proof, lower_bound=value, method=bound.method, _evidence=bound.evidence)
-    estimate = proof.estimate if bound.estimate is None else min(bound.estimate, proof.best.cost)
-    if estimate is not None and estimate * (1 - 2 * _ROUNDING) <= proof.lower_bound:
+def _advanced(proof: Proof, bound: Bound, best: Clustering) -> Proof:
+    """`proof` with whatever `bound` and the best clustering add to it."""
+    if best is not proof.best:
+        proof = replace(proof, best=best)
+    # ROUNDING is taken off, so that a check on another machine's arithmetic still reaches the claim.
+    claim = trusted(bound.value * (1 - ROUNDING), best.problem)
+    if claim > proof.lower_bound:
+        proof = replace(proof, lower_bound=claim, method=bound.method, _evidence=bound.evidence)
+    estimate = proof.estimate if bound.estimate is None else min(bound.estimate, best.cost)
+    if estimate is not None and estimate * (1 - 2 * ROUNDING) <= proof.lower_bound:
         estimate = None
-    history = _extended(proof.history, (seconds, proof.best.cost, proof.lower_bound))
-    return replace(proof, history=history, estimate=estimate)
+    return proof if estimate == proof.estimate else replace(proof, estimate=estimate)
 
 
-def _extended(
-    history: tuple[tuple[float, float, float], ...], now: tuple[float, float, float]
-) -> tuple[tuple[float, float, float], ...]:
+def _extended(history: History, now: tuple[float, float, float]) -> History:
     if len(history) > 1 and history[-2][1:] == history[-1][1:]:  # the last entry only marked the time
         history = history[:-1]
-    return (*(history[::2] if len(history) >= _HISTORY else history), now)
+    if len(history) >= _HISTORY:
+        history = history[::2]
+    return (*history, now)

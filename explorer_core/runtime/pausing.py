@@ -24,6 +24,15 @@ def last(states: Iterable[T]) -> T:
     return deque(states, maxlen=1)[0]
 
 
+def pausing_to_last(states: Iterable[T]) -> Work[T]:
+    """`last`, with a pause after each state."""
+    latest: deque[T] = deque(maxlen=1)
+    for state in states:
+        latest.append(state)
+        yield
+    return latest[0]
+
+
 def repeating(state: Any, work: Generator[Any, None, T]) -> Generator[Any, None, T]:
     """Do `work` inside an iterative method, which yields its latest `state` again at each pause."""
     while True:

@@ -3,23 +3,30 @@
 Work is handed out only while the caller asks for more, so a paused proof comes to rest after one block a worker.
 """
 
+import math
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 from explorer_core.errors import InputError
 from explorer_core.runtime.pausing import Work, finish
+from explorer_core.runtime.timing import now
 
-_POLL = 0.01
+_POLL = 0.01  # seconds between two looks at the tasks
 _IDLE = 10  # seconds after which a local worker with nothing to do ends
-_CONNECT = 5
+_CONNECT = 5  # seconds in which a Dask scheduler must answer
+_RECOUNT = 1  # seconds for which Dask's count of threads is reused: asking takes a round trip
+_WATCH = 0.5  # seconds between a worker's checks that its parent lives
+
+
+class SchedulerLost(Exception):
+    """The Dask scheduler has stopped answering, so no more work can be handed out."""
 
 
 class Task(Protocol):
@@ -30,7 +37,7 @@ class Task(Protocol):
 
 
 @dataclass(frozen=True)
-class Workers:
+class Executor:
     """`submit(work, *arguments)` starts `work`, a generator function. `count()` is how many can run at once now.
 
     `advance(tasks)` lets a moment's work happen.
@@ -41,6 +48,9 @@ class Workers:
     advance: Callable[[list[Task]], None] = lambda tasks: time.sleep(_POLL)
 
 
+ExecutorContext = AbstractContextManager[Executor]  # starts no worker until it is entered
+
+
 def local_cores() -> int:
     """joblib's count: it heeds the process's affinity, a container's quota and LOKY_MAX_CPU_COUNT."""
     from joblib import cpu_count
@@ -49,22 +59,22 @@ def local_cores() -> int:
 
 
 @contextmanager
-def here() -> Iterator[Workers]:
-    yield Workers(lambda work, *arguments: _Steps(work(*arguments)), lambda: 1, _step)
+def here() -> Iterator[Executor]:
+    yield Executor(lambda work, *arguments: _Steps(work(*arguments)), lambda: 1, _step)
 
 
 @contextmanager
-def local() -> Iterator[Workers]:
+def local() -> Iterator[Executor]:
     """All proofs share one pool, so many visitors take no more cores than one. The last to leave ends it."""
     _POOL.join()
     try:
-        yield Workers(_POOL.submit, lambda: _POOL.cores)
+        yield Executor(_POOL.submit, lambda: _POOL.cores)
     finally:
         _POOL.leave()
 
 
 @contextmanager
-def on_dask(address: str) -> Iterator[Workers]:
+def on_dask(address: str) -> Iterator[Executor]:
     """The scheduler gives a lost worker's blocks to the others."""
     try:
         from distributed import Client
@@ -74,17 +84,40 @@ def on_dask(address: str) -> Iterator[Workers]:
         client = Client(address, timeout=_CONNECT, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}.") from None
-    threads, asked = 1, -float("inf")
-
-    def count() -> int:
-        nonlocal threads, asked
-        if time.monotonic() > asked + 1:
-            with suppress(OSError):
-                threads, asked = max(1, sum(client.nthreads().values())), time.monotonic()
-        return threads
-
     with client:
-        yield Workers(partial(client.submit, _run, pure=False), count)
+        cluster = _Cluster(client)
+        yield Executor(cluster.submit, cluster.count)
+
+
+class _Cluster:
+    """A Dask client that raises SchedulerLost. Dask's own errors depend on when it noticed the loss."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        self.threads = 1
+        self.counted_at = -math.inf
+
+    def submit(self, *call: Any) -> Task:
+        with self._connected():
+            return self.client.submit(_run, *call, pure=False)
+
+    def count(self) -> int:
+        with self._connected():
+            if now() > self.counted_at + _RECOUNT:
+                self.threads = max(1, sum(self.client.nthreads().values()))
+                self.counted_at = now()
+        return self.threads
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        if self.client.status != "running":
+            raise SchedulerLost
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, OSError) or self.client.status != "running":
+                raise SchedulerLost from error
+            raise
 
 
 def _run(work: Callable[..., Work[Any]], *arguments: Any) -> Any:
@@ -95,7 +128,8 @@ class _Steps:
     """A task that only moves when it is pushed."""
 
     def __init__(self, work: Work[Any]) -> None:
-        self.work, self.ended = work, list[Any]()
+        self.work = work
+        self.ended: list[Any] = []
 
     def done(self) -> bool:
         return bool(self.ended)
@@ -116,18 +150,22 @@ class _Pool:
 
     def __init__(self) -> None:
         # Re-entrant, because the garbage collector may close a dropped proof in a thread that holds the lock.
-        self.lock, self.users, self.cores = threading.RLock(), 0, 1
+        self.lock = threading.RLock()
+        self.users = 0
+        self.cores = 1
         self.executor: Any = None
 
     def join(self) -> None:
         with self.lock:
-            self.users, self.cores = self.users + 1, local_cores()
+            self.users += 1
+            self.cores = local_cores()
 
     def leave(self) -> None:
         with self.lock:
             self.users -= 1
             if not self.users and self.executor:
-                self.executor, executor = None, self.executor
+                executor = self.executor
+                self.executor = None
                 executor.shutdown(wait=False, kill_workers=True)
 
     def submit(self, *call: Any) -> Task:
@@ -138,7 +176,9 @@ class _Pool:
                 with suppress(BrokenProcessPool), _deaf_to_ctrl_c():  # broken if one of its workers was killed
                     return self.executor.submit(_run, *call)
             one_thread = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
-            self.executor = ProcessPoolExecutor(self.cores, timeout=_IDLE, initializer=_give_way, env=one_thread)
+            self.executor = ProcessPoolExecutor(
+                self.cores, timeout=_IDLE, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread
+            )
             with _deaf_to_ctrl_c():
                 return self.executor.submit(_run, *call)
 
@@ -157,11 +197,20 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _give_way() -> None:
+def _start_worker(parent: int) -> None:
     """A worker leaves Ctrl-C to its parent, and the processor to anyone who is waiting for an answer."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)
+    if os.name == "posix":  # elsewhere an orphan keeps its parent's number, and ends when it has been idle
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that SIGTERM or SIGKILL ends cannot stop its workers. They notice that they have been adopted."""
+    while os.getppid() == parent:
+        time.sleep(_WATCH)
+    os._exit(1)
 
 
 _POOL = _Pool()

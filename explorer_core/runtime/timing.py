@@ -1,4 +1,4 @@
-"""The throttle and the time budget of iterative methods. Both read the clock through `now`, which tests replace."""
+"""The throttle and the time budget of iterative methods. They read only the two clocks here, which tests replace."""
 
 import math
 import time
@@ -11,6 +11,10 @@ T = TypeVar("T")
 
 def now() -> float:
     return time.monotonic()
+
+
+def processor_time() -> float:
+    return time.thread_time()
 
 
 def throttled(
@@ -31,10 +35,14 @@ def throttled(
     yield from held_back
 
 
+def no_news(state: object) -> None:
+    """The `key` for states that may all wait for their turn."""
+
+
 class TimeBudget:
     """Seconds allowed for some work. Only the work is charged: it may be paused for long between two steps.
 
-    `clock` stands in for the wall clock: `time.thread_time` charges processor time.
+    `clock` stands in for the wall clock: `processor_time` does not charge for other programs.
     """
 
     def __init__(self, seconds: float = math.inf, clock: Callable[[], float] | None = None) -> None:

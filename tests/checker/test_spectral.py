@@ -9,6 +9,7 @@ from explorer_core import cluster, verify
 from explorer_core.checker.archive import Certificate
 from explorer_core.checker.evidence import Rejected
 from explorer_core.checker.spectral import LEAF
+from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.certificate_file import write
 from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime.pausing import last
@@ -20,9 +21,10 @@ N = 20
 def honest():
     for seed in range(1, 20):
         result = cluster(np.random.default_rng(seed).normal(size=(N, 30)), 3)
-        bound = last(branch_and_cut.bounds(result, 1e-4))
+        incumbent = Incumbent(result)
+        bound = last(branch_and_cut.bounds(incumbent, 1e-4))
         if len(bound.evidence().parts) > 1:
-            claim, best = bound.value * (1 - 1e-9), bound.best or result
+            claim, best = bound.value * (1 - 1e-9), incumbent.best
             return Certificate("means", False, best.cost, claim, best.X, best.sites, bound.evidence())
     pytest.fail("no proof had a tree")
 

@@ -67,6 +67,7 @@ def test_json_and_labels_for_a_row_with_a_gap(fit):
         "sizes": [2, 2],
         "sites": [[0, 0.5], [10, 0.5]],
         "lower_bound": None,
+        "stop_reason": None,
         "gap": None,
         "notes": ["1 row with no value in “y”, left out: row 2."],
     }

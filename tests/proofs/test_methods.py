@@ -14,11 +14,13 @@ from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import FREED
 from explorer_core.checker.lagrangian import Branch, allowed, restricted
+from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.proofs import methods
 from explorer_core.proofs.kcenter import witnesses
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project, refined
+from explorer_core.proofs.portfolio import Request
 from explorer_core.runtime.pausing import finish
 from tests.brute import optimum
 from tests.problems import clustering_at
@@ -27,7 +29,7 @@ from tests.support import points
 
 
 def on_rows_by_highs(X, k, power, whole):
-    """The usual integer programme, or its relaxation: n shares of sites, then n × n assignments."""
+    """The usual integer programme, or its relaxation: n fractions of sites, then n × n assignments."""
     n, ones = len(X), np.ones((1, len(X)))
     constraints = [
         LinearConstraint(np.r_[np.ones(n), np.zeros(n * n)], k, k),
@@ -44,23 +46,23 @@ def on_rows_by_highs(X, k, power, whole):
 
 
 def rings(seed):
-    """Points about equally far from each other, where shares of sites do better than whole ones."""
+    """Points about equally far from each other, where fractions of sites do better than whole ones."""
     return np.random.default_rng(seed).normal(size=(22, 12)) * 0.1 + np.random.default_rng(seed).integers(
         2, size=(22, 12)
     )
 
 
 @pytest.mark.parametrize("objective", ["median", "means"])
-def test_branching_closes_a_gap_that_no_prices_can(objective):
+def test_branching_closes_a_gap_that_no_multipliers_can(objective):
     power, branched = OBJECTIVES[objective].power, 0
     for seed in range(8):
         X = rings(seed)
         best, relaxed = optimum(X, 3, objective, True), on_rows_by_highs(X, 3, power, whole=False)
         result = poor(X, 3, objective, True)
-        found = rising(p_median.bounds(result, 1e-5))
+        found = rising(p_median.bounds(Incumbent(result), 1e-5))
         assert best * (1 - 2e-5) <= found[-1].value <= best
         assert checked(result, found[-1].evidence()) == pytest.approx(found[-1].value, rel=1e-12)
-        assert rising(p_median.bounds(result, 1e-5, branch=False))[-1].value <= relaxed * (1 + 1e-7)
+        assert rising(p_median.bounds(Incumbent(result), 1e-5, branch=False))[-1].value <= relaxed * (1 + 1e-7)
         branched += relaxed < best * (1 - 1e-3)
     assert branched
 
@@ -87,7 +89,7 @@ def test_each_branch_for_free_sites_bounds_the_clusterings_in_it(monkeypatch):
     monkeypatch.setattr(column_generation, "MAX_LEAVES", 8)
     X = np.vstack(pentagons(0))
     result = cluster(X, 5)
-    tree = column_generation._FreeSites(result, 1e-2, np.eye(2), alone=True)
+    tree = column_generation._FreeSites(Incumbent(result), 1e-2, np.eye(2), alone=True)
     bound = rising(tree.bounds())[-1]
     assert len(bound.evidence().parts) > 1
     assert bound.value * (1 - 1e-12) <= checked(result, bound.evidence()) <= result.cost
@@ -104,8 +106,8 @@ def test_each_branch_for_free_sites_bounds_the_clusterings_in_it(monkeypatch):
 
 
 def test_branching_closes_the_gap_for_free_sites_too():
-    bound = rising(column_generation.bounds(cluster(points("ruspini"), 8), 1e-4, np.eye(2)))[-1]
-    assert bound.method == "prices over boxes with branching"
+    bound = rising(column_generation.bounds(Incumbent(cluster(points("ruspini"), 8)), 1e-4, np.eye(2)))[-1]
+    assert bound.method == "Lagrangian relaxation with branching"
     assert 0.9999 * 6149.639 <= bound.value <= 6149.6391
 
 
@@ -129,15 +131,15 @@ def test_a_branch_takes_from_a_box_only_what_no_site_in_it_may_save(power, near)
 
 def test_medoids_agree_with_an_integer_programme():
     X = np.random.default_rng(3).random((50, 2))
-    bound = rising(p_median.bounds(poor(X, 7, "median", True), 1e-5))[-1]
+    bound = rising(p_median.bounds(Incumbent(poor(X, 7, "median", True)), 1e-5))[-1]
     assert bound.value <= on_rows_by_highs(X, 7, 1, whole=True) <= bound.value * (1 + 2e-5)
 
 
-def test_prices_are_the_same_without_a_table_of_costs(monkeypatch):
+def test_bounds_are_the_same_without_a_table_of_costs(monkeypatch):
     result = cluster(blobs(120, 3), 4, "medoids")
-    kept = rising(p_median.bounds(result, 1e-4))[-1].value
-    monkeypatch.setattr(p_median, "_TABLE_CELLS", 0)
-    assert rising(p_median.bounds(result, 1e-4))[-1].value == pytest.approx(kept, rel=1e-4)
+    kept = rising(p_median.bounds(Incumbent(result), 1e-4))[-1].value
+    monkeypatch.setattr(p_median, "_KEPT_COSTS", 0)
+    assert rising(p_median.bounds(Incumbent(result), 1e-4))[-1].value == pytest.approx(kept, rel=1e-4)
 
 
 @pytest.mark.parametrize("power", [1, 2])
@@ -166,7 +168,7 @@ def test_no_site_in_a_box_saves_more_than_its_ceiling(power, count, d):
 @pytest.mark.parametrize("objective", ["means", "median"])
 def test_cells_bound_many_rows_closely(objective):
     result = cluster(blobs(3_000, 2), 3, objective)
-    bound = rising(column_generation.bounds(result, 0.02, principal_axes(result.X, 2)))[-1]
+    bound = rising(column_generation.bounds(Incumbent(result), 0.02, principal_axes(result.X, 2)))[-1]
     assert "cells" in bound.evidence().arrays
     assert 0.98 * result.cost <= bound.value <= result.cost
     assert checked(result, bound.evidence()) == pytest.approx(bound.value, rel=1e-12)
@@ -175,7 +177,7 @@ def test_cells_bound_many_rows_closely(objective):
 @pytest.mark.parametrize("objective", ["means", "median"])
 def test_axes_that_lengthen_distances_gain_nothing(objective):
     result = cluster(blobs(7, 1), 2, objective)
-    bound = rising(column_generation.bounds(result, 1e-3, np.ones((1, 2))))[-1]
+    bound = rising(column_generation.bounds(Incumbent(result), 1e-3, np.ones((1, 2))))[-1]
     assert checked(result, bound.evidence()) <= optimum(result.X, 2, objective)
 
 
@@ -210,8 +212,9 @@ def test_any_site_gives_a_valid_balance():
 @pytest.mark.parametrize("rows", [False, True])
 def test_center_is_proven_from_a_few_of_many_rows(rows):
     result = cluster(blobs(5_000, 2), 3, "center", rows, init="farthest")
-    found = rising(witnesses.bounds(result, 1e-3))
-    best = (found[-1].best or result).cost
+    incumbent = Incumbent(result)
+    found = rising(witnesses.bounds(incumbent, 1e-3))
+    best = incumbent.cost
     assert best / 2 * (1 - 1e-9) <= found[0].value * (2 if rows else 1)
     assert 0.999 * best <= found[-1].value == checked(result, found[-1].evidence()) <= best
     assert len(found[-1].evidence().arrays["rows"]) < 100
@@ -220,18 +223,19 @@ def test_center_is_proven_from_a_few_of_many_rows(rows):
 def test_center_shows_no_bound_that_verify_would_find_too_laborious(monkeypatch):
     monkeypatch.setattr(witnesses, "WORK", 0)
     monkeypatch.setattr(witnesses, "WORK_PER_BYTE", 0)
-    assert [bound.evidence().kind for bound in rising(witnesses.bounds(cluster(blobs(60, 2), 3, "center"), 1e-3))] == [
-        "apart"
-    ]
+    assert [
+        bound.evidence().kind for bound in rising(witnesses.bounds(Incumbent(cluster(blobs(60, 2), 3, "center")), 1e-3))
+    ] == ["apart"]
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])
 def test_sites_on_rows_take_a_free_bound_when_there_are_too_many_rows(objective):
     X = blobs(80_000, 1)
     result = clustering_at(X, np.sort(X, axis=0)[[20_000, 60_000]], objective, True)
-    assert p_median.seconds_needed(result) == np.inf
-    bounds = methods.bounds(result, 0.01, 3, None)
+    assert p_median.seconds_needed(result.problem) == np.inf
+    incumbent = Incumbent(result)
+    bounds = methods.bounds(incumbent, Request(0.01, 3))
     bound = next(bound for bound in bounds if bound.value > 0.3 * result.cost)
     bounds.close()
-    assert bound.best is None
+    assert incumbent.best is result
     assert bound.value == pytest.approx(checked(result, bound.evidence()))

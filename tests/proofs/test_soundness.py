@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, prove, verify
+from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs import methods
+from explorer_core.proofs.portfolio import Request
 from explorer_core.proofs.prover import proving
 from tests.brute import optimum
 from tests.problems import clustering_at, cost
@@ -26,8 +28,7 @@ def test_every_bound_on_the_way_is_below_the_optimum(objective, on_rows, shape):
     for k in (1, 2 + seed % 2):
         best = optimum(X, k, objective, on_rows)
         for result in (cluster(X, k, objective, on_rows), poor(X, k, objective, on_rows)):
-            # The methods themselves: a Proof caps its bound at the best cost, which would hide one that is too high.
-            found = rising(methods.bounds(result, 1e-3, 1, None), steps=700)
+            found = rising(methods.bounds(Incumbent(result), Request(1e-3, 1)), steps=700)
             assert all(bound.value <= best * ROUNDING for bound in found)
             for bound in found[:1] + found[-1:]:
                 assert bound.value <= checked(result, bound.evidence()) * ROUNDING <= best * ROUNDING**2
@@ -53,7 +54,7 @@ def test_a_poor_clustering_is_improved_and_the_optimum_proven(objective, on_rows
 @pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
 @pytest.mark.parametrize(("X", "k"), [([[0, 0]] * 3 + [[5, 5]] * 2, 2), ([[1], [2], [4]], 3), ([[3, 3]], 1)])
 def test_a_cost_of_zero_has_no_gap(objective, on_rows, X, k):
-    proof = prove(cluster(X, k, objective, on_rows))
+    proof = prove(cluster(X, k, objective, on_rows), seconds=0)
     assert (proof.lower_bound, proof.gap, proof.optimal) == (0, 0, True)
     assert verify(proof.certificate()).gap == 0
 
@@ -101,5 +102,5 @@ def test_no_bound_is_above_a_published_value(row):
     """benchmarks.other_proofs checks every published value, and for longer."""
     X, published = points(row["dataset"]), float(row["value"])
     result = cluster(X, int(row["k"]), row["objective"], row["on_rows"] == "True", init="k-means++")
-    bound = max(bound.value for bound in islice(methods.bounds(result, 1e-3, 1, None), 400))
+    bound = max(bound.value for bound in islice(methods.bounds(Incumbent(result), Request(1e-3, 1)), 400))
     assert 0.2 * published < bound <= published + float(row["tolerance"])

@@ -1,4 +1,4 @@
-"""Deal the rows into blocks that each resemble the whole. Their bounds then add up to nearly that of the whole."""
+"""Anticlustering: a partition into blocks that each resemble the whole, so that the split loses little."""
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -9,16 +9,17 @@ from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers.lloyd import members
 
-_AXES = 24
+_AXES = 24  # principal axes: enough to tell which rows are alike
 _RUN = 128  # pairs whose differences are made to cancel
 
 
-def dealt(result: Clustering, count: int) -> Work[Ints]:
+def anticluster(result: Clustering, count: int) -> Work[Ints]:
     """Each row's block, (n,), out of `count`, a power of two. Blocks 2j and 2j + 1 together resemble the whole too.
 
     Rows are lined up so that neighbours are alike, and then halved again and again, one of each pair to either side.
     """
-    X, n = result.X, len(result.X)
+    X = result.X
+    n = len(X)
     points = X - X[0] if X.shape[1] <= _AXES else project(X, principal_axes(X, _AXES))
     line = []
     for rows in members(result.labels, result.k):
@@ -27,7 +28,8 @@ def dealt(result: Clustering, count: int) -> Work[Ints]:
     order = np.concatenate(line)
     # A few rows stand twice, so that every halving comes out even.
     order = order[np.linspace(0, n, -(-n // count) * count, endpoint=False).astype(np.intp)]
-    rng, halves = np.random.default_rng(0), order[None]
+    rng = np.random.default_rng(0)
+    halves = order[None]
     while len(halves) < count:
         first, second = halves[:, ::2], halves[:, 1::2]
         groups = result.labels[first] + result.k * np.arange(len(halves))[:, None]
@@ -46,7 +48,8 @@ def _balancing(differences: Array, groups: Ints, rng: np.random.Generator) -> Ar
     A block whose means stray from the whole's gains by moving its sites, and that gain is lost from the bound.
     """
     pairs = len(groups)
-    swap, starts = np.zeros(pairs, dtype=bool), np.arange(0, pairs, _RUN)
+    swap = np.zeros(pairs, dtype=bool)
+    starts = np.arange(0, pairs, _RUN)
     drift = np.zeros((len(starts), differences.shape[1]))
     for place in range(min(_RUN, pairs)):
         at = starts[starts + place < pairs] + place

@@ -1,51 +1,73 @@
-"""Bounds for means and median at any n. The rows are dealt into blocks, and the blocks' own bounds add up.
+"""Bounds for means and median at any n. Anticlustering splits the rows into blocks, whose own bounds add up.
 
 A first pass over small blocks gives a bound soon. Later passes join neighbours into larger blocks, as far as the time
-allows, and a larger block replaces its parts as soon as it proves more than they do together.
+allows, and a larger block replaces its parts as soon as it proves more than they do together. A block's *span* is the
+number of smallest blocks that it joins: 1, 2, 4 and so on.
 """
 
 import math
-from contextlib import AbstractContextManager
 
 from explorer_core.problem.clustering import Clustering
+from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import NO_BOUND, Bounds
-from explorer_core.proofs.decomposition.anticlustering import dealt
-from explorer_core.proofs.decomposition.scheduler import Passes, Plan
+from explorer_core.proofs.decomposition.anticlustering import anticluster
+from explorer_core.proofs.decomposition.plans import Plan
+from explorer_core.proofs.decomposition.scheduler import BlockScheduler
 from explorer_core.runtime.pausing import repeating
-from explorer_core.runtime.pools import Workers
-
-_FIRST_SHARE = 0.2  # of the time, for the first pass
-_FIRST_SECONDS = 10.0
-_GROWTH = 4  # from one pass's time to the next's
+from explorer_core.runtime.pools import ExecutorContext
 
 
 def bounds(
-    result: Clustering,
-    gap: float,
-    seconds: float,
-    plan: Plan,
-    hire: AbstractContextManager[Workers],
-    once: bool = False,
+    result: Clustering, gap: float, seconds: float, plan: Plan, workers: ExecutorContext, once: bool = False
 ) -> Bounds:
     """Ever longer passes, one of which ends just before `seconds` are up; with `once`, one pass in that time."""
-    n, count = len(result.X), 2 ** max(1, int(math.log2(max(1, len(result.X) / plan.smallest))))
-    if not 1.5 * result.k + 10 <= n / count <= plan.largest:
+    n = len(result.X)
+    count = _block_count(n, plan)
+    fewest_rows = 1.5 * result.k + 10  # with a row or so for each site, a block costs next to nothing
+    if not fewest_rows <= n / count <= plan.largest:
         return
-    longest = min(max(5.0, seconds / 30), 60.0)  # for one block: a paused proof still finishes those in hand
-    sizes = {2**level: n * 2**level / count for level in range(count.bit_length() - 1)}
-    spans = [span for span, rows in sizes.items() if span == 1 or (rows <= plan.largest and plan.pace(rows) <= longest)]
-    with hire as workers:
-        passes = Passes(result, gap, plan, workers, (yield from repeating(NO_BOUND, dealt(result, count))), count)
-        yield from passes.start()
-        budget, finished = seconds if once else min(_FIRST_SHARE * seconds, _FIRST_SECONDS), 0
-        while finished < spans[-1] and not passes.full:
-            needs = {span: plan.pace(sizes[span]) * count / span / workers.count() for span in spans}
-            span = max((span for span in spans if needs[span] <= budget), default=min(spans, key=needs.__getitem__))
-            budget = max(budget, needs[span] / 2)
-            if span > finished:
-                yield from passes.run(span, budget, longest)
+    longest = budgets.longest_block(seconds)
+    work = _work_by_span(n, count, plan, longest)
+    with workers as executor:
+        partition = yield from repeating(NO_BOUND, anticluster(result, count))
+        scheduler = BlockScheduler(result, gap, plan, executor, partition, count)
+        yield from scheduler.start()
+        pass_seconds = seconds if once else min(budgets.FIRST_PASS_SHARE * seconds, budgets.LONGEST_FIRST_PASS)
+        finished_span = 0  # the largest whose blocks all had the time that they needed
+        while finished_span < max(work) and not scheduler.full:
+            cores = executor.count()
+            span = _span_for(work, pass_seconds * cores)
+            pass_seconds = max(pass_seconds, work[span] / cores / 2)  # in under half its time a block shows little
+            if span > finished_span:
+                hurried = yield from scheduler.run_pass(span, pass_seconds, longest)
                 if once:
                     return
-                finished, spans = finished if passes.hurried else span, spans[spans.index(span) :]
-            left = 0.9 * seconds - passes.clock
-            budget = left if 1.5 * budget < left < _GROWTH**2 * budget / 2 else _GROWTH * budget
+                if not hurried:
+                    finished_span = span
+                work = {other: needed for other, needed in work.items() if other >= span}
+            left = budgets.LAST_PASS_ENDS * seconds - scheduler.time.spent
+            pass_seconds = budgets.next_pass(pass_seconds, left)
+
+
+def _block_count(n: int, plan: Plan) -> int:
+    """The number of smallest blocks: a power of two, so that they can be joined in pairs."""
+    halvings = int(math.log2(max(1, n / plan.smallest)))
+    return 2 ** max(1, halvings)
+
+
+def _work_by_span(n: int, count: int, plan: Plan, longest: float) -> dict[int, float]:
+    """For each span whose blocks are not too large or too slow, the seconds that one core needs for a pass."""
+    work = {}
+    span = 1
+    while span < count:
+        rows = n * span / count
+        if span == 1 or (rows <= plan.largest and plan.pace(rows) <= longest):
+            work[span] = plan.pace(rows) * count / span
+        span *= 2
+    return work
+
+
+def _span_for(work: dict[int, float], core_seconds: float) -> int:
+    """The largest span whose pass fits the time, or else the quickest."""
+    fitting = [span for span, needed in work.items() if needed <= core_seconds]
+    return max(fitting) if fitting else min(work, key=lambda span: work[span])

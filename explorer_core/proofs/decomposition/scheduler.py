@@ -1,9 +1,9 @@
-"""One pass over the blocks: hand them to workers, keep the best bound for each row, and estimate the rest."""
+"""The block scheduler: it hands blocks to an executor, keeps the best bound for each row, and estimates the rest."""
 
 import math
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -11,151 +11,195 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Evidence
+from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.incumbent import FalseBound, Incumbent, check_bound
 from explorer_core.problem.problem import Problem
+from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
+from explorer_core.proofs.decomposition.plans import Plan
+from explorer_core.proofs.portfolio import checked
+from explorer_core.runtime import timing
 from explorer_core.runtime.pausing import Work
-from explorer_core.runtime.pools import Task, Workers
+from explorer_core.runtime.pools import Executor, Task
+from explorer_core.runtime.timing import TimeBudget, no_news, throttled
 
-_TRIES = 3
+_TRIES = 3  # for one block: more failures than that are no accident
 _FETCH = 10  # seconds: a Dask worker that is lost takes its finished blocks with it
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How to prove one block. `pace(rows)` is about the seconds that `method` needs for a close bound.
-
-    `at_once` is a bound for a block that is not done yet. Blocks have from `smallest` to `largest` rows.
-    """
-
-    method: Callable[[Clustering, float], Iterator[Bound]]
-    pace: Callable[[float], float]
-    smallest: int
-    largest: int
-    at_once: Callable[[Array, int], tuple[float, Evidence]] | None = None
+_SPLIT_LOSS = 0.02  # times k / rows: a block's gap below this is lost in what the split itself costs
+_CERTIFICATE_SHARE = 0.9  # of what `verify` reads, as sizes are estimates
+_BYTES_PER_PART = 500  # for its names and headers in the certificate
 
 
 @dataclass(frozen=True, eq=False)
-class _Block:
-    """The `span` smallest blocks from some first one, proven together."""
+class _BlockBound:
+    """What is proven for one block. It was `hurried` if its time ran out."""
 
-    span: int
     value: float
     evidence: Evidence
+    hurried: bool = False
+
+
+@dataclass
+class _Pass:
+    """One pass over the blocks of a span. A block goes by the number of its first smallest block.
+
+    `done` blocks, which cost `cost_done` in the clustering, have proven `value_done` together.
+    """
+
+    span: int
+    ends_at: float  # on the scheduler's time
+    longest: float  # seconds for one block
+    waiting: list[int]
+    running: dict[Task, int] = field(default_factory=dict)
+    failures: Counter[int] = field(default_factory=Counter)
+    hurried: bool = False
+    done: int = 0
+    cost_done: float = 0.0
+    value_done: float = 0.0
 
 
 def _prove_block(
-    method: Callable[[Clustering, float], Iterator[Bound]],
-    X: Array,
-    sites: Array,
-    objective: str,
-    gap: float,
-    seconds: float,
-) -> Work[tuple[float, Evidence, bool]]:
-    """A block's bound after this much processor time, its evidence, and whether the time ran out."""
-    block, best, start = (
-        Clustering.at(Problem(X, len(sites), OBJECTIVES[objective]), sites),
-        NO_BOUND,
-        time.thread_time(),
-    )
-    overtime = min(3 * seconds + 0.1, 1)  # on a slow machine, rather than throw the block away with nothing to show
-    for bound in method(block, gap) if block.cost else ():
-        best = max(best, bound, key=lambda bound: bound.value)
-        seconds -= time.thread_time() - start
-        if seconds <= (0 if best.value > 0.8 * block.cost else -overtime):
-            break
-        yield
-        start = time.thread_time()
-    return min(best.value, block.cost), best.evidence(), seconds <= 0
+    method: Callable[[Incumbent, float], Bounds], problem: Problem, sites: Array, gap: float, seconds: float
+) -> Work[_BlockBound]:
+    """A worker's task: a block's bound after this much processor time."""
+    incumbent = Incumbent(Clustering.at(problem, sites))
+    good = budgets.GOOD_BLOCK * incumbent.cost
+    budget = TimeBudget(seconds + budgets.overtime(seconds), timing.processor_time)
+    best = NO_BOUND
+    if incumbent.cost > 0:
+        for bound in budget.run(checked(method(incumbent, gap), incumbent)):
+            if bound.value > best.value:
+                best = bound
+            if budget.spent >= seconds and best.value > good:
+                break
+            yield
+    return _BlockBound(best.value, best.evidence(), hurried=budget.spent >= seconds)
 
 
-class Passes:
-    """`blocks` holds each block in use, by the number of its first smallest block."""
+class BlockScheduler:
+    """`partition` (n,) gives each row's smallest block, out of `count`. `time` is what the passes have taken."""
 
-    def __init__(self, result: Clustering, gap: float, plan: Plan, workers: Workers, deal: Ints, count: int) -> None:
-        self.result, self.gap, self.plan, self.workers, self.deal, self.count = result, gap, plan, workers, deal, count
-        self.order = np.argsort(deal, kind="stable")
-        self.starts = np.concatenate([[0], np.bincount(deal, minlength=count).cumsum()])
-        self.costs = np.bincount(deal, result.distances**result.problem.objective.power, count)
-        self.blocks = dict.fromkeys(range(count), _Block(1, 0.0, NO_BOUND.evidence()))
-        self.latest, self.clock, self.hurried = NO_BOUND, 0.0, False
-        self.room = 0.9 * limits.MAX_BYTES - result.X.nbytes - deal.nbytes
+    def __init__(
+        self, result: Clustering, gap: float, plan: Plan, executor: Executor, partition: Ints, count: int
+    ) -> None:
+        self.result = result
+        self.gap = gap
+        self.plan = plan
+        self.executor = executor
+        self.partition = partition
+        self.count = count
+        self.time = TimeBudget()
+        self._rows = np.argsort(partition, kind="stable")
+        self._starts = np.concatenate([[0], np.bincount(partition, minlength=count).cumsum()])
+        self._costs = np.bincount(partition, result.distances**result.problem.objective.power, count)
+        # The blocks in use, by their first smallest block. Each reaches to the next, so every row is in one.
+        self._in_use = dict.fromkeys(range(count), _BlockBound(0.0, NO_BOUND.evidence()))
+        self._bytes_left = _CERTIFICATE_SHARE * limits.MAX_BYTES - result.X.nbytes - partition.nbytes
 
     @property
     def full(self) -> bool:
         """Whether more evidence would make the certificate too large to check."""
-        return self.room <= 0
+        return self._bytes_left <= 0
 
     def start(self) -> Bounds:
-        if self.plan.at_once:
-            for first in range(self.count):
-                self.blocks[first] = _Block(1, *self.plan.at_once(self._points(first, 1), self.result.k))
+        """Give each smallest block the bound that takes no time, if the plan has one."""
+        if self.plan.at_once is None:
+            return
+        for first in range(self.count):
+            problem = self._block(first, 1)
+            bound = self.plan.at_once(problem)
+            check_bound(trusted(bound.value, problem), self._costs[first])
+            self._in_use[first] = _BlockBound(bound.value, bound.evidence())
+            yield NO_BOUND
+        yield self._total(estimate=None)
+
+    def run_pass(self, span: int, seconds: float, longest: float) -> Generator[Bound, None, bool]:
+        """Prove every block of this span, each in at most `longest`. Returns whether more time would prove more."""
+        # In random order, so that those done are a fair sample for an estimate.
+        order = np.random.default_rng(span).permutation(np.arange(0, self.count, span))
+        this = _Pass(span, self.time.spent + seconds, longest, order.tolist())
+        for _ in throttled(self._steps(this), budgets.SUM_PER_BLOCK * self.count, key=no_news):
+            if this.done > 1 and this.cost_done > 0:
+                yield self._total(estimate=this.value_done / this.cost_done * self._costs.sum())
+            else:
                 yield NO_BOUND
-            yield self._bound(None)
+        yield self._total(estimate=0.0)  # which withdraws the earlier estimates
+        return this.hurried
 
-    def run(self, span: int, budget: float, longest: float) -> Bounds:
-        """One pass over blocks of this span, in random order: those done are a fair sample for an estimate."""
-        waiting = np.random.default_rng(span).permutation(np.arange(0, self.count, span)).tolist()
-        rows, end = len(self.deal) * span / self.count, self.clock + budget
-        aim = max(self.gap / 2, 0.02 * self.result.k / rows)  # closer than this, the split itself loses far more
-        running: dict[Task, int] = {}
-        failures, done, proven, of_cost = np.zeros(self.count), 0, 0.0, 0.0
-        self.hurried, shown, before = False, self.clock, time.monotonic()
-        while (waiting or running) and not self.full:
-            hands = self.workers.count()
-            each = (end - self.clock) * hands / (len(waiting) + len(running))
-            each = min(max(each, self.plan.pace(rows) / 2), longest)
-            # Short blocks queue one deep, so that no worker waits for the next.
-            while waiting and len(running) < hands * (2 if each < 1 else 1):
-                block = (self._points(waiting[-1], span), self.result.sites, self.result.objective)
-                running[self.workers.submit(_prove_block, self.plan.method, *block, aim, each)] = waiting.pop()
-            self.workers.advance(list(running))
-            for task in [task for task in running if task.done()]:
-                first = running.pop(task)
-                try:
-                    value, evidence, hurried = task.result(_FETCH)
-                except Exception as error:  # a lost worker, in any of the ways that loky and Dask report one
-                    failures[first] += 1
-                    if failures[first] >= _TRIES:
-                        raise InputError(f"The workers could not prove a block: {error!r}.") from error
-                    waiting.append(first)
-                    continue
-                self.hurried |= hurried and each < longest
-                proven += self._accept(first, _Block(span, value, evidence))
-                done, of_cost = done + 1, of_cost + self.costs[first : first + span].sum()
-            self.clock, before = self.clock + min(time.monotonic() - before, 0.5), time.monotonic()  # not a pause
-            if self.clock > shown + self.count * 2e-5 and done > 1 and of_cost:
-                self.latest, shown = self._bound(proven / of_cost * self.costs.sum()), self.clock
-            yield self.latest
-        self.latest = self._bound(0.0)
-        yield self.latest
+    def _steps(self, this: _Pass) -> Iterator[None]:
+        while (this.waiting or this.running) and not self.full:
+            with self.time.charging(at_most=budgets.LONGEST_PAUSE):
+                seconds = self._hand_out(this)
+                self.executor.advance(list(this.running))
+                for task in [task for task in this.running if task.done()]:
+                    self._collect(this, task, could_have_longer=seconds < this.longest)
+                yield
 
-    def _points(self, first: int, span: int) -> Array:
-        """In the order of the rows, as the checker takes them."""
-        return self.result.X[np.sort(self.order[self.starts[first] : self.starts[first + span]])]
+    def _hand_out(self, this: _Pass) -> float:
+        """Keep the workers busy. Returns the seconds that a block gets now."""
+        cores = self.executor.count()
+        rows = len(self.partition) * this.span / self.count
+        fair_share = (this.ends_at - self.time.spent) * cores / (len(this.waiting) + len(this.running))
+        seconds = min(max(fair_share, self.plan.pace(rows) / 2), this.longest)
+        gap = max(self.gap / 2, _SPLIT_LOSS * self.result.k / rows)
+        most_running = 2 * cores if seconds < budgets.SHORT_BLOCK else cores
+        while this.waiting and len(this.running) < most_running:
+            first = this.waiting.pop()
+            problem = self._block(first, this.span)
+            task = self.executor.submit(_prove_block, self.plan.method, problem, self.result.sites, gap, seconds)
+            this.running[task] = first
+        return seconds
 
-    def _accept(self, first: int, block: _Block) -> float:
-        """Use `block` if it beats its parts. Returns what is then proven for its rows."""
-        parts = [at for at in range(first, first + block.span) if at in self.blocks]
-        before = math.fsum(self.blocks[at].value for at in parts)
-        if block.value > before:
-            self.room += sum(_bytes(self.blocks.pop(at).evidence) for at in parts) - _bytes(block.evidence)
-            self.blocks[first] = block
-        return max(before, block.value)
+    def _collect(self, this: _Pass, task: Task, could_have_longer: bool) -> None:
+        """Take a finished task's bound, or queue its block again if its worker was lost."""
+        first = this.running.pop(task)
+        try:
+            proven = task.result(_FETCH)
+        except FalseBound:
+            raise
+        except Exception as error:  # a lost worker, in any of the ways that loky and Dask report one
+            this.failures[first] += 1
+            if this.failures[first] >= _TRIES:
+                raise InputError(f"The workers could not prove a block: {error!r}.") from error
+            this.waiting.append(first)
+            return
+        this.hurried |= proven.hurried and could_have_longer
+        this.done += 1
+        this.cost_done += self._costs[first : first + this.span].sum()
+        this.value_done += self._use_if_better(first, this.span, proven)
 
-    def _bound(self, estimate: float | None) -> Bound:
-        value = math.fsum(block.value for block in self.blocks.values())
-        evidence = partial(_evidence, self.deal, dict(self.blocks))
-        return Bound(value, "blocks of rows, each with its own bound", evidence, estimate=estimate)
+    def _block(self, first: int, span: int) -> Problem:
+        """With its rows in their own order, as the checker takes them."""
+        rows = np.sort(self._rows[self._starts[first] : self._starts[first + span]])
+        return self.result.problem.subset(rows).with_free_sites()
+
+    def _use_if_better(self, first: int, span: int, proven: _BlockBound) -> float:
+        """Replace a block's parts if it beats them. Returns what is then proven for its rows."""
+        parts = [part for part in range(first, first + span) if part in self._in_use]
+        before = math.fsum(self._in_use[part].value for part in parts)
+        if proven.value <= before:
+            return before
+        for part in parts:
+            self._bytes_left += _bytes(self._in_use.pop(part).evidence)
+        self._bytes_left -= _bytes(proven.evidence)
+        self._in_use[first] = proven
+        return proven.value
+
+    def _total(self, estimate: float | None) -> Bound:
+        value = math.fsum(proven.value for proven in self._in_use.values())
+        evidence = partial(_evidence, self.partition, self.count, dict(self._in_use))
+        return Bound(value, "blocks of rows, each with its own bound", evidence, estimate)
 
 
 def _bytes(evidence: Evidence) -> int:
-    return 500 + sum(array.nbytes for array in evidence.arrays.values()) + sum(map(_bytes, evidence.parts))
+    own = _BYTES_PER_PART + sum(array.nbytes for array in evidence.arrays.values())
+    return own + sum(map(_bytes, evidence.parts))
 
 
-def _evidence(deal: Ints, blocks: dict[int, _Block]) -> Evidence:
-    ordered = [blocks[first] for first in sorted(blocks)]
-    numbers = np.repeat(np.arange(len(ordered), dtype=deal.dtype), [block.span for block in ordered])
-    return Evidence("blocks", {"blocks": numbers[deal]}, [block.evidence for block in ordered])
+def _evidence(partition: Ints, count: int, in_use: dict[int, _BlockBound]) -> Evidence:
+    firsts = sorted(in_use)
+    spans = np.diff([*firsts, count])
+    numbers = np.repeat(np.arange(len(firsts), dtype=partition.dtype), spans)
+    return Evidence("blocks", {"blocks": numbers[partition]}, [in_use[first].evidence for first in firsts])

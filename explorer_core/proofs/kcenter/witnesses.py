@@ -1,7 +1,6 @@
 """Bounds for k-center at any n, from a few witnesses."""
 
 from collections.abc import Generator
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -12,7 +11,7 @@ from explorer_core.checker import witnesses
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Evidence
 from explorer_core.checker.kinds import supported
 from explorer_core.errors import InputError
-from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.pausing import Work, repeating
@@ -22,23 +21,22 @@ from explorer_core.solvers.seeding import farthest_first
 _QUICK_TO_POLISH = 20_000  # numbers
 
 
-def bounds(result: Clustering, gap: float) -> Bounds:
+def bounds(incumbent: Incumbent, gap: float) -> Bounds:
     """At least half the optimum at once, then ever larger radii that no k balls can cover the witnesses with."""
-    X, best = result.X, result
+    result = incumbent.best
+    X = result.X
     problem = result.problem
     rows = yield from repeating(NO_BOUND, _far_apart(X, int(result.distances.argmax()), result.k + 1))
     evidence = partial(Evidence, "apart", {"rows": rows})
     latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
     yield latest
-    for cover in narrowing(result.problem, result.sites, gap, hopeful=X.size <= _QUICK_TO_POLISH):
-        if cover.cost < best.cost * (1 - 1e-9):
-            best = best.moved_to(cover.sites)
-            latest = replace(latest, best=best)
+    for cover in narrowing(problem, result.sites, gap, hopeful=X.size <= _QUICK_TO_POLISH):
+        incumbent.offer(cover.sites, cover.cost)
         if cover.lower > latest.value:
             evidence = partial(Evidence, "uncovered", {"rows": cover.witnesses, "radius": np.array(cover.lower)})
             if not (yield from _checks(problem, evidence(), latest)):
                 return
-            latest = Bound(cover.lower, "witnesses that cannot be covered", evidence, latest.best)
+            latest = Bound(cover.lower, "witnesses that cannot be covered", evidence)
         yield latest
 
 

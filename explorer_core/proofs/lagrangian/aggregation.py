@@ -1,10 +1,13 @@
-"""Fewer columns and fewer points to stand for large data: its principal axes, and ever finer cells."""
+"""Fewer columns and fewer points to stand for large data: its principal axes, and ever finer coresets."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.projection import sample_rows
+from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.pausing import Work
 
 _SAMPLE_CELLS = 500_000
@@ -28,20 +31,30 @@ def project(X: Array, axes: Array) -> Array:
     return (X - X.mean(axis=0)) @ axes
 
 
-def refined(points: Array, labels: Ints, count: int) -> Work[tuple[Ints, Ints]]:
-    """Cut the cells of `points` (n, q) with the most scatter in two, until there are `count` or none can be cut.
+def projected_cost(result: Clustering, axes: Array) -> float:
+    """About the most that a bound on these axes can reach."""
+    projected = replace(result.problem, X=project(result.X, axes))
+    return projected.cost((result.sites - result.X.mean(axis=0)) @ axes)
 
-    Returns the new labels, and for each new cell the old one that it came from.
+
+def refined(points: Array, labels: Ints, count: int) -> Work[tuple[Ints, Ints]]:
+    """Cut the groups of `points` (n, q) with the most scatter in two, until there are `count` or none can be cut.
+
+    Returns the new labels, and for each new group the old one that it came from.
     """
-    columns, labels = np.ascontiguousarray(points.T), labels.copy()
+    columns = np.ascontiguousarray(points.T)
+    labels = labels.copy()
     parents = np.arange(labels.max() + 1)
     while (m := len(parents)) < count:
-        sizes, means, scatter = np.bincount(labels), [], []
+        sizes = np.bincount(labels)
+        means = []
+        scatter = []
         for column in columns:
             means.append(np.bincount(labels, column) / sizes)
             scatter.append(np.bincount(labels, (column - means[-1][labels]) ** 2))
             yield
-        side, widest = np.argmax(scatter, axis=0), np.max(scatter, axis=0)
+        side = np.argmax(scatter, axis=0)
+        widest = np.max(scatter, axis=0)
         beyond = points[np.arange(len(points)), side[labels]] > np.array(means)[side, np.arange(m)][labels]
         moved = np.bincount(labels, beyond)
         widest[(moved == 0) | (moved == sizes)] = 0
@@ -50,6 +63,7 @@ def refined(points: Array, labels: Ints, count: int) -> Work[tuple[Ints, Ints]]:
             break
         child = np.arange(m)
         child[cut] = m + np.arange(len(cut))
-        labels, parents = np.where(beyond, child[labels], labels), np.concatenate([parents, parents[cut]])
+        labels = np.where(beyond, child[labels], labels)
+        parents = np.concatenate([parents, parents[cut]])
         yield
     return labels, parents

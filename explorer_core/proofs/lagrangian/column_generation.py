@@ -1,7 +1,7 @@
-"""Bounds for means and median with free sites, in a few dimensions and at any n: prices, checked over boxes.
+"""Bounds for means and median with free sites, in a few dimensions and at any n: Lagrangian relaxation.
 
-Sites join a pool as the search over boxes finds them. Many rows are summed up in cells, which get finer as the gap
-closes; many columns are projected on a few axes.
+Sites join the master problem by column generation, priced by spatial branch and bound. Many rows are summed up in a
+coreset of weighted means, which gets finer as the gap closes; many columns are projected on a few axes.
 """
 
 from collections.abc import Iterator
@@ -14,134 +14,189 @@ from explorer_core.checker import boxes
 from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
 from explorer_core.checker.lagrangian import Path, allowed, costs, restricted
-from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.objectives import MEANS
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
+from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.lagrangian.aggregation import project, refined
-from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, Leaf, PriceTree
+from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.lagrangian.dual_ascent import (
-    Pool,
+    Master,
     ascend,
+    diverse_columns,
+    first_master,
+    master_size,
     most_points,
-    opening,
-    pool_size,
-    scattered,
     stalled,
 )
-from explorer_core.proofs.lagrangian.pricing import search
-from explorer_core.runtime.pausing import Work
+from explorer_core.proofs.lagrangian.pricing import Priced, price
+from explorer_core.runtime.pausing import Work, pausing_to_last
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.swaps import swapping
 
-_MAX_CELLS = 100_000
-_FINER = 4  # times as many cells from one level to the next
+# Tuned on benchmarks/other_proofs.py and blocks.py.
+_FIRST_CORESET = 250  # points, and...
+_FIRST_CORESET_PER_SITE = 30  # ...this many more for each site
+_LARGEST_CORESET = 100_000
+_FINER = 4  # times as many points from one coreset to the next
+_FIRST_BOXES = 2_000  # for pricing, doubled every round: early multipliers are not worth a close look
+_MINOR = 0.3  # an error under this share of another is not worth more work
+_SLACK_OF_GAP = 0.1  # the share of the open gap that pricing may always leave unexplored
+_MOSTLY_HIDDEN = 0.8  # if the projection hides this share of the gap, no split can close it
+_PROMISING = 1 + 2e-3  # times the incumbent's cost: sites picked from the master problem are polished below this
 
 
-def bounds(result: Clustering, gap: float, axes: Array, alone: bool = True) -> Bounds:
+def bounds(incumbent: Incumbent, gap: float, axes: Array, alone: bool = True) -> Bounds:
     """Rising bounds from the points' projection on `axes` (d, q), until `gap` is reached or nothing more can be done.
 
-    They hold for sites on rows too. A block is not `alone`: it does not branch, and its check may only take the work
-    that its own bytes allow.
+    A block is not `alone`: it does not branch, and its check may only take the work that its own bytes allow.
     """
-    yield from _FreeSites(result, gap, axes, alone).bounds()
+    yield from _FreeSites(incumbent, gap, axes, alone).bounds()
 
 
-class _FreeSites(PriceTree):
-    """The pool's sites are places on the axes, and its points the means of `cells`."""
+def quick_axes(problem: Problem) -> int:
+    """The most axes on which this is the best method for many rows. For means, the SDP overtakes it one sooner."""
+    return budgets.FEW_AXES - 1 if problem.objective == MEANS else budgets.FEW_AXES
+
+
+class _FreeSites(LagrangianTree):
+    """The master problem's sites are places on the axes, and its points those of the `coreset`."""
 
     kind = "boxes"
-    cells: Aggregates
+    coreset: Aggregates
 
-    def __init__(self, result: Clustering, gap: float, axes: Array, alone: bool) -> None:
-        super().__init__(result, gap)
-        self.axes, self.alone, self.origin = axes, alone, self.X.mean(axis=0)
-        self.method = ("prices" if axes.shape[0] == axes.shape[1] else "projected prices") + " over boxes"
-        self.work = (alone * WORK + WORK_PER_BYTE * self.X.nbytes) / 2
-        self.tried = np.inf
+    def __init__(self, incumbent: Incumbent, gap: float, axes: Array, alone: bool) -> None:
+        super().__init__(incumbent, gap)
+        self.axes = axes
+        self.alone = alone
+        self.origin = self.X.mean(axis=0)
+        self.projected = axes.shape[0] > axes.shape[1]
+        self.method = "projected Lagrangian relaxation" if self.projected else "Lagrangian relaxation"
+        allowance = WORK_PER_BYTE * self.X.nbytes
+        if alone:
+            allowance += WORK
+        self.check_work = allowance / 2  # the rest is a margin, as the checker's count is not quite this one
+        self.cheapest_polished = np.inf
 
     def run(self) -> Iterator[None]:
-        points, n = project(self.X, self.axes), len(self.X)
-        most = min(_MAX_CELLS, most_points(self.k))
-        labels: Ints = np.zeros(n, dtype=np.intp)
-        count, pool = min(250 + 30 * self.k, most), None
+        """Solve on ever finer coresets, each from the multipliers of the last. Only the rows themselves branch."""
+        n = len(self.X)
+        points = project(self.X, self.axes)
+        largest = min(_LARGEST_CORESET, most_points(self.k))
+        size = min(_FIRST_CORESET + _FIRST_CORESET_PER_SITE * self.k, largest)
+        groups: Ints = np.zeros(n, dtype=np.intp)
+        master = None
         while True:
-            exact = n <= min(2 * count, most)
-            labels, parents = (np.arange(n), labels) if exact else (yield from refined(points, labels, count))
-            self.cells = cells = aggregate(self.X, self.axes, None if exact else labels)
-            self.arrays = {"axes": self.axes} | ({} if exact else {"cells": labels.astype(np.min_scalar_type(count))})
-            yield
-            if pool is None:
-                sites = self._own_sites()
-                pool = opening(sites, costs(cells.means, sites, self.power), cells.counts)
+            exact = n <= min(2 * size, largest)  # a coreset that does not halve the rows saves too little
+            if exact:
+                parents = groups
+                self.coreset = aggregate(self.X, self.axes, None)
+                self.arrays = {"axes": self.axes}
             else:
-                pool = replace(pool, prices=pool.prices[parents])
-            pool = yield from self.grow(pool, MAX_LEAVES if exact and self.alone else 1)
-            if pool is None or exact or count == most:
+                groups, parents = yield from refined(points, groups, size)
+                self.coreset = aggregate(self.X, self.axes, groups)
+                self.arrays = {"axes": self.axes, "cells": groups.astype(np.min_scalar_type(size))}
+            yield
+            if master is None:
+                sites = self._incumbent_sites()
+                master = first_master(sites, self._costs(sites, ()), self.coreset.counts)
+            else:
+                master = replace(master, multipliers=master.multipliers[parents])
+            master = yield from self.grow(master, MAX_LEAVES if exact and self.alone else 1)
+            if master is None or exact or size == largest:
                 return
-            count = min(count * _FINER, most)
+            size = min(size * _FINER, largest)
 
-    def tighten(self, leaf: Leaf, pool: Pool) -> Work[Pool | None]:
-        """Goes on until what is left of the gap is owed to the cells, the projection or the relaxation."""
-        k, cells, counts, size = self.k, self.cells, self.cells.counts, pool_size(len(self.cells.counts), self.k)
-        pool = pool.keeping(allowed(cells.means, pool.sites, self.power, leaf.path))
-        pool = replace(pool, costs=self._costs(pool.sites, leaf.path))
-        most, had = self._boxes_left(leaf), len(leaf.arrays.get("splits", ()))
-        gaps = [relative_gap(self.best.cost, leaf.bound)]
-        behind = 0.0  # the share of the cost by which the prices are short of the best prices for these cells
+    def tighten(self, leaf: LagrangianLeaf, master: Master) -> Work[Master | None]:
+        """Price, add columns and ascend, until the gap left is owed to the coreset, the axes or the relaxation."""
+        counts = self.coreset.counts
+        master = master.keeping(self._allowed(master.sites, leaf.path))
+        master = replace(master, costs=self._costs(master.sites, leaf.path))
+        most_boxes = self._boxes_left(leaf)
+        first_boxes = _FIRST_BOXES + len(leaf.arrays.get("splits", ()))
+        # Gaps, the shortfall and the slack are all shares of the incumbent's cost.
+        gaps = [self.incumbent.gap(leaf.bound)]
+        shortfall = 0.0  # of the multipliers, against the best multipliers for this master problem
         while True:
-            cost, known = self.best.cost, pool.savings(counts).max(initial=0)
-            slack = max(0.3 * self.gap, 0.3 * behind, 0.1 * gaps[-1])
-            room = min(most, (2_000 + had) * 2 ** len(gaps))
-            found = yield from search(cells, self.power, pool.prices, leaf.path, known, slack * cost / k, room)
-            value = boxes.value(cells, self.power, pool.prices, -found.ceiling, k)
-            self.record(leaf, value, prices=pool.prices, splits=found.splits)
+            cost = self.incumbent.cost
+            slack = max(_MINOR * self.gap, _MINOR * shortfall, _SLACK_OF_GAP * gaps[-1])
+            boxes_now = min(most_boxes, first_boxes * 2 ** len(gaps))
+            priced = yield from self._price(leaf, master, slack * cost, boxes_now)
             gaps.append(relative_gap(cost, leaf.bound))
-            sites = found.sites[scattered(found.sites, found.saved, size)]
-            sites = sites[allowed(cells.means, sites, self.power, leaf.path)]
-            pool = pool.pruned(counts, size).adding(sites, self._costs(sites, leaf.path))
-            if self.enough(max(leaf.bound, self.latest.value)) or not len(pool.sites):
+            master = self._with_columns(master, priced, leaf.path)
+            if self.enough(max(leaf.bound, self.latest.value)) or not len(master.sites):
                 return None
-            # A split takes shares from the pool, and until one round has made them up its cost says nothing.
-            relaxed = min(pool.relaxed_cost(counts), cost) if not leaf.path or len(gaps) > 2 else cost
-            behind = max((relaxed - counts @ pool.prices + k * pool.savings(counts).max()) / cost, 1e-9)
-            out_of_boxes = not found.complete and room == most
-            ended = stalled(gaps) or (behind + slack < 0.3 * gaps[-1] and (found.complete or out_of_boxes))
-            if ended or len(gaps) % 4 == 0:
-                yield from self._round(pool)
-            if ended and self.best.cost == cost:
-                hidden = relative_gap(cost, cells.in_data(self._own_cost(), self.power))
-                return (
-                    None if out_of_boxes or (len(self.axes) > self.axes.shape[1] and hidden > 0.8 * gaps[-1]) else pool
-                )
-            if relaxed > 0:
-                pool = yield from ascend(pool, counts, k, relaxed, max(behind, 0.3 * slack))
 
-    def _boxes_left(self, leaf: Leaf) -> int:
+            # A split closes some sites, and until one round has opened others the relaxed cost says nothing.
+            just_split = bool(leaf.path) and len(gaps) <= 2
+            relaxed = cost if just_split else min(master.relaxed_cost(counts), cost)
+            master_bound = counts @ master.multipliers + self.k * master.reduced_costs(counts).min()
+            shortfall = max((relaxed - master_bound) / cost, 1e-9)
+            out_of_boxes = not priced.complete and boxes_now == most_boxes
+            converged = shortfall + slack < _MINOR * gaps[-1] and (priced.complete or out_of_boxes)
+            ended = converged or stalled(gaps)
+
+            if ended or len(gaps) % ROUND_EVERY == 0:
+                yield from self._round(master)
+            if ended and self.incumbent.cost == cost:
+                hopeless = out_of_boxes or self._hidden_by_projection() > _MOSTLY_HIDDEN * gaps[-1]
+                return None if hopeless else master
+            if relaxed > 0:
+                master = yield from ascend(master, counts, self.k, relaxed, max(shortfall, _MINOR * slack))
+
+    def _price(self, leaf: LagrangianLeaf, master: Master, slack: float, most_boxes: int) -> Work[Priced]:
+        """Bound the least reduced cost, and record the bound that follows, which may lose `slack` to the search."""
+        multipliers = master.multipliers
+        known = master.reduced_costs(self.coreset.counts).min(initial=0)
+        priced = yield from price(self.coreset, self.power, multipliers, leaf.path, known, slack / self.k, most_boxes)
+        value = boxes.value(self.coreset, self.power, multipliers, priced.floor, self.k)
+        self.record(leaf, value, prices=multipliers, splits=priced.splits)
+        return priced
+
+    def _with_columns(self, master: Master, priced: Priced, path: Path) -> Master:
+        counts = self.coreset.counts
+        size = master_size(len(counts), self.k)
+        sites = priced.sites[diverse_columns(priced.sites, priced.reduced, size)]
+        sites = sites[self._allowed(sites, path)]
+        return master.pruned(counts, size).adding(sites, self._costs(sites, path))
+
+    def _boxes_left(self, leaf: LagrangianLeaf) -> int:
         """What this leaf may use, so that the whole tree can still be checked when its children have as many."""
         others = sum(len(other.arrays["splits"]) for other in self.leaves if other is not leaf)
-        left = self.work / boxes.work_per_box(self.cells) - others
+        left = self.check_work / boxes.work_per_box(self.coreset) - others
         return int(min(boxes.MAX_BOXES, left / 2 if self.alone else left))
 
+    def _allowed(self, sites: Array, path: Path) -> Ints:
+        return allowed(self.coreset.means, sites, self.power, path)
+
     def _costs(self, sites: Array, path: Path) -> Array:
-        return restricted(costs(self.cells.means, sites, self.power), path)
+        return restricted(costs(self.coreset.means, sites, self.power), path)
 
-    def _own_sites(self) -> Array:
-        return (self.best.sites - self.origin) @ self.axes
+    def _incumbent_sites(self) -> Array:
+        return (self.incumbent.best.sites - self.origin) @ self.axes
 
-    def _own_cost(self) -> float:
-        """That of the best clustering, as the cells see it."""
-        return float(nearest(self.cells.means, self._own_sites())[1] ** (self.power / 2) @ self.cells.counts)
+    def _incumbent_cost(self) -> float:
+        """As the coreset sees it."""
+        _, squared = nearest(self.coreset.means, self._incumbent_sites())
+        return float(squared ** (self.power / 2) @ self.coreset.counts)
 
-    def _round(self, pool: Pool) -> Iterator[None]:
-        """Look for a cheaper clustering, from the sites with the largest shares."""
-        if self.best.on_rows or len(pool.sites) < self.k:
+    def _hidden_by_projection(self) -> float:
+        """The share of the incumbent's cost that the axes do not show."""
+        if not self.projected:
+            return 0.0
+        return self.incumbent.gap(self.coreset.in_data(self._incumbent_cost(), self.power))
+
+    def _round(self, master: Master) -> Iterator[None]:
+        """Look for a cheaper clustering, from the sites that are most open."""
+        if len(master.sites) < self.k:
             return
-        table = self._costs(pool.sites, ()) * self.cells.counts
-        for chosen, total in swapping(table, np.argsort(-pool.shares)[: self.k]):  # noqa: B007
-            yield
-        if total < min(self._own_cost() * (1 + 2e-3), self.tried):
-            self.tried, sites = total, self.origin + pool.sites[chosen] @ self.axes.T
-            for step in rounds(self.best.problem, sites):  # noqa: B007
-                yield
-            self.offer(step.sites, step.cost)
+        table = self._costs(master.sites, ()) * self.coreset.counts
+        chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(self.k)))
+        if cost < min(self._incumbent_cost() * _PROMISING, self.cheapest_polished):
+            self.cheapest_polished = cost
+            sites = self.origin + master.sites[chosen] @ self.axes.T
+            step = yield from pausing_to_last(rounds(self.incumbent.problem, sites))
+            self.incumbent.offer(step.sites, step.cost)

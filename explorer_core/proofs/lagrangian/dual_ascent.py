@@ -1,8 +1,8 @@
-"""Raise the prices' bound over a pool of candidate sites, by the method of multipliers.
+"""Raise the Lagrangian bound over a few candidate sites, by the method of multipliers.
 
-The bound Σλ − k · (largest saving) is the dual of a linear programme that opens a *share* of each site, k in all.
-Subgradient steps stall on it. Here the maximum over sites and the kink in each saving are both rounded off, L-BFGS
-climbs the smooth function, and the shares move to where it ended. The rounding shrinks with the gap.
+The bound Σλ + k · (least reduced cost) is the dual of a linear programme that opens a fraction of each site, k in all.
+Subgradient steps stall on it. Here the minimum over sites and the kink in each reduced cost are both smoothed, L-BFGS
+climbs the smooth function, and the openings move to where it ended. The smoothing shrinks with the gap.
 """
 
 from dataclasses import dataclass, replace
@@ -14,121 +14,148 @@ from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.distances import nearest
-from explorer_core.proofs.lagrangian.lbfgs import descend
-from explorer_core.runtime.pausing import Work
+from explorer_core.proofs.lagrangian import lbfgs
+from explorer_core.runtime.pausing import Work, pausing_to_last
 
-_EVALUATIONS = 30
-_PATIENCE = 10
-_POOL_CELLS = 4_000_000  # sites × points: one evaluation takes about 10 ms
+# Tuned on benchmarks/other_proofs.py.
+_EVALUATIONS = 30  # in a round: after that, new columns gain more than further steps
+_PATIENCE = 10  # rounds, which must leave no more than...
+_STALLED = 0.9  # ...this share of the gap
+_TABLE_SIZE = 4_000_000  # sites × points: one evaluation takes about 10 ms
+_WIDEST_GAP = 0.1  # a wider one is smoothed no more than this
+_FLOAT32_GAP = 2e-5  # below this the steps need float64
+_KINK_WIDTH = 0.7  # times √gap, in mean costs of a point: what this smoothing loses is then a part of the gap
+_SOFTNESS = 3  # times the gap in a cluster's cost: the reduced cost that moves a site from closed to open
+_TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a point's mean cost
+_PENALTY = 5  # on the square of any further rise
+_SHORTLIST = 30  # times the number of columns wanted: the sites among which they are spread
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
-    """p candidate sites, as places or row numbers; the points' costs at them (p, n); shares (p,); prices (n,)."""
+class Master:
+    """The restricted master problem: p candidate sites, as places or row numbers, and the points' costs there (p, n).
+
+    `openings` (p,) are fractional and sum to k. `multipliers` (n,) are the Lagrange multipliers of the points.
+    """
 
     sites: NDArray[Any]
     costs: Array
-    shares: Array
-    prices: Array
+    openings: Array
+    multipliers: Array
 
-    def savings(self, counts: Array) -> Array:
-        return np.maximum(self.prices - self.costs, 0) @ counts
+    def reduced_costs(self, counts: Array) -> Array:
+        """Σ min(0, cost − λ) for each site, where each point stands for `counts` (n,) rows."""
+        return np.minimum(self.costs - self.multipliers, 0) @ counts
 
-    def keeping(self, which: Ints) -> "Pool":
-        return Pool(self.sites[which], self.costs[which], self.shares[which], self.prices)
+    def keeping(self, which: Ints) -> "Master":
+        return Master(self.sites[which], self.costs[which], self.openings[which], self.multipliers)
 
-    def adding(self, sites: NDArray[Any], costs: Array) -> "Pool":
-        shares = np.concatenate([self.shares, np.zeros(len(sites))])
-        return Pool(np.concatenate([self.sites, sites]), np.vstack([self.costs, costs]), shares, self.prices)
+    def adding(self, sites: NDArray[Any], costs: Array) -> "Master":
+        openings = np.concatenate([self.openings, np.zeros(len(sites))])
+        return Master(np.concatenate([self.sites, sites]), np.vstack([self.costs, costs]), openings, self.multipliers)
 
-    def pruned(self, counts: Array, size: int) -> "Pool":
-        """The sites with a share, and after them those that save most."""
-        order = np.lexsort((-self.savings(counts), -self.shares))
+    def pruned(self, counts: Array, size: int) -> "Master":
+        """The sites that are partly open, and after them those of least reduced cost."""
+        order = np.lexsort((self.reduced_costs(counts), -self.openings))
         return self.keeping(order[:size])
 
+    def most_open(self, k: int) -> Ints:
+        return np.argsort(-self.openings)[:k]
+
     def service(self) -> tuple[Array, Array]:
-        """For each point, its costs at the sites with a share in rising order, and the shares' running sum to 1."""
-        used = np.flatnonzero(self.shares)
+        """For each point, its costs at the partly open sites in rising order, and the openings' running sum to 1."""
+        used = np.flatnonzero(self.openings)
         order = self.costs[used].argsort(axis=0)
-        filled = np.minimum(self.shares[used][order].cumsum(axis=0), 1)
+        filled = np.minimum(self.openings[used][order].cumsum(axis=0), 1)
         return np.take_along_axis(self.costs[used], order, axis=0), filled
 
     def relaxed_cost(self, counts: Array) -> float:
-        """The cost when points may use shares of sites. No prices give a bound above it."""
+        """The cost when points may use fractions of sites. No multipliers give a bound above it."""
         costs, filled = self.service()
         taken = np.diff(filled, axis=0, prepend=0)
         served = float((np.where(taken > 1e-9, costs, 0) * taken).sum(axis=0) @ counts)
         return served if len(costs) else np.inf
 
 
-def pool_size(n: int, k: int) -> int:
+def master_size(n: int, k: int) -> int:
     """The number of sites to keep between rounds. A round may add as many again."""
-    return max(2 * k + 20, min(100 + 12 * k, _POOL_CELLS // (2 * n)))
+    return max(2 * k + 20, min(100 + 12 * k, _TABLE_SIZE // (2 * n)))
 
 
 def most_points(k: int) -> int:
-    """The most points for which a pool's costs stay under about 150 MB."""
-    return 5 * _POOL_CELLS // (4 * k + 40)
+    """The most points for which a master problem's costs stay under about 150 MB."""
+    return 5 * _TABLE_SIZE // (4 * k + 40)
 
 
-def opening(sites: NDArray[Any], costs: Array, counts: Array) -> Pool:
-    """A pool of a clustering's k sites, at prices under which they all save the same.
+def first_master(sites: NDArray[Any], costs: Array, counts: Array) -> Master:
+    """A clustering's k sites, with multipliers under which they all have the same reduced cost.
 
-    Prices that prove a clustering optimal lie between each point's cost at its own site and at the next nearest.
+    Multipliers that prove a clustering optimal lie between each point's cost at its own site and at the next nearest.
     """
-    own, first = costs.argmin(axis=0), costs.min(axis=0)
+    own = costs.argmin(axis=0)
+    first = costs.min(axis=0)
     second = np.partition(costs, 1, axis=0)[1] if len(sites) > 1 else np.full_like(first, 3 * first.max())
     room = np.minimum(second - first, first @ counts / counts)
     totals = np.bincount(own, room * counts)[own]
     least = totals[totals > 0].min(initial=first @ counts * 2)
-    prices = first + room * np.divide(least / 2, totals, out=np.zeros_like(totals), where=totals > 0)
-    return Pool(sites, costs, np.ones(len(sites)), prices)
+    multipliers = first + room * np.divide(least / 2, totals, out=np.zeros_like(totals), where=totals > 0)
+    return Master(sites, costs, np.ones(len(sites)), multipliers)
 
 
-def ascend(pool: Pool, counts: Array, k: int, cost: float, gap: float) -> Work[Pool]:
-    """One round. `cost` is about the optimum, and `gap` the share of it by which the prices fall short."""
-    n, gap = len(counts), min(gap, 0.1)
-    unit, weights = cost / counts.sum(), counts / counts.mean()
-    precision = np.float32 if gap > 2e-5 else np.float64
-    width, softness = 0.7 * gap**0.5, 3 * gap * n / k
-    table = np.minimum(pool.costs / (unit * width), 1e30).astype(precision)
-    light, root = weights.astype(precision), np.sqrt(weights)
-    start = pool.prices / unit
-    # The pool is only a few of the sites: a price that ran far ahead would be undercut by one of the others.
-    ceiling = 1.3 * start + 0.3
+def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Work[Master]:
+    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short."""
+    n = len(counts)
+    gap = min(gap, _WIDEST_GAP)
+    unit = cost / counts.sum()  # a point's mean cost
+    weights = counts / counts.mean()
+    width = _KINK_WIDTH * gap**0.5
+    softness = _SOFTNESS * gap * n / k
+    precision = np.float32 if gap > _FLOAT32_GAP else np.float64
+    table = np.minimum(master.costs / (unit * width), 1e30).astype(precision)  # finite in float32
+    table_weights = weights.astype(precision)
+    scale = np.sqrt(weights)  # of the variables, so that all have about the same curvature
+    start = master.multipliers / unit
+    # The master has only a few of the sites: a multiplier that ran far ahead would be undercut by one of the others.
+    trusted_up_to = (1 + _TRUST) * start + _TRUST
 
-    def market(prices: Array) -> tuple[Array, Array, Array]:
-        excess = (prices / width + 0.5).astype(precision) - table
+    def smoothed(multipliers: Array) -> tuple[Array, Array, Array]:
+        """The next openings (p,), the smoothed reduced costs (p,), and how far each site serves each point (p, n)."""
+        excess = (multipliers / width + 0.5).astype(precision) - table
         served = np.clip(excess, 0, 1)
         excess -= served / 2
         excess *= served
-        saved = (excess @ light).astype(float) * width
-        return _on_simplex(pool.shares + saved / softness, k), saved, served
+        reduced = -(excess @ table_weights).astype(float) * width
+        return _on_simplex(master.openings - reduced / softness, k), reduced, served
 
     def loss(scaled: Array) -> tuple[float, Array]:
-        prices = scaled / root
-        shares, saved, served = market(prices)
-        over, used = np.maximum(prices - ceiling, 0), np.flatnonzero(shares)
-        value = shares @ saved - softness / 2 * ((shares - pool.shares) ** 2).sum() + weights @ (5 * over**2 - prices)
-        return value, root * (shares[used].astype(served.dtype) @ served[used] - 1.0 + 10 * over)
+        """The smoothed bound, negated, and its gradient."""
+        multipliers = scaled / scale
+        openings, reduced, served = smoothed(multipliers)
+        over = np.maximum(multipliers - trusted_up_to, 0)
+        proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
+        value = -(openings @ reduced) - proximal + weights @ (_PENALTY * over**2 - multipliers)
+        used = np.flatnonzero(openings)
+        coverage = openings[used].astype(served.dtype) @ served[used]
+        return value, scale * (coverage - 1.0 + 2 * _PENALTY * over)
 
-    for scaled in islice(descend(loss, start * root, min(width, softness * k / n)), _EVALUATIONS):
-        prices = scaled / root
-        yield
-    return replace(pool, shares=market(prices)[0], prices=np.maximum(prices, 0) * unit)
+    steps = lbfgs.minimise(loss, start * scale, min(width, softness * k / n))
+    scaled = yield from pausing_to_last(islice(steps, _EVALUATIONS))
+    multipliers = scaled / scale
+    openings, _, _ = smoothed(multipliers)
+    return replace(master, openings=openings, multipliers=np.maximum(multipliers, 0) * unit)
 
 
 def stalled(gaps: list[float]) -> bool:
     """Whether the last rounds, after which these gaps were left, have closed next to nothing."""
-    return len(gaps) > _PATIENCE and gaps[-1] > 0.9 * gaps[-1 - _PATIENCE]
+    return len(gaps) > _PATIENCE and gaps[-1] > _STALLED * gaps[-1 - _PATIENCE]
 
 
-def scattered(sites: Array, saved: Array, size: int) -> Ints:
-    """Up to `size` of `sites`: the one that saves most in each of as many neighbourhoods."""
-    order = np.argsort(-saved)[: 30 * size]
+def diverse_columns(sites: Array, reduced: Array, size: int) -> Ints:
+    """Up to `size` of `sites`: the one of least reduced cost in each of as many neighbourhoods."""
+    order = np.argsort(reduced)[: _SHORTLIST * size]
     if len(order) <= size:
         return order
-    # Hubs are denser among the sites that save most.
+    # Hubs are denser among the sites of least reduced cost.
     hubs = order[np.unique((np.linspace(0, 1, size) ** 2 * (len(order) - 1)).astype(int))]
     return order[np.unique(nearest(sites[order], sites[hubs])[0], return_index=True)[1]]
 

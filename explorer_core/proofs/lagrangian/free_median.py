@@ -1,35 +1,61 @@
-"""Bounds for the free median that hold in any dimension."""
+"""Bounds for the median with free sites, in any dimension."""
 
 from dataclasses import replace
 from functools import partial
 
+from explorer_core.arrays import Array
+from explorer_core.checker.boxes import MAX_AXES
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import FREED, supported
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.lagrangian import p_median
+from explorer_core.proofs.budgets import FEW_AXES, WORTH_A_PROJECTION
+from explorer_core.proofs.lagrangian import column_generation, p_median
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
+from explorer_core.proofs.portfolio import checked
 from explorer_core.runtime.pausing import repeating
 from explorer_core.solvers.lloyd import rounds
 
 _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their sites
 
 
-def single(result: Clustering) -> Bounds:
-    """For k = 1, where the cost is convex."""
-    for sites in (result.sites, None):
-        if sites is None:
-            sites = (yield from repeating(NO_BOUND, rounds(result.problem.with_free_sites(), result.sites))).sites
-        evidence = partial(Evidence, "balance", {"site": sites[0]})
-        yield Bound(supported(result.problem, evidence()), "the balance of pulls on the site", evidence)
+def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
+    """Medoids where column generation is slow, then column generation on ever more axes. A block is not `alone`."""
+    X = incumbent.problem.X
+    d = X.shape[1]
+    if d > FEW_AXES or (d == FEW_AXES and alone):
+        yield from freed(incumbent.best)
+    axis_counts = (2, FEW_AXES, min(d, MAX_AXES)) if alone and d > FEW_AXES else (FEW_AXES,)
+    for count in axis_counts:
+        axes = principal_axes(X, count)
+        margin = WORTH_A_PROJECTION if count < d else 1
+        if projected_cost(incumbent.best, axes) > margin * incumbent.lower_bound:
+            yield from column_generation.bounds(incumbent, gap, axes, alone)
+
+
+def single(incumbent: Incumbent) -> Bounds:
+    """For k = 1, where the cost is convex: a bound at the incumbent's site, then one at the best site."""
+    problem = incumbent.problem
+    yield _balance(problem, incumbent.best.sites[0])
+    settled = yield from repeating(NO_BOUND, rounds(problem, incumbent.best.sites))
+    yield _balance(problem, settled.sites[0])
+
+
+def _balance(problem: Problem, site: Array) -> Bound:
+    evidence = partial(Evidence, "balance", {"site": site})
+    return Bound(supported(problem, evidence()), "the balance of pulls on the site", evidence)
 
 
 def freed(result: Clustering) -> Bounds:
     """The bound for medoids, less the most that free sites can gain on them."""
     on_rows = replace(result.problem, on_rows=True)
-    medoids = Clustering.at(on_rows, on_rows.nearest_allowed(result.sites))
-    for bound in p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False) if medoids.cost else ():
-        evidence = partial(_freed, bound)
-        yield replace(NO_BOUND, value=FREED * bound.value, method="prices on rows, divided by √2", evidence=evidence)
+    medoids = Incumbent(Clustering.at(on_rows, on_rows.nearest_allowed(result.sites)))
+    if medoids.cost == 0:
+        return
+    for bound in checked(p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False), medoids):
+        yield Bound(FREED * bound.value, "Lagrangian relaxation on rows, divided by √2", partial(_freed, bound))
 
 
 def _freed(bound: Bound) -> Evidence:

@@ -7,11 +7,11 @@ import numpy as np
 
 from explorer_core.arrays import Array
 
-_MEMORY = 10
-_HALVINGS = 12
+_MEMORY = 10  # pairs of a move and its change of gradient: the usual number
+_HALVINGS = 12  # of a step that does not descend, before rounding is blamed
 
 
-def descend(function: Callable[[Array], tuple[float, Array]], x: Array, step: float) -> Iterator[Array]:
+def minimise(function: Callable[[Array], tuple[float, Array]], x: Array, step: float) -> Iterator[Array]:
     """The lowest point so far of a smooth convex function (value, gradient), after each evaluation.
 
     `step` multiplies the first gradient. It ends when rounding hides any further descent.
@@ -36,11 +36,15 @@ def descend(function: Callable[[Array], tuple[float, Array]], x: Array, step: fl
             step = curvature / float(change @ change)
         else:  # flat so far: stride out
             step *= 4
-        x, value, gradient = x + direction, trial, trial_gradient
+        x = x + direction
+        value = trial
+        gradient = trial_gradient
 
 
 def _newton(gradient: Array, pairs: deque[tuple[Array, Array, float]], step: float) -> Array:
-    direction, weights = -gradient, []
+    """The two-loop recursion."""
+    direction = -gradient
+    weights = []
     for move, change, curvature in reversed(pairs):
         weights.append(move @ direction / curvature)
         direction -= weights[-1] * change

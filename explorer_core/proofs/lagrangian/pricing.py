@@ -1,4 +1,4 @@
-"""The most that any free site can save at given prices, by cutting the box around the points into smaller ones."""
+"""The pricing problem: the least reduced cost of any free site, by spatial branch and bound over boxes."""
 
 from dataclasses import dataclass
 
@@ -11,50 +11,57 @@ from explorer_core.checker.boxes import halves, reduced_cost_bounds
 from explorer_core.checker.lagrangian import Path
 from explorer_core.runtime.pausing import Work
 
-_MAX_DEPTH = 200
+_MAX_DEPTH = 200  # past this a box is too small for float64 to halve
 _KEPT = 6_000  # promising sites
+_BOXES_PER_CUT = 6  # held in reserve: a cut makes two boxes, and must leave some for the levels below
 
 
 @dataclass(frozen=True, eq=False)
-class Searched:
-    """No site saves more than `ceiling`, as the tree `splits` shows. `sites` (m, q) save about `saved` (m,).
+class Priced:
+    """No site's reduced cost is below `floor`, as the tree `splits` shows. `sites` (m, q) have about `reduced` (m,).
 
     It is `complete` unless it ran out of boxes.
     """
 
-    ceiling: float
+    floor: float
     splits: NDArray[np.bool_]
     sites: Array
-    saved: Array
+    reduced: Array
     complete: bool
 
 
-def search(
-    cells: Aggregates, power: float, prices: Array, path: Path, known: float, slack: float, most: int
-) -> Work[Searched]:
-    """Cut boxes, `most` in all, until none might save `slack` more than the best site met or the `known` saving."""
-    boxes, ceiling, complete = cells.box[None], 0.0, True
+def price(
+    coreset: Aggregates, power: float, multipliers: Array, path: Path, known: float, slack: float, most_boxes: int
+) -> Work[Priced]:
+    """Cut boxes until none might hold a reduced cost `slack` below the least met, or below the one `known`."""
+    boxes = coreset.box[None]
+    boxes_left = most_boxes
+    floor = 0.0
+    complete = True
     splits: list[NDArray[np.bool_]] = []
-    sites, saved = boxes[:0, 0], np.empty(0)
+    sites = boxes[:0, 0]
+    reduced = np.empty(0)
     while len(boxes):
         parts = []
-        for part in reduced_cost_bounds(cells, power, prices, boxes, path):
+        for part in reduced_cost_bounds(coreset, power, multipliers, boxes, path):
             parts.append(part)
             yield
-        highest, central = (-np.concatenate(column) for column in zip(*parts, strict=True))
-        known = max(known, central.max())
-        sites, saved = np.concatenate([sites, boxes.mean(axis=1)]), np.concatenate([saved, central])
-        if len(saved) > _KEPT:
-            kept = np.argpartition(-saved, _KEPT)[:_KEPT]
-            sites, saved = sites[kept], saved[kept]
-        # Once a box is left whole, nothing is gained by cutting lower ones.
-        cut = highest > max(known + slack, ceiling)
-        most -= len(boxes)
-        room = max(most, 0) // 6 if len(splits) < _MAX_DEPTH else 0
-        if cut.sum() > room:
-            cut &= highest > np.sort(highest)[-room - 1]
+        lowest, at_centres = (np.concatenate(column) for column in zip(*parts, strict=True))
+        known = min(known, at_centres.min())
+        sites = np.concatenate([sites, boxes.mean(axis=1)])
+        reduced = np.concatenate([reduced, at_centres])
+        if len(reduced) > _KEPT:
+            kept = np.argpartition(reduced, _KEPT)[:_KEPT]
+            sites = sites[kept]
+            reduced = reduced[kept]
+        # Once a box is left whole, nothing is gained by cutting those with a higher bound.
+        cut = lowest < min(known - slack, floor)
+        boxes_left -= len(boxes)
+        most_cuts = max(boxes_left, 0) // _BOXES_PER_CUT if len(splits) < _MAX_DEPTH else 0
+        if cut.sum() > most_cuts:
+            cut &= lowest < np.sort(lowest)[most_cuts]
             complete = False
-        ceiling = max(ceiling, highest[~cut].max(initial=0))
+        floor = min(floor, lowest[~cut].min(initial=0))
         splits.append(cut)
         boxes = halves(boxes[cut])
-    return Searched(float(ceiling), np.concatenate(splits), sites, saved, complete)
+    return Priced(float(floor), np.concatenate(splits), sites, reduced, complete)

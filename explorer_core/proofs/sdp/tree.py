@@ -8,7 +8,7 @@ import numpy as np
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.sdp_dual import Multipliers
 from explorer_core.checker.spectral import LEAF
-from explorer_core.relaxations.sdp.admm import Splitting
+from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.threads import run_in_thread
 
@@ -20,11 +20,11 @@ MAX_EVIDENCE = 2**26  # bytes, before compression
 
 
 @dataclass(eq=False)
-class Leaf:
+class SdpLeaf:
     """The partitions that follow `path`. `solver` is None once they need no more work; `gaps` has one a round."""
 
     path: Path
-    solver: Splitting | None
+    solver: Admm | None
     bound: float = 0.0
     multipliers: Multipliers | None = None
     gaps: list[float] = field(default_factory=list)
@@ -35,28 +35,28 @@ class Leaf:
         return sum(np.asarray(part).nbytes for part in vars(self.multipliers).values()) if self.multipliers else 0
 
 
-def has_room(leaves: Sequence[Leaf], parent: Leaf) -> bool:
+def has_room(leaves: Sequence[SdpLeaf], parent: SdpLeaf) -> bool:
     """Whether one more leaf like `parent` fits."""
     leaves = [*leaves, parent]
     memory = sum(leaf.solver.nbytes for leaf in leaves if leaf.solver)
     return len(leaves) <= MAX_LEAVES and memory <= MAX_MEMORY and sum(leaf.nbytes for leaf in leaves) <= MAX_EVIDENCE
 
 
-def split(leaf: Leaf, solver: Splitting) -> Work[list[Leaf]]:
+def split(leaf: SdpLeaf, solver: Admm) -> Work[list[SdpLeaf]]:
     """The leaf's two halves, which start from its state and its bound. None if no pair is in doubt."""
 
-    def halves() -> list[Leaf]:
+    def halves() -> list[SdpLeaf]:
         if (pair := _doubtful_pair(solver)) is None:
             return []
         return [
-            Leaf((*leaf.path, (*pair, apart)), solver.branch(*pair, not apart), leaf.bound, leaf.multipliers)
+            SdpLeaf((*leaf.path, (*pair, apart)), solver.branch(*pair, not apart), leaf.bound, leaf.multipliers)
             for apart in (False, True)
         ]
 
     return run_in_thread(halves, 10 * solver.step_work)
 
 
-def _doubtful_pair(solver: Splitting) -> tuple[int, int] | None:
+def _doubtful_pair(solver: Admm) -> tuple[int, int] | None:
     """The pair that Z is furthest from having either together or apart."""
     if solver.space.dimension < solver.k:  # the groups are the clusters
         return None

@@ -1,6 +1,5 @@
 """Nonnegative matrix factorisation as a relaxation of k-means, in three forms."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +14,7 @@ from explorer_core.relaxations.forms import compact
 from explorer_core.relaxations.nmf.constrained import constrained
 from explorer_core.relaxations.nmf.symmetric import of_gram, of_kernel
 from explorer_core.runtime.pausing import last
+from explorer_core.runtime.timing import no_news, throttled
 from explorer_core.solvers.fit import cluster
 
 FORMS = {"gram": of_gram, "kernel": of_kernel, "constrained": constrained}
@@ -55,10 +55,13 @@ def factorising(X: Any, k: int, form: str = "gram", seed: int = 0) -> Iterator[F
     if form not in FORMS:
         raise InputError(f"The form must be one of {', '.join(FORMS)}, not {form!r}.")
     X = compact(X)
-    losses, due = [], 0.0
-    for U, loss in FORMS[form](X, k, np.random.default_rng(check_seed(seed))):
-        losses.append(loss)
-        if time.monotonic() > due:
-            yield Factored(X, k, form, U, np.array(losses))
-            due = time.monotonic() + _SECONDS_BETWEEN_STATES
-    yield Factored(X, k, form, U, np.array(losses))
+    steps = FORMS[form](X, k, np.random.default_rng(check_seed(seed)))
+    losses = []
+
+    def numbered_factors() -> Iterator[tuple[int, Array]]:
+        for U, loss in steps:
+            losses.append(loss)
+            yield len(losses), U
+
+    for count, U in throttled(numbered_factors(), _SECONDS_BETWEEN_STATES, key=no_news):
+        yield Factored(X, k, form, U, np.array(losses[:count]))

@@ -1,4 +1,4 @@
-"""Douglas–Rachford splitting for the Peng–Wei SDP, with cuts and with pairs held together or apart.
+"""ADMM, as Douglas–Rachford splitting, for the Peng–Wei SDP, with cuts and with pairs held together or apart.
 
 One n × n state T is projected in turn on {Z ≥ 0, cuts}, giving Y, and on the spectral set, giving Z. ρ(Y − T) is a
 multiplier at every step, so a valid bound is always one eigensolve away. The bound is in float64; the steps are in
@@ -16,20 +16,20 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker.sdp_dual import Multipliers, joined, pair_costs, spectral_bound
 from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
-from explorer_core.relaxations.sdp.eigenspace import LowRank, Space, nearest_low_rank, rayleigh_ritz
+from explorer_core.relaxations.sdp.eigenspace import LowRank, Subspace, nearest_low_rank, rayleigh_ritz
 from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.threads import BEAT, run_in_thread
 
 RHO = 4.0  # at first, times the largest scatter of a cluster along one direction: about what one more cluster is worth
 RHO_LEAST, RHO_MOST, RHO_MOST_WITH_CUTS = 0.03, 10, 1.5  # times the first: a high ρ raises the rank, and so do cuts
-RELAX = 1.8
+RELAX = 1.8  # over-relaxation: the step converges below 2
 SPARE = 4  # eigenvectors followed beyond Z's rank, so that it can grow; twice as many with cuts, which jolt it
 KEPT = 0.7  # of the highest rank under cuts: vectors that left Z stay close to coming back, and would do so unseen
 TRIES = 8  # a search for cuts finds up to twice as many for each point
 MAX_CUTS = 150  # a point
 
 
-class Splitting:
+class Admm:
     """The solver's state.
 
     Steps replace arrays and never overwrite them, T aside, so a copy and its original can go separate ways.
@@ -41,9 +41,14 @@ class Splitting:
 
     def __init__(self, distances: Array, start: Clustering) -> None:
         """`distances` are squared and condensed, as from pdist. `start` costs more than 0, and sets the unit."""
-        self.distances, self.n, self.k, self.unit = distances, len(start.X), start.k, start.cost
-        self.rng, self.steps, self._peak = np.random.default_rng(0), 0, 0
-        self.space = Space(np.arange(self.n))
+        self.distances = distances
+        self.n = len(start.X)
+        self.k = start.k
+        self.unit = start.cost
+        self.rng = np.random.default_rng(0)
+        self.steps = 0
+        self._peak = 0
+        self.space = Subspace(np.arange(self.n))
         self.zeros: Ints = np.empty(0, dtype=np.intp)
         self.bound = 0.0
         self.multipliers: Multipliers | None = None
@@ -55,7 +60,7 @@ class Splitting:
         self._use(np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32))
 
     @classmethod
-    def starting(cls, distances: Array, start: Clustering) -> Work["Splitting"]:
+    def starting(cls, distances: Array, start: Clustering) -> Work["Admm"]:
         return run_in_thread(partial(cls, distances, start), len(start.X) * (60 * len(start.X) + start.k**2))
 
     @property
@@ -63,17 +68,17 @@ class Splitting:
         """The memory that it shares with no copy, roughly."""
         return self.T.nbytes + self.Z.V.nbytes + 80 * len(self.y)
 
-    def branch(self, i: int, j: int, together: bool) -> "Splitting":
+    def branch(self, i: int, j: int, together: bool) -> "Admm":
         """A copy that looks only at the partitions with i < j together, or only at those with them apart."""
         child = copy(self)
         child.T, child.rng = self.T.copy(), self.rng.spawn(1)[0]
         if together:
-            child.space = Space(joined(self.space.groups, i, j))
+            child.space = Subspace(joined(self.space.groups, i, j))
             child.Z = LowRank(child.space.basis(self.Z.V), self.Z.values[: child.space.dimension])
         else:
             child.zeros = np.append(self.zeros, i * self.n + j)
             child._use(self.cuts.keys, self.y)
-        child.relent()
+        child.reset_penalty()
         return child
 
     def advance(self, steps: int) -> Work[None]:
@@ -137,7 +142,7 @@ class Splitting:
         most = RHO_MOST_WITH_CUTS if len(self.y) else RHO_MOST
         self._set_rho(min(max(self.rho * factor, RHO_LEAST * self._first_rho), most * self._first_rho))
 
-    def relent(self) -> None:
+    def reset_penalty(self) -> None:
         """Go back to the first ρ, which is low enough for new multipliers to grow quickly."""
         self._set_rho(self._first_rho)
 
@@ -200,8 +205,8 @@ def _whole(values: Array, step: float) -> Ints:
 def _first_state(costs: Array, labels: Ints, rng: np.random.Generator) -> tuple[Array, float]:
     """T and ρ. T is the partition's Z, less the multipliers that would prove it optimal if its clusters were far apart.
 
-    Those price each point at its squared residual plus its share of the largest scatter along any direction in any
-    cluster, and cancel whatever a pair costs beyond its two prices. From N = 0, most steps go on finding that out.
+    A point's dual value is its squared residual plus its share of the largest scatter along any direction in any
+    cluster, and N cancels whatever a pair costs beyond its two. From N = 0, most steps go on finding that out.
     """
     same = labels[:, None] == labels
     share = (1 / np.bincount(labels)[labels]).astype(np.float32)
@@ -213,5 +218,6 @@ def _first_state(costs: Array, labels: Ints, rng: np.random.Generator) -> tuple[
     for _ in range(12):
         v = gram @ (v / scatter)
         scatter = float(np.linalg.norm(v)) + 1e-12
-    prices, rho = half_squared + scatter * share / 2, RHO * max(scatter, 0.1 / len(labels))
-    return np.where(same, share, np.minimum(prices[:, None] + prices - costs, 0) / rho), rho
+    duals = half_squared + scatter * share / 2
+    rho = RHO * max(scatter, 0.1 / len(labels))
+    return np.where(same, share, np.minimum(duals[:, None] + duals - costs, 0) / rho), rho

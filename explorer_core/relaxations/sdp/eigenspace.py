@@ -16,7 +16,7 @@ from explorer_core.arrays import Array, Ints
 _WIDE = 600  # SciPy's eigensolvers are quicker but hold the interpreter's lock, so past this NumPy's takes over
 
 
-class Space:
+class Subspace:
     """The vectors that are orthogonal to 1 and constant on each group. `groups` (n,) numbers them from 0."""
 
     def __init__(self, groups: Ints) -> None:
@@ -67,7 +67,7 @@ class LowRank:
         return F @ F.T.copy()  # without the copy NumPy takes a slower, symmetric route
 
 
-def nearest_low_rank(M: Array, V: Array, space: Space, k: int, spare: int) -> LowRank:
+def nearest_low_rank(M: Array, V: Array, space: Subspace, k: int, spare: int) -> LowRank:
     """The projection of M (n, n), as far as one Rayleigh–Ritz step from V can see it, and `spare` more vectors."""
     ritz, turn, B = rayleigh_ritz(M, V, space)
     values = share_out(ritz.astype(float), k - 1).astype(np.float32)
@@ -75,7 +75,7 @@ def nearest_low_rank(M: Array, V: Array, space: Space, k: int, spare: int) -> Lo
     return LowRank(np.ascontiguousarray(turn[: rank + spare]) @ B, values[:rank])
 
 
-def rayleigh_ritz(M: Array, V: Array, space: Space) -> tuple[Array, Array, Array]:
+def rayleigh_ritz(M: Array, V: Array, space: Subspace) -> tuple[Array, Array, Array]:
     """M's Ritz values on the span of V and VM, largest first, then Q and B with the Ritz vectors in QB."""
     w = len(V)
     if 2.5 * w >= space.dimension:

@@ -1,5 +1,6 @@
 """The SDP relaxation of k-means (Peng and Wei): min ½⟨D, Z⟩ over Z ⪰ 0, Z ≥ 0, Z1 = 1, tr Z = k."""
 
+import warnings
 from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.checker import kinds
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS, pca_bound
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.incumbent import FalseBound, Incumbent
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.validation import as_points, check_k
 from explorer_core.relaxations import forms
-from explorer_core.relaxations.sdp.admm import Splitting
+from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.relaxations.sdp.rounding import Rounding
 from explorer_core.runtime.pausing import Work, last
 from explorer_core.runtime.threads import BEAT, run_in_thread, squared_distances, states_of
@@ -35,7 +38,8 @@ _WINDOW = 5  # rounds over which progress is judged
 class Relaxed:
     """Z = FFᵀ for `factor` F (n, r), a bound on the cost of every clustering, and the clustering that Z rounds to.
 
-    `progress` is an estimate, and 1 in the last state only. `cuts` counts those in use.
+    `progress` is an estimate, and 1 in the last state only. `cuts` counts those in use. It has `failed`, and its
+    bound is 0, if a bound came out above a known cost.
     """
 
     factor: Array = field(repr=False)
@@ -43,6 +47,7 @@ class Relaxed:
     clustering: Clustering
     progress: float = 0.0
     cuts: int = 0
+    failed: bool = False
 
     @cached_property
     def Z(self) -> Array:
@@ -85,7 +90,10 @@ def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None
     k = check_k(X, k)
     if len(X) > MAX_POINTS:
         raise InputError(f"The SDP takes at most {MAX_POINTS:,} points, not {len(X):,}: give it a sample of the rows.")
-    run = _Run(start or cluster(X, k, init="k-means++"))
+    start = start or cluster(X, k, init="k-means++")
+    if not kinds.applies("spectral", start.problem):
+        raise InputError("The SDP relaxes plain k-means only.")
+    run = _Run(start)
     return states_of(run.solve(cuts), lambda: run.state)
 
 
@@ -94,76 +102,92 @@ class _Run:
 
     def __init__(self, start: Clustering) -> None:
         self.state = Relaxed(forms.factor(start.labels), 0.0, start)
-
-    @property
-    def _cost(self) -> float:
-        return self.rounding.best.cost
+        self.incumbent = Incumbent(start).with_free_sites()
 
     def solve(self, cuts: bool) -> Work[None]:
-        start = self.state.clustering
-        work = start.X.size * (4 + min(*start.X.shape, 600) / 16)
-        self.state = replace(
-            self.state, lower_bound=(yield from run_in_thread(lambda: pca_bound(start.X, start.k), work))
-        )
-        if not self.state.tight and start.cost >= LEAST_UNIT:
-            self.rounding = yield from run_in_thread(lambda: Rounding(start), work)
-            distances, unit = (yield from squared_distances(start.X)), np.inf
-            # Far-apart pairs are capped, and errors measured, in units of the start's cost: it must be near the best.
-            while LEAST_UNIT <= self._cost < unit / 2:
-                solver, unit = (yield from Splitting.starting(distances, self.rounding.best)), self._cost
-                yield from self._settle(solver, 0.2 if cuts else 0.99)
-            if cuts and not self.state.tight:
-                yield from self._sharpen(solver)
+        try:
+            yield from self._solve(cuts)
+        except FalseBound as fault:
+            warnings.warn(fault, stacklevel=1)
+            self.state = replace(self.state, lower_bound=0.0, failed=True)
         self.state = replace(self.state, progress=1.0)
 
-    def _settle(self, solver: Splitting, share: float) -> Work[None]:
+    def _solve(self, cuts: bool) -> Work[None]:
+        incumbent = self.incumbent
+        X = incumbent.problem.X
+        work = X.size * (4 + min(*X.shape, 600) / 16)  # of a PCA, whose Gram matrix has at most this side
+        bound = yield from run_in_thread(lambda: pca_bound(X, incumbent.problem.k), work)
+        incumbent.accept(bound)
+        self.state = replace(self.state, lower_bound=bound)
+        if self.state.tight or incumbent.cost < LEAST_UNIT:
+            return
+        self.rounding = yield from run_in_thread(lambda: Rounding(incumbent), work)
+        distances = yield from squared_distances(X)
+        unit = np.inf
+        # Far-apart pairs are capped, and errors measured, in units of the start's cost: it must be near the best.
+        while LEAST_UNIT <= incumbent.cost < unit / 2:
+            solver = yield from Admm.starting(distances, incumbent.best)
+            unit = solver.unit
+            yield from self._settle(solver, 0.2 if cuts else 0.99)
+        if cuts and not self.state.tight:
+            yield from self._add_cuts(solver)
+
+    def _settle(self, solver: Admm, share: float) -> Work[None]:
         """Step until the bound has stopped rising, Z's own cost agrees with it, and Z is all but nonnegative."""
-        peaks, work, shown, now = [0.0] * _WINDOW, 0.0, 0.0, 1.0
+        peaks = [0.0] * _WINDOW
+        work = 0.0
+        shown = 0.0  # the work done when a state was last shown
+        now = 1.0  # the latest error
         for left in reversed(range(_MAX_ROUNDS)):
             yield from solver.advance(_ROUND)
             work += _ROUND * solver.step_work
             estimate = yield from solver.estimate()
             cost, negative = yield from solver.primal()
             solver.balance(cost, estimate)
-            before, now = now, _error(cost, estimate, peaks) / solver.unit
+            before = now
+            now = _error(cost, estimate, peaks) / solver.unit
             error = max(now, before / 2)  # both figures swing, and can agree once by chance
             peaks.append(max(peaks[-1], estimate))
             aim = _FINE if work < _FINE_WORK else self._aim(estimate)
             done = error <= aim and negative <= _NEGATIVE
             if done or not left or work - shown > max(2 * BEAT, solver.n**3 / 3):
-                shown, progress = work, log(min(max(error, aim), 1)) / log(aim)
+                shown = work
+                progress = log(min(max(error, aim), 1)) / log(aim)
                 yield from self._show(solver, share * progress, 3 if done else 1)
                 # The estimate can miss an eigenvalue, and the rounding may have narrowed the gap.
                 error = max(error, (estimate - solver.bound) / solver.unit)
-                if (done and error <= self._aim(estimate)) or self._cost < solver.unit / 2:
+                if (done and error <= self._aim(estimate)) or self.incumbent.cost < solver.unit / 2:
                     return
 
     def _aim(self, estimate: float) -> float:
         """The error to settle for. A small gap needs a small one, to tell whether the relaxation is tight."""
-        return min(_COARSE, max(TIGHT / 5, relative_gap(self._cost, estimate) / 20))
+        return min(_COARSE, max(TIGHT / 5, self.incumbent.gap(estimate) / 20))
 
-    def _sharpen(self, solver: Splitting) -> Work[None]:
+    def _add_cuts(self, solver: Admm) -> Work[None]:
         """Add cuts until Z is a partition's, or they gain no more."""
-        gaps = [relative_gap(self._cost, solver.bound)]
-        solver.relent()
+        gaps = [self.incumbent.gap(solver.bound)]
+        solver.reset_penalty()
         for number in range(1, _MAX_ROUNDS):
             yield from solver.renew_cuts()
             yield from solver.advance(20)
             if number > 2:
-                solver.balance((yield from solver.primal())[0], (yield from solver.estimate()), self._cost)
+                cost, _ = yield from solver.primal()
+                estimate = yield from solver.estimate()
+                solver.balance(cost, estimate, self.incumbent.cost)
             yield from self._show(solver, 0.2 + 0.79 * number / (number + 8), 1)
-            gaps.append(relative_gap(self._cost, solver.bound))
+            gaps.append(self.incumbent.gap(solver.bound))
             blur = float(solver.Z.values @ (1 - solver.Z.values))
             stalled = number > 2 * _WINDOW and gaps[-1] > 0.95 * gaps[-1 - _WINDOW] - _FINE
             if stalled or (self.state.tight and blur < 0.01):
                 return
 
-    def _show(self, solver: Splitting, progress: float, tries: int) -> Work[None]:
+    def _show(self, solver: Admm, progress: float, tries: int) -> Work[None]:
         yield from solver.certify(_FINE / 4)
         F = solver.Z.factor()
         found = yield from self.rounding.rounded(F, tries)
-        bound, progress = max(self.state.lower_bound, solver.bound), max(self.state.progress, progress)
-        self.state = Relaxed(F, bound, found, progress, int(np.count_nonzero(solver.y)))
+        self.incumbent.accept(solver.bound)
+        progress = max(self.state.progress, progress)
+        self.state = Relaxed(F, self.incumbent.lower_bound, found, progress, int(np.count_nonzero(solver.y)))
         yield
 
 

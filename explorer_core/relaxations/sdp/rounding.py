@@ -1,12 +1,11 @@
 """From a relaxed Z to a clustering: cluster the rows of ZX, then polish on X."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.problem.clustering import Clustering, Step
-from explorer_core.runtime.pausing import Work
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.runtime.pausing import Work, pausing_to_last
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.descent import descend, settle
@@ -14,18 +13,23 @@ from explorer_core.solvers.search.normalisation import normalisation_for
 
 
 class Rounding:
-    """Rounds any number of Z for the points of `start`. `best` is the cheapest clustering that it has seen."""
+    """Rounds any number of Z for the incumbent's problem, and offers it each clustering that comes of them."""
 
-    def __init__(self, start: Clustering) -> None:
-        self.best, self.rng = start, np.random.default_rng(0)
+    def __init__(self, incumbent: Incumbent) -> None:
+        self.incumbent = incumbent
+        self.rng = np.random.default_rng(0)
+        start = incumbent.best
         self.normalisation = normalisation_for(start.X, start.sites)
         self.cloud = Cloud(self.normalisation.apply(start.X), 2)
 
     def rounded(self, F: Array, tries: int = 1) -> Work[Clustering]:
         """A clustering for Z = FFᵀ. A partition's own Z gives that partition, or a cheaper one."""
-        F, k, cost = F.astype(float), self.best.k, self.best.cost / self.normalisation.unit**2
+        F = F.astype(float)
+        k = self.incumbent.problem.k
+        cost = self.incumbent.cost / self.normalisation.unit**2
         # Z1 = 1 holds only to float32, so rows are averaged by their own sums.
-        blurred, found = Cloud(F @ (F.T @ self.cloud.Y) / (F @ F.sum(axis=0))[:, None], 2), []
+        blurred = Cloud(F @ (F.T @ self.cloud.Y) / (F @ F.sum(axis=0))[:, None], 2)
+        found = []
         yield from blurred.choose_precision(cost, k)
         yield from self.cloud.choose_precision(cost, k)
         for _ in range(tries):
@@ -36,13 +40,10 @@ class Rounding:
 
     def polished(self, sites: Array) -> Work[Clustering]:
         """The clustering at which Lloyd's loop comes to rest."""
-        best = self.best
-        for step in rounds(best.problem.with_free_sites(), sites):
-            sites = step.sites
-            yield
-        found = Clustering.at(best.problem.with_free_sites(), sites)
-        if found.cost < best.cost * (1 - 1e-9):
-            self.best = replace(found, steps=(*best.steps, Step(sites, found.cost, "search")), notes=best.notes)
+        problem = self.incumbent.problem
+        step = yield from pausing_to_last(rounds(problem, sites))
+        found = Clustering.at(problem, step.sites)
+        self.incumbent.offer(found.sites, found.cost)
         return found
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
+from explorer_core.problem.verdict import FAILED, contradicts
 from explorer_core.ui import demo, fits, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import canvas
@@ -57,6 +58,9 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
     def draw() -> None:
         best = min(searched.cost, job.latest.best.cost if job.latest else searched.cost)
         bound = job.latest.lower_bound if job.latest else 0.0
+        if contradicts(bound, min(best, by_hand.cost)):
+            page.verdict(FAILED, settled=False)
+            return
         points = int(100 * best / placed + 1e-6) if placed else 100
         next_step = "You match the best found." if points >= 100 else "Drag a site to raise it."
         outcome = "You beat the algorithm." if relative_gap(best, placed) > 1e-9 else next_step

@@ -9,6 +9,7 @@ from explorer_core.figures.heatmaps import blocks
 from explorer_core.lessons.excerpt import Excerpt
 from explorer_core.lessons.matrix_order import block_order, block_top, gap_of, sharpening
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.verdict import FAILED
 from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits, session
@@ -82,6 +83,8 @@ def heatmap(means: Clustering, factor: Array, height: int = 320, own_scale: bool
 
 
 def sentence(relaxed: Relaxed, running: bool) -> str:
+    if relaxed.failed:
+        return FAILED
     cost, gap = phrases.number(relaxed.clustering.cost), phrases.gap(gap_of(relaxed))
     groups = phrases.count(relaxed.clustering.k, "group")
     floor = f"no clustering into {groups} can cost less than {phrases.bound(relaxed.lower_bound)}"

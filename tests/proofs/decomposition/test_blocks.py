@@ -16,11 +16,10 @@ import pytest
 
 from explorer_core import InputError, cluster, limits, prove, verify
 from explorer_core.checker.sdp_dual import pca_bound
-from explorer_core.proofs import methods
 from explorer_core.proofs.bound import NO_BOUND
 from explorer_core.proofs.decomposition import blocks
-from explorer_core.proofs.decomposition.anticlustering import dealt
-from explorer_core.proofs.decomposition.scheduler import Plan
+from explorer_core.proofs.decomposition.anticlustering import anticluster
+from explorer_core.proofs.decomposition.plans import Plan, block_plan
 from explorer_core.proofs.prover import proving
 from explorer_core.runtime import pools
 from explorer_core.runtime.pausing import finish
@@ -28,16 +27,23 @@ from tests.brute import optimum
 from tests.proofs.cases import blobs, checked, poor, rising
 from tests.support import ROOT
 
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "scheduler_port": 0,
+    "dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+}
+
 
 @pytest.fixture(scope="module")
 def large():
     return cluster(blobs(2_100, 8, k=2, apart=1), 2, init="k-means++")
 
 
-def small_blocks(result, hire, seconds=0.0, once=True):
+def small_blocks(result, workers, seconds=0.0, once=True):
     # A pace so slow that every block has time to reach the gap, on any machine.
-    plan = replace(methods.block_plan(result), pace=lambda rows: 4 * (rows / 140) ** 1.1, smallest=32, largest=140)
-    return blocks.bounds(result, 0.02, seconds, plan, hire, once)
+    plan = replace(block_plan(result.problem), pace=lambda rows: 4 * (rows / 140) ** 1.1, smallest=32, largest=140)
+    return blocks.bounds(result, 0.02, seconds, plan, workers, once)
 
 
 def until(condition):
@@ -55,16 +61,16 @@ def pool_processes():
 @pytest.mark.parametrize(("n", "d"), [(4_096, 2), (3_001, 10), (1_000, 60)])
 def test_blocks_are_even_and_keep_each_clusters_mean(n, d):
     result = cluster(blobs(n, d), 3, init="k-means++")
-    deal = finish(dealt(result, 16))
-    assert np.ptp(np.bincount(deal, minlength=16)) <= 4
+    partition = finish(anticluster(result, 16))
+    assert np.ptp(np.bincount(partition, minlength=16)) <= 4
 
-    def loss(deal):
-        groups = [(deal == block) & (result.labels == j) for block in np.unique(deal) for j in range(3)]
+    def loss(partition):
+        groups = [(partition == block) & (result.labels == j) for block in np.unique(partition) for j in range(3)]
         return sum(
             rows.sum() * ((result.X - result.sites[result.labels])[rows].mean(axis=0) ** 2).sum() for rows in groups
         )
 
-    for joined in (deal, deal // 2):
+    for joined in (partition, partition // 2):
         assert loss(joined) < (0.3 if d < 20 else 0.9) * loss(np.random.default_rng(0).permutation(joined))
 
 
@@ -92,8 +98,8 @@ def test_a_larger_block_that_proves_less_than_its_parts_is_left_out():
     result, sizes = cluster(blobs(128, 2), 2), set()
 
     def weaker_when_large(block, gap):
-        sizes.add(len(block.X))
-        yield replace(NO_BOUND, value=block.cost / len(block.X))
+        sizes.add(len(block.problem.X))
+        yield replace(NO_BOUND, value=block.cost / len(block.problem.X))
 
     *_, bound = blocks.bounds(
         result, 0.05, 0, Plan(weaker_when_large, lambda rows: (rows / 64) ** 2, 32, 64), pools.here()
@@ -117,10 +123,12 @@ def test_the_block_size_suits_the_time(large):
         with pools.here() as here:
 
             @contextmanager
-            def hire():
-                yield replace(here, submit=lambda *call: sizes.append(len(call[2])) or here.submit(*call))
+            def workers():
+                yield replace(here, submit=lambda *call: sizes.append(len(call[2].X)) or here.submit(*call))
 
-            next(_ for _ in blocks.bounds(large, 1e-4, seconds, methods.block_plan(large), hire(), once=True) if sizes)
+            next(
+                _ for _ in blocks.bounds(large, 1e-4, seconds, block_plan(large.problem), workers(), once=True) if sizes
+            )
         return sizes[0]
 
     assert first_size(0.5) < first_size(3) < first_size(1_000)
@@ -174,14 +182,15 @@ def test_proofs_that_end_with_blocks_in_the_queue_leave_no_worker(large, monkeyp
 
 INTERRUPTED = """
 from explorer_core import cluster
-from explorer_core.proofs import proving, workers
+from explorer_core.proofs import prover
+from explorer_core.runtime import pools
 from tests.proofs.cases import blobs
-workers.local_cores = lambda: 2
+pools.local_cores = lambda: 2
 result = cluster(blobs(5_000, 8), 3, init="k-means++")
 try:
     told = False
-    for proof in proving.within(result, 600, gap=0):
-        if not told and workers._POOL.executor and workers._POOL.executor._processes:
+    for proof in prover.within(result, 600, gap=0):
+        if not told and pools._POOL.executor and pools._POOL.executor._processes:
             told = print("started", flush=True) is None
 except KeyboardInterrupt:
     print("stopped")
@@ -203,11 +212,36 @@ def test_ctrl_c_stops_a_proof_and_its_workers_in_silence():
             run.kill()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_workers_end_when_their_parent_is_terminated():
+    script = "from explorer_core.runtime import pools; pools._IDLE = 600" + INTERRUPTED
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE, text=True) as run:
+        try:
+            assert run.stdout.readline() == "started\n"
+            run.terminate()
+            # The pipe only closes when every worker has ended.
+            assert run.communicate(timeout=120) == ("", None)
+        finally:
+            run.kill()
+
+
+def test_a_lost_scheduler_ends_the_proof_with_the_bound_so_far(large):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **LOOPBACK
+    ) as dask:
+        proofs = proving(large, 0, 1, dask.scheduler_address)
+        midway = next(proof for proof in proofs if proof.estimate)
+    *_, proof = proofs
+    assert proof.stop_reason == "scheduler lost"
+    assert proof.verdict.endswith("the Dask scheduler was lost.")
+    assert 0 < midway.lower_bound <= proof.lower_bound == verify(proof.certificate()).lower_bound
+
+
 def test_a_dask_cluster_finishes_when_a_worker_is_killed(large):
     distributed = pytest.importorskip("distributed")
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     with ExitStack() as stack:
-        dask = stack.enter_context(distributed.LocalCluster(n_workers=0, scheduler_port=0, **loopback))
+        dask = stack.enter_context(distributed.LocalCluster(n_workers=0, **LOOPBACK))
         command = [sys.executable, "-m", "distributed.cli.dask_worker", dask.scheduler_address, "--host=127.0.0.1"]
         command += ["--no-nanny", "--no-dashboard", "--dashboard-address=127.0.0.1:0", "--nthreads=1"]
         hands = [subprocess.Popen([*command, f"--name={name}"], cwd=ROOT, stderr=subprocess.DEVNULL) for name in "ab"]

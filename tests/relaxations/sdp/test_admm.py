@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp import eigenspace
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
-from explorer_core.relaxations.sdp.eigenspace import Space, nearest_low_rank, share_out
+from explorer_core.relaxations.sdp.eigenspace import Subspace, nearest_low_rank, share_out
 from explorer_core.relaxations.sdp.rounding import Rounding
 from explorer_core.runtime import threads
 from explorer_core.runtime.pausing import finish
@@ -40,7 +40,7 @@ def test_repeated_steps_reach_the_dense_projection(n, wide, monkeypatch):
     Q = np.linalg.qr(np.column_stack([np.ones(n), np.eye(n - 2)[groups, 1:]]))[0][:, 1:]
     values, vectors = np.linalg.eigh(Q.T @ M @ Q)
     expected = 1 / n + (Q @ vectors * shared_out(values, 3)) @ (Q @ vectors).T
-    space = Space(groups)
+    space = Subspace(groups)
     V = space.basis(rng.normal(size=(4, n)))
     for _ in range(80):
         Z = nearest_low_rank(np.triu(M).astype(np.float32), V, space, 4, 4)

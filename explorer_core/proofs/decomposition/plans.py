@@ -1,0 +1,60 @@
+"""Which method proves a block, and how large blocks may be."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from explorer_core.checker import kinds, sdp_dual
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.problem import Problem
+from explorer_core.proofs import budgets
+from explorer_core.proofs.bound import Bound, Bounds
+from explorer_core.proofs.lagrangian import column_generation, free_median
+from explorer_core.proofs.lagrangian.aggregation import principal_axes
+from explorer_core.proofs.sdp import branch_and_cut
+
+_ROWS_PER_SITE = 12  # with fewer, a block's own sites fit it so well that the split loses most of the bound
+_SMALLEST_RANGE = (64, 1_000)  # rows in a smallest block, whatever k is
+_SMALLEST_LAGRANGIAN = 200  # rows: below this its set-up takes most of a block's time
+_LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little more
+_LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
+_SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to prove one block. `pace(rows)` is about the seconds that `method` needs for a close bound.
+
+    `at_once` is a bound for a block that is not done yet. Blocks have from `smallest` to `largest` rows.
+    """
+
+    method: Callable[[Incumbent, float], Bounds]
+    pace: Callable[[float], float]
+    smallest: int
+    largest: int
+    at_once: Callable[[Problem], Bound] | None = None
+
+    def first_pass(self, n: int) -> float:
+        """About the seconds that one core needs for n rows in small blocks."""
+        rows = 2 * self.smallest
+        return self.pace(rows) * n / rows
+
+
+def block_plan(problem: Problem) -> Plan:
+    n, d = problem.X.shape
+    k = problem.k
+    fewest, most = _SMALLEST_RANGE
+    smallest = min(max(fewest, _ROWS_PER_SITE * k), most)
+    if d <= column_generation.quick_axes(problem):
+        pace = partial(budgets.column_generation_pace, d, k)
+        return Plan(_by_column_generation, pace, max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_COLUMN_GENERATION)
+    if kinds.applies("freed", problem):
+        method = partial(free_median.bounds, alone=False)
+        return Plan(method, partial(budgets.p_median_pace, d), max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_P_MEDIAN)
+    largest = min(sdp_dual.MAX_POINTS, max(2 * smallest, _SDP_EVIDENCE // (2 * n)))
+    at_once = branch_and_cut.pca_bound if k <= d else None
+    return Plan(partial(branch_and_cut.bounds, branch=False), partial(budgets.sdp_pace, d), smallest, largest, at_once)
+
+
+def _by_column_generation(block: Incumbent, gap: float) -> Bounds:
+    return column_generation.bounds(block, gap, principal_axes(block.problem.X, budgets.FEW_AXES), alone=False)
