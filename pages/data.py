@@ -4,7 +4,7 @@ import streamlit as st
 
 from explorer_core.figures.shares import shares_figure, shares_sentence
 from explorer_core.ui import session
-from explorer_core.ui.data import choosing, details, reading
+from explorer_core.ui.data import choosing, details, offers, reading
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import WEB
 
@@ -12,10 +12,12 @@ st.html(WEB / "data.css")
 dataset = session.dataset()
 with st.container(gap="xxsmall"):
     page.headline(shares_sentence(dataset))
-    page.caption(details.summary(dataset))
+    with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
+        page.caption(details.summary(dataset))
+        offers.undo(dataset)
 reading.rescue()
 reading.doubt(dataset.table)
-details.likely_codes(dataset)
+offers.gravest(dataset)
 with st.container(horizontal=True, gap="medium", key="data-row"):
     with st.container(key="data-picture"):
         page.chart(session.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares")

@@ -8,9 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
+from explorer_core.cli import preparing
 from explorer_core.cli.streams import STDIN, show
-from explorer_core.data.dataset import MISSING
-from explorer_core.data.scaling import SCALES
 from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES
 from explorer_core.readers.table import SEPARATORS, Reading
@@ -67,13 +66,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--objective", choices=CHOICES, default="means", help="default: means; medoids is median --on-rows")
     add("--on-rows", action="store_true", help="keep the sites on rows of the table")
     add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same result (default: 0)")
-    add = parser.add_argument_group("preparing").add_argument
-    add("--columns", metavar="A,B,...", help="default: the numeric columns, without IDs, dates and constants")
-    add("--scale", choices=SCALES, default="auto", help=f"default: auto, which is {SCALES['auto']}")
-    add("--log", default="", metavar="A,B,...", help="columns to put on a log scale")
-    add("--categories", default="", metavar="A,B,...", help="columns to use as one 0/1 column for each value")
-    add("--missing", choices=MISSING, default="drop", help="leave such a row out (the default), or fill its cells")
-    add("--missing-codes", type=_codes, default=(), metavar="N,...", help="numbers that mean missing, such as -999")
+    preparing.add_options(parser)
     _reading(parser)
     add = parser.add_argument_group("proving").add_argument
     add("--prove", type=_seconds, metavar="SECONDS", help="bound the best possible cost, for at most this long")
@@ -111,13 +104,6 @@ def _header(text: str) -> int:
     if text != "none" and not text.isdecimal():
         raise argparse.ArgumentTypeError(f"give a row number or none, not {text!r}")
     return 0 if text == "none" else int(text)
-
-
-def _codes(text: str) -> tuple[float, ...]:
-    try:
-        return tuple(map(float, text.split(",")))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"give numbers with commas between them, not {text!r}") from None
 
 
 def _port(text: str) -> int:

@@ -25,7 +25,8 @@ def assign(options: argparse.Namespace) -> None:
         assigned = assign_file(model, table_bytes(options.file), options.file.name, reading(options))
         say("Writing the labels")
         write_all({options.labels: label_pieces(assigned.labelled, excel)})
-    show("\n- ".join([assigned.sentence, *assigned.notes]))
+    csv_notes = () if excel else assigned.labelled.csv_notes
+    show("\n- ".join([assigned.sentence, *assigned.notes, *csv_notes]))
 
 
 def wants_excel(path: Path) -> bool:

@@ -1,7 +1,6 @@
 """The `fit` command: read, prepare, solve, perhaps prove, and write."""
 
 import argparse
-import csv
 import json
 from collections.abc import Iterable
 from contextlib import closing
@@ -13,10 +12,10 @@ from explorer_core import phrases
 from explorer_core.cli import summary
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.assign import label_pieces, wants_excel
+from explorer_core.cli.preparing import prepared
 from explorer_core.cli.progress import Say, progress
 from explorer_core.cli.streams import show, table_bytes, tell
-from explorer_core.data.dataset import Choices, Dataset
-from explorer_core.data.prepare import prepare
+from explorer_core.data.dataset import Dataset
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, check_fits_excel
 from explorer_core.export.saved_model import model_json
@@ -24,7 +23,6 @@ from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.readers.read import read_table
-from explorer_core.readers.table import Table, tidy
 from explorer_core.solvers.fit import fitting
 
 if TYPE_CHECKING:
@@ -44,37 +42,23 @@ def fit(options: argparse.Namespace) -> int:
         table = read_table(table_bytes(options.file), options.file.name, reading(options))
         if excel:
             check_fits_excel(table)
-        dataset = prepare(table, _choices(options, table))
+        dataset = prepared(table, options)
         result = _solved(dataset, options, say)
         proof = None if options.prove is None else _proven(result, options, say)
         result = proof.result if proof else result
         say("Writing the results")
         write_all(_files(dataset, result, proof, options, excel))
+    notes = summary.notes(dataset, result)
+    if options.labels and not excel:
+        notes += Labelled.of(dataset, result).csv_notes
     if options.json:
-        show(json.dumps(summary.facts(dataset, result, proof)))
+        show(json.dumps(summary.facts(dataset, result, proof, notes)))
     else:
-        show(summary.text(dataset, result, proof, outputs))
+        show(summary.text(dataset, result, proof, notes, outputs))
     if proof and proof.failed:
         tell(proof.verdict)
         return 1
     return 0
-
-
-def _choices(options: argparse.Namespace, table: Table) -> Choices:
-    columns = None if options.columns is None else _names(options.columns, table)
-    log, categories = _names(options.log, table), _names(options.categories, table)
-    return Choices(columns, options.scale, options.missing, log, categories, options.missing_codes)
-
-
-def _names(text: str, table: Table) -> tuple[str, ...]:
-    """Names between commas. One that holds a comma may stand in double quotes, but need not."""
-    parts, known, names = next(csv.reader([tidy(text)])), set(table.columns), []
-    while parts:
-        runs = (n for n in range(1, min(len(parts), 10) + 1) if tidy(",".join(parts[:n])) in known)
-        n = next(runs, 1)
-        names.append(tidy(",".join(parts[:n])))
-        del parts[:n]
-    return tuple(filter(None, names))
 
 
 def _solved(dataset: Dataset, options: argparse.Namespace, say: Say) -> Clustering:

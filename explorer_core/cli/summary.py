@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from explorer_core import phrases
 from explorer_core.data.dataset import Dataset
+from explorer_core.export.snippet import options_for
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 
@@ -15,7 +16,13 @@ if TYPE_CHECKING:
 _SHOWN = 6  # columns of the sites
 
 
-def facts(dataset: Dataset, result: Clustering, proof: "Proof | None") -> dict[str, Any]:
+def notes(dataset: Dataset, result: Clustering) -> list[str]:
+    """The dataset's and the result's, with the options that would carry out each remedy."""
+    oddities = [f"{odd.note[:-1]}, with {options_for(odd.changes)}." for odd in dataset.oddities.values()]
+    return [*dataset.table.notes, *dataset.notes, *oddities, *result.notes]
+
+
+def facts(dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Sequence[str]) -> dict[str, Any]:
     return {
         "rows_read": dataset.table.n_rows,
         "rows_used": len(dataset.rows),
@@ -30,11 +37,13 @@ def facts(dataset: Dataset, result: Clustering, proof: "Proof | None") -> dict[s
         "lower_bound": proof.lower_bound if proof else None,
         "gap": proof.gap if proof else None,
         "stop_reason": proof.stop_reason if proof else None,
-        "notes": [*dataset.all_notes, *result.notes],
+        "notes": notes,
     }
 
 
-def text(dataset: Dataset, result: Clustering, proof: "Proof | None", written: Sequence[Path]) -> str:
+def text(
+    dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Sequence[str], written: Sequence[Path]
+) -> str:
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
@@ -45,7 +54,7 @@ def text(dataset: Dataset, result: Clustering, proof: "Proof | None", written: S
         "",
         *_sites(dataset, result),
     ]
-    if notes := [*dataset.all_notes, *result.notes]:
+    if notes:
         lines += ["", *(f"- {note}" for note in notes)]
     if written:
         lines += ["", f"Wrote {', '.join(quoted(str(path), 200) for path in written)}."]

@@ -13,9 +13,13 @@ from explorer_core.readers.table import Table, spread_rows
 
 MAX_LEVELS = 50  # of a category: past this a column is free text
 _SAMPLE = 500
+_ID_WIDTH = 5  # digits: narrower numbers of one width are usually measurements
+_FEWEST_FOR_IDS = 6  # rows, to suspect an ID by its values
+_SURE_TIES = 12  # expected among measurements, of which none occurs with a chance of under 1 in 100,000
 _FEWEST_ROWS = 10  # below this, 1, 2, 3 may well be measurements
 
 Kind = Literal["number", "category", "text", "id", "row number", "date", "constant", "sparse", "empty", "result"]
+Suspect = Literal["id", "date", "class"]
 REASONS: dict[Kind, str] = {
     "number": "numbers",
     "category": "a category",
@@ -29,25 +33,51 @@ REASONS: dict[Kind, str] = {
     "result": "an earlier clustering",
 }
 
-_ID_NAME = re.compile(r"(^| )(id|uid|uuid|zip|zipcode|postcode|postal code|isbn|ean|sku)( |$)|(phone|code)( number)?$")
-_SERIAL_NAME = re.compile(r"(^| )(no|nr|num|number|key|serial)$|^(index|idx|row|row ?names?|obs|unnamed \d+|)$")
+_ID_NAME = re.compile(
+    r"(^| )(id|uid|uuid|zip|zipcode|postcode|postal code|isbn|ean|sku|plz|postleitzahl|cep|postnummer|postnr"
+    r"|code postal|c[oó]digo|codice|kod|identifiant|identificador|identifier)( |$)|(phone|code)( number)?$"
+)
+_SERIAL_NAME = re.compile(
+    r"(^| )(no|nr|num|number|key|serial|nº)$|(nummer|nr|num[eé]ro|número|номер|番号|编号|번호)$"
+    r"|^(index|idx|row|row ?names?|obs|unnamed \d+|)$"
+)
+_NUMBER_OF_NAME = re.compile(r"^(nr|nº|n[uú]m[eé]ro|numer|номер) ")  # heads a customer's number, or a count of them
+_AMOUNT_NAME = re.compile(
+    r"^(x|y|z)\d*$|(^| )(easting|northing|income|salary|wage|pay|price|cost|value|amount|revenue|sales|spend|budget"
+    r"|balance|total|count|population|people|area|gdp|distance|umsatz|einkommen|preis|einwohner)s?( |$)"
+)
 _CLASS_NAME = re.compile(r"(^| )(class|label|group|cluster|target|type|category|segment|region|sex|gender)$")
+_OUTCOME_NAME = re.compile(
+    r"(^| )(class|label|cluster|target|segment|outcome|diagnosis|species|cultivar|variety|klasse|classe|clase)$"
+    r"|^(response|quality|churn|churned|survived|y true)$"
+)
 _DATE_NAME = re.compile(r"(^| )(date|datetime|timestamp)$")
+_EVENT_NAME = re.compile(
+    r"(^| )(date|dt|day|time|start|end|since|until|born|birthday|dob|due|expiry|fecha|data|[a-z]{3,}ed)( |$)|datum"
+)
+# 1950 to 2064 in a spreadsheet's days, and 2001 to 2033 in Unix's seconds and milliseconds.
+_DATE_SERIALS = ((18_264, 60_000), (1e9, 2e9), (1e12, 2e12))
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b|\d{{4}}-\d\d$|\d\d?:\d\d\b|(\d\d?[ -])?{_MONTH}[ .,-]+\d", re.IGNORECASE
 )
+_LABELLED_POINT = re.compile(r"\s*\d\d?\s*[-–=:.( ]\s*[^\W\d]{3}")
 _ZERO_PADDED = re.compile(r"0\d+")
 
 
 @dataclass(frozen=True)
 class Column:
-    """`numeric`: most filled cells are numbers. `groups`: it has few enough values to colour or compare by."""
+    """`numeric`: most filled cells are numbers. `groups`: it has few enough values to colour or compare by.
+
+    `suspect` is what a column of numbers may really be, where that is too doubtful to leave it out.
+    """
 
     name: str
     kind: Kind
     numeric: bool
     groups: bool = False
+    suspect: Suspect | None = None
+    names_a_class: bool = False
 
     @property
     def reason(self) -> str:
@@ -74,6 +104,12 @@ def default_columns(table: Table) -> tuple[str, ...]:
     return ()
 
 
+def answer_columns(table: Table) -> tuple[str, ...]:
+    """The categories that most rows have a value for."""
+    names = [column.name for column in describe(table).values() if column.kind == "category"]
+    return tuple(name for name in names if table.blank[table.is_data, table.position(name)].mean() <= 0.5)
+
+
 def label_column(table: Table) -> str | None:
     """The column that best names a row: free text, else an ID."""
     columns = describe(table).values()
@@ -96,9 +132,11 @@ class _Evidence:
     def column(self) -> Column:
         if self.n_filled == 0:
             return Column(self.name, "empty", numeric=False)
-        if 2 * len(self.numbers) > self.n_filled:
+        if 2 * len(self.numbers) > self.n_filled and not self._is_labelled_scale():
             kind = self._number_kind()
-            return Column(self.name, kind, numeric=True, groups=kind != "constant" and self._is_coded())
+            groups = kind != "constant" and self._is_coded()
+            suspect = self._suspect() if kind == "number" else None
+            return Column(self.name, kind, True, groups, suspect, groups and bool(_CLASS_NAME.search(self.words)))
         kind = self._text_kind()
         return Column(self.name, kind, numeric=False, groups=kind == "category")
 
@@ -113,7 +151,21 @@ class _Evidence:
             return "date"
         if self._whole and self._counts_rows():
             return "row number"
+        if self._whole and self._never_ties():
+            return "id"
         return "sparse" if 2 * len(self.numbers) < self.table.n_rows - len(self.table.aside) else "number"
+
+    def _suspect(self) -> Suspect | None:
+        if not self._whole and not _EVENT_NAME.search(self.words):
+            return None
+        if _AMOUNT_NAME.search(self.words):
+            return None
+        low, high = self.numbers.min(), self.numbers.max()
+        if _EVENT_NAME.search(self.words) and any(first <= low <= high <= last for first, last in _DATE_SERIALS):
+            return "date"
+        if self._whole and self._width >= _ID_WIDTH and len(self.numbers) >= _FEWEST_FOR_IDS and self._all_different:
+            return "id"
+        return "class" if self._whole and self._is_class() else None
 
     def _text_kind(self) -> Kind:
         sample = self._sample(_SAMPLE)
@@ -132,6 +184,17 @@ class _Evidence:
     def _whole(self) -> bool:
         return self.numbers[0].is_integer() and bool((self.numbers == np.rint(self.numbers)).all())
 
+    @cached_property
+    def _width(self) -> int:
+        """The digits that all the whole numbers have, or 0 if they differ in that."""
+        low, high = (f"{end:.0f}" for end in (self.numbers.min(), self.numbers.max()))
+        return len(low) if len(low) == len(high) and low.isdecimal() else 0
+
+    @cached_property
+    def _all_different(self) -> bool:
+        head = self.numbers[:_SAMPLE]
+        return len(set(head.tolist())) == len(head) and len(np.unique(self.numbers)) == len(self.numbers)
+
     def _sample(self, most: int) -> list[str]:
         rows = np.flatnonzero(self.filled)[spread_rows(self.n_filled, most)]
         return [cell.strip() for cell in self.table.text(self.name, rows)]
@@ -143,7 +206,34 @@ class _Evidence:
         serial = _SERIAL_NAME.search(self.words) or self.words.endswith("id")
         if named and serial and self._is_serial():
             return True
+        if self.words and _SERIAL_NAME.search(self.words) and self._width >= _ID_WIDTH:
+            return True  # a customer's number may come again, with each of their orders
+        if _NUMBER_OF_NAME.search(self.words) and self._width >= _ID_WIDTH and self._all_different:
+            return True
         return self._is_zero_padded()
+
+    def _never_ties(self) -> bool:
+        """So many numbers in so narrow a range are all different only if they were handed out to be."""
+        if len(self.table.columns) == 1 or _AMOUNT_NAME.search(self.words) or self._width < _ID_WIDTH - 1:
+            return False
+        expected_ties = len(self.numbers) ** 2 / (2 * np.ptp(self.numbers))
+        return bool(expected_ties >= _SURE_TIES) and self._all_different
+
+    def _is_labelled_scale(self) -> bool:
+        """1 to 5 with words at its ends, as in "1 - Poor", 2, 3, 4, "5 - Excellent"."""
+        if len(self.numbers) == self.n_filled or not self._whole or np.ptp(self.numbers) > 10:
+            return False
+        worded = np.flatnonzero(self.filled & np.isnan(self.table.numbers(self.name)))[:_SAMPLE]
+        return any(_LABELLED_POINT.match(cell) for cell in self.table.text(self.name, worded))
+
+    def _is_class(self) -> bool:
+        """A few whole values under a name such as "class", or in runs down the last column, as teaching sets have."""
+        if _OUTCOME_NAME.search(self.words):
+            return len(np.unique(self.numbers)) <= min(MAX_LEVELS, len(self.numbers) // 3)
+        is_last = self.position == len(self.table.columns) - 1
+        if not (is_last and self._is_coded()):
+            return False
+        return len(np.flatnonzero(np.diff(self.numbers))) < len(np.unique(self.numbers))
 
     def _is_serial(self) -> bool:
         """A name such as "number" may head a count, and "paid" a sum, so the values must look serial too."""

@@ -9,21 +9,26 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
-from explorer_core.data.oddities import Oddities, find_oddities
-from explorer_core.data.transform import Transform
+from explorer_core.data.oddities import Inspection, Oddity
+from explorer_core.data.transform import Feature, Transform
+from explorer_core.data.variables import Variable, values_of, variables_of
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
-from explorer_core.readers.table import Mask, Table, Texts
+from explorer_core.readers.table import Mask, Table, tidy
 
+_MOST_REASONS = 30  # columns named for one row
 MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
 
 
 @dataclass(frozen=True)
 class Choices:
-    """`columns` None means the measurements. A text column among them becomes indicators, as do the `categories`.
+    """How a table is prepared. docs/files.md explains each choice.
 
-    `missing_codes` are numbers, such as −999, that count as missing in every numeric column in use.
+    `columns` None means the measurements, and with `answers` the categories too. The `categories` and the columns
+    with `orders` are used as well, and those that are `describe_only` never. An empty order means the suggested one.
+    `missing_codes` count as missing in every numeric column, and `column_codes` in one each. `leave_out` holds rows
+    from 0. `pivot` spreads a long table first, and all else is about the wide one.
     """
 
     columns: tuple[str, ...] | None = None
@@ -32,16 +37,25 @@ class Choices:
     log: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     missing_codes: tuple[float, ...] = ()
+    column_codes: tuple[tuple[str, float], ...] = ()
+    answers: bool = False
+    orders: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    column_weights: tuple[tuple[str, float], ...] = ()
+    describe_only: tuple[str, ...] = ()
+    leave_out: tuple[int, ...] = ()
+    pivot: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """X (n, d) is scaled and finite, `values` (n, d) is the same in the user's units, `rows` (n,) are the table's.
 
-    `scale` is the scaling applied. `notes` say what the preparation did; the reader's are in `table.notes`.
+    `table` is `table_as_read`, or its wide form if it was spread. `scale` is the scaling applied.
+    `notes` say what the preparation did; the reader's are in `table.notes`.
     """
 
     table: Table = field(repr=False)
+    table_as_read: Table = field(repr=False)
     choices: Choices
     transform: Transform = field(repr=False)
     scale: str
@@ -54,14 +68,37 @@ class Dataset:
     def names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.transform.features)
 
+    @cached_property
+    def features(self) -> dict[str, Feature]:
+        """One for each column in use: of a category's, the last."""
+        return {feature.column: feature for feature in self.transform.features}
+
     @property
     def all_notes(self) -> tuple[str, ...]:
         """Everything that was dropped or guessed, in reading and in preparing, and whatever deserves a look."""
-        return (*self.table.notes, *self.notes, *self.oddities.notes.values())
+        return (*self.table.notes, *self.notes, *(oddity.note for oddity in self.oddities.values()))
 
     @cached_property
-    def oddities(self) -> Oddities:
-        return find_oddities(self.table, self.transform, self.values, self.X, self.rows)
+    def inspection(self) -> Inspection:
+        return Inspection(self)
+
+    @property
+    def oddities(self) -> dict[str, Oddity]:
+        """What deserves a look, by kind, the gravest first."""
+        return self.inspection.oddities
+
+    @cached_property
+    def variables(self) -> tuple[Variable, ...]:
+        """The table's columns that were clustered or can describe the clusters, and the form of each."""
+        return variables_of(self.table, self.features, self.choices.describe_only, dict(self.choices.orders))
+
+    def values_of(self, variable: Variable) -> Array:
+        """(n,): numbers in the file's units, or else positions in `variable.levels`, so 1 for yes.
+
+        A missing cell is NaN, even if it was filled for clustering.
+        """
+        own = [code for column, code in self.choices.column_codes if column == variable.name]
+        return values_of(self.table, variable, (*self.transform.missing_codes, *own))[self.rows]
 
     @cached_property
     def key(self) -> str:
@@ -96,21 +133,41 @@ class Dataset:
         return np.flatnonzero(unused)
 
     def why_left_out(self, row: int) -> str:
-        table, (columns, positions, numeric) = self.table, self._used
+        """Every reason, a sentence each."""
+        table = self.table
         if row in table.aside:
             return table.aside[row]
-        values, blank = table.values[row, positions], table.blank[row, positions]
-        if len(stray := columns[numeric & np.isnan(values) & ~blank]):
-            return f"{quoted(table.text(stray[0], [row])[0])} in {quoted(stray[0])} is not a usable number."
-        empty = blank | (numeric & np.isin(values, self.transform.missing_codes))
-        return f"No value for {listed(columns[empty].tolist(), 4)}."
+        reasons = ["You left it out."] if row in self.choices.leave_out else []
+        if self.choices.missing != "drop":
+            return " ".join(reasons)
+        lacking = []
+        for feature in self._suspects(row):
+            column = feature.column
+            number = table.numbers(column)[row]
+            is_code = feature.is_number and number in (*self.transform.missing_codes, *feature.codes)
+            if is_code or table.blank[row, table.position(column)]:
+                lacking.append(column)
+            elif feature.is_number and np.isnan(number):
+                reasons.append(f"{quoted(table.text(column, [row])[0])} in {quoted(column)} is not a usable number.")
+            elif feature.order and (answer := tidy(table.text(column, [row])[0])) not in feature.order:
+                reasons.append(f"{quoted(answer)} in {quoted(column)} has no place in the order.")
+        if lacking:
+            reasons.append(f"No value for {listed(lacking, _MOST_REASONS)}.")
+        return " ".join(reasons)
+
+    def _suspects(self, row: int) -> list[Feature]:
+        """One feature of each column in use, but for those whose cell in this row is plainly a number."""
+        features, positions, always = self._used
+        numbers = self.table.values[row, positions]
+        doubted = always | np.isnan(numbers) | np.isin(numbers, self.transform.missing_codes)
+        return [features[j] for j in np.flatnonzero(doubted)]
 
     @cached_property
-    def _used(self) -> tuple[Texts, Ints, Mask]:
-        """The columns in use: their names, their positions in the table, and whether they are used as numbers."""
-        numeric = {feature.column: feature.level is None for feature in self.transform.features}
-        positions = np.array([self.table.position(column) for column in numeric])
-        return np.array([*numeric], dtype=object), positions, np.array([*numeric.values()])
+    def _used(self) -> tuple[list[Feature], Ints, Mask]:
+        """For each column in use: a feature, its position in the table, and whether it has rules of its own."""
+        features = list(self.features.values())
+        positions = np.array([self.table.position(feature.column) for feature in features])
+        return features, positions, np.array([bool(feature.codes) or not feature.is_number for feature in features])
 
     def to_units(self, points: Array | Sequence[float]) -> Array:
         """Points (..., d) of the scaled space in the user's units."""
@@ -126,7 +183,10 @@ class Dataset:
 
     def row_names(self, positions: Ints | Sequence[int]) -> list[str]:
         """What to call these points: their text label or ID if there is one, else "Row 12"."""
-        rows = self.rows[np.asarray(positions, dtype=np.intp)]
+        return self.names_of_rows(self.rows[np.asarray(positions, dtype=np.intp)])
+
+    def names_of_rows(self, rows: Ints) -> list[str]:
+        """As `row_names`, for any rows of the table."""
         column = label_column(self.table)
         labels = [""] * len(rows) if column is None else self.table.text(column, rows).tolist()
         return [label.strip() or f"Row {row + 1}" for label, row in zip(labels, rows, strict=True)]

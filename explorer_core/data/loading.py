@@ -1,11 +1,16 @@
 """From a path to a Dataset in one call, with the same choices as the Data page and the command line."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.prepare import prepare
+from explorer_core.data.selection import OnlyWords
+from explorer_core.errors import InputError
 from explorer_core.readers.read import file_bytes, read_table
 from explorer_core.readers.table import Reading, tidy
 
@@ -19,6 +24,13 @@ def load(
     missing_codes: Sequence[float] = (),
     log: Sequence[str] = (),
     categories: Sequence[str] = (),
+    answers: bool = False,
+    orders: Mapping[str, Sequence[str]] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    column_codes: Mapping[str, Sequence[float]] | None = None,
+    describe_only: Sequence[str] = (),
+    leave_out: Sequence[int] = (),
+    pivot: Sequence[str] = (),
     sheet: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -29,8 +41,31 @@ def load(
     """Read and prepare a table. Of the result, `X`, `names`, `rows`, `to_units` and `all_notes` are public."""
     reading = Reading(sheet, encoding, separator, decimal, header, keep_totals)
     table = read_table(file_bytes(path), Path(path).name, reading)
-    chosen = None if columns is None else _names(columns)
-    return prepare(table, Choices(chosen, scale, missing, _names(log), _names(categories), tuple(missing_codes)))
+    choices = Choices(
+        columns=None if columns is None else _names(columns),
+        scale=scale,
+        missing=missing,
+        log=_names(log),
+        categories=_names(categories),
+        missing_codes=tuple(missing_codes),
+        column_codes=tuple((name, code) for name, codes in _named(column_codes) for code in np.ravel(codes).tolist()),
+        answers=answers,
+        orders=tuple((name, _names(order)) for name, order in _named(orders)),
+        column_weights=_named(column_weights),
+        describe_only=_names(describe_only),
+        leave_out=tuple(np.ravel(leave_out).tolist()),
+        pivot=_names(pivot),
+    )
+    try:
+        return prepare(table, choices)
+    except OnlyWords as error:
+        raise InputError(f"{error} Pass answers=True.") from None
+
+
+def _named(values: Mapping[str, Any] | None) -> tuple[tuple[str, Any], ...]:
+    if not isinstance(values, Mapping | None):
+        raise InputError("Orders, weights and codes of columns are given as a dict, by column.")
+    return tuple((tidy(str(name)), value) for name, value in (values or {}).items())
 
 
 def _names(names: Sequence[str]) -> tuple[str, ...]:

@@ -1,44 +1,66 @@
 """Table + Choices -> Dataset: choose the columns, deal with missing cells, scale, and say what was done."""
 
+import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 
 from explorer_core import limits, phrases
 from explorer_core.arrays import Array
-from explorer_core.data import scaling
-from explorer_core.data.columns import MAX_LEVELS, default_columns, describe
+from explorer_core.data import scaling, selection
+from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.dataset import MISSING, Choices, Dataset
-from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
+from explorer_core.data.pivot import pivoted, with_key
+from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.readers.table import Mask, Table, check_size, number_text
 
+MAX_WEIGHT = 1000
 _MOST_NOTES = 5  # of one kind
 
 Features = tuple[Feature, ...]
 
 
-def prepare(table: Table, choices: Choices = Choices()) -> Dataset:  # noqa: B008 (frozen)
+def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = False) -> Dataset:  # noqa: B008
+    """With `prefer_balanced`, as in the app, `auto` gives way to `balanced` if the columns need scaling."""
+    as_read = table
     if choices.missing not in MISSING:
         raise InputError(f"Missing cells are handled by {' or '.join(MISSING)}, not {quoted(str(choices.missing))}.")
-    codes = _codes(choices)
-    features = tuple(f for name in _chosen(table, choices) for f in _features(table, name, name in choices.categories))
+    if choices.pivot:
+        choices = replace(choices, pivot=with_key(table, table.resolve(choices.pivot)))
+        table = pivoted(table, choices.pivot)
+    choices = selection.resolved(table, choices)
+    codes = _codes(choices.missing_codes)
+    wanted = _wanted_rows(table, choices.leave_out)
+    features = _with_codes(selection.features(table, choices, wanted), choices.column_codes)
     check_size(table.n_rows, len(features))
+
     values = Transform(features, codes).extract(table)
-    gaps = np.isnan(values) & table.is_data[:, None]
+    gaps = np.isnan(values) & wanted[:, None]
     if choices.missing == "median":
-        features = _with_fills(features, values[table.is_data])
-    rows = np.flatnonzero(table.is_data if choices.missing == "median" else table.is_data & ~gaps.any(axis=1))
+        features = _with_fills(features, values[wanted])
+    rows = np.flatnonzero(wanted if choices.missing == "median" else wanted & ~gaps.any(axis=1))
     if len(rows) == 0:
         raise InputError("Every row lacks a value in some chosen column: choose fewer columns, or fill missing cells.")
     values = Transform(features).filled(values if len(rows) == table.n_rows else values[rows])
-    features, scale, scale_notes = _with_scaling(_with_logs(features, values, choices.log), values, choices.scale)
-    transform = Transform(features, codes)
-    notes = [*_column_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes]
-    return Dataset(table, choices, transform, scale, transform.scaled(values), values, rows, tuple(notes))
+
+    features = _with_logs(features, values, {*choices.log} - {*choices.describe_only})
+    logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
+    scale, scale_notes = scaling.decide(choices.scale, logged, tuple(feature.name for feature in features))
+    if choices.scale == "auto" and (choices.answers or (prefer_balanced and scale != "none")):
+        choices = replace(choices, scale="balanced")
+        scale, scale_notes = "balanced", []
+    features = _with_scaling(features, logged, scale)
+    if scale == "balanced" and all(feature.centre == 0 and feature.spread == 1 for feature in features):
+        scale_notes = ["The columns seem to be in one unit, so balanced scaling leaves them as they are."]
+    weights = {name: weight for name, weight in choices.column_weights if name not in choices.describe_only}
+    transform = Transform(_with_weights(features, weights), codes)
+    notes = [*_choice_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes]
+    return Dataset(table, as_read, choices, transform, scale, transform.scaled(values), values, rows, tuple(notes))
 
 
 def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
@@ -57,44 +79,34 @@ def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
         strays = np.flatnonzero(gaps[:, j] & np.isnan(table.numbers(column)) & ~table.blank[:, table.position(column)])
         if len(strays) and len(notes) <= _MOST_NOTES:
             cells = listed(list(dict.fromkeys(table.text(column, strays[:100]))), 3)
-            notes.append(
-                f"Not a usable number, so counted as missing in {quoted(column)}: {cells} ({rows_named(strays)})."
-            )
+            fault = "Not among the ordered answers" if feature.order else "Not a usable number"
+            notes.append(f"{fault}, so counted as missing in {quoted(column)}: {cells} ({rows_named(strays)}).")
     return notes
 
 
-def _codes(choices: Choices) -> tuple[float, ...]:
-    codes = choices.missing_codes
+def _codes(codes: Sequence[float]) -> tuple[float, ...]:
     if len(codes) > MAX_CODES or not all(isinstance(c, Real) and abs(c) <= limits.MAX_MAGNITUDE for c in codes):
         raise InputError(f"Codes for missing must be finite numbers, at most {MAX_CODES} of them.")
     return tuple(map(float, codes))
 
 
-def _chosen(table: Table, choices: Choices) -> tuple[str, ...]:
-    columns = default_columns(table) if choices.columns is None else choices.columns
-    columns = tuple(dict.fromkeys((*columns, *choices.categories)))
-    for column in (*columns, *choices.log):
-        table.position(column)
-    if columns:
-        return columns
-    if choices.columns is not None:
-        raise InputError("No column is chosen: choose at least one.")
-    found = [f"{quoted(column.name)} is {column.reason}" for column in list(describe(table).values())[:4]]
-    raise InputError(f"The table has no numeric column to cluster: {', '.join(found)}.")
+def _wanted_rows(table: Table, leave_out: tuple[int, ...]) -> Mask:
+    if not all(isinstance(row, Integral) and 0 <= row < table.n_rows for row in leave_out):
+        raise InputError(f"A row to leave out must be one of the table's {phrases.count(table.n_rows, 'row')}.")
+    wanted = table.is_data.copy()
+    wanted[list(leave_out)] = False
+    if not wanted.any():
+        raise InputError("Every row is left out.")
+    return wanted
 
 
-def _features(table: Table, name: str, as_category: bool) -> list[Feature]:
-    column = describe(table)[name]
-    if column.kind == "empty":
-        raise InputError(f"The column {quoted(name)} is empty.")
-    if column.numeric and not as_category:
-        return [Feature(name)]
-    if not (as_category or column.groups):
-        raise InputError(f"The column {quoted(name)} is {column.reason}, not numbers.")
-    levels = sorted(set(levels_of(table, name)[table.is_data]) - {""})
-    if not 0 < len(levels) <= MAX_LEVELS:
-        raise InputError(f"The column {quoted(name)} has {len(levels):,} values; a category has 1 to {MAX_LEVELS}.")
-    return [Feature(name, level) for level in levels]
+def _with_codes(features: Features, column_codes: tuple[tuple[str, float], ...]) -> Features:
+    codes = defaultdict(list)
+    for column, code in column_codes:
+        codes[column].append(code)
+    return tuple(
+        replace(f, codes=_codes(codes[f.column])) if f.column in codes and f.is_number else f for f in features
+    )
 
 
 def _with_fills(features: Features, values: Array) -> Features:
@@ -113,9 +125,8 @@ def _with_fills(features: Features, values: Array) -> Features:
     return tuple(replace(f, fill=fill(f, median)) for f, median in zip(features, medians, strict=True))
 
 
-def _with_logs(features: Features, values: Array, columns: tuple[str, ...]) -> Features:
-    wanted = set(columns)
-    if unfit := wanted - {feature.column for feature in features if feature.level is None}:
+def _with_logs(features: Features, values: Array, wanted: set[str]) -> Features:
+    if unfit := wanted - {feature.column for feature in features if feature.is_number}:
         raise InputError(f"A log needs a numeric column that is in use, which {quoted(min(unfit))} is not.")
     return tuple(
         replace(feature, log="log" if column.min() > 0 else "log1p") if feature.column in wanted else feature
@@ -123,19 +134,31 @@ def _with_logs(features: Features, values: Array, columns: tuple[str, ...]) -> F
     )
 
 
-def _with_scaling(features: Features, values: Array, scale: str) -> tuple[Features, str, list[str]]:
-    logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
-    scale, notes = scaling.decide(scale, logged, tuple(feature.name for feature in features))
-    centres, spreads = scaling.centres_and_spreads(scale, logged)
+def _with_scaling(features: Features, logged: Array, scale: str) -> Features:
+    centres, spreads = scaling.centres_and_spreads(scale, logged, features)
     scaled = zip(features, centres.tolist(), spreads.tolist(), strict=True)
-    return tuple(replace(f, centre=centre, spread=spread) for f, centre, spread in scaled), scale, notes
+    return tuple(replace(f, centre=centre, spread=spread) for f, centre, spread in scaled)
 
 
-def _column_notes(table: Table, choices: Choices, transform: Transform) -> list[str]:
+def _with_weights(features: Features, weights: dict[str, float]) -> Features:
+    """A weight multiplies a column's part of the squared distance."""
+    if unfit := weights.keys() - {feature.column for feature in features}:
+        raise InputError(f"A weight needs a column that is in use, which {quoted(min(unfit))} is not.")
+    if not all(isinstance(weight, Real) and 1 / MAX_WEIGHT <= weight <= MAX_WEIGHT for weight in weights.values()):
+        raise InputError(f"A column's weight must be from {1 / MAX_WEIGHT} to {MAX_WEIGHT}; for 0, describe it only.")
+    return tuple(
+        replace(f, spread=f.spread / math.sqrt(weights[f.column])) if f.column in weights else f for f in features
+    )
+
+
+def _choice_notes(table: Table, choices: Choices, transform: Transform) -> list[str]:
     groups: dict[str, list[str]] = defaultdict(list)
     used = set(transform.columns)
+    described = set(choices.describe_only)
     for column in describe(table).values():
-        if choices.columns is None and column.name not in used:
+        if column.name in described:
+            groups["Only described, not clustered"].append(column.name)
+        elif choices.columns is None and column.name not in used:
             groups[f"Not used, being {column.reason}"].append(column.name)
         elif column.kind == "constant" and column.name in used:
             groups["The same in every row, so of no effect"].append(column.name)
@@ -143,8 +166,18 @@ def _column_notes(table: Table, choices: Choices, transform: Transform) -> list[
     for feature in {feature.column: feature for feature in transform.features}.values():
         if feature.level is not None:
             groups["Used as a category, with one 0/1 column for each value"].append(feature.column)
+        elif feature.order:
+            groups[f"Ranked from 1, in the order {listed(feature.order, MAX_LEVELS)}"].append(feature.column)
         elif feature.log:
             groups[logs[feature.log]].append(feature.column)
     if transform.missing_codes:
         groups["Counted as missing"] = [number_text(code) for code in transform.missing_codes]
-    return [f"{what}: {listed(names)}." for what, names in groups.items()]
+    for name, code in choices.column_codes:
+        groups[f"{number_text(float(code))} counts as missing in"].append(name)
+    for name, weight in choices.column_weights:
+        if name in used:
+            groups[f"With a weight of {phrases.number(weight)}"].append(name)
+    notes = [f"{what}: {listed(names)}." for what, names in groups.items()]
+    if choices.leave_out:
+        notes.append(f"Left out as you asked: {rows_named(sorted(set(choices.leave_out)))}.")
+    return notes

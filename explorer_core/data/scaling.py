@@ -1,20 +1,29 @@
 """The scalings: what is taken from each column, and what it is then divided by."""
 
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
 import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array
+from explorer_core.data.transform import Feature
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
+from explorer_core.readers.table import Mask, spread_rows
 
 SCALES = {
     "auto": "standard when one column varies over five times as much as another, else none",
     "none": "the numbers as they are",
+    "balanced": "each column gets at most one share of the distance, and rare values get less",
     "standard": "each column has mean 0 and standard deviation 1",
     "robust": "each column has median 0 and interquartile range 1",
     "range": "each column runs from 0 to 1",
 }
 _UNEVEN = 5
+_SAMPLE = 50_000  # rows, to tell how many stand out
+_NEAR_MEDIAN = 0.1  # standard deviations: a bell curve has 8% of its rows this near, an almost constant column most
+_ALMOST_CONSTANT = 0.25  # the share of rows away from the median, below which a column's own range says little
 
 
 def decide(scale: str, values: Array, names: tuple[str, ...]) -> tuple[str, list[str]]:
@@ -29,12 +38,15 @@ def decide(scale: str, values: Array, names: tuple[str, ...]) -> tuple[str, list
         return "none", ["Scaling: none, because no column varies over five times as much as another."]
     times = phrases.number(deviations[widest] / deviations[narrowest], 2)
     wide, narrow = quoted(names[widest]), quoted(names[narrowest])
-    return "standard", [f"Scaling: standard, because {wide} varies {times} times as much as {narrow}."]
+    because = f"Scaling: standard, because {wide} varies {times} times as much as {narrow}."
+    return "standard", [f"{because} Unlike it, balanced scaling does not magnify rare values."]
 
 
-def centres_and_spreads(scale: str, values: Array) -> tuple[Array, Array]:
+def centres_and_spreads(scale: str, values: Array, features: Sequence[Feature]) -> tuple[Array, Array]:
     """Both (d,). A constant column gets a spread of 1."""
-    if scale == "standard":
+    if scale == "balanced":
+        centres, spreads = _balanced(values, features)
+    elif scale == "standard":
         centres, spreads = values.mean(axis=0), _deviations(values)
     elif scale == "robust":
         low, centres, high = np.percentile(values, [25, 50, 75], axis=0)
@@ -45,6 +57,45 @@ def centres_and_spreads(scale: str, values: Array) -> tuple[Array, Array]:
     else:
         centres, spreads = np.zeros(values.shape[1]), np.ones(values.shape[1])
     return centres, np.where(spreads > 0, spreads, 1.0)
+
+
+def _balanced(values: Array, features: Sequence[Feature]) -> tuple[Array, Array]:
+    """One share is a variance of 1. A column in which only a part q < ½ of the rows stands out gets (4q(1 − q))².
+
+    That is near 1 for an even yes/no column, and 0.01 for 2.5% of yeses: too little to pay for a cluster.
+    """
+    deviations = _deviations(values)
+    sample = values[spread_rows(len(values), _SAMPLE)]
+    standing_out = (np.abs(sample - np.median(sample, axis=0)) > _NEAR_MEDIAN * deviations).mean(axis=0)
+    q = np.clip(standing_out, 1 / (len(values) + 1), 0.5)
+    spreads = deviations / (4 * q * (1 - q))
+
+    numbers = np.array([feature.level is None for feature in features])
+    alike, fitting = _in_one_unit(values, numbers & (deviations > 0))
+    if (alike | (fitting & (q < _ALMOST_CONSTANT)) | (deviations == 0)).all():
+        return np.zeros(len(features)), np.ones(len(features))
+    if alike.any():
+        spreads[alike] = spreads[alike][deviations[alike].argmax()]
+
+    indicators = defaultdict(list)
+    for j in np.flatnonzero(~numbers).tolist():
+        indicators[features[j].column].append(j)
+    for own in indicators.values():
+        # Two rows differ in two of a category's indicators, so each counts half.
+        total = np.sum((4 * q[own] * (1 - q[own])) ** 2)
+        spreads[own] *= np.sqrt(max(2, total))
+    return values.mean(axis=0), spreads
+
+
+def _in_one_unit(values: Array, among: Mask) -> tuple[Mask, Mask]:
+    """Pixels and ratings run between the same two ends. Gives the columns (d,) that span at least half of the
+    commonest such range, and those that fit within it.
+    """
+    lows, highs = values.min(axis=0), values.max(axis=0)
+    ranges = Counter(zip(lows[among].tolist(), highs[among].tolist(), strict=True))
+    (low, high), sharing = ranges.most_common(1)[0] if ranges else ((0, 0), 0)
+    fitting = among & (lows >= low) & (highs <= high) & (sharing > 1)
+    return fitting & (2 * (highs - lows) >= high - low), fitting
 
 
 def _deviations(values: Array) -> Array:

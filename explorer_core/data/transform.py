@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.readers.table import Table, Texts, tidy
+from explorer_core.readers.table import Mask, Table, Texts, tidy
 
 MAX_CODES = 100
 LOGS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
@@ -18,9 +18,10 @@ LOGS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
 
 @dataclass(frozen=True)
 class Feature:
-    """One coordinate: a column's number, or 1 where the column holds `level` and 0 elsewhere.
+    """One coordinate: a column's number; its rank in `order`, from 1; or 1 where it holds `level` and 0 elsewhere.
 
-    A missing value becomes `fill`, if there is one. Then come the `log` (a key of LOGS) and (x − centre) / spread.
+    The `codes` are missing in this column, and so is an answer that is not in the `order`. A missing value becomes
+    `fill`, if there is one. Then come the `log` (a key of LOGS) and (x − centre) / spread.
     """
 
     column: str
@@ -29,6 +30,12 @@ class Feature:
     log: str | None = None
     centre: float = 0.0
     spread: float = 1.0
+    order: tuple[str, ...] = ()
+    codes: tuple[float, ...] = ()
+
+    @property
+    def is_number(self) -> bool:
+        return self.level is None and not self.order
 
     @property
     def name(self) -> str:
@@ -51,7 +58,12 @@ class Transform:
             values[values == code] = np.nan
         column, cells = None, np.empty(0, dtype=object)
         for j, feature in enumerate(self.features):
-            if feature.level is not None:
+            if feature.codes:
+                values[np.isin(values[:, j], feature.codes), j] = np.nan
+            if feature.order:
+                ranks = {answer: rank for rank, answer in enumerate(feature.order, 1)}
+                values[:, j] = [ranks.get(cell, np.nan) for cell in levels_of(table, feature.column)]
+            elif feature.level is not None:
                 if feature.column != column:
                     column, cells = feature.column, levels_of(table, feature.column)
                 values[:, j] = np.where(cells == "", np.nan, cells == feature.level)
@@ -87,6 +99,11 @@ class Transform:
     @cached_property
     def _spreads(self) -> Array:
         return np.array([feature.spread for feature in self.features])
+
+
+def levels_in(table: Table, column: str, rows: Mask | None = None) -> tuple[str, ...]:
+    """The different values in these rows, by default all rows of data, sorted."""
+    return tuple(sorted(set(levels_of(table, column)[table.is_data if rows is None else rows]) - {""}))
 
 
 def levels_of(table: Table, column: str) -> Texts:

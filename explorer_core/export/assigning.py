@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from explorer_core import limits, phrases
+from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import gap_notes
-from explorer_core.data.transform import Transform, levels_of
+from explorer_core.data.transform import Transform, levels_in
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled
-from explorer_core.export.saved_model import Model
+from explorer_core.export.saved_model import Model, NumberFormat
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
@@ -21,8 +22,11 @@ from explorer_core.readers.table import Reading, Table, check_size
 
 @dataclass(frozen=True, eq=False)
 class Assigned:
+    """`cells_read` counts the values that were usable as they stood, before any was filled."""
+
     labelled: Labelled
     notes: tuple[str, ...]
+    cells_read: int
 
     @property
     def sentence(self) -> str:
@@ -31,23 +35,35 @@ class Assigned:
 
 
 def assign_file(model: Model, content: bytes, name: str, asked: Reading = Reading()) -> Assigned:  # noqa: B008
-    """The settings that the original file was read with hold for this one too, unless it reads better without."""
+    """The original file's settings and number format hold for this one too, unless it reads better without."""
     given = {key: value for key, value in asdict(asked).items() if value != getattr(Reading, key)}
     attempts, failure = [], None
     for reading in dict.fromkeys([replace(model.reading, **given), asked]):
         try:
-            attempts.append(assign(model, read_table(content, name, reading)))
+            table = read_table(content, name, reading)
         except InputError as error:
             failure = error
+            continue
+        tables = [table]
+        if (kept := model.number_format) and kept != NumberFormat.of(table) and asked.decimal is None:
+            as_before = replace(reading, decimal=kept.decimal, other_decimal=kept.other_decimal)
+            tables.insert(0, read_table(content, name, as_before))
+        for table in tables:
+            try:
+                attempts.append(assign(model, table))
+            except InputError as error:
+                failure = error
     if not attempts:
         assert failure
         raise failure
-    # Another sheet with more rows is not a better reading of this one.
+    # Another sheet with more rows is not a better reading of this one. On a tie the first wins.
     sheet = _sheet(attempts[0])
-    return max(attempts, key=lambda attempt: (_sheet(attempt) == sheet, len(attempt.labelled.rows)))
+    return max(attempts, key=lambda attempt: (_sheet(attempt) == sheet, attempt.cells_read))
 
 
 def assign(model: Model, table: Table) -> Assigned:
+    if model.pivot and set(model.pivot[:2]) <= set(table.columns):  # else the new rows may be wide already
+        table = pivoted(table, model.pivot)
     transform, notes = _matched(model.transform, table)
     check_size(table.n_rows, len(transform.features))
     values = transform.extract(table)
@@ -64,7 +80,8 @@ def assign(model: Model, table: Table) -> Assigned:
     if len(rows) == 0:
         raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
     placed = Clustering.at(Problem(X[rows], len(model.sites)), model.sites)  # every objective takes the nearest site
-    return Assigned(Labelled(table, rows, placed.labels, placed.distances, model.names), (*table.notes, *notes))
+    labelled = Labelled(table, rows, placed.labels, placed.distances, model.names)
+    return Assigned(labelled, (*table.notes, *notes), int(np.count_nonzero(~gaps[table.is_data])))
 
 
 def _sheet(attempt: Assigned) -> str | None:
@@ -73,12 +90,15 @@ def _sheet(attempt: Assigned) -> str | None:
 
 
 def _matched(transform: Transform, table: Table) -> tuple[Transform, list[str]]:
-    """Names match as they are or, if only one fits, without regard to capitals, spaces and underscores."""
+    """Names match as they are, as an earlier release gave them or, if only one fits, as `_loose` makes them."""
     wanted, present, alike = set(transform.columns), set(table.columns), defaultdict(list)
     for name in present - wanted:
         alike[_loose(name)].append(name)
     absent = [name for name in transform.columns if name not in present]
-    renamed = {name: alike.pop(_loose(name))[0] for name in absent if len(alike[_loose(name)]) == 1}
+    renamed = {name: table.former_names[name] for name in absent if name in table.former_names}
+    for name in absent:
+        if name not in renamed and len(alike[_loose(name)]) == 1:
+            renamed[name] = alike.pop(_loose(name))[0]
     if missing := [name for name in absent if name not in renamed]:
         raise InputError(f"The model needs {listed(missing, 20)}, but the table has only {listed(table.columns, 12)}.")
     features = tuple(replace(f, column=renamed.get(f.column, f.column)) for f in transform.features)
@@ -95,7 +115,7 @@ def _new_levels(transform: Transform, table: Table) -> list[str]:
     for feature in transform.features:
         if feature.level is not None:
             known[feature.column].add(feature.level)
-    new = {column: sorted(set(levels_of(table, column)[table.is_data]) - {""} - known[column]) for column in known}
+    new = {column: sorted(set(levels_in(table, column)) - known[column]) for column in known}
     return [
         f"New to the model, so counted as none of its values of {quoted(column)}: {listed(levels)}."
         for column, levels in new.items()

@@ -3,7 +3,7 @@
 import codecs
 import csv
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,19 @@ def csv_pieces(table: Table, added: Mapping[str, np.ndarray]) -> Iterator[bytes]
             yield _lines(whole.slice(start, size), separator, "needed")
 
 
+def guarded_cells(table: Table, names: Sequence[str]) -> tuple[int, str]:
+    """How many cells, titles and clusters' `names` get an apostrophe, and the first of them."""
+    suspects = np.isnan(table.values)
+    texts = [(cells, suspects[:, j]) for j, cells in enumerate(table.cells) if suspects[:, j].any()]
+    count, example = 0, ""
+    for cells, among in [*texts, (pa.array([*table.titles, *names]), True)]:
+        cells = _arrow(cells)
+        if cells.type == pa.string() and len(risky := cells.filter(_risky(cells, among))):
+            count += len(risky)
+            example = example or risky[0].as_py()
+    return count, example
+
+
 def _arrow(cells: Any) -> Any:
     if not isinstance(cells, np.ndarray):
         return cells
@@ -53,8 +66,12 @@ def _inert(cells: Any, suspects: Any = True) -> Any:
     """An apostrophe goes before text that a spreadsheet would take for a formula. Numbers are not `suspects`."""
     if cells.type != pa.string() or not np.any(suspects):
         return cells
-    risky = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _HARMLESS))
-    return pc.if_else(pc.and_(risky, suspects), pc.binary_join_element_wise("'", cells, ""), cells)
+    return pc.if_else(_risky(cells, suspects), pc.binary_join_element_wise("'", cells, ""), cells)
+
+
+def _risky(cells: Any, suspects: Any) -> Any:
+    formulas = pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _HARMLESS))
+    return pc.and_(formulas, suspects)
 
 
 def _is_ascii(cells: Any) -> bool:

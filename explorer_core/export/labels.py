@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.errors import InputError
+from explorer_core.phrases import quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table, unique_names
 
@@ -40,6 +42,17 @@ class Labelled:
         from explorer_core.export.csv_file import csv_pieces
 
         return csv_pieces(self.table, self.added())
+
+    @property
+    def csv_notes(self) -> tuple[str, ...]:
+        """Where the CSV file differs from the table."""
+        from explorer_core.export.csv_file import guarded_cells
+
+        count, example = guarded_cells(self.table, self.names)
+        if count == 0:
+            return ()
+        guarded = f"The CSV file has an apostrophe before {phrases.count(count, 'cell')} such as {quoted(example, 30)}"
+        return (f"{guarded}, which a spreadsheet would run as a formula. The Excel file (.xlsx) keeps them as typed.",)
 
     def excel(self) -> bytes:
         from explorer_core.export.excel_file import excel_bytes

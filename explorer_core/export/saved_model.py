@@ -17,15 +17,28 @@ from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
 from explorer_core.problem.clustering import Clustering
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import Reading, Table
 
-FORMAT, VERSION = "cluster-explorer model", 1
+FORMAT, VERSION = "cluster-explorer model", 2
 MAX_MODEL_BYTES = 2**27
 _MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory, so commas are counted first
 _LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
 
 _Number = Annotated[float, msgspec.Meta(ge=-_LARGEST, le=_LARGEST)]
+_Codes = Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
 _Part = TypeVar("_Part")
+
+
+class NumberFormat(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The decimal mark that was in effect in a file, and the columns that had the other one."""
+
+    decimal: Literal[".", ","]
+    other_decimal: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, table: Table) -> "NumberFormat | None":
+        used = table.origin.used if table.origin else Reading()
+        return None if used.decimal is None else cls("," if used.decimal == "," else ".", used.other_decimal)
 
 
 class _Heading(msgspec.Struct):
@@ -38,6 +51,8 @@ class _Heading(msgspec.Struct):
 class _SavedFeature(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     column: str
     level: str | None = None
+    order: tuple[str, ...] = ()
+    codes: _Codes = ()
     fill: _Number | None = None
     log: Literal["log", "log1p"] | None = None
     centre: _Number
@@ -48,10 +63,12 @@ class _SavedModel(msgspec.Struct):
     """The entries that labelling needs. One that a version adds has a default, so that earlier files still open."""
 
     reading: Reading
-    missing_codes: Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
+    missing_codes: _Codes
     names: tuple[str, ...]
     features: Annotated[list[_SavedFeature], msgspec.Meta(min_length=1)]
     sites: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
+    number_format: NumberFormat | None = None
+    pivot: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +79,22 @@ class Model:
     sites: Array
     names: tuple[str, ...]
     reading: Reading
+    number_format: NumberFormat | None = None
+    pivot: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
         origin = dataset.table.origin
         reading = origin.asked if origin else Reading()
-        return cls(dataset.transform, result.sites, cluster_names(result.k, names), reading)
+        number_format = NumberFormat.of(dataset.table)
+        return cls(
+            dataset.transform,
+            result.sites,
+            cluster_names(result.k, names),
+            reading,
+            number_format,
+            dataset.choices.pivot,
+        )
 
 
 def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
@@ -79,7 +106,12 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "objective": result.objective,
         "on_rows": result.on_rows,
         "scale": dataset.scale,
+        "column_weights": dict(dataset.choices.column_weights),
+        "describe_only": dataset.choices.describe_only,
+        "left_out": tuple(row + 1 for row in dataset.choices.leave_out),
         "reading": _given(model.reading),
+        "number_format": msgspec.to_builtins(model.number_format),
+        "pivot": model.pivot,
         "missing_codes": model.transform.missing_codes,
         "names": model.names,
         "features": msgspec.to_builtins(features),
@@ -108,7 +140,8 @@ def read_model(content: bytes) -> Model:
     if len(saved.names) != len(saved.sites):
         raise _damaged("names")
     features = tuple(Feature(**msgspec.structs.asdict(feature)) for feature in saved.features)
-    return Model(Transform(features, saved.missing_codes), np.array(saved.sites), saved.names, saved.reading)
+    transform = Transform(features, saved.missing_codes)
+    return Model(transform, np.array(saved.sites), saved.names, saved.reading, saved.number_format, saved.pivot)
 
 
 def _decoded(content: bytes, part: type[_Part]) -> _Part:
@@ -132,7 +165,7 @@ def _check_size(content: bytes) -> None:
 
 
 def _given(reading: Reading) -> dict[str, Any]:
-    return {key: value for key, value in asdict(reading).items() if value not in (None, ()) and value is not False}
+    return {key: value for key, value in asdict(reading).items() if value != getattr(Reading, key)}
 
 
 def _one_a_line(value: Any) -> str:

@@ -3,11 +3,12 @@
 import csv
 import io
 import shlex
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 from explorer_core.data.columns import default_columns
-from explorer_core.data.dataset import Dataset
+from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import SEPARATORS, Reading
 
@@ -47,16 +48,18 @@ def command_line(dataset: Dataset, result: Clustering, file: str, seed: int | No
     return shlex.join([*words, *output])
 
 
+def options_for(changes: Mapping[str, Any]) -> str:
+    """The options of `fit` that make these changes to the Choices, safe to print on a terminal."""
+    line = shlex.join(word for key, value in _arguments(changes).items() for word in _option(key, value))
+    return "".join(character if character.isprintable() else "?" for character in line)
+
+
 def _settings(dataset: Dataset) -> dict[str, Any]:
     """The arguments of `load` that are not its defaults. The columns and the scaling are spelled out even so."""
     table, choices, columns = dataset.table, dataset.choices, dataset.transform.columns
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
-    settings: dict[str, Any] = {"columns": [] if many else list(columns), "scale": dataset.scale}
-    settings |= {"log": list(choices.log), "categories": list(choices.categories)}
-    settings["missing_codes"] = [int(code) if code.is_integer() else code for code in dataset.transform.missing_codes]
-    settings = {key: value for key, value in settings.items() if value}
-    if choices.missing != "drop":
-        settings["missing"] = choices.missing
+    unspoken = many or (choices.answers and choices.columns is None)
+    settings = _arguments(asdict(replace(choices, columns=None if unspoken else columns, scale=dataset.scale)))
     asked = asdict(table.origin.asked) if table.origin else {}
     settings |= {key: value for key, value in asked.items() if value != getattr(Reading, key)}
     if "separator" in settings:
@@ -65,7 +68,37 @@ def _settings(dataset: Dataset) -> dict[str, Any]:
     return settings
 
 
+def _arguments(choices: Mapping[str, Any]) -> dict[str, Any]:
+    """Fields of Choices as `load` takes them, without those at their defaults."""
+    arguments: dict[str, Any] = {}
+    for key, value in choices.items():
+        if value == getattr(Choices, key):
+            continue
+        if key == "column_codes":
+            arguments[key] = {name: [_plain(code) for own, code in value if own == name] for name, _ in value}
+        elif key in ("orders", "column_weights"):
+            arguments[key] = {name: _plain(part) for name, part in value}
+        else:
+            arguments[key] = _plain(value)
+    return arguments
+
+
+def _plain(value: Any) -> Any:
+    """As people write it: a list, and −999 for −999.0."""
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _option(key: str, value: Any) -> list[str]:
+    if key == "orders":
+        return [word for name, order in value.items() for word in _option("order", [name, *order])]
+    if key == "column_codes":
+        value = [f"{name}={code}" for name, codes in value.items() for code in codes]
+    elif key == "column_weights":
+        value = [f"{name}={weight}" for name, weight in value.items()]
+    elif key == "leave_out":
+        value = [row + 1 for row in value]
     flag = "--" + key.replace("_", "-")
     if isinstance(value, bool):
         return [flag] if value else []

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from explorer_core.arrays import Array
 from explorer_core.readers.table import Mask
 
-_LABEL = (
-    r"(?i)^\s*(?:(?:grand |sub-?)?totals?|sum|summe|gesamt\w*|insgesamt|totale|totaal|somme|suma|итого|合計|合计)"
-    r"(?:\W|$)|(?:\stotal|^\s*(?:all|overall|average|mean)):?\s*$"
-)
+_TOTAL = r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt\w*|insgesamt|totale|totaal|somme|suma|итого|合計|合计)"
+_BARE_LABEL = rf"(?i)^\s*(?:{_TOTAL}|all|overall|average|mean|(?:total|overall)\W+(?:average|mean))\W*$"
+_LABEL = rf"(?i)^\s*{_TOTAL}(?:\W|$)|\stotal:?\s*$|{_BARE_LABEL.removeprefix('(?i)')}"
+_ROUNDING = 5e-3
 _FEWEST_UNLABELLED = 5  # rows, below which the last may be the sum of the others by chance
 _MOST = 10_000
 _ENDS = 5_000  # rows
@@ -21,10 +21,12 @@ _ENDS = 5_000  # rows
 def find(columns: Sequence[Any], values: Array, text: Mask) -> list[int]:
     """A word such as "Total" is not enough, as a firm may be called that: the numbers (n, c) must add up too."""
     labelled = np.zeros(len(values), dtype=bool)
+    bare = labelled.copy()
     for j in np.flatnonzero(text.any(axis=0))[:3]:
         # A table with subtotals has one near an end too, which spares a search of a million names.
         if any(_labels(end).any() for end in (columns[j][:_ENDS], columns[j][-_ENDS:])):
             labelled |= _labels(columns[j])
+            bare |= _labels(columns[j], _BARE_LABEL)
     candidates = np.flatnonzero(labelled).tolist() if labelled.sum() <= min(_MOST, len(values) / 2) else []
     last = len(values) - 1
     if not candidates:
@@ -35,22 +37,30 @@ def find(columns: Sequence[Any], values: Array, text: Mask) -> list[int]:
     for row in candidates:
         section = plain[start:row]
         since = np.nansum(section, axis=0), (~np.isnan(section)).sum(axis=0)
-        if _sums_up(values[row], *everything) or _sums_up(values[row], *since):
+        if any(_sums_up(values[row], sums, counts, bare[row]) for sums, counts in (everything, since)):
             found.append(row)
             start = row + 1
     return found
 
 
-def _labels(cells: Any) -> Mask:
-    return pc.match_substring_regex(cells, _LABEL).to_numpy()
+def _labels(cells: Any, pattern: str = _LABEL) -> Mask:
+    return pc.match_substring_regex(cells, pattern).to_numpy()
 
 
-def _sums_up(row: Array, sums: Array, counts: Array) -> bool:
-    """At least half of the row's numbers are sums or means, give or take their rounding."""
+def _sums_up(row: Array, sums: Array, counts: Array, bare_label: bool) -> bool:
+    """At least half of the row's numbers are sums or means, give or take their rounding.
+
+    A year, or any number that hardly varies, matches a mean or a single row by itself. So those matches count only
+    beside a true sum, or if they are most of a row that is called nothing but "Total" or "Average".
+    """
     known = ~np.isnan(row) & (counts > 0) & (row != 0)
-    row, sums, means = row[known], sums[known], sums[known] / counts[known]
-    agree = np.isclose(row, sums, rtol=5e-3, atol=0) | np.isclose(row, means, rtol=5e-3, atol=0)
-    return bool(agree.any() and 2 * agree.sum() >= len(row))
+    row, sums, counts = row[known], sums[known], counts[known]
+    is_sum = np.isclose(row, sums, rtol=_ROUNDING, atol=0) & (counts > 1)
+    agreeing = int(np.sum(is_sum | np.isclose(row, sums / counts, rtol=_ROUNDING, atol=0)))
+    if is_sum.any():
+        return 2 * agreeing >= len(row)
+    repeats_one_row = len(row) > 0 and agreeing == len(row) and bool((counts == 1).all())
+    return repeats_one_row or (bare_label and 2 * agreeing > len(row))
 
 
 def _sums_all(values: Array) -> bool:

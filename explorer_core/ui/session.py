@@ -122,7 +122,7 @@ def load(source: Source, table: Table, choices: Choices | None = None) -> None:
     """
     now = settings()
     fresh = now.with_source(source)
-    prepared = prepare(table, choices or fresh.choices)
+    prepared = prepare(table, choices or fresh.choices, prefer_balanced=choices is None)
     changes = {"source": source, "choices": prepared.choices, "k": len(distinct_rows(prepared.X, now.k))}
     same_file = source.file and now.source.file and source.file.blob == now.source.file.blob
     if same_file or source.data == now.data == DRAWING:
@@ -141,10 +141,10 @@ def draw(points: Array) -> None:
         set_desk(replace(desk(), before_drawing=before))
 
 
-def set_choices(new: Choices) -> None:
+def set_choices(new: Choices, prefer_balanced: bool = False) -> None:
     """Prepare the table in use this way. On an InputError nothing has changed."""
-    prepared = prepare(table(), new)
-    change(choices=new)
+    prepared = prepare(table(), new, prefer_balanced)
+    change(choices=prepared.choices)
     _hold(settings().source, prepared)
 
 
@@ -157,7 +157,7 @@ def table() -> Table:
 
 def dataset() -> Dataset:
     now, held = settings(), visit().dataset
-    if held is None or held.table.key != table().key or held.choices != now.choices:
+    if held is None or held.table_as_read.key != table().key or held.choices != now.choices:
         held = prepare(table(), now.choices)
         _hold(now.source, held)
     return held
@@ -198,5 +198,5 @@ def _hold(source: Source, prepared: Dataset) -> None:
     held = visit()
     if held.dataset is None or held.dataset.key != prepared.key:
         held.drop_results()
-    held.tables[source.data == FILE] = source, prepared.table
+    held.tables[source.data == FILE] = source, prepared.table_as_read
     held.dataset = prepared

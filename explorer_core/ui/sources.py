@@ -1,11 +1,13 @@
 """The visitor's own table: uploaded or pasted, and read again when a setting for reading it changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.data.columns import describe
+from explorer_core.data.dataset import Choices
+from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page
@@ -23,6 +25,7 @@ class Refusal:
     sentence: str
     file: File | None = None
     sheets: tuple[str, ...] = ()
+    has_answers: bool = False
 
 
 def file_picker() -> None:
@@ -33,7 +36,12 @@ def file_picker() -> None:
         st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
     _take_offered()
     if failed := refused():
-        page.problem(failed.sentence)
+        if failed.has_answers:
+            page.notice(failed.sentence)
+            answers = failed.file, Choices(answers=True)
+            st.button("Cluster the answers", key="use_answers", type="primary", on_click=take, args=answers)
+        else:
+            page.problem(failed.sentence)
     if current():
         table = session.table()
         size = f"{phrases.count(table.n_rows, 'row')}, {phrases.count(len(table.columns), 'column')}"
@@ -56,7 +64,7 @@ def offer(file: File) -> None:
     session.scratch()["offered"] = file
 
 
-def take(file: File) -> None:
+def take(file: File, choices: Choices | None = None) -> None:
     """Use this file. If it cannot be read or prepared, say why and keep the data that was in use."""
     source, held = Source(FILE, file=file), current()
     old = session.table() if held and held.blob == file.blob else None
@@ -64,7 +72,13 @@ def take(file: File) -> None:
     try:
         table = table_of(source)
         # Columns that were chosen outlast another reading of the same file, if it finds the same kinds of column.
-        session.load(source, table, session.settings().choices if old and describe(old) == describe(table) else None)
+        if choices is None and old and describe(old) == describe(table):
+            choices = session.settings().choices
+            if old.n_rows != table.n_rows:  # the same numbers would be other rows
+                choices = replace(choices, leave_out=())
+        session.load(source, table, choices)
+    except OnlyWords as error:
+        session.scratch()["refused"] = Refusal(str(error), file, has_answers=True)
     except InputError as error:
         sheets = table.origin.sheets if table and table.origin else ()
         session.scratch()["refused"] = Refusal(f"{file.name} was not loaded. {error}", file, sheets)

@@ -110,28 +110,29 @@ def test_a_log_takes_zeros_and_negatives_and_says_how():
 def test_a_likely_code_is_pointed_out_and_changed_only_when_asked():
     text = csv(age=[*RNG.integers(18, 80, N), -999], pay=[9999, *RNG.integers(100, 900, N)])
     data = prepared(text)
-    assert (len(data.rows), data.oddities.codes) == (N + 1, {-999: ["age"], 9999: ["pay"]})
+    assert (len(data.rows), data.oddities["codes"].changes["missing_codes"]) == (N + 1, (-999, 9999))
     assert "-999 in “age”" in said(data)
     data = prepared(text, missing_codes=(-999, 9999))
-    assert (data.left_out.tolist(), data.oddities.notes) == ([0, N], {})
+    assert (data.left_out.tolist(), data.oddities) == ([0, N], {})
     assert data.why_left_out(N) == "No value for “age”."
 
 
 def test_ordinary_numbers_are_not_called_odd():
     text = csv(score=[*RNG.integers(1, 99, N - 1), 99], vote=np.arange(N) % 5 - 1, a=NOISE[:, 0])
-    assert prepared(text).oddities.notes == {}
+    assert prepared(text).oddities == {}
 
 
 def test_extreme_rows_are_named_farthest_first_and_kept():
     values = NOISE.copy()
     values[7, 0], values[20, 1], values[0, 0] = 12, -40, np.nan
     data = prepared(csv(a=values[:, 0], b=values[:, 1]))
-    assert "2 extreme rows, kept, may pull a site away: rows 21 and 8." in data.all_notes
+    assert "2 extreme rows, kept, may pull a site away: rows 21 and 8. The first has -40 in “b”." in said(data)
 
 
 def test_a_long_tail_is_pointed_out_until_it_has_a_log():
     text = csv(pay=np.exp(1.5 * NOISE[:, 0]), a=NOISE[:, 1] + 9)
-    assert (prepared(text).oddities.tails, prepared(text, log=("pay",)).oddities.tails) == (["pay"], [])
+    assert prepared(text).oddities["tails"].columns == ("pay",)
+    assert "tails" not in prepared(text, log=("pay",)).oddities
 
 
 def test_a_site_on_a_row_has_that_rows_own_numbers():

@@ -188,7 +188,7 @@ def test_a_model_of_version_1_still_opens():
     [
         ({}, "age,height\n1,2", "needs “pay” and “shop”, but the table has only “age” and “height”"),
         ({}, "age,pay,shop\n1,-2,north", "No row has a usable value"),
-        ({"version": 2}, "", "later release"),
+        ({"version": 99}, "", "later release"),
         ({"format": "other"}, "", "not a model"),
         ({"sites": [[1], [2]]}, "", "“sites”"),
         ({"names": ["one"]}, "", "“names”"),

@@ -41,8 +41,8 @@ def test_the_reference_files_read_as_pandas_reads_them_when_told_how(name, read_
 
 def test_wholesale_has_its_codes_and_tails_pointed_out():
     odd = load(shared("user-files/Wholesale customers data.csv")).oddities
-    assert odd.coded == ["Channel", "Region"]
-    assert odd.tails == ["Fresh", "Milk", "Grocery", "Frozen", "Detergents_Paper", "Delicassen"]
+    assert odd["coded"].columns == ("Channel", "Region")
+    assert odd["tails"].columns == ("Fresh", "Milk", "Grocery", "Frozen", "Detergents_Paper", "Delicassen")
 
 
 def test_a_workbook_follows_the_same_rules_as_text():

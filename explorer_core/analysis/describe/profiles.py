@@ -75,7 +75,9 @@ class Profiles:
     def caution(self) -> str:
         """Signs that the clusters come from how the data was prepared, or ""."""
         sizes, signs = self.result.sizes, []
-        if len(sizes) > 1 and (coded := [name for name in self._leading if name in self.data.oddities.coded]):
+        odd = self.data.oddities
+        suspects = {name for kind in ("coded", "classes") if kind in odd for name in odd[kind].columns}
+        if len(sizes) > 1 and (coded := [name for name in self._leading if name in suspects]):
             signs.append(f"The clusters follow {listed(coded)}, which may hold codes rather than amounts.")
         if (lone := int((sizes == 1).sum())) and sizes.mean() >= _LONE:
             which = phrases.count(lone, "cluster holds", "clusters hold")

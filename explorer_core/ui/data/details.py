@@ -4,16 +4,19 @@ import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Dataset
+from explorer_core.arrays import Ints
+from explorer_core.data import edits
+from explorer_core.data.columns import describe, label_column
+from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.oddities import EXTREME
 from explorer_core.readers.table import number_text
 from explorer_core.ui import session
-from explorer_core.ui.data import reading
-from explorer_core.ui.data.choosing import choose
+from explorer_core.ui.data import offers, reading
+from explorer_core.ui.data.choosing import choose, take
 from explorer_core.ui.widgets import page
 
 _ROWS, _COLUMNS, _LEFT_OUT = 200, 60, 1_000
+_MOST_OFFERED = 5_000  # rows, to pick those to leave out from
 _HEIGHT = 300
 
 
@@ -24,28 +27,8 @@ def summary(dataset: Dataset) -> str:
     return f"{table.name}: {rows} and {columns} are used."
 
 
-def likely_codes(dataset: Dataset) -> None:
-    """One −999, or a region's number, can decide the clusters, so this is said before the picture and not in a tab."""
-    for name in ("codes", "coded"):
-        if name in dataset.oddities.notes:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                page.notice(dataset.oddities.notes[name])
-                _remedy(dataset, name)
-
-
-def _remedy(dataset: Dataset, name: str) -> None:
-    odd, choices = dataset.oddities, dataset.choices
-    remedies: dict[str, tuple[str, dict[str, object]]] = {
-        "codes": ("Count as missing", {"missing_codes": (*choices.missing_codes, *odd.codes)}),
-        "coded": ("Leave out", {"columns": tuple(c for c in dataset.transform.columns if c not in odd.coded)}),
-        "tails": ("Use a log", {"log": (*choices.log, *odd.tails)}),
-    }
-    label, changes = remedies[name]
-    st.button(label, key=f"remedy_{name}", on_click=choose, kwargs=changes)
-
-
 def tabs(dataset: Dataset) -> None:
-    odd = len(dataset.oddities.notes)
+    odd = len(dataset.oddities)
     titles = ["As read", "Columns", f"Rows left out ({len(dataset.left_out):,})", f"Worth a look ({odd})"]
     for tab, draw in zip(st.tabs(titles), (_cells, _columns, _left_out, _oddities), strict=True):
         with tab:
@@ -55,6 +38,8 @@ def tabs(dataset: Dataset) -> None:
 def _cells(dataset: Dataset) -> None:
     table = dataset.table
     reading.settings(table)
+    if dataset.choices.pivot:
+        st.button("Back to the long table", key="no_pivot", on_click=take, args=(Choices(scale=dataset.choices.scale),))
     page.notes([*table.notes, *dataset.notes])
     rows = np.arange(min(table.n_rows, _ROWS))
     cells = {name: table.text(name, rows) for name in table.columns[:_COLUMNS]}
@@ -71,49 +56,89 @@ def _columns(dataset: Dataset) -> None:
 
 def _column_listing(dataset: Dataset) -> dict[str, object]:
     table, columns = dataset.table, describe(dataset.table).values()
-    ways = {
-        f.column: "as a category" if f.level is not None else "on a log scale" if f.log else "yes"
-        for f in dataset.transform.features
-    }
+    weights = {name: weight for name, weight in dataset.choices.column_weights if name in dataset.features}
+    orders = {name: " < ".join(feature.order) for name, feature in dataset.features.items() if feature.order}
     lacking = np.where([column.numeric for column in columns], np.isnan(table.values), table.blank)
-    return {
+    usable = set(edits.usable_columns(dataset))
+    listing: dict[str, object] = {
         "Column": table.columns,
-        "Used": [ways.get(name, "no") for name in table.columns],
+        "Used as": [edits.USES[edits.use_of(dataset, name)] if name in usable else "" for name in table.columns],
         "What it is": [column.reason for column in columns],
         "Missing cells": (lacking & table.is_data[:, None]).sum(axis=0),
         "Share": [dataset.shares.get(name, np.nan) for name in table.columns],
     }
+    if weights:
+        listing["Weight"] = [weights.get(name, np.nan) for name in table.columns]
+    if orders:
+        listing["Order"] = [orders.get(name, "") for name in table.columns]
+    return listing
 
 
 def _left_out(dataset: Dataset) -> None:
+    _row_picker(dataset)
     rows = dataset.left_out[:_LEFT_OUT]
     if len(rows) == 0:
         page.text("Every row is used.")
         return
-    reasons = session.remember("left out", dataset.key, lambda: [dataset.why_left_out(row) for row in rows.tolist()])
-    st.dataframe({"Row": rows + 1, "Why": reasons}, hide_index=True, key="left_out")
+    listing = session.remember("left out", dataset.key, lambda: _left_out_listing(dataset, rows))
+    st.dataframe(listing, hide_index=True, key="left_out")
     more = f" These are the first {_LEFT_OUT:,}." if len(dataset.left_out) > _LEFT_OUT else ""
     page.caption(f"Rows count from the first below the header. Downloads keep them, with no cluster.{more}")
 
 
+def _left_out_listing(dataset: Dataset, rows: Ints) -> dict[str, object]:
+    listing = _identities(dataset, rows)
+    if dataset.table.lines is not None:
+        listing["Line in the file"] = dataset.table.lines[rows]
+    return listing | {"Why": [dataset.why_left_out(row) for row in rows.tolist()]}
+
+
+def _identities(dataset: Dataset, rows: Ints) -> dict[str, object]:
+    column = label_column(dataset.table)
+    return {"Row": rows + 1} | ({"Name or ID": dataset.table.text(column, rows)} if column else {})
+
+
+def _row_picker(dataset: Dataset) -> None:
+    """In a long table only the extreme rows are on offer."""
+    table, left = dataset.table, dataset.choices.leave_out
+    if table.n_rows <= _MOST_OFFERED:
+        offered: Ints = np.flatnonzero(table.is_data)
+    else:
+        offered = dataset.rows[dataset.inspection.extreme[:_MOST_OFFERED, 0]]
+    rows = np.union1d(offered, left).astype(np.int64)
+    column = label_column(table)
+    names = dict(zip(rows.tolist(), table.text(column, rows), strict=True)) if column else {}
+    page.control(
+        st.multiselect,
+        "Leave out rows yourself",
+        rows.tolist(),
+        key="leave_out",
+        value=list(left),
+        on_change=lambda chosen: choose(leave_out=tuple(chosen)),
+        format_func=lambda row: f"Row {row + 1} {names.get(row, '')[:60]}".strip(),
+        placeholder="Type a row's name or number",
+    )
+
+
 def _oddities(dataset: Dataset) -> None:
-    odd, choices = dataset.oddities, dataset.choices
-    for name, sentence in odd.notes.items():
+    for kind, oddity in dataset.oddities.items():
         with st.container(horizontal=True, vertical_alignment="center"):
-            page.text(sentence)
-            if name == "tails":
-                _remedy(dataset, name)
-    if len(odd.extreme):
-        points, features = odd.extreme[:_ROWS].T
-        far = {"Row": dataset.rows[points] + 1, "Column": [dataset.names[j] for j in features]}
-        st.dataframe(far | {"Value": dataset.values[points, features]}, hide_index=True, key="extreme")
+            page.text(oddity.doubt)
+            offers.remedy(oddity, f"listed_{kind}")
+        page.notes(oddity.details)
+    if "extreme" in dataset.oddities:
+        points, features = dataset.inspection.extreme[:_ROWS].T
+        far = {"Column": [dataset.names[j] for j in features], "Value": dataset.values[points, features]}
+        st.dataframe(_identities(dataset, dataset.rows[points]) | far, hide_index=True, key="extreme")
         page.caption(f"Each is over {EXTREME} interquartile ranges from the median. k-median minds such rows least.")
-    if choices.missing_codes:
+    choices = dataset.choices
+    if codes := dict.fromkeys([*choices.missing_codes, *(code for _, code in choices.column_codes)]):
         with st.container(horizontal=True, vertical_alignment="center"):
-            page.text(f"Counted as missing: {', '.join(map(number_text, choices.missing_codes))}.")
-            st.button("Use as numbers again", key="no_codes", on_click=choose, kwargs={"missing_codes": ()})
-    elif not odd.notes:
-        page.text("No likely code for “missing”, long tail or extreme row was found in these columns.")
+            page.text(f"Counted as missing: {', '.join(map(number_text, codes))}.")
+            no_codes = {"missing_codes": (), "column_codes": ()}
+            st.button("Use as numbers again", key="no_codes", on_click=choose, kwargs=no_codes)
+    elif not dataset.oddities:
+        page.text("No likely code for “missing”, ID, sum, repeated column, long tail or extreme row was found.")
 
 
 def _numbered(cells: dict[str, np.ndarray], rows: np.ndarray) -> object:

@@ -1,6 +1,8 @@
 """How the file was read, and the settings that read it another way."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -54,33 +56,52 @@ def rescue() -> None:
     refusal = sources.refused()
     if refusal and refusal.file:
         with st.expander(f"Read {page.literal(refusal.file.name)} another way", expanded=False):
-            _settings(refusal.file, None, refusal.sheets, "rescue")
+            controls(refusal.file.reading, None, refusal.sheets, "rescue", partial(_read, refusal.file))
 
 
 def settings(table: Table) -> None:
     source, origin = sources.current(), table.origin
     if source and origin:
-        _settings(source, origin.used, origin.sheets, "read")
+        controls(source.reading, origin.used, origin.sheets, "read", partial(_read, source))
         if origin.has_totals:
             label, value = "Cluster the rows of totals too", source.reading.keep_totals
             control(
-                st.toggle, label, key="keep_totals", value=value, on_change=lambda on: _read(source, keep_totals=on)
+                st.toggle,
+                label,
+                key="keep_totals",
+                value=value,
+                on_change=lambda on: _read(source, replace(source.reading, keep_totals=on)),
             )
 
 
-def _settings(source: File, used: Reading | None, sheets: tuple[str, ...], prefix: str) -> None:
+def controls(
+    asked: Reading, used: Reading | None, sheets: tuple[str, ...], prefix: str, on_change: Callable[[Reading], None]
+) -> None:
     """Only the settings that the file's format has: `used` is None if that is not known."""
     shown = {"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}
     for name, choice in _CHOICES.items():
         if getattr(used, name) is not None if used else not sheets or name in ("decimal", "header"):
             shown[name] = choice
+
+    def change(name: str, value: Any) -> None:
+        start = Reading(keep_totals=asked.keep_totals) if name == "sheet" else asked  # another sheet is another table
+        on_change(replace(start, **{name: value}))
+
     with st.container(horizontal=True):
         for name, (label, titles) in shown.items():
-            _setting(source, name, label, titles, getattr(used, name, None), f"{prefix}_{name}")
+            _setting(
+                label,
+                titles,
+                getattr(asked, name),
+                getattr(used, name, None),
+                f"{prefix}_{name}",
+                partial(change, name),
+            )
 
 
-def _setting(source: File, name: str, label: str, titles: dict[Any, str], used: Any, key: str) -> None:
-    asked = getattr(source.reading, name)
+def _setting(
+    label: str, titles: dict[Any, str], asked: Any, used: Any, key: str, change: Callable[[Any], None]
+) -> None:
     values = {title: value for value, title in titles.items()}
     found = "Automatic" if asked is not None or used is None else f"{titles.get(used, used)} (automatic)"
     control(
@@ -89,12 +110,10 @@ def _setting(source: File, name: str, label: str, titles: dict[Any, str], used: 
         [found, *values],
         key=key,
         value=found if asked is None else titles[asked],
-        on_change=lambda title: _read(source, **{name: values.get(title)}),
+        on_change=lambda title: change(values.get(title)),
         width=190,
     )
 
 
-def _read(source: File, **changes: Any) -> None:
-    if "sheet" in changes:  # another sheet is another table
-        changes |= {"header": None, "decimal": None}
-    sources.offer(replace(source, reading=replace(source.reading, **changes)))
+def _read(source: File, reading: Reading) -> None:
+    sources.offer(replace(source, reading=reading))

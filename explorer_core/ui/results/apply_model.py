@@ -1,5 +1,8 @@
 """Labelling new rows, with the clustering on the screen or with a saved model."""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -10,8 +13,12 @@ from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, fits_excel
 from explorer_core.export.saved_model import Model, read_model
 from explorer_core.problem.clustering import Clustering
+from explorer_core.readers.table import Origin, Reading
 from explorer_core.ui import fits, session
+from explorer_core.ui.data import reading
 from explorer_core.ui.widgets import page
+from explorer_core.workspace.blobs import Blob
+from explorer_core.workspace.settings import File
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -19,27 +26,70 @@ _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 def apply_model(result: Clustering) -> None:
     page.caption("Each new row goes to its nearest site. Columns are matched by name, and scaled as they were here.")
     left, right = st.columns(2)
-    rows = left.file_uploader("New rows", key="new_rows")
-    saved = right.file_uploader("A saved model, if not the clustering on this page", key="saved_model")
+    with left:
+        rows = _kept_upload("New rows", "new_rows")
+    with right:
+        saved = _kept_upload("A saved model, if not the clustering on this page", "saved_model")
     names = fits.names(result)
     try:
-        model = read_model(saved.getvalue()) if saved else Model.of(session.dataset(), result, names)
-        if rows is None:
-            return
-        from explorer_core.export.assigning import assign_file  # brings in the reader
-
-        key = rows.file_id, saved.file_id if saved else (fits.key_of(result), *names)
-        with st.spinner("Labelling the rows…"):
-            assigned = session.remember("assigned", key, lambda: assign_file(model, rows.getvalue(), rows.name))
+        model = read_model(saved.blob.content) if saved else Model.of(session.dataset(), result, names)
     except InputError as error:
         page.problem(error)
         return
+    if rows is None:
+        return
+    from explorer_core.export.assigning import assign_file  # brings in the reader
+
+    key = rows, saved or (fits.key_of(result), *names)
+    try:
+        with st.spinner("Labelling the rows…"):
+            assigned = session.remember(
+                "assigned", key, partial(assign_file, model, rows.blob.content, rows.name, rows.reading)
+            )
+    except InputError as error:
+        _reading_controls(rows, session.remember("origin of new rows", rows, partial(_origin, rows)))
+        page.problem(error)
+        return
+    _reading_controls(rows, assigned.labelled.table.origin)
     labelled = assigned.labelled
     sizes = np.bincount(labelled.labels, minlength=len(labelled.names))
     page.text(assigned.sentence)
     page.caption(" · ".join(f"{name}: {size:,}" for name, size in zip(labelled.names, sizes, strict=True)))
-    page.notes(assigned.notes)
+    page.notes([*assigned.notes, *session.remember("apostrophes in new rows", key, lambda: labelled.csv_notes)])
     _downloads(labelled, f"{PurePath(rows.name).stem}-clusters")
+
+
+def _kept_upload(label: str, key: str) -> File | None:
+    """An uploader empties whenever it is hidden, so its file is kept beside it."""
+    kept = session.scratch()
+
+    def keep() -> None:
+        upload = session.widget_value(key)
+        kept[key] = upload and File(upload.name, Blob(upload.getvalue()))
+
+    if st.file_uploader(label, key=key, on_change=keep) is None and kept.get(key):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.caption(f"Still using {kept[key].name}.")
+            st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=kept.pop, args=(key,))
+    return kept.get(key)
+
+
+def _origin(file: File) -> Origin | None:
+    """What can be told of a file that the model could not label, such as its sheets."""
+    from explorer_core.readers.read import read_table
+
+    for way in (file.reading, Reading()):
+        with suppress(InputError):
+            return read_table(file.blob.content, file.name, way).origin
+    return None
+
+
+def _reading_controls(file: File, origin: Origin | None) -> None:
+    def read(way: Reading) -> None:
+        session.scratch()["new_rows"] = replace(file, reading=way)
+
+    used, sheets = (origin.used, origin.sheets) if origin else (None, ())
+    reading.controls(file.reading, used, sheets, "new_rows", read)
 
 
 def _downloads(labelled: Labelled, stem: str) -> None:

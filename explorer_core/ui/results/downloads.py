@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.export.labels import fits_excel, labelled_csv, labelled_excel
+from explorer_core.export.labels import Labelled, fits_excel, labelled_csv, labelled_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
@@ -30,6 +30,9 @@ def downloads(result: Clustering) -> None:
                     download("Rows (Excel)", partial(labelled_excel, data, result, names), "clusters.xlsx")
             too_large = "" if small_enough else " The table is too large for an Excel sheet."
             page.text(f"Every row as it was, with its cluster and its distance from the site.{too_large}")
+            page.notes(
+                session.remember("apostrophes", (data.key, *names), lambda: Labelled.of(data, result, names).csv_notes)
+            )
         with st.container(border=True):
             download("Model (JSON)", partial(model_json, data, result, names), "model.json")
             page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")

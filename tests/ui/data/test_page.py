@@ -15,7 +15,7 @@ from explorer_core.data.prepare import prepare
 from explorer_core.figures.shares import shares_figure
 from explorer_core.readers.table import Table
 from tests import browsing
-from tests.apps import charts, checked, open_app, upload, visit, words
+from tests.apps import charts, checked, control, open_app, upload, visit, words
 from tests.data.files import workbook
 from tests.support import ROOT
 
@@ -28,6 +28,12 @@ def data_of(app):
     return app.session_state["visit"].dataset
 
 
+def edit_column(app, name, what, value):
+    table = data_of(app).table
+    app.selectbox(key=f"column-{table.key}").set_value(name).run()
+    return checked(control(app, f"{what}-{table.position(name)}").set_value(value).run())
+
+
 def listing(app, column):
     return next(frame.value for frame in app.dataframe if column in frame.value)
 
@@ -36,7 +42,7 @@ def test_the_page_says_what_counts_and_what_was_left_out():
     app = open_app("data", PEOPLE)
     assert words(app, "headline") == "Both columns count equally in the distance between rows."
     assert "19 of 20 rows and 2 of 5 columns are used" in words(app)
-    assert listing(app, "Why").to_numpy().tolist() == [[3, "No value for “age”."]]
+    assert listing(app, "Why").to_numpy().tolist() == [[3, "P3", 4, "No value for “age”."]]
     assert listing(app, "What it is")["What it is"].tolist()[:3] == ["an ID or a code", "text", "numbers"]
     assert listing(app, "id")["id"].iloc[0] == "0001"
 
@@ -44,10 +50,10 @@ def test_the_page_says_what_counts_and_what_was_left_out():
     assert words(app, "headline").startswith("“pay” makes over 99.9% of the distance")
     assert charts(app)[0]["data"][-1]["text"] == ["over 99.9%", "under 0.1%"]
     app.radio(key="missing").set_value("median").run()
-    app.multiselect(key="log").set_value(["pay"]).run()
-    app.multiselect(key="categories").set_value(["shop"]).run()
+    edit_column(app, "pay", "use", "log")
+    edit_column(app, "shop", "use", "category")
     assert (data_of(app).X.shape, data_of(app).X.max() < 60) == ((20, 4), True)
-    app.multiselect(key="columns").set_value(["age"]).run()
+    control(app, "columns").set_value(["age", "shop"]).run()
     assert data_of(visit(visit(app, "cluster"), "data")).names == ("age", "shop = a", "shop = b")
 
 

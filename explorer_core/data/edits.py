@@ -1,0 +1,100 @@
+"""One change to how a dataset is prepared, as the Choices that keep everything else as it is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from explorer_core.data.answers import suggested_order
+from explorer_core.data.columns import MAX_LEVELS, describe
+from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.transform import levels_in
+
+USES = {
+    "numbers": "Numbers",
+    "log": "Log scale",
+    "category": "Category",
+    "ranks": "Ranks",
+    "describe": "Describe only",
+}
+
+
+def usable_columns(dataset: Dataset) -> list[str]:
+    columns = describe(dataset.table).values()
+    return [column.name for column in columns if column.numeric or column.groups or column.name in dataset.features]
+
+
+def uses_for(dataset: Dataset, name: str) -> list[str]:
+    """The keys of USES that this column allows."""
+    if not describe(dataset.table)[name].numeric:
+        return ["category", "ranks", "describe"]
+    head = dataset.table.numbers(name)[: 20 * MAX_LEVELS]
+    has_few_values = len(set(head[head == head].tolist())) <= MAX_LEVELS
+    return ["numbers", "log", "category", "describe"] if has_few_values else ["numbers", "log", "describe"]
+
+
+def use_of(dataset: Dataset, name: str) -> str:
+    """A key of USES."""
+    feature = dataset.features.get(name)
+    if feature is None:
+        return "describe"
+    if not feature.is_number:
+        return "ranks" if feature.order else "category"
+    return "log" if feature.log else "numbers"
+
+
+def order_of(dataset: Dataset, name: str) -> tuple[str, ...]:
+    """The order in use, or else the one to start from."""
+    if name in dataset.features and dataset.features[name].order:
+        return dataset.features[name].order
+    levels = levels_in(dataset.table, name)
+    return suggested_order(levels) or levels
+
+
+def with_columns(dataset: Dataset, names: Sequence[str]) -> Choices:
+    """Just these columns. One of words that is new among them is used as ranks if its order is known."""
+    choices = dataset.choices
+    kept = set(names)
+    orders = {name: order for name, order in choices.orders if name in kept}
+    for name in kept.difference(dataset.features, choices.categories, orders):
+        if not describe(dataset.table)[name].numeric and (order := suggested_order(levels_in(dataset.table, name))):
+            orders[name] = order
+    return replace(
+        choices,
+        columns=tuple(name for name in dataset.table.columns if name in kept),
+        log=tuple(name for name in choices.log if name in kept),
+        categories=tuple(name for name in choices.categories if name in kept),
+        orders=tuple(sorted(orders.items())),
+        column_weights=tuple(pair for pair in choices.column_weights if pair[0] in kept),
+        describe_only=tuple(name for name in choices.describe_only if name not in kept),
+    )
+
+
+def with_use(dataset: Dataset, name: str, use: str) -> Choices:
+    choices = dataset.choices
+    if use == "describe":
+        return replace(choices, describe_only=(*choices.describe_only, name))
+    if name not in dataset.features:
+        choices = with_columns(dataset, [*dataset.features, name])
+
+    def listing(names: tuple[str, ...], wanted: bool) -> tuple[str, ...]:
+        others = tuple(other for other in names if other != name)
+        return (*others, name) if wanted else others
+
+    orders = {other: order for other, order in choices.orders if other != name}
+    if use == "ranks":
+        orders[name] = order_of(dataset, name)
+    return replace(
+        choices,
+        log=listing(choices.log, use == "log"),
+        categories=listing(choices.categories, use == "category"),
+        orders=tuple(orders.items()),
+    )
+
+
+def with_order(dataset: Dataset, name: str, order: Sequence[str]) -> Choices:
+    orders = dict(dataset.choices.orders) | {name: tuple(order)}
+    return replace(dataset.choices, orders=tuple(orders.items()))
+
+
+def with_weight(dataset: Dataset, name: str, weight: float) -> Choices:
+    weights = dict(dataset.choices.column_weights) | {name: weight}
+    return replace(dataset.choices, column_weights=tuple(pair for pair in weights.items() if pair[1] != 1))

@@ -1,0 +1,52 @@
+"""Numbers such as −999 that probably stand for "missing"."""
+
+import numpy as np
+
+from explorer_core.arrays import Array
+
+_NINES = [10.0**digits - 1 + tail for digits in range(2, 10) for tail in (0, 0.9, 0.99)]
+_USUAL = [-1, -9, *_NINES, *(-code for code in _NINES)]
+_FEWEST_OTHERS = 3  # different values, below which nothing is far from the rest
+_FAR = 2  # times the others' range: nearer than this, a repeated value may be the end of a long tail
+_STEPS = 5  # usual steps between neighbouring values: nearer than this, 0 or less is just the next value down
+_FEWEST_STEPS = 10  # to know what a usual step is
+
+
+def likely_codes(values: Array) -> list[tuple[int, float]]:
+    """Each suspect among values (n, d) as (column, value). Only a column's two ends can be one."""
+    found = []
+    for ends in (values.min(axis=0), values.max(axis=0)):
+        usual = np.isin(ends, _USUAL)
+        repeats = (values == ends).sum(axis=0)
+        for j in np.flatnonzero(usual | ((repeats > 1) & (2 * repeats < len(values)))).tolist():
+            code = float(ends[j])
+            others = values[:, j][values[:, j] != code]
+            if len(others) >= _FEWEST_OTHERS and (
+                _usual_code_stands_apart(code, repeats[j], others) if usual[j] else _stands_far_apart(code, others)
+            ):
+                found.append((j, code))
+    return found
+
+
+def _usual_code_stands_apart(code: float, repeats: int, others: Array) -> bool:
+    """It is well away from the other values, or is the only one below 0."""
+    low, high = others.min(), others.max()
+    if code in (-1, -9):  # these are also ordinary numbers, on a scale from −1 to 1
+        return bool(low >= 0 and high >= 5 and (low > 0 or repeats > (others == 0).sum()))
+    return bool(code < 0 <= low or min(abs(code - low), abs(code - high)) > high - low)
+
+
+def _stands_far_apart(value: float, others: Array) -> bool:
+    """For a value that repeats. A blood pressure of 0 and a sensor's −200 need not be as far out as others."""
+    low, high = others.min(), others.max()
+    gap = min(abs(value - low), abs(value - high))
+    is_far = gap > _FAR * (high - low)
+    if not (is_far or value < 0 <= low or value == 0 < low):
+        return False
+    steps = np.diff(np.unique(others))
+    if is_far:
+        return len(steps) + 1 >= _FEWEST_OTHERS
+    if len(steps) < _FEWEST_STEPS or gap <= _STEPS * np.median(steps):
+        return False
+    lower, upper = np.percentile(others, [25, 75])
+    return bool(value < 0 or gap > upper - lower)

@@ -1,0 +1,106 @@
+"""Which columns are clustered, and whether as numbers, as ranks or as a 0/1 column for each value."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from explorer_core import phrases
+from explorer_core.data.answers import suggested_order
+from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe
+from explorer_core.data.dataset import Choices
+from explorer_core.data.transform import Feature, levels_in
+from explorer_core.errors import InputError
+from explorer_core.phrases import listed, quoted
+from explorer_core.readers.table import Mask, Table
+
+_Value = TypeVar("_Value")
+
+
+class OnlyWords(InputError):
+    """The table has no numbers to cluster, but it has answers in words, which `Choices.answers` would use."""
+
+
+def resolved(table: Table, choices: Choices) -> Choices:
+    """The same choices, with every column under the name that the table has for it now."""
+
+    def names(given: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(table.columns[table.position(name)] for name in table.resolve(given))
+
+    def pairs(given: tuple[tuple[str, _Value], ...]) -> tuple[tuple[str, _Value], ...]:
+        return tuple((name, value) for column, value in given for name in names((column,)))
+
+    return replace(
+        choices,
+        columns=None if choices.columns is None else names(choices.columns),
+        log=names(choices.log),
+        categories=names(choices.categories),
+        describe_only=names(choices.describe_only),
+        column_codes=pairs(choices.column_codes),
+        orders=pairs(choices.orders),
+        column_weights=pairs(choices.column_weights),
+    )
+
+
+def features(table: Table, choices: Choices, rows: Mask) -> tuple[Feature, ...]:
+    """Not yet scaled. A category has the values that it takes in these rows (all rows,)."""
+    return tuple(feature for name in chosen(table, choices) for feature in _features(table, name, choices, rows))
+
+
+def chosen(table: Table, choices: Choices) -> tuple[str, ...]:
+    """The columns to cluster."""
+    columns = _unasked(table, choices) if choices.columns is None else choices.columns
+    columns = (*columns, *choices.categories, *dict(choices.orders))
+    described = set(choices.describe_only)
+    if used := tuple(name for name in dict.fromkeys(columns) if name not in described):
+        return used
+    if choices.columns is not None or columns:
+        raise InputError("No column is chosen: choose at least one.")
+    raise _nothing_to_cluster(table)
+
+
+def _unasked(table: Table, choices: Choices) -> tuple[str, ...]:
+    usual = default_columns(table)
+    if choices.answers or (choices.scale == "balanced" and not usual):
+        answers = set(answer_columns(table))
+        return tuple(name for name, column in describe(table).items() if column.kind == "number" or name in answers)
+    return usual
+
+
+def _nothing_to_cluster(table: Table) -> InputError:
+    if answers := answer_columns(table):
+        words = phrases.count(len(answers), "column holds", "columns hold")
+        return OnlyWords(f"The table has no numeric column, but {words} answers in words, which can be clustered.")
+    found = [f"{quoted(column.name)} is {column.reason}" for column in list(describe(table).values())[:4]]
+    sheets = table.origin.sheets if table.origin else ()
+    elsewhere = f" Its sheets are {listed(sheets, 12)}." if len(sheets) > 1 else ""
+    return InputError(f"The table has no numeric column to cluster: {', '.join(found)}.{elsewhere}")
+
+
+def _features(table: Table, name: str, choices: Choices, rows: Mask) -> list[Feature]:
+    column = describe(table)[name]
+    as_category = name in choices.categories
+    order = dict(choices.orders).get(name)
+    if column.kind == "empty":
+        raise InputError(f"The column {quoted(name)} is empty.")
+    if as_category and order is not None:
+        raise InputError(f"The column {quoted(name)} can be a category or have an order, but not both.")
+    if order is None and not as_category:
+        if column.numeric:
+            return [Feature(name)]
+        if not column.groups:
+            raise InputError(f"The column {quoted(name)} is {column.reason}, not numbers.")
+    levels = levels_in(table, name, rows)
+    if not 0 < len(levels) <= MAX_LEVELS:
+        raise InputError(f"The column {quoted(name)} has {len(levels):,} values; a category has 1 to {MAX_LEVELS}.")
+    if order is not None:
+        return [Feature(name, order=_checked_order(name, order or suggested_order(levels), levels))]
+    # With the other scalings, released programs rely on getting indicators for the text columns that they name.
+    ranks_unasked = not as_category and (choices.answers or choices.scale == "balanced")
+    if ranks_unasked and (order := suggested_order(levels)):
+        return [Feature(name, order=order)]
+    return [Feature(name, level) for level in levels]
+
+
+def _checked_order(name: str, order: tuple[str, ...], levels: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(order)) < len(order) or len(set(order) & set(levels)) < min(2, len(levels)):
+        raise InputError(f"The order of {quoted(name)} must name its values, each once: {listed(levels, 12)}.")
+    return order

@@ -1,0 +1,84 @@
+"""The table's own columns as results describe them, whatever the preparation made of them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.data.answers import suggested_order, yes_and_no
+from explorer_core.data.columns import describe
+from explorer_core.data.transform import Feature, levels_in, levels_of
+from explorer_core.readers.table import Table
+
+Form = Literal["number", "yes/no", "category", "ordered"]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column that was `clustered`, or that only describes the clusters.
+
+    `levels` are a category's values, ordered answers from low to high, or what stands for no and for yes. They are
+    the cells made tidy.
+    """
+
+    name: str
+    form: Form
+    clustered: bool
+    levels: tuple[str, ...] = ()
+
+
+def variables_of(
+    table: Table, features: dict[str, Feature], describe_only: tuple[str, ...], orders: dict[str, tuple[str, ...]]
+) -> tuple[Variable, ...]:
+    """In the table's order. IDs, dates and the like are among them only if chosen, and free text never is."""
+    variables = []
+    for name, column in describe(table).items():
+        if name in features:
+            variables.append(_clustered(table, features[name]))
+        elif column.kind == "category":
+            levels = levels_in(table, name)
+            order = orders.get(name) or suggested_order(levels)
+            variables.append(Variable(name, "ordered", False, order) if order else _category(name, levels, False))
+        elif column.kind in ("number", "sparse") or (column.numeric and name in describe_only):
+            variables.append(_numeric(table, name, False))
+    return tuple(variables)
+
+
+def values_of(table: Table, variable: Variable, missing_codes: tuple[float, ...]) -> Array:
+    """(all rows,): a number in the file's units, or else a position in `levels`. NaN where the cell is missing."""
+    if variable.form == "number" or (variable.form == "yes/no" and describe(table)[variable.name].numeric):
+        numbers = table.numbers(variable.name)
+        return np.where(np.isin(numbers, missing_codes), np.nan, numbers)
+    positions = {level: float(position) for position, level in enumerate(variable.levels)}
+    return np.array([positions.get(cell, np.nan) for cell in levels_of(table, variable.name)])
+
+
+def _clustered(table: Table, feature: Feature) -> Variable:
+    name = feature.column
+    if feature.order:
+        return Variable(name, "ordered", True, feature.order)
+    if feature.level is not None and not _is_zero_or_one(table, name):
+        return _category(name, levels_in(table, name), True)
+    return _numeric(table, name, True)
+
+
+def _category(name: str, levels: tuple[str, ...], clustered: bool) -> Variable:
+    if pair := yes_and_no(levels):
+        return Variable(name, "yes/no", clustered, pair)
+    return Variable(name, "category", clustered, levels)
+
+
+def _numeric(table: Table, name: str, clustered: bool) -> Variable:
+    if _is_zero_or_one(table, name):
+        return Variable(name, "yes/no", clustered, ("0", "1"))
+    if not clustered and describe(table)[name].names_a_class:
+        return Variable(name, "category", False, levels_in(table, name))
+    return Variable(name, "number", clustered)
+
+
+def _is_zero_or_one(table: Table, name: str) -> bool:
+    if not describe(table)[name].numeric:
+        return False
+    numbers = table.numbers(name)[table.is_data]
+    return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())

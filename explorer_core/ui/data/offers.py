@@ -1,0 +1,49 @@
+"""What deserves a look, each with the one click that deals with it, and the click that takes that back."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.oddities import Oddity
+from explorer_core.ui import session
+from explorer_core.ui.data.choosing import choose, take
+from explorer_core.ui.widgets import page
+
+
+@dataclass(frozen=True)
+class _Taken:
+    """A remedy, the choices before it, and the key of the dataset that it led to."""
+
+    remedy: str
+    before: Choices
+    key: str
+
+
+def gravest(dataset: Dataset) -> None:
+    """One −999, or a region's number, can decide the clusters, so this is said before the picture and not in a tab."""
+    if urgent := [kind for kind, oddity in dataset.oddities.items() if oddity.urgent]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(dataset.oddities[urgent[0]].doubt)
+            remedy(dataset.oddities[urgent[0]], f"remedy_{urgent[0]}")
+
+
+def remedy(oddity: Oddity, key: str) -> None:
+    st.button(oddity.remedy, key=key, on_click=_apply, args=(oddity,))
+
+
+def undo(dataset: Dataset) -> None:
+    """Shown until something else changes."""
+    taken = session.scratch().get("remedy")
+    if taken and taken.key == dataset.key:
+        label = f"Undo “{taken.remedy}”"
+        st.button(
+            label, key="undo_remedy", icon=":material/undo:", type="tertiary", on_click=take, args=(taken.before,)
+        )
+
+
+def _apply(oddity: Oddity) -> None:
+    before = session.settings().choices
+    choose(**oddity.changes)
+    if session.settings().choices != before:
+        session.scratch()["remedy"] = _Taken(oddity.remedy, before, session.dataset().key)
