@@ -94,11 +94,10 @@ def test_the_false_median_certificate_is_rejected():
 
 
 def test_a_row_beside_the_centre_of_a_box_gives_no_steeper_tangent():
-    for tiny in np.geomspace(1e-163, 1e-159, 100):
-        X = np.array([-1, 1, -1, 1, -tiny, *[tiny / 20] * 20])[:, None]
-        X[4:] *= 20
-        for multipliers in (np.ones(25), np.full(25, 3.0)):
-            assert supported(Problem.checked(X, 1, "median"), over_boxes(1, multipliers, levels=0)) <= 4
+    """The rows at `tiny` would balance the pull to the left, if each pulled a little harder than 1."""
+    for tiny in np.geomspace(1e-162, 4e-162, 200):
+        problem = Problem.checked([-1, 1, 1] + [-1 / 16] * 16 + [tiny] * 13, 1, "median")
+        assert supported(problem, over_boxes(1, np.full(32, 3.0), levels=0)) <= 3.875
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])
