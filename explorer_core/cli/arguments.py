@@ -93,6 +93,8 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--separator", metavar="S", help=f"one character, or {', '.join(SEPARATORS)}")
     add("--decimal", type=lambda mark: _DECIMALS.get(mark, mark), metavar="point|comma", help="the decimal mark")
     add("--header", type=_header, metavar="ROW|none", help="the row with the column names, from 1")
+    add("--header-rows", type=int, metavar="N", help="how many rows the header has")
+    add("--first-row", type=int, metavar="ROW", help="the row in which the data starts, from 1")
     add("--keep-totals", action="store_true", help="cluster rows that look like totals too")
 
 

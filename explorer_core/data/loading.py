@@ -36,10 +36,12 @@ def load(
     separator: str | None = None,
     decimal: str | None = None,
     header: int | None = None,
+    header_rows: int | None = None,
+    first_row: int | None = None,
     keep_totals: bool = False,
 ) -> Dataset:
     """Read and prepare a table. Of the result, `X`, `names`, `rows`, `to_units` and `all_notes` are public."""
-    reading = Reading(sheet, encoding, separator, decimal, header, keep_totals)
+    reading = Reading(sheet, encoding, separator, decimal, header, keep_totals, header_rows=header_rows, first_row=first_row)
     table = read_table(file_bytes(path), Path(path).name, reading)
     choices = Choices(
         columns=None if columns is None else _names(columns),

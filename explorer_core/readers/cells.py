@@ -1,7 +1,7 @@
-"""What each cell holds, taken by itself: nothing, text, or a number with its decimal mark and unit.
+"""What each cell holds, taken by itself: nothing, text, or a number with its decimal mark, unit and marks.
 
-Cells that are not plain are read by shape: with every digit turned into 9, a million numbers have a few dozen
-shapes. Each shape is parsed once, into a stencil that turns all its cells into plain numbers at once.
+Plain numbers are converted directly. The other cells are read by shape: with every digit turned into 9, a million
+numbers have a few dozen shapes. Each shape is parsed once, and says where the digits are in all its cells.
 """
 
 import re
@@ -15,138 +15,177 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.readers.grid import Grid, in_threads
-from explorer_core.readers.plain import (
-    COMMA,
-    COMMA_OR_GROUP,
-    EMPTY,
-    MISSING,
-    POINT,
-    POINT_OR_GROUP,
-    TEXT,
-    WHOLE,
-    bytes_of,
-    scan_plain,
-    with_bytes,
-)
+from explorer_core.readers.grid import Grid, in_threads, matches
+
+# From WHOLE on, a cell is a number. POINT and COMMA show its decimal mark. In "1.234" and "1,234" the mark might
+# group thousands instead.
+EMPTY, MISSING, TEXT, WHOLE, POINT, COMMA, POINT_OR_GROUP, COMMA_OR_GROUP = range(8)
 
 CURRENCY = r"(?:(?:US|[ACRS]|NZ|HK)?[$€£¥₹₩₽₺₪₫฿₴₦¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?)"
+_PLAIN = r"^[-+]?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?$"
 _SPACE = "[ \t\r\n\x00\u00a0\u2009\u202f\u200b\ufeff]*"
 _SIGN = "[-+−–]?"
+_FOOTNOTES = r"(?:[*†‡§]+|\[(?:[Nn]ote )?[9A-Za-z]{1,3}\]|\([A-Za-z]{1,3}\))*"
 _NUMBER = (
-    f"^{_SPACE}(?P<open>\\(?)(?P<sign>{_SIGN})(?:(?P<currency>{CURRENCY}){_SPACE}(?P<inner>[-+−–(]?))?"
+    f"^{_SPACE}(?:(?P<limit>[<>]=?|[≤≥~≈]){_SPACE})?"
+    f"(?P<open>\\(?)(?P<sign>{_SIGN})(?:(?P<currency>{CURRENCY}){_SPACE}(?P<inner>[-+−–(]?))?"
     "(?P<digits>[.,]?9(?:[9.,'’]|[ \u00a0\u2009\u202f]9)*)(?P<exponent>[eE][-+]?9+)?(?P<after>[-−]?)"
-    f"{_SPACE}(?P<unit>{CURRENCY}|[%‰]|[°µμ]?[A-Za-z]{{1,5}}(?:/[A-Za-z]{{1,3}})?[²³]?|°)?(?P<close>\\)?){_SPACE}$"
+    f"(?P<gap>{_SPACE})(?P<unit>{CURRENCY}|[%‰]|[°µμ]?[A-Za-z]{{1,5}}(?:/[A-Za-z]{{1,3}})?[²³]?|°)?(?P<close>\\)?)"
+    f"{_SPACE}(?P<footnotes>{_FOOTNOTES}){_SPACE}$"
 )
+# Eurostat's and the OECD's flags, such as b for a break in the series, e for an estimate and p for provisional.
+_FLAG = re.compile(r"\s+(?!bn$)([bcdefnprsuz]{1,3}|[EP])|[Eepr]")
 _MISSING = (
-    f"(?i)^{_SPACE}(n/?a|n\\.a\\.?|nan|null|<na>|\\\\N|missing|[?.–—]|-+|#(n/a|div/9!|value!|ref!|name\\?|num!|null!))"
-    f"{_SPACE}$"
+    f"(?i)^{_SPACE}(n/?a|n\\.a\\.?|nan|null|<na>|\\\\N|missing|[?…–—]|\\.+|-+|:( ?[a-z]{{1,3}})?|\\[[cxz]\\]"
+    f"|#(n/a|div/9!|value!|ref!|name\\?|num!|null!)){_SPACE}$"
 )
-_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,-+%$"}
 _LONGEST = 400  # bytes in a number
-_BATCH = 2**16
+_BATCH = 2**16  # cells: enough to be worth a call
+
+
+class Affix(NamedTuple):
+    """What stands beside a number. `limit` is as in "<0.01". With `is_flag`, the unit's letters may be flags."""
+
+    unit: str = ""
+    is_flag: bool = False
+    limit: str = ""
+    has_footnote: bool = False
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.limit) or self.has_footnote
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """All (n, c). A doubtful mark is taken as the decimal mark in `values`. `units` index `unit_names`; 0 is none."""
+    """All (n, c). A doubtful mark is taken as the decimal mark in `values`. `affix_ids` index `affixes`; 0 is none."""
 
     values: Array
     kinds: Ints
-    units: Ints
-    unit_names: tuple[str, ...]
+    affix_ids: Ints
+    affixes: tuple[Affix, ...]
 
     def part(self, rows: slice | Ints, columns: Ints) -> "Cells":
         wanted = slice(None) if len(columns) == self.values.shape[1] else columns
         return Cells(
-            self.values[rows][:, wanted], self.kinds[rows][:, wanted], self.units[rows][:, wanted], self.unit_names
+            self.values[rows][:, wanted], self.kinds[rows][:, wanted], self.affix_ids[rows][:, wanted], self.affixes
         )
 
 
 class _Shape(NamedTuple):
-    """`stencil` is as long as the cell: 9 keeps a digit, a space drops a byte, and anything else replaces it."""
+    """The number is the characters in `span`, without its `grouping` marks."""
 
     kind: int
-    stencil: bytes = b""
+    span: tuple[int, int] = (0, 0)
+    grouping: frozenset[str] = frozenset()
     negative: bool = False
-    unit: str = ""
+    affix: Affix = Affix()
 
 
 def scan(grid: Grid) -> Cells:
     n, c = grid.shape
-    values, kinds, units = np.empty(n * c), np.empty(n * c, np.int8), np.zeros(n * c, np.int32)
-    names = {"": 0}
+    values = np.full(n * c, np.nan)
+    kinds = np.full(n * c, TEXT, np.int8)
+    affix_ids = np.zeros(n * c, np.int32)  # untouched zeros take no memory
 
-    def quickly(batch: tuple[int, list[Any]]) -> tuple[Ints, Any]:
-        start, cells = batch[0], pa.concat_arrays(batch[1])
+    def scan_batch(batch: tuple[int, list[Any]]) -> list[tuple[Affix, Ints]]:
+        start, chunks = batch
+        cells = pa.concat_arrays(chunks)
         part = slice(start, start + len(cells))
         if cells.type == pa.string():
-            rest = np.flatnonzero(scan_plain(cells, values[part], kinds[part]))
-            return start + rest, cells if len(rest) == len(cells) else cells.take(rest)
-        values[part] = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        kinds[part] = np.where(np.isnan(values[part]), MISSING, WHOLE)
-        return np.arange(0), None
+            return [(affix, start + rows) for affix, rows in _scan_text(cells, values[part], kinds[part])]
+        if pa.types.is_nested(cells.type):
+            kinds[part] = MISSING  # until the vectors are spread into columns
+        else:
+            values[part] = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            kinds[part] = np.where(np.isnan(values[part]), MISSING, WHOLE)
+        return []
 
-    for at, rest in in_threads(quickly, _batches(grid.columns)):
-        if len(at):
-            values[at], kinds[at], found = _scan_shapes(rest, names)
-            units[at[found > 0]] = found[found > 0]  # untouched zeros take no memory
-    cells = Cells(values.reshape(c, n).T, kinds.reshape(c, n).T, units.reshape(c, n).T, tuple(names))
+    affixes = {Affix(): 0}
+    for found in in_threads(scan_batch, _batches(grid.columns)):
+        for affix, positions in found:
+            affix_ids[positions] = affixes.setdefault(affix, len(affixes))
+    cells = Cells(values.reshape(c, n).T, kinds.reshape(c, n).T, affix_ids.reshape(c, n).T, tuple(affixes))
     if grid.stored is not None:
         cells.kinds[grid.stored] = WHOLE  # a workbook's own 1.234 is beyond doubt
+    for j in grid.categories:
+        cells.values[:, j] = np.nan
+        cells.kinds[:, j] = np.where(matches(grid.columns[j], r"^\??$"), EMPTY, TEXT)
+        cells.affix_ids[:, j] = 0
     return cells
 
 
 def _batches(columns: list[Any]) -> Iterator[tuple[int, list[Any]]]:
-    """All cells, column after column, in runs that are worth a call and of one type, each with its position."""
+    """All cells, column after column, in runs of one type, each with its position."""
     held: list[Any] = []
-    start, size, kind = 0, 0, None
+    start = size = 0
     for column in columns:
-        own = column.type
         for chunk in column.chunks:
-            if size and (size >= _BATCH or own != kind):
+            if held and (size >= _BATCH or chunk.type != held[0].type):
                 yield start, held
-                held, start, size = [], start + size, 0
+                held = []
+                start += size
+                size = 0
             held.append(chunk)
-            size, kind = size + len(chunk), own
-    if size:
+            size += len(chunk)
+    if held:
         yield start, held
 
 
-def _scan_shapes(cells: Any, unit_names: dict[str, int]) -> tuple[Array, Ints, Ints]:
-    """The cells' values, kinds and units. Adds to `unit_names`."""
-    raw = bytes_of(cells)
-    if not raw.isascii() and b"\xef\xbc" in raw:
+def _scan_text(cells: Any, values: Array, kinds: Ints) -> list[tuple[Affix, Ints]]:
+    """Fills `values` and `kinds`, and gives the cells that have each affix."""
+    plain = matches(cells, _PLAIN)
+    if plain.all():
+        values[:], kinds[:] = _scan_plain(cells)
+        return []
+    values[plain], kinds[plain] = _scan_plain(cells.filter(plain))
+    rest = np.flatnonzero(~plain & (pc.binary_length(cells).to_numpy() <= _LONGEST))
+    values[rest], kinds[rest], affixed = _scan_shapes(cells.take(rest))
+    return [(affix, rest[rows]) for affix, rows in affixed]
+
+
+def _scan_plain(cells: Any) -> tuple[Array, Ints]:
+    """The values and kinds of cells such as -12.5."""
+    has_comma = pc.match_substring(cells, ",").to_numpy(zero_copy_only=False)
+    if has_comma.any():
+        cells = pc.replace_substring(cells, ",", ".")
+    values = cells.cast(pa.float64()).to_numpy()
+    mark_at = pc.find_substring(cells, ".").to_numpy()
+    kinds = np.where(mark_at < 0, WHOLE, POINT + has_comma)
+    three_follow = np.flatnonzero((mark_at > 0) & (pc.binary_length(cells).to_numpy() - mark_at == len(".234")))
+    doubtful = three_follow[matches(cells.take(three_follow), r"^[-+]?[1-9][0-9]?[0-9]?\.[0-9]+$")]
+    kinds[doubtful] += POINT_OR_GROUP - POINT
+    return values, kinds
+
+
+def _scan_shapes(cells: Any) -> tuple[Array, Ints, list[tuple[Affix, Ints]]]:
+    """The cells' values and kinds, and the cells that have each affix."""
+    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         for wide, narrow in _FULL_WIDTH.items():
             cells = pc.replace_substring(cells, wide, narrow)
-        raw = bytes_of(cells)
-    encoded = with_bytes(cells, raw.translate(_NINES)).dictionary_encode()
-    texts, which = encoded.dictionary, encoded.indices.to_numpy()
-    kind = np.select([_matches(texts, f"^{_SPACE}$"), _matches(texts, _MISSING)], [EMPTY, MISSING], TEXT)
-    likely = np.flatnonzero(_matches(texts, _NUMBER) & (pc.binary_length(texts).to_numpy() <= _LONGEST))
-    spelled = texts.take(likely).to_pylist()
-    shapes = [_shape(text) for text in spelled]
-    kind[likely] = [shape.kind for shape in shapes]
-    values, kinds, units = np.full(len(cells), np.nan), kind.astype(np.int8)[which], np.zeros(len(cells), np.int32)
-    numeric = kinds >= WHOLE
-    if not numeric.any():
-        return values, kinds, units
-    rows = slice(None) if numeric.all() else np.flatnonzero(numeric)
-    if not numeric.all():
-        cells = cells.take(rows)
-    which = np.searchsorted(likely, np.arange(len(texts)))[which[rows]]
-    if any(" " in text or shape.stencil != text.encode() for shape, text in zip(shapes, spelled, strict=True)):
-        cells = _stencilled(cells, pa.array([shape.stencil for shape in shapes], pa.binary()).take(which))
-    numbers = cells.cast(pa.float64()).to_numpy()
-    if any(shape.negative for shape in shapes):
-        numbers = np.where(np.array([shape.negative for shape in shapes])[which], -numbers, numbers)
-    if any(shape.unit for shape in shapes):
-        units[rows] = np.array([unit_names.setdefault(shape.unit, len(unit_names)) for shape in shapes])[which]
-    values[rows] = numbers
-    if kind.max() >= POINT_OR_GROUP:  # nobody groups thousands as 0,435
-        kinds[(kinds >= POINT_OR_GROUP) & (np.abs(values) < 1)] -= POINT_OR_GROUP - POINT
-    return values, kinds, units
+    nines = cells
+    for digit in "012345678":
+        nines = pc.replace_substring(nines, digit, "9")
+    encoded = nines.dictionary_encode()
+    texts = encoded.dictionary
+    which = encoded.indices.to_numpy()
+    kinds = np.select([matches(texts, f"^{_SPACE}$"), matches(texts, _MISSING)], [EMPTY, MISSING], TEXT)[which]
+    values = np.full(len(cells), np.nan)
+    affixed: list[tuple[Affix, Ints]] = []
+    order = np.argsort(which, kind="stable")
+    starts = np.searchsorted(which[order], np.arange(len(texts) + 1))
+    for i in np.flatnonzero(matches(texts, _NUMBER)).tolist():
+        shape = _shape(texts[i].as_py())
+        if shape.kind == TEXT:
+            continue
+        rows = order[starts[i] : starts[i + 1]]
+        values[rows] = _numbers(cells.take(rows), shape)
+        kinds[rows] = shape.kind
+        if shape.affix != Affix():
+            affixed.append((shape.affix, rows))
+    kinds[(kinds >= POINT_OR_GROUP) & (np.abs(values) < 1)] -= POINT_OR_GROUP - POINT  # nobody groups as 0,435
+    return values, kinds, affixed
 
 
 @lru_cache(4096)
@@ -154,23 +193,23 @@ def _shape(text: str) -> _Shape:
     match = re.match(_NUMBER, text)
     assert match
     signs = "".join(match[part] or "" for part in ("open", "sign", "inner", "after"))
-    digits, exponent = match["digits"], match["exponent"] or ""
+    digits = match["digits"]
     marks = [mark for mark in ".," if _fits(digits, mark)]
     if not marks or len(signs) > 1 or (signs == "(") != bool(match["close"]) or (match["currency"] and match["unit"]):
         return _Shape(TEXT)
     if len(marks) == 1:
-        mark, kind = marks[0], POINT if marks == ["."] else COMMA
+        mark = marks[0]
+        kind = POINT if mark == "." else COMMA
     elif not re.search("[.,]", digits):
-        mark, kind = ".", WHOLE
-    elif exponent:
-        mark, kind = (".", POINT) if "." in digits else (",", COMMA)
+        mark = "."
+        kind = WHOLE
     else:
-        mark, kind = (".", POINT_OR_GROUP) if "." in digits else (",", COMMA_OR_GROUP)
-    lead = "-" if signs == "-" and text[: match.start("digits")].endswith("-") else ""
-    body = "".join("9" if c == "9" else "." if c == mark else " " * len(c.encode()) for c in digits)
-    before = len(text[: match.start("digits")].encode())
-    stencil = (lead.rjust(before) + body + exponent).ljust(len(text.encode())).encode()
-    return _Shape(kind, stencil, signs not in ("", "+") and not lead, match["currency"] or match["unit"] or "")
+        mark = "." if "." in digits else ","
+        kind = (POINT if match["exponent"] else POINT_OR_GROUP) + (mark == ",")
+    is_flag = bool(match["unit"] and _FLAG.fullmatch(match["gap"] + match["unit"]))
+    affix = Affix(match["currency"] or match["unit"] or "", is_flag, match["limit"] or "", bool(match["footnotes"]))
+    span = (match.start("digits"), match.start("after"))
+    return _Shape(kind, span, frozenset(digits) - {"9", mark}, signs not in ("", "+"), affix)
 
 
 def _fits(digits: str, mark: str) -> bool:
@@ -180,12 +219,9 @@ def _fits(digits: str, mark: str) -> bool:
     return bool(re.fullmatch(rf"(9*|9{{1,3}}({group})999((?:\2)999)*{lakhs})([{mark}]9*)?", digits))
 
 
-def _stencilled(cells: Any, stencils: Any) -> Any:
-    stencil = np.frombuffer(bytes_of(stencils), np.uint8)
-    plain = np.where(stencil == ord("9"), np.frombuffer(bytes_of(cells), np.uint8), stencil).tobytes()
-    cells = with_bytes(cells, plain)
-    return pc.replace_substring(cells, " ", "") if b" " in plain else cells
-
-
-def _matches(texts: Any, pattern: str) -> Any:
-    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+def _numbers(cells: Any, shape: _Shape) -> Array:
+    digits = pc.utf8_slice_codeunits(cells, *shape.span)
+    for mark in shape.grouping:
+        digits = pc.replace_substring(digits, mark, "")
+    numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+    return -numbers if shape.negative else numbers

@@ -1,142 +1,154 @@
 """CSV, TSV and aligned text as a Grid."""
 
-import csv
 import io
 import re
-from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from explorer_core import limits, phrases
 from explorer_core.arrays import Ints
 from explorer_core.errors import InputError
-from explorer_core.readers import separators
-from explorer_core.readers.decoding import as_utf8
-from explorer_core.readers.grid import HEAD, Grid, columns_of, in_threads, stacked
+from explorer_core.readers import records, separators, sizes
+from explorer_core.readers.decoding import decode, encoding_notes
+from explorer_core.readers.formats import HEAD_BYTES
+from explorer_core.readers.grid import HEAD, Grid, columns_of, in_threads, matches, replaced, stacked
 from explorer_core.readers.table import Reading, check_size
 
-_BLOCK = 2**22  # bytes parsed at once: between blocks the limits are checked and Ctrl-C is heard
+_BLOCK_CELLS = 2**19  # parsed at once: between blocks Ctrl-C is heard
+_BLOCK_ROWS = 250  # at least: a block costs a little for each column
+_MOST_ALIGNED = 2**25  # characters of text that is tried as aligned columns, which is slow
 _NO_SEPARATOR = "\x1f"
+_HINT = re.compile(r'"?sep=([\t -~])"?[,;]*\r?\n')  # Excel's way to name the separator
 # Lines that only decorate a table: a code fence, or the rule below a Markdown or SQL header.
-_DECORATION = re.compile(rb"(?m)^(```\w*|[|+: ]*[-=]{3}[-=|+: ]*)(?=\r?$)")
+_DECORATION = r"^(?:```\w*|[|+: ]*[-=]{3}[-=|+: ]*)\r*$"
+_CONTROLS = re.compile(r"[\0-\x08\x0e-\x19]")
+_PROBE = 4096  # characters in which control characters are counted
+_MOST_CONTROLS = 0.1  # their share: UTF-16 read as UTF-8 has a half, and text with a stray NUL next to none
 
-csv.field_size_limit(limits.MAX_BYTES)
+
+def read(content: bytes, asked: Reading) -> Grid:
+    if len(content) > limits.MAX_ROWS:  # a shorter file has fewer lines and cells than the limits
+        sizes.check_text(io.BytesIO(content))
+    text, encoding = decode(content, asked.encoding)
+    _check_is_text(text)
+    hint = _HINT.match(text)
+    given = hint[1] if hint and asked.separator is None else asked.separator
+    grid = _grid(text[hint.end() :] if hint else text, given, first_line=2 if hint else 1)
+    if asked.separator is None and (inner := _wrapped_separator(grid)):
+        grid = _grid("\n".join(grid.columns[0].to_pylist()) + "\n", inner, first_line=2 if hint else 1)
+        grid = replace(grid, notes=("Each line is one quoted cell, which was cut into columns.", *grid.notes))
+    return replace(grid, used=replace(grid.used, encoding=encoding), notes=(*encoding_notes(encoding), *grid.notes))
 
 
-def read_text(content: bytes, asked: Reading) -> Grid:
-    text, encoding = as_utf8(content, asked.encoding)
-    data = np.frombuffer(text, np.uint8)
-    lines = sum(int(np.count_nonzero(data[i : i + _BLOCK] == ord("\n"))) for i in range(0, len(data), _BLOCK))
-    check_size(lines - HEAD, 1)
+def _check_is_text(text: str) -> None:
     if not text or text.isspace():
         raise InputError("The file is empty.")
-    hint = re.match(rb'"?sep=([\t -~])"?[,;]*(?=\r?\n)', text)  # Excel's way to name the separator
-    text = text[hint.end() :] if hint else text
-    if _DECORATION.search(text[:4096]):
-        text = _DECORATION.sub(b"", text)
-    head = text[: 2**20].decode(errors="ignore").split("\n", HEAD)[:HEAD]
-    given = hint[1].decode() if hint and asked.separator is None else asked.separator
+    probe = text[:_PROBE]
+    if len(_CONTROLS.findall(probe)) > _MOST_CONTROLS * len(probe):
+        raise InputError(
+            "The file is not text or a workbook. If it is UTF-16 with no byte-order mark, "
+            "choose the encoding utf-16-le or utf-16-be."
+        )
+
+
+def _grid(text: str, given: str | None, first_line: int) -> Grid:
+    head = [re.sub(_DECORATION, "", line) for line in text[:HEAD_BYTES].split("\n", HEAD)[:HEAD]]
     separator = separators.choose(head) if given is None else separators.named(given)
-    used = Reading(encoding=encoding, separator=separator)
-    notes = [] if encoding == "utf-8" else [f"The text was read as {encoding}."]
-    if separator == " " and len(text) < 8 * _BLOCK and text.strip() and (rows := separators.aligned(text.decode())):
-        return Grid(stacked([columns_of(rows)]), used, tuple(notes))
-    parser = _Parser(separator or _NO_SEPARATOR, head)
-    columns = stacked(parser.columns(_blocks(text)))
-    if parser.squeezed:
-        notes.append(f"Repeated tabs count as one, on {phrases.count(parser.squeezed, 'line')}.")
-    return Grid(columns, used, tuple(notes), widths=np.concatenate(parser.widths))
+    used = Reading(separator=separator)
+    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
+    lines = lines[:-1] if text.endswith("\n") else lines
+    check_size(len(lines) - HEAD, 1)
+    if separator == " " and len(text) < _MOST_ALIGNED and (rows := separators.aligned(_plain(lines).to_pylist())):
+        return Grid(stacked([columns_of(rows)]), used, lines=np.arange(len(rows)) + first_line)
+
+    quoting = records.Quoting(separator or _NO_SEPARATOR)
+    has_quotes = '"' in text
+    found = records.split(lines, quoting, first_line)
+    texts = _plain(found.texts)
+    notes: list[str] = []
+    if has_quotes or separator == " ":
+        texts = quoting.unpadded(texts)
+    if separator == "\t":
+        texts, notes = _without_doubled_tabs(texts, head)
+    widths = quoting.widths(texts)
+    check_size(len(widths) - HEAD, int(widths.max()))
+    if has_quotes:
+        notes += records.check_quotes(replace(found, texts=texts), quoting, widths)
+    columns = _parse(texts, widths, quoting.separator)
+    if len(columns[0]) != len(found.lines) or found.spans.sum() != len(lines):
+        raise RuntimeError("The parser's rows do not account for every line of the file.")
+    return Grid(columns, used, tuple(notes), lines=found.lines, widths=widths)
 
 
-def _blocks(text: bytes) -> Iterator[bytes]:
-    """Whole lines, cut only outside quotes. The first block is small, as it holds whatever is above the table."""
-    start, size = 0, 2**16
-    while start < len(text):
-        end = text.find(b"\n", start + size) + 1 or len(text)
-        inside = text.find(b'"', start, end) >= 0 and text.count(b'"', start, end) % 2
-        while inside and (quote := text.find(b'"', end)) >= 0:
-            end = text.find(b"\n", quote) + 1 or len(text)
-            inside = (1 + text.count(b'"', quote, end)) % 2
-        yield text[start:end]
-        # A block costs a little for each column, so those of a wide table are larger.
-        start, size = end, size if start else max(_BLOCK, min(250 * end // (1 + text.count(b"\n", 0, end)), 2**26))
+def _plain(lines: Any) -> Any:
+    """A decoration counts as an empty line."""
+    return replaced(lines, matches(lines, _DECORATION), ".+", "")
 
 
-class _Parser:
-    """Arrow is several times quicker than `csv`, but reads only lines that all have the same number of cells."""
+def _parse(texts: Any, widths: Ints, separator: str) -> list[Any]:
+    """Arrow reads only records that all have the same number of cells, so the shorter ones are padded."""
+    width = int(widths.max())
+    size = max(_BLOCK_ROWS, _BLOCK_CELLS // width)
+    blocks = ((texts[i : i + size], width - widths[i : i + size]) for i in range(0, len(texts), size))
+    return stacked(in_threads(partial(_parse_block, width=width, separator=separator), blocks))
 
-    def __init__(self, separator: str, head: list[str]) -> None:
-        self.separator = separator
-        self.spaced = separator == " " or any(f'{separator} "' in line for line in head)
-        self.full = _full_row(head) if separator == "\t" else None
-        self.widths: list[Ints] = []
-        self.squeezed = self.width = 0
 
-    def columns(self, blocks: Iterator[bytes]) -> Iterator[list[Any]]:
-        yield self._irregular(next(blocks, b"\n"))
-        for block, columns in in_threads(lambda block: (block, self._regular(block, self.width)), blocks):
-            if columns:
-                self.widths.append(np.full(len(columns[0]), len(columns), np.int32))
-            yield columns or self._irregular(block)
+def _parse_block(block: tuple[Any, Ints], width: int, separator: str) -> list[Any]:
+    texts, lacking = block
+    padding = pc.binary_repeat(pa.scalar(separator, texts.type), lacking)
+    ended = records.joined(texts, padding, "\n")
+    whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(ended)], ended), pa.scalar("", texts.type))
+    content = whole[0].as_buffer()
+    names = [str(j) for j in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(content),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=content.size + 1),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
 
-    def _regular(self, block: bytes, width: int) -> list[Any] | None:
-        if not 0 < width <= (self.full or width) or (b'"' in block and block.count(b'"') % 2):
-            return None
-        if self.spaced and (self.separator != " " or re.search(rb"(?m)  |^ | \r?$", block)):
-            return None
-        names = [str(j) for j in range(width)]
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(block),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=b'"' in block, ignore_empty_lines=False
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-            )
-        except pa.ArrowInvalid:
-            return None
-        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
 
-    def _irregular(self, block: bytes) -> list[Any]:
-        lines = io.StringIO(block.decode(), newline="\n").readlines()
-        if self.separator == " ":
-            lines = [line.strip() + "\n" for line in lines]
-        else:
-            check_size(0, max(line.count(self.separator) for line in lines) // 2)  # before a list is made of them
-        rows = self._rows(lines)
-        if self.full:
-            for i, row in enumerate(rows):
-                if len(row) > self.full == len(row) - row.count(""):
-                    self.squeezed += "" in row[: self.full]
-                    rows[i] = [cell for cell in row if cell]
-        self.widths.append(np.array([len(row) for row in rows]))
-        self.width = int(np.median(self.widths[-1]))
-        return columns_of(rows)
-
-    def _rows(self, lines: list[str]) -> list[list[str]]:
-        """Text after a closing quote is forgiven within one line. Across lines, the quote has swallowed rows."""
-        dialect: dict[str, Any] = {"delimiter": self.separator, "skipinitialspace": self.spaced}
-        reader, rows = csv.reader(lines, strict=True, **dialect), []
-        while (start := reader.line_num) < len(lines):
-            try:
-                rows.append(next(reader))
-            except csv.Error:
-                if reader.line_num > start + 1 or lines[start].count('"') % 2:
-                    line = sum(map(len, self.widths)) + start + 1
-                    raise InputError(
-                        f"A quotation mark on line {line:,} is never closed: close or remove it."
-                    ) from None
-                rows.append(next(csv.reader([lines[start].replace("\r", "")], **dialect)))
-        return rows
+def _without_doubled_tabs(texts: Any, head: list[str]) -> tuple[Any, list[str]]:
+    """Tabs that were doubled to line the text up count as one, on lines where they cannot be empty cells."""
+    full = _full_row(head)
+    doubled = matches(texts, r"^\t|\t\t")
+    if full is None or not doubled.any():
+        return texts, []
+    doubled[doubled] = pc.count_substring_regex(texts.filter(doubled), r"[^\t]+").to_numpy() == full
+    squeezed = doubled & matches(texts, r"(?:^|\t)\t[^\t]")
+    texts = replaced(texts, squeezed, r"^\t+|(\t)\t+", r"\1")
+    lines = phrases.count(int(squeezed.sum()), "line")
+    return texts, [f"Repeated tabs count as one, on {lines}."] if squeezed.any() else []
 
 
 def _full_row(head: list[str]) -> int | None:
-    """The cells in a full row, if tabs that were doubled to line the text up can be told from empty cells."""
+    """The cells in a full row, if doubled tabs can be told from empty cells."""
     rows = [line.rstrip("\r").split("\t") for line in head if line.strip()]
+    if not rows:
+        return None
     filled = [len(row) - row.count("") for row in rows]
-    widths = {len(row) for row, count in zip(rows, filled, strict=True) if count == max(filled)}
-    return max(filled) if rows and (max(filled) in widths or len(set(filled)) == 1 < len(widths)) else None
+    full = max(filled)
+    widths = {len(row) for row, count in zip(rows, filled, strict=True) if count == full}
+    all_full_but_uneven = len(set(filled)) == 1 and len(widths) > 1
+    return full if full in widths or all_full_but_uneven else None
+
+
+def _wrapped_separator(grid: Grid) -> str | None:
+    """A CSV file that Excel opened as one column, and saved again, has each whole line in quotes."""
+    if len(grid.columns) > 1 or grid.lines is None or (np.diff(grid.lines) > 1).any():
+        return None
+    head = [cell for cell in grid.columns[0][:HEAD].to_pylist() if cell.strip()]
+    separator = separators.choose(head)
+    if len(head) < 2 or separator in ("", " ") or not all(separator in cell for cell in head):
+        return None
+    is_decimal = [bool(re.fullmatch(r"\W*[\d.]+(,\d{3})*,\d+\D*", cell)) for cell in head]
+    if all(is_decimal[1:]) and (is_decimal[0] or ", " in head[0]):  # "1,75", perhaps below "Height, m"
+        return None
+    return separator

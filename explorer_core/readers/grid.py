@@ -1,8 +1,8 @@
-"""A file's cells as a rectangle of text, before anything is known about headers or numbers."""
+"""A file's cells as a rectangle, before anything is known about headers or numbers, and helpers for Arrow's text."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, repeat
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from explorer_core.arrays import Ints
 from explorer_core.readers.table import Mask, Reading, check_size
@@ -23,19 +24,27 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`columns` are chunked Arrow arrays of one length. `used` holds the settings that made them.
+    """`columns` are chunked Arrow arrays of one length, n. `used` holds the settings that made them.
 
-    Only text has `widths` (n,), the cells on each line before padding. Only a workbook has `stored` (n, c), which
-    marks cells that it holds as numbers. Only Parquet has `names`, and columns that are not text.
+    Attributes:
+        lines: (n,), where each row starts in the file or sheet, from 1.
+        widths: (n,), of delimited text: the cells on each line before padding.
+        stored: (n, c), of a workbook: marks cells that it holds as numbers.
+        names: of a format that stores its columns' names. Only such a grid has columns that are not text.
+        categories: the columns that the file declares to be categories.
+        labels: for a column of ordered codes, the words that they stand for.
     """
 
     columns: list[Any] = field(repr=False)
-    used: Reading
+    used: Reading = field(default_factory=Reading)
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    lines: Ints | None = None
     widths: Ints | None = None
     stored: Mask | None = None
     names: tuple[str, ...] | None = None
+    categories: tuple[int, ...] = ()
+    labels: Mapping[int, Any] = field(default_factory=dict)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -47,13 +56,17 @@ class Grid:
 
 def columns_of(rows: Sequence[Sequence[str]]) -> list[Any]:
     """Rows of any lengths as Arrow columns, padded with empty cells."""
-    n, width = len(rows), max(1, max(map(len, rows), default=0))
+    n = len(rows)
+    width = max(1, max(map(len, rows), default=0))
     check_size(n - HEAD, width)
     padded = (row if len(row) == width else chain(row, repeat("", width - len(row))) for row in rows)
-    # One array and slices of it: 20,000 small arrays would take longer to build than to read.
     flat = pa.array(list(chain.from_iterable(padded)), pa.string())
-    flat = flat.take(np.arange(n * width, dtype=np.int32).reshape(n, width).T.ravel())
-    return [flat.slice(j * n, n) for j in range(width)]
+    return [flat.take(np.arange(j, n * width, width)) for j in range(width)]
+
+
+def stacked(blocks: Iterable[list[Any]]) -> list[Any]:
+    """Blocks of equally many columns of text, one below the other."""
+    return [pa.chunked_array(parts, pa.string()) for parts in zip(*blocks, strict=True)]
 
 
 def in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
@@ -68,14 +81,16 @@ def in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
             yield running.popleft().result()
 
 
-def stacked(blocks: Iterable[list[Any]]) -> list[Any]:
-    """Blocks of columns, one below the other."""
-    kept, n, width = [], 0, 0
-    for block in blocks:
-        n, width = n + len(block[0]), max(width, len(block))
-        check_size(n - HEAD, width)
-        kept.append(block)
-    for block in kept:
-        if len(block) < width:
-            block += [pa.repeat("", len(block[0]))] * (width - len(block))
-    return [pa.chunked_array(parts, pa.string()) for parts in zip(*kept, strict=True)]
+def matches(texts: Any, pattern: str) -> Mask:
+    return np.array(pc.match_substring_regex(texts, pattern), dtype=bool)
+
+
+def counts_of(texts: Any, part: str) -> Ints:
+    return np.array(pc.count_substring(texts, part), dtype=np.int64)
+
+
+def replaced(texts: Any, where: Mask, pattern: str, replacement: str) -> Any:
+    """Replacing is far slower than matching, so it is done only `where` it is needed."""
+    if not where.any():
+        return texts
+    return pc.replace_with_mask(texts, where, pc.replace_substring_regex(texts.filter(where), pattern, replacement))

@@ -1,7 +1,10 @@
-"""Where the table is among a file's rows: below which header, and between which titles and footnotes."""
+"""Where the table is among a file's rows: below which header, and between which titles and footnotes.
+
+Every row of the grid ends up as data, or as skipped for a reason that a note gives.
+"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,205 +12,260 @@ from explorer_core import phrases
 from explorer_core.arrays import Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
-from explorer_core.readers.cells import Cells
+from explorer_core.readers import headers
+from explorer_core.readers.cells import EMPTY, TEXT, WHOLE, Cells
 from explorer_core.readers.grid import HEAD, Grid
-from explorer_core.readers.plain import EMPTY, MISSING, TEXT, WHOLE
-from explorer_core.readers.table import Mask
+from explorer_core.readers.table import Reading
+from explorer_core.readers.top import Top
 
-_FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note)s?\b.|\w+:)", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[].*[)\]]|\S{0,7}")
+_FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note|special value|data from database|last updated)s?\b.?|\w+:)", re.I)
+_MOST_FOOTNOTES = 20  # lines
+_MOST_REPEATS = 1000  # of the header
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The grid's row that is the header, if any; its `rows` of data and `columns`; and those columns' `names`.
+    """The grid's `rows` of data and `columns`, and those columns' `names`.
 
-    `misfits` are positions in `rows` of lines whose cells cannot be matched to the columns.
+    Attributes:
+        header: the grid's rows that are the header.
+        plain_names: the names that release 0.1.0 gave, which must still find their columns. It read the header's
+            main row alone, and found none in ARFF or below a title that looks like data.
+        misfits: positions in `rows` of lines whose cells cannot be matched to the columns.
+        skipped: the grid's other rows, by reason.
     """
 
-    header: int | None
-    names: tuple[str, ...]
     rows: Ints
     columns: Ints
-    misfits: Ints
+    names: tuple[str, ...]
+    plain_names: tuple[str, ...]
+    header: tuple[int, ...] = ()
+    misfits: tuple[int, ...] = ()
+    skipped: dict[str, Ints] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
 
-def find(grid: Grid, cells: Cells, asked: int | None) -> Layout:
-    """`asked` is the header's row counted from 1, 0 for no header, or None."""
+def find(grid: Grid, cells: Cells, asked: Reading) -> Layout:
     n, c = grid.shape
     if grid.names is not None:
-        return Layout(None, grid.names, np.arange(n), np.arange(c), np.arange(0))
-    filled = cells.kinds != EMPTY
-    counts = filled.view(np.uint8).sum(axis=1, dtype=np.uint16)  # the limit on columns is below 2¹⁶
-    if not counts.any():
-        raise InputError("The file is empty.")
-    if asked is not None and not 0 <= asked <= n:
-        raise InputError(f"The header cannot be row {asked:,}: the file has {phrases.count(n, 'row')}.")
-    rows: Ints = np.flatnonzero(counts > 0)
-    top = _Top(grid, cells, rows[: 2 * HEAD])
-    header, start = top.header() if asked is None else (asked - 1 if asked else None, asked)
-    names = [""] * c if header is None else grid.row(header)
-    notes = []
-    if above := [i for i in top.rows.tolist() if i < (start if header is None else header)]:
-        notes.append(
-            f"Skipped {phrases.count(len(above), 'line')} above the table, from {_first_cell(grid, above[0])}."
-        )
-    if header is None:
-        notes.append("There is no header: the first row is data, and the columns are numbered.")
-    elif start < n and top.holds_units(start):
-        notes.append(f"Skipped the units below the header: {listed([*filter(str.strip, grid.row(start))], 4)}.")
-        start += 1
-    elif asked is None and (cells.kinds[header] >= WHOLE).sum() * 2 > int(counts[header]):
-        notes.append(f"The numbers in the first row were taken as column names: {listed([*filter(None, names)], 4)}.")
-    rows = rows[np.searchsorted(rows, start) :]
-    if len(rows) == 0:
-        raise InputError(f"The file has a header, from {_first_cell(grid, header or 0)}, but no rows of data.")
-    rows = _without_footnotes(grid, cells, rows, counts, notes)
-    if empty := int(rows[-1] - rows[0] + 1 - len(rows)):
-        notes.append(f"Skipped {phrases.count(empty, 'empty row')}.")
-    misfits: Ints = np.arange(0)
-    if header is not None:
-        rows = _without_repeats(grid, cells, rows, header, notes)
-    if grid.widths is not None:
-        names, misfits = _match_widths(grid, cells, rows, header, names, asked is not None)
-    used = filled[rows[0] : rows[-1] + 1].any(axis=0) | np.array([bool(name.strip()) for name in names])
-    columns = np.flatnonzero(used)
-    return Layout(header, tuple(names[j] for j in columns), rows, columns, misfits, tuple(notes))
+        return Layout(np.arange(n), np.arange(c), grid.names, ("",) * c if grid.lines is not None else grid.names)
+    _check_settings(asked, n)
+    rows = _Rows(grid, cells)
+    top = Top(grid, cells, rows.left[: 2 * HEAD])
+    header, main, start = _find_header(top, asked)
+    names = _take_header(rows, header, main, start)
+    _skip_footnotes(rows)
+    _note_empty_rows(rows)
+    plain_names = [""] * c if main is None else grid.row(main)
+    if main is not None:
+        _skip_repeats(rows, header)
+    shift, misfits = _match_widths(rows, main, plain_names, trusted=asked.header is not None)
+    names, plain_names = (_shifted(row, shift) for row in (names, plain_names))
+    if asked.header is None and top.follows_numbers(top.position(main) or 0):
+        plain_names = [""] * c
+    filled = (cells.kinds[rows.left[0] : rows.left[-1] + 1] != EMPTY).any(axis=0)
+    columns = np.flatnonzero(filled | np.array([bool(name.strip()) for name in names]))
+    if len(rows.left) + sum(map(len, rows.skipped.values())) != n:
+        raise RuntimeError("A row of the file is neither data nor skipped for a reason.")
+    return Layout(
+        rows.left,
+        columns,
+        tuple(names[j] for j in columns),
+        tuple(plain_names[j] for j in columns),
+        tuple(header),
+        tuple(misfits.tolist()),
+        rows.skipped,
+        tuple(rows.notes),
+    )
 
 
-class _Top:
-    """The first filled rows. A header is text above columns that go on with numbers."""
+class _Rows:
+    """The rows that are `left` as data. A row leaves only through `skip`, with its reason."""
 
-    def __init__(self, grid: Grid, cells: Cells, rows: Ints) -> None:
-        self.grid, self.cells, self.rows = grid, cells, rows
-        kinds = self.kinds = cells.kinds[rows]
-        number = kinds >= WHOLE
-        later_text = (kinds == TEXT) & np.logical_or.accumulate(number, axis=0)
-        self.numeric: Mask = number.any(axis=0) & (number.sum(axis=0) >= later_text.sum(axis=0))
-        self.numeric &= 4 * number.sum(axis=0) >= (kinds == TEXT).sum(axis=0) - 3
-        self.filled = (kinds != EMPTY).sum(axis=1)
-        self.numbers, self.texts, self.missing = (
-            mask[:, self.numeric].sum(axis=1) for mask in (number, kinds == TEXT, kinds == MISSING)
-        )
+    def __init__(self, grid: Grid, cells: Cells) -> None:
+        self.grid = grid
+        self.cells = cells
+        self.filled = (cells.kinds != EMPTY).sum(axis=1, dtype=np.uint16)  # the limit on columns is below 2¹⁶
+        self.left: Ints = np.flatnonzero(self.filled)
+        self.skipped: dict[str, Ints] = {"empty": np.flatnonzero(self.filled == 0)}
+        self.notes: list[str] = []
+        if len(self.left) == 0:
+            raise InputError("The file is empty.")
 
-    def header(self) -> tuple[int | None, int]:
-        """The header's row if there is one, and the first row that may be data."""
-        rows, usual = self.rows.tolist(), np.median(self.filled[len(self.rows) // 2 :])
-        data = (self.numbers > self.texts) | ((self.texts == 0) & (self.missing > 0))
-        data &= 2 * self.filled > usual
-        names = (self.texts > 0) & ~data & ((self.filled > 1) | (usual < 2) | (self.kinds[:, 0] == EMPTY))
-        first = next((i for i in np.flatnonzero(data).tolist() if not self._is_remark(i)), None)
-        if first is None:
-            header = rows[int(np.argmax(self.filled))]
-            return header, header + 1
-        if not (names & (self.filled >= usual))[:first].any():
-            # Details of an export, such as "Rows,344", may look like data: then an empty row sets them off.
-            for i in range(first + 1, min(len(rows) // 2 + 1, 20, len(rows))):
-                if names[i] and rows[i] - rows[i - 1] > 1 and self.filled[i] >= max(usual, self.filled[:i].max()):
-                    return rows[i], rows[i] + 1
-            if self._numbers_are_names(first):
-                return rows[first], rows[first] + 1
-        if candidates := np.flatnonzero(names[:first]).tolist():
-            # Group names above the header and units below it have fewer distinct cells. Titles are set off.
-            gaps = np.cumsum(np.diff(self.rows, prepend=0) > 1)
-            best = max(candidates, key=lambda i: (not self._is_remark(i), self._distinct(i), gaps[i], -i))
-            if not self._is_remark(best) or self.filled[best] >= usual:
-                return rows[best], rows[best] + 1
-        while (
-            first and rows[first - 1] == rows[first] - 1 and self.numbers[first - 1] and not self._is_remark(first - 1)
-        ):
-            first -= 1
-        return None, rows[first]
+    def skip(self, rows: Ints | list[int], reason: str, note: str | None) -> None:
+        leaving = np.isin(self.left, rows)
+        self.skipped[reason] = self.left[leaving]
+        self.left = self.left[~leaving]
+        if note:
+            self.notes.append(note)
 
-    def holds_units(self, row: int) -> bool:
-        kinds = self.cells.kinds[row]
-        if (kinds >= WHOLE).any() or not (kinds[self.numeric] == TEXT).any():
-            return False
-        texts = [cell.strip() for cell in self.grid.row(row)]
-        bracketed = all(text[0] in "([" for text in texts if text)
-        bare = len(texts) > 1 and (kinds[~self.numeric] != TEXT).all()
-        return bool(bracketed or bare) and all(map(_UNIT.fullmatch, texts))
+    def skip_lines(self, rows: Ints, place: str) -> None:
+        if len(rows):
+            note = f"Skipped {phrases.count(len(rows), 'line')} {place}, from {self.first_cell(rows[0])}."
+            self.skip(rows, place, note)
 
-    def _is_remark(self, i: int) -> bool:
-        """A comment, or a detail such as "Exported:,Monday"."""
-        cell = self.grid.columns[0][self.rows[i]].as_py().strip()
-        return cell.startswith(("# ", "##")) or (cell.endswith(":") and self.filled[i] <= 2)
-
-    def _distinct(self, i: int) -> int:
-        return len({cell.strip() for cell in self.grid.row(self.rows[i])} - {""})
-
-    def _numbers_are_names(self, i: int) -> bool:
-        """Years, wavelengths or pandas' 0, 1, 2: an orderly row above rows that are not."""
-        named = self.kinds[i] >= WHOLE
-        values = self.cells.values[self.rows[i:]][:, named]
-        row, below, steps = values[0], values[1:], np.diff(values[0])
-        if len(row) < 2 or len(below) == 0 or not ((steps > 0).all() or (steps < 0).all()):
-            return False
-        whole, even = (row == np.rint(row)).all(), (steps == steps[0]).all()
-        if whole and ((row >= 1900) & (row <= 2100)).all() and (even or len(row) > 3) and abs(steps).min() <= 10:
-            return bool(((below >= 1900) & (below <= 2100)).mean() < 0.5)
-        if self.texts[i] or (self.kinds[i, 0] == EMPTY and (self.kinds[i + 1 :, 0] != EMPTY).all() and even):
-            return len(row) > 2 or bool(row[0] == 0 and row[1] == 1)
-        counting = whole and even and (len(row) > 4 or (row[0] == 0 and row[1] == 1))
-        return bool(counting and len(below) > 4 and (self.kinds[i + 1 :][:, named] != WHOLE).all())
+    def first_cell(self, row: int) -> str:
+        return quoted(next((cell.strip() for cell in self.grid.row(row) if cell.strip()), ""))
 
 
-def _without_footnotes(grid: Grid, cells: Cells, rows: Ints, counts: Ints, notes: list[str]) -> Ints:
-    def is_lone_text(row: int) -> bool:
-        return counts[row] == 1 and (cells.kinds[row, 0] == TEXT or grid.columns[0][row].as_py().endswith(" rows)"))
+def _check_settings(asked: Reading, n: int) -> None:
+    has = f"the file has {phrases.count(n, 'row')}"
+    if asked.header is not None and not 0 <= asked.header <= n:
+        raise InputError(f"The header cannot be row {asked.header:,}: {has}.")
+    if asked.first_row is not None and not 1 <= asked.first_row <= n:
+        raise InputError(f"The data cannot start in row {asked.first_row:,}: {has}.")
+    if asked.header_rows is not None and not 1 <= asked.header_rows < n:
+        raise InputError(f"The header cannot have {phrases.count(asked.header_rows, 'row')}: {has}.")
+    if asked.header and asked.first_row and asked.first_row < asked.header + (asked.header_rows or 1):
+        raise InputError(f"The data cannot start in row {asked.first_row:,}, which is not below the header.")
 
-    end = len(rows)
-    while end > max(1, len(rows) - 20) and is_lone_text(rows[end - 1]):
+
+def _find_header(top: Top, asked: Reading) -> tuple[list[int], int | None, int]:
+    """The header's rows in the grid, the main one among them, and the first row that may be data."""
+    if asked.header is None:
+        header, start = _found_header(top, asked)
+    else:
+        header = [asked.header - 1] if asked.header else []
+        start = 0
+    main = header[0] if header else None
+    position = top.position(main)
+    if position is not None:
+        above = headers.rows_above(top, position) if asked.header is None else []
+        header = top.rows[[*above, position, *headers.rows_below(top, position)]].tolist()
+    if header and asked.header_rows:
+        header = list(range(header[0], min(header[0] + asked.header_rows, top.grid.shape[0])))
+    if asked.first_row:
+        header = [row for row in header if row < asked.first_row - 1]
+        start = asked.first_row - 1
+    elif header:
+        start = header[-1] + 1
+    if main not in header:
+        main = header[-1] if header else None
+    return header, main, start
+
+
+def _found_header(top: Top, asked: Reading) -> tuple[list[int], int]:
+    """A user who says how many rows the header has, or where the data starts, implies that there is one."""
+    position, first = top.header()
+    if position is not None:
+        return [int(top.rows[position])], 0
+    start = int(top.rows[first])
+    if asked.header_rows:
+        return [start], 0
+    return ([start], 0) if asked.first_row == start + 2 else ([], start)
+
+
+def _take_header(rows: _Rows, header: list[int], main: int | None, start: int) -> list[str]:
+    """Skips everything above the data, and gives the columns' names."""
+    grid = rows.grid
+    rows.skip_lines(rows.left[rows.left < (header[0] if header else start)], "above the table")
+    if main is None:
+        rows.notes.append("There is no header: the first row is data, and the columns are numbered.")
+        names = [""] * grid.shape[1]
+    else:
+        names = headers.join([grid.row(row) for row in header], header.index(main))
+        rows.skip(header, "header", _header_note(rows, header, main, names))
+        rows.skip_lines(rows.left[rows.left < start], "between the header and the data")
+    if len(rows.left) == 0:
+        raise InputError(f"The file has a header, from {rows.first_cell(main or 0)}, but no rows of data.")
+    return names
+
+
+def _header_note(rows: _Rows, header: list[int], main: int, names: list[str]) -> str | None:
+    plain = rows.grid.row(main)
+    if len(header) == 1:
+        if 2 * (rows.cells.kinds[main] >= WHOLE).sum() > rows.filled[main]:
+            return f"The numbers in the first row were taken as column names: {listed([*filter(None, names)], 4)}."
+        return None
+    if joined := [name for name, own in zip(names, plain, strict=True) if name != own]:
+        return f"The header has {len(header)} rows, joined in names such as {listed(joined, 3)}."
+    others = [cell.strip() for row in header if row != main for cell in rows.grid.row(row) if cell.strip()]
+    return f"The header has {len(header)} rows. Skipped its units or descriptions: {listed(others, 4)}."
+
+
+def _skip_footnotes(rows: _Rows) -> None:
+    """Narrow lines of text at the end, from the first that is set off or that starts like a footnote."""
+    first_column = rows.grid.columns[0]
+    usual = np.median(rows.filled[rows.left[:HEAD]])
+
+    def is_narrow_text(row: int) -> bool:
+        kinds = rows.cells.kinds[row]
+        if rows.filled[row] == 1:
+            return bool(kinds[0] == TEXT or first_column[row].as_py().endswith(" rows)"))  # as psql ends
+        return bool(rows.filled[row] == 2 < usual and kinds[1] == TEXT and len(first_column[row].as_py()) == 1)
+
+    left = rows.left
+    end = len(left)
+    while end > max(1, len(left) - _MOST_FOOTNOTES) and is_narrow_text(left[end - 1]):
         end -= 1
-    for i in range(end, len(rows)):
-        if rows[i] - rows[i - 1] > 1 or _FOOTNOTE.match(grid.columns[0][rows[i]].as_py()):
-            lines = phrases.count(len(rows) - i, "line")
-            notes.append(f"Skipped {lines} below the table, from {_first_cell(grid, rows[i])}.")
-            return rows[:i]
-    return rows
+    for i in range(end, len(left)):
+        if left[i] - left[i - 1] > 1 or _FOOTNOTE.match(first_column[left[i]].as_py()):
+            rows.skip_lines(left[i:], "below the table")
+            return
 
 
-def _without_repeats(grid: Grid, cells: Cells, rows: Ints, header: int, notes: list[str]) -> Ints:
+def _note_empty_rows(rows: _Rows) -> None:
+    if empty := int(rows.left[-1] - rows.left[0] + 1 - len(rows.left)):
+        rows.notes.append(f"Skipped {phrases.count(empty, 'empty row')}.")
+
+
+def _skip_repeats(rows: _Rows, header: list[int]) -> None:
     """Files that were joined end to end repeat their header."""
-    wordy = np.flatnonzero(cells.kinds.max(axis=1) == TEXT)
-    alike = wordy[(wordy >= rows[0]) & (wordy <= rows[-1])][:1000]
-    names = grid.row(header)
-    repeats = [i for i in alike.tolist() if grid.columns[-1][i].as_py() == names[-1] and grid.row(i) == names]
-    if not repeats or len(repeats) == len(rows):
-        return rows
-    notes.append(f"Skipped {phrases.count(len(repeats), 'repeat')} of the header.")
-    return np.setdiff1d(rows, repeats)
+    kinds = rows.cells.kinds
+    repeats = []
+    for row in header:
+        alike = np.flatnonzero(kinds[:, -1] == kinds[row, -1])
+        alike = alike[(alike > header[-1]) & (kinds[alike] == kinds[row]).all(axis=1)]
+        cells = rows.grid.row(row)
+        j = int(np.argmax(kinds[row] != EMPTY))
+        same_start = np.array(rows.grid.columns[j].take(alike).to_pylist(), dtype=object) == cells[j]
+        if (kinds[row] == TEXT).any():
+            repeats += [i for i in alike[same_start][:_MOST_REPEATS].tolist() if rows.grid.row(i) == cells]
+    if 0 < len(repeats) < len(rows.left):
+        rows.skip(repeats, "a repeat of the header", f"Skipped {phrases.count(len(repeats), 'repeat')} of the header.")
 
 
-def _match_widths(
-    grid: Grid, cells: Cells, rows: Ints, header: int | None, names: list[str], trusted: bool
-) -> tuple[list[str], Ints]:
-    """A line with too many cells has a separator inside one of them, so the rest stand in the wrong columns."""
-    assert grid.widths is not None
-    if (grid.widths[rows[0] if header is None else header : rows[-1] + 1] == len(names)).all():
-        return names, np.arange(0)
-    widths = grid.widths[rows]
-    width = int(np.median(widths)) if header is None else int(grid.widths[header])
-    long = (cells.kinds[:, width:] != EMPTY).any(axis=1)[rows]
-    if header is not None and 2 * long.sum() > len(rows):
-        first = grid.columns[0].take(rows[:HEAD]).to_pylist()
-        labels = (cells.kinds[rows[:HEAD], 0] == TEXT).all() or (np.diff(cells.values[rows[:HEAD], 0]) > 0).all()
-        if np.median(widths) == width + 1 and labels and len(set(first)) == len(first):
-            names = ["", *names[:-1]]  # R and pandas print no name above the row names
+def _match_widths(rows: _Rows, header: int | None, names: list[str], trusted: bool) -> tuple[int, Ints]:
+    """How many columns the names must move to the right, and the misfits among the rows that are left.
+
+    A line with too many cells has a separator inside one of them, so the rest stand in the wrong columns.
+    """
+    grid = rows.grid
+    if grid.widths is None or (grid.widths[rows.left[0] if header is None else header :] == len(names)).all():
+        return 0, np.arange(0)
+    widths = grid.widths[rows.left]
+    usual = int(np.median(widths))
+    width = usual if header is None else int(grid.widths[header])
+    spaced = grid.used.separator == " "
+
+    def longer_than(width: int) -> np.ndarray:
+        return (rows.cells.kinds[:, width:] != EMPTY).any(axis=1)[rows.left]
+
+    shift = 0
+    if header is not None and 2 * longer_than(width).sum() > len(widths):
+        if usual == width + 1 and _starts_with_row_names(rows):
+            shift = 1  # R and pandas print no name above the row names
         elif not trusted:
-            line = rows[np.argmax(long)]
+            row = rows.left[np.argmax(longer_than(width))]
+            assert grid.lines is not None
             raise InputError(
-                f"Line {line + 1:,} has {grid.widths[line]:,} cells but the header has {width:,}: "
+                f"Line {grid.lines[row]:,} has {grid.widths[row]:,} cells but the header has {width:,}: "
                 "put quotes round cells that hold the separator, or choose the separator and the header row."
             )
-        width = int(np.median(widths))
-        long = (cells.kinds[:, width:] != EMPTY).any(axis=1)[rows]
-    elif grid.used.separator == " " and names[0] == "#" and np.median(widths) == width - 1:
-        names, width = [*names[1:], ""], width - 1  # NumPy's savetxt
+        width = usual
+    elif spaced and names[0] == "#" and usual == width - 1:
+        shift = -1  # NumPy's savetxt
+        width = usual
     # Spaces leave no trace of an empty cell, so in a short line nobody can say which one it was.
-    return names, np.flatnonzero(long | ((widths < min(width, np.median(widths))) & (grid.used.separator == " ")))
+    return shift, np.flatnonzero(longer_than(width) | (spaced & (widths < min(width, usual))))
 
 
-def _first_cell(grid: Grid, row: int) -> str:
-    return quoted(next((cell.strip() for cell in grid.row(row) if cell.strip()), ""))
+def _starts_with_row_names(rows: _Rows) -> bool:
+    head = rows.left[:HEAD]
+    first_cells = rows.grid.columns[0].take(head).to_pylist()
+    text_or_rising = (rows.cells.kinds[head, 0] == TEXT).all() or (np.diff(rows.cells.values[head, 0]) > 0).all()
+    return bool(text_or_rising) and len(set(first_cells)) == len(first_cells)
+
+
+def _shifted(names: list[str], shift: int) -> list[str]:
+    return ["", *names, ""][1 - shift :][: len(names)]

@@ -1,7 +1,5 @@
-"""From single cells to columns of numbers: which mark is the decimal mark, and which unit a column is in."""
+"""From single cells to columns of numbers: which mark is the decimal mark."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,11 +9,9 @@ from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
-from explorer_core.readers.cells import CURRENCY, Cells
-from explorer_core.readers.plain import COMMA, COMMA_OR_GROUP, POINT, POINT_OR_GROUP, TEXT, WHOLE
+from explorer_core.readers import affixes
+from explorer_core.readers.cells import COMMA, COMMA_OR_GROUP, POINT, POINT_OR_GROUP, TEXT, WHOLE, Cells
 from explorer_core.readers.table import Mask, Reading, number_text
-
-_ONE_UNIT = 0.9  # with less agreement the letters are part of a code, as in 12A and 12B
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +30,7 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
     if how.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be a point or a comma, not {quoted(str(how.decimal))}.")
     values, kinds = cells.values, cells.kinds
-    unit_notes = _keep_one_unit(cells, names)
+    affixed = affixes.settle(cells, names, text_at)
     # A few version numbers in a column of text say nothing about the file.
     numeric = 2 * _counts(~np.isnan(values)) > _counts(kinds >= TEXT)
     points, commas, open_points, open_commas = (
@@ -72,8 +68,10 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
                 f"{'as' if how.decimal else 'assuming that'} {reading}."
             )
             notes.append(ambiguous)
+    for j, rows in affixed.below_limit.items():
+        values[rows, j] /= 2  # the usual stand-in for a value below a limit of detection
     other_decimal = tuple(name for name, comma in zip(names, by_comma, strict=True) if comma != (decimal == ","))
-    return Numbers(values, decimal, other_decimal, ambiguous, (*notes, *unit_notes))
+    return Numbers(values, decimal, other_decimal, ambiguous, (*notes, *affixed.notes))
 
 
 def _counts(mask: Mask) -> Ints:
@@ -92,22 +90,3 @@ def _guess(cells: Cells, open_points: Ints, open_commas: Ints, how: Reading) -> 
     bare = sizes[kinds == WHOLE]
     groups = len(bare) > 0 and bare.max() < 1000 and np.median(bare) > 10 * np.median(sizes[kinds > WHOLE])
     return "," if commas != groups else "."
-
-
-def _keep_one_unit(cells: Cells, names: Sequence[str]) -> list[str]:
-    """12 kg and 500 g are not on one scale, so a cell in any but its column's unit is no usable number."""
-    columns: dict[str, list[str]] = defaultdict(list)
-    for j in np.flatnonzero(cells.units.any(axis=0)).tolist() if len(cells.unit_names) > 1 else ():
-        values, units = cells.values[:, j], cells.units[:, j]
-        counts = np.bincount(units[cells.kinds[:, j] >= WHOLE])
-        best = 1 + int(counts[1:].argmax())
-        unit = cells.unit_names[best]
-        usual = counts[best] > counts[0] or re.fullmatch(CURRENCY, unit)
-        if not usual or counts[best] < _ONE_UNIT * counts[1:].sum():
-            values[units > 0] = np.nan
-            continue
-        values[(units > 0) & (units != best)] = np.nan
-        if unit == "%":  # beside 25%, 0.3 might be 30% or 0.3%
-            values[(units == 0) & (values != 0)] = np.nan
-        columns[unit].append(names[j])
-    return [f"Read as the number beside {quoted(unit)}: {listed(held, 4)}." for unit, held in list(columns.items())[:5]]

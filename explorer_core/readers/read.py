@@ -5,20 +5,21 @@ import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from explorer_core import limits
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted, rows_named
-from explorer_core.readers import layout, numbers, totals
-from explorer_core.readers.cells import scan
-from explorer_core.readers.delimited import read_text
+from explorer_core.readers import archives, formats, layout, numbers, sizes, totals, vectors
+from explorer_core.readers.cells import MISSING, TEXT, scan
 from explorer_core.readers.grid import Grid
-from explorer_core.readers.plain import MISSING, TEXT
-from explorer_core.readers.table import Origin, Reading, Table, check_bytes, check_size, unique_names
+from explorer_core.readers.table import Origin, Reading, SheetError, Table, check_bytes, check_size, unique_names
+
+_PIECE = 2**20  # bytes read from a pipe at once
 
 
 def read_table(content: bytes, name: str, reading: Reading = Reading()) -> Table:  # noqa: B008 (frozen)
@@ -27,61 +28,92 @@ def read_table(content: bytes, name: str, reading: Reading = Reading()) -> Table
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(hashlib.sha256, content)
         grid = _grid(content, reading)
+    key = hashlib.sha256(digest.result().digest() + repr((name, reading)).encode()).hexdigest()
+    try:
+        return vectors.spread(_table(grid, name, key, reading))
+    except InputError as error:
+        if grid.used.sheet is None:
+            raise
+        raise SheetError.of(error, grid.used.sheet, grid.sheets) from None
+
+
+def file_bytes(path: str | os.PathLike[str]) -> bytes:
+    """A file past a limit is refused before it is read, and a pipe as soon as it has too many bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            status = os.fstat(file.fileno())
+            check_bytes(status.st_size)
+            if not stat.S_ISREG(status.st_mode):
+                return _piped(file)
+            may_have_too_many_cells = status.st_size > limits.MAX_CELLS
+            if may_have_too_many_cells and formats.is_delimited(file.read(formats.HEAD_BYTES)):
+                file.seek(0)
+                sizes.check_text(file)
+            file.seek(0)
+            return file.read()
+    except OSError as error:
+        raise InputError(f"The file {quoted(os.fspath(path), 200)} cannot be read: {error.strerror}.") from None
+
+
+def _piped(file: IO[bytes]) -> bytes:
+    content = bytearray()
+    while piece := file.read(_PIECE):
+        content += piece
+        check_bytes(len(content))
+    return bytes(content)
+
+
+def _grid(content: bytes, reading: Reading) -> Grid:
+    kind = formats.identify(content[: formats.HEAD_BYTES])
+    notes: tuple[str, ...] = ()
+    if kind in formats.PACKED:
+        content, kind, notes = archives.unpack(content, kind)
+    if reading.sheet is not None and kind != "workbook":
+        raise InputError(f"There is no sheet {quoted(reading.sheet)}: the file is not a workbook.")
+    grid = import_module(f"{__package__}.{kind}").read(content, reading)  # some take long to import
+    return replace(grid, notes=(*notes, *grid.notes))
+
+
+def _table(grid: Grid, name: str, key: str, reading: Reading) -> Table:
     cells = scan(grid)
-    place = layout.find(grid, cells, reading.header)
+    place = layout.find(grid, cells, reading)
     check_size(len(place.rows), len(place.columns))
-    first, end = int(place.rows[0]), int(place.rows[-1]) + 1
-    rows: Any = slice(first, end) if end - first == len(place.rows) else place.rows
-    columns = tuple(
-        grid.columns[j][rows] if isinstance(rows, slice) else grid.columns[j].take(rows) for j in place.columns
-    )
+    rows: Any = place.rows
+    if rows[-1] - rows[0] + 1 == len(rows):
+        rows = slice(int(rows[0]), int(rows[-1]) + 1)  # which copies nothing
+    whole_columns = [grid.labels.get(j, grid.columns[j]) for j in place.columns]
+    columns = tuple(column[rows] if isinstance(rows, slice) else column.take(rows) for column in whole_columns)
     cells = cells.part(rows, place.columns)
+    names = unique_names(place.names)
     how = replace(grid.used, decimal=reading.decimal, other_decimal=reading.other_decimal)
-    found = numbers.settle(cells, unique_names(place.names), how, lambda i, j: columns[j][i].as_py())
+    found = numbers.settle(cells, names, how, lambda i, j: columns[j][i].as_py())
+
     notes = [*grid.notes, *place.notes, *found.notes]
-    aside = dict.fromkeys(place.misfits.tolist(), "Its line has more or fewer cells than the table has columns.")
+    aside = dict.fromkeys(place.misfits, "Its line has more or fewer cells than the table has columns.")
     if aside:
         notes.append(f"Left out for having more or fewer cells than the table has columns: {rows_named([*aside])}.")
     sums = totals.find(columns, found.values, cells.kinds == TEXT)
     if sums and not reading.keep_totals:
         aside |= dict.fromkeys(sums, "It is a total of other rows.")
         notes.append(f"Left out as a total of other rows: {rows_named(sums)}.")
-    header = None if grid.names is not None else 0 if place.header is None else place.header + 1
-    used = replace(how, decimal=found.decimal, header=header, keep_totals=reading.keep_totals)
-    used = replace(used, other_decimal=found.other_decimal)
-    origin = Origin(reading, used, grid.sheets, found.ambiguous, bool(sums))
-    key = hashlib.sha256(digest.result().digest() + repr((name, reading)).encode()).hexdigest()
-    blank = np.asfortranarray(cells.kinds <= MISSING)
-    lines = place.rows + 1 if grid.names is None else None
-    return Table(name, place.names, columns, found.values, blank, key, tuple(notes), aside, origin, lines)
 
-
-def file_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file past the limit is refused before it is read, and a pipe as soon as it passes the limit."""
-    try:
-        with Path(path).open("rb") as file:
-            status = os.fstat(file.fileno())
-            check_bytes(status.st_size)
-            if stat.S_ISREG(status.st_mode):
-                return file.read()
-            content = bytearray()
-            while len(content) <= limits.MAX_BYTES and (piece := file.read(2**20)):
-                content += piece
-            check_bytes(len(content))
-            return bytes(content)
-    except OSError as error:
-        raise InputError(f"The file {quoted(os.fspath(path), 200)} cannot be read: {error.strerror}.") from None
-
-
-def _grid(content: bytes, reading: Reading) -> Grid:
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from explorer_core.readers.workbook import read_workbook
-
-        return read_workbook(content, reading.sheet)
-    if reading.sheet is not None:
-        raise InputError(f"There is no sheet {quoted(reading.sheet)}: the file is not a workbook.")
-    if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or b"\0" in content[:200]):
-        from explorer_core.readers.parquet import read_parquet
-
-        return read_parquet(content)
-    return read_text(content, reading)
+    used = replace(how, decimal=found.decimal, other_decimal=found.other_decimal, keep_totals=reading.keep_totals)
+    if grid.names is None:
+        header = place.header[0] + 1 if place.header else 0
+        used = replace(used, header=header, header_rows=len(place.header) or None, first_row=int(place.rows[0]) + 1)
+    lines = grid.lines
+    skipped = {} if lines is None else {reason: lines[where] for reason, where in place.skipped.items()}
+    return Table(
+        name,
+        place.names,
+        columns,
+        found.values,
+        np.asfortranarray(cells.kinds <= MISSING),
+        key,
+        tuple(notes),
+        aside,
+        Origin(reading, used, grid.sheets, found.ambiguous, bool(sums), skipped),
+        lines=None if lines is None else lines[rows],
+        former_names={old: new for old, new in zip(unique_names(place.plain_names), names, strict=True) if old != new},
+        categories=frozenset(names[j] for j in grid.categories),
+    )

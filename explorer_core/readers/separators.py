@@ -9,6 +9,7 @@ from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.readers.grid import HEAD
 from explorer_core.readers.table import SEPARATORS
+from explorer_core.readers.vectors import masked
 
 _LONE_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?(\d+|\d{1,3}([,.\s]\d{3})+)([,.]\d+)?\)?\s?([^\d\s,;|]{1,3})?")
 _SAMPLE = 2**15  # characters
@@ -27,10 +28,13 @@ def choose(lines: list[str]) -> str:
     """The separator of these first lines."""
     from clevercsv import Detector
 
-    lines = [line.rstrip("\r").replace("\0", "") for line in lines if line.strip()]
+    lines = [masked(line.rstrip("\r").replace("\0", "")) for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if _is_one_column(lines):
         return ""
+    tabs = {line.count("\t") for line in lines}
+    if len(lines) > 1 and len(tabs) == 1 and all(re.search(r"[^\s,;|] ?\t", line) for line in lines):
+        return "\t"  # whatever else the cells hold, as Eurostat's hold commas
     # The library takes seconds over a megabyte, so of a wide table it sees the start of a few lines.
     most = max(6, _SAMPLE // max([1, *map(len, lines)]))
     sample = "\n".join(line[: _SAMPLE // 6] for line in lines[:most]).replace("\r", "")
@@ -39,12 +43,14 @@ def choose(lines: list[str]) -> str:
     return (dialect.delimiter or "") if dialect else ","
 
 
-def aligned(text: str) -> list[list[str]] | None:
+def aligned(lines: list[str]) -> list[list[str]] | None:
     """The lines cut at the gutters that run through the table, or None if cutting at every space does as well."""
-    lines = text.expandtabs().splitlines()
+    lines = [line.rstrip("\r").expandtabs() for line in lines]
+    if not any(map(str.strip, lines)) or any('"' in line for line in lines):
+        return None
     table = max((list(run) for filled, run in groupby(lines, lambda line: bool(line.strip())) if filled), key=len)
     width = max(map(len, table))
-    if len({len(line.split()) for line in table}) == 1 or '"' in text or width * len(lines) > _MOST_ALIGNED:
+    if len({len(line.split()) for line in table}) == 1 or width * len(lines) > _MOST_ALIGNED:
         return None
     ink = np.array([line.ljust(width) for line in table]).view(np.uint32).reshape(len(table), width) != ord(" ")
     spans = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).reshape(-1, 2).tolist()

@@ -27,6 +27,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space":
 class Reading:
     """How a file is read. None means "work it out". `header` is a row counted from 1, or 0 for no header.
 
+    `header_rows` is how many rows the header has, and `first_row` the row in which the data starts, from 1.
     `other_decimal` names the columns whose decimal mark is not `decimal` but the other one.
     """
 
@@ -37,17 +38,36 @@ class Reading:
     header: int | None = None
     keep_totals: bool = False
     other_decimal: tuple[str, ...] = ()
+    header_rows: int | None = None
+    first_row: int | None = None
+
+
+class SheetError(InputError):
+    """A workbook is refused, but another of its `sheets` may do."""
+
+    def __init__(self, message: str, sheets: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.sheets = sheets
+
+    @classmethod
+    def of(cls, error: InputError, sheet: str, sheets: tuple[str, ...]) -> "SheetError":
+        others = f" The sheet read was {quoted(sheet)}; the workbook has {listed(sheets, 12)}."
+        return cls(f"{error}{others}" if len(sheets) > 1 else str(error), sheets)
 
 
 @dataclass(frozen=True)
 class Origin:
-    """The file behind a table: the settings asked for, those used, and the note on a number that reads two ways."""
+    """The file behind a table: the settings asked for, those used, and the note on a number that reads two ways.
+
+    `skipped` gives, by reason, the lines on which a row starts that is no row of the table.
+    """
 
     asked: Reading
     used: Reading
     sheets: tuple[str, ...] = ()
     ambiguous: str | None = None
     has_totals: bool = False
+    skipped: Mapping[str, Ints] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +79,7 @@ class Table:
     table that no file holds. `lines` (n,) is the line of the file, or the row of the sheet, on which each row starts,
     from 1; it is None for a format without lines. `former_names` gives the column for each name that it had in an
     earlier release, and `vectors` the numbered columns into which each column of vectors was spread.
+    `categories` are the columns that the file itself declares to be so.
     """
 
     name: str
@@ -73,6 +94,7 @@ class Table:
     lines: Ints | None = field(default=None, repr=False)
     former_names: Mapping[str, str] = field(default_factory=dict, repr=False)
     vectors: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    categories: frozenset[str] = frozenset()
 
     @classmethod
     def from_frame(cls, frame: Any, name: str) -> "Table":
@@ -180,13 +202,15 @@ def spread_rows(n: int, most: int) -> Ints:
 
 
 def check_size(rows: int, columns: int) -> None:
-    for size, most, noun in (
-        (rows, limits.MAX_ROWS, "rows"),
-        (columns, limits.MAX_COLUMNS, "columns"),
-        (rows * columns, limits.MAX_CELLS, "cells"),
-    ):
-        if size > most:
-            raise InputError(f"The table has more than {most:,} {noun}, which is the limit.")
+    check_count(rows, "rows")
+    check_count(columns, "columns")
+    check_count(rows * columns, "cells")
+
+
+def check_count(count: int, noun: str) -> None:
+    most = {"rows": limits.MAX_ROWS, "columns": limits.MAX_COLUMNS, "cells": limits.MAX_CELLS}[noun]
+    if count > most:
+        raise InputError(f"The table has more than {most:,} {noun}, which is the limit.")
 
 
 def check_bytes(size: int, verb: str = "is") -> None:

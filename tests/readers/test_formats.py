@@ -87,7 +87,7 @@ def test_what_only_looks_like_a_workbook_is_named():
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as file:
         file.writestr("word/document.xml", "<p/>")
-    cases = [(archive.getvalue(), "not a workbook"), (workbook(A=ROWS)[:-40], "damaged"), (workbook(A=[]), "empty")]
+    cases = [(archive.getvalue(), "a Word document"), (workbook(A=ROWS)[:-40], "damaged"), (workbook(A=[]), "empty")]
     for content, cause in [*cases, (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged")]:
         with pytest.raises(InputError, match=cause):
             read(content)

@@ -98,6 +98,47 @@ def test_no_doubt_is_raised_where_there_is_none(text):
     assert (table.values[0, 0], table.origin.ambiguous) == (1.234, None)
 
 
+def test_the_number_format_in_effect_can_be_given_back():
+    used = read("x;y;z\n1,5;2.5;0,5\n3,25;4.75;0,5").origin.used
+    assert (used.decimal, used.other_decimal) == (",", ("y",))
+    again = read("x;y\n1.234;1.234", decimal=used.decimal, other_decimal=used.other_decimal)
+    assert again.values.tolist() == [[1234, 1.234]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers", "note"),
+    [
+        (
+            ["10 ", "90 b", "92 p", "7.5 bep", ": ", ": c"],
+            [10, 90, 92, 7.5, nan, nan],
+            "3 cells of “x”, such as “90 b”",
+        ),
+        (["92 p", "93 e"], [92, 93], "flag"),
+        (["12.3E", "45r", "6"], [12.3, 45, 6], "flag"),
+        (["1350*", "2", "3**", "4†", "5 (p)"], [1350, 2, 3, 4, 5], "4 cells"),
+        (["45,000[1]", "7", "8.5 [a][12]", "9[note 2]"], [45000, 7, 8.5, 9], "“45,000[1]”"),
+        (["12%*", "13%"], [12, 13], "“12%*”"),
+        (["<0.01", "0.4", "< 0.02", ">100", "≤4"], [0.005, 0.4, 0.01, 100, 2], "half of it in 3 cells"),
+        (["<0,5", "1,25"], [0.25, 1.25], "half"),
+    ],
+)
+def test_a_marked_number_is_read_and_said_once(cells, numbers, note):
+    table = column(*cells)
+    np.testing.assert_array_equal(table.numbers("x"), numbers)
+    assert said(table).count(note) == 1
+
+
+@pytest.mark.parametrize(
+    "cells", [["<18", "18-25", ">65", "<18"], ["3*", "4*", "5*"], ["<=50K", ">50K"], ["3 d", "2 h", "5 s"]]
+)
+def test_bands_stars_and_mixed_units_are_no_marked_numbers(cells):
+    assert np.isnan(column(*cells).numbers("x")).all()
+
+
+def test_agencies_words_for_missing():
+    assert column("1", ":", "..", "...", "…", ":z", "[x]").blank[:, 0].tolist() == [False, *[True] * 6]
+
+
 def test_columns_may_differ_in_their_mark_and_text_has_no_say():
     assert read("x;y\n1,5;2.5\n3,25;4.75").values.tolist() == [[1.5, 2.5], [3.25, 4.75]]
     assert read("x\tv\n1.234\t1,5\n2.345\tnew\n3.456\told").values[0, 0] == 1.234

@@ -127,7 +127,7 @@ def test_accents_survive(encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("text", ["É,v\nÉ,749\n1,649\n", "a\tv\n£\t470\n£\t594\n"])
+@pytest.mark.parametrize("text", ["É,v\nÉ,749\n1,649\n", "a\tv\n£\t470\n£\t594\n", "€,x\n°1,2\n"])
 def test_a_short_file_with_odd_letters_is_not_taken_for_another_encoding(text, encoding):
     assert read(text.encode(encoding)).origin.used.encoding == encoding
 
@@ -174,7 +174,7 @@ def test_a_late_cell_settles_the_decimal_mark():
 
 @pytest.mark.parametrize("separator", [",", "\t", " "])
 def test_blocks_join_up_whatever_they_hold(monkeypatch, separator):
-    monkeypatch.setattr(delimited, "_BLOCK", 700)
+    monkeypatch.setattr(delimited, "_BLOCK_CELLS", 700)
     rng = np.random.default_rng(0)
     values = rng.normal(size=(2_500, 2))
     names = rng.choice(["plain", f"a{separator}b", "two\nlines", 'say "é"'], 2_500, p=[0.7, 0.1, 0.1, 0.1])
@@ -195,7 +195,7 @@ def test_blocks_join_up_whatever_they_hold(monkeypatch, separator):
         (b"\x89PNG\r\n\x1a\n", {}, "picture"),
         (b"\x1f\x8b\x08\x00", {}, "compressed"),
         (CLEAN.encode("utf-16-le"), {}, "UTF-16 with no byte-order mark"),
-        (b'[{"x": 1, "y": 2}]', {}, "JSON"),
+        (b'[{"x": 1, "y": 2}', {}, "JSON is damaged"),
         (b"<!DOCTYPE html><p>1,2</p>", {}, "web page"),
         (bytes(range(1, 128)) * 9, {}, "not text"),
         (b'x,y\n1,2\n"3,4\n5,6\n', {}, "line 3 is never closed"),
@@ -207,6 +207,9 @@ def test_blocks_join_up_whatever_they_hold(monkeypatch, separator):
         (b"x\n1\n", {"separator": "ab"}, "one character"),
         (b"x\n1\n", {"decimal": ";"}, "point or a comma"),
         (b"x\n1\n", {"header": 9}, "cannot be row 9"),
+        (b"x\n1\n", {"first_row": 9}, "cannot start in row 9"),
+        (b"x\n1\n2\n", {"header": 2, "first_row": 2}, "not below the header"),
+        (b"x\n1\n", {"header_rows": 0}, "cannot have 0 rows"),
         (b"x\n1\n", {"sheet": "Data"}, "not a workbook"),
     ],
 )

@@ -1,0 +1,64 @@
+"""Weka's ARFF as a Grid. SciPy's reader refuses string attributes, sparse rows and letters outside ASCII."""
+
+import re
+
+import numpy as np
+
+from explorer_core.errors import InputError
+from explorer_core.readers.decoding import decode, encoding_notes
+from explorer_core.readers.grid import Grid, columns_of, stacked
+from explorer_core.readers.table import Reading, check_size
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,{{}}]+")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_WEIGHT = re.compile(r",\s*\{[^{}]*\}$")  # of a row, after its last value
+
+
+def read(content: bytes, asked: Reading) -> Grid:
+    text, encoding = decode(content, asked.encoding)
+    stripped = enumerate(map(str.strip, text.split("\n")), 1)
+    lines = {number: line for number, line in stripped if line and not line.startswith("%")}
+    start = next((number for number, line in lines.items() if line.lower().startswith("@data")), None)
+    if start is None:
+        raise InputError("The ARFF file has no @data line.")
+    attributes = [match for number, line in lines.items() if number < start and (match := _ATTRIBUTE.match(line))]
+    categories = tuple(j for j, match in enumerate(attributes) if match[2].startswith("{"))
+    # A sparse row leaves out the zeros, and a category's first value.
+    defaults = [[*_values(match[2]), ""][0] if match[2].startswith("{") else "0" for match in attributes]
+    numbers = [number for number in lines if number > start]
+    if not numbers or not attributes:
+        raise InputError("The ARFF file has no rows of data.")
+    check_size(len(numbers), len(attributes))
+    rows = [_row(lines[number], number, defaults) for number in numbers]
+    return Grid(
+        stacked([columns_of(rows)]),
+        Reading(encoding=encoding, separator=","),
+        encoding_notes(encoding),
+        lines=np.array(numbers),
+        names=tuple(_unquoted(match[1]) for match in attributes),
+        categories=categories,
+    )
+
+
+def _row(line: str, number: int, defaults: list[str]) -> list[str]:
+    values = _values(_WEIGHT.sub("", line))
+    if not line.startswith("{"):
+        if len(values) != len(defaults):
+            raise InputError(f"Line {number:,} has {len(values):,} values, but there are {len(defaults):,} attributes.")
+        return values
+    row = list(defaults)
+    try:
+        for position, value in zip(values[::2], values[1::2], strict=True):
+            row[int(position)] = value
+    except (ValueError, IndexError):
+        raise InputError(f"Line {number:,} is not a sparse row of the file's attributes.") from None
+    return row
+
+
+def _values(text: str) -> list[str]:
+    return [_unquoted(value) for value in _VALUE.findall(text) if not value.startswith("%")]
+
+
+def _unquoted(value: str) -> str:
+    return re.sub(r"\\(.)", r"\1", value[1:-1]) if value[0] in "'\"" and value[0] == value[-1] else value

@@ -1,0 +1,104 @@
+"""JSON and JSON Lines as a Grid: a list of records or of rows, wherever it lies, or an object of columns."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from explorer_core.errors import InputError
+from explorer_core.readers.decoding import decode
+from explorer_core.readers.grid import Grid, columns_of, stacked
+from explorer_core.readers.table import Reading, check_count, check_size
+from explorer_core.readers.typed import array_of, grid_of, text_of
+
+_DEEPEST = 4  # objects round the table, as in {"result": {"records": [...]}}
+
+
+def read(content: bytes, asked: Reading) -> Grid:
+    check_count(content.count(b","), "cells")
+    check_count(content.count(b"[") // 4, "rows")  # a list takes Python far more memory than its two bytes
+    text, encoding = decode(content, asked.encoding or "utf-8")
+    try:
+        grid = _grid(_parsed(text))
+    except RecursionError:
+        raise InputError("The JSON is nested too deeply to be a table.") from None
+    return replace(grid, used=Reading(encoding=encoding))
+
+
+def _parsed(text: str) -> Any:
+    """The one value in the text, or a list of them if there are several."""
+    decoder = json.JSONDecoder()
+    values = []
+    position = 0
+    try:
+        while position < len(text):
+            if text[position].isspace():
+                position += 1
+                continue
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except ValueError as error:
+        line = getattr(error, "lineno", text.count("\n", 0, position) + 1)
+        raise InputError(f"The JSON is damaged or cut off on line {line:,}.") from None
+    return values[0] if len(values) == 1 else values
+
+
+def _grid(document: Any) -> Grid:
+    match document:
+        case {"columns": [*names], "data": [[*_], *_] as rows} if all(isinstance(row, list) for row in rows):
+            return _of_records([dict(zip(map(text_of, names), row, strict=False)) for row in rows])  # pandas' "split"
+        case dict() if _all_are(document.values(), list) and len({len(cells) for cells in document.values()}) == 1:
+            if len(document) > 1 or not any(_tables(document)):
+                return grid_of([text_of(name) for name in document], [array_of(cells) for cells in document.values()])
+        case dict() if _all_are(document.values(), dict) and not any(_tables(document)):
+            return _of_nested(document)
+        case [int() | float(), *_]:
+            return grid_of([""], [array_of(document)])
+    rows = max(_tables(document), key=len, default=None)
+    if rows is None:
+        raise InputError("The JSON holds no table: no list of records, and no columns of one length.")
+    if isinstance(rows[0], dict):
+        return _of_records(rows)
+    if len({len(row) for row in rows}) == 1 and all(type(cell) in (int, float) for cell in rows[0]):
+        check_size(len(rows), len(rows[0]))
+        return grid_of([""] * len(rows[0]), [array_of(cells) for cells in zip(*rows, strict=True)])
+    return Grid(stacked([columns_of([[text_of(cell) for cell in row] for row in rows])]))  # the first may be a header
+
+
+def _tables(value: Any, depth: int = 0) -> Iterator[list[Any]]:
+    """Every list of records or of rows. An API wraps it in an object or, like the World Bank's, in a list."""
+    if isinstance(value, list) and (_all_are(value, dict) or _all_are(value, list)):
+        yield value
+    elif isinstance(value, dict | list) and depth < _DEEPEST:
+        for inner in value.values() if isinstance(value, dict) else value:
+            if isinstance(inner, dict | list):
+                yield from _tables(inner, depth + 1)
+
+
+def _all_are(values: Any, kind: type) -> bool:
+    return len(values) > 0 and all(isinstance(value, kind) for value in values)
+
+
+def _of_nested(document: dict[str, dict[str, Any]]) -> Grid:
+    """An object of objects, as pandas writes by default. The longer side is taken for the rows."""
+    inner_keys = dict.fromkeys(key for inner in document.values() for key in inner)
+    if len(document) > len(inner_keys):
+        return _of_records([{"": key, **inner} for key, inner in document.items()])
+    check_size(len(inner_keys), len(document))
+    return _of_records([{"": key, **{name: cells.get(key) for name, cells in document.items()}} for key in inner_keys])
+
+
+def _of_records(records: list[dict[str, Any]]) -> Grid:
+    flat = [dict(_flattened(record)) for record in records]
+    names = list(dict.fromkeys(name for record in flat for name in record))
+    check_size(len(flat), len(names))
+    return grid_of([text_of(name) for name in names], [array_of([row.get(name) for row in flat]) for name in names])
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """{"place": {"lat": 1}} has the column "place.lat"."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
