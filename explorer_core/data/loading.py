@@ -41,7 +41,9 @@ def load(
     keep_totals: bool = False,
 ) -> Dataset:
     """Read and prepare a table. Of the result, `X`, `names`, `rows`, `to_units` and `all_notes` are public."""
-    reading = Reading(sheet, encoding, separator, decimal, header, keep_totals, header_rows=header_rows, first_row=first_row)
+    reading = Reading(
+        sheet, encoding, separator, decimal, header, keep_totals, header_rows=header_rows, first_row=first_row
+    )
     table = read_table(file_bytes(path), Path(path).name, reading)
     choices = Choices(
         columns=None if columns is None else _names(columns),

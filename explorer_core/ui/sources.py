@@ -9,6 +9,7 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Choices
 from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
+from explorer_core.readers.table import SheetError
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.blobs import Blob
@@ -29,7 +30,10 @@ class Refusal:
 
 
 def file_picker() -> None:
-    hint = "CSV, TSV, text, Excel, OpenDocument or Parquet. It goes no further than the machine that runs this app."
+    hint = (
+        "CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy, zipped or not. "
+        "It goes no further than the machine that runs this app."
+    )
     st.file_uploader("Upload a table", key="upload", on_change=_uploaded, help=hint)
     with st.popover("Paste a table", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
         st.text_area("Cells copied from a spreadsheet", key="pasted", height=160)
@@ -81,6 +85,7 @@ def take(file: File, choices: Choices | None = None) -> None:
         session.scratch()["refused"] = Refusal(str(error), file, has_answers=True)
     except InputError as error:
         sheets = table.origin.sheets if table and table.origin else ()
+        sheets = error.sheets if isinstance(error, SheetError) else sheets
         session.scratch()["refused"] = Refusal(f"{file.name} was not loaded. {error}", file, sheets)
     except MemoryError:
         session.scratch()["refused"] = Refusal(f"{file.name} was not loaded. The server has too little memory for it.")

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core import phrases
 from explorer_core.readers.table import SEPARATORS, Reading, Table
 from explorer_core.ui import sources
 from explorer_core.ui.widgets import page
@@ -31,11 +32,15 @@ _ENCODINGS = {
     "cp949": "Korean (cp949)",
     "mac-roman": "Old Mac",
 }
+_ROWS = {row: f"Row {row}" for row in range(1, 101)}
+_ONLY_FOR_TEXT = ("encoding", "separator")
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "encoding": ("Encoding", _ENCODINGS),
     "separator": ("Separator", {character: name.capitalize() for name, character in SEPARATORS.items()}),
     "decimal": ("Decimal mark", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}),
-    "header": ("Header", {0: "None"} | {row: f"Row {row}" for row in range(1, 101)}),
+    "header": ("Header", {0: "None"} | _ROWS),
+    "header_rows": ("Rows in the header", {rows: phrases.count(rows, "row") for rows in range(1, 11)}),
+    "first_row": ("Data starts in", _ROWS),
 }
 
 
@@ -80,7 +85,8 @@ def controls(
     """Only the settings that the file's format has: `used` is None if that is not known."""
     shown = {"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}
     for name, choice in _CHOICES.items():
-        if getattr(used, name) is not None if used else not sheets or name in ("decimal", "header"):
+        applies = getattr(used, name) is not None if used else not (sheets and name in _ONLY_FOR_TEXT)
+        if applies or getattr(asked, name) is not None:
             shown[name] = choice
 
     def change(name: str, value: Any) -> None:
@@ -102,6 +108,8 @@ def controls(
 def _setting(
     label: str, titles: dict[Any, str], asked: Any, used: Any, key: str, change: Callable[[Any], None]
 ) -> None:
+    if asked is not None and asked not in titles:  # a project made on the command line may hold any value
+        titles = titles | {asked: str(asked)}
     values = {title: value for value, title in titles.items()}
     found = "Automatic" if asked is not None or used is None else f"{titles.get(used, used)} (automatic)"
     control(
