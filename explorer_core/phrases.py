@@ -42,15 +42,16 @@ def quoted(text: str, longest: int = 60) -> str:
 
 def listed(names: Sequence[str], most: int = 6) -> str:
     """For instance “a”, “b” and 3 more."""
-    return _joined([quoted(name) for name in names[:most]], len(names))
+    return joined([quoted(name) for name in names[:most]], len(names))
 
 
 def rows_named(rows: Ints | Sequence[int], most: int = 8) -> str:
     """Rows from 0 as people count them: "row 2", "rows 4 and 272"."""
-    return ("row " if len(rows) == 1 else "rows ") + _joined([str(row + 1) for row in rows[:most]], len(rows))
+    return ("row " if len(rows) == 1 else "rows ") + joined([str(row + 1) for row in rows[:most]], len(rows))
 
 
-def _joined(parts: list[str], total: int) -> str:
+def joined(parts: Sequence[str], total: int = 0) -> str:
+    """For instance "a, b and c", or "a, b and 3 more" of a `total` of 5."""
     if total > len(parts):
         parts = [*parts, f"{total - len(parts):,} more"]
     return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)

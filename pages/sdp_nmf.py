@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from explorer_core.lessons.excerpt import scaling_notes
 from explorer_core.ui import session
 from explorer_core.ui.sdp_nmf import comparison, relaxed
 from explorer_core.ui.widgets import lesson, page
@@ -14,7 +15,11 @@ CUTS = (
 excerpt = relaxed.excerpt()
 means = excerpt.result
 nmf = comparison.nmf_job(means, session.widget_value("nmf_form", "gram"))
-film = relaxed.Film(means, session.widget_value("cuts", False))
+film = relaxed.Film(means, session.workspace().looks.cuts)
+
+
+def set_cuts(on: bool) -> None:
+    session.change(cuts=on)
 
 
 def picture() -> None:
@@ -22,11 +27,12 @@ def picture() -> None:
     with st.container(key="sdp_sentence"):
         page.headline(relaxed.sentence(frame, film.playing))
     with st.container(key="sdp_controls", horizontal=True, vertical_alignment="center"):
-        cuts = st.toggle("Add the cuts", key="cuts", help=CUTS, persist_state="session")
+        cuts = session.workspace().looks.cuts
+        page.control(st.toggle, "Add the cuts", key="cuts", value=cuts, on_change=set_cuts, help=CUTS)
         comparison.progress(film, nmf)
         st.space("stretch")
         form = lesson.switch("NMF", comparison.FORMS, "nmf_form", format_func=lambda key: comparison.FORMS[key].name)
-    if cuts != bool(film.cut) or (nmf.latest and form != nmf.latest.form):
+    if nmf.latest and form != nmf.latest.form:
         st.rerun()  # a control inside a fragment reruns only that
     comparison.side_by_side(means, frame, nmf)
 
@@ -34,8 +40,8 @@ def picture() -> None:
 lesson.style()
 if not lesson.is_means():
     page.notice("The SDP and NMF both relax k-means, so this page shows k-means.")
-for note in excerpt.notes:
-    page.caption(note)
+if notes := (*excerpt.notes, *scaling_notes(session.dataset())):
+    page.caption(" ".join(notes))
 if relaxed.play(film, picture, beside=[nmf]) and nmf.latest:
     comparison.explanations(means, film.frame, nmf.latest)
     details = st.expander("Z's spectrum, NMF's loss, and each one's U", key="inside", on_change="rerun")

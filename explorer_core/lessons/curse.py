@@ -1,9 +1,9 @@
 """The curse of dimensionality, measured on sites spread evenly in a cube."""
 
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import inf
 
 import numpy as np
 from scipy.spatial import Delaunay, cKDTree
@@ -16,6 +16,7 @@ DIAGRAM_SITES = 50
 TREE_SITES = 4_096
 SECONDS = 5
 _QUERIES = 128
+_RUNS = 5  # of each timing, so that one is likely to be undisturbed
 _LARGEST_DIAGRAM = 10_000  # vertices; the next one is about three times as large, and Qhull cannot be interrupted
 
 
@@ -71,9 +72,5 @@ def _visited(node: cKDTree, queries: Array, gaps: Array, reach: Array) -> int:
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    best = inf
-    for _ in range(3):
-        start = time.thread_time()
-        work()
-        best = min(best, time.thread_time() - start)
-    return best
+    """The quickest of a few runs, by the wall clock: a thread's own clock ticks only every 15.6 ms on Windows."""
+    return min(timeit.repeat(work, number=1, repeat=_RUNS))

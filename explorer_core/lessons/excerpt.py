@@ -1,14 +1,15 @@
 """A clustering cut down to as many rows, and as few columns, as a teaching picture can show."""
 
-from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer_core.analysis.agreement import match_labels
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.scaling import SCALES
 from explorer_core.geometry.projection import View, sample_rows
+from explorer_core.phrases import listed
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.validation import distinct_rows
@@ -50,10 +51,10 @@ def excerpt_rows(result: Clustering, most: int) -> Ints:
     return np.union1d(needed, others[: max(0, most - len(needed))])
 
 
-def solving(points: Array, k: int, objective: str = "means") -> Work[Clustering]:
+def solving(problem: Problem) -> Work[Clustering]:
     """The global search, with k cut to the distinct points: a projection can make rows coincide."""
-    steps: Generator[Any, None, Clustering] = fitting(Problem.checked(points, len(distinct_rows(points, k)), objective))
-    return repeating(None, steps)
+    k = len(distinct_rows(problem.X, problem.k))
+    return repeating(None, fitting(replace(problem, k=k)))
 
 
 def excerpting(result: Clustering, most: int) -> Work[Excerpt]:
@@ -62,7 +63,7 @@ def excerpting(result: Clustering, most: int) -> Work[Excerpt]:
     notes = _sampled(len(rows), len(result.X))
     if not notes and result.sizes.all():
         return Excerpt(rows, result, notes)
-    means = yield from solving(result.X[rows], result.k)
+    means = yield from solving(result.problem.subset(rows))
     return Excerpt(rows, numbered_like(means, result.labels[rows]), notes)
 
 
@@ -80,6 +81,17 @@ def numbered_like(result: Clustering, reference: Ints) -> Clustering:
     numbers = np.append(match_labels(reference, result.labels), np.full(result.k, np.inf))[: result.k]
     sites: Array = result.sites[np.argsort(numbers)]
     return Clustering.at(result.problem, sites)
+
+
+def scaling_notes(dataset: Dataset) -> tuple[str, ...]:
+    """Owns up to distances that are not in the table's units."""
+    changes = []
+    if logged := [feature.column for feature in dataset.transform.features if feature.log]:
+        changes.append(f"A log scale is used for {listed(logged, 3)}.")
+    if dataset.scale != "none":
+        verb = "standardised" if dataset.scale == "standard" else "scaled"
+        changes.append(f"The columns were {verb}: {SCALES[dataset.scale]}.")
+    return (*changes, "So distances and costs are not in the table's units.") if changes else ()
 
 
 def _sampled(shown: int, n: int) -> tuple[str, ...]:

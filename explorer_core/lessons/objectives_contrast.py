@@ -1,25 +1,38 @@
-"""Means, median, center and medoids on the same points in the plane, with and without one outlier."""
+"""Every objective on the same points in the plane, with and without one outlier."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.lessons.excerpt import numbered_like, solving
-from explorer_core.phrases import number
+from explorer_core.phrases import joined, number
+from explorer_core.problem import objectives
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.objectives import CHOICES
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.lloyd import polish
 
+_ALMOST_TIED = 0.02  # of the cost: about what one point of the lesson's 60 adds to it
+
+
+@dataclass(frozen=True)
+class Effect:
+    """How far an outlier pulls a site under one objective. It may also flip the clustering to an almost tied one, so
+    that a site makes a longer `jump`, or be left `alone` with a site."""
+
+    title: str
+    pull: float
+    jump: float = 0.0
+    alone: bool = False
+
 
 def contrasting(points: Array, k: int, reference: Ints) -> Work[list[Clustering]]:
-    """A clustering for each of CHOICES, numbered like the `reference` labels. k is cut to the distinct points."""
+    """A clustering for each objective, numbered like the `reference` labels. k is cut to the distinct points."""
     found = []
-    for choice in CHOICES:
-        found.append((yield from solving(points, k, choice)))
+    for choice in objectives.CHOICES:
+        found.append((yield from solving(replace(Problem.checked(points, 1, choice), k=k))))
     best = []
     for result in found:
         best.append(numbered_like(_best_from(result, found), reference))
@@ -28,7 +41,7 @@ def contrasting(points: Array, k: int, reference: Ints) -> Work[list[Clustering]
 
 
 def disturbing(calm: Sequence[Clustering], outlier: Array) -> Iterator[list[Clustering]]:
-    """The same four with one more point: first by Lloyd from their `calm` sites, in the end by the global search."""
+    """The same problems with one more point: first by Lloyd from their `calm` sites, then by the global search."""
     points = np.vstack([calm[0].X, outlier])
     near = [_settled(replace(before.problem, X=points), before.sites) for before in calm]
     yield near
@@ -44,26 +57,72 @@ def first_outlier(points: Array) -> Array:
     return np.array([np.quantile(points[:, 0], 0.7), points[:, 1].max() + 0.4 * (np.ptp(points, axis=0).max() or 1)])
 
 
-def who_follows(calm: Sequence[Clustering], disturbed: Sequence[Clustering]) -> str:
-    moves = {
-        choice: np.linalg.norm(after.sites - before.sites, axis=1).max()
-        for choice, before, after in zip(CHOICES, calm, disturbed, strict=True)
-    }
-    ranked = sorted(moves, key=lambda name: -moves[name])
-    if len({number(move, 2) for move in moves.values()}) == 1:
-        return f"One outlier moves a site by {number(moves[ranked[0]], 2)}, whatever the objective."
-    parts = [f"{number(moves[name], 2)} under k-{name}" for name in ranked]
-    return f"One outlier moves a site by {', '.join(parts[:-1])} and {parts[-1]}."
+def effect(calm: Clustering, disturbed: Clustering) -> Effect:
+    """Take the outlier away again and let the sites settle. If they stay about where they are, at about the calm
+    cost, then the outlier only tipped a balance, and its pull is the little that they do move."""
+    without = _settled(calm.problem, calm.problem.nearest_allowed(disturbed.sites))
+    move = _farthest_move(calm, disturbed)
+    pull = _farthest_move(without, disturbed)
+    tied = without.cost <= (1 + _ALMOST_TIED) * calm.cost
+    if tied and pull < move / 2:
+        return Effect(calm.problem.title, pull, jump=move)
+    alone = disturbed.sizes[disturbed.labels[-1]] == 1
+    return Effect(calm.problem.title, move, alone=bool(alone))
+
+
+def who_follows(effects: Sequence[Effect]) -> str:
+    ranked = sorted(effects, key=lambda effect: -effect.pull)
+    if len({number(effect.pull, 2) for effect in ranked}) == 1:
+        return f"One outlier pulls a site by {number(ranked[0].pull, 2)}, whatever the objective."
+    pulls = [f"{number(effect.pull, 2)} under {effect.title}" for effect in ranked]
+    return f"One outlier pulls a site by {joined(pulls)}."
+
+
+def besides_the_pull(effects: Sequence[Effect]) -> str:
+    """The moves that say little of how hard the outlier pulls."""
+    sentences = [
+        f"Under {effect.title} a site jumps by {number(effect.jump, 2)}, but that is a flip between two almost tied "
+        "clusterings, which any small change could cause."
+        for effect in effects
+        if effect.jump
+    ]
+    if alone := [effect.title for effect in effects if effect.alone]:
+        sentences.append(f"Under {joined(alone)} the outlier takes a site for itself.")
+    return " ".join(sentences)
+
+
+def why_they_differ(results: Sequence[Clustering]) -> str:
+    """How each objective of free sites heeds a far point."""
+    reasons = [_heed(result.problem) for result in results if not result.on_rows]
+    return f"Why they differ: {'; '.join(reasons)}. A site that must stand on a row stays put or hops to another."
 
 
 def who_reaches(results: Sequence[Clustering]) -> str:
     """What center's short tail costs the typical point."""
-    median, center = (results[CHOICES.index(choice)].distances for choice in ("median", "center"))
+    distances = {result.problem.title: result.distances for result in results}
+    median = distances["k-median"]
+    center = distances["k-center"]
     return (
         f"Under k-center no point is farther than {number(center.max(), 3)} from its site, against "
         f"{number(median.max(), 3)} under k-median; the average point is at {number(center.mean(), 3)}, against "
         f"{number(median.mean(), 3)}."
     )
+
+
+def _heed(problem: Problem) -> str:
+    """A point pulls its site with the slope of its term in the cost."""
+    objective = problem.objective
+    if objective.combine == "max":
+        how = "only the farthest point counts"
+    elif objective.power == 1:
+        how = "a far point pulls no harder than a near one"
+    else:
+        how = f"a point twice as far pulls {number(2 ** (objective.power - 1), 2)} times as hard"
+    return f"under {problem.title} ({objective.formula}) {how}"
+
+
+def _farthest_move(before: Clustering, after: Clustering) -> float:
+    return float(np.linalg.norm(after.sites - before.sites, axis=1).max())
 
 
 def _best_from(result: Clustering, others: Sequence[Clustering]) -> Clustering:

@@ -15,12 +15,16 @@ MOST_ADOPTED = 8  # enough to try other settings and come back
 
 @dataclass(frozen=True)
 class Looks:
-    """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters."""
+    """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters.
+
+    `cuts` says whether the SDP and NMF page adds them.
+    """
 
     plane: str = "principal"
     across: str | None = None
     up: str | None = None
     colour: str | None = None
+    cuts: bool = False
 
 
 @dataclass(frozen=True)

@@ -77,9 +77,20 @@ def test_each_objective_follows_an_outlier_in_its_own_way():
     calm = finish(objectives_contrast.contrasting(points, 1, np.zeros(5, dtype=int)))
     means, _, center, _ = disturbed = last(objectives_contrast.disturbing(calm, np.array([2.0, 60])))
     assert (means.sites[0, 1], center.sites[0, 1]) == pytest.approx((10, (60**2 - 4) / 120))
-    assert objectives_contrast.who_follows(calm, disturbed).startswith(
-        "One outlier moves a site by 30 under k-center, 10 under k-means"
+    effects = list(map(objectives_contrast.effect, calm, disturbed))
+    assert objectives_contrast.who_follows(effects).startswith(
+        "One outlier pulls a site by 30 under k-center, 10 under k-means"
     )
+    assert not objectives_contrast.besides_the_pull(effects)
+
+
+def test_a_flip_between_tied_clusterings_is_not_called_a_pull():
+    square = np.repeat([[0.0, 0], [0, 10], [10, 0], [10, 10]], 10, axis=0)
+    calm = clustering_at(square, np.array([[5.0, 0], [5, 10]]), "means", False)
+    disturbed = clustering_at(np.vstack([square, [-21, 5]]), np.array([[-1.0, 5], [10, 5]]), "means", False)
+    effect = objectives_contrast.effect(calm, disturbed)
+    assert (effect.pull, effect.jump) == pytest.approx((1, np.hypot(6, 5)))
+    assert "k-means a site jumps by 7.8, but that is a flip" in objectives_contrast.besides_the_pull([effect])
 
 
 def test_the_search_gives_a_far_outlier_a_site_that_lloyd_would_not():
@@ -92,6 +103,6 @@ def test_the_search_gives_a_far_outlier_a_site_that_lloyd_would_not():
 
 def test_a_poor_search_is_mended_from_a_rival_s_sites(monkeypatch):
     corners, search = np.array([[0.0, 0], [0, 1], [4, 0], [4, 1]]), excerpt.fitting
-    trap = {"means": [[2, 0], [2, 1]]}
-    monkeypatch.setattr(excerpt, "fitting", lambda X, k, choice: search(X, k, choice, init=trap.get(choice)))
+    trap = {"k-means": [[2, 0], [2, 1]]}
+    monkeypatch.setattr(excerpt, "fitting", lambda problem: search(problem, init=trap.get(problem.title)))
     assert finish(objectives_contrast.contrasting(corners, 2, np.array([0, 0, 1, 1])))[0].cost == 1

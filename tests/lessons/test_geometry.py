@@ -62,3 +62,8 @@ def test_a_tree_must_look_at_the_leaves_within_reach_only():
 
 def test_measuring_ends_at_its_time_limit():
     assert [len(measures) for measures in curse.measuring(seconds=-1)] == [1]
+
+
+def test_a_coarse_thread_clock_does_not_spoil_the_timings(monkeypatch):
+    monkeypatch.setattr(curse.time, "thread_time", lambda: 0.0)
+    assert 0 < next(curse.measuring())[0].speed_up < np.inf

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
+from explorer_core.lessons import objectives_contrast
 from explorer_core.ui.geometry import lessons as geometry
 from explorer_core.ui.objectives import lessons as objectives
 from explorer_core.ui.sdp_nmf import relaxed
@@ -60,7 +61,7 @@ def test_iris_has_a_blurred_z_that_the_cuts_sharpen_frame_by_frame():
     partition, Z, _ = heatmaps(app)
     assert (partition.sum(axis=1), Z.sum(axis=1)) == (pytest.approx(1, abs=1e-4), pytest.approx(1, abs=1e-3))
     assert np.count_nonzero(np.diff(partition, axis=0).any(axis=1)) == 2
-    app.toggle(key="cuts").set_value(True).run()
+    control(app, "cuts").set_value(True).run()
     blurs = [blur(app)]
     settle(app)
     while "Sharpening" in words(app, "headline") or len(blurs) == 1:
@@ -129,7 +130,7 @@ def test_low_rank_begins_with_three_points_and_all_forms_agree_on_iris():
         assert matrices(choose(app, "low_rank_step", step))[terms].sum() == pytest.approx(78.8514, abs=1e-4)
     D, Z = matrices(choose(app, "low_rank_step", "(4) Z")).values()
     assert np.vdot(D, Z) / 2 == pytest.approx(78.8514, abs=1e-4)
-    assert "681.37 − 602.52 = 78.851" in words(choose(app, "low_rank_step", "(6) XXᵀ"), "headline")
+    assert "9,539.3 − 9,460.4 = 78.851" in words(choose(app, "low_rank_step", "(6) XXᵀ"), "headline")
     _, recovered, means = matrices(choose(app, "low_rank_step", "Sites again")).values()
     assert recovered == pytest.approx(means)
     assert chips(choose(app, "low_rank_step", "Relaxations"))["The SDP's bound"].startswith("75.5")
@@ -150,7 +151,7 @@ def test_rounding_noise_is_shown_as_zero():
     app = choose(open_app("low_rank", k=1), "low_rank_step", "Relaxations")
     assert matrices(app)["SDP"][2, :2].tolist() == [0, 0]
     choose(app, "low_rank_points", "Your data")
-    assert "681.37 − 0 = 681.37" in words(choose(app, "low_rank_step", "(6) XXᵀ"), "headline")
+    assert "9,539.3 − 8,857.9 = 681.37" in words(choose(app, "low_rank_step", "(6) XXᵀ"), "headline")
     assert chips(choose(app, "low_rank_step", "Sites again"))["Largest difference of the sites"] == "0"
     app = choose(open_app("low_rank", table=csv(AWKWARD["k = n"][0]), k=3), "low_rank_points", "Your data")
     assert "full rank" in words(choose(app, "low_rank_step", "(5) U"), "headline")
@@ -187,6 +188,61 @@ def test_the_geometry_page_counts_comparisons_and_tells_regression_from_pca():
     settle(choose(app, "geometry_lesson", "Many dimensions"))
     assert re.match(r"The Voronoi diagram grows from \d\d corners", words(app, "headline"))
     assert len(charts(app)) == 3
+
+
+def test_a_scene_starts_without_the_cuts():
+    app = open_app("sdp_nmf", data="blobs", n=30, separation=9)
+    control(app, "cuts").set_value(True).run()
+    settle(control(app, "scenes").set_value("SDP: blurred").run())
+    assert not control(app, "cuts").value
+    assert blur(app) > 0.2
+
+
+@pytest.mark.parametrize("link", [{"data": "moons"}, {"data": "moons", "separation": 12}, {"data": "blobs", "k": 7}])
+def test_separation_is_not_advised_where_it_cannot_help(link):
+    text = words(settle(open_app("sdp_nmf", n=60, **link)), "text")
+    assert "Add the cuts to see it sharpen" in text
+    assert "Separation" not in text
+
+
+def test_the_matrix_pages_own_up_to_scaling_and_keep_the_rows_names_and_units():
+    table = "town,people,area\nAsh,9000,1.5\nBirch,100,30.5\nCedar,9400,2.5\nDeal,300,33.5"
+    app = settle(open_app("sdp_nmf", table=table, k=2))
+    assert "The columns were standardised" in words(app, "caption")
+    choose(choose(visit(app, "low_rank"), "low_rank_points", "Your data"), "low_rank_step", "Sites again")
+    assert "The columns were standardised" in words(app, "caption")
+    assert matrices(app)["Sites from U"] == pytest.approx(np.array([[9200, 2], [200, 32]]))
+    data = canvas_data(app, "lessons-matrices")
+    assert dict(zip(data["names"], data["numbers"], strict=True)) == {"Ash": 1, "Birch": 2, "Cedar": 3, "Deal": 4}
+
+
+def test_the_post_office_admits_that_a_scan_wins_among_few_sites():
+    app = open_app("geometry")
+    assert "scan" not in words(app, "headline")
+    for sites in (3, 4):
+        assert re.search(
+            f"a scan (wins|does as well): it takes {sites - 1}",
+            words(app.slider(key="sites").set_value(sites).run(), "headline"),
+        )
+
+
+def test_the_outlier_s_figures_are_interim_until_the_search_ends(monkeypatch):
+    search, free = objectives_contrast.disturbing, threading.Event()
+
+    def held_up(*args):
+        states = search(*args)
+        first = next(states)
+        yield first
+        while not free.wait(0.01):
+            yield first
+        yield from states
+
+    monkeypatch.setattr(objectives_contrast, "disturbing", held_up)
+    app = open_app("objectives", data="blobs", n=20, k=1)
+    assert "interim" in words(app, "text")
+    free.set()
+    assert "interim" not in words(settle(app), "text")
+    assert "under k-center (max r) only the farthest point counts" in words(app, "text")
 
 
 def csv(X):

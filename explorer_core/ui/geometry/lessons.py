@@ -15,6 +15,7 @@ from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.lessons import curse, linear_fits
 from explorer_core.lessons.excerpt import Flat, numbered_like, solving
 from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
+from explorer_core.problem.problem import Problem
 from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.lesson import about_plane, flat, lesson, means_excerpt, switch
@@ -31,17 +32,10 @@ def post_office() -> None:
         mode = switch("Where to search", _SPACES, "space", format_func=_SPACES.get)
         count = _how_many()
     data = session.remember("post office", (key, mode, count), lambda: _search(plane, mode, count), most=4)
-    k, d = len(data["sites"]), session.dataset().X.shape[1]
-    found = f"the nearest of {phrases.count(k, 'site')} in at most {phrases.count(data.get('most', 0), 'comparison')}"
+    k = len(data["sites"])
+    d = session.dataset().X.shape[1]
     with headline:
-        page.headline(
-            {
-                "line": f"On a line, binary search finds {found}.",
-                "plane": f"In the plane, the Voronoi diagram finds {found}.",
-                "scan": f"A scan measures all {phrases.count(k, 'site')} in "
-                f"{phrases.count(d, 'column')}. In many dimensions no known exact search does much better.",
-            }[mode]
-        )
+        page.headline(_scanned(k, d) if mode == "scan" else _searched(mode, k, data["most"]))
     lesson("post_office", data | {"key": f"{key} {mode}", "mode": mode})
     if mode == "scan":
         more = f"{fits.view().sentence} The query lies in this plane." if d > 2 else "Try data with more columns."
@@ -92,7 +86,7 @@ def the_curse() -> None:
 def three_residuals() -> None:
     plane, key = flat(_POINTS, _widest_columns())
     A = plane.points
-    means = live.result("plane means", key, lambda: solving(A, len(plane.sites)), "Clustering the plane")
+    means = live.result("plane means", key, lambda: solving(Problem(A, len(plane.sites))), "Clustering the plane")
     along_y, square_on = linear_fits.regression(A), linear_fits.principal(A)
     page.headline(
         f"Three kinds of residual, one Σ r²: at best {phrases.number(along_y.cost)} along y, "
@@ -143,6 +137,22 @@ def _how_many() -> int:
         return st.slider(
             "Sites", 1, _MOST_SITES, 32, key="sites", persist_state="session", label_visibility="collapsed"
         )
+
+
+def _scanned(k: int, d: int) -> str:
+    return (
+        f"A scan measures all {phrases.count(k, 'site')} in {phrases.count(d, 'column')}. "
+        "In many dimensions no known exact search does much better."
+    )
+
+
+def _searched(mode: str, k: int, most: int) -> str:
+    """A search of at `most` so many comparisons, against the k − 1 of a scan."""
+    search = "On a line, binary search" if mode == "line" else "In the plane, the Voronoi diagram"
+    found = f"{search} finds the nearest of {phrases.count(k, 'site')} in at most {phrases.count(most, 'comparison')}."
+    if most < k - 1:
+        return found
+    return f"{found} With so few sites a scan {'wins' if most > k - 1 else 'does as well'}: it takes {k - 1}."
 
 
 def _origin(found: int, wanted: int) -> str:

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explorer_core.phrases import count, number
+from explorer_core.phrases import count, listed, number
 from explorer_core.relaxations import forms
-from explorer_core.ui.low_rank.partition import Partition, chip, matrix
+from explorer_core.ui.low_rank.partition import SHOWN_COLUMNS, Partition, chip, matrix
 
-_COLUMNS = 8  # of the sites, in the picture
-_NAMES = ("(1) nearest site", "(2) own mean", "(3) pairs", "(4) ½⟨D, Z⟩", "(5) ½⟨D, UUᵀ⟩", "Σ‖x‖² − (6)")
+_NAMES = ("(1) nearest site", "(3) own mean", "(3) pairs", "(4) ½⟨D, Z⟩", "(5) ½⟨D, UUᵀ⟩", "Σ‖x‖² − (6)")
 _CONSTRAINTS = r"U \ge 0,\ U^\top U = I,\ UU^\top 1 = 1"
 
 
@@ -46,10 +45,10 @@ def means(now: Partition) -> Shown:
     return Shown(
         "A cluster's best site is its mean, so only the partition is left to choose. "
         f"This one costs {number(now.values[1])}.",
-        r"(2)\quad \min_{G_1, \dots, G_k} \sum_j \sum_{i \in G_j} \|x_i - \mathrm{mean}(G_j)\|^2",
+        r"(2)\quad \text{for a fixed partition } G_1, \dots, G_k \text{, the best } s_j = \mathrm{mean}(G_j)",
         [
             matrix("The partition", "1 for a point's cluster", members, "point site"),
-            matrix("To its own mean", "adds up to (2)", _to_means(now) * members, "point site"),
+            matrix("To its own mean", "adds up to (3)", _to_means(now) * members, "point site"),
         ],
         _chips(now, 1),
         "Gⱼ is the set of points in cluster j. Move a point to another cluster, and every value is worked out again "
@@ -61,7 +60,8 @@ def pairs(now: Partition) -> Shown:
     together = now.labels[:, None] == now.labels
     return Shown(
         f"The means can go too: the distances between points of one cluster give the same {number(now.values[2])}.",
-        r"(3)\quad \min_{G_1, \dots, G_k} \sum_j \frac{1}{2|G_j|} \sum_{a, b \in G_j} D_{ab},"
+        r"(3)\quad \min_{G_1, \dots, G_k} \sum_j \sum_{i \in G_j} \|x_i - \mathrm{mean}(G_j)\|^2"
+        r" = \min_{G_1, \dots, G_k} \sum_j \frac{1}{2|G_j|} \sum_{a, b \in G_j} D_{ab},"
         r"\qquad D_{ab} = \|x_a - x_b\|^2",
         [_D(now), matrix("D inside the clusters", "", now.D * together)],
         _chips(now, 2),
@@ -109,20 +109,21 @@ def gram(now: Partition) -> Shown:
 
 
 def back_to_sites(now: Partition) -> Shown:
-    X = now.points.X
-    recovered, direct = forms.recovered_sites(X, now.U), forms.means(X, now.labels)
-    rounding = 1e-12 * abs(X).max()
-    error, cut = abs(recovered - direct).max(), X.shape[1] > _COLUMNS
+    points = now.points
+    recovered = forms.recovered_sites(points.X, now.U)
+    direct = forms.means(points.X, now.labels)
+    error = abs(recovered - direct).max()
+    rounding = 1e-12 * abs(points.X).max()
     return Shown(
         f"Nothing was lost on the way: U gives back {'the site' if now.k == 1 else f'all {now.k} sites'}.",
         r"s_j = X^\top U_j \,/\, 1^\top U_j",
         [
             factors(now.U)[0],
-            matrix("Sites from U", "", recovered[:, :_COLUMNS], "site column"),
-            matrix("The clusters' means", "", direct[:, :_COLUMNS], "site column"),
+            matrix("Sites from U", "", points.to_units(recovered)[:, :SHOWN_COLUMNS], "site feature"),
+            matrix("The clusters' means", "", points.to_units(direct)[:, :SHOWN_COLUMNS], "site feature"),
         ],
         [*_chips(now, -1)[::5], chip("Largest difference of the sites", error if error > rounding else 0, True)],
-        f"The first {_COLUMNS} of the sites' {X.shape[1]:,} coordinates are shown." if cut else "",
+        f"The sites are shown in the units of their columns: {listed(points.columns, SHOWN_COLUMNS)}.",
     )
 
 

@@ -1,6 +1,6 @@
 """The partition that the Low rank page works on, and its picture: points beside matrices."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,26 +10,35 @@ from scipy.spatial.distance import cdist
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
+from explorer_core.lessons.excerpt import scaling_notes
 from explorer_core.relaxations import forms
 from explorer_core.ui import fits, session
 from explorer_core.ui.widgets.lesson import is_means, lesson, means_excerpt
 
+SHOWN_COLUMNS = 8  # of the sites, in the picture
 _MOST_POINTS = 200
+_FAR = 100  # times their spread from the origin: beyond it, five digits of Σ‖x‖² − (6) no longer show the cost
 _THREE = np.array([[1.0, 1.0], [2.0, 4.0], [6.0, 2.0]])
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
     """X (n, d), the same in n columns or fewer as `compact`, in the picture's `plane` (n, 2), and the labels that
-    they start with."""
+    they start with. The rows have the table's `names` and `numbers`; `to_units` takes points back to its `columns`."""
 
     key: str
     X: Array
     compact: Array
     plane: Array
     start: Ints
-    names: list[str]
+    names: Sequence[str]
+    numbers: Ints
+    columns: Sequence[str]
+    to_units: Callable[[Array], Array] = np.asarray
     notes: tuple[str, ...] = ()
+
+
+_THREE_POINTS = Points("three", _THREE, _THREE, _THREE, np.array([0, 0, 1]), ["x₁", "x₂", "x₃"], np.arange(1, 4), "xy")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +72,7 @@ class Partition:
 
 
 def partition(own_data: bool) -> Partition:
-    points = (
-        _own_points() if own_data else Points("three", _THREE, _THREE, _THREE, np.array([0, 0, 1]), ["x₁", "x₂", "x₃"])
-    )
+    points = _own_points() if own_data else _THREE_POINTS
     return Partition(points, session.shelf("moved").get(points.key, points.start))
 
 
@@ -74,8 +81,8 @@ def put_back() -> None:
 
 
 def matrix(name: str, meaning: str, values: Array, kinds: str = "point point", top: float = 0) -> dict[str, Any]:
-    """`kinds` says what a row and a column stand for: a point, a site, or a column of numbers. Colour is full at
-    `top`, or else at nearly the largest entry."""
+    """`kinds` says what a row and a column stand for: a point, a site, a column of the table, or another
+    column. Colour is full at `top`, or else at nearly the largest entry."""
     sizes = abs(values)
     values = np.where(sizes > 1e-12 * sizes.max(), values, 0)
     top = top or float(np.quantile(sizes[sizes > 0], 0.98) if sizes.any() else 1)
@@ -98,6 +105,7 @@ def show(now: Partition, matrices: Sequence[dict[str, Any]], chips: Sequence[dic
 
     data = {"key": points.key, "points": points.plane, "names": points.names, "labels": now.labels, "movable": True}
     data |= {"sites": forms.means(points.plane, now.labels), "matrices": matrices, "chips": chips}
+    data |= {"numbers": points.numbers, "columns": list(points.columns[:SHOWN_COLUMNS])}
     lesson("matrices", data | other, on_edit=moved)
 
 
@@ -106,15 +114,32 @@ def _own_points() -> Points:
     result, view = excerpt.result, fits.view()
 
     def arranged() -> Points:
+        dataset = session.dataset()
         plane = view.project(result.X)
         order = np.lexsort((plane[:, 0], result.labels))
-        # Far from the origin, Σ‖x‖² − (6) would cancel to nothing.
-        X = result.X[order] - result.X.mean(axis=0)
-        notes = ("Rows are sorted by cluster and columns centred, which changes no distance.", *excerpt.notes)
-        notes += (f"{view.sentence} The matrices use every column.",) if view.sentence else ()
-        notes += () if is_means() else ("Only k-means has these forms, so this page shows k-means.",)
-        names = session.dataset().row_names(excerpt.rows[order])
-        return Points(key, X, forms.compact(X), plane[order], result.labels[order], names, notes)
+        notes = ["Rows are sorted by cluster.", *scaling_notes(dataset), *excerpt.notes]
+        origin = np.zeros(result.X.shape[1])
+        if abs(result.X).max() > _FAR * np.ptp(result.X, axis=0).max() > 0:
+            origin = result.X.mean(axis=0)
+            notes.append("The points lie so far from 0 that XXᵀ is taken about their mean, which changes no distance.")
+        if view.sentence:
+            notes.append(f"{view.sentence} The matrices use every column.")
+        if not is_means():
+            notes.append("Only k-means has these forms, so this page shows k-means.")
+        X = result.X[order] - origin
+        rows = excerpt.rows[order]
+        return Points(
+            key,
+            X,
+            forms.compact(X),
+            plane[order],
+            start=result.labels[order],
+            names=dataset.row_names(rows),
+            numbers=dataset.rows[rows] + 1,
+            columns=dataset.names,
+            to_units=lambda points: dataset.to_units(points + origin),
+            notes=tuple(notes),
+        )
 
     key = f"{fits.key_of(result)} {is_means()}"
     return session.remember("low rank", key, arranged)

@@ -18,6 +18,7 @@ from explorer_core.ui.widgets.lesson import about_plane, flat, lesson
 
 _FEW = 60  # among more points, one outlier's pull is too small to see
 _MANY = 200
+_INTERIM = "These figures are interim: the search for the best sites is still going on."
 
 
 def outlier() -> None:
@@ -26,9 +27,8 @@ def outlier() -> None:
     start = objectives_contrast.first_outlier(plane.points)
     where = placed.get(key, start)
     job = live.watch("disturbed", (key, where.tobytes()), lambda: objectives_contrast.disturbing(calm, where))
-    job.wait(
-        0 if where is start else live.PATIENCE / 2
-    )  # the page opens on Lloyd's answer; after a drag, it has a picture
+    if where is not start:  # the page opens on Lloyd's answer; after a drag, it has a picture to show meanwhile
+        job.wait(live.PATIENCE / 2)
     live.latest(job, "Clustering")
 
     def moved(at: list[float]) -> None:
@@ -39,13 +39,17 @@ def outlier() -> None:
         if placed.get(key, start) is not where:
             st.rerun()  # a drag reruns only this fragment
         disturbed = live.latest(job)
-        page.headline(objectives_contrast.who_follows(calm, disturbed))
+        effects = [objectives_contrast.effect(*pair) for pair in zip(calm, disturbed, strict=True)]
+        with st.container(key="outlier_sentence", gap="xxsmall"):
+            page.headline(objectives_contrast.who_follows(effects))
+            page.text(objectives_contrast.besides_the_pull(effects) if job.finished else _INTERIM)
         solutions = [_described(after) | {"calm": before.sites} for before, after in zip(calm, disturbed, strict=True)]
         corners = np.vstack([plane.points, 1.2 * start])
         data = {"key": key, "points": plane.points, "outlier": where, "solutions": solutions, "corners": corners}
         lesson("outlier", data | {"searching": job.running}, on_edit=moved)
 
     live.follow(job, draw)
+    page.text(objectives_contrast.why_they_differ(calm))
     about_plane(plane, "Drag the outlier. Hollow dots are the sites without it.")
 
 
@@ -101,7 +105,10 @@ def _solutions(most: int) -> tuple[Flat, str, Sequence[Clustering]]:
     plane, key = flat(most)
     k = len(plane.sites)
     found = live.result(
-        "contrast", key, lambda: objectives_contrast.contrasting(plane.points, k, plane.labels), "Solving four problems"
+        "contrast",
+        key,
+        lambda: objectives_contrast.contrasting(plane.points, k, plane.labels),
+        "Solving for each objective",
     )
     if found[0].k < k:
         page.notice(f"In this plane the data has only {phrases.count(found[0].k, 'distinct point')}, so k is that.")

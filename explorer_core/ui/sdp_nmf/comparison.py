@@ -21,6 +21,7 @@ from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits, session
 from explorer_core.ui.sdp_nmf import relaxed
 from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.settings import RANGES
 
 _SIDE = 285  # pixels: the heatmaps and their clusterings fit a laptop's screen together
 _SDP = "The semidefinite program (SDP) gives up the rank, so Z may blur, and gains a proven bound."
@@ -160,15 +161,22 @@ def _rounding(means: Clustering, name: str, labels: dict[str, Ints]) -> None:
 
 
 def _how_to_sharpen(sdp: Relaxed) -> str:
-    data = session.settings().data
-    separable = data in SHAPES and SHAPES[data].separable
+    """Separation is named only where it helps: for groups, not curves, and while its slider can still move."""
+    source = session.settings().source
+    grouped = source.data in SHAPES and SHAPES[source.data].k is None and source.recipe.groups > 1
+    least, most = RANGES["separation"]
     if sdp.tight:
-        return "Lower Separation in the sidebar to see it blur." if separable and not sdp.cuts else ""
+        can_blur = grouped and source.recipe.separation > least and not sdp.cuts
+        return "Lower Separation in the sidebar to see it blur." if can_blur else ""
     if sdp.cuts:
         return "The cuts leave a gap; the proof on the Cluster page has further means to close it."
-    if separable:
+    if not grouped:
+        return "Add the cuts to see it sharpen, or generate blobs, which snap to exact blocks when far enough apart."
+    if sdp.clustering.k != source.recipe.groups:
+        return f"Add the cuts to see it sharpen, or set k to the number of groups, {source.recipe.groups}."
+    if source.recipe.separation < most:
         return "Add the cuts, or raise Separation in the sidebar: far enough apart, round groups snap to exact blocks."
-    return "Add the cuts to see it sharpen, or generate blobs and raise their Separation."
+    return "Add the cuts to see it sharpen."
 
 
 def _stop(jobs: list[Job[Any]]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from explorer_core.geometry.projection import View
-from explorer_core.lessons.excerpt import Excerpt, Flat, excerpting, flattened
+from explorer_core.lessons.excerpt import Excerpt, Flat, excerpting, flattened, scaling_notes
 from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, canvas
@@ -30,7 +30,7 @@ def lesson(name: str, data: Mapping[str, Any], on_edit: Callable[[Any], None] | 
 
 def about_plane(plane: Flat, hint: str) -> None:
     """The small print under a picture of `flat` points."""
-    page.caption(" ".join([hint, *plane.notes]))
+    page.caption(" ".join([hint, *plane.notes, *scaling_notes(session.dataset())]))
 
 
 def means_excerpt(most: int) -> Excerpt:

@@ -1,7 +1,7 @@
 // @ts-nocheck
 // Points beside their matrices. An entry lights its two points and a point its row and column. Moving a point to
 // another cluster sends the labels to Python, which works out every matrix and value again.
-// A matrix's rows and columns each stand for a "point", a "site" or a "column" of the data.
+// A matrix's rows and columns each stand for a "point", a "site", a "feature" of the data or another "column".
 
 import { clamp, colourOf, component, el, formatNumber, PALETTE, rowsOf } from "../kit.js";
 import { boundsOf, pixelOf } from "../plot.js";
@@ -9,9 +9,12 @@ import { ARROWS, distance, keys, layOut, nearestTo, panel, picture, pixelBox, pl
 
 const BAND = 7; // pixels of cluster colour along a matrix's edges
 const HEAD = 18; // room for the rows' and columns' numbers
+const LONGEST = 14; // characters of a name beside its point
+
+const shortened = (name) => (name.length > LONGEST ? `${name.slice(0, LONGEST - 1)}…` : name);
 
 class MatrixView {
-  /** `scene` has the labels and the lit {point: [row, column], site}, and is shared with the other panels. */
+  /** `scene` has the page's data, the labels and the lit {point: [row, column], site}, and is shared with the other panels. */
   constructor(scene) {
     this.scene = scene;
     this.plot = panel("A matrix. Arrow keys move between its entries.", () => this.draw());
@@ -49,13 +52,13 @@ class MatrixView {
   light(entry) {
     const { kinds } = this.matrix, of = (kind) => (entry ?? []).filter((_, axis) => kinds[axis] === kind);
     this.entry = entry;
-    this.scene.light({ points: of("point"), site: of("site")[0], column: of("column")[0] });
+    this.scene.light({ points: of("point"), site: of("site")[0], column: of("column")[0], feature: of("feature")[0] });
   }
 
   /** The lit row and column. One point alone lights both of its own. */
   get lit() {
-    const { points, site, column } = this.scene.lit;
-    return this.matrix.kinds.map((kind, axis) => ({ point: points[axis] ?? points[0], site, column })[kind]);
+    const { points, site, column, feature } = this.scene.lit;
+    return this.matrix.kinds.map((kind, axis) => ({ point: points[axis] ?? points[0], site, column, feature })[kind]);
   }
 
   draw() {
@@ -70,7 +73,18 @@ class MatrixView {
     if (column < columns) pixelBox(plot, [left + column * width, top, width, height * rows], strip);
     if (!(row < rows && column < columns)) return `${rows} × ${columns}${matrix.values.some((value) => value < -0.02 * matrix.top) ? "; orange is negative" : ""}`;
     pixelBox(plot, [left + column * width - 1, top + row * height - 1, width + 2, height + 2], { stroke: plot.theme.text, width: 3 });
-    return `Entry (${row + 1}, ${column + 1}) = ${formatNumber(matrix.values[row * columns + column], 4)}`;
+    const entry = formatNumber(matrix.values[row * columns + column], 4);
+    return `Entry (${this.numberOf(0, row)}, ${this.numberOf(1, column)}) = ${entry}\n${this.nameOf(0, row)} and ${this.nameOf(1, column)}`;
+  }
+
+  /** A point goes by its row's number in the table, wherever sorting has put it. */
+  numberOf(axis, i) {
+    return this.matrix.kinds[axis] === "point" ? this.scene.data.numbers[i] : i + 1;
+  }
+
+  nameOf(axis, i) {
+    const { names, columns } = this.scene.data;
+    return { point: names[i], site: `site ${i + 1}`, feature: columns[i], column: `column ${i + 1}` }[this.matrix.kinds[axis]];
   }
 
   drawEdges() {
@@ -78,9 +92,9 @@ class MatrixView {
     this.matrix.kinds.forEach((kind, axis) => {
       for (let i = 0; i < this.shape[axis]; i++) {
         const band = axis ? [left + i * width, top - BAND - 2, width + 0.5, BAND] : [left - BAND - 2, top + i * height, BAND, height + 0.5];
-        const cluster = { point: this.scene.labels[i], site: i, column: -1 }[kind];
+        const cluster = { point: this.scene.labels[i], site: i, column: -1, feature: -1 }[kind];
         pixelBox(plot, band, { fill: cluster < 0 ? PALETTE.muted : colourOf(cluster) });
-        if (this.shape[0] <= 12) plot.text(String(i + 1), axis ? [left + (i + 0.5) * width, 9] : [8, top + (i + 0.5) * height]);
+        if (this.shape[0] <= 12) plot.text(String(this.numberOf(axis, i)), axis ? [left + (i + 0.5) * width, 9] : [8, top + (i + 0.5) * height]);
       }
     });
   }
@@ -107,7 +121,7 @@ export default component((root, send) => {
     points.forEach((point, i) => {
       const ink = labels[i] < 0 ? PALETTE.muted : colourOf(labels[i]), alone = few && sites.some((site) => distance(site, point) * plot.scale < 9);
       plot.disc(point, alone ? 14 : few ? 7 : 3.25, alone || labels[i] < 0 ? { stroke: ink, width: few ? 3 : 1 } : { fill: ink });
-      if (few) plot.text(`x${String(i + 1).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[digit])}`, plot.toScreen(point).map((value, axis) => value - 25 * axis), { size: 17 });
+      if (few) plot.text(shortened(data.names[i]), plot.toScreen(point).map((value, axis) => value - 25 * axis), { size: points.length > 3 ? 13 : 17 });
     });
     plot.lines([[...ends, ...(sites[lit.site] ? [sites[lit.site]] : []), ...(pull ? [pull] : [])]], { stroke: plot.theme.text, width: 2.5 });
     sites.forEach((site, j) => plot.site(site, j, sites.length > 12 ? 6 : 9));
@@ -153,6 +167,7 @@ export default component((root, send) => {
     update(given) {
       if (given.key !== data?.key) scene.lit = nothing;
       [data, points, sites, scene.labels] = [given, rowsOf(given.points), rowsOf(given.sites), Array.from(given.labels)];
+      scene.data = data;
       if (views.length !== data.matrices.length) {
         views.splice(0, views.length, ...data.matrices.map(() => new MatrixView(scene)));
         layOut(root, [plane, ...views.map((view) => view.plot)], "", chips);

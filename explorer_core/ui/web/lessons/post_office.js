@@ -89,7 +89,8 @@ export default component((root) => {
       const square = [10 + (i % across) * side, 10 + Math.floor(i / across) * side, side * 0.85, side * 0.85];
       pixelBox(plot, square, i < made ? { fill: PALETTE.bound } : { stroke: PALETTE.muted });
     }
-    return `A scan would take ${k - 1}\nThe search needs only the filled ones`;
+    const outcomes = ["The search needs only the filled ones", "Here the search saves nothing", "Here the scan wins"];
+    return `A scan would take ${k - 1}\n${outcomes[1 + Math.sign(probes.length - (k - 1))]}`;
   });
 
   const redraw = () => [map, tally].forEach((plot) => plot.redraw());
