@@ -1,6 +1,6 @@
 """How often Choose k is right on generated data, and how Choose k and Results grow with the rows.
 
-Parts: groups, noise, speed. `--quick` takes a quarter of the data sets and a tenth of the rows.
+Parts: groups, noise, public, speed. `--quick` takes a quarter of the data sets and a tenth of the rows.
 """
 
 import sys
@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
+from scipy.stats import zscore
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
-from benchmarks.common import header, row, timed
-from explorer_core.analysis.choose_k.survey import UP_TO, advice_for, surveying
+from benchmarks.common import DATA, header, row, timed
+from explorer_core.analysis.choose_k.advice import UP_TO
+from explorer_core.analysis.choose_k.survey import choose_k, surveying
 from explorer_core.analysis.describe import rows
 from explorer_core.analysis.describe.comparison import compare
 from explorer_core.analysis.describe.examples import examples_of
@@ -24,13 +26,17 @@ from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.generate import SHAPES, Recipe, generate
 from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.readers.table import Table
 from explorer_core.solvers.fit import cluster
 
 QUICK = "--quick" in sys.argv
-FIRST_SEED = 100  # the rule's thresholds were chosen on seeds 0 to 5
+FIRST_SEED = 100  # the test for real groups was set on seeds 0 to 5
 ROWS = (100, 300, 1_000)
 GROUPED = (("blobs", 6), ("blobs", 4), ("blobs", 3), ("unequal", 6), ("stretched", 6), ("outliers", 6))
+LABELLED = DATA.parent / "labelled"
+COMPACT = ("engytime", "hepta", "r15", "s-set1", "tetra", "thy", "twodiamonds", "wine")
+MIXED_UNITS = ("thy", "wine")
 KINDS = ("uniform", "uniform, stretched", "Gaussian", "Gaussian, stretched", "log-normal", "uniform ratings, 1 to 5")
 
 
@@ -51,26 +57,41 @@ def ungrouped(kind: str, seed: int) -> Iterator[Array]:
         yield np.exp(X / 2) if kind == "log-normal" else np.ceil(5 * X) if "ratings" in kind else X
 
 
-def highest_silhouette(X: Array) -> int:
+def labelled(name: str) -> tuple[Array, int]:
+    """A public set and its published k."""
+    table = np.loadtxt(LABELLED / f"{name}.csv", delimiter=",", skiprows=1)
+    X = table[:, :-1]
+    return zscore(X) if name in MIXED_UNITS else X, len(np.unique(table[:, -1]))
+
+
+def highest_silhouette(X: Array, up_to: int = UP_TO) -> int:
     """The usual practice. It cannot say that there are no groups."""
     return max(
-        range(2, UP_TO + 1), key=lambda k: silhouette_score(X, KMeans(k, n_init=3, random_state=0).fit_predict(X))
+        range(2, up_to + 1), key=lambda k: silhouette_score(X, KMeans(k, n_init=3, random_state=0).fit_predict(X))
     )
 
 
 def groups() -> None:
-    header("2 to 8 groups", "separation", "sets", "right", "off by one", "“no clear groups”", "top silhouette is right")
+    header("2 to 8 groups", "separation", "sets", "right", "top silhouette is right", "on offer", "clear groups")
     for seed, (shape, separation) in enumerate(GROUPED, FIRST_SEED):
-        sets = [(k, advice_for(X).k, highest_silhouette(X)) for X, k in grouped(shape, separation, seed)]
-        hits = [(found == k, found in (k - 1, k + 1), found is None, peer == k) for k, found, peer in sets]
+        sets = [(k, choose_k(X), highest_silhouette(X)) for X, k in grouped(shape, separation, seed)]
+        hits = [(advice.k == k, peer == k, k in advice.reasons, advice.clear) for k, advice, peer in sets]
         row(SHAPES[shape].title, f"{separation}σ", len(sets), *np.sum(hits, axis=0))
 
 
 def noise() -> None:
     header("no groups", "sets", "“no clear groups”")
     for seed, kind in enumerate(KINDS, FIRST_SEED):
-        found = [advice_for(X).k for X in ungrouped(kind, seed)]
-        row(kind, len(found), found.count(None))
+        clear = [choose_k(X).clear for X in ungrouped(kind, seed)]
+        row(kind, len(clear), clear.count(False))
+
+
+def public() -> None:
+    header("set", "published k", "advised", "alternatives", "top silhouette up to 20")
+    for name in COMPACT if LABELLED.exists() else ():
+        X, k = labelled(name)
+        advice = choose_k(X)
+        row(name, k, advice.k, ", ".join(map(str, advice.alternatives)), highest_silhouette(X, 20))
 
 
 def results_page(data: Dataset, result: Clustering) -> None:
@@ -96,8 +117,8 @@ def measured(work: Callable[[], object]) -> tuple[float, float]:
 def works(n: int) -> dict[str, Callable[[], object]]:
     data = prepare(Table.from_frame(generate("blobs", Recipe(n, 10, 4)), "blobs"), Choices(scale="none"))
     return {
-        "Choose k, to the recommendation": partial(advice_for, data.X),
-        "Choose k, to every cost": lambda: next(survey for survey in surveying(data.X) if survey.measured),
+        "Choose k, to the advice": partial(choose_k, data.X),
+        "Choose k, to every cost": lambda: next(survey for survey in surveying(Problem(data.X, 1)) if survey.measured),
         "Results, every tab": partial(results_page, data, cluster(data.X, 4)),
         "Results, a search of all cells": partial(rows.search, data.table, "1.234"),
         "peer: `KMeans(4, n_init=10)`": partial(KMeans(4, n_init=10, random_state=0).fit, data.X),
@@ -114,6 +135,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"groups": groups, "noise": noise, "speed": speed}
+    parts = {"groups": groups, "noise": noise, "public": public, "speed": speed}
     for part in [name for name in sys.argv[1:] if name != "--quick"] or parts:
         parts[part]()

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.choose_k.survey import choose_k
     from explorer_core.checker import verify
     from explorer_core.data.loading import load
     from explorer_core.errors import InputError
@@ -15,13 +16,26 @@ if TYPE_CHECKING:
     from explorer_core.relaxations.sdp.peng_wei import sdp
     from explorer_core.solvers.fit import cluster
 
-__all__ = ["ClusterExplorer", "InputError", "animate", "cluster", "load", "nmf", "prove", "sdp", "verify", "voronoi"]
+__all__ = [
+    "ClusterExplorer",
+    "InputError",
+    "animate",
+    "choose_k",
+    "cluster",
+    "load",
+    "nmf",
+    "prove",
+    "sdp",
+    "verify",
+    "voronoi",
+]
 
 # Imported on first use: the app starts without scikit-learn, and `verify` runs without any solver.
 _HOMES = {
     "ClusterExplorer": "export.estimator",
     "InputError": "errors",
     "animate": "figures.animation",
+    "choose_k": "analysis.choose_k.survey",
     "cluster": "solvers.fit",
     "load": "data.loading",
     "nmf": "relaxations.nmf.factorisation",

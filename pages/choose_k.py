@@ -1,4 +1,4 @@
-"""Choose k: how many groups are there, if any?"""
+"""Choose k: how many groups should I work with, and are they real?"""
 
 import streamlit as st
 
@@ -7,6 +7,7 @@ from explorer_core.ui.results import STYLES
 from explorer_core.ui.widgets import live, page
 
 st.html(STYLES)
+choosing.warnings()
 job = choosing.survey_job()
 job.wait(0.15)
 
@@ -17,8 +18,8 @@ def draw() -> None:
         page.headline("Looking for groups…")
         live.stop_or_continue(job, "survey")
         return
-    choosing.recommendation(job, survey)
-    choosing.evidence(survey)
+    choosing.advice(job, survey)
+    choosing.evidence(job, survey)
     choosing.thumbnails(survey)
     choosing.numbers(survey)
 

@@ -53,6 +53,12 @@ def silhouettes(X: Array, labels: Ints) -> Silhouettes | None:
     return Silhouettes(positions, values, float(by_cluster @ sizes / len(X)), len(positions) == len(X))
 
 
+def mean_silhouette(X: Array, labels: Ints) -> float:
+    """0 for a single cluster."""
+    found = silhouettes(X, labels)
+    return found.mean if found else 0.0
+
+
 def _sample(labels: Ints, sizes: Ints, size: int) -> Ints:
     rng = np.random.default_rng(0)
     shares = np.minimum(sizes, np.maximum(np.round(sizes * size / len(labels)).astype(int), _FEWEST))

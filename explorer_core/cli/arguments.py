@@ -59,10 +59,18 @@ def _app(parser: argparse.ArgumentParser) -> None:
     add("--no-browser", action="store_true", help="do not open a browser")
 
 
+def _k(text: str) -> int | None:
+    """None stands for auto."""
+    try:
+        return None if text == "auto" else int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"must be a whole number or auto, not {text!r}") from None
+
+
 def _fit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=_table, metavar="FILE", help=f"{_TABLE}; - reads standard input")
     add = parser.add_argument_group("the problem").add_argument
-    add("-k", type=int, required=True, help="the number of clusters")
+    add("-k", type=_k, required=True, metavar="K|auto", help="the number of clusters; auto takes Choose k's advice")
     add("--objective", choices=CHOICES, default="means", help="default: means; medoids is median --on-rows")
     add("--on-rows", action="store_true", help="keep the sites on rows of the table")
     add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same result (default: 0)")

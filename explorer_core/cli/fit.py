@@ -26,6 +26,7 @@ from explorer_core.readers.read import read_table
 from explorer_core.solvers.fit import fitting
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.choose_k.advice import Advice
     from explorer_core.proofs.proof import Proof
 
 
@@ -43,7 +44,8 @@ def fit(options: argparse.Namespace) -> int:
         if excel:
             check_fits_excel(table)
         dataset = prepared(table, options)
-        result = _solved(dataset, options, say)
+        advice = _advised(dataset, options, say) if options.k is None else None
+        result = _solved(dataset, advice.k if advice else options.k, options, say)
         proof = None if options.prove is None else _proven(result, options, say)
         result = proof.result if proof else result
         say("Writing the results")
@@ -52,18 +54,25 @@ def fit(options: argparse.Namespace) -> int:
     if options.labels and not excel:
         notes += Labelled.of(dataset, result).csv_notes
     if options.json:
-        show(json.dumps(summary.facts(dataset, result, proof, notes)))
+        show(json.dumps(summary.facts(dataset, result, proof, notes, advice)))
     else:
-        show(summary.text(dataset, result, proof, notes, outputs))
+        show(summary.text(dataset, result, proof, notes, outputs, advice))
     if proof and proof.failed:
         tell(proof.verdict)
         return 1
     return 0
 
 
-def _solved(dataset: Dataset, options: argparse.Namespace, say: Say) -> Clustering:
+def _advised(dataset: Dataset, options: argparse.Namespace, say: Say) -> "Advice":
+    from explorer_core.analysis.choose_k.survey import choose_k
+
+    say("Choosing k")
+    return choose_k(dataset.X, options.objective)
+
+
+def _solved(dataset: Dataset, k: int, options: argparse.Namespace, say: Say) -> Clustering:
     doing = f"Clustering {phrases.count(len(dataset.X), 'row')}"
-    steps = fitting(Problem.checked(dataset.X, options.k, options.objective, options.on_rows), options.seed)
+    steps = fitting(Problem.checked(dataset.X, k, options.objective, options.on_rows), options.seed)
     with closing(steps):
         while True:
             try:

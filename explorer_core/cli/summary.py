@@ -11,6 +11,7 @@ from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.choose_k.advice import Advice
     from explorer_core.proofs.proof import Proof
 
 _SHOWN = 6  # columns of the sites
@@ -22,7 +23,9 @@ def notes(dataset: Dataset, result: Clustering) -> list[str]:
     return [*dataset.table.notes, *dataset.notes, *oddities, *result.notes]
 
 
-def facts(dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Sequence[str]) -> dict[str, Any]:
+def facts(
+    dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Sequence[str], advice: "Advice | None"
+) -> dict[str, Any]:
     return {
         "rows_read": dataset.table.n_rows,
         "rows_used": len(dataset.rows),
@@ -38,15 +41,22 @@ def facts(dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Se
         "gap": proof.gap if proof else None,
         "stop_reason": proof.stop_reason if proof else None,
         "notes": notes,
+        **({"clear_groups": advice.clear} if advice else {}),
     }
 
 
 def text(
-    dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Sequence[str], written: Sequence[Path]
+    dataset: Dataset,
+    result: Clustering,
+    proof: "Proof | None",
+    notes: Sequence[str],
+    written: Sequence[Path],
+    advice: "Advice | None",
 ) -> str:
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
+        *([advice.headline, advice.finding] if advice else []),
         f"Columns: {listed(dataset.names, 12)}",
         f"Scaling: {dataset.scale}",
         f"Cost: {phrases.number(result.cost, 6)} ({result.problem.objective.meaning})",

@@ -44,7 +44,7 @@ def report_html(
     names = cluster_names(result.k, names)
     proof = proof or prove(result, PROOF_SECONDS)
     if survey is None or not survey.measured:
-        survey = next(state for state in surveying(result.X, result.objective, result.on_rows) if state.measured)
+        survey = next(state for state in surveying(result.problem) if state.measured)
     silhouettes = silhouette.silhouettes(result.X, result.labels)
     survey = replace(survey, bounds={}).including(result, silhouettes).proven(proof)
 
@@ -71,7 +71,10 @@ def report_html(
         objective=result.problem.objective,
         meanings=MEANINGS,
         charts=charts,
-        measures=measure_charts(survey),
+        measures={
+            name: _chart(f"measure-{i}", chart, _WIDTH // 2 - 10)
+            for i, (name, chart) in enumerate(measure_charts(survey).items())
+        },
         plotly=get_plotlyjs(),
         **_about_the_data(data),
     )
@@ -89,9 +92,9 @@ def _about_the_data(data: Dataset) -> dict[str, Any]:
     }
 
 
-def _chart(name: str, fig: go.Figure) -> str:
+def _chart(name: str, fig: go.Figure, width: int = _WIDTH) -> str:
     """Of a fixed width, as Plotly does not redraw for the printer."""
-    fig.update_layout(template="none", width=_WIDTH, font={"family": "system-ui, sans-serif", "color": "#22262E"})
+    fig.update_layout(template="none", width=width, font={"family": "system-ui, sans-serif", "color": "#22262E"})
     options = {"include_plotlyjs": False, "full_html": False, "auto_play": False, "config": {"displayModeBar": False}}
     return fig.to_html(div_id=name, **options)
 

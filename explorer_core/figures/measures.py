@@ -1,19 +1,15 @@
-"""The evidence for each k: four small charts, and a thumbnail of each clustering.
-
-They are SVG pictures because they change as they fill in, and Streamlit blanks a Plotly chart at every change.
-"""
+"""The evidence for each k: four small charts, and a thumbnail of each clustering."""
 
 import base64
-import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
+import plotly.graph_objects as go
 
-from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.figures.labels import round_step
-from explorer_core.palette import BOUND, CLUSTERS, COST, GRID, MUTED, colour
+from explorer_core.figures.theme import figure
+from explorer_core.palette import BOUND, CLUSTERS, COST, MUTED, colour
 
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.survey import Survey
@@ -25,82 +21,103 @@ MEANINGS = {
     "Stability": "is 1 when clustering a random half of the rows gives the same clusters again.",
 }
 _THUMBNAIL = np.array([300, 180])
-_WIDTH, _HEIGHT, _TOP, _BOTTOM = 270, 180, 8, 158  # of a chart, and of the values within it
-
-ByK = Mapping[int, float]
+_MOST_TICKS = 12  # of k: more would touch in a chart a quarter of the page wide
 
 
-def measure_charts(survey: "Survey") -> dict[str, str]:
-    """The address of a picture for each of MEANINGS, with a band on the recommended k."""
+def measure_charts(survey: "Survey", height: int = 190) -> dict[str, go.Figure]:
+    """A chart for each of MEANINGS, with a band on the advised k and paler ones on its alternatives."""
     measures = survey.measures.items()
-    bounds = {k: bound for k, bound in survey.bounds.items() if bound}
-    charts = (
-        _chart(survey, {k: fit.cost for k, fit in survey.fits.items()}, bounds=bounds),
-        _chart(survey, survey.silhouettes, reach=1),
-        _chart(survey, {k: m.gap for k, m in measures}, reach=0.5, errors={k: m.gap_error for k, m in measures}),
-        _chart(survey, {k: m.stability for k, m in measures if k > 1}, reach=1),
-    )
-    return dict(zip(MEANINGS, charts, strict=True))
+    cost = _line(survey, "Cost", {k: fit.cost for k, fit in survey.fits.items()})
+    bounds = _line(survey, "Proven bound", {k: bound for k, bound in survey.bounds.items() if bound})
+    bounds.update(mode="markers", marker={"symbol": "triangle-up", "color": BOUND, "size": 9}, showlegend=True)
+    silhouette = _line(survey, "Silhouette", survey.silhouettes)
+    gap = _line(survey, "Gap statistic", {k: measure.gap for k, measure in measures})
+    errors = _by_k(survey, {k: measure.gap_error for k, measure in measures})
+    gap.update(error_y={"array": errors, "thickness": 1, "width": 0})
+    stability = _line(survey, "Stability", {k: measure.stability for k, measure in measures if k > 1})
+    return {
+        "Cost": _chart(survey, [cost, bounds], height, reach=0),
+        "Silhouette": _chart(survey, [silhouette], height, reach=1),
+        "Gap statistic": _chart(survey, [gap], height, reach=0.5),
+        "Stability": _chart(survey, [stability], height, reach=1),
+    }
 
 
 def thumbnail(xy: Array, labels: Ints | None) -> str:
-    """The address of a picture of points (m, 2) at equal scale. One column is spread out vertically."""
+    """The address of a picture of points (m, 2) at equal scale. One column is spread out vertically.
+
+    It is plain SVG: a page has dozens of them, and each is only a button's face.
+    """
     if not np.ptp(xy[:, 1]):
         xy = np.column_stack([xy[:, 0], np.random.default_rng(0).uniform(0, 0.3, len(xy)) * np.ptp(xy[:, 0])])
-    low, extent = xy.min(axis=0), np.ptp(xy, axis=0)
+    low = xy.min(axis=0)
+    extent = np.ptp(xy, axis=0)
     pixels = _THUMBNAIL / 2 + (xy - low - extent / 2) * [1, -1] / ((extent / (_THUMBNAIL - 12)).max() or 1)
     colours = np.array([MUTED] * len(xy) if labels is None else [colour(j) for j in labels])
-    dots = (
-        _path("".join(f"M{x:.0f} {y:.0f}h0" for x, y in pixels[colours == shade]), shade, 7 if len(xy) <= 250 else 5)
-        for shade in np.unique(colours)
-    )
-    return _address("".join(dots), *_THUMBNAIL.tolist())
-
-
-def _chart(
-    survey: "Survey", values: ByK, reach: float = 0, errors: ByK | None = None, bounds: ByK | None = None
-) -> str:
-    """The axis runs from 0 to `reach` at least, so that chance wiggles do not look like peaks."""
-    errors, bounds, last = errors or {}, bounds or {}, survey.ks[-1]
-    ends = [0, reach, *(value + side * errors.get(k, 0) for k, value in values.items() for side in (-1, 1))]
-    low, high = min(ends), max(ends) or 1
-    step = round_step(high - low, 4)
-    ticks = {i * step: phrases.number(i * step, 3) for i in range(math.ceil(low / step), math.floor(high / step) + 1)}
-    left = max(28, 6 + 7 * max(map(len, ticks.values())))
-    room = (_WIDTH - left) / last
-
-    def x(k: int) -> float:
-        return round(left + (k - 0.5) * room, 1)
-
-    def y(value: float) -> float:
-        return round(_BOTTOM - (value - low) / (high - low) * (_BOTTOM - _TOP), 1)
-
-    parts = [_text("k", left - 6, _HEIGHT - 4, "end")]
-    if best := survey.advice.k if survey.advice else None:
-        band = f'x="{x(best) - room / 2}" width="{room}" height="{_HEIGHT}" rx="4"'
-        parts.append(f'<rect {band} fill="{CLUSTERS[0]}" opacity="0.2"/>')
-    for tick, label in ticks.items() if values else ():
-        parts += [_path(f"M{left} {y(tick)}H{_WIDTH}", GRID, 1), _text(label, left - 6, y(tick) + 4, "end")]
-    parts += [_text(str(k), x(k), _HEIGHT - 4) for k in survey.ks if room >= 15 or k % math.ceil(16 / room) == 0]
-    # The line breaks at a k that is still to come.
-    parts.append(_path("".join(f"{'ML'[k - 1 in values]}{x(k)} {y(values[k])}" for k in sorted(values)), COST, 2))
-    parts.append(_path("".join(f"M{x(k)} {y(values[k] - e)}V{y(values[k] + e)}" for k, e in errors.items()), COST, 1))
-    parts.append(_path("".join(f"M{x(k)} {y(value)}h0" for k, value in values.items()), COST, 7))
-    if bounds:
-        tips = [(_WIDTH - 98, 11), *((x(k), y(bound)) for k, bound in bounds.items())]
-        parts.append(f'<path fill="{BOUND}" d="{"".join(f"M{u} {v}l5 9h-10z" for u, v in tips)}"/>')
-        parts.append(_text("proven bound", _WIDTH - 88, 20, "start"))
-    return _address("".join(parts), _WIDTH, _HEIGHT)
-
-
-def _path(steps: str, shade: str, width: int) -> str:
-    return f'<path d="{steps}" fill="none" stroke="{shade}" stroke-width="{width}" stroke-linecap="round"/>'
-
-
-def _text(words: str, x: float, y: float, anchor: str = "middle") -> str:
-    return f'<text x="{x}" y="{y}" text-anchor="{anchor}" font-family="Arial, sans-serif" fill="{COST}">{words}</text>'
-
-
-def _address(body: str, width: int, height: int) -> str:
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-size="13">{body}</svg>'
+    dots = "".join(_dots(pixels[colours == shade], shade) for shade in np.unique(colours))
+    width, height = _THUMBNAIL
+    look = f'stroke-width="{7 if len(xy) <= 250 else 5}" stroke-linecap="round"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {look}>{dots}</svg>'
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+
+
+def _dots(pixels: Array, shade: str) -> str:
+    steps = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in pixels)
+    return f'<path d="{steps}" stroke="{shade}"/>'
+
+
+def _by_k(survey: "Survey", values: Mapping[int, float]) -> list[float | None]:
+    """A line breaks at a k that is still to come."""
+    return [values.get(k) for k in survey.ks]
+
+
+def _line(survey: "Survey", name: str, values: Mapping[int, float]) -> go.Scatter:
+    return go.Scatter(
+        x=list(survey.ks),
+        y=_by_k(survey, values),
+        text=[line[name] for line in survey.table],  # as the table rounds them: a bound is never rounded up
+        name=name,
+        mode="lines+markers",
+        line={"color": COST, "width": 2},
+        cliponaxis=False,
+        showlegend=False,
+        hovertemplate=f"{name} %{{text}}<extra></extra>",
+    )
+
+
+def _chart(survey: "Survey", traces: list[go.Scatter], height: int, reach: float) -> go.Figure:
+    """The axis runs from 0 to `reach` at least, so that chance wiggles do not look like peaks."""
+    last = survey.ks[-1]
+    step = 1 if last <= _MOST_TICKS else 2 if last <= 20 else 5
+    return figure(
+        traces,
+        height=height,
+        x="k",
+        dragmode=False,
+        hovermode="x unified",
+        shapes=_bands(survey),
+        font={"size": 12},
+        margin={"t": 8},
+        legend={"x": 1, "xanchor": "right", "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
+        xaxis={
+            "range": [0.5, last + 0.5],
+            "dtick": step,
+            "tickangle": 0,
+            "showgrid": False,
+            "title": {"standoff": 0},
+            "unifiedhovertitle": {"text": "k = %{x}"},
+        },
+        yaxis={"autorangeoptions": {"include": [0, reach]}, "rangemode": "tozero"},
+    )
+
+
+def _bands(survey: "Survey") -> list[go.layout.Shape]:
+    advice = survey.advice
+    if advice is None:
+        return []
+    opacities = {advice.k: 0.22} | dict.fromkeys(advice.alternatives, 0.08)
+    look = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "fillcolor": CLUSTERS[0], "layer": "below"}
+    return [
+        go.layout.Shape(x0=k - 0.5, x1=k + 0.5, opacity=opacity, line={"width": 0}, **look)
+        for k, opacity in opacities.items()
+    ]

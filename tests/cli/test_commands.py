@@ -322,3 +322,11 @@ def test_python_dash_m_under_an_ascii_locale():
     child = python("-m", "explorer_core", "fit", "in.csv", "-k", "1", **locale)
     out, err = child.communicate()
     assert (child.returncode, "Cost: 0.5" in out) == (0, True), err
+
+
+def test_k_auto_takes_the_advice(fit, run):
+    X = np.random.default_rng(0).normal(size=(60, 2)) + np.repeat([[0, 0], [12, 0], [0, 12]], 20, axis=0)
+    facts = fit("x,y\n" + "\n".join(f"{x},{y}" for x, y in X), "-k auto")
+    assert (facts["k"], facts["clear_groups"]) == (3, True)
+    assert "Work with 3 groups" in run("fit in.csv -k auto")[1]
+    assert fit(GAPPY, "-k auto")["clear_groups"] is False

@@ -20,7 +20,7 @@ def test_it_has_the_silhouettes_the_verdict_with_its_caveat_and_what_was_left_ou
 def test_it_admits_a_k_that_the_measures_do_not_support():
     X = blobs(3, 48)
     text = report_text(report_html(*fitted({"a": X[:, 0], "b": X[:, 1]}, 2)))
-    assert "k = 2 was chosen, but the measures support k = 3 best." in text
+    assert "k = 2 was chosen, but the advice is k = 3." in text
 
 
 def test_it_admits_that_a_cheaper_clustering_exists():

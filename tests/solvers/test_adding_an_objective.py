@@ -32,6 +32,9 @@ def python(tmp_path_factory):
         assert old in source
         source = source.replace(old, re.sub(r"^\+", "", new, flags=re.MULTILINE))
     changed_file.write_text(source, encoding="utf-8")
+    for name in ("pages", "tests"):
+        shutil.copytree(support.ROOT / name, folder / name, ignore=shutil.ignore_patterns("test_*", "__pycache__"))
+    shutil.copy(support.ROOT / "app.py", folder)
     np.savetxt(folder / "points.csv", X, delimiter=",", header="x,y", comments="")
     environment = {**os.environ, "PYTHONPATH": str(folder)}
     return lambda *words: json.loads(subprocess.check_output([sys.executable, *words], cwd=folder, env=environment))
@@ -59,3 +62,28 @@ def test_it_clusters_on_the_command_line(python, on_rows):
     flags = ["--objective", "cubes", "--scale", "none", "--json", *(["--on-rows"] if on_rows else [])]
     summary = python("-m", "explorer_core", "fit", "points.csv", "-k", "3", *flags)
     assert summary["cost"] == pytest.approx(optimum(on_rows))
+
+
+LESSONS = """
+import json, numpy as np
+from explorer_core.analysis.choose_k.survey import surveying
+from explorer_core.problem.problem import Problem
+from explorer_core.runtime.pausing import last
+from tests.apps import canvas_data, open_app, settle, words
+
+app = settle(open_app("objectives", open("points.csv").read(), k=3, objective="cubes"))
+text = words(app)
+app.segmented_control(key="objectives_lesson").set_value("Residuals").run()
+(shown,) = [one for one in canvas_data(app, "lessons-histograms")["solutions"] if one["title"] == "k-cubes"]
+survey = last(surveying(Problem.checked(np.loadtxt("points.csv", delimiter=",", skiprows=1), 1, "cubes"), up_to=4))
+found = {"text": text, "objective": shown["objective"], "costs": [shown["cost"], survey.fits[3].cost]}
+print(json.dumps(found | {"bounds": list(survey.bounds.values()), "k": survey.advice.k}))
+"""
+
+
+def test_the_objectives_page_and_choose_k_cluster_it_and_prove_nothing(python):
+    found = python("-c", LESSONS)
+    assert found["costs"] == pytest.approx([optimum(on_rows=False)] * 2)
+    assert (found["objective"]["power"], found["objective"]["combine"]) == (3, "sum")
+    assert "under k-cubes (Σ r³) a point twice as far pulls 4 times as hard" in found["text"]
+    assert (found["k"], found["bounds"]) == (3, [0] * 4)

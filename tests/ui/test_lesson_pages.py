@@ -163,8 +163,8 @@ def test_each_objective_wins_its_own_column_and_center_follows_the_outlier_most(
     app = settle(open_app("objectives", data="blobs", n=40, k=1))
     data = canvas_data(app, "lessons-outlier")
     points = np.vstack([data["points"], data["outlier"]])
-    for own in data["solutions"][:3]:
-        assert min(data["solutions"], key=lambda rival: cost(points, rival["sites"], own["objective"])) is own
+    for own, objective in zip(data["solutions"], ("means", "median", "center"), strict=False):
+        assert min(data["solutions"], key=lambda rival: cost(points, rival["sites"], objective)) is own
     pull = np.linalg.norm(data["outlier"] - data["points"].mean(axis=0)) / 41
     assert re.search(rf"by [\d.]+ under k-center, .*{pull:.2g} under k-means", words(app, "headline"))
     choose(app, "objectives_lesson", "Residuals")

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
-from explorer_core import cluster, prove, sdp
-from explorer_core.analysis.choose_k.survey import advice_for
+from explorer_core import choose_k, cluster, prove, sdp
 from explorer_core.data.generate import generate
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
@@ -88,7 +87,7 @@ def test_the_sdp_turns_tight():
 def test_the_noise_has_no_groups():
     data, result, _ = played("Noise")
     assert result.sizes.min() > 30
-    assert advice_for(data.X).k is None
+    assert not choose_k(data.X).clear
 
 
 def test_choosing_data_never_starts_a_scene():

@@ -1,9 +1,9 @@
-"""The measures that cluster many times over: the gap statistic, stability and the count of separate groups.
+"""The measures that cluster many times over: the gap statistic, stability, the valleys and the silhouette.
 
 They ask what is in the data, so they use k-means whatever the objective.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from explorer_core.analysis.agreement import adjusted_rand
 from explorer_core.analysis.choose_k.separation import separate_groups
+from explorer_core.analysis.silhouette import mean_silhouette
 from explorer_core.arrays import Array
 from explorer_core.geometry.pca import leading_axes
 from explorer_core.geometry.projection import sample_rows
@@ -32,16 +33,22 @@ class Resampled:
 
     `gap` is Tibshirani, Walther and Hastie's statistic: the mean log cost of uniform noise less the log cost of the
     data. `stability` is the mean adjusted Rand index between the clustering of all points and those of random halves.
+    `groups` is how many the valleys part. `silhouette` is the mean of these points, and 0 for k = 1.
     """
 
     gap: float
     gap_error: float
     stability: float
     groups: int
+    silhouette: float
 
 
-def probe(X: Array, rng: np.random.Generator) -> tuple[Array, list[str]]:
-    """The points to resample, on their principal axes and of unit size, and how they differ from X."""
+Measures = Mapping[int, Resampled]  # for k = 1, 2, 3 … without a hole
+
+
+def probe(problem: Problem, rng: np.random.Generator) -> tuple[Array, list[str]]:
+    """The points to resample, on their principal axes and of unit size, and how they differ from the problem's."""
+    X = problem.X
     points = X[sample_rows(len(X), MAX_POINTS)]
     differences = [f"a sample of {len(points):,} of the {len(X):,} rows"] if len(points) < len(X) else []
     points = _principal_coordinates(_dithered(points - points[0], rng))
@@ -58,12 +65,16 @@ def probe(X: Array, rng: np.random.Generator) -> tuple[Array, list[str]]:
 def resampling(points: Array, rng: np.random.Generator) -> Iterator[Resampled]:
     """The measures of a `probe` for k = 1, 2, 3 … up to a quarter of its points."""
     # Few points make each clustering quick and each measure noisy, so they get more halves and more references.
-    halvings, references = 6 if len(points) <= 250 else 4, int(np.clip(2_400 // len(points), 5, 16))
+    halvings = 6 if len(points) <= 250 else 4
+    references = int(np.clip(2_400 // len(points), 5, 16))
     splits = [np.array_split(points[rng.permutation(len(points))], 2) for _ in range(halvings)]
-    seen, unseen = ([split[side] for split in splits for side in sides] for sides in ((0, 1), (1, 0)))
+    seen = [half for split in splits for half in split]
+    unseen = [half for split in splits for half in reversed(split)]
     noise = [_noise_like(points, rng) for _ in range(references)]
-    half_sites, noise_sites, sites = ([part.mean(axis=0)[None] for part in parts] for parts in (seen, noise, [points]))
-    yield Resampled(0.0, 0.0, 1.0, 1)
+    half_sites = [half.mean(axis=0, keepdims=True) for half in seen]
+    noise_sites = [box.mean(axis=0, keepdims=True) for box in noise]
+    sites = [points.mean(axis=0, keepdims=True)]
+    yield Resampled(gap=0.0, gap_error=0.0, stability=1.0, groups=1, silhouette=0.0)
     for _ in range(2, len(points) // 4 + 1):
         half_sites = _one_more(seen, half_sites, rng, restart=True)
         noise_sites = _one_more(noise, noise_sites, rng, restart=False)
@@ -77,6 +88,7 @@ def resampling(points: Array, rng: np.random.Generator) -> Iterator[Resampled]:
             gap_error=float(expected.std(ddof=1) * np.sqrt(1 + 1 / references)),
             stability=float(np.mean([adjusted_rand(labels, nearest(points, half)[0]) for half in half_sites])),
             groups=int(np.quantile(list(map(separate_groups, unseen, half_sites)), 0.5, method="lower")),
+            silhouette=mean_silhouette(points, labels),
         )
 
 

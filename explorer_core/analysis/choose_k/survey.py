@@ -1,18 +1,25 @@
 """Every measure over a range of k, filled in one after another."""
 
-import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.choose_k.advice import Advice, advise
+from explorer_core.analysis.choose_k.advice import (
+    LOOK_PAST,
+    ONE_POINT,
+    UP_TO,
+    Advice,
+    advise,
+    advise_on_few_rows,
+    still_rising,
+)
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS, Resampled, probe, resampling
-from explorer_core.analysis.silhouette import Silhouettes, silhouettes, written
+from explorer_core.analysis.silhouette import Silhouettes, mean_silhouette, silhouettes, written
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.projection import sample_rows, view_of
 from explorer_core.problem.clustering import Clustering
@@ -21,12 +28,14 @@ from explorer_core.problem.validation import distinct_rows
 from explorer_core.proofs.proof import Proof
 from explorer_core.proofs.prover import proving
 from explorer_core.runtime.pausing import Work, finish, repeating
+from explorer_core.runtime.timing import TimeBudget, throttled
 from explorer_core.solvers.fit import fitting
 
-UP_TO = 12
+MAX_UP_TO = 40  # past this, half of a sample of 1,000 rows has too few for each cluster
 PICTURED = 500
 MAX_FITTED = 20_000  # rows on which the sites are placed
 PROOF_SECONDS = 1.5  # for each k
+_PROOF_GAP = 1e-3  # finer than the chart can show
 _BEAT = 0.1  # seconds between two states
 
 Stage = Literal["resampling", "clustering", "proving", "done"]
@@ -46,6 +55,7 @@ class Fit:
 class Survey:
     """What is known so far of each k in `ks`. `xy` (m, 2) are the rows `pictured` (m,), on the plane of the stage.
 
+    The `advice` comes when resampling ends, and is final.
     A bound of 0 means that nothing useful was proven. `fitted` is the size of the sample, if sites were placed on one.
     """
 
@@ -54,6 +64,7 @@ class Survey:
     pictured: Ints = field(repr=False)
     xy: Array = field(repr=False)
     stage: Stage = "resampling"
+    advice: Advice | None = None
     measures: dict[int, Resampled] = field(default_factory=dict)
     fits: dict[int, Fit] = field(default_factory=dict)
     bounds: dict[int, float] = field(default_factory=dict)
@@ -63,15 +74,6 @@ class Survey:
     @cached_property
     def silhouettes(self) -> dict[int, float]:
         return {k: fit.silhouette.mean for k, fit in sorted(self.fits.items()) if fit.silhouette}
-
-    @cached_property
-    def advice(self) -> Advice | None:
-        """None until resampling ends. After that its k is final, and only the silhouette is still to be heard."""
-        if self.stage == "resampling":
-            return None
-        if len(self.ks) == 1:
-            return Advice(None, "There are no groups: every row is the same point.", "")
-        return advise(self.measures, self.silhouettes if self.measured else {})
 
     @property
     def measured(self) -> bool:
@@ -101,7 +103,7 @@ class Survey:
         """What was sampled."""
         notes = []
         if self.probed:
-            notes.append(f"The gap statistic and stability are estimates ({', '.join(self.probed)}).")
+            notes.append(f"The advice, the gap statistic and stability rest on estimates ({', '.join(self.probed)}).")
         if sampled := [s for fit in self.fits.values() if (s := fit.silhouette) and not s.exact]:
             notes.append(f"Silhouettes are estimates from about {round(len(sampled[0].positions), -2):,} rows.")
         if self.fitted:
@@ -125,78 +127,104 @@ class Survey:
         return replace(self, bounds=self.bounds | {k: value})
 
 
-def advice_for(X: Array) -> Advice:
-    """The recommendation alone. It takes about as long for any number of rows."""
-    return finish(advising(X))
+def choose_k(X: Any, objective: str = "means") -> Advice:
+    """Advice on the number of clusters for the rows of X, an array or DataFrame taken as it is.
+
+    Of the result, `k` is a number to work with, `alternatives` are up to two others, and `clear` says whether the data
+    shows real groups. It takes about as long for any number of rows.
+    """
+    return finish(advising(Problem.checked(X, 2, objective)))
 
 
-def advising(X: Array) -> Work[Advice]:
-    for survey in surveying(X):
+def advising(problem: Problem) -> Generator[Survey, None, Advice]:
+    """A survey that ends with its advice."""
+    for survey in surveying(problem):
         if survey.advice:
             return survey.advice
-        yield
+        yield survey
     raise AssertionError("Every survey ends with advice.")
 
 
-def surveying(
-    X: Array, objective: str = "means", on_rows: bool = False, seed: int = 0, up_to: int = UP_TO
-) -> Generator[Survey, None, None]:
-    """Resampling comes first, as it decides the advice and takes as long for any n. Then costs, then their bounds."""
-    stage, due = None, 0.0
-    with closing(_states(Problem.checked(X, 1, objective, on_rows), seed, up_to)) as states:
-        for survey in states:
-            # A job queues for its turn at every yield, and on small data the solvers yield every millisecond.
-            if survey.stage != stage or time.monotonic() > due:
-                yield survey
-                stage, due = survey.stage, time.monotonic() + _BEAT
+def surveying(problem: Problem, seed: int = 0, up_to: int | None = None) -> Generator[Survey, None, None]:
+    """Resampling comes first, as it decides the advice and takes as long for any n. Then costs, then their bounds.
+
+    The problem's own k plays no part. Without `up_to`, the survey goes past UP_TO while the evidence still rises.
+    """
+    with closing(_states(problem, seed, up_to)) as states:
+        # A job queues for its turn at every yield, and on small data the solvers yield every millisecond.
+        yield from throttled(states, _BEAT, key=lambda survey: survey.stage)
 
 
-def _states(problem: Problem, seed: int, up_to: int) -> Generator[Survey, None, None]:
+def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[Survey, None, None]:
     X = problem.X
-    pictured, distinct = sample_rows(len(X), PICTURED), distinct_rows(X, up_to)
-    survey = Survey(len(X), range(1, len(distinct) + 1), pictured, view_of(X).project(X[pictured]))
+    pictured = sample_rows(len(X), PICTURED)
+    ks = range(1, len(distinct_rows(X, up_to or UP_TO)) + 1)
+    survey = Survey(len(X), ks, pictured, view_of(X).project(X[pictured]))
     yield survey
-    survey = yield from _resampled(survey, X)
-    # A sample misses the farthest rows, and those alone decide a largest distance.
-    whole = len(X) <= MAX_FITTED or problem.objective.combine == "max"
-    fitted = problem if whole else problem.subset(np.union1d(sample_rows(len(X), MAX_FITTED), distinct))
-    survey = replace(survey, stage="clustering", fitted=None if whole else MAX_FITTED)
-    first = survey.advice.k if survey.advice else None
-    order = sorted(survey.ks, key=lambda k: k != first)
-    for k in order:
-        yield survey
-        result = yield from repeating(survey, fitting(replace(fitted, k=k), seed))
-        result = result if whole else Clustering.at(replace(problem, k=k), result.sites)
-        survey = survey.including(result, silhouettes(X, result.labels))
-    survey = replace(survey, stage="proving")
-    for k in order:
-        yield survey
-        for proof in _briefly_proving(Clustering.at(replace(problem, k=k), survey.fits[k].sites)):
-            survey = survey.proven(proof)
-            yield survey
+    if len(ks) == 1:
+        advice = ONE_POINT
+    elif len(X) < FEWEST_POINTS:
+        advice = yield from repeating(survey, _advising_on_few_rows(problem, ks[-1]))
+    else:
+        survey = yield from _resampled(survey, problem, up_to or MAX_UP_TO)
+        advice = advise(survey.measures)
+    if up_to is None:
+        # What was tried past the last k on offer came to nothing, and is not worth a fit and a proof.
+        survey = replace(survey, ks=survey.ks[: max(UP_TO, max(advice.reasons) + LOOK_PAST)])
+    survey = replace(survey, advice=advice)
+    order = [*advice.reasons, *(k for k in survey.ks if k not in advice.reasons)]
+    survey = yield from _clustered(survey, problem, seed, order)
+    survey = yield from _bounded(survey, problem, order)
     yield replace(survey, stage="done")
 
 
-def _resampled(survey: Survey, X: Array) -> Generator[Survey, None, Survey]:
-    if len(X) < FEWEST_POINTS or len(survey.ks) == 1:
-        return survey
+def _advising_on_few_rows(problem: Problem, up_to: int) -> Work[Advice]:
+    scores = {}
+    for k in range(2, min(up_to, max(2, len(problem.X) // 2)) + 1):
+        result = yield from repeating(None, fitting(Problem(problem.X, k)))
+        scores[k] = mean_silhouette(problem.X, result.labels)
+    return advise_on_few_rows(scores)
+
+
+def _resampled(survey: Survey, problem: Problem, most: int) -> Generator[Survey, None, Survey]:
+    """The measures of each k in the survey, and of more, up to `most`, while the evidence still rises."""
     # The seed is fixed: the advice is about the data, and should not change with the solver's seed.
     rng = np.random.default_rng(0)
-    points, differences = probe(X, rng)
+    points, differences = probe(problem, rng)
     survey = replace(survey, probed=tuple(differences))
-    for k, measure in zip(survey.ks, resampling(points, rng), strict=False):
-        survey = replace(survey, measures=survey.measures | {k: measure})
+    possible = range(1, len(distinct_rows(problem.X, most)) + 1)
+    for k, measure in zip(possible, resampling(points, rng), strict=False):
+        survey = replace(survey, ks=possible[: max(k, len(survey.ks))], measures=survey.measures | {k: measure})
         yield survey
+        if k >= UP_TO and k == survey.ks[-1] and not still_rising(survey.measures):
+            break
     return survey
 
 
-def _briefly_proving(result: Clustering) -> Iterator[Proof]:
-    """Only the time spent working counts: the survey may be paused for long between two steps."""
-    with closing(proving(result, gap=1e-3, seconds=PROOF_SECONDS)) as proofs:
-        left = PROOF_SECONDS
-        while left > 0:
-            start = time.monotonic()
-            if (proof := next(proofs, None)) is None:
-                return
-            left -= time.monotonic() - start
-            yield proof
+def _clustered(survey: Survey, problem: Problem, seed: int, order: list[int]) -> Generator[Survey, None, Survey]:
+    X = problem.X
+    # A sample misses the farthest rows, and those alone decide a largest distance.
+    whole = len(X) <= MAX_FITTED or problem.objective.combine == "max"
+    fitted = problem
+    if not whole:
+        fitted = problem.subset(np.union1d(sample_rows(len(X), MAX_FITTED), distinct_rows(X, survey.ks[-1])))
+    survey = replace(survey, stage="clustering", fitted=None if whole else MAX_FITTED)
+    for k in order:
+        yield survey
+        result = yield from repeating(survey, fitting(replace(fitted, k=k), seed))
+        if not whole:
+            result = Clustering.at(replace(problem, k=k), result.sites)
+        survey = survey.including(result, silhouettes(X, result.labels))
+    return survey
+
+
+def _bounded(survey: Survey, problem: Problem, order: list[int]) -> Generator[Survey, None, Survey]:
+    survey = replace(survey, stage="proving")
+    for k in order:
+        yield survey
+        result = Clustering.at(replace(problem, k=k), survey.fits[k].sites)
+        with closing(proving(result, gap=_PROOF_GAP, seconds=PROOF_SECONDS)) as proofs:
+            for proof in TimeBudget(PROOF_SECONDS).run(proofs):
+                survey = survey.proven(proof)
+                yield survey
+    return survey

@@ -1,17 +1,18 @@
-"""The survey of k on a page: its job, its sentence, its charts and its thumbnails."""
+"""The survey of k on a page: its job, its advice, its charts and its thumbnails."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from explorer_core.analysis.choose_k.survey import UP_TO, Survey, surveying
+from explorer_core.analysis.choose_k.survey import MAX_UP_TO, Survey, surveying
 from explorer_core.figures.measures import MEANINGS, measure_charts, thumbnail
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits, session
+from explorer_core.ui.data.offers import gravest
 from explorer_core.ui.widgets import live, page
 
-MAX_UP_TO = 30
 _DOING = {
     "resampling": "Resampling",
     "clustering": "Clustering for each k",
@@ -21,8 +22,8 @@ _DOING = {
 
 
 def survey_job() -> Job[Survey]:
-    X, now, up_to = session.dataset().X, session.settings(), _up_to()
-    return live.watch("survey", _inputs(), lambda: surveying(X, *now.problem.resolved, now.solver.seed, up_to))
+    problem = fits.problem()
+    return live.watch("survey", _inputs(), partial(surveying, problem, session.settings().solver.seed, _up_to()))
 
 
 def survey_so_far() -> Survey | None:
@@ -31,46 +32,76 @@ def survey_so_far() -> Survey | None:
     return job.latest if job else None
 
 
-def recommendation(job: Job[Survey], survey: Survey) -> None:
-    advice = survey.advice
-    waiting = "Looking for groups…" if job.running else "Stopped before there was enough to recommend a k."
-    with st.container(key="advice", gap="xxsmall"):
-        page.headline(advice.headline if advice else waiting)
-        page.text(advice.evidence if advice else "")
+def warnings() -> None:
+    """What is odd about the columns may decide the advice. The gravest doubt comes with its remedy."""
+    dataset = session.dataset()
+    gravest(dataset)
+    shown = next((oddity for oddity in dataset.oddities.values() if oddity.urgent), None)
+    if others := [oddity.doubt for oddity in dataset.oddities.values() if oddity is not shown]:
+        page.caption(f"{' '.join(others)} The Data page has remedies.")
+
+
+def advice(job: Job[Survey], survey: Survey) -> None:
+    """The k to work with and its alternatives, then whether the groups are real."""
+    found = survey.advice
+    waiting = "Looking for groups…" if job.running else "Stopped before there was enough to advise a k."
+    with st.container(key="advice"):
+        page.headline(found.headline if found else waiting)
+    with st.container(key="offers"):
+        for k, reason in found.reasons.items() if found else ():
+            _offer(survey, k, reason, first=found is not None and k == found.k)
     with st.container(key="survey-status", horizontal=True, vertical_alignment="center"):
-        if advice and advice.k and advice.k != session.settings().k:
-            st.button(
-                f"Use k = {advice.k}", key="use-k", type="primary", on_click=session.change, kwargs={"k": advice.k}
-            )
-        page.caption(advice.remark if advice and advice.remark else "Click a picture to take its k.")
+        page.text(found.finding if found else "")
         if job.running:
             st.progress(survey.progress, _DOING[survey.stage], width=170)
         live.stop_or_continue(job, "survey")
 
 
-def evidence(survey: Survey) -> None:
+def _offer(survey: Survey, k: int, reason: str, first: bool) -> None:
+    in_use = k == session.settings().k
+    with st.container(key=f"offer-{k}", gap="xsmall"):
+        _picture(survey, k, advised=first)
+        page.text(reason)
+        st.button(
+            f"k = {k} is in use" if in_use else f"Use k = {k}",
+            key=f"use-{k}",
+            type="primary" if first else "secondary",
+            disabled=in_use,
+            on_click=_take,
+            args=(k,),
+        )
+
+
+def evidence(job: Job[Survey], survey: Survey) -> None:
+    # Streamlit blanks a Plotly chart whenever it changes, so these change only when a stage ends or is stopped.
+    moment = survey.stage if job.running else survey
+    charts = session.remember("measure charts", (_inputs(), moment), lambda: measure_charts(survey))
     with st.container(key="measures"):
-        for name, chart in measure_charts(survey).items():
-            st.html(f'<figure><figcaption>{name}</figcaption><img alt="{name} by k" src="{chart}"></figure>')
+        for name, chart in charts.items():
+            with st.container(gap=None):
+                st.html(f'<p class="measure">{name}</p>')
+                page.chart(chart, f"measure-{name}")
 
 
 def thumbnails(survey: Survey) -> None:
-    best, current = survey.advice.k if survey.advice else None, session.settings().k
+    advised = survey.advice.k if survey.advice else None
+    labels = {advised: " · advised", session.settings().k: " · in use"}
     with st.container(key="thumbnails"):
         for k in survey.ks:
-            marks = {"recommended": k == best, "in-use": k == current, "waiting": k not in survey.fits}
-            classes = " ".join(mark for mark, holds in marks.items() if holds)
-            label = f"k = {k}" + (" · in use" if k == current else " · best" if k == best else "")
             with st.container(key=f"thumbnail-{k}"):
-                st.html(f'<img class="{classes}" alt="The points for k = {k}" src="{_picture(survey, k)}">')
-                take = partial(_take, k)
-                st.button(label, key=f"take-{k}", type="tertiary", width="stretch", on_click=take)
-    n, shown = survey.n, len(survey.pictured)
-    pictures = [fits.view().sentence, f"The pictures show {shown:,} of the {n:,} rows." if shown < n else ""]
+                _picture(survey, k, advised=k == advised)
+                label = f"k = {k}{labels.get(k, '')}"
+                st.button(label, key=f"take-{k}", type="tertiary", width="stretch", on_click=_take, args=(k,))
+    n = survey.n
+    shown = len(survey.pictured)
+    pictures = [
+        "Click a picture to take its k.",
+        fits.view().sentence,
+        f"The pictures show {shown:,} of the {n:,} rows." if shown < n else "",
+    ]
     lacking = any(bound == 0 < survey.fits[k].cost for k, bound in survey.bounds.items())
     unproven = "Where a k has no bound, no useful one was found in time." if lacking else ""
-    if small_print := " ".join(filter(None, [*pictures, *survey.notes, unproven])):
-        page.caption(small_print)
+    page.caption(" ".join(filter(None, [*pictures, *survey.notes, unproven])))
 
 
 def _take(k: int) -> None:
@@ -87,27 +118,33 @@ def numbers(survey: Survey) -> None:
         st.table(survey.table, hide_index=True, border="horizontal")
         page.notes(f"{name} {meaning}" for name, meaning in MEANINGS.items())
         page.caption(
-            "The gap statistic and stability ask what is in the data, so they use k-means whatever the objective."
+            "The advice starts from the highest silhouette, lets stability settle near ties, and goes finer while the"
+            " gap statistic clearly gains. It asks what is in the data, so it uses k-means whatever the objective."
             " Each bound gets a second or two here; the Cluster page proves the k in use for longer."
         )
 
 
 def range_control() -> None:
-    def keep(up_to: int) -> None:
+    def keep(up_to: int | None) -> None:
         session.scratch()["survey up to"] = up_to
 
-    page.control(st.number_input, "Try k up to", 4, MAX_UP_TO, key="up_to", value=_up_to(), on_change=keep, width=160)
+    looks = {"placeholder": "Automatic", "width": 160}
+    page.control(st.number_input, "Try k up to", 4, MAX_UP_TO, key="up_to", value=_up_to(), on_change=keep, **looks)
 
 
-def _up_to() -> int:
-    return session.scratch().get("survey up to", UP_TO)
+def _up_to() -> int | None:
+    return session.scratch().get("survey up to")
 
 
 def _inputs() -> Hashable:
-    return session.dataset().key, session.settings().problem.resolved, session.settings().solver.seed, _up_to()
+    settings = session.settings()
+    return session.dataset().key, replace(settings.problem, k=1), settings.solver.seed, _up_to()
 
 
-def _picture(survey: Survey, k: int) -> str:
+def _picture(survey: Survey, k: int, advised: bool) -> None:
     labels = survey.fits[k].labels if k in survey.fits else None
     key = _inputs(), None if labels is None else k
-    return session.remember("thumbnails", key, lambda: thumbnail(survey.xy, labels), most=MAX_UP_TO + 1)
+    address = session.remember("thumbnails", key, lambda: thumbnail(survey.xy, labels), most=MAX_UP_TO + 1)
+    marks = {"advised": advised, "in-use": k == session.settings().k, "waiting": labels is None}
+    classes = " ".join(mark for mark, holds in marks.items() if holds)
+    st.html(f'<img class="{classes}" alt="The points for k = {k}" src="{address}">')

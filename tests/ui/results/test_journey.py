@@ -84,7 +84,7 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
     tab.get_by_label("Remove Age").click()
     expect(tab.locator(".st-key-shares").first).not_to_contain_text("Age")
     go_to(tab, "Choose k")
-    expect(tab.locator(".st-key-advice")).to_contain_text(re.compile("k = 5 is recommended.*with a silhouette"))
+    expect(tab.locator(".st-key-advice")).to_contain_text("Work with 5 groups")
     advice = " ".join(tab.locator(".st-key-advice").inner_text().split())
     tab.get_by_text("The numbers, and what they mean").click()
     expect(tab.get_by_test_id("stTable")).to_contain_text(cost)

@@ -23,7 +23,9 @@ def choose_k(up_to, **link):
 
 def test_choose_k_fills_in_and_one_click_takes_a_k():
     app = choose_k(4, data="blobs", groups=3, separation=9, n=45, k=2)
-    assert words(app, "headline").startswith("k = 3 is recommended")
+    assert words(app, "headline").startswith("Work with 3 groups")
+    assert "There are real groups" in words(app, "text")
+    assert len(charts(app)) == 4
     numbers = app.table[0].value
     assert (numbers[1:] != "").all(axis=None)
     costs, bounds = (numbers[name].str.replace(",", "").astype(float) for name in ("Cost", "Proven bound"))
@@ -39,7 +41,17 @@ def test_choose_k_fills_in_and_one_click_takes_a_k():
 def test_choose_k_never_shows_the_advice_for_other_data():
     app = choose_k(4, data="blobs", groups=2, separation=9, n=40)
     control(app, "generate").set_value("uniform").run()
-    assert "recommended" not in words(checked(app), "headline")
+    assert "real groups" not in words(checked(app), "text")
+
+
+def test_choose_k_warns_of_code_columns_and_still_offers_a_k_without_them():
+    rng = np.random.default_rng(0)
+    rows = (f"{i % 2 + 1},{x:.3f},{y:.3f}" for i, (x, y) in enumerate(rng.uniform(size=(40, 2))))
+    app = choose_k(4, table="\n".join(["Channel,x,y", *rows]), k=5)
+    assert "“Channel” may hold codes" in words(app, "notice")
+    settle(app.button(key="remedy_coded").click().run())
+    assert "no clear groups" in words(app, "text")
+    assert any(button.label.startswith("Use k = ") for button in app.button)
 
 
 def test_the_first_points_silhouette_is_the_same_in_the_plot_and_the_table():
@@ -94,4 +106,4 @@ def test_every_tab_and_choose_k_take_the_extremes(table, k, headline):
         assert words(tab(app, name), "headline").startswith(headline)
         assert not words(app, "problem")
     app.session_state["visit"].scratch["survey up to"] = 4
-    assert words(settle(visit(app, "choose_k")), "headline").startswith("There are")
+    assert words(settle(visit(app, "choose_k")), "headline").startswith(("There are", "Work with 2"))
