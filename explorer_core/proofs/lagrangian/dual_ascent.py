@@ -6,16 +6,15 @@ climbs the smooth function, and the openings move to where it ended. The smoothi
 """
 
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.distances import nearest
-from explorer_core.proofs.lagrangian import lbfgs
-from explorer_core.runtime.pausing import Work, pausing_to_last
+from explorer_core.runtime.pausing import Work
 
 # Tuned on benchmarks/other_proofs.py.
 _EVALUATIONS = 30  # in a round: after that, new columns gain more than further steps
@@ -113,7 +112,8 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
     precision = np.float32 if gap > _FLOAT32_GAP else np.float64
     table = np.minimum(master.costs / (unit * width), 1e30).astype(precision)  # finite in float32
     table_weights = weights.astype(precision)
-    scale = np.sqrt(weights)  # of the variables, so that all have about the same curvature
+    # The variables are scaled to about unit curvature, which L-BFGS assumes in its first step.
+    scale = np.sqrt(weights / min(width, softness * k / n))
     start = master.multipliers / unit
     # The master has only a few of the sites: a multiplier that ran far ahead would be undercut by one of the others.
     trusted_up_to = (1 + _TRUST) * start + _TRUST
@@ -136,11 +136,13 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
         value = -(openings @ reduced) - proximal + weights @ (_PENALTY * over**2 - multipliers)
         used = np.flatnonzero(openings)
         coverage = openings[used].astype(served.dtype) @ served[used]
-        return value, scale * (coverage - 1.0 + 2 * _PENALTY * over)
+        return value, weights / scale * (coverage - 1.0 + 2 * _PENALTY * over)
 
-    steps = lbfgs.minimise(loss, start * scale, min(width, softness * k / n))
-    scaled = yield from pausing_to_last(islice(steps, _EVALUATIONS))
-    multipliers = scaled / scale
+    # No tolerance: near the optimum every gain is tiny, and the caller judges progress by the bound.
+    options = {"maxfun": _EVALUATIONS, "ftol": 0, "gtol": 0}
+    yield  # L-BFGS-B cannot pause, and in another thread its time would not be charged to a block
+    multipliers = minimize(loss, start * scale, jac=True, method="L-BFGS-B", options=options).x / scale
+    yield
     openings, _, _ = smoothed(multipliers)
     return replace(master, openings=openings, multipliers=np.maximum(multipliers, 0) * unit)
 
