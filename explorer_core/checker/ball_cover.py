@@ -119,7 +119,7 @@ class _Groups:
             grown = self._grow(groups[j], point)
             yield grown if isinstance(grown, int) else (*groups[:j], grown, *groups[j + 1 :])
         if len(groups) < k:
-            ball = Ball(self.points[point], 0.0, np.zeros(1, dtype=np.intp), np.ones(1))
+            ball = Ball(self.points[point], np.zeros(1, dtype=np.intp), np.ones(1))
             covers = _bits(self.squared[point] <= self.limit)
             yield (*groups, _Group((point,), 1 << point, ball, covers, self._third(point, point)))
 

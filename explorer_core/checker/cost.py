@@ -7,7 +7,7 @@ from explorer_core.arrays import Array
 from explorer_core.checker.evidence import Allowance, require
 from explorer_core.problem.problem import Problem
 
-_CHUNK = 2**18  # distances held at once: they stay in the processor's cache
+_CHUNK = 2**17  # distances and coordinates held at once: they stay in the processor's cache
 
 
 def checked_cost(problem: Problem, sites: Array, allowance: Allowance) -> float:
@@ -16,7 +16,7 @@ def checked_cost(problem: Problem, sites: Array, allowance: Allowance) -> float:
     allowance.spend(X.size * problem.k)
     if problem.on_rows:
         require(all(_is_a_row(X, site) for site in sites), "a site is not on a row")
-    size = max(1, _CHUNK // problem.k)
+    size = max(4, _CHUNK // (problem.k + X.shape[1]))
     nearest = [cdist(sites, X[start : start + size], "sqeuclidean").min(axis=0) for start in range(0, len(X), size)]
     terms = np.concatenate(nearest) ** (problem.objective.power / 2)
     return float(terms.sum() if problem.objective.combine == "sum" else terms.max())

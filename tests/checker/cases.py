@@ -26,6 +26,7 @@ def opened(name):
 def early_proof(result, gap=1e-4):
     """How far it gets depends on the machine. A bound must be valid wherever it stops."""
     *_, proof = islice(proving(result, gap), 10)
+    assert not proof.failed
     return proof
 
 

@@ -72,7 +72,7 @@ def test_balls_cover_far_groups_at_the_optimum_and_not_below(exponent):
 @pytest.mark.parametrize("weights", [[5.0, -4.0], [7.0, 9.0], [np.nan, 1.0]])
 def test_a_wrong_smallest_ball_rules_out_no_cover(weights, monkeypatch):
     def wrong(points, start):
-        return Ball(points[0] + 99, 1e9, np.array([0, len(points) - 1]), np.array(weights))
+        return Ball(points[0] + 99, np.array([0, len(points) - 1]), np.array(weights))
 
     X = np.random.default_rng(0).normal(size=(7, 2))
     least = float(optimum(Problem.checked(X, 2, "center")))

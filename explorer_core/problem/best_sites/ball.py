@@ -16,13 +16,9 @@ _NO_SHARE = 1e-12  # a share this small is rounding, and its point loses no weig
 
 @dataclass(frozen=True, eq=False)
 class Ball:
-    """`centre` (d,) is the mean of the points at `support` under `weights`.
-
-    `squared_radius` is their weighted variance. The checker takes only the weights, and works that out again.
-    """
+    """`centre` (d,) is the mean of the points at `support` under `weights`. The checker trusts none of it."""
 
     centre: Array
-    squared_radius: float
     support: Ints
     weights: Array
 
@@ -41,7 +37,7 @@ def smallest_ball(points: Array, start: Ball | None = None) -> Ball:
         variance = float(weights @ squared[support])
         farthest = int(squared.argmax())
         if squared[farthest] <= variance * (1 + _SLACK) or variance <= reached or farthest in support:
-            return Ball(origin + centre, variance, np.array(support), weights)
+            return Ball(origin + centre, np.array(support), weights)
         reached = variance
         support, weights = _admit(local, support, weights, farthest)
 
