@@ -1,6 +1,5 @@
 """A file's cells as a rectangle, before anything is known about headers or numbers, and helpers for Arrow's text."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,9 +13,10 @@ import pyarrow.compute as pc
 
 from explorer_core.arrays import Ints
 from explorer_core.readers.table import Mask, Reading, check_size
+from explorer_core.runtime.pools import local_cores
 
 HEAD = 100  # rows in which the separator and the header are looked for
-_THREADS = min(4, os.cpu_count() or 1)
+_MOST_THREADS = 4
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -71,11 +71,12 @@ def stacked(blocks: Iterable[list[Any]]) -> list[Any]:
 
 def in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
     """Like `map`. It runs only a little ahead, so that a refusal or Ctrl-C has little to wait for."""
-    with ThreadPoolExecutor(_THREADS) as pool:
+    threads = min(_MOST_THREADS, local_cores())
+    with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[T]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > _THREADS:
+            if len(running) > threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

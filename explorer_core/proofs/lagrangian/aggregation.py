@@ -10,13 +10,13 @@ from explorer_core.geometry.projection import sample_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.pausing import Work
 
-_SAMPLE_CELLS = 500_000
+_SAMPLE_SIZE = 500_000  # numbers: enough for rough axes
 _FLAT = 1e-13  # an axis this much shorter than the first adds nothing to a bound
 
 
 def principal_axes(X: Array, most: int) -> Array:
     """Up to `most` orthonormal directions (d, q) of large spread, widest first. Any directions give a valid bound."""
-    sample = X[sample_rows(len(X), max(4 * most, _SAMPLE_CELLS // X.shape[1]))]
+    sample = X[sample_rows(len(X), max(4 * most, _SAMPLE_SIZE // X.shape[1]))]
     sample = sample - sample.mean(axis=0)
     axes = approximate_axes(sample, most)
     # Measured again, as one far row leaves the smaller eigenvalues no digits.

@@ -8,6 +8,7 @@ from scipy.optimize import brentq
 from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from explorer_core.problem.incumbent import Incumbent
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp import eigenspace
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
@@ -88,10 +89,10 @@ def test_renewal_keeps_the_multipliers_in_use_and_adds_the_worst_cuts_that_fit()
 @pytest.mark.parametrize("spread", [10, 1e9])
 def test_a_partitions_own_matrix_rounds_to_it(spread):
     X, labels = blobs(60, 4, 12, spread), np.arange(60) % 12
-    rounding = Rounding(poor(X[np.argsort(labels)], 12))
+    rounding = Rounding(Incumbent(poor(X[np.argsort(labels)], 12)))
     found = finish(rounding.rounded(forms.factor(np.sort(labels)).astype(np.float32)))
     assert matrix(found.labels) == pytest.approx(matrix(np.sort(labels)))
-    assert [step.kind for step in rounding.best.steps] == ["start", "search"]
+    assert [step.kind for step in rounding.incumbent.best.steps] == ["start", "search"]
 
 
 def test_distances_add_up_over_the_columns(monkeypatch):
