@@ -1,5 +1,7 @@
 """Cluster Explorer: page set-up, sidebar and navigation."""
 
+from typing import Any
+
 import streamlit as st
 
 from explorer_core.errors import InputError
@@ -13,36 +15,49 @@ PAGES = (
     ("data", "Data", "your-data"),
     ("choose_k", "Choose k", "choose-k"),
     ("results", "Results", "your-results"),
+    ("sdp_nmf", "SDP and NMF", "sdp-and-nmf"),
+)
+LEARN = (
     ("objectives", "Objectives", "the-objectives"),
     ("geometry", "Geometry", "the-geometry"),
     ("low_rank", "Low rank", "low-rank"),
-    ("sdp_nmf", "SDP and NMF", "sdp-and-nmf"),
+    ("scenes", "Scenes", "the-scenes"),
 )
+
+
+def navigate() -> tuple[str, Any]:
+    """Draw the menu. Gives the page that is asked for, after its file's name."""
+    pages = {file: st.Page(f"pages/{file}.py", title=title, url_path=path) for file, title, path in PAGES + LEARN}
+    pages["present"] = st.Page("pages/present.py", title="Presentation", url_path="presentation", visibility="hidden")
+    learn = [pages[file] for file, _, _ in LEARN]
+    others = [other for other in pages.values() if other not in learn]
+    current = st.navigation({"": others, "Learn": learn}, position="top")
+    return next(file for file, other in pages.items() if other.title == current.title), current
 
 
 def main() -> None:
     st.set_page_config("Cluster Explorer", str(WEB / "icon.svg"), layout="wide", initial_sidebar_state=280)
     st.html(WEB / "app.css")
-    pages = [st.Page(f"pages/{file}.py", title=title, url_path=path) for file, title, path in PAGES]
-    presentation = st.Page("pages/present.py", title="Presentation", url_path="presentation", visibility="hidden")
-    current = st.navigation([*pages, presentation], position="top")
+    st.html(WEB / "streamlit.css")
+    file, current = navigate()
     with live.page_run():
         arrival = address.arrive()
+        demo.arrive_on(file)
         with st.container(key="unseen"):
             address.show(current.title)
-        if current.title != presentation.title:
+        if file != "present":
             with st.sidebar:
                 with st.container():  # its length varies, and the controls below must keep their places
                     sidebar.data_controls()
                 sidebar.problem_controls()
-                demo.controls()
             with st.container():  # always there, so that the page below keeps its place and its state
-                demo.announce(next(file for file, title, _ in PAGES if title == current.title))
+                demo.banner(file)
                 if arrival:
                     page.notice(arrival)
         live.show_progress_here()
         try:
-            current.run()
+            with st.container(key=f"page-{file}"):
+                current.run()
         except InputError as error:
             page.problem(error)
 

@@ -16,7 +16,7 @@ with beside:
     if by_hand:
         verdict.score(by_hand, reported)
     else:
+        headline.legend(reported)
         verdict.panel(reported)
-        headline.key(reported)
     stage.options(reported)
     headline.source(by_hand or reported)

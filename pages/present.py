@@ -1,41 +1,25 @@
-"""The scenes one after another, in large type, with no controls but play and next."""
+"""The scenes one after another, in large type, with no controls but those that move through them."""
 
 import streamlit as st
 
-from explorer_core.figures.scatter import scatter
-from explorer_core.ui import demo, fits, scenes
+from explorer_core.ui import demo, fits, presentation
 from explorer_core.ui.cluster import stage, verdict
-from explorer_core.ui.sdp_nmf import relaxed
-from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets import live, page
 
-scene = demo.current()
-if scene is None or demo.taken_over():
-    demo.enter(demo.taken_over() or scenes.SCENES[0])
-    st.rerun()
+scene = demo.presented()
 
+# app.css gives each keyed part its place. The clicker comes before any wait, so that it answers during one.
 with st.container(key="presentation"):
-    page.headline(scene.sentence)
-    result = fits.clustering()
+    with st.container(key="scene-sentence"):
+        page.headline(scene.sentence)
+    presentation.clicker(scene)
+    with st.container(key="scene-progress"):
+        live.show_progress_here()
     if scene.page == "sdp_nmf":
-        means = relaxed.excerpt().result
-
-        def draw(state: relaxed.Relaxed, running: bool) -> None:
-            points, matrix = st.columns(2)
-            with points:
-                page.text("The points, clustered by k-means")
-                picture = scatter(means.X, means.labels, fits.view(), means.sites, height=500)
-                page.chart(picture.update_traces(marker_size=11, selector={"mode": "markers"}), "points")
-            with matrix:
-                page.text("The SDP's matrix Z: how much two points go together")
-                page.chart(relaxed.heatmap(means, state.factor, height=500), "presented")
-            page.verdict(relaxed.sentence(state, running), settled=state.tight)
-
-        relaxed.follow(means, False, draw)
+        presentation.relaxation()
     else:
-        stage.show(result, presenting=True)
-        verdict.sentence(result)
-
-with st.container(key="onward", horizontal=True, vertical_alignment="center"):
-    st.page_link(f"pages/{scene.page}.py", label=f"{scenes.SCENES.index(scene) + 1} of {len(scenes.SCENES)} · Leave")
-    st.button("Next", shortcut="PageDown", on_click=demo.advance, args=(1,))
-st.button("Back", key="backward", shortcut="PageUp", on_click=demo.advance, args=(-1,))
+        result = fits.clustering()
+        with st.container(key="scene-picture"):
+            stage.show(result, presenting=True)
+        with st.container(key="scene-verdict"):
+            verdict.sentence(result)

@@ -1,10 +1,12 @@
 """Driving the app in a browser tab."""
 
+import json
 import re
 
 from playwright.sync_api import expect
 
 from benchmarks.serving import STAGE
+from explorer_core.figures.stage import objective
 
 
 class Stage:
@@ -24,6 +26,12 @@ class Stage:
     def answered(self):
         """Wait until Python has taken the last edit."""
         self.until("!s.hands.awaited && !s.hands.draft")
+
+    def shows(self, result):
+        """Wait for a run with this clustering's k and objective."""
+        sent = {"k": result.k, "onRows": result.on_rows, "objective": objective(result.problem)}
+        parts = [f"JSON.stringify(s.data.run.{name}) === JSON.stringify({json.dumps(sent[name])})" for name in sent]
+        self.until(" && ".join(parts))
 
     def end(self):
         self.read("s.player.jump(s.player.run.beats)")
@@ -63,6 +71,13 @@ def upload(tab, path):
     expect(tab.get_by_test_id("stSidebar")).to_contain_text(re.compile(re.escape(path.name) + "(: | was not loaded)"))
 
 
+def choose_data(tab, kind, title):
+    """`kind` is Sample or Generate."""
+    tab.get_by_test_id("stSidebar").get_by_text(kind, exact=True).first.click()
+    tab.locator(f"[class*=st-key-{kind.lower()}]:visible").get_by_role("combobox").click()
+    tab.get_by_role("option", name=title, exact=True).click()
+
+
 def k_field(tab):
     """By role, since Streamlit keeps a replaced widget, hidden, until the run ends."""
     return tab.get_by_role("spinbutton", name="Clusters (k)")
@@ -79,5 +94,14 @@ def choose_objective(tab, name):
 
 
 def go_to(tab, title):
+    if title in ("Objectives", "Geometry", "Low rank", "Scenes"):
+        tab.get_by_test_id("stTopNavSection").click()
+        tab.get_by_test_id("stTopNavPopover").get_by_text(title, exact=True).click()
+        return
     tab.get_by_test_id("stTopNavLink").get_by_text(title, exact=True).click()
     expect(tab.locator("[data-testid=stTopNavLink][aria-current=page]")).to_have_text(title)
+
+
+def open_scene(tab, title):
+    go_to(tab, "Scenes")
+    tab.get_by_role("button", name=title).click()

@@ -39,7 +39,7 @@ def test_the_installed_app_opens_a_file_and_listens_on_loopback_only(installed, 
     with serve(command, **installed) as (url, pid):
         tab = new_tab("/your-results", url=url)
         go_to(tab, "Cluster")
-        headline(tab).to_contain_text("the 5 points of mine.csv into 3 clusters, at a cost of 1.")
+        headline(tab).to_contain_text("3 groups explain 99.7% of the variation in the 5 points of mine.csv.")
         assert {link.laddr.ip for link in psutil.Process(pid).net_connections()} == {"127.0.0.1"}
 
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from explorer_core import verify
 from explorer_core.data.generate import Recipe, generate
 from explorer_core.problem.objectives import CHOICES, resolve, title
-from tests.browsing import Stage, choose_objective, go_to, headline, k_field, set_k, upload
+from tests.browsing import Stage, choose_objective, go_to, headline, k_field, open_scene, set_k, upload
 from tests.support import SHARED
 
 
@@ -27,21 +27,24 @@ def penguins(tmp_path):
 def test_from_an_upload_to_the_three_heatmaps(new_tab, penguins):
     tab = new_tab("/?k=2")
     upload(tab, penguins)
-    headline(tab).to_contain_text("the 342 points of penguins.csv into 2 clusters")
+    headline(tab).to_contain_text(re.compile("2 groups explain .* the 342 points of penguins.csv"))
     expect(tab.get_by_text("342 of 344 rows").first).to_be_visible()
     set_k(tab, 3)
     stage = Stage(tab)
+    stage.press("Tools")
     stage.node.get_by_label("Speed").select_option("4")
     for choice in CHOICES:
         objective, on_rows = resolve(choice)
         choose_objective(tab, choice)
-        headline(tab).to_contain_text(f"{title(objective, on_rows)} puts the 342 points of penguins.csv into 3")
-        stage.until(
-            f"s.data.run.k === 3 && s.data.run.objective.name === '{objective}' && +s.data.run.onRows === {+on_rows}"
-        )
-        stage.until("s.player.position === s.player.run.beats")
+        caption = tab.get_by_text(f"{title(objective, on_rows)} on 342 of 344 rows")
+        expect(caption).to_be_visible()
+        expect(tab.locator(".headline")).to_contain_text("3 groups")
+        cost = float(caption.inner_text().split("at a cost of ")[1].split()[0].rstrip(".").replace(",", ""))
+        stage.until(f"Math.abs(s.player.run.costs.at(-1) / {cost} - 1) < 1e-4")
+        stage.press("Play")
+        stage.until("s.player.played && s.player.ended")
         expect(stage.node.locator(".phase")).to_have_text("Done")
-        headline(tab).to_contain_text(f"at a cost of {stage.node.locator('.cost').inner_text().split()[-1]}.")
+        expect(caption).to_contain_text(f"at a cost of {stage.node.locator('.cost').inner_text().split()[-1]}.")
         for overlay in ("Voronoi", "Delaunay"):
             picture = "(s.plot.paint(), s.plot.canvas.toDataURL())"
             drawn = stage.read(picture)
@@ -60,7 +63,7 @@ def test_a_link_reopens_the_picture_and_back_goes_back(new_tab):
     tab = new_tab("/?data=moons&n=80")
     set_k(tab, 4)
     choose_objective(tab, "center")
-    headline(tab).to_contain_text("k-center puts the 80 points of Moons into 4 clusters")
+    headline(tab).to_contain_text("In 4 groups, the farthest of the 80 points of Moons")
     sentence = tab.locator(".headline").inner_text()
     go_to(tab, "Data")
     expect(tab).to_have_url(re.compile(r"/your-data\?data=moons&k=4&objective=center"))
@@ -74,9 +77,9 @@ def test_the_data_can_change_in_the_middle_of_a_proof(new_tab):
     """A running proof polls the server, and no poll may bring back an earlier k."""
     tab = new_tab("/?data=digits&k=9&start=random")
     tab.get_by_role("button", name="Stop").wait_for()
-    for scene in ("Moons", "Noise", "Depots"):
-        tab.locator("[class*=st-key-scenes]:visible").get_by_text(scene).click()
-    headline(tab).to_contain_text("k-center puts the 150 points of Stretched blobs into 5 clusters")
+    open_scene(tab, "Moons")
+    tab.get_by_role("button", name="Next scene").click()
+    headline(tab).to_contain_text("In 5 groups, the farthest of the 150 points of Stretched blobs")
     expect(tab.locator(".verdict")).to_contain_text("Optimal within 0.01%: no clustering into 5 groups")
     expect(k_field(tab)).to_have_value("5")
     tab.get_by_role("button", name="Certificate").click()

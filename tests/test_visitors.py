@@ -17,9 +17,8 @@ def test_ten_visitors_at_once_each_see_only_their_own_file(new_tab, tmp_path):
         path.write_text("x\n" + "".join(f"{value * (i + 1)}\n" for value in (0, 2, 100, 200)))
         start_upload(tab, path)
     for i, tab in enumerate(tabs):
-        headline(tab).to_contain_text(
-            f"the 4 points of same name.csv into 3 clusters, at a cost of {2 * (i + 1) ** 2}."
-        )
+        headline(tab).to_contain_text("the 4 points of same name.csv")
+        expect(tab.get_by_text(f"at a cost of {2 * (i + 1) ** 2}.")).to_be_visible()
     headline(new_tab()).to_contain_text("Iris")
 
 

@@ -15,12 +15,15 @@ from explorer_core.geometry.projection import View, sample_rows
 from explorer_core.geometry.rotation import Rotation, rotation_for
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.distances import nearest
 from explorer_core.problem.problem import Problem
 
 MAX_POINTS = 100_000
 _MAX_NUMBERS = 1_250_000  # the browser passes over all the coordinates at each frame of a drag
 _MIN_POINTS = 1_100  # a wider table needs no more coordinates than this many points have
 _NAMED_COLUMNS = 6
+_MOST_STRAYS = 0.02  # the share of points in a cell of another colour from which the cells look wrong
+_MOST_JUDGED = 2_000  # points enough to tell that share
 _SLICE = "The cells are this plane's slice of the full diagram, so a point off the plane may lie in another's cell."
 
 
@@ -39,7 +42,7 @@ def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
     rows = sample_rows(n, min(MAX_POINTS, max(_MIN_POINTS, _MAX_NUMBERS // d)))
     rotation = rotation_for(view, dataset.X[rows])
     flat = rotation.turn(dataset.X[rows])
-    sentences = [view.sentence, _SLICE if sliced else "Every point lies in its own cell."] if d > 2 else []
+    sentences = [view.sentence] if d > 2 else []
     if d == 1:
         sentences.append("One column: the points are spread up and down only to show how many there are.")
     if len(rows) < n:
@@ -53,6 +56,7 @@ def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
         "axes": [_axis(dataset, view, which, flat[:, which]) for which in (0, 1)],
         "about": _about(dataset, view, rows),
         "sentence": " ".join(sentences),
+        "cellsSentence": "" if d <= 2 else _SLICE if sliced else "Every point lies in its own cell.",
     }
     return Space(rows, rotation, data)
 
@@ -68,6 +72,15 @@ def run(result: Clustering, shown: Space) -> dict[str, Any]:
         "kinds": [step.kind for step in result.steps],
         "ending": "The lowest cost that the search found." if searched else "Lloyd has come to rest.",
     }
+
+
+def cells_agree(result: Clustering, shown: Space) -> bool:
+    """Whether, in the picture, nearly all points lie in the cell of their own cluster."""
+    judged = sample_rows(len(shown.rows), _MOST_JUDGED)
+    in_plane = shown.data["flat"][judged].copy()
+    in_plane[:, 2:] = 0
+    cells, _ = nearest(in_plane, shown.rotation.turn(result.sites))
+    return bool(np.mean(cells != result.labels[shown.rows[judged]]) <= _MOST_STRAYS)
 
 
 def objective(problem: Problem) -> dict[str, Any]:

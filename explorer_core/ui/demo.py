@@ -1,4 +1,4 @@
-"""Entering a scene, from the sidebar or the presentation."""
+"""Entering and leaving scenes, on their own pages or in the presentation."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,9 +21,35 @@ def enter(scene: Scene) -> None:
     session.enter_scene(Workspace(scene.settings, Looks(colour=scene.colour)))
 
 
-def advance(steps: int) -> None:
-    """Counted from the scene in force, not the one last drawn, so that quick presses add up."""
-    enter(SCENES[(SCENES.index(current() or SCENES[0]) + steps) % len(SCENES)])
+def open_scene(scene: Scene) -> None:
+    """Show the scene on its own page, with all the controls."""
+    session.scratch().pop("presenting", None)
+    enter(scene)
+    go_to(scene.page)
+
+
+def go_to(file: str) -> None:
+    """For a callback, which cannot change the page itself."""
+    session.scratch()["next page"] = file
+
+
+def presented() -> Scene:
+    """The scene that the presentation is on. It begins with the one in use, as that was made, or with the first."""
+    session.scratch()["presenting"] = True
+    scene = current()
+    if scene is None or taken_over():
+        enter(taken_over() or SCENES[0])
+        st.rerun()
+    return scene
+
+
+def arrive_on(file: str) -> None:
+    """Go on to a page that was asked for. Any way out of the presentation, the browser's Back too, ends its scene."""
+    if (wanted := session.scratch().get("next page", file)) != file:
+        st.switch_page(f"pages/{wanted}.py")
+    session.scratch().pop("next page", None)
+    if file != "present" and session.scratch().pop("presenting", False):
+        session.leave_scene()
 
 
 @contextmanager
@@ -35,27 +61,18 @@ def taking_over() -> Iterator[None]:
     session.scratch()["taken over"] = scene, session.settings()
 
 
-def controls() -> None:
-    """One click a scene, and the way to the presentation."""
-    by_title, scene = {scene.title: scene for scene in SCENES}, current()
-
-    def chosen(title: str | None) -> None:
-        if wanted := by_title.get(title or "", scene):  # a click on the lit scene starts it again
-            enter(wanted)
-            session.scratch()["scene page"] = wanted.page
-
-    with st.container(key="demos"):
-        page.control(st.pills, "Scenes", by_title, key="scenes", value=scene and scene.title, on_change=chosen)
-        st.page_link("pages/present.py", label="Present the scenes", icon=":material/slideshow:")
-
-
-def announce(file: str) -> None:
-    """Go to a scene's page if one was just chosen; on that page, say what to watch."""
-    if (wanted := session.scratch().pop("scene page", file)) != file:
-        st.switch_page(f"pages/{wanted}.py")
-    if (scene := taken_over() or current()) and scene.page == file:
-        again = f"You have changed the scene. Click “{scene.title}” in the sidebar to start it again."
-        page.notice(again if taken_over() else scene.sentence)
+def banner(file: str) -> None:
+    """On a scene's page: what to watch, and the ways on."""
+    scene = taken_over() or current()
+    if scene is None or scene.page != file:
+        return
+    following = SCENES[(SCENES.index(scene) + 1) % len(SCENES)]
+    with st.container(key="scene-banner", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        page.notice("You have changed the scene." if taken_over() else scene.sentence)
+        st.button("Start again", on_click=enter, args=(scene,))
+        st.button("Next scene", on_click=open_scene, args=(following,))
+        if session.desk().before_scene:
+            st.button("Back to my work", on_click=session.leave_scene)
 
 
 def taken_over() -> Scene | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core import phrases
 from explorer_core.data.generate import SHAPES
 from explorer_core.data.samples import SAMPLES
 from explorer_core.problem.objectives import CHOICES, OBJECTIVES
@@ -39,6 +40,8 @@ def data_controls() -> None:
         page.caption(SAMPLES[now.data].about)
     elif now.data in SHAPES:
         _recipe_controls()
+    elif session.desk().other_drawings:
+        _other_drawings()
 
 
 def problem_controls() -> None:
@@ -68,6 +71,14 @@ def _open(source: str) -> None:
         session.choose_data(FILE)
     else:
         session.scratch()["awaiting_file"] = session.settings().data
+
+
+def _other_drawings() -> None:
+    with st.popover("Earlier drawings", icon=":material/draw:", width="stretch"):
+        for i, work in enumerate(session.desk().other_drawings):
+            points = work.settings.source.points
+            label = f"{phrases.count(len(points.array) if points else 0, 'point')}, k = {work.settings.k}"
+            st.button(label, key=f"drawing-{i}", width="stretch", on_click=session.open_work, args=(work,))
 
 
 def _recipe_controls() -> None:

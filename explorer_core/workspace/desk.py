@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from explorer_core.workspace.settings import Source
+from explorer_core.workspace.settings import DRAWING, Source
 from explorer_core.workspace.workspace import Workspace
+
+MOST_DRAWINGS = 20  # 160 kB each at most
 
 
 @dataclass(frozen=True)
 class Desk:
-    """`parked` has one workspace for each other sample, generator, file or drawing that was used.
+    """`parked` has one workspace for each other sample, generator or file that was used, and one for each drawing.
 
     `scene` is the scene as it was entered, until its settings change. The other two are what Back returns to.
     """
@@ -47,10 +49,23 @@ class Desk:
     def leaving_scene(self) -> "Desk":
         return self.opening(self.before_scene) if self.before_scene else self
 
+    @property
+    def other_drawings(self) -> list[Workspace]:
+        """The newest first."""
+        return [work for work in self.parked if work.settings.data == DRAWING]
+
+    def undoing_drawing(self) -> "Desk":
+        """Back on the data that the current drawing was copied from, as if it had never been begun."""
+        if self.current.settings.data != DRAWING or self.before_drawing is None:
+            return self
+        parked = tuple(work for work in self.parked if work != self.before_drawing)
+        return replace(self, current=self.before_drawing, parked=parked, before_drawing=None)
+
     def _all_parked(self) -> tuple[Workspace, ...]:
         """With the current work. A scene is not kept, and work that came of one never displaces the user's own."""
         data = self.current.settings.data
         same = [work for work in self.parked if work.settings.data == data]
         if self.scene or (same and same[0].is_own and not self.current.is_own):
             return self.parked
-        return (self.current, *(work for work in self.parked if work.settings.data != data))
+        also_kept = same[: MOST_DRAWINGS - 1] if data == DRAWING else []
+        return (self.current, *also_kept, *(work for work in self.parked if work.settings.data != data))

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.optimize import linear_sum_assignment
 
 from explorer_core import choose_k, cluster, prove, sdp
@@ -94,34 +95,42 @@ def test_choosing_data_never_starts_a_scene():
     assert not any(scene_of(built_in(scene.settings.data)) for scene in SCENES)
 
 
+def click(app, label):
+    return checked(next(button for button in app.button if button.label == label).click().run())
+
+
 def test_one_click_opens_a_scene_on_its_page_and_a_change_leaves_it():
-    app = open_app("data")
-    checked(control(app, "scenes").set_value("Unscaled").run())
+    app = click(open_app("scenes"), "Unscaled")
     assert "proline" in words(app, "notice")
     assert canvas_data(app, "stage")["category"]["name"] == "cultivar"
     checked(control(app, "k").set_value(4).run())
-    assert (words(app, "notice"), control(app, "scenes").value) == ("", None)
+    assert words(app, "notice") == ""
 
 
-def test_the_presentation_goes_through_the_scenes_with_next_alone():
-    app = open_app("present")
-    for scene in (*SCENES, SCENES[0]):
-        assert words(app, "headline") == scene.sentence
-        assert [button.label for button in app.button] == ["Next", "Back"]
-        assert not app.sidebar.children
-        if scene.page == "cluster":
-            assert canvas_data(app, "stage")["presenting"]
-        else:
-            assert [chart["data"][0]["type"] for chart in charts(settle(app))] == ["scatter", "heatmap"]
-            assert ("is tight" in words(app, "verdict")) == (scene.title == "SDP: tight")
-        checked(app.button[0].click().run())
-    assert words(checked(app.button[1].click().run()), "headline") == SCENES[0].sentence
+def test_the_users_work_waits_behind_the_scenes():
+    app = click(open_app("scenes", data="iris", k=4), "Moons")
+    click(click(visit(app, "cluster"), "Next scene"), "Back to my work")
+    assert words(app, "headline") == "4 groups explain 92% of the variation in the 150 points of Iris."
+
+
+@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.title)
+def test_the_presentation_begins_with_the_scene_in_use_and_has_no_other_controls(scene):
+    app = visit(click(open_app("scenes"), scene.title), "present")
+    assert words(app, "headline") == scene.sentence
+    assert canvas_data(app, "clicker") == {"scene": SCENES.index(scene), "count": len(SCENES)}
+    assert not app.sidebar.children
+    if scene.page == "cluster":
+        assert canvas_data(app, "stage")["mode"] == "presentation"
+        assert canvas_data(app, "stage")["cellsAgree"] or scene.title == "Scaled"
+    else:
+        assert [chart["data"][0]["type"] for chart in charts(settle(app))] == ["scatter", "heatmap"]
+        assert ("is tight" in words(app, "verdict")) == (scene.title == "SDP: tight")
 
 
 def test_a_scenes_sentence_goes_once_the_cheaper_clustering_is_taken():
-    app = settle(control(open_app(), "scenes").set_value("Bad start").run())
+    app = settle(visit(click(open_app("scenes"), "Bad start"), "cluster"))
     assert "trapped" in words(app, "notice")
-    checked(next(button for button in app.button if button.label == "Take the cheaper one").click().run())
+    click(app, "Take the cheaper one")
     assert words(app, "notice").startswith("You have changed the scene")
     assert "trapped" in words(visit(app, "present"), "headline")
     assert canvas_data(app, "stage")["run"]["costs"][-1] > 2_000

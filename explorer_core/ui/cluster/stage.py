@@ -12,7 +12,7 @@ from explorer_core.ui import fits, session
 from explorer_core.ui.cluster import stage_edits
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import canvas
-from explorer_core.workspace.settings import DRAWING
+from explorer_core.workspace.settings import DRAWING, FILE
 from explorer_core.workspace.workspace import PLANES, Looks
 
 _BEGINNINGS = {
@@ -45,7 +45,8 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         "names": fits.names(result),
         "category": colour
         and session.remember("category", colour, lambda: stage.category(dataset, colour, space.rows)),
-        "presenting": presenting,
+        "cellsAgree": stage.cells_agree(reported, space),
+        "mode": "presentation" if presenting else "result" if now.data == FILE else "lesson",
     }
     canvas("stage", data, key="stage", on_edit=partial(stage_edits.take, space))
     if refused := session.scratch().pop("drawing refused", ""):

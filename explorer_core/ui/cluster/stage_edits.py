@@ -10,7 +10,6 @@ from explorer_core.errors import InputError
 from explorer_core.figures.stage import Space
 from explorer_core.ui import demo, fits, session
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.settings import DRAWING
 
 MAX_DRAWN = 10_000
 
@@ -49,6 +48,4 @@ def _draw(points: Array) -> bool:
 
 def _leave_drawing() -> None:
     """Back to the data and the sites that it was copied from. One with too few points never left the browser."""
-    desk = session.desk()
-    if desk.current.settings.data == DRAWING and desk.before_drawing:
-        session.set_desk(desk.opening(desk.before_drawing))
+    session.set_desk(session.desk().undoing_drawing())

@@ -1,47 +1,92 @@
-// @ts-nocheck
 // A canvas that shows a plane at equal scale on both axes, with the marks and the pointer handling that pictures share.
 
 import { clamp, colourOf, el, PALETTE, themeOf } from "./kit.js";
 
+/** @typedef {number[]} Place [x, y] in the plane; further coordinates are ignored. */
+/** @typedef {number[]} Pixel [u, v] from the canvas's top left. */
+/** @typedef {number[]} Box [x0, y0, x1, y1] in the plane. */
+/** @typedef {{fill?: string, stroke?: string, width?: number, alpha?: number, dash?: number[]}} Style */
+/** @typedef {{size?: number, weight?: number, colour?: string, align?: CanvasTextAlign, halo?: boolean, turn?: number, room?: number}} Lettering */
+/**
+ * @template [Result=void]
+ * @typedef {(place: Place, pixel: Pixel, event: PointerEvent) => Result} Handler
+ */
+/** @typedef {{drag?: Handler, release?: Handler}} Gesture */
+
+const MOST_ARCS = 1200; // more points than this, drawn one by one, would cost frames
+
 export class Plot {
-  /** `draw(plot)` paints one frame. Put `plot.node` in the page and give it a height in CSS. */
+  width = 0;
+  height = 0;
+  ratio = 1; // device pixels to a pixel
+  bounds = [-1, -1, 1, 1];
+  margin = 24;
+  x = 0; // the place in the middle
+  y = 0;
+  scale = 1; // pixels to a unit
+  #frameRequest = 0;
+  /** @type {{image: ImageData, canvas: HTMLCanvasElement} | undefined} */
+  #layer;
+
+  /**
+   * Put `plot.node` in the page and give it a height in CSS.
+   * @param {(plot: Plot) => void} draw Paints one frame.
+   */
   constructor(draw, label = "") {
+    this.draw = draw;
     this.canvas = el("canvas", { role: "img", "aria-label": label });
     this.tipNode = el("div", { class: "tip", hidden: "" });
     this.node = el("div", { class: "plot" }, this.canvas, this.tipNode);
-    this.node.plot = this; // browser tests find pixels through it
-    this.ctx = this.canvas.getContext("2d");
-    Object.assign(this, { draw, width: 0, height: 0, bounds: [-1, -1, 1, 1], margin: 24, x: 0, y: 0, scale: 1 });
+    Object.assign(this.node, { plot: this }); // browser tests find pixels through it
+    this.ctx = contextOf(this.canvas);
+    this.theme = themeOf(this.node);
     new ResizeObserver(() => this.resize()).observe(this.node);
   }
 
   resize() {
     if (!this.node.clientWidth || !this.node.clientHeight) return;
-    [this.width, this.height, this.ratio] = [this.node.clientWidth, this.node.clientHeight, Math.min(2, devicePixelRatio)];
+    this.width = this.node.clientWidth;
+    this.height = this.node.clientHeight;
+    this.ratio = Math.min(2, devicePixelRatio);
     this.canvas.width = Math.round(this.width * this.ratio);
     this.canvas.height = Math.round(this.height * this.ratio);
     this.fit();
     this.paint(); // at once, or the cleared canvas would flash
   }
 
-  /** Show all of bounds = [x0, y0, x1, y1], `margin` pixels clear of the edges. */
+  /** Show all of `bounds`, `margin` pixels clear of the edges. */
   fit(bounds = this.bounds, margin = this.margin) {
     const [x0, y0, x1, y1] = bounds;
     const scale = Math.min((this.width - 2 * margin) / (x1 - x0), (this.height - 2 * margin) / (y1 - y0));
-    Object.assign(this, { bounds, margin, x: (x0 + x1) / 2, y: (y0 + y1) / 2 });
+    this.bounds = bounds;
+    this.margin = margin;
+    this.x = (x0 + x1) / 2;
+    this.y = (y0 + y1) / 2;
     this.scale = scale > 0 && scale < Infinity ? scale : 100;
     this.redraw();
   }
 
-  toScreen([x, y]) { return [this.width / 2 + (x - this.x) * this.scale, this.height / 2 - (y - this.y) * this.scale]; }
-  toWorld([u, v]) { return [this.x + (u - this.width / 2) / this.scale, this.y - (v - this.height / 2) / this.scale]; }
+  /** @param {Place} place */
+  toScreen([x, y]) {
+    return [this.width / 2 + (x - this.x) * this.scale, this.height / 2 - (y - this.y) * this.scale];
+  }
 
-  /** The part of the plane in view, as [x0, y0, x1, y1]. */
-  get box() { return [...this.toWorld([0, this.height]), ...this.toWorld([this.width, 0])]; }
+  /** @param {Pixel} pixel */
+  toWorld([u, v]) {
+    return [this.x + (u - this.width / 2) / this.scale, this.y - (v - this.height / 2) / this.scale];
+  }
+
+  /** The part of the plane in view. */
+  get box() {
+    return [...this.toWorld([0, this.height]), ...this.toWorld([this.width, 0])];
+  }
 
   /** Ask for a new frame; many requests make one. */
   redraw() {
-    this.waiting ||= requestAnimationFrame(() => { this.waiting = 0; this.paint(); });
+    this.#frameRequest ||= requestAnimationFrame(() => {
+      this.#frameRequest = 0;
+      this.paint();
+    });
   }
 
   paint() {
@@ -54,14 +99,21 @@ export class Plot {
     this.draw(this);
   }
 
-  // Marks take places in the plane, sizes in pixels, and a style of {fill, stroke, width, alpha, dash}.
+  // Marks take places in the plane, and sizes in pixels.
 
+  /**
+   * @param {(ctx: CanvasRenderingContext2D) => void} trace
+   * @param {Style} style
+   */
   mark(trace, { fill, stroke, width = 1, alpha = 1, dash = [] }) {
     const { ctx } = this;
     ctx.beginPath();
     trace(ctx);
     ctx.globalAlpha = alpha;
-    if (fill) { ctx.fillStyle = fill; ctx.fill(); }
+    if (fill) {
+      ctx.fillStyle = fill;
+      ctx.fill();
+    }
     if (stroke) {
       Object.assign(ctx, { strokeStyle: stroke, lineWidth: width, lineJoin: "round" });
       ctx.setLineDash(dash);
@@ -70,18 +122,56 @@ export class Plot {
     ctx.globalAlpha = 1;
   }
 
-  /** Each line is a list of places. */
+  /**
+   * @param {Place[][]} lines
+   * @param {Style} style
+   */
   lines(lines, style) {
     this.mark((ctx) => {
-      for (const line of lines) line.forEach((at, i) => (i ? ctx.lineTo(...this.toScreen(at)) : ctx.moveTo(...this.toScreen(at))));
+      for (const line of lines) {
+        line.forEach((at, i) => {
+          const [u, v] = this.toScreen(at);
+          if (i) ctx.lineTo(u, v);
+          else ctx.moveTo(u, v);
+        });
+      }
     }, style);
   }
 
-  polygon(corners, style) { if (corners.length) this.lines([[...corners, corners[0]]], style); }
-  disc(at, radius, style) { this.mark((ctx) => ctx.arc(...this.toScreen(at), radius, 0, 2 * Math.PI), style); }
+  /**
+   * @param {Place[]} corners
+   * @param {Style} style
+   */
+  polygon(corners, style) {
+    if (corners.length) this.lines([[...corners, corners[0]]], style);
+  }
 
-  /** Text at a pixel, with a halo that keeps it legible over points. */
-  text(words, [u, v], { size = 13, weight = 400, colour = this.theme.text, align = "center", halo = true, turn = 0 } = {}) {
+  /**
+   * @param {Place} at
+   * @param {number} radius
+   * @param {Style} style
+   */
+  disc(at, radius, style) {
+    const [u, v] = this.toScreen(at);
+    this.mark((ctx) => ctx.arc(u, v, radius, 0, 2 * Math.PI), style);
+  }
+
+  /**
+   * Text with a halo that keeps it legible over points. It shrinks to fit into `room` pixels.
+   * @param {string} words
+   * @param {Pixel} pixel
+   * @param {Lettering} lettering
+   */
+  text(words, [u, v], lettering = {}) {
+    const {
+      size = 13,
+      weight = 400,
+      colour = this.theme.text,
+      align = "center",
+      halo = true,
+      turn = 0,
+      room,
+    } = lettering;
     const { ctx } = this;
     ctx.save();
     ctx.translate(u, v);
@@ -89,68 +179,108 @@ export class Plot {
     ctx.setLineDash([]);
     Object.assign(ctx, { font: `${weight} ${size}px ${this.theme.font}`, textAlign: align, textBaseline: "middle" });
     Object.assign(ctx, { fillStyle: colour, strokeStyle: this.theme.background, lineWidth: 3, lineJoin: "round" });
+    const shrink = room ? Math.min(1, room / ctx.measureText(words).width) : 1;
+    ctx.scale(shrink, shrink);
     if (halo) ctx.strokeText(words, 0, 0);
     ctx.fillText(words, 0, 0);
     ctx.restore();
   }
 
-  /** Cluster j's site: a disc in its colour that carries its number. */
+  /**
+   * Cluster j's site: a disc in its colour that carries its number.
+   * @param {Place} at
+   * @param {number} j
+   */
   site(at, j, radius = 13) {
     this.disc(at, radius + 2, { fill: this.theme.background });
     this.disc(at, radius, { fill: colourOf(j), stroke: this.theme.text, width: 2 });
     const [u, v] = this.toScreen(at);
-    this.text(String(j + 1), [u, v + 1], { size: radius * 1.2, weight: 700, colour: PALETTE.inks[j % PALETTE.inks.length], halo: false });
+    const colour = PALETTE.inks[j % PALETTE.inks.length];
+    this.text(String(j + 1), [u, v + 1], { size: radius * 1.2, weight: 700, colour, halo: false });
   }
 
-  /** Voronoi cells, tinted in their clusters' colours. */
+  /**
+   * Voronoi cells, tinted in their clusters' colours.
+   * @param {Place[][]} cells
+   */
   cells(cells, tint = 0.1) {
-    if (tint) cells.forEach((cell, j) => this.polygon(cell, { fill: colourOf(j), alpha: tint }));
-    this.lines(cells.map((cell) => [...cell, ...cell.slice(0, 1)]), { stroke: this.theme.text, alpha: 0.45, width: 1.25 });
+    if (tint) for (const [j, cell] of cells.entries()) this.polygon(cell, { fill: colourOf(j), alpha: tint });
+    const borders = cells.map((cell) => [...cell, ...cell.slice(0, 1)]);
+    this.lines(borders, { stroke: this.theme.text, alpha: 0.45, width: 1.25 });
   }
 
-  /** Points, `stride` numbers each with x and y first, in colours[labels[i]]; grey for a label of −1 or no labels. */
+  /**
+   * Points in colours[labels[i]]; grey for a label of −1 or no labels.
+   * @param {ArrayLike<number>} flat `stride` numbers for each point, x and y first.
+   * @param {ArrayLike<number> | null} labels
+   */
   points(flat, labels, { stride = 2, radius = 3.5, colours = PALETTE.clusters } = {}) {
-    const n = flat.length / stride, all = [PALETTE.muted, ...colours];
+    const n = flat.length / stride;
+    const all = [PALETTE.muted, ...colours];
+    /** @param {number} i */
     const index = (i) => (labels && labels[i] >= 0 ? 1 + (labels[i] % colours.length) : 0);
-    if (n > 1200) return this.stamp(flat, stride, radius, all, index);
+    if (n > MOST_ARCS) return this.#stamp(flat, stride, radius, all, index);
     const style = { stroke: this.theme.background, width: 0.75, alpha: 0.9 };
-    for (let i = 0; i < n; i++) this.disc([flat[i * stride], flat[i * stride + 1]], radius, { ...style, fill: all[index(i)] });
+    for (let i = 0; i < n; i++)
+      this.disc([flat[i * stride], flat[i * stride + 1]], radius, { ...style, fill: all[index(i)] });
   }
 
-  /** Thousands of arcs are too slow for a frame, so many points are written straight into pixels. */
-  stamp(flat, stride, radius, colours, index) {
+  /**
+   * Many points, written straight into pixels.
+   * @param {ArrayLike<number>} flat
+   * @param {number} stride
+   * @param {number} radius
+   * @param {string[]} colours
+   * @param {(i: number) => number} index Which colour a point has.
+   */
+  #stamp(flat, stride, radius, colours, index) {
     this.pixels((pixels, width, height) => {
-      const reach = Math.round(radius * this.ratio), r = reach + 0.3, brush = [], inks = Uint32Array.from(colours, (c) => pixelOf(c, 225));
-      for (let v = -reach; v <= reach; v++) for (let u = -reach; u <= reach; u++) if (u * u + v * v <= r * r) brush.push(v * width + u);
-      const scale = this.scale * this.ratio, { x, y } = this;
+      const reach = Math.round(radius * this.ratio);
+      const brush = roundBrush(reach, width);
+      const inks = Uint32Array.from(colours, (colour) => pixelOf(colour, 225));
+      const scale = this.scale * this.ratio;
+      const { x, y } = this;
       for (let i = 0, at = 0; at < flat.length; i++, at += stride) {
-        const u = width / 2 + (flat[at] - x) * scale, v = height / 2 - (flat[at + 1] - y) * scale;
+        const u = width / 2 + (flat[at] - x) * scale;
+        const v = height / 2 - (flat[at + 1] - y) * scale;
         if (!(u >= reach && v >= reach && u < width - reach && v < height - reach)) continue;
-        const centre = (v | 0) * width + (u | 0), ink = inks[index(i)];
+        const centre = (v | 0) * width + (u | 0);
+        const ink = inks[index(i)];
         for (let b = 0; b < brush.length; b++) pixels[centre + brush[b]] = ink;
       }
     });
   }
 
-  /** Let `write(pixels, width, height)` fill a clear layer of device pixels, and lay it over the picture. */
+  /**
+   * Let `write` fill a clear layer of device pixels, and lay it over the picture.
+   * @param {(pixels: Uint32Array, width: number, height: number) => void} write
+   */
   pixels(write) {
     const { width, height } = this.canvas;
-    if (this.image?.width !== width || this.image.height !== height) {
-      this.image = new ImageData(width, height);
-      this.layer = Object.assign(el("canvas"), { width, height });
+    if (this.#layer?.image.width !== width || this.#layer.image.height !== height) {
+      this.#layer = { image: new ImageData(width, height), canvas: el("canvas", { width, height }) };
     }
-    write(new Uint32Array(this.image.data.buffer).fill(0), width, height);
-    this.layer.getContext("2d").putImageData(this.image, 0, 0);
-    this.ctx.drawImage(this.layer, 0, 0, this.width, this.height);
+    const { image, canvas } = this.#layer;
+    write(new Uint32Array(image.data.buffer).fill(0), width, height);
+    contextOf(canvas).putImageData(image, 0, 0);
+    this.ctx.drawImage(canvas, 0, 0, this.width, this.height);
   }
 
-  /** The axes' names, along the bottom and the left edge. */
+  /**
+   * The axes' names, along the bottom and the left edge.
+   * @param {string[]} names
+   */
   axisNames([across, up], size = 13) {
-    this.text(across, [this.width / 2, this.height - 0.85 * size], { size, weight: 600 });
-    this.text(up, [0.9 * size, this.height / 2], { size, weight: 600, turn: -Math.PI / 2 });
+    const { width, height } = this;
+    this.text(across, [width / 2, height - 0.85 * size], { size, weight: 600, room: width - size });
+    this.text(up, [0.9 * size, height / 2], { size, weight: 600, turn: -Math.PI / 2, room: height - 3.5 * size });
   }
 
-  /** Show text beside a pixel, or hide it. Its first line is bold. */
+  /**
+   * Show text beside a pixel, or hide it. Its first line is bold.
+   * @param {string} words
+   * @param {Pixel} pixel
+   */
   tip(words, [u, v] = []) {
     this.tipNode.hidden = !words;
     if (!words) return;
@@ -160,20 +290,24 @@ export class Plot {
     this.tipNode.style.top = `${clamp(v - h / 2, 2, this.height - h - 2)}px`;
   }
 
+  /** @param {MouseEvent} event */
   pixelOfEvent(event) {
     const { left, top } = this.canvas.getBoundingClientRect();
     return [event.clientX - left, event.clientY - top];
   }
 
   /**
-   * Mouse, pen and touch alike. Handlers get (place, pixel, event). `press` may return {drag, release} to follow
-   * that pointer; `hover` gets null when the pointer leaves.
+   * Mouse, pen and touch alike. `press` may return a gesture to follow that pointer; `hover` gets null when the
+   * pointer leaves.
+   * @param {{press?: Handler<Gesture | null>, hover?: (place: Place | null, pixel: Pixel, event: PointerEvent) => void}} handlers
    */
   listen({ press, hover }) {
+    /** @type {<Result>(handler: Handler<Result> | undefined, event: PointerEvent) => Result | undefined} */
     const call = (handler, event) => {
       const pixel = this.pixelOfEvent(event);
       return handler?.(this.toWorld(pixel), pixel, event);
     };
+    /** @type {{gesture: Gesture, id: number} | null} */
     let held = null;
     this.canvas.onpointerdown = (event) => {
       if (held || event.button) return;
@@ -186,29 +320,59 @@ export class Plot {
       if (!held) call(hover, event);
       else if (held.id === event.pointerId) call(held.gesture.drag, event);
     };
-    this.canvas.onpointerup = this.canvas.onpointercancel = (event) => {
+    /** @param {PointerEvent} event */
+    const release = (event) => {
       if (held?.id !== event.pointerId) return;
       const { gesture } = held;
       held = null;
       call(gesture.release, event);
     };
-    this.canvas.onpointerleave = (event) => event.pointerType !== "touch" && hover?.(null);
+    this.canvas.onpointerup = release;
+    this.canvas.onpointercancel = release;
+    this.canvas.onpointerleave = (event) => {
+      if (event.pointerType !== "touch") hover?.(null, this.pixelOfEvent(event), event);
+    };
   }
 }
 
-/** The smallest box around points that are `stride` numbers each. */
+/** @param {HTMLCanvasElement} canvas */
+const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+
+/**
+ * The offsets of a disc's pixels from its centre, in an image of this width.
+ * @param {number} reach
+ * @param {number} width
+ */
+function roundBrush(reach, width) {
+  const radius = reach + 0.3; // or single pixels would stick out on four sides
+  const offsets = [];
+  for (let v = -reach; v <= reach; v++) {
+    for (let u = -reach; u <= reach; u++) if (u * u + v * v <= radius * radius) offsets.push(v * width + u);
+  }
+  return offsets;
+}
+
+/**
+ * The smallest box around points that are `stride` numbers each.
+ * @param {ArrayLike<number>} flat
+ * @returns {Box}
+ */
 export function boundsOf(flat, stride = 2) {
   let [x0, y0, x1, y1] = [Infinity, Infinity, -Infinity, -Infinity];
   for (let at = 0; at < flat.length; at += stride) {
-    x0 = Math.min(x0, flat[at]); x1 = Math.max(x1, flat[at]);
-    y0 = Math.min(y0, flat[at + 1]); y1 = Math.max(y1, flat[at + 1]);
+    x0 = Math.min(x0, flat[at]);
+    x1 = Math.max(x1, flat[at]);
+    y0 = Math.min(y0, flat[at + 1]);
+    y1 = Math.max(y1, flat[at + 1]);
   }
   return [x0, y0, x1, y1];
 }
 
-const channelsOf = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-
+/**
+ * @param {string} hex
+ * @param {number} alpha From 0 to 255.
+ */
 export function pixelOf(hex, alpha) {
-  const [r, g, b] = channelsOf(hex);
+  const [r, g, b] = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
   return ((alpha << 24) | (b << 16) | (g << 8) | r) >>> 0;
 }

@@ -1,144 +1,175 @@
-// @ts-nocheck
-// The stage: a run of Lloyd's loop to play, and a picture to take in hand. ui/stage.py feeds it.
+// The stage: a run of Lloyd's loop to play, and a picture to take in hand. ui/cluster/stage.py feeds it.
 
-import { component, el, formatNumber, reducedMotion } from "./kit.js";
+import { listenToKeys } from "./keyboard.js";
+import { clamp, component, el, reducedMotion } from "./kit.js";
 import { boundsOf, Plot } from "./plot.js";
 import { Hands } from "./stage/hands.js";
-import { KEYS, listenToPointer, takeKey, zoomBy } from "./stage/input.js";
-import { drawFrame, MOST_LINES } from "./stage/picture.js";
+import { listenToPointer, takeKey } from "./stage/input.js";
+import { narrate } from "./stage/narration.js";
+import { drawFrame } from "./stage/picture.js";
 import { Player } from "./stage/player.js";
 import { Run } from "./stage/run.js";
+import { cornerButtons, Toolbar } from "./stage/toolbar.js";
 
-const TOOLS = {
-  Sites: "Drag a site. Click to add or remove one.",
-  Paint: "Click or drag to add points.",
-  Move: "Drag a point.",
-  Erase: "Drag over points to erase them.",
-};
-// Outside the class, so that the choice outlasts a visit to another page.
-const OVERLAYS = { Voronoi: true, Delaunay: true, Residuals: false, Circles: true };
+/** @import { Frame, Points, Space, StageData } from "./stage/types.js" */
 
-class Stage {
-  constructor(root, send) {
-    Object.assign(this, { node: root, tool: "Sites", chosen: -1, pressed: false, deferred: null });
-    this.plot = new Plot(() => this.draw(), "The points, coloured by cluster, and their numbered sites");
-    this.player = new Player(() => this.plot.redraw());
-    this.hands = new Hands(this, send);
-    root.stage = this; // browser tests and benchmarks read it
-    root.className = "stage";
-    root.append(this.toolbar(), this.statusLine(), this.plot.node, this.player.node, (this.caption = el("div", { class: "small" })));
-    this.plot.node.append(this.corner());
-    listenToPointer(this);
-    this.onKey = (event) => root.isConnected && takeKey(this, event) && event.preventDefault();
-  }
+const MARGIN = 46; // pixels around the points, for the ticks and the axes' names
+const UNZOOMED = { width: 600, height: 340 }; // in a presentation, marks and type grow with a picture beyond this size
 
-  toolbar() {
-    const button = (name, title, act) => el("button", { title, onclick: () => { act(); this.plot.redraw(); } }, name);
-    this.toolButtons = Object.entries(TOOLS).map(([name, hint]) => button(name, hint, () => (this.tool = name)));
-    const hints = { Voronoi: "Each site's cell", Delaunay: "Join sites whose cells touch", Residuals: `Join points to their sites (${MOST_LINES} at most)`, Circles: "The ball that covers each cluster" };
-    this.overlayButtons = Object.keys(OVERLAYS).map((name) => button(name, hints[name], () => (OVERLAYS[name] = !OVERLAYS[name])));
-    this.undoButton = button("Undo", "Ctrl + Z", () => this.hands.undo());
-    this.clearButton = button("Clear", "Start a drawing with no points", () => { this.tool = "Paint"; this.hands.clear(); });
-    return el("div", { class: "bar extra" },
-      el("div", { class: "joined", role: "group", "aria-label": "Tool" }, ...this.toolButtons), this.undoButton, this.clearButton,
-      el("span", { class: "spring" }), el("div", { class: "joined", role: "group", "aria-label": "Overlays" }, ...this.overlayButtons));
-  }
+export class Stage {
+  chosen = -1; // the site that the keyboard holds
+  pressed = false;
+  /** @type {StageData | null} */
+  #deferred = null;
+  /** @type {{run: Run, position: number, frame: Frame} | undefined} */
+  #framed;
 
-  statusLine() {
-    [this.phase, this.words, this.cost] = [el("b", { class: "phase" }), el("span", { class: "words" }), el("b", { class: "cost number" })];
-    return el("div", { class: "status" }, this.phase, this.words, this.cost);
-  }
-
-  corner() {
-    const { plot } = this, button = (sign, label, onclick) => el("button", { "aria-label": label, title: label, onclick }, sign);
-    const save = () => plot.canvas.toBlob((blob) => {
-      const link = el("a", { href: URL.createObjectURL(blob), download: "clustering.png" });
-      link.click();
-      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-    });
-    return el("div", { class: "corner extra" },
-      button("+", "Zoom in", () => zoomBy(plot, 1.4)), button("−", "Zoom out", () => zoomBy(plot, 1 / 1.4)),
-      button("Fit", "Fit all points", () => plot.fit()), button("PNG", "Save as PNG", save),
-      button("?", "Keys", () => plot.tip(plot.tipNode.hidden ? ["Keys", ...KEYS].join("\n") : "", [plot.width - 10, 170])));
-  }
-
-  update(data) {
-    document.addEventListener("keydown", this.onKey);
-    if (this.pressed) return void (this.deferred = data);
-    const old = this.data, answer = this.hands.awaited, newSpace = data.space.id !== old?.space.id;
+  /**
+   * @param {HTMLElement} root
+   * @param {(snapshot: object) => void} send
+   * @param {StageData} data
+   */
+  constructor(root, send, data) {
+    this.node = root;
     this.data = data;
-    this.tool = data.presenting ? null : this.tool;
-    this.node.classList.toggle("presenting", data.presenting);
-    this.caption.textContent = data.space.sentence;
-    this.plot.redraw();
-    if (!answer && !newSpace && data.run.id === old.run.id) return;
+    this.points = pointsOf(data.space);
+    this.plot = new Plot(() => this.#draw(), "The points, coloured by cluster, and their numbered sites");
+    this.player = new Player(new Run(data.run, this.points), () => this.plot.redraw());
+    this.hands = new Hands(this, send);
+    this.toolbar = new Toolbar(this);
+    this.phase = el("b", { class: "phase" });
+    this.words = el("span", { class: "words" });
+    this.cost = el("b", { class: "cost number" });
+    this.caption = el("div", { class: "small" });
 
-    const { flat, xy, about, single, weight } = data.space, [n, stride] = flat.shape, wanted = this.player.wanted;
-    this.points = { flat, xy: xy ?? flat, n, stride, about, single, weight, sampled: weight > 1 };
-    this.hands.accept(data);
-    const run = new Run(data.run, this.points), before = this.player.run;
-    if (newSpace) this.plot.bounds = boundsOf(this.points.xy);
-    if (newSpace && !(answer && data.space.drawing)) this.plot.fit(this.plot.bounds, data.presenting ? 58 : 46);
-    if (!answer) Object.assign(this, { chosen: -1, tool: this.tool && "Sites" });
-
-    const carriesOn = before?.key === run.key && before.costs.every((cost, s) => cost === run.costs[s]);
-    if (run.byHand) this.player.load(run, 2, wanted);
-    else if (answer || reducedMotion()) this.player.load(run, run.beats, false);
-    else if (carriesOn) this.player.load(run, this.player.position, run.beats > before.beats || this.player.playing);
-    else this.player.load(run, 0, true);
+    const status = el("div", { class: "status" }, this.phase, this.words, this.cost, this.toolbar.fold);
+    Object.assign(root, { className: "stage", stage: this }); // browser tests and benchmarks read `stage`
+    root.dataset.mode = data.mode;
+    root.append(status, this.toolbar.node, this.plot.node, this.player.node, this.caption);
+    this.plot.node.append(cornerButtons(this.plot));
+    listenToPointer(this);
+    this.close = listenToKeys(root, (event) => takeKey(this, event));
+    this.plot.fit(boundsOf(this.points.xy), MARGIN);
+    this.#play(this.player.run, null);
+    this.hands.accept();
   }
 
-  /** Data that came in the middle of a gesture is out of date if that gesture changed anything. */
+  /** @param {StageData} data */
+  update(data) {
+    if (this.pressed) {
+      this.#deferred = data;
+      return;
+    }
+    const isAnswer = this.hands.awaited;
+    const newSpace = data.space.id !== this.data.space.id;
+    const newRun = data.run.id !== this.data.run.id;
+    this.data = data;
+    this.node.dataset.mode = data.mode;
+    this.plot.redraw();
+    if (!isAnswer && !newSpace && !newRun) return;
+
+    this.points = pointsOf(data.space);
+    if (newSpace) this.plot.bounds = boundsOf(this.points.xy);
+    if (newSpace && !(isAnswer && data.space.drawing)) this.plot.fit(); // never under the painting hand
+    if (!isAnswer) {
+      this.chosen = -1;
+      this.toolbar.tool = "Sites";
+    }
+    this.#play(new Run(data.run, this.points), this.player.run);
+    this.hands.accept();
+  }
+
+  /**
+   * @param {Run} run
+   * @param {Run | null} before
+   */
+  #play(run, before) {
+    const { player } = this;
+    if (run.data.byHand) player.load(run, 2, player.wanted);
+    else if (this.hands.awaited || this.data.mode === "result" || reducedMotion()) player.load(run, run.beats, false);
+    else if (before && run.continues(before))
+      player.load(run, player.position, run.beats > before.beats || player.playing);
+    else player.load(run, 0, true);
+  }
+
+  /**
+   * Data that came in the middle of a gesture is out of date if that gesture changed anything.
+   * @param {boolean} changed
+   */
   released(changed) {
-    const { deferred } = this;
-    Object.assign(this, { pressed: false, deferred: null });
+    const deferred = this.#deferred;
+    this.pressed = false;
+    this.#deferred = null;
     if (deferred && !changed) this.update(deferred);
   }
 
-  close() { document.removeEventListener("keydown", this.onKey); }
+  /** @param {number} site */
+  choose(site) {
+    this.chosen = site;
+    this.plot.redraw();
+  }
 
-  get category() { return this.hands.painted ? null : this.data.category; }
+  /** With the tools folded away, a click changes nothing. */
+  get tool() {
+    return this.toolbar.open ? this.toolbar.tool : null;
+  }
 
+  get category() {
+    return this.hands.painted ? null : this.data.category;
+  }
+
+  /** @returns {Frame} */
   frame() {
     const { position, run } = this.player;
     if (this.hands.draft) return this.hands.draft;
-    if (this.framed?.run !== run || this.framed.position !== position) {
-      this.framed = { run, position, frame: run.frameAt(reducedMotion() ? Math.ceil(position) : position) };
+    if (this.#framed?.run !== run || this.#framed.position !== position) {
+      this.#framed = { run, position, frame: run.frameAt(reducedMotion() ? Math.ceil(position) : position) };
     }
-    return this.framed.frame;
+    return this.#framed.frame;
   }
 
-  draw() {
-    if (!this.data) return;
-    const frame = this.frame(), { run, space, presenting } = this.data, circles = run.objective.combine === "max";
-    const overlays = presenting ? { Voronoi: true, Circles: circles } : { ...OVERLAYS, Circles: OVERLAYS.Circles && circles };
-    drawFrame(this.plot, this.points, frame, { overlays, axes: space.axes, category: this.category, chosen: this.chosen, zoom: presenting ? 1.3 : 1 });
+  #draw() {
+    const { plot, category, chosen } = this;
+    const { space, mode } = this.data;
+    const { overlays } = this.toolbar;
+    const frame = this.frame();
+    const roomy = Math.min(plot.width / UNZOOMED.width, plot.height / UNZOOMED.height);
+    const zoom = mode === "presentation" ? clamp(roomy, 1, 2) : 1;
+    if (plot.margin !== MARGIN * zoom) plot.fit(plot.bounds, MARGIN * zoom);
+    drawFrame(plot, this.points, frame, { overlays, axes: space.axes, category, chosen, zoom });
 
-    const [phase, words] = this.saying(frame), write = (node, text) => node.textContent === text || (node.textContent = text);
-    write(this.phase, phase);
-    write(this.words, words);
-    write(this.cost, frame.cost === null || !this.points.n ? "" : `${frame.estimated ? "Estimated cost" : "Cost"} ${formatNumber(frame.cost)}`);
-    const press = (button, on) => button.ariaPressed === String(on) || (button.ariaPressed = on);
-    for (const button of this.toolButtons) press(button, button.textContent === this.tool);
-    for (const button of this.overlayButtons) press(button, OVERLAYS[button.textContent]);
-    this.overlayButtons.at(-1).toggleAttribute("hidden", !circles);
-    this.undoButton.toggleAttribute("disabled", !this.hands.history.length);
-    this.clearButton.toggleAttribute("hidden", this.tool === "Sites");
-  }
-
-  saying(frame) {
-    const { hands, player, tool } = this, { best, k } = this.data.run;
-    if (this.points.n < frame.sites.length) return ["Paint", `Paint ${frame.sites.length - this.points.n} more to cluster them. Undo brings the old points back.`];
-    if (tool && tool !== "Sites" && !player.playing) {
-      return [tool, `${TOOLS[tool]}${hands.drawing ? "" : " This works on a flat copy: your data stays as it is."}`];
-    }
-    if (hands.draft || (hands.byHand && player.position === 2 && player.run.beats > 2)) {
-      const comparable = best > 0 && frame.sites.length === k && !hands.painted && !frame.estimated;
-      const above = comparable ? `${formatNumber(Math.abs(100 * (frame.cost / best - 1)), 2)}% ${frame.cost < best ? "below" : "above"} the best found. ` : "";
-      return ["Your sites", `${Math.abs(frame.cost - best) > 1e-9 * best ? above : ""}Play runs Lloyd from here.`];
-    }
-    return [frame.phase, frame.phase === "Done" && tool ? `${frame.words} ${TOOLS.Sites}` : frame.words];
+    const said = narrate(this, frame);
+    write(this.phase, said.phase);
+    write(this.words, said.words);
+    write(this.cost, said.cost);
+    write(this.caption, `${space.sentence} ${overlays.Voronoi ? space.cellsSentence : ""}`.trim());
+    this.toolbar.refresh();
   }
 }
 
-export default component((root, send) => new Stage(root, send));
+/** @type {(space: Space) => Points} */
+function pointsOf({ flat, xy, about, single, weight }) {
+  const [n, stride] = flat.shape;
+  return { flat, xy: xy ?? flat, n, stride, about, single, weight, sampled: weight > 1 };
+}
+
+/**
+ * Writing the same text again would lay the page out at every frame.
+ * @type {(node: HTMLElement, text: string) => void}
+ */
+function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+export default component((root, send) => {
+  /** @type {Stage | undefined} */
+  let stage;
+  return {
+    /** @param {StageData} data */
+    update(data) {
+      if (stage) stage.update(data);
+      else stage = new Stage(root, send, data);
+    },
+    close: () => stage?.close(),
+  };
+});

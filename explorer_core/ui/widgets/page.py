@@ -62,7 +62,7 @@ def figures(lines: Sequence[tuple[str, str]], clusters: bool = False) -> None:
         f"<li>{disc}<span>{html.escape(name)}</span> <b>{html.escape(number)}</b></li>"
         for disc, (name, number) in zip(discs, lines, strict=True)
     )
-    st.html(f'<ul class="figures" tabindex="0">{"".join(items)}</ul>')
+    st.html(f'<ul class="figures">{"".join(items)}</ul>')
 
 
 def literal(name: object) -> str:

@@ -9,7 +9,7 @@ from explorer_core import cluster, phrases
 from explorer_core.geometry.projection import view_of
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.objectives import resolve
-from tests.browsing import Stage, choose_objective, headline, k_field, upload
+from tests.browsing import Stage, choose_data, choose_objective, headline, k_field, open_scene, set_k, upload
 from tests.problems import cost
 
 IRIS = load_iris().data
@@ -47,6 +47,7 @@ def test_it_opens_playing_and_plays_steps_and_scrubs_without_python(new_tab):
     stage.press("Play")
     expect(stage.node.locator(".phase")).to_have_text("Done")
     assert stage.read("[...s.frame().labels]") == run.labels.tolist()
+    assert stage.read("s.frame().trails") == []
     assert tab.evaluate("sent") == 0
 
 
@@ -74,8 +75,9 @@ def test_a_dragged_site_costs_what_python_says_under_every_objective(new_tab):
     for choice in ("means", "median", "center", "medoids"):
         objective, on_rows = resolve(choice)
         choose_objective(tab, choice)
-        stage.until(f"s.data.run.objective.name === '{objective}' && s.data.run.onRows === {str(on_rows).lower()}")
-        sites = cluster(IRIS, 3, choice).sites.copy()
+        result = cluster(IRIS, 3, choice)
+        stage.shows(result)
+        sites = result.sites.copy()
         stage.end().drag(stage.site(1), stage.pixel((0.4, 0.9)), release=False)
         place = np.array(stage.read("s.frame().sites[1].slice(0, 2)"))
         if on_rows:
@@ -105,7 +107,7 @@ def test_no_fast_click_is_lost_and_undo_takes_each_back(new_tab):
     expect(k_field(tab)).to_have_value("10")
     for _ in range(9):
         tab.keyboard.press("Control+z")
-    headline(tab).to_contain_text("into 3 clusters")
+    headline(tab).to_contain_text("3 groups explain")
 
 
 def test_sites_answer_to_the_keyboard_and_to_touch(new_tab):
@@ -133,6 +135,7 @@ def test_painting_changes_a_copy_and_never_the_file(new_tab, tmp_path):
     stage = Stage(tab)
     stage.until("s.points.n === 7")
 
+    stage.press("Tools")
     stage.press("Paint")
     tab.mouse.click(*stage.pixel((2, 8)))
     tab.mouse.click(*stage.pixel((3, 8)))
@@ -145,7 +148,7 @@ def test_painting_changes_a_copy_and_never_the_file(new_tab, tmp_path):
     stage.answered()
     expected = [[0, 0], [1, 0], [9, 9], [10, 9], [9, 10], [7, 3], [2, 8], [3, 8]]
     assert plane_points(stage) == pytest.approx(np.array(expected), abs=0.05)
-    headline(tab).to_contain_text(phrases.number(cluster(plane_points(stage), 3).cost))
+    expect(tab.get_by_text(f"at a cost of {phrases.number(cluster(plane_points(stage), 3).cost)}.")).to_be_visible()
 
     for _ in range(4):
         stage.press("Undo")
@@ -162,12 +165,100 @@ def test_undoing_a_drawing_returns_to_the_data_and_the_sites_that_it_came_from(n
     stage.press("Undo")
     headline(tab).to_contain_text("With your 3 sites, the 120 points of Blobs")
 
-    tab.get_by_text("Moons", exact=True).click()
+    open_scene(tab, "Moons")
     stage.until("s.points.n === 300")
     for label in ("Paint", "Clear", "Undo"):
         stage.press(label)
     stage.answered()
     assert stage.read("s.points.n") == 300
+
+
+def test_undo_reaches_back_through_a_drawing_to_earlier_drags(new_tab):
+    stage = Stage(tab := new_tab("/?data=iris")).end()
+    stage.drag(stage.site(0), stage.pixel((-2, 1)))
+    stage.answered()
+    after_one = stage.read("s.frame().sites")
+    stage.drag(stage.site(1), stage.pixel((0, 1)))
+    stage.answered()
+    stage.press("Paint")
+    tab.mouse.click(*stage.pixel((1, 1)))
+    headline(tab).to_contain_text("151 points of Your drawing")
+    stage.read("(s.hands.undo(), s.hands.undo())")  # the second comes before Iris is back
+    stage.answered()
+    headline(tab).to_contain_text("With your 3 sites, the 150 points of Iris")
+    assert np.array(stage.read("s.frame().sites")) == pytest.approx(np.array(after_one))
+    stage.press("Undo")
+    headline(tab).to_contain_text("3 groups explain 88%")
+
+
+def test_painting_on_other_data_keeps_the_earlier_drawing(new_tab):
+    stage = Stage(tab := new_tab(BLOBS)).end()
+    stage.press("Paint")
+    tab.mouse.click(*stage.pixel((1, 1)))
+    headline(tab).to_contain_text("121 points of Your drawing")
+    choose_data(tab, "Sample", "Iris")
+    stage.until("s.points.n === 150")
+    stage.press("Paint")
+    tab.mouse.click(*stage.pixel((1, 1)))
+    headline(tab).to_contain_text("151 points of Your drawing")
+    tab.get_by_role("button", name="Earlier drawings").click()
+    tab.get_by_role("button", name="121 points").click()
+    headline(tab).to_contain_text("121 points of Your drawing")
+
+
+def test_the_best_found_stays_the_algorithms_after_a_worse_run_is_adopted(new_tab):
+    tab = new_tab("/?data=blobs&n=120&groups=3&separation=8&k=3")
+    stage = Stage(tab).end()
+    best, sites = stage.read("[s.data.run.best, s.frame().sites]")
+    stage.drag(stage.site(1), stage.pixel(np.add(sites[0], 1)))
+    stage.answered()
+    trapped = stage.read("s.player.run.costs.at(-1)")
+    assert trapped > 1.5 * best
+    tab.get_by_role("button", name="Use my run on all pages").click()
+    stage.until("!s.data.run.byHand")
+    x, y = stage.end().site(2)
+    stage.drag((x, y), (x + 8, y))
+    stage.answered()
+    excess = phrases.number(100 * (stage.read("s.frame().cost") / best - 1), 2)
+    assert stage.read("s.data.run.best") == best
+    expect(stage.node.locator(".words")).to_contain_text(f"{excess}% above the best found")
+    tab.get_by_role("button", name="Back to the algorithm's run").last.click()
+    stage.until(f"s.player.run.costs.at(-1) === {best}")
+
+
+def test_a_users_file_opens_finished_with_its_whole_legend_and_a_click_changes_nothing(new_tab, tmp_path):
+    path = tmp_path / "mine.csv"
+    np.savetxt(path, np.random.default_rng(0).normal(size=(90, 6)), delimiter=",", header="a,b,c,d,e,f", comments="")
+    upload(tab := new_tab(), path)
+    set_k(tab, 9)
+    stage = Stage(tab)
+    stage.until("s.data.run.k === 9")
+    assert stage.read("[s.player.ended, s.player.played]") == [True, False]
+    assert not any(stage.read("s.toolbar.overlays").values())
+    expect(tab.get_by_text("Cluster 9", exact=True)).to_be_in_viewport(ratio=1)
+    expect(stage.node.get_by_role("button", name="Paint")).to_be_hidden()
+    tab.mouse.click(*stage.pixel((0, 0)))
+    assert not stage.read("s.hands.history.length")
+    stage.press("Play")
+    stage.until("s.player.playing")
+
+
+def test_on_a_phone_the_narration_and_the_axes_names_are_whole(new_tab):
+    stage = Stage(new_tab(viewport={"width": 320, "height": 700})).end()
+    words = stage.node.locator(".words")
+    expect(words).to_contain_text("Click to add or remove one.")
+    assert words.evaluate("(node) => node.scrollWidth <= node.clientWidth && node.scrollHeight <= node.clientHeight")
+    ends = stage.read("""{
+        const { ctx, ratio } = s.plot;
+        const ends = [];
+        ctx.fillText = (text) => {
+            const { a, e } = ctx.getTransform();
+            ends.push((e + (a * ctx.measureText(text).width) / 2) / ratio);
+        };
+        s.plot.axisNames(["a long name ".repeat(6), ""]);
+        return ends;
+    }""")
+    assert 0.9 < ends[0] / stage.read("s.plot.width") <= 1
 
 
 def test_reduced_motion_opens_at_the_result(new_tab):

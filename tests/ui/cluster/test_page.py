@@ -20,12 +20,13 @@ def button(app, label):
 
 def test_it_opens_on_iris_clustered_and_proves_it():
     app = settle(open_app())
-    assert words(app, "headline") == "k-means puts the 150 points of Iris into 3 clusters, at a cost of 78.851."
+    assert words(app, "headline") == "3 groups explain 88% of the variation in the 150 points of Iris."
+    assert "k-means on 150 rows, 4 columns, unscaled, at a cost of 78.851." in words(app, "caption")
     assert words(app, "verdict").startswith("Optimal within 0.01%: no clustering into 3 groups can cost less than 78.8")
     assert "does not say that the groups are real" in words(app, "caption")
     stage = canvas_data(app, "stage")
     assert "A PCA view of 4 columns, which keeps 98%" in stage["space"]["sentence"]
-    assert "slice" in stage["space"]["sentence"]
+    assert "slice" in stage["space"]["cellsSentence"]
     assert stage["run"]["kinds"][0] == "start"
     assert stage["run"]["costs"][-1] == pytest.approx(78.8514, abs=1e-4)
     seconds, costs, bounds = canvas_data(app, "closing")["history"].T
@@ -38,7 +39,7 @@ def test_it_opens_on_iris_clustered_and_proves_it():
 def test_every_source_opens_with_its_own_k(data):
     app = open_app(data=data, n=60)
     k = SAMPLES[data].k if data in SAMPLES else SHAPES[data].k or 4
-    assert f"into {k} clusters" in words(app, "headline")
+    assert f"{k} groups explain" in words(app, "headline")
     assert canvas_data(app, "stage")["run"]["k"] == k
 
 
@@ -68,12 +69,12 @@ def test_a_proof_can_be_stopped_and_kept_going():
 
 def test_data_k_and_objective_survive_clicks_and_pages():
     app = open_app(table="x\n0\n1\n10\n11\n", k=2)
-    assert words(app, "headline").endswith("the 4 points of points.csv into 2 clusters, at a cost of 1.")
+    assert words(app, "headline") == "2 groups explain 99.0% of the variation in the 4 points of points.csv."
     assert canvas_data(app, "stage")["space"]["single"]
     control(app, "k").set_value(3).run()
-    assert words(visit(visit(app, "data"), "cluster"), "headline").endswith("into 3 clusters, at a cost of 0.5.")
+    assert "at a cost of 0.5." in words(visit(visit(app, "data"), "cluster"), "caption")
     control(app, "objective").set_value("medoids").run()
-    assert words(visit(visit(app, "results"), "cluster"), "headline").startswith("k-medoids puts the 4 points")
+    assert "k-medoids on 4 rows" in words(visit(visit(app, "results"), "cluster"), "caption")
     assert "points.csv" in words(upload(app, b"", "empty.csv"), "headline")
 
 
@@ -81,7 +82,7 @@ def test_too_large_a_k_gets_a_sentence_and_the_data_stays():
     app = open_app(table="x,y\n0,0\n0,0\n0,0\n5,5\n5,5\n", k=3)
     assert "2 distinct points" in words(app, "problem")
     settle(control(app, "k").set_value(2).run())
-    assert words(app, "headline").endswith("at a cost of 0.")
+    assert words(app, "headline").startswith("2 groups explain 100%")
     assert words(app, "verdict").startswith("Optimal")
 
 
@@ -101,10 +102,15 @@ def test_the_view_can_be_two_columns_or_the_sites_plane_and_coloured_by_a_column
     assert "A PCA view" in canvas_data(app, "stage")["space"]["sentence"]
 
 
+@pytest.mark.parametrize(("data", "agree"), [("moons", True), ("iris", True), ("digits", False)])
+def test_cells_are_drawn_only_where_they_agree_with_the_colours(data, agree):
+    assert canvas_data(open_app(data=data, start="farthest"), "stage")["cellsAgree"] == agree
+
+
 def test_a_mangled_link_opens_the_defaults_and_says_so():
     app = open_app(data="blob$", k="many")
     assert "could not be read (data, k)" in words(app, "notice")
-    assert "Iris into 3 clusters" in words(app, "headline")
+    assert "3 groups explain 88%" in words(app, "headline")
 
 
 def test_memory_is_level_after_200_changes_of_data_and_k():

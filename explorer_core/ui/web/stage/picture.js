@@ -1,4 +1,3 @@
-// @ts-nocheck
 // One frame of the stage: cells, lines, points and sites, from back to front.
 
 import { delaunayEdges, powerCells } from "../diagram.js";
@@ -6,72 +5,127 @@ import { clamp, colourOf, formatNumber, PALETTE } from "../kit.js";
 import { drawAxes } from "./axes.js";
 import { squaredTo } from "./measure.js";
 
-export const MOST_LINES = 600; // residuals and rings: more would hide the points and cost frames
+/** @import { Plot } from "../plot.js" */
+/** @import { Axis, Category, Frame, Points, Site } from "./types.js" */
 
-/** `looks` is {overlays, category, axes, chosen, zoom}. */
-export function drawFrame(plot, points, frame, looks) {
-  const { sites, labels } = frame, { overlays, category, zoom } = looks, { text } = plot.theme;
+/** @typedef {{Voronoi: boolean, Delaunay: boolean, Residuals: boolean, Circles: boolean}} Overlays */
+/**
+ * `chosen` is the site that the keyboard holds, or −1. `zoom` enlarges marks and type.
+ * @typedef {{overlays: Overlays, category: Category | null, axes: Axis[], chosen: number, zoom: number}} Looks
+ */
+
+export const MOST_LINES = 600; // more residuals would hide the points and cost frames
+const MOST_RINGS = 150;
+const TYPE_SIZE = 13;
+
+/** @type {(points: Points, i: number) => number[]} */
+const placeOf = ({ xy }, i) => [xy[2 * i], xy[2 * i + 1]];
+
+/**
+ * @param {Plot} plot
+ * @param {Points} points
+ * @param {Frame} frame
+ * @param {Looks} looks
+ */
+export function drawFrame(
+  plot,
+  points,
+  { sites, labels, changed, trails },
+  { overlays, category, axes, chosen, zoom },
+) {
+  const { text, primary } = plot.theme;
   const offsets = sites.map((site) => site.slice(2).reduce((sum, value) => sum + value * value, 0));
-  const radius = zoom * clamp(42 / points.n ** 0.36, 1, 6), place = (i) => [points.xy[2 * i], points.xy[2 * i + 1]];
+  const radius = zoom * clamp(42 / points.n ** 0.36, 1, 6); // 6 pixels up to 200 points, 1 from 30,000
 
   if (overlays.Voronoi) plot.cells(powerCells(sites, plot.box, offsets), category ? 0 : 0.09);
-  if (overlays.Circles && labels) drawCircles(plot, points, frame);
-  if (overlays.Residuals && labels) {
-    const lines = sites.map(() => []), gap = Math.max(1, points.n / MOST_LINES);
-    for (let at = 0; at < points.n; at += gap) {
-      const i = Math.floor(at), site = sites[labels[i]];
-      if (site) lines[labels[i]].push([place(i), points.single ? [site[0], place(i)[1]] : site]);
-    }
-    lines.forEach((own, j) => plot.lines(own, { stroke: colourOf(j), alpha: 0.45 }));
-  }
+  if (overlays.Circles && labels) drawCircles(plot, points, sites, labels);
+  if (overlays.Residuals && labels) drawResiduals(plot, points, sites, labels);
   plot.points(points.xy, category?.codes ?? labels, { radius, colours: category?.colours });
-  if (frame.changed.length <= MOST_LINES / 4) {
-    for (const i of frame.changed) plot.disc(place(i), radius + 3, { stroke: text, width: 1.5, alpha: 0.8 });
+  if (changed.length <= MOST_RINGS) {
+    for (const i of changed) plot.disc(placeOf(points, i), radius + 3, { stroke: text, width: 1.5, alpha: 0.8 });
   }
   if (overlays.Delaunay) {
     const edges = delaunayEdges(sites, offsets).map((pair) => pair.map((j) => sites[j]));
     plot.lines(edges, { stroke: text, width: 1.5 * zoom, alpha: 0.7, dash: [6, 5] });
   }
-  plot.lines(frame.trails, { stroke: plot.theme.background, width: 5 * zoom, alpha: 0.8 });
-  frame.trails.forEach((trail, j) => {
-    plot.lines([trail], { stroke: colourOf(j), width: 2.5 * zoom });
-    if (trail.length > 1) plot.disc(trail[0], 4 * zoom, { fill: plot.theme.background, stroke: colourOf(j), width: 2 });
-  });
+  drawTrails(plot, trails, zoom);
   const size = zoom * (sites.length > 30 ? 9 : 13);
-  sites.forEach((site, j) => plot.site(site, j, size));
-  if (sites[looks.chosen]) plot.disc(sites[looks.chosen], size + 6, { stroke: plot.theme.primary, width: 2.5 });
-  drawAxes(plot, looks.axes, 13 * zoom);
-  if (category) drawLegend(plot, category, 13 * zoom);
+  for (const [j, site] of sites.entries()) plot.site(site, j, size);
+  if (sites[chosen]) plot.disc(sites[chosen], size + 6, { stroke: primary, width: 2.5 });
+  drawAxes(plot, axes, TYPE_SIZE * zoom);
+  if (category) drawLegend(plot, category, TYPE_SIZE * zoom);
 }
 
-/** The ball around each site that holds its cluster. The largest is k-center's cost, and is drawn heavier. */
-function drawCircles(plot, points, { sites, labels }) {
-  const squared = squaredTo(points, sites, labels.map((label) => Math.max(0, label))), radii = sites.map(() => 0);
-  for (let i = 0; i < points.n; i++) if (squared[i] > radii[labels[i]]) radii[labels[i]] = squared[i];
-  const largest = Math.max(...radii), [, y0, , y1] = plot.box;
-  sites.forEach(([x, y], j) => {
-    const r = Math.sqrt(radii[j]), style = { stroke: colourOf(j), width: radii[j] === largest ? 5 : 1.25 };
-    if (points.single) plot.lines([x - r, x + r].map((end) => [[end, y0], [end, y1]]), style);
+/** @type {(plot: Plot, points: Points, sites: Site[], labels: Int16Array) => void} */
+function drawResiduals(plot, points, sites, labels) {
+  /** @type {number[][][][]} */
+  const lines = sites.map(() => []);
+  const gap = Math.max(1, points.n / MOST_LINES);
+  for (let at = 0; at < points.n; at += gap) {
+    const i = Math.floor(at);
+    const place = placeOf(points, i);
+    const site = sites[labels[i]];
+    if (site) lines[labels[i]].push([place, points.single ? [site[0], place[1]] : site]);
+  }
+  for (const [j, own] of lines.entries()) plot.lines(own, { stroke: colourOf(j), alpha: 0.45 });
+}
+
+/** @type {(plot: Plot, trails: Site[][], zoom: number) => void} */
+function drawTrails(plot, trails, zoom) {
+  const { background } = plot.theme;
+  plot.lines(trails, { stroke: background, width: 5 * zoom, alpha: 0.8 });
+  for (const [j, trail] of trails.entries()) {
+    plot.lines([trail], { stroke: colourOf(j), width: 2.5 * zoom });
+    if (trail.length > 1) plot.disc(trail[0], 4 * zoom, { fill: background, stroke: colourOf(j), width: 2 });
+  }
+}
+
+/**
+ * The ball around each site that holds its cluster. The largest is k-center's cost, and is drawn heavier.
+ * @type {(plot: Plot, points: Points, sites: Site[], labels: Int16Array) => void}
+ */
+function drawCircles(plot, points, sites, labels) {
+  const known = labels.map((label) => Math.max(0, label));
+  const squared = squaredTo(points, sites, known);
+  const farthest = sites.map(() => 0);
+  for (let i = 0; i < points.n; i++) if (squared[i] > farthest[labels[i]]) farthest[labels[i]] = squared[i];
+  const largest = Math.max(...farthest);
+  const [, y0, , y1] = plot.box;
+  for (const [j, [x, y]] of sites.entries()) {
+    const r = Math.sqrt(farthest[j]);
+    const style = { stroke: colourOf(j), width: farthest[j] === largest ? 5 : 1.25 };
+    const walls = [x - r, x + r].map((end) => [y0, y1].map((height) => [end, height]));
+    if (points.single) plot.lines(walls, style);
     else plot.disc([x, y], r * plot.scale, style);
-  });
+  }
 }
 
+/** @type {(plot: Plot, category: Category, size: number) => void} */
 function drawLegend(plot, { name, levels, colours }, size) {
   const left = 5.5 * size;
-  plot.text(name, [left - 5, 1.2 * size], { size, weight: 600, align: "left" });
-  levels.forEach((level, i) => {
+  const room = plot.width - left - 2 * size;
+  plot.text(name, [left - 5, 1.2 * size], { size, weight: 600, align: "left", room });
+  for (const [i, level] of levels.entries()) {
     const v = (2.6 + 1.35 * i) * size;
     plot.disc(plot.toWorld([left, v]), 0.38 * size, { fill: colours[i] ?? PALETTE.muted });
-    plot.text(level, [left + 0.8 * size, v], { size, align: "left" });
-  });
+    plot.text(level, [left + 0.8 * size, v], { size, align: "left", room });
+  }
 }
 
-/** A point's name, cluster and values. */
-export function describePoint(points, i, label, names, category) {
-  const cluster = label >= 0 ? [names[label] ?? `Cluster ${label + 1}`] : [];
-  if (!points.about) return [`Point ${i + 1}`, ...cluster].join("\n");
-  const { about } = points, row = `Row ${about.rows[i]}`, name = (about.list ??= about.names.split("\n"))[i];
-  const values = about.columns.map((column, c) => `${column}: ${formatNumber(about.values[i * about.columns.length + c], 7)}`);
-  const level = category ? [`${category.name}: ${category.levels.at(category.codes[i])}`] : [];
-  return [name === row ? row : `${name} (${row.toLowerCase()})`, ...cluster, ...level, ...values, about.more].join("\n").trim();
+/**
+ * Point i's name, cluster and values.
+ * @param {Points} points
+ * @param {number} i
+ * @param {string} cluster Its cluster's name, if it has joined one.
+ * @param {Category | null} category
+ */
+export function describePoint({ about }, i, cluster, category) {
+  if (!about) return `Point ${i + 1}\n${cluster}`.trim();
+  about.list ??= about.names.split("\n");
+  const row = `Row ${about.rows[i]}`;
+  const title = about.list[i] === row ? row : `${about.list[i]} (${row.toLowerCase()})`;
+  const level = category && `${category.name}: ${category.levels.at(category.codes[i])}`;
+  const first = i * about.columns.length;
+  const values = about.columns.map((column, c) => `${column}: ${formatNumber(about.values[first + c], 7)}`);
+  return [title, cluster, level, ...values, about.more].filter(Boolean).join("\n");
 }

@@ -1,4 +1,3 @@
-// @ts-nocheck
 // A run as a film. Its beats are the seeding, an assignment, and then a move and an assignment for each later step.
 // Position p is the moment at which p beats are over, so step s is complete at 2s + 2.
 
@@ -6,70 +5,138 @@ import { totalOf } from "../cost.js";
 import { formatNumber, rowsOf } from "../kit.js";
 import { assign, squaredTo } from "./measure.js";
 
+/** @import { Assignment, Frame, Points, RunData } from "./types.js" */
+/** @typedef {Pick<Frame, "labels" | "phase" | "words" | "cost"> & Partial<Frame>} Moment */
+
+const MOST_ASSIGNMENTS = 4; // kept at a time: steps hold sites, never n labels each
+
 export class Run {
-  /** `run` has each step's sites, cost and kind, from Python. */
-  constructor(run, points) {
-    const rows = rowsOf(run.sites);
-    Object.assign(this, run, { points, beats: 2 * run.costs.length, assigned: new Map() });
-    this.steps = Array.from(run.costs, (_, s) => rows.slice(s * run.k, (s + 1) * run.k));
+  /** @type {Map<number, Assignment & {reach?: number, changed?: number[]}>} */
+  #assigned = new Map();
+
+  /**
+   * @param {RunData} data
+   * @param {Points} points
+   */
+  constructor(data, points) {
+    const rows = rowsOf(data.sites);
+    this.data = data;
+    this.points = points;
+    this.costs = data.costs;
+    this.beats = 2 * data.costs.length;
+    this.steps = data.kinds.map((_, s) => rows.slice(s * data.k, (s + 1) * data.k));
     let round = 0;
-    this.rounds = run.kinds.map((kind) => (round += kind === "lloyd"));
+    this.rounds = data.kinds.map((kind) => (kind === "lloyd" ? ++round : round));
   }
 
-  /** How long a beat lasts. Late rounds, in which little moves, hurry. */
+  /**
+   * Whether this run is `earlier` with, perhaps, further steps.
+   * @param {Run} earlier
+   */
+  continues(earlier) {
+    return earlier.data.key === this.data.key && earlier.costs.every((cost, s) => cost === this.costs[s]);
+  }
+
+  /**
+   * How long a beat lasts. Late rounds, in which little moves, hurry.
+   * @param {number} beat
+   */
   seconds(beat) {
     const step = beat >> 1;
-    if (beat === 0) return Math.min(1.6, 0.45 * this.k);
-    if (step === 0 || this.kinds[step] === "search") return beat % 2 ? 0.9 : 1.4;
+    if (beat === 0) return Math.min(1.6, 0.45 * this.data.k);
+    if (step === 0 || this.data.kinds[step] === "search") return beat % 2 ? 0.9 : 1.4;
     return Math.max(0.05, 0.75 * 0.82 ** Math.max(0, this.rounds[step] - 2));
   }
 
-  /** Only the latest few are kept: steps hold sites, never n labels each. */
-  assignment(step) {
-    if (!this.assigned.has(step)) {
-      if (this.assigned.size > 3) this.assigned.delete(this.assigned.keys().next().value);
-      this.assigned.set(step, assign(this.points, this.steps[step]));
-    }
-    return this.assigned.get(step);
-  }
-
-  /** What to draw and say: {sites, resting, labels, trails, changed, phase, words, cost}. */
+  /**
+   * @param {number} position
+   * @returns {Frame}
+   */
   frameAt(position) {
-    const beat = Math.max(0, Math.ceil(position) - 1), step = beat >> 1, progress = position - beat;
-    const part = beat === 0 ? this.seeding(progress) : beat % 2 ? this.assigning(step, progress) : this.moving(step, progress);
-    const frame = { sites: this.steps[step], resting: this.steps[step], changed: [], ...part };
-    frame.trails = frame.sites.map((site, j) => [...this.steps.slice(0, step).map((sites) => sites[j]), site]);
-    if (position === this.beats) Object.assign(frame, { phase: "Done", words: this.ending, changed: [] });
-    return frame;
+    const beat = Math.max(0, Math.ceil(position) - 1);
+    const step = beat >> 1;
+    const frame = {
+      sites: this.steps[step],
+      resting: this.steps[step],
+      changed: [],
+      ...this.#moment(beat, position - beat),
+    };
+    if (position === this.beats) return { ...frame, phase: "Done", words: this.data.ending, changed: [], trails: [] };
+    const earlier = this.steps.slice(0, step);
+    return { ...frame, trails: frame.sites.map((site, j) => [...earlier.map((sites) => sites[j]), site]) };
   }
 
-  seeding(progress) {
-    const sites = this.steps[0].slice(0, Math.max(1, Math.ceil(progress * this.k)));
-    return { sites, labels: null, phase: "Seed", words: this.beginning, cost: null };
+  /** @type {(beat: number, progress: number) => Moment} */
+  #moment(beat, progress) {
+    if (beat === 0) return this.#seeding(progress);
+    if (beat === 1) return this.#firstAssigning(progress);
+    return beat % 2 ? this.#assigning(beat >> 1, progress) : this.#moving(beat >> 1, progress);
   }
 
-  moving(step, progress) {
-    const eased = progress * progress * (3 - 2 * progress), { labels } = this.assignment(step - 1), to = this.steps[step];
+  /** @type {(progress: number) => Moment} */
+  #seeding(progress) {
+    const sites = this.steps[0].slice(0, Math.max(1, Math.ceil(progress * this.data.k)));
+    return { sites, labels: null, phase: "Seed", words: this.data.beginning, cost: null };
+  }
+
+  /**
+   * The colours spread outwards from the sites.
+   * @type {(progress: number) => Moment}
+   */
+  #firstAssigning(progress) {
+    const now = this.#assignment(0);
+    now.reach ??= totalOf(now.squared, { power: 2, combine: "max" });
+    const reach = now.reach * progress ** 4;
+    const labels = progress < 1 ? now.labels.map((label, i) => (now.squared[i] <= reach ? label : -1)) : now.labels;
+    return { labels, phase: "Assign", words: "Each point joins its nearest site.", cost: this.costs[0] };
+  }
+
+  /** @type {(step: number, progress: number) => Moment} */
+  #moving(step, progress) {
+    const { objective, kinds } = this.data;
+    const { labels } = this.#assignment(step - 1);
+    const eased = progress * progress * (3 - 2 * progress);
+    const to = this.steps[step];
     const sites = this.steps[step - 1].map((from, j) => from.map((value, c) => value * (1 - eased) + to[j][c] * eased));
-    if (this.kinds[step] === "search") {
-      return { sites, labels, phase: "Search", words: "A jump that Lloyd cannot make leads to a lower cost.", cost: this.costs[step - 1] };
+    if (kinds[step] === "search") {
+      const words = "A jump that Lloyd cannot make leads to a lower cost.";
+      return { sites, labels, phase: "Search", words, cost: this.costs[step - 1] };
     }
-    const cost = this.points.sampled ? this.costs[step - 1] : totalOf(squaredTo(this.points, sites, labels), this.objective);
-    return { sites, labels, phase: `Move ${this.rounds[step]}`, words: `Each site goes to ${this.objective.site}.`, cost };
+    const cost = this.points.sampled ? this.costs[step - 1] : totalOf(squaredTo(this.points, sites, labels), objective);
+    return { sites, labels, phase: `Move ${this.rounds[step]}`, words: `Each site goes to ${objective.site}.`, cost };
   }
 
-  assigning(step, progress) {
-    const now = this.assignment(step), cost = this.costs[step];
-    if (step === 0) {
-      now.reach ??= totalOf(now.squared, { power: 2, combine: "max" });
-      const reach = now.reach * progress ** 4;
-      const labels = progress < 1 ? now.labels.map((label, i) => (now.squared[i] <= reach ? label : -1)) : now.labels;
-      return { labels, phase: "Assign", words: "Each point joins its nearest site.", cost };
-    }
-    const before = this.assignment(step - 1).labels;
-    now.changed ??= now.labels.reduce((list, label, i) => (label !== before[i] && list.push(i), list), []);
-    const count = now.changed.length, which = this.points.sampled ? " shown" : "";
-    const words = count === 1 ? `1 point${which} changes cluster.` : `${count ? formatNumber(count) : "No"} points${which} change cluster.`;
-    return { labels: progress < 0.35 ? before : now.labels, changed: now.changed, phase: "Assign", words, cost };
+  /** @type {(step: number, progress: number) => Moment} */
+  #assigning(step, progress) {
+    const now = this.#assignment(step);
+    const before = this.#assignment(step - 1).labels;
+    now.changed ??= differences(before, now.labels);
+    const count = now.changed.length;
+    const which = this.points.sampled ? " shown" : "";
+    const words =
+      count === 1
+        ? `1 point${which} changes cluster.`
+        : `${count ? formatNumber(count) : "No"} points${which} change cluster.`;
+    const labels = progress < 0.35 ? before : now.labels; // the points are ringed first, and then change colour
+    return { labels, changed: now.changed, phase: "Assign", words, cost: this.costs[step] };
   }
+
+  /** @param {number} step */
+  #assignment(step) {
+    let found = this.#assigned.get(step);
+    if (!found) {
+      const [oldest] = this.#assigned.keys();
+      if (this.#assigned.size >= MOST_ASSIGNMENTS) this.#assigned.delete(oldest);
+      found = assign(this.points, this.steps[step]);
+      this.#assigned.set(step, found);
+    }
+    return found;
+  }
+}
+
+/** @type {(before: Int16Array, after: Int16Array) => number[]} */
+function differences(before, after) {
+  const found = [];
+  for (let i = 0; i < after.length; i++) if (before[i] !== after[i]) found.push(i);
+  return found;
 }

@@ -1,0 +1,145 @@
+// The stage's buttons: tools and overlays above the picture, zoom and PNG in its corner.
+
+import { el } from "../kit.js";
+import { KEYS, ZOOM_STEP, zoomBy } from "./input.js";
+import { MOST_LINES } from "./picture.js";
+
+/** @import { Plot } from "../plot.js" */
+/** @import { Stage } from "../stage.js" */
+/** @import { Overlays } from "./picture.js" */
+/** @typedef {keyof typeof TOOLS} Tool */
+
+export const TOOLS = {
+  Sites: "Drag a site. Click to add or remove one.",
+  Paint: "Click or drag to add points.",
+  Move: "Drag a point.",
+  Erase: "Drag over points to erase them.",
+};
+const OVERLAYS = {
+  Voronoi: "Each site's cell",
+  Delaunay: "Join sites whose cells touch",
+  Residuals: `Join points to their sites (${MOST_LINES} at most)`,
+  Circles: "The ball that covers each cluster",
+};
+
+/**
+ * The overlays that the user has switched. Outside the class, so that they outlast a visit to another page.
+ * @type {Partial<Overlays>}
+ */
+const switched = {};
+
+export class Toolbar {
+  /** @type {Tool} */
+  tool = "Sites";
+  #unfolded = false;
+
+  /** @param {Stage} stage */
+  constructor(stage) {
+    this.stage = stage;
+    /** @type {(name: string, title: string, act: () => void) => HTMLButtonElement} */
+    const button = (name, title, act) =>
+      el(
+        "button",
+        {
+          title,
+          onclick: () => {
+            act();
+            stage.plot.redraw();
+          },
+        },
+        name,
+      );
+    this.tools = namesOf(TOOLS).map((name) =>
+      button(name, TOOLS[name], () => {
+        this.tool = name;
+      }),
+    );
+    this.switches = namesOf(OVERLAYS).map((name) =>
+      button(name, OVERLAYS[name], () => {
+        switched[name] = !this.overlays[name];
+      }),
+    );
+    this.undo = button("Undo", "Ctrl + Z", () => stage.hands.undo());
+    this.clear = button("Clear", "Start a drawing with no points", () => {
+      this.tool = "Paint";
+      stage.hands.clear();
+    });
+    this.fold = button("Tools", "Move sites, paint points, draw cells and lines", () => {
+      this.#unfolded = !this.#unfolded;
+    });
+    this.node = el(
+      "div",
+      { class: "bar tools" },
+      el("div", { class: "joined", role: "group", "aria-label": "Tool" }, ...this.tools),
+      this.undo,
+      this.clear,
+      el("span", { class: "spring" }),
+      el("div", { class: "joined", role: "group", "aria-label": "Overlays" }, ...this.switches),
+    );
+  }
+
+  get open() {
+    const { mode } = this.stage.data;
+    return mode === "lesson" || (mode === "result" && this.#unfolded);
+  }
+
+  /** @returns {Overlays} */
+  get overlays() {
+    const { mode, cellsAgree, run } = this.stage.data;
+    const usual = { Voronoi: cellsAgree, Delaunay: cellsAgree && mode === "lesson", Residuals: false, Circles: true };
+    const wanted = this.open ? { ...usual, ...switched } : usual;
+    return { ...wanted, Circles: wanted.Circles && run.objective.combine === "max" };
+  }
+
+  /** This runs at every frame, so it leaves alone what is right already. */
+  refresh() {
+    const { data, hands } = this.stage;
+    const { overlays } = this;
+    this.node.toggleAttribute("hidden", !this.open);
+    this.fold.toggleAttribute("hidden", data.mode !== "result");
+    setPressed(this.fold, this.open);
+    for (const button of this.tools) setPressed(button, button.textContent === this.tool);
+    for (const [i, name] of namesOf(OVERLAYS).entries()) {
+      setPressed(this.switches[i], overlays[name]);
+      this.switches[i].toggleAttribute("hidden", name === "Circles" && data.run.objective.combine !== "max");
+    }
+    this.undo.toggleAttribute("disabled", !hands.history.length);
+    this.clear.toggleAttribute("hidden", this.tool === "Sites");
+    this.clear.toggleAttribute("disabled", hands.returning);
+  }
+}
+
+/** @param {Plot} plot */
+export function cornerButtons(plot) {
+  /** @type {(sign: string, label: string, onclick: () => void) => HTMLElement} */
+  const button = (sign, label, onclick) => el("button", { "aria-label": label, title: label, onclick }, sign);
+  const showKeys = () => plot.tip(plot.tipNode.hidden ? ["Keys", ...KEYS].join("\n") : "", [plot.width - 10, 170]);
+  return el(
+    "div",
+    { class: "corner extra" },
+    button("+", "Zoom in", () => zoomBy(plot, ZOOM_STEP)),
+    button("−", "Zoom out", () => zoomBy(plot, 1 / ZOOM_STEP)),
+    button("Fit", "Fit all points", () => plot.fit()),
+    button("PNG", "Save as PNG", () => plot.canvas.toBlob(download)),
+    button("?", "Keys", showKeys),
+  );
+}
+
+/** @param {Blob | null} picture */
+function download(picture) {
+  if (!picture) return;
+  const link = el("a", { href: URL.createObjectURL(picture), download: "clustering.png" });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** @type {(button: HTMLElement, on: boolean) => void} */
+function setPressed(button, on) {
+  if (button.ariaPressed !== String(on)) button.ariaPressed = String(on);
+}
+
+/**
+ * @template {string} Name
+ * @param {Record<Name, string>} hints
+ */
+const namesOf = (hints) => /** @type {Name[]} */ (Object.keys(hints));

@@ -1,0 +1,93 @@
+// What figures/stage.py and ui/cluster/stage.py send to the stage, and what its parts hand each other.
+
+/** @import { Objective } from "../cost.js" */
+/** @import { Shaped } from "../kit.js" */
+
+/**
+ * A site has all the coordinates of the full space, the two of the picture first.
+ * @typedef {number[]} Site
+ */
+
+/**
+ * `plane` and `units` are two rising lists that say which of the column's values stands at which coordinate.
+ * @typedef {{name: string, plane?: Float64Array, units?: Float64Array, curved?: boolean}} Axis
+ */
+
+/**
+ * What a hover tells. `names` has a line for each point, and `list` is that text once it has been split.
+ * @typedef {{rows: Shaped, names: string, list?: string[], columns: string[], values: Shaped, more: string}} About
+ */
+
+/**
+ * @typedef {object} Space
+ * @property {string} id
+ * @property {Shaped} flat The points, rotated so that the picture's coordinates come first.
+ * @property {Shaped | null} xy Their places in the picture, if those are not all of `flat`.
+ * @property {boolean} single One column, spread up and down only for show.
+ * @property {number} weight The rows that each point stands for.
+ * @property {Axis[]} axes
+ * @property {About} about
+ * @property {string} sentence
+ * @property {string} cellsSentence Said while cells are drawn.
+ * @property {boolean} drawing
+ * @property {number} mostSites
+ * @property {number} mostDrawn
+ */
+
+/**
+ * @typedef {object} RunData
+ * @property {string} id Changes with any step.
+ * @property {string} key Stays while the same run only grows.
+ * @property {number} k
+ * @property {boolean} onRows
+ * @property {Objective & {site: string}} objective
+ * @property {Shaped} sites Those of all steps, one below the other.
+ * @property {Shaped} costs
+ * @property {("start" | "lloyd" | "search")[]} kinds
+ * @property {string} beginning
+ * @property {string} ending
+ * @property {boolean} byHand
+ * @property {number | null} best The cost of the algorithm's best clustering.
+ */
+
+/** @typedef {{name: string, codes: Shaped, levels: string[], colours: string[]}} Category */
+
+/**
+ * @typedef {object} StageData
+ * @property {Space} space
+ * @property {RunData} run
+ * @property {string[]} names
+ * @property {Category | null} category A column to colour by.
+ * @property {boolean} cellsAgree Whether the points lie in the cells of their own colours.
+ * @property {"lesson" | "result" | "presentation"} mode A result opens finished, with the tools folded away.
+ */
+
+/**
+ * @typedef {object} Points
+ * @property {ArrayLike<number>} flat `stride` coordinates for each point.
+ * @property {ArrayLike<number>} xy
+ * @property {number} n
+ * @property {number} stride
+ * @property {number} weight
+ * @property {boolean} [sampled]
+ * @property {boolean} [single]
+ * @property {About} [about]
+ */
+
+/** @typedef {{labels: Int16Array, squared: Float64Array}} Assignment */
+
+/**
+ * What to draw and say at one moment.
+ * @typedef {object} Frame
+ * @property {Site[]} sites
+ * @property {Site[]} [resting] Where sites in mid-glide are going.
+ * @property {Int16Array | null} labels
+ * @property {Site[][]} trails
+ * @property {number[]} changed The points that have just changed cluster.
+ * @property {string} phase
+ * @property {string} words
+ * @property {number | null} cost
+ * @property {boolean} [estimated]
+ */
+
+export {};

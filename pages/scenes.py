@@ -1,0 +1,17 @@
+"""Ready demos, each with a sentence on what to watch."""
+
+import streamlit as st
+
+from explorer_core.ui import demo
+from explorer_core.ui.scenes import SCENES
+from explorer_core.ui.widgets import page
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    page.headline("Each scene shows one idea. Your own work waits until you come back.")
+    if st.button("Present the scenes", type="primary", icon=":material/slideshow:"):
+        st.switch_page("pages/present.py")
+with st.container(key="scenes"):
+    for scene in SCENES:
+        with st.container(border=True, gap="xsmall", height="stretch"):
+            st.button(scene.title, icon=":material/play_arrow:", on_click=demo.open_scene, args=(scene,))
+            page.text(scene.sentence)
