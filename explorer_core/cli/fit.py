@@ -21,7 +21,7 @@ from explorer_core.export.labels import Labelled, check_fits_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.problem import Problem
+from explorer_core.problem.stating import state_problem
 from explorer_core.readers.read import read_table
 from explorer_core.solvers.fit import fitting
 
@@ -72,7 +72,7 @@ def _advised(dataset: Dataset, options: argparse.Namespace, say: Say) -> "Advice
 
 def _solved(dataset: Dataset, k: int, options: argparse.Namespace, say: Say) -> Clustering:
     doing = f"Clustering {phrases.count(len(dataset.X), 'row')}"
-    steps = fitting(Problem.checked(dataset.X, k, options.objective, options.on_rows), options.seed)
+    steps = fitting(state_problem(dataset.X, k, options.objective, options.on_rows), options.seed)
     with closing(steps):
         while True:
             try:

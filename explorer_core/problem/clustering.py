@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem.distances import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 
@@ -84,6 +85,28 @@ class Clustering:
     @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.labels, minlength=self.k)
+
+    @cached_property
+    def loads(self) -> Array:
+        """Each cluster's demand, (k,). That is its weight unless the limits on size count something else."""
+        limits = self.problem.limits
+        demand = self.problem.weights if limits is None else limits.demand
+        return np.bincount(self.labels, demand, self.k).astype(float)
+
+    @cached_property
+    def site_indices(self) -> Ints | None:
+        """The rows, candidates or columns at which the sites stand, (k,); None for free sites.
+
+        A fixed site that stands at none of them has −1.
+        """
+        problem = self.problem
+        if not problem.is_discrete:
+            return None
+        if problem.distance == "precomputed":
+            return self.sites[:, 0].astype(np.intp)
+        numbers = np.arange(len(problem.X))[problem.counted_rows] if problem.on_rows else np.arange(len(problem.places))
+        indices, squared = nearest(self.sites, problem.places)
+        return np.where(squared == 0, numbers[indices], -1)
 
     @cached_property
     def distances(self) -> Array:

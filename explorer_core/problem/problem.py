@@ -1,16 +1,19 @@
 """What is to be solved. Costs and assignments are worked out here."""
 
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
+from explorer_core.problem import globe
 from explorer_core.problem.distances import nearest
-from explorer_core.problem.objectives import MEANS, OBJECTIVES, Objective, resolve, title
+from explorer_core.problem.objectives import MEANS, Objective, title
+from explorer_core.problem.size_limits import SizeLimits
 from explorer_core.problem.solution import Solution
-from explorer_core.problem.validation import as_points, check_k
 from explorer_core.runtime.pausing import Work
 
 _BASICS = ("X", "k", "objective", "on_rows")
@@ -19,33 +22,66 @@ _PAUSE = 2**26  # distances × columns between pauses
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Place k sites among the points X (n, d) at the least cost. With `on_rows`, every site is a row of X.
+    """Place k sites among the rows X (n, d) at the least cost. Input from outside comes in through `state_problem`.
 
-    The constructor trusts its arguments. Input from outside comes in through `checked`.
+    Rows, candidates and sites are all in the terms of `distance`: points for "euclidean", and latitude and longitude
+    in degrees for "haversine". For "precomputed", X (n, m) holds each row's distance to each of m places, and a site is
+    a column number, so sites are (k, 1).
+
+    A row counts as `sample_weight` (n,) rows. A new site stands on a row if `on_rows`, on one of `candidates` (m, d) if
+    there are any, and else anywhere. The `fixed` sites (f, d) exist already: they are the first f of the k sites.
     """
 
     X: Array = field(repr=False)
     k: int
     objective: Objective = field(default=MEANS, repr=False)
     on_rows: bool = False
-
-    @classmethod
-    def checked(cls, X: Any, k: Any, objective: str = "means", on_rows: bool = False) -> "Problem":
-        """The problem that a user's arguments state, or an InputError that says what is wrong with them."""
-        points = as_points(X)
-        k = check_k(points, k)
-        name, on_rows = resolve(objective, on_rows)
-        return cls(points, k, OBJECTIVES[name], on_rows)
+    sample_weight: Array | None = field(default=None, repr=False)
+    distance: str = "euclidean"
+    candidates: Array | None = field(default=None, repr=False)
+    fixed: Array | None = field(default=None, repr=False)
+    limits: SizeLimits | None = None
 
     @property
     def title(self) -> str:
         return title(self.objective.name, self.on_rows)
 
+    @cached_property
+    def weights(self) -> Array:
+        """`sample_weight`, or ones, (n,)."""
+        return np.ones(len(self.X)) if self.sample_weight is None else self.sample_weight
+
+    @property
+    def counted_rows(self) -> Ints | slice:
+        """The rows that weigh anything. The others get a label, and are otherwise as if they were not there."""
+        return slice(None) if self.sample_weight is None else np.flatnonzero(self.sample_weight)
+
+    @property
+    def fixed_count(self) -> int:
+        return 0 if self.fixed is None else len(self.fixed)
+
+    @property
+    def is_discrete(self) -> bool:
+        """Whether new sites keep to `places`."""
+        return self.on_rows or self.candidates is not None or self.distance == "precomputed"
+
+    @cached_property
+    def places(self) -> Array:
+        """Where a new site may stand, (m, d), if the problem is discrete."""
+        if self.distance == "precomputed":
+            return cast(Array, np.arange(self.X.shape[1])[:, None])
+        return self.X[self.counted_rows] if self.candidates is None else self.candidates
+
+    @cached_property
+    def unit_vectors(self) -> Array:
+        """The rows of a problem on the globe, (n, 3)."""
+        return globe.to_vectors(self.X)
+
     @property
     def extras(self) -> tuple[str, ...]:
         """The fields beyond X, k, the objective and `on_rows` that differ from their defaults."""
         defaults: dict[str, Any] = {each.name: each.default for each in fields(self) if each.name not in _BASICS}
-        return tuple(name for name, default in defaults.items() if not np.array_equal(getattr(self, name), default))
+        return tuple(name for name, default in defaults.items() if not _is_same(getattr(self, name), default))
 
     def uses_only(self, *extras: str) -> bool:
         """Whether a method that honours just these `extras` solves this problem. A new field is refused until named."""
@@ -53,11 +89,16 @@ class Problem:
 
     def terms(self, squared: Array) -> Array:
         """What each row costs at these squared distances (…, n) from its site."""
-        return self.objective.terms(squared)
+        terms = self.objective.terms(squared)
+        if self.sample_weight is None:
+            return terms
+        counted = np.where(self.sample_weight > 0, terms, 0.0)  # not a product: a row of weight 0 may have no route
+        return counted * self.sample_weight if self.objective.combine == "sum" else counted
 
     def total(self, squared: Array) -> float:
         """The cost of the rows at these squared distances (n,) from their sites."""
-        return self.objective.total(squared)
+        terms = self.terms(squared)
+        return float(terms.sum() if self.objective.combine == "sum" else terms.max())
 
     def squared_to(self, site: Array) -> Array:
         """Each row's squared distance (n,) to one site (d,)."""
@@ -65,11 +106,15 @@ class Problem:
 
     def squared_to_each(self, sites: Array) -> Array:
         """Each row's squared distance to each of m sites, (m, n)."""
+        if self.distance == "precomputed":
+            return self.X.T[sites[:, 0].astype(np.intp)] ** 2
+        if self.distance == "haversine":
+            return globe.arcs_between(globe.to_vectors(sites), self.unit_vectors) ** 2
         return cdist(sites, self.X, "sqeuclidean")
 
     def assign(self, sites: Array) -> Solution:
         """Each row at its nearest of these sites (k, d); at the first, on a tie."""
-        labels, squared = nearest(self.X, sites)
+        labels, squared = self._nearest(sites, slice(None))
         return Solution(sites, labels, squared, self.total(squared))
 
     def assigning(self, sites: Array) -> Work[Solution]:
@@ -82,7 +127,7 @@ class Problem:
             if start:
                 yield
             part = slice(start, start + size)
-            labels[part], squared[part] = nearest(self.X[part], sites)
+            labels[part], squared[part] = self._nearest(sites, part)
         return Solution(sites, labels, squared, self.total(squared))
 
     def with_unused_site_at(self, solution: Solution, j: int, place: Array) -> Solution:
@@ -104,23 +149,49 @@ class Problem:
 
     def nearest_allowed(self, sites: Array) -> Array:
         """These sites (k, d), each moved to the nearest place where a site may stand."""
-        if not self.on_rows:
+        new = sites[self.fixed_count :]
+        if not self.is_discrete or self.distance == "precomputed" or not len(new):
             return sites
-        rows, _ = nearest(sites, self.X)
-        return self.X[rows]
+        chosen = Problem(new, len(self.places), distance=self.distance).assign(self.places).labels
+        return np.concatenate([sites[: self.fixed_count], self.places[chosen]])
 
     def subset(self, rows: Ints | slice) -> "Problem":
-        """The same problem for some of the rows."""
-        return replace(self, X=self.X[rows])
+        """The same problem for some of the rows. Limits on size do not carry over to a part of the rows."""
+        if self.limits is not None:
+            raise NotImplementedError("Take the subset of `without_limits()`.")
+        X = self.X[rows] if isinstance(rows, slice) else self.X.take(rows, axis=0)
+        return replace(self, X=X, sample_weight=None if self.sample_weight is None else self.sample_weight[rows])
 
     def one_cluster(self, rows: Ints) -> "Problem":
-        """The problem of placing one site for these rows."""
-        return replace(self, X=self.X.take(rows, axis=0), k=1)
+        """The problem of placing one new site for these rows."""
+        return replace(self.without_limits().subset(rows), k=1, fixed=None)
 
     def with_points(self, X: Array) -> "Problem":
         """The same problem with its rows in other coordinates."""
         return replace(self, X=X)
 
     def with_free_sites(self) -> "Problem":
-        """The relaxation in which a site may stand anywhere. A bound for it is a bound for this problem."""
-        return replace(self, on_rows=False)
+        """The relaxation in which a new site may stand anywhere. A bound for it is a bound for this problem."""
+        return replace(self, on_rows=False, candidates=None)
+
+    def without_limits(self) -> "Problem":
+        """The relaxation in which a cluster may have any size. A bound for it is a bound for this problem."""
+        return self if self.limits is None else replace(self, limits=None)
+
+    def _nearest(self, sites: Array, part: slice) -> tuple[Ints, Array]:
+        """The nearest site to each row of this part, and its squared distance."""
+        if self.limits is not None:
+            raise InputError("Limits on size are not offered.")
+        if self.distance == "precomputed":
+            distances = self.X[part][:, sites[:, 0].astype(np.intp)]
+            return distances.argmin(axis=1), distances.min(axis=1) ** 2
+        if self.distance == "haversine":
+            rows = self.unit_vectors[part]
+            vectors = globe.to_vectors(sites)
+            labels, _ = nearest(rows, vectors)
+            return labels, globe.arcs_of_pairs(rows, vectors[labels]) ** 2
+        return nearest(self.X[part], sites)
+
+
+def _is_same(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and bool(value == default)

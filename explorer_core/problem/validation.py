@@ -1,9 +1,10 @@
-"""The door of the Python API: points and k are checked once, here."""
+"""Checks on single arguments of the Python API: points, distances, k and the seed."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
@@ -13,32 +14,27 @@ from explorer_core.phrases import count
 
 def as_points(X: Any, name: str = "X") -> Array:
     """An array, nested list or DataFrame as a finite float64 matrix (n, d). A flat list is one column."""
-    _check_size(getattr(X, "shape", ()), name)  # before anything is copied
-    points = _as_floats(X, name)
-    if points.ndim == 1:
-        points = points[:, None]
-    if points.ndim != 2:
-        raise InputError(f"{name} must be a table with one point a row, but it has {count(points.ndim, 'dimension')}.")
-    if points.size == 0:
-        raise InputError(f"{name} has no {'columns' if len(points) else 'rows'}.")
-    _check_size(points.shape, name)
+    points = _as_matrix(X, name)
     if not max(points.max(), -points.min()) <= limits.MAX_MAGNITUDE:  # false for NaN too
-        row, column = np.argwhere(~(np.abs(points) <= limits.MAX_MAGNITUDE))[0]
-        raise InputError(f"{name} has {_fault(points[row, column])} in row {row + 1:,}, column {column + 1:,}.")
-    return np.ascontiguousarray(points)
+        _refuse_first(points, ~(np.abs(points) <= limits.MAX_MAGNITUDE), name)
+    return points
 
 
-def check_k(X: Array, k: Any) -> int:
-    """k as an int, if the points X (n, d) can make that many clusters."""
+def as_distances(X: Any, name: str = "X") -> Array:
+    """As `as_points`, for numbers that are never negative and may be infinite."""
+    table = _as_matrix(X, name)
+    allowed = (table >= 0) & ((table <= limits.MAX_MAGNITUDE) | np.isinf(table))
+    if not allowed.all():
+        _refuse_first(table, ~allowed, name)
+    return table
+
+
+def check_k(k: Any) -> int:
     if isinstance(k, bool) or not isinstance(k, Integral) or k < 1:
         raise InputError(f"k must be a whole number of at least 1, not {k!r}.")
-    k = int(k)
-    if k > limits.MAX_K:
+    if int(k) > limits.MAX_K:
         raise InputError(f"k can be at most {limits.MAX_K:,}, not {k:,}.")
-    distinct = len(distinct_rows(X, k))
-    if distinct < k:
-        raise InputError(f"k is {k:,}, but the data has only {count(distinct, 'distinct point')}.")
-    return k
+    return int(k)
 
 
 def check_seed(seed: Any) -> int:
@@ -58,6 +54,24 @@ def distinct_rows(X: Array, limit: int) -> Ints:
         found = rows[np.sort(first)]
         start, size = start + size, max(size, 2**16 // X.shape[1])
     return found[:limit]
+
+
+def _as_matrix(X: Any, name: str) -> Array:
+    _check_size(getattr(X, "shape", ()), name)  # before anything is copied
+    points = _as_floats(X, name)
+    if points.ndim == 1:
+        points = points[:, None]
+    if points.ndim != 2:
+        raise InputError(f"{name} must be a table with one point a row, but it has {count(points.ndim, 'dimension')}.")
+    if points.size == 0:
+        raise InputError(f"{name} has no {'columns' if len(points) else 'rows'}.")
+    _check_size(points.shape, name)
+    return np.ascontiguousarray(points)
+
+
+def _refuse_first(matrix: Array, faulty: NDArray[np.bool_], name: str) -> NoReturn:
+    row, column = np.argwhere(faulty)[0]
+    raise InputError(f"{name} has {_fault(matrix[row, column])} in row {row + 1:,}, column {column + 1:,}.")
 
 
 def _as_floats(X: Any, name: str) -> Array:
@@ -92,4 +106,6 @@ def _check_size(shape: tuple[int, ...], name: str) -> None:
 def _fault(value: float) -> str:
     if np.isnan(value):
         return "a missing value (NaN)"
+    if -limits.MAX_MAGNITUDE <= value < 0:
+        return "a negative number"
     return "an infinite value" if np.isinf(value) else f"a number beyond ±{limits.MAX_MAGNITUDE:g}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.stating import state_problem
 from explorer_core.problem.validation import check_seed
 from explorer_core.runtime.pausing import finish, repeating
 from explorer_core.solvers import tuning
@@ -22,7 +23,20 @@ UNSETTLED = "Lloyd's loop was stopped while a few rows were still changing clust
 
 
 def cluster(
-    X: Any, k: int, objective: str = "means", on_rows: bool = False, seed: int = 0, init: Any = None
+    X: Any,
+    k: int,
+    objective: str = "means",
+    on_rows: bool = False,
+    seed: int = 0,
+    init: Any = None,
+    *,
+    sample_weight: Any = None,
+    distance: str = "euclidean",
+    candidates: Any = None,
+    fixed: Any = None,
+    min_size: Any = None,
+    max_size: Any = None,
+    demand: Any = None,
 ) -> Clustering:
     """Cluster the rows of X, an array or DataFrame taken as it is, around k sites.
 
@@ -30,8 +44,24 @@ def cluster(
     keeps the sites on rows of X. By default a global search follows Lloyd's loop, and clusters are numbered by their
     first rows. With `init` ("k-means++", "farthest", "random" or k sites) there is only Lloyd's loop from that start.
     The same `seed` gives the same result.
+
+    A row counts as `sample_weight` rows. `distance` says what X holds. New sites keep to `candidates`, and the `fixed`
+    ones exist already and count towards k. Each cluster's `demand` lies from `min_size` to `max_size`.
     """
-    return finish(fitting(Problem.checked(X, k, objective, on_rows), seed, init))
+    problem = state_problem(
+        X,
+        k,
+        objective,
+        on_rows,
+        sample_weight=sample_weight,
+        distance=distance,
+        candidates=candidates,
+        fixed=fixed,
+        min_size=min_size,
+        max_size=max_size,
+        demand=demand,
+    )
+    return finish(fitting(problem, seed, init))
 
 
 def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step, None, Clustering]:

@@ -4,6 +4,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.generate import SHAPES, generate
 from explorer_core.data.samples import SAMPLES
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.stating import state_problem
 from explorer_core.readers.table import Table
 from explorer_core.workspace.settings import ProblemSettings, Source
 
@@ -31,4 +32,4 @@ def title_of(source: Source) -> str:
 
 def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
     """The one place where the app's settings become a Problem. Raises InputError if they state none."""
-    return Problem.checked(dataset.X, settings.k, settings.objective, settings.on_rows)
+    return state_problem(dataset.X, settings.k, settings.objective, settings.on_rows)

@@ -10,7 +10,7 @@ import pytest
 from explorer_core import cluster, verify
 from explorer_core.checker import kinds
 from explorer_core.checker.evidence import Evidence, Rejected
-from explorer_core.problem.problem import Problem
+from explorer_core.problem.stating import state_problem
 from tests.checker.cases import PROBLEMS, STORED, claiming, early_proof, opened, over_boxes, stored
 from tests.checker.exact import bounds
 from tests.checker.exact.reading import read
@@ -20,7 +20,7 @@ NAMES = sorted(path.stem.removeprefix("v1-") for path in STORED.glob("v1-*.cert"
 
 
 def problem_of(claim):
-    return Problem.checked(claim.X, len(claim.sites), claim.objective, claim.on_rows)
+    return state_problem(claim.X, len(claim.sites), claim.objective, claim.on_rows)
 
 
 def test_the_exact_checker_knows_every_kind_and_has_a_stored_certificate_of_each():
@@ -59,7 +59,7 @@ def test_blocks_of_aggregates_prove_no_more_than_their_rows_would(objective, see
     X = np.tile(rng.normal(size=(4, 2))[labels], (2, 1)) + 0.1 * rng.normal(size=(24, 2))
     parts = [over_boxes(2, 0.2 + 0.1 * rng.random(4), levels=6, cells=labels) for _ in range(2)]
     evidence = Evidence("blocks", {"blocks": np.arange(24) // 12}, parts)
-    problem = Problem.checked(X, 1, objective)
+    problem = state_problem(X, 1, objective)
     supported = kinds.supported(problem, evidence)
     assert supported > 0
     assert bounds.holds(read(claiming(problem, supported, evidence)))

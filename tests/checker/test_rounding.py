@@ -10,7 +10,7 @@ from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.checker.kinds import supported
 from explorer_core.checker.rounding import trusted
 from explorer_core.problem.best_sites.ball import Ball
-from explorer_core.problem.problem import Problem
+from explorer_core.problem.stating import state_problem
 from explorer_core.proofs.certificate_file import write
 from explorer_core.runtime.pausing import finish
 from tests import brute
@@ -64,7 +64,7 @@ def test_balls_cover_far_groups_at_the_optimum_and_not_below(exponent):
     for seed in range(3):
         X = 5 * np.random.default_rng([exponent, seed]).normal(size=(7, 2))
         X[:2] += 10.0**exponent
-        least = float(optimum(Problem.checked(X, 3, "center")))
+        least = float(optimum(state_problem(X, 3, "center")))
         assert finish(ball_cover.balls_cover(X, 3, least)) is not None
         assert finish(ball_cover.balls_cover(X, 3, least * (1 - 1e-8))) is None
 
@@ -75,13 +75,13 @@ def test_a_wrong_smallest_ball_rules_out_no_cover(weights, monkeypatch):
         return Ball(points[0] + 99, np.array([0, len(points) - 1]), np.array(weights))
 
     X = np.random.default_rng(0).normal(size=(7, 2))
-    least = float(optimum(Problem.checked(X, 2, "center")))
+    least = float(optimum(state_problem(X, 2, "center")))
     monkeypatch.setattr(ball_cover, "smallest_ball", wrong)
     assert finish(ball_cover.balls_cover(X, 2, least)) is not None
 
 
 def test_a_median_site_beside_a_row_proves_no_more_than_the_optimum():
-    problem = Problem.checked([0] * 10 + [1] * 12, 1, "median")
+    problem = state_problem([0] * 10 + [1] * 12, 1, "median")
     for site in np.geomspace(1e-165, 1e-145, 200):
         assert supported(problem, Evidence("balance", {"site": np.array([site])})) <= 10
     with pytest.raises(Rejected, match="does not reach"):
@@ -96,15 +96,15 @@ def test_the_false_median_certificate_is_rejected():
 def test_a_row_beside_the_centre_of_a_box_gives_no_steeper_tangent():
     """The rows at `tiny` would balance the pull to the left, if each pulled a little harder than 1."""
     for tiny in np.geomspace(1e-162, 4e-162, 200):
-        problem = Problem.checked([-1, 1, 1] + [-1 / 16] * 16 + [tiny] * 13, 1, "median")
+        problem = state_problem([-1, 1, 1] + [-1 / 16] * 16 + [tiny] * 13, 1, "median")
         assert supported(problem, over_boxes(1, np.full(32, 3.0), levels=0)) <= 3.875
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])
 @pytest.mark.parametrize("exponent", [-420, -380, 320])
 def test_a_bound_over_boxes_scales_with_the_data(objective, exponent):
-    problem = Problem.checked(np.random.default_rng(0).normal(size=(12, 2)), 2, objective)
-    scaled = Problem.checked(problem.X * 2.0**exponent, 2, objective)
+    problem = state_problem(np.random.default_rng(0).normal(size=(12, 2)), 2, objective)
+    scaled = state_problem(problem.X * 2.0**exponent, 2, objective)
     factor = 2.0 ** (exponent * problem.objective.power)
     plain = supported(problem, over_boxes(2, np.ones(12), levels=6))
     assert plain > 0

@@ -24,6 +24,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.projection import sample_rows, view_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.stating import state_problem
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.proofs.proof import Proof
 from explorer_core.proofs.prover import proving
@@ -133,7 +134,7 @@ def choose_k(X: Any, objective: str = "means") -> Advice:
     Of the result, `k` is a number to work with, `alternatives` are up to two others, and `clear` says whether the data
     shows real groups. It takes about as long for any number of rows.
     """
-    return finish(advising(Problem.checked(X, 2, objective)))
+    return finish(advising(state_problem(X, 2, objective)))
 
 
 def advising(problem: Problem) -> Generator[Survey, None, Advice]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.validation import as_points, check_k, check_seed, distinct_rows
+from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validation import as_points, check_seed, distinct_rows
 from explorer_core.relaxations.forms import compact
 from explorer_core.relaxations.nmf.constrained import constrained
 from explorer_core.relaxations.nmf.symmetric import of_gram, of_kernel
@@ -51,7 +52,7 @@ def nmf(X: Any, k: int, form: str = "gram", seed: int = 0) -> Factored:
 
 def factorising(X: Any, k: int, form: str = "gram", seed: int = 0) -> Iterator[Factored]:
     X = as_points(X)
-    k = check_k(X, k)
+    k = state_problem(X, k).k
     if form not in FORMS:
         raise InputError(f"The form must be one of {', '.join(FORMS)}, not {form!r}.")
     X = compact(X)

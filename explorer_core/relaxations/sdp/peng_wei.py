@@ -16,7 +16,8 @@ from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.validation import as_points, check_k
+from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validation import as_points
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.relaxations.sdp.rounding import Rounding
@@ -87,7 +88,7 @@ def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None
     and then each round of cuts gives a state.
     """
     X = as_points(X)
-    k = check_k(X, k)
+    k = state_problem(X, k).k
     if len(X) > MAX_POINTS:
         raise InputError(f"The SDP takes at most {MAX_POINTS:,} points, not {len(X):,}: give it a sample of the rows.")
     start = start or cluster(X, k, init="k-means++")

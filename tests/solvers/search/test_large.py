@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from explorer_core import cluster, limits
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.stating import state_problem
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers import fit
 from explorer_core.solvers.search.cloud import Cloud
@@ -58,7 +59,7 @@ def test_a_few_rows_do_not_take_a_site_because_a_coreset_favours_them(objective,
     X = rng.normal(scale=0.01, size=(100_000, 1))
     X[:50_000] += 1
     X[-few:] += 20
-    problem = Problem.checked(X, 2, objective, on_rows=True)
+    problem = state_problem(X, 2, objective, on_rows=True)
     *_, found = search_for(problem).run(problem, problem.assign(X[[0, -1]]), rng)
     assert found.sites.max() < 2
 
