@@ -105,6 +105,20 @@ def test_a_column_name_may_hold_a_comma(fit, columns):
     assert fit('"a, b",c,d\n1,2,3\n4,5,7', "-k 1", "--columns", columns)["columns"] == ["a, b", "c"]
 
 
+def test_notes_give_the_options_of_each_remedy_and_own_up_to_apostrophes(fit):
+    content = "tel,a\n" + "".join(f"+49 221 {i},{a}\n" for i, a in enumerate([1, 2, 3, 8, 9, -200, -200]))
+    notes = " ".join(fit(content, "-k 2 --labels out.csv")["notes"])
+    assert "Remedy: count as missing, with --missing-codes=-200." in notes
+    assert "apostrophe before 7 cells such as “+49 221 0”" in notes
+
+
+def test_a_table_of_words_is_offered(fit, run):
+    words = "q\nAgree\nAgree\nDisagree\nAgree"
+    Path("in.csv").write_text(words)
+    assert run("fit in.csv -k 2")[2].endswith("Add --answers.\n")
+    assert sorted(fit(words, "-k 2 --answers")["sizes"]) == [1, 3]
+
+
 def test_the_summary_for_people(run):
     status, out, err = run("fit in.csv -k 2 --scale none --prove 5 --labels out.xlsx --model m.json --report r.html")
     assert status == 0, err
@@ -165,6 +179,9 @@ def test_the_scheduler_reaches_the_proof(fit, monkeypatch):
         ("fit in.csv -k 2 --seed -1", "seed"),
         ("fit in.csv -k 2 --objective mode", "--objective: invalid choice"),
         ("fit in.csv -k 2 --columns z", "no column “z”"),
+        ("fit in.csv -k 2 --column-weights x", "“=” and a number"),
+        ("fit in.csv -k 2 --leave-out 0", "table's 5 rows"),
+        ("fit in.csv -k 2 --order z", "no column “z”"),
         ("fit in.csv -k 2 --prove nan", "seconds"),
         ("fit in.csv -k 2 --header top", "row number"),
         ("fit in.csv -k 2 --certificate c", "needs a proof"),

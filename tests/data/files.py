@@ -12,6 +12,11 @@ from explorer_core.data.prepare import prepare
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import Reading
 
+LONG = "Country,Indicator,Value\n" + "".join(
+    f"{country},Life span,{life}\n{country},Income,{income}\n"
+    for country, life, income in [("A", 80, 30000), ("B", 81, 31000), ("C", 60, 2000), ("D", 61, 2100)]
+)
+
 
 def read(content, **settings):
     return read_table(content.encode() if isinstance(content, str) else content, "file", Reading(**settings))

@@ -23,7 +23,7 @@ from explorer_core.export.labels import labelled_csv, labelled_excel
 from explorer_core.export.saved_model import model_json, read_model
 from explorer_core.export.snippet import command_line, python_snippet
 from explorer_core.readers.table import Table
-from tests.data.files import parquet, prepared, workbook
+from tests.data.files import LONG, parquet, prepared, workbook
 
 HOSTILE = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1", "<b>x</b>", "![i](x)", "<r>x</r>", "http://a.b", "é, “ü”"]
 
@@ -165,6 +165,72 @@ def test_a_sample_saved_as_csv_gives_the_same_points(tmp_path, make):
     assert names["data"].X.tolist() == data.X.tolist()
 
 
+@pytest.fixture
+def survey(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"pay, a=b": rng.lognormal(size=40), "age": rng.integers(18, 70, 40), "bought": [0, 1] * 20})
+    frame["Rude, or not?"] = rng.choice(["No, not at all", "Yes, a bit", "Yes, very", "Pass"], 40)
+    frame["visits"] = rng.choice(["Never", "Often", "Always"], 40)
+    frame.loc[3, "age"] = 0
+    frame.to_csv("survey.csv", index=False)
+    choices = {
+        "answers": True,
+        "orders": {"Rude, or not?": ["Yes, very", "Yes, a bit", "No, not at all"]},
+        "column_weights": {"pay, a=b": 2.5},
+        "column_codes": {"age": [0]},
+        "describe_only": ["bought"],
+        "leave_out": [0, 7],
+    }
+    return "survey.csv", load("survey.csv", **choices)
+
+
+@pytest.fixture
+def long(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("long.csv").write_text(LONG)
+    return "long.csv", load("long.csv", pivot=["Indicator", "Value"], log=["Income"])
+
+
+@pytest.mark.parametrize("kind", ["survey", "long"])
+def test_the_snippet_the_command_line_and_the_model_carry_every_choice(request, kind):
+    name, data = request.getfixturevalue(kind)
+    result = cluster(data.X, 2)
+    names = {}
+    exec(python_snippet(data, result, name, 0), names)
+    assert names["data"].X.tolist() == data.X.tolist()
+    assert main(shlex.split(command_line(data, result, name, 0))[1:]) == 0
+    assert Path("labels.csv").read_bytes() == labelled_csv(data, result)
+    labelled = assign_file(read_model(model_json(data, result)), Path(name).read_bytes(), name).labelled
+    clustered = np.isin(labelled.rows, data.rows)
+    assert labelled.distances[clustered].tolist() == result.distances.tolist()
+    assert set(labelled.rows[~clustered]) <= set(data.choices.leave_out)
+
+
+@pytest.mark.parametrize(
+    "rows", [b"Country,Indicator,Value\nE,Income,2000\nE,Life span,60", b"Income,Life span\n2000,60"]
+)
+def test_a_model_of_a_long_table_labels_long_or_wide_rows(long, rows):
+    _, data = long
+    result = cluster(data.X, 2)
+    labelled = assign_file(read_model(model_json(data, result)), rows, "new.csv").labelled
+    assert labelled.distances.tolist() == [result.distances[2]]
+
+
+@pytest.mark.parametrize("missing", ["drop", "median"])
+@pytest.mark.parametrize(
+    "rows",
+    ["Umsatz;Alter\n2.331;40\n7.153;45", "Umsatz\tAlter\n2.331\t40\n7.153\t45", "Umsatz,Alter\n2331.0,40\n7153.0,45"],
+    ids=["as before", "pasted", "with plain decimal points"],
+)
+def test_a_model_reads_numbers_as_its_own_file_was_read(rows, missing):
+    data = prepared("Umsatz;Alter\n524;34\n2.331;40\n7.153;45\n588;37\n7.265;35", missing=missing)
+    result = cluster(data.X, 3)
+    labelled = assign_file(read_model(model_json(data, result)), rows.encode(), "new.csv").labelled
+    assert labelled.table.numbers("Umsatz").tolist() == [2331, 7153]
+    assert labelled.labels.tolist() == result.labels[1:3].tolist()
+
+
 def stored():
     return json.loads(Path(__file__).with_name("model-1.json").read_text())
 
@@ -192,6 +258,7 @@ def test_a_model_of_version_1_still_opens():
         ({"format": "other"}, "", "not a model"),
         ({"sites": [[1], [2]]}, "", "“sites”"),
         ({"names": ["one"]}, "", "“names”"),
+        ({"features": [{"column": "age", "center": 1}]}, "", "its entry “features” is missing or wrong"),
     ],
 )
 def test_what_cannot_be_assigned_is_named(change, rows, cause):

@@ -115,15 +115,7 @@ def _one_column(dataset: Dataset) -> None:
         page.caption("It does not count in the distance. Results still tell how the clusters differ in it.")
         return
     if use == "ranks":
-        control(
-            st.multiselect,
-            "Order, from low to high",
-            list(dict.fromkeys([*edits.order_of(dataset, name), *levels_in(dataset.table, name)])),
-            key=f"order-{place}",
-            value=list(edits.order_of(dataset, name)),
-            on_change=lambda order: take(edits.with_order(dataset, name, order)),
-        )
-        page.caption("To move an answer to the end, remove it and add it again. One that stays out counts as missing.")
+        _order(dataset, name, f"order-{place}")
     control(
         st.number_input,
         "Weight: how many times it counts",
@@ -135,6 +127,21 @@ def _one_column(dataset: Dataset) -> None:
         step=0.5,
         format="%g",
     )
+
+
+def _order(dataset: Dataset, name: str, key: str) -> None:
+    order = list(edits.order_of(dataset, name))
+
+    def change(new: list[str]) -> None:
+        # On the way to another order the box may hold one answer or none. The data then stays as it was.
+        session.scratch()["short_order"] = {(dataset.key, name): new} if len(new) < 2 else {}
+        if len(new) >= 2:
+            take(edits.with_order(dataset, name, new))
+
+    shown = session.scratch().get("short_order", {}).get((dataset.key, name), order)
+    answers = sorted({*order, *levels_in(dataset.table, name)})
+    control(st.multiselect, "Order, from low to high", answers, key=key, value=shown, on_change=change)
+    page.caption("To move an answer to the end, remove it and add it again. One that stays out counts as missing.")
 
 
 def _choice(widget: Any, *args: Any, name: str, **options: Any) -> None:

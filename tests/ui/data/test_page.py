@@ -16,7 +16,7 @@ from explorer_core.figures.shares import shares_figure
 from explorer_core.readers.table import Table
 from tests import browsing
 from tests.apps import charts, checked, control, open_app, upload, visit, words
-from tests.data.files import workbook
+from tests.data.files import LONG, workbook
 from tests.support import ROOT
 
 PEOPLE = "id,name,age,pay,shop\n" + "".join(
@@ -188,3 +188,50 @@ def test_many_columns_share_a_budget_of_dots_and_keep_their_ends():
     assert picture.layout.xaxis.title.text == "Scaled values, centred (80 rows and both ends)"
     assert all(80 <= len(strip.x) <= 82 for strip in strips)
     assert np.allclose(sorted(np.ptp(strip.x) for strip in strips), np.sort(np.ptp(X, axis=0)))
+
+
+def test_an_upload_that_needs_scaling_is_balanced_until_auto_is_asked_for():
+    app = open_app("data", PEOPLE)
+    assert control(app, "scale").value == "balanced"
+    control(app, "scale").set_value("auto").run()
+    edit_column(app, "pay", "weight", 3.0)
+    assert (data_of(app).scale, data_of(app).shares) == ("standard", {"age": 0.25, "pay": 0.75})
+    assert data_of(edit_column(app, "pay", "use", "describe")).names == ("age",)
+
+
+def test_answers_in_words_are_offered_and_their_order_can_be_changed():
+    app = open_app("data", "q1,q2\nAgree,Often\nAgree,Never\nDisagree,Never\nDisagree,Often\nAgree,Often")
+    checked(app.button(key="use_answers").click().run())
+    assert listing(app, "Order")["Order"].tolist() == ["Disagree < Agree", "Never < Often"]
+    edit_column(app, "q2", "order", ["Often"])  # on the way to another order
+    assert words(app, "problem") == ""
+    edit_column(app, "q2", "order", ["Often", "Never"])
+    assert data_of(app).values[:, 1].tolist() == [1, 2, 2, 1, 1]
+
+
+def test_a_row_is_left_out_with_a_click_that_can_be_undone():
+    app = open_app("data", "pay\n" + "".join(f"{pay}\n" for pay in [*range(100, 900, 50), 666_666]))
+    assert "It has 666,666 in “pay”" in words(app, "notice")
+    checked(app.button(key="remedy_extreme").click().run())
+    assert listing(app, "Why")["Why"].tolist() == ["You left it out."]
+    assert len(data_of(checked(app.button(key="undo_remedy").click().run())).rows) == 17
+    assert data_of(checked(control(app, "leave_out").set_value([2]).run())).left_out.tolist() == [2]
+
+
+def test_a_long_table_is_spread_with_a_click_and_stays_so():
+    app = open_app("data", LONG)
+    checked(app.button(key="remedy_long").click().run())
+    assert (data_of(app).names, data_of(app).scale) == (("Life span", "Income"), "balanced")
+    edit_column(visit(visit(app, "cluster"), "data"), "Income", "use", "log")
+    assert data_of(app).X.shape == (4, 2)
+    assert data_of(checked(app.button(key="no_pivot").click().run())).names == ("Value",)
+
+
+def test_new_rows_have_reading_controls_and_outlast_another_page():
+    app = downloads(open_app("results", PEOPLE))
+    book = workbook(Notes=[["year"], *[[2000 + i] for i in range(12)]], New=[["age", "pay"], [30, 900]])
+    app.file_uploader(key="new_rows").set_value(("new.xlsx", book, "text/plain"))
+    assert "The model needs" in words(downloads(app), "problem")
+    control(app, "new_rows_sheet").set_value("New")
+    assert "Labelled 1 of 1 row" in words(downloads(app))
+    assert "Labelled 1 of 1 row" in words(downloads(visit(visit(app, "data"), "results")))
