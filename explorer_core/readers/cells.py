@@ -22,7 +22,7 @@ from explorer_core.readers.grid import Grid, in_threads, matches
 EMPTY, MISSING, TEXT, WHOLE, POINT, COMMA, POINT_OR_GROUP, COMMA_OR_GROUP = range(8)
 
 CURRENCY = r"(?:(?:US|[ACRS]|NZ|HK)?[$€£¥₹₩₽₺₪₫฿₴₦¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?)"
-_PLAIN = r"^[-+]?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?$"
+_PLAIN = {mark: f"^[-+]?[0-9]+(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?$" for mark in ".,"}
 _SPACE = "[ \t\r\n\x00\u00a0\u2009\u202f\u200b\ufeff]*"
 _SIGN = "[-+−–]?"
 _FOOTNOTES = r"(?:[*†‡§]+|\[(?:[Nn]ote )?[9A-Za-z]{1,3}\]|\([A-Za-z]{1,3}\))*"
@@ -135,24 +135,28 @@ def _batches(columns: list[Any]) -> Iterator[tuple[int, list[Any]]]:
 
 def _scan_text(cells: Any, values: Array, kinds: Ints) -> list[tuple[Affix, Ints]]:
     """Fills `values` and `kinds`, and gives the cells that have each affix."""
-    plain = matches(cells, _PLAIN)
-    if plain.all():
-        values[:], kinds[:] = _scan_plain(cells)
-        return []
-    values[plain], kinds[plain] = _scan_plain(cells.filter(plain))
-    rest = np.flatnonzero(~plain & (pc.binary_length(cells).to_numpy() <= _LONGEST))
-    values[rest], kinds[rest], affixed = _scan_shapes(cells.take(rest))
+    rest = np.arange(len(cells))
+    for mark, pattern in _PLAIN.items():
+        plain = matches(cells, pattern)
+        if plain.all():
+            values[rest], kinds[rest] = _scan_plain(cells, mark)
+            return []
+        values[rest[plain]], kinds[rest[plain]] = _scan_plain(cells.filter(plain), mark)
+        rest = rest[~plain]
+        cells = cells.filter(~plain)
+    short = pc.binary_length(cells).to_numpy() <= _LONGEST
+    rest = rest[short]
+    values[rest], kinds[rest], affixed = _scan_shapes(cells.filter(short))
     return [(affix, rest[rows]) for affix, rows in affixed]
 
 
-def _scan_plain(cells: Any) -> tuple[Array, Ints]:
-    """The values and kinds of cells such as -12.5."""
-    has_comma = pc.match_substring(cells, ",").to_numpy(zero_copy_only=False)
-    if has_comma.any():
+def _scan_plain(cells: Any, mark: str) -> tuple[Array, Ints]:
+    """The values and kinds of cells such as -12.5, with this decimal mark."""
+    if mark == ",":
         cells = pc.replace_substring(cells, ",", ".")
     values = cells.cast(pa.float64()).to_numpy()
     mark_at = pc.find_substring(cells, ".").to_numpy()
-    kinds = np.where(mark_at < 0, WHOLE, POINT + has_comma)
+    kinds = np.where(mark_at < 0, WHOLE, POINT if mark == "." else COMMA)
     three_follow = np.flatnonzero((mark_at > 0) & (pc.binary_length(cells).to_numpy() - mark_at == len(".234")))
     doubtful = three_follow[matches(cells.take(three_follow), r"^[-+]?[1-9][0-9]?[0-9]?\.[0-9]+$")]
     kinds[doubtful] += POINT_OR_GROUP - POINT

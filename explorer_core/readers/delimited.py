@@ -33,7 +33,7 @@ _MOST_CONTROLS = 0.1  # their share: UTF-16 read as UTF-8 has a half, and text w
 
 
 def read(content: bytes, asked: Reading) -> Grid:
-    if len(content) > limits.MAX_ROWS:  # a shorter file has fewer lines and cells than the limits
+    if len(content) > limits.MAX_CELLS or content.count(b"\n") > limits.MAX_ROWS:
         sizes.check_text(io.BytesIO(content))
     text, encoding = decode(content, asked.encoding)
     _check_is_text(text)

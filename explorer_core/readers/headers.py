@@ -45,7 +45,7 @@ def rows_above(top: Top, main: int) -> list[int]:
     """The positions just above the main row that name groups of its columns, if its own names need them."""
     in_use = np.flatnonzero((top.kinds[main:] != EMPTY).any(axis=0))
     names = top.cells_of(main)
-    if len(in_use) == 0 or not any(_lacking(names)[j] for j in in_use):
+    if not np.array(_lacking(names))[in_use].any():
         return []
     found: list[int] = []
     widths = top.grid.widths

@@ -15,6 +15,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Ints
 from explorer_core.errors import InputError
 from explorer_core.readers.grid import counts_of, matches, replaced
+from explorer_core.readers.table import Mask
 
 _INSIDE = '(?:[^"]|"")*'  # of a quoted cell
 _MOST_ROW_LIKE = 10  # lines in one cell: an address may have a few that look like rows, but not this many
@@ -38,7 +39,7 @@ class Quoting:
 
     def widths(self, records: Any) -> Ints:
         """The cells in each record."""
-        hiding = matches(records, self.hides_separator)
+        hiding = _quoted_and_matching(records, self.hides_separator)
         widths = counts_of(records, self.separator) + 1
         if hiding.any():
             led = joined(self.separator, records.filter(hiding))
@@ -51,7 +52,7 @@ class Quoting:
         if self.separator == " ":
             records = pc.ascii_trim_whitespace(records)
             return replaced(records, matches(records, "  "), f'(^| ) *("{_INSIDE}"|[^ ]+)', r"\1\2")
-        padded = matches(records, f'(?:^|{self.mark}) +"')
+        padded = _quoted_and_matching(records, f'(?:^|{self.mark}) +"')
         return replaced(records, padded, f'(^|{self.mark}) *("{_INSIDE}")', r"\1\2")
 
 
@@ -74,7 +75,7 @@ def split(lines: Any, quoting: Quoting, first_line: int) -> Records:
 
 def check_quotes(records: Records, quoting: Quoting, widths: Ints) -> list[str]:
     """Refuses a quoted cell that has swallowed rows, and gives notes on those that may have."""
-    malformed = ~matches(records.texts, quoting.well_formed)
+    malformed = _quoted_and_matching(records.texts, quoting.well_formed, negate=True)
     several = records.spans > 1
     if (malformed & several).any():
         raise _never_closed(records.lines[np.argmax(malformed & several)])
@@ -101,10 +102,17 @@ def joined(*parts: Any) -> Any:
     return pc.binary_join_element_wise(*arrays)
 
 
-def _continues(lines: Any, quoting: Quoting, first_line: int) -> Any:
+def _quoted_and_matching(texts: Any, pattern: str, negate: bool = False) -> Mask:
+    """Looking for a quotation mark is far quicker than matching the grammar, and most lines have none."""
+    found = matches(texts, '"')
+    found[found] = matches(texts.filter(found), pattern) != negate
+    return found
+
+
+def _continues(lines: Any, quoting: Quoting, first_line: int) -> Mask:
     """Marks each line that starts inside a quoted cell."""
     continues = np.zeros(len(lines), dtype=bool)
-    openers = np.flatnonzero(matches(lines, quoting.ends_open))
+    openers = np.flatnonzero(_quoted_and_matching(lines, quoting.ends_open))
     if len(openers) == 0:
         return continues
     # A line inside a quoted cell reads as if it began with the opening mark.

@@ -1,6 +1,7 @@
 """What parts a line of text into cells: a character, or the gutters of aligned text."""
 
 import re
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -26,8 +27,6 @@ def named(separator: str) -> str:
 
 def choose(lines: list[str]) -> str:
     """The separator of these first lines."""
-    from clevercsv import Detector
-
     lines = [masked(line.rstrip("\r").replace("\0", "")) for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if _is_one_column(lines):
@@ -39,7 +38,14 @@ def choose(lines: list[str]) -> str:
     most = max(6, _SAMPLE // max([1, *map(len, lines)]))
     sample = "\n".join(line[: _SAMPLE // 6] for line in lines[:most]).replace("\r", "")
     marks = "," if 2 * sum(map(_has_decimal_commas, sample.split("\n"))) > sample.count("\n") else ""
-    dialect = Detector().detect(sample, delimiters=sorted(set(SEPARATORS.values()) - {"", marks}))
+    return _detected(sample, marks)
+
+
+@lru_cache(1)  # a large file is asked about when it is measured, and again when it is read
+def _detected(sample: str, ruled_out: str) -> str:
+    from clevercsv import Detector
+
+    dialect = Detector().detect(sample, delimiters=sorted(set(SEPARATORS.values()) - {"", ruled_out}))
     return (dialect.delimiter or "") if dialect else ","
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from explorer_core import InputError, load
+from explorer_core import InputError, cluster, load
 from explorer_core.data.prepare import prepare
 from tests.data.files import open_document, parquet, prepared, read, said, workbook
 from tests.support import shared
@@ -120,3 +120,26 @@ def test_parquet_without_rows_or_cut_off():
         read(parquet({"x": pa.array([], pa.float64())}))
     with pytest.raises(InputError, match="damaged"):
         read(parquet({"x": [1.0, 2.0]})[:-9])
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "names", "cost"),
+    [
+        ("years-under-merged-header.xlsx", 6, "Sales 2022|Sales 2023|Visits 2022|Visits 2023", 16 / 3),
+        ("subheads-under-merged-header.xlsx", 6, "Spring Sales|Spring Visits|Autumn Sales|Autumn Visits", 16 / 3),
+        ("survey-two-header-rows.csv", 8, "Green tea|Black coffee|Hot cocoa|Lemonade", 7.5),
+        ("description-row.csv", 8, "Q1|Q2", 4),
+        ("flagged-values.tsv", 7, "2020|2021|2022", 21),
+        ("data-on-third-sheet.xlsx", 12, "young|old", 6),
+        ("all-in-one-cell.csv", 8, "a|b", 4),
+        ("comments.arff", 8, "width|depth", 4),
+        ("table.csv.gz", 8, "x|y", 4),
+        ("records.json", 8, "x|y", 4),
+        ("table.dta", 8, "x|y", 4),
+        ("holes.tsp", 10, "x|y", 40_000),
+    ],
+)
+def test_the_awkward_files_have_their_known_costs(name, rows, names, cost):
+    data = load(shared(f"awkward/{name}"), scale="none", missing="median")
+    assert (len(data.X), "|".join(data.names)) == (rows, names)
+    assert cluster(data.X, 2).cost == pytest.approx(cost)

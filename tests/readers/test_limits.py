@@ -85,3 +85,14 @@ def test_small_files_that_would_be_huge_are_refused_under_a_cap_on_memory_and_ti
         said
     )
     assert megabytes < 600
+
+
+@pytest.mark.parametrize("separator", [",", ";", " "])
+def test_text_past_the_cell_limit_is_refused_before_it_is_held(monkeypatch, tmp_path, separator):
+    path = tmp_path / "wide.csv"
+    path.write_text((separator.join("12345") + "\n") * 1000)
+    monkeypatch.setattr(limits, "MAX_CELLS", 5000)
+    assert read(file_bytes(path)).n_rows == 1000
+    monkeypatch.setattr(limits, "MAX_CELLS", 4000)
+    with pytest.raises(InputError, match="more than 4,000 cells"):
+        file_bytes(path)
