@@ -1,7 +1,6 @@
 """Check a certificate: work its cost and its bound out again in float64. Nothing here imports a solver."""
 
 import io
-import math
 import os
 from dataclasses import dataclass
 from typing import IO
@@ -9,22 +8,20 @@ from typing import IO
 import numpy as np
 
 from explorer_core.checker.archive import read
-from explorer_core.checker.cost import checked_cost
+from explorer_core.checker.certificate import stated_problem
+from explorer_core.checker.cost import COST_ROUNDING, checked_cost, is_same_cost
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, require
 from explorer_core.checker.kinds import supported
+from explorer_core.checker.placing import check_loads, check_sites
 from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import OBJECTIVES
-from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.verdict import verdict
-
-_COST_ROUNDING = 1e-9  # a sum of 5,000,000 terms, in any order, errs by less than this share
+from explorer_core.problem.verdict import scope, verdict
 
 
 @dataclass(frozen=True)
 class Verified:
-    """What a certificate that holds has shown."""
+    """What a certificate that holds has shown. `scope` says in words which clusterings the bound is about."""
 
     objective: str
     on_rows: bool
@@ -32,6 +29,7 @@ class Verified:
     rows: int
     cost: float
     lower_bound: float
+    scope: str
 
     @property
     def gap(self) -> float:
@@ -39,7 +37,7 @@ class Verified:
 
     @property
     def verdict(self) -> str:
-        return verdict(self.k, self.on_rows, self.cost, self.lower_bound, self.cost)
+        return verdict(self.scope, self.cost, self.lower_bound, self.cost)
 
 
 def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:
@@ -57,16 +55,19 @@ def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:
 
 def _verify(file: IO[bytes], size: int) -> Verified:
     claim = read(file, size)
-    require(claim.objective in OBJECTIVES, "its objective is unknown")
+    problem = stated_problem(claim)
     allowance = Allowance(WORK + WORK_PER_BYTE * size)
-    problem = Problem(claim.X, len(claim.sites), OBJECTIVES[claim.objective], claim.on_rows)
     with np.errstate(all="ignore"):  # an overflow ends as a bound that is not finite
-        actual = checked_cost(problem, claim.sites, allowance)
-        same_cost = math.isfinite(actual) and math.isclose(actual, claim.cost, rel_tol=_COST_ROUNDING)
-        require(same_cost, "its sites have another cost")
+        check_sites(problem, claim.sites, allowance)
+        if problem.limits is not None:
+            assert claim.labels is not None
+            check_loads(problem, problem.limits, claim.sites, claim.labels)
+        actual = checked_cost(problem, claim.sites, claim.labels, allowance)
+        require(is_same_cost(problem, actual, claim.cost), "its sites have another cost")
         require(0 <= claim.lower_bound <= claim.cost, "its bound is not between 0 and its cost")
         reached = trusted(supported(problem, claim.evidence, allowance), problem)
     require(claim.lower_bound <= reached, "its evidence does not reach its bound")
     # No evidence can do this, so a formula is wrong, and nothing that it gives can be believed.
-    require(reached <= actual * (1 + _COST_ROUNDING), "the check found a bound above the cost, which is a bug")
-    return Verified(claim.objective, claim.on_rows, problem.k, len(claim.X), actual, claim.lower_bound)
+    require(reached <= actual * (1 + COST_ROUNDING), "the check found a bound above the cost, which is a bug")
+    rows = len(claim.X)
+    return Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, scope(problem))

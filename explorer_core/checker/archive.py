@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 
 from explorer_core import limits
 from explorer_core.arrays import Array
+from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence, Rejected, require
 from explorer_core.errors import InputError
+from explorer_core.problem.size_limits import SizeLimits
 
-VERSION = 1
+VERSION = 2
 MANIFEST = "cluster-explorer-certificate.json"
 
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
@@ -32,32 +34,27 @@ _DAMAGED = "the file is cut off or damaged"
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, KeyError, RuntimeError, OverflowError)
 
 
-@dataclass(frozen=True, eq=False)
-class Certificate:
-    """The claim that `sites` (k, d) have this `cost` on `X` (n, d), and that no k sites go below `lower_bound`."""
-
-    objective: str
-    on_rows: bool
-    cost: float
-    lower_bound: float
-    X: Array
-    sites: Array
-    evidence: Evidence
-
-
 def read(file: IO[bytes], size: int) -> Certificate:
     """The certificate in an open file of `size` bytes. Its evidence is read from the file as it is asked for."""
     archive = _open(file)
     if size > limits.MAX_BYTES or not unpacks_modestly(archive, size):
         raise InputError("The certificate is too large, or would unpack to far more than its own size.")
     manifest = _manifest(archive)
+    distance = _field(manifest, "distance", str) if manifest["version"] > 1 else "euclidean"
     data = Evidence("data", _Arrays(archive, "", _field(manifest, "arrays", dict)))
-    X = data.floats("points", None, None)
-    require(X.size and max(X.max(), -X.min()) <= limits.MAX_MAGNITUDE, "its points are missing or too large")
-    sites = data.floats("sites", None, X.shape[1])
-    require(1 <= len(sites) == _field(manifest, "k", int) <= len(X), "the number of sites is wrong")
-    if len(X) > limits.MAX_ROWS or X.shape[1] > limits.MAX_COLUMNS or len(sites) > limits.MAX_K:
+    X = data.floats_or_infinite("points", None, None)
+    n, d = X.shape
+    width = 1 if distance == "precomputed" else d
+    sites = data.floats("sites", None, width)
+    k = _field(manifest, "k", int)
+    require(1 <= len(sites) == k, "the number of sites is wrong")
+    if n > limits.MAX_ROWS or d > limits.MAX_COLUMNS or k > limits.MAX_K:
         raise InputError("The certificate has more rows, columns or sites than can be checked.")
+
+    def optional(name: str, *shape: int | None) -> Array | None:
+        return data.floats(name, *shape) if name in data.arrays else None
+
+    size_limits = _size_limits(data, n)
     return Certificate(
         _field(manifest, "objective", str),
         _field(manifest, "on_rows", bool),
@@ -66,7 +63,21 @@ def read(file: IO[bytes], size: int) -> Certificate:
         X,
         sites,
         _evidence(archive, "evidence/", _field(manifest, "evidence", dict)),
+        sample_weight=optional("sample_weight", n),
+        distance=distance,
+        candidates=optional("candidates", None, width),
+        fixed=optional("fixed", None, width),
+        limits=size_limits,
+        labels=None if size_limits is None else data.indices("labels", n, below=k),
     )
+
+
+def _size_limits(data: Evidence, n: int) -> SizeLimits | None:
+    if not {"demand", "min_size", "max_size", "labels"} & set(data.arrays):
+        return None
+    for_each_site = np.ndim(data.arrays.get("max_size", 0)) > 0
+    most = data.floats_or_infinite("max_size", None) if for_each_site else float(data.floats_or_infinite("max_size"))
+    return SizeLimits(data.floats("demand", n), float(data.floats("min_size")), most)
 
 
 def _open(file: IO[bytes]) -> zipfile.ZipFile:
@@ -128,7 +139,8 @@ class _Arrays(Mapping[str, NDArray[Any]]):
     def __getitem__(self, name: str) -> NDArray[Any]:
         dtype = _field(self.listed[name], "type", str)
         shape = _field(self.listed[name], "shape", list)
-        require(dtype in _TYPES and (self.folder or dtype == "<f8"), f"“{name}” has the wrong type of number")
+        types = _TYPES if self.folder or name == "labels" else ("<f8",)
+        require(dtype in types, f"“{name}” has the wrong type of number")
         require(len(shape) <= 4 and all(type(n) is int and 0 <= n < 2**31 for n in shape), f"“{name}” has no shape")
         data = _member(self.archive, self.folder + name)
         require(len(data) == math.prod(shape) * np.dtype(dtype).itemsize, f"“{name}” has the wrong length")

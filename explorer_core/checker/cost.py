@@ -1,28 +1,54 @@
 """The cost of a certificate's sites, worked out apart from the solvers' faster ways."""
 
+import math
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from explorer_core.arrays import Array
-from explorer_core.checker.evidence import Allowance, require
+from explorer_core.arrays import Array, Ints
+from explorer_core.checker.evidence import Allowance
+from explorer_core.checker.rounding import globe_error
+from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 
+COST_ROUNDING = 1e-9  # a sum of 5,000,000 terms, in any order, errs by less than this share
+
 _CHUNK = 2**17  # distances and coordinates held at once: they stay in the processor's cache
+_WORK_PER_ARC = 40  # nanoseconds, roughly
 
 
-def checked_cost(problem: Problem, sites: Array, allowance: Allowance) -> float:
-    """The cost of `sites` (k, d), which must stand where the problem allows. No term is negative, so none cancels."""
-    X = problem.X
-    allowance.spend(X.size * problem.k)
-    if problem.on_rows:
-        require(all(_is_a_row(X, site) for site in sites), "a site is not on a row")
-    size = max(4, _CHUNK // (problem.k + X.shape[1]))
-    nearest = [cdist(sites, X[start : start + size], "sqeuclidean").min(axis=0) for start in range(0, len(X), size)]
-    terms = np.concatenate(nearest) ** (problem.objective.power / 2)
-    return float(terms.sum() if problem.objective.combine == "sum" else terms.max())
+def checked_cost(problem: Problem, sites: Array, labels: Ints | None, allowance: Allowance) -> float:
+    """The cost of `sites` (k, d), with each row at its label's, or else its nearest. No term is negative."""
+    n = len(problem.X)
+    width = sites.shape[1]
+    allowance.spend(n * problem.k * (_WORK_PER_ARC if problem.distance == "haversine" else width))
+    size = max(4, _CHUNK // (problem.k + width))
+    squared = np.empty(n)
+    for start in range(0, n, size):
+        part = slice(start, start + size)
+        table = _squared(problem, sites, part)
+        squared[part] = table.min(axis=0) if labels is None else table[labels[part], np.arange(table.shape[1])]
+    counted = problem.counted_rows
+    terms = squared[counted] ** (problem.objective.power / 2)
+    if problem.objective.combine != "sum":
+        return float(terms.max())
+    return float((terms * problem.weights[counted]).sum())
 
 
-def _is_a_row(X: Array, site: Array) -> bool:
-    """By comparison, since a distance can underflow to 0."""
-    alike = X[X[:, 0] == site[0]]
-    return bool((alike == site).all(axis=1).any())
+def is_same_cost(problem: Problem, actual: float, claimed: float) -> bool:
+    """Whether two ways to work out one cost, perhaps on two machines, could give these."""
+    if not math.isfinite(actual) or not claimed >= 0:
+        return False
+    root = 1 / problem.objective.power
+    close_on_the_globe = abs(actual**root - claimed**root) < 2 * globe_error(problem)
+    return close_on_the_globe or math.isclose(actual, claimed, rel_tol=COST_ROUNDING)
+
+
+def _squared(problem: Problem, sites: Array, part: slice) -> Array:
+    """The squared distances (k, rows) from the sites to this part of the rows."""
+    rows = problem.X[part]
+    if problem.distance == "precomputed":
+        return rows.T[sites[:, 0].astype(np.intp)] ** 2
+    if problem.distance == "haversine":
+        return globe.arcs_between(globe.to_vectors(sites), globe.to_vectors(rows)) ** 2
+    return cdist(sites, rows, "sqeuclidean")

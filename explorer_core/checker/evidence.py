@@ -45,6 +45,12 @@ class Evidence:
         require(np.isfinite(values).all(), f"“{name}” holds a number that is not finite")
         return values
 
+    def floats_or_infinite(self, name: str, *shape: int | None) -> Array:
+        """As `floats`, where infinity stands for no route or no limit."""
+        values = self._array(name, shape).astype(float)
+        require(not np.isnan(values).any(), f"“{name}” holds something that is not a number")
+        return values
+
     def indices(self, name: str, *shape: int | None, below: int, least: int = 0) -> Ints:
         """An array of whole numbers from `least` to `below` − 1."""
         values = self._array(name, shape)

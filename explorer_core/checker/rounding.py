@@ -8,6 +8,7 @@ it rounds each by a share of the data's whole range.
 
 import numpy as np
 
+from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 
 EPS = float(np.finfo(float).eps)
@@ -22,11 +23,28 @@ _LEAST_BOUND = 1e-130
 # The most tiny distances by which one row's term at one site errs. It is `balance` that needs four.
 _TINY_PER_TERM = 4
 
+# How far rounding moves a distance on the globe, in km. An angle of up to π errs by π EPS, and its sine and the product
+# of two by a few more: so a unit vector by under 8 EPS, and there is one at each end.
+_ARC_ERROR = 16 * EPS * globe.RADIUS
+
 
 def trusted(value: float, problem: Problem) -> float:
-    """A bound less its margin for underflow, or 0 if it is so small that the margin would matter."""
+    """A bound less its margins for underflow and for the globe, or 0 if it is so small that underflow would matter."""
     power = problem.objective.power
-    if not value > _LEAST_BOUND**power:
+    # A weight multiplies what a term has lost. A small one does not lessen it, since the product can underflow itself.
+    heaviest = max(1.0, float(problem.weights.max())) if problem.objective.combine == "sum" else 1.0
+    if not value > heaviest * _LEAST_BOUND**power:
         return 0.0
     terms = (problem.k + 1) * len(problem.X)
-    return float(value - terms * _TINY_PER_TERM * TINY_DISTANCE**power)
+    value -= terms * heaviest * _TINY_PER_TERM * TINY_DISTANCE**power
+    if problem.distance == "haversine":
+        value = max(0.0, value ** (1 / power) - globe_error(problem)) ** power
+    return float(value)
+
+
+def globe_error(problem: Problem) -> float:
+    """How far the rounding of places to unit vectors may move the p-th root of a cost, which is a norm of distances."""
+    if problem.distance != "haversine":
+        return 0.0
+    total_weight = problem.weights.sum() if problem.objective.combine == "sum" else 1.0
+    return float(_ARC_ERROR * total_weight ** (1 / problem.objective.power))

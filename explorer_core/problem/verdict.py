@@ -1,6 +1,7 @@
 """A bound in words. Bounds are rounded down and gaps up, and the words are about the cost only."""
 
 from explorer_core import phrases
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 
 OPTIMAL = 1e-4  # a gap this small is called optimal
@@ -27,13 +28,24 @@ def cheaper(found: float, cost: float) -> bool:
     return relative_gap(cost, found) > OPTIMAL
 
 
-def verdict(k: int, on_rows: bool, cost: float, lower_bound: float, cheapest: float) -> str:
-    """One sentence on a clustering of this `cost`, when the best one known costs `cheapest`."""
+def scope(problem: Problem) -> str:
+    """The clusterings that a bound is about: "clustering into 8 groups with sites on rows"."""
+    conditions = []
+    if problem.fixed_count:
+        conditions.append(f"with the {phrases.count(problem.fixed_count, 'existing site')}")
+    if problem.is_discrete and problem.fixed_count < problem.k:
+        sites = "new sites" if problem.fixed_count else "with sites"
+        conditions.append(f"{sites} on {'rows' if problem.on_rows else 'candidates'}")
+    words = [f"clustering into {phrases.count(problem.k, 'group')}", " and ".join(conditions)]
+    if problem.limits is not None:
+        words.append("that keeps the size limits")
+    return " ".join(filter(None, words))
+
+
+def verdict(clustering: str, cost: float, lower_bound: float, cheapest: float) -> str:
+    """One sentence on a `clustering`, as `scope` words it, of this `cost`, when the best one known costs `cheapest`."""
     if contradicts(lower_bound, min(cost, cheapest)):
         return FAILED
-    clustering = f"clustering into {phrases.count(k, 'group')}"
-    if on_rows:
-        clustering += " with sites on rows"
     gap = relative_gap(cost, lower_bound)
     floor = phrases.bound(lower_bound)
     useful = relative_gap(cheapest, lower_bound) <= USEFUL

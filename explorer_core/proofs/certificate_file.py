@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer_core.checker.archive import MANIFEST, VERSION, Certificate, unpacks_modestly
+from explorer_core.checker.archive import MANIFEST, VERSION, unpacks_modestly
+from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence
 
 
@@ -27,10 +28,11 @@ def _pack(certificate: Certificate, compression: int) -> bytes:
         "version": VERSION,
         "objective": certificate.objective,
         "on_rows": bool(certificate.on_rows),
+        "distance": certificate.distance,
         "k": len(certificate.sites),
         "cost": float(certificate.cost),
         "lower_bound": float(certificate.lower_bound),
-        "arrays": _list_arrays({"points": certificate.X, "sites": certificate.sites}, "", members),
+        "arrays": _list_arrays(_claim_arrays(certificate), "", members),
         "evidence": _list_evidence(certificate.evidence, "evidence/", members),
     }
     file = io.BytesIO()
@@ -40,6 +42,23 @@ def _pack(certificate: Certificate, compression: int) -> bytes:
             packing = compression if path.startswith("evidence/") else zipfile.ZIP_STORED
             archive.writestr(zipfile.ZipInfo(path), values.tobytes(), packing, compresslevel=3)
     return file.getvalue()
+
+
+def _claim_arrays(certificate: Certificate) -> dict[str, NDArray[Any]]:
+    """The arrays of the problem and its clustering, without those that are not set."""
+    numbers: dict[str, Any] = {
+        "points": certificate.X,
+        "sites": certificate.sites,
+        "sample_weight": certificate.sample_weight,
+        "candidates": certificate.candidates,
+        "fixed": certificate.fixed,
+    }
+    if (limits := certificate.limits) is not None:
+        numbers |= {"demand": limits.demand, "min_size": limits.least, "max_size": limits.most}
+    arrays = {name: np.asarray(values, dtype=float) for name, values in numbers.items() if values is not None}
+    if certificate.labels is not None:
+        arrays["labels"] = certificate.labels.astype(np.uint16)
+    return arrays
 
 
 def _list_arrays(arrays: Mapping[str, Any], folder: str, members: dict[str, NDArray[Any]]) -> dict[str, Any]:

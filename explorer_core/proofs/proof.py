@@ -5,11 +5,21 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from explorer_core import phrases
-from explorer_core.checker.archive import Certificate
+from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.verdict import CAVEAT, FAILED, NO_METHOD, OPTIMAL, SCHEDULER_LOST, USEFUL, cheaper, verdict
+from explorer_core.problem.verdict import (
+    CAVEAT,
+    FAILED,
+    NO_METHOD,
+    OPTIMAL,
+    SCHEDULER_LOST,
+    USEFUL,
+    cheaper,
+    scope,
+    verdict,
+)
 from explorer_core.proofs.certificate_file import write
 
 # docs/proofs.md says what each means. A proof on the way is "interrupted", as it is if no later one is asked for.
@@ -69,7 +79,7 @@ class Proof:
         if self.stop_reason == "no method":
             return NO_METHOD
         result = self.result
-        sentence = verdict(result.k, result.on_rows, result.cost, self.lower_bound, self.best.cost)
+        sentence = verdict(scope(result.problem), result.cost, self.lower_bound, self.best.cost)
         if self.stop_reason == "scheduler lost":
             return f"{sentence} {SCHEDULER_LOST}"
         if self.estimate is None:
@@ -79,6 +89,4 @@ class Proof:
 
     def certificate(self) -> bytes:
         """A file from which `verify` works the bound out again. It contains all the points."""
-        result = self.result
-        claim = (result.objective, result.on_rows, result.cost, self.lower_bound)
-        return write(Certificate(*claim, result.X, result.sites, self._evidence()))
+        return write(Certificate.of(self.result, self.lower_bound, self._evidence()))

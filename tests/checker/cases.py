@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from explorer_core.checker.archive import Certificate, read
+from explorer_core.checker.archive import read
+from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence
 from explorer_core.proofs.certificate_file import write
 from explorer_core.proofs.prover import proving

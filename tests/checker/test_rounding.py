@@ -5,7 +5,7 @@ import pytest
 
 from explorer_core import cluster, verify
 from explorer_core.checker import ball_cover
-from explorer_core.checker.archive import Certificate
+from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.checker.kinds import supported
 from explorer_core.checker.rounding import trusted

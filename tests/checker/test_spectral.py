@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, verify
-from explorer_core.checker.archive import Certificate
+from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Rejected
 from explorer_core.checker.spectral import LEAF
 from explorer_core.problem.incumbent import Incumbent

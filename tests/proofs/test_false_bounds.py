@@ -113,7 +113,7 @@ def test_rounding_alone_is_no_fault():
     incumbent.accept(incumbent.cost * (1 + 1e-12))
     with pytest.raises(FalseBound):
         incumbent.accept(incumbent.cost * (1 + 1e-8))
-    assert verdict(2, False, 10, 10.001, 10) == verdict(2, False, 12, 11, 10) == FAILED
+    assert verdict("clustering", 10, 10.001, 10) == verdict("clustering", 12, 11, 10) == FAILED
 
 
 @pytest.mark.parametrize("on_rows", [False, True])

@@ -77,7 +77,7 @@ def test_only_a_clustering_can_be_proven(result):
     ],
 )
 def test_bounds_are_rounded_down_and_gaps_up(bound, cheapest, sentence):
-    assert verdict(3, False, 100, bound, cheapest) == sentence
+    assert verdict("clustering into 3 groups", 100, bound, cheapest) == sentence
 
 
 @pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)

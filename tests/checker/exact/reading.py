@@ -33,7 +33,8 @@ class Claim:
 def read(data):
     archive = zipfile.ZipFile(io.BytesIO(data))
     manifest = json.loads(archive.read("cluster-explorer-certificate.json"))
-    assert manifest["version"] == 1
+    assert manifest["version"] in (1, 2)
+    assert manifest.pop("distance", "euclidean") == "euclidean"
     assert set(manifest) == _KEYS, "the problem has a field that this checker does not know"
     arrays = _arrays(archive, "", manifest["arrays"])
     assert set(arrays) == {"points", "sites"}, "the problem has an array that this checker does not know"

@@ -1,0 +1,120 @@
+"""What a certificate claims, and the problem that it states."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core import limits
+from explorer_core.arrays import Array, Ints
+from explorer_core.checker.evidence import Evidence, require
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.size_limits import SizeLimits
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """The claim that `sites` (k, d) have this `cost` on `X` (n, d), and that no k sites go below `lower_bound`.
+
+    The fields with defaults are those of Problem. With `limits` a row need not be at its nearest site, so the
+    certificate then has `labels` (n,) too.
+    """
+
+    objective: str
+    on_rows: bool
+    cost: float
+    lower_bound: float
+    X: Array
+    sites: Array
+    evidence: Evidence
+    sample_weight: Array | None = None
+    distance: str = "euclidean"
+    candidates: Array | None = None
+    fixed: Array | None = None
+    limits: SizeLimits | None = None
+    labels: Ints | None = None
+
+    @classmethod
+    def of(cls, result: Clustering, lower_bound: float, evidence: Evidence) -> "Certificate":
+        """A field that Problem gains raises a TypeError here once it is set, so that none is silently left out."""
+        problem = result.problem
+        extras = {name: getattr(problem, name) for name in problem.extras}
+        labels = None if problem.limits is None else result.labels
+        claim = (result.objective, result.on_rows, result.cost, lower_bound)
+        return cls(*claim, result.X, result.sites, evidence, **extras, labels=labels)
+
+
+def stated_problem(claim: Certificate) -> Problem:
+    """The certificate's problem, if it is one that can be asked. The arrays' shapes agree already."""
+    require(claim.objective in OBJECTIVES, "its objective is unknown")
+    require(claim.distance in _CHECK_PLACES, "its distance is unknown")
+    require(claim.candidates is None or not claim.on_rows, "its sites keep both to rows and to candidates")
+    _CHECK_PLACES[claim.distance](claim)
+    if claim.sample_weight is not None:
+        require(_are_amounts(claim.sample_weight), "its weights are negative, too large or all 0")
+    problem = Problem(
+        claim.X,
+        len(claim.sites),
+        OBJECTIVES[claim.objective],
+        claim.on_rows,
+        sample_weight=claim.sample_weight,
+        distance=claim.distance,
+        candidates=claim.candidates,
+        fixed=claim.fixed,
+        limits=claim.limits,
+    )
+    require(problem.fixed_count <= problem.k, "it has more fixed sites than sites")
+    require(problem.k <= len(problem.X) or problem.extras, "the number of sites is wrong")
+    if claim.limits is not None:
+        _check_limits(problem, claim.limits)
+    return problem
+
+
+def _places(claim: Certificate) -> list[Array]:
+    return [places for places in (claim.X, claim.candidates, claim.fixed) if places is not None]
+
+
+def _check_points(claim: Certificate) -> None:
+    for points in _places(claim):
+        in_range = points.size and max(points.max(), -points.min()) <= limits.MAX_MAGNITUDE
+        require(in_range, "its points are missing or too large")
+
+
+def _check_globe(claim: Certificate) -> None:
+    for places in (*_places(claim), claim.sites):
+        require(places.size and places.shape[1] == 2, "its places are not latitudes and longitudes")
+        on_the_globe = (places >= (-90, -180)) & (places <= (90, 360))
+        require(on_the_globe.all(), "a latitude or a longitude is out of range")
+
+
+def _check_table(claim: Certificate) -> None:
+    table = claim.X
+    in_range = (table >= 0) & ((table <= limits.MAX_MAGNITUDE) | np.isinf(table))
+    require(table.size and in_range.all(), "its distances are missing, negative or too large")
+    require(claim.candidates is None and not claim.on_rows, "a table's sites can only be its columns")
+    for sites in (claim.sites, claim.fixed):
+        require(sites is None or np.isin(sites, np.arange(table.shape[1])).all(), "a site is not a column")
+
+
+_CHECK_PLACES = {"euclidean": _check_points, "haversine": _check_globe, "precomputed": _check_table}
+
+
+def _are_amounts(values: Array) -> bool:
+    return bool(values.min() >= 0 and 0 < values.max() <= limits.MAX_MAGNITUDE)
+
+
+def _check_limits(problem: Problem, sizes: SizeLimits) -> None:
+    require(problem.objective.combine == "sum", "it has limits on size, which its objective does not take")
+    require(_are_amounts(sizes.demand), "its demands are negative, too large or all 0")
+    require(sizes.least >= 0 and np.all(sizes.most >= 0), "a limit on size is negative")
+    if not np.ndim(sizes.most):
+        return
+    if problem.distance == "precomputed":
+        possible_sites = problem.X.shape[1]
+    elif problem.candidates is not None:
+        possible_sites = problem.fixed_count + len(problem.candidates)
+    else:
+        require(problem.fixed_count == problem.k, "its free sites have no one greatest size")
+        possible_sites = problem.k
+    require(np.shape(sizes.most) == (possible_sites,), "it has not one greatest size for each possible site")
