@@ -24,7 +24,7 @@ _THUMBNAIL = np.array([300, 180])
 _MOST_TICKS = 12  # of k: more would touch in a chart a quarter of the page wide
 
 
-def measure_charts(survey: "Survey", height: int = 190) -> dict[str, go.Figure]:
+def measure_charts(survey: "Survey", height: int = 205) -> dict[str, go.Figure]:
     """A chart for each of MEANINGS, with a band on the advised k and paler ones on its alternatives."""
     measures = survey.measures.items()
     cost = _line(survey, "Cost", {k: fit.cost for k, fit in survey.fits.items()})
@@ -88,6 +88,7 @@ def _line(survey: "Survey", name: str, values: Mapping[int, float]) -> go.Scatte
 def _chart(survey: "Survey", traces: list[go.Scatter], height: int, reach: float) -> go.Figure:
     """The axis runs from 0 to `reach` at least, so that chance wiggles do not look like peaks."""
     last = survey.ks[-1]
+    known = any(value is not None for value in traces[0].y)
     step = 1 if last <= _MOST_TICKS else 2 if last <= 20 else 5
     return figure(
         traces,
@@ -97,17 +98,17 @@ def _chart(survey: "Survey", traces: list[go.Scatter], height: int, reach: float
         hovermode="x unified",
         shapes=_bands(survey),
         font={"size": 12},
-        margin={"t": 8},
+        margin={"t": 8, "b": 46},
         legend={"x": 1, "xanchor": "right", "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
         xaxis={
             "range": [0.5, last + 0.5],
             "dtick": step,
             "tickangle": 0,
             "showgrid": False,
-            "title": {"standoff": 0},
+            "title": {"standoff": 8},
             "unifiedhovertitle": {"text": "k = %{x}"},
         },
-        yaxis={"autorangeoptions": {"include": [0, reach]}, "rangemode": "tozero"},
+        yaxis={"autorangeoptions": {"include": [0, reach]}, "rangemode": "tozero", "visible": known},
     )
 
 

@@ -75,7 +75,8 @@ def _offer(survey: Survey, k: int, reason: str, first: bool) -> None:
 def evidence(job: Job[Survey], survey: Survey) -> None:
     # Streamlit blanks a Plotly chart whenever it changes, so these change only when a stage ends or is stopped.
     moment = survey.stage if job.running else survey
-    charts = session.remember("measure charts", (_inputs(), moment), lambda: measure_charts(survey))
+    shown = replace(survey, bounds={}) if job.running else survey
+    charts = session.remember("measure charts", (_inputs(), moment), lambda: measure_charts(shown))
     with st.container(key="measures"):
         for name, chart in charts.items():
             with st.container(gap=None):
