@@ -1,4 +1,4 @@
-"""Reading beside pandas, and the memory of a whole run: `python -m benchmarks.reading [--quick] [read] [run]`."""
+"""Reading beside pandas, and a whole run's memory: `python -m benchmarks.reading [--quick] [read] [vectors] [run]`."""
 
 import subprocess
 import sys
@@ -67,6 +67,18 @@ def reading(folder: Path, n: int) -> None:
         row(about, f"{path.stat().st_size / 1e6:.0f}", *(f"{figure:.2f}" for figure in figures))
 
 
+def vectors(folder: Path, n: int) -> None:
+    matrix = blobs(n // 50, 384).astype(np.float32)
+    frame = pd.DataFrame({"vector": matrix.astype(float).round(6).tolist()})
+    np.save(folder / "vectors.npy", matrix)
+    frame.to_parquet(folder / "vectors.parquet")
+    frame.to_csv(folder / "vectors.csv")
+    frame.to_json(folder / "vectors.json", orient="records")
+    header(f"{len(matrix):,} vectors of 384 in", "seconds")
+    for path in sorted(folder.glob("vectors.*")):
+        row(path.suffix, f"{timed(partial(read_table, file_bytes(path), path.name))[1]:.2f}")
+
+
 def whole_run(folder: Path, n: int) -> None:
     header("`fit -k 10 --labels out.csv` on", "seconds", "peak memory (MB)")
     for shape in ((n // 10, 10), (n, 10), (200, n // 50)):
@@ -87,7 +99,7 @@ def peak_memory(command: list[str]) -> int:
 
 
 def main(words: list[str]) -> None:
-    parts = {"read": reading, "run": whole_run}
+    parts = {"read": reading, "vectors": vectors, "run": whole_run}
     with tempfile.TemporaryDirectory() as folder:
         for name in [word for word in words if word in parts] or parts:
             parts[name](Path(folder), 100_000 if "--quick" in words else 1_000_000)

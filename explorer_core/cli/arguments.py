@@ -15,7 +15,7 @@ from explorer_core.problem.objectives import CHOICES
 from explorer_core.readers.table import SEPARATORS, Reading
 
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
-_TABLE = "a CSV, TSV, text, Excel, OpenDocument or Parquet file"
+_TABLE = "a CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy file"
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,5 +1,6 @@
 """A file's format, told by its first bytes and never by its name."""
 
+import codecs
 import re
 
 from explorer_core.errors import InputError
@@ -7,6 +8,9 @@ from explorer_core.errors import InputError
 HEAD_BYTES = 2**20  # in which the format and the separator are looked for
 
 _MARK = rb"(?:\xef\xbb\xbf)?\s*"
+# As it is pasted from a chat or a settings file, JSON may follow a code fence or comments.
+JSON_PREAMBLE = r"\s*+(?:(?:```|//)[^\n]*+\s*+|/\*.*?\*/\s*+)*+"
+_JSON = _MARK + JSON_PREAMBLE.encode()
 # Each is read by the module of its name.
 _READ = {
     "workbook": rb"\xd0\xcf\x11\xe0",
@@ -14,7 +18,7 @@ _READ = {
     "npy": rb"\x93NUMPY",
     "stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01[\0\x01]",
     "spss": rb"\$FL[23]@",
-    "json_records": _MARK + rb'(?:\[\s*)?\{\s*"|' + _MARK + rb"\[\s*(?:[\[\]]|-?\d[-+.,\deE\s]*(?:\] *[\r\n]|\]?\Z))",
+    "json_records": _JSON + rb'(?:\[\s*)?\{\s*"|' + _JSON + rb"\[\s*(?:[\[\]]|-?\d[-+.,\deE\s]*(?:\] *[\r\n]|\]?\Z))",
     "arff": _MARK + rb"(?i:(?:%[^\r\n]*+\s++)*+@relation\s)",
     "tsplib": _MARK + rb"(?:[A-Z_]++ *:[^\n]*+\s++)++NODE_COORD_SECTION",
 }
@@ -53,6 +57,8 @@ _FOREIGN = {
 
 def identify(head: bytes) -> str:
     """A key of `PACKED`, or the module that reads the file. A format that none reads is refused by name."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        head = head.decode("utf-16", errors="ignore").encode()  # as PowerShell saves JSON
     for description, pattern in _FOREIGN.items():
         if re.match(pattern, head, re.DOTALL):
             raise foreign(description)

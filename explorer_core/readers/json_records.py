@@ -1,12 +1,14 @@
 """JSON and JSON Lines as a Grid: a list of records or of rows, wherever it lies, or an object of columns."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from explorer_core.errors import InputError
-from explorer_core.readers.decoding import decode
+from explorer_core.readers.decoding import decode, encoding_notes
+from explorer_core.readers.formats import JSON_PREAMBLE
 from explorer_core.readers.grid import Grid, columns_of, stacked
 from explorer_core.readers.table import Reading, check_count, check_size
 from explorer_core.readers.typed import array_of, grid_of, text_of
@@ -17,22 +19,23 @@ _DEEPEST = 4  # objects round the table, as in {"result": {"records": [...]}}
 def read(content: bytes, asked: Reading) -> Grid:
     check_count(content.count(b","), "cells")
     check_count(content.count(b"[") // 4, "rows")  # a list takes Python far more memory than its two bytes
-    text, encoding = decode(content, asked.encoding or "utf-8")
+    text, encoding = decode(content, asked.encoding)
     try:
         grid = _grid(_parsed(text))
     except RecursionError:
         raise InputError("The JSON is nested too deeply to be a table.") from None
-    return replace(grid, used=Reading(encoding=encoding))
+    return replace(grid, used=Reading(encoding=encoding), notes=(*encoding_notes(encoding), *grid.notes))
 
 
 def _parsed(text: str) -> Any:
     """The one value in the text, or a list of them if there are several."""
     decoder = json.JSONDecoder()
     values = []
-    position = 0
+    preamble = re.match(JSON_PREAMBLE, text, re.DOTALL)
+    position = preamble.end() if preamble else 0
     try:
         while position < len(text):
-            if text[position].isspace():
+            if text[position].isspace() or text[position] == "`":
                 position += 1
                 continue
             value, position = decoder.raw_decode(text, position)

@@ -49,6 +49,8 @@ SAME = {
     "the World Bank's zip": lambda: zipped({"Metadata_Country_API.csv": "a,b", "API_GDP.csv": CSV}),
     "a zipped workbook": lambda: zipped({"t.xlsx": workbook(A=[["x", "y"], *POINTS])}),
     "records": lambda: json.dumps(RECORDS, indent=2),
+    "records in UTF-16": lambda: json.dumps(RECORDS).encode("utf-16"),
+    "records in a code fence": lambda: f"```json\n// points\n{json.dumps(RECORDS)}\n```\n",
     "gzipped JSON Lines": lambda: gzip.compress(FRAME.to_json(orient="records", lines=True).encode()),
     "wrapped records": lambda: json.dumps({"n": 4, "result": {"fields": [{"id": "x"}], "records": RECORDS}}),
     "records after a page count": lambda: json.dumps([{"page": 1}, RECORDS]),
