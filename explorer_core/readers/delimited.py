@@ -75,7 +75,7 @@ def _grid(text: str, given: str | None, first_line: int) -> Grid:
     if has_quotes or separator == " ":
         texts = quoting.unpadded(texts)
     if separator == "\t":
-        texts, notes = _without_doubled_tabs(texts, head)
+        texts, notes = _without_doubled_tabs(texts, head, quoting)
     widths = quoting.widths(texts)
     check_size(len(widths) - HEAD, int(widths.max()))
     if has_quotes:
@@ -115,14 +115,14 @@ def _parse_block(block: tuple[Any, Ints], width: int, separator: str) -> list[An
     return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
 
 
-def _without_doubled_tabs(texts: Any, head: list[str]) -> tuple[Any, list[str]]:
+def _without_doubled_tabs(texts: Any, head: list[str], quoting: records.Quoting) -> tuple[Any, list[str]]:
     """Tabs that were doubled to line the text up count as one, on lines where they cannot be empty cells."""
     full = _full_row(head)
     doubled = matches(texts, r"^\t|\t\t")
     if full is None or not doubled.any():
         return texts, []
     doubled[doubled] = pc.count_substring_regex(texts.filter(doubled), r"[^\t]+").to_numpy() == full
-    squeezed = doubled & matches(texts, r"(?:^|\t)\t[^\t]")
+    squeezed = doubled & matches(texts, r"(?:^|\t)\t[^\t]") & ~matches(texts, quoting.hides_separator)
     texts = replaced(texts, squeezed, r"^\t+|(\t)\t+", r"\1")
     lines = phrases.count(int(squeezed.sum()), "line")
     return texts, [f"Repeated tabs count as one, on {lines}."] if squeezed.any() else []

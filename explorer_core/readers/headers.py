@@ -143,7 +143,8 @@ def _fills_gaps(top: Top, i: int, names: list[str], below_another: bool) -> bool
         return True
     lacking = _lacking(names)
     fills = len(filled) > 1 and any(lacking[j] for j in filled if j > 0)
-    return fills and bool(top.texts[i] or _corner_is_empty(top, i)) and _is_new(top, i)
+    mostly_words = 2 * top.texts[i] > top.numeric.sum()
+    return fills and bool(mostly_words or _corner_is_empty(top, i)) and _is_new(top, i)
 
 
 def _corner_is_empty(top: Top, i: int) -> bool:

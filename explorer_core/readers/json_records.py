@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from explorer_core.errors import InputError
 from explorer_core.readers.decoding import decode, encoding_notes
 from explorer_core.readers.formats import JSON_PREAMBLE
@@ -62,9 +64,8 @@ def _grid(document: Any) -> Grid:
         raise InputError("The JSON holds no table: no list of records, and no columns of one length.")
     if isinstance(rows[0], dict):
         return _of_records(rows)
-    if len({len(row) for row in rows}) == 1 and all(type(cell) in (int, float) for cell in rows[0]):
-        check_size(len(rows), len(rows[0]))
-        return grid_of([""] * len(rows[0]), [array_of(cells) for cells in zip(*rows, strict=True)])
+    if len({len(row) for row in rows}) == 1 and len(rows[0]) > 1 and (matrix := array_of(rows)).type != pa.string():
+        return grid_of([""], [matrix])
     return Grid(stacked([columns_of([[text_of(cell) for cell in row] for row in rows])]))  # the first may be a header
 
 

@@ -18,7 +18,7 @@ from explorer_core.readers.grid import HEAD, Grid
 from explorer_core.readers.table import Reading
 from explorer_core.readers.top import Top
 
-_FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note|special value|data from database|last updated)s?\b.?|\w+:)", re.I)
+_FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note|special value|data from database|last updated)s?\b.|\w+:)", re.I)
 _MOST_FOOTNOTES = 20  # lines
 _MOST_REPEATS = 1000  # of the header
 

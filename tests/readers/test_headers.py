@@ -1,11 +1,18 @@
 """Headers of several rows, in the styles of agencies and survey tools. The values are invented."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from explorer_core import load
+from explorer_core import cluster, load
 from explorer_core.cli import main
+from explorer_core.data.dataset import Choices
+from explorer_core.data.prepare import prepare
+from explorer_core.export.assigning import assign_file
+from explorer_core.export.saved_model import model_json, read_model
+from explorer_core.readers.table import Reading
 from tests.data.files import prepared, read, said, workbook
 
 POINTS = [[1, 2, 3, 4], [2, 1, 4, 3], [1, 1, 3, 3], [9, 8, 7, 6], [8, 9, 6, 7], [9, 9, 7, 7]]
@@ -123,6 +130,7 @@ def test_a_statistical_annex_in_undps_style():
         "name,x,y\n,5,6\nBob,1,2\nCy,3,4\n",
         ",x,y\nAnn,,\nBob,1,2\nCy,3,4\n",
         "name,x,x\nAnn,NA,NA\nBob,1,2\nCy,3,4\n",
+        "name,x,,y\nAnn,n.d.,b,\nBob,1,,2\nCy,3,,4\n",
         "x,colour,\n,red,big\n1,red,big\n3,blue,small\n",
     ],
 )
@@ -159,3 +167,14 @@ def test_by_hand_in_python_and_on_the_command_line(tmp_path, capsys):
     np.testing.assert_array_equal(load(path, header_rows=2, first_row=4, scale="none").X, POINTS)
     main(["fit", str(path), "-k", "2", "--header-rows", "2", "--first-row", "4", "--columns", "a 5", "--json"])
     assert "a 5" in capsys.readouterr().out
+
+
+def test_a_model_with_the_main_rows_names_labels_the_file(tmp_path):
+    content = f"{HEADERS['years below merged cells'][0]}\n{BODY}".encode()
+    data = prepare(read(content, header_rows=1, first_row=3), Choices(scale="none"))
+    assert data.names == ("Sales", "Column 3", "Visits", "Column 5")
+    result = cluster(data.X, 2)
+    model = replace(read_model(model_json(data, result)), reading=Reading())
+    assert assign_file(model, content, "new").labelled.labels.tolist() == result.labels.tolist()
+    (tmp_path / "shops.csv").write_bytes(content)
+    assert load(tmp_path / "shops.csv", ["Column 3"]).names == ("Sales 2023",)

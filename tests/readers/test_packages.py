@@ -148,7 +148,7 @@ def test_a_broken_vector_is_missing_and_uneven_lists_stay_text():
 
 @pytest.mark.parametrize("array", [VECTORS, np.asfortranarray(VECTORS), VECTORS.astype(">f4"), VECTORS.astype("f2")])
 def test_a_numpy_matrix_is_one_vector_a_row(array):
-    for content in (npy(array), written(np.savez_compressed, X=array)):
+    for content in (npy(array), json.dumps(array.tolist()), written(np.savez_compressed, X=array)):
         table = read(content)
         assert table.values.tolist() == array.tolist()
         assert list(table.vectors.values()) == [table.columns]

@@ -168,6 +168,10 @@ def test_doubled_tabs_count_as_one_in_every_block():
     assert (table.values.shape, np.isnan(table.values).any()) == ((15_000, 2), False)
 
 
+def test_doubled_tabs_inside_quotes_stay():
+    assert read('x\ty\tz\n"a\t\tb"\t1\t\nc\t2\t3\n').text("x")[0] == "a\t\tb"
+
+
 def test_a_late_cell_settles_the_decimal_mark():
     assert read("a\tb\n" + "1,250\t2\n" * 15_000 + "1,5\t2\n").values[0, 0] == 1.25
 
