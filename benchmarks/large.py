@@ -1,18 +1,22 @@
 """Large data, each row beside its peer in the same run.
 
-    python -m benchmarks.large [means] [others] [medoids] [shapes] [--quick] [--long]
+    python -m benchmarks.large [means] [others] [medoids] [shapes] [everyday] [--quick] [--long] [--embeddings FILE]
 
 `--quick` takes a tenth of the rows. `--long` adds the rows on which KMeans takes minutes.
+`--embeddings` adds a row to `everyday` for a .npy file of sentence embeddings, one a row.
 """
 
 import argparse
+import time
 import tracemalloc
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import pairwise_distances
 
 from benchmarks.common import header, row, timed
@@ -95,17 +99,52 @@ def shapes(n: int, long: bool) -> None:
         row(f"{rows:,} × {d:,}", f"{k:,}", *versus(data("blobs", rows, d, k), k, kmeans("blobs", rows, d, k)))
 
 
+def everyday(quick: bool, embeddings: Path | None) -> None:
+    """Sizes at which KMeans is quick too. The two take turns, seed by seed, and are timed by the CPU that they use."""
+    header("k-means on", "k", "seeds", "cost over KMeans(n_init=10)", "at worst", "CPU time", "KMeans's", "time ratio")
+    for rows, d, k, spread in [(10_000, 10, 8, 1), (2_000, 10, 8, 1), (10_000, 10, 8, 5), (2_000, 10, 8, 5)]:
+        _by_turns(f"blobs of spread {spread}", _blobs(rows, d, k, spread), k, seeds=5)
+    _by_turns("digits", load_digits().data, 10, seeds=5)
+    for rows, d, k in [(20_000, 384, 20), (5_000, 768, 30)]:
+        _by_turns("blobs of spread 20", _blobs(rows, d, k, 20), k, seeds=1 if quick else 3)
+    if embeddings:
+        _by_turns(embeddings.name, np.load(embeddings).astype(float), 20, seeds=1 if quick else 3)
+
+
+def _blobs(rows: int, d: int, k: int, spread: float) -> Array:
+    return make_blobs(rows, d, centers=k, cluster_std=spread, random_state=1)[0]
+
+
+def _by_turns(name: str, X: Array, k: int, seeds: int) -> None:
+    excesses = []
+    times = []
+    for seed in range(seeds):
+        start = time.process_time()
+        peer = KMeans(k, n_init=10, random_state=seed).fit(X)
+        between = time.process_time()
+        result = cluster(X, k, seed=seed)
+        times.append((time.process_time() - between, between - start))
+        excesses.append(result.cost / result.problem.cost(peer.cluster_centers_) - 1)
+    ours, theirs = np.median(times, axis=0)
+    costs = f"{np.median(excesses):+.5%}", f"{max(excesses):+.5%}"
+    shape = f"{len(X):,} × {X.shape[1]:,}"
+    row(f"{name}, {shape}", k, seeds, *costs, f"{ours:.3f} s", f"{theirs:.3f} s", f"{ours / theirs:.2f}")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (means, others, medoids, shapes)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", nargs="*", help=", ".join(parts))
+    parser.add_argument("names", nargs="*", help="the parts to run; by default all")
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--long", action="store_true")
+    parser.add_argument("--embeddings", type=Path, metavar="FILE")
     options = parser.parse_args()
+    n = 100_000 if options.quick else 1_000_000
+    parts = {part.__name__: partial(part, n, options.long) for part in (means, others, medoids, shapes)}
+    parts["everyday"] = partial(everyday, options.quick, options.embeddings)
     if unknown := set(options.names) - set(parts):
         parser.error(f"there is no part named {', '.join(unknown)}")
     for name in options.names or parts:
-        parts[name](100_000 if options.quick else 1_000_000, options.long)
+        parts[name]()
 
 
 if __name__ == "__main__":

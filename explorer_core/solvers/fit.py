@@ -15,7 +15,7 @@ from explorer_core.solvers import tuning
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.table import search_for
 from explorer_core.solvers.seeding import starting_sites
-from explorer_core.solvers.steps import improve, renumber
+from explorer_core.solvers.steps import improve, opening, renumber
 
 SAMPLED_START = "The starting sites were chosen from a sample of the rows."
 SAMPLED = "The search worked on samples of the {:,} rows and was polished on all of them. The cost is that of all rows."
@@ -90,7 +90,7 @@ def _with_search(problem: Problem, rng: np.random.Generator) -> Generator[Step, 
     search = search_for(problem)
     seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
     sites, _ = starting_sites(problem, seeding, rng)
-    result = yield from rounds(problem, sites, tuning.OPENING)
+    result = yield from opening(problem, sites)
     worth_searching = problem.k > 1 and result.cost > 0
     result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())
     result = yield from repeating(result.steps[-1], renumber(result))

@@ -20,6 +20,12 @@ _CHEAP = 5e6  # the work of an assignment that may be done again for each step
 _RENUMBERINGS = 3  # ties can upset each new order, so the tries must end
 
 
+def opening(problem: Problem, sites: Array) -> Generator[Step, None, Clustering]:
+    """Lloyd's rounds before the search."""
+    n, d = problem.X.shape
+    return rounds(problem, sites, tuning.opening_budget(n, d, work.lloyd_round(problem.X, problem.k)))
+
+
 def improve(result: Clustering, search: Iterable[Solution | None]) -> Generator[Step, None, Clustering]:
     """The run, with the moves of `search` that lower the cost and the last of them brought to rest."""
     problem = result.problem
@@ -51,7 +57,7 @@ def renumber(result: Clustering) -> Work[Clustering]:
     for _ in range(_RENUMBERINGS):
         order = _by_first_row(result.labels, problem.k)
         steps = tuple(replace(step, sites=step.sites[order]) for step in result.steps)
-        if _assignment_work(problem) > _CHEAP or not any(problem.has_ties(step.sites) for step in steps):
+        if not _ties_matter(problem, steps):
             solution = yield from problem.assigning(steps[-1].sites)
             return replace(result, solution=solution, steps=steps)
         if np.array_equal(order, np.arange(problem.k)):
@@ -80,6 +86,14 @@ def pairing(before: Array, after: Array) -> Ints:
     return order
 
 
+def _ties_matter(problem: Problem, steps: Sequence[Step]) -> bool:
+    """Whether a row lies halfway between two sites: in any step of small data, where it shows; else in the last."""
+    if _assignment_work(problem) > _CHEAP:
+        return False
+    checked = steps if tuning.is_small(*problem.X.shape) else steps[-1:]
+    return any(problem.has_ties(step.sites) for step in checked)
+
+
 def _replayed(problem: Problem, steps: Sequence[Step]) -> Generator[Step | None, None, Clustering]:
     """Lloyd's loop from the first step, then the search's moves and the last step."""
     targets = [step for step in steps[:-1] if step.kind == "search"]
@@ -87,8 +101,8 @@ def _replayed(problem: Problem, steps: Sequence[Step]) -> Generator[Step | None,
     for step in (*targets, steps[-1]):
         solution = yield from filled(problem, step.sites)
         moves.append(solution)
-    opening = yield from rounds(problem, steps[0].sites, tuning.OPENING)
-    return (yield from improve(opening, moves))
+    result = yield from opening(problem, steps[0].sites)
+    return (yield from improve(result, moves))
 
 
 def _reordered(problem: Problem, solution: Solution, order: Ints) -> Work[Solution]:

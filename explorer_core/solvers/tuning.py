@@ -4,13 +4,14 @@ Work is counted in the units of `work`, so 1e9 is about a second. Budgets were s
 benchmarks/large.py: smaller ones miss published optima or lose to the peers there.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 # Lloyd's loop.
 MAX_ROUNDS = 1_000
 PLAIN_LLOYD = 5e9  # from a start that the user chose
 PLAIN_GAIN = 1e-5  # past that budget, the share of the cost that a round must save
-OPENING = 1.5e8  # before the search: enough rounds to watch
 POLISH = 1e9  # after the search
 POLISH_GAIN = 1e-4  # past that budget, the share of the cost that a round must save
 POLISH_ROUNDS = 20  # where the budget buys fewer rounds than this, the loop would not come to rest within it
@@ -21,6 +22,46 @@ EXHAUSTIVE_ROWS = 500_000  # choices of rows × n × k
 MEDOID_TURN = 3e7  # on a shortlist, between sweeps
 MEDOID_OVERTIME = 1e9  # past the budget, for a sweep to end or for swaps to come to rest
 CORESET_GROWTH = 6  # from one coreset to the next
+SPANNING_ROWS = 500  # the most rows of a wide table for which finding their span pays
+
+
+class Patience(NamedTuple):
+    """A search ends when, since its last gain, so many moves have failed or so many have led to the same answer.
+
+    A `thorough` one settles fully every move that comes near the best, and not just its last answer.
+    """
+
+    failures: float
+    repeats: float
+    thorough: bool = False
+
+
+def is_small(n: int, d: int) -> bool:
+    """Whether the very best clustering is within reach in under a second, and so worth a long search."""
+    return n * d <= 10_000
+
+
+def opening_budget(n: int, d: int, work_per_round: float) -> float:
+    """For Lloyd's loop before the search. The search's own descent is far quicker, so these rounds are for watching."""
+    most = 1.5e8
+    if is_small(n, d):
+        return most
+    rounds = 30 if d <= 2 else 4  # in the plane, the picture shows what each round does
+    return min(most, rounds * work_per_round)
+
+
+def sketch_columns(n: int, d: int, k: int) -> int:
+    """How many columns the min-sum search begins with: all d, unless principal components would be far fewer.
+
+    The sites span k − 1 directions, and noise hides some of them among the next few.
+    """
+    wanted = k + max(4, k // 4)
+    return wanted if n > SPANNING_ROWS and d >= max(100, 3 * wanted) else d
+
+
+def sketch_rows(d: int) -> int:
+    """How many rows those components are fitted to: enough to show the directions in which groups differ."""
+    return int(np.clip(2**22 // d, SPANNING_ROWS, 4_000))
 
 
 def seeding_rows(d: int, k: int) -> int:
@@ -44,14 +85,27 @@ def search_budget(k: int, work_per_pass: float) -> float:
     return min(max(for_sites, 500 * work_per_pass), 5e9)
 
 
-def search_patience(k: int) -> int:
-    """Moves in a row that may fail, on all the rows. A move tries one of about k² pairs of a site and a place."""
-    return max(80, 10 * k + 3 * k * k // 2)
+def search_patience(n: int, d: int, k: int) -> Patience:
+    """For the min-sum search on all the rows. A move tries one of about k² pairs of a site and a place."""
+    if is_small(n, d):
+        return Patience(failures=max(80, 10 * k + 3 * k * k // 2), repeats=5 * k + 10, thorough=True)
+    return rough_patience(k)
 
 
-def rough_patience(k: int) -> int:
-    """The same, where the sites are only a start for another stage."""
-    return 8 * k
+def rough_patience(k: int, stands_for: float = 1) -> Patience:
+    """For larger data. A coreset that `stands_for` many times its rows is cheap beside them, and gets more."""
+    effort = min(stands_for, 4)
+    return Patience(failures=effort * (2 * k + 8), repeats=effort * (k / 2 + 4))
+
+
+def guide_patience(k: int) -> Patience:
+    """For the free sites from which the search on rows starts."""
+    return Patience(failures=8 * k, repeats=4 * k, thorough=True)
+
+
+def refining_patience(k: int, sampled: bool) -> Patience:
+    """After a sketch few moves are left to find. After a coreset there are more: its noise hides small gains."""
+    return Patience(failures=k, repeats=k / 2 + 2 if sampled else 2)
 
 
 def refining_budget(work_per_pass: float) -> float:

@@ -17,6 +17,11 @@ def site_update(points: Array) -> float:
     return 5e4 + 30 * len(points) + 4 * points.size
 
 
+def lloyd_round(X: Array, k: int) -> float:
+    """An assignment, and a pass over each cluster."""
+    return assignment(X, k) + k * site_update(X[: len(X) // k])
+
+
 def row_trials(distances: int, d: int) -> float:
     """Trying rows as a cluster's site, with this many distances in all."""
     return 1e5 + distances * (8 + 0.2 * d)

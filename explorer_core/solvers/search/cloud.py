@@ -25,6 +25,13 @@ class TwoNearest(NamedTuple):
     second: Array
 
 
+def least_of_each_column(squared: Array) -> tuple[Ints, Array]:
+    """Where in each column of (k, n) the least value is, and that value. `argmin` is slow along so short an axis."""
+    least = squared.min(axis=0)
+    positions = np.arange(len(squared), dtype=np.int16)[:, None]
+    return ((squared == least) * positions).max(axis=0).astype(np.intp), least
+
+
 class Cloud(Meter):
     """Points Y (n, d) around the origin whose cost is Σ w·rᵖ, and the work spent on them. `weights` None means 1.
 
@@ -94,14 +101,21 @@ class Cloud(Meter):
         terms = squared if self.power == 2 else np.abs(squared) ** (self.power / 2)
         return terms if self.weights is None else terms * self.weights[chunk].astype(terms.dtype)
 
+    def point_costs(self, sites: Array) -> Work[Array]:
+        """What each point costs at its nearest site, (n,)."""
+        found = []
+        for chunk in self.chunks(len(sites)):
+            found.append(self.terms(self.squared(sites, chunk).min(axis=0), chunk))
+            if self.spend(0):
+                yield
+        return np.concatenate(found)
+
     def two_nearest(self, sites: Array) -> Work[TwoNearest]:
         found = []
         for chunk in self.chunks(len(sites)):
             squared = self.squared(sites, chunk)
-            labels = squared.argmin(axis=0)
-            own = labels, np.arange(len(labels))
-            first = squared[own]
-            squared[own] = np.inf
+            labels, first = least_of_each_column(squared)
+            squared[labels, np.arange(len(labels))] = np.inf
             found.append((labels, first, squared.min(axis=0)))
             if self.spend(squared.size):
                 yield

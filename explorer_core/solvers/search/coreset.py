@@ -8,7 +8,7 @@ from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers import tuning
 from explorer_core.solvers.search.cloud import Cloud
-from explorer_core.solvers.search.normalisation import normalisation_for
+from explorer_core.solvers.search.normalisation import Normalisation
 
 # The shares of a coreset that are drawn by each rule. An even draw alone would miss far rows and small clusters.
 _EVENLY = 0.5
@@ -39,11 +39,13 @@ def sensitivity_sample(labels: Ints, terms: Array, size: int, rng: np.random.Gen
 class Coresets:
     """Draws coresets of a problem as normalised clouds, guided by a fair solution."""
 
-    def __init__(self, problem: Problem, guide: Solution, rng: np.random.Generator) -> None:
+    def __init__(
+        self, problem: Problem, guide: Solution, normalisation: Normalisation, rng: np.random.Generator
+    ) -> None:
         self.problem = problem
-        self.normalisation = normalisation_for(problem.X, guide.sites)
+        self.normalisation = normalisation
         self._labels = guide.labels
-        self._terms = problem.terms(guide.squared / self.normalisation.unit**2)
+        self._terms = problem.terms(guide.squared / normalisation.unit**2)
         self._rng = rng
 
     def draw(self, size: int) -> Work[tuple[Array, Cloud]]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import Cloud, least_of_each_column
 
 MOST_PASSES = 300
 _HORIZON = 12  # a descent seldom gains more than this many times its latest pass
@@ -18,6 +18,7 @@ _DROP_SHARE = 4  # with momentum, a pass gains about this many times what a plai
 _DROP_TRUST = 1e3  # a drop over this many times the predicted gain is rounding
 _FLOOR_EXPONENT = 0.75  # Weiszfeld's floor on distances shrinks a little more slowly than the tolerance
 _HARTIGAN_SIZE = 500  # points a site, beyond which one point moves its site too little to matter
+_HARTIGAN_POINTS = 20_000  # up to so many in all, it is cheap enough to try anyway
 _HARTIGAN_DISTANCES = 2**21  # it holds all of them at once
 
 
@@ -101,11 +102,15 @@ def settle(cloud: Cloud, sites: Array, passes: int = MOST_PASSES) -> Work[Placem
     k = len(sites)
     tolerance = max(1e-8, min(3e-6, 1e-9 * n))  # few points come to a true rest soon, and many never quite do
     best = yield from descend(cloud, sites, tolerance, passes=passes)
-    if cloud.power != 2 or cloud.weights is not None or n >= _HARTIGAN_SIZE * k or n * k >= _HARTIGAN_DISTANCES:
+    few_points = n <= max(_HARTIGAN_SIZE * k, _HARTIGAN_POINTS) and n * k < _HARTIGAN_DISTANCES
+    if cloud.power != 2 or cloud.weights is not None or not few_points:
         return best
-    while (moved := _hartigan_step(cloud, best.sites)) is not None:
+    for _ in range(passes):
+        moved = _hartigan_step(cloud, best.sites)
+        if moved is None:
+            break
         tried = yield from descend(cloud, moved, tolerance)
-        if tried.cost >= best.cost * (1 - cloud.noise):
+        if tried.cost >= best.cost:
             break
         best = tried
     return best
@@ -122,9 +127,9 @@ def _hartigan_step(cloud: Cloud, sites: Array) -> Array | None:
     k = len(sites)
     points = np.arange(len(cloud.Y))
     squared = cloud.squared(sites)
-    labels = squared.argmin(axis=0)
+    labels, least = least_of_each_column(squared)
     sizes = np.bincount(labels, minlength=k)
-    leaving_saves = squared[labels, points] * (sizes / np.maximum(sizes - 1, 1))[labels]
+    leaving_saves = least * (sizes / np.maximum(sizes - 1, 1))[labels]
     joining_costs = squared
     joining_costs *= (sizes / (sizes + 1))[:, None]
     joining_costs[labels, points] = np.inf

@@ -18,6 +18,7 @@ from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
 from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.descent import descend
+from explorer_core.solvers.search.normalisation import normalisation_for
 from explorer_core.solvers.search.relocation import relocating
 from explorer_core.solvers.search.swaps import Service, block_rows, swapping
 
@@ -37,7 +38,7 @@ def suits(problem: Problem) -> bool:
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    coresets = coreset.Coresets(problem, start, rng)
+    coresets = coreset.Coresets(problem, start, normalisation_for(problem.X, start.sites), rng)
     points, cloud = yield from coresets.draw(coreset.first_size(problem))
     budget = tuning.medoid_budget(len(points), problem.k, cloud.pass_work(problem.k))
     show_each_gain = not coreset.is_needed(problem)  # on large data, an assignment of all rows is too dear for that
@@ -79,7 +80,7 @@ def _guided_by_free_sites(
     rough = yield from descend(cloud, sites, tolerance=1e-4, passes=20)
     dense = _total(cloud, _nearest_rows(cloud, rough.sites)) < rough.cost * (1 + _DENSE)
     share = _DENSE_SHARE if dense else _SPARSE_SHARE
-    patience = tuning.rough_patience(len(sites))
+    patience = tuning.guide_patience(len(sites))
     free = yield from repeating(None, relocating(cloud, rough.sites, budget * share, patience, rng))
     options = _nearest_rows(cloud, free), _nearest_rows(cloud, sites)
     return min(options, key=lambda rows: _total(cloud, rows)), dense

@@ -1,4 +1,7 @@
-"""The min-sum search for free sites. Large data is searched on a coreset, then on ever more rows."""
+"""The min-sum search for free sites.
+
+Large data is searched on a coreset and wide data on a sketch, its first principal components; then on ever more of it.
+"""
 
 from collections.abc import Iterator
 
@@ -8,18 +11,20 @@ from explorer_core.arrays import Array
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work, repeating
-from explorer_core.solvers import tuning
+from explorer_core.solvers import tuning, work
 from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
 from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.descent import descend
 from explorer_core.solvers.search.minibatch import minibatch_descent
+from explorer_core.solvers.search.normalisation import normalisation_for, sketch_for
 from explorer_core.solvers.search.relocation import relocating
 
 _TOLERANCE = 3e-7  # of the descent on all the rows
 _QUICK_PASSES = 12  # bring clear groups to rest
 _PROBING_PASSES = 3  # show whether the descent is still gaining
 _FEWEST_PASSES = 4  # however dear they are
+_SHOWING_INTERVAL = 10  # the search's work between two exact assignments, over the work of one
 
 
 def suits(problem: Problem) -> bool:
@@ -27,38 +32,74 @@ def suits(problem: Problem) -> bool:
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    k = problem.k
-    coresets = coreset.Coresets(problem, start, rng)
-    normalisation = coresets.normalisation
-    sites = normalisation.apply(start.sites)
-    _, cloud = yield from coresets.draw(coreset.first_size(problem))
-    budget = tuning.search_budget(k, cloud.pass_work(k))
-    if coreset.is_needed(problem):
-        sites = yield from repeating(None, relocating(cloud, sites, budget, tuning.rough_patience(k), rng))
-        sites = yield from _refine(coresets, sites, rng)
-        solution = yield from filled(problem, normalisation.undo(sites))
-        yield solution
+    n, d = problem.X.shape
+    columns = tuning.sketch_columns(n, d, problem.k)
+    coresets = coreset.Coresets(problem, start, normalisation_for(problem.X, start.sites), rng)
+    if columns == d and not coreset.is_needed(problem):
+        yield from _on_all_data(coresets, start.sites, rng)
         return
-    for found in relocating(cloud, sites, budget, tuning.search_patience(k), rng):
-        if found is None:
-            yield None
-        else:
-            solution = yield from filled(problem, normalisation.undo(found))
-            yield solution
+    if columns < d:
+        sketches = coreset.Coresets(problem, start, sketch_for(problem.X, start.sites, columns), rng)
+        sites = yield from _roughly(sketches, start.sites, rng)
+    else:
+        sites = yield from _roughly(coresets, start.sites, rng)
+    sites = yield from _refine(coresets, sites, rng)
+    solution = yield from filled(problem, sites)
+    yield solution
+
+
+def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Iterator[Solution | None]:
+    """An exact assignment costs many passes of the search, so unless the data is small not every gain gets one."""
+    problem = coresets.problem
+    normalisation = coresets.normalisation
+    n, d = problem.X.shape
+    k = problem.k
+    _, cloud = yield from coresets.draw(n)
+    budget = tuning.search_budget(k, cloud.pass_work(k))
+    interval = 0 if tuning.is_small(n, d) else _SHOWING_INTERVAL * work.assignment(problem.X, k)
+    next_showing = interval
+    unshown = None
+    for found in relocating(cloud, normalisation.apply(sites), budget, tuning.search_patience(n, d, k), rng):
+        if found is not None:
+            unshown = found
+        solution = None
+        if unshown is not None and cloud.spent >= next_showing:
+            solution = yield from filled(problem, normalisation.undo(unshown))
+            unshown = None
+            next_showing = cloud.spent + interval
+        yield solution
+    if unshown is not None:
+        solution = yield from filled(problem, normalisation.undo(unshown))
+        yield solution
+
+
+def _roughly(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Work[Array]:
+    """The sites that a search on the first coreset finds."""
+    k = len(sites)
+    _, cloud = yield from coresets.draw(coreset.first_size(coresets.problem))
+    budget = tuning.search_budget(k, cloud.pass_work(k))
+    patience = tuning.rough_patience(k, stands_for=len(coresets.problem.X) / len(cloud.Y))
+    found = yield from repeating(None, relocating(cloud, coresets.normalisation.apply(sites), budget, patience, rng))
+    return coresets.normalisation.undo(found)
 
 
 def _refine(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Work[Array]:
-    """From the first coreset's sites to those for all the rows, by a short search on a larger coreset."""
+    """From rough sites to those for all the data, by a short search on a larger coreset with every column."""
     n = len(coresets.problem.X)
     k = len(sites)
+    sampled = coreset.is_needed(coresets.problem)
     _, whole = yield from coresets.draw(n)
     budget = tuning.refining_budget(whole.pass_work(k))
     size = tuning.CORESET_GROWTH * coreset.first_size(coresets.problem)
     larger = whole
     if 2 * size < n:
         _, larger = yield from coresets.draw(size)
-    sites = yield from repeating(None, relocating(larger, sites, budget / 2, k, rng))
-    return (yield from _descend_on_all(whole, sites, budget, rng))
+    patience = tuning.refining_patience(k, sampled)
+    sites = coresets.normalisation.apply(sites)
+    sites = yield from repeating(None, relocating(larger, sites, budget / 2, patience, rng))
+    if sampled:
+        sites = yield from _descend_on_all(whole, sites, budget, rng)
+    return coresets.normalisation.undo(sites)
 
 
 def _descend_on_all(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:

@@ -10,11 +10,13 @@ from explorer_core.runtime.pausing import Work
 from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.descent import MOST_PASSES, descend, settle
 from explorer_core.solvers.seeding import draw
+from explorer_core.solvers.tuning import Patience
 
 # Shares of one site's part of the cost.
 _WALK = 0.016  # so much worse a clustering is usually accepted, so that the search can cross a ridge
 _NEAR = 0.024  # within this of the best, a clustering is worth settling fully
 _ROUGH = 0.04  # a gain that is large
+_SAME = 1e-3  # within this of the best, a clustering is the same but for a few rows on its borders
 _TRIAL = 1e-4  # the tolerance of the descent that judges a move
 
 _PROGRESS = 1e-5  # the share of the cost that a move must save to renew the search's patience
@@ -24,35 +26,43 @@ _MOST_SHAKEN = 8  # sites
 
 
 def relocating(
-    cloud: Cloud, sites: Array, budget: float, patience: int, rng: np.random.Generator
+    cloud: Cloud, sites: Array, budget: float, patience: Patience, rng: np.random.Generator
 ) -> Generator[Array | None, None, Array]:
-    """Better and better sites, with None as a pause, until `budget` work is spent or `patience` moves in a row fail."""
+    """Better and better sites, with None as a pause, until `budget` work is spent or `patience` runs out."""
     k = len(sites)
     limit = cloud.spent + budget
     passes = int(np.clip(budget / (3 * cloud.pass_work(k)), _FEWEST_PASSES, MOST_PASSES))
-    best = current = yield from settle(cloud, sites, passes)
+    opening = settle(cloud, sites, passes) if patience.thorough else descend(cloud, sites, _TRIAL / k, passes=passes)
+    best = current = yield from opening
     yield best.sites
-    failures = 0
+    failures = repeats = 0
     settled_costs = set()  # to six digits, a cost stands for its clustering
     move = _breathe
-    while cloud.spent < limit and failures < patience and best.cost > 0:
+    while cloud.spent < limit and failures < patience.failures and repeats < patience.repeats and best.cost > 0:
         yield from cloud.choose_precision(best.cost, k)
         acceptable = best.cost * (1 + _WALK / k * rng.exponential())
         promising = max(acceptable, best.cost * (1 + _NEAR / k))
         moved = yield from move(cloud, current.sites, rng)
         tried = yield from descend(cloud, moved, _TRIAL / k, promising, passes)
         rounded_cost = f"{tried.cost:.5e}"
-        if tried.cost < promising and rounded_cost not in settled_costs:
+        if patience.thorough and tried.cost < promising and rounded_cost not in settled_costs:
             settled_costs.add(rounded_cost)
             tried = yield from settle(cloud, tried.sites, passes)
         if tried.cost > current.cost * (1 - _ROUGH / k):  # a move that paid well is made again
             move = (_breathe, _jump, _shake)[rng.integers(3)]
         if tried.cost < max(acceptable, current.cost):
             current = tried
-        failures = 0 if current.cost < best.cost * (1 - _PROGRESS) else failures + 1
+        if current.cost < best.cost * (1 - _PROGRESS):
+            failures = repeats = 0
+        else:
+            failures += 1
+            repeats += tried.cost < best.cost * (1 + _SAME / k)
         if current.cost < best.cost * (1 - cloud.noise):
             best = current
             yield best.sites
+    if not patience.thorough:
+        best = yield from settle(cloud, best.sites, passes)
+        yield best.sites
     return best.sites
 
 
@@ -60,8 +70,8 @@ def _breathe(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array
     """Add sites where the cost is high, let them settle, and drop as many of the least useful (after Fritzke)."""
     k = len(sites)
     extra = int(rng.integers(1, 3 + k // 8))
-    nearest = yield from cloud.two_nearest(sites)
-    added = cloud.Y[draw(cloud.terms(nearest.first), extra, rng)]
+    costs = yield from cloud.point_costs(sites)
+    added = cloud.Y[draw(costs, extra, rng)]
     sites, _ = yield from descend(cloud, np.concatenate([sites, added]), _ROUGH / k, passes=_BREATH_PASSES)
     nearest = yield from cloud.two_nearest(sites)
     savings = np.bincount(nearest.labels, cloud.terms(nearest.second) - cloud.terms(nearest.first), len(sites))
@@ -79,8 +89,8 @@ def _breathe(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array
 
 def _jump(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array]:
     """Move any site to a row, most likely a costly one."""
-    nearest = yield from cloud.two_nearest(sites)
-    row = draw(cloud.terms(nearest.first), 1, rng)
+    costs = yield from cloud.point_costs(sites)
+    row = draw(costs, 1, rng)
     sites = sites.copy()
     sites[rng.integers(len(sites))] = cloud.Y[row]
     return sites

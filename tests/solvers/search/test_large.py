@@ -14,7 +14,10 @@ from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.coreset import Coresets, sensitivity_sample
 from explorer_core.solvers.search.descent import descend, pull_on
 from explorer_core.solvers.search.minibatch import minibatch_descent
+from explorer_core.solvers.search.normalisation import normalisation_for
+from explorer_core.solvers.search.relocation import relocating
 from explorer_core.solvers.search.table import search_for
+from explorer_core.solvers.tuning import Patience
 from tests.problems import cost
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost
 
@@ -44,9 +47,9 @@ def test_a_sample_keeps_costly_rows_and_small_clusters_and_is_weighted_to_match_
 def test_a_coreset_costs_what_all_the_rows_cost():
     X, centres = blobs(50_000, 3, 4, apart=5)
     problem = Problem(X, 4)
-    coresets = Coresets(problem, problem.assign(centres), np.random.default_rng(0))
+    normalisation = normalisation_for(X, centres)
+    coresets = Coresets(problem, problem.assign(centres), normalisation, np.random.default_rng(0))
     _, cloud = finish(coresets.draw(5_000))
-    normalisation = coresets.normalisation
     for sites in (centres, X[:4]):
         found = finish(pull_on(cloud, normalisation.apply(sites), 1e-6)).cost * normalisation.unit**2
         assert found == pytest.approx(problem.cost(sites), rel=0.05)
@@ -111,3 +114,28 @@ def test_the_largest_k_works():
     result = cluster(X, limits.MAX_K, init="farthest")
     assert set(result.sizes) == {2}
     assert result.cost < cost(X, centres, "means")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_that_many_noisy_columns_hide_are_found(seed):
+    X, centres = blobs(2_400, 200, 12, apart=0.35)
+    assert cluster(X, 12, seed=seed).cost <= cluster(X, 12, init=centres).cost
+
+
+def test_a_wide_table_of_rare_rows_gets_a_site_on_each():
+    X = np.zeros((9_000, 120))
+    X[np.arange(7) * 1_100 + 1, np.arange(7)] = 2.0 ** np.arange(7)
+    assert cluster(X, 7).cost == pytest.approx(1 - 1 / 8_994)
+
+
+def test_the_search_ends_once_it_keeps_finding_the_same_answer():
+    X, centres = blobs(2_000, 10, 8, apart=6)
+
+    def work(repeats):
+        cloud = Cloud(X, 2)
+        finish(cloud.choose_precision(X.size, 8))
+        sites = finish(relocating(cloud, X[:64:8], 1e9, Patience(100, repeats), np.random.default_rng(0)))
+        assert cost(X, sites, "means") <= cost(X, centres, "means")
+        return cloud.spent
+
+    assert work(8) < work(np.inf) / 3
