@@ -96,7 +96,7 @@ def _chart(survey: "Survey", traces: list[go.Scatter], height: int, reach: float
         x="k",
         dragmode=False,
         hovermode="x unified",
-        shapes=_bands(survey),
+        shapes=_bands(survey) if known else [],
         font={"size": 12},
         margin={"t": 8, "b": 46},
         legend={"x": 1, "xanchor": "right", "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},

@@ -208,9 +208,9 @@ def test_separation_is_not_advised_where_it_cannot_help(link):
 def test_the_matrix_pages_own_up_to_scaling_and_keep_the_rows_names_and_units():
     table = "town,people,area\nAsh,9000,1.5\nBirch,100,30.5\nCedar,9400,2.5\nDeal,300,33.5"
     app = settle(open_app("sdp_nmf", table=table, k=2))
-    assert "The columns were standardised" in words(app, "caption")
+    assert "distances and costs are not in the table's units" in words(app, "caption")
     choose(choose(visit(app, "low_rank"), "low_rank_points", "Your data"), "low_rank_step", "Sites again")
-    assert "The columns were standardised" in words(app, "caption")
+    assert "distances and costs are not in the table's units" in words(app, "caption")
     assert matrices(app)["Sites from U"] == pytest.approx(np.array([[9200, 2], [200, 32]]))
     data = canvas_data(app, "lessons-matrices")
     assert dict(zip(data["names"], data["numbers"], strict=True)) == {"Ash": 1, "Birch": 2, "Cedar": 3, "Deal": 4}

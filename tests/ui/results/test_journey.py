@@ -180,6 +180,6 @@ def test_users_text_is_drawn_as_typed_on_the_pages_and_in_the_report(new_tab, br
     expect(report.locator("h1")).to_have_text("3 clusters in ![i](x).csv")
     expect(report.locator("#animation .xtitle, #animation .ytitle")).to_have_text(list(AWKWARD[:2]))
     expect(report.locator("#animation .legendtext")).to_have_text([f"{j} · {x}" for j, x in enumerate(AWKWARD, 1)])
-    assert report.locator("b:text-is('x'), img:not(.charts img)").count() == 0
+    assert report.locator("b:text-is('x'), img").count() == 0
     assert not faults
     report.context.close()

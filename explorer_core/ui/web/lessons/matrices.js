@@ -9,7 +9,7 @@ import { ARROWS, distance, keys, layOut, nearestTo, panel, picture, pixelBox, pl
 
 const BAND = 7; // pixels of cluster colour along a matrix's edges
 const HEAD = 18; // room for the rows' and columns' numbers
-const LONGEST = 14; // characters of a name beside its point
+const LONGEST = 11; // characters of a name beside its point
 
 const shortened = (name) => (name.length > LONGEST ? `${name.slice(0, LONGEST - 1)}…` : name);
 
