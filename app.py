@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from explorer_core.errors import InputError
-from explorer_core.ui import address, demo, sidebar
+from explorer_core.ui import address, demo, housekeeping, recent, sidebar
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, modules_route
 
@@ -41,15 +41,15 @@ def main() -> None:
     st.html(WEB / "streamlit.css")
     file, current = navigate()
     with live.page_run():
-        arrival = address.arrive()
-        demo.arrive_on(file)
         with st.container(key="unseen"):
-            address.show(current.title)
+            arrival = address.arrive(current.title)
+        demo.arrive_on(file)
         if file != "present":
             with st.sidebar:
                 with st.container():  # its length varies, and the controls below must keep their places
                     sidebar.data_controls()
                 sidebar.problem_controls()
+                recent.fold()
             with st.container():  # always there, so that the page below keeps its place and its state
                 demo.banner(file)
                 if arrival:
@@ -63,7 +63,7 @@ def main() -> None:
 
 
 # An app object, so that a link straight to a page runs `main` too.
-app = st.App(main, routes=[modules_route()])
+app = st.App(main, routes=[modules_route()], lifespan=housekeeping.lifespan, on_script_error=page.fault)
 
 if __name__ == "__main__":
     main()

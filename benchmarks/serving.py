@@ -1,9 +1,11 @@
 """A server on loopback and a headless Chromium, for the benchmarks, the README's animation and the browser tests."""
 
+import os
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator, Sequence
@@ -26,14 +28,14 @@ def streamlit_run(script: Path = ROOT / "app.py") -> list[str]:
 
 
 @contextmanager
-def serve(command: Sequence[str] = (), base: str = "", **options: Any) -> Iterator[tuple[str, int]]:
+def serve(command: Sequence[str] = (), base: str = "", port: int = 0, **options: Any) -> Iterator[tuple[str, int]]:
     """Run a command that ends in its port option, the app by default. Gives its address, which ends in the `base`
     path that the command sets, and its process ID.
     """
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = port or free_port()
     quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "cwd": ROOT}
+    home = tempfile.TemporaryDirectory()  # or the visitors' work would be kept in the user's data folder
+    options["env"] = {"CLUSTER_EXPLORER_HOME": home.name, **options.get("env", os.environ)}
     server = subprocess.Popen([*(command or streamlit_run()), str(port)], **(quiet | options))
     try:
         url, deadline = f"http://127.0.0.1:{port}{base}", time.monotonic() + 120
@@ -48,6 +50,12 @@ def serve(command: Sequence[str] = (), base: str = "", **options: Any) -> Iterat
             server.wait(10)
         except subprocess.TimeoutExpired:
             server.kill()
+        home.cleanup()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @contextmanager

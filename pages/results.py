@@ -21,6 +21,8 @@ profiles = described.profiles(result)
 with st.container(gap="xxsmall"):
     page.headline(profiles.headline)
     page.caption(" ".join([profiles.method, *result.notes]))
+    if unmatched := fits.unmatched_names(result):
+        page.notice(unmatched)
     if profiles.caution:
         page.notice(f"{profiles.caution} The Data page chooses the columns and their scales.")
 for tab, draw in zip(st.tabs(list(TABS), key="results-tab", on_change="rerun"), TABS.values(), strict=True):

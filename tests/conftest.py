@@ -19,6 +19,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _data_folder(tmp_path_factory):
+    """No test, and no process that one starts, writes to the user's own."""
+    os.environ["CLUSTER_EXPLORER_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture(scope="session")
 def browser():
     if CHROMIUM is None:
@@ -75,7 +81,7 @@ def window_with(browser):
 @pytest.fixture
 def new_tab(window_with, server):
     """`new_tab("/choose-k?data=wine", has_touch=True)` is a new visitor. The test fails if a script throws, a
-    traceback shows or a request leaves the server.
+    fault shows or a request leaves the server.
     """
     tabs, faults = [], []
 
@@ -91,6 +97,6 @@ def new_tab(window_with, server):
     yield open_tab
     for tab in tabs:
         if not tab.is_closed():
-            faults += tab.get_by_test_id("stException").all_inner_texts()
+            faults += tab.locator(".fault, [data-testid=stException]").all_inner_texts()
         tab.close()
     assert not faults

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 from explorer_core.cli.streams import show, tell
@@ -71,11 +72,21 @@ def _run(options: argparse.Namespace) -> int:
 def _app(options: argparse.Namespace) -> int:
     from explorer_core.ui.launch import launch
 
-    if options.file:
-        from explorer_core.data.loading import load
+    if options.file:  # a file that cannot be used is named here, not in a browser tab
+        _check_opens(options.file)
+    return launch(options.file, options.host, options.port, not options.no_browser, options.keep_work)
 
-        load(options.file)  # a file that cannot be used is named here, not in a browser tab
-    return launch(options.file, options.host, options.port, not options.no_browser)
+
+def _check_opens(path: Path) -> None:
+    from explorer_core.data.prepare import prepare
+    from explorer_core.readers.read import file_bytes, read_table
+    from explorer_core.workspace.project import is_project, read_project
+
+    content = file_bytes(path)
+    if is_project(content):
+        read_project(content)
+    else:
+        prepare(read_table(content, path.name))
 
 
 def _verify(options: argparse.Namespace) -> int:

@@ -43,7 +43,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _fit(command("fit", "cluster a table"))
     _assign(command("assign", "label the rows of a table with a saved model"))
     command("verify", "check a certificate").add_argument("certificate", type=Path, metavar="CERTIFICATE")
-    bare = not argv or argv[0].split("=")[0] in ("--port", "--host", "--no-browser")
+    bare = not argv or argv[0].split("=")[0] in ("--port", "--host", "--no-browser", "--keep-work", "--no-keep-work")
     return parser.parse_args(["app", *argv] if bare else argv)
 
 
@@ -53,10 +53,12 @@ def reading(options: argparse.Namespace) -> Reading:
 
 def _app(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", type=Path, metavar="FILE", help=f"{_TABLE} to open")
+    add("file", nargs="?", type=Path, metavar="FILE", help=f"{_TABLE}, or a project, to open")
     add("--port", type=_port, metavar="N", help="default: 8501, or the next that is free")
     add("--host", default="127.0.0.1", metavar="H", help="the address to listen on (default: %(default)s)")
     add("--no-browser", action="store_true", help="do not open a browser")
+    keep = "keep visitors' work on disk (default: only for a person at this machine)"
+    add("--keep-work", action=argparse.BooleanOptionalAction, help=keep)
 
 
 def _k(text: str) -> int | None:
@@ -84,6 +86,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--labels", type=Path, metavar="OUT", help="write the rows with their clusters, as .csv or .xlsx")
     add("--model", type=Path, metavar="OUT", help="write a model for `assign`, as JSON")
     add("--report", type=Path, metavar="OUT", help="write a report, as HTML")
+    add("--project", type=Path, metavar="OUT", help="write a project for the app, which contains the table")
     add("--json", action="store_true", help="print one JSON object in place of the summary")
 
 

@@ -21,9 +21,13 @@ from explorer_core.export.labels import Labelled, check_fits_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.stating import state_problem
-from explorer_core.readers.read import read_table
 from explorer_core.solvers.fit import fitting
+from explorer_core.workspace.blobs import Blob
+from explorer_core.workspace.building import problem_of, table_of
+from explorer_core.workspace.project import check_settings, write_project
+from explorer_core.workspace.runs import Run
+from explorer_core.workspace.settings import FILE, File, ProblemSettings, Settings, SolverSettings, Source
+from explorer_core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.advice import Advice
@@ -35,21 +39,31 @@ def fit(options: argparse.Namespace) -> int:
     for name in ("certificate", "scheduler"):
         if getattr(options, name) is not None and options.prove is None:
             raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
-    outputs = [path for path in (options.labels, options.model, options.report, options.certificate) if path]
+    asked = options.labels, options.model, options.report, options.certificate, options.project
+    outputs = [path for path in asked if path]
     check_outputs(outputs, [options.file])
     excel = bool(options.labels) and wants_excel(options.labels)
     with progress() as say:
         say("Reading the table")
-        table = read_table(table_bytes(options.file), options.file.name, reading(options))
+        source = Source(FILE, file=File(options.file.name, Blob(table_bytes(options.file)), reading(options)))
+        table = table_of(source)
         if excel:
             check_fits_excel(table)
         dataset = prepared(table, options)
         advice = _advised(dataset, options, say) if options.k is None else None
-        result = _solved(dataset, advice.k if advice else options.k, options, say)
+        problem = ProblemSettings(advice.k if advice else options.k, options.objective, options.on_rows)
+        settings = Settings(source, dataset.choices, problem, SolverSettings(seed=options.seed))
+        if options.project:
+            check_settings(settings)
+        result = searched = _solved(dataset, settings, say)
         proof = None if options.prove is None else _proven(result, options, say)
         result = proof.result if proof else result
         say("Writing the results")
-        write_all(_files(dataset, result, proof, options, excel))
+        files = _files(dataset, result, proof, options, excel)
+        if options.project:
+            taken = None if result is searched else Run.of(settings, result)
+            files[options.project] = [write_project(Workspace(settings).adopting(taken))]
+        write_all(files)
     notes = summary.notes(dataset, result)
     if options.labels and not excel:
         notes += Labelled.of(dataset, result).csv_notes
@@ -70,9 +84,9 @@ def _advised(dataset: Dataset, options: argparse.Namespace, say: Say) -> "Advice
     return choose_k(dataset.X, options.objective)
 
 
-def _solved(dataset: Dataset, k: int, options: argparse.Namespace, say: Say) -> Clustering:
+def _solved(dataset: Dataset, settings: Settings, say: Say) -> Clustering:
     doing = f"Clustering {phrases.count(len(dataset.X), 'row')}"
-    steps = fitting(state_problem(dataset.X, k, options.objective, options.on_rows), options.seed)
+    steps = fitting(problem_of(dataset, settings.problem), settings.solver.seed)
     with closing(steps):
         while True:
             try:

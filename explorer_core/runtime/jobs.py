@@ -8,10 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
+from explorer_core.runtime.pools import local_cores
+from explorer_core.runtime.timing import TimeBudget
+
 T = TypeVar("T")
 
 HEAD_START = 1.0  # seconds for which a new job counts as the answer to a click
 LONGEST_WAIT = 0.5  # a long job still takes a step this often, however busy the clicks are
+# Seconds added to every step, for tests of what happens while work is under way.
+STEP_DELAY = float(os.environ.get("CLUSTER_EXPLORER_STEP_DELAY", 0))
 
 
 class Traffic:
@@ -46,7 +51,7 @@ class Traffic:
             self._quiet.notify_all()
 
 
-TRAFFIC = Traffic(os.cpu_count() or 1)
+TRAFFIC = Traffic(local_cores())
 
 
 class Job(Generic[T]):
@@ -67,16 +72,20 @@ class Job(Generic[T]):
         self.result: Any = None
         self.error: Exception | None = None
         self.finished = self.stopped = False
-        self.worked, self.allowed = 0.0, seconds
+        self._budget = TimeBudget(seconds)
         self._states, self._patient, self._wanted = states, patient, wanted
         self._paused = False
         self._lock, self._idle = threading.Lock(), threading.Event()
         self._idle.set()
 
     @property
+    def worked(self) -> float:
+        return self._budget.spent
+
+    @property
     def running(self) -> bool:
         """Whether there is more to come without anyone asking for it."""
-        return not (self.finished or self.stopped or self.worked >= self.allowed)
+        return not (self.finished or self.stopped or self._budget.left <= 0)
 
     def run(self) -> None:
         """Start, or go on after a pause. It does not undo `stop`."""
@@ -93,7 +102,8 @@ class Job(Generic[T]):
         self.stopped = True
 
     def keep_going(self, seconds: float = math.inf) -> None:
-        self.stopped, self.allowed = False, self.worked + seconds
+        self.stopped = False
+        self._budget.seconds = self.worked + seconds
         self.run()
 
     def wait(self, seconds: float | None = None) -> bool:
@@ -115,11 +125,12 @@ class Job(Generic[T]):
             return not self._idle.is_set()
 
     def _step(self) -> None:
-        start = time.perf_counter()
+        if STEP_DELAY:
+            time.sleep(STEP_DELAY)
         try:
-            self.latest = next(self._states)
+            with self._budget.charging():
+                self.latest = next(self._states)
         except StopIteration as end:
             self.result, self.finished = end.value, True
         except Exception as error:  # raised again in the page that watches this job
             self.error, self.finished = error, True
-        self.worked += time.perf_counter() - start

@@ -1,41 +1,104 @@
-"""The browser's address: read when a visitor arrives, and kept up to date so that it reopens the same picture."""
+"""A visitor's arrival, and the browser's address, which is kept up to date so that it reopens the same picture."""
 
 import os
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from explorer_core.errors import InputError
-from explorer_core.ui import session, sources
-from explorer_core.ui.launch import FILE_VARIABLE
+from explorer_core.ui import housekeeping, keeping, session, sources
+from explorer_core.ui.keeping import TOKEN, Keeper
+from explorer_core.ui.launch import FILE_VARIABLE, TICKET, TICKET_VARIABLE
 from explorer_core.ui.links import from_link, to_link
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.blobs import Blob
 from explorer_core.workspace.desk import Desk
-from explorer_core.workspace.settings import FILE, File
+from explorer_core.workspace.settings import DRAWING, FILE, File
+from explorer_core.workspace.store import owner_of
+
+_EARLIER = "Your earlier work is in the sidebar, under Save and reopen."
 
 
-def arrive() -> str:
-    """On a visit's first run, take the link's settings or the file that the app was started with.
+def arrive(page: str) -> str:
+    """Begin a visit with the tab's kept work, the link's settings or the file that the app was started with.
 
-    Returns a sentence about whatever could not be taken, for as long as the settings stay as they arrived.
+    A visit's first run ends here, having asked the browser who it is. That also clears whatever a session before it
+    left on the screen. Returns a sentence about the arrival, for as long as the settings stay as they arrived.
     """
-    if "arrival" not in session.scratch():
-        link, path = st.query_params.to_dict(), os.environ.get(FILE_VARIABLE)
-        if path and link.get("data", FILE) == FILE:
-            sentence = _open(Path(path), link)
-        else:
-            work, sentence = from_link(link)
-            session.set_desk(Desk(work))
-        session.scratch()["arrival"] = session.settings(), sentence
-    settings, sentence = session.scratch()["arrival"]
-    return sentence if settings is session.settings() else ""
+    visit, scratch = session.visit(), session.scratch()
+    if "link" not in scratch:
+        scratch["link"] = st.query_params.to_dict()
+        if _has_browser():
+            housekeeping.admit(visit)
+    if "arrival" not in scratch and ("hello" in scratch or not _has_browser()):
+        sentence = _begin(scratch["link"], scratch.get("hello"))
+        scratch["arrival"] = session.settings(), sentence
+    # `st.query_params` would add to the browser's history at every click and trap its Back button.
+    query = urlencode(to_link(session.workspace())) if "arrival" in scratch else None
+    data = {"query": query, "page": page, "tab": visit.id, "token": scratch.get("token")}
+    canvas("address", data, key=f"address-{visit.id}", on_edit=lambda hello: scratch.setdefault("hello", hello))
+    if query is None:
+        st.stop()
+    settings, sentence = scratch["arrival"]
+    trouble = visit.keeper.trouble if visit.keeper else ""
+    return trouble or (sentence if settings is session.settings() else "")
 
 
-def show(page: str) -> None:
-    """`st.query_params` would add to the browser's history at every click and trap its Back button."""
-    canvas("address", {"query": urlencode(to_link(session.workspace())), "page": page}, key="address")
+def _has_browser() -> bool:
+    """Streamlit's AppTest has none."""
+    return st.context.url is not None
+
+
+def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
+    """`hello` is from address.js: the browser's token, and this tab's last visit and address if it had any."""
+    hello = hello or {}
+    keeper = _keeper(hello.get("token"), link.pop(TICKET, ""))
+    session.visit().keeper = keeper
+    try:
+        kept = _kept_desk(keeper, hello.get("tab"))
+    except InputError as error:
+        return f"This tab's work could not be brought back. {error}"
+    if kept and (not link or urlencode(link) == hello.get("query")):
+        session.set_desk(kept)
+        return ""
+    if kept and link.get("data") in (FILE, DRAWING) and kept.find(link["data"]):
+        session.set_desk(kept.choosing(link["data"]))
+        return ""
+    if (path := os.environ.get(FILE_VARIABLE)) and link.get("data", FILE) == FILE:
+        return _open(Path(path), link)
+    work, sentence = from_link(link)
+    session.set_desk(kept.opening(work) if kept else Desk(work))
+    looking_for_it = "token" in session.scratch() or link.get("data") in (FILE, DRAWING)
+    return f"{sentence} {_EARLIER}".strip() if looking_for_it and keeper.store.recent(keeper.owner) else sentence
+
+
+def _keeper(token: object, ticket: str) -> Keeper:
+    """The launcher's ticket is good once, for its user's token. Work under the browser's own token goes with it."""
+    headers = st.context.headers if _has_browser() else {}
+    own_machine = keeping.is_own_machine(st.get_option("server.address"), st.get_option("server.port"), headers)
+    store = keeping.store_for(own_machine)
+    owner = owner_of(token if isinstance(token, str) and TOKEN.fullmatch(token) else secrets.token_hex(16))
+    if ticket and secrets.compare_digest(ticket.encode(), os.environ.get(TICKET_VARIABLE, "").encode()):
+        os.environ.pop(TICKET_VARIABLE, None)
+        with suppress(OSError):  # saving will fail too, and say so
+            if store is not keeping.MEMORY:
+                session.scratch()["token"] = keeping.users_token()
+    if (handed := session.scratch().get("token")) and handed != token:
+        store.hand_over(owner, owner_of(handed))
+        owner = owner_of(handed)
+    return Keeper(store, owner, session.visit().id)
+
+
+def _kept_desk(keeper: Keeper, tab: object) -> Desk | None:
+    """It is in memory if the disk failed."""
+    if not (isinstance(tab, str) and TOKEN.fullmatch(tab)):
+        return None
+    return keeping.MEMORY.desk(keeper.owner, tab) or keeper.store.desk(keeper.owner, tab)
 
 
 def _open(path: Path, link: dict[str, str]) -> str:

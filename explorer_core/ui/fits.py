@@ -44,18 +44,25 @@ def clustering(objective: str | None = None) -> Clustering:
 
     The page waits here, with progress and Stop if that takes a while.
     """
-    now, taken = session.settings(), session.workspace().adopted_run
+    now = session.settings()
     if objective is not None:
         return _fit(now.changed(objective=objective, on_rows=False, start="search"))
-    if taken:
-        asked = problem()
-        return session.remember("adopted", taken, lambda: taken.clustering(asked))
-    return _fit(now)
+    if not session.workspace().adopted_run and _fit(now).stop_reason == "interrupted":
+        adopt(session.shelf("fit").pop((now, None)))  # no search would stop at the same place again
+    taken = session.workspace().adopted_run
+    result = session.remember("adopted", taken, lambda: taken.clustering(problem())) if taken else _fit(now)
+    if found := _match(result):
+        key = key_of(result), taken, now.solver, found.earlier
+        return session.remember("renumbered", key, lambda: naming.renumbered(result, found.order))
+    return result
 
 
 def best_clustering() -> Clustering:
     """The global search's answer, whatever was adopted, and also when the settings ask for plain Lloyd."""
-    return _fit(session.settings().changed(start="search"))
+    now, taken = session.settings(), session.workspace().adopted_run
+    if taken and taken.stop_reason == "interrupted" and now.solver.init is None:
+        return clustering()
+    return _fit(now.changed(start="search"))
 
 
 def by_hand() -> Clustering | None:
@@ -74,8 +81,7 @@ def seed() -> int | None:
     solver = session.settings().solver
     if solver.init or session.workspace().adopted_run:
         return None
-    searched = best_clustering()
-    return solver.seed if searched is clustering() and searched.stop_reason != "interrupted" else None
+    return solver.seed if clustering() is best_clustering() else None
 
 
 def view() -> View:
@@ -94,6 +100,15 @@ def names(result: Clustering) -> list[str]:
     """The names given to these groups of rows: "Cluster 1", "Cluster 2", … until then."""
     found = _match(result)
     return [name or _unnamed(j) for j, name in enumerate(found.names if found else [""] * result.k)]
+
+
+def unmatched_names(result: Clustering) -> str:
+    """A sentence about the names that no cluster of this result has taken over, if there are any."""
+    found = _match(result)
+    if not (found and found.unmatched):
+        return ""
+    lost = phrases.listed(found.unmatched)
+    return f"No cluster now has much the same rows as {lost}. Going back to the earlier settings restores every name."
 
 
 def set_names(result: Clustering, given: Sequence[str]) -> None:

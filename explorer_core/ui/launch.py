@@ -1,9 +1,22 @@
 """Starting the server, from a checkout or from an installed wheel."""
 
 import os
+import secrets
+import socket
+import threading
+import time
+import webbrowser
 from pathlib import Path
 
+from explorer_core.errors import InputError
+from explorer_core.ui.keeping import KEEP_VARIABLE
+
 FILE_VARIABLE = "CLUSTER_EXPLORER_FILE"
+# The browser is opened with a ticket and not the token, because other users can read a program's arguments.
+TICKET = "ticket"
+TICKET_VARIABLE = "CLUSTER_EXPLORER_TICKET"
+_PORTS = range(8501, 8601)  # as Streamlit tries them
+_EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def app_path() -> Path:
@@ -12,15 +25,43 @@ def app_path() -> Path:
     return installed if installed.exists() else package.parent / "app.py"
 
 
-def launch(file: Path | None, host: str, port: int | None, browser: bool) -> int:
+def launch(file: Path | None, host: str, port: int | None, browser: bool, keep_work: bool | None = None) -> int:
     """Serve the app until Ctrl-C. The other options are in `.streamlit/config.toml`, beside `app.py`."""
     from explorer_core.ui.streamlit_internals import run_command
 
     if file:
         os.environ[FILE_VARIABLE] = str(file.resolve())
+    if keep_work is not None:
+        os.environ[KEEP_VARIABLE] = str(int(keep_work))
     # Given no address to print, a server on all interfaces would ask a web service for the machine's public one.
-    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else host
-    options = [f"--server.address={host}", f"--browser.serverAddress={shown}"]
+    shown = "127.0.0.1" if host in _EVERY_ADDRESS else host
+    options = [f"--server.address={host}", f"--browser.serverAddress={shown}", "--server.headless=true"]
+    if browser:
+        port = _free_port(host, port or os.environ.get("STREAMLIT_SERVER_PORT"))
+        os.environ[TICKET_VARIABLE] = ticket = secrets.token_hex(16)
+        threading.Thread(target=_open_browser, args=(shown, port, ticket), daemon=True).start()
     options += [f"--server.port={port}"] if port else []
-    options += [] if browser else ["--server.headless=true"]
     return run_command(["run", str(app_path()), *options])
+
+
+def _free_port(host: str, wanted: int | str | None) -> int:
+    """Found before the server starts, so that the ticket goes to no other program."""
+    for port in [int(wanted)] if wanted else _PORTS:
+        try:
+            with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET):
+                return port
+        except OSError as error:
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+    raise InputError(f"The app cannot listen on {host}, port {port}: {reason}.")
+
+
+def _open_browser(host: str, port: int, ticket: str) -> None:
+    while True:
+        try:
+            socket.create_connection((host, port)).close()
+            break
+        except OSError:
+            time.sleep(0.1)
+    name = f"[{host}]" if ":" in host else host
+    base = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
+    webbrowser.open(f"http://{name}:{port}/{base}?{TICKET}={ticket}")

@@ -3,6 +3,7 @@
 Change the work in a widget's callback, or follow the change with `st.rerun()`.
 """
 
+import secrets
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.readers.table import Table
 from explorer_core.runtime.jobs import Job
+from explorer_core.ui.keeping import Keeper
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import table_of
 from explorer_core.workspace.desk import Desk
@@ -30,6 +32,8 @@ T = TypeVar("T")
 class Visit:
     """`desk` holds every decision, and `scratch` the passing state of the pages. The rest can be computed again."""
 
+    id: str = field(default_factory=lambda: secrets.token_hex(16))
+    keeper: Keeper | None = None
     desk: Desk = field(default_factory=Desk)
     scratch: dict[str, Any] = field(default_factory=dict)
     tables: dict[bool, tuple[Source, Table]] = field(default_factory=dict)
@@ -42,6 +46,11 @@ class Visit:
             job.stop()
         self.jobs = {}
         self.shelves = {}
+
+    def end(self) -> None:
+        """Let go of everything, whoever still refers to this visit."""
+        self.drop_results()
+        vars(self).update(vars(Visit()))
 
 
 def visit() -> Visit:
@@ -73,13 +82,17 @@ def settings() -> Settings:
     return workspace().settings
 
 
-def set_desk(new: Desk) -> None:
-    visit().desk = new
+def set_desk(new: Desk, replacing: Workspace | None = None) -> None:
+    """Every change of the work passes through here, and is saved."""
+    held = visit()
+    held.desk = new
+    if held.keeper:
+        held.keeper.save(new, replacing)
 
 
 def edit(new: Workspace) -> None:
     """Take this later state of the current work."""
-    set_desk(desk().editing(new))
+    set_desk(desk().editing(new), replacing=workspace())
 
 
 def change(**changes: Any) -> None:
@@ -107,12 +120,9 @@ def restarts() -> int:
     return scratch().get("restarts", 0)
 
 
-def open_work(work: Workspace, table: Table | None = None) -> None:
-    """Put this on the screen, with its table if that is read already. On an InputError nothing has changed."""
-    source = work.settings.source
-    prepared = prepare(table or _table_of(source), work.settings.choices)
+def open_work(work: Workspace, prepared: Dataset) -> None:
     set_desk(desk().opening(work))
-    _hold(source, prepared)
+    _hold(work.settings.source, prepared)
 
 
 def load(source: Source, table: Table, choices: Choices | None = None) -> None:

@@ -1,5 +1,7 @@
 """The visitor's own table: uploaded or pasted, and read again when a setting for reading it changes."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -9,14 +11,17 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Choices
 from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
-from explorer_core.readers.table import SheetError
+from explorer_core.readers.table import SheetError, Table
 from explorer_core.ui import session
-from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets import page, uploads
 from explorer_core.workspace.blobs import Blob
 from explorer_core.workspace.building import table_of
+from explorer_core.workspace.project import is_project, is_zip_with, read_project
 from explorer_core.workspace.settings import FILE, File, Source
 
 PASTED = "pasted.tsv"
+MODEL = "saved_model"  # the key of the uploader for a model
+_READING = "Reading the table…"
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ def file_picker() -> None:
         "CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy, zipped or not. "
         "It goes no further than the machine that runs this app."
     )
-    st.file_uploader("Upload a table", key="upload", on_change=_uploaded, help=hint)
+    st.file_uploader("Upload a table or project", key="upload", on_change=_uploaded, help=hint)
     with st.popover("Paste a table", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
         st.text_area("Cells copied from a spreadsheet", key="pasted", height=160)
         st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
@@ -46,11 +51,11 @@ def file_picker() -> None:
             st.button("Cluster the answers", key="use_answers", type="primary", on_click=take, args=answers)
         else:
             page.problem(failed.sentence)
+    if recognised := session.scratch().get("recognised"):
+        page.notice(recognised)
     if current():
-        table = session.table()
-        size = f"{phrases.count(table.n_rows, 'row')}, {phrases.count(len(table.columns), 'column')}"
-        doubt = table.origin and table.origin.ambiguous and not table.origin.asked.decimal
-        page.caption(f"{table.name}: {size}." + " Some numbers read two ways: see the Data page." * bool(doubt))
+        with st.spinner(_READING, show_time=True), suppress(InputError):  # the page says what is wrong
+            page.caption(_about(session.table()))
 
 
 def current() -> File | None:
@@ -69,10 +74,25 @@ def offer(file: File) -> None:
 
 
 def take(file: File, choices: Choices | None = None) -> None:
-    """Use this file. If it cannot be read or prepared, say why and keep the data that was in use."""
+    """Use this table, project, model or certificate. If that cannot be done, say why and keep the work as it is."""
+    scratch = session.scratch()
+    scratch["refused"] = scratch["recognised"] = None
+    try:
+        if is_project(file.blob.content):
+            session.open_work(*read_project(file.blob.content))
+        elif sentence := _recognise(file):
+            scratch["recognised"] = sentence
+        else:
+            _take_table(file, choices)
+    except InputError as error:
+        scratch["refused"] = Refusal(f"{file.name} was not loaded. {error}")
+    except MemoryError:
+        scratch["refused"] = Refusal(f"{file.name} was not loaded. The server has too little memory for it.")
+
+
+def _take_table(file: File, choices: Choices | None) -> None:
     source, held = Source(FILE, file=file), current()
-    old = session.table() if held and held.blob == file.blob else None
-    table = old
+    table = old = session.table() if held and held.blob == file.blob else None
     try:
         table = table_of(source)
         # Columns that were chosen outlast another reading of the same file, if it finds the same kinds of column.
@@ -87,17 +107,36 @@ def take(file: File, choices: Choices | None = None) -> None:
         sheets = table.origin.sheets if table and table.origin else ()
         sheets = error.sheets if isinstance(error, SheetError) else sheets
         session.scratch()["refused"] = Refusal(f"{file.name} was not loaded. {error}", file, sheets)
-    except MemoryError:
-        session.scratch()["refused"] = Refusal(f"{file.name} was not loaded. The server has too little memory for it.")
-    else:
-        session.scratch().pop("refused", None)
+
+
+def _recognise(file: File) -> str:
+    """What became of a model or a certificate; "" for any other file."""
+    from explorer_core import checker
+    from explorer_core.checker.archive import MANIFEST
+    from explorer_core.export import saved_model
+
+    content = file.blob.content
+    if is_zip_with(content, MANIFEST):
+        checked = checker.verify(content)
+        return f"{file.name} is a certificate for {phrases.count(checked.rows, 'row')}, and it holds. {checked.verdict}"
+    if re.match(rb'(\xef\xbb\xbf)?\s*{\s*"', content) and f'"{saved_model.FORMAT}"'.encode() in content:
+        clusters = phrases.count(len(saved_model.read_model(content).names), "cluster")
+        uploads.keep(MODEL, file)
+        return f"{file.name} is a saved model of {clusters}. It is ready in Results, under Download, Label new rows."
+    return ""
+
+
+def _about(table: Table) -> str:
+    size = f"{phrases.count(table.n_rows, 'row')}, {phrases.count(len(table.columns), 'column')}"
+    doubt = table.origin and table.origin.ambiguous and not table.origin.asked.decimal
+    return f"{table.name}: {size}." + " Some numbers read two ways: see the Data page." * bool(doubt)
 
 
 def _take_offered() -> None:
     scratch = session.scratch()
     if (file := scratch.get("offered")) is None:
         return
-    with st.spinner("Reading the table…", show_time=True):
+    with st.spinner(_READING, show_time=True):
         try:
             take(file)
         except Exception:  # a fault must not come back at every run; a click, which is no Exception, may
@@ -108,10 +147,10 @@ def _take_offered() -> None:
 
 
 def _uploaded() -> None:
-    if (upload := session.widget_value("upload")) is not None:
-        offer(File(upload.name, Blob(upload.getvalue())))
+    if file := uploads.uploaded("upload"):
+        offer(file)
     else:
-        session.scratch().pop("refused", None)
+        session.scratch().update(refused=None, recognised=None)
 
 
 def _pasted() -> None:

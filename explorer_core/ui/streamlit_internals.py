@@ -1,6 +1,7 @@
 """All that the app takes from Streamlit beyond its public API. Check it when raising the cap in requirements.txt."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -14,6 +15,14 @@ def tab_is_open() -> Callable[[], bool]:
     server = runtime.get_instance()
     session = context.session_id
     return lambda: bool(server.is_active_session(session))
+
+
+def session_closer() -> Callable[[], None]:
+    """Ends this visitor's session, with its uploads and downloads, when it is called on the server's event loop."""
+    context = get_script_run_ctx()
+    if context is None or not runtime.exists():
+        return lambda: None
+    return partial(runtime.get_instance().close_session, context.session_id)
 
 
 def run_command(arguments: Sequence[str]) -> int:

@@ -31,5 +31,5 @@ def title_of(source: Source) -> str:
 
 
 def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
-    """The one place where the app's settings become a Problem. Raises InputError if they state none."""
+    """The one place where settings become a Problem. Raises InputError if they state none."""
     return state_problem(dataset.X, settings.k, settings.objective, settings.on_rows)

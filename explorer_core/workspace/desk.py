@@ -1,5 +1,6 @@
 """All that one tab holds: the work on the screen, and the work that was put aside for it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from explorer_core.workspace.settings import DRAWING, Source
@@ -60,6 +61,15 @@ class Desk:
             return self
         parked = tuple(work for work in self.parked if work != self.before_drawing)
         return replace(self, current=self.before_drawing, parked=parked, before_drawing=None)
+
+    def without(self, unwanted: Callable[[Workspace], bool]) -> "Desk":
+        def left(work: Workspace | None) -> Workspace | None:
+            return None if work is None or unwanted(work) else work
+
+        parked = tuple(filter(left, self.parked))
+        if unwanted(self.current):
+            return Desk(parked=parked)
+        return Desk(self.current, parked, self.scene, left(self.before_scene), left(self.before_drawing))
 
     def _all_parked(self) -> tuple[Workspace, ...]:
         """With the current work. A scene is not kept, and work that came of one never displaces the user's own."""

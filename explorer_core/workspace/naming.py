@@ -1,7 +1,7 @@
 """Names belong to groups of rows, so they follow their clusters when the result changes a little."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,6 +74,15 @@ def best_match(namings: Sequence[Naming], dataset: Dataset, result: Clustering) 
     """With the newest naming of these same groups, or else with the newest of all. `namings` has the newest first."""
     matches = [match(naming, dataset, result) for naming in namings]
     return max(matches, key=lambda found: found.complete, default=None)
+
+
+def renumbered(result: Clustering, order: Ints) -> Clustering:
+    """With its clusters in this order; the same object if they are already."""
+    if np.array_equal(order, np.arange(result.k)):
+        return result
+    solution = replace(result.solution, sites=result.sites[order], labels=np.argsort(order)[result.labels])
+    steps = tuple(replace(step, sites=step.sites[order]) for step in result.steps)
+    return replace(result, solution=solution, steps=steps)
 
 
 def renamed(

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.workspace.blobs import ArrayBlob
@@ -29,6 +30,9 @@ class Run:
 
     def clustering(self, problem: Problem) -> Clustering:
         """The cost is worked out from the data, so that an edited file cannot claim another."""
+        final = self.sites.array[-1]
+        if final.shape != (problem.k, problem.X.shape[1]) or not np.allclose(problem.nearest_allowed(final), final):
+            raise InputError("The clustering that was saved does not fit the data.")
         stacked = zip(self.sites.array, self.steps, strict=True)
         *earlier, last = (Step(np.array(sites), cost, kind) for sites, (cost, kind) in stacked)
         solution = problem.assign(last.sites)

@@ -249,9 +249,9 @@ def test_a_replaced_file_keeps_its_mode_and_a_pipe_is_written_through(run):
 @pytest.mark.parametrize(
     ("line", "given"),
     [
-        ("", (None, "127.0.0.1", None, True)),
-        ("--no-browser", (None, "127.0.0.1", None, False)),
-        ("app in.csv --port 9000 --host localhost", (Path("in.csv"), "localhost", 9000, True)),
+        ("", (None, "127.0.0.1", None, True, None)),
+        ("--keep-work --no-browser", (None, "127.0.0.1", None, False, True)),
+        ("app in.csv --port 9000 --host ::1 --no-keep-work", (Path("in.csv"), "::1", 9000, True, False)),
     ],
 )
 def test_app_is_the_default_and_listens_on_loopback(run, monkeypatch, line, given):

@@ -28,6 +28,8 @@ def legend(result: Clustering) -> None:
         names = ["" if name == f"Cluster {j + 1}" else name for j, name in enumerate(names)]
     with st.container(key="long-legend" if long else "legend"):
         page.figures([(name, f"{size:,}") for name, size in zip(names, result.sizes, strict=True)], clusters=True)
+    if unmatched := fits.unmatched_names(result):
+        page.caption(unmatched)
 
 
 def source(result: Clustering) -> None:

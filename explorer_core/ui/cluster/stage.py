@@ -35,7 +35,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         "key": repr((space.data["id"], now, session.restarts())),
         "id": repr((fits.key_of(result), result.steps[0].cost, len(result.steps), bool(by_hand), session.restarts())),
         "byHand": bool(by_hand),
-        "best": fits.best_clustering().cost if by_hand or now.solver.init is None else None,
+        "best": min(fits.best_clustering().cost, reported.cost) if by_hand or now.solver.init is None else None,
         "beginning": start,
     }
     limits = {"drawing": now.data == DRAWING, "mostSites": session.most_clusters(), "mostDrawn": stage_edits.MAX_DRAWN}

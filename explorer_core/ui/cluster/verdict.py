@@ -56,7 +56,7 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
     placed = by_hand.steps[0].cost
 
     def draw() -> None:
-        best = min(searched.cost, job.latest.best.cost if job.latest else searched.cost)
+        best = min(searched.cost, job.latest.best.cost if job.latest else reported.cost)
         bound = job.latest.lower_bound if job.latest else 0.0
         if contradicts(bound, min(best, by_hand.cost)):
             page.verdict(FAILED, settled=False)

@@ -14,10 +14,9 @@ from explorer_core.export.labels import Labelled, fits_excel
 from explorer_core.export.saved_model import Model, read_model
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Origin, Reading
-from explorer_core.ui import fits, session
+from explorer_core.ui import fits, session, sources
 from explorer_core.ui.data import reading
-from explorer_core.ui.widgets import page
-from explorer_core.workspace.blobs import Blob
+from explorer_core.ui.widgets import page, uploads
 from explorer_core.workspace.settings import File
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -27,9 +26,9 @@ def apply_model(result: Clustering) -> None:
     page.caption("Each new row goes to its nearest site. Columns are matched by name, and scaled as they were here.")
     left, right = st.columns(2)
     with left:
-        rows = _kept_upload("New rows", "new_rows")
+        rows = uploads.kept_uploader("New rows", "new_rows")
     with right:
-        saved = _kept_upload("A saved model, if not the clustering on this page", "saved_model")
+        saved = uploads.kept_uploader("A saved model, if not the clustering on this page", sources.MODEL)
     names = fits.names(result)
     try:
         model = read_model(saved.blob.content) if saved else Model.of(session.dataset(), result, names)
@@ -59,21 +58,6 @@ def apply_model(result: Clustering) -> None:
     _downloads(labelled, f"{PurePath(rows.name).stem}-clusters")
 
 
-def _kept_upload(label: str, key: str) -> File | None:
-    """An uploader empties whenever it is hidden, so its file is kept beside it."""
-    kept = session.scratch()
-
-    def keep() -> None:
-        upload = session.widget_value(key)
-        kept[key] = upload and File(upload.name, Blob(upload.getvalue()))
-
-    if st.file_uploader(label, key=key, on_change=keep) is None and kept.get(key):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            page.caption(f"Still using {kept[key].name}.")
-            st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=kept.pop, args=(key,))
-    return kept.get(key)
-
-
 def _origin(file: File) -> Origin | None:
     """What can be told of a file that the model could not label, such as its sheets."""
     from explorer_core.readers.read import read_table
@@ -86,7 +70,7 @@ def _origin(file: File) -> Origin | None:
 
 def _reading_controls(file: File, origin: Origin | None) -> None:
     def read(way: Reading) -> None:
-        session.scratch()["new_rows"] = replace(file, reading=way)
+        uploads.keep("new_rows", replace(file, reading=way))
 
     used, sheets = (origin.used, origin.sheets) if origin else (None, ())
     reading.controls(file.reading, used, sheets, "new_rows", read)

@@ -3,6 +3,7 @@
 import html
 import inspect
 import re
+import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -43,6 +44,14 @@ def notes(sentences: Iterable[str]) -> None:
 def problem(sentence: object) -> None:
     """Why something could not be done. Literal."""
     st.html(f'<p class="notice problem" role="alert">{html.escape(str(sentence))}</p>')
+
+
+def fault(error: Exception) -> bool:
+    """For `st.App`, which logs the traceback: a sentence takes its place on the page."""
+    sentence = "Something went wrong in the app. Your work is as you left it, and the server's log has the details."
+    st.html(f'<p class="notice problem fault" role="alert">{sentence}</p>')
+    st.button("Try again", key=f"fault-{secrets.token_hex(4)}")  # any click runs the page again
+    return True
 
 
 def notice(sentence: str) -> None:

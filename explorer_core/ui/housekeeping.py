@@ -1,0 +1,76 @@
+"""While the server runs: ending the visits whose tabs have gone, and giving their memory back."""
+
+import asyncio
+import ctypes
+import gc
+import logging
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from explorer_core.ui import keeping, streamlit_internals
+from explorer_core.ui.session import Visit
+
+_ROUND = 10  # seconds between two looks
+_PATIENCE = 3  # rounds for which a tab may be away and find its results still there. Its work is kept in any case
+
+
+@dataclass
+class _Guest:
+    visit: Visit
+    is_there: Callable[[], bool]
+    close_session: Callable[[], None]
+    rounds_away: int = 0
+
+
+_GUESTS: dict[str, _Guest] = {}
+
+
+def admit(visit: Visit) -> None:
+    _GUESTS[visit.id] = _Guest(visit, streamlit_internals.tab_is_open(), streamlit_internals.session_closer())
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    """For `st.App`. By itself, Streamlit frees a session only when later ones end."""
+    task = asyncio.create_task(_keep_house())
+    yield
+    task.cancel()
+
+
+async def _keep_house() -> None:
+    someone_left = False
+    while True:
+        await asyncio.sleep(_ROUND)
+        if someone_left:  # a round ago, so that their jobs have ended by now
+            await asyncio.to_thread(_return_memory)
+        stores = {keeping.MEMORY} | {guest.visit.keeper.store for guest in [*_GUESTS.values()] if guest.visit.keeper}
+        someone_left = _end_visits()
+        for store in stores:
+            try:
+                await asyncio.to_thread(store.trim, set(_GUESTS))
+            except OSError as error:
+                logging.getLogger(__name__).warning("Old work cannot be removed: %s", error)
+
+
+def _end_visits() -> bool:
+    """Whether there were any to end."""
+    ended = False
+    for name, guest in list(_GUESTS.items()):
+        guest.rounds_away = 0 if guest.is_there() else guest.rounds_away + 1
+        if guest.rounds_away > _PATIENCE:
+            del _GUESTS[name]
+            guest.close_session()
+            guest.visit.end()
+            ended = True
+    return ended
+
+
+def _return_memory() -> None:
+    """Arrow and glibc both hold on to what was freed until they are told otherwise."""
+    gc.collect()
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -1,0 +1,88 @@
+"""A Workspace or a Desk as versioned JSON, beside the blobs that it names. docs/kept-work.md has the format."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+
+from explorer_core.errors import InputError
+from explorer_core.workspace.blobs import Blob
+
+T = TypeVar("T")
+
+FORMAT = "cluster-explorer project"
+VERSION = 1
+_NOTE = "This file holds the data, as it was uploaded."
+_BLOB_NAME = re.compile(r"blob-[0-9a-f]{64}")
+
+
+class _Heading(msgspec.Struct):
+    """What is read first, as a later version may have changed all the rest."""
+
+    format: str
+    version: int
+    work: Any = None
+
+
+def encode(work: object) -> tuple[bytes, dict[str, bytes]]:
+    """The document, and its blobs by name."""
+    blobs: dict[str, bytes] = {}
+
+    def named(blob: Blob) -> str:
+        blobs[_name_of(blob)] = blob.content
+        return _name_of(blob)
+
+    document = {"format": FORMAT, "version": VERSION, "note": _NOTE, "work": work}
+    return msgspec.json.format(msgspec.json.encode(document, enc_hook=named)), blobs
+
+
+def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) -> T:
+    """`read` gives a blob's bytes by name. Without it the blobs are left empty, which is enough to list the work."""
+    blobs: dict[tuple[type[Blob], str], Blob] = {}
+
+    def blob_named(blob_type: type[Blob], name: Any) -> Blob:
+        if not _BLOB_NAME.fullmatch(name):
+            raise ValueError("Expected the name of a blob")
+        if (blob_type, name) not in blobs:
+            blobs[blob_type, name] = blob_type(read(name) if read else b"")
+        if read and _name_of(blobs[blob_type, name]) != name:
+            raise ValueError("The data is not what was saved")
+        return blobs[blob_type, name]
+
+    try:
+        heading = msgspec.json.decode(document, type=_Heading)
+        if heading.version > VERSION:
+            raise _newer()
+        if heading.format != FORMAT or heading.version < 1:
+            raise damaged("it does not say that it is a project")
+        work = msgspec.convert(heading.work, kind, dec_hook=blob_named)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise damaged(str(error)[:200]) from None
+    if _has_more(heading.work, msgspec.to_builtins(work, enc_hook=str)):
+        raise _newer()
+    return work
+
+
+def blob_names(document: bytes) -> set[str]:
+    """Read without decoding, so that the blobs of a later release's documents are found too."""
+    return set(_BLOB_NAME.findall(document.decode(errors="replace")))
+
+
+def damaged(why: str) -> InputError:
+    return InputError(f"The project is damaged: {why}.")
+
+
+def _newer() -> InputError:
+    return InputError("The project was saved by a later release of Cluster Explorer: upgrade to open it.")
+
+
+def _name_of(blob: Blob) -> str:
+    return f"blob-{blob.digest}"
+
+
+def _has_more(saved: Any, understood: Any) -> bool:
+    """Whether a field was passed over. It could be a weight or a limit, without which the result would mislead."""
+    if isinstance(saved, dict):
+        return any(name not in understood or _has_more(value, understood[name]) for name, value in saved.items())
+    return isinstance(saved, list) and any(map(_has_more, saved, understood))

@@ -1,0 +1,133 @@
+"""A project: one Workspace with its data, as a zip file. docs/kept-work.md has the format."""
+
+import io
+import zipfile
+import zlib
+
+import numpy as np
+
+from explorer_core import limits
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.generate import SHAPES
+from explorer_core.data.prepare import prepare
+from explorer_core.data.samples import SAMPLES
+from explorer_core.errors import InputError
+from explorer_core.problem.objectives import CHOICES
+from explorer_core.workspace import documents
+from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.building import problem_of, table_of
+from explorer_core.workspace.documents import damaged
+from explorer_core.workspace.naming import MOST_NAMINGS
+from explorer_core.workspace.settings import DRAWING, FILE, RANGES, STARTS, Settings
+from explorer_core.workspace.workspace import PLANES, Workspace
+
+MANIFEST = "cluster-explorer-project.json"
+SUFFIX = ".cluster"
+_MOST_MANIFEST_BYTES = 2**25  # room for the names of 50,000 columns, several times over
+_FIRST_NAME_AT = 30  # where a zip file has its first member's name
+# What zipfile raises on damaged bytes.
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, KeyError, RuntimeError, OverflowError)
+
+
+def write_project(work: Workspace) -> bytes:
+    manifest, blobs = documents.encode(work)
+    _check_size(len(manifest), sum(map(len, blobs.values())))  # one that could not be opened again is not written
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in {MANIFEST: manifest, **blobs}.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return file.getvalue()
+
+
+def read_project(content: bytes) -> tuple[Workspace, Dataset]:
+    """The work and its prepared data, or an InputError that says why it cannot be opened."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        _check_size(archive.getinfo(MANIFEST).file_size, sum(member.file_size for member in archive.infolist()))
+        work = documents.decode(_member(archive, MANIFEST), Workspace, lambda name: _member(archive, name))
+    except InputError:
+        raise
+    except _ZIP_FAULTS:
+        raise damaged("it is cut off, or a part of it is missing") from None
+    check_settings(work.settings)
+    _check_work(work)
+    dataset = prepare(table_of(work.settings.source), work.settings.choices)
+    if work.hand and work.hand.array.shape != (work.settings.k, dataset.X.shape[1]):
+        raise damaged("the sites placed by hand do not fit the data")
+    if run := work.adopted_run:
+        run.clustering(problem_of(dataset, work.settings.problem))
+    return work, dataset
+
+
+def is_project(content: bytes) -> bool:
+    return is_zip_with(content, MANIFEST)
+
+
+def is_zip_with(content: bytes, member: str) -> bool:
+    """Also if it is cut off, provided that this member came first."""
+    if not content.startswith(b"PK"):
+        return False
+    try:
+        return content.startswith(member.encode(), _FIRST_NAME_AT) or member in _names_in(content)
+    except _ZIP_FAULTS:
+        return False
+
+
+def check_settings(settings: Settings) -> None:
+    """That the app's controls can show them."""
+    source, problem, solver = settings.source, settings.problem, settings.solver
+    numbers = [("k", problem.k), ("seed", solver.seed), *vars(source.recipe).items()]
+    for name, value in numbers:
+        low, high = RANGES[name]
+        if not low <= value <= high:
+            raise InputError(f"In a project, {name} must be from {low:,} to {high:,}, not {value:,}.")
+    known = source.data in (*SAMPLES, *SHAPES, FILE, DRAWING) and problem.objective in CHOICES
+    if not known or solver.start not in STARTS:
+        raise InputError("The project names data, an objective or a solver that this release does not have.")
+    if bool(source.file) != (source.data == FILE) or bool(source.points) != (source.data == DRAWING):
+        raise damaged("its data is missing")
+
+
+def _check_work(work: Workspace) -> None:
+    points = work.settings.source.points
+    if points and not (_is_finite(points, 2) and points.array.shape[1] == 2 and len(points.array)):
+        raise damaged("its drawing is not a list of points")
+    if work.hand and not _is_finite(work.hand, 2):
+        raise damaged("the sites placed by hand are not numbers")
+    if not all(_is_finite(run.sites, 3) and 0 < len(run.steps) == len(run.sites.array) for run in work.adopted):
+        raise damaged("a clustering's steps are not whole")
+    for naming in work.namings:
+        labels = naming.labels.array
+        numbered = (
+            labels.ndim == 1 and labels.dtype.kind == "i" and np.all((labels >= -1) & (labels < len(naming.names)))
+        )
+        if not (numbered and 0 < len(naming.names) <= limits.MAX_K_IN_APP and len(work.namings) <= MOST_NAMINGS):
+            raise damaged("its names do not fit its clusters")
+    if work.looks.plane not in PLANES:
+        raise InputError("The project names a view that this release does not have.")
+
+
+def _is_finite(blob: ArrayBlob, dimensions: int) -> bool:
+    array = blob.array
+    return array.ndim == dimensions and array.dtype == float and bool(np.all(abs(array) <= limits.MAX_MAGNITUDE))
+
+
+def _check_size(manifest: int, unpacked: int) -> None:
+    if manifest > _MOST_MANIFEST_BYTES or unpacked > limits.MAX_BYTES:
+        raise InputError(
+            f"The project is past the limit of {limits.MAX_BYTES >> 20:,} MB unpacked, "
+            f"or {_MOST_MANIFEST_BYTES >> 20} MB of settings."
+        )
+
+
+def _names_in(content: bytes) -> list[str]:
+    return zipfile.ZipFile(io.BytesIO(content)).namelist()
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than its stated size, which only these two kinds of packing can keep to."""
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile(name)
+    with archive.open(member) as file:
+        return file.read(member.file_size)

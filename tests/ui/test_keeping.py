@@ -1,0 +1,45 @@
+import pytest
+
+from explorer_core.ui import keeping
+from explorer_core.workspace.desk import Desk
+from explorer_core.workspace.folders import DiskFolder
+from explorer_core.workspace.store import Store
+from tests.workspace.works import on_file
+
+DIRECT = {"Host": "127.0.0.1:8501", "Origin": "http://127.0.0.1:8501"}
+
+
+@pytest.mark.parametrize(
+    ("address", "headers", "own"),
+    [
+        ("127.0.0.1", DIRECT, True),
+        ("localhost", {"Origin": "http://localhost:8501"}, True),
+        ("::1", {"Origin": "http://[::1]:8501"}, True),
+        ("0.0.0.0", DIRECT, False),
+        (None, DIRECT, False),
+        ("127.0.0.1", DIRECT | {"X-Forwarded-For": "192.0.2.1"}, False),
+        ("127.0.0.1", DIRECT | {"Origin": "https://clusters.example"}, False),
+        ("127.0.0.1", DIRECT | {"Origin": "http://localhost:8080"}, False),
+        ("127.0.0.1", {}, False),
+    ],
+)
+def test_a_server_is_shared_on_another_address_or_behind_a_proxy(address, headers, own):
+    assert keeping.is_own_machine(address, 8501, headers) is own
+
+
+@pytest.mark.parametrize(
+    ("flag", "own", "on_disk"), [(None, True, True), (None, False, False), ("1", False, True), ("0", True, False)]
+)
+def test_the_flags_decide_before_the_address(flag, own, on_disk, monkeypatch):
+    monkeypatch.delenv(keeping.KEEP_VARIABLE, raising=False)
+    if flag:
+        monkeypatch.setenv(keeping.KEEP_VARIABLE, flag)
+    assert (keeping.store_for(own) is not keeping.MEMORY) == on_disk
+
+
+def test_when_the_disk_fails_work_is_kept_in_memory_and_the_user_is_told(tmp_path):
+    (tmp_path / "a file").touch()
+    keeper = keeping.Keeper(Store(DiskFolder(tmp_path / "a file" / "work"), 10**9, 60), "owner-1", "tab")
+    keeper.save(Desk(on_file()))
+    assert "cannot be saved on disk" in keeper.trouble
+    assert keeping.MEMORY.desk("owner-1", "tab") == Desk(on_file())

@@ -1,0 +1,52 @@
+from dataclasses import fields
+
+import pytest
+
+from explorer_core.data.generate import Recipe
+from explorer_core.workspace.desk import Desk
+from explorer_core.workspace.settings import FILE, built_in
+from explorer_core.workspace.workspace import Workspace
+from tests.workspace.works import on_file, with_everything
+
+
+def test_every_field_has_a_name_of_its_own_so_that_changed_finds_it():
+    work = Workspace()
+    parts = [work, work.looks, work.settings, *vars(work.settings).values()]
+    names = [field.name for part in parts for field in fields(part)]
+    assert len(names) == len(set(names))
+    with pytest.raises(TypeError, match="kk"):
+        work.changed(kk=4)
+
+
+def test_an_adopted_clustering_waits_for_its_settings_and_placed_sites_do_not():
+    work = with_everything()
+    assert work.changed(colour="shop", k=2).hand == work.hand
+    other = work.changed(k=3)
+    assert (other.adopted_run, other.hand) == (None, None)
+    assert other.changed(k=2).adopted_run == work.adopted[0]
+
+
+def test_columns_chosen_go_only_with_the_dimensions_that_they_name():
+    work = Workspace(built_in("blobs", columns=("y",)))
+    assert work.changed(recipe=Recipe(n=50)).settings.choices.columns == ("y",)
+    assert work.changed(recipe=Recipe(dimensions=5)).settings.choices.columns is None
+
+
+@pytest.mark.parametrize("mine", [with_everything(), Workspace().changed(k=4), Workspace(built_in("wine", k=7))])
+def test_scenes_and_samples_leave_the_users_work_as_it_was(mine):
+    in_scenes = Desk(mine).entering(Workspace(built_in("wine", seed=1))).entering(Workspace(built_in("moons")))
+    assert in_scenes.leaving_scene().current == mine
+    assert in_scenes.choosing("digits").choosing(mine.settings.data).current == mine
+
+
+def test_work_that_came_of_a_scene_does_not_displace_the_users_own():
+    mine = Workspace(built_in("wine", columns=("hue", "ash")))
+    desk = Desk(mine).entering(Workspace(built_in("wine", seed=1)))
+    desk = desk.editing(desk.current.changed(k=5))
+    assert desk.leaving_scene().current.settings.k == 5
+    assert desk.choosing("iris").choosing("wine").current == mine
+
+
+def test_the_latest_file_is_the_one_that_comes_back():
+    second = on_file(b"x\n1\n2\n3\n")
+    assert Desk(on_file()).opening(second).choosing("iris").choosing(FILE).current == second
