@@ -11,6 +11,7 @@ from explorer_core.problem.distances import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 
+StepKind = Literal["start", "lloyd", "search"]
 StopReason = Literal[
     "converged",  # no site moves any more
     "small gains",  # Lloyd's loop had spent its budget, and a round gained almost nothing
@@ -24,12 +25,35 @@ StopReason = Literal[
 class Step:
     """Sites (k, d) and their cost with every point at its nearest site.
 
-    `kind` says what put the sites there: the seeding, one round of Lloyd, or a move of the global search.
+    `kind` says what put the sites there: the seeding, one round of Lloyd, or a move of the global search. Under
+    limits on size the sites do not tell the `labels`, so those are kept too, with the solution's `offsets`.
     """
 
     sites: Array
     cost: float
-    kind: Literal["start", "lloyd", "search"]
+    kind: StepKind
+    labels: Ints | None = field(default=None, repr=False)
+    offsets: Array | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, solution: Solution, kind: StepKind) -> "Step":
+        if solution.offsets is None:
+            return cls(solution.sites, solution.cost, kind)
+        compact = solution.labels.astype(np.min_scalar_type(len(solution.sites)))
+        return cls(solution.sites, solution.cost, kind, compact, solution.offsets)
+
+    def solution(self, problem: Problem) -> Solution:
+        """With this step's true labels."""
+        if self.labels is None:
+            return problem.assign(self.sites)
+        return problem.labelled(self.sites, self.labels, self.offsets)
+
+    def reordered(self, order: Ints) -> "Step":
+        """The same step, whose j-th cluster is this one's `order[j]`."""
+        if self.labels is None or self.offsets is None:
+            return replace(self, sites=self.sites[order])
+        labels = order.argsort().astype(self.labels.dtype)[self.labels]
+        return replace(self, sites=self.sites[order], labels=labels, offsets=self.offsets[order])
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +69,16 @@ class Clustering:
     @classmethod
     def at(cls, problem: Problem, sites: Array) -> "Clustering":
         """The clustering that these sites (k, d) make."""
-        solution = problem.assign(sites)
-        return cls(problem, solution, (Step(sites, solution.cost, "start"),), "placed")
+        return cls.of(problem, problem.assign(sites))
 
-    def moved_to(self, sites: Array) -> "Clustering":
-        """This run, with one more move of the search that ends at these sites (k, d)."""
-        solution = self.problem.assign(sites)
-        steps = (*self.steps, Step(sites, solution.cost, "search"))
+    @classmethod
+    def of(cls, problem: Problem, solution: Solution) -> "Clustering":
+        return cls(problem, solution, (Step.of(solution, "start"),), "placed")
+
+    def moved_to(self, end: Array | Solution) -> "Clustering":
+        """This run, with one more move of the search that ends at these sites (k, d), or at this very solution."""
+        solution = end if isinstance(end, Solution) else self.problem.assign(end)
+        steps = (*self.steps, Step.of(solution, "search"))
         return replace(self, solution=solution, steps=steps, stop_reason="placed")
 
     @property
@@ -94,6 +121,11 @@ class Clustering:
         return np.bincount(self.labels, demand, self.k).astype(float)
 
     @cached_property
+    def capacities(self) -> Array:
+        """Each cluster's greatest load, (k,); infinite where there is none."""
+        return self.problem.capacities(self.sites, self.labels)
+
+    @cached_property
     def site_indices(self) -> Ints | None:
         """The rows, candidates or columns at which the sites stand, (k,); None for free sites.
 
@@ -106,6 +138,8 @@ class Clustering:
             return self.sites[:, 0].astype(np.intp)
         numbers = np.arange(len(problem.X))[problem.counted_rows] if problem.on_rows else np.arange(len(problem.places))
         indices, squared = nearest(self.sites, problem.places)
+        if problem.limits is not None:
+            indices[problem.fixed_count :] = problem.places_of(self.sites, self.labels)
         return np.where(squared == 0, numbers[indices], -1)
 
     @cached_property

@@ -5,7 +5,7 @@ from dataclasses import replace
 from explorer_core.arrays import Array
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import relative_gap
+from explorer_core.problem.solution import Solution, relative_gap
 from explorer_core.problem.verdict import ROUNDING, contradicts
 
 
@@ -42,10 +42,13 @@ class Incumbent:
     def gap(self, lower_bound: float) -> float:
         return relative_gap(self.cost, lower_bound)
 
-    def offer(self, sites: Array, cost: float) -> None:
-        """Take these sites (k, d), which cost `cost`, if they save more than rounding could."""
+    def offer(self, found: Array | Solution, cost: float) -> None:
+        """Take these sites (k, d), which cost `cost`, if they save more than rounding could.
+
+        Under limits on size offer the whole solution: its sites alone may be assigned less well.
+        """
         if cost < self.cost * (1 - ROUNDING):
-            self.best = self.best.moved_to(sites)
+            self.best = self.best.moved_to(found)
             check_bound(self.lower_bound, self.cost)
 
     def accept(self, lower_bound: float) -> None:

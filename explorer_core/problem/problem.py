@@ -10,14 +10,16 @@ from scipy.spatial.distance import cdist
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem import globe
+from explorer_core.problem.assignment.assigner import USUAL, Effort, assign_within
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.objectives import MEANS, Objective, title
-from explorer_core.problem.size_limits import SizeLimits
+from explorer_core.problem.size_limits import SizeLimits, places_taken
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.pausing import Work, finish
 
 _BASICS = ("X", "k", "objective", "on_rows")
 _PAUSE = 2**26  # distances × columns between pauses
+_TRACE = 1e-13  # of the mean weight: too little to move a row that counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,12 +115,16 @@ class Problem:
         return cdist(sites, self.X, "sqeuclidean")
 
     def assign(self, sites: Array) -> Solution:
-        """Each row at its nearest of these sites (k, d); at the first, on a tie."""
+        """Each row at its nearest of these sites (k, d); at the first, on a tie. See `assigning_within` for limits."""
+        if self.limits is not None:
+            return finish(self.assigning_within(sites))
         labels, squared = self._nearest(sites, slice(None))
         return Solution(sites, labels, squared, self.total(squared))
 
     def assigning(self, sites: Array) -> Work[Solution]:
         """`assign`, with pauses."""
+        if self.limits is not None:
+            return (yield from self.assigning_within(sites))
         n, d = self.X.shape
         size = max(1, _PAUSE // ((len(sites) + 8) * (d + 4)))
         labels = np.empty(n, dtype=np.intp)
@@ -129,6 +135,71 @@ class Problem:
             part = slice(start, start + size)
             labels[part], squared[part] = self._nearest(sites, part)
         return Solution(sites, labels, squared, self.total(squared))
+
+    def assigning_within(
+        self, sites: Array, offsets: Array | None = None, known: Ints | None = None, effort: Effort = USUAL
+    ) -> Work[Solution]:
+        """The rows shared among these sites (k, d) within the limits on size, or NoFit.
+
+        It is the best way if the demands are equal, and else a good one, no dearer than the `known` labels. `offsets`
+        of sites nearby save work. The cost is infinite if some row had to go where it has no route.
+        """
+        assert self.limits is not None
+        squared = self.squared_to_each(sites)
+        most = self.capacities(sites, known)
+        labels, offsets = yield from assign_within(self.limits, self.pulls(squared), most, offsets, known, effort)
+        own = squared[labels, np.arange(len(labels))]
+        return Solution(sites, labels, own, self.total(own), offsets)
+
+    def pulls(self, squared: Array) -> Array:
+        """`terms`, but a row of weight 0 has a trace of a cost, so that it too prefers a near site."""
+        terms = self.terms(squared)
+        if self.sample_weight is not None and len(light := np.flatnonzero(self.sample_weight == 0)):
+            unweighted = self.objective.terms(squared[..., light])
+            farthest = unweighted.max(initial=0, where=np.isfinite(unweighted))
+            terms[..., light] = np.minimum(unweighted, 2 * farthest) * (_TRACE * self.sample_weight.mean())
+        return terms
+
+    def labelled(self, sites: Array, labels: Ints, offsets: Array | None = None) -> Solution:
+        """The solution with these stored labels (n,). Its cost is worked out, and the limits are not checked."""
+        if labels.shape != (len(self.X),) or not np.isin(labels, np.arange(len(sites))).all():
+            raise InputError("The stored labels do not fit the rows.")
+        squared = np.empty(len(labels))
+        for j, site in enumerate(sites):
+            rows = np.flatnonzero(labels == j)
+            if len(rows):
+                squared[rows] = self.one_cluster(rows).squared_to(site)
+        return Solution(sites, labels.astype(np.intp), squared, self.total(squared), offsets)
+
+    @cached_property
+    def site_capacities(self) -> tuple[Array, Array]:
+        """The greatest load of each fixed site (f,), and of a new site on each of `places` (m,); of any n, if free.
+
+        A column on which a fixed site stands has −1, so that it suits no new site.
+        """
+        most = np.inf if self.limits is None else self.limits.most
+        if self.distance == "precomputed":
+            offered = np.array(np.broadcast_to(most, len(self.places)), dtype=float)
+            columns = np.empty(0, dtype=np.intp) if self.fixed is None else self.fixed[:, 0].astype(np.intp)
+            fixed = offered[columns]
+            offered[columns] = -1
+            return fixed, offered
+        every = np.resize(most, self.fixed_count + len(self.places)).astype(float)
+        return every[: self.fixed_count], every[self.fixed_count :]
+
+    def places_of(self, sites: Array, labels: Ints | None = None) -> Ints:
+        """The positions in `places` of the new sites among these k, under limits on size. No two are the same."""
+        assert self.limits is not None
+        loads = np.zeros(len(sites)) if labels is None else np.bincount(labels, self.limits.demand, len(sites))
+        new = slice(self.fixed_count, None)
+        return places_taken(self.places, self.site_capacities[1], sites[new], loads[new].astype(float))
+
+    def capacities(self, sites: Array, labels: Ints | None = None) -> Array:
+        """The greatest load (k,) of each of these sites. `labels` matter only where candidates coincide."""
+        fixed, offered = self.site_capacities
+        if self.is_discrete and self.limits is not None:
+            return np.concatenate([fixed, offered[self.places_of(sites, labels)]])
+        return np.concatenate([fixed, np.full(len(sites) - len(fixed), offered[0])])
 
     def with_unused_site_at(self, solution: Solution, j: int, place: Array) -> Solution:
         """What `assign` gives once site j, which has no rows, stands at `place` (d,)."""
@@ -180,8 +251,6 @@ class Problem:
 
     def _nearest(self, sites: Array, part: slice) -> tuple[Ints, Array]:
         """The nearest site to each row of this part, and its squared distance."""
-        if self.limits is not None:
-            raise InputError("Limits on size are not offered.")
         if self.distance == "precomputed":
             distances = self.X[part][:, sites[:, 0].astype(np.intp)]
             return distances.argmin(axis=1), distances.min(axis=1) ** 2

@@ -1,8 +1,17 @@
 """How much each cluster must, and may, hold."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from explorer_core.arrays import Array
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
+from explorer_core.problem.assignment.task import EPS
+
+
+class NoFit(InputError):
+    """No assignment of the rows to some given sites was found that keeps the limits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -10,8 +19,35 @@ class SizeLimits:
     """Each cluster's load, the sum of its rows' `demand` (n,), lies from `least` to `most`. A row is never split.
 
     `most` is one number, or one for each fixed site and then each candidate; on a table, one for each column.
+    A row, candidate or column holds one site at most.
     """
 
     demand: Array = field(repr=False)
     least: float
     most: float | Array
+
+    @cached_property
+    def unit(self) -> float | None:
+        """The demand of every row that has any, if they are all equal."""
+        largest = float(self.demand.max())
+        return largest if ((self.demand == largest) | (self.demand == 0)).all() else None
+
+    def counted(self, most: float | Array) -> "SizeLimits":
+        """These limits for sites that hold `most`: in whole rows if the demands are equal, and else as they are."""
+        if self.unit is None:
+            return SizeLimits(self.demand, self.least, most)
+        least = float(np.ceil(self.least / self.unit * (1 - 2 * EPS)))
+        return SizeLimits(self.demand / self.unit, least, np.floor(most / self.unit * (1 + 2 * EPS)))
+
+
+def places_taken(places: Array, capacities: Array, sites: Array, loads: Array) -> Ints:
+    """Which of the `places` (m, d) each site stands on. Where places coincide, the fullest site has the largest."""
+    taken = np.full(len(sites), -1)
+    for j in np.argsort(-loads, kind="stable"):
+        alike = np.flatnonzero(places[:, 0] == sites[j, 0])
+        here = alike[(places[alike] == sites[j]).all(axis=1)]
+        vacant = here[(here[:, None] != taken).all(axis=1) & (capacities[here] >= 0)]
+        if not len(vacant):
+            raise NoFit("With limits on size, each site must stand on a place of its own among those allowed.")
+        taken[j] = vacant[capacities[vacant].argmax()]
+    return taken

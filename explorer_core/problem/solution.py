@@ -1,6 +1,6 @@
 """An answer to a problem, and how far its cost may be from the best."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from explorer_core.arrays import Array, Ints
 
@@ -9,13 +9,21 @@ from explorer_core.arrays import Array, Ints
 class Solution:
     """Sites (k, d), each row's label from 0 and its squared distance to that label's site (n,), and their cost.
 
-    The labels are stored. Read them here, and do not work them out again from the sites.
+    The labels are stored. Read them here, and do not work them out again from the sites. Under limits on size
+    a row need not be at its nearest site, and there are `offsets` (k,): a row belongs where its cost + its demand ×
+    the offset is least, but for ties and, with unequal demands, a few rows near the borders.
     """
 
     sites: Array = field(repr=False)
     labels: Ints = field(repr=False)
     squared: Array = field(repr=False)
     cost: float
+    offsets: Array | None = field(default=None, repr=False)
+
+    def reordered(self, order: Ints) -> "Solution":
+        """The same clusters, of which the j-th is this one's `order[j]`."""
+        offsets = None if self.offsets is None else self.offsets[order]
+        return replace(self, sites=self.sites[order], labels=order.argsort()[self.labels], offsets=offsets)
 
 
 def relative_gap(cost: float, lower_bound: float) -> float:

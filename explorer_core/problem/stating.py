@@ -8,6 +8,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
+from explorer_core.problem.feasibility import check_limits
 from explorer_core.problem.objectives import OBJECTIVES, resolve
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
@@ -133,7 +134,10 @@ def _with_limits(problem: Problem, min_size: Any, max_size: Any, demand: Any) ->
         raise InputError(f"Limits on size are offered for means and median, not for {problem.objective.name}.")
     loads = problem.weights if demand is None else _amounts(demand, "demand", len(problem.X))
     least = 0.0 if min_size is None else _sizes(min_size, "min_size", 1).item()
-    return replace(problem, limits=SizeLimits(loads, least, _capacities(problem, max_size)))
+    limits = SizeLimits(loads, least, _capacities(problem, max_size))
+    problem = replace(problem, limits=limits)
+    check_limits(problem, limits)
+    return problem
 
 
 def _capacities(problem: Problem, max_size: Any) -> float | Array:

@@ -133,7 +133,7 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
         nonlocal restart
         found = yield from repeating(NO_BOUND, fitting(incumbent.problem, seed=1))
         restart = incumbent.gap(found.cost) > least_saving
-        incumbent.offer(found.sites, found.cost)
+        incumbent.offer(found.solution, found.cost)
         yield NO_BOUND
 
     budget = TimeBudget()

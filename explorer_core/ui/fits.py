@@ -140,7 +140,7 @@ def _fit(settings: Settings, hand: ArrayBlob | None = None) -> Clustering:
     init = np.array(hand.array) if hand else solver.init
 
     def stopped_at(step: Step) -> Clustering:
-        return replace(Clustering.at(asked, step.sites), stop_reason="interrupted", notes=(STOPPED,))
+        return replace(Clustering.of(asked, step.solution(asked)), stop_reason="interrupted", notes=(STOPPED,))
 
     start = partial(fitting, asked, solver.seed, init)
     return live.result("fit", (settings, hand), start, partial(_progress, asked), stopped_at, _MOST_FITS)

@@ -1,12 +1,12 @@
 """A clustering that is kept, because solving again would not give it back."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
+from explorer_core.checker.placing import check_loads
 from explorer_core.errors import InputError
-from explorer_core.problem.clustering import Clustering, Step, StopReason
+from explorer_core.problem.clustering import Clustering, Step, StepKind, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.settings import Settings
@@ -14,19 +14,28 @@ from explorer_core.workspace.settings import Settings
 
 @dataclass(frozen=True)
 class Run:
-    """The settings that it answers, and its steps: their sites (steps, k, d), and each one's cost and kind."""
+    """The settings that it answers, and its steps: their sites (steps, k, d), and each one's cost and kind.
+
+    Under limits on size it also has their labels (steps, n) and offsets (steps, k).
+    """
 
     settings: Settings
     sites: ArrayBlob
-    steps: tuple[tuple[float, Literal["start", "lloyd", "search"]], ...]
+    steps: tuple[tuple[float, StepKind], ...]
     stop_reason: StopReason = "placed"
     notes: tuple[str, ...] = ()
+    labels: ArrayBlob | None = None
+    offsets: ArrayBlob | None = None
 
     @classmethod
     def of(cls, settings: Settings, result: Clustering) -> "Run":
         sites = ArrayBlob.of(np.array([step.sites for step in result.steps]))
         steps = tuple((float(step.cost), step.kind) for step in result.steps)
-        return cls(settings, sites, steps, result.stop_reason, result.notes)
+        run = cls(settings, sites, steps, result.stop_reason, result.notes)
+        if result.problem.limits is None:
+            return run
+        labels = ArrayBlob.of(np.array([step.labels for step in result.steps]))
+        return replace(run, labels=labels, offsets=ArrayBlob.of(np.array([step.offsets for step in result.steps])))
 
     def clustering(self, problem: Problem) -> Clustering:
         """The cost is worked out from the data, so that an edited file cannot claim another."""
@@ -34,7 +43,12 @@ class Run:
         if final.shape != (problem.k, problem.X.shape[1]) or not np.allclose(problem.nearest_allowed(final), final):
             raise InputError("The clustering that was saved does not fit the data.")
         stacked = zip(self.sites.array, self.steps, strict=True)
-        *earlier, last = (Step(np.array(sites), cost, kind) for sites, (cost, kind) in stacked)
-        solution = problem.assign(last.sites)
-        steps = (*earlier, replace(last, cost=solution.cost))
-        return Clustering(problem, solution, steps, self.stop_reason, self.notes)
+        steps = [Step(np.array(sites), cost, kind) for sites, (cost, kind) in stacked]
+        if self.labels is not None and self.offsets is not None:
+            kept = zip(steps, self.labels.array, self.offsets.array, strict=True)
+            steps = [replace(step, labels=labels, offsets=offsets) for step, labels, offsets in kept]
+        solution = steps[-1].solution(problem)
+        if problem.limits is not None:
+            check_loads(problem, problem.limits, solution.sites, solution.labels)
+        steps[-1] = replace(steps[-1], cost=solution.cost)
+        return Clustering(problem, solution, tuple(steps), self.stop_reason, self.notes)

@@ -1,0 +1,1 @@
+"""Giving rows to sites whose loads are limited."""

@@ -1,0 +1,89 @@
+"""From the costs of rows at given sites to labels that keep the limits, or to the reason why there are none."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.phrases import number
+from explorer_core.problem.assignment.packing import pack, pack_by_programme
+from explorer_core.problem.assignment.task import TOLERANCE, Task
+from explorer_core.problem.assignment.transport import transport
+from explorer_core.problem.size_limits import NoFit, SizeLimits
+from explorer_core.runtime.pausing import Work
+
+_ADVICE = "A row is never split, so widen the limits or add a site."
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard to try with unequal demands: the tabu search's patience, and when an integer programme follows it."""
+
+    patience: int
+    exact_up_to: int  # rows × sites
+    insists: bool = True  # on a programme of any size that is allowed, if the search finds no fit
+
+
+QUICK = Effort(patience=12, exact_up_to=0, insists=False)
+USUAL = Effort(patience=40, exact_up_to=40)
+THOROUGH = Effort(patience=400, exact_up_to=1_500)
+
+
+def assign_within(
+    limits: SizeLimits, costs: Array, most: Array, offsets: Array | None, known: Ints | None, effort: Effort
+) -> Work[tuple[Ints, Array]]:
+    """Labels (n,) and offsets (k,) for rows with these `costs` (k, n) at sites that hold at most `most` (k,).
+
+    `offsets` are a guess. The labels are no dearer than the `known` ones, which must keep the limits. A row is sent
+    where it has no route only if there seems no other way.
+    """
+    rows = np.flatnonzero(limits.demand)
+    is_all = len(rows) == len(limits.demand)
+    task = task_of(limits, costs if is_all else costs[:, rows], most)
+    if limits.unit is None:
+        plan = yield from transport(task, offsets)
+        found = yield from pack(task, plan, effort.patience, None if known is None else known[rows])
+        is_certain = False
+        if task.costs.size <= effort.exact_up_to or (found is None and effort.insists):
+            found, is_certain = pack_by_programme(task, plan, found)
+        if found is None:
+            raise NoFit(_no_packing(is_certain))
+        offsets = plan.offsets
+    else:
+        plan = yield from transport(task, None if offsets is None else offsets * limits.unit)
+        found = plan.labels
+        offsets = plan.offsets / limits.unit
+    if is_all:
+        return found, offsets
+    labels = costs.argmin(axis=0)
+    labels[rows] = found
+    return labels, offsets
+
+
+def task_of(limits: SizeLimits, costs: Array, most: Array) -> Task:
+    """The task for the rows that have a demand, whose `costs` these are. Equal demands are counted as 1 each."""
+    counted = limits.counted(most)
+    demand = counted.demand[counted.demand > 0]
+    least = np.full(len(most), counted.least)
+    total = demand.sum() / (1 + TOLERANCE)
+    room = np.asarray(counted.most)
+    if room.sum() < total:
+        held = number(room.sum() * (limits.unit or 1))
+        raise NoFit(f"These sites hold {held} in all, which is less than the {number(limits.demand.sum())} to serve.")
+    if (room < least).any():
+        raise NoFit(f"A site that holds {number(most.min())} cannot reach the least size, {number(limits.least)}.")
+    return Task(with_detours(costs), demand, least, room)
+
+
+def with_detours(costs: Array) -> Array:
+    """These costs (…, n), with a missing route dearer than all the other rows together."""
+    if costs.max() < np.inf:
+        return costs
+    routed = np.isfinite(costs)
+    return np.where(routed, costs, 2 * np.where(routed, costs, 0).max(axis=0).sum() or 1.0)
+
+
+def _no_packing(is_certain: bool) -> str:
+    if is_certain:
+        return f"The rows cannot be shared among these sites within the limits. {_ADVICE}"
+    return f"No way was found to share the rows among the sites within the limits, though there may be one. {_ADVICE}"

@@ -1,0 +1,144 @@
+"""The generalised assignment problem: rows of unequal demand, none of them split.
+
+The transportation plan is rounded, then repaired and improved by a tabu search of shifts and swaps among the rows near
+a border. It may break the limits at a price, which rises while it does. Whether any assignment keeps the limits is a
+bin packing question, so where the search finds none an integer programme is tried, with a limit on its work.
+"""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.problem.assignment.task import TOLERANCE, Task
+from explorer_core.problem.assignment.transport import Plan
+from explorer_core.runtime.pausing import Work
+
+_ROWS_PER_SITE = 8  # that the search may move at first
+_FEWEST_ROWS = 60
+_SWAPPING_ROWS = 250  # the most that are tried in pairs at one move
+_TENURE = 7  # moves for which a row may not go back
+_RISE = 1.25  # of a broken limit's price, at each move
+_FALL = 0.8  # of all prices, at each move that keeps the limits
+_REPAIR_MOVES = 30  # for each site, before the search gives up on the limits
+_MOVES_PER_PAUSE = 32
+_PROGRAMME_SIZE = 4_000  # variables: with more, the first node alone can take many seconds
+_PROGRAMME_NODES = 300
+
+
+def pack(task: Task, plan: Plan, patience: int, known: Ints | None = None) -> Work[Ints | None]:
+    """Labels (n,) within the limits, and no dearer than the `known` ones; None if the search finds none.
+
+    It ends after `patience` moves that find nothing cheaper.
+    """
+    n = len(task.demand)
+    size = max(_FEWEST_ROWS, _ROWS_PER_SITE * task.k)
+    for count in (size, 8 * size):
+        rows = np.argsort(plan.margins, kind="stable")[:count]
+        if count > size:  # rows far from any border may be the only ones of the right size
+            rows = np.union1d(rows, np.argsort(task.demand, kind="stable")[np.linspace(0, n - 1, size).astype(int)])
+        found = yield from _tabu_search(task.part(rows, plan.labels), plan.labels[rows], plan.offsets, patience)
+        if found is not None:
+            labels = plan.labels.copy()
+            labels[rows] = found
+            if task.allows(labels) and (known is None or task.cost(labels) < task.cost(known)):
+                return labels
+        if known is not None or count >= n:
+            break
+    return known
+
+
+def pack_by_programme(task: Task, plan: Plan, known: Ints | None = None) -> tuple[Ints | None, bool]:
+    """Like `pack`, by branch and cut. Also says whether the answer is certain: the best, or that there is none."""
+    k, n = task.costs.shape
+    reduced = task.costs + plan.offsets[:, None] * task.demand
+    reduced -= reduced.min(axis=0)
+    room = np.inf if known is None else (task.cost(known) - plan.cost) * (1 + 1e-9)
+    useful = (reduced <= max(room, 0)) & (task.demand <= task.most[:, None] * (1 + TOLERANCE))
+    rows = np.flatnonzero((useful.sum(axis=0) != 1) | ~useful[plan.labels, np.arange(n)])
+    sites, columns = np.nonzero(useful[:, rows])
+    if not 0 < len(sites) <= _PROGRAMME_SIZE:
+        return known, False
+    part = task.part(rows, plan.labels)
+    unit = part.demand.mean()
+    variables = np.arange(len(sites))
+    once = sparse.csr_array((np.ones(len(sites)), (columns, variables)), shape=(len(rows), len(sites)))
+    loads = sparse.csr_array((part.demand[columns] / unit, (sites, variables)), shape=(k, len(sites)))
+    costs = part.costs[sites, columns] - part.costs.min(axis=0)[columns]
+    answer = milp(
+        costs / (costs.mean() or 1),
+        integrality=1,
+        bounds=Bounds(0, 1),
+        constraints=[LinearConstraint(once, 1, 1), LinearConstraint(loads, part.least / unit, part.most / unit)],
+        options={"node_limit": _PROGRAMME_NODES, "mip_rel_gap": 1e-9},
+    )
+    if answer.x is None:
+        return known, answer.status == 2  # infeasible
+    labels = plan.labels.copy()
+    chosen = answer.x > 0.5
+    labels[rows[columns[chosen]]] = sites[chosen]
+    if not task.allows(labels):  # the solver's tolerance is wider than ours
+        return known, False
+    return (labels if known is None or task.cost(labels) < task.cost(known) else known), answer.status == 0
+
+
+def _tabu_search(task: Task, labels: Ints, offsets: Array, patience: int) -> Work[Ints | None]:
+    k, n = task.costs.shape
+    labels = labels.copy()
+    rows = np.arange(n)
+    slack = TOLERANCE * task.demand.sum() / k
+    typical = np.ptp(task.costs, axis=0).sum() / task.demand.sum() or 1.0
+    prices = np.abs(offsets) + np.abs(offsets).mean() + typical / 100
+    barred_until = np.zeros((k, n), dtype=np.intp)
+    best = None
+    best_cost = np.inf
+    last_move = _REPAIR_MOVES * k + patience
+    move = 0
+    while True:
+        loads = task.loads(labels)
+        broken = _breach(loads, task.least, task.most) > slack
+        if broken.any():
+            prices[broken] = np.minimum(prices[broken] * _RISE, typical * 1e9)
+        else:
+            prices *= _FALL
+            if (cost := task.cost(labels)) < best_cost * (1 - TOLERANCE):
+                best = labels.copy()
+                best_cost = cost
+                last_move = move + patience
+        if move >= last_move:
+            return best
+        move += 1
+        changes = task.costs - task.costs[labels, rows]
+        changes[barred_until > move] = np.inf
+        changes[labels, rows] = np.inf
+        for row, site in _best_move(task, labels, changes, loads, prices):
+            barred_until[labels[row], row] = move + _TENURE + move % 3
+            labels[row] = site
+        if move % _MOVES_PER_PAUSE == 0:
+            yield
+
+
+def _best_move(task: Task, labels: Ints, changes: Array, loads: Array, prices: Array) -> list[tuple[int, int]]:
+    """One row or two, each with its new site. `changes` (k, n) is what a row's cost would rise by at each site."""
+    fines = prices * _breach(loads, task.least, task.most)
+
+    def extra_fine(sites: Ints, added: Array) -> Array:
+        return prices[sites] * _breach(loads[sites] + added, task.least[sites], task.most[sites]) - fines[sites]
+
+    shifts = changes + extra_fine(np.arange(task.k)[:, None], task.demand) + extra_fine(labels, -task.demand)
+    site, row = divmod(int(shifts.argmin()), len(labels))
+    rows = np.arange(len(labels))
+    if len(rows) > _SWAPPING_ROWS:
+        rows = np.argpartition(shifts.min(axis=0), _SWAPPING_ROWS)[:_SWAPPING_ROWS]
+    homes = labels[rows]
+    demand = task.demand[rows]
+    halves = changes[:, rows][homes] + extra_fine(homes[:, None], demand - demand[:, None])  # [a, b]: b replaces a
+    swaps = halves + halves.T
+    first, second = divmod(int(swaps.argmin()), len(rows))
+    if swaps[first, second] < shifts[site, row]:
+        return [(rows[first], homes[second]), (rows[second], homes[first])]
+    return [(row, site)] if shifts[site, row] < np.inf else []
+
+
+def _breach(loads: Array, least: Array, most: Array) -> Array:
+    return np.maximum(np.maximum(loads - most, least - loads), 0)

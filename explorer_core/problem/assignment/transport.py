@@ -1,0 +1,156 @@
+"""The transportation problem: the best assignment if a row could be split. With equal demands none is.
+
+It is solved exactly by successive shortest paths over the k sites, among the rows that lie near a border.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.problem.assignment.offsets import Cells, balanced, cells, wanted_loads
+from explorer_core.problem.assignment.task import TOLERANCE, Task
+from explorer_core.runtime.pausing import Work
+
+_FIRST_ROWS = 100  # for each site: the rows nearest a border, among which the paths are first sought
+_PATHS_PER_PAUSE = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Optimal `offsets` (k,), the site that has most of each row, how firmly (0 on a border), and the optimal cost."""
+
+    offsets: Array
+    labels: Ints
+    margins: Array
+    cost: float
+
+
+def transport(task: Task, offsets: Array | None = None) -> Work[Plan]:
+    """The limits must have room for the total demand. Offsets of a similar task save most of the work."""
+    task = _tightened(task)
+    n = len(task.demand)
+    unit_costs = np.divide(task.costs.T, task.demand[:, None], order="C")
+    start = yield from balanced(task, unit_costs, np.zeros(task.k) if offsets is None else offsets)
+    size = _FIRST_ROWS * task.k
+    while True:
+        rows = np.arange(n) if 2 * size >= n else np.argpartition(start.margins, size)[:size]
+        network = _Network(task, unit_costs, start, rows)
+        solved = yield from network.balancing()
+        end = cells(task, unit_costs, network.offsets)
+        unmoved = end.labels == start.labels
+        unmoved[rows] = True
+        if len(rows) == n or (solved and unmoved.all()):
+            end.labels[rows] = network.flows.argmax(axis=0)
+            return Plan(end.offsets, end.labels, end.margins, end.value)
+        size *= 4
+
+
+def _tightened(task: Task) -> Task:
+    """The same task with finite limits, each of which can be reached."""
+    total = task.demand.sum()
+    most = np.minimum(task.most, total - (task.least.sum() - task.least))
+    least = np.maximum(task.least, total - (most.sum() - most))
+    return Task(task.costs, task.demand, np.minimum(least, most), most)
+
+
+class _Network:
+    """The residual graph on the k sites and a sink, which is node k. Only `rows` may move.
+
+    Each site passes an amount within its limits to the sink. What it holds beyond that is its excess.
+    """
+
+    def __init__(self, task: Task, unit_costs: Array, start: Cells, rows: Ints) -> None:
+        k = task.k
+        self.task = task
+        self.unit_costs = unit_costs[rows]
+        self.flows = np.zeros((k, len(rows)))
+        self.flows[start.labels[rows], np.arange(len(rows))] = task.demand[rows]
+        self.potentials = np.append(start.offsets, 0.0)
+        loads = task.loads(start.labels)
+        self.passed = wanted_loads(task, start.offsets, loads)
+        self.excess = np.append(loads - self.passed, self.passed.sum() - loads.sum())
+        self.tiny = TOLERANCE * loads.sum()
+        self.arcs = np.full((k + 1, k + 1), np.inf)
+
+    @property
+    def offsets(self) -> Array:
+        slack = (self.passed > self.task.least + self.tiny) & (self.passed < self.task.most - self.tiny)
+        return np.where(slack, 0.0, self.potentials[:-1] - self.potentials[-1])
+
+    def balancing(self) -> Work[bool]:
+        """Move demand until no node has an excess. False if these rows are not enough for that."""
+        stale = list(range(self.task.k))
+        paths = 0
+        while self.excess.max() > self.tiny and self.excess.min() < -self.tiny:
+            self._price_arcs(stale)
+            stale = self._shortest_path()
+            if not stale:
+                return False
+            self._augment(stale)
+            paths += 1
+            if paths % _PATHS_PER_PAUSE == 0:
+                yield
+        return True
+
+    def _price_arcs(self, nodes: list[int]) -> None:
+        k = self.task.k
+        for site in nodes:
+            if site < k:
+                held = self.unit_costs[self.flows[site] > 0]
+                self.arcs[site, :k] = (held - held[:, site, None]).min(axis=0, initial=np.inf)
+        self.arcs[:k, k] = np.where(self.passed < self.task.most - self.tiny, 0, np.inf)
+        self.arcs[k, :k] = np.where(self.passed > self.task.least + self.tiny, 0, np.inf)
+
+    def _shortest_path(self) -> list[int]:
+        """From any excess to the nearest shortage, by Bellman and Ford. The potentials make its arcs cost nothing."""
+        lengths = np.maximum(self.arcs + self.potentials - self.potentials[:, None], 0)
+        distances = np.where(self.excess > self.tiny, 0, np.inf)
+        before = np.full(len(distances), -1)
+        while True:
+            through = distances[:, None] + lengths
+            shortest = through.min(axis=0)
+            closer = shortest < distances
+            if not closer.any():
+                break
+            before[closer] = through.argmin(axis=0)[closer]
+            distances = np.minimum(distances, shortest)
+        shortages = np.flatnonzero(self.excess < -self.tiny)
+        path = [int(shortages[distances[shortages].argmin()])]
+        if distances[path[0]] == np.inf:
+            return []
+        self.potentials += np.maximum(distances[path[0]] - distances, 0)
+        while before[path[-1]] >= 0:
+            path.append(int(before[path[-1]]))
+        return path[::-1]
+
+    def _augment(self, path: list[int]) -> None:
+        """Send as much as the path takes. Rows that tie on an arc go together."""
+        sink = self.task.k
+        amount = min(self.excess[path[0]], -self.excess[path[-1]])
+        moves = []
+        for source, target in pairwise(path):
+            if target == sink:
+                amount = min(amount, self.task.most[source] - self.passed[source])
+            elif source == sink:
+                amount = min(amount, self.passed[target] - self.task.least[target])
+            else:
+                held = np.flatnonzero(self.flows[source])
+                tied = held[self.unit_costs[held, target] - self.unit_costs[held, source] == self.arcs[source, target]]
+                available = self.flows[source, tied]
+                amount = min(amount, available.sum())
+                moves.append((source, target, tied, available))
+        for source, target, tied, available in moves:
+            sent = available
+            if amount < available.sum():
+                sent = np.clip(amount - (available.cumsum() - available), 0, available)
+            self.flows[source, tied] -= sent
+            self.flows[target, tied] += sent
+        for source, target in pairwise(path):
+            if target == sink:
+                self.passed[source] += amount
+            elif source == sink:
+                self.passed[target] -= amount
+        self.excess[path[0]] -= amount
+        self.excess[path[-1]] += amount
