@@ -95,7 +95,7 @@ def _peak(work: Callable[[], object]) -> int:
 
 def shapes(n: int, long: bool) -> None:
     header("k-means on blobs", "k", "cost over KMeans(n_init=10)", "time", "KMeans's time", "time ratio")
-    for rows, d, k in [(200, 20_000, 5), (n // 50, 10, 1_000), (n // 100, 10, 10), (n // 10, 10, 10)]:
+    for rows, d, k in [(200, 20_000, 5), (n // 50, 10, 1_000), (n // 10, 10, 10)]:
         row(f"{rows:,} × {d:,}", f"{k:,}", *versus(data("blobs", rows, d, k), k, kmeans("blobs", rows, d, k)))
 
 
