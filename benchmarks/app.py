@@ -1,4 +1,4 @@
-"""The app in a real browser: python -m benchmarks.app [frames] [launch] [clicks] [visitors] [growth]."""
+"""The app in a real browser: python -m benchmarks.app [frames] [launch] [clicks] [visitors] [growth] [leaving]."""
 
 import shutil
 import sys
@@ -121,6 +121,22 @@ def growth(browser: Browser) -> None:
         )
 
 
+def leaving(browser: Browser) -> None:
+    """The server's memory before four tabs come, with a table of 500,000 × 10 each, and a minute after they close."""
+    with serve() as (url, pid):
+        _open(browser, url).close()
+        memory = [psutil.Process(pid).memory_info().rss]
+        links = [f"{url}/?data=blobs&n=500000&dimensions=10&draw={draw}&start=farthest" for draw in range(4)]
+        tabs = [_open(browser, link, reduced_motion="reduce") for link in links]
+        memory.append(psutil.Process(pid).memory_info().rss)
+        for tab in tabs:
+            tab.close()
+        time.sleep(60)
+        memory.append(psutil.Process(pid).memory_info().rss)
+    header("before", "with four tabs", "a minute after")
+    row(*(f"{size / 1e6:.0f} MB" for size in memory))
+
+
 def _open(browser: Browser, url: str, **options: str) -> Page:
     tab = browser.new_page(viewport=SCREEN, **options)  # type: ignore[arg-type]
     tab.set_default_timeout(300_000)
@@ -167,7 +183,9 @@ def _peak(pid: int) -> float:
 
 
 if __name__ == "__main__":
-    parts: dict[str, Callable[[Browser], None]] = {f.__name__: f for f in (frames, launch, clicks, visitors, growth)}
+    parts: dict[str, Callable[[Browser], None]] = {
+        f.__name__: f for f in (frames, launch, clicks, visitors, growth, leaving)
+    }
     with chromium() as running:
         for part in sys.argv[1:] or parts:
             parts[part](running)

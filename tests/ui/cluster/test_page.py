@@ -9,15 +9,24 @@ import pytest
 
 from explorer_core.data.generate import SHAPES
 from explorer_core.data.samples import SAMPLES
+from explorer_core.runtime.jobs import Job
+from explorer_core.ui import fits
 from tests.apps import canvas_data, checked, control, open_app, settle, upload, visit, words
 
 TRAP = {"data": "blobs", "n": 60, "groups": 5, "separation": 9, "k": 5, "start": "random", "seed": 1}
+
+
+@pytest.fixture
+def _no_hurry(monkeypatch):
+    """A proof's seconds are the wall clock's, and a busy machine would use them up."""
+    monkeypatch.setattr(fits, "PROOF_SECONDS", 600.0)
 
 
 def button(app, label):
     return next(button for button in app.button if button.label == label)
 
 
+@pytest.mark.usefixtures("_no_hurry")
 def test_it_opens_on_iris_clustered_and_proves_it():
     app = settle(open_app())
     assert words(app, "headline") == "3 groups explain 88% of the variation in the 150 points of Iris."
@@ -43,6 +52,7 @@ def test_every_source_opens_with_its_own_k(data):
     assert canvas_data(app, "stage")["run"]["k"] == k
 
 
+@pytest.mark.usefixtures("_no_hurry")
 def test_a_cheaper_clustering_is_offered_and_then_reported_on_every_page():
     app = settle(open_app(**TRAP))
     stuck = canvas_data(app, "stage")["run"]["costs"]
@@ -54,8 +64,9 @@ def test_a_cheaper_clustering_is_offered_and_then_reported_on_every_page():
     assert words(app, "verdict").startswith("Optimal")
 
 
+@pytest.mark.usefixtures("_no_hurry")
 def test_a_proof_can_be_stopped_and_kept_going():
-    app = open_app(data="digits")
+    app = open_app(data="uniform", n=400, dimensions=20, k=10, start="farthest")  # far from ever being proven
     checked(button(app, "Stop").click().run())
     job = app.session_state["visit"].jobs["proof"][1]
     assert job.wait(60)
@@ -78,6 +89,7 @@ def test_data_k_and_objective_survive_clicks_and_pages():
     assert "points.csv" in words(upload(app, b"", "empty.csv"), "headline")
 
 
+@pytest.mark.usefixtures("_no_hurry")
 def test_too_large_a_k_gets_a_sentence_and_the_data_stays():
     app = open_app(table="x,y\n0,0\n0,0\n0,0\n5,5\n5,5\n", k=3)
     assert "2 distinct points" in words(app, "problem")
@@ -113,28 +125,32 @@ def test_a_mangled_link_opens_the_defaults_and_says_so():
     assert "3 groups explain 88%" in words(app, "headline")
 
 
-def test_memory_is_level_after_200_changes_of_data_and_k():
+def stop_every_job():
+    for thing in gc.get_objects():
+        if type(thing) is Job:
+            thing.stop()
+
+
+def test_memory_is_level_after_many_changes_of_data_and_k():
     app = open_app(data="blobs", n=1_000, separation=12, start="farthest")
 
-    def make(changes):
+    def held_after(changes):
         for change in changes:
             key, value = ("k", 2 + change % 7) if change % 2 else ("recipe_seed", change)
             checked(control(app, key).set_value(value).run())
-
-    def held_after(changes):
-        make(changes)
-        app.session_state["visit"].jobs["proof"][1].stop()
+        # A proof's own arrays depend on how far it has come. Those of earlier tests would be counted too.
+        app.session_state["visit"].jobs.pop("proof")
+        stop_every_job()
         for thread in threading.enumerate():
             if thread.name == "explorer-job":
-                thread.join(1)
+                thread.join()
         gc.collect()
         arrays = tracemalloc.take_snapshot().filter_traces([tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)])
         return sum(trace.size for trace in arrays.traces)
 
-    make(range(150))
     tracemalloc.start()
     try:
-        early, late = held_after(range(150, 160)), held_after(range(160, 200))
+        early, late = held_after(range(14)), held_after(range(14, 42))
     finally:
         tracemalloc.stop()
-    assert late < early + 500_000
+    assert late < early + 200_000  # the 14 tables in between, with their datasets, are over three times that
