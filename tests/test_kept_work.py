@@ -12,7 +12,6 @@ from benchmarks.serving import ROOT, free_port, serve, streamlit_run
 from tests.browsing import go_to, headline, k_field, set_k, upload
 
 APP = [sys.executable, "-m", "explorer_core", "app"]
-FIVE = "the 5 points of mine.csv into"
 
 
 @pytest.fixture
@@ -31,10 +30,14 @@ def open_fold(tab):
     return tab.get_by_test_id("stPopoverBody")
 
 
+def shows_mine(tab, k):
+    headline(tab).to_contain_text(re.compile(f"^{k} groups .* the 5 points of mine.csv"))
+
+
 def work_on(tab, path, k):
     upload(tab, path)
     set_k(tab, k)
-    headline(tab).to_contain_text(f"{FIVE} {k} clusters")
+    shows_mine(tab, k)
 
 
 def test_work_outlasts_a_reload_and_a_restart_and_can_be_saved_and_forgotten(new_tab, mine, tmp_path):
@@ -56,10 +59,10 @@ def test_work_outlasts_a_reload_and_a_restart_and_can_be_saved_and_forgotten(new
 
         second = new_tab(url=url)
         open_fold(second).get_by_role("button", name="Open").click()
-        headline(second).to_contain_text(f"{FIVE} 2 clusters")
+        shows_mine(second, 2)
         second.keyboard.press("Escape")
         set_k(second, 4)
-        headline(second).to_contain_text(f"{FIVE} 4 clusters")
+        shows_mine(second, 4)
         second.close()
         last_visit = tab.evaluate("sessionStorage['cluster-explorer tab']")
 
@@ -97,7 +100,7 @@ def test_the_launcher_hands_the_same_work_to_a_browser_on_another_port(new_tab, 
 
     with serve([*APP, str(mine), "--port"], **options) as (url, _):
         tab = new_tab(launched_path(url), url=url)
-        headline(tab).to_contain_text(FIVE)
+        shows_mine(tab, 3)
         expect(tab).to_have_url(re.compile(r"/\?data=file&k=3&objective=means&seed=0$"))
         tab.close()
     with serve([*APP, "--port"], **options) as (url, _):
@@ -111,7 +114,7 @@ def test_a_shared_server_keeps_work_in_memory_alone(new_tab, mine, tmp_path):
         tab = new_tab(url=url)
         work_on(tab, mine, 2)
         tab.reload()
-        headline(tab).to_contain_text(f"{FIVE} 2 clusters")
+        shows_mine(tab, 2)
     assert not (tmp_path / "home").exists()
 
 

@@ -65,7 +65,7 @@ def test_a_stopped_search_is_part_of_the_work(monkeypatch):
         app = open_app()
     assert work_of(app).adopted_run.stop_reason == "interrupted"
     assert "stopped early" in words(app, "caption")
-    assert "78.851" in words(click(app, "Back to the algorithm's run"), "headline")
+    assert run_of(click(app, "Back to the algorithm's run"))["costs"][-1] == pytest.approx(78.8514, abs=1e-4)
 
 
 def test_names_and_colours_follow_their_clusters_and_the_page_says_which_do_not():
