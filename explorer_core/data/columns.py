@@ -156,16 +156,16 @@ class _Evidence:
         return "sparse" if 2 * len(self.numbers) < self.table.n_rows - len(self.table.aside) else "number"
 
     def _suspect(self) -> Suspect | None:
-        if not self._whole and not _EVENT_NAME.search(self.words):
-            return None
         if _AMOUNT_NAME.search(self.words):
             return None
         low, high = self.numbers.min(), self.numbers.max()
         if _EVENT_NAME.search(self.words) and any(first <= low <= high <= last for first, last in _DATE_SERIALS):
             return "date"
-        if self._whole and self._width >= _ID_WIDTH and len(self.numbers) >= _FEWEST_FOR_IDS and self._all_different:
+        if not self._whole:
+            return None
+        if self._width >= _ID_WIDTH and len(self.numbers) >= _FEWEST_FOR_IDS and self._all_different:
             return "id"
-        return "class" if self._whole and self._is_class() else None
+        return "class" if self._is_class() else None
 
     def _text_kind(self) -> Kind:
         sample = self._sample(_SAMPLE)
@@ -176,7 +176,8 @@ class _Evidence:
             distinct = len({cell.strip() for cell in set(self.table.text(self.name)[self.filled])})
         if distinct == 1 < self.n_filled:
             return "constant"
-        if distinct <= min(MAX_LEVELS, 0.8 * self.n_filled):
+        is_declared = self.name in self.table.categories
+        if distinct <= MAX_LEVELS and (is_declared or distinct <= 0.8 * self.n_filled):
             return "category"
         return "id" if _ID_NAME.search(self.words) else "text"
 

@@ -7,6 +7,7 @@ from explorer_core.data.answers import suggested_order
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.transform import levels_in
+from explorer_core.data.variables import DESCRIBING
 
 USES = {
     "numbers": "Numbers",
@@ -31,11 +32,12 @@ def uses_for(dataset: Dataset, name: str) -> list[str]:
     return ["numbers", "log", "category", "describe"] if has_few_values else ["numbers", "log", "describe"]
 
 
-def use_of(dataset: Dataset, name: str) -> str:
-    """A key of USES."""
+def use_of(dataset: Dataset, name: str) -> str | None:
+    """A key of USES, or None for a column such as an ID that is neither clustered nor described."""
     feature = dataset.features.get(name)
     if feature is None:
-        return "describe"
+        describes = describe(dataset.table)[name].kind in DESCRIBING or name in dataset.choices.describe_only
+        return "describe" if describes else None
     if not feature.is_number:
         return "ranks" if feature.order else "category"
     return "log" if feature.log else "numbers"

@@ -12,6 +12,7 @@ from explorer_core.data.transform import Feature, levels_in, levels_of
 from explorer_core.readers.table import Table
 
 Form = Literal["number", "yes/no", "category", "ordered"]
+DESCRIBING = ("number", "sparse", "category")  # the kinds of column that describe the clusters unasked
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def variables_of(
             levels = levels_in(table, name)
             order = orders.get(name) or suggested_order(levels)
             variables.append(Variable(name, "ordered", False, order) if order else _category(name, levels, False))
-        elif column.kind in ("number", "sparse") or (column.numeric and name in describe_only):
+        elif column.kind in DESCRIBING or (column.numeric and name in describe_only):
             variables.append(_numeric(table, name, False))
     return tuple(variables)
 

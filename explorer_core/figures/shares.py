@@ -27,6 +27,8 @@ def shares_sentence(dataset: Dataset) -> str:
         return f"None of the {d:,} columns makes as much as 1% of the distance between rows."
     if most >= 0.8:
         return f"{quoted(name)} makes {_share(most)} of the distance: the clusters will follow it almost alone."
+    if (tied := sum(most - share < 0.005 / d for _, share in ranked)) > 1:
+        return f"{tied:,} of {d:,} columns count most, each with {_share(most)} of the distance between rows."
     return f"Of {d:,} columns, {quoted(name)} counts most, with {_share(most)} of the distance between rows."
 
 

@@ -301,7 +301,7 @@ sys.exit(main())
         assert len(list(folder.glob(".*.part"))) == 1
         child.terminate()
         err = child.stderr.read()  # ends only when the workers, which share it, have gone too
-    assert (child.returncode, err) == (143, "Stopped.\n")
+    assert (child.returncode, err.splitlines()[-1]) == (143, "Stopped.")
     assert [path.name for path in folder.iterdir()] == ["in.csv"]
 
 

@@ -98,7 +98,8 @@ def _columns(dataset: Dataset) -> None:
 
 def _one_column(dataset: Dataset) -> None:
     options = edits.usable_columns(dataset)
-    name = st.selectbox("Column", options, key=f"column-{dataset.table.key}")
+    first = options.index(dataset.transform.columns[0])
+    name = st.selectbox("Column", options, first, key=f"column-{dataset.table.key}")
     use = edits.use_of(dataset, name)
     place = dataset.table.position(name)  # each column has controls of its own
     control(
@@ -113,6 +114,7 @@ def _one_column(dataset: Dataset) -> None:
     )
     if use == "describe":
         page.caption("It does not count in the distance. Results still tell how the clusters differ in it.")
+    if name not in dataset.features:
         return
     if use == "ranks":
         _order(dataset, name, f"order-{place}")

@@ -37,7 +37,9 @@ def tabs(dataset: Dataset) -> None:
 
 def _cells(dataset: Dataset) -> None:
     table = dataset.table
-    reading.settings(table)
+    if table.origin:
+        with st.expander("How the file is read", expanded=len(table.origin.sheets) > 1):
+            reading.settings(table)
     if dataset.choices.pivot:
         st.button("Back to the long table", key="no_pivot", on_click=take, args=(Choices(scale=dataset.choices.scale),))
     page.notes([*table.notes, *dataset.notes])
@@ -59,10 +61,9 @@ def _column_listing(dataset: Dataset) -> dict[str, object]:
     weights = {name: weight for name, weight in dataset.choices.column_weights if name in dataset.features}
     orders = {name: " < ".join(feature.order) for name, feature in dataset.features.items() if feature.order}
     lacking = np.where([column.numeric for column in columns], np.isnan(table.values), table.blank)
-    usable = set(edits.usable_columns(dataset))
     listing: dict[str, object] = {
         "Column": table.columns,
-        "Used as": [edits.USES[edits.use_of(dataset, name)] if name in usable else "" for name in table.columns],
+        "Used as": [edits.USES.get(edits.use_of(dataset, name) or "", "Not used") for name in table.columns],
         "What it is": [column.reason for column in columns],
         "Missing cells": (lacking & table.is_data[:, None]).sum(axis=0),
         "Share": [dataset.shares.get(name, np.nan) for name in table.columns],
@@ -115,7 +116,7 @@ def _row_picker(dataset: Dataset) -> None:
         key="leave_out",
         value=list(left),
         on_change=lambda chosen: choose(leave_out=tuple(chosen)),
-        format_func=lambda row: f"Row {row + 1} {names.get(row, '')[:60]}".strip(),
+        format_func=lambda row: f"Row {row + 1}: {names[row][:60]}" if names.get(row) else f"Row {row + 1}",
         placeholder="Type a row's name or number",
     )
 

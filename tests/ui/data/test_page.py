@@ -12,11 +12,11 @@ from playwright.sync_api import expect
 from explorer_core.cli import main
 from explorer_core.data.dataset import Choices
 from explorer_core.data.prepare import prepare
-from explorer_core.figures.shares import shares_figure
+from explorer_core.figures.shares import shares_figure, shares_sentence
 from explorer_core.readers.table import Table
 from tests import browsing
 from tests.apps import charts, checked, control, open_app, upload, visit, words
-from tests.data.files import LONG, workbook
+from tests.data.files import LONG, prepared, workbook
 from tests.support import ROOT
 
 PEOPLE = "id,name,age,pay,shop\n" + "".join(
@@ -117,6 +117,11 @@ def test_many_columns_are_chosen_by_leaving_some_out():
     checked(app.segmented_control(key=f"way-{data_of(app).table.key}").set_value("Only").run())
     checked(app.multiselect(key="columns").set_value(["g7", "g2"]).run())
     assert data_of(app).names == ("g2", "g7")
+
+
+def test_columns_that_tie_are_not_said_to_have_a_winner():
+    data = prepared("a,b,rare\n" + "".join(f"{i},{i * i},{int(i == 3)}\n" for i in range(30)), scale="balanced")
+    assert shares_sentence(data).startswith("2 of 3 columns count most, each with 50%")
 
 
 def test_one_row():
