@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -79,6 +79,7 @@ def _app(options: argparse.Namespace) -> int:
 
 def _check_opens(path: Path) -> None:
     from explorer_core.data.prepare import prepare
+    from explorer_core.data.selection import OnlyWords
     from explorer_core.readers.read import file_bytes, read_table
     from explorer_core.workspace.project import is_project, read_project
 
@@ -86,7 +87,8 @@ def _check_opens(path: Path) -> None:
     if is_project(content):
         read_project(content)
     else:
-        prepare(read_table(content, path.name))
+        with suppress(OnlyWords):  # the app offers to cluster them
+            prepare(read_table(content, path.name))
 
 
 def _verify(options: argparse.Namespace) -> int:

@@ -13,6 +13,10 @@ from explorer_core.readers import affixes
 from explorer_core.readers.cells import COMMA, COMMA_OR_GROUP, POINT, POINT_OR_GROUP, TEXT, WHOLE, Cells
 from explorer_core.readers.table import Mask, Reading, number_text
 
+# How many times larger a column's bare numbers are than those with a mark, for the mark to group thousands.
+_LIKELY = 10  # enough to assume it
+_SUSPECT = 3  # enough to ask
+
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
@@ -55,6 +59,8 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
         notes.append(f"A comma is the decimal mark in {listed([names[j] for j in with_commas.tolist()], 4)}.")
     # Only the column itself can settle 1,234. Between commas, or beside 0.5, nobody means a thousand by 1.234.
     doubted = open_commas + open_points * (decimal == "," or (lean == 0 and how.separator not in (",", " ")))
+    for j in np.flatnonzero((doubted == 0) & (open_points > 0) & (points == 0)).tolist():  # unless it stands by 950
+        doubted[j] = _looks_grouped(values[:, j], kinds[:, j], _SUSPECT)
     if (unsettled := np.flatnonzero((doubted > 0) & (points == commas))).size:
         j = int(unsettled[0])
         i = int(np.argmax(kinds[:, j] == (COMMA_OR_GROUP if open_commas[j] else POINT_OR_GROUP)))
@@ -85,8 +91,12 @@ def _guess(cells: Cells, open_points: Ints, open_commas: Ints, how: Reading) -> 
     doubted = np.flatnonzero(open_commas if commas else open_points)[:100]
     if len(doubted) == 0 or how.separator in (",", " ") or (commas and how.separator != ";"):
         return "."
-    # Beside 214 and 987, 12.669 is more likely twelve thousand than twelve: a decimal is seldom that much smaller.
-    sizes, kinds = np.abs(cells.values[:, doubted]), cells.kinds[:, doubted]
-    bare = sizes[kinds == WHOLE]
-    groups = len(bare) > 0 and bare.max() < 1000 and np.median(bare) > 10 * np.median(sizes[kinds > WHOLE])
+    groups = _looks_grouped(cells.values[:, doubted], cells.kinds[:, doubted], _LIKELY)
     return "," if commas != groups else "."
+
+
+def _looks_grouped(values: Array, kinds: Ints, times: float) -> bool:
+    """Beside 214 and 987, 12.669 is more likely twelve thousand than twelve: a decimal is seldom that much smaller."""
+    sizes = np.abs(values)
+    bare = sizes[kinds == WHOLE]
+    return bool(len(bare) > 0 and bare.max() < 1000 and np.median(bare) > times * np.median(sizes[kinds > WHOLE]))

@@ -112,10 +112,12 @@ def test_notes_give_the_options_of_each_remedy_and_own_up_to_apostrophes(fit):
     assert "apostrophe before 7 cells such as “+49 221 0”" in notes
 
 
-def test_a_table_of_words_is_offered(fit, run):
+def test_a_table_of_words_is_offered(fit, run, monkeypatch):
     words = "q\nAgree\nAgree\nDisagree\nAgree"
     Path("in.csv").write_text(words)
     assert run("fit in.csv -k 2")[2].endswith("Add --answers.\n")
+    monkeypatch.setattr("explorer_core.ui.launch.launch", lambda *args: 0)
+    assert run("app in.csv")[0] == 0
     assert sorted(fit(words, "-k 2 --answers")["sizes"]) == [1, 3]
 
 

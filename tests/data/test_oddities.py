@@ -9,7 +9,7 @@ import pytest
 from explorer_core import cluster, load
 from explorer_core.data.prepare import prepare
 from explorer_core.readers.table import Table
-from tests.data.files import prepared, said
+from tests.data.files import prepared, read, said
 from tests.support import shared
 
 N = 90
@@ -100,6 +100,13 @@ def test_a_code_that_is_a_number_in_another_column_counts_as_missing_in_its_own_
     fixed = remedied(data, "codes")
     assert fixed.left_out.tolist() == [0, 1, 2]
     assert fixed.why_left_out(0) == "No value for “pressure”."
+
+
+def test_thousands_with_points_in_a_file_with_commas_are_pointed_out():
+    text = "district,people\nA,116.500\nB,38.200\nC,950\nD,870\nE,83.900\nF,640"
+    assert "“116.500” in “people” was read as 116.5" in read(text).origin.ambiguous
+    assert read(text, decimal=",").numbers("people")[:3].tolist() == [116_500, 38_200, 950]
+    assert read("x,y\n1,1.234\n2,3\n3,2.345").origin.ambiguous is None
 
 
 @pytest.mark.parametrize("n", [12, 20, 50, 200])

@@ -23,6 +23,7 @@ from explorer_core.export.labels import labelled_csv, labelled_excel
 from explorer_core.export.saved_model import model_json, read_model
 from explorer_core.export.snippet import command_line, python_snippet
 from explorer_core.readers.table import Table
+from explorer_core.workspace.project import read_project
 from tests.data.files import LONG, parquet, prepared, workbook
 
 HOSTILE = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1", "<b>x</b>", "![i](x)", "<r>x</r>", "http://a.b", "é, “ü”"]
@@ -193,13 +194,15 @@ def long(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["survey", "long"])
-def test_the_snippet_the_command_line_and_the_model_carry_every_choice(request, kind):
+def test_the_snippet_the_command_line_the_project_and_the_model_carry_every_choice(request, kind):
     name, data = request.getfixturevalue(kind)
     result = cluster(data.X, 2)
     names = {}
     exec(python_snippet(data, result, name, 0), names)
     assert names["data"].X.tolist() == data.X.tolist()
-    assert main(shlex.split(command_line(data, result, name, 0))[1:]) == 0
+    assert main([*shlex.split(command_line(data, result, name, 0))[1:], "--project", "saved.project"]) == 0
+    work, *_ = read_project(Path("saved.project").read_bytes())
+    assert prepare(data.table_as_read, work.settings.choices).X.tolist() == data.X.tolist()
     assert Path("labels.csv").read_bytes() == labelled_csv(data, result)
     labelled = assign_file(read_model(model_json(data, result)), Path(name).read_bytes(), name).labelled
     clustered = np.isin(labelled.rows, data.rows)

@@ -120,7 +120,9 @@ def test_many_columns_are_chosen_by_leaving_some_out():
 
 
 def test_columns_that_tie_are_not_said_to_have_a_winner():
-    data = prepared("a,b,rare\n" + "".join(f"{i},{i * i},{int(i == 3)}\n" for i in range(30)), scale="balanced")
+    data = prepared(
+        "a,b,rare\n" + "".join(f"{i * 7 % 30},{i * i},{int(i == 3)}\n" for i in range(30)), scale="balanced"
+    )
     assert shares_sentence(data).startswith("2 of 3 columns count most, each with 50%")
 
 
@@ -234,7 +236,7 @@ def test_a_long_table_is_spread_with_a_click_and_stays_so():
 
 def test_new_rows_have_reading_controls_and_outlast_another_page():
     app = downloads(open_app("results", PEOPLE))
-    book = workbook(Notes=[["year"], *[[2000 + i] for i in range(12)]], New=[["age", "pay"], [30, 900]])
+    book = workbook(Old=[["u", "v"], *[[i * i, i % 5] for i in range(12)]], New=[["age", "pay"], [30, 900]])
     app.file_uploader(key="new_rows").set_value(("new.xlsx", book, "text/plain"))
     assert "The model needs" in words(downloads(app), "problem")
     control(app, "new_rows_sheet").set_value("New")
