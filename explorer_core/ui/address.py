@@ -57,11 +57,12 @@ def _has_browser() -> bool:
 def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
     """`hello` is from address.js: the browser's token, and this tab's last visit and address if it had any."""
     hello = hello or {}
-    keeper = _keeper(hello.get("token"), link.pop(TICKET, ""))
+    ticket = link.pop(TICKET, "")
+    keeper = _keeper(hello.get("token"), ticket)
     session.visit().keeper = keeper
     try:
         kept = _kept_desk(keeper, hello.get("tab"))
-    except InputError as error:
+    except (InputError, OSError) as error:
         return f"This tab's work could not be brought back. {error}"
     if kept and (not link or urlencode(link) == hello.get("query")):
         session.set_desk(kept)
@@ -73,7 +74,7 @@ def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
         return _open(Path(path), link)
     work, sentence = from_link(link)
     session.set_desk(kept.opening(work) if kept else Desk(work))
-    looking_for_it = "token" in session.scratch() or link.get("data") in (FILE, DRAWING)
+    looking_for_it = ticket or link.get("data") in (FILE, DRAWING)
     return f"{sentence} {_EARLIER}".strip() if looking_for_it and keeper.store.recent(keeper.owner) else sentence
 
 
@@ -86,11 +87,10 @@ def _keeper(token: object, ticket: str) -> Keeper:
     if ticket and secrets.compare_digest(ticket.encode(), os.environ.get(TICKET_VARIABLE, "").encode()):
         os.environ.pop(TICKET_VARIABLE, None)
         with suppress(OSError):  # saving will fail too, and say so
-            if store is not keeping.MEMORY:
-                session.scratch()["token"] = keeping.users_token()
-    if (handed := session.scratch().get("token")) and handed != token:
-        store.hand_over(owner, owner_of(handed))
-        owner = owner_of(handed)
+            if store is not keeping.MEMORY and (handed := keeping.users_token()) != token:
+                store.hand_over(owner, owner_of(handed))
+                owner = owner_of(handed)
+                session.scratch()["token"] = handed
     return Keeper(store, owner, session.visit().id)
 
 

@@ -22,9 +22,10 @@ _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 def fold() -> None:
     """Its content is worked out only while it is open."""
     popover = st.popover("Save and reopen", icon=":material/history:", width="stretch", key="kept", on_change="rerun")
+    room = popover.container(width=340, height=300, border=False, gap="xsmall")  # so that it opens where it fits
     if not popover.open:
         return
-    with popover, st.container(width=340, gap="xsmall"):
+    with room:
         _save_project()
         if keeper := session.visit().keeper:
             _recent_work(keeper)
