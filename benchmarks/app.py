@@ -122,18 +122,19 @@ def growth(browser: Browser) -> None:
 
 
 def leaving(browser: Browser) -> None:
-    """The server's memory before four tabs come, with a table of 500,000 × 10 each, and a minute after they close."""
+    """The server's memory before four tabs come, with a table of 500,000 × 10 each, and 90 s after they close."""
     with serve() as (url, pid):
-        _open(browser, url).close()
+        with _open(browser, url) as first:  # so that the proofs' libraries are loaded
+            first.get_by_role("button", name="Certificate").wait_for()
         memory = [psutil.Process(pid).memory_info().rss]
         links = [f"{url}/?data=blobs&n=500000&dimensions=10&draw={draw}&start=farthest" for draw in range(4)]
         tabs = [_open(browser, link, reduced_motion="reduce") for link in links]
         memory.append(psutil.Process(pid).memory_info().rss)
         for tab in tabs:
             tab.close()
-        time.sleep(60)
+        time.sleep(90)
         memory.append(psutil.Process(pid).memory_info().rss)
-    header("before", "with four tabs", "a minute after")
+    header("before", "with four tabs", "90 s after")
     row(*(f"{size / 1e6:.0f} MB" for size in memory))
 
 

@@ -123,7 +123,8 @@ def test_an_error_that_escapes_is_a_sentence_and_the_work_stays(browser, tmp_pat
     (tmp_path / "app.py").write_text(planted + (ROOT / "app.py").read_text(encoding="utf-8"), encoding="utf-8")
     for name in ("pages", ".streamlit"):
         (tmp_path / name).symlink_to(ROOT / name)
-    with (tmp_path / "log").open("w") as log, serve(streamlit_run(tmp_path / "app.py"), stderr=log) as (url, _):
+    command = streamlit_run(tmp_path / "app.py")
+    with (tmp_path / "log").open("w") as log, serve(command, stdout=log, stderr=log) as (url, _):
         tab = browser.new_page()
         tab.goto(url + "/?data=wine&k=4")
         expect(tab.locator(".fault")).to_contain_text("Something went wrong")

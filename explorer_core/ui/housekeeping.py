@@ -14,6 +14,7 @@ from explorer_core.ui.session import Visit
 
 _ROUND = 10  # seconds between two looks
 _PATIENCE = 3  # rounds for which a tab may be away and find its results still there. Its work is kept in any case
+_SWEEPS = 4  # rounds in which memory is given back after a visit, as its jobs take a while to end
 
 
 @dataclass
@@ -40,18 +41,20 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 async def _keep_house() -> None:
-    someone_left = False
+    sweeps_due = 0
     while True:
         await asyncio.sleep(_ROUND)
-        if someone_left:  # a round ago, so that their jobs have ended by now
-            await asyncio.to_thread(_return_memory)
         stores = {keeping.MEMORY} | {guest.visit.keeper.store for guest in [*_GUESTS.values()] if guest.visit.keeper}
-        someone_left = _end_visits()
+        if _end_visits():
+            sweeps_due = _SWEEPS
         for store in stores:
             try:
                 await asyncio.to_thread(store.trim, set(_GUESTS))
             except OSError as error:
                 logging.getLogger(__name__).warning("Old work cannot be removed: %s", error)
+        if sweeps_due:
+            sweeps_due -= 1
+            await asyncio.to_thread(_return_memory)
 
 
 def _end_visits() -> bool:
