@@ -193,7 +193,8 @@ def test_the_geometry_page_counts_comparisons_and_tells_regression_from_pca():
 def test_a_scene_starts_without_the_cuts():
     app = open_app("sdp_nmf", data="blobs", n=30, separation=9)
     control(app, "cuts").set_value(True).run()
-    settle(control(app, "scenes").set_value("SDP: blurred").run())
+    next(button for button in visit(app, "scenes").button if button.label == "SDP: blurred").click().run()
+    settle(visit(app, "sdp_nmf"))
     assert not control(app, "cuts").value
     assert blur(app) > 0.2
 
