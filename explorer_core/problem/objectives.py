@@ -1,6 +1,6 @@
 """The objectives: how the distances from points to their sites add up to a cost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,14 +14,15 @@ from explorer_core.runtime.pausing import Work
 class Objective:
     """The sum or the maximum of rᵖ.
 
-    `best_site(points)` gives the site (d,) that serves one cluster's points (m, d) at the least cost, at once or as
-    Work. `formula`, `meaning` and `site` say the cost and that site in words.
+    `best_site(points, weights)` gives the site (d,) that serves one cluster's points (m, d) at the least cost, at once
+    or as Work. The weights (m,) are above 0, or None. `formula`, `meaning` and `site` say the cost and that site in
+    words.
     """
 
     name: str
     power: float
     combine: Literal["sum", "max"]
-    best_site: Callable[[Array], Array | Work[Array]]
+    best_site: Callable[[Array, Array | None], Array | Work[Array]]
     formula: str
     meaning: str
     site: str
@@ -29,6 +30,13 @@ class Objective:
     @property
     def is_sum_of_squares(self) -> bool:
         return self.power == 2 and self.combine == "sum"
+
+    def placing(self, points: Array, weights: Array | None) -> Work[Array]:
+        """`best_site`, always as Work."""
+        site = self.best_site(points, weights)
+        if isinstance(site, Generator):
+            return (yield from site)
+        return site
 
     def terms(self, squared: Array) -> Array:
         """rᵖ for each of these squared distances."""

@@ -233,6 +233,10 @@ class Problem:
         X = self.X[rows] if isinstance(rows, slice) else self.X.take(rows, axis=0)
         return replace(self, X=X, sample_weight=None if self.sample_weight is None else self.sample_weight[rows])
 
+    def without_weightless_rows(self) -> "Problem":
+        """The same problem for the `counted_rows`: any sites cost the same in both."""
+        return self if self.sample_weight is None or self.sample_weight.all() else self.subset(self.counted_rows)
+
     def one_cluster(self, rows: Ints) -> "Problem":
         """The problem of placing one new site for these rows."""
         return replace(self.without_limits().subset(rows), k=1, fixed=None)

@@ -8,6 +8,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
+from explorer_core.problem import globe
 from explorer_core.problem.feasibility import check_limits
 from explorer_core.problem.objectives import OBJECTIVES, resolve
 from explorer_core.problem.problem import Problem
@@ -34,7 +35,7 @@ def state_problem(
     """The problem that the arguments of `cluster` state, or an InputError that says what is wrong with them."""
     if not isinstance(distance, str) or distance not in DISTANCES:
         raise InputError(f"The distance must be one of {', '.join(DISTANCES)}, not {distance!r}.")
-    points = as_distances(X) if distance == "precomputed" else _as_places(X, "X", distance)
+    points = as_distances(X) if distance == "precomputed" else as_places(X, "X", distance)
     name, on_rows = resolve(objective, on_rows)
     problem = Problem(points, check_k(k), OBJECTIVES[name], on_rows, distance=distance)
     if sample_weight is not None:
@@ -47,7 +48,8 @@ def state_problem(
     return _with_limits(problem, min_size, max_size, demand)
 
 
-def _as_places(values: Any, name: str, distance: str) -> Array:
+def as_places(values: Any, name: str, distance: str) -> Array:
+    """As `as_points`. On the globe they must be latitudes and longitudes."""
     places = as_points(values, name)
     if distance != "haversine":
         return places
@@ -78,7 +80,7 @@ def _with_places(problem: Problem, candidates: Any, fixed: Any) -> Problem:
     def places(values: Any, name: str) -> Array | None:
         if values is None:
             return None
-        found = _as_places(values, name, problem.distance)
+        found = as_places(values, name, problem.distance)
         if found.shape[1] != problem.X.shape[1]:
             raise InputError(f"{name} has {count(found.shape[1], 'column')}, but X has {problem.X.shape[1]:,}.")
         return found
@@ -117,6 +119,8 @@ def _check_room_for_sites(problem: Problem) -> None:
     places = problem.places if problem.is_discrete else problem.X[problem.counted_rows]
     if problem.fixed is not None:
         places = np.concatenate([problem.fixed, places])
+    if problem.distance == "haversine":
+        places = globe.to_vectors(places)  # a pole has many spellings
     room = existing + int(np.count_nonzero(distinct_rows(places, k) >= existing))
     if room >= k:
         return

@@ -22,7 +22,7 @@ def best_row(cluster: Problem, meter: Meter) -> Work[Array]:
     objective = cluster.objective
     m, d = cluster.X.shape
     points = cluster.X - cluster.X[0]
-    points -= points.mean(axis=0)
+    points -= np.average(points, axis=0, weights=cluster.sample_weight)
     points /= np.abs(points).max() or 1
     norms = np.einsum("ij,ij->i", points, points)
     if objective.is_sum_of_squares:
@@ -46,7 +46,7 @@ def best_row(cluster: Problem, meter: Meter) -> Work[Array]:
             farthest = squared.argmax(axis=1)
             bounds = (norms[farthest, None] - 2 * points[farthest] @ rivals.T).max(axis=0) + norms[remaining]
         else:
-            costs, slopes = _tangents(points, tried, squared, objective.power)
+            costs, slopes = _tangents(points, tried, cluster.terms(squared), squared, objective.power)
             intercepts = costs - (slopes * tried).sum(axis=1)
             bounds = (slopes @ rivals.T + intercepts[:, None]).max(axis=0)
         if costs.min() < best_cost:
@@ -60,9 +60,8 @@ def best_row(cluster: Problem, meter: Meter) -> Work[Array]:
     return cluster.X[best_index]
 
 
-def _tangents(points: Array, sites: Array, squared: Array, power: float) -> tuple[Array, Array]:
-    """Σ rᵖ (b,) and its gradient (b, d) at each of b sites, from their `squared` distances (b, m) to the points."""
-    terms = squared ** (power / 2)
+def _tangents(points: Array, sites: Array, terms: Array, squared: Array, power: float) -> tuple[Array, Array]:
+    """The cost (b,) and its gradient (b, d) at each of b sites, from the points' `terms` and distances (b, m)."""
     pulls = power * np.divide(terms, squared, out=np.zeros_like(terms), where=squared > _COINCIDENT)
     return terms.sum(axis=1), sites * pulls.sum(axis=1)[:, None] - pulls @ points
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
+from explorer_core.problem.best_sites import on_globe
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
@@ -15,6 +16,7 @@ from explorer_core.solvers.best_row import best_row
 from explorer_core.solvers.seeding import TOO_CLOSE
 
 _ITERATIVE_PASSES = 8  # over its cluster, by a typical site update that has no closed form
+_GLOBE_MAPS = 5  # on which a typical site on the globe is solved
 
 
 def polish(problem: Problem, sites: Array) -> Array:
@@ -29,7 +31,7 @@ def rounds(
 
     Once `budget` work is spent, a round that saves no more than the share `gain` of the cost is the last.
     """
-    if not problem.uses_only():
+    if not problem.uses_only("sample_weight", *(() if problem.is_discrete else ("distance", "fixed"))):
         raise InputError(f"Lloyd's loop is not offered with {', '.join(problem.extras)}.")
     meter = Meter()
     now = start if isinstance(start, Solution) else problem.assign(start)
@@ -40,7 +42,7 @@ def rounds(
     reason: StopReason = "converged"
     for _ in range(tuning.MAX_ROUNDS):
         moved = yield from repeating(steps[-1], _moved_sites(problem, now, stale, meter))
-        if np.array_equal(moved, now.sites) and not len(_empty_clusters(now.labels, k)):
+        if np.array_equal(moved, now.sites) and not len(_unused_sites(problem, now)):
             break
         after = yield from repeating(steps[-1], filled(problem, moved))
         meter.spend(work.assignment(problem.X, k))
@@ -61,12 +63,13 @@ def rounds(
 
 
 def filled(problem: Problem, sites: Array) -> Work[Solution]:
-    """The solution of these sites (k, d), after each one with no point has moved to the worst-served row."""
+    """The solution of these sites (k, d), after each new one with no weight has moved to the worst-served row."""
     solution = yield from problem.assigning(sites.copy())
-    while len(empty := _empty_clusters(solution.labels, len(sites))):
-        if not solution.squared.any():
+    while len(empty := _unused_sites(problem, solution)):
+        squared = np.where(problem.weights > 0, solution.squared, 0)
+        if not squared.any():
             raise InputError(TOO_CLOSE)
-        solution = problem.with_unused_site_at(solution, empty[0], problem.X[solution.squared.argmax()])
+        solution = problem.with_unused_site_at(solution, empty[0], problem.X[squared.argmax()])
         yield
     return solution
 
@@ -78,17 +81,19 @@ def members(labels: Ints, k: int) -> list[Ints]:
 
 
 def best_site(cluster: Problem, meter: Meter) -> Work[Array]:
-    """The best site (d,) for a problem with one cluster."""
+    """The best site (d,) for a problem with one cluster, in which some row weighs more than 0."""
+    cluster = cluster.without_weightless_rows()
     if cluster.on_rows:
         return (yield from best_row(cluster, meter))
-    site = cluster.objective.best_site(cluster.X)
-    if isinstance(site, Generator):
-        return (yield from site)
-    return site
+    if cluster.distance == "haversine":
+        return (yield from on_globe.best_site(cluster))
+    return (yield from cluster.objective.placing(cluster.X, cluster.sample_weight))
 
 
-def _empty_clusters(labels: Ints, k: int) -> Ints:
-    return np.flatnonzero(np.bincount(labels, minlength=k) == 0)
+def _unused_sites(problem: Problem, solution: Solution) -> Ints:
+    """The new sites that serve no weight. A fixed one may stay unused."""
+    unused = np.flatnonzero(np.bincount(solution.labels, problem.sample_weight, len(solution.sites)) == 0)
+    return unused[unused >= problem.fixed_count]
 
 
 def _moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> Work[Array]:
@@ -96,11 +101,13 @@ def _moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> 
     sites = now.sites.copy()
     rows_by_cluster = members(now.labels, len(sites))
     passes = 1 if problem.on_rows or problem.objective.is_sum_of_squares else _ITERATIVE_PASSES
-    for j in stale:
+    if problem.distance == "haversine":
+        passes *= _GLOBE_MAPS
+    for j in stale[stale >= problem.fixed_count]:
         rows = rows_by_cluster[j]
-        if not len(rows):
-            continue
         cluster = problem.one_cluster(rows)
+        if not len(rows) or not cluster.weights.any():
+            continue
         site = yield from best_site(cluster, meter)
         if cluster.total(cluster.squared_to(site)) < cluster.total(now.squared[rows]):
             sites[j] = site

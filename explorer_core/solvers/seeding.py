@@ -1,7 +1,6 @@
-"""Starts: k distinct rows, chosen one after another."""
+"""Starts: the fixed sites, and distinct rows chosen one after another."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,8 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import count
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.validation import as_points, distinct_rows
+from explorer_core.problem.stating import as_places
+from explorer_core.problem.validation import distinct_rows
 from explorer_core.solvers import tuning
 
 STARTS = ("k-means++", "farthest", "random")
@@ -24,6 +24,7 @@ def starting_sites(problem: Problem, init: Any, rng: np.random.Generator) -> tup
         return _given(problem, init), False
     if init not in STARTS:
         raise InputError(f"init must be k sites or one of {', '.join(STARTS)}, not {init!r}.")
+    problem = problem.without_weightless_rows()
     n, d = problem.X.shape
     size = tuning.seeding_rows(d, problem.k)
     if n <= size:
@@ -33,17 +34,20 @@ def starting_sites(problem: Problem, init: Any, rng: np.random.Generator) -> tup
 
 
 def seed_sites(problem: Problem, start: str, rng: np.random.Generator) -> Array:
-    """k rows (k, d), by one of STARTS. The first is drawn evenly."""
-    first = int(rng.integers(len(problem.X)))
+    """k sites (k, d), by one of STARTS. They begin with the fixed ones, or else with a row drawn by its weight."""
+    problem = problem.without_weightless_rows()
+    sites = problem.X[[_any_row(problem, rng)]] if problem.fixed is None else problem.fixed
     if start == "k-means++":
-        return kmeans_plus_plus(problem, problem.X[[first]], rng)
-    rows = [first]
-    following = farthest_first(problem.X, [first]) if start == "farthest" else _random_rows(problem, first, rng)
-    for row, squared in islice(following, problem.k - 1):
-        if squared <= 0:
+        return kmeans_plus_plus(problem, sites, rng)
+    squared = problem.assign(sites).squared
+    chosen = list(sites)
+    while len(chosen) < problem.k:
+        if not squared.any():
             raise InputError(TOO_CLOSE)
-        rows.append(row)
-    return problem.X[rows]
+        row = squared.argmax() if start == "farthest" else draw(problem.weights * (squared > 0), 1, rng)[0]
+        chosen.append(problem.X[row])
+        np.minimum(squared, problem.squared_to(problem.X[row]), out=squared)
+    return np.array(chosen)
 
 
 def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, trials: int = 1) -> Array:
@@ -54,9 +58,10 @@ def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, t
     squared = problem.assign(sites).squared
     chosen = list(sites)
     while len(chosen) < problem.k:
-        if not squared.any():
+        terms = problem.terms(squared)
+        if not terms.any():
             raise InputError(TOO_CLOSE)
-        options = problem.X[draw(problem.terms(squared), trials, rng)]
+        options = problem.X[draw(terms, trials, rng)]
         after = np.minimum(squared, problem.squared_to_each(options))
         best = problem.terms(after).sum(axis=1).argmin() if trials > 1 else 0
         chosen.append(options[best])
@@ -85,19 +90,21 @@ def draw(odds: Array | np.ndarray, size: int, rng: np.random.Generator) -> Ints:
     return np.minimum(running.searchsorted(rng.random(size) * running[-1], side="right"), len(odds) - 1)
 
 
-def _random_rows(problem: Problem, row: int, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
-    """Like `farthest_first` after this row, but each is drawn evenly from those that differ from all before it."""
-    squared = np.full(len(problem.X), np.inf)
-    while True:
-        squared = np.minimum(squared, problem.squared_to(problem.X[row]))
-        row = int(draw(squared > 0, 1, rng)[0])
-        yield row, float(squared[row])
+def _any_row(problem: Problem, rng: np.random.Generator) -> int:
+    if problem.sample_weight is None:
+        return int(rng.integers(len(problem.X)))
+    return int(draw(problem.sample_weight, 1, rng)[0])
 
 
 def _given(problem: Problem, init: Any) -> Array:
-    sites = as_points(init, "init")
+    """`init` holds all k sites, or only the new ones."""
+    sites = as_places(init, "init", problem.distance)
     d = problem.X.shape[1]
+    if problem.fixed is not None and sites.shape == (problem.k - problem.fixed_count, d):
+        sites = np.concatenate([problem.fixed, sites])
     if sites.shape != (problem.k, d):
         given = f"{count(len(sites), 'site')} of {count(sites.shape[1], 'column')}"
         raise InputError(f"init must be {count(problem.k, 'site')} of {count(d, 'column')}, not {given}.")
+    if problem.fixed is not None and not np.array_equal(sites[: problem.fixed_count], problem.fixed):
+        raise InputError("init must begin with the fixed sites, or hold only the new ones.")
     return problem.nearest_allowed(sites.copy())

@@ -55,7 +55,7 @@ def renumber(result: Clustering) -> Work[Clustering]:
     """
     problem = result.problem
     for _ in range(_RENUMBERINGS):
-        order = _by_first_row(result.labels, problem.k)
+        order = _by_first_row(result.labels, problem.k, problem.fixed_count)
         steps = tuple(replace(step, sites=step.sites[order]) for step in result.steps)
         if not _ties_matter(problem, steps):
             solution = yield from problem.assigning(steps[-1].sites)
@@ -123,10 +123,11 @@ def _main_moves(steps: Sequence[Step]) -> list[Step]:
     return shown[1:]
 
 
-def _by_first_row(labels: Ints, k: int) -> Ints:
-    """The clusters in the order in which the rows meet them."""
+def _by_first_row(labels: Ints, k: int, fixed_count: int) -> Ints:
+    """The fixed sites' clusters, then the others in the order in which the rows meet them."""
     first = np.full(k, len(labels))
     np.minimum.at(first, labels, np.arange(len(labels)))
+    first[:fixed_count] = -1
     return first.argsort(kind="stable")
 
 

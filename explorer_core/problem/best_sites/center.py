@@ -6,7 +6,8 @@ from explorer_core.arrays import Array
 from explorer_core.problem.best_sites.ball import smallest_ball
 
 
-def best_site(points: Array) -> Array:
+def best_site(points: Array, weights: Array | None = None) -> Array:
+    """The largest distance is the same whatever the points weigh."""
     m, d = points.shape
     if d <= 2 * m:
         return smallest_ball(points).centre
