@@ -111,6 +111,9 @@ def _open(path: Path, link: dict[str, str]) -> str:
     except InputError as error:
         return str(error)
     if refused := sources.refused():
+        if refused.has_answers:  # the offer to use them stands under "Your file"
+            session.scratch()["awaiting_file"] = work.settings.data
+            return ""
         return refused.sentence
     if "scale" in link:
         session.change(scale=work.settings.choices.scale)
