@@ -95,7 +95,7 @@ def choose_objective(tab, name):
 
 def go_to(tab, title):
     if title in ("Objectives", "Geometry", "Low rank", "Scenes"):
-        tab.get_by_test_id("stTopNavSection").click()
+        tab.get_by_test_id("stTopNavSection").get_by_text("Learn").click()
         tab.get_by_test_id("stTopNavPopover").get_by_text(title, exact=True).click()
         return
     tab.get_by_test_id("stTopNavLink").get_by_text(title, exact=True).click()

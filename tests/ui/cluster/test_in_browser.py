@@ -210,8 +210,9 @@ def test_the_best_found_stays_the_algorithms_after_a_worse_run_is_adopted(new_ta
     tab = new_tab("/?data=blobs&n=120&groups=3&separation=8&k=3")
     stage = Stage(tab).end()
     best, sites = stage.read("[s.data.run.best, s.frame().sites]")
-    stage.drag(stage.site(1), stage.pixel(np.add(sites[0], 1)))
-    stage.answered()
+    for j, place in [(1, np.add(sites[0], 1)), (2, np.mean(sites[1:], axis=0))]:
+        stage.drag(stage.site(j), stage.pixel(place))
+        stage.answered()
     trapped = stage.read("s.player.run.costs.at(-1)")
     assert trapped > 1.5 * best
     tab.get_by_role("button", name="Use my run on all pages").click()
