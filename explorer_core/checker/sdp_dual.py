@@ -2,6 +2,9 @@
 
 A partition's matrix Z costs ½⟨D, Z⟩, and is a projection of rank k with Z1 = 1. So for any symmetric C with
 ⟨C, Z⟩ ≥ 0 and E = C − ½D, it costs at least −1ᵀE1/n less the k − 1 largest eigenvalues of E orthogonal to 1.
+
+With weights w, all above 0, Z_ij is √(w_i w_j) over the weight of the cluster that holds both. Then √w takes the place
+of the vector 1, and D_ij is multiplied by √(w_i w_j).
 """
 
 import math
@@ -18,6 +21,7 @@ MAX_POINTS = 2_000  # past this an n × n eigensolve takes over a second
 CAP = 2.0  # a pair pays at most this many units: valid as Z ≥ 0, and far-apart points then fit in float32
 LEAST_UNIT = 1e-280  # near the smallest float, squared distances lose their digits
 
+_MOST_UNEVEN = 1e8  # the cap grows with the root of the ratio of a pair's weights, up to this
 _SIDE = 600  # of the largest Gram matrix in the PCA bound
 _CHUNK = 2**18  # numbers centred at once
 # The steps that a margin covers each err by about EPS times a size and a norm. There are under ten, and LAPACK's
@@ -30,7 +34,7 @@ class Multipliers:
     """C = N − Σ_c y_c A_c, in multiples of `unit`. The arrays count steps, since small whole numbers pack well.
 
     N above its diagonal, row by row, is `pair_step` × `pairs`, and y is `weight_step` × `weights` (m,). Row c of
-    `triangles` (m, 3) is the cut ⟨A_c, Z⟩ = Z_ij + Z_ih − Z_ii − Z_jh ≤ 0.
+    `triangles` (m, 3) is the cut ⟨A_c, Z⟩ = Z_ij + Z_ih − Z_ii − Z_jh ≤ 0; `cut_coefficients` scales it for weights.
     """
 
     unit: float
@@ -41,9 +45,32 @@ class Multipliers:
     triangles: Ints
 
 
-def pair_costs(distances: Array, unit: float) -> Array:
-    """Half of each squared distance, in multiples of `unit`, and capped."""
-    return np.minimum(distances / 2, CAP * unit) / unit
+def pair_costs(distances: Array, unit: float, sample_weight: Array | None = None) -> Array:
+    """Half of each squared distance, in multiples of `unit`, and capped.
+
+    A light point can lie far from a heavy one in a cheap cluster, so the cap is higher for such a pair.
+    """
+    if sample_weight is None:
+        return np.minimum(distances / 2, CAP * unit) / unit
+    roots = np.sqrt(sample_weight)
+    lighter = squareform(np.minimum.outer(roots, roots), checks=False)
+    heavier = squareform(np.maximum.outer(roots, roots), checks=False)
+    caps = CAP * unit * np.minimum(heavier / lighter, _MOST_UNEVEN)
+    return np.minimum(distances / 2 * heavier * lighter, caps) / unit  # in this order, only the result can underflow
+
+
+def cut_coefficients(triangles: Ints, sample_weight: Array | None = None) -> Array:
+    """The coefficients (m, 4) of Z_ij, Z_ih, Z_ii and Z_jh in each cut.
+
+    A cut holds for Z_ij / √(w_i w_j), and is scaled so that its largest coefficient is 1.
+    """
+    signs = np.array([1.0, 1.0, -1.0, -1.0])
+    if sample_weight is None:
+        return np.broadcast_to(signs, (len(triangles), 4))
+    roots = np.sqrt(sample_weight)[triangles.T]
+    i, j, h = roots.min(axis=0) / roots
+    sizes = np.stack([i * j, i * h, i * i, j * h])
+    return (sizes / sizes.max(axis=0)).T * signs
 
 
 def joined(groups: Ints, i: int, j: int) -> Ints:
@@ -51,16 +78,17 @@ def joined(groups: Ints, i: int, j: int) -> Ints:
     return np.unique(np.where(groups == groups[j], groups[i], groups), return_inverse=True)[1]
 
 
-def spectral_bound(distances: Array, k: int, multipliers: Multipliers, groups: Ints) -> float:
+def spectral_bound(distances: Array, k: int, multipliers: Multipliers, groups: Ints, sample_weight: Array | None = None) -> float:
     """A bound on the partitions into k that keep each group whole, if ⟨C, Z⟩ ≥ 0 on them. Infinite if there are none.
 
     `distances` are squared, in the order of `pairs`. `groups` (n,) numbers the groups from 0, skipping none.
     """
     n = len(groups)
-    sizes = np.bincount(groups)
+    weights = np.ones(n) if sample_weight is None else sample_weight
+    sizes = np.bincount(groups, weights)
     if len(sizes) < k:
         return np.inf
-    costs = pair_costs(distances, multipliers.unit)
+    costs = pair_costs(distances, multipliers.unit, sample_weight)
     y = multipliers.weights * np.float64(multipliers.weight_step)
     pairs = multipliers.pairs * np.float64(multipliers.pair_step)
     # About the norm of E, taken before anything cancels. The cap keeps it small however far apart the points are, and
@@ -70,14 +98,17 @@ def spectral_bound(distances: Array, k: int, multipliers: Multipliers, groups: I
 
     E = squareform(pairs - costs)
     i, j, h = multipliers.triangles.T
-    for a, b, sign in ((i, j, -1), (i, h, -1), (i, i, 1), (j, h, 1)):
-        np.add.at(E, (a, b), sign * y / 2)
-        np.add.at(E, (b, a), sign * y / 2)
-    mean = E.sum() / n
-    if len(sizes) < n:
-        Q = csr_array((sizes[groups] ** -0.5, (groups, np.arange(n))))
+    coefficients = cut_coefficients(multipliers.triangles, sample_weight)
+    for (a, b), coefficient in zip(((i, j), (i, h), (i, i), (j, h)), coefficients.T, strict=True):
+        np.add.at(E, (a, b), -coefficient * y / 2)
+        np.add.at(E, (b, a), -coefficient * y / 2)
+    root_sizes = np.sqrt(sizes)
+    if not np.array_equal(groups, np.arange(n)):
+        Q = csr_array((np.sqrt(weights) / root_sizes[groups], (groups, np.arange(n))))
         E = Q @ (Q @ E).T
-    return float(-mean - _largest_beside(E, np.sqrt(sizes / n), k - 1) - margin) * multipliers.unit
+    u = root_sizes / np.sqrt(sizes.sum())
+    mean = u @ E @ u
+    return float(-mean - _largest_beside(E, u, k - 1) - margin) * multipliers.unit
 
 
 def _largest_beside(E: Array, u: Array, count: int) -> float:
@@ -88,28 +119,37 @@ def _largest_beside(E: Array, u: Array, count: int) -> float:
     return float(np.linalg.eigvalsh(E)[::-1][:count].sum())
 
 
-def pca_bound(X: Array, k: int) -> float:
+def pca_bound(X: Array, k: int, sample_weight: Array | None = None) -> float:
     """The scatter outside the best k − 1 directions, where no k means can reach. The bound for C = 0, at any size."""
     if k > min(X.shape):
         return 0.0
+    weights = np.ones(len(X)) if sample_weight is None else sample_weight
     # The bounds of blocks of rows add up.
-    blocks = np.array_split(X, math.ceil(len(X) / _SIDE)) if min(X.shape) > _SIDE else [X]
-    return sum(_unexplained(block, k - 1) for block in blocks)
+    count = math.ceil(len(X) / _SIDE) if min(X.shape) > _SIDE else 1
+    blocks = zip(np.array_split(X, count), np.array_split(weights, count), strict=True)
+    return sum(_unexplained(block, block_weights, k - 1) for block, block_weights in blocks)
 
 
-def _unexplained(X: Array, directions: int) -> float:
+def _unexplained(X: Array, weights: Array, directions: int) -> float:
     n, d = X.shape
-    origin = X[0]
+    # Measured from a row, so that the mean keeps its digits far from the origin. The heaviest is never far from it.
+    origin = X[weights.argmax()]
+    shares = weights / weights.sum()
+    roots = np.sqrt(weights)[:, None]
     pieces = math.ceil(n * d / _CHUNK)
-    rows = np.array_split(X, min(n, pieces))
-    # Measured from a row, so that the mean keeps its digits far from the origin.
-    mean = sum((piece - origin).sum(axis=0) for piece in rows) / n
+    rows = _slices(n, pieces)
+    mean = sum(shares[part] @ (X[part] - origin) for part in rows)
     if d <= n:
-        centred = (piece - origin - mean for piece in rows)
+        centred = ((X[part] - origin - mean) * roots[part] for part in rows)
     else:
-        centred = ((X[:, part] - origin[part] - mean[part]).T for part in np.array_split(np.arange(d), pieces))
+        centred = (((X[:, part] - origin[part] - mean[part]) * roots).T for part in _slices(d, pieces))
     values = np.linalg.eigvalsh(sum(piece.T @ piece for piece in centred))[::-1]
     # Measuring from a row errs by √n EPS of the whole scatter, and the Gram matrix and each eigenvalue by (n + d) EPS.
     # So the margin grows with the range: groups 1e7 times further apart than they are wide leave no bound.
     margin = _STEPS * EPS * (n + d) * (directions + 1) * values.sum() + LEAST_UNIT
     return max(0.0, float(values[directions:].sum() - margin))
+
+
+def _slices(length: int, pieces: int) -> list[slice]:
+    size = math.ceil(length / pieces)
+    return [slice(start, start + size) for start in range(0, length, size)]

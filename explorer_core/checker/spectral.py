@@ -13,7 +13,7 @@ from explorer_core.problem.problem import Problem
 
 LEAF = (-1, -1)
 _LARGEST = 1e20  # of a multiplier or a step
-_LARGEST_UNIT = 1e220  # above any cost; with these two limits nothing can overflow
+_LARGEST_UNIT = 1e260  # with these two limits nothing can overflow
 
 Pairs = tuple[tuple[int, int], ...]
 
@@ -24,7 +24,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     k = problem.k
     if not evidence.arrays and not evidence.parts:
         allowance.spend(n * d * (4 + min(n, d, 600) / 16))
-        return pca_bound(problem.X, k)
+        return pca_bound(problem.X, k, problem.sample_weight)
     require(2 <= n <= MAX_POINTS, f"it has multipliers, which need from 2 to {MAX_POINTS:,} points")
     splits = evidence.indices("splits", None, 2, below=n, least=-1)
     require(len(splits) == 2 * len(evidence.parts) - 1, "a branch of its tree is missing")
@@ -34,7 +34,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     for number, (groups, apart) in enumerate(_cases(splits, n)):
         multipliers = _multipliers(evidence.parts[number], n, apart)
         allowance.spend(100 * len(multipliers.weights) + 100 * len(apart))
-        least = min(least, spectral_bound(distances, k, multipliers, groups))
+        least = min(least, spectral_bound(distances, k, multipliers, groups, problem.sample_weight))
     return max(0.0, least * (1 - (d + 4) * EPS))  # each distance is a rounded sum of d squares
 
 

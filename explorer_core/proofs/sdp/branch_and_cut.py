@@ -26,7 +26,8 @@ LEAST_GAP = 1e-6  # about what steps in float32 can reach
 
 def pca_bound(problem: Problem) -> Bound:
     """The instant bound, for any size. It is 0 when k exceeds the number of columns."""
-    return Bound(sdp_dual.pca_bound(problem.X, problem.k), "principal components", partial(Evidence, "spectral"))
+    value = sdp_dual.pca_bound(problem.X, problem.k, problem.sample_weight)
+    return Bound(value, "principal components", partial(Evidence, "spectral"))
 
 
 def bounds(incumbent: Incumbent, gap: float, cuts: bool = True, branch: bool = True) -> Bounds:

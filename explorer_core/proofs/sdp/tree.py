@@ -9,6 +9,7 @@ from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.sdp_dual import Multipliers
 from explorer_core.checker.spectral import LEAF
 from explorer_core.relaxations.sdp.admm import Admm
+from explorer_core.relaxations.sdp.cuts import relative_roots
 from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.threads import run_in_thread
 
@@ -61,8 +62,11 @@ def _doubtful_pair(solver: Admm) -> tuple[int, int] | None:
     if solver.space.dimension < solver.k:  # the groups are the clusters
         return None
     Z, groups = solver.Z.dense(), solver.space.groups
-    together = 2 * Z / (Z.diagonal()[:, None] + Z.diagonal())  # 0 or 1 in a partition
-    doubt = np.minimum(together, 1 - together)
+    roots = relative_roots(np.ones(len(Z)) if solver.sample_weight is None else solver.sample_weight)
+    Z /= np.outer(roots, roots)
+    diagonal = np.maximum(Z.diagonal(), 1 / len(Z))
+    together = 2 * Z / (diagonal[:, None] + diagonal)  # 0 or 1 in a partition
+    doubt = np.minimum(together, 1 - together) * np.minimum.outer(roots, roots) ** 2  # a light point decides little
     doubt[groups[:, None] == groups] = 0
     for a, b in zip(*np.divmod(solver.zeros, len(Z)), strict=True):
         one, other = groups == groups[a], groups == groups[b]

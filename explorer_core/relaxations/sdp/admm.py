@@ -15,7 +15,7 @@ from scipy.spatial.distance import squareform
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.sdp_dual import Multipliers, joined, pair_costs, spectral_bound
 from explorer_core.problem.clustering import Clustering
-from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
+from explorer_core.relaxations.sdp.cuts import Cuts, relative_roots, renewed, violated
 from explorer_core.relaxations.sdp.eigenspace import LowRank, Subspace, nearest_low_rank, rayleigh_ritz
 from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.threads import BEAT, run_in_thread
@@ -40,23 +40,28 @@ class Admm:
     push: Array
 
     def __init__(self, distances: Array, start: Clustering) -> None:
-        """`distances` are squared and condensed, as from pdist. `start` costs more than 0, and sets the unit."""
+        """`distances` are squared and condensed, as from pdist. `start` costs more than 0, and sets the unit.
+
+        Its weights, if it has any, are all above 0.
+        """
         self.distances = distances
         self.n = len(start.X)
         self.k = start.k
+        self.sample_weight = start.problem.sample_weight
         self.unit = start.cost
         self.rng = np.random.default_rng(0)
         self.steps = 0
         self._peak = 0
-        self.space = Subspace(np.arange(self.n))
+        self.space = Subspace(np.arange(self.n), self.sample_weight)
         self.zeros: Ints = np.empty(0, dtype=np.intp)
         self.bound = 0.0
         self.multipliers: Multipliers | None = None
-        costs = squareform(pair_costs(distances, self.unit).astype(np.float32))
-        T, self._first_rho = _first_state(costs, start.labels, self.rng)
+        costs = squareform(pair_costs(distances, self.unit, self.sample_weight).astype(np.float32))
+        T, self._first_rho = _first_state(costs, start.labels, start.problem.weights, self.rng)
         self.T, self.costs, self.rho = np.triu(T), np.triu(costs), self._first_rho
-        guess = np.vstack([np.eye(self.k)[1:, start.labels], self.rng.standard_normal((SPARE, self.n))])
-        self.Z = LowRank(self.space.basis(guess), np.ones(self.k - 1, dtype=np.float32))
+        clusters = np.eye(self.k)[1:, start.labels] * self.space.level
+        guess = np.vstack([clusters, self.rng.standard_normal((SPARE, self.n))])
+        self.Z = LowRank(self.space.basis(guess), np.ones(self.k - 1, dtype=np.float32), self.space.level)
         self._use(np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32))
 
     @classmethod
@@ -73,8 +78,8 @@ class Admm:
         child = copy(self)
         child.T, child.rng = self.T.copy(), self.rng.spawn(1)[0]
         if together:
-            child.space = Subspace(joined(self.space.groups, i, j))
-            child.Z = LowRank(child.space.basis(self.Z.V), self.Z.values[: child.space.dimension])
+            child.space = Subspace(joined(self.space.groups, i, j), self.sample_weight)
+            child.Z = LowRank(child.space.basis(self.Z.V), self.Z.values[: child.space.dimension], self.Z.level)
         else:
             child.zeros = np.append(self.zeros, i * self.n + j)
             child._use(self.cuts.keys, self.y)
@@ -124,13 +129,13 @@ class Admm:
         """Drop the idle cuts and add violated ones."""
 
         def renew() -> None:
-            found, excess = violated(self.Z.dense(), TRIES, self.rng)
+            found, excess = violated(self.Z.dense(), TRIES, self.rng, self.sample_weight)
             self._use(*renewed(self.cuts.keys, self.y, found, excess, MAX_CUTS * self.n))
 
         return run_in_thread(renew, self.n**2 * (10 + 2 * TRIES) + 200 * len(self.y))
 
     def _use(self, keys: Ints, y: Array) -> None:
-        self.cuts, self.y = Cuts(keys, self.n, self.zeros), y
+        self.cuts, self.y = Cuts(keys, self.n, self.zeros, self.sample_weight), y
         self.push = self.cuts.push(y)
 
     def balance(self, cost: float, estimate: float, ceiling: float = 0.0) -> None:
@@ -164,8 +169,9 @@ class Admm:
         for _ in range(4 if len(self.y) else 1):  # cuts crowd the top of the spectrum, and one step flatters it
             values, turn, B = rayleigh_ritz(E, V, self.space)
             V = np.ascontiguousarray(turn[: self.k + 4 * SPARE]) @ B
-        total = 2 * E.sum(axis=1).sum(dtype=float) - E.trace(dtype=float)
-        return -float(total / self.n + values[: self.k - 1].sum(dtype=float)) * self.rho * self.unit
+        u = self.space.level
+        mean = (u * (2 * (E @ u) - E.diagonal() * u)).sum(dtype=float)  # of the whole E, from its upper triangle
+        return -float(mean + values[: self.k - 1].sum(dtype=float)) * self.rho * self.unit
 
     def primal(self) -> Work[tuple[float, float]]:
         """Z's own cost, and its negative part as a share of its norm. The cost bounds nothing."""
@@ -190,7 +196,7 @@ class Admm:
         pairs, weights = _whole(squareform(N, checks=False), step / self.rho), _whole(self.y, step / 4 / self.rho)
         triangles = self.cuts.triangles[weights > 0].astype(np.min_scalar_type(self.n))
         multipliers = Multipliers(self.unit, step, pairs, step / 4, weights[weights > 0], triangles)
-        value = spectral_bound(self.distances, self.k, multipliers, self.space.groups)
+        value = spectral_bound(self.distances, self.k, multipliers, self.space.groups, self.sample_weight)
         if value > self.bound:
             self.bound, self.multipliers = value, multipliers
 
@@ -202,22 +208,29 @@ def _whole(values: Array, step: float) -> Ints:
     return steps.astype(np.min_scalar_type(min(low, -high - 1) if low < 0 else high))
 
 
-def _first_state(costs: Array, labels: Ints, rng: np.random.Generator) -> tuple[Array, float]:
+def _first_state(costs: Array, labels: Ints, weights: Array, rng: np.random.Generator) -> tuple[Array, float]:
     """T and ρ. T is the partition's Z, less the multipliers that would prove it optimal if its clusters were far apart.
 
     A point's dual value is its squared residual plus its share of the largest scatter along any direction in any
     cluster, and N cancels whatever a pair costs beyond its two. From N = 0, most steps go on finding that out.
     """
     same = labels[:, None] == labels
-    share = (1 / np.bincount(labels)[labels]).astype(np.float32)
+    roots = relative_roots(weights)
+    share = roots / np.bincount(labels, roots**2)[labels].astype(np.float32)
     inside = costs * same
-    means = inside.sum(axis=1) * share
-    half_squared = means - np.bincount(labels, means)[labels].astype(np.float32) * share / 2
-    gram = (half_squared[:, None] + half_squared) * same - inside
+    # Each point's values are multiplied by the root of its weight, as the costs are.
+    means = np.einsum("ij,j->i", inside, share)
+    half_squared = means - np.bincount(labels, means * share)[labels].astype(np.float32) * roots / 2
+    gram = _pair_sums(half_squared, roots) * same - inside
     v, scatter = rng.standard_normal(len(labels), dtype=np.float32), 1.0
     for _ in range(12):
         v = gram @ (v / scatter)
         scatter = float(np.linalg.norm(v)) + 1e-12
     duals = half_squared + scatter * share / 2
     rho = RHO * max(scatter, 0.1 / len(labels))
-    return np.where(same, share, np.minimum(duals[:, None] + duals - costs, 0) / rho), rho
+    return np.where(same, np.outer(share, roots), np.minimum(_pair_sums(duals, roots) - costs, 0) / rho), rho
+
+
+def _pair_sums(values: Array, roots: Array) -> Array:
+    one_way = np.outer(values, roots)
+    return one_way + one_way.T

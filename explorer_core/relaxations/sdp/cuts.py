@@ -4,12 +4,13 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.checker.sdp_dual import cut_coefficients
 
-_SIGNS = np.array([1, 1, -1, -1], dtype=np.float32)
 INNER = 3  # steps of a projection; it starts from the last one's multipliers, so a few are enough
 STEP = 1.4  # times the step that is safe by row sums, a bound that mixed signs leave slack
 PRUNE = 0.03  # of the mean multiplier: many cuts say much the same, so few ever fall to exactly 0
 SLACK = 1e-4  # a smaller violation, as a share of Z_ii, is noise
+_LIGHTEST = 1e-8  # the least root of a weight, beside the mean, that float32 is asked to divide by
 
 
 class Cuts:
@@ -18,19 +19,22 @@ class Cuts:
     `touched` are those entries' flat positions in Z's upper triangle. They include `zeros`, which are held at 0.
     """
 
-    def __init__(self, keys: Ints, n: int, zeros: Ints) -> None:
+    def __init__(self, keys: Ints, n: int, zeros: Ints, sample_weight: Array | None = None) -> None:
         self.keys, self.n = keys, n
-        i, j, h = self.triangles.T
+        triangles = self.triangles
+        i, j, h = triangles.T
         entries = [np.minimum(a, b) * n + np.maximum(a, b) for a, b in ((i, j), (i, h), (i, i), (j, h))]
         self.touched, columns = _renumber(np.column_stack(entries).ravel(), zeros, n * n)
         # An entry off the diagonal stands twice in Z, so it moves half as far.
         share = np.where(self.touched % (n + 1), 0.5, 1).astype(np.float32)
-        signs, starts = np.tile(_SIGNS, len(keys)), np.arange(0, len(columns) + 1, 4, dtype=np.int32)
-        crowd = np.bincount(columns, minlength=len(share)) * share
-        load = crowd.astype(np.float32)[columns].reshape(-1, 4) @ np.abs(_SIGNS) / STEP
+        coefficients = cut_coefficients(triangles, sample_weight).astype(np.float32).ravel()
+        sizes = np.abs(coefficients)
+        starts = np.arange(0, len(columns) + 1, 4, dtype=np.int32)
+        crowd = (np.bincount(columns, sizes, len(share)) * share).astype(np.float32)
+        load = (crowd[columns] * sizes).reshape(-1, 4) @ np.ones(4, dtype=np.float32) / STEP
         shape = (len(keys), len(share))
-        self._ascent = csr_array((signs / np.repeat(load, 4), columns, starts), shape=shape)
-        self._adjoint = csc_array((signs * share[columns], columns, starts), shape=shape[::-1])
+        self._ascent = csr_array((coefficients / np.repeat(load, 4), columns, starts), shape=shape)
+        self._adjoint = csc_array((coefficients * share[columns], columns, starts), shape=shape[::-1])
         self._zeros = np.searchsorted(self.touched, zeros)
 
     @property
@@ -70,14 +74,24 @@ def _renumber(positions: Ints, others: Ints, size: int) -> tuple[Ints, Ints]:
     return distinct, number[positions]
 
 
-def violated(Z: Array, tries: int, rng: np.random.Generator) -> tuple[Ints, Array]:
+def relative_roots(weights: Array) -> Array:
+    """The roots of the weights (n,) over their mean, in float32 and safe to divide by."""
+    return np.maximum(np.sqrt(weights / weights.mean()), _LIGHTEST).astype(np.float32)
+
+
+def violated(Z: Array, tries: int, rng: np.random.Generator, sample_weight: Array | None = None) -> tuple[Ints, Array]:
     """Some cuts that Z violates: their keys, and their violations as shares of Z_ii.
 
     Trying every triangle would take n³. Instead each i draws a j with odds Z_ij, takes the worst h for that j, and
     then the worst j for that h: n² a try, and the cuts are spread over many entries, which the projection likes.
     """
-    n, rows, diagonal = len(Z), np.arange(len(Z)), Z.diagonal()
     odds = np.maximum(Z, 0).cumsum(dtype=float)
+    if sample_weight is not None:
+        roots = relative_roots(sample_weight)
+        Z = Z / roots / roots[:, None]
+    n = len(Z)
+    rows = np.arange(n)
+    diagonal = np.maximum(Z.diagonal(), 1 / n)  # which it is, but for the rows that weigh next to nothing
     ends = odds[n - 1 :: n]
     draws = ends - np.diff(ends, prepend=0) * (np.arange(tries)[:, None] + rng.random(n)) / tries
     gain, keys, excess = np.empty_like(Z), [], []

@@ -1,6 +1,7 @@
 """Projection on {11ᵀ/n + W : 0 ⪯ W ⪯ I, tr W = k − 1, W1 = 0}, by following a few eigenvectors from step to step.
 
-Vectors are rows, in float32. Of a symmetric matrix only the upper triangle is read.
+Vectors are rows, in float32. Of a symmetric matrix only the upper triangle is read. With weights, their roots take the
+place of the vector 1.
 """
 
 from dataclasses import dataclass
@@ -19,14 +20,19 @@ _WIDE = 600  # SciPy's eigensolvers are quicker but hold the interpreter's lock,
 class Subspace:
     """The vectors that are orthogonal to 1 and constant on each group. `groups` (n,) numbers them from 0."""
 
-    def __init__(self, groups: Ints) -> None:
-        n, sizes = len(groups), np.bincount(groups)
-        self.groups, self.dimension, self._root = groups, len(sizes) - 1, np.sqrt(sizes)
-        self._average = csr_array(((1 / sizes[groups]).astype(np.float32), (groups, np.arange(n))))
-        self._mean = np.full((n, 1), 1 / n, dtype=np.float32)
-        self._joined = np.flatnonzero(sizes[groups] > 1)
+    def __init__(self, groups: Ints, sample_weight: Array | None = None) -> None:
+        n = len(groups)
+        weights = np.ones(n) if sample_weight is None else sample_weight
+        sizes = np.bincount(groups, weights)
+        self.groups = groups
+        self.dimension = len(sizes) - 1
+        self.level = np.sqrt(weights / weights.sum()).astype(np.float32)  # the unit vector that every Z keeps
+        self._level_by_group = np.sqrt(sizes / sizes.sum())[:, None]
+        self._shares = np.sqrt(weights / sizes[groups])  # each point's entry in its group's unit vector
+        self._gather = csr_array((self._shares, (groups, np.arange(n))))
+        self._joined = np.flatnonzero(np.bincount(groups)[groups] > 1)
         same = groups[self._joined, None] == groups[self._joined]
-        self._blend = (same / sizes[groups[self._joined]]).astype(np.float32)
+        self._blend = (same * np.outer(self._shares[self._joined], self._shares[self._joined])).astype(np.float32)
 
     @cached_property
     def whole(self) -> Array:
@@ -37,28 +43,28 @@ class Subspace:
         """Overwrite B (w, n) with its part in the space."""
         if len(self._joined):
             B[:, self._joined] = B[:, self._joined] @ self._blend
-        B -= B @ self._mean
+        B -= (B @ self.level)[:, None] * self.level
         return B
 
     def basis(self, B: Array) -> Array:
         """Orthonormal vectors of the space that span B's part in it, filled up to as many as B's if they can be."""
-        root = self._root[:, None]
-        Q = np.linalg.qr(np.hstack([root, root * (self._average @ B.T)]))[0]
-        return np.ascontiguousarray((Q[:, 1:] / root)[self.groups].T, dtype=np.float32)
+        Q = np.linalg.qr(np.hstack([self._level_by_group, self._gather @ B.T]))[0]
+        return np.ascontiguousarray(Q[self.groups, 1:].T * self._shares, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class LowRank:
-    """Z = 11ᵀ/n + Vᵀ diag(values) V, over the first r = len(values) of the orthonormal rows of V."""
+    """Z = uuᵀ + Vᵀ diag(values) V, for u = `level` and the first r = len(values) of the orthonormal rows of V."""
 
     V: Array
     values: Array
+    level: Array
 
     def factor(self) -> Array:
         """F (n, r + 1) with Z = FFᵀ, in column order."""
         n, r = self.V.shape[1], len(self.values)
         F = np.empty((r + 1, n), dtype=np.float32)
-        F[0] = n**-0.5
+        F[0] = self.level
         np.multiply(self.V[:r], np.sqrt(self.values)[:, None], out=F[1:])
         return F.T
 
@@ -72,7 +78,7 @@ def nearest_low_rank(M: Array, V: Array, space: Subspace, k: int, spare: int) ->
     ritz, turn, B = rayleigh_ritz(M, V, space)
     values = share_out(ritz.astype(float), k - 1).astype(np.float32)
     rank = np.count_nonzero(values)
-    return LowRank(np.ascontiguousarray(turn[: rank + spare]) @ B, values[:rank])
+    return LowRank(np.ascontiguousarray(turn[: rank + spare]) @ B, values[:rank], space.level)
 
 
 def rayleigh_ritz(M: Array, V: Array, space: Subspace) -> tuple[Array, Array, Array]:

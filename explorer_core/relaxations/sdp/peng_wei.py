@@ -92,7 +92,7 @@ def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None
     if len(X) > MAX_POINTS:
         raise InputError(f"The SDP takes at most {MAX_POINTS:,} points, not {len(X):,}: give it a sample of the rows.")
     start = start or cluster(X, k, init="k-means++")
-    if not kinds.applies("spectral", start.problem):
+    if not kinds.applies("spectral", start.problem) or not start.problem.uses_only():
         raise InputError("The SDP relaxes plain k-means only.")
     run = _Run(start)
     return states_of(run.solve(cuts), lambda: run.state)

@@ -11,6 +11,8 @@ from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.descent import descend, settle
 from explorer_core.solvers.search.normalisation import normalisation_for
 
+_LOST = 1e-5  # a row of Z that sums to less belongs to a point so light that float32 has lost it
+
 
 class Rounding:
     """Rounds any number of Z for the incumbent's problem, and offers it each clustering that comes of them."""
@@ -20,15 +22,21 @@ class Rounding:
         self.rng = np.random.default_rng(0)
         start = incumbent.best
         self.normalisation = normalisation_for(start.X, start.sites)
-        self.cloud = Cloud(self.normalisation.apply(start.X), 2)
+        weights = start.problem.weights
+        self.mean_weight = float(weights.mean())
+        self.weights = None if start.problem.sample_weight is None else weights / self.mean_weight
+        self.cloud = Cloud(self.normalisation.apply(start.X), 2, self.weights)
 
     def rounded(self, F: Array, tries: int = 1) -> Work[Clustering]:
         """A clustering for Z = FFᵀ. A partition's own Z gives that partition, or a cheaper one."""
         F = F.astype(float)
         k = self.incumbent.problem.k
-        cost = self.incumbent.cost / self.normalisation.unit**2
+        cost = self.incumbent.cost / self.mean_weight / self.normalisation.unit**2
         # Z1 = 1 holds only to float32, so rows are averaged by their own sums.
-        blurred = Cloud(F @ (F.T @ self.cloud.Y) / (F @ F.sum(axis=0))[:, None], 2)
+        weighted = F if self.weights is None else F * np.sqrt(self.weights)[:, None]
+        sums = (F @ weighted.sum(axis=0))[:, None]
+        averages = np.divide(F @ (weighted.T @ self.cloud.Y), sums, out=self.cloud.Y.copy(), where=sums > _LOST)
+        blurred = Cloud(averages, 2, self.weights)
         found = []
         yield from blurred.choose_precision(cost, k)
         yield from self.cloud.choose_precision(cost, k)
@@ -52,7 +60,7 @@ def _anchors(F: Array, k: int, rng: np.random.Generator) -> list[int]:
 
     Rows of a partition's F are equal within a cluster and orthogonal between clusters, so each cluster gets one.
     """
-    lengths, directions, rows = np.einsum("ij,ij->i", F, F), np.zeros((k, F.shape[1])), []
+    lengths, directions, rows = np.einsum("ij,ij->i", F, F) + 1e-30, np.zeros((k, F.shape[1])), []
     rest = lengths.copy()
     for direction in directions:
         odds = rest * (rest / lengths) ** 2
