@@ -5,16 +5,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.checker import sphere
+from explorer_core.checker.cost import squared_to_fixed
 from explorer_core.checker.rounding import EPS
+from explorer_core.problem import globe
+from explorer_core.problem.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Caps:
+    """No row costs more than at its nearest fixed site, so no multiplier may. `means` (m,) is each group's mean cap.
+
+    A group's rows take its multiplier in proportion to their caps. As shares of it, `radii` (m,) is the most that one
+    then differs from it, and `spreads` (m,) their standard deviation.
+    """
+
+    means: Array
+    radii: Array
+    spreads: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Aggregates:
-    """Groups of projected points: their means (m, q) and counts (m,), and the box (2, q) that holds all the points.
+    """Groups of projected points: their means (m, q) and weights, `counts` (m,). The best sites lie in `boxes`.
 
     `radii` (m,) is the furthest that a group's points lie from its mean, and `spreads` (m,) their standard deviation
-    along its widest direction. `scatter` is the sum of all the squared distances to the means. `stretch` is the most
-    that the projection lengthens anything, and `errors` (n,) how far rounding may have moved each point.
+    along its widest direction. For means, `scatter` is the weighted sum of the squared distances to the groups' means.
+    `stretch` is the most that the projection lengthens anything, and `error` how far rounding may have moved the p-th
+    root of a cost. A sum over the groups rounds like one of so many `terms`.
     """
 
     means: Array
@@ -22,49 +40,127 @@ class Aggregates:
     radii: Array
     spreads: Array
     scatter: float
-    box: Array
+    boxes: Array
     stretch: float
-    errors: Array
+    error: float
+    terms: int
+    grouped: bool
+    on_globe: bool
+    caps: Caps | None
 
     def in_data(self, value: float, power: float) -> float:
         """A bound for the data, from one that leaves the scatter within the groups out."""
-        if power == 2:
-            value += self.scatter * (1 - len(self.errors) * EPS)
-        # The p-th root of a cost is a norm of the distances, so moving the points changes it by at most their norm.
-        root = max(value, 0) ** (1 / power) - np.linalg.norm(self.errors, power)
+        root = max(value + self.scatter, 0) ** (1 / power) - self.error
         return float((max(root, 0) / self.stretch) ** power)
 
+    def capped(self, values: Array) -> Array:
+        """Multipliers or costs (…, m), none above its group's cap."""
+        return values if self.caps is None else np.minimum(values, self.caps.means)
 
-def aggregate(X: Array, axes: Array, labels: Ints | None) -> Aggregates:
-    """X (n, d) projected on `axes` (d, q), in groups numbered from 0 with none empty. None: each point is a group."""
+
+def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
+    """The rows projected on `axes` (d, q), in groups numbered from 0 with none empty. None: each row is a group.
+
+    Every weight is above 0. On the globe the rows are taken in three dimensions, and `axes` is not used.
+    """
+    power = problem.objective.power
+    weights = problem.weights
+    n = len(weights)
+    on_globe = problem.distance == "haversine"
+    if on_globe:
+        points = globe.RADIUS * problem.unit_vectors
+        boxes = sphere.FACES
+        stretch = 1.0
+        errors = np.full(n, sphere.ERROR)
+    else:
+        points, stretch, errors = _projected(problem.X, axes)
+        boxes = np.stack([points.min(axis=0), points.max(axis=0)])[None]
+
+    groups = _Groups(np.arange(n) if labels is None else labels, weights)
+    if labels is None:
+        means = points
+        squared = radii = spreads = np.zeros(n)
+    else:
+        means = np.stack([groups.mean(column) for column in points.T], axis=1)
+        # A mean of m points errs by m EPS of their mean length, so by less than m times their mean error. It is paid
+        # for four times: to make the mean exact, to restore the radius, for the scatter about it, and for the offsets.
+        errors += 4 * (groups.sizes * groups.mean(errors))[labels]
+        offsets = (points - means[labels]).T.copy()
+        squared = np.einsum("ij,ij->j", offsets, offsets)
+        radii = np.sqrt(groups.largest(squared))
+        spreads = np.minimum(_spreads(offsets, groups), radii)
+
+    own = squared if power == 2 else np.zeros(n)  # what each row adds to its group's multiplier
+    caps = None
+    if problem.fixed is not None:
+        at_fixed = squared_to_fixed(problem) ** (power / 2)
+        own = np.minimum(own, at_fixed)
+        caps = _caps(at_fixed - own, groups)
+        stretch = max(stretch, 1.0)  # the caps are not projected
+    return Aggregates(
+        means,
+        groups.counts,
+        radii,
+        spreads,
+        scatter=float(weights @ own) * (1 - (n + 2) * EPS),
+        boxes=boxes,
+        stretch=stretch,
+        # The p-th root of a cost is a norm of the distances, so moving the points changes it by at most their norm.
+        error=float(weights @ errors**power) ** (1 / power),
+        terms=len(means) + (0 if problem.sample_weight is None and caps is None else int(groups.sizes.max())),
+        grouped=labels is not None,
+        on_globe=on_globe,
+        caps=caps,
+    )
+
+
+def _projected(X: Array, axes: Array) -> tuple[Array, float, Array]:
+    """The points (n, q), the most that the projection lengthens anything, and how far rounding moves each (n,)."""
     centred = X - X.mean(axis=0)
-    points = centred @ axes
-    box = np.stack([points.min(axis=0), points.max(axis=0)])
     stretch = float(np.linalg.norm(axes, 2)) * (1 + 8 * axes.size * EPS)  # LAPACK errs by a few EPS an entry
     # Centring and q dot products of d terms move a point by (1 + d √q) EPS / 2 of its distance from the mean. This is
     # the one margin that grows with the data's range. What is left of it covers the root and the power in `in_data`.
     errors = np.sqrt(np.einsum("ij,ij->i", centred, centred)) * (stretch * (axes.size + 4) * EPS)
-    if labels is None:
-        return Aggregates(points, np.ones(len(X)), np.zeros(len(X)), np.zeros(len(X)), 0.0, box, stretch, errors)
-
-    counts = np.bincount(labels).astype(float)
-    means = np.stack([np.bincount(labels, column) / counts for column in points.T], axis=1)
-    # A mean errs by EPS / 2 of the summed lengths of its points, so by less than their summed errors. It is paid for
-    # four times: to make the mean exact, to restore the radius, for the scatter about it, and for the offsets.
-    errors += 4 * np.bincount(labels, errors)[labels]
-    offsets = (points - means[labels]).T.copy()
-    squared = np.einsum("ij,ij->j", offsets, offsets)
-    squared_radii = np.zeros(len(counts))
-    np.maximum.at(squared_radii, labels, squared)
-    radii = np.sqrt(squared_radii)
-    spreads = np.minimum(_spreads(offsets, labels, counts), radii)
-    return Aggregates(means, counts, radii, spreads, float(squared.sum()), box, stretch, errors)
+    return centred @ axes, stretch, errors
 
 
-def _spreads(offsets: Array, labels: Ints, counts: Array) -> Array:
+class _Groups:
+    """The groups (m,) that `labels` (n,) make: the number of rows in each, `sizes`, and their weight, `counts`."""
+
+    def __init__(self, labels: Ints, weights: Array) -> None:
+        self.labels = labels
+        self.sizes = np.bincount(labels)
+        self.counts = np.bincount(labels, weights).astype(float)
+        self._shares = weights / self.counts[labels]  # a product with the weight itself could underflow
+
+    def mean(self, values: Array) -> Array:
+        return np.bincount(self.labels, self._shares * values).astype(float)
+
+    def largest(self, values: Array) -> Array:
+        """Of values that are not negative."""
+        largest = np.zeros(len(self.sizes))
+        np.maximum.at(largest, self.labels, values)
+        return largest
+
+
+def _spreads(offsets: Array, groups: _Groups) -> Array:
     """At least each group's largest standard deviation, from its points' `offsets` (q, n)."""
-    moments = np.array([[np.bincount(labels, a * b) for a in offsets] for b in offsets]).T
+    moments = np.array([[groups.mean(a * b) for a in offsets] for b in offsets]).T
     widest = np.maximum(np.linalg.eigvalsh(moments)[:, -1], 0)
-    # The sums err by count × EPS / 2 of the trace, which is at most q times the largest eigenvalue. LAPACK adds a few.
-    rounding = len(offsets) * (counts / 2 + 8) * EPS
-    return np.sqrt(widest * (1 + rounding) / counts)
+    # The means err by size × EPS of the trace, which is at most q times the largest eigenvalue. LAPACK adds a few.
+    rounding = len(offsets) * (groups.sizes + 8) * EPS
+    return np.sqrt(widest * (1 + rounding))
+
+
+def _caps(caps: Array, groups: _Groups) -> Caps:
+    """From each row's cap (n,)."""
+    means = groups.mean(caps)
+    deviations = np.abs(caps - means[groups.labels])
+    radii = groups.largest(deviations)
+    relative = _ratio(deviations, radii[groups.labels])  # so that no square overflows
+    spreads = radii * np.sqrt(groups.mean(relative**2))
+    return Caps(means, _ratio(radii, means), _ratio(spreads, means))
+
+
+def _ratio(values: Array, sizes: Array) -> Array:
+    return np.divide(values, sizes, out=np.zeros_like(values), where=sizes > 0)

@@ -23,7 +23,7 @@ VERSION = 2
 MANIFEST = "cluster-explorer-certificate.json"
 
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
-_DEPTH = 6  # of evidence within evidence; the prover's deepest is a leaf of medoids, freed, in a block
+_DEPTH = 10  # of evidence within evidence; the prover's deepest is a leaf of medoids, freed, in a block, in stand-ins
 # A file may unpack to so many bytes plus so many times its size: its points and manifest, and all of it.
 _PLAIN_BYTES = 2**20
 _PLAIN_RATIO = 4

@@ -4,6 +4,9 @@ Every clustering costs at least Σλ plus k times the lowest reduced cost of any
 lie in the box around the points. A tree cuts that into smaller boxes, and in each the reduced cost has a lower bound.
 
 A point's *gain* at a site is λ less its cost there, so a reduced cost is minus the sum of the positive gains.
+
+A multiplier is for one unit of weight. With fixed sites none is above the cost at the nearest of those, and k counts
+the new sites only. On the globe the boxes cover the sphere: see sphere.py.
 """
 
 from collections.abc import Iterator
@@ -13,7 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.checker import sphere
 from explorer_core.checker.aggregates import Aggregates, aggregate
+from explorer_core.checker.cost import assignment_work
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.lagrangian import Path, checked_multipliers, paths
 from explorer_core.checker.rounding import EPS, TINY_DISTANCE
@@ -36,34 +41,38 @@ Flags = NDArray[np.bool_]
 def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """The least bound over the leaves."""
     power = problem.objective.power
-    aggregates = _checked_aggregates(problem.X, evidence)
+    allowance.spend(assignment_work(problem, problem.fixed_count))
+    aggregates = _checked_aggregates(problem, evidence)
     least = np.inf
     for path, leaf in zip(paths(problem, evidence, allowance), evidence.parts, strict=True):
         require("cells" not in evidence.arrays or not path, "it branches on cells")
-        multipliers = checked_multipliers(leaf, len(aggregates.means))
+        multipliers = aggregates.capped(checked_multipliers(leaf, len(aggregates.means)))
         splits = leaf.indices("splits", None, below=2).astype(bool)
         require(len(splits) <= MAX_BOXES, "its tree is too large")
         allowance.spend(len(splits) * work_per_box(aggregates))
         reduced = 0.0
-        for boxes in _uncut(aggregates.box[None], splits):
+        for boxes in _uncut(aggregates.boxes, splits):
             allowance.spend(1e5 + 2 * work_per_box(aggregates))
             for lowest, _ in reduced_cost_bounds(aggregates, power, multipliers, boxes, path):
                 allowance.spend(len(path) * (3e3 + 3 * len(lowest)))
                 require(np.isfinite(lowest).all(), "its numbers are too large")
                 reduced = min(reduced, lowest.min())
-        least = min(least, value(aggregates, power, multipliers, reduced, problem.k))
+        reached = value(aggregates, power, multipliers, reduced, problem.k - problem.fixed_count)
+        require(np.isfinite(reached), "its numbers are too large")
+        least = min(least, reached)
     return least
 
 
-def _checked_aggregates(X: Array, evidence: Evidence) -> Aggregates:
-    axes = evidence.floats("axes", X.shape[1], None)
+def _checked_aggregates(problem: Problem, evidence: Evidence) -> Aggregates:
+    n, d = problem.X.shape
+    axes = evidence.floats("axes", d, None)
     require(1 <= axes.shape[1] <= MAX_AXES, "it has too many axes, or none")
     require(np.allclose(np.linalg.norm(axes, axis=0), 1), "an axis does not have length 1")
     if "cells" not in evidence.arrays:
-        return aggregate(X, axes, None)
-    labels = evidence.indices("cells", len(X), below=len(X))
+        return aggregate(problem, axes, None)
+    labels = evidence.indices("cells", n, below=n)
     require(np.bincount(labels).all(), "a cell is empty")
-    return aggregate(X, axes, labels)
+    return aggregate(problem, axes, labels)
 
 
 def _uncut(boxes: Array, splits: Flags) -> Iterator[Array]:
@@ -78,7 +87,7 @@ def _uncut(boxes: Array, splits: Flags) -> Iterator[Array]:
 
 def work_per_box(aggregates: Aggregates) -> float:
     """In nanoseconds, roughly."""
-    return aggregates.means.size * 2 + 200
+    return aggregates.means.size * (4 if aggregates.on_globe else 2) + 200
 
 
 def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: float, k: int) -> float:
@@ -88,7 +97,7 @@ def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: flo
     errs by under 64 EPS of it and of Σλ.
     """
     total = float(aggregates.counts @ multipliers)
-    margin = (k + 1) * (len(multipliers) + 64) * EPS * (total - reduced)
+    margin = (k + 1) * (aggregates.terms + 64) * EPS * (total - reduced)
     return aggregates.in_data(total + k * reduced - margin, power)
 
 
@@ -107,17 +116,29 @@ def halves(boxes: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class _Batch:
-    """Boxes as their `centres` (b, q) and `half` sides (b, q). `radius` (b, 1) is at least half of each diagonal."""
+    """Boxes as their `centres` (b, q) and `half` sides (b, q). `radius` (b, 1) is at least half of each diagonal.
+
+    On the globe a box stands for a disc on the sphere, and these are of the ball and the cube around that.
+    """
 
     centres: Array
     half: Array
     radius: Array
 
     @classmethod
-    def of(cls, boxes: Array) -> "_Batch":
+    def of(cls, boxes: Array, on_globe: bool) -> "_Batch":
         centres = boxes.mean(axis=1)
         half = np.maximum(centres - boxes[:, 0], boxes[:, 1] - centres) * (1 + _WIDENING)
-        return cls(centres, half, np.linalg.norm(half, axis=1, keepdims=True) + TINY_DISTANCE)
+        radius = np.linalg.norm(half, axis=1, keepdims=True) + TINY_DISTANCE
+        if on_globe:
+            centres, radius = sphere.discs(centres, radius)
+            half = np.broadcast_to(radius, centres.shape)
+        return cls(centres, half, radius)
+
+
+def central_sites(aggregates: Aggregates, boxes: Array) -> Array:
+    """The site (b, q) at the centre of each box."""
+    return _Batch.of(boxes, aggregates.on_globe).centres
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,23 +155,39 @@ def reduced_cost_bounds(
 ) -> Iterator[tuple[Array, Array]]:
     """For a few boxes at a time: at most the reduced cost of any site in each, and of a site at its centre."""
     size = max(4, _CHUNK // len(multipliers))
+    highest = _highest(aggregates, multipliers, slice(None))
     for start in range(0, len(boxes), size):
-        batch = _Batch.of(boxes[start : start + size])
-        near = _near(aggregates, power, multipliers, batch)
+        batch = _Batch.of(boxes[start : start + size], aggregates.on_globe)
+        near = _near(aggregates, power, highest, batch)
         barred, centre_barred, beyond = _on_path(aggregates, power, path, batch)
         most, central = _gains(aggregates, near, power, multipliers[near], batch, beyond)
         yield np.where(barred, 0, -most), np.where(centre_barred, 0, -central)
 
 
-def _near(aggregates: Aggregates, power: float, multipliers: Array, batch: _Batch) -> Ints:
-    """The aggregates that may gain in these boxes. Boxes that follow each other lie close together, so these are few.
+def _highest(aggregates: Aggregates, multipliers: Array, which: Ints | slice) -> Array:
+    """The highest multiplier of any row in each of these aggregates, which have these `multipliers`."""
+    return multipliers if aggregates.caps is None else multipliers * (1 + aggregates.caps.radii[which])
 
-    For means the reach takes in all whose tangent plane gains, so that a box's bound is the same in any batch.
-    """
-    extent = batch.radius.max() + aggregates.radii
-    reach = extent + (np.sqrt(multipliers + 1.5 * extent**2) if power == 2 else multipliers)
+
+def _near(aggregates: Aggregates, power: float, multipliers: Array, batch: _Batch) -> Ints:
+    """The aggregates that may gain in these boxes. Successive boxes lie close together, so these are few."""
+    reach = _reach(batch.radius.max() + aggregates.radii, power, multipliers)
     apart = aggregates.means - np.clip(aggregates.means, batch.centres.min(axis=0), batch.centres.max(axis=0))
     return np.flatnonzero(np.einsum("ij,ij->i", apart, apart) <= reach**2 * (1 + _DOUBT))
+
+
+def _reach(extent: Array, power: float, multipliers: Array) -> Array:
+    """The distance from a box's centre beyond which an aggregate gains nothing, if their radii add up to `extent`.
+
+    In a flat space it takes in all whose tangent plane gains, so that a box's bound is the same in any batch.
+    """
+    return extent + (np.sqrt(multipliers + 1.5 * extent**2) if power == 2 else multipliers)
+
+
+def _squared_length(aggregates: Aggregates, sides: Array) -> Array:
+    """The squared distance (b,) across each of `sides` (b, q). On the globe those span a chord."""
+    squared = (sides**2).sum(axis=1)
+    return sphere.costs_and_slopes(np.sqrt(squared), 2)[0] if aggregates.on_globe else squared
 
 
 def _on_path(aggregates: Aggregates, power: float, path: Path, batch: _Batch) -> tuple[Flags, Flags, list[_Beyond]]:
@@ -161,13 +198,13 @@ def _on_path(aggregates: Aggregates, power: float, path: Path, batch: _Batch) ->
     for branch in path:
         away = np.abs(batch.centres - aggregates.means[branch.row])
         squared_reach = np.float64(branch.reach) ** (2 / power)
-        centre_within = (away**2).sum(axis=1) <= squared_reach
+        centre_within = _squared_length(aggregates, away) <= squared_reach
         if branch.near:
-            closest = (np.maximum(away * (1 - _DOUBT) - batch.half, 0) ** 2).sum(axis=1)
+            closest = _squared_length(aggregates, np.maximum(away * (1 - _DOUBT) - batch.half, 0))
             outside = closest > squared_reach * (1 + _DOUBT) + TINY_DISTANCE**2
             beyond.append(_Beyond(branch.row, outside, ~centre_within))
         else:
-            furthest = ((away + batch.half) ** 2).sum(axis=1)
+            furthest = _squared_length(aggregates, away + batch.half)
             barred |= furthest < squared_reach * (1 - _DOUBT) - TINY_DISTANCE**2
             centre_barred |= centre_within
     return barred, centre_barred, beyond
@@ -186,19 +223,30 @@ def _gains(
     offsets = np.ascontiguousarray(aggregates.means[near].T)[:, None, :] - batch.centres.T[:, :, None]
     squared = np.einsum("qbm,qbm->bm", offsets, offsets)
     distance = np.sqrt(squared)
-    gain = multipliers - (squared if power == 2 else distance)
-    swing = 2 * radius * distance if power == 2 else radius
+    slope: Array | float
+    if aggregates.on_globe:
+        cost, slope = sphere.costs_and_slopes(distance, power)
+    else:
+        cost = squared if power == 2 else distance
+        slope = _slopes(aggregates, power, distance)
+    gain = multipliers - cost
+    swing = radius * slope
     high = gain + swing
     low = gain - swing
-    if aggregates.scatter:
-        steepest = 2 * (distance + radius) if power == 2 else 1.0
-        high = _mean_positive_part(high, steepest, aggregates, near)
-        low = _mean_positive_part(low, steepest, aggregates, near)
-        central = _mean_positive_part(gain, 2 * distance if power == 2 else 1.0, aggregates, near)
+    if aggregates.grouped:
+        steepest = _slopes(aggregates, power, distance + radius)
+        high = _mean_positive_part(high, steepest, aggregates, near, multipliers)
+        low = _mean_positive_part(low, steepest, aggregates, near, multipliers)
+        central = _mean_positive_part(gain, slope, aggregates, near, multipliers)
     else:
         np.maximum(high, 0, out=high)
         np.maximum(low, 0, out=low)
         central = np.maximum(gain, 0, out=gain)
+    if aggregates.on_globe:  # a steep tangent can gain from beyond the reach, and would count in some batches only
+        highest = _highest(aggregates, multipliers, near)
+        in_reach = distance <= _reach(radius + aggregates.radii[near], power, highest) * (1 + _DOUBT / 4)
+        high *= in_reach
+        low *= in_reach
     for lost in beyond:
         for column in np.flatnonzero(near == lost.row):
             high[lost.boxes, column] = 0
@@ -211,12 +259,24 @@ def _gains(
     rise = np.subtract(high, low, out=high)
     rise *= counts
     rise /= np.where(distance > TINY_DISTANCE, distance, np.inf)  # at a point itself, a level plane is a tangent
-    # The ratio comes first: a cost times a length underflows in data near 1e-110.
-    tilt = np.abs(np.einsum("bm,qbm->bq", rise, offsets)) * (batch.half / (2 * radius))
-    return height + tilt.sum(axis=1), central @ counts
+    gradients = np.einsum("bm,qbm->bq", rise, offsets)
+    if aggregates.on_globe:
+        tilt = sphere.rise(gradients / (2 * radius), batch.centres, radius[:, 0])
+    else:  # the ratio comes first: a cost times a length underflows in data near 1e-110
+        tilt = (np.abs(gradients) * (batch.half / (2 * radius))).sum(axis=1)
+    return height + tilt, central @ counts
 
 
-def _mean_positive_part(gain: Array, steepness: Array | float, aggregates: Aggregates, near: Ints) -> Array:
+def _slopes(aggregates: Aggregates, power: float, distances: Array) -> Array | float:
+    """How fast a cost grows at these distances."""
+    if aggregates.on_globe:
+        return sphere.costs_and_slopes(distances, power)[1]
+    return 2 * distances if power == 2 else 1.0
+
+
+def _mean_positive_part(
+    gain: Array, steepness: Array | float, aggregates: Aggregates, near: Ints, multipliers: Array
+) -> Array:
     """At least the mean of max(0, ·) over an aggregate whose gains average `gain` and change at this `steepness`.
 
     The mean exceeds max(0, gain) by at most `peak` (half a standard deviation) at 0, by nothing at ±`width`, and is
@@ -224,4 +284,7 @@ def _mean_positive_part(gain: Array, steepness: Array | float, aggregates: Aggre
     """
     peak = steepness * (aggregates.spreads[near] / 2)
     width = steepness * aggregates.radii[near] + _NO_WIDTH
+    if aggregates.caps is not None:  # the rows' multipliers differ too
+        peak += multipliers * (aggregates.caps.spreads[near] / 2)
+        width += multipliers * aggregates.caps.radii[near]
     return np.maximum(gain, 0) + peak * (1 - np.minimum(np.abs(gain), width) / width)

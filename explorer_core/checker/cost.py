@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.evidence import Allowance
-from explorer_core.checker.rounding import globe_error
+from explorer_core.checker.evidence import Allowance, Evidence
+from explorer_core.checker.rounding import EPS, globe_error
 from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 
@@ -19,15 +19,41 @@ _WORK_PER_ARC = 40  # nanoseconds, roughly
 
 def checked_cost(problem: Problem, sites: Array, labels: Ints | None, allowance: Allowance) -> float:
     """The cost of `sites` (k, d), with each row at its label's, or else its nearest. No term is negative."""
+    allowance.spend(assignment_work(problem, problem.k))
+    return _total(problem, _squared_to_own(problem, sites, labels))
+
+
+def cost_of_fixed(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    """The bound when every site is fixed: there is only one clustering."""
+    allowance.spend(assignment_work(problem, problem.k))
+    return _total(problem, squared_to_fixed(problem)) * (1 - (len(problem.X) + 4) * EPS)
+
+
+def squared_to_fixed(problem: Problem) -> Array:
+    """At most each row's squared distance (n,) to its nearest fixed site."""
+    if problem.fixed is None:
+        return np.full(len(problem.X), np.inf)
+    return _squared_to_own(problem, problem.fixed, None) * (1 - (problem.fixed.shape[1] + 16) * EPS)
+
+
+def assignment_work(problem: Problem, sites: int) -> float:
+    """Nanoseconds, roughly, to measure every row against so many sites."""
+    width = 1 if problem.distance == "precomputed" else problem.X.shape[1]
+    return len(problem.X) * sites * (_WORK_PER_ARC if problem.distance == "haversine" else width)
+
+
+def _squared_to_own(problem: Problem, sites: Array, labels: Ints | None) -> Array:
     n = len(problem.X)
-    width = sites.shape[1]
-    allowance.spend(n * problem.k * (_WORK_PER_ARC if problem.distance == "haversine" else width))
-    size = max(4, _CHUNK // (problem.k + width))
+    size = max(4, _CHUNK // sum(sites.shape))
     squared = np.empty(n)
     for start in range(0, n, size):
         part = slice(start, start + size)
         table = _squared(problem, sites, part)
         squared[part] = table.min(axis=0) if labels is None else table[labels[part], np.arange(table.shape[1])]
+    return squared
+
+
+def _total(problem: Problem, squared: Array) -> float:
     counted = problem.counted_rows
     terms = squared[counted] ** (problem.objective.power / 2)
     if problem.objective.combine != "sum":

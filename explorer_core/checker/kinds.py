@@ -6,14 +6,19 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from explorer_core.checker import balance, boxes, lagrangian, spectral, witnesses
+from explorer_core import limits
+from explorer_core.checker import balance, boxes, cost, lagrangian, spectral, witnesses
 from explorer_core.checker.evidence import Allowance, Evidence, require
-from explorer_core.checker.rounding import EPS
+from explorer_core.checker.rounding import EPS, trusted
 from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
 
 # The best row of a cluster costs at most √2 times its geometric median: docs/proofs.md has the argument.
 FREED = (1 - 4 * EPS) / math.sqrt(2)
+
+_PLAIN = frozenset({"X", "k", "objective", "on_rows"})
+_FREE_SITES = _PLAIN | {"sample_weight", "candidates"}  # a bound for free sites holds on candidates too
+_ANY_SITES = _FREE_SITES | {"distance", "fixed"}
 
 
 @dataclass(frozen=True)
@@ -21,17 +26,20 @@ class Kind:
     """How one kind of evidence gives a bound, and the problems for which that bound is valid.
 
     `understands` names the fields of Problem that the formula allows for. Every other field must be at its default, so
-    a field that Problem gains shuts out each kind until that kind is converted and names it.
+    a field that Problem gains shuts out each kind until that kind is converted and names it. `needs` is any further
+    condition.
     """
 
     bound: Callable[[Problem, Evidence, Allowance], float]
     objectives: tuple[Objective, ...]
     needs_rows: bool = False  # a bound for free sites holds on rows too, but not the other way round
-    understands: frozenset[str] = frozenset({"X", "k", "objective", "on_rows"})
+    understands: frozenset[str] = _PLAIN
+    needs: Callable[[Problem], bool] = lambda _: True
 
     def applies(self, problem: Problem) -> bool:
         sites_fit = problem.on_rows or not self.needs_rows
-        return problem.objective in self.objectives and sites_fit and _stated(problem) <= self.understands
+        understood = problem.objective in self.objectives and _stated(problem) <= self.understands
+        return understood and sites_fit and self.needs(problem)
 
 
 def applies(kind: str, problem: Problem) -> bool:
@@ -60,9 +68,40 @@ def _stated(problem: Problem) -> set[str]:
     return stated
 
 
+def _is_geometric(problem: Problem) -> bool:
+    """A table need not obey the triangle inequality, and has no places between its columns."""
+    return problem.distance in ("euclidean", "haversine")
+
+
+def _is_solid(problem: Problem) -> bool:
+    """Geometric, and with no row of weight 0. The kind "counted" takes those out."""
+    return _is_geometric(problem) and problem.counts_every_row
+
+
+def _part(easier: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    """What the evidence's only part proves for an easier problem, which has its own margin for underflow."""
+    require(len(evidence.parts) == 1, "a part is missing")
+    allowance.spend(easier.X.size)
+    return trusted(supported(easier, evidence.parts[0], allowance), easier)
+
+
+def _counted(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    return _part(problem.without_weightless_rows(), evidence, allowance)
+
+
+def _unlimited(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    return _part(problem.without_limits(), evidence, allowance)
+
+
+def _anchored(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    weight = float(evidence.floats("weight"))
+    require(0 < weight <= limits.MAX_MAGNITUDE, "its anchors' weight is out of range")
+    return _part(problem.with_anchors(weight), evidence, allowance)
+
+
 def _freed(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     require(len(evidence.parts) == 1, "a part is missing")
-    return FREED * supported(replace(problem, on_rows=True), evidence.parts[0], allowance)
+    return FREED * supported(replace(problem.with_free_sites(), on_rows=True), evidence.parts[0], allowance)
 
 
 def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
@@ -72,7 +111,7 @@ def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float
     allowance.spend(200 * len(X) + 2 * X.size + 1e4 * count)
     blocks = evidence.indices("blocks", len(X), below=count)
     sizes = np.bincount(blocks, minlength=count)
-    require(sizes.min() >= problem.k, "a block has fewer rows than sites")
+    require(sizes.min() >= max(1, problem.k - problem.fixed_count), "a block has fewer rows than sites")
     members = np.split(np.argsort(blocks, kind="stable"), sizes.cumsum()[:-1])
     return math.fsum(
         supported(problem.subset(rows).with_free_sites(), part, allowance)
@@ -82,12 +121,41 @@ def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float
 
 # The keys are the names that certificates store.
 KINDS = {
-    "spectral": Kind(spectral.bound, (MEANS,)),
+    "spectral": Kind(spectral.bound, (MEANS,), understands=_FREE_SITES, needs=_is_solid),
     "prices": Kind(lagrangian.bound, (MEANS, MEDIAN), needs_rows=True),
-    "boxes": Kind(boxes.bound, (MEANS, MEDIAN)),
-    "balance": Kind(balance.bound, (MEDIAN,)),
-    "freed": Kind(_freed, (MEDIAN,)),
-    "blocks": Kind(_blocks, (MEANS, MEDIAN)),
-    "apart": Kind(witnesses.apart, (CENTER,)),
-    "uncovered": Kind(witnesses.uncovered, (CENTER,)),
+    "boxes": Kind(boxes.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
+    "balance": Kind(balance.bound, (MEDIAN,), understands=_FREE_SITES),
+    "freed": Kind(_freed, (MEDIAN,), understands=_FREE_SITES | {"fixed"}),
+    "blocks": Kind(_blocks, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
+    "apart": Kind(witnesses.apart, (CENTER,), understands=_ANY_SITES, needs=_is_geometric),
+    "uncovered": Kind(
+        witnesses.uncovered,
+        (CENTER,),
+        understands=_ANY_SITES,
+        needs=lambda problem: problem.uses_only() or not problem.is_discrete,
+    ),
+    "fixed": Kind(
+        cost.cost_of_fixed,
+        (MEANS, MEDIAN, CENTER),
+        understands=_ANY_SITES,
+        needs=lambda problem: problem.fixed_count == problem.k,
+    ),
+    "counted": Kind(
+        _counted,
+        (MEANS, MEDIAN, CENTER),
+        understands=_ANY_SITES,
+        needs=lambda problem: not problem.counts_every_row,
+    ),
+    "anchored": Kind(
+        _anchored,
+        (MEANS, MEDIAN),
+        understands=_ANY_SITES,
+        needs=lambda problem: problem.fixed_count > 0 and _is_geometric(problem),
+    ),
+    "unlimited": Kind(
+        _unlimited,
+        (MEANS, MEDIAN),
+        understands=_ANY_SITES | {"limits"},
+        needs=lambda problem: problem.limits is not None,
+    ),
 }

@@ -32,7 +32,7 @@ def trusted(value: float, problem: Problem) -> float:
     """A bound less its margins for underflow and for the globe, or 0 if it is so small that underflow would matter."""
     power = problem.objective.power
     # A weight multiplies what a term has lost. A small one does not lessen it, since the product can underflow itself.
-    heaviest = max(1.0, float(problem.weights.max())) if problem.objective.combine == "sum" else 1.0
+    heaviest = max(1.0, problem.largest_weight) if problem.objective.combine == "sum" else 1.0
     if not value > heaviest * _LEAST_BOUND**power:
         return 0.0
     terms = (problem.k + 1) * len(problem.X)
@@ -46,5 +46,5 @@ def globe_error(problem: Problem) -> float:
     """How far the rounding of places to unit vectors may move the p-th root of a cost, which is a norm of distances."""
     if problem.distance != "haversine":
         return 0.0
-    total_weight = problem.weights.sum() if problem.objective.combine == "sum" else 1.0
+    total_weight = problem.total_weight if problem.objective.combine == "sum" else 1.0
     return float(_ARC_ERROR * total_weight ** (1 / problem.objective.power))

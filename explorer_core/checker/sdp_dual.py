@@ -78,7 +78,9 @@ def joined(groups: Ints, i: int, j: int) -> Ints:
     return np.unique(np.where(groups == groups[j], groups[i], groups), return_inverse=True)[1]
 
 
-def spectral_bound(distances: Array, k: int, multipliers: Multipliers, groups: Ints, sample_weight: Array | None = None) -> float:
+def spectral_bound(
+    distances: Array, k: int, multipliers: Multipliers, groups: Ints, sample_weight: Array | None = None
+) -> float:
     """A bound on the partitions into k that keep each group whole, if ⟨C, Z⟩ ≥ 0 on them. Infinite if there are none.
 
     `distances` are squared, in the order of `pairs`. `groups` (n,) numbers the groups from 0, skipping none.
@@ -138,7 +140,7 @@ def _unexplained(X: Array, weights: Array, directions: int) -> float:
     roots = np.sqrt(weights)[:, None]
     pieces = math.ceil(n * d / _CHUNK)
     rows = _slices(n, pieces)
-    mean = sum(shares[part] @ (X[part] - origin) for part in rows)
+    mean = np.sum([shares[part] @ (X[part] - origin) for part in rows], axis=0)
     if d <= n:
         centred = ((X[part] - origin - mean) * roots[part] for part in rows)
     else:

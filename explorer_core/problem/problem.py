@@ -53,6 +53,18 @@ class Problem:
         """`sample_weight`, or ones, (n,)."""
         return np.ones(len(self.X)) if self.sample_weight is None else self.sample_weight
 
+    @cached_property
+    def total_weight(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def largest_weight(self) -> float:
+        return float(self.weights.max())
+
+    @cached_property
+    def counts_every_row(self) -> bool:
+        return bool(self.weights.all())
+
     @property
     def counted_rows(self) -> Ints | slice:
         """The rows that weigh anything. The others get a label, and are otherwise as if they were not there."""
@@ -248,6 +260,16 @@ class Problem:
     def with_free_sites(self) -> "Problem":
         """The relaxation in which a new site may stand anywhere. A bound for it is a bound for this problem."""
         return replace(self, on_rows=False, candidates=None)
+
+    def with_anchors(self, weight: float) -> "Problem":
+        """The relaxation in which all sites are free, and a row of this weight follows the others for each fixed one.
+
+        Those rows cost nothing while their sites stay, so a bound for it is a bound for this problem.
+        """
+        assert self.fixed is not None
+        X = np.concatenate([self.X, self.fixed])
+        weights = np.concatenate([self.weights, np.full(self.fixed_count, weight)])
+        return replace(self.without_limits().with_free_sites(), X=X, sample_weight=weights, fixed=None)
 
     def without_limits(self) -> "Problem":
         """The relaxation in which a cluster may have any size. A bound for it is a bound for this problem."""

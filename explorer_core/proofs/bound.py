@@ -13,13 +13,15 @@ class Bound:
 
     `method` is a short phrase for people. `evidence()` gives what the checker needs to reach `value` again. It is
     called seldom and perhaps much later, so it must not read arrays that the method goes on to change. `estimate` is a
-    guess at the bound to come, and proves nothing.
+    guess at the bound to come, and proves nothing. `loose` has a clause for each way in which the bound is for an
+    easier problem: "ignores the size limits".
     """
 
     value: float
     method: str
     evidence: Callable[[], Evidence] = field(repr=False)
     estimate: float | None = None
+    loose: tuple[str, ...] = ()
 
 
 Bounds = Generator[Bound, None, None]

@@ -19,6 +19,7 @@ FREE_SITES_SHARE = 0.3  # and otherwise this share
 FEW_AXES = 4  # column generation closes the gap in seconds up to here; each axis more takes about five times as long
 SDP_SHARE = 0.15  # beside column generation, which is nearly always far quicker
 SDP_SHARE_AT_FEW_AXES = 0.4  # the SDP gains on it with each column
+ANCHORED_SHARE = 0.7  # for the SDP with fixed sites in more columns, where column generation is slow
 ALWAYS_WHOLE = 1.0  # rows that can be weighed against each other in this time are never split into blocks
 QUICK_SDP_ROWS = 600  # past this the SDP's first bound is slow, and one pass over blocks goes ahead of it
 WORTH_A_PROJECTION = 1.03  # times the bound so far: what fewer axes than columns must be able to reach

@@ -7,12 +7,15 @@ refuses every objective and every field of Problem that the formula has not been
 import math
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from explorer_core.checker import kinds, sdp_dual
+from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs import budgets
-from explorer_core.proofs.bound import Bounds
+from explorer_core.proofs import budgets, stand_ins
+from explorer_core.proofs.bound import Bound, Bounds
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.plans import block_plan
 from explorer_core.proofs.kcenter import witnesses
@@ -33,17 +36,38 @@ def bounds(incumbent: Incumbent, request: Request) -> Bounds:
 
 
 def _free(kind: str, problem: Problem) -> bool:
-    """Whether evidence of this kind is valid, and sites are free. Sites on rows come here by their relaxation."""
-    return kinds.applies(kind, problem) and not problem.on_rows
+    """Whether evidence of this kind is valid, there is a site to place, it is free, and every row counts.
+
+    Other problems come here by their stand-ins.
+    """
+    placing = problem.fixed_count < problem.k and not problem.is_discrete
+    return placing and problem.counts_every_row and kinds.applies(kind, problem)
+
+
+def _is_convex(problem: Problem) -> bool:
+    return problem.k == 1 and problem.distance == "euclidean"
 
 
 def _whole(kind: str, problem: Problem) -> bool:
-    """`_free`, with more than one site, and few enough rows to take them all at once."""
-    return _free(kind, problem) and problem.k > 1 and len(problem.X) <= sdp_dual.MAX_POINTS
+    """`_free`, not convex, and with few enough rows to take them all at once."""
+    return _free(kind, problem) and not _is_convex(problem) and len(problem.X) <= sdp_dual.MAX_POINTS
+
+
+def _can_be_freed(problem: Problem) -> bool:
+    """Whether a sum of costs has sites that keep to places, and a relaxation in which they do not."""
+    if not problem.is_discrete or problem.limits is not None or problem.objective.combine != "sum":
+        return False
+    relaxed = problem.with_free_sites()
+    return not relaxed.is_discrete and any_applies(relaxed)
 
 
 def _few_columns(problem: Problem) -> bool:
     return problem.X.shape[1] <= budgets.FEW_AXES
+
+
+def _wants_anchors(problem: Problem) -> bool:
+    """Whether the SDP would be the method, but for the fixed sites."""
+    return _whole("anchored", problem) and problem.objective == MEANS and not _few_columns(problem)
 
 
 def _whole_in_time(problem: Problem, request: Request) -> bool:
@@ -53,7 +77,7 @@ def _whole_in_time(problem: Problem, request: Request) -> bool:
 
 def _with_free_sites(incumbent: Incumbent, request: Request) -> Bounds:
     """Bounds for free sites hold for sites on rows, and stand in where the Lagrangian relaxation on rows is slow."""
-    needed = p_median.seconds_needed(incumbent.problem)
+    needed = p_median.seconds_needed(incumbent.problem) if kinds.applies("prices", incumbent.problem) else math.inf
     if needed < budgets.QUICK_ON_ROWS * max(request.seconds, 1):
         return
     seconds = request.seconds
@@ -61,7 +85,27 @@ def _with_free_sites(incumbent: Incumbent, request: Request) -> Bounds:
         seconds *= budgets.FREE_SITES_SHARE
     budget = TimeBudget(seconds if math.isfinite(needed) else math.inf)
     with closing(bounds(incumbent.with_free_sites(), replace(request, seconds=seconds))) as free:
-        yield from budget.run(free)
+        yield from budget.run(stand_ins.loose(free, "lets the sites stand anywhere"))
+
+
+def _all_fixed(incumbent: Incumbent, request: Request) -> Bounds:
+    evidence = partial(Evidence, "fixed")
+    yield Bound(kinds.supported(incumbent.problem, evidence()), "every site exists already", evidence)
+
+
+def _counted(incumbent: Incumbent, request: Request) -> Bounds:
+    return stand_ins.counted(partial(bounds, request=request), incumbent, request.gap)
+
+
+def _unlimited(incumbent: Incumbent, request: Request) -> Bounds:
+    return stand_ins.unlimited(partial(bounds, request=request), incumbent, request.gap)
+
+
+def _anchored_sdp(incumbent: Incumbent, request: Request) -> Bounds:
+    """Column generation takes fixed sites as they are, and can close the gap if the columns are not too many."""
+    sdp = stand_ins.anchored(partial(branch_and_cut.bounds, gap=request.gap), incumbent, request.gap)
+    lagrangian = free_median.bounds(incumbent, request.gap)
+    return side_by_side({sdp: budgets.ANCHORED_SHARE, lagrangian: 1 - budgets.ANCHORED_SHARE})
 
 
 def _pca(incumbent: Incumbent, request: Request) -> Bounds:
@@ -115,13 +159,23 @@ def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds
 
 METHODS = (
     BoundMethod(
+        "the cost of the fixed sites",
+        applies=lambda problem: kinds.applies("fixed", problem),
+        run=_all_fixed,
+    ),
+    BoundMethod(
+        "the rows that count",
+        applies=lambda problem: kinds.applies("counted", problem) and not problem.is_discrete,
+        run=_counted,
+    ),
+    BoundMethod(
         "k-center witnesses",
-        applies=lambda problem: kinds.applies("apart", problem) and kinds.applies("uncovered", problem),
+        applies=lambda problem: kinds.applies("uncovered", problem) and (problem.on_rows or _free("apart", problem)),
         run=lambda incumbent, request: witnesses.bounds(incumbent, request.gap),
     ),
     BoundMethod(
         "relaxation to free sites",
-        applies=lambda problem: kinds.applies("prices", problem) and any_applies(problem.with_free_sites()),
+        applies=_can_be_freed,
         run=_with_free_sites,
     ),
     BoundMethod(
@@ -146,7 +200,9 @@ METHODS = (
     ),
     BoundMethod(
         "a coreset, then blocks",
-        applies=lambda problem: _free("blocks", problem) and kinds.applies("boxes", problem) and problem.k > 1,
+        applies=lambda problem: (
+            _free("blocks", problem) and kinds.applies("boxes", problem) and not _is_convex(problem)
+        ),
         run=_coreset_then_blocks,
     ),
     BoundMethod(
@@ -160,8 +216,20 @@ METHODS = (
         run=lambda incumbent, request: branch_and_cut.bounds(incumbent, request.gap),
     ),
     BoundMethod(
+        "the SDP with anchors, beside column generation",
+        applies=_wants_anchors,
+        run=_anchored_sdp,
+    ),
+    BoundMethod(
         "medoids over √2, then column generation",
-        applies=lambda problem: _whole("freed", problem) and kinds.applies("boxes", problem),
+        applies=lambda problem: (
+            _whole("boxes", problem) and not (_whole("spectral", problem) or _wants_anchors(problem))
+        ),
         run=lambda incumbent, request: free_median.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "relaxation without the limits on size",
+        applies=lambda problem: kinds.applies("unlimited", problem) and any_applies(problem.without_limits()),
+        run=_unlimited,
     ),
 )

@@ -35,6 +35,7 @@ class Proof:
 
     `best` is `result` itself, or a cheaper clustering found on the way. `history` holds (seconds of work, best cost,
     bound). `estimate` is None, or the bound that the blocks done so far suggest for all of them: it proves nothing.
+    `loose` says how the problem behind the bound is easier than this one, if it is.
     """
 
     result: Clustering = field(repr=False)
@@ -45,6 +46,7 @@ class Proof:
     estimate: float | None
     _evidence: Callable[[], Evidence] = field(repr=False)
     stop_reason: ProofStopReason = "interrupted"
+    loose: tuple[str, ...] = ()
 
     caveat = CAVEAT
 
@@ -80,6 +82,8 @@ class Proof:
             return NO_METHOD
         result = self.result
         sentence = verdict(scope(result.problem), result.cost, self.lower_bound, self.best.cost)
+        if self.loose and relative_gap(self.best.cost, self.lower_bound) > OPTIMAL:
+            sentence += f" The bound is loose, as it {phrases.joined(self.loose)}."
         if self.stop_reason == "scheduler lost":
             return f"{sentence} {SCHEDULER_LOST}"
         if self.estimate is None:

@@ -123,6 +123,7 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
     """The methods' bounds, and beside them a fresh search: every method is slow from a poor clustering."""
     from explorer_core.proofs import methods
     from explorer_core.solvers.fit import fitting
+    from explorer_core.solvers.search.table import SEARCHES
 
     least_saving = request.gap
     if len(incumbent.problem.X) > budgets.MANY_ROWS:
@@ -131,6 +132,8 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
 
     def search() -> Bounds:
         nonlocal restart
+        if not any(each.applies(incumbent.problem) for each in SEARCHES):
+            return
         found = yield from repeating(NO_BOUND, fitting(incumbent.problem, seed=1))
         restart = incumbent.gap(found.cost) > least_saving
         incumbent.offer(found.solution, found.cost)
@@ -160,7 +163,7 @@ def _advanced(proof: Proof, bound: Bound, best: Clustering) -> Proof:
     # ROUNDING is taken off, so that a check on another machine's arithmetic still reaches the claim.
     claim = trusted(bound.value * (1 - ROUNDING), best.problem)
     if claim > proof.lower_bound:
-        proof = replace(proof, lower_bound=claim, method=bound.method, _evidence=bound.evidence)
+        proof = replace(proof, lower_bound=claim, method=bound.method, _evidence=bound.evidence, loose=bound.loose)
     estimate = proof.estimate if bound.estimate is None else min(bound.estimate, best.cost)
     if estimate is not None and estimate * (1 - 2 * ROUNDING) <= proof.lower_bound:
         estimate = None

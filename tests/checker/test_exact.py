@@ -24,7 +24,8 @@ def problem_of(claim):
 
 
 def test_the_exact_checker_knows_every_kind_and_has_a_stored_certificate_of_each():
-    assert set(bounds.KINDS) == {"zero", *kinds.KINDS} == {opened(name).evidence.kind for name in NAMES}
+    stand_ins = {"fixed", "counted", "anchored", "unlimited"}
+    assert set(bounds.KINDS) == {"zero", *kinds.KINDS} - stand_ins == {opened(name).evidence.kind for name in NAMES}
 
 
 def test_the_exact_checker_imports_nothing_of_the_product():

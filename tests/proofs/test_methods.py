@@ -15,7 +15,8 @@ from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import FREED
 from explorer_core.checker.lagrangian import Branch, allowed, restricted
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.objectives import MEANS, MEDIAN, OBJECTIVES
+from explorer_core.problem.problem import Problem
 from explorer_core.proofs import methods
 from explorer_core.proofs.kcenter import witnesses
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
@@ -115,7 +116,7 @@ def test_branching_closes_the_gap_for_free_sites_too():
 @pytest.mark.parametrize("near", [False, True])
 def test_a_branch_takes_from_a_box_only_what_no_site_in_it_may_save(power, near):
     rng = np.random.default_rng(0)
-    cells, prices = aggregate(rng.normal(size=(6, 2)), np.eye(2), None), rng.random(6) + 3
+    cells, prices = aggregate(Problem(rng.normal(size=(6, 2)), 1), np.eye(2), None), rng.random(6) + 3
     path, low = (Branch(2, 0.6, near), Branch(4, 1.5, not near)), rng.normal(size=(300, 2))
     part = np.stack([low, low + rng.random((300, 2)) * 0.4], axis=1)
     ceilings, unbranched = (-next(boxes.reduced_cost_bounds(cells, power, prices, part, on))[0] for on in (path, ()))
@@ -150,7 +151,7 @@ def test_no_site_in_a_box_saves_more_than_its_ceiling(power, count, d):
     X, axes = rng.normal(size=(200, d)), np.eye(d)
     X = project(X, axes)
     labels = None if count is None else finish(refined(X, np.zeros(200, dtype=int), count))[0]
-    cells = aggregate(X, axes, labels)
+    cells = aggregate(Problem(X, 1, MEANS if power == 2 else MEDIAN), axes, labels)
     of = np.arange(200) if labels is None else labels
     prices = rng.random(len(cells.means)) * 2
     own = prices[of] + (((X - cells.means[of]) ** 2).sum(axis=1) if power == 2 else 0)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from explorer_core.checker import kinds, sdp_dual
+from explorer_core.checker import sdp_dual
 from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs import budgets
+from explorer_core.proofs import budgets, stand_ins
 from explorer_core.proofs.bound import Bound, Bounds
 from explorer_core.proofs.lagrangian import column_generation, free_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes
@@ -45,15 +46,21 @@ def block_plan(problem: Problem) -> Plan:
     k = problem.k
     fewest, most = _SMALLEST_RANGE
     smallest = min(max(fewest, _ROWS_PER_SITE * k), most)
-    if d <= column_generation.quick_axes(problem):
-        pace = partial(budgets.column_generation_pace, d, k)
+    by_sdp = problem.objective == MEANS
+    if d <= column_generation.quick_axes(problem) or not (by_sdp or free_median.can_free(problem)):
+        pace = partial(budgets.column_generation_pace, min(d, budgets.FEW_AXES), k)
         return Plan(_by_column_generation, pace, max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_COLUMN_GENERATION)
-    if kinds.applies("freed", problem):
+    if not by_sdp:
         method = partial(free_median.bounds, alone=False)
         return Plan(method, partial(budgets.p_median_pace, d), max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_P_MEDIAN)
-    largest = min(sdp_dual.MAX_POINTS, max(2 * smallest, _SDP_EVIDENCE // (2 * n)))
-    at_once = branch_and_cut.pca_bound if k <= d else None
-    return Plan(partial(branch_and_cut.bounds, branch=False), partial(budgets.sdp_pace, d), smallest, largest, at_once)
+    largest = min(sdp_dual.MAX_POINTS - problem.fixed_count, max(2 * smallest, _SDP_EVIDENCE // (2 * n)))
+    at_once = branch_and_cut.pca_bound if k <= d and problem.fixed is None else None
+    return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, at_once)
+
+
+def _by_sdp(block: Incumbent, gap: float) -> Bounds:
+    method = partial(branch_and_cut.bounds, gap=gap, branch=False)
+    return method(block) if block.problem.fixed is None else stand_ins.anchored(method, block, gap)
 
 
 def _by_column_generation(block: Incumbent, gap: float) -> Bounds:

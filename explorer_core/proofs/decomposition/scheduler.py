@@ -93,7 +93,7 @@ class BlockScheduler:
         self.time = TimeBudget()
         self._rows = np.argsort(partition, kind="stable")
         self._starts = np.concatenate([[0], np.bincount(partition, minlength=count).cumsum()])
-        self._costs = np.bincount(partition, result.distances**result.problem.objective.power, count)
+        self._costs = np.bincount(partition, result.problem.terms(result.solution.squared), count)
         # The blocks in use, by their first smallest block. Each reaches to the next, so every row is in one.
         self._in_use = dict.fromkeys(range(count), _BlockBound(0.0, NO_BOUND.evidence()))
         self._bytes_left = _CERTIFICATE_SHARE * limits.MAX_BYTES - result.X.nbytes - partition.nbytes

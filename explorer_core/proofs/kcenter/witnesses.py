@@ -2,21 +2,21 @@
 
 from collections.abc import Generator
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
-from explorer_core.arrays import Array, Ints
+from explorer_core.arrays import Ints
 from explorer_core.checker import witnesses
+from explorer_core.checker.cost import squared_to_fixed
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Evidence
 from explorer_core.checker.kinds import supported
 from explorer_core.errors import InputError
+from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.search.kcenter_exact import narrowing
-from explorer_core.solvers.seeding import farthest_first
 
 _QUICK_TO_POLISH = 20_000  # numbers
 
@@ -26,7 +26,7 @@ def bounds(incumbent: Incumbent, gap: float) -> Bounds:
     result = incumbent.best
     X = result.X
     problem = result.problem
-    rows = yield from repeating(NO_BOUND, _far_apart(X, int(result.distances.argmax()), result.k + 1))
+    rows = yield from repeating(NO_BOUND, _far_apart(result))
     evidence = partial(Evidence, "apart", {"rows": rows})
     latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
     yield latest
@@ -40,11 +40,14 @@ def bounds(incumbent: Incumbent, gap: float) -> Bounds:
         yield latest
 
 
-def _far_apart(X: Array, first: int, count: int) -> Work[Ints]:
-    """Rows in farthest-first order (Gonzalez)."""
-    rows = [first]
-    for row, _ in islice(farthest_first(X, [first]), count - 1):
-        rows.append(row)
+def _far_apart(result: Clustering) -> Work[Ints]:
+    """One row more than there are new sites, in farthest-first order (Gonzalez) from the worst served."""
+    problem = result.problem
+    room = 4 * squared_to_fixed(problem)  # `apart` counts all of a distance to a fixed site, and half of any other
+    rows = [int(result.distances.argmax())]
+    for _ in range(problem.k - problem.fixed_count):
+        np.minimum(room, problem.squared_to(problem.X[rows[-1]]), out=room)
+        rows.append(int(room.argmax()))
         yield
     return np.array(rows)
 

@@ -1,13 +1,15 @@
 """Fewer columns and fewer points to stand for large data: its principal axes, and ever finer coresets."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.projection import sample_rows
+from explorer_core.problem import globe
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work
 
 _SAMPLE_SIZE = 500_000  # numbers: enough for rough axes
@@ -31,13 +33,39 @@ def project(X: Array, axes: Array) -> Array:
     return (X - X.mean(axis=0)) @ axes
 
 
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Where the checker puts a problem's points: on `axes` (d, q) through `origin`, or on the sphere, in km."""
+
+    origin: Array
+    axes: Array
+    on_globe: bool
+
+    @classmethod
+    def of(cls, problem: Problem, axes: Array) -> "Frame":
+        return cls(problem.X.mean(axis=0), axes, problem.distance == "haversine")
+
+    @property
+    def hides_columns(self) -> bool:
+        return not self.on_globe and self.axes.shape[0] > self.axes.shape[1]
+
+    def points(self, places: Array) -> Array:
+        return globe.RADIUS * globe.to_vectors(places) if self.on_globe else (places - self.origin) @ self.axes
+
+    def places(self, points: Array) -> Array:
+        return globe.to_degrees(points) if self.on_globe else self.origin + points @ self.axes.T
+
+
 def projected_cost(result: Clustering, axes: Array) -> float:
     """About the most that a bound on these axes can reach."""
-    projected = replace(result.problem, X=project(result.X, axes))
-    return projected.cost((result.sites - result.X.mean(axis=0)) @ axes)
+    frame = Frame.of(result.problem, axes)
+    if frame.on_globe:
+        return result.cost
+    projected = replace(result.problem, X=frame.points(result.X), fixed=None)
+    return projected.cost(frame.points(result.sites))
 
 
-def refined(points: Array, labels: Ints, count: int) -> Work[tuple[Ints, Ints]]:
+def refined(points: Array, labels: Ints, count: int, weights: Array | float = 1.0) -> Work[tuple[Ints, Ints]]:
     """Cut the groups of `points` (n, q) with the most scatter in two, until there are `count` or none can be cut.
 
     Returns the new labels, and for each new group the old one that it came from.
@@ -51,7 +79,7 @@ def refined(points: Array, labels: Ints, count: int) -> Work[tuple[Ints, Ints]]:
         scatter = []
         for column in columns:
             means.append(np.bincount(labels, column) / sizes)
-            scatter.append(np.bincount(labels, (column - means[-1][labels]) ** 2))
+            scatter.append(np.bincount(labels, weights * (column - means[-1][labels]) ** 2))
             yield
         side = np.argmax(scatter, axis=0)
         widest = np.max(scatter, axis=0)

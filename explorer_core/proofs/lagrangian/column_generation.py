@@ -10,18 +10,17 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import boxes
+from explorer_core.checker import boxes, sphere
 from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
-from explorer_core.checker.lagrangian import Path, allowed, costs, restricted
-from explorer_core.problem.distances import nearest
+from explorer_core.checker.lagrangian import Path, costs, restricted
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
-from explorer_core.proofs.lagrangian.aggregation import project, refined
+from explorer_core.proofs.lagrangian.aggregation import Frame, refined
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.lagrangian.dual_ascent import (
     Master,
@@ -70,11 +69,11 @@ class _FreeSites(LagrangianTree):
 
     def __init__(self, incumbent: Incumbent, gap: float, axes: Array, alone: bool) -> None:
         super().__init__(incumbent, gap)
-        self.axes = axes
+        self.problem = incumbent.problem
+        self.k -= self.problem.fixed_count  # only new sites are priced
+        self.frame = Frame.of(self.problem, axes)
         self.alone = alone
-        self.origin = self.X.mean(axis=0)
-        self.projected = axes.shape[0] > axes.shape[1]
-        self.method = "projected Lagrangian relaxation" if self.projected else "Lagrangian relaxation"
+        self.method = "projected Lagrangian relaxation" if self.frame.hides_columns else "Lagrangian relaxation"
         allowance = WORK_PER_BYTE * self.X.nbytes
         if alone:
             allowance += WORK
@@ -84,7 +83,8 @@ class _FreeSites(LagrangianTree):
     def run(self) -> Iterator[None]:
         """Solve on ever finer coresets, each from the multipliers of the last. Only the rows themselves branch."""
         n = len(self.X)
-        points = project(self.X, self.axes)
+        axes = self.frame.axes
+        points = self.frame.points(self.X)
         largest = min(_LARGEST_CORESET, most_points(self.k))
         size = min(_FIRST_CORESET + _FIRST_CORESET_PER_SITE * self.k, largest)
         groups: Ints = np.zeros(n, dtype=np.intp)
@@ -93,22 +93,30 @@ class _FreeSites(LagrangianTree):
             exact = n <= min(2 * size, largest)  # a coreset that does not halve the rows saves too little
             if exact:
                 parents = groups
-                self.coreset = aggregate(self.X, self.axes, None)
-                self.arrays = {"axes": self.axes}
+                self.coreset = aggregate(self.problem, axes, None)
+                self.arrays = {"axes": axes}
             else:
-                groups, parents = yield from refined(points, groups, size)
-                self.coreset = aggregate(self.X, self.axes, groups)
-                self.arrays = {"axes": self.axes, "cells": groups.astype(np.min_scalar_type(size))}
+                groups, parents = yield from refined(points, groups, size, self.problem.weights)
+                self.coreset = aggregate(self.problem, axes, groups)
+                self.arrays = {"axes": axes, "cells": groups.astype(np.min_scalar_type(size))}
             yield
+            caps = None if self.coreset.caps is None else self.coreset.caps.means
             if master is None:
                 sites = self._incumbent_sites()
-                master = first_master(sites, self._costs(sites, ()), self.coreset.counts)
+                master = first_master(sites, self._costs(sites, ()), self.coreset.counts, caps)
             else:
-                master = replace(master, multipliers=master.multipliers[parents])
+                master = replace(master, multipliers=self._inherited(master, parents), caps=caps)
             master = yield from self.grow(master, MAX_LEAVES if exact and self.alone else 1)
             if master is None or exact or size == largest:
                 return
             size = min(size * _FINER, largest)
+
+    def _inherited(self, master: Master, parents: Ints) -> Array:
+        """Multipliers for a finer coreset. With fixed sites, each keeps its share of the cap."""
+        if master.caps is None or self.coreset.caps is None:
+            return master.multipliers[parents]
+        shares = np.divide(master.multipliers, master.caps, out=np.ones(len(master.caps)), where=master.caps > 0)
+        return shares[parents] * self.coreset.caps.means
 
     def tighten(self, leaf: LagrangianLeaf, master: Master) -> Work[Master | None]:
         """Price, add columns and ascend, until the gap left is owed to the coreset, the axes or the relaxation."""
@@ -149,7 +157,7 @@ class _FreeSites(LagrangianTree):
 
     def _price(self, leaf: LagrangianLeaf, master: Master, slack: float, most_boxes: int) -> Work[Priced]:
         """Bound the least reduced cost, and record the bound that follows, which may lose `slack` to the search."""
-        multipliers = master.multipliers
+        multipliers = self.coreset.capped(master.multipliers)
         known = master.reduced_costs(self.coreset.counts).min(initial=0)
         priced = yield from price(self.coreset, self.power, multipliers, leaf.path, known, slack / self.k, most_boxes)
         value = boxes.value(self.coreset, self.power, multipliers, priced.floor, self.k)
@@ -170,22 +178,30 @@ class _FreeSites(LagrangianTree):
         return int(min(boxes.MAX_BOXES, left / 2 if self.alone else left))
 
     def _allowed(self, sites: Array, path: Path) -> Ints:
-        return allowed(self.coreset.means, sites, self.power, path)
+        barring = [branch for branch in path if not branch.near]
+        table = self._costs_of(self.coreset.means[[branch.row for branch in barring]], sites)
+        return np.flatnonzero((table > [branch.reach for branch in barring]).all(axis=1))
 
     def _costs(self, sites: Array, path: Path) -> Array:
-        return restricted(costs(self.coreset.means, sites, self.power), path)
+        return restricted(self._costs_of(self.coreset.means, sites), path)
+
+    def _costs_of(self, points: Array, sites: Array) -> Array:
+        if self.frame.on_globe:
+            return sphere.costs_and_slopes(costs(points, sites, 1), self.power)[0]
+        return costs(points, sites, self.power)
 
     def _incumbent_sites(self) -> Array:
-        return (self.incumbent.best.sites - self.origin) @ self.axes
+        """The new ones."""
+        return self.frame.points(self.incumbent.best.sites[self.problem.fixed_count :])
 
     def _incumbent_cost(self) -> float:
         """As the coreset sees it."""
-        _, squared = nearest(self.coreset.means, self._incumbent_sites())
-        return float(squared ** (self.power / 2) @ self.coreset.counts)
+        least = self._costs(self._incumbent_sites(), ()).min(axis=0)
+        return float(self.coreset.capped(least) @ self.coreset.counts)
 
     def _hidden_by_projection(self) -> float:
         """The share of the incumbent's cost that the axes do not show."""
-        if not self.projected:
+        if not self.frame.hides_columns:
             return 0.0
         return self.incumbent.gap(self.coreset.in_data(self._incumbent_cost(), self.power))
 
@@ -193,10 +209,11 @@ class _FreeSites(LagrangianTree):
         """Look for a cheaper clustering, from the sites that are most open."""
         if len(master.sites) < self.k:
             return
-        table = self._costs(master.sites, ()) * self.coreset.counts
+        table = self.coreset.capped(self._costs(master.sites, ())) * self.coreset.counts
         chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(self.k)))
         if cost < min(self._incumbent_cost() * _PROMISING, self.cheapest_polished):
             self.cheapest_polished = cost
-            sites = self.origin + master.sites[chosen] @ self.axes.T
+            sites = self.incumbent.best.sites.copy()
+            sites[self.problem.fixed_count :] = self.frame.places(master.sites[chosen])
             step = yield from pausing_to_last(rounds(self.incumbent.problem, sites))
             self.incumbent.offer(step.sites, step.cost)

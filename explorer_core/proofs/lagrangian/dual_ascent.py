@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.distances import nearest
@@ -27,6 +27,7 @@ _KINK_WIDTH = 0.7  # times √gap, in mean costs of a point: what this smoothing
 _SOFTNESS = 3  # times the gap in a cluster's cost: the reduced cost that moves a site from closed to open
 _TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a point's mean cost
 _PENALTY = 5  # on the square of any further rise
+_LIGHTEST = 1e-20  # times the mean weight: a lighter point counts as this, so that it can be divided by
 _SHORTLIST = 30  # times the number of columns wanted: the sites among which they are spread
 
 
@@ -34,24 +35,28 @@ _SHORTLIST = 30  # times the number of columns wanted: the sites among which the
 class Master:
     """The restricted master problem: p candidate sites, as places or row numbers, and the points' costs there (p, n).
 
-    `openings` (p,) are fractional and sum to k. `multipliers` (n,) are the Lagrange multipliers of the points.
+    `openings` (p,) are fractional and sum to k. `multipliers` (n,) are the Lagrange multipliers of the points. With
+    fixed sites, `caps` (n,) is each point's cost at the nearest, which no multiplier exceeds. k then counts
+    the new sites only.
     """
 
     sites: NDArray[Any]
     costs: Array
     openings: Array
     multipliers: Array
+    caps: Array | None = None
 
     def reduced_costs(self, counts: Array) -> Array:
         """Σ min(0, cost − λ) for each site, where each point stands for `counts` (n,) rows."""
         return np.minimum(self.costs - self.multipliers, 0) @ counts
 
     def keeping(self, which: Ints) -> "Master":
-        return Master(self.sites[which], self.costs[which], self.openings[which], self.multipliers)
+        return replace(self, sites=self.sites[which], costs=self.costs[which], openings=self.openings[which])
 
     def adding(self, sites: NDArray[Any], costs: Array) -> "Master":
         openings = np.concatenate([self.openings, np.zeros(len(sites))])
-        return Master(np.concatenate([self.sites, sites]), np.vstack([self.costs, costs]), openings, self.multipliers)
+        sites = np.concatenate([self.sites, sites])
+        return replace(self, sites=sites, costs=np.vstack([self.costs, costs]), openings=openings)
 
     def pruned(self, counts: Array, size: int) -> "Master":
         """The sites that are partly open, and after them those of least reduced cost."""
@@ -64,9 +69,10 @@ class Master:
     def service(self) -> tuple[Array, Array]:
         """For each point, its costs at the partly open sites in rising order, and the openings' running sum to 1."""
         used = np.flatnonzero(self.openings)
-        order = self.costs[used].argsort(axis=0)
+        costs = self.costs[used] if self.caps is None else np.minimum(self.costs[used], self.caps)
+        order = costs.argsort(axis=0)
         filled = np.minimum(self.openings[used][order].cumsum(axis=0), 1)
-        return np.take_along_axis(self.costs[used], order, axis=0), filled
+        return np.take_along_axis(costs, order, axis=0), filled
 
     def relaxed_cost(self, counts: Array) -> float:
         """The cost when points may use fractions of sites. No multipliers give a bound above it."""
@@ -86,19 +92,23 @@ def most_points(k: int) -> int:
     return 5 * _TABLE_SIZE // (4 * k + 40)
 
 
-def first_master(sites: NDArray[Any], costs: Array, counts: Array) -> Master:
+def first_master(sites: NDArray[Any], costs: Array, counts: Array, caps: Array | None = None) -> Master:
     """A clustering's k sites, with multipliers under which they all have the same reduced cost.
 
     Multipliers that prove a clustering optimal lie between each point's cost at its own site and at the next nearest.
     """
-    own = costs.argmin(axis=0)
-    first = costs.min(axis=0)
-    second = np.partition(costs, 1, axis=0)[1] if len(sites) > 1 else np.full_like(first, 3 * first.max())
-    room = np.minimum(second - first, first @ counts / counts)
+    table = costs if caps is None else np.vstack([costs, caps])
+    own = table.argmin(axis=0)
+    first = table.min(axis=0)
+    second = np.partition(table, 1, axis=0)[1] if len(table) > 1 else np.full_like(first, 3 * first.max())
+    room = np.minimum(second - first, first @ counts / np.maximum(counts, _LIGHTEST * counts.mean()))
+    room[own == len(sites)] = 0  # a point that a fixed site serves is at its cap
     totals = np.bincount(own, room * counts)[own]
     least = totals[totals > 0].min(initial=first @ counts * 2)
     multipliers = first + room * np.divide(least / 2, totals, out=np.zeros_like(totals), where=totals > 0)
-    return Master(sites, costs, np.ones(len(sites)), multipliers)
+    return Master(
+        sites, costs, np.ones(len(sites)), multipliers if caps is None else np.minimum(multipliers, caps), caps
+    )
 
 
 def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Work[Master]:
@@ -106,7 +116,7 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
     n = len(counts)
     gap = min(gap, _WIDEST_GAP)
     unit = cost / counts.sum()  # a point's mean cost
-    weights = counts / counts.mean()
+    weights = np.maximum(counts / counts.mean(), _LIGHTEST)
     width = _KINK_WIDTH * gap**0.5
     softness = _SOFTNESS * gap * n / k
     precision = np.float32 if gap > _FLOAT32_GAP else np.float64
@@ -141,7 +151,8 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
     # No tolerance: near the optimum every gain is tiny, and the caller judges progress by the bound.
     options = {"maxfun": _EVALUATIONS, "ftol": 0, "gtol": 0}
     yield  # L-BFGS-B cannot pause, and in another thread its time would not be charged to a block
-    multipliers = minimize(loss, start * scale, jac=True, method="L-BFGS-B", options=options).x / scale
+    bounds = None if master.caps is None else Bounds(-np.inf, master.caps / unit * scale)
+    multipliers = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x / scale
     yield
     openings, _, _ = smoothed(multipliers)
     return replace(master, openings=openings, multipliers=np.maximum(multipliers, 0) * unit)

@@ -6,7 +6,7 @@ from functools import partial
 from explorer_core.arrays import Array
 from explorer_core.checker.boxes import MAX_AXES
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.kinds import FREED, supported
+from explorer_core.checker.kinds import FREED, applies, supported
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
@@ -25,7 +25,7 @@ def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
     """Medoids where column generation is slow, then column generation on ever more axes. A block is not `alone`."""
     X = incumbent.problem.X
     d = X.shape[1]
-    if d > FEW_AXES or (d == FEW_AXES and alone):
+    if can_free(incumbent.problem) and (d > FEW_AXES or (d == FEW_AXES and alone)):
         yield from freed(incumbent.best)
     axis_counts = (2, FEW_AXES, min(d, MAX_AXES)) if alone and d > FEW_AXES else (FEW_AXES,)
     for count in axis_counts:
@@ -33,6 +33,11 @@ def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
         margin = WORTH_A_PROJECTION if count < d else 1
         if projected_cost(incumbent.best, axes) > margin * incumbent.lower_bound:
             yield from column_generation.bounds(incumbent, gap, axes, alone)
+
+
+def can_free(problem: Problem) -> bool:
+    """Whether a bound for medoids is to be had, and says anything about this problem."""
+    return applies("freed", problem) and applies("prices", replace(problem, on_rows=True))
 
 
 def single(incumbent: Incumbent) -> Bounds:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from explorer_core.arrays import Array
 from explorer_core.checker.aggregates import Aggregates
-from explorer_core.checker.boxes import halves, reduced_cost_bounds
+from explorer_core.checker.boxes import central_sites, halves, reduced_cost_bounds
 from explorer_core.checker.lagrangian import Path
 from explorer_core.runtime.pausing import Work
 
@@ -34,7 +34,7 @@ def price(
     coreset: Aggregates, power: float, multipliers: Array, path: Path, known: float, slack: float, most_boxes: int
 ) -> Work[Priced]:
     """Cut boxes until none might hold a reduced cost `slack` below the least met, or below the one `known`."""
-    boxes = coreset.box[None]
+    boxes = coreset.boxes
     boxes_left = most_boxes
     floor = 0.0
     complete = True
@@ -48,7 +48,7 @@ def price(
             yield
         lowest, at_centres = (np.concatenate(column) for column in zip(*parts, strict=True))
         known = min(known, at_centres.min())
-        sites = np.concatenate([sites, boxes.mean(axis=1)])
+        sites = np.concatenate([sites, central_sites(coreset, boxes)])
         reduced = np.concatenate([reduced, at_centres])
         if len(reduced) > _KEPT:
             kept = np.argpartition(reduced, _KEPT)[:_KEPT]

@@ -110,16 +110,16 @@ def test_long_work_has_heartbeats_and_hands_back_its_answer():
 
 
 def test_the_blas_threads_come_back_after_work_that_overlaps_or_fails():
-    def threads():
+    def counts():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     def nested():
-        finish(threads.run_in_thread(threads, 1e12))
-        assert min(threads()) == 1
+        finish(threads.run_in_thread(counts, 1e12))
+        assert min(counts()) == 1
         raise ZeroDivisionError
 
     with threadpool_limits(2, "blas"):
-        before = threads()
+        before = counts()
         with pytest.raises(ZeroDivisionError):
             finish(threads.run_in_thread(nested, 1))
-        assert threads() == before
+        assert counts() == before

@@ -1,0 +1,59 @@
+"""The globe as a sphere in three dimensions, in km, for the bound over boxes.
+
+An arc is a convex, rising function of its chord. So a cost is convex in all of space, and lies above its tangent planes
+as it does in a flat one. The boxes are squares on the faces of a cube around the unit sphere, and each holds the sites
+that point at it.
+"""
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.checker.rounding import EPS
+from explorer_core.problem.globe import RADIUS
+
+FACES = np.array(
+    [
+        [[-1, -1, -1], [-1, 1, 1]],
+        [[1, -1, -1], [1, 1, 1]],
+        [[-1, -1, -1], [1, -1, 1]],
+        [[-1, 1, -1], [1, 1, 1]],
+        [[-1, -1, -1], [1, 1, -1]],
+        [[-1, -1, 1], [1, 1, 1]],
+    ],
+    dtype=float,
+)
+# Rounding leaves a row or a box's centre under 20 EPS of the radius from its place, and no slope is above 12.
+ERROR = 256 * EPS * RADIUS
+
+# An arc's slope is infinite at the antipode, so past 170° its tangent stands in for it. The format fixes this.
+_LONGEST_CHORD = 2 * RADIUS * np.sin(np.radians(85))
+
+
+def costs_and_slopes(chords: Array, power: float) -> tuple[Array, Array]:
+    """At most the cost at the far end of each chord, and how fast that grows with the chord."""
+    within = np.minimum(chords, _LONGEST_CHORD)
+    sines = within / (2 * RADIUS)
+    slopes = 1 / np.sqrt(1 - sines * sines)
+    arcs = 2 * RADIUS * np.arcsin(sines) + slopes * (chords - within)
+    return (arcs * arcs, 2 * arcs * slopes) if power == 2 else (arcs, slopes)
+
+
+def discs(centres: Array, half_diagonals: Array) -> tuple[Array, Array]:
+    """For squares with `centres` (b, 3) and `half_diagonals` (b, 1): the central site, and a chord that reaches all.
+
+    Scaling points to length 1 shrinks their distances by the least of their lengths, at least.
+    """
+    lengths = np.linalg.norm(centres, axis=1, keepdims=True)
+    chords = RADIUS * half_diagonals / np.maximum(lengths - half_diagonals, 1)
+    return centres * (RADIUS / lengths), chords + ERROR
+
+
+def rise(gradients: Array, centres: Array, chords: Array) -> Array:
+    """The most that linear functions with `gradients` (b, 3) rise from the `centres` of discs, over the discs.
+
+    A site at a chord c from the centre lies c² / 2R below the tangent plane there.
+    """
+    up = centres / RADIUS
+    upward = np.einsum("bq,bq->b", gradients, up)
+    sideways = np.hypot.reduce(gradients - upward[:, None] * up, axis=1)  # squares could underflow
+    return sideways * chords + np.maximum(-upward, 0) * chords**2 / (2 * RADIUS)
