@@ -1,6 +1,7 @@
 """Writing files so that a failure leaves no half file, and no output takes the place of an input."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,6 +9,11 @@ from pathlib import Path
 
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
+
+
+def file_stem(name: str) -> str:
+    """The beginning of a download's name, from the name of its table."""
+    return re.sub(r"\W+", "-", Path(name).stem).strip("-")[:80] or "table"
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:

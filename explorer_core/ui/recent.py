@@ -1,14 +1,13 @@
 """The sidebar's fold for kept work: Save project, and the list of recent work."""
 
-import re
 import time
 from functools import partial
-from pathlib import PurePath
 
 import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.errors import InputError
+from explorer_core.export.writing import file_stem
 from explorer_core.ui import keeping, session
 from explorer_core.ui.keeping import Keeper
 from explorer_core.ui.widgets import page
@@ -33,7 +32,7 @@ def fold() -> None:
 
 def _save_project() -> None:
     work = session.workspace()
-    stem = re.sub(r"\W+", "-", PurePath(title_of(work.settings.source)).stem).strip("-")[:80] or "project"
+    stem = file_stem(title_of(work.settings.source))
     write = partial(write_project, work)
     st.download_button("Save project", write, stem + SUFFIX, icon=":material/download:", on_click="ignore")
     page.caption("One file that holds your data, settings and names. To open it, upload it under Your file.")

@@ -1,15 +1,14 @@
 """What can be taken away. A file is built only when its button is clicked."""
 
-import re
 from collections.abc import Callable
 from functools import partial
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from explorer_core.export.labels import Labelled, fits_excel, labelled_csv, labelled_excel
 from explorer_core.export.saved_model import model_json
+from explorer_core.export.writing import file_stem
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 from explorer_core.ui.choose_k.choosing import survey_so_far
@@ -44,7 +43,7 @@ def downloads(result: Clustering) -> None:
 
 def download(label: str, build: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:
     """`build` runs in another thread, so it must not touch Streamlit."""
-    stem = re.sub(r"\W+", "-", PurePath(session.table().name).stem).strip("-")[:80] or "table"
+    stem = file_stem(session.table().name)
     looks: dict[str, Any] = {"icon": ":material/download:", "type": "primary" if primary else "secondary"}
     st.download_button(label, build, f"{stem}-{ending}", key=f"download-{ending}", on_click="ignore", **looks)
 
