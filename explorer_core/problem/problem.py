@@ -230,6 +230,10 @@ class Problem:
     def cost(self, sites: Array) -> float:
         return self.assign(sites).cost
 
+    def with_fixed_sites(self, new: Array) -> Array:
+        """The fixed sites, followed by these new ones."""
+        return new if self.fixed is None else np.concatenate([self.fixed, new])
+
     def nearest_allowed(self, sites: Array) -> Array:
         """These sites (k, d), each moved to the nearest place where a site may stand."""
         new = sites[self.fixed_count :]
@@ -252,10 +256,6 @@ class Problem:
     def one_cluster(self, rows: Ints) -> "Problem":
         """The problem of placing one new site for these rows."""
         return replace(self.without_limits().subset(rows), k=1, fixed=None)
-
-    def with_points(self, X: Array) -> "Problem":
-        """The same problem with its rows in other coordinates."""
-        return replace(self, X=X)
 
     def with_free_sites(self) -> "Problem":
         """The relaxation in which a new site may stand anywhere. A bound for it is a bound for this problem."""

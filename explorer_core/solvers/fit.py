@@ -87,11 +87,21 @@ def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Gener
 
 
 def _with_search(problem: Problem, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
+    """Rows of weight 0 take no part, and get their labels at the end."""
+    counted = problem.without_weightless_rows()
+    result = yield from _searched(counted, rng)
+    if counted is problem:
+        return result
+    solution = yield from repeating(result.steps[-1], problem.assigning(result.sites))
+    return replace(result, problem=problem, solution=replace(solution, cost=result.cost))
+
+
+def _searched(problem: Problem, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
     search = search_for(problem)
     seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
     sites, _ = starting_sites(problem, seeding, rng)
     result = yield from opening(problem, sites)
-    worth_searching = problem.k > 1 and result.cost > 0
+    worth_searching = problem.k > max(1, problem.fixed_count) and result.cost > 0
     result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())
     result = yield from repeating(result.steps[-1], renumber(result))
     if worth_searching and search.samples(problem):

@@ -101,7 +101,7 @@ def _given(problem: Problem, init: Any) -> Array:
     sites = as_places(init, "init", problem.distance)
     d = problem.X.shape[1]
     if problem.fixed is not None and sites.shape == (problem.k - problem.fixed_count, d):
-        sites = np.concatenate([problem.fixed, sites])
+        sites = problem.with_fixed_sites(sites)
     if sites.shape != (problem.k, d):
         given = f"{count(len(sites), 'site')} of {count(sites.shape[1], 'column')}"
         raise InputError(f"init must be {count(problem.k, 'site')} of {count(d, 'column')}, not {given}.")

@@ -35,15 +35,21 @@ def least_of_each_column(squared: Array) -> tuple[Ints, Array]:
 class Cloud(Meter):
     """Points Y (n, d) around the origin whose cost is Σ w·rᵖ, and the work spent on them. `weights` None means 1.
 
+    `caps` (n,) are squared distances to sites that do not move, so no point's r² is more than its cap.
+
     `choose_precision` must run before anything is measured. It fills `columns` (d + 2, n) with each point's y, 1 and
     ‖y‖², so that (−2s, ‖s‖², 1) times a column is the squared distance from a site s.
     """
 
-    def __init__(self, Y: Array, power: float, weights: Array | None = None) -> None:
+    is_flat = True
+    is_sample = False  # whether the points and their weights were drawn to stand for more
+
+    def __init__(self, Y: Array, power: float, weights: Array | None = None, caps: Array | None = None) -> None:
         super().__init__()
         self.Y = Y
         self.power = power
         self.weights = weights
+        self.caps = caps
         self.total_weight = len(Y) if weights is None else float(weights.sum())
         self.columns: Array = np.empty(0, dtype=np.float16)
         self._norms = np.einsum("ij,ij->i", Y, Y)
@@ -101,11 +107,24 @@ class Cloud(Meter):
         terms = squared if self.power == 2 else np.abs(squared) ** (self.power / 2)
         return terms if self.weights is None else terms * self.weights[chunk].astype(terms.dtype)
 
+    def grips(self, squared: Array, chunk: slice) -> Array:
+        """The points' weights (rows,) in the mean that their sites move to, at these squared distances above 0."""
+        return self.terms(squared, chunk) / squared
+
+    def capped(self, squared: Array, chunk: slice = slice(None)) -> Array:
+        """These squared distances (rows,), or the points' caps where those are less."""
+        return squared if self.caps is None else np.minimum(squared, self.caps[chunk].astype(squared.dtype))
+
+    def allowed(self, sites: Array) -> Array:
+        """The nearest places to these (k, d) where sites may stand."""
+        return sites
+
     def point_costs(self, sites: Array) -> Work[Array]:
         """What each point costs at its nearest site, (n,)."""
         found = []
         for chunk in self.chunks(len(sites)):
-            found.append(self.terms(self.squared(sites, chunk).min(axis=0), chunk))
+            least = self.capped(self.squared(sites, chunk).min(axis=0), chunk)
+            found.append(self.terms(least, chunk))
             if self.spend(0):
                 yield
         return np.concatenate(found)
@@ -116,7 +135,7 @@ class Cloud(Meter):
             squared = self.squared(sites, chunk)
             labels, first = least_of_each_column(squared)
             squared[labels, np.arange(len(labels))] = np.inf
-            found.append((labels, first, squared.min(axis=0)))
+            found.append((labels, self.capped(first, chunk), self.capped(squared.min(axis=0), chunk)))
             if self.spend(squared.size):
                 yield
         return TwoNearest(*map(np.concatenate, zip(*found, strict=True)))
@@ -128,7 +147,7 @@ class Cloud(Meter):
         return [slice(start, min(start + size, rows.stop)) for start in rows[::size]]
 
     def subset(self, rows: Ints) -> "Cloud":
-        """Some of the points, with the same arithmetic."""
+        """Some of the points of a flat cloud without caps, with the same arithmetic."""
         subset = Cloud(self.Y[rows], self.power, None if self.weights is None else self.weights[rows])
         subset.columns = self.columns.take(rows, axis=1)
         subset._by_differences = self._by_differences
@@ -141,6 +160,8 @@ class Cloud(Meter):
         self._norms = self._norms[order]
         if self.weights is not None:
             self.weights = self.weights[order]
+        if self.caps is not None:
+            self.caps = self.caps[order]
         yield
         for j in range(len(self.columns)):
             self.columns[j] = self.columns[j, order]

@@ -8,7 +8,8 @@ from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers import tuning
 from explorer_core.solvers.search.cloud import Cloud
-from explorer_core.solvers.search.normalisation import Normalisation
+from explorer_core.solvers.search.flattening import Flattening
+from explorer_core.solvers.search.sphere_cloud import SphereCloud
 
 # The shares of a coreset that are drawn by each rule. An even draw alone would miss far rows and small clusters.
 _EVENLY = 0.5
@@ -26,36 +27,50 @@ def is_needed(problem: Problem) -> bool:
     return first_size(problem) < len(problem.X)
 
 
-def sensitivity_sample(labels: Ints, terms: Array, size: int, rng: np.random.Generator) -> tuple[Ints, Array]:
-    """About `size` rows, and how many each stands for. `terms` (n,) is what each row costs in its cluster."""
+def sensitivity_sample(
+    labels: Ints, terms: Array, size: int, rng: np.random.Generator, weights: Array | None = None
+) -> tuple[Ints, Array]:
+    """About `size` rows, and the weight that each stands for.
+
+    `terms` (n,) is what each row costs in its cluster, and the mean of the rows' `weights` (n,) is 1.
+    """
     n = len(labels)
-    sizes = np.bincount(labels)
-    odds_by_cluster = size * (_EVENLY / n + _BY_CLUSTER / (len(sizes) * sizes))
-    odds = terms * (_BY_COST * size / terms.sum()) + odds_by_cluster[labels]
+    shares = (
+        None if weights is None else (weights + 1) / 2
+    )  # by weight alone, a few heavy rows would crowd out the rest
+    sizes = np.bincount(labels, shares)
+    odds_by_cluster = size * (_EVENLY / n + _BY_CLUSTER / (len(sizes) * np.where(sizes > 0, sizes, 1)))
+    odds = odds_by_cluster[labels] if shares is None else odds_by_cluster[labels] * shares
+    odds += terms * (_BY_COST * size / terms.sum())
     rows = np.flatnonzero(rng.random(n) < odds)
-    return rows, 1 / np.minimum(odds[rows], 1)
+    return rows, (1 if weights is None else weights[rows]) / np.minimum(odds[rows], 1)
 
 
 class Coresets:
-    """Draws coresets of a problem as normalised clouds, guided by a fair solution."""
+    """Draws coresets of a problem as clouds in flat space, guided by a fair solution."""
 
-    def __init__(
-        self, problem: Problem, guide: Solution, normalisation: Normalisation, rng: np.random.Generator
-    ) -> None:
-        self.problem = problem
-        self.normalisation = normalisation
+    def __init__(self, flattening: Flattening, guide: Solution, rng: np.random.Generator) -> None:
+        self.flattening = flattening
+        self.problem = problem = flattening.problem
         self._labels = guide.labels
-        self._terms = problem.terms(guide.squared / normalisation.unit**2)
+        self._weights = None
+        self._terms = problem.objective.terms(guide.squared / flattening.unit**2)
+        if problem.sample_weight is not None:
+            self._weights = problem.sample_weight / problem.sample_weight.mean()  # so that any fit float32
+            self._terms = self._terms * self._weights
         self._rng = rng
 
     def draw(self, size: int) -> Work[tuple[Array, Cloud]]:
         """About `size` rows, or all if that is not many more: as they are in the data, and as a cloud."""
-        points = self.problem.X
-        weights = None
-        if 2 * size < len(points):
-            rows, weights = sensitivity_sample(self._labels, self._terms, size, self._rng)
-            points = points[rows]
-        cloud = Cloud(self.normalisation.apply(points), self.problem.objective.power, weights)
+        flattening = self.flattening
+        rows: Ints | slice = slice(None)
+        weights = self._weights
+        is_sample = 2 * size < len(self.problem.X)
+        if is_sample:
+            rows, weights = sensitivity_sample(self._labels, self._terms, size, self._rng, weights)
+        contents = (flattening.points(rows), self.problem.objective.power, weights, flattening.caps(rows))
+        cloud = SphereCloud(flattening.sphere, *contents) if flattening.on_globe else Cloud(*contents)
+        cloud.is_sample = is_sample
         yield
         yield from cloud.choose_precision(self._terms.sum(), self.problem.k)
-        return points, cloud
+        return self.problem.X[rows], cloud

@@ -20,6 +20,7 @@ _FLOOR_EXPONENT = 0.75  # Weiszfeld's floor on distances shrinks a little more s
 _HARTIGAN_SIZE = 500  # points a site, beyond which one point moves its site too little to matter
 _HARTIGAN_POINTS = 20_000  # up to so many in all, it is cheap enough to try anyway
 _HARTIGAN_DISTANCES = 2**21  # it holds all of them at once
+_IMMOVABLE = 1e30  # the weight of a cluster whose site no point can shift
 
 
 class Placement(NamedTuple):
@@ -48,6 +49,7 @@ def descend(
     plain = sites  # where the last step led without momentum
     streak = 0  # gaining passes since momentum was last reset
     for _ in range(passes):
+        sites = cloud.allowed(sites)
         cost, shift, mass = yield from pull_on(cloud, sites, tolerance)
         if cost >= best.cost:
             if streak <= 1:
@@ -76,14 +78,14 @@ def pull_on(cloud: Cloud, sites: Array, tolerance: float, rows: range | None = N
     sums = np.zeros((d + 1, k))  # of each cluster's weighted points, and of their weights
     for chunk in cloud.chunks(k, rows):
         squared = cloud.squared(sites, chunk)
-        least = squared.min(axis=0)
+        least = cloud.capped(squared.min(axis=0), chunk)  # a point at its cap belongs to none of these sites
         membership = np.equal(squared, least, out=squared, casting="unsafe")
         chunk_cost = float(cloud.terms(least, chunk).sum(dtype=np.float64))
         columns = cloud.columns[:-1, chunk]
-        if cloud.power != 2:
+        if cloud.power != 2 or not cloud.is_flat:
             typical_term = chunk_cost * len(cloud.Y) / (len(least) * cloud.total_weight)
             least = np.maximum(least, _distance_floor(cloud, typical_term, tolerance))
-            columns = columns * (cloud.terms(least, chunk) / least)
+            columns = columns * cloud.grips(least, chunk)
         elif cloud.weights is not None:
             columns = columns * cloud.weights[chunk].astype(columns.dtype)
         cost += chunk_cost
@@ -93,7 +95,7 @@ def pull_on(cloud: Cloud, sites: Array, tolerance: float, rows: range | None = N
     mass = sums[-1]
     damping = max(1, cloud.power - 1)  # above the square, a full step to the weighted mean overshoots
     shift = (sums[:-1] - mass * sites.T) / (np.maximum(mass, 1e-300) * damping)
-    return Pull(max(cost, 0.0), shift.T, mass)
+    return Pull(max(cost, 0.0), shift.T if cloud.is_flat else cloud.allowed(sites + shift.T) - sites, mass)
 
 
 def settle(cloud: Cloud, sites: Array, passes: int = MOST_PASSES) -> Work[Placement]:
@@ -103,7 +105,7 @@ def settle(cloud: Cloud, sites: Array, passes: int = MOST_PASSES) -> Work[Placem
     tolerance = max(1e-8, min(3e-6, 1e-9 * n))  # few points come to a true rest soon, and many never quite do
     best = yield from descend(cloud, sites, tolerance, passes=passes)
     few_points = n <= max(_HARTIGAN_SIZE * k, _HARTIGAN_POINTS) and n * k < _HARTIGAN_DISTANCES
-    if cloud.power != 2 or cloud.weights is not None or not few_points:
+    if cloud.power != 2 or cloud.is_sample or not few_points:
         return best
     for _ in range(passes):
         moved = _hartigan_step(cloud, best.sites)
@@ -123,15 +125,23 @@ def _distance_floor(cloud: Cloud, typical_term: float, tolerance: float) -> floa
 
 
 def _hartigan_step(cloud: Cloud, sites: Array) -> Array | None:
-    """The means after points have changed cluster where that lowers Σ r², or None if no point would."""
+    """The means after points have changed cluster where that lowers Σ r², or None if no point would.
+
+    The fixed sites count as one more cluster, too heavy to move. On a sphere the sums are close, not exact.
+    """
     k = len(sites)
     points = np.arange(len(cloud.Y))
+    weights = 1 if cloud.weights is None else cloud.weights
     squared = cloud.squared(sites)
+    if cloud.caps is not None:
+        squared = np.vstack([squared, cloud.caps.astype(squared.dtype)])
     labels, least = least_of_each_column(squared)
-    sizes = np.bincount(labels, minlength=k)
-    leaving_saves = least * (sizes / np.maximum(sizes - 1, 1))[labels]
+    masses = np.bincount(labels, cloud.weights, len(squared)).astype(float)
+    masses[k:] = _IMMOVABLE
+    own = masses[labels]
+    leaving_saves = least * (own / np.where(own > weights, own - weights, own))
     joining_costs = squared
-    joining_costs *= (sizes / (sizes + 1))[:, None]
+    joining_costs *= masses[:, None] / (masses[:, None] + weights)
     joining_costs[labels, points] = np.inf
     change = joining_costs.min(axis=0) - leaving_saves
     movers = np.flatnonzero(change < 0)
@@ -143,7 +153,7 @@ def _hartigan_step(cloud: Cloud, sites: Array) -> Array | None:
     along = upward == upward[change[movers].argmin()]
     labels[movers[along]] = goals[along]
     membership = np.zeros_like(squared)
-    membership[labels, points] = 1
-    sums = (cloud.columns[:-1] @ membership.T).astype(np.float64)
+    membership[labels, points] = weights
+    sums = (cloud.columns[:-1] @ membership[:k].T).astype(np.float64)
     cloud.spend(2 * cloud.pass_work(k))
-    return (sums[:-1] / np.maximum(sums[-1], 1)).T
+    return (sums[:-1] / np.where(sums[-1] > 0, sums[-1], 1)).T

@@ -14,7 +14,7 @@ from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Meter, Work, finish
 from explorer_core.solvers import tuning
 from explorer_core.solvers.lloyd import best_site, filled
-from explorer_core.solvers.search.normalisation import normalisation_for
+from explorer_core.solvers.search.flattening import Flattening, capped
 from explorer_core.solvers.seeding import farthest_first
 
 _MOST_POINTS = 12
@@ -23,6 +23,7 @@ _NARROW = 5
 _MOST_WIDE_POINTS = 9
 
 Group = tuple[int, ...]
+Branch = tuple[float, tuple[Group, ...], Group]  # the cost so far, the new sites' groups, and the fixed sites' points
 
 
 def has_few_choices(problem: Problem) -> bool:
@@ -33,7 +34,7 @@ def has_few_choices(problem: Problem) -> bool:
 
 def has_few_partitions(problem: Problem) -> bool:
     n, d = problem.X.shape
-    return not problem.on_rows and n <= (_MOST_POINTS if d <= _NARROW else _MOST_WIDE_POINTS)
+    return not problem.is_discrete and n <= (_MOST_POINTS if d <= _NARROW else _MOST_WIDE_POINTS)
 
 
 def search_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
@@ -45,15 +46,17 @@ def search_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> 
 
 
 def search_partitions(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    normalisation = normalisation_for(problem.X, start.sites)
-    normalised = problem.with_points(normalisation.apply(problem.X))
-    sites = yield from _branch_and_bound(normalised, normalisation.apply(start.sites))
-    solution = yield from filled(problem, normalisation.undo(sites))
+    flattening = Flattening.of(problem, start.sites)
+    sites = yield from _branch_and_bound(flattening.flat_problem(), flattening.caps(), flattening.apply(start.sites))
+    solution = yield from filled(problem, flattening.undo(sites))
     yield solution
 
 
-def _branch_and_bound(problem: Problem, sites: Array) -> Work[Array]:
-    """The best sites, perhaps those given. Points join groups one by one, and no group gets cheaper as it grows."""
+def _branch_and_bound(problem: Problem, caps: Array | None, sites: Array) -> Work[Array]:
+    """The best sites, perhaps those given. Points join groups one by one, and no group gets cheaper as it grows.
+
+    With `caps`, a point may instead be left to the fixed sites.
+    """
     k = problem.k
     combine = sum if problem.objective.combine == "sum" else max
     order = _far_points_first(problem.X)
@@ -64,24 +67,32 @@ def _branch_and_bound(problem: Problem, sites: Array) -> Work[Array]:
         site = finish(best_site(cluster, Meter()))
         return site, cluster.total(cluster.squared_to(site))
 
-    best_cost = problem.cost(sites)
-    branches: list[tuple[float, tuple[Group, ...]]] = [(0.0, ())]
+    def priced(groups: tuple[Group, ...], left: Group) -> Branch:
+        costs = [solved(group)[1] for group in groups] + [fixed_costs[row] for row in left]
+        return combine(costs), groups, left
+
+    fixed_costs = [] if caps is None else problem.terms(caps).tolist()
+    best_cost = problem.total(capped(problem.assign(sites), caps).squared)
+    branches: list[Branch] = [(0.0, (), ())]
     while branches:
-        cost, groups = branches.pop()
+        cost, groups, left = branches.pop()
         if cost >= best_cost:
             continue
-        placed = sum(map(len, groups))
+        placed = sum(map(len, groups)) + len(left)
         if placed == len(order):
-            sites = np.array([solved(groups[j % len(groups)])[0] for j in range(k)])
-            best_cost = cost
+            if groups:
+                sites = np.array([solved(groups[j % len(groups)])[0] for j in range(k)])
+                best_cost = cost
             continue
         row = order[placed]
         options = [(*groups[:j], (*group, row), *groups[j + 1 :]) for j, group in enumerate(groups)]
         if len(groups) < k:
             options.append((*groups, (row,)))
         solved_before = solved.cache_info().currsize
-        priced = [(combine(solved(group)[1] for group in option), option) for option in options]
-        branches += sorted(priced, reverse=True)
+        children = [priced(option, left) for option in options]
+        if caps is not None:
+            children.append(priced(groups, (*left, row)))
+        branches += sorted(children, reverse=True)
         if solved.cache_info().currsize > solved_before:
             yield
     return sites

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.ball_cover import balls_cover, rows_cover
+from explorer_core.checker.ball_cover import rows_cover
+from explorer_core.checker.witnesses import free_cover
+from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work, finish, repeating
@@ -15,6 +17,7 @@ from explorer_core.solvers.search.kcenter_local import worst_served
 
 _GAPS = (0.3, 0.1, 0.03, 0.01, 0.003, 0.001)  # easy questions first: they give early bounds and good witnesses
 _CLOSED = 1e-9  # a gap that only rounding leaves
+_WIDEST_ARC = 10_000  # km: just short of a hemisphere's radius, beyond which covers are not searched for
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +38,14 @@ def narrowing(
     If `hopeful`, every cover of the witnesses is polished on all the rows; otherwise only one that covers them all.
     """
     start = problem.assign(sites)
-    witnesses = worst_served(start, 0)
-    state = Cover(sites, _radius(start), witnesses[:0], 0.0)
+    witnesses = worst_served(_counted(problem, start), 0)
+    state = Cover(sites, _radius(problem, start), witnesses[:0], 0.0)
     yield state
     # The last aim is just inside the gap, so that rounding cannot leave it open.
     last_gap = _CLOSED if problem.on_rows else max(gap * 0.99, _CLOSED)
+    widest = _WIDEST_ARC if problem.distance == "haversine" and not problem.is_discrete else np.inf
     for share in (*(wider for wider in gaps if wider > gap), last_gap):
-        while state.lower < (radius := state.cost * (1 - share)):
+        while state.lower < (radius := min(state.cost * (1 - share), widest)):
             centres = yield from repeating(state, _cover(problem, witnesses, radius))
             if centres is None:
                 state = replace(state, witnesses=witnesses, lower=radius)
@@ -49,15 +53,15 @@ def narrowing(
                 break
             spare = np.repeat(centres[:1], problem.k - len(centres), axis=0)
             found = problem.assign(np.concatenate([centres, spare]))
-            new = np.setdiff1d(worst_served(found, radius**2), witnesses)
+            new = np.setdiff1d(worst_served(_counted(problem, found), radius**2), witnesses)
             witnesses = np.append(witnesses, new)
             if hopeful:
                 found = finish(rounds(problem, found)).solution
             elif not len(new):
                 polished = yield from repeating(state, rounds(problem, found))
                 found = polished.solution
-            if _radius(found) < state.cost:
-                state = replace(state, sites=found.sites, cost=_radius(found))
+            if _radius(problem, found) < state.cost:
+                state = replace(state, sites=found.sites, cost=_radius(problem, found))
             elif not len(new):
                 return
             yield state
@@ -65,11 +69,20 @@ def narrowing(
 
 def _cover(problem: Problem, witnesses: Ints, radius: float) -> Work[Array | None]:
     """The centres of at most k balls that cover these rows, or None if there are none."""
-    points = problem.X[witnesses]
     if problem.on_rows:
-        return rows_cover(problem.X, points, problem.k, radius)
-    return balls_cover(points, problem.k, radius)
+        return (yield from rows_cover(problem.X, problem.X[witnesses], problem.k, radius))
+    centres = yield from free_cover(problem.subset(witnesses), radius)
+    if centres is None:
+        return None
+    return problem.with_fixed_sites(globe.to_degrees(centres) if problem.distance == "haversine" else centres)
 
 
-def _radius(solution: Solution) -> float:
-    return float(np.sqrt(solution.squared.max()))
+def _counted(problem: Problem, solution: Solution) -> Solution:
+    """With the rows of weight 0 nearer than any other, so that none becomes a witness."""
+    if problem.sample_weight is None:
+        return solution
+    return replace(solution, squared=np.where(problem.sample_weight > 0, solution.squared, -1))
+
+
+def _radius(problem: Problem, solution: Solution) -> float:
+    return float(np.sqrt(_counted(problem, solution).squared.max()))

@@ -14,6 +14,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Meter, Work
 from explorer_core.solvers import work
+from explorer_core.solvers.search.flattening import capped
 
 # On rows.
 _OPTIONS = 128  # rows compared in one swap
@@ -115,12 +116,15 @@ def _cover_by_swaps(
 
 
 def tighten_free(
-    problem: Problem, sites: Array, budget: float, rng: np.random.Generator
+    problem: Problem, caps: Array | None, sites: Array, budget: float, rng: np.random.Generator
 ) -> Generator[Array | None, None, Array]:
-    """Better and better free sites (k, d). Each aim is a margin under the best radius so far."""
+    """Better and better free sites (k, d). Each aim is a margin under the best radius so far.
+
+    `caps` (n,) are the rows' squared distances to other sites, which stay where they are.
+    """
     meter = Meter()
     margin = _WIDEST_MARGIN
-    now = problem.assign(sites)
+    now = capped(problem.assign(sites), caps)
     best = sites
     best_radius = np.sqrt(now.squared.max())
     sites = sites.copy()
@@ -128,6 +132,10 @@ def tighten_free(
     weights = np.empty(0)
     while best_radius > 0 and meter.spent < budget and margin > _FINEST_MARGIN:
         radius = best_radius * (1 - margin)
+        if caps is not None:
+            unserved = caps[witnesses] >= radius**2
+            witnesses = witnesses[unserved]
+            weights = weights[unserved]
         new = np.setdiff1d(worst_served(now, radius**2), witnesses)
         witnesses = np.append(witnesses, new)
         weights = np.append(weights, np.ones(len(new)))
@@ -139,7 +147,7 @@ def tighten_free(
                 sites = best.copy()
             margin /= 2
             weights[:] = 1
-        now = problem.assign(sites)
+        now = capped(problem.assign(sites), caps)
         meter.spend(work.assignment(problem.X, problem.k) + 1e5)
         if np.sqrt(now.squared.max()) < best_radius:
             best = sites.copy()
@@ -176,7 +184,7 @@ def _cover_by_pulls(
         # The last option is the point itself.
         options = points[point] + np.append(shares, 0)[:, None] * (sites[np.append(near, 0)] - points[point])
         offered = np.maximum(cdist(options, points) - radius, 0)
-        second = np.partition(excess, 1, axis=0)[1]
+        second = np.partition(excess, 1, axis=0)[1] if k > 1 else np.inf
         kept = np.minimum(offered, first)
         # The weighted excess over the radius, for each option in place of each site.
         totals = ((np.minimum(offered, second) - kept) * weights) @ (excess == first).T + (kept @ weights)[:, None]

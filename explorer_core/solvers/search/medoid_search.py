@@ -18,7 +18,7 @@ from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
 from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.descent import descend
-from explorer_core.solvers.search.normalisation import normalisation_for
+from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.relocation import relocating
 from explorer_core.solvers.search.swaps import Service, block_rows, swapping
 
@@ -38,12 +38,12 @@ def suits(problem: Problem) -> bool:
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    coresets = coreset.Coresets(problem, start, normalisation_for(problem.X, start.sites), rng)
+    coresets = coreset.Coresets(Flattening.of(problem, start.sites), start, rng)
     points, cloud = yield from coresets.draw(coreset.first_size(problem))
     budget = tuning.medoid_budget(len(points), problem.k, cloud.pass_work(problem.k))
     show_each_gain = not coreset.is_needed(problem)  # on large data, an assignment of all rows is too dear for that
     sites = start.sites
-    for chosen in _improving(cloud, coresets.normalisation.apply(sites), budget, rng):
+    for chosen in _improving(cloud, coresets.flattening.apply(sites), budget, rng):
         solution = None
         if chosen is not None:
             sites = points[chosen]

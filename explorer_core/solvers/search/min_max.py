@@ -5,20 +5,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.solvers import tuning, work
 from explorer_core.solvers.lloyd import filled, members
+from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_free, tighten_rows
-from explorer_core.solvers.search.normalisation import normalisation_for
 
 _SHORTLIST = 5_000  # the most rows that may become sites: each keeps a distance to each witness
 _EXACT = 8  # the largest k for which an exact search has a chance in the time
+_WIDEST_ANGLE = 1.5  # radians: at a right angle a ball's centre is the globe's, and points to no site
 
 
-def suits(problem: Problem) -> bool:
-    return problem.objective.combine == "max"
+def suits_free_sites(problem: Problem) -> bool:
+    return problem.objective.combine == "max" and not problem.is_discrete
+
+
+def suits_rows(problem: Problem) -> bool:
+    return problem.objective.combine == "max" and problem.on_rows
 
 
 def samples(problem: Problem) -> bool:
@@ -79,36 +85,63 @@ def _tightening(
     problem: Problem, shortlist: Array | None, sites: Array, budget: float, rng: np.random.Generator
 ) -> Iterator[Array | None]:
     """Better and better sites: rows of `shortlist`, or free ones if that is None."""
-    normalisation = normalisation_for(problem.X, sites)
-    normalised = problem.with_points(normalisation.apply(problem.X))
+    flattening = Flattening.of(problem, sites)
     if shortlist is None:
-        for found in _local_then_exact(normalised, normalisation.apply(sites), budget, rng):
-            yield None if found is None else normalisation.undo(found)
-    else:
-        shortlist = np.concatenate([sites, shortlist])
-        for chosen in tighten_rows(normalised, normalisation.apply(shortlist), budget, rng):
-            yield None if chosen is None else shortlist[chosen]
+        yield from _local_then_exact(flattening, sites, budget, rng)
+        return
+    shortlist = np.concatenate([sites, shortlist])
+    for chosen in tighten_rows(flattening.flat_problem(), flattening.apply(shortlist), budget, rng):
+        yield None if chosen is None else shortlist[chosen]
 
 
 def _local_then_exact(
-    problem: Problem, sites: Array, budget: float, rng: np.random.Generator
+    flattening: Flattening, sites: Array, budget: float, rng: np.random.Generator
 ) -> Iterator[Array | None]:
     """The local search stops a margin short of the optimum. For few sites the exact one can often close that."""
-    sites = yield from tighten_free(problem, sites, budget, rng)
-    if problem.k > _EXACT:
+    flat = flattening.flat_problem()
+    caps = flattening.caps()
+    found = flattening.apply(sites)
+    if flattening.on_globe:
+        found, caps = _as_balls(flattening, sites, caps)
+    for better in tighten_free(flat, caps, found, budget, rng):
+        if better is not None:
+            found = better
+        yield None if better is None else flattening.undo(better)
+    if flat.k > _EXACT:
         return
+    if caps is None and not flattening.on_globe:
+        for better in _exactly(flat, found, budget / 2):
+            yield None if better is None else flattening.undo(better)
+    else:
+        yield from _exactly(flattening.problem, flattening.undo(found), budget / 2)
+
+
+def _as_balls(flattening: Flattening, sites: Array, caps: Array | None) -> tuple[Array, Array | None]:
+    """The new sites and the caps for a search among balls in three dimensions, which is that on the globe.
+
+    The places within an angle t of a site are those in a ball of radius sin t, whose centre lies under it at cos t.
+    """
+    centre, radius = flattening.sphere
+    angle = min(flattening.problem.cost(sites) / globe.RADIUS, _WIDEST_ANGLE)
+    centres = centre + np.cos(angle) * (flattening.apply(sites) - centre)
+    if caps is None:
+        return centres, None
+    chords = np.minimum(caps, 2 * radius**2)  # squared, up to that of a right angle
+    return centres, chords * (1 - chords / (4 * radius**2))
+
+
+def _exactly(problem: Problem, sites: Array, budget: float) -> Iterator[Array | None]:
     spent = 0.0
     for cover in narrowing(problem, sites, gap=0, gaps=()):
         improved = cover.sites is not sites
         sites = cover.sites
         spent += work.exact_cover_step(problem.k, improved)
         yield sites if improved else None
-        if spent > budget / 2:
+        if spent > budget:
             return
 
 
 def _lowest_of_each(labels: Ints, scores: Array, size: int, k: int) -> Ints:
     """The `size` rows of each cluster with the lowest scores."""
-    return np.concatenate(
-        [rows[scores[rows].argpartition(min(size, len(rows) - 1))[:size]] for rows in members(labels, k)]
-    )
+    clusters = [rows for rows in members(labels, k) if len(rows)]
+    return np.concatenate([rows[scores[rows].argpartition(min(size, len(rows) - 1))[:size]] for rows in clusters])

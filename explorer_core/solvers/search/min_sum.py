@@ -16,8 +16,8 @@ from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
 from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.descent import descend
+from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.minibatch import minibatch_descent
-from explorer_core.solvers.search.normalisation import normalisation_for, sketch_for
 from explorer_core.solvers.search.relocation import relocating
 
 _TOLERANCE = 3e-7  # of the descent on all the rows
@@ -28,18 +28,18 @@ _SHOWING_INTERVAL = 10  # the search's work between two exact assignments, over 
 
 
 def suits(problem: Problem) -> bool:
-    return problem.objective.combine == "sum" and not problem.on_rows
+    return problem.objective.combine == "sum" and not problem.is_discrete
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     n, d = problem.X.shape
-    columns = tuning.sketch_columns(n, d, problem.k)
-    coresets = coreset.Coresets(problem, start, normalisation_for(problem.X, start.sites), rng)
+    columns = tuning.sketch_columns(n, d, problem.k) if problem.fixed is None else d  # a sketch cannot shorten caps
+    coresets = coreset.Coresets(Flattening.of(problem, start.sites), start, rng)
     if columns == d and not coreset.is_needed(problem):
         yield from _on_all_data(coresets, start.sites, rng)
         return
     if columns < d:
-        sketches = coreset.Coresets(problem, start, sketch_for(problem.X, start.sites, columns), rng)
+        sketches = coreset.Coresets(Flattening.of(problem, start.sites, columns), start, rng)
         sites = yield from _roughly(sketches, start.sites, rng)
     else:
         sites = yield from _roughly(coresets, start.sites, rng)
@@ -51,7 +51,7 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
 def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Iterator[Solution | None]:
     """An exact assignment costs many passes of the search, so unless the data is small not every gain gets one."""
     problem = coresets.problem
-    normalisation = coresets.normalisation
+    flattening = coresets.flattening
     n, d = problem.X.shape
     k = problem.k
     _, cloud = yield from coresets.draw(n)
@@ -59,17 +59,17 @@ def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Genera
     interval = 0 if tuning.is_small(n, d) else _SHOWING_INTERVAL * work.assignment(problem.X, k)
     next_showing = interval
     unshown = None
-    for found in relocating(cloud, normalisation.apply(sites), budget, tuning.search_patience(n, d, k), rng):
+    for found in relocating(cloud, flattening.apply(sites), budget, tuning.search_patience(n, d, k), rng):
         if found is not None:
             unshown = found
         solution = None
         if unshown is not None and cloud.spent >= next_showing:
-            solution = yield from filled(problem, normalisation.undo(unshown))
+            solution = yield from filled(problem, flattening.undo(unshown))
             unshown = None
             next_showing = cloud.spent + interval
         yield solution
     if unshown is not None:
-        solution = yield from filled(problem, normalisation.undo(unshown))
+        solution = yield from filled(problem, flattening.undo(unshown))
         yield solution
 
 
@@ -79,8 +79,8 @@ def _roughly(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator)
     _, cloud = yield from coresets.draw(coreset.first_size(coresets.problem))
     budget = tuning.search_budget(k, cloud.pass_work(k))
     patience = tuning.rough_patience(k, stands_for=len(coresets.problem.X) / len(cloud.Y))
-    found = yield from repeating(None, relocating(cloud, coresets.normalisation.apply(sites), budget, patience, rng))
-    return coresets.normalisation.undo(found)
+    found = yield from repeating(None, relocating(cloud, coresets.flattening.apply(sites), budget, patience, rng))
+    return coresets.flattening.undo(found)
 
 
 def _refine(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Work[Array]:
@@ -95,11 +95,11 @@ def _refine(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) 
     if 2 * size < n:
         _, larger = yield from coresets.draw(size)
     patience = tuning.refining_patience(k, sampled)
-    sites = coresets.normalisation.apply(sites)
+    sites = coresets.flattening.apply(sites)
     sites = yield from repeating(None, relocating(larger, sites, budget / 2, patience, rng))
     if sampled:
         sites = yield from _descend_on_all(whole, sites, budget, rng)
-    return coresets.normalisation.undo(sites)
+    return coresets.flattening.undo(sites)
 
 
 def _descend_on_all(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:

@@ -29,5 +29,5 @@ def minibatch_descent(cloud: Cloud, sites: Array, budget: float, rng: np.random.
         first = int(rng.integers(n - size))
         _, shift, mass = yield from pull_on(cloud, sites, _TOLERANCE, range(first, first + size))
         strides = _STRIDE * mass / (mass + _FEW * mass.sum() / size)
-        sites = sites + strides[:, None] * shift
+        sites = cloud.allowed(sites + strides[:, None] * shift)
     return sites

@@ -17,7 +17,7 @@ class Search:
 
     `suits(problem)` looks at the objective, `on_rows` and the size. `extras` names the problem's other fields that the
     search honours: a problem that sets any more is not given to it. `samples(problem)` says whether it will work on
-    samples of the rows.
+    samples of the rows. No row of the problem has weight 0.
     """
 
     name: str
@@ -30,13 +30,18 @@ class Search:
         return problem.uses_only(*self.extras) and self.suits(problem)
 
 
+_WEIGHTS = ("sample_weight",)
+_FLAT = (*_WEIGHTS, "fixed")
+_FREE = (*_FLAT, "distance")
+
 # The first that applies is run.
 SEARCHES = (
-    Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows),
-    Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions),
-    Search("min-sum search", min_sum.suits, min_sum.search, coreset.is_needed),
-    Search("min-sum search on rows", medoid_search.suits, medoid_search.search, coreset.is_needed),
-    Search("min-max search", min_max.suits, min_max.search, min_max.samples),
+    Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
+    Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),
+    Search("min-sum search", min_sum.suits, min_sum.search, coreset.is_needed, _FREE),
+    Search("min-sum search on rows", medoid_search.suits, medoid_search.search, coreset.is_needed, _WEIGHTS),
+    Search("min-max search", min_max.suits_free_sites, min_max.search, min_max.samples, _FREE),
+    Search("min-max search on rows", min_max.suits_rows, min_max.search, min_max.samples, _WEIGHTS),
 )
 
 

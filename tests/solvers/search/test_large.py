@@ -13,8 +13,8 @@ from explorer_core.solvers import fit
 from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.coreset import Coresets, sensitivity_sample
 from explorer_core.solvers.search.descent import descend, pull_on
+from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.minibatch import minibatch_descent
-from explorer_core.solvers.search.normalisation import normalisation_for
 from explorer_core.solvers.search.relocation import relocating
 from explorer_core.solvers.search.table import search_for
 from explorer_core.solvers.tuning import Patience
@@ -47,11 +47,11 @@ def test_a_sample_keeps_costly_rows_and_small_clusters_and_is_weighted_to_match_
 def test_a_coreset_costs_what_all_the_rows_cost():
     X, centres = blobs(50_000, 3, 4, apart=5)
     problem = Problem(X, 4)
-    normalisation = normalisation_for(X, centres)
-    coresets = Coresets(problem, problem.assign(centres), normalisation, np.random.default_rng(0))
+    flattening = Flattening.of(problem, centres)
+    coresets = Coresets(flattening, problem.assign(centres), np.random.default_rng(0))
     _, cloud = finish(coresets.draw(5_000))
     for sites in (centres, X[:4]):
-        found = finish(pull_on(cloud, normalisation.apply(sites), 1e-6)).cost * normalisation.unit**2
+        found = finish(pull_on(cloud, flattening.apply(sites), 1e-6)).cost * flattening.unit**2
         assert found == pytest.approx(problem.cost(sites), rel=0.05)
 
 
