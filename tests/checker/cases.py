@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core.checker.archive import read
 from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence
+from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.certificate_file import write
 from explorer_core.proofs.prover import proving
 
@@ -17,7 +18,8 @@ PROBLEMS = [(objective, on_rows) for objective in ("means", "median", "center") 
 
 
 def stored(name):
-    return (STORED / f"v1-{name}.cert").read_bytes()
+    [path] = STORED.glob(f"v?-{name}.cert")
+    return path.read_bytes()
 
 
 def opened(name):
@@ -32,10 +34,12 @@ def early_proof(result, gap=1e-4):
 
 
 def claiming(problem, lower_bound, evidence):
-    """A certificate with every site on the worst row, so that a false bound is not caught by the cost alone."""
-    sites = max((np.tile(row, (problem.k, 1)) for row in problem.X), key=problem.cost)
-    name = problem.objective.name
-    return write(Certificate(name, problem.on_rows, problem.cost(sites), lower_bound, problem.X, sites, evidence))
+    """A certificate with every new site on the worst place, so that the cost alone does not catch a false bound."""
+    existing = [] if problem.fixed is None else [problem.fixed]
+    places = problem.places if problem.is_discrete else problem.X
+    crowded = (np.vstack([*existing, np.tile(place, (problem.k - problem.fixed_count, 1))]) for place in places)
+    worst = Clustering.at(problem, max(crowded, key=problem.cost))
+    return write(Certificate.of(worst, lower_bound, evidence))
 
 
 def over_boxes(d, multipliers, levels, **arrays):

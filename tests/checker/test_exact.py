@@ -9,23 +9,20 @@ import pytest
 
 from explorer_core import cluster, verify
 from explorer_core.checker import kinds
+from explorer_core.checker.certificate import stated_problem
 from explorer_core.checker.evidence import Evidence, Rejected
+from explorer_core.checker.rounding import trusted
 from explorer_core.problem.stating import state_problem
 from tests.checker.cases import PROBLEMS, STORED, claiming, early_proof, opened, over_boxes, stored
 from tests.checker.exact import bounds
 from tests.checker.exact.reading import read
 from tests.support import ROOT
 
-NAMES = sorted(path.stem.removeprefix("v1-") for path in STORED.glob("v1-*.cert"))
-
-
-def problem_of(claim):
-    return state_problem(claim.X, len(claim.sites), claim.objective, claim.on_rows)
+NAMES = sorted(path.stem.partition("-")[2] for path in STORED.glob("v?-*.cert"))
 
 
 def test_the_exact_checker_knows_every_kind_and_has_a_stored_certificate_of_each():
-    stand_ins = {"fixed", "counted", "anchored", "unlimited"}
-    assert set(bounds.KINDS) == {"zero", *kinds.KINDS} - stand_ins == {opened(name).evidence.kind for name in NAMES}
+    assert set(bounds.KINDS) == {"zero", *kinds.KINDS} == {opened(name).evidence.kind for name in NAMES}
 
 
 def test_the_exact_checker_imports_nothing_of_the_product():
@@ -38,8 +35,11 @@ def test_the_exact_checker_imports_nothing_of_the_product():
 def test_a_stored_certificate_holds_exactly(name):
     claim = read(stored(name))
     exact = bounds.bound(claim.problem, claim.evidence)
-    assert claim.lower_bound <= kinds.supported(problem_of(opened(name)), opened(name).evidence) <= exact
-    assert exact <= claim.problem.cost(claim.sites)
+    problem = stated_problem(opened(name))
+    assert claim.lower_bound == verify(stored(name)).lower_bound
+    assert claim.lower_bound <= trusted(kinds.supported(problem, opened(name).evidence), problem) <= exact
+    assert bounds.holds(replace(claim, lower_bound=0, evidence=replace(claim.evidence, kind="zero")))
+    assert exact <= claim.problem.cost(claim.sites, claim.labels)
     assert exact <= claim.lower_bound * 1.02  # or it would let a wrong formula pass
 
 
@@ -74,9 +74,10 @@ def double(monkeypatch, name):
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"zero", "cells", "branched-boxes"}))
 def test_a_doubled_formula_is_caught(name, monkeypatch):
     claim = opened(name)
-    problem = problem_of(claim)
+    problem = stated_problem(claim)
     double(monkeypatch, claim.evidence.kind)
     doubled = kinds.supported(problem, claim.evidence)
-    assert not bounds.holds(read(claiming(problem, doubled, claim.evidence)))
+    exact = read(stored(name))
+    assert doubled > bounds.bound(exact.problem, exact.evidence)
     with pytest.raises(Rejected, match="bound above the cost"):
         verify(stored(name))

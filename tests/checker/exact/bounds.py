@@ -4,15 +4,55 @@ from collections import deque
 from dataclasses import replace
 from itertools import combinations, product
 
-from tests.checker.exact.problem import distance, mean, minus, mp, optimum, optimum_among, squared
+from tests.checker.exact.problem import (
+    RADIUS,
+    Problem,
+    angle,
+    distance,
+    mean,
+    minus,
+    mp,
+    on_sphere,
+    optimum,
+    optimum_among,
+    squared,
+)
 
 
 def holds(claim):
     """Whether the sites are allowed and have the claimed cost, and the evidence reaches the claimed bound."""
     problem = claim.problem
-    allowed = len(claim.sites) == problem.k and (not problem.on_rows or all(s in problem.points for s in claim.sites))
-    same_cost = abs(problem.cost(claim.sites) - claim.cost) <= 1e-9 * claim.cost + 1e-140
-    return allowed and same_cost and claim.lower_bound <= bound(problem, claim.evidence)
+    same_cost = abs(problem.cost(claim.sites, claim.labels) - claim.cost) <= 1e-9 * claim.cost + 1e-140
+    return _is_allowed(claim) and same_cost and claim.lower_bound <= bound(problem, claim.evidence)
+
+
+def _is_allowed(claim):
+    problem = claim.problem
+    existing = len(problem.fixed)
+    if len(claim.sites) != problem.k or claim.sites[:existing] != list(problem.fixed):
+        return False
+    places = problem.places
+    if places and not all(site in places for site in claim.sites[existing:]):
+        return False
+    return problem.limits is None or _keeps_limits(claim)
+
+
+def _keeps_limits(claim):
+    """Whether each site can be given a place of its own that holds its load."""
+    problem, limits = claim.problem, claim.problem.limits
+    loads = [0] * problem.k
+    for label, demand in zip(claim.labels, limits.demand, strict=True):
+        loads[label] += demand
+    existing = len(problem.fixed)
+    places = problem.places or claim.sites[existing:]
+    if problem.distance == "precomputed":
+        options = [[int(column)] for [column] in claim.sites]
+    else:
+        options = [[j] for j in range(existing)]
+        options += [[existing + j for j, place in enumerate(places) if place == s] for s in claim.sites[existing:]]
+    most = limits.most if isinstance(limits.most, list) else [limits.most] * (existing + len(places))
+    fitting = [[j for j in some if load <= most[j] * (1 + 2e-9)] for some, load in zip(options, loads, strict=True)]
+    return min(loads) >= limits.least * (1 - 2e-9) and any(len(set(js)) == problem.k for js in product(*fitting))
 
 
 def bound(problem, evidence):
@@ -25,42 +65,78 @@ def _zero(problem, evidence):
     return 0
 
 
+def _fixed(problem, evidence):
+    assert problem.new_sites == 0
+    return problem.cost(problem.fixed)
+
+
+def _counted(problem, evidence):
+    assert problem.limits is None
+    [part] = evidence.parts
+    return bound(problem.counted(), part)
+
+
+def _unlimited(problem, evidence):
+    [part] = evidence.parts
+    return bound(replace(problem, limits=None), part)
+
+
+def _anchored(problem, evidence):
+    [part] = evidence.parts
+    points = [*problem.points, *problem.fixed]
+    weights = problem.weights + [evidence.arrays["weight"]] * len(problem.fixed)
+    return bound(replace(problem.with_free_sites(), points=points, sample_weight=weights, fixed=()), part)
+
+
+def _witnesses(problem, evidence):
+    witnesses = problem.subset(evidence.arrays["rows"])
+    assert all(witnesses.weights)
+    return witnesses
+
+
 def _apart(problem, evidence):
-    points = [problem.points[row] for row in evidence.arrays["rows"]]
-    assert len(points) == problem.k + 1
-    return min(distance(a, b) for a, b in combinations(points, 2)) / 2
+    points = _witnesses(problem.with_free_sites(), evidence).points
+    assert len(points) == problem.new_sites + 1
+    return min([problem.term(a, b) / 2 for a, b in combinations(points, 2)] + [problem.cap(a) for a in points])
 
 
 def _uncovered(problem, evidence):
-    witnesses = replace(problem, points=[problem.points[row] for row in evidence.arrays["rows"]])
-    least = optimum_among(witnesses, problem.points) if problem.on_rows else optimum(witnesses)
+    witnesses = _witnesses(problem, evidence)
     radius = evidence.arrays["radius"]
-    return radius if least > radius else 0
+    if problem.places:
+        return radius if optimum_among(witnesses, problem.places) > radius else 0
+    points = [point for point in witnesses.points if problem.cap(point) > radius]
+    ball = radius
+    if problem.distance == "haversine":
+        points = [on_sphere(point) for point in points]
+        ball = RADIUS * mp.sin(min(radius / RADIUS, mp.pi / 2))
+    return radius if optimum(Problem(points, problem.new_sites, "center", False)) > ball else 0
 
 
 def _balance(problem, evidence):
-    assert problem.k == 1
+    assert (problem.k, problem.distance, problem.fixed) == (1, "euclidean", ())
     site = evidence.arrays["site"]
-    n = len(problem.points)
-    others = [point for point in problem.points if point != site]
-    pulls = [mp.matrix(minus(point, site)) / distance(point, site) for point in others]
-    slope = max(0, mp.norm(sum(pulls, mp.zeros(len(site), 1))) - (n - len(others)))
+    rows = list(zip(problem.points, problem.weights, strict=True))
+    pulls = [mp.matrix(minus(point, site)) * weight / distance(point, site) for point, weight in rows if point != site]
+    at_site = sum(weight for point, weight in rows if point == site)
+    slope = max(0, mp.norm(sum(pulls, mp.zeros(len(site), 1))) - at_site)
     cost = problem.cost([site])
     furthest = max(distance(point, site) for point in problem.points)
-    return cost - slope * min(furthest, 2 * cost / n)
+    return cost - slope * min(furthest, 2 * cost / sum(problem.weights))
 
 
 def _freed(problem, evidence):
+    assert problem.distance == "euclidean"
     [part] = evidence.parts
-    return bound(replace(problem, on_rows=True), part) / mp.sqrt(2)
+    return bound(replace(problem.with_free_sites(), on_rows=True), part) / mp.sqrt(2)
 
 
 def _blocks(problem, evidence):
     members = [[] for _ in evidence.parts]
-    for point, block in zip(problem.points, evidence.arrays["blocks"], strict=True):
-        members[block].append(point)
+    for row, block in enumerate(evidence.arrays["blocks"]):
+        members[block].append(row)
     parts = zip(members, evidence.parts, strict=True)
-    return sum(bound(replace(problem, points=points, on_rows=False), part) for points, part in parts)
+    return sum(bound(problem.subset(rows).with_free_sites(), part) for rows, part in parts)
 
 
 def _leaves(nodes, parts):
@@ -99,33 +175,50 @@ def _prices(problem, evidence):
 
 
 def _boxes(problem, evidence):
-    """Row by row, even where the rows are aggregated: each takes its multiplier from its aggregate."""
-    axes = mp.matrix(evidence.arrays["axes"])
-    stretch = mp.sqrt(max(_eigenvalues(axes.T * axes)))
-    centre = mean(problem.points)
-    points = (mp.matrix([minus(point, centre) for point in problem.points]) * axes).tolist()
+    """Row by row, even where the rows are aggregated."""
+    assert problem.distance != "precomputed"
+    if problem.distance == "haversine":
+        points = [on_sphere(point) for point in problem.points]
+        stretch = 1
+        roots = [[(end, end) if j == side else (-1, 1) for j in range(3)] for side in range(3) for end in (-1, 1)]
+        lowest = _lowest_on_globe
+    else:
+        axes = mp.matrix(evidence.arrays["axes"])
+        stretch = max(mp.sqrt(max(_eigenvalues(axes.T * axes))), 1 if problem.fixed else 0)
+        centre = mean(problem.points)
+        points = (mp.matrix([minus(point, centre) for point in problem.points]) * axes).tolist()
+        roots = [[(min(column), max(column)) for column in zip(*points, strict=True)]]
+        lowest = _lowest_in_box
     projected = replace(problem, points=points)
-    labels = evidence.arrays.get("cells", range(len(points)))
-    members = {label: [] for label in labels}
-    for point, label in zip(points, labels, strict=True):
-        members[label].append(point)
-    extras = [
-        squared(point, mean(members[label])) if problem.power == 2 else 0
-        for point, label in zip(points, labels, strict=True)
-    ]
-    around = [(min(column), max(column)) for column in zip(*points, strict=True)]
     values = []
     for path, leaf in _reach_leaves(evidence):
-        multipliers = [leaf.arrays["prices"][label] + extra for label, extra in zip(labels, extras, strict=True)]
-        boxes = _uncut(around, leaf.arrays["splits"])
-        reduced = min(_lowest_in_box(projected, multipliers, box, path) for box in boxes)
-        values.append(sum(multipliers) + problem.k * reduced)
+        labels = evidence.arrays.get("cells", range(len(points)))
+        multipliers = _row_multipliers(problem, points, labels, leaf.arrays["prices"])
+        reduced = min(lowest(projected, multipliers, box, path) for box in _uncut(roots, leaf.arrays["splits"]))
+        values.append(problem.total(multipliers) + problem.new_sites * reduced)
     return min(values) / stretch**problem.power
 
 
-def _uncut(around, splits):
+def _row_multipliers(problem, points, labels, of_groups):
+    """Each row's multiplier, from its aggregate's. Any will do that is not above the row's cap."""
+    multipliers = [0] * len(points)
+    for label, multiplier in enumerate(of_groups):
+        rows = [row for row, own in enumerate(labels) if own == label]
+        weights = [problem.weights[row] for row in rows]
+        centre = mean([points[row] for row in rows], weights)
+        caps = [problem.cap(problem.points[row]) for row in rows]
+        extras = [squared(points[row], centre) if problem.power == 2 else 0 for row in rows]
+        rooms = [max(cap - extra, 0) for cap, extra in zip(caps, extras, strict=True)]
+        mean_room = mp.fdot(rooms, weights) / sum(weights)
+        for row, cap, extra, room in zip(rows, caps, extras, rooms, strict=True):
+            share = room / mean_room if problem.fixed and mean_room else 1
+            multipliers[row] = min(cap, extra + multiplier * share)
+    return multipliers
+
+
+def _uncut(roots, splits):
     """A box is a (low, high) for each side."""
-    waiting = deque([around])
+    waiting = deque(roots)
     for cut in splits:
         box = waiting.popleft()
         if not cut:
@@ -133,14 +226,13 @@ def _uncut(around, splits):
             continue
         lengths = [(high - low) * (1 - mp.mpf(j) / 1009) for j, (low, high) in enumerate(box)]
         side = lengths.index(max(lengths))
-        low, high = box[side]
+        low, high = map(mp.mpf, box[side])
         for half in ((low, (low + high) / 2), ((low + high) / 2, high)):
             waiting.append([*box[:side], half, *box[side + 1 :]])
     assert not waiting
 
 
 def _lowest_in_box(problem, multipliers, box, path):
-    """With each cost lowered to its tangent plane at the centre, a reduced cost is concave: it is least at a corner."""
     corners = list(product(*box))
     centre = mean(corners)
     unserved = set()
@@ -151,29 +243,82 @@ def _lowest_in_box(problem, multipliers, box, path):
             unserved.add(row)
         if not near and all(problem.term(point, corner) <= reach for corner in corners):
             return 0
+
+    def cost(length):
+        return length**problem.power
+
+    def slope(length):
+        return 2 * length if problem.power == 2 else 1
+
+    return _lowest_of_tangents(problem, multipliers, unserved, centre, corners, cost, slope)
+
+
+def _lowest_on_globe(problem, multipliers, box, path):
+    """The sites that point at a square lie in the cone through its corners, between two planes."""
+
+    def arc_and_slope(chord):
+        half = min(mp.asin(min(chord / (2 * RADIUS), 1)), mp.radians(85))
+        return 2 * RADIUS * half + (chord - 2 * RADIUS * mp.sin(half)) / mp.cos(half), 1 / mp.cos(half)
+
+    def cost(chord):
+        return arc_and_slope(chord)[0] ** problem.power
+
+    def slope(chord):
+        arc, growth = arc_and_slope(chord)
+        return 2 * arc * growth if problem.power == 2 else growth
+
+    def lifted(vector):
+        return [x * RADIUS / mp.norm(vector) for x in vector]
+
+    square = set(product(*box))
+    centre = lifted(mean(list(square)))
+    corners = [lifted(corner) for corner in square]
+    spread = max(angle(centre, corner) for corner in corners)
+
+    def cost_at(row, turn):
+        """At a site that is further from the row than the centre by this angle."""
+        return cost(2 * RADIUS * mp.sin(min(max(angle(problem.points[row], centre) + turn, 0), mp.pi) / 2))
+
+    if any(cost_at(row, spread) <= reach for (row, reach), near in path if not near):
+        return 0
+    unserved = {row for (row, reach), near in path if near and cost_at(row, -spread) > reach}
+    unserved |= {row for row, multiplier in enumerate(multipliers) if cost_at(row, -spread) >= multiplier}
+    heights = (1, mp.cos(spread))
+    hull = [[x * height / mp.cos(angle(centre, corner)) for x in corner] for corner in corners for height in heights]
+    return _lowest_of_tangents(problem, multipliers, unserved, centre, hull, cost, slope)
+
+
+def _lowest_of_tangents(problem, multipliers, unserved, centre, corners, cost, slope):
+    """With each cost lowered to its tangent plane at the centre, a reduced cost is concave: it is least at a corner."""
     steps = [minus(corner, centre) for corner in corners]
     reduced = [0] * len(corners)
-    for row, point in enumerate(problem.points):
+    for row, (point, weight) in enumerate(zip(problem.points, problem.weights, strict=True)):
         if row in unserved:
             continue
-        cost = problem.term(point, centre)
+        length = distance(point, centre)
+        central = cost(length) - multipliers[row]
         away = minus(centre, point)
-        factor = 2 if problem.power == 2 else 1 / cost if cost else 0  # the gradient is this times `away`
+        factor = slope(length) / length if length else 0  # the gradient is this times `away`
         for number, step in enumerate(steps):
-            reduced[number] += min(0, cost + factor * mp.fdot(away, step) - multipliers[row])
+            reduced[number] += weight * min(0, central + factor * mp.fdot(away, step))
     return min(reduced)
 
 
 def _spectral(problem, evidence):
+    assert (problem.distance, problem.fixed) == ("euclidean", ())
     if not evidence.parts:
-        centre = mean(problem.points)
-        centred = mp.matrix([minus(point, centre) for point in problem.points])
+        centre = mean(problem.points, problem.weights)
+        centred = mp.diag(_roots(problem)) * mp.matrix([minus(point, centre) for point in problem.points])
         return sum(_eigenvalues(centred.T * centred)[problem.k - 1 :])
     return min(_spectral_leaf(problem, *case) for case in _leaves(evidence.arrays["splits"], evidence.parts))
 
 
+def _roots(problem):
+    return [mp.sqrt(weight) for weight in problem.weights]
+
+
 def _spectral_leaf(problem, path, leaf):
-    """−1ᵀE1/n less the k − 1 largest eigenvalues of E, among the vectors that sum to 0 and are level on each group."""
+    """−uᵀEu for u along √w, less E's k − 1 largest eigenvalues across u, among the vectors along √w on each group."""
     n = len(problem.points)
     groups = [{i} for i in range(n)]
     for pair, together in path:
@@ -183,29 +328,34 @@ def _spectral_leaf(problem, path, leaf):
     if len(groups) < problem.k:
         return mp.inf
     E = _dual_matrix(problem, leaf.arrays, apart=[tuple(pair) for pair, together in path if not together])
+    roots = _roots(problem)
     largest = 0
     if problem.k > 1:
-        spanning = mp.matrix([[1, *(int(i in group) for group in groups[1:])] for i in range(n)])
+        spanning = mp.diag(roots) * mp.matrix([[1, *(int(i in group) for group in groups[1:])] for i in range(n)])
         basis = mp.qr(spanning, mode="skinny")[0][:, 1:]
         largest = sum(_eigenvalues(basis.T * E * basis)[: problem.k - 1])
-    return (-sum(E) / n - largest) * leaf.arrays["unit"]
+    along = mp.fdot(roots, E * mp.matrix(roots)) / sum(problem.weights)
+    return (-along - largest) * leaf.arrays["unit"]
 
 
 def _dual_matrix(problem, arrays, apart):
     """E = N − Σ y A − ½D, in units."""
     points = problem.points
+    roots = _roots(problem)
     E = mp.zeros(len(points))
     for (i, j), steps in zip(combinations(range(len(points)), 2), arrays["pairs"], strict=True):
         multiplier = steps * arrays["pair_step"]
         assert multiplier >= 0 or (i, j) in apart
-        E[i, j] = E[j, i] = multiplier - min(squared(points[i], points[j]) / 2 / arrays["unit"], 2)
+        cap = 2 * min(max(roots[i] / roots[j], roots[j] / roots[i]), 1e8)
+        cost = roots[i] * roots[j] * squared(points[i], points[j]) / 2 / arrays["unit"]
+        E[i, j] = E[j, i] = multiplier - min(cost, cap)
     for (i, j, h), steps in zip(arrays["triangles"], arrays["weights"], strict=True):
         multiplier = steps * arrays["weight_step"]
         assert multiplier >= 0
-        E[i, j] -= multiplier
-        E[i, h] -= multiplier
-        E[i, i] += multiplier
-        E[j, h] += multiplier
+        entries = [(i, j, -1), (i, h, -1), (i, i, 1), (j, h, 1)]
+        scale = min(roots[a] * roots[b] for a, b, _ in entries)
+        for a, b, sign in entries:
+            E[a, b] += sign * multiplier * scale / (roots[a] * roots[b])
     return (E + E.T) / 2
 
 
@@ -223,4 +373,8 @@ KINDS = {
     "blocks": (_blocks, {"means", "median"}),
     "apart": (_apart, {"center"}),
     "uncovered": (_uncovered, {"center"}),
+    "fixed": (_fixed, {"means", "median", "center"}),
+    "counted": (_counted, {"means", "median", "center"}),
+    "anchored": (_anchored, {"means", "median"}),
+    "unlimited": (_unlimited, {"means", "median"}),
 }

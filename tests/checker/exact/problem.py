@@ -1,6 +1,6 @@
 """Points as lists of long numbers, their costs, and the optimum by trying everything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
 
@@ -9,6 +9,15 @@ import mpmath
 mp = mpmath.mp.clone()
 mp.dps = 100
 
+RADIUS = mp.mpf(6371.0088)
+
+
+@dataclass(frozen=True)
+class Limits:
+    demand: list
+    least: object
+    most: object  # a number, or a list
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -16,20 +25,66 @@ class Problem:
     k: int
     objective: str
     on_rows: bool
+    sample_weight: list | None = None
+    distance: str = "euclidean"
+    candidates: list | None = None
+    fixed: list | tuple = ()
+    limits: Limits | None = None
 
     @property
     def power(self):
         return {"means": 2, "median": 1, "center": 1}[self.objective]
 
+    @property
+    def weights(self):
+        return self.sample_weight or [1] * len(self.points)
+
+    @property
+    def new_sites(self):
+        return self.k - len(self.fixed)
+
+    @property
+    def places(self):
+        """Where a new site may stand; None for anywhere."""
+        if self.distance == "precomputed":
+            return [[column] for column in range(len(self.points[0]))]
+        return self.counted().points if self.on_rows else self.candidates
+
     def term(self, point, site):
-        """What one point costs at one site."""
+        """What one unit of weight costs at one site."""
+        if self.distance == "precomputed":
+            return point[int(site[0])] ** self.power
+        if self.distance == "haversine":
+            return (RADIUS * angle(on_sphere(point), on_sphere(site))) ** self.power
         return squared(point, site) if self.power == 2 else distance(point, site)
+
+    def cap(self, point):
+        """Its term at the nearest fixed site."""
+        return min((self.term(point, site) for site in self.fixed), default=mp.inf)
 
     def combined(self, terms):
         return max(terms) if self.objective == "center" else sum(terms)
 
-    def cost(self, sites):
-        return self.combined(min(self.term(point, site) for site in sites) for point in self.points)
+    def total(self, terms):
+        """The cost, from every row's term."""
+        counted = [(term, weight) for term, weight in zip(terms, self.weights, strict=True) if weight]
+        return self.combined(term if self.objective == "center" else term * weight for term, weight in counted)
+
+    def cost(self, sites, labels=None):
+        if labels:
+            return self.total(self.term(point, sites[label]) for point, label in zip(self.points, labels, strict=True))
+        return self.total(min(self.term(point, site) for site in sites) for point in self.points)
+
+    def subset(self, rows):
+        weights = self.sample_weight and [self.sample_weight[row] for row in rows]
+        return replace(self, points=[self.points[row] for row in rows], sample_weight=weights, limits=None)
+
+    def counted(self):
+        return self.subset([row for row, weight in enumerate(self.weights) if weight])
+
+    def with_free_sites(self):
+        assert self.distance != "precomputed"
+        return replace(self, on_rows=False, candidates=None)
 
 
 def numbers(nested):
@@ -50,13 +105,26 @@ def distance(a, b):
     return mp.sqrt(squared(a, b))
 
 
-def mean(points):
-    return [sum(column) / len(points) for column in zip(*points, strict=True)]
+def mean(points, weights=None):
+    weights = weights or [1] * len(points)
+    return [mp.fdot(column, weights) / sum(weights) for column in zip(*points, strict=True)]
+
+
+def on_sphere(place):
+    """A latitude and a longitude as a vector, in km."""
+    up, around = (degrees / 180 for degrees in place)
+    return [RADIUS * x for x in (mp.cospi(up) * mp.cospi(around), mp.cospi(up) * mp.sinpi(around), mp.sinpi(up))]
+
+
+def angle(a, b):
+    """Between two vectors of one length."""
+    return 2 * mp.atan2(distance(a, b), distance(a, [-x for x in b]))
 
 
 def optimum(problem):
     """The least cost of k sites. A free median has no closed form, so it takes one column, where it is a row."""
     points = problem.points
+    assert problem == Problem(points, problem.k, problem.objective, problem.on_rows)
     if problem.on_rows or (problem.objective == "median" and len(points[0]) == 1):
         return optimum_among(problem, points)
     one_cluster = cache({"means": _scatter, "center": _ball_radius}[problem.objective])
@@ -80,7 +148,9 @@ def optimum(problem):
 
 def optimum_among(problem, candidates):
     table = [[problem.term(point, site) for point in problem.points] for site in candidates]
-    return min(problem.combined(map(min, zip(*chosen, strict=True))) for chosen in combinations(table, problem.k))
+    caps = [problem.cap(point) for point in problem.points]
+    choices = combinations(table, problem.new_sites)
+    return min(problem.total(map(min, zip(caps, *chosen, strict=True))) for chosen in choices)
 
 
 def _scatter(members):

@@ -7,7 +7,7 @@ import struct
 import zipfile
 from dataclasses import dataclass
 
-from tests.checker.exact.problem import Problem, numbers
+from tests.checker.exact.problem import Limits, Problem, numbers
 
 _KEYS = {"version", "objective", "on_rows", "k", "cost", "lower_bound", "arrays", "evidence"}
 _LETTERS = {"b1": "?", "i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I", "i8": "q", "u8": "Q"}
@@ -28,19 +28,25 @@ class Claim:
     cost: float
     lower_bound: float
     evidence: Evidence
+    labels: list | None
 
 
 def read(data):
     archive = zipfile.ZipFile(io.BytesIO(data))
     manifest = json.loads(archive.read("cluster-explorer-certificate.json"))
     assert manifest["version"] in (1, 2)
-    assert manifest.pop("distance", "euclidean") == "euclidean"
+    distance = manifest.pop("distance", "euclidean")
     assert set(manifest) == _KEYS, "the problem has a field that this checker does not know"
     arrays = _arrays(archive, "", manifest["arrays"])
-    assert set(arrays) == {"points", "sites"}, "the problem has an array that this checker does not know"
-    problem = Problem(arrays["points"], manifest["k"], manifest["objective"], manifest["on_rows"])
+    points = arrays.pop("points")
+    sites = arrays.pop("sites")
+    labels = arrays.pop("labels", None)
+    limits = labels and Limits(arrays.pop("demand"), arrays.pop("min_size"), arrays.pop("max_size"))
+    # An array that this checker does not know is a TypeError.
+    basics = (points, manifest["k"], manifest["objective"], manifest["on_rows"])
+    problem = Problem(*basics, distance=distance, limits=limits, **arrays)
     evidence = _evidence(archive, "evidence/", manifest["evidence"])
-    return Claim(problem, arrays["sites"], manifest["cost"], manifest["lower_bound"], evidence)
+    return Claim(problem, sites, manifest["cost"], manifest["lower_bound"], evidence, labels)
 
 
 def _evidence(archive, folder, entry):
