@@ -19,7 +19,8 @@ from explorer_core.analysis.choose_k.survey import choose_k, surveying
 from explorer_core.analysis.describe import rows
 from explorer_core.analysis.describe.comparison import compare
 from explorer_core.analysis.describe.examples import examples_of
-from explorer_core.analysis.describe.profiles import profiles_of, quantiles
+from explorer_core.analysis.describe.profiles import profiles_of
+from explorer_core.analysis.describe.rules import rules_of
 from explorer_core.analysis.silhouette import silhouettes
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Choices, Dataset
@@ -97,8 +98,9 @@ def public() -> None:
 def results_page(data: Dataset, result: Clustering) -> None:
     """What all its tabs work out."""
     profiles, examples = profiles_of(data, result), examples_of(result)
-    for column in profiles.telling[:4]:
-        quantiles(data, result, column)
+    for line in list(profiles.numbers.values())[:4]:
+        profiles.quantiles(line.variable, [0.05, 0.25, 0.5, 0.75, 0.95])
+    rules_of(profiles)
     shown, _ = rows.select(data, result, examples, [0], None, rows.ORDERS[2])
     rows.listing(data, result, list("ABCD"), examples, silhouettes(result.X, result.labels), shown)
     compare(data, result, "group")

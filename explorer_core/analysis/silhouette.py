@@ -1,11 +1,16 @@
 """Rousseeuw's silhouette: how much nearer a point is to its own cluster than to the next one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem import globe
+from explorer_core.problem.clustering import Clustering
+
+Measure = Callable[[Array, Array], Array]
 
 MAX_EXACT = 5_000
 SAMPLE = 2_000
@@ -40,17 +45,30 @@ def written(silhouette: float) -> str:
     return f"{silhouette:z.5f}"
 
 
-def silhouettes(X: Array, labels: Ints) -> Silhouettes | None:
+def silhouettes_of(result: Clustering) -> Silhouettes | None:
+    """By the problem's own distance and weights. None for a table of distances, which has none between rows."""
+    problem = result.problem
+    if problem.distance == "precomputed":
+        return None
+    if problem.distance == "haversine":
+        return silhouettes(problem.unit_vectors, result.labels, problem.weights, globe.arcs_between)
+    return silhouettes(problem.X, result.labels, problem.weights)
+
+
+def silhouettes(X: Array, labels: Ints, weights: Array | None = None, measure: Measure = cdist) -> Silhouettes | None:
     """None for a single cluster. Large data gets an estimate from a sample of each cluster, the same at every call."""
-    sizes = np.bincount(labels)
-    if np.count_nonzero(sizes) < 2:
+    weights = np.ones(len(X)) if weights is None else weights
+    totals = np.bincount(labels, weights)
+    if np.count_nonzero(totals) < 2:
         return None
     most = int(np.clip(np.sqrt(_MAX_WORK / X.shape[1]), 200, MAX_EXACT))
-    positions = np.arange(len(X)) if len(X) <= most else _sample(labels, sizes, min(most, SAMPLE))
-    own = labels[positions]
-    values = _values(X[positions], own, len(sizes))
-    by_cluster = np.bincount(own, values) / np.maximum(np.bincount(own), 1)
-    return Silhouettes(positions, values, float(by_cluster @ sizes / len(X)), len(positions) == len(X))
+    exact = len(X) <= most
+    positions = np.arange(len(X)) if exact else _sample(labels, weights, min(most, SAMPLE))
+    own, own_weights = labels[positions], weights[positions]
+    values = _values(X[positions], own, own_weights, measure)
+    by_cluster = np.bincount(own, own_weights * values, len(totals))
+    np.divide(by_cluster, np.bincount(own, own_weights, len(totals)), by_cluster, where=totals > 0)
+    return Silhouettes(positions, values, float(by_cluster @ totals / totals.sum()), exact)
 
 
 def mean_silhouette(X: Array, labels: Ints) -> float:
@@ -59,21 +77,26 @@ def mean_silhouette(X: Array, labels: Ints) -> float:
     return found.mean if found else 0.0
 
 
-def _sample(labels: Ints, sizes: Ints, size: int) -> Ints:
+def _sample(labels: Ints, weights: Array, size: int) -> Ints:
+    """Of the rows that weigh anything."""
     rng = np.random.default_rng(0)
-    shares = np.minimum(sizes, np.maximum(np.round(sizes * size / len(labels)).astype(int), _FEWEST))
-    parts = [rng.choice(np.flatnonzero(labels == j), share, replace=False) for j, share in enumerate(shares)]
+    counted = weights > 0
+    sizes = np.bincount(labels[counted])
+    shares = np.minimum(sizes, np.maximum(np.round(sizes * size / sizes.sum()).astype(int), _FEWEST))
+    groups = (np.flatnonzero(counted & (labels == j)) for j in range(len(sizes)))
+    parts = [rng.choice(rows, share, replace=False) for rows, share in zip(groups, shares, strict=True)]
     return np.sort(np.concatenate(parts))
 
 
-def _values(X: Array, labels: Ints, k: int) -> Array:
+def _values(X: Array, labels: Ints, weights: Array, measure: Measure) -> Array:
     """A point alone in its cluster scores 0. cdist takes differences first, so a far origin does no harm."""
-    sizes, points = np.bincount(labels, minlength=k), np.arange(len(X))
-    membership = np.eye(k)[labels]
-    sums = np.vstack([cdist(X[start : start + _CHUNK], X) @ membership for start in range(0, len(X), _CHUNK)])
-    within = sums[points, labels] / np.maximum(sizes[labels] - 1, 1)
-    means = np.where(sizes > 0, sums / np.maximum(sizes, 1), np.inf)
+    totals, points = np.bincount(labels, weights), np.arange(len(X))
+    membership = np.eye(len(totals))[labels] * weights[:, None]
+    sums = np.vstack([measure(X[start : start + _CHUNK], X) @ membership for start in range(0, len(X), _CHUNK)])
+    company = totals[labels] - np.minimum(weights, 1)  # a heavy row has its own copies for company
+    within = np.divide(sums[points, labels], company, out=np.zeros(len(X)), where=company > 0)
+    means = np.divide(sums, totals, out=np.full(sums.shape, np.inf), where=totals > 0)
     means[points, labels] = np.inf
     between = means.min(axis=1)
     larger = np.maximum(within, between)
-    return np.divide(between - within, larger, out=np.zeros(len(X)), where=(larger > 0) & (sizes[labels] > 1))
+    return np.divide(between - within, larger, out=np.zeros(len(X)), where=(larger > 0) & (company > 0))

@@ -45,7 +45,7 @@ def report_html(
     proof = proof or prove(result, PROOF_SECONDS)
     if survey is None or not survey.measured:
         survey = next(state for state in surveying(result.problem) if state.measured)
-    silhouettes = silhouette.silhouettes(result.X, result.labels)
+    silhouettes = silhouette.silhouettes_of(result)
     survey = replace(survey, bounds={}).including(result, silhouettes).proven(proof)
 
     charts = {"animation": _chart("animation", in_units(animate(result, names, data.names), data))}

@@ -14,10 +14,12 @@ from explorer_core.palette import COST, DIVERGING, SEQUENTIAL, colour
 
 if TYPE_CHECKING:
     from explorer_core.analysis.describe.comparison import Comparison
+    from explorer_core.analysis.describe.lines import Line
     from explorer_core.analysis.describe.profiles import Profiles
     from explorer_core.analysis.silhouette import Silhouettes
 
 REACH = 2.5  # standard deviations from the average at which a profile's colour is full
+BOX = (0.05, 0.25, 0.5, 0.75, 0.95)  # the quantiles that a box and its whiskers show
 _MOST_WRITTEN = 14  # cells across that still have room for their numbers
 # Each hue fades to nothing by itself: blended with grey it would turn muddy. Text stays legible on the fullest.
 _TINTS = [
@@ -26,15 +28,16 @@ _TINTS = [
 ]
 
 
-def profile_heatmap(profiles: "Profiles", names: Sequence[str]) -> go.Figure:
-    """Each cluster's averages in the user's units, coloured by how far they lie from that of all rows."""
-    shown = profiles.shown
-    text = [[profiles.written(i, value) for value in (*profiles.averages[:, i], profiles.overall[i])] for i in shown]
-    deviations = np.column_stack([profiles.deviations[:, shown].T, np.zeros(len(shown))])
+def profile_heatmap(
+    profiles: "Profiles", lines: Sequence["Line"], names: Sequence[str], medians: bool = False
+) -> go.Figure:
+    """Each cluster's means and rates, coloured by how far they lie from those of all rows."""
+    text = [profiles.cells(line, medians) for line in lines]
+    deviations = np.array([[*line.deviations, 0] for line in lines])
     key = {"tickvals": [-2, 0, 2], "ticktext": ["Low", "Average", "High"], "thickness": 10, "outlinewidth": 0}
     looks = {"colorscale": _TINTS, "zmin": -REACH, "zmax": REACH, "colorbar": key}
     hover = "%{text}, or %{z:+.2f} standard deviations"
-    return _grid(deviations, text, [profiles.data.names[i] for i in shown], names, "All rows", hover, looks)
+    return _grid(deviations, text, [line.label for line in lines], names, "All rows", hover, looks)
 
 
 def cross_heatmap(comparison: "Comparison", names: Sequence[str]) -> go.Figure:

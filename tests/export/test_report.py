@@ -30,7 +30,7 @@ def test_it_admits_that_a_cheaper_clustering_exists():
 
 
 def test_sites_that_are_no_averages_get_their_own_table():
-    assert "The sites 1 Cluster 1 x 5 " in report_text(report_html(*fitted({"x": [0, 1, 2, 10]}, 1, "center")))
+    assert "The sites x 1 Cluster 1 5 " in report_text(report_html(*fitted({"x": [0, 1, 2, 10]}, 1, "center")))
 
 
 @pytest.mark.parametrize(("columns", "k"), [({"x": [3]}, 1), ({"x": [1, 2, 4], "y": [0, 0, 0]}, 3)])

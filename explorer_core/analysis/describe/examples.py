@@ -6,7 +6,6 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.distances import nearest
 from explorer_core.solvers.lloyd import members
 
 _EACH = 3
@@ -14,8 +13,9 @@ _EACH = 3
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """`rivals` (n,) is each point's second nearest site, and `doubt` (n,) its distance to its own over that to the
-    rival: 0 on the site, 1 on the border. `typical` and `doubtful` hold a few positions for each cluster.
+    """`rivals` (n,) is each point's nearest other site, and `doubt` (n,) its distance to its own over that to the
+    rival: 0 on the site, 1 on the border, and more where a limit on size has sent it past a nearer site. `typical`
+    and `doubtful` hold a few positions for each cluster.
     """
 
     rivals: Ints
@@ -25,16 +25,20 @@ class Examples:
 
 
 def examples_of(result: Clustering) -> Examples:
-    """Typical rows are nearest their site, doubtful ones nearest a border. No row is both."""
+    """Typical rows are nearest their site, doubtful ones nearest a border. No row is both, or of weight 0."""
+    problem, sites = result.problem, result.solution.sites
     rivals, doubt = result.labels.copy(), np.zeros(len(result.X))
     typical, doubtful = [], []
     for j, rows in enumerate(members(result.labels, result.k)):
-        typical.append(lowest(rows, result.distances, min(_EACH, (len(rows) + 1) // 2)))
-        if result.k > 1:
-            others, squared = nearest(result.X[rows], np.delete(result.sites, j, axis=0))
-            rivals[rows] = others + (others >= j)
-            doubt[rows] = np.divide(result.distances[rows], np.sqrt(squared), np.ones(len(rows)), where=squared > 0)
-        rest = rows[(doubt[rows] > 0) & ~np.isin(rows, typical[-1])]
+        if result.k > 1 and len(rows):
+            other = problem.one_cluster(rows).assign(np.delete(sites, j, axis=0))
+            rivals[rows] = other.labels + (other.labels >= j)
+            own = result.distances[rows]
+            defined = (other.squared > 0) & np.isfinite(own)
+            doubt[rows] = np.divide(own, np.sqrt(other.squared), np.ones(len(rows)), where=defined)
+        counted = rows[problem.weights[rows] > 0]
+        typical.append(lowest(counted, result.distances, min(_EACH, (len(counted) + 1) // 2)))
+        rest = counted[(doubt[counted] > 0) & ~np.isin(counted, typical[-1])]
         doubtful.append(rest[lowest(np.arange(len(rest)), -doubt[rest], _EACH)])
     return Examples(rivals, doubt, typical, doubtful)
 

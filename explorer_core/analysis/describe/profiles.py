@@ -1,20 +1,23 @@
-"""What sets each cluster apart, in numbers and in words."""
+"""What sets each cluster apart, in the file's own columns and units, whatever the preparation made of them."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from explorer_core import phrases
-from explorer_core.arrays import Array, Ints
+from explorer_core.analysis.describe.lines import MISSING, Line, counted, lines_of
+from explorer_core.arrays import Array
+from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.variables import Variable
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.solvers.lloyd import members
 
 MAX_COLUMNS = 20  # shown in a profile
+_MOST_VALUES = 3  # shown of one category
 _NOTABLE = 0.5  # standard deviations between a cluster's average and that of the other rows
 _EXTREME = 1.5  # and between it and that of all rows
 _MOST_TRAITS = 3
@@ -23,45 +26,37 @@ _LONE = 20  # rows a cluster, on average, from which a cluster of one stands out
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """`averages` (k, d) of the clusters and `overall` (d,) of all rows are in the user's units.
-
-    `deviations` (k, d) is their difference in standard deviations. `spreads` (d,) is one of those in the user's units.
-    """
+    """`columns` has the lines of every column that can describe, from the one on which the clusters differ most."""
 
     data: Dataset = field(repr=False)
     result: Clustering
-    averages: Array
-    overall: Array
-    deviations: Array
-    spreads: Array
+    columns: dict[str, list[Line]] = field(repr=False)
 
     @cached_property
-    def sites(self) -> Array:
-        """In the user's units, (k, d)."""
-        return self.data.to_units(self.result.sites)
+    def clustered(self) -> list[Line]:
+        """The lines to show of the clustered columns, the most telling first."""
+        return self._shown(clustered=True)
 
     @cached_property
-    def explained(self) -> Array:
-        """The share of each column's variance that lies between the clusters, (d,)."""
-        return self.result.sizes @ self.deviations**2 / len(self.result.X)
+    def others(self) -> list[Line]:
+        """The same of the columns that were not clustered."""
+        return self._shown(clustered=False)
 
     @cached_property
-    def telling(self) -> Ints:
-        """The columns, from the one on which the clusters differ most."""
-        return np.argsort(-self.explained, kind="stable")
+    def numbers(self) -> dict[str, Line]:
+        """The columns of numbers, the most telling first."""
+        return {name: lines[0] for name, lines in self.columns.items() if not lines[0].is_rate}
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each cluster's share of the rows, or of their weight if they have any, (k,)."""
+        problem = self.result.problem
+        return np.bincount(self.result.labels, problem.weights, problem.k) / problem.total_weight
 
     @property
-    def shown(self) -> Ints:
-        """The most telling columns, in the table's order."""
-        return np.sort(self.telling[:MAX_COLUMNS])
-
-    @property
-    def averages_are_sites(self) -> bool:
-        return all(
-            self.written(i, site) == self.written(i, average)
-            for i in self.shown
-            for site, average in zip(self.sites[:, i], self.averages[:, i], strict=True)
-        )
+    def whole(self) -> str:
+        """What `shares` are of."""
+        return "the rows" if self.result.problem.sample_weight is None else "the weight"
 
     @property
     def headline(self) -> str:
@@ -69,7 +64,8 @@ class Profiles:
         if len(sizes) == 1:
             return f"One cluster holds {'the only row' if len(self.result.X) == 1 else f'all {rows}'}."
         span = f"{sizes.min():,} to {sizes.max():,} rows" if np.ptp(sizes) else f"{sizes[0]:,} each"
-        return f"{rows} fall into {len(sizes)} clusters of {span}, which differ most in {listed(self._leading)}."
+        leading = f", which differ most in {listed(self._leading)}" if self._leading else ""
+        return f"{rows} fall into {len(sizes)} clusters of {span}{leading}."
 
     @property
     def caution(self) -> str:
@@ -85,90 +81,136 @@ class Profiles:
         return " ".join(signs)
 
     @property
-    def _leading(self) -> list[str]:
-        return [self.data.names[i] for i in self.telling[:2] if self.explained[i] >= self.explained.max() / 2]
-
-    @property
     def method(self) -> str:
         problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
-        columns = phrases.count(len(self.data.names), "column")
+        columns = phrases.count(len(self.data.transform.columns), "column")
         if logged := sum(bool(feature.log) for feature in self.data.transform.features):
             columns += f" ({logged:,} on a log scale)"
         return f"{problem} on {columns} with {scaling} scaling, at a cost of {cost}.{left_out}"
 
     @property
     def notes(self) -> list[str]:
-        """How to read the averages."""
-        features = self.data.transform.features
-        notes = ["The averages are also the clusters' sites."] if self.averages_are_sites else []
-        if len(features) > MAX_COLUMNS:
-            notes.append(f"These are the {MAX_COLUMNS} of {len(features):,} columns on which the clusters differ most.")
-        if logged := [feature.name for feature in features if feature.log]:
-            notes.append(f"The averages of {listed(logged, 3)} are taken on the log scale.")
+        """How to read the lines of the clustered columns."""
+        notes = []
+        if (used := len(self._of(clustered=True))) > MAX_COLUMNS:
+            notes.append(f"These are the {MAX_COLUMNS} of {used:,} columns on which the clusters differ most.")
+        if self.result.problem.sample_weight is not None:
+            notes.append("Each row counts by its weight.")
+        if any(line.weights.sum() < (1 - 1e-9) * self.result.problem.total_weight for line in self.clustered):
+            notes.append("Missing cells are not counted, though they were filled for clustering.")
         return notes
 
+    @property
+    def interval_note(self) -> str:
+        note = "The 95% intervals treat the rows that have a value as a random sample."
+        weighted = " Weights do not narrow them: a heavy row is still one observation."
+        return note if self.result.problem.sample_weight is None else note + weighted
+
     def size(self, j: int) -> str:
-        size = int(self.result.sizes[j])
-        return f"{phrases.count(size, 'row')} ({phrases.share(size / len(self.result.X))})"
+        basis = "" if self.result.problem.sample_weight is None else " of the weight"
+        return f"{phrases.count(int(self.result.sizes[j]), 'row')} ({phrases.share(self.shares[j])}{basis})"
+
+    def traits(self, j: int, clustered: bool = True) -> list[Line]:
+        """The few lines, one a column, that set cluster j most apart from the other rows."""
+        best = [max(lines, key=lambda line: _strength(line, j)) for lines in self._of(clustered)]
+        notable = [line for line in best if abs(line.contrasts[j]) >= _NOTABLE and (clustered or line.differs)]
+        return sorted(notable, key=lambda line: -abs(line.contrasts[j]))[:_MOST_TRAITS]
+
+    def trait_texts(self, j: int, clustered: bool = True) -> list[str]:
+        """The `traits` in words, as in "high “spend” (91 against 51 overall)"."""
+        return [_trait(line, j, "" if i else " overall") for i, line in enumerate(self.traits(j, clustered))]
 
     def sentence(self, j: int) -> str:
         """What sets cluster j apart."""
-        others = 1 - self.result.sizes[j] / len(self.result.X)
-        if others in (0, 1):
-            return "No row is nearest to this site." if others else "Every row is in this cluster."
-        # Against the other rows: a cluster of nearly all rows is always close to the overall average.
-        contrast, features = self.deviations[j] / others, self.data.transform.features
-        traits: dict[str, str] = {}
-        # Of a category's values, the one that a cluster has says more than the one that it lacks.
-        for i in np.argsort(-np.abs(contrast) - 1e-9 * contrast, kind="stable"):
-            if abs(contrast[i]) < _NOTABLE or len(traits) == _MOST_TRAITS:
-                break
-            traits.setdefault(features[i].column, self._trait(j, i, "" if traits else " overall"))
-        if not traits:
-            return "Close to the overall average in every column."
-        sentence = "; ".join(traits.values())
+        if not self.result.sizes[j]:
+            return "This site has no rows."
+        if not self.shares[j]:
+            return "Its rows weigh nothing."
+        if np.count_nonzero(self.shares) == 1:
+            return "Every row is in this cluster."
+        sentence = "; ".join(self.trait_texts(j)) or "close to the overall average in every column"
         return f"{sentence[0].upper()}{sentence[1:]}."
 
-    def written(self, column: int, value: float) -> str:
-        """A value in the user's units, to about a hundredth of its column's spread."""
-        if self.data.transform.features[column].level is not None:
-            return phrases.share(abs(value))
-        spread = self.spreads[column]
-        place = min(0, math.floor(math.log10(spread)) - 2) if spread > 0 else -9
-        value = round(float(value), -place)
-        return phrases.number(value, min(15, math.floor(math.log10(abs(value))) + 1 - place)) if value else "0"
+    def cells(self, line: Line, medians: bool = False) -> list[str]:
+        """The line as text, by cluster and then for all rows. With `medians`, an order gives its middle answer."""
+        if not medians or line.variable.form not in ("number", "ordered"):
+            return [line.written(value) for value in (*line.means, line.overall)]
+        middles = self.quantiles(line.variable, [0.5])[:, 0]
+        if line.variable.form == "number":
+            return [line.written(value) for value in middles]
+        return [MISSING if np.isnan(rank) else line.variable.levels[int(rank)] for rank in middles]
 
-    def _trait(self, j: int, i: int, basis: str) -> str:
-        feature, deviation = self.data.transform.features[i], self.deviations[j, i]
-        own, overall = self.written(i, self.averages[j, i]), self.written(i, self.overall[i])
-        if feature.level is not None:
-            return f"{quoted(feature.column)} is {quoted(feature.level)} in {own} of rows (against {overall}{basis})"
-        degree = "very " if abs(deviation) >= _EXTREME else "slightly " if abs(deviation) < _NOTABLE else ""
-        return f"{degree}{'high' if deviation > 0 else 'low'} {quoted(feature.column)} ({own} against {overall}{basis})"
+    def quantiles(self, variable: Variable, shares: Sequence[float]) -> Array:
+        """Of each cluster and then of all rows, (k + 1, shares); NaN where no row has a value."""
+        values, labels, weights = counted(self.data.values_of(variable), self.result)
+        weighted = self.result.problem.sample_weight is not None
+        found = np.full((self.result.k + 1, len(shares)), np.nan)
+        for j, rows in enumerate([*members(labels, self.result.k), np.arange(len(values))]):
+            if len(rows):
+                found[j] = _quantiles(values[rows], weights[rows] if weighted else None, shares)
+        return found
+
+    @property
+    def _leading(self) -> list[str]:
+        explained = {lines[0].name: _explained(lines) for lines in self._of(clustered=True)[:2]}
+        return [name for name, share in explained.items() if share >= max(explained.values()) / 2]
+
+    def _of(self, clustered: bool) -> list[list[Line]]:
+        return [lines for lines in self.columns.values() if lines[0].variable.clustered == clustered]
+
+    def _shown(self, clustered: bool) -> list[Line]:
+        return [line for lines in self._of(clustered)[:MAX_COLUMNS] for line in telling(lines)]
 
 
 def profiles_of(data: Dataset, result: Clustering) -> Profiles:
-    # Taken about the first row, so that a constant column gives exactly 0 and a far origin does no harm.
-    origin, n = result.X[0], len(result.X)
-    offsets = result.X - origin
-    mean, spread = offsets.mean(axis=0), offsets.std(axis=0)
-    sums = csr_array((np.ones(n), (result.labels, np.arange(n))), shape=(result.k, n)) @ offsets
-    means = np.where(result.sizes[:, None] > 0, sums / np.maximum(result.sizes, 1)[:, None], mean)
-    overall = data.to_units(origin + mean)
-    return Profiles(
-        data,
-        result,
-        averages=data.to_units(origin + means),
-        overall=overall,
-        deviations=(means - mean) / np.where(spread > 0, spread, 1),
-        spreads=overall - data.to_units(origin + mean - spread),
-    )
+    columns = [lines for variable in data.variables if (lines := lines_of(variable, data.values_of(variable), result))]
+    columns.sort(key=lambda lines: -_explained(lines))
+    return Profiles(data, result, {lines[0].name: lines for lines in columns})
 
 
-def quantiles(data: Dataset, result: Clustering, column: int) -> Array:
-    """Each cluster's 5th, 25th, 50th, 75th and 95th percentile in the user's units, (k, 5); NaN if it is empty."""
-    values = data.values[:, column]
-    parts = (values[rows] for rows in members(result.labels, result.k))
-    return np.array([np.percentile(part, [5, 25, 50, 75, 95]) if len(part) else [np.nan] * 5 for part in parts])
+def numeric_means(data: Dataset, result: Clustering) -> list[dict[str, float | None]]:
+    """By cluster, the mean of every column that holds numbers. None where no row has one."""
+    means: list[dict[str, float | None]] = [{} for _ in range(result.k)]
+    for column in describe(data.table).values():
+        variable = Variable(column.name, "number", column.name in data.features)
+        for line in lines_of(variable, data.values_of(variable), result) if column.numeric else []:
+            for own, mean in zip(means, line.means.tolist(), strict=True):
+                own[column.name] = None if np.isnan(mean) else mean
+    return means
+
+
+def telling(lines: list[Line]) -> list[Line]:
+    """Those of a column's lines that are worth showing: one cut of an order, or a few values of a category."""
+    # Two sides of a cut tell the same but for rounding, and the one with fewer answers is the easier to read.
+    ranked = sorted(lines, key=lambda line: (-round(line.explained, 9), len(line.levels)))
+    return ranked[: _MOST_VALUES if lines[0].variable.form == "category" and len(lines) > 2 else 1]
+
+
+def _explained(lines: list[Line]) -> float:
+    return max(line.explained for line in lines)
+
+
+def _strength(line: Line, j: int) -> float:
+    """Of a column's values, the one that a cluster has says more than the one that it lacks."""
+    return line.contrasts[j] if line.answer else abs(line.contrasts[j])
+
+
+def _trait(line: Line, j: int, basis: str) -> str:
+    own, overall = line.written(line.means[j]), line.written(line.overall)
+    if line.is_rate:
+        answer = f" is {quoted(line.answer)}" if line.answer else ""
+        return f"{quoted(line.name)}{answer} in {own} of rows (against {overall}{basis})"
+    deviation = line.deviations[j]
+    degree = "very " if abs(deviation) >= _EXTREME else "slightly " if abs(deviation) < _NOTABLE else ""
+    return f"{degree}{'high' if deviation > 0 else 'low'} {quoted(line.name)} ({own} against {overall}{basis})"
+
+
+def _quantiles(values: Array, weights: Array | None, shares: Sequence[float]) -> Array:
+    """Halfway between two values where a share falls between them, so that a weight acts as copies of its row."""
+    if weights is None:
+        return np.quantile(values, shares, method="averaged_inverted_cdf")
+    lower = np.quantile(values, shares, weights=weights, method="inverted_cdf")
+    upper = -np.quantile(-values, 1 - np.array(shares), weights=weights, method="inverted_cdf")
+    return (lower + upper) / 2

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from explorer_core.analysis.describe.examples import Examples, examples_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
-from explorer_core.analysis.silhouette import Silhouettes, silhouettes
+from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 
@@ -25,4 +25,4 @@ def examples(result: Clustering) -> Examples:
 
 
 def silhouette(result: Clustering) -> Silhouettes | None:
-    return once("silhouettes", result, lambda: silhouettes(result.X, result.labels))
+    return once("silhouettes", result, lambda: silhouettes_of(result))

@@ -7,9 +7,8 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe import rows
 from explorer_core.analysis.describe.comparison import comparable, compare
-from explorer_core.analysis.describe.profiles import quantiles
 from explorer_core.export.silhouettes import silhouettes_csv
-from explorer_core.figures.clusters import cross_heatmap, distribution, silhouette_plot
+from explorer_core.figures.clusters import BOX, cross_heatmap, distribution, silhouette_plot
 from explorer_core.figures.labels import numbered
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
@@ -23,20 +22,24 @@ _MOST_OPTIONS = 500
 
 def distributions(result: Clustering) -> None:
     data, names = session.dataset(), fits.names(result)
-    telling = described.profiles(result).telling[:_MOST_OPTIONS].tolist()
+    profiles = described.profiles(result)
+    columns = list(profiles.numbers)[:_MOST_OPTIONS]
+    if not columns:
+        page.notice("This table has no column of numbers. Profiles gives the rate of each answer.")
+        return
     chosen = st.multiselect(
         "Columns, from the one on which the clusters differ most",
-        telling,
-        telling[:4],
-        format_func=data.names.__getitem__,
+        columns,
+        columns[:4],
         max_selections=_MOST_CHARTS,
         key=f"distributed-{fits.key_of(result)}",
     )
     with st.container(key="distributions"):
-        for i in chosen:
-            five = described.once("quantiles", result, partial(quantiles, data, result, i), i, _MOST_CHARTS)
-            log = data.transform.features[i].log == "log"
-            page.chart(distribution(five, data.names[i], names, log), f"distribution-{i}")
+        for name in chosen:
+            measure = partial(profiles.quantiles, profiles.numbers[name].variable, BOX)
+            five = described.once("quantiles", result, measure, name, _MOST_CHARTS)[: result.k]
+            log = name in data.features and data.features[name].log == "log"
+            page.chart(distribution(five, name, names, log), f"distribution-{data.table.position(name)}")
     page.caption("A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count.")
 
 

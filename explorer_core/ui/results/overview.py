@@ -20,7 +20,7 @@ _LONGEST_NAME = 60
 
 def overview(result: Clustering) -> None:
     profiles, view = described.profiles(result), fits.view()
-    heatmap = profile_heatmap(profiles, fits.names(result))
+    heatmap = profile_heatmap(profiles, profiles.clustered, fits.names(result))
     left, right = st.container(key="glance").columns([5, 2])
     with left:
         page.chart(heatmap, "profiles")
@@ -67,6 +67,6 @@ def _rename(result: Clustering, j: int, name: str) -> None:
 def _sites(result: Clustering) -> None:
     with st.expander("The sites, in your units"):
         header = unique_names(["Column", *numbered(fits.names(result))])
-        sites = pd.DataFrame(described.profiles(result).sites.T, columns=header[1:])
+        sites = pd.DataFrame(session.dataset().sites_in_units(result).T, columns=header[1:])
         sites.insert(0, header[0], session.dataset().names)
         st.dataframe(sites, hide_index=True, key="sites")

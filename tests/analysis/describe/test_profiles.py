@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from explorer_core.analysis.describe.examples import examples_of
-from explorer_core.analysis.describe.profiles import profiles_of, quantiles
+from explorer_core.analysis.describe.profiles import profiles_of
 from tests.analysis.support import blobs, fitted
 from tests.problems import clustering_at
 
@@ -26,17 +26,15 @@ def test_averages_and_quantiles_are_in_the_users_units_whatever_the_scaling(scal
     X = blobs(3) * [1_000, 0.01] + [5, 7]
     data, result = fitted({"a": X[:, 0], "b": X[:, 1]}, 3, scale=scale)
     profiles, parts = profiles_of(data, result), [X[result.labels == j] for j in range(3)]
-    np.testing.assert_allclose(profiles.averages, [part.mean(axis=0) for part in parts])
-    np.testing.assert_allclose(profiles.deviations, (profiles.averages - X.mean(axis=0)) / X.std(axis=0))
-    np.testing.assert_allclose(quantiles(data, result, 1)[:, 2], [np.median(part[:, 1]) for part in parts])
-    assert profiles.averages_are_sites
+    line = profiles.numbers["b"]
+    np.testing.assert_allclose(line.means, [part[:, 1].mean() for part in parts])
+    np.testing.assert_allclose(line.deviations, (line.means - X[:, 1].mean()) / X[:, 1].std())
+    medians = profiles.quantiles(line.variable, [0.5])[:, 0]
+    np.testing.assert_allclose(medians, [np.median(part[:, 1]) for part in [*parts, X]])
 
 
-def test_a_site_that_is_no_average_is_not_passed_off_as_one():
-    data, result = fitted({"x": [0, 1, 2, 10]}, 1, "center")
-    profiles = profiles_of(data, result)
-    assert (profiles.sites[0, 0], profiles.averages[0, 0]) == pytest.approx((5, 3.25))
-    assert not profiles.averages_are_sites
+def test_the_mean_is_that_of_the_rows_wherever_the_site_stands():
+    assert profiles_of(*fitted({"x": [0, 1, 2, 10]}, 1, "center")).numbers["x"].means[0] == 3.25
 
 
 def test_a_cluster_of_nearly_all_rows_is_still_told_from_the_rest():
@@ -59,26 +57,23 @@ def test_a_category_is_described_once_by_its_share():
     )
 
 
-def test_a_log_column_has_geometric_means_and_says_so():
-    data, result = fitted({"x": [1, 100, 1e6, 1e8]}, 2, log=("x",))
-    profiles = profiles_of(data, result)
-    assert sorted(profiles.averages[:, 0]) == pytest.approx([10, 1e7])
-    assert [profiles.written(0, value) for value in sorted(profiles.averages[:, 0])] == ["10", "10,000,000"]
-    assert "log scale" in profiles.notes[-1]
+def test_a_log_column_has_arithmetic_means():
+    line = profiles_of(*fitted({"x": [2, 100, 1e6, 1e8]}, 2, log=("x",))).numbers["x"]
+    assert [line.written(value) for value in sorted(line.means)] == ["51", "50,500,000"]
 
 
 def test_a_wide_table_shows_its_most_telling_columns():
     X = np.random.default_rng(0).normal(size=(40, 60))
     X[::2, 55] += 30
     profiles = profiles_of(*fitted({f"c{i}": column for i, column in enumerate(X.T)}, 2))
-    assert len(profiles.shown) == 20
-    assert profiles.telling[0] == 55 in profiles.shown
+    assert len(profiles.clustered) == 20
+    assert profiles.clustered[0].name == "c55"
 
 
 def test_a_site_with_no_row_is_described_as_such():
     data, _ = fitted(SHOPS, 1)
     result = clustering_at(data.X, np.array([[10.0, 2], [1e6, 2], [90, 2]]), "means", False)
-    assert profiles_of(data, result).sentence(1) == "No row is nearest to this site."
+    assert profiles_of(data, result).sentence(1) == "This site has no rows."
     assert len(examples_of(result).typical[1]) == 0
 
 

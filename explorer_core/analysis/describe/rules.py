@@ -1,0 +1,214 @@
+"""A few rules on the file's own columns that give most rows their cluster: a small decision tree, rounded."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.conditions import Condition
+from explorer_core.analysis.describe.profiles import Profiles
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.variables import Variable
+
+_MOST_COLUMNS = 60  # the most telling ones: a small tree has no use for more
+_SAMPLE = 20_000  # rows: the tree then takes about half a second at most
+_ROUNDING_LOSS = 0.005  # the rise in Gini impurity, about twice the share of rows, that a round threshold may cost
+_DIGITS = 15  # of a threshold, at most
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Rows that meet every condition go to `cluster`. `rows` do, of which a share of `precision` belong there."""
+
+    cluster: int
+    conditions: tuple[Condition, ...] = field(repr=False)
+    texts: tuple[str, ...]
+    rows: int
+    precision: float
+
+    @property
+    def text(self) -> str:
+        return " and ".join(self.texts) or "Every row"
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """Every row meets exactly one of `rules`, which give the `labels` (n,).
+
+    `accuracy` is the share of all clustered rows (of their weight) that get their own cluster, and `accuracies` (k,)
+    the same within each cluster, NaN for an empty one. The tree was grown on `grown_on` rows.
+    """
+
+    data: Dataset = field(repr=False)
+    rules: tuple[Rule, ...]
+    labels: Ints = field(repr=False)
+    accuracy: float
+    accuracies: Array
+    grown_on: int
+    whole: str
+
+    def of(self, j: int) -> list[Rule]:
+        return [rule for rule in self.rules if rule.cluster == j]
+
+    @property
+    def sentence(self) -> str:
+        rules = phrases.count(len(self.rules), "rule puts", "rules put")
+        return f"{rules} {accuracy_text(self.accuracy)} of {self.whole} in the right cluster."
+
+    @property
+    def notes(self) -> list[str]:
+        notes = ["The accuracy is that of the rules as printed, on all the clustered rows; new rows may fare worse."]
+        if self.grown_on < len(self.labels):
+            notes.append(f"The rules were found on a sample of {self.grown_on:,} rows.")
+        return notes
+
+    @cached_property
+    def sql(self) -> str:
+        """One CASE expression that gives the cluster, from 1."""
+        lines = ["CASE"]
+        for rule in self.rules:
+            test = "\n   AND ".join(condition.sql(self.data) for condition in rule.conditions) or "1 = 1"
+            lines.append(f"  WHEN {test}\n  THEN {rule.cluster + 1}")
+        return "\n".join([*lines, "END\n"])
+
+
+def accuracy_text(share: float) -> str:
+    """Never 100% unless no row is wrong."""
+    return "over 99.9%" if 0.999 < share < 1 else phrases.share(share)
+
+
+def usual_size(k: int) -> int:
+    return 2 * k
+
+
+def rules_of(profiles: Profiles, size: int | None = None) -> Rules:
+    """At most `size` rules on the clustered columns, by default two for each cluster."""
+    data, result = profiles.data, profiles.result
+    variables = [lines[0].variable for lines in profiles.columns.values()]
+    variables = ([each for each in variables if each.clustered] or variables)[:_MOST_COLUMNS]
+    values = {variable: data.values_of(variable) for variable in variables}
+    weights = result.problem.weights
+    counted = np.flatnonzero(weights)
+    is_sample = len(counted) > _SAMPLE
+    rows = np.random.default_rng(0).choice(counted, _SAMPLE, replace=False) if is_sample else counted
+    sample = {variable: column[rows] for variable, column in values.items()}
+    leaves = _Tree(sample, result.labels[rows], weights[rows]).leaves(size or usual_size(result.k))
+
+    labels = np.empty(len(weights), dtype=np.intp)
+    rules = []
+    for cluster, conditions in leaves:
+        met = np.ones(len(weights), dtype=bool)
+        for condition in conditions:
+            met &= condition.holds(values[condition.variable])
+        texts = tuple(condition.text(values[condition.variable]) for condition in conditions)
+        labels[met] = cluster
+        precision = float(np.average(result.labels[met] == cluster, weights=weights[met]))
+        rules.append(Rule(cluster, conditions, texts, int(met.sum()), precision))
+    rules.sort(key=lambda rule: (rule.cluster, -rule.rows))
+
+    right = np.bincount(result.labels, weights * (labels == result.labels), result.k)
+    totals = np.bincount(result.labels, weights, result.k)
+    accuracies = right / np.where(totals > 0, totals, np.nan)
+    grown_on = _SAMPLE if is_sample else len(labels)
+    return Rules(data, tuple(rules), labels, float(right.sum() / totals.sum()), accuracies, grown_on, profiles.whole)
+
+
+Leaf = tuple[int, tuple[Condition, ...]]
+
+
+@dataclass(frozen=True)
+class _Tree:
+    """scikit-learn chooses the splits. Then the thresholds are rounded from the root down, and the leaves labelled."""
+
+    values: dict[Variable, Array]
+    labels: Ints
+    weights: Array
+
+    def leaves(self, most: int) -> list[Leaf]:
+        from sklearn.tree import DecisionTreeClassifier
+
+        everyone = np.arange(len(self.labels))
+        if most < 2 or not self.values:
+            return [self._leaf(everyone, {})]
+        X = np.column_stack([self._feature(variable, level) for variable, level in self._features])
+        model = DecisionTreeClassifier(max_leaf_nodes=most, random_state=0).fit(X, self.labels, self.weights)
+        return self._below(model.tree_, 0, everyone, {})
+
+    @cached_property
+    def _features(self) -> list[tuple[Variable, int | None]]:
+        """A category has one for each of its values, and any other column just one."""
+        return [
+            (variable, level)
+            for variable in self.values
+            for level in (range(len(variable.levels)) if variable.form == "category" else [None])
+        ]
+
+    def _feature(self, variable: Variable, level: int | None) -> Array:
+        """Numbers go in as ranks, because the tree works in single precision."""
+        values = self.values[variable]
+        if level is not None:
+            return (values == level).astype(float)
+        return np.where(np.isnan(values), np.nan, np.searchsorted(np.unique(values), values))
+
+    def _below(self, tree: Any, node: int, rows: Ints, path: dict[Variable, Condition]) -> list[Leaf]:
+        if tree.children_left[node] < 0:
+            return [self._leaf(rows, path)]
+        children = tree.children_left[node], tree.children_right[node]
+        sides = self._split(tree, node, rows)
+        variable = sides[0].variable
+        parts = [rows[side.holds(self.values[variable][rows])] for side in sides]
+        leaves = []
+        for child, side, part in zip(children, sides, parts, strict=True):
+            if len(part) == len(rows):  # rounding further up has left this split nothing to do
+                return self._below(tree, child, rows, path)
+            if len(part):
+                leaves += self._below(tree, child, part, path | {variable: side & path.get(variable, side)})
+        return leaves if len({cluster for cluster, _ in leaves}) > 1 else [self._leaf(rows, path)]
+
+    def _leaf(self, rows: Ints, path: dict[Variable, Condition]) -> Leaf:
+        return int(np.bincount(self.labels[rows], self.weights[rows]).argmax()), tuple(path.values())
+
+    def _split(self, tree: Any, node: int, rows: Ints) -> tuple[Condition, Condition]:
+        variable, level = self._features[tree.feature[node]]
+        if level is not None:
+            rest = frozenset(range(len(variable.levels))) - {level}
+            return Condition(variable, excluded=frozenset({level})), Condition(variable, excluded=rest, missing=False)
+        missing_left = bool(tree.missing_go_to_left[node])
+        cut = tree.threshold[node]
+        if cut < math.inf:  # else the split is between the rows that have a value and those that have none
+            cut = float(np.unique(self.values[variable])[int(cut)])
+            if variable.form == "number":
+                cut = self._rounded(Condition(variable, up_to=cut, missing=missing_left), rows)
+        left = Condition(variable, up_to=cut, missing=missing_left)
+        return left, Condition(variable, above=cut, missing=not missing_left)
+
+    def _rounded(self, exact: Condition, rows: Ints) -> float:
+        """The roundest threshold that splits these rows nearly as well."""
+        values = self.values[exact.variable][rows]
+
+        def impurity(cut: float) -> float:
+            left = Condition(exact.variable, up_to=cut, missing=exact.missing).holds(values)
+            sides = [np.bincount(self.labels[part], self.weights[part]) for part in (rows[left], rows[~left])]
+            return 1 - sum(side @ side / side.sum() for side in sides if len(side)) / self.weights[rows].sum()
+
+        least = impurity(exact.up_to)
+        # A split that gains little, such as one for a small cluster, must keep most of that.
+        allowed = least + min(_ROUNDING_LOSS, (impurity(math.inf) - least) / 10)
+        for pair in _round_numbers(exact.up_to, np.abs(values[~np.isnan(values)]).max(initial=0)):
+            if impurity(cut := min(pair, key=impurity)) <= allowed:
+                return cut
+        return exact.up_to
+
+
+def _round_numbers(value: float, largest: float) -> Iterator[tuple[float, float]]:
+    """The multiples on either side of `value` of ever finer steps: 1,000, 500, 100, 50 and so on."""
+    top = math.floor(math.log10(largest or 1))
+    for power in range(top, max(top - _DIGITS, -300), -1):
+        for digit in (10, 5):
+            below = math.floor(value / (digit * 10.0 ** (power - 1)))
+            yield float(f"{below * digit}e{power - 1}"), float(f"{(below + 1) * digit}e{power - 1}")

@@ -1,0 +1,65 @@
+"""Each cluster's share of a total beside its share of the rows: "26% of the rows make 58% of the spend"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.names import words_of
+from explorer_core.analysis.describe.profiles import Profiles
+from explorer_core.arrays import Array
+
+# Words that head an amount worth adding up, the likeliest first, and words that show a column to be no such thing.
+_AMOUNTS = ("spend", "spent", "spending", "revenue", "sales", "turnover", "umsatz", "mnt", "amount", "amt", "profit")
+_NO_AMOUNT = re.compile(r"\b(score|rate|ratio|per|avg|average|mean|median|min|max|pct|percent|share|rank|log|time)\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Total:
+    """`shares` (k,) of the sum of `columns`, and `row_shares` (k,) of the `whole`: "the rows" or "the weight"."""
+
+    columns: tuple[str, ...]
+    shares: Array
+    row_shares: Array
+    whole: str
+
+    @property
+    def label(self) -> str:
+        named = phrases.listed(self.columns, 2)
+        return named if len(self.columns) == 1 else f"{named}, added up"
+
+    @property
+    def leader(self) -> int:
+        """The cluster whose share of the total most exceeds its share of the rows."""
+        return int(np.argmax(self.shares - self.row_shares))
+
+    def sentence(self, j: int) -> str:
+        rows, share = phrases.share(self.row_shares[j]), phrases.share(self.shares[j])
+        return f"{rows} of {self.whole} and {share} of {self.label}."
+
+
+def addable(profiles: Profiles) -> list[str]:
+    """The columns whose total can be shared out: numbers that are never negative, and yes/no."""
+    return [name for name, lines in profiles.columns.items() if not lines[0].answer and lines[0].shares is not None]
+
+
+def total_of(profiles: Profiles, columns: Sequence[str] | None = None) -> Total | None:
+    """Of those `columns` that are addable; by default of those named like spending or sales. None if there is none."""
+    offered = set(addable(profiles))
+    chosen = tuple(name for name in (_amounts(profiles) if columns is None else columns) if name in offered)
+    if not chosen:
+        return None
+    totals = np.sum([profiles.columns[name][0].totals for name in chosen], axis=0)
+    return Total(chosen, totals / totals.sum(), profiles.shares, profiles.whole)
+
+
+def _amounts(profiles: Profiles) -> list[str]:
+    words = {name: words_of(name.replace("%", " pct ")) for name in profiles.data.table.columns}
+    plain = [name for name in words if name in profiles.numbers and not _NO_AMOUNT.search(" ".join(words[name]))]
+    for amount in _AMOUNTS:
+        if names := [name for name in plain if amount in words[name]]:
+            # A total beside its parts must not be counted twice.
+            return [name for name in names if words[name] == [amount] or "total" in words[name]][:1] or names
+    return []
