@@ -87,6 +87,11 @@ class Problem:
         return self.X[self.counted_rows] if self.candidates is None else self.candidates
 
     @cached_property
+    def among_places(self) -> "Problem":
+        """A problem whose rows are the `places`, by which to measure distances to them. Not for a table."""
+        return Problem(self.places, 1, distance=self.distance)
+
+    @cached_property
     def unit_vectors(self) -> Array:
         """The rows of a problem on the globe, (n, 3)."""
         return globe.to_vectors(self.X)

@@ -11,7 +11,7 @@ from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Meter, Work, finish, repeating
-from explorer_core.solvers import tuning, work
+from explorer_core.solvers import on_places, tuning, work
 from explorer_core.solvers.best_row import best_row
 from explorer_core.solvers.seeding import TOO_CLOSE
 
@@ -31,7 +31,7 @@ def rounds(
 
     Once `budget` work is spent, a round that saves no more than the share `gain` of the cost is the last.
     """
-    if not problem.uses_only("sample_weight", *(() if problem.is_discrete else ("distance", "fixed"))):
+    if not problem.uses_only("sample_weight", "distance", "candidates", "fixed"):
         raise InputError(f"Lloyd's loop is not offered with {', '.join(problem.extras)}.")
     meter = Meter()
     now = start if isinstance(start, Solution) else problem.assign(start)
@@ -47,6 +47,8 @@ def rounds(
         after = yield from repeating(steps[-1], filled(problem, moved))
         meter.spend(work.assignment(problem.X, k))
         if after.cost > now.cost:  # by rounding alone, in a round that gains next to nothing
+            break
+        if np.array_equal(after.sites, now.sites):  # a site with no rows had nowhere better to go
             break
         changed = after.labels != now.labels
         stale = np.union1d(after.labels[changed], now.labels[changed])
@@ -64,6 +66,8 @@ def rounds(
 
 def filled(problem: Problem, sites: Array) -> Work[Solution]:
     """The solution of these sites (k, d), after each new one with no weight has moved to the worst-served row."""
+    if on_places.applies(problem):
+        return (yield from on_places.filled(problem, sites))
     solution = yield from problem.assigning(sites.copy())
     while len(empty := _unused_sites(problem, solution)):
         squared = np.where(problem.weights > 0, solution.squared, 0)
@@ -108,7 +112,10 @@ def _moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> 
         cluster = problem.one_cluster(rows)
         if not len(rows) or not cluster.weights.any():
             continue
-        site = yield from best_site(cluster, meter)
+        if on_places.applies(problem):
+            site = yield from on_places.best_place(problem, cluster, sites, j, meter)
+        else:
+            site = yield from best_site(cluster, meter)
         if cluster.total(cluster.squared_to(site)) < cluster.total(now.squared[rows]):
             sites[j] = site
         if meter.spend(passes * work.site_update(cluster.X)):

@@ -12,7 +12,7 @@ from explorer_core.phrases import count
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.stating import as_places
 from explorer_core.problem.validation import distinct_rows
-from explorer_core.solvers import tuning
+from explorer_core.solvers import on_places, tuning
 
 STARTS = ("k-means++", "farthest", "random")
 TOO_CLOSE = "The points are too close together to tell apart: multiply them by a large number."
@@ -24,6 +24,8 @@ def starting_sites(problem: Problem, init: Any, rng: np.random.Generator) -> tup
         return _given(problem, init), False
     if init not in STARTS:
         raise InputError(f"init must be k sites or one of {', '.join(STARTS)}, not {init!r}.")
+    if on_places.applies(problem):
+        return on_places.seeded(problem, init, rng), False
     problem = problem.without_weightless_rows()
     n, d = problem.X.shape
     size = tuning.seeding_rows(d, problem.k)
@@ -98,6 +100,8 @@ def _any_row(problem: Problem, rng: np.random.Generator) -> int:
 
 def _given(problem: Problem, init: Any) -> Array:
     """`init` holds all k sites, or only the new ones."""
+    if problem.distance == "precomputed":
+        return on_places.given_columns(problem, init)
     sites = as_places(init, "init", problem.distance)
     d = problem.X.shape[1]
     if problem.fixed is not None and sites.shape == (problem.k - problem.fixed_count, d):
@@ -107,4 +111,5 @@ def _given(problem: Problem, init: Any) -> Array:
         raise InputError(f"init must be {count(problem.k, 'site')} of {count(d, 'column')}, not {given}.")
     if problem.fixed is not None and not np.array_equal(sites[: problem.fixed_count], problem.fixed):
         raise InputError("init must begin with the fixed sites, or hold only the new ones.")
-    return problem.nearest_allowed(sites.copy())
+    sites = problem.nearest_allowed(sites.copy())
+    return on_places.spread(problem, sites) if on_places.applies(problem) else sites

@@ -45,10 +45,12 @@ def worst_served(solution: Solution, beyond: float) -> Ints:
 def tighten_rows(
     problem: Problem, shortlist: Array, budget: float, rng: np.random.Generator
 ) -> Generator[Ints | None, None, Ints]:
-    """Better and better rows (k,) of `shortlist` (m, d) as sites, starting from its first k. Radii are squared here."""
+    """Better and better rows of `shortlist` (m, d) as new sites, starting from its first. Radii are squared here."""
     meter = Meter()
-    chosen = np.arange(problem.k)
-    now = problem.assign(shortlist[chosen])
+    chosen = np.arange(problem.k - problem.fixed_count)
+    fixed = shortlist[:0] if problem.fixed is None else problem.fixed
+    now = problem.assign(np.concatenate([fixed, shortlist[chosen]]))
+    floor = 0.0  # some witness is no nearer to any row of the shortlist
     best = chosen.copy()
     best_radius = now.squared.max()
     spent_at_gain = 0.0
@@ -56,10 +58,11 @@ def tighten_rows(
     weights = np.empty(0, dtype=np.float32)
     D = np.empty((len(shortlist), 0))  # from each row to each witness, with room for more
     aim = np.inf
-    while best_radius > 0 and meter.spent < min(budget, budget / 2 + 2 * spent_at_gain):
+    while best_radius > floor and meter.spent < min(budget, budget / 2 + 2 * spent_at_gain):
         known = len(witnesses)
         if aim >= best_radius or not len(new := np.setdiff1d(worst_served(now, aim), witnesses)):
             aim = best_radius * (1 - max(_CAUTIOUS, _BOLD * (1 - 3 * meter.spent / budget)))
+            aim = max(aim, np.nextafter(floor, np.inf))
             new = np.setdiff1d(worst_served(now, aim), witnesses)
             misses = D[:, :known] >= aim
             meter.spend(misses.size / 2)
@@ -67,11 +70,15 @@ def tighten_rows(
         weights = np.append(weights, np.ones(len(new), dtype=np.float32))
         if len(witnesses) > D.shape[1]:
             D = np.hstack([D, np.empty((len(shortlist), len(witnesses)))])
-        D[:, known : len(witnesses)] = cdist(shortlist, problem.X[new], "sqeuclidean")
+        if len(new):
+            joining = problem.subset(new)
+            caps = joining.squared_to_each(fixed).min(axis=0, initial=np.inf)
+            D[:, known : len(witnesses)] = np.minimum(joining.squared_to_each(shortlist), caps)
+            floor = max(floor, D[:, known : len(witnesses)].min(axis=0).max())
         misses = np.hstack([misses, D[:, known : len(witnesses)] >= aim])
         meter.spend(work.assignment(problem.X, problem.k) + work.assignment(shortlist, len(new)) + misses.size / 8)
         covered = yield from _cover_by_swaps(misses, weights, chosen, meter, meter.spent + budget / _SWAP_ATTEMPTS, rng)
-        now = problem.assign(shortlist[chosen])
+        now = problem.assign(np.concatenate([fixed, shortlist[chosen]]))
         if now.squared.max() < best_radius:
             best = chosen.copy()
             best_radius = now.squared.max()

@@ -1,4 +1,4 @@
-"""Sites on rows under a cost that is a sum: swap one site for one candidate while that pays.
+"""Sites on places under a cost that is a sum: swap one site for one candidate while that pays.
 
 Every swap is priced at once from each point's nearest and second nearest site, as in FasterPAM (Schubert and Rousseeuw,
 arXiv 2008.05171).
@@ -10,24 +10,21 @@ from math import ceil
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem.cost_table import Pairs
 
 _BLOCK = 2**16  # entries of D priced at once: they stay in the processor's cache
 _FEWEST = 12  # candidates in a block
 
 
 class Service:
-    """How k sites serve n points, from `costs` (k, n): each site's cost for each point."""
+    """How k sites serve n points, from `costs` (k, n): each site's cost for each point. No point pays over its cap."""
 
-    def __init__(self, costs: Array) -> None:
+    def __init__(self, costs: Array, caps: Array | None = None) -> None:
         self.costs = costs
-        self.first = costs.min(axis=0)
-        own = costs.argmin(axis=0), np.arange(costs.shape[1])
-        self.membership = np.zeros_like(costs)
-        self.membership[own] = 1
-        others = costs.copy()
-        others[own] = np.inf
-        self.second = others.min(axis=0)
+        self.caps = np.full(costs.shape[1], np.inf, dtype=costs.dtype) if caps is None else caps
+        self.nearest, self.first, self.second = _two_least(costs, self.caps)
         self.cost = float(self.first.sum(dtype=np.float64))
+        self._membership: Array | None = None
 
     def changes(self, D: Array) -> Array:
         """What it adds to the cost (m, k) to swap each site for each candidate, whose costs are D (m, n)."""
@@ -36,13 +33,47 @@ class Service:
         extra = np.minimum(D, self.second)
         extra -= kept
         kept -= self.first
-        return extra @ self.membership.T + (kept @ np.ones_like(self.first))[:, None]
+        if self._membership is None:
+            self._membership = np.zeros_like(self.costs)
+            self._membership[self.nearest, np.arange(len(self.nearest))] = 1
+        return extra @ self._membership.T + (kept @ np.ones_like(self.first))[:, None]
 
-    def swapped(self, site: int, costs: Array) -> "Service":
-        """The service after a site gives way to one with these costs (n,), if that is cheaper; else this one."""
-        tried = self.costs.copy()
-        tried[site] = costs
-        return Service(tried) if tried.min(axis=0).sum(dtype=np.float64) < self.cost else self
+    def sparse_changes(self, pairs: Pairs) -> Array:
+        """`changes` for the places of these pairs (Resende and Werneck). A pair that is left out is taken as useless.
+
+        Only pairs that cost less than their point's second site matter, and there are few of them if k is large.
+        """
+        k = len(self.costs)
+        near = pairs.below(self.second)
+        first = self.first[near.rows]
+        gains = near.sums(np.maximum(first - near.costs, 0))
+        losses = np.bincount(self.nearest, self.second - self.first, k)
+        spared = self.second[near.rows] - np.maximum(near.costs, first)
+        cells = near.owners * k + self.nearest[near.rows]
+        return losses - gains[:, None] - np.bincount(cells, spared, len(gains) * k).reshape(-1, k)
+
+    def swap(self, site: int, costs: Array) -> bool:
+        """Let a site give way to one with these costs (n,) if that is cheaper, and say whether it was."""
+        without = np.where(self.nearest == site, self.second, self.first)
+        cost = float(np.minimum(without, costs).sum(dtype=np.float64))
+        if not cost < self.cost:
+            return False
+        touched = np.flatnonzero(np.minimum(self.costs[site], costs) <= self.second)
+        self.costs[site] = costs
+        two_least = _two_least(self.costs[:, touched], self.caps[touched])
+        self.nearest[touched], self.first[touched], self.second[touched] = two_least
+        self.cost = cost
+        self._membership = None
+        return True
+
+
+def _two_least(costs: Array, caps: Array) -> tuple[Ints, Array, Array]:
+    """Each point's cheapest site, its cost there, and its cost without that site."""
+    nearest = costs.argmin(axis=0)
+    own = nearest, np.arange(costs.shape[1])
+    others = costs.copy()
+    others[own] = np.inf
+    return nearest, np.minimum(costs[own], caps), np.minimum(others.min(axis=0), caps)
 
 
 def swapping(D: Array, chosen: Ints, start: int = 0) -> Iterator[tuple[Ints, float]]:
@@ -60,8 +91,7 @@ def swapping(D: Array, chosen: Ints, start: int = 0) -> Iterator[tuple[Ints, flo
         changes = service.changes(D[block * size : (block + 1) * size])
         row, site = divmod(int(changes.argmin()), len(chosen))
         idle += 1
-        if changes[row, site] < 0 and (after := service.swapped(site, D[block * size + row])) is not service:
-            service = after
+        if changes[row, site] < 0 and service.swap(site, D[block * size + row]):
             idle = 0
             chosen = chosen.copy()
             chosen[site] = block * size + row

@@ -8,7 +8,8 @@ import numpy as np
 from explorer_core.errors import InputError
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min_max, min_sum
+from explorer_core.solvers import on_places
+from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min_max, min_sum, place_search
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,11 @@ class Search:
 _WEIGHTS = ("sample_weight",)
 _FLAT = (*_WEIGHTS, "fixed")
 _FREE = (*_FLAT, "distance")
+_PLACED = (*_FREE, "candidates")
 
 # The first that applies is run.
 SEARCHES = (
+    Search("search on places", on_places.applies, place_search.search, place_search.samples, _PLACED),
     Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
     Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),
     Search("min-sum search", min_sum.suits, min_sum.search, coreset.is_needed, _FREE),
