@@ -9,6 +9,7 @@ from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.checker.kinds import KINDS, applies, supported
 from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.size_limits import SizeLimits
 
 X = np.arange(8.0)[:, None]
 
@@ -41,3 +42,44 @@ def test_an_unknown_objective_has_only_the_zero_bound_whatever_its_name(name):
 def test_a_new_field_shuts_out_every_kind_once_it_is_set(objective):
     assert valid_kinds(Extended(X, 2, objective)) == valid_kinds(Problem(X, 2, objective))
     assert valid_kinds(Extended(X, 2, objective, surcharges=np.ones(8))) == {"zero"}
+
+
+GEOMETRIC = {"spectral", "boxes", "balance", "freed", "blocks", "apart", "anchored"}
+
+
+@pytest.mark.parametrize("objective", [MEANS, MEDIAN, CENTER])
+@pytest.mark.parametrize("fixed", [None, np.array([[0]])])
+def test_no_geometric_kind_is_valid_on_a_table(objective, fixed):
+    problem = Problem(X * [1, 2, 3], 2, objective, distance="precomputed", fixed=fixed)
+    for kind in GEOMETRIC:
+        with pytest.raises(Rejected, match="another problem"):
+            supported(problem, Evidence(kind))
+
+
+@pytest.mark.parametrize(
+    ("stated", "invalid"),
+    [
+        ({"distance": "haversine"}, {"spectral", "balance", "freed"}),
+        ({"fixed": np.zeros((1, 2))}, {"spectral", "balance", "fixed"}),
+        ({"sample_weight": np.arange(8.0)}, {"spectral", "boxes", "blocks"}),
+        ({"limits": SizeLimits(np.ones(8), 0, 5)}, GEOMETRIC | {"counted", "fixed"}),
+    ],
+)
+def test_a_kind_is_not_valid_for_what_its_formula_leaves_out(stated, invalid):
+    for objective in (MEANS, MEDIAN):
+        assert not valid_kinds(Problem(X * [1, 2], 2, objective, **stated)) & invalid
+
+
+@pytest.mark.parametrize("kind", ["apart", "uncovered"])
+def test_a_row_of_no_weight_is_no_witness(kind):
+    evidence = Evidence(kind, {"rows": np.array([0, 7]), "radius": np.array(3.0)})
+    assert supported(Problem(X, 1, CENTER), evidence) >= 3
+    with pytest.raises(Rejected, match="no weight"):
+        supported(Problem(X, 1, CENTER, sample_weight=np.arange(8.0)), evidence)
+
+
+def test_a_witness_near_a_fixed_site_needs_no_other():
+    problem = Problem(X, 2, CENTER, fixed=np.array([[1.0]]))
+    assert supported(problem, Evidence("apart", {"rows": np.array([0, 7])})) == pytest.approx(1)
+    with pytest.raises(Rejected, match="can be covered"):
+        supported(problem, Evidence("uncovered", {"rows": np.arange(8), "radius": np.array(2.0)}))

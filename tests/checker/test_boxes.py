@@ -1,0 +1,53 @@
+"""The floor of a box holds for every site in it, row by row: with weights, caps and groups, and on the globe."""
+
+import numpy as np
+import pytest
+
+from explorer_core.checker import boxes
+from explorer_core.checker.aggregates import aggregate
+from explorer_core.problem.stating import state_problem
+from explorer_core.proofs.lagrangian.aggregation import Frame, refined
+from explorer_core.runtime.pausing import finish
+
+
+def row_multipliers(problem, points, groups, labels, multipliers):
+    """As docs/certificates.md gives them."""
+    power = problem.objective.power
+    own = ((points - groups.means[labels]) ** 2).sum(axis=1) * (power == 2)
+    if problem.fixed is None:
+        return own + multipliers[labels]
+    caps = problem.squared_to_each(problem.fixed).min(axis=0) ** (power / 2)
+    own = np.minimum(own, caps)
+    return own + (caps - own) * (multipliers / groups.caps.means)[labels]
+
+
+@pytest.mark.parametrize("objective", ["means", "median"])
+@pytest.mark.parametrize(("distance", "spread"), [("euclidean", 20), ("haversine", 20), ("haversine", 89)])
+@pytest.mark.parametrize("existing", [0, 2])
+@pytest.mark.parametrize("count", [None, 4, 20])
+def test_no_site_in_a_box_gains_more_than_its_floor_allows(objective, distance, spread, existing, count):
+    rng = np.random.default_rng(spread + existing)
+    X = rng.uniform(-spread, spread, (60 + existing, 2)) * [1, 2]
+    weights = np.exp(2 * rng.normal(size=60))
+    problem = state_problem(X[:60], 3, objective, sample_weight=weights, distance=distance, fixed=X[60:])
+    power = problem.objective.power
+    frame = Frame.of(problem, np.eye(2))
+    points = frame.points(problem.X)
+    labels = np.arange(60) if count is None else finish(refined(points, np.zeros(60, dtype=int), count))[0]
+    groups = aggregate(problem, np.eye(2), None if count is None else labels)
+    typical = np.median(problem.squared_to(X[0])) ** (power / 2)
+    multipliers = groups.capped(typical * rng.random(len(groups.means)))
+    of_rows = row_multipliers(problem, points, groups, labels, multipliers)
+    assert boxes.value(groups, power, multipliers, 0, 1) == pytest.approx(weights @ of_rows, rel=1e-9)
+
+    level = groups.boxes
+    for _ in range(16):
+        floors = np.concatenate([low for low, _ in boxes.reduced_cost_bounds(groups, power, multipliers, level)])
+        for box, floor in zip(level, floors, strict=True):
+            shares = np.vstack([rng.random((8, box.shape[1])), rng.integers(2, size=(8, box.shape[1]))])
+            costs = problem.squared_to_each(frame.places(box[0] + (box[1] - box[0]) * shares)) ** (power / 2)
+            assert (np.minimum(costs - of_rows, 0) @ weights).min() >= floor * (1 + 1e-9)
+            # The checker meets the boxes in other company than the prover did.
+            [(alone, _)] = boxes.reduced_cost_bounds(groups, power, multipliers, box[None])
+            assert alone[0] == pytest.approx(floor, rel=1e-9)
+        level = boxes.halves(level[np.argsort(floors)[[0, len(level) // 2, -1]]])
