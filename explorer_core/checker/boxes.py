@@ -187,7 +187,7 @@ def _reach(extent: Array, power: float, multipliers: Array) -> Array:
 def _squared_length(aggregates: Aggregates, sides: Array) -> Array:
     """The squared distance (b,) across each of `sides` (b, q). On the globe those span a chord."""
     squared = (sides**2).sum(axis=1)
-    return sphere.costs_and_slopes(np.sqrt(squared), 2)[0] if aggregates.on_globe else squared
+    return sphere.costs(np.sqrt(squared), 2) if aggregates.on_globe else squared
 
 
 def _on_path(aggregates: Aggregates, power: float, path: Path, batch: _Batch) -> tuple[Flags, Flags, list[_Beyond]]:
@@ -223,13 +223,9 @@ def _gains(
     offsets = np.ascontiguousarray(aggregates.means[near].T)[:, None, :] - batch.centres.T[:, :, None]
     squared = np.einsum("qbm,qbm->bm", offsets, offsets)
     distance = np.sqrt(squared)
-    slope: Array | float
-    if aggregates.on_globe:
-        cost, slope = sphere.costs_and_slopes(distance, power)
-    else:
-        cost = squared if power == 2 else distance
-        slope = _slopes(aggregates, power, distance)
-    gain = multipliers - cost
+    flat_cost = squared if power == 2 else distance
+    gain = multipliers - (sphere.costs(distance, power) if aggregates.on_globe else flat_cost)
+    slope = _slopes(aggregates, power, distance)
     swing = radius * slope
     high = gain + swing
     low = gain - swing
@@ -270,7 +266,7 @@ def _gains(
 def _slopes(aggregates: Aggregates, power: float, distances: Array) -> Array | float:
     """How fast a cost grows at these distances."""
     if aggregates.on_globe:
-        return sphere.costs_and_slopes(distances, power)[1]
+        return sphere.slopes(distances, power)
     return 2 * distances if power == 2 else 1.0
 
 

@@ -16,6 +16,8 @@ from explorer_core.problem.problem import Problem
 # The best row of a cluster costs at most √2 times its geometric median: docs/proofs.md has the argument.
 FREED = (1 - 4 * EPS) / math.sqrt(2)
 
+_WORK_PER_COPIED_NUMBER = 2e4  # far more than it takes, so that a small file cannot ask for much memory
+
 _PLAIN = frozenset({"X", "k", "objective", "on_rows"})
 _FREE_SITES = _PLAIN | {"sample_weight", "candidates"}  # a bound for free sites holds on candidates too
 _ANY_SITES = _FREE_SITES | {"distance", "fixed"}
@@ -89,6 +91,13 @@ def _counted(problem: Problem, evidence: Evidence, allowance: Allowance) -> floa
     return _part(problem.without_weightless_rows(), evidence, allowance)
 
 
+def _copied(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    n, d = problem.X.shape
+    copies = evidence.indices("copies", n, least=1, below=2 * n)
+    allowance.spend(_WORK_PER_COPIED_NUMBER * int(copies.sum()) * d)
+    return _part(problem.with_copies(copies), evidence, allowance)
+
+
 def _unlimited(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     return _part(problem.without_limits(), evidence, allowance)
 
@@ -146,6 +155,7 @@ KINDS = {
         understands=_ANY_SITES,
         needs=lambda problem: not problem.counts_every_row,
     ),
+    "copied": Kind(_copied, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "anchored": Kind(
         _anchored,
         (MEANS, MEDIAN),

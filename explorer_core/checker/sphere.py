@@ -26,16 +26,23 @@ FACES = np.array(
 ERROR = 256 * EPS * RADIUS
 
 # An arc's slope is infinite at the antipode, so past 170° its tangent stands in for it. The format fixes this.
-_LONGEST_CHORD = 2 * RADIUS * np.sin(np.radians(85))
+_LAST_SINE = np.sin(np.radians(170 / 2))
+_LONGEST_CHORD = 2 * RADIUS * _LAST_SINE
 
 
-def costs_and_slopes(chords: Array, power: float) -> tuple[Array, Array]:
-    """At most the cost at the far end of each chord, and how fast that grows with the chord."""
-    within = np.minimum(chords, _LONGEST_CHORD)
-    sines = within / (2 * RADIUS)
-    slopes = 1 / np.sqrt(1 - sines * sines)
-    arcs = 2 * RADIUS * np.arcsin(sines) + slopes * (chords - within)
-    return (arcs * arcs, 2 * arcs * slopes) if power == 2 else (arcs, slopes)
+def costs(chords: Array, power: float) -> Array:
+    """At most the cost at the far end of each chord."""
+    arcs = 2 * RADIUS * np.arcsin(np.minimum(chords / (2 * RADIUS), _LAST_SINE))
+    if chords.max(initial=0) > _LONGEST_CHORD:
+        arcs += np.maximum(chords - _LONGEST_CHORD, 0) / np.sqrt(1 - _LAST_SINE**2)
+    return arcs * arcs if power == 2 else arcs
+
+
+def slopes(chords: Array, power: float) -> Array:
+    """How fast `costs` grows with the chord."""
+    sines = np.minimum(chords / (2 * RADIUS), _LAST_SINE)
+    of_arcs = 1 / np.sqrt(1 - sines * sines)
+    return 2 * costs(chords, 1) * of_arcs if power == 2 else of_arcs
 
 
 def discs(centres: Array, half_diagonals: Array) -> tuple[Array, Array]:

@@ -276,6 +276,11 @@ class Problem:
         weights = np.concatenate([self.weights, np.full(self.fixed_count, weight)])
         return replace(self.without_limits().with_free_sites(), X=X, sample_weight=weights, fixed=None)
 
+    def with_copies(self, copies: Ints) -> "Problem":
+        """The same problem with each row so many times, (n,). The copies share its weight, rounded down."""
+        shares = np.where(copies > 1, np.nextafter(self.weights / copies, 0), self.weights)
+        return replace(self.without_limits(), X=self.X.repeat(copies, axis=0), sample_weight=shares.repeat(copies))
+
     def without_limits(self) -> "Problem":
         """The relaxation in which a cluster may have any size. A bound for it is a bound for this problem."""
         return self if self.limits is None else replace(self, limits=None)

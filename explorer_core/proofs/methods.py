@@ -118,7 +118,7 @@ def _quick_pass(incumbent: Incumbent, request: Request) -> Bounds:
     n, d = problem.X.shape
     if n > budgets.QUICK_SDP_ROWS and d >= budgets.FEW_AXES and _whole_in_time(problem, request):
         seconds = budgets.quick_pass(request.seconds)
-        yield from blocks.bounds(incumbent.best, request.gap, seconds, block_plan(problem), pools.here(), once=True)
+        yield from _blocks(incumbent, request.gap, seconds, pools.here(), once=True)
 
 
 def _coreset_then_blocks(incumbent: Incumbent, request: Request) -> Bounds:
@@ -129,16 +129,26 @@ def _coreset_then_blocks(incumbent: Incumbent, request: Request) -> Bounds:
     axes = principal_axes(problem.X, column_generation.quick_axes(problem))
     within_reach = projected_cost(incumbent.best, axes)
     shown = within_reach / incumbent.cost
-    plan = block_plan(problem)
-    one_pass = plan.first_pass(len(problem.X)) / pools.local_cores()
+    one_pass = block_plan(problem).first_pass(len(problem.X)) / pools.local_cores()
     budget = TimeBudget(budgets.coreset_first(request.seconds, one_pass, shown, axes.shape[1], bool(request.scheduler)))
     with closing(column_generation.bounds(incumbent, request.gap, axes)) as by_coreset:
         if shown > budgets.LEAST_SHOWN:
             yield from budget.run(by_coreset)
         seconds = max(request.seconds - budget.spent, budgets.RESTART_SHARE * request.seconds)
-        yield from blocks.bounds(incumbent.best, request.gap, seconds, plan, _executor(request))
+        yield from _blocks(incumbent, request.gap, seconds, _executor(request))
         if within_reach > incumbent.lower_bound:
             yield from by_coreset
+
+
+def _blocks(
+    incumbent: Incumbent, gap: float, seconds: float, workers: pools.ExecutorContext, once: bool = False
+) -> Bounds:
+    """A block with a heavy row would spend a site on it, so such rows are shared out first."""
+
+    def method(even: Incumbent) -> Bounds:
+        return blocks.bounds(even.best, gap, seconds, block_plan(even.problem), workers, once)
+
+    return stand_ins.evened(method, incumbent, gap)
 
 
 def _executor(request: Request) -> pools.ExecutorContext:

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer_core import limits
 from explorer_core.arrays import Array
@@ -19,10 +21,12 @@ from explorer_core.proofs.portfolio import checked
 from explorer_core.runtime.pausing import repeating
 from explorer_core.solvers.lloyd import rounds
 
+Arrays = dict[str, NDArray[Any]]
 Method = Callable[[Incumbent], Bounds]
 
 # Times the weight of all the rows. A heavier anchor holds its site closer, but slows the SDP.
 _ANCHOR = 10
+_HEAVY = 2  # times the mean weight: copies no heavier than this add at most half as many rows again
 
 
 def counted(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
@@ -33,6 +37,16 @@ def counted(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
         for bound in bounds:
             incumbent.offer(easier.best.sites, easier.cost)
             yield bound
+
+
+def evened(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
+    """With each heavy row as several lighter copies, which blocks can share out. That is the same problem."""
+    problem = incumbent.problem
+    copies = np.maximum(np.ceil(problem.weights / problem.weights.mean() / _HEAVY), 1).astype(np.intp)
+    if copies.max() == 1:
+        return method(incumbent)
+    easier = _incumbent_at(problem.with_copies(copies), incumbent.best.sites)
+    return _bounds("copied", {"copies": copies.astype(np.min_scalar_type(copies.max()))}, method, easier, gap)
 
 
 def unlimited(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
@@ -65,7 +79,7 @@ def _incumbent_at(problem: Problem, sites: Array) -> Incumbent:
     return Incumbent(Clustering.at(problem, sites))
 
 
-def _bounds(kind: str, arrays: dict[str, Array], method: Method, easier: Incumbent, gap: float) -> Bounds:
+def _bounds(kind: str, arrays: Arrays, method: Method, easier: Incumbent, gap: float) -> Bounds:
     """The method's bounds as evidence of this kind, until the easier problem is solved to the gap."""
     if easier.cost == 0:
         return
@@ -77,5 +91,5 @@ def _bounds(kind: str, arrays: dict[str, Array], method: Method, easier: Incumbe
                 return
 
 
-def _wrapped(kind: str, arrays: dict[str, Array], bound: Bound) -> Evidence:
+def _wrapped(kind: str, arrays: Arrays, bound: Bound) -> Evidence:
     return Evidence(kind, arrays, [bound.evidence()])

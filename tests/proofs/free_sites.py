@@ -45,12 +45,14 @@ def _balanced(points, weights, power, on_globe):
     """For each set of rows, where their pulls cancel: Weiszfeld's iteration."""
     shares = np.array(list(product((0, 1), repeat=len(points)))[1:]) * weights
     shares /= shares.max(axis=1, keepdims=True)
-    pulls = shares
+    sites = shares @ points / shares.sum(axis=1, keepdims=True)
     for _ in range(300):
-        sites = unit(pulls @ points) if on_globe else pulls @ points / pulls.sum(axis=1, keepdims=True)
+        sites = unit(sites) if on_globe else sites
         r = np.maximum(distances(sites, points, on_globe), 1e-12)
         pulls = shares * r ** (power - 1) / (np.sin(r / RADIUS) + 1e-16 if on_globe else r)
-    return sites
+        step = pulls @ points / pulls.sum(axis=1, keepdims=True) - sites
+        sites = sites + step - (sites * (step * sites).sum(axis=1, keepdims=True) if on_globe else 0)
+    return unit(sites) if on_globe else sites
 
 
 def _circumcentres(points, on_globe):

@@ -13,8 +13,6 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.stating import state_problem
 from explorer_core.proofs import methods, stand_ins
-from explorer_core.proofs.decomposition import blocks
-from explorer_core.proofs.decomposition.plans import block_plan
 from explorer_core.proofs.lagrangian import column_generation
 from explorer_core.proofs.portfolio import Request
 from explorer_core.proofs.prover import proving
@@ -148,7 +146,8 @@ def test_a_coreset_bounds_many_rows_closely(objective, distance):
 @pytest.mark.parametrize(("objective", "distance", "d"), [("median", "haversine", 2), ("means", "euclidean", 6)])
 def test_blocks_keep_the_weights_and_the_fixed_sites(objective, distance, d):
     result = many_rows(objective, distance, d)
-    bound = rising(blocks.bounds(result, 0.1, 1, block_plan(result.problem), pools.here(), once=True))[-1]
+    bound = rising(methods._blocks(Incumbent(result), 0.1, 1, pools.here(), once=True))[-1]
+    assert bound.evidence().kind == "copied"
     assert 0 < bound.value <= supported(result.problem, bound.evidence()) * ROUNDING <= result.cost
 
 

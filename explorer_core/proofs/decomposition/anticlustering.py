@@ -26,6 +26,8 @@ def anticluster(result: Clustering, count: int) -> Work[Ints]:
         line.append(rows[KDTree(points[rows], leafsize=2, compact_nodes=False).indices] if len(rows) else rows)
         yield
     order = np.concatenate(line)
+    if result.problem.sample_weight is not None:
+        points = _pulls(points, result.labels, result.problem.sample_weight)
     # A few rows stand twice, so that every halving comes out even.
     order = order[np.linspace(0, n, -(-n // count) * count, endpoint=False).astype(np.intp)]
     rng = np.random.default_rng(0)
@@ -40,6 +42,13 @@ def anticluster(result: Clustering, count: int) -> Work[Ints]:
     blocks = np.empty(n, dtype=np.min_scalar_type(count))
     blocks[halves] = np.arange(count)[:, None]
     return blocks
+
+
+def _pulls(points: Array, labels: Ints, weights: Array) -> Array:
+    """How each row moves the mean of its cluster, (n, q)."""
+    shares = weights / np.bincount(labels, weights)[labels]
+    means = np.stack([np.bincount(labels, shares * column) for column in points.T], axis=1)
+    return (points - means[labels]) * shares[:, None]
 
 
 def _balancing(differences: Array, groups: Ints, rng: np.random.Generator) -> Array:

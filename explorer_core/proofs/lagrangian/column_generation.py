@@ -187,7 +187,7 @@ class _FreeSites(LagrangianTree):
 
     def _costs_of(self, points: Array, sites: Array) -> Array:
         if self.frame.on_globe:
-            return sphere.costs_and_slopes(costs(points, sites, 1), self.power)[0]
+            return sphere.costs(costs(points, sites, 1), self.power)
         return costs(points, sites, self.power)
 
     def _incumbent_sites(self) -> Array:

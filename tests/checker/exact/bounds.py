@@ -76,6 +76,14 @@ def _counted(problem, evidence):
     return bound(problem.counted(), part)
 
 
+def _copied(problem, evidence):
+    [part] = evidence.parts
+    copies = evidence.arrays["copies"]
+    rows = [row for row, count in enumerate(copies) for _ in range(count)]
+    weights = [mp.mpf(problem.weights[row]) / copies[row] for row in rows]
+    return bound(replace(problem.subset(rows), sample_weight=weights), part)
+
+
 def _unlimited(problem, evidence):
     [part] = evidence.parts
     return bound(replace(problem, limits=None), part)
@@ -376,5 +384,6 @@ KINDS = {
     "fixed": (_fixed, {"means", "median", "center"}),
     "counted": (_counted, {"means", "median", "center"}),
     "anchored": (_anchored, {"means", "median"}),
+    "copied": (_copied, {"means", "median"}),
     "unlimited": (_unlimited, {"means", "median"}),
 }
