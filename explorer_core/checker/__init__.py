@@ -70,4 +70,5 @@ def _verify(file: IO[bytes], size: int) -> Verified:
     # No evidence can do this, so a formula is wrong, and nothing that it gives can be believed.
     require(reached <= actual * (1 + COST_ROUNDING), "the check found a bound above the cost, which is a bug")
     rows = len(claim.X)
-    return Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, scope(problem))
+    about = scope(problem, claim.distance)
+    return Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, about)

@@ -40,9 +40,10 @@ class Certificate:
         """A field that Problem gains raises a TypeError here once it is set, so that none is silently left out."""
         problem = result.problem
         extras = {name: getattr(problem, name) for name in problem.extras}
+        extras["distance"] = problem.stated_distance
         labels = None if problem.limits is None else result.labels
         claim = (result.objective, result.on_rows, result.cost, lower_bound)
-        return cls(*claim, result.X, result.sites, evidence, **extras, labels=labels)
+        return cls(*claim, problem.X, result.solution.sites, evidence, **extras, labels=labels)
 
 
 def stated_problem(claim: Certificate) -> Problem:
@@ -59,7 +60,7 @@ def stated_problem(claim: Certificate) -> Problem:
         OBJECTIVES[claim.objective],
         claim.on_rows,
         sample_weight=claim.sample_weight,
-        distance=claim.distance,
+        distance="euclidean" if claim.distance in _EMBEDDINGS else claim.distance,
         candidates=claim.candidates,
         fixed=claim.fixed,
         limits=claim.limits,
@@ -97,7 +98,15 @@ def _check_table(claim: Certificate) -> None:
         require(sites is None or np.isin(sites, np.arange(table.shape[1])).all(), "a site is not a column")
 
 
-_CHECK_PLACES = {"euclidean": _check_points, "haversine": _check_globe, "precomputed": _check_table}
+def _check_unit_rows(claim: Certificate) -> None:
+    _check_points(claim)
+    for points in _places(claim):
+        require(np.allclose(np.einsum("ij,ij->i", points, points), 1, rtol=1e-9), "its rows are not of length 1")
+
+
+# The points of these are stored as embedded, and the claim is about those points.
+_EMBEDDINGS = {"cosine": _check_unit_rows, "shape": _check_unit_rows}
+_CHECK_PLACES = {"euclidean": _check_points, "haversine": _check_globe, "precomputed": _check_table, **_EMBEDDINGS}
 
 
 def _are_amounts(values: Array) -> bool:

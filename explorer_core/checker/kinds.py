@@ -61,13 +61,13 @@ def supported(problem: Problem, evidence: Evidence, allowance: Allowance | None 
 
 
 def _stated(problem: Problem) -> set[str]:
-    """The fields that have no default, or differ from it."""
+    """The fields that have no default, or differ from it. An embedding only tells where the rows came from."""
     stated = set()
     for field in fields(problem):
         value = getattr(problem, field.name)
         if type(value) is not type(field.default) or value != field.default:
             stated.add(field.name)
-    return stated
+    return stated - {"embedding"}
 
 
 def _is_geometric(problem: Problem) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core import phrases
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
@@ -18,7 +18,6 @@ from explorer_core.geometry.diagram import power_diagram
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.palette import MUTED, colour
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.distances import nearest
 from explorer_core.readers.table import spread_rows
 
 MAX_POINTS = 2_000
@@ -34,15 +33,17 @@ def animate(result: Clustering, names: Sequence[str] | None = None, columns: Seq
     if not isinstance(result, Clustering):
         raise InputError("An animation needs the result of cluster().")
     names = _named(names, result.k, "cluster") or [f"Cluster {j + 1}" for j in range(result.k)]
+    if result.problem.distance == "precomputed":
+        raise InputError("A table of distances gives the rows no places to be drawn at, so it cannot be animated.")
     d = result.X.shape[1]
-    view = view_of(result.X, _named(columns, d, "column"))
-    points = result.X[sample_rows(len(result.X), MAX_POINTS)]
-    xy = view.project(points)
+    view = _view(result, _named(columns, d, "column"))
+    rows = sample_rows(len(result.X), MAX_POINTS)
+    xy = view.project(result.X[rows])
     box = _box(np.vstack([xy, view.project(result.sites)]))
     if d == 1:
         xy[:, 1] = np.random.default_rng(0).uniform(0.8 * box[1], 0.8 * box[3], len(xy))
     shown = spread_rows(len(result.steps), MAX_FRAMES)
-    frames = [_frame(result, int(i), points, view, box) for i in shown]
+    frames = [_frame(result, int(i), rows, view, box) for i in shown]
 
     fig = figure(frames[-1].data, height=540, x=view.axes[0], y=view.axes[1], hovermode=False)
     bands = [((j + side) / result.k, colour(j)) for j in range(result.k) for side in (0, 1)]
@@ -52,8 +53,8 @@ def animate(result: Clustering, names: Sequence[str] | None = None, columns: Seq
         fig.add_scatter(x=[None], y=[None], mode="markers", marker={"color": colour(j), "size": 10}, name=short(name))
     fig.frames = frames
     notes = [view.sentence]
-    if len(points) < len(result.X):
-        notes.append(f"A sample of {len(points):,} of the {len(result.X):,} points.")
+    if len(rows) < len(result.X):
+        notes.append(f"A sample of {len(rows):,} of the {len(result.X):,} points.")
     if len(frames) < len(result.steps):
         notes.append(f"{len(frames)} of the {len(result.steps):,} steps.")
     fig.update_layout(
@@ -107,15 +108,36 @@ def _box(xy: Array) -> list[float]:
     return np.concatenate([middle - half, middle + half]).tolist()
 
 
-def _frame(result: Clustering, i: int, points: Array, view: View, box: list[float]) -> go.Frame:
+def _view(result: Clustering, columns: list[str]) -> View:
+    if result.problem.distance != "haversine":
+        return view_of(result.X, columns)
+    longitudes = np.sort(result.X[:, 1] % 360)
+    gaps = np.diff(longitudes, append=longitudes[0] + 360)
+    middle = (longitudes[gaps.argmax()] + gaps.max() / 2) % 360 - 180  # opposite the widest gap
+    latitude, longitude = columns or ["Latitude", "Longitude"]
+    return _Map(np.array([0, middle]), np.eye(2)[::-1], (longitude, latitude))
+
+
+class _Map(View):
+    """Longitude across and latitude up, with every longitude within 180° of the origin's."""
+
+    def project(self, points: Array) -> Array:
+        west = self.origin[1] - 180
+        return np.column_stack([(points[:, 1] - west) % 360 + west, points[:, 0]])
+
+
+def _frame(result: Clustering, i: int, rows: Ints, view: View, box: list[float]) -> go.Frame:
     """Only what changes: the points' colours, the borders and the sites."""
     step = result.steps[i]
+    problem = result.problem
+    labels = problem.subset(rows).assign(step.sites).labels if step.labels is None else step.labels[rows]
     sites = view.project(step.sites)
-    # In a projection, points would seem to lie on the wrong side of any border drawn.
-    cells = power_diagram(sites, box, np.zeros(len(sites))).cells if view.columns else []
+    # In a projection, or under limits on size, points would seem to lie on the wrong side of any border drawn.
+    has_borders = view.columns and step.labels is None
+    cells = power_diagram(sites, box, np.zeros(len(sites))).cells if has_borders else []
     outline = np.vstack([np.empty((0, 2)), *(np.vstack([cell, cell[:1], [np.nan, np.nan]]) for cell in cells)])
     traces = [
-        go.Scatter(marker={"color": nearest(points, step.sites)[0].astype(np.int16)}),
+        go.Scatter(marker={"color": labels.astype(np.int16)}),
         go.Scatter(x=outline[:, 0], y=outline[:, 1], mode="lines", line={"color": MUTED, "width": 1}, showlegend=False),
         site_markers(sites, 22),
     ]

@@ -12,12 +12,13 @@ from explorer_core.errors import InputError
 from explorer_core.problem import globe
 from explorer_core.problem.assignment.assigner import USUAL, Effort, assign_within
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.objectives import MEANS, Objective, title
 from explorer_core.problem.size_limits import SizeLimits, places_taken
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work, finish
 
-_BASICS = ("X", "k", "objective", "on_rows")
+_BASICS = ("X", "k", "objective", "on_rows", "embedding")
 _PAUSE = 2**26  # distances × columns between pauses
 _TRACE = 1e-13  # of the mean weight: too little to move a row that counts
 
@@ -32,6 +33,9 @@ class Problem:
 
     A row counts as `sample_weight` (n,) rows. A new site stands on a row if `on_rows`, on one of `candidates` (m, d) if
     there are any, and else anywhere. The `fixed` sites (f, d) exist already: they are the first f of the k sites.
+
+    With an `embedding`, X and the sites are in the space that it put the user's rows in, and the distance there is
+    Euclidean. No solver or bound needs to know of it.
     """
 
     X: Array = field(repr=False)
@@ -43,6 +47,12 @@ class Problem:
     candidates: Array | None = field(default=None, repr=False)
     fixed: Array | None = field(default=None, repr=False)
     limits: SizeLimits | None = None
+    embedding: Cosine | None = field(default=None, repr=False)
+
+    @property
+    def stated_distance(self) -> str:
+        """The `distance` that the user asked for."""
+        return self.distance if self.embedding is None else self.embedding.name
 
     @property
     def title(self) -> str:
@@ -98,7 +108,7 @@ class Problem:
 
     @property
     def extras(self) -> tuple[str, ...]:
-        """The fields beyond X, k, the objective and `on_rows` that differ from their defaults."""
+        """The fields beyond X, k, the objective, `on_rows` and the embedding that differ from their defaults."""
         defaults: dict[str, Any] = {each.name: each.default for each in fields(self) if each.name not in _BASICS}
         return tuple(name for name, default in defaults.items() if not _is_same(getattr(self, name), default))
 
@@ -248,11 +258,12 @@ class Problem:
         return np.concatenate([sites[: self.fixed_count], self.places[chosen]])
 
     def subset(self, rows: Ints | slice) -> "Problem":
-        """The same problem for some of the rows. Limits on size do not carry over to a part of the rows."""
+        """The same problem for some of the rows. It has no embedding, and limits on size do not carry over."""
         if self.limits is not None:
             raise NotImplementedError("Take the subset of `without_limits()`.")
         X = self.X[rows] if isinstance(rows, slice) else self.X.take(rows, axis=0)
-        return replace(self, X=X, sample_weight=None if self.sample_weight is None else self.sample_weight[rows])
+        weights = None if self.sample_weight is None else self.sample_weight[rows]
+        return replace(self, X=X, sample_weight=weights, embedding=None)
 
     def without_weightless_rows(self) -> "Problem":
         """The same problem for the `counted_rows`: any sites cost the same in both."""

@@ -9,13 +9,14 @@ from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
 from explorer_core.problem import globe
+from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.feasibility import check_limits
 from explorer_core.problem.objectives import OBJECTIVES, resolve
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 from explorer_core.problem.validation import as_distances, as_points, check_k, distinct_rows
 
-DISTANCES = ("euclidean", "haversine", "precomputed")
+DISTANCES = ("euclidean", "cosine", "haversine", "precomputed")
 
 
 def state_problem(
@@ -44,8 +45,20 @@ def state_problem(
         problem = _on_table(problem, candidates, fixed)
     else:
         problem = _with_places(problem, candidates, fixed)
+    if distance == "cosine":
+        problem = _on_unit_rows(problem)
     _check_room_for_sites(problem)
     return _with_limits(problem, min_size, max_size, demand)
+
+
+def for_new_rows(problem: Problem, X: Any, sample_weight: Any = None) -> Problem:
+    """The problem of measuring other rows, in the user's terms and with the same columns, against `problem`'s sites."""
+    is_table = problem.distance == "precomputed"
+    points = as_distances(X) if is_table else as_places(X, "X", problem.distance)
+    if problem.embedding is not None:
+        points = problem.embedding.place(points)
+    weights = None if sample_weight is None else _amounts(sample_weight, "weight", len(points))
+    return Problem(points, problem.k, problem.objective, sample_weight=weights, distance=problem.distance)
 
 
 def as_places(values: Any, name: str, distance: str) -> Array:
@@ -72,7 +85,7 @@ def _amounts(values: Any, noun: str, n: int) -> Array:
     if (rows := np.flatnonzero(amounts < 0)).size:
         raise InputError(f"The {noun} is negative in {rows_named(rows)}.")
     if not amounts.any():
-        raise InputError(f"The {noun} is 0 in every row.")
+        raise InputError(f"The {noun} is zero in every row.")
     return amounts[:, 0]
 
 
@@ -88,6 +101,14 @@ def _with_places(problem: Problem, candidates: Any, fixed: Any) -> Problem:
     if candidates is not None and problem.on_rows:
         raise InputError("Sites can keep to rows or to candidates, not both. For medoids on candidates, use median.")
     return replace(problem, candidates=places(candidates, "candidates"), fixed=places(_or_none(fixed), "fixed"))
+
+
+def _on_unit_rows(problem: Problem) -> Problem:
+    cosine = Cosine()
+    candidates = None if problem.candidates is None else cosine.place(problem.candidates, "candidates")
+    fixed = None if problem.fixed is None else cosine.place(problem.fixed, "fixed")
+    X = cosine.place(problem.X)
+    return replace(problem, X=X, candidates=candidates, fixed=fixed, distance="euclidean", embedding=cosine)
 
 
 def _on_table(problem: Problem, candidates: Any, fixed: Any) -> Problem:
@@ -126,6 +147,8 @@ def _check_room_for_sites(problem: Problem) -> None:
         return
     noun = "distinct point" if problem.on_rows or not problem.is_discrete else "possible site"
     which = " with a weight above 0" if noun == "distinct point" and not problem.weights.all() else ""
+    if noun == "distinct point" and problem.stated_distance == "cosine":
+        noun = "distinct direction"
     raise InputError(f"k is {k:,}, but the data has only {count(room, noun)}{which}.")
 
 

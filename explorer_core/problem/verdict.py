@@ -13,6 +13,8 @@ CAVEAT = (
     "It does not say that the groups are real or that k is right."
 )
 
+_SPACES = {"cosine": "by cosine distance", "shape": "in the spectral embedding"}
+
 FAILED = "The proof failed: it reached a bound above a known cost, which is a fault in this program. Nothing is proven."
 NO_METHOD = "There is no bound: no method of proof applies to this problem."
 SCHEDULER_LOST = "The proof ended early, as the Dask scheduler was lost."
@@ -28,15 +30,19 @@ def cheaper(found: float, cost: float) -> bool:
     return relative_gap(cost, found) > OPTIMAL
 
 
-def scope(problem: Problem) -> str:
-    """The clusterings that a bound is about: "clustering into 8 groups with sites on rows"."""
+def scope(problem: Problem, distance: str | None = None) -> str:
+    """The clusterings that a bound is about: "clustering into 8 groups with sites on rows".
+
+    `distance` is the one that was asked for, where the problem has no embedding to tell it.
+    """
     conditions = []
     if problem.fixed_count:
         conditions.append(f"with the {phrases.count(problem.fixed_count, 'existing site')}")
     if problem.is_discrete and problem.fixed_count < problem.k:
         sites = "new sites" if problem.fixed_count else "with sites"
         conditions.append(f"{sites} on {'rows' if problem.on_rows else 'candidates'}")
-    words = [f"clustering into {phrases.count(problem.k, 'group')}", " and ".join(conditions)]
+    space = _SPACES.get(distance or problem.stated_distance)
+    words = [f"clustering into {phrases.count(problem.k, 'group')}", space, " and ".join(conditions)]
     if problem.limits is not None:
         words.append("that keeps the size limits")
     return " ".join(filter(None, words))

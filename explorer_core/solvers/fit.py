@@ -9,7 +9,7 @@ import numpy as np
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.stating import state_problem
-from explorer_core.problem.validation import check_seed
+from explorer_core.problem.validation import as_points, check_seed
 from explorer_core.runtime.pausing import finish, repeating
 from explorer_core.solvers import tuning
 from explorer_core.solvers.lloyd import rounds
@@ -61,11 +61,13 @@ def cluster(
         max_size=max_size,
         demand=demand,
     )
+    if problem.embedding is not None and init is not None and not isinstance(init, str):
+        init = problem.embedding.place_start(as_points(init, "init"))
     return finish(fitting(problem, seed, init))
 
 
 def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step, None, Clustering]:
-    """`cluster`, yielding the best step so far as it goes."""
+    """`cluster`, yielding the best step so far as it goes. Sites in `init` are in the terms of `problem.X`."""
     rng = np.random.default_rng(check_seed(seed))
     if init is None:
         result = yield from _with_search(problem, rng)

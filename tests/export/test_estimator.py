@@ -11,7 +11,8 @@ from tests.analysis.support import blobs
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_it_passes_scikit_learns_checks():
-    outcomes = check_estimator(ClusterExplorer(3))
+    numbering = {"check_sample_weight_equivalence_on_dense_data": "it shuffles the rows, which renumbers the clusters"}
+    outcomes = check_estimator(ClusterExplorer(3), expected_failed_checks=numbering)
     assert sum(outcome["status"] == "passed" for outcome in outcomes) > 40
 
 
@@ -38,3 +39,28 @@ def test_a_given_start_runs_plain_lloyd_and_the_result_keeps_its_own_points():
 def test_bad_input_is_an_input_error(X, k):
     with pytest.raises(InputError):
         ClusterExplorer(k).fit(X)
+
+
+@pytest.mark.parametrize("distance", ["euclidean", "cosine", "haversine"])
+def test_predict_transform_and_score_follow_the_distance_and_the_weights(distance):
+    rng = np.random.default_rng(0)
+    X = rng.uniform([0, 170], [60, 190], size=(30, 2))
+    if distance == "precomputed":
+        X = rng.random((30, 5))
+        X[0, 0] = np.inf
+    weights = rng.integers(3, size=30)
+    estimator = ClusterExplorer(3, objective="median", distance=distance).fit(X, sample_weight=weights)
+    result = cluster(X, 3, "median", distance=distance, sample_weight=weights)
+    np.testing.assert_array_equal(estimator.predict(X), result.labels)
+    np.testing.assert_allclose(estimator.transform(X).min(axis=1), result.distances, atol=1e-9)
+    assert -estimator.score(X, sample_weight=weights) == pytest.approx(result.cost)
+    assert (estimator.inertia_, estimator.n_iter_) == (result.cost, len(result.steps) - 1)
+
+
+def test_weighted_rows_in_any_order_give_the_sites_of_repeated_ones():
+    rng = np.random.default_rng(0)
+    X = rng.random((15, 3))
+    weights = rng.integers(5, size=15)
+    weighted = ClusterExplorer(3).fit(X[::-1], sample_weight=weights[::-1])
+    repeated = ClusterExplorer(3).fit(X.repeat(weights, axis=0))
+    np.testing.assert_allclose(np.sort(weighted.transform(X)), np.sort(repeated.transform(X)), atol=1e-12)

@@ -5,7 +5,9 @@ import pytest
 
 from explorer_core import InputError, animate, cluster
 from explorer_core.figures.animation import in_units
+from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.stating import state_problem
 from tests.analysis.support import blobs, fitted
 
 
@@ -49,3 +51,19 @@ def test_wrong_arguments_are_input_errors():
         animate(cluster([0, 1], 2), ["a"])
     with pytest.raises(InputError, match="result of cluster"):
         animate(np.zeros((3, 2)))
+
+
+def test_places_across_the_180th_meridian_stay_together_with_north_up():
+    result = cluster([[0, 178], [1, -179], [10, 179], [11, -178]], 2, distance="haversine")
+    dots = animate(result).data[0]
+    assert (np.ptp(dots.x), dots.y.tolist(), dots.marker.color.tolist()) == (4, [0, 1, 10, 11], [0, 0, 1, 1])
+
+
+def test_rows_past_their_nearest_site_keep_their_own_colour():
+    result = Clustering.at(state_problem([0, 1, 2, 10], 2, max_size=2), np.array([[0.5], [6.0]]))
+    assert animate(result).data[0].marker.color.tolist() == [0, 0, 1, 1]
+
+
+def test_a_table_of_distances_is_refused():
+    with pytest.raises(InputError, match="cannot be animated"):
+        animate(Clustering.at(state_problem([[0, 1], [1, 0]], 1, distance="precomputed"), np.array([[0]])))

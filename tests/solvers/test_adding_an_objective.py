@@ -57,6 +57,18 @@ def test_it_clusters_in_python(python):
     assert python("-c", script) == [pytest.approx(optimum(on_rows)) for on_rows in (False, True)]
 
 
+def test_it_takes_weights_and_the_globe(python):
+    script = (
+        "import json\n"
+        "from explorer_core import cluster\n"
+        "X = [[0, 179], [0, -178], [50, 0]]\n"
+        "print(json.dumps(cluster(X, 2, 'cubes', sample_weight=[4, 1, 1], distance='haversine').cost))"
+    )
+    assert python("-c", script) == pytest.approx(
+        (4 * 1**3 + 2**3) * 111.19508**3
+    )  # 1° from one place, 2° from the other
+
+
 @pytest.mark.parametrize("on_rows", [False, True])
 def test_it_clusters_on_the_command_line(python, on_rows):
     flags = ["--objective", "cubes", "--scale", "none", "--json", *(["--on-rows"] if on_rows else [])]

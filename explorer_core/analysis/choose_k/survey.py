@@ -128,13 +128,13 @@ class Survey:
         return replace(self, bounds=self.bounds | {k: value})
 
 
-def choose_k(X: Any, objective: str = "means") -> Advice:
+def choose_k(X: Any, objective: str = "means", distance: str = "euclidean") -> Advice:
     """Advice on the number of clusters for the rows of X, an array or DataFrame taken as it is.
 
     Of the result, `k` is a number to work with, `alternatives` are up to two others, and `clear` says whether the data
     shows real groups. It takes about as long for any number of rows.
     """
-    return finish(advising(state_problem(X, 2, objective)))
+    return finish(advising(state_problem(X, 2, objective, distance=distance)))
 
 
 def advising(problem: Problem) -> Generator[Survey, None, Advice]:

@@ -1,0 +1,1 @@
+"""Distances that are Euclidean once each row has been put in another space."""
