@@ -28,7 +28,7 @@ document.addEventListener(
 function isFree(event, target, root) {
   if (event.altKey) return false;
   if (event.key === " " && target.matches(PRESSABLE)) return !tabbed;
-  return root.contains(target) ? !target.matches("select") : target.matches("body, main, section");
+  return root.contains(target) ? !target.matches("select, [type=search]") : target.matches("body, main, section");
 }
 
 /**

@@ -5,6 +5,7 @@ import { clamp, component, el, reducedMotion } from "./kit.js";
 import { boundsOf, Plot } from "./plot.js";
 import { Hands } from "./stage/hands.js";
 import { listenToPointer, takeKey } from "./stage/input.js";
+import { RowNames } from "./stage/names.js";
 import { narrate } from "./stage/narration.js";
 import { drawFrame } from "./stage/picture.js";
 import { Player } from "./stage/player.js";
@@ -37,6 +38,7 @@ export class Stage {
     this.player = new Player(new Run(data.run, this.points), () => this.plot.redraw());
     this.hands = new Hands(this, send);
     this.toolbar = new Toolbar(this);
+    this.rowNames = new RowNames(this);
     this.phase = el("b", { class: "phase" });
     this.words = el("span", { class: "words" });
     this.cost = el("b", { class: "cost number" });
@@ -46,7 +48,9 @@ export class Stage {
     Object.assign(root, { className: "stage", stage: this }); // browser tests and benchmarks read `stage`
     root.dataset.mode = data.mode;
     root.append(status, this.toolbar.node, this.plot.node, this.player.node, this.caption);
-    this.plot.node.append(cornerButtons(this.plot));
+    const corner = cornerButtons(this.plot);
+    corner.prepend(this.rowNames.node);
+    this.plot.node.append(corner);
     listenToPointer(this);
     this.close = listenToKeys(root, (event) => takeKey(this, event));
     this.plot.fit(boundsOf(this.points.xy), MARGIN);
@@ -137,6 +141,7 @@ export class Stage {
     const zoom = mode === "presentation" ? clamp(roomy, 1, 2) : 1;
     if (plot.margin !== MARGIN * zoom) plot.fit(plot.bounds, MARGIN * zoom);
     drawFrame(plot, this.points, frame, { overlays, axes: space.axes, category, chosen, zoom });
+    this.rowNames.draw(frame, zoom);
 
     const said = narrate(this, frame);
     write(this.phase, said.phase);
