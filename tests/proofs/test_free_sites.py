@@ -106,6 +106,17 @@ def test_weights_of_any_range_prove_nothing_false(objective, d, exponents, k, ex
     assert_sound(result, optimum(result.problem), steps=100)
 
 
+@pytest.mark.parametrize("objective", ["means", "median"])
+@pytest.mark.parametrize("weight", [1e10, 1e60])
+def test_a_row_that_outweighs_all_others_overflows_nothing(objective, weight):
+    X = np.random.default_rng(0).normal(size=(7, 2))
+    result = poor_start(X, 3, objective, sample_weight=[weight, 1, 1, 1, 1, 1, 1])
+    best = optimum(result.problem)
+    reached = assert_sound(result, best, steps=3_000)
+    # Past about 10¹³ the rounding of that row's place costs more than all the other rows.
+    assert reached >= 0.99 * best or weight > 1e13
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_weighted_sdp_closes_the_gap_with_cuts_and_branching(seed):
     rng = np.random.default_rng(seed)

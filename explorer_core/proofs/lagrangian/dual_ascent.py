@@ -27,7 +27,9 @@ _KINK_WIDTH = 0.7  # times √gap, in mean costs of a point: what this smoothing
 _SOFTNESS = 3  # times the gap in a cluster's cost: the reduced cost that moves a site from closed to open
 _TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a point's mean cost
 _PENALTY = 5  # on the square of any further rise
-_LIGHTEST = 1e-20  # times the mean weight: a lighter point counts as this, so that it can be divided by
+_MOST_UNEVEN = 1e3  # times the median weight, either way: one smoothing suits all the points up to here
+_LIGHTEST = 1e-50  # times a typical weight: a lighter point counts as this, so that it can be divided by
+_HIGHEST_START = 1e6  # times the whole cost: far above any multiplier that helps, and finite in float32
 _SHORTLIST = 30  # times the number of columns wanted: the sites among which they are spread
 
 
@@ -115,8 +117,11 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
     """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short."""
     n = len(counts)
     gap = min(gap, _WIDEST_GAP)
-    unit = cost / counts.sum()  # a point's mean cost
-    weights = np.maximum(counts / counts.mean(), _LIGHTEST)
+    # Only a weight times a cost matters. A weight far from the others is brought nearer, and its costs make up for it.
+    typical = np.median(counts)
+    evened = np.clip(counts, typical / _MOST_UNEVEN, typical * _MOST_UNEVEN)
+    unit = cost / evened.sum() / np.clip(counts / evened, _LIGHTEST, 1 / _LIGHTEST)  # a point's mean cost, (n,)
+    weights = evened / evened.mean()
     width = _KINK_WIDTH * gap**0.5
     softness = _SOFTNESS * gap * n / k
     precision = np.float32 if gap > _FLOAT32_GAP else np.float64
@@ -124,7 +129,7 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
     table_weights = weights.astype(precision)
     # The variables are scaled to about unit curvature, which L-BFGS assumes in its first step.
     scale = np.sqrt(weights / min(width, softness * k / n))
-    start = master.multipliers / unit
+    start = np.minimum(master.multipliers / unit, _HIGHEST_START * n)
     # The master has only a few of the sites: a multiplier that ran far ahead would be undercut by one of the others.
     trusted_up_to = (1 + _TRUST) * start + _TRUST
 
