@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.survey import choose_k
+    from explorer_core.analysis.uniqueness.prover import prove_agreement
     from explorer_core.checker import verify
     from explorer_core.data.loading import load
     from explorer_core.errors import InputError
@@ -25,6 +26,7 @@ __all__ = [
     "load",
     "nmf",
     "prove",
+    "prove_agreement",
     "sdp",
     "verify",
     "voronoi",
@@ -39,6 +41,7 @@ _HOMES = {
     "cluster": "solvers.fit",
     "load": "data.loading",
     "nmf": "relaxations.nmf.factorisation",
+    "prove_agreement": "analysis.uniqueness.prover",
     "prove": "proofs.prover",
     "sdp": "relaxations.sdp.peng_wei",
     "verify": "checker",

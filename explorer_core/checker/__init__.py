@@ -2,21 +2,23 @@
 
 import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 import numpy as np
 
+from explorer_core.checker import agreement
 from explorer_core.checker.archive import read
-from explorer_core.checker.certificate import stated_problem
+from explorer_core.checker.certificate import Certificate, stated_problem
 from explorer_core.checker.cost import COST_ROUNDING, checked_cost, is_same_cost
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, require
 from explorer_core.checker.kinds import supported
 from explorer_core.checker.placing import check_loads, check_sites
 from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.verdict import scope, verdict
+from explorer_core.problem.verdict import agreement_proven, scope, verdict
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class Verified:
     cost: float
     lower_bound: float
     scope: str
+    agreement: float | None = None  # the share of the rows that is proven to keep its groups, if that was claimed
+    within: float | None = None
+    _agreement_verdict: str = ""
 
     @property
     def gap(self) -> float:
@@ -37,7 +42,7 @@ class Verified:
 
     @property
     def verdict(self) -> str:
-        return verdict(self.scope, self.cost, self.lower_bound, self.cost)
+        return self._agreement_verdict or verdict(self.scope, self.cost, self.lower_bound, self.cost)
 
 
 def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:
@@ -71,4 +76,19 @@ def _verify(file: IO[bytes], size: int) -> Verified:
     require(reached <= actual * (1 + COST_ROUNDING), "the check found a bound above the cost, which is a bug")
     rows = len(claim.X)
     about = scope(problem, claim.distance)
-    return Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, about)
+    verified = Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, about)
+    return verified if claim.agreement is None else _with_agreement(verified, claim, problem, allowance)
+
+
+def _with_agreement(verified: Verified, claim: Certificate, problem: Problem, allowance: Allowance) -> Verified:
+    assert claim.agreement is not None
+    assert claim.labels is not None
+    within = claim.agreement.within
+    share = claim.agreement.share
+    require(0 <= within < np.inf and 0 <= share <= 1, "its claim of agreement is out of range")
+    highest_cost = agreement.ceiling(max(verified.cost, claim.cost), within)
+    with np.errstate(all="ignore"):
+        kept = agreement.supported_share(problem, claim.labels, highest_cost, claim.agreement.evidence, allowance)
+    require(share <= kept, "its evidence does not reach its share of agreement")
+    sentence = agreement_proven(problem, share, within)
+    return replace(verified, agreement=share, within=within, _agreement_verdict=sentence)

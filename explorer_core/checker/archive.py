@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 
 from explorer_core import limits
 from explorer_core.arrays import Array
-from explorer_core.checker.certificate import Certificate
+from explorer_core.checker.certificate import AgreementClaim, Certificate
 from explorer_core.checker.evidence import Evidence, Rejected, require
 from explorer_core.errors import InputError
 from explorer_core.problem.size_limits import SizeLimits
 
 VERSION = 2
 MANIFEST = "cluster-explorer-certificate.json"
+AGREEMENT_FOLDER = "evidence/agreement/"
 
 _TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
 _DEPTH = 10  # of evidence within evidence; the prover's deepest is a leaf of medoids, freed, in a block, in stand-ins
@@ -55,6 +56,7 @@ def read(file: IO[bytes], size: int) -> Certificate:
         return data.floats(name, *shape) if name in data.arrays else None
 
     size_limits = _size_limits(data, n)
+    agreement = _agreement(archive, manifest)
     return Certificate(
         _field(manifest, "objective", str),
         _field(manifest, "on_rows", bool),
@@ -68,12 +70,21 @@ def read(file: IO[bytes], size: int) -> Certificate:
         candidates=optional("candidates", None, width),
         fixed=optional("fixed", None, width),
         limits=size_limits,
-        labels=None if size_limits is None else data.indices("labels", n, below=k),
+        labels=data.indices("labels", n, below=k) if size_limits or agreement else None,
+        agreement=agreement,
     )
 
 
+def _agreement(archive: zipfile.ZipFile, manifest: Any) -> AgreementClaim | None:
+    if "agreement" not in manifest:
+        return None
+    entry = _field(manifest, "agreement", dict)
+    evidence = _evidence(archive, AGREEMENT_FOLDER, _field(entry, "evidence", dict))
+    return AgreementClaim(_field(entry, "within", float), _field(entry, "share", float), evidence)
+
+
 def _size_limits(data: Evidence, n: int) -> SizeLimits | None:
-    if not {"demand", "min_size", "max_size", "labels"} & set(data.arrays):
+    if not {"demand", "min_size", "max_size"} & set(data.arrays):
         return None
     for_each_site = np.ndim(data.arrays.get("max_size", 0)) > 0
     most = data.floats_or_infinite("max_size", None) if for_each_site else float(data.floats_or_infinite("max_size"))

@@ -14,11 +14,20 @@ from explorer_core.problem.size_limits import SizeLimits
 
 
 @dataclass(frozen=True, eq=False)
+class AgreementClaim:
+    """Every clustering into k groups that costs at most 1 + `within` times ours groups this `share` as ours does."""
+
+    within: float
+    share: float
+    evidence: Evidence
+
+
+@dataclass(frozen=True, eq=False)
 class Certificate:
     """The claim that `sites` (k, d) have this `cost` on `X` (n, d), and that no k sites go below `lower_bound`.
 
     The fields with defaults are those of Problem. With `limits` a row need not be at its nearest site, so the
-    certificate then has `labels` (n,) too.
+    certificate then has `labels` (n,) too. So it has with a claim of `agreement`, which is about those labels.
     """
 
     objective: str
@@ -34,6 +43,7 @@ class Certificate:
     fixed: Array | None = None
     limits: SizeLimits | None = None
     labels: Ints | None = None
+    agreement: AgreementClaim | None = None
 
     @classmethod
     def of(cls, result: Clustering, lower_bound: float, evidence: Evidence) -> "Certificate":

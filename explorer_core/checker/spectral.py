@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from explorer_core.arrays import Ints
+from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.rounding import EPS
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS, Multipliers, joined, pca_bound, spectral_bound
@@ -26,16 +26,23 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
         allowance.spend(n * d * (4 + min(n, d, 600) / 16))
         return pca_bound(problem.X, k, problem.sample_weight)
     require(2 <= n <= MAX_POINTS, f"it has multipliers, which need from 2 to {MAX_POINTS:,} points")
+    allowance.spend(n * n * d / 4)
+    least = least_over_leaves(pdist(problem.X, "sqeuclidean"), problem, evidence, allowance)
+    return max(0.0, least * (1 - (d + 4) * EPS))  # each distance is a rounded sum of d squares
+
+
+def least_over_leaves(distances: Array, problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    """The bound that a tree proves for these condensed squared distances, taken as exact."""
+    n = len(problem.X)
     splits = evidence.indices("splits", None, 2, below=n, least=-1)
     require(len(splits) == 2 * len(evidence.parts) - 1, "a branch of its tree is missing")
-    allowance.spend(n * n * d / 4 + len(evidence.parts) * (n**3 / 5 + 1e5))
-    distances = pdist(problem.X, "sqeuclidean")
+    allowance.spend(len(evidence.parts) * (n**3 / 5 + 1e5))
     least = np.inf
     for number, (groups, apart) in enumerate(_cases(splits, n)):
         multipliers = _multipliers(evidence.parts[number], n, apart)
         allowance.spend(100 * len(multipliers.weights) + 100 * len(apart))
-        least = min(least, spectral_bound(distances, k, multipliers, groups, problem.sample_weight))
-    return max(0.0, least * (1 - (d + 4) * EPS))  # each distance is a rounded sum of d squares
+        least = min(least, spectral_bound(distances, problem.k, multipliers, groups, problem.sample_weight))
+    return least
 
 
 def _cases(splits: Ints, n: int) -> Iterator[tuple[Ints, Pairs]]:

@@ -1,5 +1,7 @@
 """A bound in words. Bounds are rounded down and gaps up, and the words are about the cost only."""
 
+import math
+
 from explorer_core import phrases
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
@@ -67,3 +69,14 @@ def verdict(clustering: str, cost: float, lower_bound: float, cheapest: float) -
     if useful:
         return f"No {clustering} can be more than {phrases.gap(gap)} cheaper: none can cost less than {floor}."
     return f"There is no useful bound yet on the cost of a {clustering}."
+
+
+def agreement_proven(problem: Problem, share: float, within: float) -> str:
+    """One sentence on a proven share of agreement, rounded down."""
+    if share == 0:
+        return "Nothing is proven about other groupings."
+    fits = f"about as well (within {phrases.number(100 * within, 3)}%)" if within else "as well or better"
+    things = "the rows" if problem.sample_weight is None else "the weight"
+    percent = math.floor(100 * share + ROUNDING)
+    kept = f"all {things}" if share == 1 else f"at least {min(percent, 99)}% of {things}"
+    return f"Any grouping that fits {fits} keeps {kept} in these groups."

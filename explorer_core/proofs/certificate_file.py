@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer_core.checker.archive import MANIFEST, VERSION, unpacks_modestly
+from explorer_core.checker.archive import AGREEMENT_FOLDER, MANIFEST, VERSION, unpacks_modestly
 from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence
 
@@ -35,6 +35,9 @@ def _pack(certificate: Certificate, compression: int) -> bytes:
         "arrays": _list_arrays(_claim_arrays(certificate), "", members),
         "evidence": _list_evidence(certificate.evidence, "evidence/", members),
     }
+    if claim := certificate.agreement:
+        evidence = _list_evidence(claim.evidence, AGREEMENT_FOLDER, members)
+        manifest["agreement"] = {"within": claim.within, "share": claim.share, "evidence": evidence}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, separators=(",", ":")))

@@ -1,14 +1,17 @@
 """A portfolio of methods: what a method is, and running several one after another or side by side."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from typing import TypeVar
 
 from explorer_core.checker.rounding import trusted
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import Bounds
 from explorer_core.runtime.timing import TimeBudget
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def checked(bounds: Bounds, incumbent: Incumbent) -> Bounds:
             yield bound
 
 
-def side_by_side(shares: dict[Bounds, float]) -> Bounds:
+def side_by_side(shares: dict[Generator[T, None, None], float]) -> Generator[T, None, None]:
     """Take turns between methods until all have ended, each with its share of the time."""
     running = {method: TimeBudget() for method in shares}
     try:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
 from numbers import Real
+from typing import Any, TypeVar
 
 from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
@@ -20,6 +21,7 @@ from explorer_core.runtime.pausing import last, repeating
 from explorer_core.runtime.pools import SchedulerLost
 from explorer_core.runtime.timing import TimeBudget, throttled
 
+State = TypeVar("State", bound=Any)
 Proofs = Generator[Proof, None, None]
 
 _HISTORY = 400  # entries: enough for a smooth chart
@@ -38,7 +40,11 @@ def prove(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler:
 
 def within(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None) -> Proofs:
     """`proving`, ended after `seconds`."""
-    proofs = proving(result, gap, seconds, scheduler)
+    return until_time_is_up(proving(result, gap, seconds, scheduler), seconds)
+
+
+def until_time_is_up(proofs: Generator[State, None, None], seconds: float) -> Generator[State, None, None]:
+    """States that have a `stop_reason`, until one of them has ended or `seconds` have passed."""
     proof = next(proofs)
     yield proof
     budget = TimeBudget(seconds)
@@ -76,11 +82,15 @@ def proving(result: Clustering, gap: float = 1e-4, seconds: float = 10, schedule
             yield replace(proof, history=history)
 
 
-def _check_arguments(result: object, gap: float, seconds: float, scheduler: object) -> None:
+def check_request(result: object, seconds: float) -> None:
     if not isinstance(result, Clustering):
         raise InputError("A proof needs the result of cluster().")
     if not (isinstance(seconds, Real) and seconds >= 0):
         raise InputError(f"The time for a proof must be 0 seconds or more, not {seconds!r}.")
+
+
+def _check_arguments(result: object, gap: float, seconds: float, scheduler: object) -> None:
+    check_request(result, seconds)
     if not (isinstance(gap, Real) and 0 <= gap <= 1):
         raise InputError(f"The gap must be a number from 0 to 1, not {gap!r}.")
     if not isinstance(scheduler, str | None):

@@ -86,6 +86,13 @@ class Admm:
         child.reset_penalty()
         return child
 
+    def set_distances(self, distances: Array) -> None:
+        """Go on from the present state with other squared distances, for which nothing is certified yet."""
+        self.distances = distances
+        self.costs = np.triu(squareform(pair_costs(distances, self.unit, self.sample_weight).astype(np.float32)))
+        self.bound = 0.0
+        self.multipliers = None
+
     def advance(self, steps: int) -> Work[None]:
         M, end = np.empty_like(self.T), self.steps + steps
 
