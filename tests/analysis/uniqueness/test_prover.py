@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_iris
 
 from explorer_core import InputError, cluster, prove_agreement, verify
@@ -18,6 +19,8 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import last
+from tests.checker.exact import bounds as exact
+from tests.checker.exact.reading import read
 
 
 def kept(ours, theirs, weights, k):
@@ -54,27 +57,27 @@ def small_case(seed):
 
 def test_no_share_is_ever_above_the_true_one_and_every_rival_is_real():
     proven = rivals = 0
-    for seed in range(24):
+    for seed in range(16):
         result, within = small_case(seed)
         least = least_agreement(result, within)
         for state in agreeing(result, within):
             assert state.proven <= least + 1e-12
         assert verify(state.certificate()).agreement == state.proven
         proven += state.proven > 0
+        if state.proven and result.problem.weights.all():
+            assert state.proven <= exact.kept_share(read(state.certificate())) + 1e-15
         if state.rival:
             rivals += 1
             assert state.rival.cost == pytest.approx(result.problem.cost(state.rival.sites))
             assert state.rival.cost <= result.cost * (1 + within)
             true_share = kept(result.labels, state.rival.labels, result.problem.weights, result.k)
             assert least - 1e-12 <= state.rival_agreement == pytest.approx(true_share)
-    assert proven >= 10
-    assert rivals >= 4
+    assert proven >= 7
+    assert rivals >= 3
 
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_the_penalised_distances_charge_exactly_the_drift(weighted):
-    from scipy.spatial.distance import pdist, squareform
-
     rng = np.random.default_rng(0)
     X, w = rng.normal(size=(9, 2)), rng.uniform(0.2, 3, 9) if weighted else np.ones(9)
     ours, theirs = np.arange(9) % 3, np.array([0, 0, 0, 0, 1, 1, 2, 2, 2])

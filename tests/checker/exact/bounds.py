@@ -321,11 +321,28 @@ def _spectral(problem, evidence):
     return min(_spectral_leaf(problem, *case) for case in _leaves(evidence.arrays["splits"], evidence.parts))
 
 
+def kept_share(claim):
+    """The share that a claim of agreement supports, where every row weighs more than 0."""
+    within, _, evidence = claim.agreement
+    problem, labels, penalty = claim.problem, claim.labels, evidence.arrays["penalty"]
+    totals = [sum(w for w, label in zip(problem.weights, labels, strict=True) if label == j) for j in range(problem.k)]
+
+    def discount(i, j):
+        return 0 if labels[i] == labels[j] else penalty / totals[labels[i]] + penalty / totals[labels[j]]
+
+    cases = _leaves(evidence.arrays["splits"], evidence.parts)
+    least = min(_spectral_leaf(problem, *case, discount) for case in cases)
+    differing = (problem.cost(claim.sites, labels) * (1 + within) - least) / penalty * max(totals)
+    if differing >= min(totals):
+        return 0
+    return 1 - (mp.floor(differing) if set(problem.weights) == {1} else differing) / sum(totals)
+
+
 def _roots(problem):
     return [mp.sqrt(weight) for weight in problem.weights]
 
 
-def _spectral_leaf(problem, path, leaf):
+def _spectral_leaf(problem, path, leaf, discount=lambda i, j: 0):
     """−uᵀEu for u along √w, less E's k − 1 largest eigenvalues across u, among the vectors along √w on each group."""
     n = len(problem.points)
     groups = [{i} for i in range(n)]
@@ -335,7 +352,7 @@ def _spectral_leaf(problem, path, leaf):
             groups = [joined, *(group for group in groups if not group & joined)]
     if len(groups) < problem.k:
         return mp.inf
-    E = _dual_matrix(problem, leaf.arrays, apart=[tuple(pair) for pair, together in path if not together])
+    E = _dual_matrix(problem, leaf.arrays, [tuple(pair) for pair, together in path if not together], discount)
     roots = _roots(problem)
     largest = 0
     if problem.k > 1:
@@ -346,7 +363,7 @@ def _spectral_leaf(problem, path, leaf):
     return (-along - largest) * leaf.arrays["unit"]
 
 
-def _dual_matrix(problem, arrays, apart):
+def _dual_matrix(problem, arrays, apart, discount):
     """E = N − Σ y A − ½D, in units."""
     points = problem.points
     roots = _roots(problem)
@@ -355,7 +372,7 @@ def _dual_matrix(problem, arrays, apart):
         multiplier = steps * arrays["pair_step"]
         assert multiplier >= 0 or (i, j) in apart
         cap = 2 * min(max(roots[i] / roots[j], roots[j] / roots[i]), 1e8)
-        cost = roots[i] * roots[j] * squared(points[i], points[j]) / 2 / arrays["unit"]
+        cost = roots[i] * roots[j] * (squared(points[i], points[j]) - discount(i, j)) / 2 / arrays["unit"]
         E[i, j] = E[j, i] = multiplier - min(cost, cap)
     for (i, j, h), steps in zip(arrays["triangles"], arrays["weights"], strict=True):
         multiplier = steps * arrays["weight_step"]

@@ -29,6 +29,7 @@ class Claim:
     lower_bound: float
     evidence: Evidence
     labels: list | None
+    agreement: tuple | None  # within, share, evidence
 
 
 def read(data):
@@ -36,17 +37,20 @@ def read(data):
     manifest = json.loads(archive.read("cluster-explorer-certificate.json"))
     assert manifest["version"] in (1, 2)
     distance = manifest.pop("distance", "euclidean")
+    agreement = manifest.pop("agreement", None)
+    if agreement:
+        agreement = agreement["within"], agreement["share"], _evidence(archive, "evidence/agreement/", agreement["evidence"])
     assert set(manifest) == _KEYS, "the problem has a field that this checker does not know"
     arrays = _arrays(archive, "", manifest["arrays"])
     points = arrays.pop("points")
     sites = arrays.pop("sites")
     labels = arrays.pop("labels", None)
-    limits = labels and Limits(arrays.pop("demand"), arrays.pop("min_size"), arrays.pop("max_size"))
+    limits = Limits(*map(arrays.pop, ("demand", "min_size", "max_size"))) if "demand" in arrays else None
     # An array that this checker does not know is a TypeError.
     basics = (points, manifest["k"], manifest["objective"], manifest["on_rows"])
     problem = Problem(*basics, distance=distance, limits=limits, **arrays)
     evidence = _evidence(archive, "evidence/", manifest["evidence"])
-    return Claim(problem, sites, manifest["cost"], manifest["lower_bound"], evidence, labels)
+    return Claim(problem, sites, manifest["cost"], manifest["lower_bound"], evidence, labels, agreement)
 
 
 def _evidence(archive, folder, entry):
