@@ -41,7 +41,7 @@ def rounds(
     stale: Ints = np.arange(k)
     reason: StopReason = "converged"
     for _ in range(tuning.MAX_ROUNDS):
-        moved = yield from repeating(steps[-1], _moved_sites(problem, now, stale, meter))
+        moved = yield from repeating(steps[-1], moved_sites(problem, now, stale, meter))
         if np.array_equal(moved, now.sites) and not len(_unused_sites(problem, now)):
             break
         after = yield from repeating(steps[-1], filled(problem, moved))
@@ -100,7 +100,7 @@ def _unused_sites(problem: Problem, solution: Solution) -> Ints:
     return unused[unused >= problem.fixed_count]
 
 
-def _moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> Work[Array]:
+def moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> Work[Array]:
     """New sites for the `stale` clusters. A site stays unless the new one is better, so ties cannot go on for ever."""
     sites = now.sites.copy()
     rows_by_cluster = members(now.labels, len(sites))

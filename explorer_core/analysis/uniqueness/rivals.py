@@ -18,7 +18,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Meter, Work
 from explorer_core.solvers import work
-from explorer_core.solvers.lloyd import best_site, members, rounds
+from explorer_core.solvers.lloyd import moved_sites, rounds
 from explorer_core.solvers.seeding import draw, starting_sites
 
 _SAMPLE = 3_000  # rows, at least: borders then lie within about 2% of the rows of where all rows would put them
@@ -129,7 +129,7 @@ class _Search:
         sample = self.sample
         own = self.present.labels
         rows = np.arange(len(own))
-        sites = self.present.sites.copy()
+        sites = self.present.sites
         for _ in range(_PUSH_ROUNDS):
             squared = sample.squared_to_each(sites).T
             elsewhere = np.where(giving[own], squared, np.inf)
@@ -139,9 +139,8 @@ class _Search:
             going = able[losses[able].argsort()[: int(share * len(able))]]
             labels = own.copy()
             labels[going] = elsewhere[going].argmin(axis=1)
-            for j, cluster in enumerate(members(labels, sample.k)):
-                if j >= sample.fixed_count and sample.weights[cluster].any():
-                    sites[j] = yield from best_site(sample.one_cluster(cluster), Meter())
+            pushed = replace(self.present, sites=sites, labels=labels, squared=squared[rows, labels])
+            sites = yield from moved_sites(sample, pushed, np.arange(sample.k), Meter())
         return (yield from sample.assigning(sites))
 
     def confirmed(self, found: Solution) -> Work[Rival | None]:

@@ -39,7 +39,11 @@ def read(data):
     distance = manifest.pop("distance", "euclidean")
     agreement = manifest.pop("agreement", None)
     if agreement:
-        agreement = agreement["within"], agreement["share"], _evidence(archive, "evidence/agreement/", agreement["evidence"])
+        agreement = (
+            agreement["within"],
+            agreement["share"],
+            _evidence(archive, "evidence/agreement/", agreement["evidence"]),
+        )
     assert set(manifest) == _KEYS, "the problem has a field that this checker does not know"
     arrays = _arrays(archive, "", manifest["arrays"])
     points = arrays.pop("points")
