@@ -21,12 +21,12 @@ from explorer_core.export.labels import Labelled, check_fits_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
+from explorer_core.readers.file import Blob, File
 from explorer_core.solvers.fit import fitting
-from explorer_core.workspace.blobs import Blob
 from explorer_core.workspace.building import problem_of, table_of
 from explorer_core.workspace.project import check_settings, write_project
 from explorer_core.workspace.runs import Run
-from explorer_core.workspace.settings import FILE, File, ProblemSettings, Settings, SolverSettings, Source
+from explorer_core.workspace.settings import FILE, ProblemSettings, Settings, SolverSettings, Source
 from explorer_core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -116,6 +116,12 @@ def label_column(table: Table) -> str | None:
     return next((column.name for kind in ("text", "id") for column in columns if column.kind == kind), None)
 
 
+def words_of(title: str) -> str:
+    """Both "CustomerID" and "customer_id" become "customer id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
 class _Evidence:
     """One column's facts, each worked out only if a rule asks for it: a table may have 50,000 columns."""
 
@@ -125,9 +131,7 @@ class _Evidence:
         self.n_filled = int(np.count_nonzero(self.filled))
         numbers = table.numbers(name)
         self.numbers: Array = numbers[self.filled & ~np.isnan(numbers)]
-        # "CustomerID" and "customer_id" both become "customer id".
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", table.header[self.position])
-        self.words = " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+        self.words = words_of(table.header[self.position])
 
     def column(self) -> Column:
         if self.n_filled == 0:

@@ -10,13 +10,17 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
 from explorer_core.data.oddities import Inspection, Oddity
+from explorer_core.data.sites import Sites
 from explorer_core.data.transform import Feature, Transform
 from explorer_core.data.variables import Variable, values_of, variables_of
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.validation import distinct_rows
+from explorer_core.readers.file import File
 from explorer_core.readers.table import Mask, Table, tidy
 
+DISTANCES = ("euclidean", "haversine")
 _MOST_REASONS = 30  # columns named for one row
 MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
 
@@ -29,6 +33,10 @@ class Choices:
     with `orders` are used as well, and those that are `describe_only` never. An empty order means the suggested one.
     `missing_codes` count as missing in every numeric column, and `column_codes` in one each. `leave_out` holds rows
     from 0. `pivot` spreads a long table first, and all else is about the wide one.
+
+    The columns of each row's `weight` and `demand` are never clustered. With the `distance` "haversine", the `columns`
+    are the latitude and the longitude. So they are with a table of `distances`, where they serve only the map; `key`
+    is then the column of the rows' names. `capacity` is a column of the `candidates` or of the `fixed` sites.
     """
 
     columns: tuple[str, ...] | None = None
@@ -44,6 +52,20 @@ class Choices:
     describe_only: tuple[str, ...] = ()
     leave_out: tuple[int, ...] = ()
     pivot: tuple[str, ...] = ()
+    weight: str | None = None
+    demand: str | None = None
+    distance: str = "euclidean"
+    candidates: File | None = None
+    fixed: File | None = None
+    capacity: str | None = None
+    distances: File | None = None
+    distance_columns: tuple[str, ...] = ()
+    key: str | None = None
+
+    @property
+    def are_places(self) -> bool:
+        """Whether the distances are given, by the globe or by a table, so that no column is scaled."""
+        return self.distance == "haversine" or self.distances is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +74,9 @@ class Dataset:
 
     `table` is `table_as_read`, or its wide form if it was spread. `scale` is the scaling applied.
     `notes` say what the preparation did; the reader's are in `table.notes`.
+
+    With a table of `distances` (n, m), the `candidates` are its columns, and X holds coordinates or has no columns.
+    `key_column` and `distance_columns` are then those that were given or found.
     """
 
     table: Table = field(repr=False)
@@ -63,6 +88,40 @@ class Dataset:
     values: Array = field(repr=False)
     rows: Ints = field(repr=False)
     notes: tuple[str, ...] = ()
+    weights: Array | None = field(default=None, repr=False)
+    demand: Array | None = field(default=None, repr=False)
+    candidates: Sites | None = field(default=None, repr=False)
+    fixed: Sites | None = field(default=None, repr=False)
+    distances: Array | None = field(default=None, repr=False)
+    key_column: str | None = None
+    distance_columns: tuple[str, ...] = ()
+
+    @property
+    def distance(self) -> str:
+        """As a Problem names it."""
+        return "precomputed" if self.choices.distances else self.choices.distance
+
+    @property
+    def coordinates(self) -> Array | None:
+        """The rows' latitudes and longitudes, (n, 2), if they are places on a map."""
+        return self.values if self.choices.are_places and self.names else None
+
+    @property
+    def has_capacities(self) -> bool:
+        return any(sites and not np.isnan(sites.capacities).all() for sites in (self.candidates, self.fixed))
+
+    @property
+    def site_columns(self) -> tuple[str, ...]:
+        """What the numbers of `sites_in_units` refer to: the features, or the columns of a table of distances."""
+        return self.candidates.names if self.candidates and self.distances is not None else self.names
+
+    def rows_as_sites(self) -> Sites:
+        return Sites.of(self.names_of_rows(self.rows), self.X, self.values, self.distance == "haversine")
+
+    def most_sites(self, limit: int) -> int:
+        """How many different sites there can be, up to this limit."""
+        places = self.candidates.points if self.candidates else self.X
+        return len(distinct_rows(np.concatenate([places, self.fixed.points]) if self.fixed else places, limit))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -85,7 +144,7 @@ class Dataset:
     @property
     def oddities(self) -> dict[str, Oddity]:
         """What deserves a look, by kind, the gravest first."""
-        return self.inspection.oddities
+        return {} if self.choices.are_places else self.inspection.oddities
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
@@ -166,20 +225,29 @@ class Dataset:
     def _used(self) -> tuple[list[Feature], Ints, Mask]:
         """For each column in use: a feature, its position in the table, and whether it has rules of its own."""
         features = list(self.features.values())
-        positions = np.array([self.table.position(feature.column) for feature in features])
-        return features, positions, np.array([bool(feature.codes) or not feature.is_number for feature in features])
+        positions = np.array([self.table.position(feature.column) for feature in features], dtype=np.intp)
+        own_rules = [bool(feature.codes) or not feature.is_number for feature in features]
+        return features, positions, np.array(own_rules, dtype=bool)
 
     def to_units(self, points: Array | Sequence[float]) -> Array:
         """Points (..., d) of the scaled space in the user's units."""
         return self.transform.to_units(points)
 
     def sites_in_units(self, result: Clustering) -> Array:
-        """(k, d). A site on a row has that row's own numbers, free of the rounding in scaling there and back."""
+        """(k, d). A site on a row or a listed place has its own numbers, free of the rounding in scaling and back.
+
+        With a table of distances they are column numbers.
+        """
+        if self.distances is not None:
+            return result.sites
+        values = self.to_units(result.sites)
         if result.on_rows:
             rows, squared = nearest(result.sites, self.X)
-            if not squared.any():
-                return self.values[rows]
-        return self.to_units(result.sites)
+            values[squared == 0] = self.values[rows[squared == 0]]
+        for sites in filter(None, (self.candidates, self.fixed)):
+            found = sites.at(result.sites)
+            values[found >= 0] = sites.values[found[found >= 0]]
+        return values
 
     def row_names(self, positions: Ints | Sequence[int]) -> list[str]:
         """What to call these points: their text label or ID if there is one, else "Row 12"."""
@@ -187,6 +255,6 @@ class Dataset:
 
     def names_of_rows(self, rows: Ints) -> list[str]:
         """As `row_names`, for any rows of the table."""
-        column = label_column(self.table)
+        column = self.key_column or label_column(self.table)
         labels = [""] * len(rows) if column is None else self.table.text(column, rows).tolist()
         return [label.strip() or f"Row {row + 1}" for label, row in zip(labels, rows, strict=True)]

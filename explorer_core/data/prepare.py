@@ -9,11 +9,14 @@ from numbers import Integral, Real
 import numpy as np
 
 from explorer_core import limits, phrases
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.data import scaling, selection
+from explorer_core.data.amounts import amounts
 from explorer_core.data.columns import MAX_LEVELS, describe
-from explorer_core.data.dataset import MISSING, Choices, Dataset
+from explorer_core.data.coordinates import check_coordinates
+from explorer_core.data.dataset import DISTANCES, MISSING, Choices, Dataset
 from explorer_core.data.pivot import pivoted, with_key
+from explorer_core.data.second_tables import with_second_tables
 from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted, rows_named
@@ -30,6 +33,8 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
     as_read = table
     if choices.missing not in MISSING:
         raise InputError(f"Missing cells are handled by {' or '.join(MISSING)}, not {quoted(str(choices.missing))}.")
+    if choices.distance not in DISTANCES:
+        raise InputError(f"The distance must be {' or '.join(DISTANCES)}, not {quoted(str(choices.distance))}.")
     if choices.pivot:
         choices = replace(choices, pivot=with_key(table, table.resolve(choices.pivot)))
         table = pivoted(table, choices.pivot)
@@ -48,9 +53,15 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
         raise InputError("Every row lacks a value in some chosen column: choose fewer columns, or fill missing cells.")
     values = Transform(features).filled(values if len(rows) == table.n_rows else values[rows])
 
+    if choices.are_places and features:
+        check_coordinates(table, Transform(features).columns, rows, values)
+    row_weights = _amounts(table, choices, choices.weight, rows, "weight")
+    demand = _amounts(table, choices, choices.demand, rows, "demand")
+
     features = _with_logs(features, values, {*choices.log} - {*choices.describe_only})
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
-    scale, scale_notes = scaling.decide(choices.scale, logged, tuple(feature.name for feature in features))
+    names = tuple(feature.name for feature in features)
+    scale, scale_notes = scaling.decide("none" if choices.are_places else choices.scale, logged, names)
     if choices.scale == "auto" and (choices.answers or (prefer_balanced and scale != "none")):
         choices = replace(choices, scale="balanced")
         scale, scale_notes = "balanced", []
@@ -60,7 +71,9 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
     weights = {name: weight for name, weight in choices.column_weights if name not in choices.describe_only}
     transform = Transform(_with_weights(features, weights), codes)
     notes = [*_choice_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes]
-    return Dataset(table, as_read, choices, transform, scale, transform.scaled(values), values, rows, tuple(notes))
+    X = transform.scaled(values)
+    dataset = Dataset(table, as_read, choices, transform, scale, X, values, rows, tuple(notes), row_weights, demand)
+    return with_second_tables(dataset)
 
 
 def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
@@ -82,6 +95,13 @@ def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
             fault = "Not among the ordered answers" if feature.order else "Not a usable number"
             notes.append(f"{fault}, so counted as missing in {quoted(column)}: {cells} ({rows_named(strays)}).")
     return notes
+
+
+def _amounts(table: Table, choices: Choices, column: str | None, rows: Ints, noun: str) -> Array | None:
+    if column is None:
+        return None
+    own = [code for name, code in choices.column_codes if name == column]
+    return amounts(table, column, rows, noun, (*choices.missing_codes, *own))
 
 
 def _codes(codes: Sequence[float]) -> tuple[float, ...]:
@@ -156,7 +176,12 @@ def _choice_notes(table: Table, choices: Choices, transform: Transform) -> list[
     used = set(transform.columns)
     described = set(choices.describe_only)
     for column in describe(table).values():
-        if column.name in described:
+        if column.name in (choices.weight, choices.demand):
+            role = "weight" if column.name == choices.weight else "demand"
+            groups[f"Each row's {role}, so not clustered"].append(column.name)
+        elif choices.are_places:
+            continue
+        elif column.name in described:
             groups["Only described, not clustered"].append(column.name)
         elif choices.columns is None and column.name not in used:
             groups[f"Not used, being {column.reason}"].append(column.name)

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+
 from explorer_core import phrases
 from explorer_core.data.answers import suggested_order
 from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe
+from explorer_core.data.coordinates import coordinate_columns, find_coordinates
 from explorer_core.data.dataset import Choices
 from explorer_core.data.transform import Feature, levels_in
 from explorer_core.errors import InputError
@@ -28,8 +31,14 @@ def resolved(table: Table, choices: Choices) -> Choices:
     def pairs(given: tuple[tuple[str, _Value], ...]) -> tuple[tuple[str, _Value], ...]:
         return tuple((name, value) for column, value in given for name in names((column,)))
 
+    def one(given: str | None) -> str | None:
+        return None if given is None else names((given,))[0]
+
     return replace(
         choices,
+        weight=one(choices.weight),
+        demand=one(choices.demand),
+        key=one(choices.key),
         columns=None if choices.columns is None else names(choices.columns),
         log=names(choices.log),
         categories=names(choices.categories),
@@ -47,14 +56,41 @@ def features(table: Table, choices: Choices, rows: Mask) -> tuple[Feature, ...]:
 
 def chosen(table: Table, choices: Choices) -> tuple[str, ...]:
     """The columns to cluster."""
+    if choices.are_places:
+        return _coordinates(table, choices)
     columns = _unasked(table, choices) if choices.columns is None else choices.columns
     columns = (*columns, *choices.categories, *dict(choices.orders))
-    described = set(choices.describe_only)
+    described = {*choices.describe_only, choices.weight, choices.demand}
     if used := tuple(name for name in dict.fromkeys(columns) if name not in described):
         return used
+    if {choices.weight, choices.demand} & set(columns):
+        raise InputError("A weight or a demand is not clustered too, and no other column is chosen.")
     if choices.columns is not None or columns:
         raise InputError("No column is chosen: choose at least one.")
     raise _nothing_to_cluster(table)
+
+
+def _coordinates(table: Table, choices: Choices) -> tuple[str, ...]:
+    """A table of distances needs none, so that it takes those that it finds only if every row has them."""
+    unfit = {
+        "scaling": choices.scale not in ("auto", "none"),
+        "a log scale": choices.log,
+        "categories and answers": choices.categories or choices.orders or choices.answers,
+        "weights for columns": choices.column_weights,
+        "filling missing cells": choices.missing != "drop",
+    }
+    if asked := [what for what, is_asked in unfit.items() if is_asked]:
+        given = "With a table of distances" if choices.distances else "With latitude and longitude"
+        raise InputError(f"{given}, distances are taken as they are: do without {phrases.joined(asked)}.")
+    if choices.distances and choices.columns is None:
+        found = find_coordinates(table) or ()
+        return () if any(np.isnan(table.numbers(name)[table.is_data]).any() for name in found) else found
+    columns = coordinate_columns(table, choices.columns)
+    if taken := {choices.weight, choices.demand, *choices.describe_only}.intersection(columns):
+        raise InputError(f"{quoted(str(taken.pop()))} is a coordinate, and can have no other use.")
+    if words := [name for name in columns if not describe(table)[name].numeric]:
+        raise InputError(f"Coordinates must be numbers, in degrees such as 37.77, but {quoted(words[0])} holds none.")
+    return columns
 
 
 def _unasked(table: Table, choices: Choices) -> tuple[str, ...]:

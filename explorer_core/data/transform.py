@@ -1,7 +1,7 @@
 """The way from a table's cells to points, and back. The same transform serves the fitted rows and new ones."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -50,6 +50,9 @@ class Transform:
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(feature.column for feature in self.features))
+
+    def renamed(self, names: Mapping[str, str]) -> "Transform":
+        return replace(self, features=tuple(replace(f, column=names.get(f.column, f.column)) for f in self.features))
 
     def extract(self, table: Table) -> Array:
         """(all rows, d) in the user's units, NaN where the cell is missing."""

@@ -1,12 +1,12 @@
 """A model applied to new rows: each goes to its nearest site, prepared as the original rows were."""
 
-import re
 from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from explorer_core import limits, phrases
+from explorer_core.data.matching import matched
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import gap_notes
 from explorer_core.data.transform import Transform, levels_in
@@ -64,7 +64,8 @@ def assign_file(model: Model, content: bytes, name: str, asked: Reading = Readin
 def assign(model: Model, table: Table) -> Assigned:
     if model.pivot and set(model.pivot[:2]) <= set(table.columns):  # else the new rows may be wide already
         table = pivoted(table, model.pivot)
-    transform, notes = _matched(model.transform, table)
+    transform, renamed = matched(model.transform, table, "The model")
+    notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
     check_size(table.n_rows, len(transform.features))
     values = transform.extract(table)
     gaps = np.isnan(values) & table.is_data[:, None]
@@ -87,27 +88,6 @@ def assign(model: Model, table: Table) -> Assigned:
 def _sheet(attempt: Assigned) -> str | None:
     origin = attempt.labelled.table.origin
     return origin.used.sheet if origin else None
-
-
-def _matched(transform: Transform, table: Table) -> tuple[Transform, list[str]]:
-    """Names match as they are, as an earlier release gave them or, if only one fits, as `_loose` makes them."""
-    wanted, present, alike = set(transform.columns), set(table.columns), defaultdict(list)
-    for name in present - wanted:
-        alike[_loose(name)].append(name)
-    absent = [name for name in transform.columns if name not in present]
-    renamed = {name: table.former_names[name] for name in absent if name in table.former_names}
-    for name in absent:
-        if name not in renamed and len(alike[_loose(name)]) == 1:
-            renamed[name] = alike.pop(_loose(name))[0]
-    if missing := [name for name in absent if name not in renamed]:
-        raise InputError(f"The model needs {listed(missing, 20)}, but the table has only {listed(table.columns, 12)}.")
-    features = tuple(replace(f, column=renamed.get(f.column, f.column)) for f in transform.features)
-    notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
-    return replace(transform, features=features), notes
-
-
-def _loose(name: str) -> str:
-    return re.sub(r"[\s_]", "", name.casefold())
 
 
 def _new_levels(transform: Transform, table: Table) -> list[str]:

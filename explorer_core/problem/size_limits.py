@@ -1,5 +1,6 @@
 """How much each cluster must, and may, hold."""
 
+import heapq
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,8 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.assignment.task import EPS
+
+EQUAL_WITHIN = 0.02  # of the mean load: rows of unequal demand seldom add up to the very same loads
 
 
 class NoFit(InputError):
@@ -38,6 +41,19 @@ class SizeLimits:
             return SizeLimits(self.demand, self.least, most)
         least = float(np.ceil(self.least / self.unit * (1 - 2 * EPS)))
         return SizeLimits(self.demand / self.unit, least, np.floor(most / self.unit * (1 + 2 * EPS)))
+
+
+def equal_limits(demand: Array, k: int) -> tuple[float, float]:
+    """The least and the greatest load of k clusters of equal size, as nearly as rows of this demand (n,) allow."""
+    largest = float(demand.max())
+    if SizeLimits(demand, 0, np.inf).unit:
+        rows = int(np.count_nonzero(demand))
+        return rows // k * largest, -(-rows // k) * largest
+    mean = float(demand.sum()) / k
+    loads = [0.0] * k
+    for amount in np.sort(demand)[::-1].tolist():  # one way to share the rows out, so the limits can be kept
+        heapq.heapreplace(loads, loads[0] + amount)
+    return min(*loads, mean * (1 - EQUAL_WITHIN)), max(*loads, mean * (1 + EQUAL_WITHIN))
 
 
 def places_taken(places: Array, capacities: Array, sites: Array, loads: Array) -> Ints:

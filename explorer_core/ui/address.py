@@ -11,14 +11,14 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from explorer_core.errors import InputError
+from explorer_core.readers.file import Blob, File
 from explorer_core.ui import housekeeping, keeping, session, sources
 from explorer_core.ui.keeping import TOKEN, Keeper
 from explorer_core.ui.launch import FILE_VARIABLE, TICKET, TICKET_VARIABLE
 from explorer_core.ui.links import from_link, to_link
 from explorer_core.ui.widgets.canvas import canvas
-from explorer_core.workspace.blobs import Blob
 from explorer_core.workspace.desk import Desk
-from explorer_core.workspace.settings import DRAWING, FILE, File
+from explorer_core.workspace.settings import DRAWING, FILE
 from explorer_core.workspace.store import owner_of
 
 _EARLIER = "Your earlier work is in the sidebar, under Save and reopen."

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.problem.clustering import Clustering, Step
@@ -37,6 +38,10 @@ def problem(settings: Settings | None = None) -> Problem:
     """What the workspace asks; or what these settings ask of the same data."""
     data, asked = session.dataset(), (settings or session.settings()).problem
     return session.remember("problem", (data.key, asked), lambda: problem_of(data, asked), _MOST_FITS)
+
+
+def gazetteer() -> Gazetteer:
+    return Gazetteer(session.dataset(), session.workspace().looks.unit)
 
 
 def clustering(objective: str | None = None) -> Clustering:

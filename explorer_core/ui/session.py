@@ -15,7 +15,6 @@ from explorer_core.arrays import Array
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.prepare import prepare
 from explorer_core.limits import MAX_K_IN_APP
-from explorer_core.problem.validation import distinct_rows
 from explorer_core.readers.table import Table
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui.keeping import Keeper
@@ -133,7 +132,7 @@ def load(source: Source, table: Table, choices: Choices | None = None) -> None:
     now = settings()
     fresh = now.with_source(source)
     prepared = prepare(table, choices or fresh.choices, prefer_balanced=choices is None)
-    changes = {"source": source, "choices": prepared.choices, "k": len(distinct_rows(prepared.X, now.k))}
+    changes = {"source": source, "choices": prepared.choices, "k": prepared.most_sites(now.k)}
     same_file = source.file and now.source.file and source.file.blob == now.source.file.blob
     if same_file or source.data == now.data == DRAWING:
         change(**changes)
@@ -154,7 +153,9 @@ def draw(points: Array) -> None:
 def set_choices(new: Choices, prefer_balanced: bool = False) -> None:
     """Prepare the table in use this way. On an InputError nothing has changed."""
     prepared = prepare(table(), new, prefer_balanced)
-    change(choices=prepared.choices)
+    before = visit().dataset
+    pins = settings().problem.pins if before and before.site_columns == prepared.site_columns else ()
+    change(choices=prepared.choices, pins=pins)
     _hold(settings().source, prepared)
 
 
@@ -176,7 +177,7 @@ def dataset() -> Dataset:
 def most_clusters() -> int:
     """The largest k that the app can take for the data in use."""
     data = dataset()
-    return remember("most clusters", data.key, lambda: len(distinct_rows(data.X, MAX_K_IN_APP)))
+    return remember("most clusters", data.key, lambda: data.most_sites(MAX_K_IN_APP))
 
 
 def remember(name: str, key: Hashable, compute: Callable[[], T], most: int = 1) -> T:

@@ -11,13 +11,13 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Choices
 from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
+from explorer_core.readers.file import Blob, File
 from explorer_core.readers.table import SheetError, Table
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page, uploads
-from explorer_core.workspace.blobs import Blob
 from explorer_core.workspace.building import table_of
 from explorer_core.workspace.project import is_project, is_zip_with, read_project
-from explorer_core.workspace.settings import FILE, File, Source
+from explorer_core.workspace.settings import FILE, Source
 
 PASTED = "pasted.tsv"
 MODEL = "saved_model"  # the key of the uploader for a model

@@ -1,6 +1,5 @@
-"""Files and arrays as values, so that a frozen dataclass that holds one can be compared, hashed and saved."""
+"""Arrays as values, so that a frozen dataclass that holds one can be compared, hashed and saved."""
 
-import hashlib
 import io
 from functools import cached_property
 from typing import Any
@@ -9,26 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.errors import InputError
-
-
-class Blob:
-    """Bytes, known by their SHA-256."""
-
-    def __init__(self, content: bytes) -> None:
-        self.content = content
-
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Blob) and self.digest == other.digest
-
-    def __hash__(self) -> int:
-        return hash(self.digest)
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.digest})"
+from explorer_core.readers.file import Blob
 
 
 class ArrayBlob(Blob):

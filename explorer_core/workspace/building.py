@@ -1,19 +1,26 @@
 """From settings to what they state: Source → Table, and Dataset → Problem."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.generate import SHAPES, generate
 from explorer_core.data.samples import SAMPLES
+from explorer_core.errors import InputError
+from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.size_limits import equal_limits
 from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validation import check_k
 from explorer_core.readers.table import Table
 from explorer_core.workspace.settings import ProblemSettings, Source
 
 
 def table_of(source: Source) -> Table:
     if source.file:
-        from explorer_core.readers.read import read_table  # slow to import, and the first picture needs no reader
-
-        return read_table(source.file.blob.content, source.file.name, source.file.reading)
+        return source.file.read()
     if source.points:
         x, y = source.points.array.T
         return Table.from_frame({"x": x, "y": y}, title_of(source))
@@ -32,4 +39,72 @@ def title_of(source: Source) -> str:
 
 def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
     """The one place where settings become a Problem. Raises InputError if they state none."""
-    return state_problem(dataset.X, settings.k, settings.objective, settings.on_rows)
+    fixed = _fixed(dataset, settings.pins)
+    candidates = dataset.candidates if dataset.distances is None else None
+    least, most = _sizes(dataset, settings)
+    objective, on_rows = settings.resolved
+    return state_problem(
+        dataset.X if dataset.distances is None else dataset.distances,
+        settings.k,
+        objective,
+        on_rows,
+        sample_weight=dataset.weights,
+        distance=dataset.distance,
+        candidates=candidates.points if candidates else None,
+        fixed=fixed,
+        min_size=least,
+        max_size=_capacities(dataset, fixed, least, most),
+        demand=dataset.demand,
+    )
+
+
+def pinning(dataset: Dataset, settings: ProblemSettings, result: Clustering, j: int) -> ProblemSettings:
+    """With site j of the result pinned where it is, or let go if it was pinned. A table's existing sites stay."""
+    pin = j - len(dataset.fixed or ())
+    if pin >= len(settings.pins):
+        return replace(settings, pins=(*settings.pins, tuple(dataset.sites_in_units(result)[j].tolist())))
+    return replace(settings, pins=tuple(place for i, place in enumerate(settings.pins) if i != pin))
+
+
+def _fixed(dataset: Dataset, pins: tuple[tuple[float, ...], ...]) -> Array | None:
+    listed = dataset.fixed.points if dataset.fixed else None
+    if not pins:
+        return listed
+    on_table = dataset.distances is not None
+    if any(len(pin) != (1 if on_table else len(dataset.names)) for pin in pins):
+        raise InputError("The pinned sites do not have the columns that are in use: unpin them.")
+    with np.errstate(all="ignore"):
+        pinned = np.array(pins) if on_table else dataset.transform.scaled(np.array(pins))
+    return pinned if listed is None else np.concatenate([listed, pinned])
+
+
+def _sizes(dataset: Dataset, settings: ProblemSettings) -> tuple[float | None, float | None]:
+    if not settings.equal_sizes:
+        return settings.min_size, settings.max_size
+    if settings.min_size is not None or settings.max_size is not None or dataset.has_capacities:
+        raise InputError("Equal sizes set the least and the greatest size themselves: do without other limits.")
+    demand = dataset.weights if dataset.demand is None else dataset.demand
+    return equal_limits(np.ones(len(dataset.rows)) if demand is None else demand, check_k(settings.k))
+
+
+def _capacities(dataset: Dataset, fixed: Array | None, least: float | None, most: float | None) -> Array | float | None:
+    """`max_size` as `state_problem` takes it. A site's own capacity comes before the greatest size, `most`."""
+    candidates = dataset.candidates
+    if least is None and most is None and not dataset.has_capacities:
+        return None
+    existing = np.full(0 if fixed is None else len(fixed), np.nan)
+    offered = candidates.capacities.copy() if candidates else np.empty(0)
+    if dataset.distances is not None:
+        existing = existing[:0]
+    elif fixed is not None:
+        if candidates:  # a site that stands on a candidate has its capacity, and takes its place
+            found = candidates.at(fixed)
+            existing[found >= 0] = offered[found[found >= 0]]
+            offered[found[found >= 0]] = 0
+        if dataset.fixed:
+            own = np.flatnonzero(~np.isnan(dataset.fixed.capacities))
+            existing[own] = dataset.fixed.capacities[own]
+    capacities = np.concatenate([existing, offered])
+    if np.isnan(capacities).all():
+        return most
+    return np.where(np.isnan(capacities), np.inf if most is None else most, capacities)

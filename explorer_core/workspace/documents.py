@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from explorer_core.errors import InputError
-from explorer_core.workspace.blobs import Blob
+from explorer_core.readers.file import Blob
 
 T = TypeVar("T")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from explorer_core.arrays import Array
 from explorer_core.checker.placing import check_loads
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StepKind, StopReason
@@ -29,7 +30,7 @@ class Run:
 
     @classmethod
     def of(cls, settings: Settings, result: Clustering) -> "Run":
-        sites = ArrayBlob.of(np.array([step.sites for step in result.steps]))
+        sites = ArrayBlob.of(np.array([step.sites for step in result.steps], dtype=float))
         steps = tuple((float(step.cost), step.kind) for step in result.steps)
         run = cls(settings, sites, steps, result.stop_reason, result.notes)
         if result.problem.limits is None:
@@ -40,7 +41,7 @@ class Run:
     def clustering(self, problem: Problem) -> Clustering:
         """The cost is worked out from the data, so that an edited file cannot claim another."""
         final = self.sites.array[-1]
-        if final.shape != (problem.k, problem.X.shape[1]) or not np.allclose(problem.nearest_allowed(final), final):
+        if not _are_allowed(problem, final):
             raise InputError("The clustering that was saved does not fit the data.")
         stacked = zip(self.sites.array, self.steps, strict=True)
         steps = [Step(np.array(sites), cost, kind) for sites, (cost, kind) in stacked]
@@ -52,3 +53,14 @@ class Run:
             check_loads(problem, problem.limits, solution.sites, solution.labels)
         steps[-1] = replace(steps[-1], cost=solution.cost)
         return Clustering(problem, solution, tuple(steps), self.stop_reason, self.notes)
+
+
+def _are_allowed(problem: Problem, sites: Array) -> bool:
+    on_table = problem.distance == "precomputed"
+    if sites.shape != (problem.k, 1 if on_table else problem.X.shape[1]):
+        return False
+    if problem.fixed is not None and not np.allclose(sites[: problem.fixed_count], problem.fixed):
+        return False
+    return (
+        bool(np.isin(sites, problem.places).all()) if on_table else np.allclose(problem.nearest_allowed(sites), sites)
+    )

@@ -12,8 +12,8 @@ from explorer_core.data.generate import SHAPES, Recipe
 from explorer_core.data.samples import SAMPLES
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.problem.objectives import resolve
-from explorer_core.readers.table import Reading
-from explorer_core.workspace.blobs import ArrayBlob, Blob
+from explorer_core.readers.file import File
+from explorer_core.workspace.blobs import ArrayBlob
 
 FILE = "file"
 DRAWING = "drawing"
@@ -34,15 +34,6 @@ RANGES: dict[str, tuple[Any, Any]] = {
 
 
 @dataclass(frozen=True)
-class File:
-    """A table as it was uploaded, and how it is read."""
-
-    name: str
-    blob: Blob
-    reading: Reading = field(default_factory=Reading)
-
-
-@dataclass(frozen=True)
 class Source:
     """Decides the Table. `data` is a key of SAMPLES or SHAPES, or FILE for the `file`, or DRAWING for the `points`."""
 
@@ -54,11 +45,18 @@ class Source:
 
 @dataclass(frozen=True)
 class ProblemSettings:
-    """With the Dataset, decides the Problem. `objective` is one of CHOICES, medoids among them."""
+    """With the Dataset, decides the Problem. `objective` is one of CHOICES, medoids among them.
+
+    `pins` are sites that exist already, after those of a table. They are as `Dataset.sites_in_units` gives them.
+    """
 
     k: int = 3
     objective: str = "means"
     on_rows: bool = False
+    pins: tuple[tuple[float, ...], ...] = ()
+    min_size: float | None = None
+    max_size: float | None = None
+    equal_sizes: bool = False
 
     @property
     def resolved(self) -> tuple[str, bool]:

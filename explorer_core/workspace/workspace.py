@@ -17,7 +17,7 @@ MOST_ADOPTED = 8  # enough to try other settings and come back
 class Looks:
     """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters.
 
-    `cuts` says whether the SDP and NMF page adds them.
+    `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see Gazetteer.
     """
 
     plane: str = "principal"
@@ -25,6 +25,7 @@ class Looks:
     up: str | None = None
     colour: str | None = None
     cuts: bool = False
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,12 @@ class Workspace:
     def beyond_link(self) -> list[str]:
         """In the user's words, what a link leaves out."""
         choices = self.settings.choices
+        problem = self.settings.problem
         held = {
             f"your {self.settings.data}": self.settings.data in (FILE, DRAWING),
             "the columns' preparation": choices != Choices(scale=choices.scale),
+            "the sites that you pinned": problem.pins,
+            "the limits on size": problem.equal_sizes or (problem.min_size, problem.max_size) != (None, None),
             "the clustering that you took": self.adopted_run,
             "the sites that you placed": self.hand,
             "the clusters' names": self.namings,

@@ -9,11 +9,12 @@ import pytest
 
 from explorer_core import InputError, limits
 from explorer_core.cli import main
+from explorer_core.readers.file import Blob, File
 from explorer_core.workspace import documents
-from explorer_core.workspace.blobs import ArrayBlob, Blob
+from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import problem_of
 from explorer_core.workspace.project import MANIFEST, is_project, read_project, write_project
-from explorer_core.workspace.settings import DRAWING, File, ProblemSettings, Settings, Source
+from explorer_core.workspace.settings import DRAWING, ProblemSettings, Settings, Source
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import SHOPS, with_everything
 

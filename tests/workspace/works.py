@@ -5,12 +5,13 @@ import numpy as np
 from explorer_core import cluster
 from explorer_core.data.dataset import Choices
 from explorer_core.data.prepare import prepare
+from explorer_core.readers.file import Blob, File
 from explorer_core.readers.table import Reading
-from explorer_core.workspace.blobs import ArrayBlob, Blob
+from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import table_of
 from explorer_core.workspace.naming import Naming
 from explorer_core.workspace.runs import Run
-from explorer_core.workspace.settings import FILE, File, Settings, Source
+from explorer_core.workspace.settings import FILE, Settings, Source
 from explorer_core.workspace.workspace import Workspace
 
 SHOPS = "shop;größe;sales;staff\nA;1,5;10;1\nB;2,5;11;1\nC;9,5;50;4\nD;8,5;52;5\nE;;90;9\n".encode("cp1252")

@@ -8,11 +8,11 @@ from typing import Any
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.readers.file import File
 from explorer_core.readers.table import SEPARATORS, Reading, Table
 from explorer_core.ui import sources
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
-from explorer_core.workspace.settings import File
 
 _ENCODINGS = {
     "utf-8": "UTF-8",

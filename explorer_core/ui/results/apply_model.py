@@ -13,11 +13,11 @@ from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, fits_excel
 from explorer_core.export.saved_model import Model, read_model
 from explorer_core.problem.clustering import Clustering
+from explorer_core.readers.file import File
 from explorer_core.readers.table import Origin, Reading
 from explorer_core.ui import fits, session, sources
 from explorer_core.ui.data import reading
 from explorer_core.ui.widgets import page, uploads
-from explorer_core.workspace.settings import File
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
+from explorer_core.readers.file import Blob, File
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page
-from explorer_core.workspace.blobs import Blob
-from explorer_core.workspace.settings import File
 
 
 def kept_uploader(label: str, key: str) -> File | None:

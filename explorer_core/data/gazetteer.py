@@ -1,0 +1,87 @@
+"""How to show a problem in the user's terms: what its places are called, where they are, and in which unit."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.data.columns import words_of
+from explorer_core.data.dataset import Dataset
+from explorer_core.problem import globe
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
+
+MILES = "miles"
+_UNITS = {
+    "km": "km|kilomet(er|re)s",
+    MILES: "mi|miles",
+    "m": "m|met(er|re)s",
+    "minutes": "min|mins|minutes",
+    "seconds": "s|sec|seconds",
+    "hours": "h|hours",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Gazetteer:
+    """`asked_unit` is MILES or not on the globe, and whatever the user calls the numbers in a table of distances."""
+
+    dataset: Dataset
+    asked_unit: str = ""
+
+    @property
+    def unit(self) -> str:
+        """Of the distances that are shown; "" if they have none, or it is not known."""
+        if self.dataset.distance == "haversine":
+            return MILES if self.asked_unit == MILES else "km"
+        if self.dataset.distances is None:
+            return ""
+        title = words_of("".join(self.dataset.distance_columns[2:]))
+        named = (unit for unit, pattern in _UNITS.items() if re.search(f"(^| )({pattern})$", title))
+        return self.asked_unit or next(named, "")
+
+    @property
+    def per_distance(self) -> float:
+        """A problem's distance, times this, is in `unit`."""
+        return 1 / globe.KM_PER_MILE if self.dataset.distance == "haversine" and self.unit == MILES else 1.0
+
+    @property
+    def weight_name(self) -> str | None:
+        return self.dataset.choices.weight
+
+    @property
+    def load_name(self) -> str | None:
+        """The column that loads add up; None if they count rows."""
+        return self.dataset.choices.demand or self.weight_name
+
+    @property
+    def has_map(self) -> bool:
+        """Whether every row, and every place where a site may stand, has coordinates."""
+        candidates = self.dataset.candidates
+        return self.dataset.coordinates is not None and not (candidates and np.isnan(candidates.coordinates).any())
+
+    def site_coordinates(self, sites: Array) -> Array:
+        """The latitudes and longitudes (k, 2) of sites in the problem's terms, if there is a map."""
+        if self.dataset.distances is None or self.dataset.candidates is None:
+            return sites
+        return self.dataset.candidates.coordinates[sites[:, 0].astype(np.intp)]
+
+    def site_names(self, result: Clustering) -> list[str]:
+        """The place on which each site stands, or else "near" the row that is nearest to it."""
+        dataset = self.dataset
+        names = [""] * result.k
+        if dataset.candidates:
+            found = dataset.candidates.at(result.sites)
+            new = slice(result.problem.fixed_count, None)
+            if result.site_indices is not None:  # these tell apart candidates that coincide
+                found[new] = result.site_indices[new]
+            names = [dataset.candidates.names[j] if j >= 0 else "" for j in found]
+        if dataset.fixed:
+            names[: len(dataset.fixed)] = dataset.fixed.names
+        return [name or self._nearest_row(site) for name, site in zip(names, result.sites, strict=True)]
+
+    def _nearest_row(self, site: Array) -> str:
+        squared = Problem(self.dataset.X, 1, distance=self.dataset.distance).squared_to(site)
+        name = self.dataset.row_names([int(squared.argmin())])[0]
+        return name if squared.min() == 0 else f"near {name}"

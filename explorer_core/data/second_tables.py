@@ -1,0 +1,181 @@
+"""The tables of candidates, of existing sites and of distances, joined to the rows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from explorer_core import limits
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.amounts import amounts
+from explorer_core.data.citing import cited
+from explorer_core.data.columns import label_column
+from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.matching import best_match, matched, names_in, near_miss, positions
+from explorer_core.data.routes import Routes, origins_of, read_routes
+from explorer_core.data.sites import Sites
+from explorer_core.data.transform import Transform
+from explorer_core.errors import InputError
+from explorer_core.phrases import count, listed, quoted
+from explorer_core.readers.file import File
+from explorer_core.readers.table import Table, check_size
+
+
+def with_second_tables(dataset: Dataset) -> Dataset:
+    choices = dataset.choices
+    if choices.distances:
+        dataset = _with_distances(dataset, choices.distances)
+    elif choices.key or choices.distance_columns:
+        raise InputError("A key and the columns of distances belong to a table of distances: give one too.")
+    else:
+        if choices.candidates:
+            dataset = replace(dataset, candidates=_located(dataset, choices.candidates, None))
+        if choices.fixed:
+            dataset = replace(dataset, fixed=_located(dataset, choices.fixed, dataset.candidates))
+    if choices.capacity and not dataset.has_capacities:
+        raise InputError(f"No table of candidates or existing sites has a column {quoted(choices.capacity)}.")
+    return dataset
+
+
+@contextmanager
+def _about(file: File) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{quoted(file.name)}: {error}") from None
+
+
+def _located(dataset: Dataset, file: File, candidates: Sites | None) -> Sites:
+    """Sites given by the columns that are clustered, or else by the names of `candidates` or of rows."""
+    with _about(file):
+        table = file.read()
+        rows = np.flatnonzero(table.is_data)
+        transform = dataset.transform
+        found = find_coordinates(table) if dataset.distance == "haversine" else None
+        if found and not set(transform.columns) <= set(table.columns):
+            transform = transform.renamed(dict(zip(transform.columns, found, strict=True)))
+        try:
+            transform, _ = matched(transform, table, "A site")
+        except InputError:
+            known = candidates or dataset.rows_as_sites()
+            if not best_match(table, rows, known.names)[1]:
+                raise
+            whose = "The table of candidates" if candidates else quoted(dataset.table.name)
+            sites = known.taken(_named(table, rows, known.names, whose))
+        else:
+            sites = _prepared(dataset, transform, table, rows)
+        return _with_capacities(sites, table, rows, dataset.choices.capacity)
+
+
+def _prepared(dataset: Dataset, transform: Transform, table: Table, rows: Ints) -> Sites:
+    values = transform.filled(transform.extract(table)[rows])
+    with np.errstate(all="ignore"):
+        points = transform.scaled(values)
+    if (unfit := ~(np.abs(points) <= limits.MAX_MAGNITUDE)).any():
+        columns = listed([transform.features[j].column for j in np.flatnonzero(unfit.any(axis=0))])
+        raise InputError(f"There is no usable value in {columns} for {cited(table, rows[unfit.any(axis=1)])}.")
+    on_globe = dataset.distance == "haversine"
+    if on_globe:
+        check_coordinates(table, transform.columns, rows, values)
+        check_not_swapped(values, dataset.X)
+    label = label_column(table)
+    names = names_in(table, label, rows) if label else [""] * len(rows)
+    names = [name or f"Site {row + 1} of {table.name}" for name, row in zip(names, rows, strict=True)]
+    return Sites.of(names, points, values, on_globe)
+
+
+def _named(table: Table, rows: Ints, known: Sequence[str], whose: str) -> Ints:
+    """Where the sites that this table names are among the `known` ones. Each must be there once."""
+    column, _ = best_match(table, rows, known)
+    names = names_in(table, column, rows)
+    found = positions(names, known)
+    if (absent := np.flatnonzero(found < 0)).size:
+        raise InputError(f"{whose} has no {cited(table, rows[absent], column)}. {near_miss(names[absent[0]], known)}")
+    if (twice := np.bincount(found)[found] > 1).any():
+        raise InputError(f"A site is listed twice: {cited(table, rows[twice], column)}.")
+    uses = Counter(known)
+    if shared := [row for row, j in zip(rows, found, strict=True) if uses[known[j]] > 1]:
+        raise InputError(f"{whose} has several places called {cited(table, shared, column)}: give coordinates.")
+    return found
+
+
+def _with_capacities(sites: Sites, table: Table, rows: Ints, column: str | None) -> Sites:
+    if column is None or column not in table.columns:
+        return sites
+    return replace(sites, capacities=amounts(table, column, rows, "capacity"))
+
+
+def _with_distances(dataset: Dataset, file: File) -> Dataset:
+    """A table of candidates keeps only the sites that it names, beside those that exist."""
+    choices = dataset.choices
+    with _about(file):
+        routes = read_routes(file, choices.distance_columns, dataset.table, dataset.rows, choices.key)
+        origins, key = origins_of(routes, dataset.table, dataset.rows, choices.key)
+    coordinates = np.full((len(routes.sites), 2), np.nan)
+    capacities = np.full(len(routes.sites), np.nan)
+    own = positions(routes.sites, names_in(dataset.table, key, dataset.rows))
+    if dataset.coordinates is not None and (own >= 0).all():  # the sites are among the rows
+        coordinates = dataset.coordinates[own]
+
+    def listed_in(listing: File) -> Ints:
+        with _about(listing):
+            table = listing.read()
+            rows = np.flatnonzero(table.is_data)
+            found = _named(table, rows, routes.sites, quoted(file.name))
+            if columns := find_coordinates(table):
+                coordinates[found] = _coordinates(table, columns, rows, dataset.coordinates)
+            if choices.capacity and choices.capacity in table.columns:
+                capacities[found] = amounts(table, choices.capacity, rows, "capacity")
+        return found
+
+    offered = listed_in(choices.candidates) if choices.candidates else np.arange(len(routes.sites))
+    existing = listed_in(choices.fixed) if choices.fixed else offered[:0]
+    kept = np.union1d(offered, existing)
+    numbers = np.arange(len(kept), dtype=float)[:, None]
+    sites = Sites(tuple(routes.sites[j] for j in kept), numbers, numbers, coordinates[kept], capacities[kept])
+    check_size(len(origins), len(kept))
+    distances = routes.distances[np.ix_(origins, kept)]
+    _check_routes(dataset, distances, key, file)
+    return replace(
+        dataset,
+        distances=distances,
+        key_column=key,
+        distance_columns=routes.columns,
+        candidates=sites,
+        fixed=sites.taken(kept.searchsorted(existing)) if len(existing) else None,
+        notes=(*dataset.notes, *_route_notes(file, routes, key, distances)),
+    )
+
+
+def _coordinates(table: Table, columns: tuple[str, ...], rows: Ints, of_rows: Array | None) -> Array:
+    degrees = np.column_stack([table.numbers(name)[rows] for name in columns])
+    check_coordinates(table, columns, rows, degrees)
+    if of_rows is not None and not np.isnan(degrees).any():
+        check_not_swapped(degrees, of_rows)
+    return degrees
+
+
+def _check_routes(dataset: Dataset, distances: Array, key: str, file: File) -> None:
+    stranded = np.isinf(distances).all(axis=1)
+    if dataset.weights is not None:
+        stranded &= dataset.weights > 0
+    if stranded.any():
+        places = cited(dataset.table, dataset.rows[stranded], key)
+        raise InputError(f"{quoted(file.name)} has no route to any site from {places}. Add one, or leave the row out.")
+
+
+def _route_notes(file: File, routes: Routes, key: str, distances: Array) -> list[str]:
+    layout = "a matrix"
+    if routes.columns:
+        row, site, distance = map(quoted, routes.columns)
+        layout = f"{distance} from {row} to {site}"
+    sites = count(distances.shape[1], "site")
+    notes = [f"Distances to {sites} come from {quoted(file.name)}, as {layout}. {quoted(key)} names the rows."]
+    if unused := len(routes.sites) - distances.shape[1]:
+        notes.append(f"Not among the candidates, so not used: {count(unused, 'site')} of {quoted(file.name)}.")
+    if absent := int(np.isinf(distances).sum()):
+        notes.append(f"No distance is given, so there is no route, for {absent:,} of {count(distances.size, 'pair')}.")
+    return notes
