@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from explorer_core.arrays import Array
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
 from explorer_core.problem.stating import state_problem
 from explorer_core.problem.validation import as_points, check_seed
 from explorer_core.runtime.pausing import finish, repeating
 from explorer_core.solvers import tuning
-from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.capacitated.starts import first_solution
 from explorer_core.solvers.search.table import search_for
 from explorer_core.solvers.seeding import starting_sites
-from explorer_core.solvers.steps import improve, opening, renumber
+from explorer_core.solvers.steps import any_rounds, improve, opening, renumber
 
 SAMPLED_START = "The starting sites were chosen from a sample of the rows."
 SAMPLED = "The search worked on samples of the {:,} rows and was polished on all of them. The cost is that of all rows."
@@ -77,9 +79,15 @@ def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step
     return result
 
 
+def _start(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array | Solution, bool]:
+    """`starting_sites`; under limits on size, a solution that keeps them."""
+    sites, sampled = starting_sites(problem.without_limits(), init, rng)
+    return sites if problem.limits is None else first_solution(problem, sites, rng), sampled
+
+
 def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
-    sites, sampled = starting_sites(problem, init, rng)
-    result = yield from rounds(problem, sites, tuning.PLAIN_LLOYD, tuning.PLAIN_GAIN)
+    start, sampled = _start(problem, init, rng)
+    result = yield from any_rounds(problem, start, tuning.PLAIN_LLOYD, tuning.PLAIN_GAIN)
     notes = []
     if sampled:
         notes.append(SAMPLED_START)
@@ -89,8 +97,8 @@ def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Gener
 
 
 def _with_search(problem: Problem, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
-    """Rows of weight 0 take no part, and get their labels at the end."""
-    counted = problem.without_weightless_rows()
+    """Rows of weight 0 take no part, and get their labels at the end. Under limits on size their demand counts."""
+    counted = problem.without_weightless_rows() if problem.limits is None else problem
     result = yield from _searched(counted, rng)
     if counted is problem:
         return result
@@ -101,9 +109,10 @@ def _with_search(problem: Problem, rng: np.random.Generator) -> Generator[Step, 
 def _searched(problem: Problem, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
     search = search_for(problem)
     seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
-    sites, _ = starting_sites(problem, seeding, rng)
-    result = yield from opening(problem, sites)
-    worth_searching = problem.k > max(1, problem.fixed_count) and result.cost > 0
+    start, _ = _start(problem, seeding, rng)
+    result = yield from opening(problem, start)
+    has_choice = problem.k > max(1, problem.fixed_count) or problem.limits is not None
+    worth_searching = has_choice and result.cost > 0
     result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())
     result = yield from repeating(result.steps[-1], renumber(result))
     if worth_searching and search.samples(problem):

@@ -10,8 +10,10 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Work, repeating
+from explorer_core.runtime.pausing import Meter, Work, repeating
 from explorer_core.solvers import tuning, work
+from explorer_core.solvers.capacitated.lloyd import rounds_within
+from explorer_core.solvers.capacitated.siting import Siting
 from explorer_core.solvers.lloyd import filled, rounds
 
 MOST_MOVES = 6  # more would tire a viewer
@@ -20,10 +22,20 @@ _CHEAP = 5e6  # the work of an assignment that may be done again for each step
 _RENUMBERINGS = 3  # ties can upset each new order, so the tries must end
 
 
-def opening(problem: Problem, sites: Array) -> Generator[Step, None, Clustering]:
+def any_rounds(
+    problem: Problem, start: Array | Solution, budget: float, gain: float = 1.0
+) -> Generator[Step, None, Clustering]:
+    """Lloyd's `rounds`, under limits on size too."""
+    if problem.limits is None:
+        return rounds(problem, start, budget, gain)
+    solution = start if isinstance(start, Solution) else problem.assign(start)
+    return rounds_within(Siting.of(problem), solution, Meter(), budget, gain)
+
+
+def opening(problem: Problem, start: Array | Solution) -> Generator[Step, None, Clustering]:
     """Lloyd's rounds before the search."""
     n, d = problem.X.shape
-    return rounds(problem, sites, tuning.opening_budget(n, d, work.lloyd_round(problem.X, problem.k)))
+    return any_rounds(problem, start, tuning.opening_budget(n, d, work.lloyd_round(problem.X, problem.k)))
 
 
 def improve(result: Clustering, search: Iterable[Solution | None]) -> Generator[Step, None, Clustering]:
@@ -34,7 +46,7 @@ def improve(result: Clustering, search: Iterable[Solution | None]) -> Generator[
     for tried in search:
         if tried is not None and tried.cost < best.cost * (1 - _ROUNDING):
             best = tried
-            moves.append(Step(best.sites, best.cost, "search"))
+            moves.append(Step.of(best, "search"))
         yield moves[-1]
     shown = _main_moves(moves)
     if shown:
@@ -42,9 +54,9 @@ def improve(result: Clustering, search: Iterable[Solution | None]) -> Generator[
     elif result.stop_reason == "converged":
         return result
     can_rest = _assignment_work(problem) <= tuning.POLISH / tuning.POLISH_ROUNDS
-    polish = rounds(problem, best, tuning.POLISH if can_rest else 0, tuning.POLISH_GAIN)
+    polish = any_rounds(problem, best, tuning.POLISH if can_rest else 0, tuning.POLISH_GAIN)
     polished = yield from repeating(moves[-1], polish)
-    added = (*shown[:-1], Step(polished.sites, polished.cost, "search")) if shown else polished.steps[1:]
+    added = (*shown[:-1], Step.of(polished.solution, "search")) if shown else polished.steps[1:]
     return replace(polished, steps=result.steps + added)
 
 
@@ -56,7 +68,9 @@ def renumber(result: Clustering) -> Work[Clustering]:
     problem = result.problem
     for _ in range(_RENUMBERINGS):
         order = _by_first_row(result.labels, problem.k, problem.fixed_count)
-        steps = tuple(replace(step, sites=step.sites[order]) for step in result.steps)
+        steps = tuple(step.reordered(order) for step in result.steps)
+        if problem.limits is not None:
+            return replace(result, solution=result.solution.reordered(order), steps=steps)
         if not _ties_matter(problem, steps):
             solution = yield from problem.assigning(steps[-1].sites)
             return replace(result, solution=solution, steps=steps)
@@ -107,8 +121,8 @@ def _replayed(problem: Problem, steps: Sequence[Step]) -> Generator[Step | None,
 
 def _reordered(problem: Problem, solution: Solution, order: Ints) -> Work[Solution]:
     """The same sites in this order. Where it is cheap the rows are assigned again, as ties follow the order."""
-    if _assignment_work(problem) > _CHEAP:
-        return replace(solution, sites=solution.sites[order], labels=order.argsort()[solution.labels])
+    if _assignment_work(problem) > _CHEAP or problem.limits is not None:
+        return solution.reordered(order)
     return (yield from filled(problem, solution.sites[order]))
 
 
@@ -119,7 +133,7 @@ def _main_moves(steps: Sequence[Step]) -> list[Step]:
     part = (steps[0].cost - final.cost) / MOST_MOVES
     for step in steps[1:]:
         if step is final or (shown[-1].cost - step.cost >= part and step.cost - final.cost >= part / 2):
-            shown.append(replace(step, sites=step.sites[pairing(shown[-1].sites, step.sites)]))
+            shown.append(step.reordered(pairing(shown[-1].sites, step.sites)))
     return shown[1:]
 
 

@@ -64,6 +64,24 @@ def sketch_rows(d: int) -> int:
     return int(np.clip(2**22 // d, SPANNING_ROWS, 4_000))
 
 
+LIMITED_REFINING = 1e9  # under limits on size: for taking layouts from a summary to all the rows
+
+
+def limited_summary_rows(k: int) -> int:
+    """How many groups stand for many rows under limits on size."""
+    return max(800, 100 * k)
+
+
+def limited_budget(k: int) -> float:
+    """For one stage of the search under limits on size."""
+    return min(8e7 * k, 2e9)
+
+
+def limited_patience(new_sites: int) -> int:
+    """Moves in a row that may fail under limits on size."""
+    return 12 + 6 * new_sites
+
+
 def seeding_rows(d: int, k: int) -> int:
     """The most rows that a start is drawn from."""
     affordable = 3e7 / (k * (10 + d))

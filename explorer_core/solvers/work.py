@@ -12,6 +12,18 @@ def assignment(X: Array, k: int) -> float:
     return 3e4 + len(X) * (40 + k * (1 + 0.35 * X.shape[1]))
 
 
+def transport(X: Array, k: int, is_rough: bool) -> float:
+    """Sharing the points X (n, d) among k sites within limits, if they may be split, from a good guess."""
+    rough = 2e5 + len(X) * (60 + k * (8 + 0.35 * X.shape[1]))
+    return rough if is_rough else 1.5 * rough + 1e5 * k + 100 * k**3
+
+
+def limited_assignment(X: Array, k: int, patience: int) -> float:
+    """The same with whole points, and a tabu search of this `patience`."""
+    movable = min(len(X), max(60, 8 * k))
+    return transport(X, k, False) + 2 * patience * (8e4 + 10 * min(movable, 250) ** 2 + 10 * k * movable)
+
+
 def site_update(points: Array) -> float:
     """One pass over a cluster's points (m, d)."""
     return 5e4 + 30 * len(points) + 4 * points.size

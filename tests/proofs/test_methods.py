@@ -20,9 +20,10 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs import methods
 from explorer_core.proofs.kcenter import witnesses
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
-from explorer_core.proofs.lagrangian.aggregation import principal_axes, project, refined
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.portfolio import Request
 from explorer_core.runtime.pausing import finish
+from explorer_core.solvers.splitting import refined
 from tests.brute import optimum
 from tests.problems import clustering_at
 from tests.proofs.cases import blobs, checked, poor, rising

@@ -6,8 +6,6 @@ bin packing question, so where the search finds none an integer programme is tri
 """
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.assignment.task import TOLERANCE, Task
@@ -50,6 +48,8 @@ def pack(task: Task, plan: Plan, patience: int, known: Ints | None = None) -> Wo
 
 def pack_by_programme(task: Task, plan: Plan, known: Ints | None = None) -> tuple[Ints | None, bool]:
     """Like `pack`, by branch and cut. Also says whether the answer is certain: the best, or that there is none."""
+    from scipy import optimize, sparse  # slow to load, and seldom needed
+
     k, n = task.costs.shape
     reduced = task.costs + plan.offsets[:, None] * task.demand
     reduced -= reduced.min(axis=0)
@@ -65,11 +65,14 @@ def pack_by_programme(task: Task, plan: Plan, known: Ints | None = None) -> tupl
     once = sparse.csr_array((np.ones(len(sites)), (columns, variables)), shape=(len(rows), len(sites)))
     loads = sparse.csr_array((part.demand[columns] / unit, (sites, variables)), shape=(k, len(sites)))
     costs = part.costs[sites, columns] - part.costs.min(axis=0)[columns]
-    answer = milp(
+    answer = optimize.milp(
         costs / (costs.mean() or 1),
         integrality=1,
-        bounds=Bounds(0, 1),
-        constraints=[LinearConstraint(once, 1, 1), LinearConstraint(loads, part.least / unit, part.most / unit)],
+        bounds=optimize.Bounds(0, 1),
+        constraints=[
+            optimize.LinearConstraint(once, 1, 1),
+            optimize.LinearConstraint(loads, part.least / unit, part.most / unit),
+        ],
         options={"node_limit": _PROGRAMME_NODES, "mip_rel_gap": 1e-9},
     )
     if answer.x is None:
@@ -92,7 +95,8 @@ def _tabu_search(task: Task, labels: Ints, offsets: Array, patience: int) -> Wor
     barred_until = np.zeros((k, n), dtype=np.intp)
     best = None
     best_cost = np.inf
-    last_move = _REPAIR_MOVES * k + patience
+    patience = min(patience, n * n // 8)  # a handful of rows have few ways to lie
+    last_move = min(_REPAIR_MOVES * k, n * n) + patience
     move = 0
     while True:
         loads = task.loads(labels)

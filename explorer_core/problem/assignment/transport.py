@@ -31,7 +31,7 @@ def transport(task: Task, offsets: Array | None = None) -> Work[Plan]:
     """The limits must have room for the total demand. Offsets of a similar task save most of the work."""
     task = _tightened(task)
     n = len(task.demand)
-    unit_costs = np.divide(task.costs.T, task.demand[:, None], order="C")
+    unit_costs = _unit_costs(task)
     start = yield from balanced(task, unit_costs, np.zeros(task.k) if offsets is None else offsets)
     size = _FIRST_ROWS * task.k
     while True:
@@ -45,6 +45,17 @@ def transport(task: Task, offsets: Array | None = None) -> Work[Plan]:
             end.labels[rows] = network.flows.argmax(axis=0)
             return Plan(end.offsets, end.labels, end.margins, end.value)
         size *= 4
+
+
+def rough_plan(task: Task, offsets: Array | None = None) -> Work[Plan]:
+    """Like `transport`, but the loads are only near their limits, and the cost a little under the optimum."""
+    task = _tightened(task)
+    near = yield from balanced(task, _unit_costs(task), np.zeros(task.k) if offsets is None else offsets)
+    return Plan(near.offsets, near.labels, near.margins, near.value)
+
+
+def _unit_costs(task: Task) -> Array:
+    return np.divide(task.costs.T, task.demand[:, None], order="C")
 
 
 def _tightened(task: Task) -> Task:

@@ -20,7 +20,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
-from explorer_core.proofs.lagrangian.aggregation import Frame, refined
+from explorer_core.proofs.lagrangian.aggregation import Frame
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.lagrangian.dual_ascent import (
     Master,
@@ -35,6 +35,7 @@ from explorer_core.proofs.lagrangian.pricing import Priced, price
 from explorer_core.runtime.pausing import Work, pausing_to_last
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.swaps import swapping
+from explorer_core.solvers.splitting import refined
 
 # Tuned on benchmarks/other_proofs.py and blocks.py.
 _FIRST_CORESET = 250  # points, and...

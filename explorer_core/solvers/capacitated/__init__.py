@@ -1,0 +1,1 @@
+"""Lloyd's loop and the global search under limits on size."""

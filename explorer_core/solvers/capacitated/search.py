@@ -1,0 +1,193 @@
+"""The global search under limits on size.
+
+Sites are relocated one at a time with rows that may be split, on a summary if there are many. The best layouts then
+get whole rows. Where demands differ or sites keep to places, that changes their order, so a last stage searches around
+the best with whole rows.
+"""
+
+import heapq
+from collections.abc import Generator, Iterator
+from itertools import count
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.problem.assignment.assigner import QUICK, THOROUGH, USUAL, Effort
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.size_limits import NoFit
+from explorer_core.problem.solution import Solution
+from explorer_core.runtime.pausing import Meter, Work, repeating
+from explorer_core.solvers import tuning, work
+from explorer_core.solvers.capacitated.lloyd import assigned, rounds_within
+from explorer_core.solvers.capacitated.relaxed import Relaxed, descend, evaluate, summarised
+from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, Siting
+from explorer_core.solvers.seeding import draw
+
+_ROUGH_GAIN = 1e-4  # a round that saves a smaller share ends a descent that only ranks a layout
+_FINE_GAIN = 2e-6  # the same, for a layout that may be the answer
+_ALIKE = 1e-4  # two layouts whose costs differ by a smaller share are taken for one
+_DRIFT = 1.01  # times the best cost: the search moves on from a layout up to this dear
+_REFINED = 4  # layouts that are taken from the summary to all the rows
+_NEIGHBOURS = 4  # places that are tried for each site in the last stage
+_PROMISING = 1.01  # times the best cost: below this a quick assignment is followed by a better one
+
+
+def suits(problem: Problem) -> bool:
+    return problem.limits is not None
+
+
+def samples(problem: Problem) -> bool:
+    return problem.distance != "precomputed" and len(problem.X) > 2 * tuning.limited_summary_rows(problem.k)
+
+
+def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    """Ever cheaper solutions, with None as a pause."""
+    return _Search(problem, start, rng).run()
+
+
+class _Search:
+    def __init__(self, problem: Problem, start: Solution, rng: np.random.Generator) -> None:
+        self.problem = problem
+        self.siting = Siting.of(problem)
+        self.rng = rng
+        self.meter = Meter()
+        self.best = start
+        self.has_equal_demands = self.siting.limits.unit is not None
+        self.frontier: list[tuple[float, int, Solution]] = []
+        self.serial = count()
+
+    def run(self) -> Generator[Solution | None, None, None]:
+        if self.siting.new:
+            layouts = yield from self._relaxed_optima()
+            budget = self.meter.spent + tuning.limited_budget(self.problem.k) / 3
+            for relaxed in layouts:
+                if relaxed.cost >= self.best.cost or self.meter.spent > budget:
+                    break
+                yield from self._settle(relaxed.layout, relaxed.offsets)
+            yield from self._search_whole_rows()
+        if not self.has_equal_demands:
+            yield from self._repack()
+
+    def _relaxed_optima(self) -> Work[list[Relaxed]]:
+        """Layouts at which the relaxed loop rests, cheapest first."""
+        layout = self.siting.layout(self.best)
+        if not samples(self.problem):
+            return (yield from self._explore(self.siting, layout))
+        summary = yield from summarised(self.problem, tuning.limited_summary_rows(self.problem.k))
+        rough = yield from self._explore(Siting.of(summary), layout)
+        budget = self.meter.spent + tuning.LIMITED_REFINING
+        refined: list[Relaxed] = []
+        for each in rough[:_REFINED]:
+            rival = min((other.cost for other in refined), default=np.inf)
+            refined.append((yield from descend(self.siting, each.layout, each.offsets, self.meter, _FINE_GAIN, rival)))
+            if self.meter.spent > budget:
+                break
+        return sorted(refined, key=lambda each: each.cost)
+
+    def _explore(self, siting: Siting, layout: Layout) -> Work[list[Relaxed]]:
+        """Iterated local search."""
+        budget = self.meter.spent + tuning.limited_budget(self.problem.k)
+        now = yield from descend(siting, layout, None, self.meter, _ROUGH_GAIN)
+        found = [now]
+        least = now.cost
+        failures = 0
+        while self.meter.spent < budget and failures < self._patience():
+            layout = self._kicked(siting, now.layout, now)
+            tried = yield from descend(siting, layout, now.offsets, self.meter, _ROUGH_GAIN, least * _DRIFT)
+            failures = 0 if tried.cost < least * (1 - _ALIKE) else failures + 1
+            least = min(least, tried.cost)
+            if tried.cost <= least * _DRIFT:
+                now = tried
+            found.append(tried)
+        found.sort(key=lambda each: each.cost)
+        distinct = found[:1]
+        for each in found:
+            if each.cost > distinct[-1].cost * (1 + _ALIKE):
+                distinct.append(each)
+        return distinct
+
+    def _kicked(self, siting: Siting, layout: Layout, now: Relaxed | Solution) -> Layout:
+        """One site, or sometimes two, moved to a row that is drawn by its cost."""
+        terms = siting.task(layout).costs[now.labels, np.arange(len(now.labels))]
+        for row in draw(terms, 1 + (self.rng.random() < 0.3), self.rng):
+            own = now.labels[row]
+            j = own if own in siting.new and self.rng.random() < 0.3 else self.rng.choice(siting.new)
+            layout = siting.relocated(layout, int(j), int(row))
+        return layout
+
+    def _search_whole_rows(self) -> Generator[Solution | None, None, None]:
+        if self.has_equal_demands and not self.problem.is_discrete:
+            return
+        budget = self.meter.spent + tuning.limited_budget(self.problem.k) * (1 if self.has_equal_demands else 3)
+        patience = self._patience() * (4 if self.problem.is_discrete else 0.5)
+        failures = 0
+        for layout, offsets in self._neighbours():
+            before = self.best.cost
+            relaxed = yield from evaluate(self.siting, layout, offsets, self.meter)
+            if not self.problem.is_discrete:
+                relaxed = yield from descend(self.siting, layout, relaxed.offsets, self.meter, 1e-2)
+            if relaxed.cost < self.best.cost:
+                yield from self._settle(relaxed.layout, relaxed.offsets)
+            failures = 0 if self.best.cost < before else failures + 1
+            if self.meter.spent > budget or failures > patience:
+                return
+
+    def _neighbours(self) -> Iterator[tuple[Layout, Array | None]]:
+        """Layouts near the best solutions that have been met, best first. It goes on as more are met."""
+        siting = self.siting
+        self._keep(self.best)
+        seen = set()
+        while isinstance(siting, PlacedSites) and self.frontier:
+            solution = heapq.heappop(self.frontier)[2]
+            layout = siting.layout(solution)
+            totals = siting.cluster_costs(layout, solution.labels)
+            options = []
+            for j in siting.new:
+                extra = np.where(siting.suitable(layout, j), totals[j] - totals[j, layout[j]], np.inf)
+                extra[layout[j]] = np.inf
+                options += [(extra[spot], j, spot) for spot in np.argsort(extra)[:_NEIGHBOURS] if extra[spot] < np.inf]
+            for _, j, spot in sorted(options):
+                other = layout.copy()
+                other[j] = spot
+                if (key := frozenset(other.tolist())) not in seen:
+                    seen.add(key)
+                    yield other, solution.offsets
+        for _ in range(10 * self._patience()):
+            layout = self._kicked(siting, siting.layout(self.best), self.best)
+            if (key := frozenset(layout.tolist() if layout.ndim == 1 else map(tuple, layout))) not in seen:
+                seen.add(key)
+                yield layout, self.best.offsets
+
+    def _patience(self) -> int:
+        return min(tuning.limited_patience(len(self.siting.new)), 3 * len(self.problem.X))
+
+    def _settle(self, layout: Layout, offsets: Array | None) -> Generator[Solution | None, None, None]:
+        """Give a layout whole rows, and run Lloyd's loop from there."""
+        problem = self.problem
+        unit = self.siting.limits.unit
+        self.meter.spend(work.limited_assignment(problem.X, problem.k, 0 if unit else QUICK.patience))
+        try:
+            guess = None if offsets is None else offsets / (unit or 1)
+            solution = yield from problem.assigning_within(self.siting.sites(layout), guess, None, QUICK)
+        except NoFit:
+            return
+        solution = yield from self._rest(solution, QUICK)
+        if not unit and solution.cost < self.best.cost * _PROMISING:
+            solution = yield from assigned(self.siting, solution.sites, solution, self.meter, USUAL)
+            solution = yield from self._rest(solution, USUAL)
+        self._keep(solution)
+        yield self.best
+
+    def _rest(self, solution: Solution, effort: Effort) -> Work[Solution]:
+        result = yield from repeating(None, rounds_within(self.siting, solution, self.meter, 0, _ROUGH_GAIN, effort))
+        return result.solution
+
+    def _keep(self, solution: Solution) -> None:
+        if solution.cost < self.best.cost:
+            self.best = solution
+        if self.problem.is_discrete:
+            heapq.heappush(self.frontier, (solution.cost, next(self.serial), solution))
+
+    def _repack(self) -> Generator[Solution | None, None, None]:
+        self.best = yield from assigned(self.siting, self.best.sites, self.best, self.meter, THOROUGH)
+        yield self.best

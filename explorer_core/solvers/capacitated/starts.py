@@ -1,0 +1,53 @@
+"""A first solution that keeps the limits on size."""
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.size_limits import NoFit
+from explorer_core.problem.solution import Solution
+from explorer_core.solvers.capacitated.search import search
+from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, Siting
+
+
+def first_solution(problem: Problem, sites: Array, rng: np.random.Generator) -> Solution:
+    """The solution of these sites (k, d), or of others nearby if they cannot serve the rows."""
+    siting = Siting.of(problem)
+    if not isinstance(siting, PlacedSites):
+        return problem.assign(sites)
+    try:
+        solution = problem.assign(siting.sites(_large_enough(siting, sites)))
+    except NoFit:
+        if np.ndim(siting.limits.most) == 0:
+            raise
+        solution = problem.assign(siting.sites(siting.largest()))
+    if solution.cost < np.inf:
+        return solution
+    for found in search(problem, solution, rng):
+        if found is not None and found.cost < np.inf:
+            return found
+    raise NoFit(
+        "No sites were found that every row has a route to within the limits on size, though there may be some. "
+        "Add a site, widen the limits, or fill in the missing distances."
+    )
+
+
+def _large_enough(siting: PlacedSites, sites: Array) -> Layout:
+    """From the largest places, each site goes as near to its own as leaves room for the whole demand."""
+    layout = siting.largest()
+    for j in siting.new:
+        suitable = siting.suitable(layout, j)
+        suitable[layout[j:]] = True
+        options = np.flatnonzero(suitable)
+        spot = options[_apart(siting, sites[j])[options].argmin()]
+        layout[layout == spot] = layout[j]
+        layout[j] = spot
+    return layout
+
+
+def _apart(siting: PlacedSites, site: Array) -> Array:
+    """How far each spot is from this site. Columns of a table are compared by the row that is nearest to the site."""
+    if siting.problem.distance != "precomputed":
+        return siting.spots_as_rows.squared_to(site)
+    squared = siting.squared_from(int(siting.problem.squared_to(site).argmin()))
+    return np.where(siting.spots[:, 0] == site[0], -1, squared)
