@@ -5,9 +5,11 @@ import pytest
 
 from explorer_core.checker import boxes
 from explorer_core.checker.aggregates import aggregate
+from explorer_core.checker.kinds import supported
 from explorer_core.problem.stating import state_problem
 from explorer_core.proofs.lagrangian.aggregation import Frame, refined
 from explorer_core.runtime.pausing import finish
+from tests.checker.cases import over_boxes
 
 
 def row_multipliers(problem, points, groups, labels, multipliers):
@@ -51,3 +53,21 @@ def test_no_site_in_a_box_gains_more_than_its_floor_allows(objective, distance, 
             [(alone, _)] = boxes.reduced_cost_bounds(groups, power, multipliers, box[None])
             assert alone[0] == pytest.approx(floor, rel=1e-9)
         level = boxes.halves(level[np.argsort(floors)[[0, len(level) // 2, -1]]])
+
+
+def test_a_multiplier_counts_for_no_more_than_the_cost_at_a_fixed_site():
+    problem = state_problem([0, 10, 20], 3, "median", fixed=[0, 10.5])
+    assert supported(problem, over_boxes(1, np.full(3, 5.0), levels=8)) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("objective", ["means", "median"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_group_allows_for_the_differences_between_its_caps(objective, seed):
+    """The axis hides all that the rows differ in, so the group is one point and only its caps are spread."""
+    X = np.column_stack([np.zeros(9), 10 * np.random.default_rng(seed).random(9)])
+    problem = state_problem(X, 2, objective, fixed=[[0, 0]])
+    power = problem.objective.power
+    groups = aggregate(problem, np.array([[1.0], [0]]), np.zeros(9, dtype=int))
+    for site in np.linspace(0, 11, 45):
+        [(floor, _)] = boxes.reduced_cost_bounds(groups, power, groups.caps.means, np.full((1, 2, 1), site))
+        assert floor[0] <= np.minimum(site**power - X[:, 1] ** power, 0).sum() + 1e-9

@@ -83,3 +83,11 @@ def test_a_witness_near_a_fixed_site_needs_no_other():
     assert supported(problem, Evidence("apart", {"rows": np.array([0, 7])})) == pytest.approx(1)
     with pytest.raises(Rejected, match="can be covered"):
         supported(problem, Evidence("uncovered", {"rows": np.arange(8), "radius": np.array(2.0)}))
+
+
+def test_a_cap_larger_than_a_hemisphere_covers_the_witnesses():
+    problem = Problem(np.array([[0.0, 0], [0, 90]]), 1, CENTER, distance="haversine")
+    assert supported(problem, Evidence("uncovered", {"rows": np.arange(2), "radius": np.array(5_003.0)})) == 5_003
+    for radius in (5_004.0, 19_000.0):
+        with pytest.raises(Rejected, match="can be covered"):
+            supported(problem, Evidence("uncovered", {"rows": np.arange(2), "radius": np.array(radius)}))
