@@ -155,7 +155,12 @@ KINDS = {
         understands=_ANY_SITES,
         needs=lambda problem: not problem.counts_every_row,
     ),
-    "copied": Kind(_copied, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
+    "copied": Kind(
+        _copied,
+        (MEANS, MEDIAN),
+        understands=_ANY_SITES,
+        needs=lambda problem: problem.sample_weight is not None and _is_solid(problem),
+    ),
     "anchored": Kind(
         _anchored,
         (MEANS, MEDIAN),

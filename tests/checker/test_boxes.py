@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from explorer_core.checker import boxes
+from explorer_core.checker import boxes, sphere
 from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.kinds import supported
+from explorer_core.problem import globe
 from explorer_core.problem.stating import state_problem
 from explorer_core.proofs.lagrangian.aggregation import Frame, refined
 from explorer_core.runtime.pausing import finish
@@ -71,3 +72,11 @@ def test_a_group_allows_for_the_differences_between_its_caps(objective, seed):
     for site in np.linspace(0, 11, 45):
         [(floor, _)] = boxes.reduced_cost_bounds(groups, power, groups.caps.means, np.full((1, 2, 1), site))
         assert floor[0] <= np.minimum(site**power - X[:, 1] ** power, 0).sum() + 1e-9
+
+
+def test_no_linear_function_rises_further_over_a_disc_than_is_allowed_for():
+    rng = np.random.default_rng(0)
+    centres, sites = (globe.RADIUS * globe.to_vectors(rng.uniform(-90, 90, (500, 2))) for _ in range(2))
+    gradients = rng.normal(size=(500, 3))
+    allowed = sphere.rise(gradients, centres, np.linalg.norm(sites - centres, axis=1))
+    assert ((gradients * (sites - centres)).sum(axis=1) <= allowed).all()

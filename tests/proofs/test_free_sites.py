@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, verify
+from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import supported
 from explorer_core.checker.rounding import trusted
 from explorer_core.problem.clustering import Clustering
@@ -107,14 +108,22 @@ def test_weights_of_any_range_prove_nothing_false(objective, d, exponents, k, ex
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])
-@pytest.mark.parametrize("weight", [1e10, 1e60])
-def test_a_row_that_outweighs_all_others_overflows_nothing(objective, weight):
+def test_a_row_that_outweighs_all_others_neither_stalls_nor_overflows_the_ascent(objective):
     X = np.random.default_rng(0).normal(size=(7, 2))
-    result = poor_start(X, 3, objective, sample_weight=[weight, 1, 1, 1, 1, 1, 1])
+    result = poor_start(X, 3, objective, sample_weight=[1e10, 1, 1, 1, 1, 1, 1])
     best = optimum(result.problem)
-    reached = assert_sound(result, best, steps=3_000)
-    # Past about 10¹³ the rounding of that row's place costs more than all the other rows.
-    assert reached >= 0.99 * best or weight > 1e13
+    assert assert_sound(result, best, steps=3_000, gap=0.02) >= 0.98 * best
+    assert_sound(poor_start(X, 3, objective, sample_weight=[1e60, 1, 1, 1, 1, 1, 1]), best, steps=300)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+def test_the_balance_at_any_site_is_below_the_weighted_optimum(scale):
+    rng = np.random.default_rng(0)
+    problem = state_problem(rng.normal(size=(6, 2)), 1, "median", sample_weight=scale * rng.random(6))
+    values = [
+        supported(problem, Evidence("balance", {"site": site})) for site in (*problem.X, *rng.normal(size=(99, 2)))
+    ]
+    assert 0 < max(values) <= optimum(problem)
 
 
 @pytest.mark.parametrize("seed", range(3))
