@@ -25,6 +25,7 @@ from explorer_core.workspace.runs import Run
 from explorer_core.workspace.settings import Settings
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.uniqueness.finding import Agreement
     from explorer_core.proofs.proof import Proof
 
 PROOF_SECONDS = 10.0  # a proof stops by itself after this much work
@@ -127,6 +128,21 @@ def proof_job(result: Clustering) -> "Job[Proof]":
 
     inputs = key_of(result)
     return live.watch("proof", inputs, lambda: proving(result, seconds=PROOF_SECONDS), PROOF_SECONDS, patient=True)
+
+
+def agreement_job(result: Clustering) -> "Job[Agreement]":
+    """The search for rivals of this clustering, and the proof that there are none, in the background."""
+    from explorer_core.analysis.uniqueness.prover import agreeing
+
+    within = session.workspace().looks.within
+    start = partial(agreeing, result, within)
+    return live.watch("agreement", (key_of(result), within), start, PROOF_SECONDS, patient=True)
+
+
+def agreement_so_far(result: Clustering) -> "Agreement | None":
+    """What `agreement_job` has found, without starting it."""
+    job = live.peek("agreement", (key_of(result), session.workspace().looks.within))
+    return job.latest if job else None
 
 
 def _unnamed(j: int) -> str:

@@ -103,7 +103,7 @@ def _check_work(work: Workspace) -> None:
         )
         if not (numbered and 0 < len(naming.names) <= limits.MAX_K_IN_APP and len(work.namings) <= MOST_NAMINGS):
             raise damaged("its names do not fit its clusters")
-    if work.looks.plane not in PLANES:
+    if work.looks.plane not in PLANES or not 0 <= work.looks.within <= 1:
         raise InputError("The project names a view that this release does not have.")
 
 

@@ -18,6 +18,7 @@ class Looks:
     """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters.
 
     `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see Gazetteer.
+    `within` is the share of the cost that a grouping may add and still fit "about as well".
     """
 
     plane: str = "principal"
@@ -25,6 +26,7 @@ class Looks:
     up: str | None = None
     colour: str | None = None
     cuts: bool = False
+    within: float = 0.01
     unit: str = ""
 
 

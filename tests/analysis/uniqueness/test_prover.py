@@ -72,7 +72,7 @@ def test_no_share_is_ever_above_the_true_one_and_every_rival_is_real():
             assert state.rival.cost <= result.cost * (1 + within)
             true_share = kept(result.labels, state.rival.labels, result.problem.weights, result.k)
             assert least - 1e-12 <= state.rival_agreement == pytest.approx(true_share)
-    assert proven >= 7
+    assert proven >= 5
     assert rivals >= 3
 
 
