@@ -7,7 +7,7 @@ import streamlit as st
 from explorer_core.errors import InputError
 from explorer_core.ui import address, demo, housekeeping, recent, sidebar
 from explorer_core.ui.widgets import live, page
-from explorer_core.ui.widgets.canvas import WEB, modules_route
+from explorer_core.ui.widgets.canvas import WEB, canvas, modules_route
 
 # File, title and address. An address unlike the file's name keeps Streamlit from running a page without this frame.
 PAGES = (
@@ -43,6 +43,7 @@ def main() -> None:
     with live.page_run():
         with st.container(key="unseen"):
             arrival = address.arrive(current.title)
+            canvas("camera", {}, key="camera")
         demo.arrive_on(file)
         if file != "present":
             with st.sidebar:

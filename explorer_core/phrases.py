@@ -1,9 +1,13 @@
 """Numbers and names as they stand in sentences. Bounds are rounded down and gaps up, so nothing overclaims."""
 
+import unicodedata
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 from explorer_core.arrays import Ints
+
+_LEFT_TO_RIGHT = "\u200e"  # a mark, where HTML would use an isolate: PowerPoint and terminals know no isolates
+_HARMLESS = _LEFT_TO_RIGHT + "\u200c\u200d"  # the joiners are part of Persian spelling and of emoji
 
 
 def number(value: float, digits: int = 5) -> str:
@@ -34,10 +38,26 @@ def size(n_bytes: int) -> str:
     return f"{number(n_bytes / 1e6, 2)} MB" if n_bytes >= 1e6 else f"{number(n_bytes / 1e3, 2)} kB"
 
 
+def label(text: str, longest: int = 60) -> str:
+    """Users' text on one short line, fit to stand beside numbers.
+
+    Control characters become spaces, so that a cell can neither break the line nor command a terminal.
+    """
+    line = "".join(c if c.isprintable() or c in _HARMLESS else " " for c in text[: longest + 1])
+    return contained(line if len(line) <= longest else line[: longest - 1] + "…")
+
+
+def contained(text: str) -> str:
+    """Right-to-left text would draw the numbers that follow into its own order. A mark after it prevents that."""
+    for character in reversed(text):
+        direction = unicodedata.bidirectional(character)
+        if direction in ("L", "R", "AL"):
+            return text if direction == "L" else text + _LEFT_TO_RIGHT
+    return text
+
+
 def quoted(text: str, longest: int = 60) -> str:
-    """Control characters become spaces, so that a cell can neither break the line nor command a terminal."""
-    line = "".join(c if c.isprintable() else " " for c in text[: longest + 1])
-    return f"“{line if len(line) <= longest else line[: longest - 1] + '…'}”"
+    return f"“{label(text, longest)}”"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

@@ -20,7 +20,8 @@ reading.doubt(dataset.table)
 offers.gravest(dataset)
 with st.container(horizontal=True, gap="medium", key="data-row"):
     with st.container(key="data-picture"):
-        page.chart(session.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares")
+        title = "Each column's share of the distance between rows"
+        page.chart(session.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares", title)
     with st.container(gap="xsmall", key="data-controls"):
         choosing.controls(dataset)
 details.tabs(dataset)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from explorer_core import phrases
 from explorer_core.figures.theme import escape
 from explorer_core.palette import colour
 
@@ -15,8 +16,7 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 def short(text: str, most: int = 30) -> str:
     """Escaped, on one line and cut to fit an axis."""
-    line = " ".join(text.split())
-    return escape(line if len(line) <= most else line[: most - 1] + "…")
+    return escape(phrases.label(" ".join(text.split()), most))
 
 
 def round_step(span: float, most: int) -> float:

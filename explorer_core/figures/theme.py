@@ -6,12 +6,16 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from explorer_core import phrases
 from explorer_core.palette import GRID
+
+_LONGEST_TITLE = 70  # characters along an axis
 
 
 def escape(text: object) -> str:
     """Plotly reads tags, entities, %{…} and $…$ in any string, and Streamlit's theme rewrites #0000xx."""
-    return html.escape(str(text), quote=False).replace("#0", "&#35;0").replace("%", "&#37;").replace("$", "&#36;")
+    literal = html.escape(phrases.contained(str(text)), quote=False)
+    return literal.replace("#0", "&#35;0").replace("%", "&#37;").replace("$", "&#36;")
 
 
 def figure(traces: Sequence[Any] = (), *, height: int = 320, x: str = "", y: str = "", **layout: Any) -> go.Figure:
@@ -24,10 +28,15 @@ def figure(traces: Sequence[Any] = (), *, height: int = 320, x: str = "", y: str
         plot_bgcolor="rgba(0,0,0,0)",
         font={"size": 14},
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        xaxis={"title": {"text": escape(x)}, "gridcolor": GRID, "zeroline": False, "automargin": True},
-        yaxis={"title": {"text": escape(y)}, "gridcolor": GRID, "zeroline": False, "automargin": True},
+        xaxis=_axis(x),
+        yaxis=_axis(y),
     )
     return fig.update_layout(**layout)
+
+
+def _axis(title: str) -> dict[str, Any]:
+    text = escape(phrases.label(title, _LONGEST_TITLE))
+    return {"title": {"text": text}, "gridcolor": GRID, "zeroline": False, "automargin": True}
 
 
 def equal_axes(fig: go.Figure) -> go.Figure:

@@ -3,6 +3,7 @@
 
 import { component, formatNumber, PALETTE, rowsOf } from "./kit.js";
 import { Plot } from "./plot.js";
+import { offerSaving } from "./saving.js";
 
 export default component((root) => {
   let data = null;
@@ -21,6 +22,7 @@ export default component((root) => {
     plot.text(`Bound ${data.bound}`, [8, height - 11], { align: "left", weight: 600, colour: PALETTE.bound });
     plot.text(`${end.toFixed(1)} s`, [width - 8, height - 11], { align: "right", colour: PALETTE.muted });
   }, "The best cost and the proven bound over time");
+  offerSaving(plot, () => ({ title: plot.canvas.ariaLabel }));
   plot.node.style.height = "118px";
   root.append(plot.node);
   return { update(next) { data = next; plot.redraw(); } };

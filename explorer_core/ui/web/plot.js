@@ -47,11 +47,16 @@ export class Plot {
     if (!this.node.clientWidth || !this.node.clientHeight) return;
     this.width = this.node.clientWidth;
     this.height = this.node.clientHeight;
-    this.ratio = Math.min(2, devicePixelRatio);
-    this.canvas.width = Math.round(this.width * this.ratio);
-    this.canvas.height = Math.round(this.height * this.ratio);
+    this.setRatio();
     this.fit();
     this.paint(); // at once, or the cleared canvas would flash
+  }
+
+  /** This clears the canvas. */
+  setRatio(ratio = Math.min(2, devicePixelRatio)) {
+    this.ratio = ratio;
+    this.canvas.width = Math.round(this.width * ratio);
+    this.canvas.height = Math.round(this.height * ratio);
   }
 
   /** Show all of `bounds`, `margin` pixels clear of the edges. */

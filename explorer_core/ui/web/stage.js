@@ -48,7 +48,7 @@ export class Stage {
     Object.assign(root, { className: "stage", stage: this }); // browser tests and benchmarks read `stage`
     root.dataset.mode = data.mode;
     root.append(status, this.toolbar.node, this.plot.node, this.player.node, this.caption);
-    const corner = cornerButtons(this.plot);
+    const corner = cornerButtons(this);
     corner.prepend(this.rowNames.node);
     this.plot.node.append(corner);
     listenToPointer(this);

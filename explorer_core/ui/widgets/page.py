@@ -2,11 +2,13 @@
 
 import html
 import inspect
+import json
 import re
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import streamlit as st
 
@@ -81,8 +83,11 @@ def literal(name: object) -> str:
     return f"{fence} {flat} {fence}"
 
 
-def chart(figure: "go.Figure", key: str, **options: Any) -> Any:
-    config = {"displayModeBar": False, "scrollZoom": False}
+def chart(figure: "go.Figure", key: str, title: str = "", names: Sequence[str] = (), **options: Any) -> Any:
+    """Its saved picture gets the `title`, else the page's headline, and a legend of the clusters' `names`. Literal."""
+    # For web/camera.js. Quoted, as Streamlit's theme rewrites whatever looks like one of its colours.
+    figure.layout.meta = quote(json.dumps({"title": title, "names": list(names)}))
+    config = {"modeBarButtons": [["toImage"]], "displaylogo": False, "scrollZoom": False}
     return st.plotly_chart(figure, key=key, config=config, **options)
 
 

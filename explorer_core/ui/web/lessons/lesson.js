@@ -3,6 +3,7 @@
 
 import { clamp, el } from "../kit.js";
 import { Plot } from "../plot.js";
+import { offerSaving } from "../saving.js";
 
 export const squared = (a, b) => (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2;
 export const distance = (a, b) => Math.sqrt(squared(a, b));
@@ -20,6 +21,7 @@ export function panel(label, draw) {
   }, label);
   plot.panel = el("div", { class: "panel" }, title, plot.node, readout);
   plot.title = (name, aside = "") => title.replaceChildren(name, el("span", {}, aside));
+  offerSaving(plot, () => ({ title: title.firstChild?.textContent || label, caption: readout.textContent.replaceAll("\n", " · ") }));
   return plot;
 }
 

@@ -3,8 +3,8 @@
 import { el } from "../kit.js";
 import { KEYS, ZOOM_STEP, zoomBy } from "./input.js";
 import { MOST_LINES } from "./picture.js";
+import { saveResult } from "./saving.js";
 
-/** @import { Plot } from "../plot.js" */
 /** @import { Stage } from "../stage.js" */
 /** @import { Overlays } from "./picture.js" */
 /** @typedef {keyof typeof TOOLS} Tool */
@@ -109,8 +109,9 @@ export class Toolbar {
   }
 }
 
-/** @param {Plot} plot */
-export function cornerButtons(plot) {
+/** @param {Stage} stage */
+export function cornerButtons(stage) {
+  const { plot } = stage;
   /** @type {(sign: string, label: string, onclick: () => void) => HTMLElement} */
   const button = (sign, label, onclick) => el("button", { "aria-label": label, title: label, onclick }, sign);
   const showKeys = () => plot.tip(plot.tipNode.hidden ? ["Keys", ...KEYS].join("\n") : "", [plot.width - 10, 170]);
@@ -120,17 +121,9 @@ export function cornerButtons(plot) {
     button("+", "Zoom in", () => zoomBy(plot, ZOOM_STEP)),
     button("−", "Zoom out", () => zoomBy(plot, 1 / ZOOM_STEP)),
     button("Fit", "Fit all points", () => plot.fit()),
-    button("PNG", "Save as PNG", () => plot.canvas.toBlob(download)),
+    button("PNG", "Save as PNG", () => saveResult(stage)),
     button("?", "Keys", showKeys),
   );
-}
-
-/** @param {Blob | null} picture */
-function download(picture) {
-  if (!picture) return;
-  const link = el("a", { href: URL.createObjectURL(picture), download: "clustering.png" });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 /** @type {(button: HTMLElement, on: boolean) => void} */
