@@ -8,8 +8,9 @@ from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.kinds import supported
 from explorer_core.problem import globe
 from explorer_core.problem.stating import state_problem
-from explorer_core.proofs.lagrangian.aggregation import Frame, refined
+from explorer_core.proofs.lagrangian.aggregation import Frame
 from explorer_core.runtime.pausing import finish
+from explorer_core.solvers.splitting import refined
 from tests.checker.cases import over_boxes
 
 
