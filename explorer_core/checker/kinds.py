@@ -34,14 +34,12 @@ class Kind:
 
     bound: Callable[[Problem, Evidence, Allowance], float]
     objectives: tuple[Objective, ...]
-    needs_rows: bool = False  # a bound for free sites holds on rows too, but not the other way round
     understands: frozenset[str] = _PLAIN
     needs: Callable[[Problem], bool] = lambda _: True
 
     def applies(self, problem: Problem) -> bool:
-        sites_fit = problem.on_rows or not self.needs_rows
         understood = problem.objective in self.objectives and _stated(problem) <= self.understands
-        return understood and sites_fit and self.needs(problem)
+        return understood and self.needs(problem)
 
 
 def applies(kind: str, problem: Problem) -> bool:
@@ -73,6 +71,11 @@ def _stated(problem: Problem) -> set[str]:
 def _is_geometric(problem: Problem) -> bool:
     """A table need not obey the triangle inequality, and has no places between its columns."""
     return problem.distance in ("euclidean", "haversine")
+
+
+def _has_places(problem: Problem) -> bool:
+    """Whether there is a new site, and it keeps to places. A bound for those does not hold for free sites."""
+    return problem.is_discrete and problem.fixed_count < problem.k
 
 
 def _is_solid(problem: Problem) -> bool:
@@ -131,7 +134,7 @@ def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float
 # The keys are the names that certificates store.
 KINDS = {
     "spectral": Kind(spectral.bound, (MEANS,), understands=_FREE_SITES, needs=_is_solid),
-    "prices": Kind(lagrangian.bound, (MEANS, MEDIAN), needs_rows=True),
+    "prices": Kind(lagrangian.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_has_places),
     "boxes": Kind(boxes.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "balance": Kind(balance.bound, (MEDIAN,), understands=_FREE_SITES),
     "freed": Kind(_freed, (MEDIAN,), understands=_FREE_SITES | {"fixed"}),

@@ -1,8 +1,11 @@
-"""The Lagrangian bound for a sum of costs with sites on rows. Certificates call this kind "prices".
+"""The Lagrangian bound for a sum of costs with sites on places. Certificates call this kind "prices".
 
-Give each point a Lagrange multiplier λ ≥ 0. A site's reduced cost is Σ min(0, the point's cost there − λ), and every
-clustering costs at least Σλ plus the k lowest reduced costs. A tree may split the clusterings by whether some site is
-within reach of a point.
+Give each row that counts a Lagrange multiplier λ ≥ 0, no more than its cost at a fixed site. A place's reduced cost is
+Σ w · min(0, the row's cost there − λ), and every clustering costs at least Σ wλ plus the k lowest reduced costs, where
+k counts the new sites. A tree may split the clusterings by whether some new site is within reach of a row.
+
+Each split may have multipliers of its own, its screen. Below it, a place is closed if they show that no clustering
+with a site there costs less than a cutoff (reduced-cost fixing).
 """
 
 from collections.abc import Iterator
@@ -14,9 +17,11 @@ from scipy.spatial.distance import cdist
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.rounding import EPS, TINY_DISTANCE
+from explorer_core.problem.cost_table import CostTable, squared_to_places, work_per_cost
 from explorer_core.problem.problem import Problem
+from explorer_core.runtime.pausing import Meter, Work, finish
 
-_CHUNK = 2**17  # costs held at once: they stay in the processor's cache
+_DEEPEST = 500  # splits above a leaf: more than a search makes, and within Python's limit on recursion
 _LARGEST = 1e250  # of a multiplier or a reach: above any cost, and sums of n × k of them do not overflow
 _OVERLAP = 1e-10  # of the two sides of a split: over twice the rounding of a cost in 50,000 columns
 
@@ -34,34 +39,48 @@ Path = tuple[Branch, ...]
 
 
 def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """The least bound over the leaves."""
-    allowance.spend(len(evidence.parts) * pass_work(*problem.X.shape))
-    leaves = zip(paths(problem, evidence, allowance), evidence.parts, strict=True)
-    return min(_leaf_bound(problem, path, leaf) for path, leaf in leaves)
+    """The least bound over the leaves, and no more than the cutoff."""
+    allowance.spend(problem.X.size + len(problem.X) * problem.fixed_count * work_per_cost(problem))
+    table = CostTable(problem)
+    screened = "screens" in evidence.arrays
+    cutoff = float(evidence.floats("cutoff")) if screened else np.inf
+    screens = iter(evidence.floats("screens", len(evidence.parts) - 1, table.n) if screened else ())
+    still_open: dict[Path, Ints] = {}  # below each split
+
+    def priced(places: Ints, multipliers: Array, path: Path) -> tuple[Array, Array]:
+        allowance.spend(pass_work(problem, len(places)))
+        multipliers = np.minimum(multipliers, caps_on(table, path))
+        return multipliers, finish(reduced_costs(table, places, multipliers, path))
+
+    def allowed_on(path: Path) -> Ints:
+        if not path:
+            return np.arange(table.m)
+        above = path[:-1]
+        if above not in still_open:
+            places = allowed_on(above)
+            if screened:
+                places = places[values_if_open(table, *priced(places, _in_range(next(screens)), above)) < cutoff]
+            still_open[above] = places
+        return allowed(table, still_open[above], path[-1])
+
+    least = cutoff
+    for path, leaf in zip(paths(table.counted, evidence, allowance), evidence.parts, strict=True):
+        require(len(path) <= _DEEPEST, "its tree is too deep")
+        allowance.spend(len(path) * 20 * problem.places.size)
+        least = min(least, value(table, *priced(allowed_on(path), checked_multipliers(leaf, table.n), path)))
+    return least
 
 
-def _leaf_bound(problem: Problem, path: Path, leaf: Evidence) -> float:
-    X = problem.X
-    n, d = X.shape
-    power = problem.objective.power
-    multipliers = checked_multipliers(leaf, n)
-    rows = allowed(X, X, power, path)
-    size = rows_at_once(n)
-    reduced = np.empty(len(rows))
-    for start in range(0, len(rows), size):
-        part = slice(start, start + size)
-        table = restricted(costs(X, X[rows[part]], power), path)
-        reduced[part] = reduced_costs(table, multipliers)
-    return value(multipliers, reduced, problem.k, d)
-
-
-def pass_work(n: int, d: int) -> float:
-    """Nanoseconds, roughly, to work out every row's reduced cost."""
-    return n * n * (d / 2 + 4) + 1e5
+def pass_work(problem: Problem, places: int) -> float:
+    """Nanoseconds, roughly, to work out so many places' reduced costs."""
+    return len(problem.X) * places * work_per_cost(problem) + 20 * len(problem.X) + 1e5
 
 
 def checked_multipliers(leaf: Evidence, n: int) -> Array:
-    multipliers = leaf.floats("prices", n)
+    return _in_range(leaf.floats("prices", n))
+
+
+def _in_range(multipliers: Array) -> Array:
     require((multipliers >= 0).all(), "a multiplier is negative")
     require((multipliers <= _LARGEST).all(), "a multiplier is too large")
     return multipliers
@@ -82,39 +101,60 @@ def restricted(table: Array, path: Path) -> Array:
     return table
 
 
-def allowed(X: Array, sites: Array, power: float, path: Path) -> Ints:
-    """The positions of the `sites` that may be used on this `path`.
+def caps_on(table: CostTable, path: Path) -> Array:
+    """The rows' costs at their fixed sites (n,), or inf where the `path` says that a nearer site serves them."""
+    return restricted(table.caps[None].copy(), path)[0]
 
-    A site at the very reach is allowed. Its cost might round the other way in `restricted`, and then neither side of
+
+def allowed(table: CostTable, places: Ints, branch: Branch) -> Ints:
+    """Those of these places that may be used on this branch.
+
+    A place at the very reach is allowed. Its cost might round the other way in `restricted`, and then neither side of
     the split would hold it.
     """
-    free = np.ones(len(sites), dtype=bool)
-    for branch in path:
-        if not branch.near:
-            surely_within = branch.reach * (1 - _OVERLAP) - TINY_DISTANCE**power
-            free &= costs(X[[branch.row]], sites, power)[:, 0] > surely_within
-    return np.flatnonzero(free)
+    if branch.near:
+        return places
+    objective = table.problem.objective
+    surely_within = branch.reach * (1 - _OVERLAP) - TINY_DISTANCE**objective.power
+    squared = squared_to_places(table.counted, np.array([branch.row]))[0, places]
+    return places[objective.terms(squared) > surely_within]
 
 
-def rows_at_once(n: int) -> int:
-    return max(4, _CHUNK // n)
+def reduced_costs(table: CostTable, places: Ints, multipliers: Array, path: Path) -> Work[Array]:
+    """Σ w · min(0, cost − λ) for each of these places."""
+    meter = Meter()
+    reduced = np.empty(len(places))
+    for part, block in table.blocks(places):
+        block = restricted(block, path)
+        block -= multipliers
+        reduced[part] = np.minimum(block, 0, out=block) @ table.weights
+        if meter.spend(pass_work(table.problem, len(block))):
+            yield
+    return reduced
 
 
-def reduced_costs(table: Array, multipliers: Array) -> Array:
-    """Σ min(0, cost − λ) for each site of a table of costs. Overwrites the table."""
-    np.subtract(table, multipliers, out=table)
-    return np.minimum(table, 0, out=table).sum(axis=1)
+def value(table: CostTable, multipliers: Array, reduced: Array) -> float:
+    """The bound, from the reduced costs of all the allowed places."""
+    return float(_rounded(table, multipliers, np.sort(reduced)[: table.k].sum()))
 
 
-def value(multipliers: Array, reduced: Array, k: int, d: int) -> float:
-    """The bound, from the reduced costs of all the allowed sites.
+def values_if_open(table: CostTable, multipliers: Array, reduced: Array) -> Array:
+    """For each allowed place, a bound on the clusterings that have a site there."""
+    return _rounded(table, multipliers, np.sort(reduced)[: table.k - 1].sum() + reduced)
 
-    Only a cost below its λ counts, so a reduced cost errs by (n + d + 3) EPS / 2 of Σλ, however far other points are.
-    Adding k ≤ n of them errs by no more again for each, and so does Σλ.
+
+def _rounded(table: CostTable, multipliers: Array, reduced_total: Array) -> Array:
+    """Σ wλ plus a sum of k reduced costs, less what rounding may have added; rounded up where costs are whole.
+
+    Only a cost below its λ counts, so a reduced cost errs by (n + d + 16) EPS / 2 of Σ wλ, however far other rows are.
+    Adding k of them errs by k EPS / 2 of that for each. Σ wλ errs by no more than one of them, even with its caps.
     """
-    total = multipliers.sum()
-    margin = (k + 1) * (len(multipliers) + d + 8) * EPS * total
-    return float(total + np.sort(reduced)[:k].sum() - margin)
+    total = multipliers @ table.weights
+    require(total < np.finfo(float).max / (2 * table.k), "its numbers are too large")
+    columns = table.problem.places.shape[1]
+    margin = (table.k + 1) * (max(table.n, table.k) + columns + 16) * EPS * total
+    values = total + reduced_total - margin
+    return np.ceil(values) if table.is_whole else values
 
 
 def paths(problem: Problem, evidence: Evidence, allowance: Allowance) -> Iterator[Path]:
@@ -123,7 +163,7 @@ def paths(problem: Problem, evidence: Evidence, allowance: Allowance) -> Iterato
     reaches = evidence.floats("reaches", len(rows))
     require(((reaches >= 0) & (reaches <= _LARGEST)).all(), "a reach is out of range")
     require((rows < 0).sum() == len(evidence.parts) == (len(rows) + 1) / 2, "a branch is missing")
-    work_per_branch = 20 * problem.X.size + 1e4
+    work_per_branch = 20 * len(problem.X) * problem.places.shape[1] + 1e4
     waiting: list[Path] = [()]
     for row, reach in zip(rows.tolist(), reaches.tolist(), strict=True):
         require(waiting, "a branch is missing")

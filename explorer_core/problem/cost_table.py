@@ -74,7 +74,8 @@ class CostTable:
         self.caps = np.full(self.n, np.inf)
         if problem.fixed is not None:
             self.caps = problem.objective.terms(self.counted.assign(problem.fixed).squared)
-        self.is_kept = self.n * self.m <= _KEPT
+        self.is_kept = is_kept(self.n, self.m)
+        self.work_per_look = 2 if self.is_kept else work_per_cost(problem)
         self._kept = np.empty((self.m if self.is_kept else 0, self.n))
         self._known = np.zeros(self.m, dtype=bool)
 
@@ -105,14 +106,26 @@ class CostTable:
             sizes[part] = np.diff(kept.searchsorted(firsts))
             rows.append(kept - np.repeat(firsts[:-1], sizes[part]))
             costs.append(block.ravel()[kept])
-            if meter.spend(block.size * (2 if self.is_kept else work_per_cost(self.problem))):
+            if meter.spend(block.size * self.work_per_look):
                 yield
         return Pairs(places, sizes, np.concatenate(rows), np.concatenate(costs))
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether every clustering surely costs a whole number."""
+        if self.problem.distance != "precomputed":
+            return False
+        pieces = np.array_split(self.counted.X, 1 + self.n * self.m // _BLOCK)
+        return all(np.array_equal(piece, piece.round()) for piece in (self.weights, *pieces))
 
     def _computed(self, places: Ints) -> Array:
         if self.problem.distance == "precomputed" and self.problem.objective.power == 1:
             return np.ascontiguousarray(self.counted.X[:, places].T)
         return self.problem.objective.terms(self.counted.squared_to_each(self.problem.places[places]))
+
+
+def is_kept(n: int, m: int) -> bool:
+    return n * m <= _KEPT
 
 
 def work_per_cost(problem: Problem) -> float:

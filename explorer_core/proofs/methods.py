@@ -189,7 +189,7 @@ METHODS = (
         run=_with_free_sites,
     ),
     BoundMethod(
-        "Lagrangian relaxation on rows",
+        "Lagrangian relaxation on places",
         applies=lambda problem: kinds.applies("prices", problem) and math.isfinite(p_median.seconds_needed(problem)),
         run=lambda incumbent, request: p_median.bounds(incumbent, request.gap),
     ),

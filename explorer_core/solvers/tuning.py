@@ -19,6 +19,7 @@ BEST_ROW = 5e8  # for one cluster's best row, after which the best so far is tak
 
 # The searches.
 EXHAUSTIVE_ROWS = 500_000  # choices of rows × n × k
+PLACE_SEARCH = 6e9  # on a table of costs, after the first swaps: only large tables spend it
 MEDOID_TURN = 3e7  # on a shortlist, between sweeps
 MEDOID_OVERTIME = 1e9  # past the budget, for a sweep to end or for swaps to come to rest
 CORESET_GROWTH = 6  # from one coreset to the next

@@ -59,6 +59,16 @@ def swap(n: int, k: int) -> float:
     return 4e4 + n * (20 + 4 * k)
 
 
+def sparse_swaps(pairs: int, options: int, tried: int, n: int) -> float:
+    """Pricing so many `options` from these pairs, and trying some of them on n points."""
+    return 2e5 + 12 * pairs + 4 * options + tried * (5e4 + 30 * n)
+
+
+def ascent(pairs: int, n: int) -> float:
+    """One round of the dual ascent."""
+    return 6e6 + 150 * pairs + 5e3 * n
+
+
 def cover_swap(options: int, witnesses: int, k: int) -> float:
     """One swap of the k-center local search on rows."""
     return 3e4 + 2 * k * witnesses + options * witnesses * (0.3 + 0.02 * k)

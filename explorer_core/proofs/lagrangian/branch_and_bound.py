@@ -1,7 +1,7 @@
 """Branch and bound over the Lagrangian relaxation. A split asks whether some site is within reach of one point."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -13,8 +13,8 @@ from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.lagrangian import Branch, Path
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.lagrangian.dual_ascent import Master
 from explorer_core.runtime.pausing import Work
+from explorer_core.solvers.dual_ascent import Master
 
 MAX_LEAVES = 400  # each is checked in a pass of its own
 ROUND_EVERY = 4  # rounds between two searches for a cheaper clustering
@@ -97,9 +97,12 @@ class LagrangianTree(ABC):
         leaf.arrays = arrays
         least = min(leaf.bound for leaf in self.leaves)
         if least > self.latest.value:
-            evidence = partial(_evidence, self.kind, self.arrays, [(leaf.path, leaf.arrays) for leaf in self.leaves])
             method = f"{self.method} with branching" if leaf.path else self.method
-            self.latest = Bound(least, method, evidence)
+            self.latest = Bound(least, method, self.evidence())
+
+    def evidence(self) -> Callable[[], Evidence]:
+        """What gives the evidence for the tree as it stands now."""
+        return partial(_evidence, self.kind, self.arrays, [(leaf.path, leaf.arrays) for leaf in self.leaves])
 
 
 def _most_fractional(master: Master) -> tuple[int, float] | None:

@@ -22,7 +22,9 @@ from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.lagrangian.aggregation import Frame
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
-from explorer_core.proofs.lagrangian.dual_ascent import (
+from explorer_core.proofs.lagrangian.pricing import Priced, price
+from explorer_core.runtime.pausing import Work, pausing_to_last
+from explorer_core.solvers.dual_ascent import (
     Master,
     ascend,
     diverse_columns,
@@ -31,8 +33,6 @@ from explorer_core.proofs.lagrangian.dual_ascent import (
     most_points,
     stalled,
 )
-from explorer_core.proofs.lagrangian.pricing import Priced, price
-from explorer_core.runtime.pausing import Work, pausing_to_last
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.swaps import swapping
 from explorer_core.solvers.splitting import refined

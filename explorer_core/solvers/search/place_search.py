@@ -6,13 +6,23 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.arrays import Ints
+from explorer_core.checker import lagrangian
 from explorer_core.problem.cost_table import CostTable, nearest_places, sites_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Meter
+from explorer_core.solvers import tuning
+from explorer_core.solvers.dual_ascent import stalled
 from explorer_core.solvers.on_places import filled
 from explorer_core.solvers.search.kcenter_local import tighten_rows
-from explorer_core.solvers.search.swaps import Service
+from explorer_core.solvers.search.relaxation import Relaxation
+from explorer_core.solvers.search.swaps import descend
+from explorer_core.solvers.seeding import draw
+
+# Tuned on benchmarks/places.py.
+_MOST_ROUNDS = 25  # of the relaxation
+_PATIENCE = 3  # rounds that close next to none of its gap
+_CLOSED = 1e-6  # a gap that is not worth more work
+_DISTURBANCES = 20
 
 
 def samples(problem: Problem) -> bool:
@@ -35,29 +45,47 @@ def _min_max(table: CostTable, chosen: Ints, rng: np.random.Generator) -> Iterat
 
 
 def _min_sum(table: CostTable, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
-    meter = Meter()
-    weights = table.weights
-    cost = np.minimum(table.costs(chosen).min(axis=0), table.caps) @ weights
-    caps = np.minimum(table.caps * weights, 2 * cost)
-    service = Service(table.costs(chosen) * weights, caps)
-    pairs = yield from table.pairs(np.arange(table.m), 1.5 * service.second / weights, meter)
-    pairs = replace(pairs, costs=pairs.costs * weights[pairs.rows])
-    best = chosen.copy()
-    for _ in range(20):
-        swapped = True
-        while swapped:
-            changes = service.sparse_changes(pairs)
-            swapped = False
-            for site in np.flatnonzero(changes.min(axis=0) < 0):
-                place = changes[:, site].argmin(axis=0, keepdims=True)
-                if service.swap(int(site), table.costs(place)[0] * weights):
-                    chosen[site] = place[0]
-                    swapped = True
-            yield None
-        if service.cost < cost:
-            cost = service.cost
-            best = chosen.copy()
-            yield best
-        chosen = best.copy()
-        chosen[rng.integers(table.k, size=3)] = rng.integers(table.m, size=3)
-        service = Service(table.costs(chosen) * weights, caps)
+    """Swaps from the start, then from the relaxation's rounded solutions, then from disturbed copies of the best.
+
+    The relaxation is often whole. Its bound then ends the search, at the optimum.
+    """
+    problem = table.problem
+    relaxation = Relaxation(table, None if problem.distance == "precomputed" else problem.places)
+    meter = relaxation.meter
+    everywhere = np.arange(table.m)
+    cost = float(np.minimum(table.costs(chosen).min(axis=0), table.caps) @ table.weights)
+    pairs = yield from relaxation.pairs(everywhere, relaxation.swap_reach(chosen, np.zeros(table.n)))
+    chosen, cost = yield from descend(table, pairs, chosen, 2 * cost, meter)
+    yield chosen
+    if not cost:
+        return
+    budget = meter.spent + tuning.PLACE_SEARCH
+    master = relaxation.start(chosen)
+    bound = 0.0
+    gaps: list[float] = []
+    while len(gaps) < _MOST_ROUNDS and meter.spent < budget and not stalled(gaps, _PATIENCE):
+        reduced = yield from relaxation.reduced_costs(master, everywhere)
+        bound = max(bound, lagrangian.value(table, master.multipliers, reduced))
+        gaps.append(1 - bound / cost)
+        if gaps[-1] <= _CLOSED:
+            return
+        master = yield from relaxation.ascend(master, everywhere, reduced, cost, gaps[-1])
+        found, found_cost = yield from relaxation.rounded(master, cost)
+        if found_cost < cost:
+            chosen = found
+            cost = found_cost
+            yield chosen
+        if not cost:
+            return
+    pairs = yield from relaxation.pairs(master.sites, relaxation.swap_reach(chosen, master.multipliers))
+    for _ in range(_DISTURBANCES):
+        if meter.spent > budget:
+            return
+        start = chosen.copy()
+        moved = rng.permutation(table.k)[: max(3, table.k // 4)]
+        start[moved] = master.sites[draw(master.openings + 0.1 * master.openings.mean(), len(moved), rng)]
+        found, found_cost = yield from descend(table, pairs, start, 2 * cost, meter)
+        if found_cost < cost:
+            chosen = found
+            cost = found_cost
+            yield chosen

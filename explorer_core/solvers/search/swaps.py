@@ -5,14 +5,18 @@ arXiv 2008.05171).
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.cost_table import Pairs
+from explorer_core.problem.cost_table import CostTable, Pairs
+from explorer_core.runtime.pausing import Meter, Work
+from explorer_core.solvers import work
 
 _BLOCK = 2**16  # entries of D priced at once: they stay in the processor's cache
+_ROUNDING = 1e-12  # a smaller gain is none
 _FEWEST = 12  # candidates in a block
 
 
@@ -97,6 +101,34 @@ def swapping(D: Array, chosen: Ints, start: int = 0) -> Iterator[tuple[Ints, flo
             chosen[site] = block * size + row
         block = (block + 1) % blocks
         yield chosen, service.cost
+
+
+def descend(table: CostTable, pairs: Pairs, chosen: Ints, ceiling: float, meter: Meter) -> Work[tuple[Ints, float]]:
+    """The places that no swap for one of `pairs` improves, from those `chosen`, and their cost.
+
+    A row with no route counts as `ceiling`, which must be above the cost of any sites worth having.
+    """
+    weights = table.weights
+    chosen = chosen.copy()
+    service = Service(table.costs(chosen) * weights, np.minimum(table.caps * weights, ceiling))
+    weighted = replace(pairs, costs=pairs.costs * weights[pairs.rows])
+    swapped = len(pairs.places) > 0
+    while swapped:
+        # One pricing serves a swap for each site: sites far apart do not affect each other, and each is checked.
+        changes = service.sparse_changes(weighted)
+        best = changes.argmin(axis=0)
+        least = changes[best, np.arange(table.k)]
+        sites = least.argsort()[: np.count_nonzero(least < -_ROUNDING * service.cost)]
+        sites = sites[np.sort(np.unique(best[sites], return_index=True)[1])]
+        places = pairs.places[best[sites]]
+        swapped = False
+        for site, place, costs in zip(sites.tolist(), places, table.costs(places) * weights, strict=True):
+            if service.swap(site, costs):
+                chosen[site] = place
+                swapped = True
+        if meter.spend(work.sparse_swaps(len(pairs.rows), changes.size, len(sites), table.n)):
+            yield
+    return chosen, service.cost
 
 
 def block_rows(m: int, n: int, k: int) -> int:

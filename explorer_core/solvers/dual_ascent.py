@@ -5,14 +5,16 @@ Subgradient steps stall on it. Here the minimum over sites and the kink in each 
 climbs the smooth function, and the openings move to where it ended. The smoothing shrinks with the gap.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import Bounds, minimize
+from scipy.sparse import csr_array
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem.cost_table import Pairs
 from explorer_core.problem.distances import nearest
 from explorer_core.runtime.pausing import Work
 
@@ -26,6 +28,7 @@ _FLOAT32_GAP = 2e-5  # below this the steps need float64
 _KINK_WIDTH = 0.7  # times √gap, in mean costs of a point: what this smoothing loses is then a part of the gap
 _SOFTNESS = 3  # times the gap in a cluster's cost: the reduced cost that moves a site from closed to open
 _TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a point's mean cost
+_BOLD = 4  # times as far, for a point that a split has deprived of sites
 _PENALTY = 5  # on the square of any further rise
 _MOST_UNEVEN = 1e3  # times the median weight, either way: one smoothing suits all the points up to here
 _LIGHTEST = 1e-50  # times a typical weight: a lighter point counts as this, so that it can be divided by
@@ -113,8 +116,16 @@ def first_master(sites: NDArray[Any], costs: Array, counts: Array, caps: Array |
     )
 
 
-def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Work[Master]:
-    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short."""
+def ascend(
+    master: Master, counts: Array, k: int, cost: float, gap: float, pairs: Pairs | None = None, bold: Sequence[int] = ()
+) -> Work[Master]:
+    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
+
+    `pairs` may stand in for the master problem's costs, if they hold all that are below `reach`. The `bold` points have
+    lost some of their sites to a split, and their multipliers may rise much further than the others.
+    """
+    from scipy.optimize import Bounds, minimize  # slow to import, and most clusterings do without
+
     n = len(counts)
     gap = min(gap, _WIDEST_GAP)
     # Only a weight times a cost matters. A weight far from the others is brought nearer, and its costs make up for it.
@@ -125,21 +136,22 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
     width = _KINK_WIDTH * gap**0.5
     softness = _SOFTNESS * gap * n / k
     precision = np.float32 if gap > _FLOAT32_GAP else np.float64
-    table = np.minimum(master.costs / (unit * width), 1e30).astype(precision)  # finite in float32
-    table_weights = weights.astype(precision)
+    table: _Dense | _Sparse
+    if pairs is None:
+        table = _Dense(master.costs / (unit * width), weights.astype(precision))
+    else:
+        table = _Sparse(pairs, unit * width, weights.astype(precision))
     # The variables are scaled to about unit curvature, which L-BFGS assumes in its first step.
     scale = np.sqrt(weights / min(width, softness * k / n))
     start = np.minimum(master.multipliers / unit, _HIGHEST_START * n)
     # The master has only a few of the sites: a multiplier that ran far ahead would be undercut by one of the others.
     trusted_up_to = (1 + _TRUST) * start + _TRUST
+    trusted_up_to[list(bold)] *= _BOLD
 
     def smoothed(multipliers: Array) -> tuple[Array, Array, Array]:
-        """The next openings (p,), the smoothed reduced costs (p,), and how far each site serves each point (p, n)."""
-        excess = (multipliers / width + 0.5).astype(precision) - table
-        served = np.clip(excess, 0, 1)
-        excess -= served / 2
-        excess *= served
-        reduced = -(excess @ table_weights).astype(float) * width
+        """The next openings (p,), the smoothed reduced costs (p,), and how far each site serves each point."""
+        gains, served = table.gains((multipliers / width + 0.5).astype(precision))
+        reduced = -gains.astype(float) * width
         return _on_simplex(master.openings - reduced / softness, k), reduced, served
 
     def loss(scaled: Array) -> tuple[float, Array]:
@@ -149,8 +161,7 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
         over = np.maximum(multipliers - trusted_up_to, 0)
         proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
         value = -(openings @ reduced) - proximal + weights @ (_PENALTY * over**2 - multipliers)
-        used = np.flatnonzero(openings)
-        coverage = openings[used].astype(served.dtype) @ served[used]
+        coverage = table.coverage(openings.astype(precision), served)
         return value, weights / scale * (coverage - 1.0 + 2 * _PENALTY * over)
 
     # No tolerance: near the optimum every gain is tiny, and the caller judges progress by the bound.
@@ -163,9 +174,62 @@ def ascend(master: Master, counts: Array, k: int, cost: float, gap: float) -> Wo
     return replace(master, openings=openings, multipliers=np.maximum(multipliers, 0) * unit)
 
 
-def stalled(gaps: list[float]) -> bool:
+def reach(multipliers: Array, mean_cost: float, gap: float) -> Array:
+    """The costs (n,) from which on a round of `ascend` does not notice a site."""
+    overshoot = 1 / (2 * _PENALTY) + _KINK_WIDTH * min(gap, _WIDEST_GAP) ** 0.5 / 2
+    return (1 + _TRUST) * multipliers + (_TRUST + overshoot) * mean_cost
+
+
+class _Dense:
+    """Costs (p, n) in widths of the kink, held in the precision of the points' `weights` (n,)."""
+
+    def __init__(self, costs: Array, weights: Array) -> None:
+        self.costs = np.minimum(costs, 1e30).astype(weights.dtype)  # finite in float32
+        self.weights = weights
+
+    def gains(self, levels: Array) -> tuple[Array, Array]:
+        """Each site's smoothed Σ w · max(0, level − cost), (p,), and how far it serves each point."""
+        gains, served = _softened(levels - self.costs)
+        return gains @ self.weights, served
+
+    def coverage(self, openings: Array, served: Array) -> Array:
+        """How far all the sites together serve each point, (n,)."""
+        used = np.flatnonzero(openings)
+        return openings[used] @ served[used]
+
+
+class _Sparse:
+    """As `_Dense`, for pairs whose costs are yet to be divided by `width`."""
+
+    def __init__(self, pairs: Pairs, width: float, weights: Array) -> None:
+        self.rows = pairs.rows
+        self.costs = np.minimum(pairs.costs / width, 1e30).astype(weights.dtype)
+        self.weights = weights
+        self.by_site = csr_array((self.costs, pairs.rows, pairs.starts), shape=(len(pairs.places), len(weights)))
+        self.by_point = self.by_site.T
+
+    def gains(self, levels: Array) -> tuple[Array, Array]:
+        excess = levels.take(self.rows, mode="clip")  # quicker than checking each index
+        excess -= self.costs
+        self.by_site.data, served = _softened(excess)
+        return self.by_site @ self.weights, served
+
+    def coverage(self, openings: Array, served: Array) -> Array:
+        self.by_point.data = served
+        return self.by_point @ openings
+
+
+def _softened(excess: Array) -> tuple[Array, Array]:
+    """max(0, excess − ½) with its kink rounded off, and its slope. Overwrites `excess`."""
+    slope = excess.clip(0, 1)
+    excess -= slope / 2
+    excess *= slope
+    return excess, slope
+
+
+def stalled(gaps: list[float], patience: int = _PATIENCE) -> bool:
     """Whether the last rounds, after which these gaps were left, have closed next to nothing."""
-    return len(gaps) > _PATIENCE and gaps[-1] > _STALLED * gaps[-1 - _PATIENCE]
+    return len(gaps) > patience and gaps[-1] > _STALLED * gaps[-1 - patience]
 
 
 def diverse_columns(sites: Array, reduced: Array, size: int) -> Ints:

@@ -1,0 +1,152 @@
+"""The Lagrangian relaxation of the p-median problem, on a table of costs. It guides the search, and gives the proof.
+
+A row matters to a place only if it costs less there than its multiplier, so with many sites the table is used as
+sparse pairs. Each round prices every place, and raises the multipliers over the most promising ones.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.checker import lagrangian
+from explorer_core.checker.lagrangian import Path
+from explorer_core.problem.cost_table import CostTable, Pairs
+from explorer_core.runtime.pausing import Meter, Work
+from explorer_core.solvers import dual_ascent, work
+from explorer_core.solvers.dual_ascent import Master
+from explorer_core.solvers.search.swaps import Service, descend
+
+MOST_PAIRS = 8_000_000  # held at once: 128 MB
+_CLUSTERS_IN_REACH = 4  # a place has about so many clusters' rows within their reach
+_SPARSE_FROM = 12  # sites: with fewer, the pairs are too much of the table to be quicker than all of it
+_POOL_SLACK = 1.15  # times the reach that is needed, so that the pool outlasts a few rounds
+_MASTER_PAIRS = 2_000_000  # kept between rounds, and a round may add as many: one evaluation takes about 15 ms
+
+
+def pairs_per_place(n: int, k: int) -> float:
+    """Roughly, for n rows and k sites."""
+    return n if k < _SPARSE_FROM else n * _CLUSTERS_IN_REACH / k
+
+
+def is_pooled(n: int, m: int, k: int) -> bool:
+    """Whether the useful pairs of all m places are kept between rounds."""
+    return k >= _SPARSE_FROM and m * pairs_per_place(n, k) <= MOST_PAIRS
+
+
+class Relaxation:
+    """Its master problems hold place numbers, and no costs unless `with_costs` gave them.
+
+    `sketch` (m, a) tells which places are neighbours, if anything does.
+    """
+
+    def __init__(self, table: CostTable, sketch: Array | None) -> None:
+        self.table = table
+        self.sketch = sketch
+        self.meter = Meter()
+        per_place = pairs_per_place(table.n, table.problem.k)
+        self._size = max(2 * table.k + 20, min(100 + 12 * table.k, int(_MASTER_PAIRS / per_place)))
+        self._pooling = is_pooled(table.n, table.m, table.problem.k)
+        self._pool: Pairs | None = None  # of all the places
+        self._pool_reach = np.zeros(table.n)
+
+    def start(self, chosen: Ints) -> Master:
+        """With sites at these places."""
+        table = self.table
+        caps = None if table.problem.fixed is None else table.caps
+        return _without_costs(dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps))
+
+    def reduced_costs(self, master: Master, places: Ints, path: Path = ()) -> Work[Array]:
+        if not self._pooling:
+            self.meter.spend(len(places) * self.table.n * self.table.work_per_look)
+            return (yield from lagrangian.reduced_costs(self.table, places, master.multipliers, path))
+        pairs = yield from self.pairs(places, master.multipliers, path)
+        return pairs.sums((pairs.costs - master.multipliers[pairs.rows]) * self.table.weights[pairs.rows])
+
+    def ascend(
+        self, master: Master, places: Ints, reduced: Array, cost: float, gap: float, path: Path = ()
+    ) -> Work[Master]:
+        """One round among these places, from their `reduced` costs. `cost` and `gap` are as for the dual ascent."""
+        weights = self.table.weights
+        master = self._with_columns(master, places, reduced)
+        bold = [branch.row for branch in path if branch.near]
+        pairs = None
+        if self.table.problem.k < _SPARSE_FROM:
+            costs = yield from self._costs(master.sites)
+            master = replace(master, costs=lagrangian.restricted(costs, path))
+        else:
+            reach = dual_ascent.reach(master.multipliers, cost / weights.sum(), gap)
+            reach[bold] = np.inf
+            pairs = yield from self.pairs(master.sites, reach, path)
+        self.meter.spend(work.ascent(master.costs.size // 3 if pairs is None else len(pairs.rows), self.table.n))
+        master = yield from dual_ascent.ascend(master, weights, self.table.k, cost, gap, pairs, bold)
+        return self.capped(_without_costs(master), path)
+
+    def capped(self, master: Master, path: Path) -> Master:
+        """With the caps of the fixed sites on this path, and no multiplier above its own."""
+        if master.caps is None:
+            return master
+        caps = lagrangian.caps_on(self.table, path)
+        return replace(master, caps=caps, multipliers=np.minimum(master.multipliers, caps))
+
+    def with_costs(self, master: Master, path: Path = ()) -> Master:
+        """The places that are partly open, with their costs."""
+        master = master.keeping(np.flatnonzero(master.openings))
+        return replace(master, costs=lagrangian.restricted(self.table.costs(master.sites), path))
+
+    def rounded(self, master: Master, cost: float) -> Work[tuple[Ints, float]]:
+        """Whole sites and their cost: swaps among the master problem's places, from those that are most open."""
+        chosen = np.resize(master.sites[master.most_open(self.table.k)], self.table.k)
+        pairs = yield from self.pairs(master.sites, self.swap_reach(chosen, master.multipliers))
+        return (yield from descend(self.table, pairs, chosen, 2 * cost, self.meter))
+
+    def swap_reach(self, chosen: Ints, multipliers: Array) -> Array:
+        """The costs (n,) that matter to a swap: up to each row's second site, unless that would refill the pool."""
+        second = Service(self.table.costs(chosen), self.table.caps).second
+        reach = np.maximum(second, multipliers)
+        return reach if self._pool is None else np.minimum(reach, self._pool_reach)
+
+    def pairs(self, places: Ints, reach: Array, path: Path = ()) -> Work[Pairs]:
+        """The pairs of these places that cost less than `reach` (n,) and that the path allows."""
+        reach = reach.copy()
+        for branch in path:
+            if branch.near:
+                reach[branch.row] = min(reach[branch.row], np.nextafter(branch.reach, np.inf))
+        reach = np.minimum(reach, self.table.caps)
+        if not self._pooling:
+            return (yield from self.table.pairs(places, reach, self.meter))
+        if self._pool is None or (reach > self._pool_reach).any():
+            self._pool = None  # two at once might not fit
+            self._pool_reach = np.maximum(self._pool_reach, _POOL_SLACK * reach)
+            self._pool = yield from self.table.pairs(np.arange(self.table.m), self._pool_reach, self.meter)
+            # Where all places are about equally far, the pairs are more than was thought.
+            self._pooling = len(self._pool.rows) <= 2 * MOST_PAIRS
+        if self.meter.spend(10 * len(self._pool.rows)):
+            yield
+        return self._pool.below(reach).keeping(places)
+
+    def _costs(self, places: Ints) -> Work[Array]:
+        costs = np.empty((len(places), self.table.n))
+        for part, block in self.table.blocks(places):
+            costs[part] = block
+            if self.meter.spend(block.size * self.table.work_per_look):
+                yield
+        return costs
+
+    def _with_columns(self, master: Master, places: Ints, reduced: Array) -> Master:
+        """The best of the master problem's places that are still allowed, and as many new ones."""
+        openings = np.zeros(self.table.m)
+        openings[master.sites] = master.openings
+        known = np.isin(places, master.sites)
+        old = places[known][np.lexsort((reduced[known], -openings[places[known]]))[: self._size]]
+        new = places[~known]
+        if self.sketch is None:
+            new = new[reduced[~known].argsort()[: self._size]]
+        else:
+            new = new[dual_ascent.diverse_columns(self.sketch[new], reduced[~known], self._size)]
+        sites = np.concatenate([old, new])
+        return _without_costs(replace(master, sites=sites, openings=openings[sites]))
+
+
+def _without_costs(master: Master) -> Master:
+    return replace(master, costs=np.empty((len(master.sites), 0)))
