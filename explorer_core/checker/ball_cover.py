@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
+from explorer_core.checker.cost import assignment_work, squared_to_fixed
 from explorer_core.checker.rounding import EPS, TINY_DISTANCE
 from explorer_core.checker.set_cover import set_cover
 from explorer_core.problem.best_sites.ball import Ball, smallest_ball
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work
 
 # On the squared radius, so that rounding may turn a no into a yes but never a yes into a no. A squared distance in
@@ -29,18 +31,23 @@ _MOST_ROWS = 2**14  # compared with the points in one step
 _MOST_WORK = 2**24  # differences in one step
 
 
-def rows_cover(X: Array, points: Array, k: int, radius: float) -> Work[Array | None]:
-    """At most k rows of X (n, d) with each of `points` (m, d) within `radius` of one, or None if there are none."""
-    seen: dict[bytes, int] = {}  # one row for each set of points that a row reaches
-    size = max(1, min(_MOST_ROWS, _MOST_WORK // points.size))
-    for start in range(0, len(X), size):
-        reached = np.packbits(cdist(X[start : start + size], points, "sqeuclidean") <= _limit(radius), axis=1)
-        keys = reached.view(f"V{reached.shape[1]}").ravel().tolist()
-        seen.update(zip(keys, range(start, len(X)), strict=False))
+def places_cover(witnesses: Problem, places: Array, radius: float) -> Work[Array | None]:
+    """The new sites, or fewer, among `places` that bring every row within `radius` of a site; or else None."""
+    unserved = np.flatnonzero(squared_to_fixed(witnesses) > _limit(radius))
+    if not len(unserved):
+        return places[:0]
+    witnesses = witnesses.subset(unserved)
+    seen: dict[bytes, int] = {}  # one place for each set of rows that a place reaches
+    size = max(1, min(_MOST_ROWS, int(_MOST_WORK // assignment_work(witnesses, 1))))
+    for start in range(0, len(places), size):
+        reached = np.packbits(witnesses.squared_to_each(places[start : start + size]) <= _limit(radius), axis=1)
+        keys = np.ascontiguousarray(reached).view(f"V{reached.shape[1]}").ravel().tolist()
+        seen.update(zip(keys, range(start, len(places)), strict=False))
         yield
     packed = np.frombuffer(b"".join(seen), dtype=np.uint8).reshape(len(seen), -1)
-    chosen = yield from set_cover(np.unpackbits(packed, axis=1, count=len(points)).view(bool), k)
-    return None if chosen is None else X[np.array(list(seen.values()))[chosen]]
+    sets = np.unpackbits(packed, axis=1, count=len(unserved)).view(bool)
+    chosen = yield from set_cover(sets, witnesses.k - witnesses.fixed_count)
+    return None if chosen is None else places[np.array(list(seen.values()))[chosen]]
 
 
 def balls_cover(points: Array, k: int, radius: float) -> Work[Array | None]:

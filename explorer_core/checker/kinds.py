@@ -140,12 +140,7 @@ KINDS = {
     "freed": Kind(_freed, (MEDIAN,), understands=_FREE_SITES | {"fixed"}),
     "blocks": Kind(_blocks, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "apart": Kind(witnesses.apart, (CENTER,), understands=_ANY_SITES, needs=_is_geometric),
-    "uncovered": Kind(
-        witnesses.uncovered,
-        (CENTER,),
-        understands=_ANY_SITES,
-        needs=lambda problem: problem.uses_only() or not problem.is_discrete,
-    ),
+    "uncovered": Kind(witnesses.uncovered, (CENTER,), understands=_ANY_SITES),
     "fixed": Kind(
         cost.cost_of_fixed,
         (MEANS, MEDIAN, CENTER),

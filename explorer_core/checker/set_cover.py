@@ -30,7 +30,14 @@ def set_cover(sets: Sets, k: int) -> Work[Ints | None]:
         kept = yield from _maximal(rest)
         rest = rest[kept]
         allowed = allowed[kept]
+        forced = rest[:, rest.sum(axis=0) == 1].any(axis=1)  # each is the only holder of some item
+        if forced.any():
+            if forced.sum() <= spare:
+                branches.append((np.append(chosen, allowed[forced]), allowed[~forced]))
+            continue
         multipliers, fractions = yield from _relax(rest, spare)
+        if (rounded := _rounded(rest, fractions, spare)) is not None:
+            return np.append(chosen, allowed[rounded])
         # The sets of a cover are worth at least all the items, and none is worth more than 1.
         useful = rest @ multipliers + (spare - 1) >= multipliers.sum() - _MARGIN
         if rest[useful].any(axis=0).all():
@@ -40,13 +47,25 @@ def set_cover(sets: Sets, k: int) -> Work[Ints | None]:
 
 def _split(sets: Sets, fractions: Array, chosen: Ints, allowed: Ints) -> list[tuple[Ints, Ints]]:
     """One branch for each set that holds the rarest item; the most promising is last, and the others do without it."""
-    holders = sets.sum(axis=0)
-    if holders.min() == 1:
-        return [(np.append(chosen, allowed[sets[:, holders == 1].any(axis=1)][0]), allowed)]
-    options = np.flatnonzero(sets[:, holders.argmin()])
+    options = np.flatnonzero(sets[:, sets.sum(axis=0).argmin()])
     options = options[np.argsort(-fractions[options], kind="stable")]
     branches = [(np.append(chosen, allowed[s]), np.delete(allowed, options[: i + 1])) for i, s in enumerate(options)]
     return branches[::-1]
+
+
+def _rounded(sets: Sets, fractions: Array, k: int) -> Ints | None:
+    """The sets of a fractional cover, less those that the others make needless, if at most k are left."""
+    used = np.flatnonzero(fractions > 0)
+    holders = sets[used].sum(axis=0)
+    if not holders.all():
+        return None
+    kept = []
+    for position in used[fractions[used].argsort(kind="stable")]:
+        if (holders[sets[position]] > 1).all():
+            holders -= sets[position]
+        else:
+            kept.append(position)
+    return np.array(kept) if len(kept) <= k else None
 
 
 def _maximal(sets: Sets) -> Work[Ints]:

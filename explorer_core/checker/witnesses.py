@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.checker import sphere
-from explorer_core.checker.ball_cover import balls_cover, rows_cover
+from explorer_core.checker.ball_cover import balls_cover, places_cover
 from explorer_core.checker.cost import assignment_work, squared_to_fixed
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.rounding import EPS
@@ -62,14 +62,13 @@ def uncovered(problem: Problem, evidence: Evidence, allowance: Allowance) -> flo
 
 def replay(problem: Problem, evidence: Evidence, allowance: Allowance) -> Iterator[float | None]:
     """`uncovered`, a step at a time: None after each, and at last the radius."""
-    X = problem.X
     witnesses = _witnesses(problem, evidence, None)
     radius = float(evidence.floats("radius"))
     require(0 < radius < _LARGEST_RADIUS, "its radius is out of range")
     points = witnesses.X
-    if problem.on_rows:
-        allowance.spend(points.size * len(X) / 2)
-        search = rows_cover(X, points, problem.k, radius)
+    if problem.is_discrete:
+        allowance.spend(assignment_work(witnesses, len(problem.places) + problem.fixed_count) / 2)
+        search = places_cover(witnesses, problem.places, radius)
         work_per_step = 1e6 + 1e4 * len(points)  # it may solve a linear programme
     else:
         allowance.spend(points.size * len(points) / 2 + assignment_work(witnesses, problem.fixed_count))

@@ -14,6 +14,7 @@ WORTH_A_RESTART = 1e-3  # ...the search must have saved this share of the cost
 QUICK_ON_ROWS = 0.2  # if it needs less than this, in seconds or as a share of the time, it runs alone
 SLOW_ON_ROWS = 0.7  # if it needs more than this share, the bounds for free sites get all the time
 FREE_SITES_SHARE = 0.3  # and otherwise this share
+CANDIDATES_SOONER = 0.25  # free sites say little about candidates, and this share of its time already does better
 
 # All the rows at once
 FEW_AXES = 4  # column generation closes the gap in seconds up to here; each axis more takes about five times as long

@@ -35,13 +35,17 @@ def bounds(incumbent: Incumbent, request: Request) -> Bounds:
     return in_turn(METHODS, incumbent, request)
 
 
-def _free(kind: str, problem: Problem) -> bool:
-    """Whether evidence of this kind is valid, there is a site to place, it is free, and every row counts.
+def _placing(kind: str, problem: Problem) -> bool:
+    """Whether evidence of this kind is valid, there is a site to place, and every row counts.
 
     Other problems come here by their stand-ins.
     """
-    placing = problem.fixed_count < problem.k and not problem.is_discrete
-    return placing and problem.counts_every_row and kinds.applies(kind, problem)
+    return problem.fixed_count < problem.k and problem.counts_every_row and kinds.applies(kind, problem)
+
+
+def _free(kind: str, problem: Problem) -> bool:
+    """`_placing`, with free sites."""
+    return _placing(kind, problem) and not problem.is_discrete
 
 
 def _is_convex(problem: Problem) -> bool:
@@ -78,6 +82,8 @@ def _whole_in_time(problem: Problem, request: Request) -> bool:
 def _with_free_sites(incumbent: Incumbent, request: Request) -> Bounds:
     """Bounds for free sites hold for sites on rows, and stand in where the Lagrangian relaxation on rows is slow."""
     needed = p_median.seconds_needed(incumbent.problem) if kinds.applies("prices", incumbent.problem) else math.inf
+    if incumbent.problem.candidates is not None:
+        needed *= budgets.CANDIDATES_SOONER
     if needed < budgets.QUICK_ON_ROWS * max(request.seconds, 1):
         return
     seconds = request.seconds
@@ -175,12 +181,12 @@ METHODS = (
     ),
     BoundMethod(
         "the rows that count",
-        applies=lambda problem: kinds.applies("counted", problem) and not problem.is_discrete,
+        applies=lambda problem: kinds.applies("counted", problem) and not kinds.applies("prices", problem),
         run=_counted,
     ),
     BoundMethod(
         "k-center witnesses",
-        applies=lambda problem: kinds.applies("uncovered", problem) and (problem.on_rows or _free("apart", problem)),
+        applies=lambda problem: _placing("uncovered", problem),
         run=lambda incumbent, request: witnesses.bounds(incumbent, request.gap),
     ),
     BoundMethod(

@@ -128,11 +128,7 @@ def ascend(
 
     n = len(counts)
     gap = min(gap, _WIDEST_GAP)
-    # Only a weight times a cost matters. A weight far from the others is brought nearer, and its costs make up for it.
-    typical = np.median(counts)
-    evened = np.clip(counts, typical / _MOST_UNEVEN, typical * _MOST_UNEVEN)
-    unit = cost / evened.sum() / np.clip(counts / evened, _LIGHTEST, 1 / _LIGHTEST)  # a point's mean cost, (n,)
-    weights = evened / evened.mean()
+    weights, unit = _evened(counts, cost)
     width = _KINK_WIDTH * gap**0.5
     softness = _SOFTNESS * gap * n / k
     precision = np.float32 if gap > _FLOAT32_GAP else np.float64
@@ -174,10 +170,20 @@ def ascend(
     return replace(master, openings=openings, multipliers=np.maximum(multipliers, 0) * unit)
 
 
-def reach(multipliers: Array, mean_cost: float, gap: float) -> Array:
+def _evened(counts: Array, cost: float) -> tuple[Array, Array]:
+    """Weights (n,) about 1, and a point's mean cost (n,), which is its unit.
+
+    Only a weight times a cost matters. A weight far from the others is brought nearer, and its costs make up for it.
+    """
+    typical = np.median(counts)
+    evened = np.clip(counts, typical / _MOST_UNEVEN, typical * _MOST_UNEVEN)
+    return evened / evened.mean(), cost / evened.sum() / np.clip(counts / evened, _LIGHTEST, 1 / _LIGHTEST)
+
+
+def reach(multipliers: Array, counts: Array, cost: float, gap: float) -> Array:
     """The costs (n,) from which on a round of `ascend` does not notice a site."""
     overshoot = 1 / (2 * _PENALTY) + _KINK_WIDTH * min(gap, _WIDEST_GAP) ** 0.5 / 2
-    return (1 + _TRUST) * multipliers + (_TRUST + overshoot) * mean_cost
+    return (1 + _TRUST) * multipliers + (_TRUST + overshoot) * _evened(counts, cost)[1]
 
 
 class _Dense:
@@ -199,11 +205,11 @@ class _Dense:
 
 
 class _Sparse:
-    """As `_Dense`, for pairs whose costs are yet to be divided by `width`."""
+    """As `_Dense`, for pairs whose costs are yet to be divided by their points' `widths` (n,)."""
 
-    def __init__(self, pairs: Pairs, width: float, weights: Array) -> None:
+    def __init__(self, pairs: Pairs, widths: Array, weights: Array) -> None:
         self.rows = pairs.rows
-        self.costs = np.minimum(pairs.costs / width, 1e30).astype(weights.dtype)
+        self.costs = np.minimum(pairs.costs / widths[pairs.rows], 1e30).astype(weights.dtype)
         self.weights = weights
         self.by_site = csr_array((self.costs, pairs.rows, pairs.starts), shape=(len(pairs.places), len(weights)))
         self.by_point = self.by_site.T

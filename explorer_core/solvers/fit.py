@@ -13,7 +13,7 @@ from explorer_core.problem.solution import Solution
 from explorer_core.problem.stating import state_problem
 from explorer_core.problem.validation import as_points, check_seed
 from explorer_core.runtime.pausing import finish, repeating
-from explorer_core.solvers import tuning
+from explorer_core.solvers import on_places, tuning
 from explorer_core.solvers.capacitated.starts import first_solution
 from explorer_core.solvers.search.table import search_for
 from explorer_core.solvers.seeding import starting_sites
@@ -111,7 +111,8 @@ def _searched(problem: Problem, rng: np.random.Generator) -> Generator[Step, Non
     seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
     start, _ = _start(problem, seeding, rng)
     result = yield from opening(problem, start)
-    has_choice = problem.k > max(1, problem.fixed_count) or problem.limits is not None
+    lloyd_is_exact = problem.k == 1 and not on_places.applies(problem)
+    has_choice = (problem.k > problem.fixed_count and not lloyd_is_exact) or problem.limits is not None
     worth_searching = has_choice and result.cost > 0
     result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())
     result = yield from repeating(result.steps[-1], renumber(result))

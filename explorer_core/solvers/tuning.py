@@ -143,6 +143,11 @@ def medoid_patience(k: int) -> int:
     return 10 * k + 10
 
 
+def place_cover_budget(n: int, m: int, k: int) -> float:
+    """For the min-max search with k new sites among m places: as on rows, but little for a small table."""
+    return min(2e7 * k + 1e3 * m * k * k, 5e3 * n * m, 3e9) + 100 * n * k
+
+
 def min_max_rows(n: int, k: int, work_per_pass: float) -> int:
     """How many rows the min-max search begins with: all n, if they are few or quick to assign."""
     size = max(2_000, 100 * k)

@@ -14,6 +14,7 @@ from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.kinds import FREED
 from explorer_core.checker.lagrangian import Branch, allowed, restricted
+from explorer_core.problem.cost_table import CostTable
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS, MEDIAN, OBJECTIVES
 from explorer_core.problem.problem import Problem
@@ -75,7 +76,9 @@ def test_a_branch_on_rows_keeps_exactly_the_clusterings_on_its_side():
     for row, near in product(range(9), (True, False)):
         path = (Branch(row, np.median(table[row]) * 1.001, near),)
         inside = (table[triples, row].min(axis=1) <= path[0].reach) == near
-        usable = np.isin(triples, allowed(X, X, 1, path)).all(axis=1)
+        usable = np.isin(
+            triples, allowed(CostTable(Problem(X, 3, OBJECTIVES["median"], True)), np.arange(len(X)), path[0])
+        ).all(axis=1)
         totals = np.where(usable, restricted(table.copy(), path)[triples].min(axis=1).sum(axis=1), np.inf)
         assert totals == pytest.approx(np.where(inside, table[triples].min(axis=1).sum(axis=1), np.inf))
 
@@ -140,7 +143,7 @@ def test_medoids_agree_with_an_integer_programme():
 def test_bounds_are_the_same_without_a_table_of_costs(monkeypatch):
     result = cluster(blobs(120, 3), 4, "medoids")
     kept = rising(p_median.bounds(Incumbent(result), 1e-4))[-1].value
-    monkeypatch.setattr(p_median, "_KEPT_COSTS", 0)
+    monkeypatch.setattr("explorer_core.problem.cost_table._KEPT", 0)
     assert rising(p_median.bounds(Incumbent(result), 1e-4))[-1].value == pytest.approx(kept, rel=1e-4)
 
 

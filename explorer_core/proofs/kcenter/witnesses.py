@@ -9,7 +9,7 @@ from explorer_core.arrays import Ints
 from explorer_core.checker import witnesses
 from explorer_core.checker.cost import squared_to_fixed
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, Evidence
-from explorer_core.checker.kinds import supported
+from explorer_core.checker.kinds import applies, supported
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
@@ -22,13 +22,15 @@ _QUICK_TO_POLISH = 20_000  # numbers
 
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
-    """At least half the optimum at once, then ever larger radii that no k balls can cover the witnesses with."""
+    """Ever larger radii that no k balls can cover the witnesses with. Between points, half the optimum comes first."""
     result = incumbent.best
     X = result.X
     problem = result.problem
-    rows = yield from repeating(NO_BOUND, _far_apart(result))
-    evidence = partial(Evidence, "apart", {"rows": rows})
-    latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
+    latest = NO_BOUND
+    if applies("apart", problem):
+        rows = yield from repeating(NO_BOUND, _far_apart(result))
+        evidence = partial(Evidence, "apart", {"rows": rows})
+        latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
     yield latest
     for cover in narrowing(problem, result.sites, gap, hopeful=X.size <= _QUICK_TO_POLISH):
         incumbent.offer(cover.sites, cover.cost)

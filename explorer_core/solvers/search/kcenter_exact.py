@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.ball_cover import rows_cover
+from explorer_core.checker.ball_cover import places_cover
 from explorer_core.checker.witnesses import free_cover
 from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work, finish, repeating
+from explorer_core.solvers import on_places
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.kcenter_local import worst_served
 
 _GAPS = (0.3, 0.1, 0.03, 0.01, 0.003, 0.001)  # easy questions first: they give early bounds and good witnesses
 _CLOSED = 1e-9  # a gap that only rounding leaves
+_MOST_LIFTED = 2**21  # distances from witnesses to places: among more, the next larger one is hardly larger
 _WIDEST_ARC = 10_000  # km: just short of a hemisphere's radius, beyond which covers are not searched for
 
 
@@ -42,17 +44,18 @@ def narrowing(
     state = Cover(sites, _radius(problem, start), witnesses[:0], 0.0)
     yield state
     # The last aim is just inside the gap, so that rounding cannot leave it open.
-    last_gap = _CLOSED if problem.on_rows else max(gap * 0.99, _CLOSED)
+    last_gap = _CLOSED if problem.is_discrete else max(gap * 0.99, _CLOSED)
     widest = _WIDEST_ARC if problem.distance == "haversine" and not problem.is_discrete else np.inf
     for share in (*(wider for wider in gaps if wider > gap), last_gap):
         while state.lower < (radius := min(state.cost * (1 - share), widest)):
             centres = yield from repeating(state, _cover(problem, witnesses, radius))
             if centres is None:
-                state = replace(state, witnesses=witnesses, lower=radius)
+                state = replace(state, witnesses=witnesses, lower=_lifted(problem, witnesses, radius))
                 yield state
                 break
             spare = np.repeat(centres[:1], problem.k - len(centres), axis=0)
-            found = problem.assign(np.concatenate([centres, spare]))
+            sites = np.concatenate([centres, spare])
+            found = problem.assign(on_places.spread(problem, sites) if on_places.applies(problem) else sites)
             new = np.setdiff1d(worst_served(_counted(problem, found), radius**2), witnesses)
             witnesses = np.append(witnesses, new)
             if hopeful:
@@ -69,12 +72,21 @@ def narrowing(
 
 def _cover(problem: Problem, witnesses: Ints, radius: float) -> Work[Array | None]:
     """The centres of at most k balls that cover these rows, or None if there are none."""
-    if problem.on_rows:
-        return (yield from rows_cover(problem.X, problem.X[witnesses], problem.k, radius))
+    if problem.is_discrete:
+        new = yield from places_cover(problem.subset(witnesses), problem.places, radius)
+        return None if new is None else problem.with_fixed_sites(new)
     centres = yield from free_cover(problem.subset(witnesses), radius)
     if centres is None:
         return None
     return problem.with_fixed_sites(globe.to_degrees(centres) if problem.distance == "haversine" else centres)
+
+
+def _lifted(problem: Problem, witnesses: Ints, radius: float) -> float:
+    """The largest radius within which the witnesses have just the sites that they have within this one."""
+    if not problem.is_discrete or len(witnesses) * len(problem.places) > _MOST_LIFTED:
+        return radius
+    squared = problem.subset(witnesses).squared_to_each(problem.with_fixed_sites(problem.places))
+    return max(radius, float(np.sqrt(squared[squared > radius**2].min())) * (1 - _CLOSED))
 
 
 def _counted(problem: Problem, solution: Solution) -> Solution:

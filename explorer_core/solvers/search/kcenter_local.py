@@ -50,6 +50,7 @@ def tighten_rows(
     chosen = np.arange(problem.k - problem.fixed_count)
     fixed = shortlist[:0] if problem.fixed is None else problem.fixed
     now = problem.assign(np.concatenate([fixed, shortlist[chosen]]))
+    coordinates = problem.X[:, : shortlist.shape[1]]  # a look-up in a table is as quick as a distance in one column
     floor = 0.0  # some witness is no nearer to any row of the shortlist
     best = chosen.copy()
     best_radius = now.squared.max()
@@ -76,7 +77,7 @@ def tighten_rows(
             D[:, known : len(witnesses)] = np.minimum(joining.squared_to_each(shortlist), caps)
             floor = max(floor, D[:, known : len(witnesses)].min(axis=0).max())
         misses = np.hstack([misses, D[:, known : len(witnesses)] >= aim])
-        meter.spend(work.assignment(problem.X, problem.k) + work.assignment(shortlist, len(new)) + misses.size / 8)
+        meter.spend(work.assignment(coordinates, problem.k) + work.assignment(shortlist, len(new)) + misses.size / 8)
         covered = yield from _cover_by_swaps(misses, weights, chosen, meter, meter.spent + budget / _SWAP_ATTEMPTS, rng)
         now = problem.assign(np.concatenate([fixed, shortlist[chosen]]))
         if now.squared.max() < best_radius:

@@ -14,7 +14,7 @@ from explorer_core.solvers import tuning
 from explorer_core.solvers.dual_ascent import stalled
 from explorer_core.solvers.on_places import filled
 from explorer_core.solvers.search.kcenter_local import tighten_rows
-from explorer_core.solvers.search.relaxation import Relaxation
+from explorer_core.solvers.search.relaxation import MOST_PAIRS, Relaxation, pairs_per_place
 from explorer_core.solvers.search.swaps import descend
 from explorer_core.solvers.seeding import draw
 
@@ -23,37 +23,74 @@ _MOST_ROUNDS = 25  # of the relaxation
 _PATIENCE = 3  # rounds that close next to none of its gap
 _CLOSED = 1e-6  # a gap that is not worth more work
 _DISTURBANCES = 20
+_MOST_COSTS = 6e7  # in the table: a pass over them takes a second or two
+_FEWEST_PLACES = 2_000  # that are kept of many...
+_PLACES_PER_SITE = 10  # ...and at least so many for each site
+_COVER_PLACES = 5_000  # for center, where each keeps a distance to each witness
 
 
 def samples(problem: Problem) -> bool:
-    return False
+    return _sizes(problem)[0] < len(problem.X)
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    table = CostTable(problem)
-    chosen = nearest_places(problem, start.sites)
+    smaller = _reduced(problem, start, rng)
     improving = _min_sum if problem.objective.combine == "sum" else _min_max
-    for places in improving(table, chosen, rng):
-        yield None if places is None else (yield from filled(problem, sites_at(problem, places)))
+    for places in improving(smaller, nearest_places(smaller, start.sites), rng):
+        yield None if places is None else (yield from filled(problem, sites_at(smaller, places)))
 
 
-def _min_max(table: CostTable, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
-    shortlist = np.concatenate([chosen, np.arange(table.m)])
-    rows = replace(table.counted, sample_weight=None)
-    for found in tighten_rows(rows, table.problem.places[shortlist], min(2e7 * table.k, 1e9), rng):
+def _sizes(problem: Problem) -> tuple[int, int]:
+    """The most rows and the most places that the search takes."""
+    n = len(problem.X)
+    m = len(problem.places)
+    k = problem.k
+    if problem.objective.combine == "max":
+        return n, min(m, _COVER_PLACES)
+    most_costs = min(_MOST_COSTS, MOST_PAIRS * n / pairs_per_place(n, k))
+    if problem.distance != "precomputed":
+        m = min(m, max(int(most_costs / n), _FEWEST_PLACES, _PLACES_PER_SITE * k))
+    return min(n, int(most_costs / m), MOST_PAIRS // k), m
+
+
+def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Problem:
+    """The problem itself, or if it is large, a weighted sample of its rows and the places nearest to another."""
+    most_rows, most_places = _sizes(problem)
+    terms = problem.terms(start.squared)
+    odds = (terms / terms.sum() + problem.weights / problem.weights.sum()) / 2
+    if most_places < len(problem.places) and problem.distance != "precomputed":
+        drawn = problem.X[draw(odds, most_places, rng)]
+        near = drawn if problem.on_rows else problem.nearest_allowed(problem.with_fixed_sites(drawn))
+        shortlist = np.concatenate([start.sites[problem.fixed_count :], near[-len(drawn) :]])
+        problem = replace(problem, on_rows=False, candidates=np.unique(shortlist, axis=0))
+    if most_rows < len(problem.X):
+        rows, times = np.unique(draw(odds, most_rows, rng), return_counts=True)
+        weights = problem.weights[rows] * times / (most_rows * odds[rows])
+        if problem.on_rows:
+            problem = replace(problem, on_rows=False, candidates=problem.places)
+        problem = replace(problem.subset(rows), sample_weight=weights)
+    return problem
+
+
+def _min_max(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
+    shortlist = np.concatenate([chosen, np.arange(len(problem.places))])
+    budget = tuning.place_cover_budget(len(problem.X), len(shortlist), len(chosen))
+    for found in tighten_rows(problem, problem.places[shortlist], budget, rng):
         yield None if found is None else shortlist[found]
 
 
-def _min_sum(table: CostTable, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
+def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
     """Swaps from the start, then from the relaxation's rounded solutions, then from disturbed copies of the best.
 
     The relaxation is often whole. Its bound then ends the search, at the optimum.
     """
-    problem = table.problem
+    table = CostTable(problem)
     relaxation = Relaxation(table, None if problem.distance == "precomputed" else problem.places)
     meter = relaxation.meter
     everywhere = np.arange(table.m)
     cost = float(np.minimum(table.costs(chosen).min(axis=0), table.caps) @ table.weights)
+    if not cost:  # a sample may hold only rows that stand on sites
+        return
     pairs = yield from relaxation.pairs(everywhere, relaxation.swap_reach(chosen, np.zeros(table.n)))
     chosen, cost = yield from descend(table, pairs, chosen, 2 * cost, meter)
     yield chosen

@@ -75,7 +75,7 @@ class Relaxation:
             costs = yield from self._costs(master.sites)
             master = replace(master, costs=lagrangian.restricted(costs, path))
         else:
-            reach = dual_ascent.reach(master.multipliers, cost / weights.sum(), gap)
+            reach = dual_ascent.reach(master.multipliers, weights, cost, gap)
             reach[bold] = np.inf
             pairs = yield from self.pairs(master.sites, reach, path)
         self.meter.spend(work.ascent(master.costs.size // 3 if pairs is None else len(pairs.rows), self.table.n))

@@ -167,19 +167,38 @@ def _reach_leaves(evidence):
 
 
 def _prices(problem, evidence):
-    assert problem.on_rows
-    table = [[problem.term(point, site) for point in problem.points] for site in problem.points]
-    values = []
-    for path, leaf in _reach_leaves(evidence):
-        multipliers = leaf.arrays["prices"]
-        reduced = []
-        for costs in table:
-            if any(costs[row] <= reach for (row, reach), near in path if not near):
-                continue
-            unserved = {row for (row, reach), near in path if near and costs[row] > reach}
-            reduced.append(sum(min(0, costs[i] - multipliers[i]) for i in range(len(costs)) if i not in unserved))
-        values.append(sum(multipliers) + sum(sorted(reduced)[: problem.k]))
-    return min(values)
+    assert problem.places
+    counted = problem.counted()
+    table = [[problem.term(point, site) for point in counted.points] for site in problem.places]
+    numbers = [*counted.weights, *(cost for costs in table for cost in costs if cost < mp.inf)]
+    rounded = mp.ceil if all(number == int(number) for number in numbers) else mp.mpf
+    cutoff = evidence.arrays.get("cutoff", mp.inf)
+    screens = deque(evidence.arrays.get("screens", ()))
+    nodes = deque(zip(evidence.arrays["rows"], evidence.arrays["reaches"], strict=True))
+    leaves = deque(evidence.parts)
+
+    def priced(multipliers, allowed, near):
+        """Σ wλ, and the reduced cost of each allowed site's costs."""
+
+        def usable(costs):
+            return [mp.inf if any(i == row and c > reach for row, reach in near) else c for i, c in enumerate(costs)]
+
+        multipliers = list(map(min, multipliers, usable([counted.cap(point) for point in counted.points])))
+        gains = [[min(0, c - level) for c, level in zip(usable(costs), multipliers, strict=True)] for costs in allowed]
+        return counted.total(multipliers), list(map(counted.total, gains))
+
+    def least(allowed, near):
+        row, reach = nodes.popleft()
+        if row < 0:
+            total, reduced = priced(leaves.popleft().arrays["prices"], allowed, near)
+            return rounded(total + sum(sorted(reduced)[: problem.new_sites]))
+        if screens:
+            total, reduced = priced(screens.popleft(), allowed, near)
+            others = total + sum(sorted(reduced)[: problem.new_sites - 1])
+            allowed = [costs for costs, own in zip(allowed, reduced, strict=True) if rounded(others + own) < cutoff]
+        return min(least(allowed, [*near, (row, reach)]), least([c for c in allowed if c[row] > reach], near))
+
+    return min(cutoff, least(table, []))
 
 
 def _boxes(problem, evidence):

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from explorer_core.checker.ball_cover import balls_cover, rows_cover
+from explorer_core.checker.ball_cover import balls_cover, places_cover
 from explorer_core.checker.set_cover import set_cover
 from explorer_core.problem.objectives import CENTER
 from explorer_core.problem.problem import Problem
@@ -32,7 +32,7 @@ def test_balls_cover_at_the_optimum_and_not_below(on_rows):
         X, k = tiny(seed, 14 if on_rows else 8)
         best = brute.optimum(X, k, "center", on_rows)
         at, below = (
-            finish(rows_cover(X, X, k, radius) if on_rows else balls_cover(X, k, radius))
+            finish(places_cover(Problem(X, k), X, radius) if on_rows else balls_cover(X, k, radius))
             for radius in (best, best * (1 - 1e-6))
         )
         assert len(at) <= k
