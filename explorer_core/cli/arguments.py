@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from explorer_core.cli import preparing
+from explorer_core.cli import placing, preparing
 from explorer_core.cli.streams import STDIN, show
 from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES
@@ -77,13 +77,15 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--on-rows", action="store_true", help="keep the sites on rows of the table")
     add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same result (default: 0)")
     preparing.add_options(parser)
+    placing.add_options(parser)
     _reading(parser)
     add = parser.add_argument_group("proving").add_argument
     add("--prove", type=_seconds, metavar="SECONDS", help="bound the best possible cost, for at most this long")
     add("--certificate", type=Path, metavar="OUT", help="write the proof, which contains the rows; needs --prove")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to prove large data on; needs --prove")
     add = parser.add_argument_group("output").add_argument
-    add("--labels", type=Path, metavar="OUT", help="write the rows with their clusters, as .csv or .xlsx")
+    add("--labels", type=Path, metavar="OUT", help="write the rows with their clusters, as .csv, .xlsx or .geojson")
+    add("--sites", type=Path, metavar="OUT", help="write the sites with their loads, as .csv or .geojson")
     add("--model", type=Path, metavar="OUT", help="write a model for `assign`, as JSON")
     add("--report", type=Path, metavar="OUT", help="write a report, as HTML")
     add("--project", type=Path, metavar="OUT", help="write a project for the app, which contains the table")
@@ -94,6 +96,7 @@ def _assign(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="from `fit --model`, or from the Results page")
     parser.add_argument("file", type=_table, metavar="FILE", help=f"{_TABLE}; - reads standard input")
     parser.add_argument("--labels", type=Path, required=True, metavar="OUT", help="the file to write: .csv or .xlsx")
+    parser.add_argument("--distances", type=Path, metavar="FILE", help="the new rows', if the model was made with some")
     _reading(parser)
 
 

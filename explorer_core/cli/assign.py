@@ -7,6 +7,7 @@ from pathlib import Path
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.progress import progress
 from explorer_core.cli.streams import show, table_bytes
+from explorer_core.data.loading import file_at
 from explorer_core.errors import InputError
 from explorer_core.export.assigning import assign_file
 from explorer_core.export.labels import Labelled
@@ -17,16 +18,17 @@ from explorer_core.readers.read import file_bytes
 
 
 def assign(options: argparse.Namespace) -> None:
-    check_outputs([options.labels], [options.model, options.file])
+    check_outputs([options.labels], [path for path in (options.model, options.file, options.distances) if path])
     excel = wants_excel(options.labels)
     with progress() as say:
         say("Reading the table")
         model = read_model(file_bytes(options.model))
-        assigned = assign_file(model, table_bytes(options.file), options.file.name, reading(options))
+        content = table_bytes(options.file)
+        assigned = assign_file(model, content, options.file.name, reading(options), file_at(options.distances))
         say("Writing the labels")
         write_all({options.labels: label_pieces(assigned.labelled, excel)})
     csv_notes = () if excel else assigned.labelled.csv_notes
-    show("\n- ".join([assigned.sentence, *assigned.notes, *csv_notes]))
+    show("\n- ".join([assigned.sentence, *([model.rule] if model.limits else []), *assigned.notes, *csv_notes]))
 
 
 def wants_excel(path: Path) -> bool:

@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer_core import phrases
-from explorer_core.cli import summary
+from explorer_core.cli import placing, summary
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.assign import label_pieces, wants_excel
 from explorer_core.cli.preparing import prepared
 from explorer_core.cli.progress import Say, progress
 from explorer_core.cli.streams import show, table_bytes, tell
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, check_fits_excel
 from explorer_core.export.saved_model import model_json
+from explorer_core.export.sites import assignments_geojson, check_has_map, sites_csv, sites_geojson
 from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.file import Blob, File
@@ -26,12 +28,14 @@ from explorer_core.solvers.fit import fitting
 from explorer_core.workspace.building import problem_of, table_of
 from explorer_core.workspace.project import check_settings, write_project
 from explorer_core.workspace.runs import Run
-from explorer_core.workspace.settings import FILE, ProblemSettings, Settings, SolverSettings, Source
-from explorer_core.workspace.workspace import Workspace
+from explorer_core.workspace.settings import FILE, Settings, SolverSettings, Source
+from explorer_core.workspace.workspace import Looks, Workspace
 
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.advice import Advice
     from explorer_core.proofs.proof import Proof
+
+_GEOJSON = ".geojson"
 
 
 def fit(options: argparse.Namespace) -> int:
@@ -39,10 +43,14 @@ def fit(options: argparse.Namespace) -> int:
     for name in ("certificate", "scheduler"):
         if getattr(options, name) is not None and options.prove is None:
             raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
-    asked = options.labels, options.model, options.report, options.certificate, options.project
+    placing.check_options(options)
+    asked = options.labels, options.sites, options.model, options.report, options.certificate, options.project
     outputs = [path for path in asked if path]
-    check_outputs(outputs, [options.file])
-    excel = bool(options.labels) and wants_excel(options.labels)
+    check_outputs(outputs, [options.file, *placing.second_tables(options)])
+    if options.sites and options.sites.suffix.lower() not in (".csv", ".txt", "", _GEOJSON):
+        raise InputError(f"Sites are written as .csv or {_GEOJSON}, not as {phrases.quoted(options.sites.suffix)}.")
+    labels_in_table = bool(options.labels) and not _is_geojson(options.labels)
+    excel = labels_in_table and wants_excel(options.labels)
     with progress() as say:
         say("Reading the table")
         source = Source(FILE, file=File(options.file.name, Blob(table_bytes(options.file)), reading(options)))
@@ -50,8 +58,11 @@ def fit(options: argparse.Namespace) -> int:
         if excel:
             check_fits_excel(table)
         dataset = prepared(table, options)
+        places = Gazetteer(dataset, placing.unit(options))
+        if _is_geojson(options.labels) or _is_geojson(options.sites):
+            check_has_map(places)
         advice = _advised(dataset, options, say) if options.k is None else None
-        problem = ProblemSettings(advice.k if advice else options.k, options.objective, options.on_rows)
+        problem = placing.problem_settings(dataset, advice.k if advice else options.k, options)
         settings = Settings(source, dataset.choices, problem, SolverSettings(seed=options.seed))
         if options.project:
             check_settings(settings)
@@ -59,18 +70,20 @@ def fit(options: argparse.Namespace) -> int:
         proof = None if options.prove is None else _proven(result, options, say)
         result = proof.result if proof else result
         say("Writing the results")
-        files = _files(dataset, result, proof, options, excel)
+        files = _files(places, result, proof, options, excel)
         if options.project:
             taken = None if result is searched else Run.of(settings, result)
-            files[options.project] = [write_project(Workspace(settings).adopting(taken))]
+            files[options.project] = [write_project(Workspace(settings, Looks(unit=places.asked_unit)).adopting(taken))]
         write_all(files)
     notes = summary.notes(dataset, result)
-    if options.labels and not excel:
+    if advice and dataset.weights is not None:
+        notes.append("The advice on k counts each row once, whatever its weight.")
+    if labels_in_table and not excel:
         notes += Labelled.of(dataset, result).csv_notes
     if options.json:
         show(json.dumps(summary.facts(dataset, result, proof, notes, advice)))
     else:
-        show(summary.text(dataset, result, proof, notes, outputs, advice))
+        show(summary.text(places, result, proof, notes, outputs, advice))
     if proof and proof.failed:
         tell(proof.verdict)
         return 1
@@ -81,7 +94,7 @@ def _advised(dataset: Dataset, options: argparse.Namespace, say: Say) -> "Advice
     from explorer_core.analysis.choose_k.survey import choose_k
 
     say("Choosing k")
-    return choose_k(dataset.X, options.objective)
+    return choose_k(dataset.X, options.objective, dataset.distance)
 
 
 def _solved(dataset: Dataset, settings: Settings, say: Say) -> Clustering:
@@ -109,12 +122,23 @@ def _proven(result: Clustering, options: argparse.Namespace, say: Say) -> "Proof
     return replace(proof, result=best, best=best)
 
 
+def _is_geojson(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() == _GEOJSON
+
+
 def _files(
-    dataset: Dataset, result: Clustering, proof: "Proof | None", options: argparse.Namespace, excel: bool
+    places: Gazetteer, result: Clustering, proof: "Proof | None", options: argparse.Namespace, excel: bool
 ) -> dict[Path, Iterable[bytes]]:
+    dataset = places.dataset
     files: dict[Path, Iterable[bytes]] = {}
-    if options.labels:
-        files[options.labels] = label_pieces(Labelled.of(dataset, result), excel)
+    if _is_geojson(options.labels):
+        files[options.labels] = assignments_geojson(places, result)
+    elif options.labels:
+        files[options.labels] = label_pieces(Labelled.of(dataset, result, unit=places.unit), excel)
+    if _is_geojson(options.sites):
+        files[options.sites] = sites_geojson(places, result)
+    elif options.sites:
+        files[options.sites] = [sites_csv(places, result)]
     if options.model:
         files[options.model] = [model_json(dataset, result)]
     if options.certificate and proof:

@@ -42,6 +42,8 @@ def prepared(table: Table, options: argparse.Namespace) -> Dataset:
 
 
 def _choices(table: Table, options: argparse.Namespace) -> Choices:
+    from explorer_core.data.loading import file_at  # brings in the reader
+
     if pivot := column_names(options.pivot, table):
         pivot = with_key(table, table.resolve(pivot))
         table = pivoted(table, pivot)
@@ -59,6 +61,15 @@ def _choices(table: Table, options: argparse.Namespace) -> Choices:
         describe_only=column_names(options.describe_only, table),
         leave_out=options.leave_out,
         pivot=pivot,
+        weight=options.weight,
+        demand=options.demand,
+        distance=options.distance or Choices.distance,
+        candidates=file_at(options.candidates),
+        fixed=file_at(options.fixed),
+        capacity=options.capacity,
+        distances=file_at(options.distances),
+        distance_columns=_split(options.distance_columns, lambda _: False),
+        key=options.key,
     )
 
 

@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from explorer_core import phrases
+from explorer_core.analysis.describe.trips import longest_trips, mean_trip, mean_trips
+from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.export.snippet import options_for
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.size_limits import SizeLimits
 
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.advice import Advice
@@ -26,17 +32,21 @@ def notes(dataset: Dataset, result: Clustering) -> list[str]:
 def facts(
     dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Sequence[str], advice: "Advice | None"
 ) -> dict[str, Any]:
+    places = Gazetteer(dataset)
     return {
         "rows_read": dataset.table.n_rows,
         "rows_used": len(dataset.rows),
         "columns": dataset.names,
         "scale": dataset.scale,
+        "distance": dataset.distance,
         "objective": result.objective,
         "on_rows": result.on_rows,
         "k": result.k,
         "cost": result.cost,
         "sizes": result.sizes.tolist(),
+        "loads": result.loads.tolist(),
         "sites": dataset.sites_in_units(result).tolist(),
+        **({"site_names": places.site_names(result)} if places.names_sites else {}),
         "lower_bound": proof.lower_bound if proof else None,
         "gap": proof.gap if proof else None,
         "stop_reason": proof.stop_reason if proof else None,
@@ -46,23 +56,22 @@ def facts(
 
 
 def text(
-    dataset: Dataset,
+    places: Gazetteer,
     result: Clustering,
     proof: "Proof | None",
     notes: Sequence[str],
     written: Sequence[Path],
     advice: "Advice | None",
 ) -> str:
+    dataset = places.dataset
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
         *([advice.headline, advice.finding] if advice else []),
-        f"Columns: {listed(dataset.names, 12)}",
-        f"Scaling: {dataset.scale}",
-        f"Cost: {phrases.number(result.cost, 6)} ({result.problem.objective.meaning})",
+        *_measures(places, result),
         *([proof.verdict, proof.caveat] if proof else []),
         "",
-        *_sites(dataset, result),
+        *_sites(places, result),
     ]
     if notes:
         lines += ["", *(f"- {note}" for note in notes)]
@@ -71,10 +80,58 @@ def text(
     return "\n".join(lines)
 
 
-def _sites(dataset: Dataset, result: Clustering) -> list[str]:
-    more = ["…"] if len(dataset.names) > _SHOWN else []
-    rows = [["cluster", "size", *(quoted(name, 24)[1:-1] for name in dataset.names[:_SHOWN]), *more]]
-    for j, site in enumerate(dataset.sites_in_units(result)):
-        rows.append([str(j + 1), f"{result.sizes[j]:,}", *map(phrases.number, site[:_SHOWN]), *more])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)) for row in rows]
+def _measures(places: Gazetteer, result: Clustering) -> list[str]:
+    dataset = places.dataset
+    meaning = result.problem.objective.meaning
+    weighted = f", weighted by {quoted(places.weight_name)}" if places.weight_name else ""
+    if result.problem.objective.combine == "sum":
+        meaning += weighted
+    if dataset.distance == "haversine":
+        meaning += "; distances in km"
+    lines = [f"Columns: {listed(dataset.names, 12)}"] if dataset.distances is None else []
+    if dataset.choices.are_places:
+        longest = places.length(longest_trips(result).max())
+        lines.append(f"To the site: {places.length(mean_trip(result))} on average{weighted}; {longest} at most")
+    else:
+        lines.append(f"Scaling: {dataset.scale}")
+    if limits := result.problem.limits:
+        lines.append(f"Loads: {_limits(limits)}, in {quoted(places.load_name) if places.load_name else 'rows'}")
+    return [*lines, f"Cost: {phrases.number(result.cost, 6)} ({meaning})"]
+
+
+def _limits(limits: SizeLimits) -> str:
+    parts = [f"at least {phrases.number(limits.least)}"] if limits.least else []
+    if isinstance(limits.most, np.ndarray):
+        parts.append("at most each site's capacity")
+    elif np.isfinite(limits.most):
+        parts.append(f"at most {phrases.number(limits.most)}")
+    return phrases.joined(parts) or "any"
+
+
+def _sites(places: Gazetteer, result: Clustering) -> list[str]:
+    dataset = places.dataset
+    k = result.k
+
+    def numbers(title: str, values: Array) -> list[str]:
+        return [title, *map(phrases.number, values)]
+
+    columns = [["cluster", *map(str, range(1, k + 1))]]
+    if places.names_sites:
+        marks = [" (exists)" * (j < result.problem.fixed_count) for j in range(k)]
+        names = [quoted(name, 32)[1:-1] for name in places.site_names(result)]
+        columns.append(["site", *map(str.__add__, names, marks)])
+    columns.append(["size", *(f"{size:,}" for size in result.sizes)])
+    if places.load_name:
+        columns.append(numbers("load", result.loads))
+    if dataset.has_capacities:
+        columns.append(numbers("capacity", result.capacities))
+    if dataset.choices.are_places:
+        columns.append(numbers(f"mean {places.unit}".strip(), mean_trips(result) * places.per_distance))
+        columns.append(numbers(f"longest {places.unit}".strip(), longest_trips(result) * places.per_distance))
+    if dataset.distances is None:
+        for name, values in zip(dataset.names[:_SHOWN], dataset.sites_in_units(result).T, strict=False):
+            columns.append(numbers(quoted(name, 24)[1:-1], values))
+    if len(dataset.names) > _SHOWN:
+        columns.append(["…"] * (k + 1))
+    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+    return ["  ".join(row) for row in zip(*padded, strict=True)]

@@ -1,15 +1,27 @@
-"""Rows as a message names them, so that the user can find them in their file."""
+"""Files and rows as a message names them, so that the user can find them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
+from explorer_core.errors import InputError
 from explorer_core.phrases import joined, quoted
+from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 
 _MOST = 3
+
+
+@contextmanager
+def about(file: File) -> Iterator[None]:
+    """Whatever is refused in here is said to be about this file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{quoted(file.name)}: {error}") from None
 
 
 def cited(table: Table, rows: Ints | Sequence[int], column: str | None = None) -> str:

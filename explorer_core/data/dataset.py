@@ -13,6 +13,7 @@ from explorer_core.data.oddities import Inspection, Oddity
 from explorer_core.data.sites import Sites
 from explorer_core.data.transform import Feature, Transform
 from explorer_core.data.variables import Variable, values_of, variables_of
+from explorer_core.data.weighted import deviations
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
@@ -172,7 +173,7 @@ class Dataset:
     @cached_property
     def shares(self) -> dict[str, float]:
         """Each used column's share of the mean squared distance between two points."""
-        variances = (self.X - self.X[0]).var(axis=0)
+        variances = deviations(self.X, self.weights) ** 2
         shares = dict.fromkeys(self.transform.columns, 0.0)
         for feature, share in zip(self.transform.features, variances / (variances.sum() or 1), strict=True):
             shares[feature.column] += float(share)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.data.columns import words_of
 from explorer_core.data.dataset import Dataset
@@ -54,6 +55,15 @@ class Gazetteer:
     def load_name(self) -> str | None:
         """The column that loads add up; None if they count rows."""
         return self.dataset.choices.demand or self.weight_name
+
+    def length(self, distance: float) -> str:
+        """One of the problem's distances, with its unit."""
+        return f"{phrases.number(distance * self.per_distance)} {self.unit}".rstrip()
+
+    @property
+    def names_sites(self) -> bool:
+        """Whether sites are places, with names, rather than the middles of groups."""
+        return bool(self.dataset.choices.are_places or self.dataset.candidates or self.dataset.fixed)
 
     @property
     def has_map(self) -> bool:

@@ -11,12 +11,15 @@ from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.prepare import prepare
 from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
+from explorer_core.readers.file import Blob, File
 from explorer_core.readers.read import file_bytes, read_table
 from explorer_core.readers.table import Reading, tidy
 
+FilePath = str | os.PathLike[str]
+
 
 def load(
-    path: str | os.PathLike[str],
+    path: FilePath,
     columns: Sequence[str] | None = None,
     *,
     scale: str = "auto",
@@ -31,6 +34,15 @@ def load(
     describe_only: Sequence[str] = (),
     leave_out: Sequence[int] = (),
     pivot: Sequence[str] = (),
+    weight: str | None = None,
+    demand: str | None = None,
+    distance: str = "euclidean",
+    candidates: FilePath | None = None,
+    fixed: FilePath | None = None,
+    capacity: str | None = None,
+    distances: FilePath | None = None,
+    distance_columns: Sequence[str] = (),
+    key: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -40,7 +52,7 @@ def load(
     first_row: int | None = None,
     keep_totals: bool = False,
 ) -> Dataset:
-    """Read and prepare a table. Of the result, `X`, `names`, `rows`, `to_units` and `all_notes` are public."""
+    """Read and prepare a table. docs/files.md and docs/depots.md say which parts of the result are public."""
     reading = Reading(
         sheet, encoding, separator, decimal, header, keep_totals, header_rows=header_rows, first_row=first_row
     )
@@ -59,11 +71,28 @@ def load(
         describe_only=_names(describe_only),
         leave_out=tuple(np.ravel(leave_out).tolist()),
         pivot=_names(pivot),
+        weight=_name(weight),
+        demand=_name(demand),
+        distance=distance,
+        candidates=file_at(candidates),
+        fixed=file_at(fixed),
+        capacity=_name(capacity),
+        distances=file_at(distances),
+        distance_columns=_names(distance_columns),
+        key=_name(key),
     )
     try:
         return prepare(table, choices)
     except OnlyWords as error:
         raise InputError(f"{error} Pass answers=True.") from None
+
+
+def file_at(path: FilePath | None) -> File | None:
+    return None if path is None else File(Path(path).name, Blob(file_bytes(path)))
+
+
+def _name(name: str | None) -> str | None:
+    return None if name is None else tidy(str(name))
 
 
 def _named(values: Mapping[str, Any] | None) -> tuple[tuple[str, Any], ...]:

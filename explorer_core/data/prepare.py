@@ -1,7 +1,7 @@
 """Table + Choices -> Dataset: choose the columns, deal with missing cells, scale, and say what was done."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral, Real
@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer_core import limits, phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.data import scaling, selection
+from explorer_core.data import scaling, selection, weighted
 from explorer_core.data.amounts import amounts
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
@@ -46,26 +46,26 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
 
     values = Transform(features, codes).extract(table)
     gaps = np.isnan(values) & wanted[:, None]
-    if choices.missing == "median":
-        features = _with_fills(features, values[wanted])
     rows = np.flatnonzero(wanted if choices.missing == "median" else wanted & ~gaps.any(axis=1))
     if len(rows) == 0:
         raise InputError("Every row lacks a value in some chosen column: choose fewer columns, or fill missing cells.")
+    row_weights = _amounts(table, choices, choices.weight, rows, "weight")
+    demand = _amounts(table, choices, choices.demand, rows, "demand")
+    if choices.missing == "median":
+        features = _with_fills(features, values[wanted], row_weights)
     values = Transform(features).filled(values if len(rows) == table.n_rows else values[rows])
 
     if choices.are_places and features:
         check_coordinates(table, Transform(features).columns, rows, values)
-    row_weights = _amounts(table, choices, choices.weight, rows, "weight")
-    demand = _amounts(table, choices, choices.demand, rows, "demand")
 
     features = _with_logs(features, values, {*choices.log} - {*choices.describe_only})
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     names = tuple(feature.name for feature in features)
-    scale, scale_notes = scaling.decide("none" if choices.are_places else choices.scale, logged, names)
+    scale, scale_notes = scaling.decide("none" if choices.are_places else choices.scale, logged, names, row_weights)
     if choices.scale == "auto" and (choices.answers or (prefer_balanced and scale != "none")):
         choices = replace(choices, scale="balanced")
         scale, scale_notes = "balanced", []
-    features = _with_scaling(features, logged, scale)
+    features = _with_scaling(features, logged, scale, row_weights)
     if scale == "balanced" and all(feature.centre == 0 and feature.spread == 1 for feature in features):
         scale_notes = ["The columns seem to be in one unit, so balanced scaling leaves them as they are."]
     weights = {name: weight for name, weight in choices.column_weights if name not in choices.describe_only}
@@ -129,19 +129,20 @@ def _with_codes(features: Features, column_codes: tuple[tuple[str, float], ...])
     )
 
 
-def _with_fills(features: Features, values: Array) -> Features:
+def _with_fills(features: Features, values: Array, weights: Array | None) -> Features:
     """A number's fill is its median. A category has no median, so its commonest level stands in."""
     if (unknown := np.flatnonzero(np.isnan(values).all(axis=0))).size:
         raise InputError(f"The column {quoted(features[unknown[0]].column)} has no value to take a median of.")
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    counts: dict[str, dict[str, float]] = defaultdict(dict)
     for feature, column in zip(features, values.T, strict=True):
         if feature.level is not None:
-            counts[feature.column][feature.level] = int(np.nansum(column))
+            counts[feature.column][feature.level] = float(np.nansum(column if weights is None else column * weights))
 
     def fill(feature: Feature, median: float) -> float:
-        return median if feature.level is None else float(feature.level == counts[feature.column].most_common(1)[0][0])
+        levels = counts[feature.column]
+        return median if feature.level is None else float(feature.level == max(levels, key=levels.__getitem__))
 
-    medians = np.nanmedian(values, axis=0).tolist()
+    medians = weighted.percentiles(values, [50], weights)[0].tolist()
     return tuple(replace(f, fill=fill(f, median)) for f, median in zip(features, medians, strict=True))
 
 
@@ -154,8 +155,8 @@ def _with_logs(features: Features, values: Array, wanted: set[str]) -> Features:
     )
 
 
-def _with_scaling(features: Features, logged: Array, scale: str) -> Features:
-    centres, spreads = scaling.centres_and_spreads(scale, logged, features)
+def _with_scaling(features: Features, logged: Array, scale: str, weights: Array | None) -> Features:
+    centres, spreads = scaling.centres_and_spreads(scale, logged, features, weights)
     scaled = zip(features, centres.tolist(), spreads.tolist(), strict=True)
     return tuple(replace(f, centre=centre, spread=spread) for f, centre, spread in scaled)
 

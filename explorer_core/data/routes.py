@@ -35,9 +35,8 @@ class Routes:
     columns: tuple[str, ...] = ()
 
 
-def read_routes(file: File, columns: tuple[str, ...], table: Table, rows: Ints, key: str | None) -> Routes:
+def read_routes(source: Table, columns: tuple[str, ...], table: Table, rows: Ints, key: str | None) -> Routes:
     """The layout, unless `columns` give it, is told by where the names of these rows of the `table` are found."""
-    source = distance_table(file)
     lines = np.flatnonzero(source.is_data)
 
     def share(names: Sequence[str]) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array
+from explorer_core.data import weighted
 from explorer_core.data.transform import Feature
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
@@ -26,13 +27,13 @@ _NEAR_MEDIAN = 0.1  # standard deviations: a bell curve has 8% of its rows this 
 _ALMOST_CONSTANT = 0.25  # the share of rows away from the median, below which a column's own range says little
 
 
-def decide(scale: str, values: Array, names: tuple[str, ...]) -> tuple[str, list[str]]:
+def decide(scale: str, values: Array, names: tuple[str, ...], weights: Array | None = None) -> tuple[str, list[str]]:
     """The scaling to apply to values (n, d), and a note if it was chosen here."""
     if scale not in SCALES:
         raise InputError(f"The scaling must be one of {', '.join(SCALES)}, not {quoted(str(scale))}.")
     if scale != "auto":
         return scale, []
-    deviations = _deviations(values)
+    deviations = weighted.deviations(values, weights)
     widest, narrowest = deviations.argmax(), np.where(deviations > 0, deviations, np.inf).argmin()
     if deviations[widest] <= _UNEVEN * deviations[narrowest]:
         return "none", ["Scaling: none, because no column varies over five times as much as another."]
@@ -42,16 +43,21 @@ def decide(scale: str, values: Array, names: tuple[str, ...]) -> tuple[str, list
     return "standard", [f"{because} Unlike it, balanced scaling does not magnify rare values."]
 
 
-def centres_and_spreads(scale: str, values: Array, features: Sequence[Feature]) -> tuple[Array, Array]:
+def centres_and_spreads(
+    scale: str, values: Array, features: Sequence[Feature], weights: Array | None = None
+) -> tuple[Array, Array]:
     """Both (d,). A constant column gets a spread of 1."""
+    if weights is not None:
+        values = values[weights > 0]
+        weights = weights[weights > 0]
     if scale == "balanced":
-        centres, spreads = _balanced(values, features)
+        centres, spreads = _balanced(values, features, weights)
     elif scale == "standard":
-        centres, spreads = values.mean(axis=0), _deviations(values)
+        centres, spreads = weighted.means(values, weights), weighted.deviations(values, weights)
     elif scale == "robust":
-        low, centres, high = np.percentile(values, [25, 50, 75], axis=0)
+        low, centres, high = weighted.percentiles(values, [25, 50, 75], weights)
         # A column that is mostly one value has no interquartile range, and must not keep its raw units.
-        spreads = np.where(high > low, high - low, _deviations(values))
+        spreads = np.where(high > low, high - low, weighted.deviations(values, weights))
     elif scale == "range":
         centres, spreads = values.min(axis=0), np.ptp(values, axis=0)
     else:
@@ -59,15 +65,19 @@ def centres_and_spreads(scale: str, values: Array, features: Sequence[Feature]) 
     return centres, np.where(spreads > 0, spreads, 1.0)
 
 
-def _balanced(values: Array, features: Sequence[Feature]) -> tuple[Array, Array]:
+def _balanced(values: Array, features: Sequence[Feature], weights: Array | None) -> tuple[Array, Array]:
     """One share is a variance of 1. A column in which only a part q < ½ of the rows stands out gets (4q(1 − q))².
 
     That is near 1 for an even yes/no column, and 0.01 for 2.5% of yeses: too little to pay for a cluster.
     """
-    deviations = _deviations(values)
-    sample = values[spread_rows(len(values), _SAMPLE)]
-    standing_out = (np.abs(sample - np.median(sample, axis=0)) > _NEAR_MEDIAN * deviations).mean(axis=0)
-    q = np.clip(standing_out, 1 / (len(values) + 1), 0.5)
+    deviations = weighted.deviations(values, weights)
+    rows = spread_rows(len(values), _SAMPLE)
+    sample = values[rows]
+    sample_weights = None if weights is None else weights[rows]
+    (medians,) = weighted.percentiles(sample, [50], sample_weights)
+    standing_out = weighted.means(np.abs(sample - medians) > _NEAR_MEDIAN * deviations, sample_weights)
+    copies = len(values) if weights is None else max(len(values), weights.sum())
+    q = np.clip(standing_out, 1 / (copies + 1), 0.5)
     spreads = deviations / (4 * q * (1 - q))
 
     numbers = np.array([feature.level is None for feature in features])
@@ -84,7 +94,7 @@ def _balanced(values: Array, features: Sequence[Feature]) -> tuple[Array, Array]
         # Two rows differ in two of a category's indicators, so each counts half.
         total = np.sum((4 * q[own] * (1 - q[own])) ** 2)
         spreads[own] *= np.sqrt(max(2, total))
-    return values.mean(axis=0), spreads
+    return weighted.means(values, weights), spreads
 
 
 def _in_one_unit(values: Array, among: Mask) -> tuple[Mask, Mask]:
@@ -96,8 +106,3 @@ def _in_one_unit(values: Array, among: Mask) -> tuple[Mask, Mask]:
     (low, high), sharing = ranges.most_common(1)[0] if ranges else ((0, 0), 0)
     fitting = among & (lows >= low) & (highs <= high) & (sharing > 1)
     return fitting & (2 * (highs - lows) >= high - low), fitting
-
-
-def _deviations(values: Array) -> Array:
-    """Taken about the first row, so that a constant column gives exactly 0 and not a rounding error."""
-    return (values - values[0]).std(axis=0)

@@ -1,8 +1,7 @@
 """The tables of candidates, of existing sites and of distances, joined to the rows."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +9,12 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.amounts import amounts
-from explorer_core.data.citing import cited
+from explorer_core.data.citing import about, cited
 from explorer_core.data.columns import label_column
 from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.matching import best_match, matched, names_in, near_miss, positions
-from explorer_core.data.routes import Routes, origins_of, read_routes
+from explorer_core.data.routes import Routes, distance_table, origins_of, read_routes
 from explorer_core.data.sites import Sites
 from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
@@ -40,17 +39,9 @@ def with_second_tables(dataset: Dataset) -> Dataset:
     return dataset
 
 
-@contextmanager
-def _about(file: File) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{quoted(file.name)}: {error}") from None
-
-
 def _located(dataset: Dataset, file: File, candidates: Sites | None) -> Sites:
     """Sites given by the columns that are clustered, or else by the names of `candidates` or of rows."""
-    with _about(file):
+    with about(file):
         table = file.read()
         rows = np.flatnonzero(table.is_data)
         transform = dataset.transform
@@ -111,8 +102,8 @@ def _with_capacities(sites: Sites, table: Table, rows: Ints, column: str | None)
 def _with_distances(dataset: Dataset, file: File) -> Dataset:
     """A table of candidates keeps only the sites that it names, beside those that exist."""
     choices = dataset.choices
-    with _about(file):
-        routes = read_routes(file, choices.distance_columns, dataset.table, dataset.rows, choices.key)
+    with about(file):
+        routes = read_routes(distance_table(file), choices.distance_columns, dataset.table, dataset.rows, choices.key)
         origins, key = origins_of(routes, dataset.table, dataset.rows, choices.key)
     coordinates = np.full((len(routes.sites), 2), np.nan)
     capacities = np.full(len(routes.sites), np.nan)
@@ -121,7 +112,7 @@ def _with_distances(dataset: Dataset, file: File) -> Dataset:
         coordinates = dataset.coordinates[own]
 
     def listed_in(listing: File) -> Ints:
-        with _about(listing):
+        with about(listing):
             table = listing.read()
             rows = np.flatnonzero(table.is_data)
             found = _named(table, rows, routes.sites, quoted(file.name))

@@ -1,4 +1,4 @@
-"""A model applied to new rows: each goes to its nearest site, prepared as the original rows were."""
+"""A model applied to new rows: they are prepared as the original rows were, and go to sites by its `rule`."""
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
@@ -6,18 +6,25 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from explorer_core import limits, phrases
-from explorer_core.data.matching import matched
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.amounts import amounts
+from explorer_core.data.citing import about, cited
+from explorer_core.data.coordinates import check_coordinates
+from explorer_core.data.matching import matched, positions
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import gap_notes
+from explorer_core.data.routes import distance_table, origins_of, read_routes
 from explorer_core.data.transform import Transform, levels_in
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled
-from explorer_core.export.saved_model import Model, NumberFormat
+from explorer_core.export.saved_model import Borders, Model, NumberFormat, TableLayout
 from explorer_core.phrases import listed, quoted, rows_named
-from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
+from explorer_core.readers.file import File
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import Reading, Table, check_size
+
+_TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that it too prefers a near site
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +41,18 @@ class Assigned:
         return f"Labelled {len(rows):,} of {phrases.count(table.n_rows, 'row')} of {quoted(table.name)}."
 
 
-def assign_file(model: Model, content: bytes, name: str, asked: Reading = Reading()) -> Assigned:  # noqa: B008
+def assign_file(
+    model: Model,
+    content: bytes,
+    name: str,
+    asked: Reading = Reading(),  # noqa: B008
+    distances: File | None = None,
+) -> Assigned:
     """The original file's settings and number format hold for this one too, unless it reads better without."""
+    if model.table and not distances:
+        raise InputError("The model was made with a table of distances: give one for the new rows too.")
+    if distances and not model.table:
+        raise InputError("The model measures distances itself, and takes no table of them.")
     given = {key: value for key, value in asdict(asked).items() if value != getattr(Reading, key)}
     attempts, failure = [], None
     for reading in dict.fromkeys([replace(model.reading, **given), asked]):
@@ -50,7 +67,7 @@ def assign_file(model: Model, content: bytes, name: str, asked: Reading = Readin
             tables.insert(0, read_table(content, name, as_before))
         for table in tables:
             try:
-                attempts.append(assign(model, table))
+                attempts.append(assign(model, table, distances))
             except InputError as error:
                 failure = error
     if not attempts:
@@ -61,9 +78,11 @@ def assign_file(model: Model, content: bytes, name: str, asked: Reading = Readin
     return max(attempts, key=lambda attempt: (_sheet(attempt) == sheet, attempt.cells_read))
 
 
-def assign(model: Model, table: Table) -> Assigned:
+def assign(model: Model, table: Table, distances: File | None = None) -> Assigned:
     if model.pivot and set(model.pivot[:2]) <= set(table.columns):  # else the new rows may be wide already
         table = pivoted(table, model.pivot)
+    if model.table and distances:
+        return _by_table(model, model.table, table, distances)
     transform, renamed = matched(model.transform, table, "The model")
     notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
     check_size(table.n_rows, len(transform.features))
@@ -80,9 +99,54 @@ def assign(model: Model, table: Table) -> Assigned:
     rows = np.flatnonzero(complete & usable)
     if len(rows) == 0:
         raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
-    placed = Clustering.at(Problem(X[rows], len(model.sites)), model.sites)  # every objective takes the nearest site
-    labelled = Labelled(table, rows, placed.labels, placed.distances, model.names)
+    if model.distance == "haversine":
+        check_coordinates(table, transform.columns, rows, X[rows])
+    problem = Problem(X[rows], len(model.sites), distance=model.distance)
+    labelled = _labelled(model, table, rows, problem, model.sites)
     return Assigned(labelled, (*table.notes, *notes), int(np.count_nonzero(~gaps[table.is_data])))
+
+
+def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> Assigned:
+    """The original's columns are used where the new tables have them, and else they are worked out again."""
+    rows = np.flatnonzero(table.is_data)
+    key = layout.key if layout.key in table.columns else None
+    with about(file):
+        source = distance_table(file)
+        columns = layout.columns if set(layout.columns) <= set(source.columns) else ()
+        routes = read_routes(source, columns, table, rows, key)
+        origins, key = origins_of(routes, table, rows, key)
+        sites = positions(model.site_names, routes.sites)
+        if absent := [name for name, j in zip(model.site_names, sites, strict=True) if j < 0]:
+            raise InputError(f"It has no distance to the model's {listed(absent)}.")
+    distances = routes.distances[np.ix_(origins, sites)]
+    routed = np.isfinite(distances).any(axis=1)
+    if not routed.any():
+        raise InputError("No row has a route to any of the model's sites.")
+    notes = [] if routed.all() else [f"Left out, with no route to any site: {cited(table, rows[~routed], key)}."]
+    problem = Problem(distances[routed], len(sites), distance="precomputed")
+    labelled = _labelled(model, table, rows[routed], problem, problem.places)
+    return Assigned(labelled, (*table.notes, *notes), int(routed.sum()))
+
+
+def _labelled(model: Model, table: Table, rows: Ints, problem: Problem, sites: Array) -> Labelled:
+    if model.limits is None:
+        solution = problem.assign(sites)  # every objective takes the nearest site
+    else:
+        solution = problem.labelled(sites, _within_borders(model.limits, table, rows, problem, sites))
+    return Labelled(table, rows, solution.labels, np.sqrt(solution.squared), model.names, model.site_names)
+
+
+def _within_borders(borders: Borders, table: Table, rows: Ints, problem: Problem, sites: Array) -> Ints:
+    weights = amounts(table, borders.weight, rows, "weight") if borders.weight else np.ones(len(rows))
+    demand = amounts(table, borders.demand, rows, "demand") if borders.demand else weights
+    pull = demand / np.maximum(weights, _TRACE * weights.mean())
+    labels = np.zeros(len(rows), dtype=np.intp)
+    least = np.full(len(rows), np.inf)
+    for j, (site, offset) in enumerate(zip(sites, borders.offsets, strict=True)):
+        costs = problem.squared_to(site) ** (borders.power / 2) + pull * offset
+        labels[costs < least] = j
+        least = np.minimum(least, costs)
+    return labels
 
 
 def _sheet(attempt: Assigned) -> str | None:

@@ -8,33 +8,49 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.globe import KM_PER_MILE
 from explorer_core.readers.table import Table, unique_names
 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """`labels` (m,) from 0 and `distances` (m,) belong to the table's `rows` (m,). `names` has one a cluster."""
+    """`labels` (m,) from 0 and `distances` (m,) belong to the table's `rows` (m,). `names` has one a cluster.
+
+    So has `sites`, if they are named places. `distances` in km are given in miles as well if `in_miles`.
+    """
 
     table: Table
     rows: Ints
     labels: Ints
     distances: Array
     names: tuple[str, ...]
+    sites: tuple[str, ...] = ()
+    in_miles: bool = False
 
     @classmethod
-    def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Labelled":
-        return cls(dataset.table, dataset.rows, result.labels, result.distances, cluster_names(result.k, names))
+    def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = "") -> "Labelled":
+        places = Gazetteer(dataset, unit)
+        sites = tuple(places.site_names(result)) if places.names_sites else ()
+        names = cluster_names(result.k, names)
+        return cls(dataset.table, dataset.rows, result.labels, result.distances, names, sites, places.per_distance != 1)
 
     def added(self) -> dict[str, np.ndarray]:
         """The new columns, NaN or "" in a row that was left out. A name that the table has already gets a "(2)"."""
         clusters, distances = np.full((2, self.table.n_rows), np.nan)
         clusters[self.rows], distances[self.rows] = self.labels + 1, self.distances
+        distances[np.isinf(distances)] = np.nan  # a row of weight 0 may have no route
         columns: dict[str, np.ndarray] = {"cluster": clusters, "distance": distances}
+        if self.in_miles:
+            columns["distance_miles"] = distances / KM_PER_MILE
+        numbers = np.nan_to_num(clusters).astype(int)
         if self.names != cluster_names(len(self.names)):
-            columns["cluster_name"] = np.array(["", *self.names], dtype=object)[np.nan_to_num(clusters).astype(int)]
+            columns["cluster_name"] = np.array(["", *self.names], dtype=object)[numbers]
+        if self.sites:
+            columns["site"] = np.array(["", *self.sites], dtype=object)[numbers]
         titles = unique_names([*self.table.columns, *columns])[-len(columns) :]
         return dict(zip(titles, columns.values(), strict=True))
 
@@ -48,7 +64,7 @@ class Labelled:
         """Where the CSV file differs from the table."""
         from explorer_core.export.csv_file import guarded_cells
 
-        count, example = guarded_cells(self.table, self.names)
+        count, example = guarded_cells(self.table, (*self.names, *self.sites))
         if count == 0:
             return ()
         guarded = f"The CSV file has an apostrophe before {phrases.count(count, 'cell')} such as {quoted(example, 30)}"
@@ -61,16 +77,16 @@ class Labelled:
         return excel_bytes(self.table, self.added())
 
 
-def labelled_csv(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
-    return b"".join(Labelled.of(dataset, result, names).csv())
+def labelled_csv(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = "") -> bytes:
+    return b"".join(Labelled.of(dataset, result, names, unit).csv())
 
 
-def labelled_excel(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
-    return Labelled.of(dataset, result, names).excel()
+def labelled_excel(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = "") -> bytes:
+    return Labelled.of(dataset, result, names, unit).excel()
 
 
 def fits_excel(table: Table) -> bool:
-    return table.n_rows < 1_048_576 and len(table.columns) + 3 <= 16_384
+    return table.n_rows < 1_048_576 and len(table.columns) + 5 <= 16_384
 
 
 def check_fits_excel(table: Table) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
@@ -41,6 +42,33 @@ class NumberFormat(msgspec.Struct, frozen=True, omit_defaults=True):
         return None if used.decimal is None else cls("," if used.decimal == "," else ".", used.other_decimal)
 
 
+class TableLayout(msgspec.Struct, frozen=True):
+    """How the table of distances was joined to the rows."""
+
+    key: str
+    columns: tuple[str, ...] = ()
+
+
+class Borders(msgspec.Struct, frozen=True):
+    """Where limits on size left the borders: a row goes where weight × r^power + demand × offset is least.
+
+    The two columns are named only if they differ, as otherwise they cancel.
+    """
+
+    power: Annotated[float, msgspec.Meta(gt=0, le=10)]
+    offsets: tuple[float, ...]
+    weight: str | None = None
+    demand: str | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, result: Clustering) -> "Borders | None":
+        if result.solution.offsets is None:
+            return None
+        choices = dataset.choices
+        columns = (None, None) if choices.demand in (None, choices.weight) else (choices.weight, choices.demand)
+        return cls(result.problem.objective.power, tuple(result.solution.offsets.tolist()), *columns)
+
+
 class _Heading(msgspec.Struct):
     """What is read first, as a later version may have changed all the rest."""
 
@@ -65,15 +93,22 @@ class _SavedModel(msgspec.Struct):
     reading: Reading
     missing_codes: _Codes
     names: tuple[str, ...]
-    features: Annotated[list[_SavedFeature], msgspec.Meta(min_length=1)]
+    features: list[_SavedFeature]
     sites: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
     number_format: NumberFormat | None = None
     pivot: tuple[str, ...] = ()
+    distance: Literal["euclidean", "haversine", "precomputed"] = "euclidean"
+    site_names: tuple[str, ...] = ()
+    table: TableLayout | None = None
+    limits: Borders | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`sites` (k, d) are in the scaled space. `reading` holds the settings that the original file was given."""
+    """`sites` (k, d) are in the scaled space. `reading` holds the settings that the original file was given.
+
+    With a `table` of distances there are no features, and the sites are known by their `site_names`.
+    """
 
     transform: Transform
     sites: Array
@@ -81,19 +116,40 @@ class Model:
     reading: Reading
     number_format: NumberFormat | None = None
     pivot: tuple[str, ...] = ()
+    distance: str = "euclidean"
+    site_names: tuple[str, ...] = ()
+    table: TableLayout | None = None
+    limits: Borders | None = None
+
+    @property
+    def rule(self) -> str:
+        """How new rows are labelled, in the user's words."""
+        by = {"haversine": " by great circle", "precomputed": " by a table of its distances"}.get(self.distance, "")
+        if self.limits is None:
+            return f"Each new row goes to its nearest site{by}."
+        return (
+            f"Each new row goes to its nearest site{by}, with the borders where the limits on size moved them. "
+            "The limits are not imposed again, and a row on a border may change sides."
+        )
 
     @classmethod
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
         origin = dataset.table.origin
         reading = origin.asked if origin else Reading()
         number_format = NumberFormat.of(dataset.table)
+        places = Gazetteer(dataset)
+        table = TableLayout(dataset.key_column, dataset.distance_columns) if dataset.key_column else None
         return cls(
-            dataset.transform,
+            Transform(()) if table else dataset.transform,
             result.sites,
             cluster_names(result.k, names),
             reading,
             number_format,
             dataset.choices.pivot,
+            dataset.distance,
+            tuple(places.site_names(result)) if places.names_sites else (),
+            table,
+            Borders.of(dataset, result),
         )
 
 
@@ -109,11 +165,17 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "column_weights": dict(dataset.choices.column_weights),
         "describe_only": dataset.choices.describe_only,
         "left_out": tuple(row + 1 for row in dataset.choices.leave_out),
+        "weight": dataset.choices.weight,
+        "rule": model.rule,
+        "distance": model.distance,
+        "table": msgspec.to_builtins(model.table),
+        "limits": msgspec.to_builtins(model.limits),
         "reading": _given(model.reading),
         "number_format": msgspec.to_builtins(model.number_format),
         "pivot": model.pivot,
         "missing_codes": model.transform.missing_codes,
         "names": model.names,
+        "site_names": model.site_names,
         "features": msgspec.to_builtins(features),
         "sites": model.sites.tolist(),
     }
@@ -135,13 +197,37 @@ def read_model(content: bytes) -> Model:
     saved = _decoded(content, _SavedModel)
     if len(saved.sites) > limits.MAX_K or len(saved.features) > limits.MAX_COLUMNS:
         raise InputError(f"The model has more than {limits.MAX_K:,} sites or {limits.MAX_COLUMNS:,} columns.")
-    if any(len(site) != len(saved.features) for site in saved.sites):
-        raise _damaged("sites")
-    if len(saved.names) != len(saved.sites):
-        raise _damaged("names")
+    _check_parts(saved)
     features = tuple(Feature(**msgspec.structs.asdict(feature)) for feature in saved.features)
-    transform = Transform(features, saved.missing_codes)
-    return Model(transform, np.array(saved.sites), saved.names, saved.reading, saved.number_format, saved.pivot)
+    return Model(
+        Transform(features, saved.missing_codes),
+        np.array(saved.sites),
+        saved.names,
+        saved.reading,
+        saved.number_format,
+        saved.pivot,
+        saved.distance,
+        saved.site_names,
+        saved.table,
+        saved.limits,
+    )
+
+
+def _check_parts(saved: _SavedModel) -> None:
+    k = len(saved.sites)
+    d = len(saved.features)
+    on_table = saved.distance == "precomputed"
+    are_whole = {
+        "features": {"precomputed": d == 0, "haversine": d == 2}.get(saved.distance, d > 0),
+        "sites": all(len(site) == (1 if on_table else d) for site in saved.sites),
+        "names": len(saved.names) == k,
+        "site_names": len(saved.site_names) == k or not (saved.site_names or on_table),
+        "table": on_table == (saved.table is not None),
+        "limits": saved.limits is None or len(saved.limits.offsets) == k,
+    }
+    for entry, is_whole in are_whole.items():
+        if not is_whole:
+            raise _damaged(entry)
 
 
 def _decoded(content: bytes, part: type[_Part]) -> _Part:

@@ -7,9 +7,13 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from explorer_core.data.columns import default_columns
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
+from explorer_core.readers.file import File
 from explorer_core.readers.table import SEPARATORS, Reading
 
 MODEL, LABELS = "model.json", "labels.csv"
@@ -21,31 +25,39 @@ def python_snippet(dataset: Dataset, result: Clustering, file: str, seed: int | 
     settings = "".join(f"    {key}={value!r},\n" for key, value in _settings(dataset).items())
     loading = f"data = load(\n    {file!r},\n{settings})\n"
     remark = "  # from 1; data.rows says which row of the table each belongs to\n"
-    if seed is None:
+    sites = f'sites = json.loads(Path({MODEL!r}).read_text())["sites"]\n'
+    imports = "import json\nfrom pathlib import Path\n\n" if seed is None else ""
+    if seed is None and result.problem.uses_only("sample_weight", "candidates", "fixed"):
         return (
-            "import json\nfrom pathlib import Path\n\nfrom scipy.spatial.distance import cdist\n\n"
-            f"from explorer_core import load\n\n{loading}"
-            f'sites = json.loads(Path({MODEL!r}).read_text())["sites"]\n'
+            f"{imports}from scipy.spatial.distance import cdist\n\nfrom explorer_core import load\n\n{loading}{sites}"
             f'clusters = cdist(data.X, sites, "sqeuclidean").argmin(axis=1) + 1{remark}'
         )
-    problem = f"k={result.k}, objective={result.objective!r}, on_rows={result.on_rows}, seed={seed}"
+    points = "data.X" if dataset.distances is None else "data.distances"
+    problem = f"{points}, k={result.k}, objective={result.objective!r}, on_rows={result.on_rows}"
+    problem += ", init=sites" if seed is None else f", seed={seed}"
+    if extras := "".join(f"    {key}={code},\n" for key, code in _extras(dataset, result.problem).items()):
+        problem = f"\n    {problem},\n{extras}"
     return (
-        f"from explorer_core import cluster, load\n\n{loading}"
-        f"result = cluster(data.X, {problem})\nclusters = result.labels + 1{remark}"
+        f"{imports}from explorer_core import cluster, load\n\n{loading}{sites if seed is None else ''}"
+        f"result = cluster({problem})\nclusters = result.labels + 1{remark}"
     )
 
 
-def command_line(dataset: Dataset, result: Clustering, file: str, seed: int | None) -> str:
-    """For a POSIX shell. `seed` is as for `python_snippet`."""
+def command_line(
+    dataset: Dataset, result: Clustering, file: str, seed: int | None, asked: Mapping[str, Any] | None = None
+) -> str:
+    """For a POSIX shell. `seed` is as for `python_snippet`. `asked` holds the ProblemSettings, by name."""
     path = f"./{file}" if file.startswith("-") else file
     output = ["--labels", f"new-{LABELS}" if file.lower() == LABELS else LABELS]
     if seed is None:
-        return shlex.join(["cluster-explorer", "assign", MODEL, path, *output])
+        table = _option("distances", dataset.choices.distances.name) if dataset.choices.distances else []
+        return shlex.join(["cluster-explorer", "assign", MODEL, path, *table, *output])
     words = ["cluster-explorer", "fit", path, "-k", str(result.k)]
-    settings = {"objective": result.objective, "on_rows": result.on_rows, **_settings(dataset), "seed": seed}
+    on_rows = result.on_rows or (result.problem.candidates is not None and not dataset.candidates)
+    settings = {"objective": result.objective, "on_rows": on_rows, **_settings(dataset), "seed": seed}
     for key, value in settings.items():
         words += _option(key, value)
-    return shlex.join([*words, *output])
+    return shlex.join([*words, *_problem_options(dataset, asked or {}), *output])
 
 
 def options_for(changes: Mapping[str, Any]) -> str:
@@ -54,12 +66,48 @@ def options_for(changes: Mapping[str, Any]) -> str:
     return "".join(character if character.isprintable() else "?" for character in line)
 
 
+def _extras(dataset: Dataset, problem: Problem) -> dict[str, str]:
+    """The further arguments of `cluster`, as Python."""
+    limits = problem.limits
+    fixed = None if problem.fixed is None else repr(problem.fixed.tolist())
+    if dataset.fixed and len(dataset.fixed) == problem.fixed_count:
+        fixed = "data.fixed.points"
+    candidates = "data.candidates.points" if dataset.candidates else "data.X"
+    extras = {
+        "sample_weight": None if dataset.weights is None else "data.weights",
+        "distance": None if dataset.distance == "euclidean" else repr(dataset.distance),
+        "candidates": None if problem.candidates is None else candidates,
+        "fixed": fixed,
+        "demand": None if dataset.demand is None else "data.demand",
+    }
+    if limits is not None:
+        extras["min_size"] = repr(_plain(limits.least)) if limits.least else None
+        most = _plain(tuple(limits.most.tolist()) if isinstance(limits.most, np.ndarray) else limits.most)
+        extras["max_size"] = None if most == np.inf and limits.least else repr(most).replace("inf", "float('inf')")
+    return {key: code for key, code in extras.items() if code}
+
+
+def _problem_options(dataset: Dataset, asked: Mapping[str, Any]) -> list[str]:
+    words = []
+    for pin in asked.get("pins", ()):
+        words += _option("pin", _plain(pin) if dataset.distances is None else dataset.site_columns[int(pin[0])])
+    for key in ("min_size", "max_size", "equal_sizes"):
+        if asked.get(key) is not None:
+            words += _option(key, _plain(asked[key]))
+    return words
+
+
 def _settings(dataset: Dataset) -> dict[str, Any]:
     """The arguments of `load` that are not its defaults. The columns and the scaling are spelled out even so."""
     table, choices, columns = dataset.table, dataset.choices, dataset.transform.columns
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
-    unspoken = many or (choices.answers and choices.columns is None)
-    settings = _arguments(asdict(replace(choices, columns=None if unspoken else columns, scale=dataset.scale)))
+    unspoken = many or not columns or (choices.answers and choices.columns is None)
+    choices = replace(choices, columns=None if unspoken else columns, scale=dataset.scale)
+    if choices.distances:
+        choices = replace(
+            choices, distance="euclidean", key=dataset.key_column, distance_columns=dataset.distance_columns
+        )
+    settings = _arguments(vars(choices))
     asked = asdict(table.origin.asked) if table.origin else {}
     settings |= {key: value for key, value in asked.items() if value != getattr(Reading, key)}
     if "separator" in settings:
@@ -85,6 +133,8 @@ def _arguments(choices: Mapping[str, Any]) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """As people write it: a list, and −999 for −999.0."""
+    if isinstance(value, File):
+        return value.name
     if isinstance(value, tuple):
         return [_plain(part) for part in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -8,6 +8,7 @@ from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.generate import SHAPES, generate
 from explorer_core.data.samples import SAMPLES
+from explorer_core.data.sites import Sites
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
@@ -40,9 +41,18 @@ def title_of(source: Source) -> str:
 def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
     """The one place where settings become a Problem. Raises InputError if they state none."""
     fixed = _fixed(dataset, settings.pins)
-    candidates = dataset.candidates if dataset.distances is None else None
+    candidates = dataset.candidates
     least, most = _sizes(dataset, settings)
+    is_limited = least is not None or most is not None or dataset.has_capacities
     objective, on_rows = settings.resolved
+    if dataset.has_capacities and not candidates and settings.k > len(fixed if fixed is not None else ()):
+        if not on_rows:
+            raise InputError(
+                "Existing sites can have capacities of their own only if new ones keep to rows or to candidates. "
+                "Choose medoids, give a table of candidates, or use one greatest size for all."
+            )
+        candidates = dataset.rows_as_sites()
+        on_rows = False
     return state_problem(
         dataset.X if dataset.distances is None else dataset.distances,
         settings.k,
@@ -50,10 +60,10 @@ def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
         on_rows,
         sample_weight=dataset.weights,
         distance=dataset.distance,
-        candidates=candidates.points if candidates else None,
+        candidates=candidates.points if candidates and dataset.distances is None else None,
         fixed=fixed,
         min_size=least,
-        max_size=_capacities(dataset, fixed, least, most),
+        max_size=_capacities(dataset, candidates, fixed, most) if is_limited else None,
         demand=dataset.demand,
     )
 
@@ -87,11 +97,10 @@ def _sizes(dataset: Dataset, settings: ProblemSettings) -> tuple[float | None, f
     return equal_limits(np.ones(len(dataset.rows)) if demand is None else demand, check_k(settings.k))
 
 
-def _capacities(dataset: Dataset, fixed: Array | None, least: float | None, most: float | None) -> Array | float | None:
+def _capacities(
+    dataset: Dataset, candidates: Sites | None, fixed: Array | None, most: float | None
+) -> Array | float | None:
     """`max_size` as `state_problem` takes it. A site's own capacity comes before the greatest size, `most`."""
-    candidates = dataset.candidates
-    if least is None and most is None and not dataset.has_capacities:
-        return None
     existing = np.full(0 if fixed is None else len(fixed), np.nan)
     offered = candidates.capacities.copy() if candidates else np.empty(0)
     if dataset.distances is not None:

@@ -23,7 +23,7 @@ _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def apply_model(result: Clustering) -> None:
-    page.caption("Each new row goes to its nearest site. Columns are matched by name, and scaled as they were here.")
+    above = st.container()
     left, right = st.columns(2)
     with left:
         rows = uploads.kept_uploader("New rows", "new_rows")
@@ -35,15 +35,18 @@ def apply_model(result: Clustering) -> None:
     except InputError as error:
         page.problem(error)
         return
-    if rows is None:
+    with above:
+        page.caption(model.rule + ("" if model.table else " Columns are matched by name, and prepared as they were."))
+    distances = uploads.kept_uploader("The new rows' distances to the sites", "new_distances") if model.table else None
+    if rows is None or (model.table and distances is None):
         return
     from explorer_core.export.assigning import assign_file  # brings in the reader
 
-    key = rows, saved or (fits.key_of(result), *names)
+    key = rows, distances, saved or (fits.key_of(result), *names)
     try:
         with st.spinner("Labelling the rows…"):
             assigned = session.remember(
-                "assigned", key, partial(assign_file, model, rows.blob.content, rows.name, rows.reading)
+                "assigned", key, partial(assign_file, model, rows.blob.content, rows.name, rows.reading, distances)
             )
     except InputError as error:
         _reading_controls(rows, session.remember("origin of new rows", rows, partial(_origin, rows)))

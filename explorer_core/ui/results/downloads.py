@@ -6,8 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.export.labels import Labelled, fits_excel, labelled_csv, labelled_excel
 from explorer_core.export.saved_model import model_json
+from explorer_core.export.sites import assignments_geojson, sites_csv, sites_geojson
 from explorer_core.export.writing import file_stem
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
@@ -19,19 +21,23 @@ from explorer_core.ui.widgets import live, page
 
 def downloads(result: Clustering) -> None:
     data, names = session.dataset(), fits.names(result)
+    places = fits.gazetteer()
     with st.container(key="downloads"):
         with st.container(border=True):
             _report(result)
         with st.container(border=True):
             with st.container(horizontal=True):
-                download("Rows (CSV)", partial(labelled_csv, data, result, names), "clusters.csv")
+                download("Rows (CSV)", partial(labelled_csv, data, result, names, places.unit), "clusters.csv")
                 if small_enough := fits_excel(data.table):
-                    download("Rows (Excel)", partial(labelled_excel, data, result, names), "clusters.xlsx")
+                    download("Rows (Excel)", partial(labelled_excel, data, result, names, places.unit), "clusters.xlsx")
             too_large = "" if small_enough else " The table is too large for an Excel sheet."
             page.text(f"Every row as it was, with its cluster and its distance from the site.{too_large}")
             page.notes(
                 session.remember("apostrophes", (data.key, *names), lambda: Labelled.of(data, result, names).csv_notes)
             )
+        if places.names_sites:
+            with st.container(border=True):
+                _sites(places, result, names)
         with st.container(border=True):
             download("Model (JSON)", partial(model_json, data, result, names), "model.json")
             page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")
@@ -46,6 +52,16 @@ def download(label: str, build: Callable[[], str | bytes], ending: str, primary:
     stem = file_stem(session.table().name)
     looks: dict[str, Any] = {"icon": ":material/download:", "type": "primary" if primary else "secondary"}
     st.download_button(label, build, f"{stem}-{ending}", key=f"download-{ending}", on_click="ignore", **looks)
+
+
+def _sites(places: Gazetteer, result: Clustering, names: list[str]) -> None:
+    with st.container(horizontal=True):
+        download("Sites (CSV)", partial(sites_csv, places, result, names), "sites.csv")
+        if places.has_map:
+            download("Sites (GeoJSON)", lambda: b"".join(sites_geojson(places, result, names)), "sites.geojson")
+            download("Rows (GeoJSON)", lambda: b"".join(assignments_geojson(places, result, names)), "rows.geojson")
+    for_maps = " GeoJSON opens in mapping programs." if places.has_map else ""
+    page.text(f"Each site with its name, its load, and its mean and longest distance.{for_maps}")
 
 
 def _report(result: Clustering) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core import phrases
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.snippet import MODEL, command_line, python_snippet
 from explorer_core.problem.clustering import Clustering
@@ -18,8 +19,14 @@ def reproduce(result: Clustering) -> None:
     dataset, seed = session.dataset(), fits.seed()
     table, source = dataset.table, sources.current()
     file = table.name if table.origin else re.sub(r"\W+", "-", table.name.lower()).strip("-") + ".csv"
-    needs = file if seed is not None else f"{file} and {MODEL}"
+    choices = dataset.choices
+    others = [other.name for other in (choices.candidates, choices.fixed, choices.distances) if other]
+    needs = phrases.joined([file, *others, *([MODEL] if seed is None else [])])
     why = "" if seed is not None else " These sites are not the usual search's, so they come from the saved model."
+    if seed is None and (choices.are_places or result.problem.limits):
+        why += " Python runs Lloyd's loop from them, which may move them."
+    if seed is None and result.problem.limits:
+        why += " Rows on a border may change sides."
     page.caption(f"Run either in a folder that holds {needs}.{why}")
     with st.container(horizontal=True):
         looks: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
@@ -31,7 +38,7 @@ def reproduce(result: Clustering) -> None:
             model = partial(model_json, dataset, result, fits.names(result))
             st.download_button(MODEL, model, MODEL, "application/json", key="reproduce_model", **looks)
     st.code(python_snippet(dataset, result, file, seed), "python", wrap_lines=True)
-    st.code(command_line(dataset, result, file, seed), "bash", wrap_lines=True)
+    st.code(command_line(dataset, result, file, seed, vars(session.settings().problem)), "bash", wrap_lines=True)
 
 
 def _csv(table: Table) -> bytes:

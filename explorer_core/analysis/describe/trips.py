@@ -1,0 +1,28 @@
+"""How far the rows are from their sites. A row counts by its weight, and one of weight 0 not at all."""
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.problem.clustering import Clustering
+
+
+def mean_trip(result: Clustering) -> float:
+    counted = result.problem.counted_rows
+    return float(np.average(result.distances[counted], weights=result.problem.weights[counted]))
+
+
+def mean_trips(result: Clustering) -> Array:
+    """By cluster, (k,); 0 for a site that serves nobody."""
+    counted = result.problem.counted_rows
+    labels = result.labels[counted]
+    weights = result.problem.weights[counted]
+    served = np.bincount(labels, weights, result.k)
+    return np.bincount(labels, weights * result.distances[counted], result.k) / np.where(served > 0, served, 1)
+
+
+def longest_trips(result: Clustering) -> Array:
+    """By cluster, (k,)."""
+    counted = result.problem.counted_rows
+    longest = np.zeros(result.k)
+    np.maximum.at(longest, result.labels[counted], result.distances[counted])
+    return longest
