@@ -145,7 +145,7 @@ def medoid_patience(k: int) -> int:
 
 def place_cover_budget(n: int, m: int, k: int) -> float:
     """For the min-max search with k new sites among m places: as on rows, but little for a small table."""
-    return min(2e7 * k + 1e3 * m * k * k, 5e3 * n * m, 3e9) + 100 * n * k
+    return min(5e7 * k + 1e3 * m * k * k, 1e8 + 5e3 * n * m, 3e9) + 100 * n * k
 
 
 def min_max_rows(n: int, k: int, work_per_pass: float) -> int:

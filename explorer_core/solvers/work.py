@@ -82,3 +82,8 @@ def cover_pull(witnesses: Array, k: int) -> float:
 def exact_cover_step(k: int, improved: bool) -> float:
     """From one state of the exact k-center search to the next. One that `improved` the sites ran Lloyd's loop too."""
     return 1e6 * k if improved else 1e5
+
+
+def place_cover_step(n: int, k: int, improved: bool) -> float:
+    """As `exact_cover_step`, for sites on places. About every third step solves a linear programme."""
+    return 1e6 + 2e4 * k + (k * (1e5 + 100 * n) if improved else 0)

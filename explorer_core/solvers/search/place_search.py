@@ -1,6 +1,6 @@
 """The search for sites that keep to places, which needs nothing but a table of costs."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +10,10 @@ from explorer_core.checker import lagrangian
 from explorer_core.problem.cost_table import CostTable, nearest_places, sites_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.solvers import tuning
+from explorer_core.solvers import tuning, work
 from explorer_core.solvers.dual_ascent import stalled
 from explorer_core.solvers.on_places import filled
+from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_rows
 from explorer_core.solvers.search.relaxation import MOST_PAIRS, Relaxation, pairs_per_place
 from explorer_core.solvers.search.swaps import descend
@@ -23,6 +24,7 @@ _MOST_ROUNDS = 25  # of the relaxation
 _PATIENCE = 3  # rounds that close next to none of its gap
 _CLOSED = 1e-6  # a gap that is not worth more work
 _DISTURBANCES = 20
+_FIRST_SHARE = 0.05  # of the budget for center, ahead of the exact search
 _MOST_COSTS = 6e7  # in the table: a pass over them takes a second or two
 _FEWEST_PLACES = 2_000  # that are kept of many...
 _PLACES_PER_SITE = 10  # ...and at least so many for each site
@@ -73,10 +75,32 @@ def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Pro
 
 
 def _min_max(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
+    """A short local search, then the exact one, which often ends at once. If it does not, a long local search."""
+    budget = tuning.place_cover_budget(len(problem.X), len(problem.places), len(chosen))
+    chosen = yield from _tightened(problem, chosen, _FIRST_SHARE * budget, rng)
+    sites = sites_at(problem, chosen)
+    spent = 0.0
+    for cover in narrowing(problem, sites, gap=0, gaps=(), hopeful=False):
+        improved = cover.sites is not sites
+        if improved:
+            sites = cover.sites
+            chosen = nearest_places(problem, sites)
+        yield chosen if improved else None
+        spent += work.place_cover_step(len(problem.X), problem.k, improved)
+        if spent > budget / 2:
+            yield from _tightened(problem, chosen, budget, rng)
+            return
+
+
+def _tightened(
+    problem: Problem, chosen: Ints, budget: float, rng: np.random.Generator
+) -> Generator[Ints | None, None, Ints]:
     shortlist = np.concatenate([chosen, np.arange(len(problem.places))])
-    budget = tuning.place_cover_budget(len(problem.X), len(shortlist), len(chosen))
     for found in tighten_rows(problem, problem.places[shortlist], budget, rng):
-        yield None if found is None else shortlist[found]
+        if found is not None:
+            chosen = shortlist[found]
+        yield None if found is None else chosen
+    return chosen
 
 
 def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
