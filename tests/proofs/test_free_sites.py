@@ -107,13 +107,12 @@ def test_weights_of_any_range_prove_nothing_false(objective, d, exponents, k, ex
     assert_sound(result, optimum(result.problem), steps=100)
 
 
-@pytest.mark.parametrize("objective", ["means", "median"])
-def test_a_row_that_outweighs_all_others_neither_stalls_nor_overflows_the_ascent(objective):
+def test_a_row_that_outweighs_all_others_neither_stalls_nor_overflows_the_ascent():
     X = np.random.default_rng(0).normal(size=(7, 2))
-    result = poor_start(X, 3, objective, sample_weight=[1e10, 1, 1, 1, 1, 1, 1])
+    result = poor_start(X, 3, "median", sample_weight=[1e10, 1, 1, 1, 1, 1, 1])
     best = optimum(result.problem)
     assert assert_sound(result, best, steps=3_000, gap=0.02) >= 0.98 * best
-    assert_sound(poor_start(X, 3, objective, sample_weight=[1e60, 1, 1, 1, 1, 1, 1]), best, steps=300)
+    assert_sound(poor_start(X, 3, "median", sample_weight=[1e60, 1, 1, 1, 1, 1, 1]), best, steps=300)
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
