@@ -42,7 +42,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """The least bound over the leaves."""
     power = problem.objective.power
     allowance.spend(assignment_work(problem, problem.fixed_count))
-    aggregates = _checked_aggregates(problem, evidence)
+    aggregates = checked_aggregates(problem, evidence)
     least = np.inf
     for path, leaf in zip(paths(problem, evidence, allowance), evidence.parts, strict=True):
         require("cells" not in evidence.arrays or not path, "it branches on cells")
@@ -51,7 +51,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
         require(len(splits) <= MAX_BOXES, "its tree is too large")
         allowance.spend(len(splits) * work_per_box(aggregates))
         reduced = 0.0
-        for boxes in _uncut(aggregates.boxes, splits):
+        for boxes in uncut(aggregates.boxes, splits):
             allowance.spend(1e5 + 2 * work_per_box(aggregates))
             for lowest, _ in reduced_cost_bounds(aggregates, power, multipliers, boxes, path):
                 allowance.spend(len(path) * (3e3 + 3 * len(lowest)))
@@ -63,7 +63,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     return least
 
 
-def _checked_aggregates(problem: Problem, evidence: Evidence) -> Aggregates:
+def checked_aggregates(problem: Problem, evidence: Evidence) -> Aggregates:
     n, d = problem.X.shape
     axes = evidence.floats("axes", d, None)
     require(1 <= axes.shape[1] <= MAX_AXES, "it has too many axes, or none")
@@ -75,7 +75,7 @@ def _checked_aggregates(problem: Problem, evidence: Evidence) -> Aggregates:
     return aggregate(problem, axes, labels)
 
 
-def _uncut(boxes: Array, splits: Flags) -> Iterator[Array]:
+def uncut(boxes: Array, splits: Flags) -> Iterator[Array]:
     """The boxes that are not cut, level by level. `splits` says for each box in that order whether it is."""
     while len(boxes):
         cut, splits = np.split(splits, [len(boxes)])
@@ -162,6 +162,13 @@ def reduced_cost_bounds(
         barred, centre_barred, beyond = _on_path(aggregates, power, path, batch)
         most, central = _gains(aggregates, near, power, multipliers[near], batch, beyond)
         yield np.where(barred, 0, -most), np.where(centre_barred, 0, -central)
+
+
+def gain_bounds(aggregates: Aggregates, power: float, multipliers: Array, boxes: Array) -> tuple[Array, Array]:
+    """`reduced_cost_bounds`, negated, for ungrouped rows whose `multipliers` (b, n) differ from box to box."""
+    batch = _Batch.of(boxes, aggregates.on_globe)
+    near = _near(aggregates, power, multipliers.max(axis=0), batch)
+    return _gains(aggregates, near, power, multipliers[:, near], batch, [])
 
 
 def _highest(aggregates: Aggregates, multipliers: Array, which: Ints | slice) -> Array:

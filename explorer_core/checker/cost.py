@@ -48,7 +48,7 @@ def _squared_to_own(problem: Problem, sites: Array, labels: Ints | None) -> Arra
     squared = np.empty(n)
     for start in range(0, n, size):
         part = slice(start, start + size)
-        table = _squared(problem, sites, part)
+        table = squared_distances(problem, sites, part)
         squared[part] = table.min(axis=0) if labels is None else table[labels[part], np.arange(table.shape[1])]
     return squared
 
@@ -70,7 +70,7 @@ def is_same_cost(problem: Problem, actual: float, claimed: float) -> bool:
     return close_on_the_globe or math.isclose(actual, claimed, rel_tol=COST_ROUNDING)
 
 
-def _squared(problem: Problem, sites: Array, part: slice) -> Array:
+def squared_distances(problem: Problem, sites: Array, part: slice) -> Array:
     """The squared distances (k, rows) from the sites to this part of the rows."""
     rows = problem.X[part]
     if problem.distance == "precomputed":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from explorer_core import limits
-from explorer_core.checker import balance, boxes, cost, lagrangian, spectral, witnesses
+from explorer_core.checker import balance, boxes, cost, knapsack, lagrangian, spectral, witnesses
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.rounding import EPS, trusted
 from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN, Objective
@@ -164,6 +164,18 @@ KINDS = {
         (MEANS, MEDIAN),
         understands=_ANY_SITES,
         needs=lambda problem: problem.fixed_count > 0 and _is_geometric(problem),
+    ),
+    "knapsacks": Kind(
+        knapsack.on_places,
+        (MEANS, MEDIAN),
+        understands=_ANY_SITES | {"limits"},
+        needs=lambda problem: problem.limits is not None and problem.is_discrete,
+    ),
+    "knapsack boxes": Kind(
+        knapsack.in_boxes,
+        (MEANS, MEDIAN),
+        understands=_ANY_SITES | {"limits"},
+        needs=lambda problem: problem.limits is not None and _is_geometric(problem),
     ),
     "unlimited": Kind(
         _unlimited,

@@ -16,6 +16,7 @@ from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets, stand_ins
 from explorer_core.proofs.bound import Bound, Bounds
+from explorer_core.proofs.capacitated import anywhere, on_places
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.plans import block_plan
 from explorer_core.proofs.kcenter import witnesses
@@ -242,6 +243,16 @@ METHODS = (
             _whole("boxes", problem) and not (_whole("spectral", problem) or _wants_anchors(problem))
         ),
         run=lambda incumbent, request: free_median.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "knapsacks on places",
+        applies=lambda problem: kinds.applies("knapsacks", problem) and on_places.is_in_reach(problem),
+        run=lambda incumbent, request: on_places.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "knapsacks in boxes",
+        applies=lambda problem: kinds.applies("knapsack boxes", problem) and anywhere.is_in_reach(problem),
+        run=lambda incumbent, request: anywhere.bounds(incumbent, request.gap),
     ),
     BoundMethod(
         "relaxation without the limits on size",

@@ -1,6 +1,8 @@
 """The pricing problem: the least reduced cost of any free site, by spatial branch and bound over boxes."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +36,18 @@ def price(
     coreset: Aggregates, power: float, multipliers: Array, path: Path, known: float, slack: float, most_boxes: int
 ) -> Work[Priced]:
     """Cut boxes until none might hold a reduced cost `slack` below the least met, or below the one `known`."""
+    reduced_costs = partial(reduced_cost_bounds, coreset, power, multipliers, path=path)
+    return search_boxes(coreset, reduced_costs, known, slack, most_boxes)
+
+
+def search_boxes(
+    coreset: Aggregates,
+    reduced_costs: Callable[[Array], Iterator[tuple[Array, Array]]],
+    known: float,
+    slack: float,
+    most_boxes: int,
+) -> Work[Priced]:
+    """`price`, for any function that bounds reduced costs as `reduced_cost_bounds` does. It gets each level in turn."""
     boxes = coreset.boxes
     boxes_left = most_boxes
     floor = 0.0
@@ -43,7 +57,7 @@ def price(
     reduced = np.empty(0)
     while len(boxes):
         parts = []
-        for part in reduced_cost_bounds(coreset, power, multipliers, boxes, path):
+        for part in reduced_costs(boxes):
             parts.append(part)
             yield
         lowest, at_centres = (np.concatenate(column) for column in zip(*parts, strict=True))

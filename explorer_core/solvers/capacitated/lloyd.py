@@ -15,11 +15,12 @@ from explorer_core.solvers.lloyd import best_site, members
 
 
 def rounds_within(
-    siting: Siting, now: Solution, meter: Meter, budget: float = np.inf, gain: float = 1.0, effort: Effort = USUAL
+    siting: Siting, now: Solution, meter: Meter, budget: float = np.inf, gain: float = 1.0, effort: Effort | None = None
 ) -> Generator[Step, None, Clustering]:
     """The start, then a step for each round that lowers the cost.
 
     Once `budget` more work is spent, a round that saves no more than the share `gain` of the cost is the last.
+    A search gives the `effort` of each assignment, and its free sites then take only one step towards their best.
     """
     problem = siting.problem
     budget += meter.spent
@@ -27,10 +28,10 @@ def rounds_within(
     yield steps[-1]
     reason: StopReason = "converged"
     for _ in range(tuning.MAX_ROUNDS):
-        sites = yield from repeating(steps[-1], _moved_sites(siting, now, meter))
+        sites = yield from repeating(steps[-1], _moved_sites(siting, now, meter, effort is None))
         if np.array_equal(sites, now.sites):
             break
-        after = yield from repeating(steps[-1], assigned(siting, sites, now, meter, effort))
+        after = yield from repeating(steps[-1], assigned(siting, sites, now, meter, effort or USUAL))
         if not after.cost < now.cost:
             break
         small_gain = now.cost - after.cost <= gain * now.cost
@@ -53,13 +54,13 @@ def assigned(siting: Siting, sites: Array, before: Solution, meter: Meter, effor
     return (yield from problem.assigning_within(sites, before.offsets, before.labels, effort))
 
 
-def _moved_sites(siting: Siting, now: Solution, meter: Meter) -> Work[Array]:
+def _moved_sites(siting: Siting, now: Solution, meter: Meter, is_exact: bool) -> Work[Array]:
     """The best site for each cluster. One that serves nobody goes to the row that is served worst."""
     problem = siting.problem
     layout = siting.layout(now)
     terms = problem.terms(now.squared)
     clusters = members(now.labels, problem.k)
-    if problem.is_discrete:
+    if problem.is_discrete or not is_exact:
         layout = siting.moved(layout, now.labels)
     else:
         layout = layout.copy()

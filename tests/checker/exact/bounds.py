@@ -201,8 +201,8 @@ def _prices(problem, evidence):
     return min(cutoff, least(table, []))
 
 
-def _boxes(problem, evidence):
-    """Row by row, even where the rows are aggregated."""
+def _space(problem, evidence):
+    """The points among which boxes lie, how much longer that makes things, the first boxes, and the bound in one."""
     assert problem.distance != "precomputed"
     if problem.distance == "haversine":
         points = [on_sphere(point) for point in problem.points]
@@ -216,6 +216,12 @@ def _boxes(problem, evidence):
         points = (mp.matrix([minus(point, centre) for point in problem.points]) * axes).tolist()
         roots = [[(min(column), max(column)) for column in zip(*points, strict=True)]]
         lowest = _lowest_in_box
+    return points, stretch, roots, lowest
+
+
+def _boxes(problem, evidence):
+    """Row by row, even where the rows are aggregated."""
+    points, stretch, roots, lowest = _space(problem, evidence)
     projected = replace(problem, points=points)
     values = []
     for path, leaf in _reach_leaves(evidence):
@@ -224,6 +230,58 @@ def _boxes(problem, evidence):
         reduced = min(lowest(projected, multipliers, box, path) for box in _uncut(roots, leaf.arrays["splits"]))
         values.append(problem.total(multipliers) + problem.new_sites * reduced)
     return min(values) / stretch**problem.power
+
+
+def _capacities(problem):
+    """Of the fixed sites, and of each place with it; the one place of free sites is None."""
+    existing = len(problem.fixed)
+    places = problem.places or [None]
+    most = problem.limits.most
+    if not isinstance(most, list):
+        return [most] * existing, [(place, most) for place in places]
+    if problem.distance == "precomputed":
+        offered = [pair for pair in zip(places, most, strict=True) if pair[0] not in problem.fixed]
+        return [most[int(column)] for [column] in problem.fixed], offered
+    return most[:existing], list(zip(places, most[existing:], strict=False))
+
+
+def _best_knapsack(problem, multipliers, site, most):
+    """By trying every set of rows. `multipliers` are for the rows that weigh anything."""
+    given = iter(multipliers)
+    sets = [(0, 0)]
+    for point, weight, demand in zip(problem.points, problem.weights, problem.limits.demand, strict=True):
+        gain = weight * (next(given) - problem.term(point, site)) if weight else 0
+        sets += [(total + gain, load + demand) for total, load in sets]
+    return max((total for total, load in sets if problem.limits.least <= load <= most), default=-mp.inf)
+
+
+def _without_new_sites(problem, multipliers):
+    fixed = zip(problem.fixed, _capacities(problem)[0], strict=True)
+    return problem.counted().total(multipliers) - sum(_best_knapsack(problem, multipliers, *site) for site in fixed)
+
+
+def _knapsacks(problem, evidence):
+    assert problem.places
+    multipliers = evidence.arrays["prices"]
+    gains = [_best_knapsack(problem, multipliers, *place) for place in _capacities(problem)[1]]
+    return _without_new_sites(problem, multipliers) - sum(sorted(gains, reverse=True)[: problem.new_sites])
+
+
+def _knapsack_boxes(problem, evidence):
+    """For unequal demands and no row of weight 0, where the offsets are for the demands as they are."""
+    demand = problem.limits.demand
+    assert all(problem.weights)
+    assert len(set(demand) - {0}) > 1
+    points, stretch, roots, lowest = _space(problem, evidence)
+    multipliers = evidence.arrays["prices"]
+    most = min(max(most for _, most in _capacities(problem)[1]), sum(demand))
+    offsets = evidence.arrays["offsets"][len(problem.fixed) :]
+    gains = []
+    for box, offset in zip(_uncut(roots, evidence.arrays["splits"]), offsets, strict=True):
+        shifted = [own - offset * d / w for own, d, w in zip(multipliers, demand, problem.weights, strict=True)]
+        charge = max(offset * most, offset * problem.limits.least)
+        gains.append(charge - lowest(replace(problem, points=points), shifted, box, ()))
+    return (_without_new_sites(problem, multipliers) - problem.new_sites * max(gains)) / stretch**problem.power
 
 
 def _row_multipliers(problem, points, labels, of_groups):
@@ -421,5 +479,7 @@ KINDS = {
     "counted": (_counted, {"means", "median", "center"}),
     "anchored": (_anchored, {"means", "median"}),
     "copied": (_copied, {"means", "median"}),
+    "knapsacks": (_knapsacks, {"means", "median"}),
+    "knapsack boxes": (_knapsack_boxes, {"means", "median"}),
     "unlimited": (_unlimited, {"means", "median"}),
 }

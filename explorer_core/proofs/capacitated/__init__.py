@@ -1,0 +1,1 @@
+"""Bounds under limits on size: the Lagrangian relaxation with a knapsack for each site."""

@@ -1,0 +1,95 @@
+"""The bound under limits on size for free sites, which are priced by spatial branch and bound."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer_core.arrays import Array
+from explorer_core.checker import boxes, knapsack, lagrangian, sphere
+from explorer_core.checker.aggregates import aggregate
+from explorer_core.checker.evidence import WORK
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.problem import Problem
+from explorer_core.proofs import budgets
+from explorer_core.proofs.bound import Bounds
+from explorer_core.proofs.capacitated import on_places
+from explorer_core.proofs.capacitated.columns import ColumnGeneration, Pricing
+from explorer_core.proofs.capacitated.master import Master, best_offsets, first_multipliers, site_gains
+from explorer_core.proofs.lagrangian.aggregation import Frame, principal_axes
+from explorer_core.proofs.lagrangian.pricing import search_boxes
+from explorer_core.runtime.pausing import Work
+from explorer_core.solvers.dual_ascent import diverse_columns
+
+_MOST_ROWS = 20_000  # every box is measured against every row
+_FIRST_BOXES = 1_500  # for pricing: early multipliers are not worth a close look
+_MORE_BOXES = 1.3  # times as many after each round that runs out of them
+
+
+def is_in_reach(problem: Problem) -> bool:
+    """Sites on places come here, as if they were free, only where there are too many places."""
+    n, d = problem.X.shape
+    has_better = problem.is_discrete and on_places.is_in_reach(problem)
+    return n <= _MOST_ROWS and d <= budgets.FEW_AXES and not has_better
+
+
+def bounds(incumbent: Incumbent, gap: float) -> Bounds:
+    method = _Anywhere(incumbent, gap)
+    yield from method.rounds(method.first_master())
+
+
+class _Anywhere(ColumnGeneration):
+    """A site is a point in the `frame`."""
+
+    kind = "knapsack boxes"
+
+    def __init__(self, incumbent: Incumbent, gap: float) -> None:
+        super().__init__(incumbent, gap)
+        rows = self.knapsacks.rows
+        self.most_open = rows.k
+        self.power = rows.objective.power
+        self.frame = Frame.of(rows, principal_axes(rows.X, budgets.FEW_AXES))
+        self.points = aggregate(rows, self.frame.axes, None)
+        self.capacity = self.knapsacks.offered.max()
+        checkable = min(boxes.MAX_BOXES, WORK / 2 / knapsack.work_per_box(self.points))
+        self.box_limit = checkable if self.knapsacks.new_sites else 0.0
+        self.most_boxes = min(self.box_limit, _FIRST_BOXES)
+
+    def first_master(self) -> Master:
+        best = self.incumbent.best
+        most = np.concatenate([self.knapsacks.fixed, np.full(self.knapsacks.new_sites, self.capacity)])
+        multipliers = first_multipliers(self.knapsacks, best)
+        return Master(
+            self.frame.points(best.sites), self.knapsacks.costs(best.sites), most, np.ones(best.k), multipliers
+        )
+
+    def price(self, master: Master, slack: float) -> Work[Pricing]:
+        knapsacks = self.knapsacks
+        multipliers = master.multipliers
+        existing = len(knapsacks.fixed)
+        own_offsets, gains = site_gains(knapsacks, multipliers, master.costs, master.most)
+        offsets = []
+
+        def reduced_costs(level: Array) -> Iterator[tuple[Array, Array]]:
+            """Each box gets the offset that is best at its centre."""
+            for part in knapsack.parts(len(level), len(multipliers)):
+                costs = self._costs(boxes.central_sites(self.points, level[part]))
+                offsets.append(best_offsets(knapsacks, multipliers, costs, self.capacity))
+                anywhere, central = knapsacks.in_boxes(self.points, multipliers, offsets[-1], level[part])
+                yield -anywhere, -central
+
+        known = -gains[existing:].max(initial=0)
+        share = slack / max(1, knapsacks.new_sites)
+        priced = yield from search_boxes(self.points, reduced_costs, known, share, int(self.most_boxes))
+        if not priced.complete:
+            self.most_boxes = min(self.most_boxes * _MORE_BOXES, self.box_limit)
+        gains = np.concatenate([gains[:existing], np.full(knapsacks.new_sites, -priced.floor)])
+        value = self.points.in_data(knapsacks.value(multipliers, gains), self.power)
+        kept = np.concatenate([own_offsets[:existing], np.concatenate(offsets)[~priced.splits]])
+        arrays = {"axes": self.frame.axes, "prices": multipliers, "splits": priced.splits, "offsets": kept}
+        sites = priced.sites[diverse_columns(priced.sites, priced.reduced, self.size)]
+        return Pricing(value, arrays, sites, self._costs(sites), np.full(len(sites), self.capacity))
+
+    def _costs(self, sites: Array) -> Array:
+        if self.points.on_globe:
+            return sphere.costs(lagrangian.costs(self.points.means, sites, 1), self.power)
+        return lagrangian.costs(self.points.means, sites, self.power)

@@ -1,0 +1,148 @@
+"""Raise the bound over a few sites, with their knapsacks relaxed by offsets.
+
+It is the smoothed method of multipliers of solvers/dual_ascent.py. Here each site's offset climbs beside the rows'
+multipliers, the fixed sites are wholly open, and a place opens no more than once.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import Bounds, minimize
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.checker.knapsack import Knapsacks
+from explorer_core.problem.clustering import Clustering
+
+# Tuned on benchmarks/limits.py.
+_EVALUATIONS = 40  # in a round
+_KINK_WIDTH = 0.7  # times √gap, in mean costs of a row
+_SOFTNESS = 3  # times the gap in a cluster's cost: the gain that moves a site from closed to open
+_TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a row's mean cost
+_PENALTY = 5  # on the square of any further rise
+_LEAST_OPENING = 0.05  # for scaling the offset of a site that is closed
+_NO_ROUTE = 1e3  # times the largest multiplier: what a row with no route is taken to lose
+
+
+@dataclass(frozen=True, eq=False)
+class Master:
+    """Some `sites`, the fixed ones first, with their `costs` (p, n), capacities `most` and fractional `openings`."""
+
+    sites: NDArray[Any]
+    costs: Array
+    most: Array
+    openings: Array
+    multipliers: Array
+
+    def keeping(self, which: Ints) -> "Master":
+        return Master(self.sites[which], self.costs[which], self.most[which], self.openings[which], self.multipliers)
+
+    def adding(self, sites: NDArray[Any], costs: Array, most: Array) -> "Master":
+        return Master(
+            np.concatenate([self.sites, sites]),
+            np.concatenate([self.costs, costs]),
+            np.concatenate([self.most, most]),
+            np.concatenate([self.openings, np.zeros(len(sites))]),
+            self.multipliers,
+        )
+
+
+def first_multipliers(knapsacks: Knapsacks, result: Clustering) -> Array:
+    """Between each row's cost with the offset at its own site, and that at the next best."""
+    limits = result.problem.limits
+    assert limits is not None
+    weights = knapsacks.rows.weights
+    offsets = np.zeros(result.k) if result.solution.offsets is None else result.solution.offsets * (limits.unit or 1)
+    shifted = np.sort(knapsacks.costs(result.sites) + offsets[:, None] * knapsacks.demand / weights, axis=0)
+    margins = shifted[1] - shifted[0] if len(shifted) > 1 else np.inf
+    return shifted[0] + np.minimum(margins, 2 * result.cost / weights.sum()) / 2
+
+
+def best_offsets(knapsacks: Knapsacks, multipliers: Array, costs: Array, most: Array | float) -> Array:
+    """For each site, the gain for each unit of demand of the row at which its fractional knapsack is full."""
+    gains = knapsacks.gains(multipliers, costs)
+    useful = np.flatnonzero((knapsacks.demand > 0) & ((gains > 0).any(axis=0) | (knapsacks.least > 0)))
+    offsets = np.zeros(len(gains))
+    demand = knapsacks.demand[useful]
+    gains = gains[:, useful]
+    loads = (gains > 0) @ demand
+    wanted = np.minimum(np.maximum(loads, knapsacks.least), most)
+    bound = np.flatnonzero(wanted != loads)
+    if len(bound) and len(useful):
+        losses = gains[bound] / -demand
+        order = losses.argsort(axis=1)
+        last = np.minimum((demand[order].cumsum(axis=1) < wanted[bound, None]).sum(axis=1), len(useful) - 1)
+        each = np.arange(len(bound))
+        offsets[bound] = -losses[each, order[each, last]]
+    lowest = -_NO_ROUTE * np.abs(multipliers).max() * knapsacks.rows.weights.sum() / (knapsacks.least or 1)
+    return np.where(np.isfinite(offsets), offsets, lowest)
+
+
+def site_gains(knapsacks: Knapsacks, multipliers: Array, costs: Array, most: Array) -> tuple[Array, Array]:
+    """Each site's best offset, and the bound on its gain that follows."""
+    offsets = best_offsets(knapsacks, multipliers, costs, most)
+    return offsets, knapsacks.by_offsets(multipliers, costs, offsets, most)
+
+
+def ascend(knapsacks: Knapsacks, master: Master, most_open: float, cost: float, gap: float) -> Master:
+    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short."""
+    p, n = master.costs.shape
+    k = knapsacks.rows.k
+    existing = len(knapsacks.fixed)
+    counts = knapsacks.rows.weights
+    weights = counts / counts.mean()
+    unit = cost / counts.sum()  # a row's mean cost
+    unit_load = knapsacks.demand.mean() or 1.0
+    demand = knapsacks.demand / unit_load
+    most = master.most / unit_load
+    least = knapsacks.least / unit_load
+    width = _KINK_WIDTH * gap**0.5
+    softness = _SOFTNESS * gap * n / k
+    table = np.minimum(master.costs / (unit * width), 1e30).astype(np.float32)
+    slopes = np.minimum(demand / weights / width, 1e15).astype(np.float32)
+    weights32, demand32 = weights.astype(np.float32), demand.astype(np.float32)
+
+    # The variables are the multipliers, and the offsets' parts above and below 0, each of about unit curvature.
+    offsets = best_offsets(knapsacks, master.multipliers, master.costs, master.most) * (unit_load * n / cost)
+    start = np.concatenate([master.multipliers / unit, np.maximum(offsets, 0), np.maximum(-offsets, 0)])
+    stiffness = np.maximum(master.openings, _LEAST_OPENING) * (n / k)
+    scale = np.sqrt(np.concatenate([weights / min(width, softness * k / n), stiffness, stiffness]))
+    trusted_up_to = start[:n] + _TRUST * (np.abs(start[:n]) + 1)
+    openings = master.openings.copy()
+
+    def loss(scaled: Array) -> tuple[float, Array]:
+        """The smoothed bound, negated, and its gradient. It leaves the `openings` at their next values."""
+        multipliers, above, below = np.split(scaled / scale, [n, n + p])
+        excess = (multipliers / width + 0.5).astype(np.float32) - table
+        excess -= (above - below).astype(np.float32)[:, None] * slopes
+        served = np.clip(excess, 0, 1)
+        excess -= served / 2
+        excess *= served
+        gains = (excess @ weights32).astype(float) * width + above * most - below * least
+        wished = master.openings + gains / softness
+        openings[existing:] = _capped_simplex(wished[existing:], k - existing, most_open)
+        over = np.maximum(multipliers - trusted_up_to, 0)
+        proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
+        value = openings @ gains - proximal + weights @ (_PENALTY * over**2 - multipliers)
+        by_row = weights * (openings.astype(np.float32) @ served - 1.0 + 2 * _PENALTY * over)
+        loads = served @ demand32
+        return value, np.concatenate([by_row, openings * (most - loads), openings * (loads - least)]) / scale
+
+    signs = Bounds(np.repeat([-np.inf, 0], [n, 2 * p]), np.inf)
+    options = {"maxfun": _EVALUATIONS, "ftol": 0, "gtol": 0}
+    found = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=signs, options=options).x
+    loss(found)
+    return replace(master, openings=openings, multipliers=found[:n] / scale[:n] * unit)
+
+
+def _capped_simplex(values: Array, total: float, cap: float) -> Array:
+    """The nearest vector with entries from 0 to `cap` that sum to `total`. Their sum is piecewise linear in a level."""
+    if not total:
+        return np.zeros(len(values))
+    levels = np.concatenate([values, values - cap])
+    order = np.argsort(-levels, kind="stable")
+    levels = levels[order]
+    rising = np.where(order < len(values), 1, -1).cumsum()[:-1]
+    sums = np.concatenate([[0], (rising * -np.diff(levels)).cumsum()])
+    return np.clip(values - np.interp(total, sums, levels), 0, cap)
