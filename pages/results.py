@@ -3,15 +3,17 @@
 import streamlit as st
 
 from explorer_core.ui import fits
-from explorer_core.ui.results import STYLES, described, details, downloads, overview
+from explorer_core.ui.results import STYLES, described, details, downloads, overview, rules, runs
 from explorer_core.ui.widgets import page
 
 TABS = {
     "Profiles": overview.overview,
+    "Rules": rules.rules,
     "Distributions": details.distributions,
     "Silhouettes": details.silhouettes,
     "Rows": details.table,
     "Compare": details.comparison,
+    "Runs": runs.runs,
     "Download": downloads.downloads,
 }
 

@@ -38,7 +38,7 @@ class Silhouettes:
     def sentence(self) -> str:
         reading = next(words for least, words in _READINGS if self.mean >= least)
         basis = "" if self.exact else f", an estimate from {len(self.positions):,} rows"
-        return f"The clusters {reading}: the mean silhouette is {written(self.mean)}{basis}."
+        return f"The clusters {reading}: the mean silhouette is {self.mean:z.2f}{basis}."
 
 
 def written(silhouette: float) -> str:

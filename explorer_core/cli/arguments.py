@@ -88,6 +88,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--sites", type=Path, metavar="OUT", help="write the sites with their loads, as .csv or .geojson")
     add("--model", type=Path, metavar="OUT", help="write a model for `assign`, as JSON")
     add("--report", type=Path, metavar="OUT", help="write a report, as HTML")
+    add("--rules", type=Path, metavar="OUT", help="write rules that give a row its cluster, as an SQL expression")
     add("--project", type=Path, metavar="OUT", help="write a project for the app, which contains the table")
     add("--json", action="store_true", help="print one JSON object in place of the summary")
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.profiles import profiles_of
+from explorer_core.analysis.describe.rules import rules_of
 from explorer_core.cli import placing, summary
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.assign import label_pieces, wants_excel
@@ -45,7 +47,7 @@ def fit(options: argparse.Namespace) -> int:
             raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
     placing.check_options(options)
     asked = options.labels, options.sites, options.model, options.report, options.certificate, options.project
-    outputs = [path for path in asked if path]
+    outputs = [path for path in (*asked, options.rules) if path]
     check_outputs(outputs, [options.file, *placing.second_tables(options)])
     if options.sites and options.sites.suffix.lower() not in (".csv", ".txt", "", _GEOJSON):
         raise InputError(f"Sites are written as .csv or {_GEOJSON}, not as {phrases.quoted(options.sites.suffix)}.")
@@ -71,6 +73,9 @@ def fit(options: argparse.Namespace) -> int:
         result = proof.result if proof else result
         say("Writing the results")
         files = _files(places, result, proof, options, excel)
+        rules = rules_of(profiles_of(dataset, result)) if options.rules else None
+        if rules:
+            files[options.rules] = [rules.sql.encode(errors="replace")]
         if options.project:
             taken = None if result is searched else Run.of(settings, result)
             files[options.project] = [write_project(Workspace(settings, Looks(unit=places.asked_unit)).adopting(taken))]
@@ -80,8 +85,10 @@ def fit(options: argparse.Namespace) -> int:
         notes.append("The advice on k counts each row once, whatever its weight.")
     if labels_in_table and not excel:
         notes += Labelled.of(dataset, result).csv_notes
+    if rules:
+        notes += [rules.sentence, *rules.notes]
     if options.json:
-        show(json.dumps(summary.facts(dataset, result, proof, notes, advice)))
+        show(json.dumps(summary.facts(dataset, result, proof, notes, advice, rules)))
     else:
         show(summary.text(places, result, proof, notes, outputs, advice))
     if proof and proof.failed:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.profiles import numeric_means
+from explorer_core.analysis.describe.rules import Rules
 from explorer_core.analysis.describe.trips import longest_trips, mean_trip, mean_trips
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
@@ -30,7 +32,12 @@ def notes(dataset: Dataset, result: Clustering) -> list[str]:
 
 
 def facts(
-    dataset: Dataset, result: Clustering, proof: "Proof | None", notes: Sequence[str], advice: "Advice | None"
+    dataset: Dataset,
+    result: Clustering,
+    proof: "Proof | None",
+    notes: Sequence[str],
+    advice: "Advice | None",
+    rules: Rules | None,
 ) -> dict[str, Any]:
     places = Gazetteer(dataset)
     return {
@@ -47,11 +54,13 @@ def facts(
         "loads": result.loads.tolist(),
         "sites": dataset.sites_in_units(result).tolist(),
         **({"site_names": places.site_names(result)} if places.names_sites else {}),
+        "means": numeric_means(dataset, result),
         "lower_bound": proof.lower_bound if proof else None,
         "gap": proof.gap if proof else None,
         "stop_reason": proof.stop_reason if proof else None,
         "notes": notes,
         **({"clear_groups": advice.clear} if advice else {}),
+        **({"rules_accuracy": rules.accuracy} if rules else {}),
     }
 
 

@@ -1,5 +1,6 @@
-"""The charts that describe clusters: profiles, distributions, silhouettes and a cross table."""
+"""The charts that describe clusters: profiles, shares of a total, distributions, silhouettes and a cross table."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -7,20 +8,26 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
+from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.labels import cluster_ticks, numbered, short
 from explorer_core.figures.theme import escape, figure
-from explorer_core.palette import COST, DIVERGING, SEQUENTIAL, colour
+from explorer_core.palette import COST, DIVERGING, SEQUENTIAL, colour, ink
 
 if TYPE_CHECKING:
     from explorer_core.analysis.describe.comparison import Comparison
     from explorer_core.analysis.describe.lines import Line
     from explorer_core.analysis.describe.profiles import Profiles
+    from explorer_core.analysis.describe.totals import Total
     from explorer_core.analysis.silhouette import Silhouettes
 
 REACH = 2.5  # standard deviations from the average at which a profile's colour is full
 BOX = (0.05, 0.25, 0.5, 0.75, 0.95)  # the quantiles that a box and its whiskers show
 _MOST_WRITTEN = 14  # cells across that still have room for their numbers
+_LONGEST_LABEL = 48
+_WRAP = 75  # characters on a line of a question
+_LONGEST_CELL = 18
+_AMOUNT = 0.4  # the spread, as a share of the mean, from which a column is like spending and unlike age or height
 # Each hue fades to nothing by itself: blended with grey it would turn muddy. Text stays legible on the fullest.
 _TINTS = [
     (place, "rgba({},{},{},{})".format(*hex_to_rgb(DIVERGING[end][1]), opacity))
@@ -28,25 +35,70 @@ _TINTS = [
 ]
 
 
-def profile_heatmap(
-    profiles: "Profiles", lines: Sequence["Line"], names: Sequence[str], medians: bool = False
-) -> go.Figure:
-    """Each cluster's means and rates, coloured by how far they lie from those of all rows."""
-    text = [profiles.cells(line, medians) for line in lines]
-    deviations = np.array([[*line.deviations, 0] for line in lines])
-    key = {"tickvals": [-2, 0, 2], "ticktext": ["Low", "Average", "High"], "thickness": 10, "outlinewidth": 0}
-    looks = {"colorscale": _TINTS, "zmin": -REACH, "zmax": REACH, "colorbar": key}
-    hover = "%{text}, or %{z:+.2f} standard deviations"
-    return _grid(deviations, text, [line.label for line in lines], names, "All rows", hover, looks)
+def profile_heatmap(profiles: "Profiles", names: Sequence[str], medians: bool = False) -> go.Figure:
+    """Each cluster's means and rates in the clustered columns, coloured by how far they lie from those of all rows."""
+    lines = profiles.clustered
+    text = [[short(cell, _LONGEST_CELL) for cell in profiles.cells(line, medians)] for line in lines]
+    labels = [_label(line, not (medians and line.variable.form == "ordered")) for line in lines]
+    return _lines_grid(lines, text, labels, cluster_ticks(names))
+
+
+def others_heatmap(profiles: "Profiles", names: Sequence[str]) -> go.Figure:
+    """The same of the columns that were not clustered, with intervals, and shares of totals below those of the rows."""
+    lines, text = profiles.others, []
+    for line in lines:
+        is_amount = line.variable.form == "yes/no" or (not line.is_rate and line.spread >= _AMOUNT * line.overall)
+        shares = line.shares if is_amount else None
+        cells = [escape(cell) for cell in profiles.cells(line)]
+        for j in range(len(names)):
+            share = "" if shares is None else f"{phrases.share(shares[j])} of total"
+            small = [escape(part) for part in (line.interval(j), share) if part]
+            cells[j] += "".join(f"<br>{_small(part)}" for part in ([" · ".join(small)] if len(names) <= 4 else small))
+        text.append(cells)
+    ticks = cluster_ticks(names)
+    whole = profiles.whole.removeprefix("the ")
+    sizes = [_small(escape(f"{phrases.share(share)} of {whole}")) for share in profiles.shares]
+    ticks["ticktext"] = [f"{name}<br>{size}" for name, size in zip(ticks["ticktext"], sizes, strict=True)]
+    return _lines_grid(lines, text, [_label(line) for line in lines], ticks)
+
+
+def total_bars(total: "Total", names: Sequence[str]) -> go.Figure:
+    """Two bars, each split among the clusters: the rows, and the total."""
+    fig = figure(height=120, barmode="stack", bargap=0.15, dragmode=False, showlegend=len(names) <= _MOST_WRITTEN)
+    for j, name in enumerate(numbered(names)):
+        shares = [total.row_shares[j], total.shares[j]]
+        fig.add_bar(
+            x=shares,
+            y=[0, 1],
+            orientation="h",
+            name=short(name, 40),
+            marker_color=colour(j),
+            text=[escape(phrases.share(share)) for share in shares],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            textfont={"color": ink(j), "size": 16},
+            hovertemplate=f"{short(name)}: %{{text}}<extra></extra>",
+        )
+    what = short(total.columns[0], 24) if len(total.columns) == 1 else "the total"
+    fig.update_layout(legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False}, margin_b=0)
+    fig.update_xaxes(visible=False, range=[0, 1])
+    ticks = [f"Share of {total.whole}", f"Share of {what}"]
+    return fig.update_yaxes(tickvals=[0, 1], ticktext=ticks, tickfont_size=14, autorange="reversed", showgrid=False)
 
 
 def cross_heatmap(comparison: "Comparison", names: Sequence[str]) -> go.Figure:
-    """Counts, coloured by their share of each value's rows."""
-    totals = comparison.counts.sum(axis=1, keepdims=True)
-    text = [[f"{count:,}" for count in line] for line in np.hstack([comparison.counts, totals])]
-    shares = np.hstack([comparison.counts / totals, np.zeros_like(totals)])
+    """Counts and their share of each cluster, coloured by that share."""
+    counts = np.column_stack([comparison.counts, comparison.counts.sum(axis=1)])
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    text = [
+        [f"{count:,} " + _small(escape(f"({phrases.share(share)})")) for count, share in zip(*line, strict=True)]
+        for line in zip(counts, shares, strict=True)
+    ]
+    shares[:, -1] = 0
     looks = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 1.7, "showscale": False}  # short of full: text stays legible
-    return _grid(shares, text, comparison.levels, names, "Total", "Rows: %{text}", looks)
+    labels = [short(level, _LONGEST_LABEL) for level in comparison.levels]
+    return _grid(shares, text, labels, cluster_ticks(names), looks)
 
 
 def distribution(percentiles: Array, column: str, names: Sequence[str], log: bool = False) -> go.Figure:
@@ -73,13 +125,13 @@ def silhouette_plot(
         fig.add_scatter(
             x=(start + np.arange(len(drawn))).tolist(),
             y=silhouette.values[drawn].tolist(),
-            text=[escape(rows[i]) for i in drawn.tolist()],
+            text=[short(rows[i], _LONGEST_LABEL) for i in drawn.tolist()],
             name=short(name),
             mode="lines",
             line={"shape": "hv", "width": 0, "color": colour(j)},
             fill="tozeroy",
             fillcolor=colour(j),
-            hovertemplate=f"%{{text}}: %{{y:.5f}}<extra>{short(name)}</extra>",
+            hovertemplate=f"%{{text}}: %{{y:.2f}}<extra>{short(name)}</extra>",
         )
         middles.append(start + len(order) / 2)
         start += len(order) + space
@@ -90,29 +142,52 @@ def silhouette_plot(
     return fig.update_yaxes(range=[min(0, silhouette.values.min()) - 0.02, 1.02])
 
 
+def has_long_labels(lines: Sequence["Line"]) -> bool:
+    return any(len(line.name) > _LONGEST_LABEL for line in lines)
+
+
+def _label(line: "Line", with_answer: bool = True) -> str:
+    """The column, on two lines if need be, and the answer whose rate is shown."""
+    parts = textwrap.wrap(phrases.label(line.name, 2 * _WRAP - 10), _WRAP, max_lines=2, placeholder="…") or [""]
+    name = "<br>".join(map(escape, parts))
+    if not (line.answer and with_answer):
+        return name
+    joint = " " if len(parts[-1] + line.answer) <= _WRAP else "<br>"
+    return f"{name}{joint}<b>{short(line.answer, _LONGEST_LABEL)}</b>"
+
+
+def _small(escaped: str) -> str:
+    return f'<span style="font-size:80%">{escaped}</span>'
+
+
+def _lines_grid(lines: Sequence["Line"], text: list[list[str]], labels: list[str], ticks: dict[str, Any]) -> go.Figure:
+    key = {"tickvals": [-2, 0, 2], "ticktext": ["Low", "Average", "High"], "thickness": 10, "outlinewidth": 0}
+    key |= {"lenmode": "pixels", "len": 150, "y": 1, "yanchor": "top"}
+    looks = {"colorscale": _TINTS, "zmin": -REACH, "zmax": REACH, "colorbar": key, "showscale": len(lines) > 3}
+    return _grid(np.array([[*line.deviations, 0] for line in lines]), text, labels, ticks, looks)
+
+
 def _grid(
-    z: Array,
-    text: list[list[str]],
-    lines: Sequence[str],
-    names: Sequence[str],
-    last: str,
-    hover: str,
-    looks: dict[str, Any],
+    z: Array, text: list[list[str]], labels: list[str], ticks: dict[str, Any], looks: dict[str, Any]
 ) -> go.Figure:
-    """A column for each cluster and a `last` one. The axes are numeric, as Plotly merges categories of equal name."""
+    """A column for each cluster and one for all rows. `text` and `labels` are escaped already.
+
+    The axes are numeric, as Plotly merges categories of equal name.
+    """
+    width = z.shape[1]
     cells = go.Heatmap(
         z=z.tolist(),
-        text=[[escape(cell) for cell in line] for line in text],
-        texttemplate="%{text}" if z.shape[1] <= _MOST_WRITTEN else None,
-        textfont={"size": 15} if z.shape[1] <= 6 else None,  # otherwise Plotly fits it to the cells
-        hovertemplate=f"{hover}<extra></extra>",
+        text=text,
+        texttemplate="%{text}" if width <= _MOST_WRITTEN else None,
+        textfont={"size": 15} if width <= 6 else None,  # otherwise Plotly fits it to the cells
+        hovertemplate="%{text}<extra></extra>",
         xgap=2,
         ygap=2,
         **looks,
     )
-    fig = figure([cells], height=50 + max(min(110 * len(lines), 260), 24 * len(lines)), dragmode=False)
-    ticks, size = cluster_ticks(names), 14 if len(names) <= 6 else 12
-    fig.update_layout(xaxis_tickfont_size=size, yaxis_tickfont_size=size)
-    fig.update_xaxes(ticks, side="top", tickvals=list(range(len(names) + 1)), ticktext=[*ticks["ticktext"], last])
-    down = {"tickvals": list(range(len(lines))), "ticktext": [short(line) for line in lines]}
-    return fig.update_yaxes(down, autorange="reversed", showgrid=False)
+    breaks = max(words.count("<br>") for words in (*labels, *(line[0] for line in text)))
+    height = 70 + max(min(70 * len(labels), 240), (28 + 17 * breaks) * len(labels))
+    fig = figure([cells], height=height, dragmode=False)
+    fig.update_layout(xaxis_tickfont_size=14 if width <= 7 else 12, yaxis_tickfont_size=14)
+    fig.update_xaxes(ticks, side="top", tickvals=list(range(width)), ticktext=[*ticks["ticktext"], "All rows"])
+    return fig.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", showgrid=False)

@@ -105,7 +105,7 @@ def key_of(result: Clustering) -> str:
 def names(result: Clustering) -> list[str]:
     """The names given to these groups of rows: "Cluster 1", "Cluster 2", … until then."""
     found = _match(result)
-    return [name or _unnamed(j) for j, name in enumerate(found.names if found else [""] * result.k)]
+    return [name or unnamed(j) for j, name in enumerate(found.names if found else [""] * result.k)]
 
 
 def unmatched_names(result: Clustering) -> str:
@@ -118,7 +118,7 @@ def unmatched_names(result: Clustering) -> str:
 
 
 def set_names(result: Clustering, given: Sequence[str]) -> None:
-    own = ["" if name == _unnamed(j) else name.strip() for j, name in enumerate(given)]
+    own = ["" if name == unnamed(j) else name.strip() for j, name in enumerate(given)]
     session.change(namings=naming.renamed(session.workspace().namings, session.dataset(), result, own))
 
 
@@ -145,7 +145,7 @@ def agreement_so_far(result: Clustering) -> "Agreement | None":
     return job.latest if job else None
 
 
-def _unnamed(j: int) -> str:
+def unnamed(j: int) -> str:
     return f"Cluster {j + 1}"
 
 

@@ -96,7 +96,7 @@ def _check_work(work: Workspace) -> None:
         raise damaged("the sites placed by hand are not numbers")
     if not all(_is_finite(run.sites, 3) and 0 < len(run.steps) == len(run.sites.array) for run in work.adopted):
         raise damaged("a clustering's steps are not whole")
-    for naming in work.namings:
+    for naming in (*work.namings, *(run.naming for run in work.kept_runs)):
         labels = naming.labels.array
         numbered = (
             labels.ndim == 1 and labels.dtype.kind == "i" and np.all((labels >= -1) & (labels < len(naming.names)))

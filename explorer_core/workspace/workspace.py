@@ -5,6 +5,7 @@ from typing import Any
 
 from explorer_core.data.dataset import Choices
 from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.kept_runs import KeptRun
 from explorer_core.workspace.naming import Naming
 from explorer_core.workspace.runs import Run
 from explorer_core.workspace.settings import DRAWING, FILE, Settings, take_fields
@@ -19,6 +20,8 @@ class Looks:
 
     `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see Gazetteer.
     `within` is the share of the cost that a grouping may add and still fit "about as well".
+    Results shows `medians` or means, at most `rule_count` rules, and each cluster's share of the sum of
+    `total_columns`; None leaves the choice to the page.
     """
 
     plane: str = "principal"
@@ -28,13 +31,17 @@ class Looks:
     cuts: bool = False
     within: float = 0.01
     unit: str = ""
+    medians: bool = False
+    rule_count: int | None = None
+    total_columns: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
 class Workspace:
     """`adopted` are clusterings that the user took in place of the algorithm's, the newest first.
 
-    `hand` are sites (k, d) placed on the stage, which last until a setting changes.
+    `hand` are sites (k, d) placed on the stage, which last until a setting changes. `kept_runs` are to compare
+    with, the newest first.
     """
 
     settings: Settings = field(default_factory=Settings)
@@ -42,6 +49,7 @@ class Workspace:
     namings: tuple[Naming, ...] = ()
     adopted: tuple[Run, ...] = ()
     hand: ArrayBlob | None = None
+    kept_runs: tuple[KeptRun, ...] = ()
 
     def changed(self, **changes: Any) -> "Workspace":
         """With other fields, of its own or of any part, as in `changed(k=4, plane="columns")`."""
@@ -80,5 +88,6 @@ class Workspace:
             "the clustering that you took": self.adopted_run,
             "the sites that you placed": self.hand,
             "the clusters' names": self.namings,
+            "the runs that you kept": self.kept_runs,
         }
         return [words for words, there in held.items() if there]

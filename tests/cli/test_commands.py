@@ -2,6 +2,7 @@ import io
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -65,6 +66,7 @@ def test_json_and_labels_for_a_row_with_a_gap(fit):
         "k": 2,
         "cost": 1,
         "sizes": [2, 2],
+        "means": [{"x": 0, "y": 0.5}, {"x": 10, "y": 0.5}],
         "sites": [[0, 0.5], [10, 0.5]],
         "lower_bound": None,
         "stop_reason": None,
@@ -349,3 +351,11 @@ def test_k_auto_takes_the_advice(fit, run):
     assert (facts["k"], facts["clear_groups"]) == (3, True)
     assert "Work with 3 groups" in run("fit in.csv -k auto")[1]
     assert fit(GAPPY, "-k auto")["clear_groups"] is False
+
+
+def test_rules_are_written_as_sql_with_their_accuracy(fit):
+    facts = fit("x,unused\n0,1\n1,\n10,5\n11,7\n", "-k 2 --columns x --rules out.sql")
+    assert facts["means"] == [{"x": 0.5, "unused": 1}, {"x": 10.5, "unused": 6}]
+    assert facts["rules_accuracy"] == 1
+    query = f"SELECT {Path('out.sql').read_text()} FROM (SELECT 1 AS x UNION ALL SELECT 10)"
+    assert sqlite3.connect(":memory:").execute(query).fetchall() == [(1,), (2,)]

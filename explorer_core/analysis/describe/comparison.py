@@ -7,10 +7,12 @@ import pandas as pd
 
 from explorer_core import phrases
 from explorer_core.analysis.agreement import adjusted_rand, cross_table
+from explorer_core.analysis.describe.lines import Line, lines_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.transform import levels_of
+from explorer_core.data.variables import Variable
 from explorer_core.phrases import quoted
 from explorer_core.problem.clustering import Clustering
 
@@ -20,27 +22,36 @@ _VERDICTS = (
     (0.8, "closely match"),
     (0.5, "largely match"),
     (0.2, "partly match"),
-    (0.05, "barely match"),
-    (-1, "do not match"),
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`counts` has a row for each of `levels` and a column for each cluster. `index` is None with no value at all."""
+    """`counts` has a row for each of `levels` and a column for each cluster. `index` is None with no value at all.
+
+    `leading` is the value whose rate differs most between the clusters.
+    """
 
     column: str
     levels: list[str]
     counts: Ints
     index: float | None
     notes: list[str]
+    leading: Line | None = None
 
     @property
     def sentence(self) -> str:
-        if self.index is None:
+        if self.index is None or self.leading is None:
             return f"No clustered row has a value in {quoted(self.column)}."
-        verdict = next(words for least, words in _VERDICTS if self.index >= least)
-        return f"The clusters {verdict} {quoted(self.column)}: the adjusted Rand index is {self.index:z.3f}."
+        column, index = quoted(self.column), f"the adjusted Rand index is {self.index:z.3f}"
+        if verdict := next((words for least, words in _VERDICTS if self.index >= least), None):
+            return f"The clusters {verdict} {column}: {index}."
+        # The index is near 0 whenever the groups are not the same, however much the rates differ.
+        if self.leading.differs:
+            return f"The clusters differ in {column}. {self.leading.sentence} They are not its groups: {index}."
+        if self.leading.explained == 0:
+            return f"Every cluster has the same mix of {column}."
+        return f"{self.leading.sentence} A difference of that size could be chance."
 
 
 def comparable(data: Dataset) -> list[str]:
@@ -66,7 +77,14 @@ def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
         names.append(f"({phrases.count(rare, 'other value')})")
         notes.append("The rarer values share one line of the table; the index counts each by itself.")
     counts = cross_table(place[codes], labels, (len(names), result.k))
-    return Comparison(column, names, counts, adjusted_rand(codes, labels), notes)
+    if result.problem.sample_weight is not None:
+        notes.append("The table and the index count rows; a rate in the sentence counts each by its weight.")
+    values = np.full(len(cells), np.nan)
+    values[known] = place[codes]
+    lines = lines_of(Variable(column, "category", False, tuple(names)), values, result)
+    # Of two values that tell the same, the rarer is the one that people ask about.
+    leading = max(lines, key=lambda line: (round(line.between, 9), -line.overall), default=None)
+    return Comparison(column, names, counts, adjusted_rand(codes, labels), notes, leading)
 
 
 def _order(level: str) -> tuple[int, str]:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.lines import answers_text, is_year
+from explorer_core.analysis.describe.lines import QUESTION, answers_text, is_year
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
@@ -51,7 +51,7 @@ class Condition:
         words = self._range_text(known) if self.variable.form == "number" else self._levels_text()
         if self.missing and len(known) < len(values):
             words = f"{words} or missing" if words else "missing"
-        return f"{quoted(self.variable.name)} is {words}"
+        return f"{quoted(self.variable.name, QUESTION)} is {words}"
 
     def sql(self, data: Dataset) -> str:
         """Standard SQL, in which a missing cell is NULL or one of the codes that the user has named."""

@@ -15,6 +15,7 @@ from explorer_core.phrases import quoted
 from explorer_core.problem.clustering import Clustering
 
 MISSING = "–"  # stands for the figure of a cluster with no value in the column
+QUESTION = 140  # characters kept of a name: those of a survey often differ only at the end
 _QUANTILE = 0.975  # the upper end of a 95% interval
 _CHANCE = 0.01  # stricter than the intervals, as many columns are looked at
 _YEARS = (1500, 2200)
@@ -65,7 +66,7 @@ class Line:
     @cached_property
     def spread(self) -> float:
         """The standard deviation of all rows."""
-        return math.sqrt(self._between + self._within)
+        return math.sqrt(self.between + self._within)
 
     @cached_property
     def deviations(self) -> Array:
@@ -81,7 +82,7 @@ class Line:
     @cached_property
     def explained(self) -> float:
         """The share of the variance that lies between the clusters."""
-        return self._between / (self._between + self._within or 1)
+        return self.between / (self.between + self._within or 1)
 
     @cached_property
     def differs(self) -> bool:
@@ -116,7 +117,15 @@ class Line:
         return self.totals / self.totals.sum() if self.adds_up and self.totals.any() else None
 
     def written(self, value: float) -> str:
-        """A value as its column looks: 94%, 1968, 0.44."""
+        """A value as its column looks, with as many decimals as the clusters' means have: 94%, 1968, 0.40."""
+        text = self.briefly(value)
+        if self.is_rate or text == MISSING or "e" in text:
+            return text
+        whole, _, fraction = text.partition(".")
+        return f"{whole}.{fraction.ljust(self._places, '0')}".rstrip(".")
+
+    def briefly(self, value: float) -> str:
+        """Without zeros at the end."""
         if math.isnan(value):
             return MISSING
         if self.is_rate:
@@ -138,7 +147,7 @@ class Line:
         low, high = np.nanargmin(self.means), np.nanargmax(self.means)
         span = f"from {self.written(self.means[low])} in cluster {low + 1} to {self.written(self.means[high])}"
         subject = f"The rate of {quoted(self.answer)} in" if self.answer else "The rate of" if self.is_rate else "Mean"
-        return f"{subject} {quoted(self.name)} runs {span} in cluster {high + 1}."
+        return f"{subject} {quoted(self.name, QUESTION)} runs {span} in cluster {high + 1}."
 
     @cached_property
     def _decimals(self) -> int:
@@ -149,7 +158,13 @@ class Line:
         return max(0, 1 - math.floor(math.log10(scale))) if scale > 0 else 9
 
     @cached_property
-    def _between(self) -> float:
+    def _places(self) -> int:
+        texts = [self.briefly(value) for value in (*self.means, self.overall)]
+        return max(len(text.partition(".")[2]) if "e" not in text else 0 for text in texts)
+
+    @cached_property
+    def between(self) -> float:
+        """The variance of the clusters' means."""
         return float(np.average(np.nan_to_num(self.means - self.overall) ** 2, weights=self.weights))
 
     @cached_property

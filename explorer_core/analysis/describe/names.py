@@ -5,17 +5,24 @@ from collections import Counter
 
 from explorer_core.analysis.describe.lines import Line
 from explorer_core.analysis.describe.profiles import Profiles
+from explorer_core.analysis.describe.texts import key_words, text_column
+from explorer_core.data.columns import words_of
 
 LONGEST = 60  # characters in a cluster's name
 _SHORT = 36  # a name takes a second trait unasked if it stays within this
 _LONGEST_PART = 24  # of a column's name or of a value
+_EMBEDDING = 32  # from this many columns beside a text, its words say more than any one column
 _KEY_WORDS = 3  # kept of a long question
 
 
 def suggested_names(profiles: Profiles) -> list[str]:
     """All different. A cluster that nothing sets apart is "Average"."""
-    uses = Counter(word for name in profiles.columns for word in set(words_of(name)))
+    uses = Counter(word for name in profiles.columns for word in set(words_of(name).split()))
     traits = [[_part(line, j, uses) for line in profiles.traits(j)] for j in range(profiles.result.k)]
+    is_embedding = len(profiles.data.names) >= _EMBEDDING or profiles.data.table.vectors
+    if is_embedding and (column := text_column(profiles.data.table)):
+        words = key_words(profiles.data, profiles.result, column)
+        traits = [own or fallback for own, fallback in zip(words, traits, strict=True)]
     names = []
     for j, own in enumerate(traits):
         others = traits[:j] + traits[j + 1 :]
@@ -27,20 +34,24 @@ def suggested_names(profiles: Profiles) -> list[str]:
     return [name if names.count(name) == 1 else f"{name} ({j + 1})" for j, name in enumerate(names)]
 
 
-def words_of(name: str) -> list[str]:
-    """In lower case: "MntWines" and "mnt_wines" both give "mnt" and "wines"."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
 def _part(line: Line, j: int, uses: Counter[str]) -> str:
     column = _topic(line.name, uses)
     high = line.deviations[j] > 0
     if not line.is_rate:
         return f"{('later' if high else 'earlier') if line.is_year else ('high' if high else 'low')} {column}"
+    answer = _gist(line)
     # A value names a cluster outright only if most of its rows have it.
     if (line.means[j] if high else 1 - line.means[j]) <= 0.5:
-        return f"{'more' if high else 'less'} often {_cut(line.answer, _LONGEST_PART) or column}"
-    return f"{column}: {_cut(line.answer, _LONGEST_PART) or ('yes' if high else 'no')}"
+        return f"{'more' if high else 'less'} often {answer or column}"
+    return f"{column}: {answer or ('yes' if high else 'no')}"
+
+
+def _gist(line: Line) -> str:
+    """Of "Yes, somewhat rude or Yes, very rude", the "Yes"."""
+    openings = {level.partition(",")[0] for level in line.levels}
+    if len(line.answer) > _LONGEST_PART and len(openings) == 1:
+        return _cut(openings.pop(), _LONGEST_PART)
+    return _cut(line.answer, _LONGEST_PART)
 
 
 def _topic(name: str, uses: Counter[str]) -> str:
@@ -50,7 +61,7 @@ def _topic(name: str, uses: Counter[str]) -> str:
         return name
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    words = [word for word in dict.fromkeys(words_of(name)) if word not in ENGLISH_STOP_WORDS]
+    words = [word for word in dict.fromkeys(words_of(name).split()) if word not in ENGLISH_STOP_WORDS]
     kept = sorted(words, key=uses.__getitem__)[:_KEY_WORDS]
     return _cut(" ".join(word for word in words if word in kept) or name, _LONGEST_PART)
 

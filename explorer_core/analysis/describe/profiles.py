@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.lines import MISSING, Line, counted, lines_of
+from explorer_core.analysis.describe.lines import MISSING, QUESTION, Line, counted, lines_of
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
@@ -56,7 +56,9 @@ class Profiles:
     @property
     def whole(self) -> str:
         """What `shares` are of."""
-        return "the rows" if self.result.problem.sample_weight is None else "the weight"
+        if self.result.problem.sample_weight is None:
+            return "the rows"
+        return f"the {phrases.label(self.data.choices.weight or 'weight')}"
 
     @property
     def headline(self) -> str:
@@ -85,6 +87,9 @@ class Profiles:
         problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
+        if self.data.choices.are_places:
+            basis = "the globe" if self.data.distances is None else "a table of distances"
+            return f"{problem} on {basis}, at a cost of {cost}.{left_out}"
         columns = phrases.count(len(self.data.transform.columns), "column")
         if logged := sum(bool(feature.log) for feature in self.data.transform.features):
             columns += f" ({logged:,} on a log scale)"
@@ -93,9 +98,7 @@ class Profiles:
     @property
     def notes(self) -> list[str]:
         """How to read the lines of the clustered columns."""
-        notes = []
-        if (used := len(self._of(clustered=True))) > MAX_COLUMNS:
-            notes.append(f"These are the {MAX_COLUMNS} of {used:,} columns on which the clusters differ most.")
+        notes = [left_off] if (left_off := self.left_off(clustered=True)) else []
         if self.result.problem.sample_weight is not None:
             notes.append("Each row counts by its weight.")
         if any(line.weights.sum() < (1 - 1e-9) * self.result.problem.total_weight for line in self.clustered):
@@ -108,8 +111,17 @@ class Profiles:
         weighted = " Weights do not narrow them: a heavy row is still one observation."
         return note if self.result.problem.sample_weight is None else note + weighted
 
+    def left_off(self, clustered: bool) -> str:
+        """What the lines that are shown leave out, or ""."""
+        columns, notes = self._of(clustered), []
+        if len(columns) > MAX_COLUMNS:
+            notes.append(f"These are the {MAX_COLUMNS} of {len(columns):,} columns on which the clusters differ most.")
+        if any(lines[0].variable.form == "category" and len(lines) > _MOST_VALUES for lines in columns[:MAX_COLUMNS]):
+            notes.append(f"A category shows the {_MOST_VALUES} values in which they differ most.")
+        return " ".join(notes)
+
     def size(self, j: int) -> str:
-        basis = "" if self.result.problem.sample_weight is None else " of the weight"
+        basis = "" if self.result.problem.sample_weight is None else f" of {self.whole}"
         return f"{phrases.count(int(self.result.sizes[j]), 'row')} ({phrases.share(self.shares[j])}{basis})"
 
     def traits(self, j: int, clustered: bool = True) -> list[Line]:
@@ -139,7 +151,7 @@ class Profiles:
             return [line.written(value) for value in (*line.means, line.overall)]
         middles = self.quantiles(line.variable, [0.5])[:, 0]
         if line.variable.form == "number":
-            return [line.written(value) for value in middles]
+            return [line.briefly(value) for value in middles]
         return [MISSING if np.isnan(rank) else line.variable.levels[int(rank)] for rank in middles]
 
     def quantiles(self, variable: Variable, shares: Sequence[float]) -> Array:
@@ -165,7 +177,9 @@ class Profiles:
 
 
 def profiles_of(data: Dataset, result: Clustering) -> Profiles:
-    columns = [lines for variable in data.variables if (lines := lines_of(variable, data.values_of(variable), result))]
+    # The weights are told by the clusters' shares. Their own mean, weighted by themselves, would mislead.
+    variables = [variable for variable in data.variables if variable.name != data.choices.weight]
+    columns = [lines for variable in variables if (lines := lines_of(variable, data.values_of(variable), result))]
     columns.sort(key=lambda lines: -_explained(lines))
     return Profiles(data, result, {lines[0].name: lines for lines in columns})
 
@@ -183,8 +197,8 @@ def numeric_means(data: Dataset, result: Clustering) -> list[dict[str, float | N
 
 def telling(lines: list[Line]) -> list[Line]:
     """Those of a column's lines that are worth showing: one cut of an order, or a few values of a category."""
-    # Two sides of a cut tell the same but for rounding, and the one with fewer answers is the easier to read.
-    ranked = sorted(lines, key=lambda line: (-round(line.explained, 9), len(line.levels)))
+    # By percentage points, so that a rare value does not lead. Of a cut's two sides, the shorter is easier to read.
+    ranked = sorted(lines, key=lambda line: (-round(line.between, 9), len(line.levels)))
     return ranked[: _MOST_VALUES if lines[0].variable.form == "category" and len(lines) > 2 else 1]
 
 
@@ -200,8 +214,8 @@ def _strength(line: Line, j: int) -> float:
 def _trait(line: Line, j: int, basis: str) -> str:
     own, overall = line.written(line.means[j]), line.written(line.overall)
     if line.is_rate:
-        answer = f" is {quoted(line.answer)}" if line.answer else ""
-        return f"{quoted(line.name)}{answer} in {own} of rows (against {overall}{basis})"
+        answer = quoted(line.answer) if line.answer else "yes"
+        return f"{quoted(line.name, QUESTION)} is {answer} in {own} of rows (against {overall}{basis})"
     deviation = line.deviations[j]
     degree = "very " if abs(deviation) >= _EXTREME else "slightly " if abs(deviation) < _NOTABLE else ""
     return f"{degree}{'high' if deviation > 0 else 'low'} {quoted(line.name)} ({own} against {overall}{basis})"

@@ -207,7 +207,7 @@ class _Tree:
 
 def _round_numbers(value: float, largest: float) -> Iterator[tuple[float, float]]:
     """The multiples on either side of `value` of ever finer steps: 1,000, 500, 100, 50 and so on."""
-    top = math.floor(math.log10(largest or 1))
+    top = math.floor(math.log10(largest or 1)) + 1
     for power in range(top, max(top - _DIGITS, -300), -1):
         for digit in (10, 5):
             below = math.floor(value / (digit * 10.0 ** (power - 1)))

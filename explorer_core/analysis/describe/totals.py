@@ -1,24 +1,23 @@
 """Each cluster's share of a total beside its share of the rows: "26% of the rows make 58% of the spend"."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.names import words_of
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.arrays import Array
+from explorer_core.data.columns import words_of
 
 # Words that head an amount worth adding up, the likeliest first, and words that show a column to be no such thing.
 _AMOUNTS = ("spend", "spent", "spending", "revenue", "sales", "turnover", "umsatz", "mnt", "amount", "amt", "profit")
-_NO_AMOUNT = re.compile(r"\b(score|rate|ratio|per|avg|average|mean|median|min|max|pct|percent|share|rank|log|time)\b")
+_NO_AMOUNTS = {"score", "rate", "ratio", "per", "avg", "average", "mean", "max", "pct", "percent", "share", "time"}
 
 
 @dataclass(frozen=True, eq=False)
 class Total:
-    """`shares` (k,) of the sum of `columns`, and `row_shares` (k,) of the `whole`: "the rows" or "the weight"."""
+    """`shares` (k,) of the sum of `columns`, and `row_shares` (k,) of the `whole`, such as "the rows"."""
 
     columns: tuple[str, ...]
     shares: Array
@@ -56,10 +55,10 @@ def total_of(profiles: Profiles, columns: Sequence[str] | None = None) -> Total 
 
 
 def _amounts(profiles: Profiles) -> list[str]:
-    words = {name: words_of(name.replace("%", " pct ")) for name in profiles.data.table.columns}
-    plain = [name for name in words if name in profiles.numbers and not _NO_AMOUNT.search(" ".join(words[name]))]
+    numbers = [name for name in profiles.data.table.columns if name in profiles.numbers]
+    words = {name: words_of(name.replace("%", " pct ")).split() for name in numbers}
     for amount in _AMOUNTS:
-        if names := [name for name in plain if amount in words[name]]:
+        if names := [name for name in numbers if amount in words[name] and _NO_AMOUNTS.isdisjoint(words[name])]:
             # A total beside its parts must not be counted twice.
             return [name for name in names if words[name] == [amount] or "total" in words[name]][:1] or names
     return []

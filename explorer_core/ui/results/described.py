@@ -4,7 +4,10 @@ from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from explorer_core.analysis.describe.examples import Examples, examples_of
+from explorer_core.analysis.describe.names import suggested_names
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
+from explorer_core.analysis.describe.rules import Rules, rules_of
+from explorer_core.analysis.describe.totals import Total, total_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
@@ -26,3 +29,19 @@ def examples(result: Clustering) -> Examples:
 
 def silhouette(result: Clustering) -> Silhouettes | None:
     return once("silhouettes", result, lambda: silhouettes_of(result))
+
+
+def names(result: Clustering) -> list[str]:
+    return once("suggested names", result, lambda: suggested_names(profiles(result)))
+
+
+def rules(result: Clustering) -> Rules:
+    """Of the size that the user chose."""
+    size = session.workspace().looks.rule_count
+    return once("rules", result, lambda: rules_of(profiles(result), size), size, 4)
+
+
+def total(result: Clustering) -> Total | None:
+    """Of the columns that the user chose."""
+    columns = session.workspace().looks.total_columns
+    return once("total", result, lambda: total_of(profiles(result), columns), columns)

@@ -39,18 +39,20 @@ def distributions(result: Clustering) -> None:
             measure = partial(profiles.quantiles, profiles.numbers[name].variable, BOX)
             five = described.once("quantiles", result, measure, name, _MOST_CHARTS)[: result.k]
             log = name in data.features and data.features[name].log == "log"
-            page.chart(distribution(five, name, names, log), f"distribution-{data.table.position(name)}")
+            page.chart(distribution(five, name, names, log), f"distribution-{data.table.position(name)}", name)
     page.caption("A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count.")
 
 
 def silhouettes(result: Clustering) -> None:
     data, silhouette = session.dataset(), described.silhouette(result)
     if silhouette is None:
-        page.notice("A silhouette compares a row's cluster with the next one, so it takes at least two clusters.")
+        lacking = "the distances between rows, which a table of distances to sites does not give"
+        needs = lacking if result.problem.distance == "precomputed" else "at least two clusters"
+        page.notice(f"A silhouette compares a row's cluster with the next one, so it takes {needs}.")
         return
     page.text(silhouette.sentence)
     plot = silhouette_plot(silhouette, result.labels, data.row_names(silhouette.positions), fits.names(result))
-    page.chart(plot, "silhouettes")
+    page.chart(plot, "silhouettes", silhouette.sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         page.caption(
             "Each cluster's rows, from the best fitting to the worst."
@@ -70,7 +72,7 @@ def table(result: Clustering) -> None:
     found = session.remember("search", text, lambda: rows.search(data.table, text)) if text else None
     shown, matching = rows.select(data, result, examples, clusters, found, order)
     listing = rows.listing(data, result, names, examples, described.silhouette(result), shown)
-    formats = {"Silhouette": st.column_config.NumberColumn(format="%.5f")}
+    formats = {"Silhouette": st.column_config.NumberColumn(format="%.2f")}
     st.dataframe(listing, hide_index=True, height=430, column_config=formats, placeholder="", key="rows")
     counted = f"{matching:,} of {phrases.count(data.table.n_rows, 'row')}."
     cut = f" The first {len(shown):,} are shown; the downloads have all." if matching > len(shown) else ""
@@ -87,5 +89,5 @@ def comparison(result: Clustering) -> None:
     found = described.once("comparison", result, lambda: compare(data, result, column), column)
     page.text(found.sentence)
     if found.index is not None:
-        page.chart(cross_heatmap(found, fits.names(result)), "cross-table")
-    page.caption(" ".join(["The index is 1 for the same groups, and about 0 for unrelated ones.", *found.notes]))
+        page.chart(cross_heatmap(found, fits.names(result)), "cross-table", found.sentence)
+    page.caption(" ".join(["The index is 1 for the same groups, and near 0 for any others.", *found.notes]))

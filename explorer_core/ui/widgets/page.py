@@ -27,6 +27,11 @@ def headline(sentence: str) -> None:
     st.html(f'<h1 class="headline">{html.escape(sentence)}</h1>')
 
 
+def subhead(sentence: str) -> None:
+    """A heading, or a finding, within a page. Literal."""
+    st.html(f'<h2 class="subhead">{html.escape(sentence)}</h2>')
+
+
 def text(sentence: str) -> None:
     """Body text. Literal."""
     st.html(f'<p class="text">{html.escape(sentence)}</p>')

@@ -95,7 +95,7 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
     go_to(tab, "Results")
     expect(tab.get_by_test_id("stMain")).to_contain_text(f"at a cost of {cost}.")
     name_clusters(tab, NAMES)
-    cards = [tab.locator(f".st-key-card-{j} .text").inner_text() for j in range(1, 6)]
+    cards = [tab.locator(f".st-key-card-{j} .subhead").inner_text() for j in range(1, 6)]
     heatmap = tab.locator(".st-key-profiles:not([data-stale=true]) .heatmap-label").all_text_contents()
     open_tab(tab, "Silhouettes")
     separation = tab.get_by_text("the mean silhouette is").first.inner_text()
@@ -117,7 +117,7 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
     np.testing.assert_allclose([X[labels == j].mean(axis=0) for j in range(5)], facts["sites"])
     assert (np.array(added["distance"], dtype=float) ** 2).sum() == pytest.approx(facts["cost"], rel=1e-5)
     np.testing.assert_allclose(silhouettes, silhouette_samples(X, labels), atol=6e-6)
-    assert separation.endswith(f"{silhouette_samples(X, labels).mean():.5f}.")
+    assert separation.endswith(f"{silhouette_samples(X, labels).mean():.2f}.")
 
     header, *sheet = openpyxl.load_workbook(files[2]).active.iter_rows()
     columns = {title.value: [line[i] for line in sheet] for i, title in enumerate(header)}
@@ -130,7 +130,7 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
 
     for path in (files[0], tmp_path / "cli.html"):
         text = report_text(path.read_text(encoding="utf-8"))
-        for words in (advice, separation, f"at a cost of {cost}.", *(card.replace("). ", ") ", 1) for card in cards)):
+        for words in (advice, separation, f"at a cost of {cost}.", *cards):
             assert words in text
     report, faults = opened_offline(browser, files[0])
     assert verdict in report.locator(".summary").inner_text()

@@ -1,0 +1,97 @@
+"""A card for each cluster: its name, what sets it apart, and its typical rows."""
+
+import html
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.names import LONGEST
+from explorer_core.analysis.describe.texts import text_column
+from explorer_core.arrays import Ints
+from explorer_core.palette import colour, ink
+from explorer_core.problem.clustering import Clustering
+from explorer_core.ui import fits, session
+from explorer_core.ui.results import described
+from explorer_core.ui.widgets import page
+
+_LONGEST_ROW_NAME = 40
+_LONGEST_TEXT = 160
+_MOST_OTHERS = 2  # traits in columns that were not clustered
+
+
+def cards(result: Clustering) -> None:
+    with st.container(key="cards"):
+        for j in range(result.k):
+            _card(result, j)
+
+
+def offer_names(result: Clustering) -> None:
+    """One click names every cluster that has no name yet."""
+    names, suggested = fits.names(result), described.names(result)
+    taken = [
+        new if name == fits.unnamed(j) else name for j, (name, new) in enumerate(zip(names, suggested, strict=True))
+    ]
+    if taken != names and result.k > 1:
+        take = partial(fits.set_names, result, taken)
+        st.button("Use the suggested names", icon=":material/label:", key="use-names", on_click=take)
+
+
+def badge(j: int) -> None:
+    st.html(f'<span class="badge" style="background:{colour(j)}; color:{ink(j)}">{j + 1}</span>', width=28)
+
+
+def points(lines: Sequence[str], kind: str, small: str = "") -> None:
+    """A list of literal lines, of this CSS class, with a last one in small print."""
+    items = [f"<li>{html.escape(line)}</li>" for line in lines]
+    items += [f'<li class="caption">{html.escape(small)}</li>'] if small else []
+    if items:
+        st.html(f'<ul class="text {kind}">{"".join(items)}</ul>')
+
+
+def _card(result: Clustering, j: int) -> None:
+    profiles, name = described.profiles(result), fits.names(result)[j]
+    with st.container(border=True, gap="xsmall", key=f"card-{j + 1}"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            badge(j)
+            page.control(
+                st.text_input,
+                f"Name of cluster {j + 1}",
+                key=f"name-{j + 1}",
+                value=name,
+                on_change=partial(_rename, result, j),
+                label_visibility="collapsed",
+                max_chars=LONGEST,
+                icon=":material/edit:",
+            )
+        if name == fits.unnamed(j) and result.k > 1:
+            page.caption(f"Suggested name: {phrases.label(described.names(result)[j])}")
+        page.subhead(profiles.size(j))
+        traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]
+        points(traits or [profiles.sentence(j)], "traits")
+        if others := profiles.trait_texts(j, clustered=False)[:_MOST_OTHERS]:
+            page.text(f"Not clustered on: {'; '.join(others)}.")
+        _examples(result, j)
+
+
+def _examples(result: Clustering, j: int) -> None:
+    data, examples = session.dataset(), described.examples(result)
+    typical, doubtful = examples.typical[j], examples.doubtful[j]
+    if column := session.remember("text column", data.key, lambda: text_column(data.table)):
+        texts = [text for text in data.table.text(column, data.rows[typical]) if text.strip()]
+        points([phrases.quoted(text, _LONGEST_TEXT) for text in texts], "typical")
+    elif len(typical):
+        page.caption(f"Most typical: {'; '.join(_row_names(typical))}")
+    if len(doubtful):
+        rows = zip(_row_names(doubtful), examples.rivals[doubtful], strict=True)
+        page.caption(f"Most doubtful: {'; '.join(f'{row} (next to {rival + 1})' for row, rival in rows)}")
+
+
+def _row_names(positions: Ints) -> list[str]:
+    return [phrases.label(name, _LONGEST_ROW_NAME) for name in session.dataset().row_names(positions)]
+
+
+def _rename(result: Clustering, j: int, name: str) -> None:
+    names = fits.names(result)
+    fits.set_names(result, [*names[:j], name, *names[j + 1 :]])
