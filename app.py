@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer_core.errors import InputError
 from explorer_core.ui import address, demo, housekeeping, recent, sidebar
+from explorer_core.ui.data import draft
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, canvas, modules_route
 
@@ -53,6 +54,7 @@ def main() -> None:
                 recent.fold()
             with st.container():  # always there, so that the page below keeps its place and its state
                 demo.banner(file)
+                draft.fault("drop_draft")
                 if arrival:
                     page.notice(arrival)
         live.show_progress_here()

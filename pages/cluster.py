@@ -2,10 +2,13 @@
 
 import streamlit as st
 
-from explorer_core.ui import fits
+from explorer_core.ui import fits, session
 from explorer_core.ui.cluster import headline, stage, verdict
+from explorer_core.ui.data import places
 from explorer_core.ui.widgets import page
 
+with st.container():  # always there, so that the stage keeps its place and its state
+    places.offer(session.dataset())
 reported, by_hand = fits.clustering(), fits.by_hand()
 
 page.headline(headline.headline(reported, by_hand))

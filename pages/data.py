@@ -4,24 +4,27 @@ import streamlit as st
 
 from explorer_core.figures.shares import shares_figure, shares_sentence
 from explorer_core.ui import session
-from explorer_core.ui.data import choosing, details, offers, reading
+from explorer_core.ui.data import choosing, details, offers, places, reading
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import WEB
 
 st.html(WEB / "data.css")
 dataset = session.dataset()
 with st.container(gap="xxsmall"):
-    page.headline(shares_sentence(dataset))
+    page.headline(places.sentence(dataset) if dataset.choices.are_places else shares_sentence(dataset))
     with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
         page.caption(details.summary(dataset))
         offers.undo(dataset)
 reading.rescue()
 reading.doubt(dataset.table)
-offers.gravest(dataset)
-with st.container(horizontal=True, gap="medium", key="data-row"):
-    with st.container(key="data-picture"):
-        title = "Each column's share of the distance between rows"
-        page.chart(session.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares", title)
-    with st.container(gap="xsmall", key="data-controls"):
-        choosing.controls(dataset)
+if not places.offer(dataset):
+    offers.gravest(dataset)
+if dataset.choices.are_places:
+    places.way_back()
+else:
+    with st.container(horizontal=True, gap="medium", key="data-row"):
+        with st.container(key="data-picture"):
+            page.chart(session.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares")
+        with st.container(gap="xsmall", key="data-controls"):
+            choosing.controls(dataset)
 details.tabs(dataset)

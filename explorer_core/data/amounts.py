@@ -42,7 +42,7 @@ def likely_weight(table: Table, rows: Ints) -> str | None:
     names = [name for name, column in describe(table).items() if column.kind == "number"]
     names = [name for name in names if not _NO_AMOUNT.search(words_of(name))]
     suggestive = (name for pattern in _WEIGHT_NAMES for name in names if re.search(pattern, words_of(name)))
-    return next((name for name in suggestive if table.numbers(name)[rows].min() >= 0), None)
+    return next((name for name in suggestive if (table.numbers(name)[rows] >= 0).all()), None)
 
 
 def likely_capacity(table: Table) -> str | None:

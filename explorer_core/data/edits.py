@@ -2,9 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
+
+from explorer_core.data.amounts import likely_weight
 from explorer_core.data.answers import suggested_order
 from explorer_core.data.columns import MAX_LEVELS, describe
+from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.transform import levels_in
 from explorer_core.data.variables import DESCRIBING
@@ -19,7 +24,8 @@ USES = {
 
 
 def usable_columns(dataset: Dataset) -> list[str]:
-    columns = describe(dataset.table).values()
+    amounts = dataset.choices.weight, dataset.choices.demand
+    columns = [column for column in describe(dataset.table).values() if column.name not in amounts]
     return [column.name for column in columns if column.numeric or column.groups or column.name in dataset.features]
 
 
@@ -100,3 +106,33 @@ def with_order(dataset: Dataset, name: str, order: Sequence[str]) -> Choices:
 def with_weight(dataset: Dataset, name: str, weight: float) -> Choices:
     weights = dict(dataset.choices.column_weights) | {name: weight}
     return replace(dataset.choices, column_weights=tuple(pair for pair in weights.items() if pair[1] != 1))
+
+
+def as_places(choices: Choices, **changes: Any) -> Choices:
+    """With other coordinates or another table of distances, and without whatever prepares columns for a distance."""
+    preparing = (
+        "columns",
+        "scale",
+        "missing",
+        "log",
+        "categories",
+        "answers",
+        "orders",
+        "column_weights",
+        "describe_only",
+    )
+    afresh = {name: getattr(Choices, name) for name in preparing}
+    if choices.distance == "haversine":
+        afresh["columns"] = choices.columns
+    return replace(choices, **afresh | changes)
+
+
+def on_map(dataset: Dataset) -> Choices | None:
+    """For rows that look like places but are not used as such: on the globe, weighted by their likely column."""
+    choices = dataset.choices
+    columns = None if choices.are_places else find_coordinates(dataset.table)
+    if columns is None:
+        return None
+    located = np.flatnonzero(~np.isnan(dataset.table.numbers(columns[0])) & dataset.table.is_data)
+    weight = choices.weight or likely_weight(dataset.table, located)
+    return as_places(choices, distance="haversine", columns=columns, weight=weight)

@@ -8,8 +8,10 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.data.generate import SHAPES
 from explorer_core.data.samples import SAMPLES
+from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES, OBJECTIVES
 from explorer_core.ui import session
+from explorer_core.ui.data import depots, draft
 from explorer_core.ui.sources import file_picker
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
@@ -50,14 +52,38 @@ def problem_controls() -> None:
     _setting(st.segmented_control, "objective", "Objective", CHOICES, **_SEGMENTS)
     objective, on_rows = OBJECTIVES[now.resolved[0]], now.resolved[1]
     where = "Each site is one of the rows." if on_rows else f"Each site is {objective.site}."
+    choices = session.settings().choices
+    if choices.candidates or choices.distances:
+        where = "Each site is one of the candidates."
     page.caption(f"Minimise {objective.meaning}, {objective.formula}. {where}")
-    with st.popover("Solver", icon=":material/tune:", width="stretch"):
+    fold = st.popover("Sizes, sites and solver", icon=":material/tune:", width="stretch", key="fold", on_change="rerun")
+    with fold, st.container(width=_FOLD_WIDTH):
+        _fold(bool(fold.open))
+    if summary := depots.summary():
+        page.caption(summary)
+
+
+def _fold(is_open: bool) -> None:
+    """Closed, it reads no table and lists no places."""
+    sizes, sites, distances, solver = st.tabs(["Sizes", "Sites", "Distances", "Solver"])
+    with solver:
         _setting(st.radio, "start", "What to run", STARTS, format_func=STARTS.get)
         _setting(st.number_input, "seed", "Seed", *RANGES["seed"], help="The same seed gives the same start.")
-        if now.objective != "medoids":
+        if session.settings().problem.objective != "medoids":
             _setting(st.toggle, "on_rows", "Keep the sites on rows of the data")
+    if not is_open:
+        return
+    try:
+        dataset = session.dataset()
+    except InputError:  # the page says what is wrong
+        return
+    for tab, draw in ((sizes, depots.sizes), (sites, depots.sites), (distances, depots.distances)):
+        with tab:
+            draw(dataset)
+    draft.fault("drop_draft_in_fold")
 
 
+_FOLD_WIDTH = 400  # pixels
 _SEGMENTS: dict[str, Any] = {"required": True, "width": "stretch"}
 
 

@@ -43,7 +43,7 @@ def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
     fixed = _fixed(dataset, settings.pins)
     candidates = dataset.candidates
     least, most = _sizes(dataset, settings)
-    is_limited = least is not None or most is not None or dataset.has_capacities
+    is_limited = settings.limits_sizes or dataset.has_capacities
     objective, on_rows = settings.resolved
     if dataset.has_capacities and not candidates and settings.k > len(fixed if fixed is not None else ()):
         if not on_rows:

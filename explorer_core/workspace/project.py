@@ -81,6 +81,8 @@ def check_settings(settings: Settings) -> None:
         low, high = RANGES[name]
         if not low <= value <= high:
             raise InputError(f"In a project, {name} must be from {low:,} to {high:,}, not {value:,}.")
+    if not all(size is None or 0 <= size <= limits.MAX_MAGNITUDE for size in (problem.min_size, problem.max_size)):
+        raise damaged("a limit on size is negative or too large")
     known = source.data in (*SAMPLES, *SHAPES, FILE, DRAWING) and problem.objective in CHOICES
     if not known or solver.start not in STARTS:
         raise InputError("The project names data, an objective or a solver that this release does not have.")

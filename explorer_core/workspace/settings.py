@@ -59,6 +59,10 @@ class ProblemSettings:
     equal_sizes: bool = False
 
     @property
+    def limits_sizes(self) -> bool:
+        return self.equal_sizes or self.min_size is not None or self.max_size is not None
+
+    @property
     def resolved(self) -> tuple[str, bool]:
         """The objective as the solvers name it, and whether its sites keep to rows."""
         return resolve(self.objective, self.on_rows)

@@ -84,7 +84,7 @@ class Workspace:
             f"your {self.settings.data}": self.settings.data in (FILE, DRAWING),
             "the columns' preparation": choices != Choices(scale=choices.scale),
             "the sites that you pinned": problem.pins,
-            "the limits on size": problem.equal_sizes or (problem.min_size, problem.max_size) != (None, None),
+            "the limits on size": problem.limits_sizes,
             "the clustering that you took": self.adopted_run,
             "the sites that you placed": self.hand,
             "the clusters' names": self.namings,

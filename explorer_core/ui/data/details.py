@@ -24,13 +24,15 @@ def summary(dataset: Dataset) -> str:
     table = dataset.table
     rows = f"{len(dataset.rows):,} of {phrases.count(table.n_rows, 'row')}"
     columns = f"{len(dataset.transform.columns):,} of {phrases.count(len(table.columns), 'column')}"
-    return f"{table.name}: {rows} and {columns} are used."
+    return f"{table.name}: {rows}{'' if dataset.choices.are_places else f' and {columns}'} are used."
 
 
 def tabs(dataset: Dataset) -> None:
     odd = len(dataset.oddities)
     titles = ["As read", "Columns", f"Rows left out ({len(dataset.left_out):,})", f"Worth a look ({odd})"]
-    for tab, draw in zip(st.tabs(titles), (_cells, _columns, _left_out, _oddities), strict=True):
+    if dataset.choices.are_places:  # the checks are about columns that make a distance
+        titles.pop()
+    for tab, draw in zip(st.tabs(titles), (_cells, _columns, _left_out, _oddities), strict=False):
         with tab:
             draw(dataset)
 
@@ -61,13 +63,19 @@ def _column_listing(dataset: Dataset) -> dict[str, object]:
     weights = {name: weight for name, weight in dataset.choices.column_weights if name in dataset.features}
     orders = {name: " < ".join(feature.order) for name, feature in dataset.features.items() if feature.order}
     lacking = np.where([column.numeric for column in columns], np.isnan(table.values), table.blank)
+    roles = {dataset.key_column: "Names", dataset.choices.demand: "Demand", dataset.choices.weight: "Row weight"}
+    if dataset.coordinates is not None:
+        roles |= dict(zip(dataset.names, ("Latitude", "Longitude"), strict=True))
     listing: dict[str, object] = {
         "Column": table.columns,
-        "Used as": [edits.USES.get(edits.use_of(dataset, name) or "", "Not used") for name in table.columns],
+        "Used as": [
+            roles.get(name) or edits.USES.get(edits.use_of(dataset, name) or "", "Not used") for name in table.columns
+        ],
         "What it is": [column.reason for column in columns],
         "Missing cells": (lacking & table.is_data[:, None]).sum(axis=0),
-        "Share": [dataset.shares.get(name, np.nan) for name in table.columns],
     }
+    if not dataset.choices.are_places:
+        listing["Share"] = [dataset.shares.get(name, np.nan) for name in table.columns]
     if weights:
         listing["Weight"] = [weights.get(name, np.nan) for name in table.columns]
     if orders:

@@ -1,0 +1,269 @@
+"""The sidebar's controls for weights and limits on size, for sites, and for distances. docs/depots.md has them all."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.data import edits
+from explorer_core.data.amounts import likely_capacity
+from explorer_core.data.columns import describe
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import MILES
+from explorer_core.errors import InputError
+from explorer_core.limits import MAX_K_IN_APP
+from explorer_core.phrases import quoted
+from explorer_core.problem.size_limits import EQUAL_WITHIN
+from explorer_core.readers.file import File
+from explorer_core.readers.table import Table
+from explorer_core.ui import fits, session
+from explorer_core.ui.data import draft, places
+from explorer_core.ui.widgets import page, uploads
+from explorer_core.ui.widgets.page import control
+
+_MOST_LISTED = 5_000  # places or columns in one box
+_MOST_COLUMNS = 100  # of a table whose rows are listed as places to pin
+_NONE = ""  # in a box of columns: no column has this name
+
+
+def summary() -> str:
+    """Whatever is set behind the fold and changes the result, so that it is never out of sight."""
+    choices = session.settings().choices
+    problem = session.settings().problem
+    parts = {
+        f"Weighted by {quoted(choices.weight or '')}": choices.weight,
+        "Distances from a table": choices.distances,
+        "Sites on candidates": choices.candidates,
+        "Existing sites": choices.fixed or problem.pins,
+        "Equal sizes": problem.equal_sizes,
+        f"At least {phrases.number(problem.min_size or 0)} each": problem.min_size is not None,
+        f"At most {phrases.number(problem.max_size or 0)} each": problem.max_size is not None,
+        f"Capacities in {quoted(choices.capacity or '')}": choices.capacity,
+    }
+    return " ".join(f"{words}." for words, is_set in parts.items() if is_set)
+
+
+def sizes(dataset: Dataset) -> None:
+    choices = draft.choices()
+    problem = session.settings().problem
+    numeric = _numeric(dataset.table)
+    _column("Weight: a row counts as this many", numeric, "weight", "None: each row counts once")
+    control(st.toggle, "Equal sizes", key="equal_sizes", value=problem.equal_sizes, on_change=_equal_sizes)
+    with st.container(horizontal=True):
+        _size("Least size", "min_size")
+        _size("Greatest size (capacity)", "max_size")
+    demand = dataset.weights if dataset.demand is None else dataset.demand
+    total = len(dataset.rows) if demand is None else demand.sum()
+    counted = "rows" if demand is None else quoted(fits.gazetteer().load_name or "")
+    equal = (
+        f" Equal means within {EQUAL_WITHIN:.0%}, if the rows allow."
+        if problem.equal_sizes and demand is not None
+        else ""
+    )
+    each = phrases.number(total / problem.k, 3)
+    page.caption(f"Sizes count {counted}: {phrases.number(total)} in all, or {each} for each of {problem.k:,}.{equal}")
+    if problem.limits_sizes or choices.capacity or choices.demand:
+        _column("Demand: what a row adds to a size", numeric, "demand", "Its weight" if choices.weight else "One")
+
+
+def sites(dataset: Dataset) -> None:
+    choices = draft.choices()
+    _pins(dataset)
+    _table("A table of existing sites", "fixed", choices.fixed, lambda file: _sites_table(fixed=file))
+    _table(
+        "A table of candidates for new sites",
+        "candidates",
+        choices.candidates,
+        lambda file: _sites_table(candidates=file),
+    )
+    tables = filter(None, map(_read, (choices.candidates, choices.fixed)))
+    if columns := list(dict.fromkeys(name for table in tables for name in _numeric(table))):
+        _column("Each site's own capacity", columns, "capacity", "None")
+
+
+def distances(dataset: Dataset) -> None:
+    choices = draft.choices()
+    _coordinates(dataset)
+    _table("A table of distances or travel times", "distances", choices.distances, _distances_table)
+    if choices.distances:
+        _column("The rows' names", dataset.table.columns, "key", _found(dataset.key_column))
+        _distance_columns(dataset, choices.distances)
+    else:
+        page.caption("A matrix with named rows, or a line for each place, site and distance.")
+    unit: dict[str, Any] = {"value": fits.gazetteer().unit, "on_change": lambda new: session.change(unit=new)}
+    if dataset.distance == "haversine":
+        control(st.segmented_control, "Show distances in", ("km", MILES), key="unit", required=True, **unit)
+    elif dataset.distances is not None:
+        control(st.text_input, "Their unit", key="table_unit", placeholder="Such as m or minutes", max_chars=20, **unit)
+
+
+# Sizes
+
+
+def _size(label: str, name: str) -> None:
+    def change(new: float | None) -> None:
+        session.change(**{name: new}, equal_sizes=False)
+        _drop_idle_demand()
+
+    value = getattr(session.settings().problem, name)
+    looks: dict[str, Any] = {"min_value": 0.0, "step": 1.0, "format": "%g", "placeholder": "No limit"}
+    control(st.number_input, label, key=name, value=None if value is None else float(value), on_change=change, **looks)
+
+
+def _equal_sizes(wanted: bool) -> None:
+    session.change(equal_sizes=wanted, min_size=None, max_size=None)
+    _drop_idle_demand()
+
+
+def _drop_idle_demand() -> None:
+    choices = session.settings().choices
+    if choices.demand and not (session.settings().problem.limits_sizes or choices.capacity):
+        draft.change(demand=None)
+
+
+# Sites
+
+
+def _pins(dataset: Dataset) -> None:
+    pins = session.settings().problem.pins
+    names = session.remember("places to pin", dataset.key, lambda: _places_to_pin(dataset))
+
+    def label(pin: tuple[float, ...]) -> str:
+        return names.get(pin) or f"At {', '.join(map(phrases.number, pin[:3]))}"
+
+    def change(new: list[tuple[float, ...]]) -> None:
+        existing = len(new) + len(dataset.fixed or ())
+        session.change(pins=tuple(new), k=min(max(session.settings().k, existing), MAX_K_IN_APP))
+
+    options = list(dict.fromkeys([*names, *pins]))
+    looks: dict[str, Any] = {"format_func": label, "placeholder": "Type a name" if names else "Pin them on the picture"}
+    control(
+        st.multiselect, "Sites that exist already", options, key="pins", value=list(pins), on_change=change, **looks
+    )
+
+
+def _places_to_pin(dataset: Dataset) -> dict[tuple[float, ...], str]:
+    """Names by place. One that several places have is followed by the place's numbers."""
+    if len(dataset.candidates or dataset.rows) > _MOST_LISTED or len(dataset.names) > _MOST_COLUMNS:
+        return {}
+    known = dataset.candidates or dataset.rows_as_sites()
+    uses = Counter(known.names)
+    listed = set(map(tuple, dataset.fixed.values.tolist())) if dataset.fixed else set()
+    names: dict[tuple[float, ...], str] = {}
+    for name, place in zip(known.names, map(tuple, known.values.tolist()), strict=True):
+        where = f" ({', '.join(phrases.number(value, 3) for value in place[:2])})" if uses[name] > 1 else ""
+        if place not in listed:
+            names.setdefault(place, name + where)
+    return names
+
+
+def _sites_table(**file: Any) -> None:
+    """The capacity's column stays while a table has it. New candidates bring their own."""
+    new = replace(draft.choices(), **file)
+    tables = list(filter(None, map(_read, (new.candidates, new.fixed))))
+    capacity = new.capacity if any(new.capacity in table.columns for table in tables) else None
+    if file.get("candidates") and tables:
+        capacity = capacity or likely_capacity(tables[0])
+    if draft.propose(replace(new, capacity=capacity)) and new.candidates:
+        session.change(objective=session.settings().problem.resolved[0], on_rows=False)  # the candidates say where
+
+
+# Distances
+
+
+def _coordinates(dataset: Dataset) -> None:
+    choices = draft.choices()
+
+    def change(new: list[str]) -> None:
+        if new:
+            draft.propose(edits.as_places(choices, distance="haversine", columns=tuple(new)))
+        elif choices.distances:
+            draft.change(distance="euclidean", columns=None)
+        else:
+            places.leave(choices)
+
+    shown = (choices.columns or dataset.names) if choices.distance == "haversine" else ()
+    looks: dict[str, Any] = {
+        "max_selections": 2,
+        "placeholder": _found(", ".join(dataset.names)) if dataset.choices.are_places else "None",
+    }
+    options = list(dict.fromkeys([*shown, *_numeric(dataset.table)]))
+    control(
+        st.multiselect, "Latitude, then longitude", options, key="globe", value=list(shown), on_change=change, **looks
+    )
+
+
+def _distances_table(file: File | None) -> None:
+    choices = draft.choices()
+    if file is None and choices.distance != "haversine":
+        places.leave(choices)
+        return
+    session.change(unit="")
+    draft.propose(edits.as_places(choices, distances=file, distance_columns=(), key=None))
+
+
+def _distance_columns(dataset: Dataset, file: File) -> None:
+    table = _read(file)
+    if table is None or len(table.columns) > _MOST_LISTED:
+        return
+    control(
+        st.multiselect,
+        "Its columns of the place, the site and the distance",
+        table.columns,
+        key="distance_columns",
+        value=[name for name in draft.choices().distance_columns if name in table.columns],
+        on_change=lambda new: draft.change(distance_columns=tuple(new)),
+        max_selections=3,
+        placeholder=_found(", ".join(dataset.distance_columns)),
+    )
+
+
+# Controls
+
+
+def _column(label: str, columns: Sequence[str], name: str, without: str) -> None:
+    """A field of Choices that names one column, or none."""
+    value = getattr(draft.choices(), name) or _NONE
+    options = list(dict.fromkeys([_NONE, *columns[:_MOST_LISTED], value]))
+    control(
+        st.selectbox,
+        label,
+        options,
+        key=f"{name}_column",
+        value=value,
+        on_change=lambda new: draft.change(**{name: new or None}),
+        format_func=lambda column: column or without,
+    )
+
+
+def _table(label: str, key: str, file: File | None, take: Callable[[File | None], None]) -> None:
+    """The file lives in the workspace, and so outlasts the uploader."""
+    if file is None:
+        st.file_uploader(label, key=key, on_change=lambda: take(uploads.uploaded(key)))
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page.text(f"{label}: {file.name}")
+        st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=take, args=(None,))
+
+
+def _read(file: File | None) -> Table | None:
+    """None, too, for a file that cannot be read: the draft says why."""
+
+    def read() -> Table | None:
+        with suppress(InputError):
+            return file.read() if file else None
+        return None
+
+    return session.remember("second tables", file, read, 4)
+
+
+def _numeric(table: Table) -> list[str]:
+    return [name for name, column in describe(table).items() if column.numeric][:_MOST_LISTED]
+
+
+def _found(names: str | None) -> str:
+    return f"Found: {names}" if names else "Work it out"
