@@ -54,7 +54,7 @@ def main() -> None:
                 recent.fold()
             with st.container():  # always there, so that the page below keeps its place and its state
                 demo.banner(file)
-                draft.fault("drop_draft")
+                draft.fault()
                 if arrival:
                     page.notice(arrival)
         live.show_progress_here()

@@ -75,7 +75,8 @@ def origins_of(routes: Routes, table: Table, rows: Ints, key: str | None) -> tup
     found = positions(names, routes.origins)
     if (absent := np.flatnonzero(found < 0)).size:
         raise InputError(
-            f"It lacks {len(absent):,} of the {count(len(rows), 'name')} in {quoted(key)} of {quoted(table.name)}: "
+            f"It has no distances for {len(absent):,} of the {count(len(rows), 'name')} in {quoted(key)} of "
+            f"{quoted(table.name)}: "
             f"{cited(table, rows[absent], key)}. {near_miss(names[absent[0]], routes.origins)}"
         )
     return found, key

@@ -47,7 +47,7 @@ class Labelled:
         if self.in_miles:
             columns["distance_miles"] = distances / KM_PER_MILE
         numbers = np.nan_to_num(clusters).astype(int)
-        if self.names != cluster_names(len(self.names)):
+        if self.names not in (cluster_names(len(self.names)), self.sites):
             columns["cluster_name"] = np.array(["", *self.names], dtype=object)[numbers]
         if self.sites:
             columns["site"] = np.array(["", *self.sites], dtype=object)[numbers]

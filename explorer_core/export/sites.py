@@ -55,10 +55,11 @@ def check_has_map(places: Gazetteer) -> None:
 
 def _identities(places: Gazetteer, result: Clustering, names: Sequence[str] | None) -> Columns:
     columns: Columns = {"cluster": np.arange(1, result.k + 1)}
-    if places.names_sites:
-        columns["site"] = _texts(places.site_names(result))
-    if cluster_names(result.k, names) != cluster_names(result.k):
-        columns["cluster_name"] = _texts(cluster_names(result.k, names))
+    sites = tuple(places.site_names(result)) if places.names_sites else ()
+    if sites:
+        columns["site"] = _texts(sites)
+    if (given := cluster_names(result.k, names)) not in (cluster_names(result.k), sites):
+        columns["cluster_name"] = _texts(given)
     return columns
 
 

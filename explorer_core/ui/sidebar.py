@@ -11,7 +11,7 @@ from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES, OBJECTIVES
 from explorer_core.ui import session
-from explorer_core.ui.data import depots, draft
+from explorer_core.ui.data import depots
 from explorer_core.ui.sources import file_picker
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
@@ -56,8 +56,8 @@ def problem_controls() -> None:
     if choices.candidates or choices.distances:
         where = "Each site is one of the candidates."
     page.caption(f"Minimise {objective.meaning}, {objective.formula}. {where}")
-    fold = st.popover("Sizes, sites and solver", icon=":material/tune:", width="stretch", key="fold", on_change="rerun")
-    with fold, st.container(width=_FOLD_WIDTH):
+    fold = st.expander("Sizes, sites and solver", key="fold", on_change="rerun")
+    with fold:
         _fold(bool(fold.open))
     if summary := depots.summary():
         page.caption(summary)
@@ -80,10 +80,8 @@ def _fold(is_open: bool) -> None:
     for tab, draw in ((sizes, depots.sizes), (sites, depots.sites), (distances, depots.distances)):
         with tab:
             draw(dataset)
-    draft.fault("drop_draft_in_fold")
 
 
-_FOLD_WIDTH = 400  # pixels
 _SEGMENTS: dict[str, Any] = {"required": True, "width": "stretch"}
 
 

@@ -51,11 +51,10 @@ def sizes(dataset: Dataset) -> None:
     choices = draft.choices()
     problem = session.settings().problem
     numeric = _numeric(dataset.table)
-    _column("Weight: a row counts as this many", numeric, "weight", "None: each row counts once")
+    _column("Weight of each row", numeric, "weight", "None")
     control(st.toggle, "Equal sizes", key="equal_sizes", value=problem.equal_sizes, on_change=_equal_sizes)
-    with st.container(horizontal=True):
-        _size("Least size", "min_size")
-        _size("Greatest size (capacity)", "max_size")
+    _size("Greatest size (capacity)", "max_size")
+    _size("Least size", "min_size")
     demand = dataset.weights if dataset.demand is None else dataset.demand
     total = len(dataset.rows) if demand is None else demand.sum()
     counted = "rows" if demand is None else quoted(fits.gazetteer().load_name or "")
@@ -110,7 +109,7 @@ def _size(label: str, name: str) -> None:
         _drop_idle_demand()
 
     value = getattr(session.settings().problem, name)
-    looks: dict[str, Any] = {"min_value": 0.0, "step": 1.0, "format": "%g", "placeholder": "No limit"}
+    looks: dict[str, Any] = {"min_value": 0.0, "step": 1.0, "format": "%.10g", "placeholder": "No limit"}
     control(st.number_input, label, key=name, value=None if value is None else float(value), on_change=change, **looks)
 
 
@@ -245,9 +244,10 @@ def _table(label: str, key: str, file: File | None, take: Callable[[File | None]
     if file is None:
         st.file_uploader(label, key=key, on_change=lambda: take(uploads.uploaded(key)))
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page.text(f"{label}: {file.name}")
-        st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=take, args=(None,))
+    with st.container(gap=None):
+        page.caption(label)
+        looks: dict[str, Any] = {"icon": ":material/close:", "help": "Remove this table", "width": "stretch"}
+        st.button(page.literal(file.name), key=f"remove_{key}", on_click=take, args=(None,), **looks)
 
 
 def _read(file: File | None) -> Table | None:

@@ -44,10 +44,11 @@ def change(**changes: Any) -> None:
     propose(replace(choices(), **changes))
 
 
-def fault(key: str) -> None:
+def fault() -> None:
     if held := _held():
-        page.problem(f"Not applied yet. {held.fault}")
-        st.button("Drop this change", key=key, icon=":material/undo:", type="tertiary", on_click=_discard)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.problem(f"Not applied yet. {held.fault}")
+            st.button("Drop this change", key="drop_draft", on_click=_discard)
 
 
 def _held() -> _Draft | None:

@@ -1,0 +1,53 @@
+"""The offer of a map, and the controls behind the sidebar's fold."""
+
+from tests.apps import checked, control, open_app, visit, words
+from tests.towns import LONG, STORES, TOWNS
+
+
+def unfolded(app):
+    """AppTest does not keep a fold open from one run to the next."""
+    app.session_state["fold"] = True
+    return checked(app.run())
+
+
+def enter(app, key, value):
+    control(unfolded(app), key).set_value(value)
+    return unfolded(app)
+
+
+def settings(app):
+    return app.session_state["visit"].desk.current.settings
+
+
+def on_map():
+    app = open_app(table=TOWNS, k=2)
+    return checked(control(app, "show_map").click().run())
+
+
+def test_one_click_puts_places_on_the_globe_and_one_takes_them_back():
+    assert "look like places" not in words(open_app())
+    app = on_map()
+    assert (settings(app).choices.weight, settings(app).problem.objective) == ("people", "median")
+    assert "look like places" not in words(app)
+    assert "4 places, weighted by “people”" in words(visit(app, "data"), "headline")
+    checked(control(app, "no_map").click().run())
+    assert "look like places" in words(app)
+
+
+def test_an_impossible_size_is_explained_and_can_be_put_right():
+    app = enter(on_map(), "max_size", 300.0)
+    assert "you need 3" in words(app, "problem")
+    assert not words(enter(app, "max_size", 400.0), "problem")
+    assert "At most 400 each." in words(app, "caption")
+
+
+def test_a_table_that_does_not_fit_yet_waits_until_its_columns_are_named():
+    doubtful = LONG.replace("\n", ",7\n").replace("minutes,7", "minutes,km")
+    app = enter(on_map(), "distances", ("roads.csv", doubtful.encode(), "text/csv"))
+    assert "Not applied yet" in words(app, "problem")
+    assert settings(app).choices.distances is None
+    enter(app, "distance_columns", ["from", "to", "minutes"])
+    assert not words(app, "problem")
+    enter(app, "candidates", ("stores.csv", STORES.encode(), "text/csv"))
+    assert settings(app).choices.capacity == "capacity"
+    assert "distances to 2 sites from “roads.csv”" in words(visit(app, "data"), "headline")
