@@ -9,6 +9,7 @@ import pytest
 
 import explorer_core
 from explorer_core.cli import main
+from tests import towns
 from tests.support import ROOT
 
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,7 +17,7 @@ DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.fixture
 def customers(tmp_path, monkeypatch):
-    """An empty folder to work in, with the file that the examples name."""
+    """An empty folder to work in, with the files that the examples name."""
     rng, group = np.random.default_rng(0), np.arange(200) % 3
     centres = np.array([[25, 30_000, 70], [45, 90_000, 80], [60, 50_000, 20]])
     frame = pd.DataFrame((centres[group] + rng.normal(size=(200, 3)) * [4, 6_000, 7]).round().astype(int))
@@ -24,6 +25,8 @@ def customers(tmp_path, monkeypatch):
     frame.insert(0, "segment", np.array(["student", "family", "retired"])[group])
     frame.insert(0, "id", [f"{row:04}" for row in range(1, 201)])
     frame.to_csv(tmp_path / "customers.csv", index=False)
+    for stem, text in {"towns": towns.TOWNS, "stores": towns.STORES, "roads": towns.LONG}.items():
+        towns.written(tmp_path, stem, text)
     monkeypatch.chdir(tmp_path)
 
 

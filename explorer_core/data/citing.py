@@ -9,19 +9,18 @@ from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
 from explorer_core.errors import InputError
 from explorer_core.phrases import joined, quoted
-from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 
 _MOST = 3
 
 
 @contextmanager
-def about(file: File) -> Iterator[None]:
-    """Whatever is refused in here is said to be about this file."""
+def about(name: str) -> Iterator[None]:
+    """Whatever is refused in here is said to be about the file of this name."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{quoted(file.name)}: {error}") from None
+        raise InputError(f"{quoted(name)}: {error}") from None
 
 
 def cited(table: Table, rows: Ints | Sequence[int], column: str | None = None) -> str:

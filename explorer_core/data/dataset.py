@@ -213,6 +213,8 @@ class Dataset:
                 reasons.append(f"{quoted(answer)} in {quoted(column)} has no place in the order.")
         if lacking:
             reasons.append(f"No value for {listed(lacking, _MOST_REASONS)}.")
+        if self.distance_columns and not reasons:
+            reasons.append("An earlier line stands for this place.")
         return " ".join(reasons)
 
     def _suspects(self, row: int) -> list[Feature]:

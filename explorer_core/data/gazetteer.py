@@ -89,9 +89,10 @@ class Gazetteer:
             names = [dataset.candidates.names[j] if j >= 0 else "" for j in found]
         if dataset.fixed:
             names[: len(dataset.fixed)] = dataset.fixed.names
-        return [name or self._nearest_row(site) for name, site in zip(names, result.sites, strict=True)]
+        rows = Problem(dataset.X, 1, distance=dataset.distance)
+        return [name or self._nearest_row(rows, site) for name, site in zip(names, result.sites, strict=True)]
 
-    def _nearest_row(self, site: Array) -> str:
-        squared = Problem(self.dataset.X, 1, distance=self.dataset.distance).squared_to(site)
+    def _nearest_row(self, rows: Problem, site: Array) -> str:
+        squared = rows.squared_to(site)
         name = self.dataset.row_names([int(squared.argmin())])[0]
         return name if squared.min() == 0 else f"near {name}"

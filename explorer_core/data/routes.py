@@ -91,7 +91,7 @@ def _long_columns(source: Table, lines: Ints, share: Callable[[Sequence[str]], f
     repeating = [name for name in cells if len(distinct[name]) < len(lines)]
     if len(repeating) < 2 or (not named and source.columns[0] not in repeating):
         return ()
-    row = max(repeating, key=lambda name: share(distinct[name]))
+    row = max(repeating, key=lambda name: (share(distinct[name]), len(distinct[name])))
     site = max(
         (name for name in repeating if name != row), key=lambda name: _pairs(cells[row], cells[name], name in numeric)
     )

@@ -110,7 +110,7 @@ def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> As
     """The original's columns are used where the new tables have them, and else they are worked out again."""
     rows = np.flatnonzero(table.is_data)
     key = layout.key if layout.key in table.columns else None
-    with about(file):
+    with about(file.name):
         source = distance_table(file)
         columns = layout.columns if set(layout.columns) <= set(source.columns) else ()
         routes = read_routes(source, columns, table, rows, key)

@@ -4,7 +4,7 @@ from math import ceil, floor
 
 import numpy as np
 
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import bound, count, number, rows_named
 from explorer_core.problem.assignment.task import TOLERANCE
@@ -12,6 +12,18 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 
 MAX_CELLS = 50_000_000  # rows × k: an assignment holds a few tables of this size
+
+
+class RowsDoNotFit(InputError):
+    """A caller that has names for the `rows` can put them in the `wording`, in place of "{rows}"."""
+
+    def __init__(self, wording: str, rows: Ints) -> None:
+        super().__init__(wording, rows)
+        self.wording = wording
+        self.rows = rows
+
+    def __str__(self) -> str:
+        return self.wording.format(rows=rows_named(self.rows))
 
 
 def check_limits(problem: Problem, limits: SizeLimits) -> None:
@@ -23,9 +35,10 @@ def check_limits(problem: Problem, limits: SizeLimits) -> None:
     if limits.least > everywhere.max():
         raise InputError(f"The least size, {number(limits.least)}, is above the greatest, {number(everywhere.max())}.")
     if (rows := np.flatnonzero(limits.demand > everywhere.max() * (1 + TOLERANCE))).size:
-        raise InputError(
-            f"No site holds more than {_amount(everywhere.max())}, which is too little for {rows_named(rows)}. "
-            f"A row is never split: the greatest size must be at least {_at_least(limits.demand.max())}."
+        raise RowsDoNotFit(
+            f"No site holds more than {_amount(everywhere.max())}, which is too little for {{rows}}. "
+            f"A row is never split: the greatest size must be at least {_at_least(limits.demand.max())}.",
+            rows,
         )
     usable = np.sort(offered[offered >= limits.least])[::-1]
     if (fixed < limits.least).any() or len(fixed) + len(usable) < problem.k:
@@ -79,7 +92,7 @@ def _check_routes(problem: Problem, limits: SizeLimits) -> None:
         return
     fits = np.isfinite(problem.X) & (limits.demand[:, None] <= np.asarray(limits.most) * (1 + TOLERANCE))
     if (rows := np.flatnonzero(~fits.any(axis=1) & (problem.weights > 0))).size:
-        raise InputError(f"There is no route from {rows_named(rows)} to any site that is large enough.")
+        raise RowsDoNotFit("There is no route from {rows} to any site that is large enough.", rows)
 
 
 def _total(limits: SizeLimits) -> str:

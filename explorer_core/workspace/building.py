@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.data.citing import cited
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.generate import SHAPES, generate
 from explorer_core.data.samples import SAMPLES
 from explorer_core.data.sites import Sites
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.feasibility import RowsDoNotFit
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import equal_limits
 from explorer_core.problem.stating import state_problem
@@ -40,6 +42,22 @@ def title_of(source: Source) -> str:
 
 def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
     """The one place where settings become a Problem. Raises InputError if they state none."""
+    try:
+        return _stated(dataset, settings)
+    except RowsDoNotFit as error:
+        rows = cited(dataset.table, dataset.rows[error.rows], dataset.key_column)
+        raise InputError(error.wording.format(rows=rows)) from None
+
+
+def pinning(dataset: Dataset, settings: ProblemSettings, result: Clustering, j: int) -> ProblemSettings:
+    """With site j of the result pinned where it is, or let go if it was pinned. A table's existing sites stay."""
+    pin = j - len(dataset.fixed or ())
+    if pin >= len(settings.pins):
+        return replace(settings, pins=(*settings.pins, tuple(dataset.sites_in_units(result)[j].tolist())))
+    return replace(settings, pins=tuple(place for i, place in enumerate(settings.pins) if i != pin))
+
+
+def _stated(dataset: Dataset, settings: ProblemSettings) -> Problem:
     fixed = _fixed(dataset, settings.pins)
     candidates = dataset.candidates
     least, most = _sizes(dataset, settings)
@@ -66,14 +84,6 @@ def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
         max_size=_capacities(dataset, candidates, fixed, most) if is_limited else None,
         demand=dataset.demand,
     )
-
-
-def pinning(dataset: Dataset, settings: ProblemSettings, result: Clustering, j: int) -> ProblemSettings:
-    """With site j of the result pinned where it is, or let go if it was pinned. A table's existing sites stay."""
-    pin = j - len(dataset.fixed or ())
-    if pin >= len(settings.pins):
-        return replace(settings, pins=(*settings.pins, tuple(dataset.sites_in_units(result)[j].tolist())))
-    return replace(settings, pins=tuple(place for i, place in enumerate(settings.pins) if i != pin))
 
 
 def _fixed(dataset: Dataset, pins: tuple[tuple[float, ...], ...]) -> Array | None:

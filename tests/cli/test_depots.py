@@ -15,7 +15,7 @@ from explorer_core.runtime.pausing import finish
 from explorer_core.solvers.fit import fitting
 from explorer_core.workspace.building import pinning, problem_of
 from explorer_core.workspace.project import read_project
-from tests.support import SHARED
+from tests.support import shared
 from tests.towns import LONG, MATRIX, STORES, TOWNS, written
 
 GLOBE = "--distance haversine --weight people --objective median"
@@ -137,6 +137,7 @@ def test_exported_sites_can_come_back_as_existing_ones(fit):
         ("-k 2 --equal-sizes --max-size 3", "do without other limits"),
         ("-k 2 --objective center --equal-sizes", "offered for means and median"),
         (f"-k 2 {GLOBE} --max-size 300", "you need 3"),
+        (f"-k 3 {GLOBE} --max-size 180 --leave-out 1", "too little for “Celle” (line 4)"),
         (f"-k 2 {GLOBE} --pin Ulm", "no place “Ulm”"),
         (f"-k 2 {GLOBE} --fixed old.csv --capacity room", "only if new ones keep to rows or to candidates"),
         (f"-k 2 {ROADS} --sites sites.geojson", "GeoJSON needs the latitude"),
@@ -148,11 +149,12 @@ def test_what_is_not_offered_is_refused_in_a_sentence(capsys, options, sentence)
     assert sentence in capsys.readouterr().err
 
 
-@pytest.mark.skipif(not (SHARED / "location").exists(), reason="The public data is not here.")
-def test_san_franciscos_stores_are_those_of_spopt(fit):
-    tracts = SHARED / "location" / "sf_tracts.csv"
-    options = f"--weight POP2000 --distances {SHARED / 'location' / 'sf_road_distances.csv'}"
+@pytest.mark.parametrize(("file", "weight"), [("sf_tracts.csv", "POP2000"), ("sf_road_distances.csv", "demand")])
+def test_san_franciscos_stores_are_those_of_spopt(fit, file, weight):
+    tracts = shared(f"location/{file}")
+    options = f"--weight {weight} --distances {shared('location/sf_road_distances.csv')}"
     facts = fit(f"{options} --objective median", tracts, 4)
+    assert facts["rows_used"] == 205
     assert set(facts["site_names"]) == {"Store_2", "Store_11", "Store_12", "Store_15"}
     assert facts["cost"] / sum(facts["loads"]) == pytest.approx(2982.127, abs=1e-3)
     assert fit(f"{options} --objective center", tracts, 4)["cost"] == pytest.approx(7403.06, abs=0.01)

@@ -119,6 +119,12 @@ def test_what_is_wrong_is_said_in_the_files_terms(loaded, text, options, sentenc
         loaded(text, **options)
 
 
+def test_what_the_reader_says_of_a_second_table_is_passed_on(loaded):
+    data = loaded(**GLOBE, candidates="Stores in 2024\n\n" + STORES)
+    assert data.candidates.names == ("North", "South")
+    assert any(note.startswith("“candidates.csv”: ") for note in data.all_notes)
+
+
 def test_only_places_are_offered_a_map_and_a_density_is_no_weight(loaded):
     offered = edits.on_map(loaded())
     assert (offered.columns, offered.weight) == (("lat", "lon"), "people")
