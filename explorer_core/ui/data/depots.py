@@ -91,6 +91,8 @@ def distances(dataset: Dataset) -> None:
     if choices.distances:
         _column("The rows' names", dataset.table.columns, "key", _found(dataset.key_column))
         _distance_columns(dataset, choices.distances)
+        if dataset.coordinates is not None and not fits.gazetteer().has_map:
+            page.caption("For a map, add a table of candidates with the sites' coordinates, under Sites.")
     else:
         page.caption("A matrix with named rows, or a line for each place, site and distance.")
     unit: dict[str, Any] = {"value": fits.gazetteer().unit, "on_change": lambda new: session.change(unit=new)}
