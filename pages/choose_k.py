@@ -2,11 +2,15 @@
 
 import streamlit as st
 
-from explorer_core.ui.choose_k import choosing
+from explorer_core.ui import fits
+from explorer_core.ui.choose_k import choosing, depots
 from explorer_core.ui.results import STYLES
 from explorer_core.ui.widgets import live, page
 
 st.html(STYLES)
+if trips := fits.trips():
+    depots.show(trips)
+    st.stop()
 choosing.warnings()
 job = choosing.survey_job()
 job.wait(0.15)

@@ -1,7 +1,8 @@
 """Which site is nearest, and how does clustering relate to PCA and regression?"""
 
 from explorer_core.ui.geometry.lessons import LESSONS
-from explorer_core.ui.widgets.lesson import style, switch
+from explorer_core.ui.widgets.lesson import say_what_is_left_out, style, switch
 
 style()
+say_what_is_left_out()
 LESSONS[switch("Lesson", LESSONS, "geometry_lesson")]()

@@ -5,7 +5,7 @@ import streamlit as st
 from explorer_core.phrases import count
 from explorer_core.ui.low_rank import constraints, forms, partition
 from explorer_core.ui.widgets import page
-from explorer_core.ui.widgets.lesson import style, switch
+from explorer_core.ui.widgets.lesson import say_what_is_left_out, style, switch
 
 STEPS = {
     "(1) Sites": forms.sites,
@@ -23,6 +23,8 @@ style()
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     step = STEPS[switch("Step", STEPS, "low_rank_step")]
     own_data = switch("Points", ("Three points", "Your data"), "low_rank_points") == "Your data"
+if own_data:
+    say_what_is_left_out()
 now = partition.partition(own_data)
 shown = step(now)
 

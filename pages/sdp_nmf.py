@@ -38,6 +38,7 @@ def picture() -> None:
 
 
 lesson.style()
+lesson.say_what_is_left_out()
 if not lesson.is_means():
     page.notice("The SDP and NMF both relax k-means, so this page shows k-means.")
 if notes := (*excerpt.notes, *scaling_notes(session.dataset())):

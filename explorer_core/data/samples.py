@@ -1,5 +1,6 @@
-"""The samples that ship with scikit-learn, each with a k and a scaling that suit it."""
+"""The samples, each with a k and a preparation that suit it. All but the cities ship with scikit-learn."""
 
+import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -30,6 +31,22 @@ class Sample:
         return dict(zip(self.columns, values, strict=True)) | {self.label: np.array(self.levels)[codes.astype(int)]}
 
 
+@dataclass(frozen=True)
+class Places:
+    """`file` is beside this one, and holds a name, a latitude, a longitude and the `weight` for each place."""
+
+    title: str
+    k: int
+    about: str
+    file: str
+    weight: str
+
+    def load(self) -> dict[str, Any]:
+        with Path(__file__).with_name(self.file).open(encoding="utf-8", newline="") as file:
+            (label, *names), *numbers = zip(*csv.reader(file), strict=True)
+        return {label: np.array(names)} | {name: np.array(cells, dtype=float) for name, *cells in numbers}
+
+
 _IRIS = [f"{part} {side} (cm)" for part in ("sepal", "petal") for side in ("length", "width")]
 _WINE = [
     "alcohol", "malic acid", "ash", "alcalinity of ash", "magnesium", "total phenols", "flavanoids",
@@ -42,7 +59,7 @@ _NUCLEUS = [
 _CANCER = [wording.format(measure) for wording in ("mean {}", "{} error", "worst {}") for measure in _NUCLEUS]
 _PIXELS = [f"pixel {row} {column}" for row in range(8) for column in range(8)]
 
-SAMPLES = {
+SAMPLES: dict[str, Sample | Places] = {
     "iris": Sample(
         "Iris", 3, "none", "150 flowers of three species (Fisher, 1936).",
         "iris.csv", _IRIS, "species", ["setosa", "versicolor", "virginica"],
@@ -58,5 +75,9 @@ SAMPLES = {
     "digits": Sample(
         "Digits", 10, "none", "1,797 handwritten digits (UCI).",
         "digits.csv.gz", _PIXELS, "digit", [f"digit {digit}" for digit in range(10)],
+    ),
+    "cities": Places(
+        "US cities", 8, "Cities of 50,000 people or more (GeoNames, CC BY 4.0).",
+        "us_cities.csv", "population",
     ),
 }  # fmt: skip

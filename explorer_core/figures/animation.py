@@ -7,14 +7,17 @@ import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.depots import DIGITS, trip_name, trip_of
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
 from explorer_core.figures.labels import numbered, round_step, short
-from explorer_core.figures.scatter import site_markers
+from explorer_core.figures.maps import box_of, map_figure, step_traces
+from explorer_core.figures.scatter import cluster_colours, site_markers
 from explorer_core.figures.theme import equal_axes, escape, figure
 from explorer_core.geometry.diagram import power_diagram
+from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.palette import MUTED, colour
 from explorer_core.problem.clustering import Clustering
@@ -22,37 +25,30 @@ from explorer_core.readers.table import spread_rows
 
 MAX_POINTS = 2_000
 MAX_FRAMES = 40
+_HEIGHT = 540
 _MOVES = {"start": "The start", "lloyd": "A round of Lloyd", "search": "A move of the search"}
 
 
 def animate(result: Clustering, names: Sequence[str] | None = None, columns: Sequence[str] | None = None) -> go.Figure:
     """A figure that rests on the result, and whose Play button replays the steps that led to it.
 
-    `names` are the clusters' and `columns` the data's. More than two columns are shown on their principal plane.
+    `names` are the clusters' and `columns` the data's. More than two columns are shown on their principal plane, and
+    places on a map.
     """
     if not isinstance(result, Clustering):
         raise InputError("An animation needs the result of cluster().")
     names = _named(names, result.k, "cluster") or [f"Cluster {j + 1}" for j in range(result.k)]
     if result.problem.distance == "precomputed":
         raise InputError("A table of distances gives the rows no places to be drawn at, so it cannot be animated.")
-    d = result.X.shape[1]
-    view = _view(result, _named(columns, d, "column"))
+    columns = _named(columns, result.X.shape[1], "column")
     rows = sample_rows(len(result.X), MAX_POINTS)
-    xy = view.project(result.X[rows])
-    box = _box(np.vstack([xy, view.project(result.sites)]))
-    if d == 1:
-        xy[:, 1] = np.random.default_rng(0).uniform(0.8 * box[1], 0.8 * box[3], len(xy))
     shown = spread_rows(len(result.steps), MAX_FRAMES)
-    frames = [_frame(result, int(i), rows, view, box) for i in shown]
-
-    fig = figure(frames[-1].data, height=540, x=view.axes[0], y=view.axes[1], hovermode=False)
-    bands = [((j + side) / result.k, colour(j)) for j in range(result.k) for side in (0, 1)]
-    dots = {"colorscale": bands, "cmin": -0.5, "cmax": result.k - 0.5, "size": 7 if len(xy) <= 400 else 4}
-    fig.data[0].update(x=xy[:, 0], y=xy[:, 1], mode="markers", marker=dots | {"opacity": 0.8}, showlegend=False)
+    on_globe = result.problem.distance == "haversine"
+    fig, sentence = _on_map(result, rows, shown) if on_globe else _on_plane(result, rows, shown, columns)
+    frames = fig.frames
     for j, name in enumerate(numbered(names) if result.k <= 20 else []):
         fig.add_scatter(x=[None], y=[None], mode="markers", marker={"color": colour(j), "size": 10}, name=short(name))
-    fig.frames = frames
-    notes = [view.sentence]
+    notes = [sentence]
     if len(rows) < len(result.X):
         notes.append(f"A sample of {len(rows):,} of the {len(result.X):,} points.")
     if len(frames) < len(result.steps):
@@ -62,13 +58,9 @@ def animate(result: Clustering, names: Sequence[str] | None = None, columns: Seq
         title_subtitle={"text": escape(" ".join(filter(None, notes))), "font_size": 12},
         margin={"t": 68, "b": 100},
         legend={"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "itemclick": False, "itemdoubleclick": False},
-        xaxis_title={"standoff": 6, "font_size": 14},
-        yaxis_title_font_size=14,
-        xaxis={"range": [box[0], box[2]], "constrain": "domain", "showgrid": False, "showline": True},
-        yaxis={"range": [box[1], box[3]], "constrain": "domain", "showgrid": False, "showline": True, "visible": d > 1},
         **_controls([frame.name for frame in frames]),
     )
-    return equal_axes(fig.update_xaxes(linecolor=MUTED).update_yaxes(linecolor=MUTED))
+    return fig
 
 
 def in_units(fig: go.Figure, data: Dataset) -> go.Figure:
@@ -101,49 +93,57 @@ def _named(names: Sequence[str] | None, size: int, noun: str) -> list[str]:
     return [] if names is None else [str(name) for name in names]
 
 
-def _box(xy: Array) -> list[float]:
-    """Round the points, and never much thinner one way than the other."""
-    extent = np.ptp(xy, axis=0)
-    middle, half = xy.min(axis=0) + extent / 2, 0.54 * np.maximum(extent, extent.max() / 3 or 1)
-    return np.concatenate([middle - half, middle + half]).tolist()
+def _on_map(result: Clustering, rows: Ints, shown: Ints) -> tuple[go.Figure, str]:
+    problem = result.problem
+    layout = Layout.on_map(problem.X, rows, problem.candidates)
+    fig = map_figure(problem, result.steps[-1], layout, _HEIGHT)
+    box = box_of(np.vstack([layout.xy, layout.place(result.sites)]))
+    changing = list(range(len(fig.data)))[-3:]
+    fig.frames = [_frame(result, i, step_traces(problem, result.steps[i], layout, box), changing) for i in shown]
+    return fig, layout.sentence
 
 
-def _view(result: Clustering, columns: list[str]) -> View:
-    if result.problem.distance != "haversine":
-        return view_of(result.X, columns)
-    longitudes = np.sort(result.X[:, 1] % 360)
-    gaps = np.diff(longitudes, append=longitudes[0] + 360)
-    middle = (longitudes[gaps.argmax()] + gaps.max() / 2) % 360 - 180  # opposite the widest gap
-    latitude, longitude = columns or ["Latitude", "Longitude"]
-    return _Map(np.array([0, middle]), np.eye(2)[::-1], (longitude, latitude))
+def _on_plane(result: Clustering, rows: Ints, shown: Ints, columns: list[str]) -> tuple[go.Figure, str]:
+    d = result.X.shape[1]
+    view = view_of(result.X, columns)
+    xy = view.project(result.X[rows])
+    box = box_of(np.vstack([xy, view.project(result.sites)])).tolist()
+    if d == 1:
+        xy[:, 1] = np.random.default_rng(0).uniform(0.8 * box[1], 0.8 * box[3], len(xy))
+    frames = [_frame(result, i, _plane_traces(result, i, rows, view, box), [0, 1, 2]) for i in shown]
+    fig = figure(frames[-1].data, height=_HEIGHT, x=view.axes[0], y=view.axes[1], hovermode=False)
+    dots = cluster_colours(result.k) | {"size": 7 if len(xy) <= 400 else 4, "opacity": 0.8}
+    fig.data[0].update(x=xy[:, 0], y=xy[:, 1], mode="markers", marker=dots, showlegend=False)
+    fig.frames = frames
+    axis = {"constrain": "domain", "showgrid": False, "showline": True, "linecolor": MUTED, "title_font_size": 14}
+    fig.update_xaxes(range=box[::2], title_standoff=6, **axis).update_yaxes(range=box[1::2], visible=d > 1, **axis)
+    return equal_axes(fig), view.sentence
 
 
-class _Map(View):
-    """Longitude across and latitude up, with every longitude within 180° of the origin's."""
-
-    def project(self, points: Array) -> Array:
-        west = self.origin[1] - 180
-        return np.column_stack([(points[:, 1] - west) % 360 + west, points[:, 0]])
-
-
-def _frame(result: Clustering, i: int, rows: Ints, view: View, box: list[float]) -> go.Frame:
+def _plane_traces(result: Clustering, i: int, rows: Ints, view: View, box: list[float]) -> list[go.Scatter]:
     """Only what changes: the points' colours, the borders and the sites."""
     step = result.steps[i]
-    problem = result.problem
-    labels = problem.subset(rows).assign(step.sites).labels if step.labels is None else step.labels[rows]
+    labels = step.labels_of(result.problem, rows)
     sites = view.project(step.sites)
     # In a projection, or under limits on size, points would seem to lie on the wrong side of any border drawn.
     has_borders = view.columns and step.labels is None
     cells = power_diagram(sites, box, np.zeros(len(sites))).cells if has_borders else []
     outline = np.vstack([np.empty((0, 2)), *(np.vstack([cell, cell[:1], [np.nan, np.nan]]) for cell in cells)])
-    traces = [
+    return [
         go.Scatter(marker={"color": labels.astype(np.int16)}),
         go.Scatter(x=outline[:, 0], y=outline[:, 1], mode="lines", line={"color": MUTED, "width": 1}, showlegend=False),
         site_markers(sites, 22),
     ]
+
+
+def _frame(result: Clustering, i: int, traces: list[go.Scatter], positions: list[int]) -> go.Frame:
+    step = result.steps[i]
     move = "The result" if i == len(result.steps) - 1 else _MOVES[step.kind]
     title = {"text": f"{move}: cost {phrases.number(step.cost)}"}
-    return go.Frame(data=traces, traces=[0, 1, 2], name=str(i), layout={"title": title})
+    if result.problem.distance == "haversine":
+        trip = phrases.number(trip_of(result.problem, step.cost), DIGITS)
+        title = {"text": f"{move}: {trip_name(result.problem)} {trip} km"}
+    return go.Frame(data=traces, traces=positions, name=str(i), layout={"title": title})
 
 
 def _controls(frames: list[str]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Points coloured by cluster, for the small pictures beside a page's main one."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -29,6 +31,12 @@ def scatter(X: Array, labels: Ints, view: View, sites: Array | None = None, heig
         fig.add_annotation(text=note, xref="paper", yref="paper", x=1, y=0, showarrow=False, font={"size": 11})
     fig.update_xaxes(visible=False).update_yaxes(visible=False)
     return fig if flat else equal_axes(fig)
+
+
+def cluster_colours(k: int) -> dict[str, Any]:
+    """For a marker whose `color` holds labels."""
+    bands = [((j + side) / k, colour(j)) for j in range(k) for side in (0, 1)]
+    return {"colorscale": bands, "cmin": -0.5, "cmax": k - 0.5}
 
 
 def site_markers(xy: Array, size: int = 20) -> go.Scatter:

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.depots import Trips, shared_among, trip_name
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.data.transform import levels_of
+from explorer_core.geometry.layout import Layout, cell_shifts, layout_of
 from explorer_core.geometry.projection import View, sample_rows
 from explorer_core.geometry.rotation import Rotation, rotation_for
 from explorer_core.palette import CATEGORIES
+from explorer_core.problem import globe
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.distances import nearest
 from explorer_core.problem.problem import Problem
 
 MAX_POINTS = 100_000
@@ -29,63 +33,97 @@ _SLICE = "The cells are this plane's slice of the full diagram, so a point off t
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The positions in the dataset of the points shown, the way to their coordinates, and the stage's `data`."""
+    """The positions in the dataset of the points shown, the way to the sites' coordinates, and the stage's `data`."""
 
     rows: Ints
-    rotation: Rotation
+    coordinates: Rotation | Layout
     data: dict[str, Any]
 
 
 def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
     """`sliced` is false for a view that shows every point in its own cell."""
     n, d = dataset.X.shape
-    rows = sample_rows(n, min(MAX_POINTS, max(_MIN_POINTS, _MAX_NUMBERS // d)))
+    rows = _rows(n, d)
     rotation = rotation_for(view, dataset.X[rows])
     flat = rotation.turn(dataset.X[rows])
     sentences = [view.sentence] if d > 2 else []
     if d == 1:
         sentences.append("One column: the points are spread up and down only to show how many there are.")
-    if len(rows) < n:
-        sentences.append(f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's costs are those of all.")
-    data = {
+    data = _shared(dataset, rows, rotation, sentences, view.columns) | {
         "id": hashlib.sha256(dataset.key.encode() + view.origin.tobytes() + view.basis.tobytes()).hexdigest(),
         "flat": flat,
         "xy": _spread(flat[:, 0]) if d == 1 else flat[:, :2] if d > 2 else None,
         "single": d == 1,
-        "weight": n / len(rows),
         "axes": [_axis(dataset, view, which, flat[:, which]) for which in (0, 1)],
-        "about": _about(dataset, view, rows),
-        "sentence": " ".join(sentences),
         "cellsSentence": "" if d <= 2 else _SLICE if sliced else "Every point lies in its own cell.",
     }
     return Space(rows, rotation, data)
 
 
-def run(result: Clustering, shown: Space) -> dict[str, Any]:
+def space_of_places(gazetteer: Gazetteer) -> Space:
+    """A map, or the sketch of a table of distances."""
+    dataset = gazetteer.dataset
+    table = dataset.distances
+    rows = _rows(len(dataset.rows), 3 if table is None else table.shape[1])
+    layout = layout_of(gazetteer, rows)
+    data: dict[str, Any] = _shared(dataset, rows, layout, [layout.sentence], ()) | {
+        "id": hashlib.sha256(repr((dataset.key, gazetteer.unit)).encode()).hexdigest(),
+        "flat": globe.RADIUS * globe.to_vectors(dataset.X[rows]) if table is None else table[rows].astype(float),
+        "xy": layout.xy,
+        "single": False,
+        "axes": [],
+        "cellsSentence": "",
+    }
+    if projection := layout.projection:
+        in_miles = gazetteer.unit == "miles"
+        data["map"] = layout.outlines | {
+            "axes": projection.axes.tolist(),
+            "wholeWorld": projection.whole_world,
+            "rim": projection.rim,
+            "unit": "miles" if in_miles else "km",
+            "kmPerUnit": globe.KM_PER_MILE if in_miles else 1,
+        }
+    return Space(rows, layout, data)
+
+
+def run(result: Clustering, shown: Space, trips: Trips | None = None) -> dict[str, Any]:
+    problem = result.problem
     searched = any(step.kind == "search" for step in result.steps)
+    best = "The shortest trips" if trips else "The lowest cost"
     return {
         "k": result.k,
-        "onRows": result.on_rows,
-        "objective": objective(result.problem),
-        "sites": np.vstack([shown.rotation.turn(step.sites) for step in result.steps]),
+        "onRows": problem.is_discrete and not shown.data["candidates"],
+        "fixed": problem.fixed_count,
+        "paintable": problem.uses_only(),
+        "objective": objective(problem),
+        "reading": trips and _reading(problem, trips),
+        "moves": None if problem.limits is None else _moves(result, shown.rows),
+        "offsets": None if problem.limits is None else _offsets(result),
+        "sites": np.vstack([shown.coordinates.turn(step.sites) for step in result.steps]),
         "costs": np.array([step.cost for step in result.steps]),
         "kinds": [step.kind for step in result.steps],
-        "ending": "The lowest cost that the search found." if searched else "Lloyd has come to rest.",
+        "ending": f"{best} that the search found." if searched else "Lloyd has come to rest.",
     }
 
 
 def cells_agree(result: Clustering, shown: Space) -> bool:
     """Whether, in the picture, nearly all points lie in the cell of their own cluster."""
+    shifts = cell_shifts(result.problem, result.steps[-1])
+    if shifts is None or isinstance(shown.coordinates, Layout):
+        return shifts is not None and result.problem.distance == "haversine"
     judged = sample_rows(len(shown.rows), _MOST_JUDGED)
     in_plane = shown.data["flat"][judged].copy()
     in_plane[:, 2:] = 0
-    cells, _ = nearest(in_plane, shown.rotation.turn(result.sites))
+    squared = cdist(in_plane, shown.coordinates.turn(result.sites), "sqeuclidean")
+    cells = (result.problem.objective.terms(squared) + shifts).argmin(axis=1)
     return bool(np.mean(cells != result.labels[shown.rows[judged]]) <= _MOST_STRAYS)
 
 
 def objective(problem: Problem) -> dict[str, Any]:
     """What the browser needs to work out a cost, and to say where a site goes."""
-    site = "the best row for its cluster" if problem.on_rows else problem.objective.site
+    site = problem.objective.site
+    if problem.is_discrete:
+        site = f"the best {'row' if problem.on_rows else 'candidate'} for its cluster"
     return {"power": problem.objective.power, "combine": problem.objective.combine, "site": site}
 
 
@@ -97,6 +135,67 @@ def category(dataset: Dataset, column: str, rows: Ints) -> dict[str, Any]:
     codes = np.array([code_of.get(cell, -1) for cell in cells])
     levels = [_line(level) for level in common] + ["other or missing"] * bool((codes < 0).any())
     return {"name": _line(column), "codes": codes, "levels": levels, "colours": CATEGORIES[: len(common)]}
+
+
+def _rows(n: int, numbers_each: int) -> Ints:
+    return sample_rows(n, min(MAX_POINTS, max(_MIN_POINTS, _MAX_NUMBERS // numbers_each)))
+
+
+def _shared(
+    dataset: Dataset, rows: Ints, coordinates: Rotation | Layout, sentences: list[str], first: tuple[int, ...]
+) -> dict[str, Any]:
+    """What a plane and a map have in common. A hover tells the `first` columns first."""
+    n = len(dataset.rows)
+    weights = dataset.weights
+    if weights is not None:
+        sentences = [f"A dot's area follows {phrases.quoted(dataset.choices.weight or '')}.", *sentences]
+    if len(rows) < n:
+        sampled = f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's costs are those of all."
+        sentences = [*sentences, sampled]
+    candidates = dataset.candidates and {
+        "sites": coordinates.turn(dataset.candidates.points),
+        "names": [_line(name) for name in dataset.candidates.names],
+        "marked": not _are_the_rows(dataset),
+    }
+    return {
+        "distance": dataset.distance,
+        "sampled": len(rows) < n,
+        "weight": n / len(rows) if weights is None else weights.sum() / (weights[rows].sum() or 1),
+        "weights": None if weights is None else weights[rows].astype(float),
+        "candidates": candidates,
+        "map": None,
+        "about": _about(dataset, first, rows),
+        "sentence": " ".join(filter(None, sentences)),
+    }
+
+
+def _are_the_rows(dataset: Dataset) -> bool:
+    """Whether a table's columns are its own rows, so that a mark on each would say nothing."""
+    table = dataset.distances
+    return table is not None and len(table) == table.shape[1] and not table.min(axis=0).any()
+
+
+def _reading(problem: Problem, trips: Trips) -> dict[str, Any]:
+    name = trip_name(problem).capitalize()
+    return {"name": name, "unit": trips.unit, "factor": trips.gazetteer.per_distance, "per": shared_among(problem)}
+
+
+def _moves(result: Clustering, rows: Ints) -> Ints:
+    """(m, 3): the step, the point and its new label, wherever a stored label differs from the one before."""
+    before: Ints = np.zeros(len(rows), dtype=np.intp)
+    moves = []
+    for s, step in enumerate(result.steps):
+        labels = (step.solution(result.problem).labels if step.labels is None else step.labels)[rows]
+        moved = np.flatnonzero(labels != before)
+        moves.append(np.column_stack([np.full(len(moved), s), moved, labels[moved]]))
+        before = labels
+    return np.vstack(moves).astype(np.intp)
+
+
+def _offsets(result: Clustering) -> Array | None:
+    """(steps, k), or None if no cells describe who goes where."""
+    shifts = [found for step in result.steps if (found := cell_shifts(result.problem, step)) is not None]
+    return np.array(shifts) if len(shifts) == len(result.steps) else None
 
 
 def _spread(x: Array) -> Array:
@@ -121,15 +220,18 @@ def _axis(dataset: Dataset, view: View, which: int, coordinates: Array) -> dict[
     return {"name": name + " (log scale)" * curved, "plane": plane, "units": units, "curved": curved}
 
 
-def _about(dataset: Dataset, view: View, rows: Ints) -> dict[str, Any]:
+def _about(dataset: Dataset, first: tuple[int, ...], rows: Ints) -> dict[str, Any]:
     """What a hover tells. The names travel as one text, which is much quicker to read than a list."""
     d = len(dataset.names)
-    columns = list(dict.fromkeys([*view.columns, *range(min(d, _NAMED_COLUMNS))]))[:_NAMED_COLUMNS]
+    columns = list(dict.fromkeys([*first, *range(min(d, _NAMED_COLUMNS))]))[:_NAMED_COLUMNS]
+    told = {dataset.names[column]: dataset.values[rows, column] for column in columns}
+    if dataset.choices.weight and dataset.weights is not None:
+        told[dataset.choices.weight] = dataset.weights[rows]
     return {
         "rows": dataset.rows[rows] + 1,
         "names": "\n".join(map(_line, dataset.row_names(rows))),
-        "columns": [_line(dataset.names[column]) for column in columns],
-        "values": dataset.values[rows[:, None], columns],
+        "columns": [_line(name) for name in told],
+        "values": np.array(list(told.values()), dtype=float).T,
         "more": f"and {phrases.count(d - len(columns), 'more column')}" if d > len(columns) else "",
     }
 

@@ -48,6 +48,10 @@ class Step:
             return problem.assign(self.sites)
         return problem.labelled(self.sites, self.labels, self.offsets)
 
+    def labels_of(self, problem: Problem, rows: Ints) -> Ints:
+        """The true labels of some rows, without assigning all of them."""
+        return problem.subset(rows).assign(self.sites).labels if self.labels is None else self.labels[rows]
+
     def reordered(self, order: Ints) -> "Step":
         """The same step, whose j-th cluster is this one's `order[j]`."""
         if self.labels is None or self.offsets is None:

@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.depots import Trips, trip_name, trip_of, trips_of
 from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.figures.maps import map_figure
 from explorer_core.figures.scatter import scatter
+from explorer_core.geometry.layout import Layout, layout_of
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
@@ -25,6 +28,8 @@ from explorer_core.workspace.runs import Run
 from explorer_core.workspace.settings import Settings
 
 if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
     from explorer_core.analysis.uniqueness.finding import Agreement
     from explorer_core.proofs.proof import Proof
 
@@ -32,7 +37,7 @@ PROOF_SECONDS = 10.0  # a proof stops by itself after this much work
 MORE_SECONDS = 60.0  # and "Keep going" gives it this much more
 STOPPED = "The search was stopped early: this is the best clustering that it had found."
 _MOST_FITS = 8  # so that going back and forth between a few values of k is instant
-_MOST_PICTURED = 1_500  # points in the picture of a search under way
+_MOST_PICTURED = 1_500  # points in a small chart
 
 
 def problem(settings: Settings | None = None) -> Problem:
@@ -43,6 +48,11 @@ def problem(settings: Settings | None = None) -> Problem:
 
 def gazetteer() -> Gazetteer:
     return Gazetteer(session.dataset(), session.workspace().looks.unit)
+
+
+def trips() -> Trips | None:
+    """A planner's words, if the rows are places to serve."""
+    return trips_of(gazetteer())
 
 
 def clustering(objective: str | None = None) -> Clustering:
@@ -96,6 +106,18 @@ def view() -> View:
     return session.remember("view", data.key, lambda: view_of(data.X, data.names))
 
 
+def picture(asked: Problem, step: Step, height: int) -> "go.Figure":
+    """A small chart of one step: on a map, or on the usual plane."""
+    if layout := _layout():
+        return map_figure(asked, step, layout, height)
+    rows = sample_rows(len(asked.X), _MOST_PICTURED)
+    return scatter(asked.X[rows], step.labels_of(asked, rows), view(), step.sites, height)
+
+
+def picture_sentence() -> str:
+    return (_layout() or view()).sentence
+
+
 def key_of(result: Clustering) -> str:
     """What tells this clustering of the current data from any other, for `remember` and `watch`."""
     asked = replace(session.settings().problem, k=result.k, objective=result.objective, on_rows=result.on_rows)
@@ -103,9 +125,10 @@ def key_of(result: Clustering) -> str:
 
 
 def names(result: Clustering) -> list[str]:
-    """The names given to these groups of rows: "Cluster 1", "Cluster 2", … until then."""
+    """The names given to these groups of rows: until then their sites' places, or "Cluster 1", "Cluster 2", …"""
     found = _match(result)
-    return [name or unnamed(j) for j, name in enumerate(found.names if found else [""] * result.k)]
+    given = found.names if found else [""] * result.k
+    return [name or usual for name, usual in zip(given, unnamed(result), strict=True)]
 
 
 def unmatched_names(result: Clustering) -> str:
@@ -118,7 +141,7 @@ def unmatched_names(result: Clustering) -> str:
 
 
 def set_names(result: Clustering, given: Sequence[str]) -> None:
-    own = ["" if name == unnamed(j) else name.strip() for j, name in enumerate(given)]
+    own = ["" if name == usual else name.strip() for name, usual in zip(given, unnamed(result), strict=True)]
     session.change(namings=naming.renamed(session.workspace().namings, session.dataset(), result, own))
 
 
@@ -145,8 +168,20 @@ def agreement_so_far(result: Clustering) -> "Agreement | None":
     return job.latest if job else None
 
 
-def unnamed(j: int) -> str:
-    return f"Cluster {j + 1}"
+def unnamed(result: Clustering) -> list[str]:
+    """What the clusters are called until the user names them."""
+    if trips():
+        return session.remember("site names", key_of(result), lambda: gazetteer().site_names(result), 4)
+    return [f"Cluster {j + 1}" for j in range(result.k)]
+
+
+def _layout() -> Layout | None:
+    data = session.dataset()
+    if not data.choices.are_places:
+        return None
+    return session.remember(
+        "layout", data.key, lambda: layout_of(gazetteer(), sample_rows(len(data.X), _MOST_PICTURED))
+    )
 
 
 def _match(result: Clustering) -> naming.Match | None:
@@ -170,7 +205,8 @@ def _fit(settings: Settings, hand: ArrayBlob | None = None) -> Clustering:
 def _progress(asked: Problem, job: Job[Step], key: str) -> None:
     step = job.latest
     so_far = f" The lowest cost so far is {phrases.number(step.cost)}." if step else ""
+    if step and (words := trips()):
+        so_far = f" The {trip_name(asked)} so far is {words.written(trip_of(asked, step.cost))}."
     page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
     if step and job.worked > 1:  # a chart costs the browser more than a shorter wait would
-        shown = asked.subset(sample_rows(len(asked.X), _MOST_PICTURED))
-        page.chart(scatter(shown.X, shown.assign(step.sites).labels, view(), step.sites, height=420), key)
+        page.chart(picture(asked, step, height=420), key)

@@ -56,8 +56,8 @@ SCENES = (
     ),
     Scene(
         "Depots",
-        "Five depots, placed so that the longest trip to one is as short as it can be: the heavy circle's radius.",
-        built_in("stretched", Recipe(n=150, groups=5), k=5, objective="center"),
+        "Six depots for the cities of the United States: they settle where people live, and no six cities do better.",
+        built_in("cities", k=6, objective="medoids"),
     ),
     Scene(
         "SDP: blurred",

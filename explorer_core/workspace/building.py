@@ -40,10 +40,13 @@ def title_of(source: Source) -> str:
     return SAMPLES[source.data].title if source.data in SAMPLES else SHAPES[source.data].title
 
 
-def problem_of(dataset: Dataset, settings: ProblemSettings) -> Problem:
-    """The one place where settings become a Problem. Raises InputError if they state none."""
+def problem_of(dataset: Dataset, settings: ProblemSettings, limited: bool = True) -> Problem:
+    """The one place where settings become a Problem. Raises InputError if they state none.
+
+    Unless it is `limited`, it has no limits on size, not even the capacities in a table of sites.
+    """
     try:
-        return _stated(dataset, settings)
+        return _stated(dataset, settings, limited)
     except RowsDoNotFit as error:
         rows = cited(dataset.table, dataset.rows[error.rows], dataset.key_column)
         raise InputError(error.wording.format(rows=rows)) from None
@@ -57,13 +60,14 @@ def pinning(dataset: Dataset, settings: ProblemSettings, result: Clustering, j: 
     return replace(settings, pins=tuple(place for i, place in enumerate(settings.pins) if i != pin))
 
 
-def _stated(dataset: Dataset, settings: ProblemSettings) -> Problem:
+def _stated(dataset: Dataset, settings: ProblemSettings, limited: bool) -> Problem:
     fixed = _fixed(dataset, settings.pins)
     candidates = dataset.candidates
-    least, most = _sizes(dataset, settings)
-    is_limited = settings.limits_sizes or dataset.has_capacities
+    least, most = _sizes(dataset, settings) if limited else (None, None)
+    is_limited = limited and (settings.limits_sizes or dataset.has_capacities)
     objective, on_rows = settings.resolved
-    if dataset.has_capacities and not candidates and settings.k > len(fixed if fixed is not None else ()):
+    has_new_sites = settings.k > len(fixed if fixed is not None else ())
+    if limited and dataset.has_capacities and not candidates and has_new_sites:
         if not on_rows:
             raise InputError(
                 "Existing sites can have capacities of their own only if new ones keep to rows or to candidates. "
@@ -82,7 +86,7 @@ def _stated(dataset: Dataset, settings: ProblemSettings) -> Problem:
         fixed=fixed,
         min_size=least,
         max_size=_capacities(dataset, candidates, fixed, most) if is_limited else None,
-        demand=dataset.demand,
+        demand=dataset.demand if limited else None,
     )
 
 

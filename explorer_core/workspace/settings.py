@@ -9,7 +9,7 @@ from typing import Any
 
 from explorer_core.data.dataset import Choices
 from explorer_core.data.generate import SHAPES, Recipe
-from explorer_core.data.samples import SAMPLES
+from explorer_core.data.samples import SAMPLES, Places
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.problem.objectives import resolve
 from explorer_core.readers.file import File
@@ -107,12 +107,19 @@ class Settings:
         return Settings(**parts)
 
     def with_source(self, source: Source) -> "Settings":
-        """For other data. The objective and the solver stay; a sample or generator brings its own k and scaling."""
+        """For other data. The objective and the solver stay; a sample or generator brings its own k and scaling.
+
+        A sample of places opens on its map, with the median: the shortest trip on average.
+        """
+        sample = SAMPLES.get(source.data)
+        if isinstance(sample, Places):
+            choices = Choices(("latitude", "longitude"), "none", weight=sample.weight, distance="haversine")
+            return Settings(source, choices, ProblemSettings(sample.k, "median"), self.solver)
         k = self.k
         scale = "auto" if source.data == FILE else "none"
-        if source.data in SAMPLES:
-            k = SAMPLES[source.data].k
-            scale = SAMPLES[source.data].scale
+        if sample:
+            k = sample.k
+            scale = sample.scale
         elif source.data in SHAPES:
             k = SHAPES[source.data].k or source.recipe.groups
         problem = ProblemSettings(k, self.problem.objective, self.problem.on_rows)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from explorer_core.data.dataset import Choices
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.kept_runs import KeptRun
 from explorer_core.workspace.naming import Naming
@@ -80,9 +79,10 @@ class Workspace:
         """In the user's words, what a link leaves out."""
         choices = self.settings.choices
         problem = self.settings.problem
+        usual = self.settings.with_source(self.settings.source).choices
         held = {
             f"your {self.settings.data}": self.settings.data in (FILE, DRAWING),
-            "the columns' preparation": choices != Choices(scale=choices.scale),
+            "the columns' preparation": choices != replace(usual, scale=choices.scale),
             "the sites that you pinned": problem.pins,
             "the limits on size": problem.limits_sizes,
             "the clustering that you took": self.adopted_run,

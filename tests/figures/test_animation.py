@@ -55,8 +55,10 @@ def test_wrong_arguments_are_input_errors():
 
 def test_places_across_the_180th_meridian_stay_together_with_north_up():
     result = cluster([[0, 178], [1, -179], [10, 179], [11, -178]], 2, distance="haversine")
-    dots = animate(result).data[0]
-    assert (np.ptp(dots.x), dots.y.tolist(), dots.marker.color.tolist()) == (4, [0, 1, 10, 11], [0, 0, 1, 1])
+    dots = animate(result).data[3]
+    assert np.ptp(dots.x) == pytest.approx(4 * 111.2, rel=0.02)
+    assert dots.y.argsort().tolist() == [0, 1, 2, 3]
+    assert dots.marker.color.tolist() == [0, 0, 1, 1]
 
 
 def test_rows_past_their_nearest_site_keep_their_own_colour():

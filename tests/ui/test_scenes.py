@@ -71,9 +71,9 @@ def test_the_best_clustering_cuts_both_moons():
     assert prove(result, seconds=120).optimal
 
 
-def test_the_depots_longest_trip_is_the_shortest_possible():
+def test_no_six_cities_do_better_than_the_depots():
     result = played("Depots")[1]
-    assert result.cost == result.distances.max()
+    assert (result.k, result.on_rows, result.problem.distance) == (6, True, "haversine")
     assert prove(result, seconds=120).optimal
 
 

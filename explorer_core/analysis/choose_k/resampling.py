@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from explorer_core.analysis.agreement import adjusted_rand
 from explorer_core.analysis.choose_k.separation import separate_groups
 from explorer_core.analysis.silhouette import mean_silhouette
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.pca import leading_axes
 from explorer_core.geometry.projection import sample_rows
 from explorer_core.phrases import count
@@ -48,9 +48,13 @@ Measures = Mapping[int, Resampled]  # for k = 1, 2, 3 … without a hole
 
 def probe(problem: Problem, rng: np.random.Generator) -> tuple[Array, list[str]]:
     """The points to resample, on their principal axes and of unit size, and how they differ from the problem's."""
-    X = problem.X
-    points = X[sample_rows(len(X), MAX_POINTS)]
-    differences = [f"a sample of {len(points):,} of the {len(X):,} rows"] if len(points) < len(X) else []
+    X = problem.unit_vectors if problem.distance == "haversine" else problem.X
+    if problem.sample_weight is None:
+        points = X[sample_rows(len(X), MAX_POINTS)]
+        differences = [f"a sample of {len(points):,} of the {len(X):,} rows"] if len(points) < len(X) else []
+    else:
+        points = X[_drawn_by_weight(problem.sample_weight, rng)]
+        differences = [f"{len(points):,} draws from the rows by their weights"]
     points = _principal_coordinates(_dithered(points - points[0], rng))
     if (isolated := _isolated(points)).any():
         differences.append(f"leaving out {count(int(isolated.sum()), 'row')} far from all others")
@@ -90,6 +94,14 @@ def resampling(points: Array, rng: np.random.Generator) -> Iterator[Resampled]:
             groups=int(np.quantile(list(map(separate_groups, unseen, half_sites)), 0.5, method="lower")),
             silhouette=mean_silhouette(points, labels),
         )
+
+
+def _drawn_by_weight(weights: Array, rng: np.random.Generator) -> Ints:
+    """A systematic sample of Kish's effective size. More draws would repeat rows, and repeats look like groups."""
+    shares = weights / weights.sum()
+    size = int(np.clip(round(1 / (shares @ shares)), FEWEST_POINTS, MAX_POINTS))
+    order = rng.permutation(np.flatnonzero(weights))
+    return order[shares[order].cumsum()[:-1].searchsorted((np.arange(size) + rng.uniform()) / size)]
 
 
 def _one_more(parts: list[Array], sites: list[Array], rng: np.random.Generator, restart: bool) -> list[Array]:

@@ -19,10 +19,13 @@ from explorer_core.analysis.choose_k.advice import (
     still_rising,
 )
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS, Resampled, probe, resampling
-from explorer_core.analysis.silhouette import Silhouettes, mean_silhouette, silhouettes, written
+from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of, written
 from explorer_core.arrays import Array, Ints
+from explorer_core.errors import InputError
+from explorer_core.geometry.maps import projection_for
 from explorer_core.geometry.projection import sample_rows, view_of
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.stating import state_problem
 from explorer_core.problem.validation import distinct_rows
@@ -58,6 +61,7 @@ class Survey:
 
     The `advice` comes when resampling ends, and is final.
     A bound of 0 means that nothing useful was proven. `fitted` is the size of the sample, if sites were placed on one.
+    Unless the problem was `plain`, its fixed sites, candidates and limits on size were left out.
     """
 
     n: int
@@ -71,6 +75,7 @@ class Survey:
     bounds: dict[int, float] = field(default_factory=dict)
     probed: tuple[str, ...] = ()
     fitted: int | None = None
+    plain: bool = True
 
     @cached_property
     def silhouettes(self) -> dict[int, float]:
@@ -101,8 +106,8 @@ class Survey:
 
     @property
     def notes(self) -> list[str]:
-        """What was sampled."""
-        notes = []
+        """What was sampled or left out."""
+        notes = [] if self.plain else ["Pinned sites, candidates and limits on size are left out here."]
         if self.probed:
             notes.append(f"The advice, the gap statistic and stability rest on estimates ({', '.join(self.probed)}).")
         if sampled := [s for fit in self.fits.values() if (s := fit.silhouette) and not s.exact]:
@@ -157,14 +162,19 @@ def surveying(problem: Problem, seed: int = 0, up_to: int | None = None) -> Gene
 
 
 def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[Survey, None, None]:
+    if problem.distance == "precomputed":
+        raise InputError("Advice on k compares the rows' points with noise, and a table of distances has no points.")
+    plain = problem.uses_only("sample_weight", "distance")
+    problem = replace(problem.without_limits(), fixed=None, candidates=None)
     X = problem.X
     pictured = sample_rows(len(X), PICTURED)
-    ks = range(1, len(distinct_rows(X, up_to or UP_TO)) + 1)
-    survey = Survey(len(X), ks, pictured, view_of(X).project(X[pictured]))
+    ks = range(1, len(distinct_rows(X[problem.counted_rows], up_to or UP_TO)) + 1)
+    view = projection_for(X[pictured]) if problem.distance == "haversine" else view_of(X)
+    survey = Survey(len(X), ks, pictured, view.project(X[pictured]), plain=plain)
     yield survey
     if len(ks) == 1:
         advice = ONE_POINT
-    elif len(X) < FEWEST_POINTS:
+    elif np.count_nonzero(problem.weights) < FEWEST_POINTS:
         advice = yield from repeating(survey, _advising_on_few_rows(problem, ks[-1]))
     else:
         survey = yield from _resampled(survey, problem, up_to or MAX_UP_TO)
@@ -181,9 +191,10 @@ def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[Survey,
 
 def _advising_on_few_rows(problem: Problem, up_to: int) -> Work[Advice]:
     scores = {}
-    for k in range(2, min(up_to, max(2, len(problem.X) // 2)) + 1):
-        result = yield from repeating(None, fitting(Problem(problem.X, k)))
-        scores[k] = mean_silhouette(problem.X, result.labels)
+    for k in range(2, min(up_to, max(2, int(np.count_nonzero(problem.weights)) // 2)) + 1):
+        result = yield from repeating(None, fitting(replace(problem, k=k, objective=MEANS, on_rows=False)))
+        silhouette = silhouettes_of(result)
+        scores[k] = silhouette.mean if silhouette else 0.0
     return advise_on_few_rows(scores)
 
 
@@ -193,7 +204,7 @@ def _resampled(survey: Survey, problem: Problem, most: int) -> Generator[Survey,
     rng = np.random.default_rng(0)
     points, differences = probe(problem, rng)
     survey = replace(survey, probed=tuple(differences))
-    possible = range(1, len(distinct_rows(problem.X, most)) + 1)
+    possible = range(1, len(distinct_rows(problem.X[problem.counted_rows], most)) + 1)
     for k, measure in zip(possible, resampling(points, rng), strict=False):
         survey = replace(survey, ks=possible[: max(k, len(survey.ks))], measures=survey.measures | {k: measure})
         yield survey
@@ -208,14 +219,16 @@ def _clustered(survey: Survey, problem: Problem, seed: int, order: list[int]) ->
     whole = len(X) <= MAX_FITTED or problem.objective.combine == "max"
     fitted = problem
     if not whole:
-        fitted = problem.subset(np.union1d(sample_rows(len(X), MAX_FITTED), distinct_rows(X, survey.ks[-1])))
+        counted = problem.without_weightless_rows()
+        rows = sample_rows(len(counted.X), MAX_FITTED)
+        fitted = counted.subset(np.union1d(rows, distinct_rows(counted.X, survey.ks[-1])))
     survey = replace(survey, stage="clustering", fitted=None if whole else MAX_FITTED)
     for k in order:
         yield survey
         result = yield from repeating(survey, fitting(replace(fitted, k=k), seed))
         if not whole:
             result = Clustering.at(replace(problem, k=k), result.sites)
-        survey = survey.including(result, silhouettes(X, result.labels))
+        survey = survey.including(result, silhouettes_of(result))
     return survey
 
 

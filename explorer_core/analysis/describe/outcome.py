@@ -1,6 +1,9 @@
 """How well a clustering fits, in one sentence that needs no knowledge of its cost."""
 
+import numpy as np
+
 from explorer_core import phrases
+from explorer_core.analysis.describe.trips import longest_trips, mean_trip
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import MEANS
 
@@ -9,21 +12,30 @@ def outcome(result: Clustering, points: str, unit: str = "") -> str:
     """`points` names them, as in "150 points of Iris". `unit` follows a distance, with its own space."""
     groups = phrases.count(result.k, "group")
     objective = result.problem.objective
-    if objective == MEANS:
+    problem = result.problem
+    if objective == MEANS and problem.distance == "euclidean":
         verb = "explains" if result.k == 1 else "explain"
-        return f"{groups} {verb} {phrases.share(explained(result))} of the variation in the {points}."
+        variation = "variation" if problem.sample_weight is None else "weighted variation"
+        return f"{groups} {verb} {phrases.share(explained(result))} of the {variation} in the {points}."
+    distance = phrases.number(plain_distance(result), 3)
     if objective.combine == "max":
-        farthest = phrases.number(result.distances.max(), 3)
-        return f"In {groups}, the farthest of the {points} lies {farthest}{unit} from its site."
-    average = phrases.number(result.distances.mean(), 3)
-    return f"In {groups}, the {points} lie {average}{unit} from their site, on average."
+        return f"In {groups}, the farthest of the {points} lies {distance}{unit} from its site."
+    average = "on average" if problem.sample_weight is None else "on a weighted average"
+    return f"In {groups}, the {points} lie {distance}{unit} from their site, {average}."
+
+
+def plain_distance(result: Clustering) -> float:
+    """The longest distance if that is the objective, and else the weighted mean."""
+    return float(longest_trips(result).max()) if result.problem.objective.combine == "max" else mean_trip(result)
 
 
 def explained(result: Clustering) -> float:
-    """The between-cluster share of the total sum of squares. It depends on the labels alone, not on the sites."""
-    centred = result.X - result.X.mean(axis=0)
-    total = (centred**2).sum()
+    """The between-cluster share of the weighted sum of squares. It depends on the labels alone, not on the sites."""
+    weights = result.problem.weights
+    centred = result.problem.X - weights @ result.problem.X / weights.sum()
+    total = weights @ np.einsum("ij,ij->i", centred, centred)
     if total == 0:
         return 0.0
-    between = sum((centred[result.labels == j].sum(axis=0) ** 2).sum() / n for j, n in enumerate(result.sizes) if n)
+    clusters = [own for j in range(result.k) if weights[own := result.labels == j].any()]
+    between = sum(((weights[own] @ centred[own]) ** 2).sum() / weights[own].sum() for own in clusters)
     return float(between / total)

@@ -31,7 +31,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         if by_hand
         else _BEGINNINGS.get(now.solver.start, "The first sites are spread over the rows.")
     )
-    run = stage.run(result, space) | {
+    run = stage.run(result, space, fits.trips()) | {
         "key": repr((space.data["id"], now, session.restarts())),
         "id": repr((fits.key_of(result), result.steps[0].cost, len(result.steps), bool(by_hand), session.restarts())),
         "byHand": bool(by_hand),
@@ -49,13 +49,15 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         "mode": "presentation" if presenting else "result" if now.data == FILE else "lesson",
     }
     canvas("stage", data, key="stage", on_edit=partial(stage_edits.take, space))
-    if refused := session.scratch().pop("drawing refused", ""):
+    if refused := session.scratch().pop("edit refused", ""):
         page.problem(refused)
 
 
 def looks() -> Looks:
     """Of the columns that were chosen, only those that the data still has."""
     dataset, chosen = session.dataset(), session.workspace().looks
+    if dataset.choices.are_places:
+        return Looks(colour=chosen.colour if chosen.colour in dataset.categories else None)
     across = chosen.across if chosen.across in dataset.names else dataset.names[0]
     others = [name for name in dataset.names if name != across]
     up = chosen.up if chosen.up in others else next(iter(others), None)
@@ -103,6 +105,9 @@ def _pair() -> tuple[int, int]:
 
 def _space(result: Clustering) -> stage.Space:
     dataset, plane = session.dataset(), _plane(result)
+    if dataset.choices.are_places:
+        gazetteer = fits.gazetteer()
+        return session.remember("space", (dataset.key, gazetteer.unit), lambda: stage.space_of_places(gazetteer))
 
     def build() -> stage.Space:
         if plane == "sites":

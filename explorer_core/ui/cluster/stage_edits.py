@@ -1,4 +1,4 @@
-"""What the visitor has done by hand on the stage: sites of their own, or a drawing."""
+"""What the visitor has done by hand on the stage: sites of their own, a pin, or a drawing."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,8 +8,11 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.figures.stage import Space
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
 from explorer_core.ui import demo, fits, session
 from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.building import pinning
 
 MAX_DRAWN = 10_000
 
@@ -20,30 +23,57 @@ def let_go() -> None:
 
 @demo.taking_over()
 def take(space: Space, edit: Mapping[str, Any]) -> None:
-    """Take one of the stage's snapshots, which hands.js makes. One of a picture that is gone is dropped."""
+    """Take one of the stage's snapshots, which hands.js makes. One that states no problem changes nothing."""
+    before = session.desk()
+    try:
+        _take(space, edit)
+    except InputError as error:
+        session.set_desk(before)
+        session.scratch()["edit refused"] = str(error)
+
+
+def _take(space: Space, edit: Mapping[str, Any]) -> None:
+    """A snapshot of a picture that is gone is dropped."""
     if edit.get("back"):
         return _leave_drawing()
     sites = None if edit["sites"] is None else np.array(edit["sites"], dtype=float)
-    if edit["points"] is not None:
-        if not _draw(np.array(edit["points"], dtype=float).reshape(-1, 2)[:MAX_DRAWN]):
-            return None
+    if edit.get("points") is not None:
+        session.draw(np.array(edit["points"], dtype=float).reshape(-1, 2)[:MAX_DRAWN])
     elif edit["space"] != space.data["id"]:
         return None
     elif sites is not None:
-        sites = space.rotation.back(sites)
+        sites = space.coordinates.back(sites)
+    if "pin" in edit and sites is not None:
+        return _pin(sites, edit["pin"])
     session.change(k=min(edit["k"], session.most_clusters()))
     if sites is None or len(sites) != session.settings().k:
         return let_go()
-    session.change(hand=ArrayBlob.of(fits.problem().nearest_allowed(sites)))
+    problem = fits.problem()
+    sites = _allowed(problem, sites)
+    if problem.limits is not None or problem.distance == "precomputed":
+        _check_served(problem, sites)
+    session.change(hand=ArrayBlob.of(sites))
 
 
-def _draw(points: Array) -> bool:
-    try:
-        session.draw(points)
-    except InputError as error:
-        session.scratch()["drawing refused"] = str(error)
-        return False
-    return True
+def _allowed(problem: Problem, sites: Array) -> Array:
+    """The fixed sites exactly, and not as they come back from the picture."""
+    return problem.nearest_allowed(problem.with_fixed_sites(sites[problem.fixed_count :]))
+
+
+def _check_served(problem: Problem, sites: Array) -> None:
+    if np.isinf(problem.cost(sites)):
+        raise InputError("With those sites, some rows would have no route to any. The sites are back where they were.")
+
+
+def _pin(sites: Array, j: int) -> None:
+    dataset = session.dataset()
+    if j < len(dataset.fixed or ()):
+        raise InputError("This site is in your table of existing sites. Take it out there to set it free.")
+    problem = fits.problem().without_limits()
+    if len(sites) == problem.k:
+        placed = Clustering.at(problem, _allowed(problem, sites))
+        session.change(problem=pinning(dataset, session.settings().problem, placed, j))
+        fits.problem()  # which refuses a pin that the limits cannot take
 
 
 def _leave_drawing() -> None:

@@ -1,11 +1,13 @@
 """The proof beside the stage: its verdict, its chart, its certificate, and the score of sites placed by hand."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.depots import trip_name, trip_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import FAILED, contradicts
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
 
 _STARTING = "Looking for a bound on how much cheaper any clustering could be…"
+_STARTING_FOR_PLACES = "Looking for a bound on how much shorter the trips could be…"
 
 
 def sentence(result: Clustering) -> None:
@@ -27,6 +30,7 @@ def sentence(result: Clustering) -> None:
 
 def panel(result: Clustering) -> None:
     job = fits.proof_job(result)
+    trips = fits.trips()
     offered = bool(job.latest and job.latest.improved)
 
     def draw() -> None:
@@ -35,11 +39,17 @@ def panel(result: Clustering) -> None:
             st.rerun()  # the button stands outside this fragment, where a click reruns the whole page
         _say(proof)
         history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
-        canvas("closing", {"history": history, "bound": phrases.bound(history[-1, 2])}, key="closing")
+        _, best, bound = history[-1]
+        chart = {"history": history, "best": f"Best cost {phrases.number(best)}", "bound": phrases.bound(bound)}
+        if trips:
+            trip = partial(trip_of, result.problem)
+            chart |= {"best": f"Best found {trips.written(trip(best))}", "bound": trips.floor(trip(bound))}
+        canvas("closing", chart, key="closing")
 
     live.follow(job, draw)
     if offered:
-        st.button("Take the cheaper one", type="primary", width="stretch", on_click=_take, args=(result,))
+        label = "Take the better places" if trips else "Take the cheaper one"
+        st.button(label, type="primary", width="stretch", on_click=_take, args=(result,))
     if session.workspace().adopted_run:
         st.button("Back to the algorithm's run", width="stretch", on_click=fits.adopt, args=(None,))
     with st.container(horizontal=True, gap="xsmall"):
@@ -47,12 +57,16 @@ def panel(result: Clustering) -> None:
         if job.latest and not job.running:
             _certificate(job.latest)
     if job.latest:
-        page.caption(job.latest.caveat)
+        page.caption((trips or job.latest).caveat)
 
 
 def score(by_hand: Clustering, reported: Clustering) -> None:
     """Beat the algorithm: the hand's sites against the best clustering found and the proven bound."""
     job, searched = fits.proof_job(reported), fits.best_clustering()
+    trips = fits.trips()
+    measure = partial(trip_of, reported.problem) if trips else float
+    written = trips.written if trips else phrases.number
+    floor = trips.floor if trips else phrases.bound
     placed = by_hand.steps[0].cost
 
     def draw() -> None:
@@ -61,22 +75,27 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
         if contradicts(bound, min(best, by_hand.cost)):
             page.verdict(FAILED, settled=False)
             return
-        points = int(100 * best / placed + 1e-6) if placed else 100
+        points = int(100 * measure(best) / measure(placed) + 1e-6) if placed else 100
         next_step = "You match the best found." if points >= 100 else "Drag a site to raise it."
         outcome = "You beat the algorithm." if relative_gap(best, placed) > 1e-9 else next_step
         page.verdict(f"Your score: {points} of 100. {outcome}", settled=points >= 100)
         costs = {"Your sites": placed, "Lloyd from there": by_hand.cost, "Best found": best}
-        lines = [(name, phrases.number(cost)) for name, cost in costs.items()]
-        page.figures([*lines, ("Proven bound", phrases.bound(bound) if bound else "none yet")])
+        lines = [(name, written(measure(cost))) for name, cost in costs.items()]
+        page.figures([*lines, ("Proven bound", floor(measure(bound)) if bound else "none yet")])
 
     live.follow(job, draw)
-    page.caption("The score is the best cost found, as a percentage of yours. No sites can go below the bound.")
+    name = trip_name(reported.problem) if trips else "cost"
+    page.caption(f"The score is the best {name} found, as a percentage of yours. No sites can go below the bound.")
     st.button("Back to the algorithm's run", width="stretch", on_click=fits.adopt, args=(None,))
     st.button("Use my run on all pages", width="stretch", on_click=fits.adopt, args=(by_hand,))
 
 
 def _say(proof: "Proof | None") -> None:
-    page.verdict(proof.verdict if proof else _STARTING, settled=bool(proof and proof.optimal))
+    if trips := fits.trips():
+        said = trips.verdict(proof) if proof else _STARTING_FOR_PLACES
+    else:
+        said = proof.verdict if proof else _STARTING
+    page.verdict(said, settled=bool(proof and proof.optimal))
 
 
 @demo.taking_over()

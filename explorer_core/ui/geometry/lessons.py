@@ -16,9 +16,18 @@ from explorer_core.lessons import curse, linear_fits
 from explorer_core.lessons.excerpt import Flat, numbered_like, solving
 from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
 from explorer_core.problem.problem import Problem
-from explorer_core.ui import fits, session
+from explorer_core.ui import session
 from explorer_core.ui.widgets import live, page
-from explorer_core.ui.widgets.lesson import about_plane, flat, lesson, means_excerpt, switch
+from explorer_core.ui.widgets.lesson import (
+    about_plane,
+    clustering,
+    flat,
+    lesson,
+    means_excerpt,
+    plain,
+    switch,
+    usual_view,
+)
 
 _POINTS = 400
 _MOST_SITES = 128
@@ -33,12 +42,12 @@ def post_office() -> None:
         count = _how_many()
     data = session.remember("post office", (key, mode, count), lambda: _search(plane, mode, count), most=4)
     k = len(data["sites"])
-    d = session.dataset().X.shape[1]
+    d = len(plain().names)
     with headline:
         page.headline(_scanned(k, d) if mode == "scan" else _searched(mode, k, data["most"]))
     lesson("post_office", data | {"key": f"{key} {mode}", "mode": mode})
     if mode == "scan":
-        more = f"{fits.view().sentence} The query lies in this plane." if d > 2 else "Try data with more columns."
+        more = f"{usual_view().sentence} The query lies in this plane." if d > 2 else "Try data with more columns."
         page.caption(f"{_origin(k, count)} {more}")
     else:
         about_plane(plane, _origin(k, count))
@@ -123,11 +132,11 @@ LESSONS = {
 
 def _widest_columns() -> View:
     """Principal components are uncorrelated, so on them regression and PCA would be the same line."""
-    data = session.dataset()
+    data = plain()
     if data.X.shape[1] <= 2:
-        return fits.view()
+        return usual_view()
     across, up = np.argsort(data.X[sample_rows(len(data.X), _POINTS)].var(axis=0))[-2:].tolist()
-    view = session.remember("widest", data.key, lambda: view_of(data.X, data.names, (across, up)))
+    view = session.remember("widest", session.dataset().key, lambda: view_of(data.X, data.names, (across, up)))
     return replace(view, sentence=f"The two widest of {data.X.shape[1]:,} columns.")
 
 
@@ -163,7 +172,7 @@ def _origin(found: int, wanted: int) -> str:
 def _search(plane: Flat, mode: str, count: int) -> dict[str, Any]:
     """What post_office.js needs."""
     if mode == "scan":
-        view, result = fits.view(), fits.clustering()
+        view, result = usual_view(), clustering()
         whole = more_sites(result.sites, result.X[plane.rows], count)
         sites: Array = view.project(whole) - plane.mean
         box = box_around(np.vstack([sites, plane.points]))

@@ -13,7 +13,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.lessons.excerpt import scaling_notes
 from explorer_core.relaxations import forms
 from explorer_core.ui import fits, session
-from explorer_core.ui.widgets.lesson import is_means, lesson, means_excerpt
+from explorer_core.ui.widgets.lesson import is_means, lesson, means_excerpt, plain, usual_view
 
 SHOWN_COLUMNS = 8  # of the sites, in the picture
 _MOST_POINTS = 200
@@ -111,10 +111,11 @@ def show(now: Partition, matrices: Sequence[dict[str, Any]], chips: Sequence[dic
 
 def _own_points() -> Points:
     excerpt = means_excerpt(_MOST_POINTS)
-    result, view = excerpt.result, fits.view()
+    result, view = excerpt.result, usual_view()
 
     def arranged() -> Points:
         dataset = session.dataset()
+        to_units = plain().to_units
         plane = view.project(result.X)
         order = np.lexsort((plane[:, 0], result.labels))
         notes = ["Rows are sorted by cluster.", *scaling_notes(dataset), *excerpt.notes]
@@ -136,8 +137,8 @@ def _own_points() -> Points:
             start=result.labels[order],
             names=dataset.row_names(rows),
             numbers=dataset.rows[rows] + 1,
-            columns=dataset.names,
-            to_units=lambda points: dataset.to_units(points + origin),
+            columns=plain().names,
+            to_units=lambda points: to_units(points + origin),
             notes=tuple(notes),
         )
 

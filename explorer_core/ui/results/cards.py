@@ -31,7 +31,7 @@ def offer_names(result: Clustering) -> None:
     """One click names every cluster that has no name yet."""
     names, suggested = fits.names(result), described.names(result)
     taken = [
-        new if name == fits.unnamed(j) else name for j, (name, new) in enumerate(zip(names, suggested, strict=True))
+        new if name == usual else name for name, usual, new in zip(names, fits.unnamed(result), suggested, strict=True)
     ]
     if taken != names and result.k > 1:
         take = partial(fits.set_names, result, taken)
@@ -65,7 +65,7 @@ def _card(result: Clustering, j: int) -> None:
                 max_chars=LONGEST,
                 icon=":material/edit:",
             )
-        if name == fits.unnamed(j) and result.k > 1:
+        if name == fits.unnamed(result)[j] and result.k > 1:
             page.caption(f"Suggested name: {phrases.label(described.names(result)[j])}")
         page.subhead(profiles.size(j))
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]

@@ -21,6 +21,7 @@ from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits, session
 from explorer_core.ui.sdp_nmf import relaxed
 from explorer_core.ui.widgets import live, page
+from explorer_core.ui.widgets.lesson import usual_view
 from explorer_core.workspace.settings import RANGES
 
 _SIDE = 285  # pixels: the heatmaps and their clusterings fit a laptop's screen together
@@ -156,7 +157,7 @@ def _rounding(means: Clustering, name: str, labels: dict[str, Ints]) -> None:
     shown = renumbered(labels[name], means.labels)
     present, packed = np.unique(shown, return_inverse=True)
     sites = forms.means(means.X, packed) if present[-1] < len(present) else None
-    page.chart(scatter(means.X, shown, fits.view(), sites, height=135), f"rounding-{name}")
+    page.chart(scatter(means.X, shown, usual_view(), sites, height=135), f"rounding-{name}")
     page.caption(compared(means.X, shown, {other: found for other, found in labels.items() if other != name}))
 
 

@@ -1,7 +1,7 @@
 // @ts-nocheck
 // The best cost and the proven bound closing in on each other, over the seconds of a proof.
 
-import { component, formatNumber, PALETTE, rowsOf } from "./kit.js";
+import { component, PALETTE, rowsOf } from "./kit.js";
 import { Plot } from "./plot.js";
 import { offerSaving } from "./saving.js";
 
@@ -9,7 +9,7 @@ export default component((root) => {
   let data = null;
   const plot = new Plot(({ width, height, theme }) => {
     if (!data) return;
-    const history = rowsOf(data.history), [end, cost, bound] = history.at(-1), top = history[0][1];
+    const history = rowsOf(data.history), [end, , bound] = history.at(-1), top = history[0][1];
     // The bound starts at 0. The scale begins at its first useful value, or the last few percent could not be seen.
     const floor = history.find((row) => row[2] >= 0.8 * bound)[2], span = Math.max(top - floor, 1e-3 * top) || 1;
     const at = (seconds, value) => [8 + ((width - 16) * seconds) / (end || 1), 26 + ((height - 54) * (top - value)) / span];
@@ -18,7 +18,7 @@ export default component((root) => {
     plot.mark(trace([...stairs(1), ...stairs(2).reverse()]), { fill: PALETTE.bound, alpha: 0.12 });
     plot.mark(trace(stairs(1)), { stroke: theme.text, width: 2, dash: [5, 3] });
     plot.mark(trace(stairs(2)), { stroke: PALETTE.bound, width: 2.5 });
-    plot.text(`Best cost ${formatNumber(cost)}`, [8, 13], { align: "left", weight: 600 });
+    plot.text(data.best, [8, 13], { align: "left", weight: 600 });
     plot.text(`Bound ${data.bound}`, [8, height - 11], { align: "left", weight: 600, colour: PALETTE.bound });
     plot.text(`${end.toFixed(1)} s`, [width - 8, height - 11], { align: "right", colour: PALETTE.muted });
   }, "The best cost and the proven bound over time");

@@ -13,15 +13,18 @@ export const MEANS = { power: 2, combine: "sum" };
  * @param {ArrayLike<number>} squared
  * @param {Objective} objective
  * @param {number} [weight] The rows that each point of a sample stands for. It scales a sum, and not a maximum.
+ * @param {ArrayLike<number> | null} [weights] The points' own. One of weight 0 counts for nothing, however far it is.
  */
-export function totalOf(squared, { power, combine }, weight = 1) {
+export function totalOf(squared, { power, combine }, weight = 1, weights = null) {
   let total = 0;
   if (combine === "max") {
-    for (let i = 0; i < squared.length; i++) if (squared[i] > total) total = squared[i];
+    for (let i = 0; i < squared.length; i++) if (squared[i] > total && weights?.[i] !== 0) total = squared[i];
     return total ** (power / 2);
   }
   // This runs over all points at each frame of a drag, and `**` is slow: the usual powers do without it.
-  if (power === 2) for (let i = 0; i < squared.length; i++) total += squared[i];
+  if (weights) {
+    for (let i = 0; i < squared.length; i++) if (weights[i]) total += weights[i] * Math.sqrt(squared[i]) ** power;
+  } else if (power === 2) for (let i = 0; i < squared.length; i++) total += squared[i];
   else if (power === 1) for (let i = 0; i < squared.length; i++) total += Math.sqrt(squared[i]);
   else for (let i = 0; i < squared.length; i++) total += squared[i] ** (power / 2);
   return total * weight;

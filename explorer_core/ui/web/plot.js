@@ -162,6 +162,16 @@ export class Plot {
   }
 
   /**
+   * @param {Place} at
+   * @param {number} reach Half of a side.
+   * @param {Style} style
+   */
+  square(at, reach, style) {
+    const [u, v] = this.toScreen(at);
+    this.mark((ctx) => ctx.roundRect(u - reach, v - reach, 2 * reach, 2 * reach, reach / 5), style);
+  }
+
+  /**
    * Text with a halo that keeps it legible over points. It shrinks to fit into `room` pixels.
    * @param {string} words
    * @param {Pixel} pixel
@@ -192,13 +202,14 @@ export class Plot {
   }
 
   /**
-   * Cluster j's site: a disc in its colour that carries its number.
+   * Cluster j's site: a disc in its colour that carries its number, or a square if it is `fixed`.
    * @param {Place} at
    * @param {number} j
    */
-  site(at, j, radius = 13) {
-    this.disc(at, radius + 2, { fill: this.theme.background });
-    this.disc(at, radius, { fill: colourOf(j), stroke: this.theme.text, width: 2 });
+  site(at, j, radius = 13, fixed = false) {
+    const shape = fixed ? "square" : "disc";
+    this[shape](at, radius + 2, { fill: this.theme.background });
+    this[shape](at, radius, { fill: colourOf(j), stroke: this.theme.text, width: 2 });
     const [u, v] = this.toScreen(at);
     const colour = PALETTE.inks[j % PALETTE.inks.length];
     this.text(String(j + 1), [u, v + 1], { size: radius * 1.2, weight: 700, colour, halo: false });

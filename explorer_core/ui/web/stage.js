@@ -1,7 +1,7 @@
 // The stage: a run of Lloyd's loop to play, and a picture to take in hand. ui/cluster/stage.py feeds it.
 
 import { listenToKeys } from "./keyboard.js";
-import { clamp, component, el, reducedMotion } from "./kit.js";
+import { clamp, component, el, reducedMotion, rowsOf } from "./kit.js";
 import { boundsOf, Plot } from "./plot.js";
 import { Hands } from "./stage/hands.js";
 import { listenToPointer, takeKey } from "./stage/input.js";
@@ -15,6 +15,7 @@ import { cornerButtons, Toolbar } from "./stage/toolbar.js";
 /** @import { Frame, Points, Space, StageData } from "./stage/types.js" */
 
 const MARGIN = 46; // pixels around the points, for the ticks and the axes' names
+const MAP_MARGIN = 28; // a map has neither, so this need only clear a site
 const UNZOOMED = { width: 600, height: 340 }; // in a presentation, marks and type grow with a picture beyond this size
 
 export class Stage {
@@ -53,7 +54,7 @@ export class Stage {
     this.plot.node.append(corner);
     listenToPointer(this);
     this.close = listenToKeys(root, (event) => takeKey(this, event));
-    this.plot.fit(boundsOf(this.points.xy), MARGIN);
+    this.plot.fit(this.#bounds(), MARGIN);
     this.#play(this.player.run, null);
     this.hands.accept();
   }
@@ -73,7 +74,7 @@ export class Stage {
     if (!isAnswer && !newSpace && !newRun) return;
 
     this.points = pointsOf(data.space);
-    if (newSpace) this.plot.bounds = boundsOf(this.points.xy);
+    if (newSpace) this.plot.bounds = this.#bounds();
     if (newSpace && !(isAnswer && data.space.drawing)) this.plot.fit(); // never under the painting hand
     if (!isAnswer) {
       this.chosen = -1;
@@ -81,6 +82,14 @@ export class Stage {
     }
     this.#play(new Run(data.run, this.points), this.player.run);
     this.hands.accept();
+  }
+
+  /** Around the points, the candidates and the sites that exist already. */
+  #bounds() {
+    const { sites, fixed } = this.data.run;
+    const existing = rowsOf(sites).slice(0, fixed);
+    const others = [...existing, ...(this.points.candidates?.sites ?? [])];
+    return boundsOf([...boundsOf(this.points.xy), ...others.flatMap((site) => site.slice(0, 2))]);
   }
 
   /**
@@ -134,13 +143,15 @@ export class Stage {
 
   #draw() {
     const { plot, category, chosen } = this;
-    const { space, mode } = this.data;
+    const { space, mode, run } = this.data;
     const { overlays } = this.toolbar;
     const frame = this.frame();
     const roomy = Math.min(plot.width / UNZOOMED.width, plot.height / UNZOOMED.height);
     const zoom = mode === "presentation" ? clamp(roomy, 1, 2) : 1;
-    if (plot.margin !== MARGIN * zoom) plot.fit(plot.bounds, MARGIN * zoom);
-    drawFrame(plot, this.points, frame, { overlays, axes: space.axes, category, chosen, zoom });
+    const margin = zoom * (space.axes.length ? MARGIN : MAP_MARGIN);
+    if (plot.margin !== margin) plot.fit(plot.bounds, margin);
+    const names = run.reading && this.player.ended ? this.data.names : null;
+    drawFrame(plot, this.points, frame, { overlays, axes: space.axes, run, names, category, chosen, zoom });
     this.rowNames.draw(frame, zoom);
 
     const said = narrate(this, frame);
@@ -153,9 +164,16 @@ export class Stage {
 }
 
 /** @type {(space: Space) => Points} */
-function pointsOf({ flat, xy, about, single, weight }) {
-  const [n, stride] = flat.shape;
-  return { flat, xy: xy ?? flat, n, stride, about, single, weight, sampled: weight > 1 };
+function pointsOf(space) {
+  const [n, stride] = space.flat.shape;
+  return { ...space, xy: space.xy ?? space.flat, n, stride, candidates: candidatesOf(space) };
+}
+
+/** @type {(space: Space) => Points["candidates"]} */
+function candidatesOf({ candidates }) {
+  if (!candidates) return null;
+  const sites = rowsOf(candidates.sites);
+  return { ...candidates, sites, xy: sites.flatMap((site) => site.slice(0, 2)) };
 }
 
 /**

@@ -5,8 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.geometry.projection import View
-from explorer_core.lessons.excerpt import Excerpt, Flat, excerpting, flattened, scaling_notes
+from explorer_core.geometry.projection import View, view_of
+from explorer_core.lessons.excerpt import Excerpt, Flat, excerpting, flattened, scaling_notes, solving
+from explorer_core.lessons.plain import Plain, left_out, plain_points
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
 from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, canvas
@@ -14,6 +18,39 @@ from explorer_core.ui.widgets.canvas import WEB, canvas
 
 def style() -> None:
     st.html(WEB / "lessons" / "page.css")
+
+
+def plain() -> Plain:
+    """The rows as the lessons take them. The page ends here if they are no points."""
+    data = session.dataset()
+    if not data.names:
+        page.notice("This lesson is about points, and a table of distances has none. Choose a sample to see it.")
+        st.stop()
+    return session.remember("plain", data.key, lambda: plain_points(data))
+
+
+def usual_view() -> View:
+    points = plain()
+    return view_of(points.X, points.names) if session.dataset().choices.are_places else fits.view()
+
+
+def clustering(objective: str | None = None) -> Clustering:
+    """As `fits.clustering`, for the plain problem of these points. The page says what that leaves out."""
+    points = plain()
+    now = session.settings()
+    if not left_out(session.dataset(), now.problem.limits_sizes, bool(now.problem.pins)):
+        return fits.clustering(objective)
+    name, on_rows = (objective, False) if objective else now.problem.resolved
+    problem = Problem(points.X, now.k, OBJECTIVES[name], on_rows)
+    inputs = session.dataset().key, now.k, name, on_rows
+    return live.result("plain clustering", inputs, lambda: solving(problem), "Clustering the plain points")
+
+
+def say_what_is_left_out() -> None:
+    problem = session.settings().problem
+    sentence = left_out(session.dataset(), problem.limits_sizes, bool(problem.pins))
+    if sentence and session.dataset().names:
+        page.notice(sentence)
 
 
 def switch(label: str, options: Iterable[str], key: str, **looks: Any) -> str:
@@ -35,7 +72,7 @@ def about_plane(plane: Flat, hint: str) -> None:
 
 def means_excerpt(most: int) -> Excerpt:
     """k-means on about `most` rows, whatever the objective in the sidebar."""
-    result = fits.clustering(None if is_means() else "means")
+    result = clustering(None if is_means() else "means")
     key = fits.key_of(result), most
     return live.result("excerpt", key, lambda: excerpting(result, most), "Clustering a sample")
 
@@ -46,6 +83,6 @@ def is_means() -> bool:
 
 def flat(most: int, view: View | None = None) -> tuple[Flat, str]:
     """About `most` points in this plane or the usual one, and a key that tells them from any others."""
-    result, plane = fits.clustering(), view or fits.view()
+    result, plane = clustering(), view or usual_view()
     key = f"{fits.key_of(result)} {most} {plane.columns}"
     return session.remember("flat", key, lambda: flattened(result, plane, most), most=4), key

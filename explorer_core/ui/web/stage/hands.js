@@ -1,7 +1,7 @@
 // What the hand changes: sites and points, with undo. The picture follows at once, and Python gets a snapshot on release.
 
-import { totalOf } from "../cost.js";
-import { assign, assignerFor, nearestPlace } from "./measure.js";
+import { assign, assignerFor, costOf } from "./measure.js";
+import { siteAt } from "./placing.js";
 
 /** @import { Place } from "../plot.js" */
 /** @import { Stage } from "../stage.js" */
@@ -56,10 +56,11 @@ export class Hands {
     return this.#undosWaiting > 0;
   }
 
-  /** The sites that a change starts from. Those of a run in mid-glide would not be on rows. */
+  /** The sites that a change starts from. Those of a run in mid-glide would not be on rows or candidates. */
   get sites() {
     const { sites, resting } = this.stage.frame();
-    return resting && (this.stage.data.run.onRows || sites.length < resting.length) ? resting : sites;
+    const discrete = this.stage.data.run.onRows || this.stage.points.candidates;
+    return resting && (discrete || sites.length < resting.length) ? resting : sites;
   }
 
   /** Note what there is for Undo, and return the sites to change. */
@@ -74,7 +75,7 @@ export class Hands {
   /** @param {Site[]} sites */
   show(sites, { labels, squared } = assign(this.stage.points, sites)) {
     const { points, data } = this.stage;
-    const cost = totalOf(squared, data.run.objective, points.weight);
+    const cost = costOf(points, squared, data.run.objective);
     this.draft = { sites, labels, cost, estimated: points.sampled, trails: [], changed: [], phase: "", words: "" };
     this.stage.plot.redraw();
   }
@@ -113,16 +114,26 @@ export class Hands {
   // Sites
 
   /**
-   * A site at this place in the picture: on the nearest row if it must be, else as far off the plane as `like`.
    * @param {Place} place
    * @param {Site} [like]
    */
-  #siteAt([x, y], like) {
-    const { points, data } = this.stage;
-    const row = nearestPlace(points.xy, [x, y]);
-    const nearest =
-      row < 0 ? [x, y] : Array.from({ length: points.stride }, (_, c) => points.flat[row * points.stride + c]);
-    return data.run.onRows ? nearest : [x, points.single ? 0 : y, ...(like ?? nearest).slice(2)];
+  #siteAt(place, like) {
+    return siteAt(this.stage.points, place, this.stage.data.run.onRows, like);
+  }
+
+  /** @param {number} j */
+  isFixed(j) {
+    return j >= 0 && j < this.stage.data.run.fixed;
+  }
+
+  /**
+   * Make site j one that exists already, or set it free. That is another problem, which Undo does not reach.
+   * @param {number} j
+   */
+  togglePin(j) {
+    const { sites } = this;
+    this.history = [];
+    this.#post({ space: this.stage.data.space.id, sites, pin: j });
   }
 
   /**
@@ -147,7 +158,7 @@ export class Hands {
 
   /** @param {number} j */
   removeSite(j) {
-    if (this.sites.length > 1) this.#setSites(this.sites.filter((_, other) => other !== j));
+    if (this.sites.length > 1 && !this.isFixed(j)) this.#setSites(this.sites.filter((_, other) => other !== j));
   }
 
   /** @param {Site[]} sites */

@@ -15,6 +15,7 @@ export const KEYS = [
   "+ − 0: zoom in, out, to fit",
   "Shift + arrows: pan",
   "S: pick the next site; arrows then move it, Delete removes it, Esc lets go",
+  "P: pin or unpin the picked site",
   "A: add a site in the middle",
   "Ctrl + Z: undo",
 ];
@@ -56,13 +57,14 @@ function panBy(plot, right, down) {
 
 /** @type {(stage: Stage, place: Place, event: PointerEvent) => number} */
 function siteUnder(stage, place, event) {
-  if (stage.tool !== "Sites") return -1;
+  if (stage.tool !== "Sites" && stage.tool !== "Pin") return -1;
   const xy = stage.frame().sites.flatMap((site) => site.slice(0, 2));
   return nearestPlace(xy, place, pointerOf(event).reach / stage.plot.scale);
 }
 
 /**
- * A press that stays put is a click: it adds a site, or removes the one under it. Else it drags that site, or pans.
+ * A press that stays put is a click: it adds a site, or removes or pins the one under it. Else it drags that site, or
+ * pans.
  * @type {(stage: Stage, start: Place, pixel: Pixel, event: PointerEvent) => Gesture}
  */
 function siteGesture(stage, start, pixel, event) {
@@ -78,7 +80,7 @@ function siteGesture(stage, start, pixel, event) {
       moved ||= Math.hypot(u - pixel[0], v - pixel[1]) > pointerOf(event).slack;
       if (!moved) return;
       plot.tip("");
-      if (j >= 0) {
+      if (j >= 0 && !hands.isFixed(j)) {
         carry ??= hands.grab(j);
         carry(place);
       } else panBy(plot, u - from[0], v - from[1]);
@@ -87,7 +89,9 @@ function siteGesture(stage, start, pixel, event) {
     release(_place, _pixel, { type }) {
       if (carry) return hands.commit();
       const held = event.pointerType === "touch" && performance.now() - pressed >= LONGEST_TAP;
-      if (moved || held || type !== "pointerup" || stage.tool !== "Sites") return;
+      if (moved || held || type !== "pointerup") return;
+      if (stage.tool === "Pin" && j >= 0) hands.togglePin(j);
+      if (stage.tool !== "Sites") return;
       if (j >= 0) hands.removeSite(j);
       else hands.addSite(start);
     },
@@ -102,9 +106,18 @@ function hover(stage, place, pixel, event) {
   /** @param {number} cluster */
   const nameOf = (cluster) => (cluster < 0 ? "" : (stage.data.names[cluster] ?? `Cluster ${cluster + 1}`));
   plot.canvas.style.cursor = j >= 0 ? "grab" : tool === "Move" && i >= 0 ? "move" : tool ? "crosshair" : "";
-  if (j >= 0) plot.tip(`${nameOf(j)}\nDrag to move, click to remove`, pixel);
+  const { candidates } = points;
+  const c = place && candidates ? nearestPlace(candidates.xy, place, 7 / plot.scale) : -1;
+  if (j >= 0) plot.tip(`${nameOf(j)}\n${siteHint(stage, j)}`, pixel);
+  else if (candidates && c >= 0) plot.tip(`${candidates.names[c]}\nA candidate site`, pixel);
   else if (i >= 0) plot.tip(describePoint(points, i, nameOf(stage.frame().labels?.[i] ?? -1), stage.category), pixel);
   else plot.tip("");
+}
+
+/** @type {(stage: Stage, j: number) => string} */
+function siteHint({ tool, hands }, j) {
+  if (tool === "Pin") return hands.isFixed(j) ? "Click to set it free" : "Click to pin it here";
+  return hands.isFixed(j) ? "It exists already. The Pin tool sets it free." : "Drag to move, click to remove";
 }
 
 /** @param {Stage} stage */
@@ -170,6 +183,7 @@ function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
     s: () => stage.choose((stage.chosen + 1) % hands.sites.length),
     a: () => hands.addSite([plot.x, plot.y]),
     Delete: () => hands.sites[stage.chosen] && hands.removeSite(stage.chosen),
+    p: () => hands.sites[stage.chosen] && hands.togglePin(stage.chosen),
     Escape: () => stage.choose(-1),
   };
   return looking[key] ?? (stage.tool ? editing[key] : undefined);
@@ -179,6 +193,7 @@ function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
 function arrow({ plot, player, hands, chosen }, [right, down], shift) {
   const site = hands.sites[chosen];
   if (site) {
+    if (hands.isFixed(chosen)) return;
     const [u, v] = plot.toScreen(site);
     const length = shift ? 60 : 12;
     hands.grab(chosen)(plot.toWorld([u + length * right, v + length * down]));

@@ -1,5 +1,10 @@
-// Nearest sites and distances. Points and sites have all their coordinates, so these are distances in the full space.
+// Nearest sites and distances. They are the problem's own, in the full space, on the globe or from a table, wherever the
+// points are drawn.
 
+import { totalOf } from "../cost.js";
+import { arcOf } from "./globe.js";
+
+/** @import { Objective } from "../cost.js" */
 /** @import { Assignment, Points, Site } from "./types.js" */
 
 /**
@@ -8,10 +13,12 @@
  * @param {Site[]} sites
  * @returns {Assignment}
  */
-export function assign({ flat, stride, n }, sites, skip = -1) {
+export function assign(points, sites, skip = -1) {
+  if (points.distance === "precomputed") return assignByTable(points, sites, skip);
+  const { flat, stride, n } = points;
   const labels = new Int16Array(n);
   const squared = new Float64Array(n);
-  const all = Float64Array.from(sites.flat());
+  const all = coordinatesOf(sites, stride);
   const k = sites.length;
   for (let i = 0, at = 0; i < n; i++, at += stride) {
     const x = flat[at];
@@ -35,17 +42,56 @@ export function assign({ flat, stride, n }, sites, skip = -1) {
     labels[i] = label;
     squared[i] = least;
   }
+  return { labels, squared: alongGround(points, squared) };
+}
+
+/** @type {(points: Points, sites: Site[], skip: number) => Assignment} */
+function assignByTable({ flat, stride, n }, sites, skip) {
+  const labels = new Int16Array(n).fill(-1); // a point with no route to any site stays grey
+  const squared = new Float64Array(n).fill(Infinity);
+  for (const [j, [, , column]] of sites.entries()) {
+    for (let i = 0; i < n && j !== skip; i++) {
+      const offered = flat[i * stride + column] ** 2;
+      if (offered >= squared[i]) continue;
+      squared[i] = offered;
+      labels[i] = j;
+    }
+  }
   return { labels, squared };
 }
+
+/** @type {(sites: Site[], stride: number) => Float64Array} */
+const coordinatesOf = (sites, stride) => Float64Array.from(sites.flatMap((site) => site.slice(-stride)));
+
+/**
+ * On the globe, turn these squared chords into squared arcs.
+ * @type {(points: Points, squared: Float64Array) => Float64Array}
+ */
+function alongGround({ distance }, squared) {
+  if (distance === "haversine") for (let i = 0; i < squared.length; i++) squared[i] = arcOf(squared[i]) ** 2;
+  return squared;
+}
+
+/**
+ * What all rows cost, if these points lie at these squared distances from their sites.
+ * @type {(points: Points, squared: Float64Array, objective: Objective) => number}
+ */
+export const costOf = (points, squared, objective) => totalOf(squared, objective, points.weight, points.weights);
 
 /**
  * Each point's squared distance to sites[labels[i]], or to the only site if there are no labels.
  * @param {Points} points
  * @param {Site[]} sites
  * @param {Int16Array | null} labels
+ * @param {Float64Array} squared
  */
-export function squaredTo({ flat, stride, n }, sites, labels, squared = new Float64Array(n)) {
-  const all = Float64Array.from(sites.flat());
+export function squaredTo(points, sites, labels, squared = new Float64Array(points.n)) {
+  const { flat, stride, n } = points;
+  if (points.distance === "precomputed") {
+    for (let i = 0; i < n; i++) squared[i] = (flat[i * stride + sites[labels ? labels[i] : 0]?.[2]] ?? Infinity) ** 2;
+    return squared;
+  }
+  const all = coordinatesOf(sites, stride);
   for (let i = 0, at = 0; i < n; i++, at += stride) {
     const from = labels ? labels[i] * stride : 0;
     let sum = 0;
@@ -55,7 +101,7 @@ export function squaredTo({ flat, stride, n }, sites, labels, squared = new Floa
     }
     squared[i] = sum;
   }
-  return squared;
+  return alongGround(points, squared);
 }
 
 /**

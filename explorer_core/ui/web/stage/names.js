@@ -10,6 +10,7 @@ import { el } from "../kit.js";
 const TYPE_SIZE = 12;
 const MOST_LABELS = 40; // more would hide the clusters
 const MOST_IN_VIEW = 1500; // among more points, a name could belong to any of several
+const MOST_AMONG_DEPOTS = 30; // the depots' own names come first, so these wait for a closer look
 const MOST_TRIED = 200; // points that are ringed or offered a label, which keeps a pan smooth
 const LONGEST = 24; // characters; a longer name is left to the hover and the search
 const GAP = 9; // pixels from a point's middle to its name, which clears the largest point
@@ -170,7 +171,8 @@ export class RowNames {
     for (let i = 0; i < points.n && shown.length <= MOST_IN_VIEW; i++) if (inView(plot, this.#place(i))) shown.push(i);
     const pixelOf = (/** @type {number} */ i) => plot.toScreen(this.#place(i));
     const isWord = (/** @type {number} */ i) => names[i].length <= LONGEST && !/\d$/.test(names[i]);
-    const words = searching || shown.length > MOST_IN_VIEW ? [] : shown.filter(isWord);
+    const most = this.stage.data.run.reading ? MOST_AMONG_DEPOTS : MOST_IN_VIEW;
+    const words = searching || shown.length > most ? [] : shown.filter(isWord);
     const others = words.length ? shown.map(pixelOf) : [];
     const named = searching ? this.#found : loneliestFirst(words, pixelOf, others);
     plot.ctx.font = `${searching ? 700 : 400} ${size}px ${plot.theme.font}`;

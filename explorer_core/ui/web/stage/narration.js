@@ -1,10 +1,10 @@
 // The line above the picture: what is happening, and what it costs.
 
 import { formatNumber } from "../kit.js";
-import { TOOLS } from "./toolbar.js";
+import { BRUSHES, TOOLS } from "./toolbar.js";
 
 /** @import { Stage } from "../stage.js" */
-/** @import { Frame } from "./types.js" */
+/** @import { Frame, RunData } from "./types.js" */
 
 /**
  * @param {Stage} stage
@@ -13,23 +13,41 @@ import { TOOLS } from "./toolbar.js";
  */
 export function narrate(stage, frame) {
   const { hands, player, tool, points, data } = stage;
-  const label = frame.estimated ? "Estimated cost" : "Cost";
-  const cost = frame.cost === null || !points.n ? "" : `${label} ${formatNumber(frame.cost)}`;
+  const cost = frame.cost === null || !points.n ? "" : written(data.run, frame.cost, frame.estimated);
   const missing = frame.sites.length - points.n;
   if (missing > 0) {
     return { phase: "Paint", words: `Paint ${missing} more to cluster them. Undo brings the old points back.`, cost };
   }
   if (tool && tool !== "Sites" && !player.playing) {
-    const copy = hands.drawing ? "" : " This works on a flat copy: your data stays as it is.";
+    const copy =
+      hands.drawing || !BRUSHES.includes(tool) ? "" : " This works on a flat copy: your data stays as it is.";
     return { phase: tool, words: TOOLS[tool] + copy, cost };
+  }
+  if (hands.draft && data.run.moves) {
+    const words = "Each point is at its nearest site for now. The limits are applied when you let go.";
+    return { phase: "Without limits", words, cost };
   }
   if (hands.draft || (hands.byHand && player.position === 2 && !player.ended)) {
     return { phase: "Your sites", words: `${comparison(stage, frame)}Play runs Lloyd from here.`, cost };
   }
   if (player.ended && tool) return { phase: frame.phase, words: `${frame.words} ${TOOLS.Sites}`, cost };
   if (player.ended && !player.played && data.mode === "result")
-    return { phase: "", words: "Play shows how these groups were found.", cost: "" };
+    return { phase: "", words: `Play shows how these ${data.run.reading ? "sites" : "groups"} were found.`, cost: "" };
   return { phase: frame.phase, words: frame.words, cost };
+}
+
+/**
+ * A cost as the page gives it: for places, as a trip.
+ * @type {(run: RunData, cost: number) => number}
+ */
+const figureOf = ({ reading, objective }, cost) =>
+  reading ? reading.factor * (cost / reading.per) ** (1 / objective.power) : cost;
+
+/** @type {(run: RunData, cost: number, estimated?: boolean) => string} */
+function written(run, cost, estimated) {
+  if (cost === Infinity) return "Some have no route";
+  if (!run.reading) return `${estimated ? "Estimated cost" : "Cost"} ${formatNumber(cost)}`;
+  return `${run.reading.name} ${estimated ? "about " : ""}${formatNumber(figureOf(run, cost), 4)}${run.reading.unit}`;
 }
 
 /**
@@ -38,8 +56,8 @@ export function narrate(stage, frame) {
  */
 function comparison({ data, hands }, { cost, sites, estimated }) {
   const { best, k } = data.run;
-  if (!best || cost === null || sites.length !== k || hands.painted || estimated) return "";
-  const excess = cost / best - 1;
+  if (!best || cost === null || cost === Infinity || sites.length !== k || hands.painted || estimated) return "";
+  const excess = figureOf(data.run, cost) / figureOf(data.run, best) - 1;
   if (Math.abs(excess) <= 1e-9) return "";
   return `${formatNumber(Math.abs(100 * excess), 2)}% ${excess < 0 ? "below" : "above"} the best found. `;
 }

@@ -1,25 +1,38 @@
 // One frame of the stage: cells, lines, points and sites, from back to front.
 
 import { delaunayEdges, powerCells } from "../diagram.js";
-import { clamp, colourOf, formatNumber, PALETTE } from "../kit.js";
+import { colourOf, formatNumber, PALETTE } from "../kit.js";
 import { drawAxes } from "./axes.js";
+import { drawBasemap, drawScaleBar } from "./basemap.js";
+import { drawCurvedCells } from "./cells.js";
+import { brokenAtCut, circleAround } from "./globe.js";
+import { drawCandidates, drawDots, drawKey, drawSiteNames, drawStrays, placeOf, radiusOf } from "./marks.js";
 import { squaredTo } from "./measure.js";
 
 /** @import { Plot } from "../plot.js" */
-/** @import { Axis, Category, Frame, Points, Site } from "./types.js" */
+/** @import { Axis, Category, Frame, Points, RunData, Site } from "./types.js" */
 
 /** @typedef {{Voronoi: boolean, Delaunay: boolean, Residuals: boolean, Circles: boolean}} Overlays */
 /**
- * `chosen` is the site that the keyboard holds, or −1. `zoom` enlarges marks and type.
- * @typedef {{overlays: Overlays, category: Category | null, axes: Axis[], chosen: number, zoom: number}} Looks
+ * @typedef {object} Looks
+ * @property {Overlays} overlays
+ * @property {Category | null} category
+ * @property {Axis[]} axes
+ * @property {RunData} run
+ * @property {string[] | null} names To write beside the sites.
+ * @property {number} chosen The site that the keyboard holds, or −1.
+ * @property {number} zoom Enlarges marks and type.
  */
 
 export const MOST_LINES = 600; // more residuals would hide the points and cost frames
 const MOST_RINGS = 150;
 const TYPE_SIZE = 13;
 
-/** @type {(points: Points, i: number) => number[]} */
-const placeOf = ({ xy }, i) => [xy[2 * i], xy[2 * i + 1]];
+/**
+ * Each site's squared distance from the picture's plane.
+ * @param {Site[]} sites
+ */
+const heightsOf = (sites) => sites.map((site) => site.slice(2).reduce((sum, value) => sum + value * value, 0));
 
 /**
  * @param {Plot} plot
@@ -27,33 +40,48 @@ const placeOf = ({ xy }, i) => [xy[2 * i], xy[2 * i + 1]];
  * @param {Frame} frame
  * @param {Looks} looks
  */
-export function drawFrame(
-  plot,
-  points,
-  { sites, labels, changed, trails },
-  { overlays, category, axes, chosen, zoom },
-) {
+export function drawFrame(plot, points, frame, looks) {
+  const { sites, labels, changed, trails, strays = [] } = frame;
+  const { overlays, category, axes, run, names, chosen, zoom } = looks;
+  const { map, candidates } = points;
   const { text, primary } = plot.theme;
-  const offsets = sites.map((site) => site.slice(2).reduce((sum, value) => sum + value * value, 0));
-  const radius = zoom * clamp(42 / points.n ** 0.36, 1, 6); // 6 pixels up to 200 points, 1 from 30,000
+  const radius = radiusOf(points, zoom);
+  const type = TYPE_SIZE * zoom;
 
-  if (overlays.Voronoi) plot.cells(powerCells(sites, plot.box, offsets), category ? 0 : 0.09);
+  if (overlays.Voronoi) drawCells(plot, points, frame, run.objective.power, category ? 0 : map ? 0.13 : 0.09);
+  if (map) drawBasemap(plot, map);
   if (overlays.Circles && labels) drawCircles(plot, points, sites, labels);
   if (overlays.Residuals && labels) drawResiduals(plot, points, sites, labels);
-  plot.points(points.xy, category?.codes ?? labels, { radius, colours: category?.colours });
+  drawDots(plot, points, category?.codes ?? labels, { radius, colours: category?.colours });
+  drawStrays(plot, points, strays, radius);
   if (changed.length <= MOST_RINGS) {
-    for (const i of changed) plot.disc(placeOf(points, i), radius + 3, { stroke: text, width: 1.5, alpha: 0.8 });
+    for (const i of changed) plot.disc(placeOf(points, i), radius(i) + 3, { stroke: text, width: 1.5, alpha: 0.8 });
   }
   if (overlays.Delaunay) {
-    const edges = delaunayEdges(sites, offsets).map((pair) => pair.map((j) => sites[j]));
+    const edges = delaunayEdges(sites, heightsOf(sites)).map((pair) => pair.map((j) => sites[j]));
     plot.lines(edges, { stroke: text, width: 1.5 * zoom, alpha: 0.7, dash: [6, 5] });
   }
-  drawTrails(plot, trails, zoom);
+  if (candidates?.marked) drawCandidates(plot, candidates.sites, zoom);
+  drawTrails(plot, points, trails, zoom);
   const size = zoom * (sites.length > 30 ? 9 : 13);
-  for (const [j, site] of sites.entries()) plot.site(site, j, size);
+  for (const [j, site] of sites.entries()) plot.site(site, j, size, j < run.fixed);
+  if (names) drawSiteNames(plot, sites, names, size, type + zoom);
   if (sites[chosen]) plot.disc(sites[chosen], size + 6, { stroke: primary, width: 2.5 });
-  drawAxes(plot, axes, TYPE_SIZE * zoom);
-  if (category) drawLegend(plot, category, TYPE_SIZE * zoom);
+  if (map) drawScaleBar(plot, map, type);
+  else if (axes.length) drawAxes(plot, axes, type);
+  const marks = { fixed: run.fixed > 0, candidates: Boolean(candidates?.marked), strays: Boolean(run.moves) };
+  drawKey(plot, marks, type, axes.length ? 2.8 * type : 0);
+  if (category) drawLegend(plot, category, type);
+}
+
+/**
+ * In a plane the borders are straight: always without limits on size, and with them for squared distances.
+ * @type {(plot: Plot, points: Points, frame: Frame, power: number, tint: number) => void}
+ */
+function drawCells(plot, points, { sites, offsets }, power, tint) {
+  if (points.map || (offsets && power !== 2)) return drawCurvedCells(plot, points, sites, { power, offsets, tint });
+  const shifts = heightsOf(sites).map((height, j) => height + (offsets?.[j] ?? 0));
+  plot.cells(powerCells(sites, plot.box, shifts), tint);
 }
 
 /** @type {(plot: Plot, points: Points, sites: Site[], labels: Int16Array) => void} */
@@ -65,17 +93,18 @@ function drawResiduals(plot, points, sites, labels) {
     const i = Math.floor(at);
     const place = placeOf(points, i);
     const site = sites[labels[i]];
-    if (site) lines[labels[i]].push([place, points.single ? [site[0], place[1]] : site]);
+    if (site) lines[labels[i]].push(...brokenAtCut(points.map, [place, points.single ? [site[0], place[1]] : site]));
   }
   for (const [j, own] of lines.entries()) plot.lines(own, { stroke: colourOf(j), alpha: 0.45 });
 }
 
-/** @type {(plot: Plot, trails: Site[][], zoom: number) => void} */
-function drawTrails(plot, trails, zoom) {
+/** @type {(plot: Plot, points: Points, trails: Site[][], zoom: number) => void} */
+function drawTrails(plot, { map }, trails, zoom) {
   const { background } = plot.theme;
-  plot.lines(trails, { stroke: background, width: 5 * zoom, alpha: 0.8 });
+  const pieces = trails.map((trail) => brokenAtCut(map, trail));
+  plot.lines(pieces.flat(), { stroke: background, width: 5 * zoom, alpha: 0.8 });
   for (const [j, trail] of trails.entries()) {
-    plot.lines([trail], { stroke: colourOf(j), width: 2.5 * zoom });
+    plot.lines(pieces[j], { stroke: colourOf(j), width: 2.5 * zoom });
     if (trail.length > 1) plot.disc(trail[0], 4 * zoom, { fill: background, stroke: colourOf(j), width: 2 });
   }
 }
@@ -88,14 +117,17 @@ function drawCircles(plot, points, sites, labels) {
   const known = labels.map((label) => Math.max(0, label));
   const squared = squaredTo(points, sites, known);
   const farthest = sites.map(() => 0);
-  for (let i = 0; i < points.n; i++) if (squared[i] > farthest[labels[i]]) farthest[labels[i]] = squared[i];
+  for (let i = 0; i < points.n; i++) {
+    if (squared[i] > farthest[labels[i]] && points.weights?.[i] !== 0) farthest[labels[i]] = squared[i];
+  }
   const largest = Math.max(...farthest);
   const [, y0, , y1] = plot.box;
-  for (const [j, [x, y]] of sites.entries()) {
+  for (const [j, [x, y, ...vector]] of sites.entries()) {
     const r = Math.sqrt(farthest[j]);
     const style = { stroke: colourOf(j), width: farthest[j] === largest ? 5 : 1.25 };
     const walls = [x - r, x + r].map((end) => [y0, y1].map((height) => [end, height]));
-    if (points.single) plot.lines(walls, style);
+    if (points.map) plot.lines(brokenAtCut(points.map, circleAround(points.map, vector, r)), style);
+    else if (points.single) plot.lines(walls, style);
     else plot.disc([x, y], r * plot.scale, style);
   }
 }

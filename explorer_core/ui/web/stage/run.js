@@ -3,15 +3,17 @@
 
 import { totalOf } from "../cost.js";
 import { formatNumber, rowsOf } from "../kit.js";
-import { assign, squaredTo } from "./measure.js";
+import { assign, costOf, squaredTo } from "./measure.js";
+import { siteBetween } from "./placing.js";
 
 /** @import { Assignment, Frame, Points, RunData } from "./types.js" */
 /** @typedef {Pick<Frame, "labels" | "phase" | "words" | "cost"> & Partial<Frame>} Moment */
 
 const MOST_ASSIGNMENTS = 4; // kept at a time: steps hold sites, never n labels each
+const TIE = 1e-9; // the share by which a site may be further than another and still be the nearest
 
 export class Run {
-  /** @type {Map<number, Assignment & {reach?: number, changed?: number[]}>} */
+  /** @type {Map<number, Assignment & {reach?: number, changed?: number[], strays?: number[]}>} */
   #assigned = new Map();
 
   /**
@@ -59,11 +61,25 @@ export class Run {
       sites: this.steps[step],
       resting: this.steps[step],
       changed: [],
+      offsets: this.#offsetsAt(position),
       ...this.#moment(beat, position - beat),
     };
     if (position === this.beats) return { ...frame, phase: "Done", words: this.data.ending, changed: [], trails: [] };
     const earlier = this.steps.slice(0, step);
     return { ...frame, trails: frame.sites.map((site, j) => [...earlier.map((sites) => sites[j]), site]) };
+  }
+
+  /**
+   * The cells shift while the rows are shared out. Until the first time, no limit has been applied.
+   * @param {number} position
+   */
+  #offsetsAt(position) {
+    const { offsets, k } = this.data;
+    if (!offsets || position <= 1) return undefined;
+    const step = (Math.ceil(position) - 2) >> 1;
+    const part = Math.min(1, position - 2 * step - 1);
+    const before = step ? offsets.subarray((step - 1) * k) : new Float64Array(k);
+    return Array.from({ length: k }, (_, j) => before[j] * (1 - part) + offsets[step * k + j] * part);
   }
 
   /** @type {(beat: number, progress: number) => Moment} */
@@ -75,7 +91,7 @@ export class Run {
 
   /** @type {(progress: number) => Moment} */
   #seeding(progress) {
-    const sites = this.steps[0].slice(0, Math.max(1, Math.ceil(progress * this.data.k)));
+    const sites = this.steps[0].slice(0, Math.max(1, this.data.fixed, Math.ceil(progress * this.data.k)));
     return { sites, labels: null, phase: "Seed", words: this.data.beginning, cost: null };
   }
 
@@ -88,7 +104,8 @@ export class Run {
     now.reach ??= totalOf(now.squared, { power: 2, combine: "max" });
     const reach = now.reach * progress ** 4;
     const labels = progress < 1 ? now.labels.map((label, i) => (now.squared[i] <= reach ? label : -1)) : now.labels;
-    return { labels, phase: "Assign", words: "Each point joins its nearest site.", cost: this.costs[0] };
+    const words = `Each point joins ${this.data.moves ? "a near site, within the limits" : "its nearest site"}.`;
+    return { labels, strays: progress < 1 ? [] : now.strays, phase: "Assign", words, cost: this.costs[0] };
   }
 
   /** @type {(step: number, progress: number) => Moment} */
@@ -97,12 +114,14 @@ export class Run {
     const { labels } = this.#assignment(step - 1);
     const eased = progress * progress * (3 - 2 * progress);
     const to = this.steps[step];
-    const sites = this.steps[step - 1].map((from, j) => from.map((value, c) => value * (1 - eased) + to[j][c] * eased));
+    const sites = this.steps[step - 1].map((from, j) => siteBetween(this.points, from, to[j], eased));
     if (kinds[step] === "search") {
-      const words = "A jump that Lloyd cannot make leads to a lower cost.";
+      const words = `A jump that Lloyd cannot make leads to ${this.data.reading ? "shorter trips" : "a lower cost"}.`;
       return { sites, labels, phase: "Search", words, cost: this.costs[step - 1] };
     }
-    const cost = this.points.sampled ? this.costs[step - 1] : totalOf(squaredTo(this.points, sites, labels), objective);
+    const cost = this.points.sampled
+      ? this.costs[step - 1]
+      : costOf(this.points, squaredTo(this.points, sites, labels), objective);
     return { sites, labels, phase: `Move ${this.rounds[step]}`, words: `Each site goes to ${objective.site}.`, cost };
   }
 
@@ -118,7 +137,14 @@ export class Run {
         ? `1 point${which} changes cluster.`
         : `${count ? formatNumber(count) : "No"} points${which} change cluster.`;
     const labels = progress < 0.35 ? before : now.labels; // the points are ringed first, and then change colour
-    return { labels, changed: now.changed, phase: "Assign", words, cost: this.costs[step] };
+    return {
+      labels,
+      changed: now.changed,
+      strays: progress < 1 ? [] : now.strays,
+      phase: "Assign",
+      words,
+      cost: this.costs[step],
+    };
   }
 
   /** @param {number} step */
@@ -128,9 +154,24 @@ export class Run {
       const [oldest] = this.#assigned.keys();
       if (this.#assigned.size >= MOST_ASSIGNMENTS) this.#assigned.delete(oldest);
       found = assign(this.points, this.steps[step]);
+      if (this.data.moves) found = this.#withinLimits(step, this.data.moves, found);
       this.#assigned.set(step, found);
     }
     return found;
+  }
+
+  /**
+   * Under limits on size the sites do not tell the labels, so Python sends them.
+   * @param {number} step
+   * @param {ArrayLike<number>} moves
+   * @param {Assignment} nearest
+   */
+  #withinLimits(step, moves, nearest) {
+    const labels = new Int16Array(this.points.n);
+    for (let at = 0; at < moves.length && moves[at] <= step; at += 3) labels[moves[at + 1]] = moves[at + 2];
+    const squared = squaredTo(this.points, this.steps[step], labels);
+    const strays = differences(labels, nearest.labels).filter((i) => squared[i] > nearest.squared[i] * (1 + TIE));
+    return { labels, squared, strays };
   }
 }
 

@@ -11,10 +11,12 @@ import { saveResult } from "./saving.js";
 
 export const TOOLS = {
   Sites: "Drag a site. Click to add or remove one.",
+  Pin: "Click a site to keep it where it is, or to set it free.",
   Paint: "Click or drag to add points.",
   Move: "Drag a point.",
   Erase: "Drag over points to erase them.",
 };
+export const BRUSHES = ["Paint", "Move", "Erase"];
 const OVERLAYS = {
   Voronoi: "Each site's cell",
   Delaunay: "Join sites whose cells touch",
@@ -64,7 +66,7 @@ export class Toolbar {
       this.tool = "Paint";
       stage.hands.clear();
     });
-    this.fold = button("Tools", "Move sites, paint points, draw cells and lines", () => {
+    this.fold = button("Tools", "Move or pin sites, draw cells and lines", () => {
       this.#unfolded = !this.#unfolded;
     });
     this.node = el(
@@ -85,10 +87,27 @@ export class Toolbar {
 
   /** @returns {Overlays} */
   get overlays() {
-    const { mode, cellsAgree, run } = this.stage.data;
-    const usual = { Voronoi: cellsAgree, Delaunay: cellsAgree && mode === "lesson", Residuals: false, Circles: true };
+    const { mode, cellsAgree, space } = this.stage.data;
+    const Residuals = space.distance === "precomputed"; // with no cells, lines show who goes where
+    const usual = { Voronoi: cellsAgree, Delaunay: cellsAgree && mode === "lesson", Residuals, Circles: true };
     const wanted = this.open ? { ...usual, ...switched } : usual;
-    return { ...wanted, Circles: wanted.Circles && run.objective.combine === "max" };
+    for (const name of namesOf(OVERLAYS)) wanted[name] &&= this.#offers(name);
+    return wanted;
+  }
+
+  /**
+   * Whether this overlay would be true of the problem.
+   * @param {keyof Overlays} name
+   */
+  #offers(name) {
+    const { space, run } = this.stage.data;
+    const measurable = space.distance !== "precomputed";
+    return {
+      Voronoi: measurable && Boolean(run.offsets || !run.moves),
+      Delaunay: space.distance === "euclidean" && !run.moves,
+      Residuals: true,
+      Circles: measurable && run.objective.combine === "max",
+    }[name];
   }
 
   /** This runs at every frame, so it leaves alone what is right already. */
@@ -98,13 +117,16 @@ export class Toolbar {
     this.node.toggleAttribute("hidden", !this.open);
     this.fold.toggleAttribute("hidden", data.mode !== "result");
     setPressed(this.fold, this.open);
-    for (const button of this.tools) setPressed(button, button.textContent === this.tool);
+    for (const button of this.tools) {
+      setPressed(button, button.textContent === this.tool);
+      button.toggleAttribute("hidden", BRUSHES.includes(button.textContent) && !data.run.paintable);
+    }
     for (const [i, name] of namesOf(OVERLAYS).entries()) {
       setPressed(this.switches[i], overlays[name]);
-      this.switches[i].toggleAttribute("hidden", name === "Circles" && data.run.objective.combine !== "max");
+      this.switches[i].toggleAttribute("hidden", !this.#offers(name));
     }
     this.undo.toggleAttribute("disabled", !hands.history.length);
-    this.clear.toggleAttribute("hidden", this.tool === "Sites");
+    this.clear.toggleAttribute("hidden", !BRUSHES.includes(this.tool));
     this.clear.toggleAttribute("disabled", hands.returning);
   }
 }

@@ -4,7 +4,8 @@
 /** @import { Shaped } from "../kit.js" */
 
 /**
- * A site has all the coordinates of the full space, the two of the picture first.
+ * A site starts with its two coordinates in the picture, and ends with what distances are measured from. In a plane
+ * those are all of its coordinates; on the globe, three more; on a table, its column's number.
  * @typedef {number[]} Site
  */
 
@@ -18,13 +19,31 @@
  * @typedef {{rows: Shaped, names: string, list?: string[], columns: string[], values: Shaped, more: string}} About
  */
 
+/** @typedef {"euclidean" | "haversine" | "precomputed"} Distance */
+
+/**
+ * `axes` are the vectors east, north and up at the map's centre.
+ * @typedef {{axes: number[][], wholeWorld: boolean}} Projection
+ */
+
+/**
+ * Outlines have NaN between their lines. The scale bar counts in `unit`.
+ * @typedef {Projection & Record<"rim" | "shores" | "borders" | "states", Shaped> & {unit: string, kmPerUnit: number}} MapData
+ */
+
 /**
  * @typedef {object} Space
  * @property {string} id
- * @property {Shaped} flat The points, rotated so that the picture's coordinates come first.
+ * @property {Distance} distance
+ * @property {Shaped} flat What is measured from: the points, rotated so that the picture's coordinates come first; or
+ *   their vectors on the globe, in km; or their rows of the table.
  * @property {Shaped | null} xy Their places in the picture, if those are not all of `flat`.
  * @property {boolean} single One column, spread up and down only for show.
- * @property {number} weight The rows that each point stands for.
+ * @property {boolean} sampled
+ * @property {number} weight How many times these points all the rows weigh.
+ * @property {Shaped | null} weights
+ * @property {MapData | null} map
+ * @property {{sites: Shaped, names: string[], marked: boolean} | null} candidates Unmarked if they are the points.
  * @property {Axis[]} axes
  * @property {About} about
  * @property {string} sentence
@@ -40,6 +59,12 @@
  * @property {string} key Stays while the same run only grows.
  * @property {number} k
  * @property {boolean} onRows
+ * @property {number} fixed So many of the first sites exist already.
+ * @property {boolean} paintable Whether a flat copy of the points is the same kind of problem.
+ * @property {Shaped | null} moves Under limits on size: the step, point and new label of every change, in order.
+ * @property {Shaped | null} offsets Each step's shifts of the cells, if cells describe who goes where under the limits.
+ * @property {{name: string, unit: string, factor: number, per: number} | null} reading For places, a cost is shown
+ *   as factor × (cost / per)^(1/p).
  * @property {Objective & {site: string}} objective
  * @property {Shaped} sites Those of all steps, one below the other.
  * @property {Shaped} costs
@@ -69,6 +94,10 @@
  * @property {number} n
  * @property {number} stride
  * @property {number} weight
+ * @property {Distance} [distance]
+ * @property {ArrayLike<number> | null} [weights]
+ * @property {MapData | null} [map]
+ * @property {{sites: Site[], xy: number[], names: string[], marked: boolean} | null} [candidates]
  * @property {boolean} [sampled]
  * @property {boolean} [single]
  * @property {About} [about]
@@ -84,6 +113,8 @@
  * @property {Int16Array | null} labels
  * @property {Site[][]} trails
  * @property {number[]} changed The points that have just changed cluster.
+ * @property {number[]} [strays] The points that go past their nearest site.
+ * @property {number[]} [offsets] What each site adds to rᵖ, under limits on size.
  * @property {string} phase
  * @property {string} words
  * @property {number | null} cost

@@ -1,0 +1,139 @@
+"""Choose k for depots: what each further site buys, and how many bring everyone within a distance."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from explorer_core.analysis.describe.depots import trip_of
+from explorer_core.errors import InputError
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
+from explorer_core.proofs.prover import proving
+from explorer_core.runtime.pausing import Work, repeating
+from explorer_core.runtime.timing import TimeBudget
+from explorer_core.solvers.fit import fitting
+
+PROOF_SECONDS = 1.5  # for each k
+_COVER_SECONDS = 6.0  # for the one bound that settles how many are needed
+_PROOF_GAP = 1e-3  # finer than a chart can show
+_BLOCK = 256  # candidates measured at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Gains:
+    """For each k in `ks`, as far as is known: the objective as a trip (see `trip_of`) and a bound on it, or else why
+    that k is refused. A bound of 0 means that nothing useful was proven."""
+
+    ks: range
+    trips: dict[int, float] = field(default_factory=dict)
+    bounds: dict[int, float] = field(default_factory=dict)
+    refusals: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def progress(self) -> float:
+        return (len(self.trips) + len(self.bounds) + 2 * len(self.refusals)) / (2 * len(self.ks))
+
+    def saving(self, k: int) -> float | None:
+        """How much shorter the trip found for k sites is than that for one fewer."""
+        return self.trips[k - 1] - self.trips[k] if k in self.trips and k - 1 in self.trips else None
+
+
+@dataclass(frozen=True)
+class Cover:
+    """With `k` sites, the longest trip found is `longest`. That is within the distance asked for if they are `enough`.
+
+    With any k − 1 sites, some trip is proven to be at least `bound_for_fewer`; it is infinite if there cannot be fewer.
+    If `k` is None, a row lies `longest` from every place where a site may stand, so no number is enough.
+    """
+
+    k: int | None
+    longest: float
+    enough: bool
+    bound_for_fewer: float = 0.0
+
+
+def gaining(
+    problem_for: Callable[[int], Problem], ks: range, first: int, seed: int = 0
+) -> Generator[Gains, None, None]:
+    """Every k is solved, and then every k is proven, from the one nearest to `first` outwards."""
+    gains = Gains(ks)
+    order = sorted(ks, key=lambda k: abs(k - first - 0.4))  # `first`, and next the one above it
+    results = {}
+    for k in order:
+        yield gains
+        try:
+            results[k] = yield from repeating(gains, fitting(problem_for(k), seed))
+        except InputError as error:
+            gains = replace(gains, refusals=gains.refusals | {k: str(error)})
+        else:
+            gains = replace(gains, trips=gains.trips | {k: trip_of(results[k].problem, results[k].cost)})
+    for k, result in results.items():
+        yield gains
+        bound = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
+        gains = replace(gains, bounds=gains.bounds | {k: trip_of(result.problem, bound)})
+    yield gains
+
+
+def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Work[Cover]:
+    """The fewest sites found, up to `most`, with which no trip is longer than `distance`.
+
+    The problem's own k and objective play no part. Nor do its limits on size: they can only add to the number.
+    """
+    center = replace(problem.without_limits(), objective=OBJECTIVES["center"])
+    unavoidable = yield from _unavoidable(center)
+    if unavoidable > distance:
+        return Cover(None, unavoidable, enough=False)
+    fewest = max(1, center.fixed_count)
+    results: dict[int, Clustering | None] = {}
+
+    def longest(k: int) -> Work[float]:
+        try:
+            results[k] = found = yield from repeating(None, fitting(replace(center, k=k), seed))
+        except InputError:  # so few sites leave some rows without a route
+            results[k] = None
+            return np.inf
+        return found.cost
+
+    too_few = fewest - 1
+    k = fewest
+    while (reached := (yield from longest(k))) > distance:
+        if k >= most:
+            return Cover(k, reached, enough=False)
+        too_few = k
+        k = min(2 * k, most)
+    while k - too_few > 1:
+        middle = (too_few + k) // 2
+        if (tried := (yield from longest(middle))) > distance:
+            too_few = middle
+        else:
+            k = middle
+            reached = tried
+    if k == fewest:
+        return Cover(k, reached, enough=True, bound_for_fewer=np.inf)
+    fewer = results[k - 1]
+    bound = 0.0 if fewer is None else (yield from _bounding(fewer, _COVER_SECONDS))
+    return Cover(k, reached, enough=True, bound_for_fewer=bound)
+
+
+def _bounding(result: Clustering, seconds: float) -> Work[float]:
+    bound = 0.0
+    with closing(proving(result, gap=_PROOF_GAP, seconds=seconds)) as proofs:
+        for proof in TimeBudget(seconds).run(proofs):
+            bound = proof.lower_bound if proof.useful else 0.0
+            yield
+    return bound
+
+
+def _unavoidable(problem: Problem) -> Work[float]:
+    """The longest trip with a site on every candidate."""
+    if problem.on_rows or not problem.is_discrete:
+        return 0.0
+    places = problem.with_fixed_sites(problem.places)
+    squared = np.full(len(problem.X), np.inf)
+    for start in range(0, len(places), _BLOCK):
+        squared = np.minimum(squared, problem.squared_to_each(places[start : start + _BLOCK]).min(axis=0))
+        yield
+    return problem.total(squared)

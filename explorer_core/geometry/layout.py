@@ -1,0 +1,139 @@
+"""Where places are drawn: on a map if they have coordinates, and else in a sketch made from their table of distances.
+
+Drawing never decides who goes where. That is the Problem's part.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.geometry import outlines
+from explorer_core.geometry.maps import Projection, projection_for
+from explorer_core.geometry.pca import leading_axes
+from explorer_core.problem import globe
+from explorer_core.problem.clustering import Step
+from explorer_core.problem.problem import Problem
+
+_SKETCH = "The places have no coordinates, so this is only a sketch in which near ones lie together."
+_BY_TABLE = "Distances are the table's, so a place need not go to the site that looks nearest."
+_NEIGHBOURS = 3  # rows among which a sketch puts a column
+_GRID = 90  # corners each way on which the cells' borders are traced
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`xy` (n, 2) are the `rows` (n,) that are drawn, and `columns` (m, 2) a table's. A sketch has no `projection`."""
+
+    rows: Ints
+    xy: Array
+    projection: Projection | None
+    columns: Array | None = None
+
+    @classmethod
+    def on_map(cls, degrees: Array, rows: Ints, candidates: Array | None = None, table: bool = False) -> "Layout":
+        """Of places and candidates in degrees. With `table`, the candidates are a table's columns."""
+        everywhere = degrees[rows] if candidates is None else np.vstack([degrees[rows], candidates])
+        projection = projection_for(everywhere)
+        xy = projection.project(everywhere)
+        return cls(rows, xy[: len(rows)], projection, xy[len(rows) :] if table else None)
+
+    @classmethod
+    def sketched(cls, table: Array, rows: Ints) -> "Layout":
+        """Rows by classical scaling of the table (n, m), and each column among the rows that are nearest to it."""
+        known = table[rows]
+        longest = known.max(initial=0, where=np.isfinite(known)) or 1
+        distances = np.minimum(known / longest, 1.5)  # no route is drawn as a long one
+        centred = distances**2 - (distances**2).mean(axis=0)
+        if table.shape[1] > 2:
+            centred -= centred.mean(axis=1, keepdims=True)
+        leading = centred @ leading_axes(centred, min(2, *centred.shape))
+        xy = np.zeros((len(rows), 2))
+        xy[:, : leading.shape[1]] = leading / np.sqrt(np.maximum(np.linalg.norm(leading, axis=0), 1e-12))
+        near = np.argsort(distances, axis=0, kind="stable")[:_NEIGHBOURS]
+        pulls = 1 / (np.take_along_axis(distances, near, axis=0) + 1e-9)
+        return cls(rows, xy, None, np.einsum("nm,nmc->mc", pulls / pulls.sum(axis=0), xy[near]))
+
+    def place(self, sites: Array) -> Array:
+        """Sites in the problem's terms, in the picture, (k, 2)."""
+        if self.columns is not None:
+            return self.columns[sites[:, 0].astype(np.intp)]
+        assert self.projection
+        return self.projection.project(sites)
+
+    def turn(self, sites: Array) -> Array:
+        """Sites as the stage holds them: their place in the picture, then their column or their vector in km."""
+        measured = globe.RADIUS * globe.to_vectors(sites) if self.columns is None else sites
+        return np.hstack([self.place(sites), measured])
+
+    def back(self, coordinates: Array) -> Array:
+        """The reverse of `turn`."""
+        return globe.to_degrees(coordinates[:, 2:]) if self.columns is None else coordinates[:, 2:].round()
+
+    @cached_property
+    def outlines(self) -> dict[str, Array]:
+        """Coasts and borders, as `outlines.outlines` gives them."""
+        drawn = self.xy if self.columns is None else np.vstack([self.xy, self.columns])
+        return outlines.outlines(self.projection, drawn) if self.projection else outlines.NONE
+
+    @property
+    def sentence(self) -> str:
+        sentences = [_SKETCH] if self.projection is None else []
+        if self.columns is not None:
+            sentences.append(_BY_TABLE)
+        if len(self.outlines["shores"]):
+            sentences.append(outlines.CREDIT)
+        return " ".join(sentences)
+
+    def cell_borders(self, problem: Problem, step: Step, box: Array) -> Array:
+        """The true borders within box = [x0, y0, x1, y1], as short lines (s, 2, 2). There are none for a table."""
+        shifts = cell_shifts(problem, step)
+        if self.columns is not None or self.projection is None or shifts is None:
+            return np.empty((0, 2, 2))
+        corners = np.stack(np.meshgrid(*np.linspace(box[:2], box[2:], _GRID).T), axis=-1)
+        places = replace(problem.without_limits(), X=self.projection.invert(corners.reshape(-1, 2)))
+        scores = problem.objective.terms(places.squared_to_each(step.sites)).T + shifts
+        lines = _borders(corners, scores.reshape(_GRID, _GRID, -1))
+        ends = lines[:, 0]
+        on_map = np.abs(self.projection.project(self.projection.invert(ends)) - ends).max(axis=1, initial=0) < 1
+        return lines[on_map]
+
+
+def layout_of(gazetteer: Gazetteer, rows: Ints) -> Layout:
+    """Of these rows of a dataset whose rows are places."""
+    dataset = gazetteer.dataset
+    if dataset.distances is not None and not gazetteer.has_map:
+        return Layout.sketched(dataset.distances, rows)
+    candidates = dataset.candidates.coordinates if dataset.candidates else None
+    return Layout.on_map(dataset.values, rows, candidates, table=dataset.distances is not None)
+
+
+def cell_shifts(problem: Problem, step: Step) -> Array | None:
+    """What each site adds to rᵖ, (k,), so that a place belongs where the sum is least.
+
+    Under limits on size that holds only if the rows' demands follow their weights. Otherwise there are no cells.
+    """
+    if problem.limits is None or step.offsets is None:
+        return np.zeros(problem.k)
+    demand = problem.limits.demand
+    ratio = demand.sum() / problem.total_weight
+    return ratio * step.offsets if np.allclose(demand, ratio * problem.weights, atol=0) else None
+
+
+def _borders(corners: Array, scores: Array) -> Array:
+    """In each square of a grid (r, c, 2), lines to its middle from where the least of the scores (r, c, k) changes."""
+    around = [np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, 1:], np.s_[1:, :-1]]
+    crossings = np.full((4, *corners[around[0]].shape), np.nan)
+    for side, (a, b) in enumerate(zip(around, around[1:] + around[:1], strict=True)):
+        first = scores[a].argmin(axis=-1, keepdims=True)
+        second = scores[b].argmin(axis=-1, keepdims=True)
+        leads = np.take_along_axis(scores[a], second, -1) - np.take_along_axis(scores[a], first, -1)
+        lags = np.take_along_axis(scores[b], first, -1) - np.take_along_axis(scores[b], second, -1)
+        crossed = (first != second)[..., 0]
+        part = leads[crossed] / (leads + lags)[crossed]
+        crossings[side][crossed] = corners[a][crossed] + part * (corners[b] - corners[a])[crossed]
+    squares = crossings[:, np.isfinite(crossings[..., 0]).any(axis=0)]
+    lines = np.stack([squares, np.broadcast_to(np.nanmean(squares, axis=0), squares.shape)], axis=2)
+    return lines[np.isfinite(squares[..., 0])]

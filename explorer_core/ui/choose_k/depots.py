@@ -1,0 +1,110 @@
+"""Choose k for depots on a page: what one more buys, and how many bring everyone within a distance."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from explorer_core.analysis.choose_k.advice import LOOK_PAST, UP_TO
+from explorer_core.analysis.choose_k.siting import covering, gaining
+from explorer_core.analysis.choose_k.siting_words import gains_table, how_many, one_more
+from explorer_core.analysis.describe.depots import Trips, trip_name
+from explorer_core.figures.labels import round_step
+from explorer_core.figures.maps import gains_chart
+from explorer_core.problem.problem import Problem
+from explorer_core.ui import session
+from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.building import problem_of
+from explorer_core.workspace.settings import ProblemSettings
+
+_HEIGHT = 300  # pixels of the chart and of the table
+_REACHES = 10  # the distance on offer at first is about this part of the data's width
+
+
+def show(trips: Trips) -> None:
+    """It must work for a k that the limits refuse, since this is where to find one that they do not."""
+    dataset = session.dataset()
+    asked = session.settings().problem
+    existing = len(dataset.fixed or ()) + len(asked.pins)
+    open_ended = ProblemSettings(max(1, existing), asked.objective, asked.on_rows, asked.pins)
+    unlimited = session.remember(
+        "unlimited", (dataset.key, open_ended), lambda: problem_of(dataset, open_ended, limited=False)
+    )
+    _one_more(trips, unlimited)
+    _how_many(trips, unlimited, open_ended)
+
+
+def _one_more(trips: Trips, unlimited: Problem) -> None:
+    dataset = session.dataset()
+    now = session.settings()
+    existing = unlimited.fixed_count
+    k = max(now.k, existing)
+    last = min(max(UP_TO, k + LOOK_PAST), session.most_clusters())
+    ks = range(max(1, existing, last - 2 * UP_TO), last + 1)
+    inputs = dataset.key, replace(now.problem, k=1), now.solver.seed, ks
+    start = partial(gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.solver.seed)
+    job = live.watch("gains", inputs, start)
+    live.latest(job, "Placing depots")
+    measure = trip_name(unlimited)
+
+    def draw() -> None:
+        if session.settings().k != now.k:
+            st.rerun()  # a click inside a fragment reruns only that
+        gains = live.latest(job)
+        waiting = "What does one more depot buy?" if job.running else "Stopped before one more depot was tried."
+        page.headline(one_more(gains, k, trips, measure) or waiting)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if k + 1 in gains.trips:
+                st.button(f"Use k = {k + 1}", type="primary", on_click=partial(session.change, k=k + 1))
+            if bound := gains.bounds.get(k + 1):
+                page.text(trips.limit(problem_of(dataset, replace(now.problem, k=k + 1)), bound))
+            if job.running:
+                st.progress(gains.progress, width=170)
+            live.stop_or_continue(job, "gains")
+        left, right = st.columns([2, 3])
+        # Streamlit blanks a chart whenever it changes, so the bounds join it only at the end.
+        charted = replace(gains, bounds={}) if job.running else gains
+        with left:
+            page.chart(gains_chart(charted, k, trips, measure, _HEIGHT), "gains", "What each depot buys")
+        table = pd.DataFrame(gains_table(gains, trips, measure, existing))
+        right.dataframe(table, hide_index=True, height=_HEIGHT, row_height=28)
+        if gains.refusals and k not in gains.refusals:
+            page.caption(gains.refusals[max(gains.refusals)])
+
+    live.follow(job, draw, every=0.7)
+
+
+def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> None:
+    dataset = session.dataset()
+    now = session.settings()
+    per_distance = trips.gazetteer.per_distance
+    reaches = session.scratch().setdefault("reaches", {})
+    key = dataset.key, trips.unit
+    if key not in reaches:
+        reaches[key] = _first_reach(unlimited, per_distance)
+    page.headline("How many depots for everyone within a distance?")
+    label = f"Longest trip ({page.literal(trips.unit)})" if trips.unit else "Longest trip"
+    looks = {"min_value": 0.0, "format": "%g", "step": round_step(reaches[key] or 1, 10), "width": 200}
+    keep = partial(reaches.__setitem__, key)
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    with row:
+        page.control(st.number_input, label, key="reach", value=reaches[key], on_change=keep, **looks)
+    distance = reaches[key] / per_distance
+    start = partial(covering, unlimited, distance, session.most_clusters(), now.solver.seed)
+    cover = live.result("cover", (dataset.key, settings, distance, now.solver.seed), start, "Counting depots")
+    limited = dataset.has_capacities or now.problem.limits_sizes
+    with row:
+        page.text(how_many(cover, distance, trips))
+        if cover.enough and not limited:
+            take = partial(session.change, k=cover.k, objective="center", on_rows=unlimited.on_rows)
+            st.button(f"Place these {cover.k}", on_click=take)
+    aside = "This leaves out the limits on size, with which more may be needed." if limited else ""
+    page.caption(f"{aside} {trips.caveat}".strip())
+
+
+def _first_reach(problem: Problem, per_distance: float) -> float:
+    """A round distance, in the user's unit."""
+    distances = np.sqrt(problem.squared_to(problem.places[0])) * per_distance
+    return round_step(distances.max(initial=0, where=np.isfinite(distances)) or 1, _REACHES)

@@ -1,0 +1,68 @@
+"""What a further depot buys and how many cover everyone, against brute force; and advice by weight."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from explorer_core import InputError, choose_k
+from explorer_core.analysis.choose_k.siting import covering, gaining
+from explorer_core.analysis.choose_k.survey import advising
+from explorer_core.problem.stating import state_problem
+from explorer_core.runtime.pausing import finish
+
+TABLE = np.random.default_rng(0).uniform(1, 100, (14, 7))
+WEIGHTS = np.arange(1.0, 15)
+
+
+def trips(k, fixed=()):
+    return [TABLE[:, list(sites)].min(axis=1) for sites in combinations(range(7), k) if set(fixed) <= set(sites)]
+
+
+def stated(k, **more):
+    return state_problem(TABLE, k, "median", sample_weight=WEIGHTS, distance="precomputed", **more)
+
+
+def test_each_k_has_its_best_average_trip_and_a_bound_below_it():
+    *_, gains = gaining(lambda k: stated(k, fixed=[2]), range(1, 5), 2)
+    best = {k: min(np.average(trip, weights=WEIGHTS) for trip in trips(k, [2])) for k in gains.ks}
+    assert gains.trips == pytest.approx(best)
+    assert all(0.9 * best[k] < gains.bounds[k] <= best[k] * (1 + 1e-12) for k in best)
+
+
+def test_a_k_that_the_limits_cannot_serve_says_why():
+    *_, gains = gaining(lambda k: stated(k, max_size=45), range(2, 4), 3)
+    assert list(gains.trips) == [3]
+    assert "you need 3" in gains.refusals[2]
+
+
+@pytest.mark.parametrize("k", [2, 3])
+def test_the_fewest_that_cover_are_found_and_proven(k):
+    longest = {j: min(trip.max() for trip in trips(j)) for j in (k - 1, k)}
+    distance = (longest[k] + longest[k - 1]) / 2
+    cover = finish(covering(stated(1), distance, 7))
+    assert (cover.k, cover.enough) == (k, True)
+    assert distance < cover.bound_for_fewer <= longest[k - 1]
+
+
+def test_a_row_far_from_every_candidate_cannot_be_covered():
+    cover = finish(covering(stated(1), 1, 7))
+    assert (cover.k, cover.longest) == (None, pytest.approx(TABLE.min(axis=1).max()))
+
+
+def groups(centres):
+    return np.repeat(centres, 50, axis=0) + np.random.default_rng(0).normal(size=(50 * len(centres), 2))
+
+
+def test_the_advice_follows_the_weights():
+    X = groups([[0, 0], [20, 0], [0, 20], [20, 20]])
+    weights = np.repeat([1, 2, 1, 1e-4], 50)
+    assert finish(advising(state_problem(X, 2, sample_weight=weights))).k == 3
+
+
+def test_the_advice_works_across_the_180th_meridian_and_refuses_a_table():
+    places = groups([[0, 180], [20, 160], [-20, 160]])
+    places[:, 1] = (places[:, 1] + 180) % 360 - 180
+    assert choose_k(places, distance="haversine").k == 3
+    with pytest.raises(InputError, match="a table of distances has no points"):
+        choose_k(TABLE, distance="precomputed")

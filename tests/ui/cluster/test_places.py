@@ -1,0 +1,69 @@
+"""Every page, for places on a map and in a table of distances."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.apps import canvas_data, open_app, settle, upload, visit, words
+from tests.ui.cluster.places import file_of, project_of
+
+TOWNS = pd.DataFrame(
+    {
+        "town": ["Ash", "Birch", "Cedar", "Date", "Elm", "Fir"],
+        "latitude": [0.0, 0, 0, 0, 0, 0],
+        "longitude": [179.0, -179, -178, -177, -160, -159],
+        "population": [3, 1, 1, 1, 1, 3],
+    }
+)
+ROADS = pd.DataFrame({"town": TOWNS.town, "North": [1, 2, 3, 4, 9, 9], "Mid": 5, "South": [9, 9, 9, 9, 2, 1]})
+MAP = {"k": 2, "objective": "medoids", "distance": "haversine", "weight": "population"}
+CASES = {
+    "map": (TOWNS, MAP),
+    "limits": (TOWNS, MAP | {"max_size": 5.0, "pins": ((0.0, 179.0),)}),
+    "table": (TOWNS[["town", "population"]], {"k": 2, "objective": "median", "distances": file_of(ROADS, "roads.csv")}),
+}
+
+
+def opened(case):
+    frame, changes = CASES[case]
+    return settle(upload(open_app(), project_of(frame, **changes), "work.cluster"))
+
+
+def test_the_headline_and_the_verdict_are_in_km_a_person():
+    app = opened("map")
+    # 2 + 3 + 4 degrees to Ash, and 1 to Fir, among 10 people.
+    assert words(app, "headline") == "2 depots: 111.2 km a person on average."
+    assert words(app, "verdict") == "No 2 of these places can do better than 111.1 km."
+    assert canvas_data(app, "stage")["names"] == ["Ash", "Fir"]
+    assert "cost" not in words(app)
+    lines = visit(app, "results").dataframe[0].value
+    assert lines["Longest trip"].tolist() == ["444.8 km", "111.2 km"]
+    assert lines["Mean trip"].tolist() == ["166.8 km", "27.8 km"]
+
+
+def test_the_stage_gets_the_stored_labels_under_limits():
+    app = opened("limits")
+    run = canvas_data(app, "stage")["run"]
+    labels = np.zeros(6, dtype=int)
+    for _, row, label in run["moves"]:
+        labels[row] = label
+    assert (labels.tolist(), run["fixed"]) == ([0, 0, 0, 1, 1, 1], 1)
+    assert "with today's 1" in words(app, "headline")
+    assert "within the limits" in words(app, "verdict")
+
+
+def test_choose_k_says_what_one_more_buys_and_which_k_cannot_serve():
+    app = settle(visit(opened("limits"), "choose_k"))
+    assert words(app, "headline").startswith("One more depot shortens the average trip by")
+    assert app.dataframe[0].value["Average trip"][0] == "cannot serve"
+    assert "can bring everyone within 500 km" in words(app, "text")
+
+
+@pytest.mark.parametrize("case", ["limits", "table"])
+def test_every_page_works_or_says_what_it_leaves_out(case):
+    app = opened(case)
+    for name in ("geometry", "objectives", "sdp_nmf"):
+        notice = words(settle(visit(app, name)), "notice")
+        assert ("has none" if case == "table" else "the existing sites and the limits on size") in notice
+    for name in ("results", "choose_k", "low_rank"):
+        assert not words(settle(visit(app, name)), "problem")
