@@ -9,6 +9,7 @@ from explorer_core.data.gazetteer import MILES
 from explorer_core.data.matching import near_miss, positions
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
+from explorer_core.problem.stating import as_places
 from explorer_core.readers.table import tidy
 from explorer_core.workspace.settings import ProblemSettings
 
@@ -53,6 +54,9 @@ def unit(options: argparse.Namespace) -> str:
 
 def problem_settings(dataset: Dataset, k: int, options: argparse.Namespace) -> ProblemSettings:
     pins = tuple(_pin(dataset, tidy(text)) for text in options.pin)
+    existing = [*map(tuple, dataset.fixed.values.tolist() if dataset.fixed else ()), *pins]
+    if twice := [text for text, pin in zip(options.pin, pins, strict=True) if existing.count(pin) > 1]:
+        raise InputError(f"{quoted(twice[0])} is given twice as a site that exists.")
     limits = options.min_size, options.max_size, options.equal_sizes
     return ProblemSettings(k, options.objective, options.on_rows, pins, *limits)
 
@@ -70,6 +74,8 @@ def _pin(dataset: Dataset, text: str) -> tuple[float, ...]:
         raise InputError(f"The table has no place {quoted(text)} to pin. {near_miss(text, known.names)}")
     if len(numbers) != len(dataset.names):
         raise InputError(f"A pin is a name, or a number for each of {listed(dataset.names)}, not {quoted(text)}.")
+    if dataset.distance == "haversine":
+        as_places([numbers], f"The pin {quoted(text)}", dataset.distance)
     return numbers
 
 

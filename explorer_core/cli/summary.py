@@ -133,7 +133,7 @@ def _sites(places: Gazetteer, result: Clustering) -> list[str]:
     if places.load_name:
         columns.append(numbers("load", result.loads))
     if dataset.has_capacities:
-        columns.append(numbers("capacity", result.capacities))
+        columns.append([cell.replace("inf", "any") for cell in numbers("capacity", result.capacities)])
     if dataset.choices.are_places:
         columns.append(numbers(f"mean {places.unit}".strip(), mean_trips(result) * places.per_distance))
         columns.append(numbers(f"longest {places.unit}".strip(), longest_trips(result) * places.per_distance))

@@ -108,7 +108,7 @@ def with_weight(dataset: Dataset, name: str, weight: float) -> Choices:
     return replace(dataset.choices, column_weights=tuple(pair for pair in weights.items() if pair[1] != 1))
 
 
-def as_places(choices: Choices, **changes: Any) -> Choices:
+def for_places(choices: Choices, **changes: Any) -> Choices:
     """With other coordinates or another table of distances, and without whatever prepares columns for a distance."""
     preparing = (
         "columns",
@@ -135,4 +135,4 @@ def on_map(dataset: Dataset) -> Choices | None:
         return None
     located = np.flatnonzero(~np.isnan(dataset.table.numbers(columns[0])) & dataset.table.is_data)
     weight = choices.weight or likely_weight(dataset.table, located)
-    return as_places(choices, distance="haversine", columns=columns, weight=weight)
+    return for_places(choices, distance="haversine", columns=columns, weight=weight)

@@ -181,7 +181,7 @@ def _coordinates(dataset: Dataset) -> None:
 
     def change(new: list[str]) -> None:
         if new:
-            draft.propose(edits.as_places(choices, distance="haversine", columns=tuple(new)))
+            draft.propose(edits.for_places(choices, distance="haversine", columns=tuple(new)))
         elif choices.distances:
             draft.change(distance="euclidean", columns=None)
         else:
@@ -204,7 +204,7 @@ def _distances_table(file: File | None) -> None:
         places.leave(choices)
         return
     session.change(unit="")
-    draft.propose(edits.as_places(choices, distances=file, distance_columns=(), key=None))
+    draft.propose(edits.for_places(choices, distances=file, distance_columns=(), key=None))
 
 
 def _distance_columns(dataset: Dataset, file: File) -> None:

@@ -49,7 +49,7 @@ def leave(choices: Choices) -> None:
     """For a widget's callback: back to an ordinary table. The second tables, being about places, go too."""
     second_tables = ("candidates", "fixed", "capacity", "distances", "distance_columns", "key")
     plain = {name: getattr(Choices, name) for name in ("distance", *second_tables)}
-    draft.propose(replace(edits.as_places(choices), columns=None, **plain))
+    draft.propose(replace(edits.for_places(choices), columns=None, **plain))
 
 
 def _show_map(mapped: Choices) -> None:
