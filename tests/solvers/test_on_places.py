@@ -72,3 +72,15 @@ def test_routes_are_found_where_the_greedy_choice_fails():
 def test_a_start_on_a_table_must_be_columns_that_reach_every_row(init, message):
     with pytest.raises(InputError, match=message):
         cluster([[1, 2, 3], [2, 1, 3], [np.inf, np.inf, 1]], 2, distance="precomputed", init=init)
+
+
+@pytest.mark.parametrize("objective", places.OBJECTIVES)
+@pytest.mark.parametrize("form", ["table", "candidates", "globe rows"])
+def test_a_search_on_a_sample_stays_sound_and_says_so(form, objective, monkeypatch):
+    for name, value in [("_MOST_COSTS", 30), ("_FEWEST_PLACES", 5), ("_PLACES_PER_SITE", 1), ("_COVER_PLACES", 5)]:
+        monkeypatch.setattr(f"explorer_core.solvers.search.place_search.{name}", value)
+    for seed in (0, 3, 5, 6):
+        arguments = places.tiny(form, objective, seed)
+        result = cluster(**arguments)
+        assert_sound(arguments, result)
+        assert any("samples" in note for note in result.notes) == (objective != "center")

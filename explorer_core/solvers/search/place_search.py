@@ -24,6 +24,7 @@ _MOST_ROUNDS = 25  # of the relaxation
 _PATIENCE = 3  # rounds that close next to none of its gap
 _CLOSED = 1e-6  # a gap that is not worth more work
 _DISTURBANCES = 20
+_DISTURBED = 4  # sites moved at once
 _FIRST_SHARE = 0.05  # of the budget for center, ahead of the exact search
 _MOST_COSTS = 6e7  # in the table: a pass over them takes a second or two
 _FEWEST_PLACES = 2_000  # that are kept of many...
@@ -143,7 +144,7 @@ def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
         if meter.spent > budget:
             return
         start = chosen.copy()
-        moved = rng.permutation(table.k)[: max(3, table.k // 4)]
+        moved = rng.permutation(table.k)[:_DISTURBED]
         start[moved] = master.sites[draw(master.openings + 0.1 * master.openings.mean(), len(moved), rng)]
         found, found_cost = yield from descend(table, pairs, start, 2 * cost, meter)
         if found_cost < cost:

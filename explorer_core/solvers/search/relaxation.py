@@ -7,6 +7,7 @@ sparse pairs. Each round prices every place, and raises the multipliers over the
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import lagrangian
@@ -95,8 +96,8 @@ class Relaxation:
         return replace(master, costs=lagrangian.restricted(self.table.costs(master.sites), path))
 
     def rounded(self, master: Master, cost: float) -> Work[tuple[Ints, float]]:
-        """Whole sites and their cost: swaps among the master problem's places, from those that are most open."""
-        chosen = np.resize(master.sites[master.most_open(self.table.k)], self.table.k)
+        """Whole sites and their cost: swaps among the master problem's places, from `_most_open`."""
+        chosen = yield from self._most_open(master)
         pairs = yield from self.pairs(master.sites, self.swap_reach(chosen, master.multipliers))
         return (yield from descend(self.table, pairs, chosen, 2 * cost, self.meter))
 
@@ -124,6 +125,24 @@ class Relaxation:
         if self.meter.spend(10 * len(self._pool.rows)):
             yield
         return self._pool.below(reach).keeping(places)
+
+    def _most_open(self, master: Master) -> Work[Ints]:
+        """k places, greedily. An opening counts for less as those taken serve its rows, which spreads the sites."""
+        master = master.keeping(master.most_open(max(self.table.k, int(np.count_nonzero(master.openings)))))
+        pairs = yield from self.pairs(master.sites, master.multipliers)
+        gains = (master.multipliers[pairs.rows] - pairs.costs) * self.table.weights[pairs.rows]
+        offered = csr_array((gains, pairs.rows, pairs.starts), shape=(len(master.sites), self.table.n))
+        unserved = np.ones(self.table.n)
+        whole = offered @ unserved
+        scores = np.divide(master.openings, whole, out=np.zeros_like(whole), where=whole > 0)
+        chosen: list[int] = []
+        for _ in range(min(self.table.k, len(scores))):
+            left = scores * (offered @ unserved)
+            left[chosen] = -1
+            chosen.append(int(left.argmax()))
+            unserved[pairs.rows[pairs.starts[chosen[-1]] : pairs.starts[chosen[-1] + 1]]] = 0
+        self.meter.spend(2 * len(chosen) * len(gains))
+        return np.resize(master.sites[chosen], self.table.k)
 
     def _costs(self, places: Ints) -> Work[Array]:
         costs = np.empty((len(places), self.table.n))
