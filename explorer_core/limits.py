@@ -7,3 +7,5 @@ MAX_CELLS = 100_000_000
 MAX_K = 1_000
 MAX_K_IN_APP = 100
 MAX_MAGNITUDE = 1e100  # sums of squares of larger numbers would overflow
+MAX_TITLE = 120  # characters in the title of a report or of slides: three lines of the first slide
+MAX_NOTES = 4_000  # and in the notes below it

@@ -39,12 +39,14 @@ def size(n_bytes: int) -> str:
 
 
 def label(text: str, longest: int = 60) -> str:
-    """Users' text on one short line, fit to stand beside numbers.
-
-    Control characters become spaces, so that a cell can neither break the line nor command a terminal.
-    """
-    line = "".join(c if c.isprintable() or c in _HARMLESS else " " for c in text[: longest + 1])
+    """Users' text on one short line, fit to stand beside numbers."""
+    line = printable(text[: longest + 1])
     return contained(line if len(line) <= longest else line[: longest - 1] + "…")
+
+
+def printable(text: str) -> str:
+    """Control characters become spaces, so that a cell can neither break the line nor command a terminal."""
+    return "".join(c if c.isprintable() or c in _HARMLESS else " " for c in text)
 
 
 def contained(text: str) -> str:

@@ -89,6 +89,9 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--model", type=Path, metavar="OUT", help="write a model for `assign`, as JSON")
     add("--report", type=Path, metavar="OUT", help="write a report, as HTML")
     add("--rules", type=Path, metavar="OUT", help="write rules that give a row its cluster, as an SQL expression")
+    add("--slides", type=Path, metavar="OUT", help="write slides, as PowerPoint's .pptx")
+    add("--title", default="", metavar="TEXT", help="your title for the report and the slides")
+    add("--notes", default="", metavar="TEXT", help="your notes, which follow the title")
     add("--project", type=Path, metavar="OUT", help="write a project for the app, which contains the table")
     add("--json", action="store_true", help="print one JSON object in place of the summary")
 

@@ -47,10 +47,12 @@ def fit(options: argparse.Namespace) -> int:
             raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
     placing.check_options(options)
     asked = options.labels, options.sites, options.model, options.report, options.certificate, options.project
-    outputs = [path for path in (*asked, options.rules) if path]
+    outputs = [path for path in (*asked, options.rules, options.slides) if path]
     check_outputs(outputs, [options.file, *placing.second_tables(options)])
     if options.sites and options.sites.suffix.lower() not in (".csv", ".txt", "", _GEOJSON):
         raise InputError(f"Sites are written as .csv or {_GEOJSON}, not as {phrases.quoted(options.sites.suffix)}.")
+    if options.slides and options.slides.suffix.lower() != ".pptx":
+        raise InputError("Slides are written as PowerPoint: end the file's name in .pptx.")
     labels_in_table = bool(options.labels) and not _is_geojson(options.labels)
     excel = labels_in_table and wants_excel(options.labels)
     with progress() as say:
@@ -76,9 +78,14 @@ def fit(options: argparse.Namespace) -> int:
         rules = rules_of(profiles_of(dataset, result)) if options.rules else None
         if rules:
             files[options.rules] = [rules.sql.encode(errors="replace")]
+        if options.report or options.slides:
+            from explorer_core.cli import meeting
+
+            files |= meeting.files(places, result, proof, rules, options, say)
         if options.project:
             taken = None if result is searched else Run.of(settings, result)
-            files[options.project] = [write_project(Workspace(settings, Looks(unit=places.asked_unit)).adopting(taken))]
+            work = Workspace(settings, Looks(unit=places.asked_unit), title=options.title, notes=options.notes)
+            files[options.project] = [write_project(work.adopting(taken))]
         write_all(files)
     notes = summary.notes(dataset, result)
     if advice and dataset.weights is not None:
@@ -150,8 +157,4 @@ def _files(
         files[options.model] = [model_json(dataset, result)]
     if options.certificate and proof:
         files[options.certificate] = [proof.certificate()]
-    if options.report:
-        from explorer_core.export.report import report_html
-
-        files[options.report] = [report_html(dataset, result, proof=proof).encode(errors="replace")]
     return files

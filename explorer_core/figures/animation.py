@@ -8,11 +8,10 @@ import plotly.graph_objects as go
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depots import DIGITS, trip_name, trip_of
-from explorer_core.arrays import Array, Ints
+from explorer_core.arrays import Ints
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
-from explorer_core.figures.labels import numbered, round_step, short
+from explorer_core.figures.labels import numbered, short, ticks_in_units
 from explorer_core.figures.maps import box_of, map_figure, step_traces
 from explorer_core.figures.scatter import cluster_colours, site_markers
 from explorer_core.figures.theme import equal_axes, escape, figure
@@ -68,23 +67,9 @@ def in_units(fig: go.Figure, data: Dataset) -> go.Figure:
     d = len(data.names)
     for i, axis in enumerate((fig.layout.xaxis, fig.layout.yaxis)[: d if d <= 2 else 0]):
         if not np.array_equal(data.X[:, i], data.values[:, i]):
-            feature = data.transform.features[i]
-            ticks = _round_values(data.values[:, i], feature.log is not None)
-            places = Transform((feature,)).scaled(ticks[:, None])[:, 0]
-            axis.update(tickvals=places, ticktext=[phrases.number(tick, 12) for tick in ticks])
+            places, texts = ticks_in_units(data, i)
+            axis.update(tickvals=places, ticktext=texts)
     return fig
-
-
-def _round_values(values: Array, log: bool) -> Array:
-    """A few round numbers within the range of these: even steps, or on a log scale powers of ten if they will do."""
-    low, high = values.min(), values.max()
-    powers = 10.0 ** np.arange(-6 if low > 0 else 0, 16)
-    if log and len(powers := powers[(low <= powers) & (powers <= high)]) > 1:
-        return powers
-    if low == high:
-        return values[:1]
-    step = round_step(high - low, 7)
-    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
 
 
 def _named(names: Sequence[str] | None, size: int, noun: str) -> list[str]:

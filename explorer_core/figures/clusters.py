@@ -12,7 +12,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.labels import cluster_ticks, numbered, short
 from explorer_core.figures.theme import escape, figure
-from explorer_core.palette import COST, DIVERGING, SEQUENTIAL, colour, ink
+from explorer_core.palette import COST, DIVERGING, REACH, SEQUENTIAL, colour, ink
 
 if TYPE_CHECKING:
     from explorer_core.analysis.describe.comparison import Comparison
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from explorer_core.analysis.describe.totals import Total
     from explorer_core.analysis.silhouette import Silhouettes
 
-REACH = 2.5  # standard deviations from the average at which a profile's colour is full
 BOX = (0.05, 0.25, 0.5, 0.75, 0.95)  # the quantiles that a box and its whiskers show
 _MOST_WRITTEN = 14  # cells across that still have room for their numbers
 _LONGEST_LABEL = 48

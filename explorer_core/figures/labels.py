@@ -4,7 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from explorer_core import phrases
+from explorer_core.arrays import Array
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.transform import Transform
 from explorer_core.figures.theme import escape
 from explorer_core.palette import colour
 
@@ -32,3 +37,22 @@ def cluster_ticks(names: Sequence[str]) -> dict[str, Any]:
         labels = [str(j + 1) if len(names) > 12 or label == names[j] else label for j, label in enumerate(labels)]
     text = [f'<span style="color:{colour(j)}">●</span> {short(label, 22)}' for j, label in enumerate(labels)]
     return {"tickvals": list(range(len(names))), "ticktext": text, "showgrid": False}
+
+
+def ticks_in_units(data: Dataset, i: int) -> tuple[Array, list[str]]:
+    """Where round values of the i-th column lie in the scaled space, and those values in the user's units."""
+    feature = data.transform.features[i]
+    ticks = _round_values(data.values[:, i], feature.log is not None)
+    return Transform((feature,)).scaled(ticks[:, None])[:, 0], [phrases.number(tick, 12) for tick in ticks]
+
+
+def _round_values(values: Array, log: bool) -> Array:
+    """A few round numbers within the range of these: even steps, or on a log scale powers of ten if they will do."""
+    low, high = values.min(), values.max()
+    powers = 10.0 ** np.arange(-6 if low > 0 else 0, 16)
+    if log and len(powers := powers[(low <= powers) & (powers <= high)]) > 1:
+        return powers
+    if low == high:
+        return values[:1]
+    step = round_step(high - low, 7)
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step

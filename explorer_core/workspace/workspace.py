@@ -40,7 +40,7 @@ class Workspace:
     """`adopted` are clusterings that the user took in place of the algorithm's, the newest first.
 
     `hand` are sites (k, d) placed on the stage, which last until a setting changes. `kept_runs` are to compare
-    with, the newest first.
+    with, the newest first. `title` and `notes` are the user's own words for the report and the slides.
     """
 
     settings: Settings = field(default_factory=Settings)
@@ -49,6 +49,8 @@ class Workspace:
     adopted: tuple[Run, ...] = ()
     hand: ArrayBlob | None = None
     kept_runs: tuple[KeptRun, ...] = ()
+    title: str = ""
+    notes: str = ""
 
     def changed(self, **changes: Any) -> "Workspace":
         """With other fields, of its own or of any part, as in `changed(k=4, plane="columns")`."""
@@ -87,6 +89,7 @@ class Workspace:
             "the limits on size": problem.limits_sizes,
             "the clustering that you took": self.adopted_run,
             "the sites that you placed": self.hand,
+            "your title and notes": self.title or self.notes,
             "the clusters' names": self.namings,
             "the runs that you kept": self.kept_runs,
         }

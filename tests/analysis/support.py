@@ -6,8 +6,12 @@ import re
 import numpy as np
 
 from explorer_core import cluster
+from explorer_core.analysis.choose_k.survey import advised
 from explorer_core.data.dataset import Choices
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.data.prepare import prepare
+from explorer_core.export.story.findings import Findings, Segments
+from explorer_core.export.story.telling import story_of
 from explorer_core.readers.table import Table
 
 AWKWARD = ("=1+1", "<b>x</b>", "![i](x)")
@@ -32,6 +36,14 @@ def awkward_csv():
     """Three groups, with awkward text as the columns' names, as a category's values and as the rows' names."""
     rows = [f"{x:.2f},{y:.2f},{AWKWARD[i % 3]},{AWKWARD[i % 3]} {i}" for i, (x, y) in enumerate(blobs(3, 30))]
     return "\n".join([",".join([*AWKWARD, "</script>%{x}$a$"]), *rows])
+
+
+def told(data, result, names=None, proof=None, agreement=None, advise=False, **words):
+    """The story of a clustering. Only with `advise` does it have advice on k, which takes a second."""
+    places = Gazetteer(data)
+    segments = None if places.names_sites else Segments.of(data, result)
+    survey = advised(result.problem) if advise else None
+    return story_of(Findings(places, result, segments, proof, agreement, survey, names), **words)
 
 
 def report_text(report):

@@ -42,7 +42,7 @@ PROOF_SECONDS = 1.5  # for each k
 _PROOF_GAP = 1e-3  # finer than the chart can show
 _BEAT = 0.1  # seconds between two states
 
-Stage = Literal["resampling", "clustering", "proving", "done"]
+Stage = Literal["resampling", "clustering", "proving", "done", "advised"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +79,8 @@ class Survey:
 
     @cached_property
     def silhouettes(self) -> dict[int, float]:
+        if self.stage == "advised":
+            return {k: measure.silhouette for k, measure in self.measures.items() if k > 1 and k in self.ks}
         return {k: fit.silhouette.mean for k, fit in sorted(self.fits.items()) if fit.silhouette}
 
     @property
@@ -119,6 +121,11 @@ class Survey:
             )
         return notes
 
+    @property
+    def advice_only(self) -> "Survey":
+        """For one that will not be finished: without its fits, and with the silhouettes on which the advice rests."""
+        return replace(self, stage="advised", fits={}, bounds={}, fitted=None)
+
     def including(self, result: Clustering, silhouette: Silhouettes | None) -> "Survey":
         """With this clustering standing for its k."""
         if result.k not in self.ks:
@@ -149,6 +156,11 @@ def advising(problem: Problem) -> Generator[Survey, None, Advice]:
             return survey.advice
         yield survey
     raise AssertionError("Every survey ends with advice.")
+
+
+def advised(problem: Problem) -> Survey:
+    """The survey as far as its advice."""
+    return next(survey for survey in surveying(problem) if survey.advice)
 
 
 def surveying(problem: Problem, seed: int = 0, up_to: int | None = None) -> Generator[Survey, None, None]:

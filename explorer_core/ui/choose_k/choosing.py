@@ -81,7 +81,7 @@ def evidence(job: Job[Survey], survey: Survey) -> None:
         for name, chart in charts.items():
             with st.container(gap=None):
                 st.html(f'<p class="measure">{name}</p>')
-                page.chart(chart, f"measure-{name}")
+                page.chart(chart, f"measure-{name}", f"{name}, by the number of clusters")
 
 
 def thumbnails(survey: Survey) -> None:

@@ -13,18 +13,18 @@ from explorer_core.export.sites import assignments_geojson, sites_csv, sites_geo
 from explorer_core.export.writing import file_stem
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
-from explorer_core.ui.choose_k.choosing import survey_so_far
+from explorer_core.ui.results import meeting
 from explorer_core.ui.results.apply_model import apply_model
 from explorer_core.ui.results.reproduce import reproduce
-from explorer_core.ui.widgets import live, page
+from explorer_core.ui.widgets import page
 
 
 def downloads(result: Clustering) -> None:
     data, names = session.dataset(), fits.names(result)
     places = fits.gazetteer()
+    with st.container(border=True):
+        _meeting(result)
     with st.container(key="downloads"):
-        with st.container(border=True):
-            _report(result)
         with st.container(border=True):
             with st.container(horizontal=True):
                 download("Rows (CSV)", partial(labelled_csv, data, result, names, places.unit), "clusters.csv")
@@ -64,21 +64,14 @@ def _sites(places: Gazetteer, result: Clustering, names: list[str]) -> None:
     page.text(f"Each site with its name, its load, and its mean and longest distance.{for_maps}")
 
 
-def _report(result: Clustering) -> None:
-    data, names, survey, job = session.dataset(), fits.names(result), survey_so_far(), fits.proof_job(result)
-
-    def build() -> str:
-        from explorer_core.export.report import report_html
-
-        job.wait()  # so that the report's verdict is the one on which the page comes to rest
-        return report_html(data, result, names, job.latest, survey)
-
-    def verdict() -> None:
-        page.caption(
-            ("Still proving: the report will wait for it. " if job.running else "")
-            + (job.latest.verdict if job.latest else "")
-        )
-
-    download("Report (HTML)", build, "report.html", primary=True)
-    page.text("One file to send or print: the data, why this k, the profiles, the animation and the proof.")
-    live.follow(job, verdict)
+def _meeting(result: Clustering) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        meeting.words()
+    with right:
+        sources = meeting.Sources.gathered(result)
+        with st.container(horizontal=True):
+            download("Report (HTML)", sources.report, "report.html", primary=True)
+            download("Slides (PowerPoint)", sources.slides, "slides.pptx", primary=True)
+        page.text("Your title and notes, then the clusters, and last the method and the proof.")
+        meeting.progress(sources)

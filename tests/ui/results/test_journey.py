@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import subprocess
 import sys
@@ -10,8 +11,10 @@ import numpy as np
 import openpyxl
 import pytest
 from playwright.sync_api import expect
+from pptx import Presentation
 from sklearn.metrics import silhouette_samples
 
+from benchmarks.serving import serve
 from explorer_core import phrases
 from tests.analysis.support import AWKWARD, awkward_csv, report_text
 from tests.browsing import go_to, headline, upload
@@ -61,6 +64,10 @@ def lines_of(path):
 
 def cells_of(table):
     return table.locator("tbody tr").evaluate_all("rows => rows.map(r => [...r.cells].map(c => c.innerText.trim()))")
+
+
+def section(report, title):
+    return report.locator("section", has=report.get_by_role("heading", name=title))
 
 
 def opened_offline(browser, path):
@@ -133,16 +140,35 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
         for words in (advice, separation, f"at a cost of {cost}.", *cards):
             assert words in text
     report, faults = opened_offline(browser, files[0])
-    assert verdict in report.locator(".summary").inner_text()
-    assert [line[:2] + line[3:] for line in cells_of(report.locator(".measures"))] == [m[:2] + m[3:] for m in measures]
-    averages = [line[1:] for line in cells_of(report.locator(".averages"))]
+    assert verdict in report.locator(".facts").inner_text()
+    assert [line[-2:] for line in cells_of(section(report, "Why this k"))][-11:] == [m[-2:] for m in measures[1:]]
+    averages = [line[1:] for line in cells_of(section(report, "The clusters side by side"))]
     assert averages[0] + averages[1] == heatmap
     np.testing.assert_allclose(np.array(averages, dtype=float).T[:5], facts["sites"], atol=0.0501)
-    expect(report.locator("#animation .gtitle")).to_have_text(f"The result: cost {cost}")
-    report.locator("#animation .updatemenu-button").first.click()
-    expect(report.locator("#animation .gtitle")).not_to_contain_text("The result")
+    animation = section(report, "How the sites were found")
+    expect(animation.locator(".gtitle")).to_have_text(f"The result: cost {cost}")
+    animation.locator(".updatemenu-button").first.click()
+    expect(animation.locator(".gtitle")).not_to_contain_text("The result")
     assert not faults
     report.context.close()
+
+
+def test_the_slides_take_a_title_that_was_only_just_typed_and_do_not_wait_after_stop(new_tab, tmp_path):
+    with serve(env=os.environ | {"CLUSTER_EXPLORER_STEP_DELAY": "0.5"}) as (url, _):
+        tab = new_tab("/your-results?data=wine&start=k-means%2B%2B", url)
+        open_tab(tab, "Download")
+        expect(tab.get_by_text(re.compile("^Still choosing k"))).to_be_visible()
+        tab.locator(".st-key-story-stop button").click()
+        expect(tab.get_by_text("Stopped early")).to_be_visible()
+        tab.get_by_label("Your notes").fill("For Monday.")
+        tab.get_by_label("Your title").fill("Our wines")
+        cover = Presentation(downloaded(tab, "Slides", tmp_path)).slides[0]
+        assert cover.shapes.title.text == "Our wines"
+        assert cover.placeholders[1].text.endswith("For Monday.")
+        tab.reload()
+        open_tab(tab, "Download")
+        expect(tab.get_by_label("Your title")).to_have_value("Our wines")
+        tab.close()
 
 
 def test_the_last_of_several_quick_clicks_decides_k(new_tab):
@@ -178,8 +204,9 @@ def test_users_text_is_drawn_as_typed_on_the_pages_and_in_the_report(new_tab, br
     open_tab(tab, "Download")
     report, faults = opened_offline(browser, downloaded(tab, "Report", tmp_path))
     expect(report.locator("h1")).to_have_text("3 clusters in ![i](x).csv")
-    expect(report.locator("#animation .xtitle, #animation .ytitle")).to_have_text(list(AWKWARD[:2]))
-    expect(report.locator("#animation .legendtext")).to_have_text([f"{j} · {x}" for j, x in enumerate(AWKWARD, 1)])
+    animation = section(report, "How the sites were found")
+    expect(animation.locator(".xtitle, .ytitle")).to_have_text(list(AWKWARD[:2]))
+    expect(animation.locator(".legendtext")).to_have_text([f"{j} · {x}" for j, x in enumerate(AWKWARD, 1)])
     assert report.locator("b:text-is('x'), img").count() == 0
     assert not faults
     report.context.close()

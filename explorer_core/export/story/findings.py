@@ -1,0 +1,77 @@
+"""Everything that a story is told from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from explorer_core import phrases
+from explorer_core.analysis.choose_k.survey import Survey
+from explorer_core.analysis.describe.examples import Examples, examples_of
+from explorer_core.analysis.describe.profiles import Profiles, profiles_of
+from explorer_core.analysis.describe.rules import Rules, rules_of
+from explorer_core.analysis.describe.totals import Total, total_of
+from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
+from explorer_core.analysis.uniqueness.finding import Agreement
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.export.labels import cluster_names
+from explorer_core.export.story.parts import Cell
+from explorer_core.figures.labels import numbered
+from explorer_core.problem.clustering import Clustering
+from explorer_core.proofs.proof import Proof
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """What describes clusters of rows that are not places."""
+
+    profiles: Profiles
+    examples: Examples
+    silhouettes: Silhouettes | None
+    rules: Rules
+    total: Total | None
+    medians: bool = False
+
+    @classmethod
+    def of(cls, data: Dataset, result: Clustering, rules: Rules | None = None) -> "Segments":
+        """Worked out here, for a caller that has none of it yet, or only the rules."""
+        profiles = profiles_of(data, result)
+        return cls(
+            profiles=profiles,
+            examples=examples_of(result),
+            silhouettes=silhouettes_of(result),
+            rules=rules or rules_of(profiles),
+            total=total_of(profiles),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """`segments` is None where the sites are places. What was stopped before it began is None too."""
+
+    gazetteer: Gazetteer
+    result: Clustering
+    segments: Segments | None
+    proof: Proof | None = None
+    agreement: Agreement | None = None
+    survey: Survey | None = None
+    given_names: Sequence[str] | None = None
+
+    @property
+    def data(self) -> Dataset:
+        return self.gazetteer.dataset
+
+    @cached_property
+    def usual_names(self) -> list[str]:
+        """Until the user gives others: the sites' places, or "Cluster 1", "Cluster 2", …"""
+        places, result = self.gazetteer, self.result
+        return list(map(phrases.label, places.site_names(result) if places.names_sites else cluster_names(result.k)))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(map(phrases.label, self.given_names or self.usual_names))
+
+    @cached_property
+    def clusters(self) -> list[Cell]:
+        """Each cluster's colour, number and name."""
+        return [Cell(text, cluster=j) for j, text in enumerate(numbered(self.names))]

@@ -1,0 +1,91 @@
+"""The pieces of a story. All text is literal, and numbers are already written as people read them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from explorer_core.figures.picture import Picture
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`cluster` puts that one's colour before the text. `deviation`, in standard deviations, tints the cell."""
+
+    text: str
+    aside: str = ""
+    cluster: int | None = None
+    deviation: float = 0.0
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table whose first `words` columns hold words, and the others numbers. It need not have a header."""
+
+    header: Sequence[Cell]
+    rows: Sequence[Sequence[Cell]]
+    words: int = 1
+
+    @classmethod
+    def of(cls, header: Sequence[Cell | str], rows: Sequence[Sequence[Cell | str]], words: int = 1) -> "Grid":
+        """Where a cell is only text, a string will do."""
+
+        def cells(row: Sequence[Cell | str]) -> list[Cell]:
+            return [Cell(cell) if isinstance(cell, str) else cell for cell in row]
+
+        return cls(cells(header), [cells(row) for row in rows], words)
+
+
+@dataclass(frozen=True)
+class Series:
+    """A value for each bar, with its text. `number_format` is a spreadsheet's, for a chart that stays editable."""
+
+    name: str
+    values: Sequence[float]
+    texts: Sequence[str]
+    number_format: str
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A bar for each label, in the colour of its cluster, and perhaps a grey one to compare it with."""
+
+    title: str
+    labels: Sequence[str]
+    clusters: Sequence[int]
+    own: Series
+    beside: Series | None = None
+
+    @property
+    def series(self) -> list[Series]:
+        return [self.own, self.beside] if self.beside else [self.own]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section of the report and, if `on_slides`, a slide. Its fields stand in the order in which they are read.
+
+    `figures` have their titles as keys, and are for the report alone. `notes` are the small print.
+    """
+
+    title: str
+    lead: str = ""
+    points: Sequence[str] = ()
+    drawing: Picture | Bars | None = None
+    figures: Mapping[str, "go.Figure"] = field(default_factory=dict)
+    grids: Sequence[Grid] = ()
+    notes: Sequence[str] = ()
+    cluster: int | None = None
+    on_slides: bool = True
+
+
+@dataclass(frozen=True)
+class Story:
+    """`title` and `notes` are the user's own, the notes by paragraph. `source` names the data."""
+
+    title: str
+    notes: Sequence[str]
+    source: str
+    parts: Sequence[Part]

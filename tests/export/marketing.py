@@ -1,0 +1,134 @@
+"""Works every figure on the marketing file's slides out again, with pandas and from the labels alone."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.metrics import silhouette_score
+
+NUMBER = re.compile(r"(?<![\w.])[-+]?\d+(?:,\d{3})*(?:\.\d+)?%?")
+TESTS = {"over ": pd.Series.gt, "at most ": pd.Series.le, "": pd.Series.eq}
+SPEND = ["MntWines", "MntFruits", "MntMeatProducts", "MntFishProducts", "MntSweetProducts", "MntGoldProds"]
+
+
+class Marketing:
+    CLUSTERED = ("Income", "Kidhome", "Teenhome", "NumWebVisitsMonth", *SPEND)
+
+    def __init__(self, path, labels, X):
+        self.whole = pd.read_csv(path, sep=None, engine="python")
+        self.frame = self.whole.dropna(subset=list(self.CLUSTERED)).reset_index(drop=True)
+        self.cluster = pd.Series(labels + 1)
+        self.scaled = pd.DataFrame(X)
+        self.sizes = self.cluster.value_counts().sort_index()
+        self.shares = self.sizes / len(self.frame)
+        spend = self.frame[SPEND].sum(axis=1)
+        self.spend = spend.groupby(self.cluster).sum() / spend.sum()
+        self.checked = 0
+
+    def slide(self, slide):
+        """Checks a slide, and gives the number of figures on it. A figure that no rule here explains is a failure."""
+        self.checked = 0
+        if slide.title == "The rules":
+            self.rules = [(int(row[0].split()[1]), self.meeting(row[1])[0]) for row in slide.rows[1:]]
+            self.ruled = sum(own * met for own, met in self.rules)
+        j = int(slide.title[-1]) if slide.title.startswith("Cluster") else None
+        for sentence in slide.sentences:
+            self.agree(sentence, self._in_sentence(sentence, j))
+        header = slide.rows[0] if slide.rows else []
+        for row in slide.rows[0 if slide.title == "Method and proof" else 1 :]:
+            self.agree(" ".join(row[1:]), self._in_row(slide.title, header, row, j))
+        if slide.chart:
+            self._chart(slide.chart, j)
+        return self.checked
+
+    def agree(self, text, expected):
+        """Each number in the text, names apart, is the expected one to its last digit."""
+        written = NUMBER.findall(re.sub(r"“.*?”|95% interval", "", text))
+        assert len(written) == len(expected), text
+        for number, value in zip(written, expected, strict=True):
+            digits = number.rstrip("%").replace(",", "")
+            half_a_digit = 0.5001 * 10.0 ** -len(digits.partition(".")[2])
+            assert float(digits) == pytest.approx(value * (100 if "%" in number else 1), abs=half_a_digit), text
+        self.checked += len(written)
+
+    def column(self, label):
+        name, _, answer = label.split("\n")[0].partition(": ")
+        return (self.frame[name] == answer).astype(float) if answer else self.frame[name]
+
+    def interval(self, values):
+        if set(values) <= {0, 1}:
+            return list(stats.binomtest(int(values.sum()), len(values)).proportion_ci(method="wilson"))
+        return list(stats.t.interval(0.95, len(values) - 1, values.mean(), values.sem()))
+
+    def meeting(self, rule):
+        """The rows that meet a rule as printed, and the thresholds in it."""
+        met = pd.Series(True, self.frame.index)
+        thresholds = []
+        for name, tests in re.findall(r"“(\w+)” is ([^“]+)", rule):
+            for test, number in re.findall(rf"(over |at most |)({NUMBER.pattern})", tests):
+                thresholds.append(float(number.replace(",", "")))
+                met &= TESTS[test](self.frame[name], thresholds[-1])
+        return met, thresholds
+
+    def _in_sentence(self, sentence, j):
+        n = len(self.frame)
+        leader = (self.spend - self.shares).idxmax()
+        others = len(SPEND) - 2
+        if sentence.startswith("From"):
+            return [n]
+        if "fall into" in sentence:
+            return [n, len(self.sizes), self.sizes.min(), self.sizes.max()]
+        if "added up" in sentence:
+            own = j or leader
+            return [*([] if j else [leader]), self.shares[own], self.spend[own], others]
+        if j and sentence[0].isdigit():
+            means = [(self.frame[name][self.cluster == j].mean(), self.frame[name].mean()) for name in _names(sentence)]
+            return [self.sizes[j], self.shares[j], *(mean for pair in means for mean in pair)]
+        if rule := re.fullmatch(r"Its main rule: (.*)\. \S+ of the .*", sentence):
+            met, thresholds = self.meeting(rule[1])
+            return [*thresholds, (self.cluster[met] == j).mean(), met.sum()]
+        if "runs from" in sentence:
+            means = self.frame[_names(sentence)[0]].groupby(self.cluster).mean()
+            return [means.min(), means.idxmin(), means.max(), means.idxmax()]
+        if "A PCA view" in sentence:
+            variances = np.linalg.eigvalsh(self.scaled.cov())
+            return [len(self.CLUSTERED), sum(variances[-2:]) / sum(variances), 2_000, n]
+        if "rules put" in sentence:
+            return [len(self.rules), (self.ruled == self.cluster).mean()]
+        return []
+
+    def _in_row(self, title, header, row, j):
+        if title == "Overview":
+            return [self.sizes[int(row[0][-1])], self.shares[int(row[0][-1])]]
+        if title.startswith("The rules"):
+            own = int(row[0].split()[1])
+            self.agree(row[0], [own, *([(self.ruled[self.cluster == own] == own).mean()] if "\n" in row[0] else [])])
+            met, thresholds = self.meeting(row[1])
+            return [*thresholds, met.sum(), (self.cluster[met] == own).mean()]
+        if title == "Method and proof":
+            cost = ((self.scaled - self.scaled.groupby(self.cluster).transform("mean")) ** 2).to_numpy().sum()
+            method = [len(self.CLUSTERED), 1, cost, len(self.whole) - len(self.frame)]
+            separation = [silhouette_score(self.scaled, self.cluster)]
+            return {"The method": method, "The separation": separation, "The proof": []}[row[0]]
+        values = self.column(row[0])
+        expected = []
+        for heading, cell in zip(header[1:-1], row[1:-1], strict=True):
+            own = values[self.cluster == (j or int(heading[-1]))]
+            expected += [own.mean(), *(self.interval(own) if "\n" in cell else [])]
+        return [*expected, values.mean()]
+
+    def _chart(self, chart, j):
+        if j:
+            columns = [self.column(label) for label in chart.plots[0].categories]
+            expected = [[(x[self.cluster == j].mean() - x.mean()) / x.std(ddof=0) for x in columns]]
+        else:
+            expected = [self.spend.tolist(), self.shares.tolist()]
+        for series, values in zip(chart.series, expected, strict=True):
+            assert series.values == pytest.approx(values)
+            self.checked += len(values)
+
+
+def _names(sentence):
+    return re.findall("“(.*?)”", sentence)

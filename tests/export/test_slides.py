@@ -1,0 +1,140 @@
+import io
+import re
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from pptx import Presentation
+
+from explorer_core import cluster, prove
+from explorer_core.data.dataset import Choices
+from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.data.loading import load
+from explorer_core.data.prepare import prepare
+from explorer_core.export.report import report_html
+from explorer_core.export.slides.deck import slides_pptx
+from explorer_core.readers.table import Table
+from tests.analysis.support import AWKWARD, blobs, fitted, report_text, told
+from tests.export.marketing import Marketing
+from tests.support import SHARED
+
+
+class Slide:
+    """What a slide holds, as a reader sees it."""
+
+    def __init__(self, slide):
+        self.shapes = list(slide.shapes)
+        self.title = slide.shapes.title.text
+        boxes = [shape.text_frame for shape in self.shapes[1:] if shape.has_text_frame]
+        self.sentences = ["".join(run.text for run in line.runs) for box in boxes for line in box.paragraphs]
+        self.sentences = [sentence for sentence in self.sentences if sentence]
+        tables = [shape.table for shape in self.shapes if shape.has_table]
+        self.rows = [[cell.text.removeprefix("● ") for cell in row.cells] for table in tables for row in table.rows]
+        self.chart = next((shape.chart for shape in self.shapes if shape.has_chart), None)
+
+    @property
+    def text(self):
+        return " ".join([self.title, *self.sentences, *(cell for row in self.rows for cell in row)])
+
+
+def slides_of(story):
+    """Nothing may reach beyond its slide."""
+    deck = Presentation(io.BytesIO(slides_pptx(story)))
+    for shape in (shape for slide in deck.slides for shape in slide.shapes):
+        assert 0 <= shape.left <= shape.left + shape.width <= deck.slide_width
+        assert 0 <= shape.top <= shape.top + shape.height <= deck.slide_height
+    return [Slide(slide) for slide in deck.slides]
+
+
+@pytest.mark.skipif(not (SHARED / "user-files").exists(), reason="needs the shared data")
+def test_every_figure_on_the_marketing_slides_agrees_with_pandas():
+    path = SHARED / "user-files" / "marketing_campaign.csv"
+    data = load(path, columns=Marketing.CLUSTERED, log=["MntWines"], scale="balanced")
+    result = cluster(data.X, 3)
+    slides = slides_of(told(data, result))
+    check = Marketing(path, result.labels, data.X)
+    assert sum(map(check.slide, slides)) > 300
+    assert any(row[0] == "Response" for slide in slides for row in slide.rows)
+
+
+def test_the_slides_come_in_the_order_of_the_story():
+    X = blobs(2, 40)
+    data, result = fitted({"a": X[:, 0], "b": X[:, 1]}, 2)
+    proof = prove(result, 1)
+    slides = slides_of(told(data, result, ["Young", "Old"], proof, title="Our shops", notes="For Monday."))
+    titles = ["Our shops", "Overview", "1 · Young", "2 · Old", "The clusters side by side", "The rules"]
+    assert [slide.title for slide in slides] == [*titles, "Method and proof"]
+    assert "For Monday." in slides[0].sentences
+    assert proof.verdict in slides[-1].text
+
+
+def test_thirty_clusters_in_400_columns_get_a_slide_each_and_every_rule():
+    rng = np.random.default_rng(0)
+    centres = 3 * rng.normal(size=(30, 400))
+    X = np.repeat(centres, 4, axis=0) + rng.normal(size=(120, 400))
+    data = prepare(Table.from_frame({f"gene {i}": x for i, x in enumerate(X.T)}, "genes.csv"), Choices(scale="none"))
+    story = told(data, cluster(data.X, 30, init=centres), notes="A line.\n" * 60)
+    slides = slides_of(story)
+    assert [slide.title for slide in slides if slide.chart] == [f"Cluster {j}" for j in range(1, 31)]
+    rules = next(part for part in story.parts if part.title == "The rules").grids[0].rows
+    shown = [row[1] for slide in slides if slide.title.startswith("The rules") for row in slide.rows[1:]]
+    assert shown == [row[1].text for row in rules]
+    assert sum(slide.sentences.count("A line.") for slide in slides) == 60
+    assert len(slides) < 50
+
+
+@pytest.mark.parametrize(("columns", "k"), [({"x": [3]}, 1), ({"x": [1, 2, 4], "y": [0, 0, 0]}, 3)])
+def test_the_smallest_tables_have_slides(columns, k):
+    assert slides_of(told(*fitted(columns, k, columns=tuple(columns))))[-1].title == "Method and proof"
+
+
+def test_users_text_stays_text():
+    X = blobs(3, 30, d=5)
+    columns = [*AWKWARD[:2], "bell\a null\0 \ufffe", "http://a.b/&", "{=1}"]
+    data, result = fitted(dict(zip(columns, X.T, strict=True)), 3)
+    names = [AWKWARD[1], "a\vb\x1b\ud800", "x" * 2_000]
+    slides = slides_of(told(data, result, names, title="\0<b>&amp;", notes="one\x0ctwo\x01"))
+    assert [slide.title for slide in slides[2:5]] == ["1 · <b>x</b>", "2 · a b  ", "3 · " + "x" * 59 + "…"]
+    assert slides[0].title == " <b>&amp;"
+    assert all(column in slides[2].text for column in (*AWKWARD[:2], "bell  null", "{=1}"))
+    assert not any("_x00" in slide.text for slide in slides)
+    sheet = openpyxl.load_workbook(io.BytesIO(slides[2].chart.part.chart_workbook.xlsx_part.blob)).active
+    assert {(cell.data_type, cell.hyperlink) for cell in sheet["A"][1:]} == {("s", None)}
+
+
+def towns(**choices):
+    """Two dozen towns around Paris and Berlin."""
+    rng = np.random.default_rng(0)
+    latitude, longitude = (np.tile([[48.9, 2.3], [52.5, 13.4]], (12, 1)) + rng.normal(size=(24, 2))).T
+    frame = pd.DataFrame({"town": [f"Town {i}" for i in range(24)], "lat": latitude, "lon": longitude})
+    frame["people"] = rng.integers(1_000, 9_000, 24)
+    return frame, prepare(Table.from_frame(frame, "towns.csv"), Choices(("lat", "lon"), "none", **choices))
+
+
+def test_depots_have_a_map_and_their_places_loads_capacities_and_trips():
+    frame, data = towns(distance="haversine", weight="people")
+    result = cluster(data.X, 2, "median", distance="haversine", sample_weight=data.weights, max_size=90_000)
+    story = told(data, result)
+    cover, overview, depots, loads, _ = slides_of(story)
+    assert cover.title == "2 depots for towns.csv"
+    assert "Natural Earth" in overview.text
+    group = next(shape for shape in overview.shapes if shape.name == "Picture of the clusters")
+    assert len(group.element.xpath(".//a:arcTo")) == 24
+    assert re.search(r"\d km$", group.shapes[-1].text)
+    frame = frame.assign(depot=result.labels, trip=result.distances)
+    for j, own in frame.groupby("depot"):
+        line = dict(zip(depots.rows[0], depots.rows[j + 1], strict=True))
+        assert line["Depot"] == f"{j + 1} · {Gazetteer(data).site_names(result)[j]}"
+        assert (line["Load"], line["Capacity"]) == (f"{own.people.sum():,}", "90,000")
+        assert line["Mean trip"] == f"{np.average(own.trip, weights=own.people):.4g} km"
+        assert line["Longest trip"] == f"{own.trip.max():.4g} km"
+    assert [series.values for series in loads.chart.series] == [tuple(result.loads), (90_000, 90_000)]
+    assert " ".join(depots.rows[1]) in report_text(report_html(story))
+
+
+def test_segments_with_limits_on_size_have_their_loads_too():
+    _, data = towns()
+    slides = slides_of(told(data, cluster(data.X, 2, max_size=15)))
+    assert [row[2] for row in slides[2].rows] == ["Capacity", "15", "15"]
+    assert slides[3].title == "Cluster 1"
