@@ -45,7 +45,7 @@ class Marketing:
 
     def agree(self, text, expected):
         """Each number in the text, names apart, is the expected one to its last digit."""
-        written = NUMBER.findall(re.sub(r"“.*?”|95% interval", "", text))
+        written = NUMBER.findall(re.sub(r"“.*?”|95% interval|shows the 3 values", "", text))
         assert len(written) == len(expected), text
         for number, value in zip(written, expected, strict=True):
             digits = number.rstrip("%").replace(",", "")

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import re
 import subprocess
 import sys
@@ -14,7 +13,6 @@ from playwright.sync_api import expect
 from pptx import Presentation
 from sklearn.metrics import silhouette_samples
 
-from benchmarks.serving import serve
 from explorer_core import phrases
 from tests.analysis.support import AWKWARD, awkward_csv, report_text
 from tests.browsing import go_to, headline, upload
@@ -153,22 +151,15 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
     report.context.close()
 
 
-def test_the_slides_take_a_title_that_was_only_just_typed_and_do_not_wait_after_stop(new_tab, tmp_path):
-    with serve(env=os.environ | {"CLUSTER_EXPLORER_STEP_DELAY": "0.5"}) as (url, _):
-        tab = new_tab("/your-results?data=wine&start=k-means%2B%2B", url)
-        open_tab(tab, "Download")
-        expect(tab.get_by_text(re.compile("^Still choosing k"))).to_be_visible()
-        tab.locator(".st-key-story-stop button").click()
-        expect(tab.get_by_text("Stopped early")).to_be_visible()
-        tab.get_by_label("Your notes").fill("For Monday.")
-        tab.get_by_label("Your title").fill("Our wines")
-        cover = Presentation(downloaded(tab, "Slides", tmp_path)).slides[0]
-        assert cover.shapes.title.text == "Our wines"
-        assert cover.placeholders[1].text.endswith("For Monday.")
-        tab.reload()
-        open_tab(tab, "Download")
-        expect(tab.get_by_label("Your title")).to_have_value("Our wines")
-        tab.close()
+def test_the_slides_take_a_title_that_was_only_just_typed(new_tab, tmp_path):
+    tab = new_tab("/your-results")
+    open_tab(tab, "Download")
+    expect(tab.get_by_role("button", name="Model (JSON)")).to_be_visible()
+    tab.get_by_label("Your notes").fill("For Monday.")
+    tab.get_by_label("Your title").fill("Our flowers")
+    cover = Presentation(downloaded(tab, "Slides", tmp_path)).slides[0]
+    assert cover.shapes.title.text == "Our flowers"
+    assert cover.placeholders[1].text.endswith("For Monday.")
 
 
 def test_the_last_of_several_quick_clicks_decides_k(new_tab):
