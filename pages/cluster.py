@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer_core.ui import fits, session
-from explorer_core.ui.cluster import headline, stage, verdict
+from explorer_core.ui.cluster import headline, rivalry, stage, verdict
 from explorer_core.ui.data import places
 from explorer_core.ui.widgets import page
 
@@ -19,7 +19,8 @@ with beside:
     if by_hand:
         verdict.score(by_hand, reported)
     else:
-        headline.legend(reported)
+        flip = rivalry.flip(reported)
+        headline.legend(flip.rival.clustering if flip and flip.shows_rival else reported)
         verdict.panel(reported)
     stage.options(reported)
     headline.source(by_hand or reported)

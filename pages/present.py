@@ -17,6 +17,8 @@ with st.container(key="presentation"):
         live.show_progress_here()
     if scene.page == "sdp_nmf":
         presentation.relaxation()
+    elif scene.beside:
+        presentation.pair(scene)
     else:
         result = fits.clustering()
         with st.container(key="scene-picture"):

@@ -21,6 +21,7 @@ class Labelled:
     """`labels` (m,) from 0 and `distances` (m,) belong to the table's `rows` (m,). `names` has one a cluster.
 
     So has `sites`, if they are named places. `distances` in km are given in miles as well if `in_miles`.
+    `doubtful` (m,) marks the rows that move in a grouping that fits about as well.
     """
 
     table: Table
@@ -30,6 +31,7 @@ class Labelled:
     names: tuple[str, ...]
     sites: tuple[str, ...] = ()
     in_miles: bool = False
+    doubtful: np.ndarray | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = "") -> "Labelled":
@@ -51,6 +53,9 @@ class Labelled:
             columns["cluster_name"] = np.array(["", *self.names], dtype=object)[numbers]
         if self.sites:
             columns["site"] = np.array(["", *self.sites], dtype=object)[numbers]
+        if self.doubtful is not None:
+            columns["moves_in_a_rival"] = np.full(self.table.n_rows, "", dtype=object)
+            columns["moves_in_a_rival"][self.rows] = np.where(self.doubtful, "yes", "no")
         titles = unique_names([*self.table.columns, *columns])[-len(columns) :]
         return dict(zip(titles, columns.values(), strict=True))
 
@@ -86,7 +91,7 @@ def labelled_excel(dataset: Dataset, result: Clustering, names: Sequence[str] | 
 
 
 def fits_excel(table: Table) -> bool:
-    return table.n_rows < 1_048_576 and len(table.columns) + 5 <= 16_384
+    return table.n_rows < 1_048_576 and len(table.columns) + 6 <= 16_384
 
 
 def check_fits_excel(table: Table) -> None:

@@ -8,13 +8,17 @@ from explorer_core.workspace.settings import Settings, built_in
 
 @dataclass(frozen=True)
 class Scene:
-    """`page` is a file of pages/. `colour` is a column to colour the points by."""
+    """`page` is a file of pages/. `colour` is a column to colour the points by.
+
+    The presentation sets the data of `beside` to the left of the scene's own.
+    """
 
     title: str
     sentence: str
     settings: Settings
     page: str = "cluster"
     colour: str | None = None
+    beside: Settings | None = None
 
 
 _OUTLIER = built_in("outliers", Recipe(n=24, groups=2, separation=8.0, seed=3), k=2)
@@ -75,6 +79,12 @@ SCENES = (
         "Noise",
         "Uniform noise has no groups, yet k-means draws five tidy ones: a low cost does not make clusters real.",
         built_in("uniform", Recipe(n=300), k=5),
+    ),
+    Scene(
+        "Groups or noise",
+        "Real groups keep their rows in any grouping that fits about as well; in noise, very different ones fit too.",
+        built_in("blobs", Recipe(n=300, groups=1), k=3),
+        beside=built_in("blobs", Recipe(n=300, groups=3, separation=5.0), k=3),
     ),
 )
 

@@ -18,7 +18,8 @@ class Looks:
     """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters.
 
     `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see Gazetteer.
-    `within` is the share of the cost that a grouping may add and still fit "about as well".
+    `within` is the share of the cost that a grouping may add and still fit "about as well", and
+    `mark_doubtful` says whether lists of rows mark those that move in such a grouping.
     Results shows `medians` or means, at most `rule_count` rules, and each cluster's share of the sum of
     `total_columns`; None leaves the choice to the page.
     """
@@ -29,6 +30,7 @@ class Looks:
     colour: str | None = None
     cuts: bool = False
     within: float = 0.01
+    mark_doubtful: bool = False
     unit: str = ""
     medians: bool = False
     rule_count: int | None = None

@@ -232,7 +232,8 @@ def test_a_small_file_cannot_ask_for_much_memory_or_time_and_no_solver_is_import
     paths = [*sorted(tmp_path.iterdir()), STORED / "v1-blocks.cert"]
     run = subprocess.run([sys.executable, "-c", CAPPED, *paths], cwd=ROOT, capture_output=True, text=True, check=True)
     *refusals, k, solvers = run.stdout.splitlines()
-    assert all(fault in refusal for fault, refusal in zip(files, refusals, strict=True))
+    for fault, refusal in zip(files, refusals, strict=True):
+        assert fault in refusal
     assert (k, solvers) == ("2", "[]")
 
 

@@ -109,4 +109,4 @@ def test_nothing_overlaps_on_a_projector_a_large_screen_or_a_phone(new_tab):
     tab.keyboard.press("PageUp")
     expect(tab.locator(".verdict").first).to_contain_text("The SDP is tight")
     expect(tab.locator(".hm image")).to_be_visible()
-    laid_out(tab, [".st-key-scene-matrix .main-svg", ".st-key-scene-points .main-svg", *frame])
+    laid_out(tab, [".st-key-scene-right .main-svg", ".st-key-scene-left .main-svg", *frame])

@@ -56,6 +56,7 @@ def listing(
     examples: Examples,
     silhouette: Silhouettes | None,
     rows: Ints,
+    doubtful: Mask | None = None,
 ) -> pd.DataFrame:
     """These rows of the table, after what the clustering says of them."""
     positions = _by_row(data, np.arange(len(data.rows)), LEFT_OUT)[rows]
@@ -65,6 +66,8 @@ def listing(
         "Cluster": np.where(used, called[result.labels[positions]], "Left out"),
         "Distance": np.where(used, result.distances[positions], np.nan),
     }
+    if doubtful is not None:
+        added["Moves in a rival"] = used & doubtful[positions]
     if silhouette:
         added["Next nearest"] = np.where(used, called[examples.rivals[positions]], "")
     if silhouette and silhouette.exact:

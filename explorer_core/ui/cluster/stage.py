@@ -3,13 +3,14 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from explorer_core.figures import stage
 from explorer_core.geometry.projection import view_of, view_through
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
-from explorer_core.ui.cluster import stage_edits
+from explorer_core.ui.cluster import rivalry, stage_edits
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.settings import DRAWING, FILE
@@ -25,7 +26,9 @@ _BEGINNINGS = {
 def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bool = False) -> None:
     """Play the reported clustering's run or, if there is one, the run from the sites placed by hand."""
     now, dataset, colour = session.settings(), session.dataset(), looks().colour
-    space, result = _space(reported), by_hand or reported
+    space = _space(reported)
+    flip = None if by_hand else rivalry.flip(reported)
+    result = flip.rival.clustering if flip and flip.shows_rival else by_hand or reported
     start = (
         "The sites start where you put them."
         if by_hand
@@ -38,6 +41,10 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         "best": min(fits.best_clustering().cost, reported.cost) if by_hand or now.solver.init is None else None,
         "beginning": start,
     }
+    if flip:
+        run["id"] = f"{run['id']} beside a rival"
+        run["moved"] = np.flatnonzero(flip.rival.moved[space.rows])
+        run["ending"] = f"{'The other' if flip.shows_rival else 'Our'} grouping. The ringed points change groups."
     limits = {"drawing": now.data == DRAWING, "mostSites": session.most_clusters(), "mostDrawn": stage_edits.MAX_DRAWN}
     data = {
         "space": space.data | limits,

@@ -11,11 +11,15 @@ from explorer_core.analysis.describe.depots import trip_name, trip_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import FAILED, contradicts
+from explorer_core.runtime.jobs import Job
 from explorer_core.ui import demo, fits, session
+from explorer_core.ui.cluster import rivalry
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import canvas
+from explorer_core.workspace.settings import FILE
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.uniqueness.finding import Agreement
     from explorer_core.proofs.proof import Proof
 
 _STARTING = "Looking for a bound on how much cheaper any clustering could be…"
@@ -25,19 +29,22 @@ _STARTING_FOR_PLACES = "Looking for a bound on how much shorter the trips could 
 def sentence(result: Clustering) -> None:
     """The verdict alone, tightening as the proof goes on."""
     job = fits.proof_job(result)
-    live.follow(job, lambda: _say(job.latest))
+    rivals = rivalry.job_after(job, result)
+    live.follow([job, rivals] if rivals else job, lambda: _say(job, rivals))
 
 
 def panel(result: Clustering) -> None:
     job = fits.proof_job(result)
     trips = fits.trips()
     offered = bool(job.latest and job.latest.improved)
+    rivals = rivalry.job_after(job, result)
+    refuted = rivalry.is_refuted(rivals)
 
     def draw() -> None:
         proof = job.latest
-        if proof and proof.improved and not offered:
-            st.rerun()  # the button stands outside this fragment, where a click reruns the whole page
-        _say(proof)
+        if (proof and proof.improved and not offered) or rivalry.is_refuted(rivals) != refuted:
+            st.rerun()  # the buttons stand outside this fragment, where a click reruns the whole page
+        _say(job, rivals)
         history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
         _, best, bound = history[-1]
         chart = {"history": history, "best": f"Best cost {phrases.number(best)}", "bound": phrases.bound(bound)}
@@ -46,16 +53,20 @@ def panel(result: Clustering) -> None:
             chart |= {"best": f"Best found {trips.written(trip(best))}", "bound": trips.floor(trip(bound))}
         canvas("closing", chart, key="closing")
 
-    live.follow(job, draw)
+    live.follow([job, rivals] if rivals else job, draw)
+    if rivalry.flip(result) or (refuted and not offered):
+        rivalry.flip_buttons(result)
     if offered:
         label = "Take the better places" if trips else "Take the cheaper one"
         st.button(label, type="primary", width="stretch", on_click=_take, args=(result,))
     if session.workspace().adopted_run:
         st.button("Back to the algorithm's run", width="stretch", on_click=fits.adopt, args=(None,))
     with st.container(horizontal=True, gap="xsmall"):
-        live.stop_or_continue(job, "proof", fits.MORE_SECONDS)
+        at_work = rivals if rivals and not job.running and (rivals.running or job.finished) else job
+        live.stop_or_continue(at_work, "proof", fits.MORE_SECONDS)
         if job.latest and not job.running:
             _certificate(job.latest)
+            rivalry.fold(result, rivals.latest if rivals else None)
     if job.latest:
         page.caption((trips or job.latest).caveat)
 
@@ -90,12 +101,18 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
     st.button("Use my run on all pages", width="stretch", on_click=fits.adopt, args=(by_hand,))
 
 
-def _say(proof: "Proof | None") -> None:
+def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None") -> None:
+    """With a user's own file the line about the rows leads. The colour always follows that line."""
+    proof = job.latest
     if trips := fits.trips():
         said = trips.verdict(proof) if proof else _STARTING_FOR_PLACES
     else:
         said = proof.verdict if proof else _STARTING
-    page.verdict(said, settled=bool(proof and proof.optimal))
+    in_rows = rivalry.line(rivals, job.stopped)
+    rows_lead = session.settings().data == FILE and not (proof and (proof.improved or proof.failed))
+    first, second = (in_rows, said) if rows_lead else (said, in_rows)
+    proven = bool(rivals and rivals.latest and rivals.latest.status == "proven")
+    page.verdict(first, proven and not (proof and proof.failed), second, rivalry.is_refuted(rivals))
 
 
 @demo.taking_over()

@@ -13,6 +13,7 @@ from explorer_core.figures.labels import numbered
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 from explorer_core.ui.results import described
+from explorer_core.ui.results.doubts import doubtful_rows
 from explorer_core.ui.results.downloads import download
 from explorer_core.ui.widgets import page
 
@@ -70,8 +71,9 @@ def table(result: Clustering) -> None:
         text = st.text_input("Search", placeholder="Text in any cell", icon=":material/search:", key="search").strip()
         order = st.selectbox("Order", rows.ORDERS, key="order")
     found = session.remember("search", text, lambda: rows.search(data.table, text)) if text else None
+    doubtful = doubtful_rows(result)
     shown, matching = rows.select(data, result, examples, clusters, found, order)
-    listing = rows.listing(data, result, names, examples, described.silhouette(result), shown)
+    listing = rows.listing(data, result, names, examples, described.silhouette(result), shown, doubtful)
     formats = {"Silhouette": st.column_config.NumberColumn(format="%.2f")}
     st.dataframe(listing, hide_index=True, height=430, column_config=formats, placeholder="", key="rows")
     counted = f"{matching:,} of {phrases.count(data.table.n_rows, 'row')}."

@@ -1,13 +1,14 @@
 """What can be taken away. A file is built only when its button is clicked."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from explorer_core.data.gazetteer import Gazetteer
-from explorer_core.export.labels import Labelled, fits_excel, labelled_csv, labelled_excel
+from explorer_core.export.labels import Labelled, fits_excel
 from explorer_core.export.saved_model import model_json
 from explorer_core.export.sites import assignments_geojson, sites_csv, sites_geojson
 from explorer_core.export.writing import file_stem
@@ -15,6 +16,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 from explorer_core.ui.results import meeting
 from explorer_core.ui.results.apply_model import apply_model
+from explorer_core.ui.results.doubts import doubtful_rows
 from explorer_core.ui.results.reproduce import reproduce
 from explorer_core.ui.widgets import page
 
@@ -26,15 +28,15 @@ def downloads(result: Clustering) -> None:
         _meeting(result)
     with st.container(key="downloads"):
         with st.container(border=True):
-            with st.container(horizontal=True):
-                download("Rows (CSV)", partial(labelled_csv, data, result, names, places.unit), "clusters.csv")
+            buttons = st.container(horizontal=True)
+            labelled = replace(Labelled.of(data, result, names, places.unit), doubtful=doubtful_rows(result))
+            with buttons:
+                download("Rows (CSV)", lambda: b"".join(labelled.csv()), "clusters.csv")
                 if small_enough := fits_excel(data.table):
-                    download("Rows (Excel)", partial(labelled_excel, data, result, names, places.unit), "clusters.xlsx")
+                    download("Rows (Excel)", labelled.excel, "clusters.xlsx")
             too_large = "" if small_enough else " The table is too large for an Excel sheet."
             page.text(f"Every row as it was, with its cluster and its distance from the site.{too_large}")
-            page.notes(
-                session.remember("apostrophes", (data.key, *names), lambda: Labelled.of(data, result, names).csv_notes)
-            )
+            page.notes(session.remember("apostrophes", (data.key, *names), lambda: labelled.csv_notes))
         if places.names_sites:
             with st.container(border=True):
                 _sites(places, result, names)

@@ -99,7 +99,8 @@ export class Stage {
   #play(run, before) {
     const { player } = this;
     if (run.data.byHand) player.load(run, 2, player.wanted);
-    else if (this.hands.awaited || this.data.mode === "result" || reducedMotion()) player.load(run, run.beats, false);
+    else if (this.hands.awaited || run.data.moved || this.data.mode === "result" || reducedMotion())
+      player.load(run, run.beats, false);
     else if (before && run.continues(before))
       player.load(run, player.position, run.beats > before.beats || player.playing);
     else player.load(run, 0, true);

@@ -66,9 +66,11 @@ def notice(sentence: str) -> None:
     st.html(f'<p class="notice" role="status">{html.escape(sentence)}</p>')
 
 
-def verdict(sentence: str, settled: bool) -> None:
-    """What a proof says so far. Literal."""
-    st.html(f'<p class="verdict{" settled" * settled}" role="status">{html.escape(sentence)}</p>')
+def verdict(sentence: str, settled: bool, second: str = "", refuted: bool = False) -> None:
+    """What the proofs say so far, in one or two lines. Literal."""
+    tone = "refuted" if refuted else "settled" if settled else ""
+    below = f' <span class="second">{html.escape(second)}</span>' if second else ""
+    st.html(f'<p class="verdict {tone}" role="status">{html.escape(sentence)}{below}</p>')
 
 
 def figures(lines: Sequence[tuple[str, str]], clusters: bool = False) -> None:

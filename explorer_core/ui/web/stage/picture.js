@@ -53,7 +53,7 @@ export function drawFrame(plot, points, frame, looks) {
   if (overlays.Circles && labels) drawCircles(plot, points, sites, labels);
   if (overlays.Residuals && labels) drawResiduals(plot, points, sites, labels);
   drawDots(plot, points, category?.codes ?? labels, { radius, colours: category?.colours });
-  drawStrays(plot, points, strays, radius);
+  drawStrays(plot, points, run.moved ? Array.from(run.moved) : strays, radius);
   if (changed.length <= MOST_RINGS) {
     for (const i of changed) plot.disc(placeOf(points, i), radius(i) + 3, { stroke: text, width: 1.5, alpha: 0.8 });
   }
@@ -69,7 +69,11 @@ export function drawFrame(plot, points, frame, looks) {
   if (sites[chosen]) plot.disc(sites[chosen], size + 6, { stroke: primary, width: 2.5 });
   if (map) drawScaleBar(plot, map, type);
   else if (axes.length) drawAxes(plot, axes, type);
-  const marks = { fixed: run.fixed > 0, candidates: Boolean(candidates?.marked), strays: Boolean(run.moves) };
+  const marks = {
+    fixed: run.fixed > 0,
+    candidates: Boolean(candidates?.marked),
+    strays: Boolean(run.moves && !run.moved),
+  };
   drawKey(plot, marks, type, axes.length ? 2.8 * type : 0);
   if (category) drawLegend(plot, category, type);
 }

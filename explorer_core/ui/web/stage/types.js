@@ -72,6 +72,7 @@
  * @property {string} beginning
  * @property {string} ending
  * @property {boolean} byHand
+ * @property {Shaped} [moved] Beside a rival grouping, the points that the two put in different groups.
  * @property {number | null} best The cost of the algorithm's best clustering.
  */
 

@@ -1,0 +1,54 @@
+"""The verdict's line about other groupings, the rival on the stage, and its rows in Results."""
+
+import numpy as np
+
+from explorer_core import cluster
+from explorer_core.analysis.uniqueness.prover import agreeing
+from explorer_core.data.generate import generate
+from explorer_core.ui.scenes import SCENES
+from tests.apps import canvas_data, checked, control, open_app, settle, visit, words
+
+RING = "x,y\n" + "".join(f"{np.cos(angle):.4f},{np.sin(angle):.4f}\n" for angle in np.arange(60) * np.pi / 30)
+GROUPS = "x\n0\n1\n2\n20\n21\n22\n"
+
+
+def verdict(app):
+    (body,) = [element.proto.body for element in app.get("html") if 'class="verdict' in element.proto.body]
+    return body
+
+
+def click(app, label):
+    (button,) = [button for button in app.button if button.label == label]
+    return checked(button.click().run())
+
+
+def test_real_groups_are_green_and_the_line_leads_for_a_file():
+    app = settle(open_app(table=GROUPS, k=2))
+    assert "settled" in verdict(app)
+    assert words(app, "verdict").startswith("Any grouping that fits about as well (within 1%) keeps all the rows")
+
+
+def test_a_rival_is_not_green_and_can_be_shown_kept_and_marked():
+    app = settle(open_app(table=RING, k=3))
+    assert "refuted" in verdict(app)
+    assert "These borders are a choice." in verdict(app)
+    ours = canvas_data(app, "stage")["run"]["sites"][-3:]
+
+    shown = canvas_data(click(app, "Show the other grouping"), "stage")["run"]
+    assert len(shown["moved"]) > 12
+    assert not np.allclose(shown["sites"], ours, atol=0.1)
+    assert len(click(app, "Keep it").session_state["visit"].desk.current.kept_runs) == 1
+    assert np.array_equal(canvas_data(click(app, "Back to ours"), "stage")["run"]["sites"][-3:], ours)
+
+    app.session_state["results-tab"] = "Rows"
+    control(visit(app, "results"), "mark-doubtful").set_value(True)
+    app.session_state["results-tab"] = "Rows"
+    assert checked(app.run()).dataframe[0].value["Moves in a rival"][shown["moved"]].all()
+
+
+def test_the_scene_sets_proven_groups_beside_refuted_noise():
+    (scene,) = [scene for scene in SCENES if scene.beside]
+    for settings, status in ((scene.beside, "proven"), (scene.settings, "refuted")):
+        table = generate(settings.data, settings.source.recipe)
+        X = np.column_stack([table[name] for name in list(table)[:2]])
+        assert next(state for state in agreeing(cluster(X, settings.k)) if state.status != "open").status == status
