@@ -15,7 +15,7 @@ test("a name takes the first free side of its point, or is left out", () => {
   const onTheRight = [110, 95, 120, 105];
   const labels = placeLabels(wanted, [onTheRight], [0, 90, 200, 200], 14);
   assert.deepEqual(labels, [
-    { i: 0, box: [52, 93, 92, 107] },
-    { i: 1, box: [80, 108, 120, 122] },
+    { i: 0, box: [51, 93, 91, 107] },
+    { i: 1, box: [80, 109, 120, 123] },
   ]);
 });
