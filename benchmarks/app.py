@@ -38,13 +38,17 @@ _FRAME_RATE = """(each) => new Promise((done) => {
 def frames(browser: Browser) -> None:
     header("points × columns", "idle page, frames a second", "playing", "dragging a site")
     with serve() as (url, _):
-        for n, d in ((10_000, 2), (100_000, 2), (100_000, 10)):
-            tab = _open(browser, f"{url}/?data=blobs&n={n}&dimensions={d}&groups=8&k=8&separation=3")
+        links = {
+            f"{n:,} × {d}": f"data=blobs&n={n}&dimensions={d}&groups=8&k=8&separation=3"
+            for n, d in ((10_000, 2), (100_000, 2), (100_000, 10))
+        }
+        for name, link in (links | {"the map of US cities": "data=cities"}).items():
+            tab = _open(browser, f"{url}/?{link}")
             tab.get_by_role("button", name="Certificate").wait_for()
             idle = _rate(tab, "s.player.jump(0)", "")
             playing = _rate(tab, "s.player.toggle()", "s.player.playing || s.player.toggle()")
             dragging = _rate(tab, "const carry = s.hands.grab(0)", "carry([Math.cos(i / 20), Math.sin(i / 20)])")
-            row(f"{n:,} × {d}", f"{idle:.0f}", f"{playing:.0f}", f"{dragging:.0f}")
+            row(name, f"{idle:.0f}", f"{playing:.0f}", f"{dragging:.0f}")
             tab.close()
 
 

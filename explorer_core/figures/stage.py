@@ -150,7 +150,7 @@ def _shared(
     if weights is not None:
         sentences = [f"A dot's area follows {phrases.quoted(dataset.choices.weight or '')}.", *sentences]
     if len(rows) < n:
-        sampled = f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's costs are those of all."
+        sampled = f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's figures are those of all."
         sentences = [*sentences, sampled]
     candidates = dataset.candidates and {
         "sites": coordinates.turn(dataset.candidates.points),

@@ -58,20 +58,17 @@ class Cover:
 def gaining(
     problem_for: Callable[[int], Problem], ks: range, first: int, seed: int = 0
 ) -> Generator[Gains, None, None]:
-    """Every k is solved, and then every k is proven, from the one nearest to `first` outwards."""
+    """Each k is solved and then proven, from `first` outwards."""
     gains = Gains(ks)
     order = sorted(ks, key=lambda k: abs(k - first - 0.4))  # `first`, and next the one above it
-    results = {}
     for k in order:
         yield gains
         try:
-            results[k] = yield from repeating(gains, fitting(problem_for(k), seed))
+            result = yield from repeating(gains, fitting(problem_for(k), seed))
         except InputError as error:
             gains = replace(gains, refusals=gains.refusals | {k: str(error)})
-        else:
-            gains = replace(gains, trips=gains.trips | {k: trip_of(results[k].problem, results[k].cost)})
-    for k, result in results.items():
-        yield gains
+            continue
+        gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.cost)})
         bound = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
         gains = replace(gains, bounds=gains.bounds | {k: trip_of(result.problem, bound)})
     yield gains

@@ -24,7 +24,7 @@ export function narrate(stage, frame) {
     return { phase: tool, words: TOOLS[tool] + copy, cost };
   }
   if (hands.draft && data.run.moves) {
-    const words = "Each point is at its nearest site for now. The limits are applied when you let go.";
+    const words = "The limits are applied when you let go.";
     return { phase: "Without limits", words, cost };
   }
   if (hands.draft || (hands.byHand && player.position === 2 && !player.ended)) {
