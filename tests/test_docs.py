@@ -1,4 +1,4 @@
-"""Every example in the manual runs, and every link in it leads somewhere."""
+"""Every example in the manual runs, and every link and picture in it leads somewhere."""
 
 import re
 import shlex
@@ -12,7 +12,11 @@ from explorer_core.cli import main
 from tests import towns
 from tests.support import ROOT
 
-DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def name(doc):
+    return doc.relative_to(ROOT).as_posix()
 
 
 @pytest.fixture
@@ -41,7 +45,7 @@ def examples(doc):
                 yield shlex.split(line, comments=True)
 
 
-@pytest.mark.parametrize("doc", [doc for doc in DOCS if any(examples(doc))], ids=lambda doc: doc.name)
+@pytest.mark.parametrize("doc", [doc for doc in DOCS if any(examples(doc))], ids=name)
 @pytest.mark.usefixtures("customers")
 def test_the_examples_run(doc):
     names = {}
@@ -52,7 +56,7 @@ def test_the_examples_run(doc):
             assert main(example) == 0, example
 
 
-@pytest.mark.parametrize("doc", DOCS, ids=lambda doc: doc.name)
+@pytest.mark.parametrize("doc", DOCS, ids=name)
 def test_the_links_lead_somewhere(doc):
     text = re.sub(r"```.*?```|`[^`]*`", "", doc.read_text(encoding="utf-8"), flags=re.S)
     broken = []
@@ -68,6 +72,6 @@ def test_the_links_lead_somewhere(doc):
 
 def test_the_readme_lists_every_doc_and_the_manual_every_public_name():
     readme, manual = (path.read_text(encoding="utf-8") for path in (DOCS[0], ROOT / "docs" / "python.md"))
-    assert [doc.name for doc in DOCS[1:] if f"(docs/{doc.name})" not in readme] == []
+    assert [doc.name for doc in (ROOT / "docs").glob("*.md") if f"({name(doc)})" not in readme] == []
     assert [name for name in explorer_core.__all__ if f"`{name}" not in manual] == []
     assert all(getattr(explorer_core, name) for name in explorer_core.__all__)

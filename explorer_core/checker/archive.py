@@ -1,4 +1,4 @@
-"""Read a certificate: a zip of one JSON manifest and raw arrays. docs/certificates.md describes it."""
+"""Read a certificate: a zip of one JSON manifest and raw arrays. docs/methods/certificates.md describes it."""
 
 import json
 import math

@@ -13,7 +13,7 @@ from explorer_core.checker.rounding import EPS, trusted
 from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
 
-# The best row of a cluster costs at most √2 times its geometric median: docs/proofs.md has the argument.
+# The best row of a cluster costs at most √2 times its geometric median: docs/methods/proofs.md has the argument.
 FREED = (1 - 4 * EPS) / math.sqrt(2)
 
 _WORK_PER_COPIED_NUMBER = 2e4  # far more than it takes, so that a small file cannot ask for much memory

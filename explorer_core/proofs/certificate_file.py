@@ -1,4 +1,4 @@
-"""Write a certificate as a file. checker/archive.py reads it, and docs/certificates.md describes it."""
+"""Write a certificate as a file. checker/archive.py reads it, and docs/methods/certificates.md describes it."""
 
 import io
 import json

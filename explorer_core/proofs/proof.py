@@ -22,7 +22,7 @@ from explorer_core.problem.verdict import (
 )
 from explorer_core.proofs.certificate_file import write
 
-# docs/proofs.md says what each means. A proof on the way is "interrupted", as it is if no later one is asked for.
+# See docs/methods/proofs.md. A proof on the way is "interrupted", as it is if no later one is asked for.
 ProofStopReason = Literal[
     "gap reached", "time up", "methods exhausted", "no method", "failed", "scheduler lost", "interrupted"
 ]

@@ -15,7 +15,7 @@ from tests.checker.cases import over_boxes
 
 
 def row_multipliers(problem, points, groups, labels, multipliers):
-    """As docs/certificates.md gives them."""
+    """As docs/methods/certificates.md gives them."""
     power = problem.objective.power
     own = ((points - groups.means[labels]) ** 2).sum(axis=1) * (power == 2)
     if problem.fixed is None:

@@ -24,7 +24,7 @@ def python(tmp_path_factory):
     """Runs Python beside the changed copy and points.csv, and gives the JSON that it prints."""
     folder = tmp_path_factory.mktemp("cubes")
     shutil.copytree(support.ROOT / "explorer_core", folder / "explorer_core")
-    recipe = (support.ROOT / "docs/solvers.md").read_text(encoding="utf-8").split("## Adding an objective")[1]
+    recipe = (support.ROOT / "docs/methods/solvers.md").read_text(encoding="utf-8").split("## Adding an objective")[1]
     new_file, changed_file = (folder / path for path in re.findall(r"`(explorer_core/\S+\.py)`", recipe)[:2])
     new_file.write_text(re.search(r"```python\n(.*?)```", recipe, re.DOTALL)[1], encoding="utf-8")
     source = changed_file.read_text(encoding="utf-8")

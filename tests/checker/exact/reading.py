@@ -1,4 +1,4 @@
-"""The file, read as docs/certificates.md describes it."""
+"""The file, read as docs/methods/certificates.md describes it."""
 
 import io
 import json
