@@ -26,7 +26,8 @@ def session_closer() -> Callable[[], None]:
 
 
 def run_command(arguments: Sequence[str]) -> int:
-    """The `streamlit` command, in this process."""
+    """The `streamlit` command, in this process. Calling `main` would turn Ctrl-C into click's own exception."""
     from streamlit.web.cli import main
 
-    return main(arguments, standalone_mode=False) or 0
+    with main.make_context("streamlit", list(arguments)) as context:
+        return main.invoke(context) or 0

@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
+from benchmarks.serving import serve
 from explorer_core import InputError, cluster
 from explorer_core.cli import main
 from explorer_core.export import labels
@@ -280,6 +281,23 @@ def test_long_work_shows_progress_and_stops_cleanly_on_ctrl_c(folder):
     assert (child.returncode, out, err.splitlines()[-1]) == (130, "", "Stopped.")
     assert "Traceback" not in err
     assert [path.name for path in folder.iterdir()] == ["in.csv"]
+
+
+@posix
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_the_app_stops_without_a_traceback(stop):
+    script = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from explorer_core.cli import main; sys.exit(main())"
+    )
+    command = [sys.executable, "-c", script, "app", "--no-browser", "--port"]
+    with Path("errors").open("w") as errors, serve(command, stderr=errors) as (_, pid):
+        server = psutil.Process(pid)
+        server.send_signal(stop)
+        assert server.wait(120) == 128 + stop
+    said = Path("errors").read_text()
+    assert said.endswith("Stopped.\n")
+    assert "Traceback" not in said
 
 
 @posix
