@@ -1,11 +1,11 @@
 """Progress on standard error: one changing line on a terminal, and a line now and then in a log."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from explorer_core.cli.streams import tell
+from explorer_core.runtime import timing
 
 LOG_EVERY = 5.0  # seconds; quick work, and a file that is refused, leave no line of progress in a log
 
@@ -29,10 +29,10 @@ def progress() -> Iterator[Say]:
 
 class _Log:
     def __init__(self) -> None:
-        self.start = self.latest = time.monotonic()
+        self._start = timing.now()
+        self._throttle = timing.Throttle(LOG_EVERY)
 
     def say(self, doing: str) -> None:
-        now = time.monotonic()
-        if now - self.latest >= LOG_EVERY:
-            self.latest = now
-            tell(f"{doing} ({now - self.start:.0f} s)")
+        if self._throttle.is_due():
+            self._throttle.restart()
+            tell(f"{doing} ({timing.now() - self._start:.0f} s)")

@@ -17,19 +17,33 @@ def processor_time() -> float:
     return time.thread_time()
 
 
+class Throttle:
+    """Says when `seconds` have passed since it was made or last restarted."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self.restart()
+
+    def restart(self) -> None:
+        self._due = now() + self._seconds
+
+    def is_due(self) -> bool:
+        return now() >= self._due
+
+
 def throttled(
     states: Iterable[T], seconds: float, key: Callable[[T], object] = lambda state: state
 ) -> Generator[T, None, None]:
     """The first and last of `states`, each one whose `key` has changed, and otherwise one after `seconds` of work."""
     shown: list[T] = []
     held_back: list[T] = []
-    due = -math.inf
+    throttle = Throttle(seconds)
     for state in states:
-        if not shown or key(state) != key(shown[0]) or now() >= due:
+        if not shown or key(state) != key(shown[0]) or throttle.is_due():
             shown = [state]
             held_back = []
             yield state
-            due = now() + seconds
+            throttle.restart()
         elif state is not shown[0]:
             held_back = [state]
     yield from held_back
