@@ -46,7 +46,10 @@ def targets() -> None:
 
 
 def wide() -> None:
-    table([(20_000, 10, "means", 0.01, 40 if LONG else 20), *[(100_000, 10, "means", 0.01, 900)] * LONG])
+    cases = [(20_000, 10, "means", 0.01, 40 if LONG else 20)]
+    if LONG:
+        cases.append((100_000, 10, "means", 0.01, 900))
+    table(cases)
 
 
 def million() -> None:

@@ -49,15 +49,18 @@ def versus(X: Array, k: int, peer: tuple[float, float]) -> tuple[str, ...]:
     return f"{result.cost / peer[0] - 1:+.4%}", f"{seconds:.1f} s", f"{peer[1]:.1f} s", f"{seconds / peer[1]:.2f}"
 
 
+_CASES = (("blobs", 10), ("uniform", 10), ("blobs", 50), ("uniform", 50))  # the quickest first
+
+
 def means(n: int, long: bool) -> None:
     header(f"k-means, {n:,} × 10", "k", "cost over KMeans(n_init=10)", "time", "KMeans's time", "time ratio")
-    for kind, k in [("blobs", 10), ("uniform", 10), ("blobs", 50), *[("uniform", 50)] * long]:
+    for kind, k in _CASES if long else _CASES[:3]:
         row(kind, k, *versus(data(kind, n, 10, k), k, kmeans(kind, n, 10, k)))
 
 
 def others(n: int, long: bool) -> None:
     header(f"{n:,} × 10", "k", "problem", "cost", "time", "time over KMeans(n_init=10)")
-    for kind, k in [("blobs", 10), ("uniform", 10), *[("blobs", 50)] * long]:
+    for kind, k in _CASES[:3] if long else _CASES[:2]:
         for objective, on_rows in [("median", False), ("median", True), ("center", False), ("center", True)]:
             result, seconds = timed(lambda: cluster(data(kind, n, 10, k), k, objective, on_rows))  # noqa: B023
             ratio = seconds / kmeans(kind, n, 10, k)[1]

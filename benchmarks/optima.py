@@ -33,7 +33,7 @@ def excess(found: float, case: dict[str, str]) -> str:
 
 
 def table(objective: str, cases: list[dict[str, str]], seeds: int) -> None:
-    peer = ["KMeans, same time"] * (objective == "means")
+    peer = ["KMeans, same time"] if objective == "means" else []
     header(title(objective, cases[0]["on_rows"] == "True"), "k", "published", "status", "ours", "time", *peer)
     proven = []
     for case in cases:

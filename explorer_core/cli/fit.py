@@ -26,6 +26,7 @@ from explorer_core.export.sites import assignments_geojson, check_has_map, sites
 from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.file import Blob, File
+from explorer_core.runtime.pausing import last
 from explorer_core.solvers.fit import fitting
 from explorer_core.workspace.building import problem_of, table_of
 from explorer_core.workspace.project import check_settings, write_project
@@ -38,21 +39,12 @@ if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
 
 _GEOJSON = ".geojson"
+_OUTPUTS = ("labels", "sites", "model", "report", "certificate", "project", "rules", "slides")
 
 
 def fit(options: argparse.Namespace) -> int:
     """Returns the exit status."""
-    for name in ("certificate", "scheduler"):
-        if getattr(options, name) is not None and options.prove is None:
-            raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
-    placing.check_options(options)
-    asked = options.labels, options.sites, options.model, options.report, options.certificate, options.project
-    outputs = [path for path in (*asked, options.rules, options.slides) if path]
-    check_outputs(outputs, [options.file, *placing.second_tables(options)])
-    if options.sites and options.sites.suffix.lower() not in (".csv", ".txt", "", _GEOJSON):
-        raise InputError(f"Sites are written as .csv or {_GEOJSON}, not as {phrases.quoted(options.sites.suffix)}.")
-    if options.slides and options.slides.suffix.lower() != ".pptx":
-        raise InputError("Slides are written as PowerPoint: end the file's name in .pptx.")
+    _check_options(options)
     labels_in_table = bool(options.labels) and not _is_geojson(options.labels)
     excel = labels_in_table and wants_excel(options.labels)
     with progress() as say:
@@ -97,11 +89,28 @@ def fit(options: argparse.Namespace) -> int:
     if options.json:
         show(json.dumps(summary.facts(dataset, result, proof, notes, advice, rules)))
     else:
-        show(summary.text(places, result, proof, notes, outputs, advice))
+        show(summary.text(places, result, proof, notes, _outputs(options), advice))
     if proof and proof.failed:
         tell(proof.verdict)
         return 1
     return 0
+
+
+def _outputs(options: argparse.Namespace) -> list[Path]:
+    return [path for name in _OUTPUTS if (path := getattr(options, name))]
+
+
+def _check_options(options: argparse.Namespace) -> None:
+    """All that can be refused before the table is read."""
+    for name in ("certificate", "scheduler"):
+        if getattr(options, name) is not None and options.prove is None:
+            raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
+    placing.check_options(options)
+    check_outputs(_outputs(options), [options.file, *placing.second_tables(options)])
+    if options.sites and options.sites.suffix.lower() not in (".csv", ".txt", "", _GEOJSON):
+        raise InputError(f"Sites are written as .csv or {_GEOJSON}, not as {phrases.quoted(options.sites.suffix)}.")
+    if options.slides and options.slides.suffix.lower() != ".pptx":
+        raise InputError("Slides are written as PowerPoint: end the file's name in .pptx.")
 
 
 def _advised(dataset: Dataset, options: argparse.Namespace, say: Say) -> "Advice":
@@ -126,9 +135,12 @@ def _proven(result: Clustering, options: argparse.Namespace, say: Say) -> "Proof
     """A proof about the cheapest clustering known at its end."""
     from explorer_core.proofs.prover import within
 
+    def said(proof: "Proof") -> "Proof":
+        say(f"Proving: the gap is at most {phrases.gap(proof.gap)}")
+        return proof
+
     with closing(within(result, options.prove, scheduler=options.scheduler)) as proofs:
-        for proof in proofs:
-            say(f"Proving: the gap is at most {phrases.gap(proof.gap)}")
+        proof = last(map(said, proofs))
     if not proof.improved:
         return proof
     note = f"The proof found this clustering, which is cheaper than the search's {phrases.number(result.cost, 8)}."

@@ -126,7 +126,7 @@ def _sites(places: Gazetteer, result: Clustering) -> list[str]:
 
     columns = [["cluster", *map(str, range(1, k + 1))]]
     if places.names_sites:
-        marks = [" (exists)" * (j < result.problem.fixed_count) for j in range(k)]
+        marks = [" (exists)" if j < result.problem.fixed_count else "" for j in range(k)]
         names = [quoted(name, 32)[1:-1] for name in places.site_names(result)]
         columns.append(["site", *map(str.__add__, names, marks)])
     columns.append(["size", *(f"{size:,}" for size in result.sizes)])

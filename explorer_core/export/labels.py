@@ -82,14 +82,6 @@ class Labelled:
         return excel_bytes(self.table, self.added())
 
 
-def labelled_csv(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = "") -> bytes:
-    return b"".join(Labelled.of(dataset, result, names, unit).csv())
-
-
-def labelled_excel(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = "") -> bytes:
-    return Labelled.of(dataset, result, names, unit).excel()
-
-
 def fits_excel(table: Table) -> bool:
     return table.n_rows < 1_048_576 and len(table.columns) + 6 <= 16_384
 

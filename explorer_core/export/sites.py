@@ -80,7 +80,7 @@ def _collection(coordinates: Array, properties: Mapping[str, np.ndarray]) -> Ite
     yield b'{"type": "FeatureCollection", "features": ['
     rows = zip(coordinates.tolist(), *(cells.tolist() for cells in properties.values()), strict=True)
     for i, ((latitude, longitude), *cells) in enumerate(rows):
-        point = {"type": "Point", "coordinates": [longitude - 360 * (longitude > 180), latitude]}
+        point = {"type": "Point", "coordinates": [longitude - 360 if longitude > 180 else longitude, latitude]}
         own = dict(zip(properties, map(_finite, cells), strict=True))
         feature = json.dumps({"type": "Feature", "geometry": point, "properties": own})
         yield f"{',' if i else ''}\n{feature}".encode()

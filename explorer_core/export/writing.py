@@ -4,7 +4,8 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from explorer_core.errors import InputError
@@ -32,25 +33,38 @@ def write_all(files: Mapping[Path, Iterable[bytes]]) -> None:
     staged: dict[Path, Path] = {}
     try:
         for path, pieces in files.items():
-            if path.exists() and not path.is_file():  # a pipe or a device can be written to, but not replaced
-                with path.open("wb") as file:
-                    file.writelines(pieces)
-                continue
-            staged[path] = _real(path).with_name(f".{secrets.token_hex(8)}.part")
-            with staged[path].open("xb") as file:
-                if path.exists():
-                    shutil.copymode(path, staged[path])
-                file.writelines(pieces)
-                file.flush()
-                os.fsync(file.fileno())
+            with _refusing(path):
+                if path.exists() and not path.is_file():  # a pipe or a device can be written to, but not replaced
+                    with path.open("wb") as file:
+                        file.writelines(pieces)
+                else:
+                    staged[path] = _real(path).with_name(f".{secrets.token_hex(8)}.part")
+                    _write_part(staged[path], path, pieces)
         for path, part in staged.items():
-            part.replace(_real(path))
-    except OSError as error:
-        raise _refusal(path, error.strerror) from None
+            with _refusing(path):
+                part.replace(_real(path))
     finally:
         for part in staged.values():
             if os.path.lexists(part):
                 part.unlink()
+
+
+def _write_part(part: Path, path: Path, pieces: Iterable[bytes]) -> None:
+    """With the permissions of the file that it will replace."""
+    with part.open("xb") as file:
+        if path.exists():
+            shutil.copymode(path, part)
+        file.writelines(pieces)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise _refusal(path, error.strerror) from None
 
 
 def _obstacle(path: Path, inputs: Sequence[Path], earlier: Sequence[Path]) -> str | None:

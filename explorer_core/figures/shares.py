@@ -53,7 +53,7 @@ def shares_figure(dataset: Dataset) -> go.Figure:
         textfont_size=13,
         constraintext="none",
         cliponaxis=False,
-        marker_color=[BOUND] * len(shown) + [MUTED] * bool(rest),
+        marker_color=[BOUND if place < len(shown) else MUTED for place in range(len(shares))],
         hoverinfo="skip",
     )
     fig = figure(

@@ -133,7 +133,9 @@ def category(dataset: Dataset, column: str, rows: Ints) -> dict[str, Any]:
     common = sorted(level for level, _ in Counter(filter(None, cells)).most_common(len(CATEGORIES)))
     code_of = {level: code for code, level in enumerate(common)}
     codes = np.array([code_of.get(cell, -1) for cell in cells])
-    levels = [_line(level) for level in common] + ["other or missing"] * bool((codes < 0).any())
+    levels = [_line(level) for level in common]
+    if (codes < 0).any():
+        levels.append("other or missing")
     return {"name": _line(column), "codes": codes, "levels": levels, "colours": CATEGORIES[: len(common)]}
 
 
@@ -217,7 +219,7 @@ def _axis(dataset: Dataset, view: View, which: int, coordinates: Array) -> dict[
     points = np.zeros((len(plane), dataset.X.shape[1]))
     points[:, column] = plane
     units = dataset.to_units(points)[:, column]
-    return {"name": name + " (log scale)" * curved, "plane": plane, "units": units, "curved": curved}
+    return {"name": f"{name} (log scale)" if curved else name, "plane": plane, "units": units, "curved": curved}
 
 
 def _about(dataset: Dataset, first: tuple[int, ...], rows: Ints) -> dict[str, Any]:

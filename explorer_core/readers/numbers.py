@@ -58,7 +58,8 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
     if (with_commas := np.flatnonzero(by_comma & (commas > 0))).size:
         notes.append(f"A comma is the decimal mark in {listed([names[j] for j in with_commas.tolist()], 4)}.")
     # Only the column itself can settle 1,234. Between commas, or beside 0.5, nobody means a thousand by 1.234.
-    doubted = open_commas + open_points * (decimal == "," or (lean == 0 and how.separator not in (",", " ")))
+    points_may_group = decimal == "," or (lean == 0 and how.separator not in (",", " "))
+    doubted = open_commas + (open_points if points_may_group else 0)
     for j in np.flatnonzero((doubted == 0) & (open_points > 0) & (points == 0)).tolist():  # unless it stands by 950
         doubted[j] = _looks_grouped(values[:, j], kinds[:, j], _SUSPECT)
     if (unsettled := np.flatnonzero((doubted > 0) & (points == commas))).size:

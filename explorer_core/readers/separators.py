@@ -41,7 +41,8 @@ def choose(lines: list[str]) -> str:
     return _detected(sample, marks)
 
 
-@lru_cache(1)  # a large file is asked about when it is measured, and again when it is read
+# A large file is asked about when it is measured, and again when it is read. Only about _SAMPLE characters are held.
+@lru_cache(1)
 def _detected(sample: str, ruled_out: str) -> str:
     from clevercsv import Detector
 

@@ -24,13 +24,18 @@ def last(states: Iterable[T]) -> T:
     return deque(states, maxlen=1)[0]
 
 
-def pausing_to_last(states: Iterable[T]) -> Work[T]:
-    """`last`, with a pause after each state."""
+def passing_on(states: Iterable[T]) -> Generator[T, None, T]:
+    """Yield each of the states, and give the last."""
     latest: deque[T] = deque(maxlen=1)
     for state in states:
         latest.append(state)
-        yield
+        yield state
     return latest[0]
+
+
+def pausing_to_last(states: Iterable[T]) -> Work[T]:
+    """`last`, with a pause after each state."""
+    return repeating(None, passing_on(states))
 
 
 def repeating(state: Any, work: Generator[Any, None, T]) -> Generator[Any, None, T]:

@@ -46,13 +46,14 @@ def launch(file: Path | None, host: str, port: int | None, browser: bool, keep_w
 
 def _free_port(host: str, wanted: int | str | None) -> int:
     """Found before the server starts, so that the ticket goes to no other program."""
-    for port in [int(wanted)] if wanted else _PORTS:
+    ports = [int(wanted)] if wanted else _PORTS
+    for port in ports:
         try:
             with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET):
                 return port
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-    raise InputError(f"The app cannot listen on {host}, port {port}: {reason}.")
+    raise InputError(f"The app cannot listen on {host}, port {ports[-1]}: {reason}.")
 
 
 def _open_browser(host: str, port: int, ticket: str) -> None:

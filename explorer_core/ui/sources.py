@@ -129,7 +129,8 @@ def _recognise(file: File) -> str:
 def _about(table: Table) -> str:
     size = f"{phrases.count(table.n_rows, 'row')}, {phrases.count(len(table.columns), 'column')}"
     doubt = table.origin and table.origin.ambiguous and not table.origin.asked.decimal
-    return f"{table.name}: {size}." + " Some numbers read two ways: see the Data page." * bool(doubt)
+    warning = " Some numbers read two ways: see the Data page." if doubt else ""
+    return f"{table.name}: {size}.{warning}"
 
 
 def _take_offered() -> None:

@@ -19,7 +19,7 @@ from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
 from explorer_core.export.assigning import assign_file
 from explorer_core.export.csv_file import csv_pieces
-from explorer_core.export.labels import labelled_csv, labelled_excel
+from explorer_core.export.labels import Labelled
 from explorer_core.export.saved_model import model_json, read_model
 from explorer_core.export.snippet import command_line, python_snippet
 from explorer_core.readers.table import Table
@@ -27,6 +27,14 @@ from explorer_core.workspace.project import read_project
 from tests.data.files import LONG, parquet, prepared, workbook
 
 HOSTILE = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1", "<b>x</b>", "![i](x)", "<r>x</r>", "http://a.b", "é, “ü”"]
+
+
+def labelled_csv(*arguments):
+    return b"".join(Labelled.of(*arguments).csv())
+
+
+def labelled_excel(*arguments):
+    return Labelled.of(*arguments).excel()
 
 
 def rows_of(content, separator=","):

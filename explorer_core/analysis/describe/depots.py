@@ -125,7 +125,7 @@ class Trips:
         load = self.gazetteer.load_name
         lines = []
         for j, (name, mean, longest) in enumerate(zip(names, mean_trips(result), longest_trips(result), strict=True)):
-            line = {"Depot": str(j + 1), "Place": name + " (exists)" * (j < problem.fixed_count)}
+            line = {"Depot": str(j + 1), "Place": f"{name} (exists)" if j < problem.fixed_count else name}
             line["Serves"] = phrases.count(int(result.sizes[j]), "place")
             if load:
                 line["Load"] = phrases.number(result.loads[j])

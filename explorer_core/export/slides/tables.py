@@ -74,12 +74,12 @@ class SetGrid:
         return [self.grid.header, *self.grid.rows] if self.grid.header else self.grid.rows
 
     def _need(self, cell: Cell) -> float:
-        text = _DOT * (cell.cluster is not None) + cell.text
+        text = _as_wide_as(cell)
         return max(width_of(text, self.size), width_of(cell.aside, _ASIDE * self.size)) + 5 * _PADDING * self.size
 
     def _height(self, cell: Cell, width: float) -> float:
         room = width - 4 * _PADDING * self.size
-        lines = line_count(_DOT * (cell.cluster is not None) + cell.text, self.size, room) or 1
+        lines = line_count(_as_wide_as(cell), self.size, room) or 1
         asides = line_count(cell.aside, _ASIDE * self.size, room)
         return self.size * (LEADING * (lines + _ASIDE * asides) + 2 * _PADDING + (0 if self.grid.header else _AIR))
 
@@ -100,3 +100,8 @@ class SetGrid:
             target.fill.solid()
             target.fill.fore_color.rgb = rgb(tint(cell.deviation))
         target._tc.get_or_add_tcPr().insert(0, drawing_xml(_RULE))
+
+
+def _as_wide_as(cell: Cell) -> str:
+    """The cell's text, after its cluster's dot if it has one."""
+    return cell.text if cell.cluster is None else _DOT + cell.text

@@ -17,7 +17,7 @@ _ROUNDING = 1e-15  # radians: the doubt in a unit vector
 _WIDE = 1.0  # radians of reach: well short of a hemisphere, beyond which there can be many resting places
 _TRIED = 200  # places all over the globe, as other starts for a wide cluster
 _RESTARTS = 3  # the best of those are followed
-_JUDGES = 2_000  # about so many of the rows rank them
+_EVALUATION_ROWS = 2_000  # about so many rank them
 
 
 def best_site(cluster: Problem) -> Work[Array]:
@@ -26,8 +26,8 @@ def best_site(cluster: Problem) -> Work[Array]:
     site = yield from _descend(cluster, vectors[0])
     if (vectors @ site).min() < np.cos(_WIDE):
         found = [site]
-        judges = cluster.subset(slice(None, None, 1 + len(vectors) // _JUDGES))
-        for start in _cheapest_first(judges, _spread_evenly(_TRIED))[:_RESTARTS]:
+        sample = cluster.subset(slice(None, None, 1 + len(vectors) // _EVALUATION_ROWS))
+        for start in _cheapest_first(sample, _spread_evenly(_TRIED))[:_RESTARTS]:
             site = yield from _descend(cluster, start)
             found.append(site)
         site = _cheapest_first(cluster, np.array(found))[0]

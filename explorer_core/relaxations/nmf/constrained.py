@@ -5,7 +5,6 @@ The nonnegative low-rank method of Zhuang, Chen, Yang and Zhang (arXiv 2305.1843
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -14,21 +13,29 @@ from explorer_core.relaxations.nmf.projected_gradient import descend
 
 _ROUNDS = 60
 _STEPS = 100  # between updates of the multipliers
+_PENALTY = 100  # over n, on the square of a row sum's error: X is scaled to a norm of 1
+_FEASIBLE = 1e-4  # the error in a row sum, and...
+_AT_REST = 1e-3  # ...the move of U in a round, below which the rounds end
 
 
 def constrained(X: Array, k: int, rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
     """Yields U (n, 2k) and its relaxed cost Σ‖x‖² − ‖XᵀU‖² for centred X, once a step. That cost is no bound."""
     X = X - X.mean(axis=0)
     scale = float(np.linalg.norm(X, 2)) or 1.0
-    X, penalty, multipliers = X / scale, 100 / len(X), np.zeros(len(X))
-    total, project = np.vdot(X, X), partial(_on_sphere, k=k)
+    X = X / scale
+    penalty = _PENALTY / len(X)
+    multipliers = np.zeros(len(X))
+    total = np.vdot(X, X)
+    project = partial(_on_sphere, k=k)
     U = project(rng.random((len(X), 2 * k)))
     for _ in range(_ROUNDS):
-        before, loss = U, partial(_lagrangian, X, multipliers, penalty)
-        for U, _ in islice(descend(before, loss, project), _STEPS):
+        before = U
+        steps = descend(before, partial(_lagrangian, X, multipliers, penalty), project)
+        for _ in range(_STEPS):
+            U = next(steps)[0]
             yield U, float(total - np.linalg.norm(X.T @ U) ** 2) * scale**2
         excess = U @ U.sum(axis=0) - 1
-        if abs(excess).max() < 1e-4 and np.linalg.norm(U - before) < 1e-3:
+        if abs(excess).max() < _FEASIBLE and np.linalg.norm(U - before) < _AT_REST:
             return
         multipliers = multipliers + penalty * excess
 

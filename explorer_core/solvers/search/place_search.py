@@ -25,6 +25,7 @@ _PATIENCE = 3  # rounds that close next to none of its gap
 _CLOSED = 1e-6  # a gap that is not worth more work
 _DISTURBANCES = 20
 _DISTURBED = 4  # sites moved at once
+_CLOSED_ODDS = 0.1  # times the mean opening: a disturbance may move a site to a place that the relaxation leaves closed
 _FIRST_SHARE = 0.05  # of the budget for center, ahead of the exact search
 _MOST_COSTS = 6e7  # in the table: a pass over them takes a second or two
 _FEWEST_PLACES = 2_000  # that are kept of many...
@@ -40,7 +41,11 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
     smaller = _reduced(problem, start, rng)
     improving = _min_sum if problem.objective.combine == "sum" else _min_max
     for places in improving(smaller, nearest_places(smaller, start.sites), rng):
-        yield None if places is None else (yield from filled(problem, sites_at(smaller, places)))
+        if places is None:
+            yield None
+        else:
+            solution = yield from filled(problem, sites_at(smaller, places))
+            yield solution
 
 
 def _sizes(problem: Problem) -> tuple[int, int]:
@@ -145,7 +150,8 @@ def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
             return
         start = chosen.copy()
         moved = rng.permutation(table.k)[:_DISTURBED]
-        start[moved] = master.sites[draw(master.openings + 0.1 * master.openings.mean(), len(moved), rng)]
+        odds = master.openings + _CLOSED_ODDS * master.openings.mean()
+        start[moved] = master.sites[draw(odds, len(moved), rng)]
         found, found_cost = yield from descend(table, pairs, start, 2 * cost, meter)
         if found_cost < cost:
             chosen = found

@@ -74,8 +74,8 @@ def _breathe(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array
     added = cloud.Y[draw(costs, extra, rng)]
     sites, _ = yield from descend(cloud, np.concatenate([sites, added]), _ROUGH / k, passes=_BREATH_PASSES)
     nearest = yield from cloud.two_nearest(sites)
-    savings = np.bincount(nearest.labels, cloud.terms(nearest.second) - cloud.terms(nearest.first), len(sites))
-    utility = savings * rng.uniform(1, 2, len(sites))  # or the same sites would always go
+    losses = np.bincount(nearest.labels, cloud.terms(nearest.second) - cloud.terms(nearest.first), len(sites))
+    utility = losses * rng.uniform(1, 2, len(sites))  # or the same sites would always go
     reprieve = utility.max()
     kept = np.ones(len(sites), dtype=bool)
     for _ in range(extra):

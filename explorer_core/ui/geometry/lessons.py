@@ -176,7 +176,7 @@ def _search(plane: Flat, mode: str, count: int) -> dict[str, Any]:
         whole = more_sites(result.sites, result.X[plane.rows], count)
         sites: Array = view.project(whole) - plane.mean
         box = box_around(np.vstack([sites, plane.points]))
-        offsets = view.offsets(whole) * (whole.shape[1] > 2)
+        offsets = view.offsets(whole) if whole.shape[1] > 2 else np.zeros(len(whole))
         return {"sites": sites, "offsets": offsets, "points": plane.points, "box": box, "axes": plane.axes}
     kept = np.array([1.0, mode == "plane"])
     points = plane.points * kept

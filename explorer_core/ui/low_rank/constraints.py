@@ -11,7 +11,7 @@ from explorer_core.phrases import bound, count, number
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.nmf.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.pausing import Work, pausing_to_last
 from explorer_core.ui import session
 from explorer_core.ui.low_rank.forms import Shown, factors
 from explorer_core.ui.low_rank.partition import Partition, chip, matrix
@@ -102,8 +102,6 @@ def _what_goes_wrong(off: str | None, U: Array, cost: str) -> tuple[str, str]:
 
 
 def _relaxing(X: Array, k: int) -> Work[tuple[Relaxed, Factored]]:
-    for sdp in relaxing(X, k):  # noqa: B007
-        yield None
-    for nmf in factorising(X, k):  # noqa: B007
-        yield None
+    sdp = yield from pausing_to_last(relaxing(X, k))
+    nmf = yield from pausing_to_last(factorising(X, k))
     return sdp, nmf

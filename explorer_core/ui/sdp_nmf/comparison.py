@@ -18,6 +18,7 @@ from explorer_core.relaxations import forms
 from explorer_core.relaxations.nmf.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed
 from explorer_core.runtime.jobs import Job
+from explorer_core.runtime.pausing import passing_on
 from explorer_core.ui import fits, session
 from explorer_core.ui.sdp_nmf import relaxed
 from explorer_core.ui.widgets import live, page
@@ -68,8 +69,7 @@ FORMS = {
 
 def nmf_job(means: Clustering, form: str) -> Job[Factored]:
     def rounding() -> Iterator[Factored]:
-        for factored in factorising(means.X, means.k, form):
-            yield factored
+        factored = yield from passing_on(factorising(means.X, means.k, form))
         _ = factored.labels  # a clustering of its own, so it is done here and not on the page
 
     return live.watch(f"nmf {form}", fits.key_of(means), rounding)

@@ -75,9 +75,9 @@ def verdict(sentence: str, settled: bool, second: str = "", refuted: bool = Fals
 
 def figures(lines: Sequence[tuple[str, str]], clusters: bool = False) -> None:
     """Names on the left and numbers on the right. The lines of `clusters` open with their sites' discs. Literal."""
-    discs = [f'<i style="background: {colour(j)}; color: {ink(j)}">{j + 1}</i>' * clusters for j in range(len(lines))]
+    discs = [f'<i style="background: {colour(j)}; color: {ink(j)}">{j + 1}</i>' for j in range(len(lines))]
     items = (
-        f"<li>{disc}<span>{html.escape(name)}</span> <b>{html.escape(number)}</b></li>"
+        f"<li>{disc if clusters else ''}<span>{html.escape(name)}</span> <b>{html.escape(number)}</b></li>"
         for disc, (name, number) in zip(discs, lines, strict=True)
     )
     st.html(f'<ul class="figures">{"".join(items)}</ul>')
