@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,8 +18,7 @@ FREED = (1 - 4 * EPS) / math.sqrt(2)
 
 _WORK_PER_COPIED_NUMBER = 2e4  # far more than it takes, so that a small file cannot ask for much memory
 
-_PLAIN = frozenset({"X", "k", "objective", "on_rows"})
-_FREE_SITES = _PLAIN | {"sample_weight", "candidates"}  # a bound for free sites holds on candidates too
+_FREE_SITES = frozenset({"sample_weight", "candidates"})  # a bound for free sites holds on candidates too
 _ANY_SITES = _FREE_SITES | {"distance", "fixed"}
 
 
@@ -27,18 +26,18 @@ _ANY_SITES = _FREE_SITES | {"distance", "fixed"}
 class Kind:
     """How one kind of evidence gives a bound, and the problems for which that bound is valid.
 
-    `understands` names the fields of Problem that the formula allows for. Every other field must be at its default, so
+    `understands` names the problem's `extras` that the formula allows for. Every other one must be at its default, so
     a field that Problem gains shuts out each kind until that kind is converted and names it. `needs` is any further
     condition.
     """
 
     bound: Callable[[Problem, Evidence, Allowance], float]
     objectives: tuple[Objective, ...]
-    understands: frozenset[str] = _PLAIN
+    understands: frozenset[str] = frozenset()
     needs: Callable[[Problem], bool] = lambda _: True
 
     def applies(self, problem: Problem) -> bool:
-        understood = problem.objective in self.objectives and _stated(problem) <= self.understands
+        understood = problem.objective in self.objectives and problem.uses_only(*self.understands)
         return understood and self.needs(problem)
 
 
@@ -56,16 +55,6 @@ def supported(problem: Problem, evidence: Evidence, allowance: Allowance | None 
     value = KINDS[evidence.kind].bound(problem, evidence, allowance or Allowance())
     require(value < math.inf, "its numbers are too large")  # false for NaN too
     return max(0.0, value)
-
-
-def _stated(problem: Problem) -> set[str]:
-    """The fields that have no default, or differ from it. An embedding only tells where the rows came from."""
-    stated = set()
-    for field in fields(problem):
-        value = getattr(problem, field.name)
-        if type(value) is not type(field.default) or value != field.default:
-            stated.add(field.name)
-    return stated - {"embedding"}
 
 
 def _is_geometric(problem: Problem) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.problem import Problem
 from explorer_core.solvers.seeding import farthest_first
 
 _ASPECT = 1.64
@@ -53,7 +54,7 @@ def more_sites(sites: Array, points: Array, count: int) -> Array:
     for j in range(1, len(sites)):
         if nearest(pool[[j]], pool[chosen])[1][0] > apart:
             chosen.append(j)
-    for row, squared in farthest_first(pool, chosen):
+    for row, squared in farthest_first(Problem(pool, count), chosen):
         if len(chosen) >= count or squared <= apart:
             break
         chosen.append(row)

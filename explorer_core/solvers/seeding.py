@@ -1,10 +1,10 @@
 """Starts: the fixed sites, and distinct rows chosen one after another."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
@@ -42,13 +42,12 @@ def seed_sites(problem: Problem, start: str, rng: np.random.Generator) -> Array:
     if start == "k-means++":
         return kmeans_plus_plus(problem, sites, rng)
     squared = problem.assign(sites).squared
+    rows = farthest_first(problem, [], squared) if start == "farthest" else _at_random(problem, squared, rng)
     chosen = list(sites)
-    while len(chosen) < problem.k:
-        if not squared.any():
+    for row, apart in islice(rows, problem.k - len(sites)):
+        if not apart:
             raise InputError(TOO_CLOSE)
-        row = squared.argmax() if start == "farthest" else draw(problem.weights * (squared > 0), 1, rng)[0]
         chosen.append(problem.X[row])
-        np.minimum(squared, problem.squared_to(problem.X[row]), out=squared)
     return np.array(chosen)
 
 
@@ -71,15 +70,16 @@ def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, t
     return np.array(chosen)
 
 
-def farthest_first(X: Array, taken: Sequence[int]) -> Iterator[tuple[int, float]]:
+def farthest_first(problem: Problem, taken: Sequence[int], caps: Array | None = None) -> Iterator[tuple[int, float]]:
     """Without end, the row farthest from those taken so far, and its squared distance from them (Gonzalez).
 
-    No row comes twice until all have come.
+    No row comes twice until all have come. `caps` (n,) are the rows' squared distances to any other sites.
     """
-    squared = np.full(len(X), np.inf)
+    X = problem.X
+    squared = np.full(len(X), np.inf) if caps is None else caps.copy()
     newest = list(taken)
     while True:
-        np.minimum(squared, cdist(X[newest], X, "sqeuclidean").min(axis=0), out=squared)
+        np.minimum(squared, problem.squared_to_each(X[newest]).min(axis=0, initial=np.inf), out=squared)
         squared[newest] = -1
         row = int(squared.argmax())
         yield row, max(float(squared[row]), 0.0)
@@ -90,6 +90,14 @@ def draw(odds: Array | np.ndarray, size: int, rng: np.random.Generator) -> Ints:
     """`size` positions, each drawn in proportion to `odds`."""
     running = odds.cumsum(dtype=np.float64)
     return np.minimum(running.searchsorted(rng.random(size) * running[-1], side="right"), len(odds) - 1)
+
+
+def _at_random(problem: Problem, squared: Array, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
+    """As `farthest_first`, but each row is drawn by its weight from those at no site yet."""
+    while True:
+        row = int(draw(np.where(squared > 0, problem.weights, 0), 1, rng)[0])
+        yield row, float(squared[row])
+        squared = np.minimum(squared, problem.squared_to(problem.X[row]))
 
 
 def _any_row(problem: Problem, rng: np.random.Generator) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers.search.kcenter_exact import narrowing
+from explorer_core.solvers.seeding import farthest_first
 
 _QUICK_TO_POLISH = 20_000  # numbers
+_CHECK_SHARE = 0.9  # of the work that `verify` allows: it has the cost to work out too
 
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
@@ -47,16 +50,15 @@ def _far_apart(result: Clustering) -> Work[Ints]:
     problem = result.problem
     room = 4 * squared_to_fixed(problem)  # `apart` counts all of a distance to a fixed site, and half of any other
     rows = [int(result.distances.argmax())]
-    for _ in range(problem.k - problem.fixed_count):
-        np.minimum(room, problem.squared_to(problem.X[rows[-1]]), out=room)
-        rows.append(int(room.argmax()))
+    for row, _ in islice(farthest_first(problem, rows, room), problem.k - problem.fixed_count):
+        rows.append(row)
         yield
     return np.array(rows)
 
 
 def _checks(problem: Problem, evidence: Evidence, latest: Bound) -> Generator[Bound, None, bool]:
     """Whether `verify` would finish this search. It limits its work, and a bound that it refuses must not be shown."""
-    allowance = Allowance(0.9 * (WORK + WORK_PER_BYTE * problem.X.nbytes))
+    allowance = Allowance(_CHECK_SHARE * (WORK + WORK_PER_BYTE * problem.X.nbytes))
     try:
         for _ in witnesses.replay(problem, evidence, allowance):
             yield latest

@@ -59,7 +59,7 @@ def _branch_and_bound(problem: Problem, caps: Array | None, sites: Array) -> Wor
     """
     k = problem.k
     combine = sum if problem.objective.combine == "sum" else max
-    order = _far_points_first(problem.X)
+    order = _far_points_first(problem)
 
     @cache
     def solved(group: Group) -> tuple[Array, float]:
@@ -98,7 +98,8 @@ def _branch_and_bound(problem: Problem, caps: Array | None, sites: Array) -> Wor
     return sites
 
 
-def _far_points_first(X: Array) -> list[int]:
+def _far_points_first(problem: Problem) -> list[int]:
     """All the rows, in an order in which bad branches end early."""
+    X = problem.X
     first = int(cdist(X, X).max(axis=1).argmax())
-    return [first, *(row for row, _ in islice(farthest_first(X, [first]), len(X) - 1))]
+    return [first, *(row for row, _ in islice(farthest_first(problem, [first]), len(X) - 1))]
