@@ -33,6 +33,7 @@ _PENALTY = 5  # on the square of any further rise
 _MOST_UNEVEN = 1e3  # times the median weight, either way: one smoothing suits all the points up to here
 _LIGHTEST = 1e-50  # times a typical weight: a lighter point counts as this, so that it can be divided by
 _HIGHEST_START = 1e6  # times the whole cost: far above any multiplier that helps, and finite in float32
+_HIGHEST_COST = 1e30  # in widths of the kink: it stands for no route, and is finite in float32
 _SHORTLIST = 30  # times the number of columns wanted: the sites among which they are spread
 
 
@@ -89,7 +90,12 @@ class Master:
 
 def master_size(n: int, k: int) -> int:
     """The number of sites to keep between rounds. A round may add as many again."""
-    return max(2 * k + 20, min(100 + 12 * k, _TABLE_SIZE // (2 * n)))
+    return sites_kept(k, affordable=_TABLE_SIZE // (2 * n))
+
+
+def sites_kept(k: int, affordable: int) -> int:
+    """About 12 for each of k sites, if so many are `affordable`; and never so few that the ascent has no choice."""
+    return max(2 * k + 20, min(100 + 12 * k, affordable))
 
 
 def most_points(k: int) -> int:
@@ -190,7 +196,7 @@ class _Dense:
     """Costs (p, n) in widths of the kink, held in the precision of the points' `weights` (n,)."""
 
     def __init__(self, costs: Array, weights: Array) -> None:
-        self.costs = np.minimum(costs, 1e30).astype(weights.dtype)  # finite in float32
+        self.costs = np.minimum(costs, _HIGHEST_COST).astype(weights.dtype)
         self.weights = weights
 
     def gains(self, levels: Array) -> tuple[Array, Array]:
@@ -209,7 +215,7 @@ class _Sparse:
 
     def __init__(self, pairs: Pairs, widths: Array, weights: Array) -> None:
         self.rows = pairs.rows
-        self.costs = np.minimum(pairs.costs / widths[pairs.rows], 1e30).astype(weights.dtype)
+        self.costs = np.minimum(pairs.costs / widths[pairs.rows], _HIGHEST_COST).astype(weights.dtype)
         self.weights = weights
         self.by_site = csr_array((self.costs, pairs.rows, pairs.starts), shape=(len(pairs.places), len(weights)))
         self.by_point = self.by_site.T

@@ -132,7 +132,7 @@ def _next_row(problem: Problem, squared: Array, start: str, rng: np.random.Gener
     """The farthest row, or one drawn in proportion to its cost. Those with no route yet come first."""
     odds = problem.terms(squared)
     if np.isinf(odds).any() or not odds.any():
-        odds = problem.weights * (odds == odds.max())
+        odds = np.where(odds == odds.max(), problem.weights, 0)
     elif start == "farthest":
         return int(np.where(problem.weights > 0, squared, -1).argmax())
     return int(rng.choice(len(odds), p=odds / odds.sum()))

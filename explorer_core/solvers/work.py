@@ -54,6 +54,11 @@ def swap_pricing(rows: int, n: int, k: int, itemsize: int) -> float:
     return 3e4 + rows * n * (1 + 0.04 * k) * itemsize / 4
 
 
+def sweep_pricing(swaps: int, n: int) -> float:
+    """Pricing so many swaps on n points, once their costs are known."""
+    return 0.03 * swaps * n
+
+
 def swap(n: int, k: int) -> float:
     """Making a swap: finding the two nearest sites of n points again."""
     return 4e4 + n * (20 + 4 * k)

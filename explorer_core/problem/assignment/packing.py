@@ -1,7 +1,7 @@
 """The generalised assignment problem: rows of unequal demand, none of them split.
 
 The transportation plan is rounded, then repaired and improved by a tabu search of shifts and swaps among the rows near
-a border. It may break the limits at a price, which rises while it does. Whether any assignment keeps the limits is a
+a border. It may break the limits at a penalty, which rises while it does. Whether any assignment keeps the limits is a
 bin packing question, so where the search finds none an integer programme is tried, with a limit on its work.
 """
 
@@ -16,8 +16,8 @@ _ROWS_PER_SITE = 8  # that the search may move at first
 _FEWEST_ROWS = 60
 _SWAPPING_ROWS = 250  # the most that are tried in pairs at one move
 _TENURE = 7  # moves for which a row may not go back
-_RISE = 1.25  # of a broken limit's price, at each move
-_FALL = 0.8  # of all prices, at each move that keeps the limits
+_RISE = 1.25  # of a broken limit's penalty, at each move
+_FALL = 0.8  # of all penalties, at each move that keeps the limits
 _REPAIR_MOVES = 30  # for each site, before the search gives up on the limits
 _MOVES_PER_PAUSE = 32
 _PROGRAMME_SIZE = 4_000  # variables: with more, the first node alone can take many seconds
@@ -91,7 +91,7 @@ def _tabu_search(task: Task, labels: Ints, offsets: Array, patience: int) -> Wor
     rows = np.arange(n)
     slack = TOLERANCE * task.demand.sum() / k
     typical = np.ptp(task.costs, axis=0).sum() / task.demand.sum() or 1.0
-    prices = np.abs(offsets) + np.abs(offsets).mean() + typical / 100
+    penalties = np.abs(offsets) + np.abs(offsets).mean() + typical / 100
     barred_until = np.zeros((k, n), dtype=np.intp)
     best = None
     best_cost = np.inf
@@ -102,9 +102,9 @@ def _tabu_search(task: Task, labels: Ints, offsets: Array, patience: int) -> Wor
         loads = task.loads(labels)
         broken = _breach(loads, task.least, task.most) > slack
         if broken.any():
-            prices[broken] = np.minimum(prices[broken] * _RISE, typical * 1e9)
+            penalties[broken] = np.minimum(penalties[broken] * _RISE, typical * 1e9)
         else:
-            prices *= _FALL
+            penalties *= _FALL
             if (cost := task.cost(labels)) < best_cost * (1 - TOLERANCE):
                 best = labels.copy()
                 best_cost = cost
@@ -115,19 +115,19 @@ def _tabu_search(task: Task, labels: Ints, offsets: Array, patience: int) -> Wor
         changes = task.costs - task.costs[labels, rows]
         changes[barred_until > move] = np.inf
         changes[labels, rows] = np.inf
-        for row, site in _best_move(task, labels, changes, loads, prices):
+        for row, site in _best_move(task, labels, changes, loads, penalties):
             barred_until[labels[row], row] = move + _TENURE + move % 3
             labels[row] = site
         if move % _MOVES_PER_PAUSE == 0:
             yield
 
 
-def _best_move(task: Task, labels: Ints, changes: Array, loads: Array, prices: Array) -> list[tuple[int, int]]:
+def _best_move(task: Task, labels: Ints, changes: Array, loads: Array, penalties: Array) -> list[tuple[int, int]]:
     """One row or two, each with its new site. `changes` (k, n) is what a row's cost would rise by at each site."""
-    fines = prices * _breach(loads, task.least, task.most)
+    fines = penalties * _breach(loads, task.least, task.most)
 
     def extra_fine(sites: Ints, added: Array) -> Array:
-        return prices[sites] * _breach(loads[sites] + added, task.least[sites], task.most[sites]) - fines[sites]
+        return penalties[sites] * _breach(loads[sites] + added, task.least[sites], task.most[sites]) - fines[sites]
 
     shifts = changes + extra_fine(np.arange(task.k)[:, None], task.demand) + extra_fine(labels, -task.demand)
     site, row = divmod(int(shifts.argmin()), len(labels))

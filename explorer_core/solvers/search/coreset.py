@@ -35,9 +35,8 @@ def sensitivity_sample(
     `terms` (n,) is what each row costs in its cluster, and the mean of the rows' `weights` (n,) is 1.
     """
     n = len(labels)
-    shares = (
-        None if weights is None else (weights + 1) / 2
-    )  # by weight alone, a few heavy rows would crowd out the rest
+    # By weight alone, a few heavy rows would crowd out the rest.
+    shares = None if weights is None else (weights + 1) / 2
     sizes = np.bincount(labels, shares)
     odds_by_cluster = size * (_EVENLY / n + _BY_CLUSTER / (len(sizes) * np.where(sizes > 0, sizes, 1)))
     odds = odds_by_cluster[labels] if shares is None else odds_by_cluster[labels] * shares

@@ -20,6 +20,10 @@ _FLOOR_EXPONENT = 0.75  # Weiszfeld's floor on distances shrinks a little more s
 _HARTIGAN_SIZE = 500  # points a site, beyond which one point moves its site too little to matter
 _HARTIGAN_POINTS = 20_000  # up to so many in all, it is cheap enough to try anyway
 _HARTIGAN_DISTANCES = 2**21  # it holds all of them at once
+# `settle`'s tolerance grows with n between two limits: few points come to a true rest soon, and many never quite do.
+_TOLERANCE_PER_POINT = 1e-9
+_FINEST_TOLERANCE = 1e-8
+_ROUGHEST_TOLERANCE = 3e-6
 _IMMOVABLE = 1e30  # the weight of a cluster whose site no point can shift
 
 
@@ -102,7 +106,7 @@ def settle(cloud: Cloud, sites: Array, passes: int = MOST_PASSES) -> Work[Placem
     """Descend, then move single points for as long as that pays once their sites have followed (Hartigan's rule)."""
     n = len(cloud.Y)
     k = len(sites)
-    tolerance = max(1e-8, min(3e-6, 1e-9 * n))  # few points come to a true rest soon, and many never quite do
+    tolerance = max(_FINEST_TOLERANCE, min(_ROUGHEST_TOLERANCE, _TOLERANCE_PER_POINT * n))
     best = yield from descend(cloud, sites, tolerance, passes=passes)
     few_points = n <= max(_HARTIGAN_SIZE * k, _HARTIGAN_POINTS) and n * k < _HARTIGAN_DISTANCES
     if cloud.power != 2 or cloud.is_sample or not few_points:

@@ -26,6 +26,7 @@ _TABU = 1e9  # outweighs all the witnesses
 # Free sites.
 _WIDEST_MARGIN = 0.08  # the first aim is this share under the best radius
 _FINEST_MARGIN = 0.004  # a finer aim is left to the exact search
+_BOLD_MARGIN = _WIDEST_MARGIN / 3  # an aim with a wider margin is bold
 _PULL_ATTEMPTS = 8  # the budget holds at least so many attempts to cover the witnesses
 _PULLED = 4  # an uncovered witness's nearest sites, of which one may come to it
 
@@ -97,7 +98,8 @@ def _cover_by_swaps(
 
     `misses` (m, w) says which rows are too far from which witnesses.
     """
-    moved_site = vacated_row = -1
+    moved_site = -1
+    vacated_row = -1
     while meter.spent < limit:
         held = ~misses[chosen]
         counts = held.sum(axis=0, dtype=np.int16)
@@ -151,7 +153,7 @@ def tighten_free(
         covered = yield from _cover_by_pulls(problem.X[witnesses], weights, sites, radius, margin, meter, limit, rng)
         if not covered:
             # A bold aim that fails has still spread the sites evenly, so the next one goes on from there.
-            if margin <= _WIDEST_MARGIN / 3:
+            if margin <= _BOLD_MARGIN:
                 sites = best.copy()
             margin /= 2
             weights[:] = 1

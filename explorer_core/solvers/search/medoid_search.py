@@ -28,7 +28,11 @@ _ROWS_PER_SITE = 12  # on a shortlist, if that limit allows
 _DENSE = 0.01  # the share of the cost that keeping to rows adds, under which free sites are a good guide
 _DENSE_SHARE = 0.8  # of the budget goes to free sites where they are
 _SPARSE_SHARE = 0.1  # and where they are not
-_EVALUATION_POINTS = 200  # a site, in the sample by which a sweep prices the rows
+_ROUGH_TOLERANCE = 1e-4  # of the descent that tells the two apart, and...
+_ROUGH_PASSES = 20  # ...the most passes that it makes
+_NEAR_SHARE = 0.1  # of the budget goes to swaps among the rows near free sites, where those are a good guide
+_EVALUATION_POINTS = 200  # a site, in the sample by which a sweep prices the rows...
+_FEWEST_EVALUATION_POINTS = 1_600  # ...and so many however few the sites
 _MOST_DISTURBED = 5  # sites moved at once
 _ROUNDING = 1e-12  # a smaller gain is none
 
@@ -66,7 +70,7 @@ def _improving(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generat
         return
     nearest = yield from cloud.two_nearest(cloud.Y[chosen])
     near_the_sites = _best_of_each(nearest.labels, nearest.first, size)
-    chosen = yield from _iterated_swaps(cloud, near_the_sites, chosen, budget / 10 if dense else 0, rng)
+    chosen = yield from _iterated_swaps(cloud, near_the_sites, chosen, budget * _NEAR_SHARE if dense else 0, rng)
     while cloud.spent < limit:
         replaced, changes = yield from _sweep(cloud, chosen, limit + tuning.MEDOID_OVERTIME, rng)
         shortlist = _best_of_each(replaced, changes, size)
@@ -77,7 +81,7 @@ def _guided_by_free_sites(
     cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator
 ) -> Work[tuple[Ints, bool]]:
     """The rows nearest to good free sites, unless `sites` are better; and whether rows lie densely around sites."""
-    rough = yield from descend(cloud, sites, tolerance=1e-4, passes=20)
+    rough = yield from descend(cloud, sites, _ROUGH_TOLERANCE, passes=_ROUGH_PASSES)
     dense = _total(cloud, _nearest_rows(cloud, rough.sites)) < rough.cost * (1 + _DENSE)
     share = _DENSE_SHARE if dense else _SPARSE_SHARE
     patience = tuning.guide_patience(len(sites))
@@ -95,7 +99,7 @@ def _sweep(cloud: Cloud, chosen: Ints, limit: float, rng: np.random.Generator) -
     """For each row, the site that it had best replace and what that adds to the cost of an evaluation sample."""
     n = len(cloud.Y)
     k = len(chosen)
-    sample = cloud.subset(rng.permutation(n)[: _EVALUATION_POINTS * max(k, 8)])
+    sample = cloud.subset(rng.permutation(n)[: max(_EVALUATION_POINTS * k, _FEWEST_EVALUATION_POINTS)])
     service = Service(_costs(sample, cloud.Y[chosen]))
     replaced = np.zeros(n, dtype=np.intp)
     least_changes = np.full(n, np.inf)
@@ -104,7 +108,7 @@ def _sweep(cloud: Cloud, chosen: Ints, limit: float, rng: np.random.Generator) -
         changes = service.changes(_costs(sample, cloud.Y[rows]))
         replaced[rows] = changes.argmin(axis=1)
         least_changes[rows] = changes.min(axis=1)
-        if cloud.spend(sample.pass_work(len(rows)) + 0.03 * changes.size * len(sample.Y)):
+        if cloud.spend(sample.pass_work(len(rows)) + work.sweep_pricing(changes.size, len(sample.Y))):
             yield
             if cloud.spent > limit:
                 break

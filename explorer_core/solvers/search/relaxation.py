@@ -46,7 +46,7 @@ class Relaxation:
         self.sketch = sketch
         self.meter = Meter()
         per_place = pairs_per_place(table.n, table.problem.k)
-        self._size = max(2 * table.k + 20, min(100 + 12 * table.k, int(_MASTER_PAIRS / per_place)))
+        self._size = dual_ascent.sites_kept(table.k, affordable=int(_MASTER_PAIRS / per_place))
         self._pooling = is_pooled(table.n, table.m, table.problem.k)
         self._pool: Pairs | None = None  # of all the places
         self._pool_reach = np.zeros(table.n)

@@ -22,7 +22,9 @@ _TRIAL = 1e-4  # the tolerance of the descent that judges a move
 _PROGRESS = 1e-5  # the share of the cost that a move must save to renew the search's patience
 _FEWEST_PASSES = 20  # allowed to a descent, however small the budget
 _BREATH_PASSES = 8  # are enough to show which sites are of little use
+_SITES_PER_BREATH = 8  # a breath may add two sites, and one more for so many
 _MOST_SHAKEN = 8  # sites
+_LEAST_SHAKE = 0.2  # of the way to its point: after less, a site would only roll back
 
 
 def relocating(
@@ -69,7 +71,7 @@ def relocating(
 def _breathe(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array]:
     """Add sites where the cost is high, let them settle, and drop as many of the least useful (after Fritzke)."""
     k = len(sites)
-    extra = int(rng.integers(1, 3 + k // 8))
+    extra = int(rng.integers(1, 3 + k // _SITES_PER_BREATH))
     costs = yield from cloud.point_costs(sites)
     added = cloud.Y[draw(costs, extra, rng)]
     sites, _ = yield from descend(cloud, np.concatenate([sites, added]), _ROUGH / k, passes=_BREATH_PASSES)
@@ -106,5 +108,5 @@ def _shake(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array]:
     by_distance = ((sites - points[0]) ** 2).sum(axis=1).argsort()
     shaken = by_distance[: rng.integers(2, _MOST_SHAKEN + 1)]
     sites = sites.copy()
-    sites[shaken] += rng.uniform(0.2, 1) * (targets - sites)[shaken]
+    sites[shaken] += rng.uniform(_LEAST_SHAKE, 1) * (targets - sites)[shaken]
     return sites
