@@ -46,7 +46,7 @@ def targets() -> None:
 
 
 def wide() -> None:
-    cases = [(20_000, 10, "means", 0.01, 40 if LONG else 20)]
+    cases = [(20_000, 10, "means", 0.01, 40.0 if LONG else 20.0)]
     if LONG:
         cases.append((100_000, 10, "means", 0.01, 900))
     table(cases)
