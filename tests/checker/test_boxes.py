@@ -6,6 +6,7 @@ import pytest
 from explorer_core.checker import boxes, sphere
 from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.kinds import supported
+from explorer_core.checker.lagrangian import Branch
 from explorer_core.problem import globe
 from explorer_core.problem.stating import state_problem
 from explorer_core.proofs.lagrangian.aggregation import Frame
@@ -81,3 +82,15 @@ def test_no_linear_function_rises_further_over_a_disc_than_is_allowed_for():
     gradients = rng.normal(size=(500, 3))
     allowed = sphere.rise(gradients, centres, np.linalg.norm(sites - centres, axis=1))
     assert ((gradients * (sites - centres)).sum(axis=1) <= allowed).all()
+
+
+def test_a_branch_on_the_globe_bars_boxes_by_the_arc_and_not_the_chord():
+    """Between 120° and 180° from the row lie sites whose chords are all within the reach of 120°."""
+    problem = state_problem([[0, 0], [0, 170]], 1, "median", distance="haversine")
+    groups = aggregate(problem, np.eye(2), None)
+    path = (Branch(row=0, reach=globe.RADIUS * np.radians(120), near=False),)
+    level = groups.boxes
+    for _ in range(8):
+        level = boxes.halves(level)
+    floors = [low.min() for low, _ in boxes.reduced_cost_bounds(groups, 1, np.array([0, 500.0]), level, path)]
+    assert min(floors) <= -500  # of a site on the second row

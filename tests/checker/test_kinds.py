@@ -91,3 +91,26 @@ def test_a_cap_larger_than_a_hemisphere_covers_the_witnesses():
     for radius in (5_004.0, 19_000.0):
         with pytest.raises(Rejected, match="can be covered"):
             supported(problem, Evidence("uncovered", {"rows": np.arange(2), "radius": np.array(radius)}))
+
+
+@pytest.mark.parametrize(("k", "fixed"), [(2, None), (3, np.array([[99.0]]))])
+def test_witnesses_that_lie_apart_must_outnumber_the_new_sites(k, fixed):
+    problem = Problem(X, k, CENTER, fixed=fixed)
+    assert supported(problem, Evidence("apart", {"rows": np.array([0, 3, 7])})) == pytest.approx(1.5)
+    with pytest.raises(Rejected, match="wrong shape"):
+        supported(problem, Evidence("apart", {"rows": np.array([0, 7])}))
+
+
+def test_a_block_may_not_keep_its_sites_to_its_own_rows():
+    """The best site, the middle row, is in the other block."""
+    problem = Problem(np.array([[-1.0], [1], [0]]), 1, MEANS, on_rows=True)
+    tree = {"rows": np.array([-1]), "reaches": np.zeros(1)}
+    on_own_rows = Evidence("prices", tree, [Evidence("leaf", {"prices": np.full(2, 4.0)})])
+    assert supported(problem.subset(np.arange(2)), on_own_rows) > problem.cost(np.zeros((1, 1)))
+    with pytest.raises(Rejected, match="another problem"):
+        supported(problem, Evidence("blocks", {"blocks": np.array([0, 0, 1])}, [on_own_rows, Evidence("zero")]))
+
+
+def test_a_light_row_holds_a_median_only_by_its_weight():
+    problem = Problem(np.array([[0.0], [10]]), 1, MEDIAN, sample_weight=np.array([0.01, 1]))
+    assert supported(problem, Evidence("balance", {"site": np.zeros(1)})) == pytest.approx(0.1)

@@ -64,6 +64,23 @@ def test_no_place_on_the_globe_is_a_better_site(objective, around, spread):
     assert result.cost <= min(rivals) * (1 + 1e-6)
 
 
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_a_site_for_places_all_over_the_globe_is_not_left_where_it_first_rests(objective):
+    rng = np.random.default_rng(0)
+    rivals = places(rng, [0, 0, 0], 1, 300)
+    for _ in range(6):
+        X = places(rng, [0, 0, 0], 1, 7)
+        result = cluster(X, 1, objective, init=X[:1], distance="haversine")
+        assert result.cost <= min(cost_on_globe(site, X, np.ones(7), objective) for site in rivals)
+
+
+@pytest.mark.parametrize("candidates", [None, [0, 1, 100]])
+def test_a_start_is_drawn_by_the_weighted_cost(candidates):
+    for seed in range(5):
+        result = cluster([0, 1, 100], 2, seed=seed, init="k-means++", sample_weight=[1, 1, 1e-9], candidates=candidates)
+        assert sorted(result.steps[0].sites.ravel()) == [0, 1]
+
+
 def test_init_holds_every_site_or_the_new_ones():
     X = [0, 1, 10, 11]
     assert cluster(X, 2, "median", init=[9], fixed=[3]).cost == 6

@@ -2,6 +2,11 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, cluster
+from explorer_core.problem.cost_table import CostTable
+from explorer_core.problem.stating import state_problem
+from explorer_core.runtime.pausing import Meter, finish
+from explorer_core.solvers.on_places import best_place
+from explorer_core.solvers.search import place_search, swaps
 from tests import places
 
 forms = pytest.mark.parametrize("form", places.FORMS)
@@ -84,3 +89,34 @@ def test_a_search_on_a_sample_stays_sound_and_says_so(form, objective, monkeypat
         result = cluster(**arguments)
         assert_sound(arguments, result)
         assert any("samples" in note for note in result.notes) == (objective != "center")
+
+
+@objectives
+def test_a_site_moves_to_the_best_place_that_is_vacant(objective):
+    problem = state_problem([9, 11], 2, objective, candidates=[0, 10, 12, 19])
+    sites = np.array([[0.0], [19]])
+    assert finish(best_place(problem, problem.one_cluster(np.arange(2)), sites, 0, Meter())) == [10]
+    sites[1] = 10
+    assert finish(best_place(problem, problem.one_cluster(np.arange(2)), sites, 0, Meter())) == [12]
+
+
+def test_swaps_end_only_where_no_swap_lowers_the_weighted_cost():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        X = rng.random((30, 12))
+        problem = state_problem(X, 3, "median", distance="precomputed", sample_weight=rng.lognormal(0, 2, 30))
+        table = CostTable(problem)
+        pairs = finish(table.pairs(np.arange(12), np.full(30, np.inf), Meter()))
+        chosen, cost = finish(swaps.descend(table, pairs, np.arange(3), np.inf, Meter()))
+        swapped = [[*np.delete(chosen, site), place] for site in range(3) for place in range(12)]
+        assert cost == pytest.approx((problem.weights @ X[:, swapped].min(axis=2)).min())
+
+
+def test_a_sample_costs_what_the_weighted_rows_cost(monkeypatch):
+    monkeypatch.setattr(place_search, "_MOST_COSTS", 40_000)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20_000, 2))
+    problem = state_problem(X, 3, sample_weight=rng.lognormal(size=len(X)), candidates=X[:10])
+    sample = place_search._reduced(problem, problem.assign(X[:3]), rng)
+    assert len(sample.X) <= 4_000
+    assert sample.cost(X[3:6]) == pytest.approx(problem.cost(X[3:6]), rel=0.05)
