@@ -1,6 +1,6 @@
 """Proofs for many rows: the gap reached, the certificate's size and check, and the speed-up from workers.
 
-python -m benchmarks.blocks [--quick | --long] [targets] [wide] [million] [others] [workers]
+python -m benchmarks.blocks [--quick | --long] [targets] [wide] [million] [wide_million] [others] [workers]
 """
 
 import sys
@@ -54,7 +54,11 @@ def wide() -> None:
 
 def million() -> None:
     seconds = 900 if LONG else 15
-    table([(10**6, d, "means", 0.01, seconds) for d in (2, 3, 10)])
+    table([(10**6, d, "means", 0.01, seconds) for d in (2, 3)])
+
+
+def wide_million() -> None:
+    table([(10**6, 10, "means", 0.1, 30), (10**6, 10, "means", 0.01, 90)])
 
 
 def others() -> None:
@@ -85,6 +89,6 @@ def workers() -> None:
 
 
 if __name__ == "__main__":
-    for part in (targets, wide, million, others, workers):
+    for part in (targets, wide, million, wide_million, others, workers):
         if part.__name__ in sys.argv or not set(sys.argv[1:]) - {"--quick", "--long"}:
             part()

@@ -37,6 +37,7 @@ PASS_GROWTH = 4  # from one pass's time to the next's
 LAST_PASS_ENDS = 0.9  # share of the time: a pass that the limit cuts short leaves blocks weak
 LONGEST_PAUSE = 0.5  # workers go on while a proof is paused, but only with the blocks in hand
 SHORT_BLOCK = 1.0  # shorter blocks queue one deep, so that no worker waits for the next
+SWEEP_TASK = 0.1  # the blocks of a sweep go to a worker in batches this long, beside which handing them out is free
 SUM_PER_BLOCK = 2e-5  # between two sums of the blocks' bounds, for each block: summing then takes little of the time
 GOOD_BLOCK = 0.8  # a block whose bound is below this share of its cost may go into overtime
 
@@ -91,3 +92,7 @@ def p_median_pace(d: int, rows: float) -> float:
 
 def sdp_pace(d: int, rows: float) -> float:
     return 0.03 + rows**2 * (3e3 + d) * 1e-9
+
+
+def sdp_steps_pace(d: int, steps: int, rows: float) -> float:
+    return steps * 4e-4 + rows**2 * (8 * steps + d) * 1e-9

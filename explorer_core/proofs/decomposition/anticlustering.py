@@ -35,7 +35,9 @@ def anticluster(result: Clustering, count: int) -> Work[Ints]:
     while len(halves) < count:
         first, second = halves[:, ::2], halves[:, 1::2]
         groups = result.labels[first] + result.k * np.arange(len(halves))[:, None]
-        swap = _balancing(points[first.ravel()] - points[second.ravel()], groups.ravel(), rng).reshape(first.shape)
+        differences = points.take(first.ravel(), axis=0)
+        differences -= points.take(second.ravel(), axis=0)
+        swap = _balancing(differences, groups.ravel(), rng).reshape(first.shape)
         halves = np.stack([np.where(swap, second, first), np.where(swap, first, second)], axis=1)
         halves = halves.reshape(-1, first.shape[1])
         yield
@@ -63,7 +65,8 @@ def _balancing(differences: Array, groups: Ints, rng: np.random.Generator) -> Ar
     for place in range(min(_RUN, pairs)):
         at = starts[starts + place < pairs] + place
         drift = drift[: len(at)] * (groups[at] == groups[at - 1])[:, None]
-        along = np.einsum("ij,ij->i", drift, differences[at])
+        difference = differences.take(at, axis=0)
+        along = np.einsum("ij,ij->i", drift, difference)
         swap[at] = np.where(along == 0, rng.random(len(at)) < 0.5, along > 0)
-        drift += np.where(swap[at, None], -differences[at], differences[at])
+        drift += np.where(swap[at, None], -1.0, 1.0) * difference
     return swap

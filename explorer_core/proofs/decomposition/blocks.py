@@ -3,6 +3,8 @@
 A first pass over small blocks gives a bound soon. Later passes join neighbours into larger blocks, as far as the time
 allows, and a larger block replaces its parts as soon as it proves more than they do together. A block's *span* is the
 number of smallest blocks that it joins: 1, 2, 4 and so on.
+
+Where even the first pass would take long, the plan's *sweeps* go ahead of it: a little work on every block.
 """
 
 import math
@@ -11,10 +13,12 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import NO_BOUND, Bounds
 from explorer_core.proofs.decomposition.anticlustering import anticluster
-from explorer_core.proofs.decomposition.plans import Plan
+from explorer_core.proofs.decomposition.plans import Plan, Sweep
 from explorer_core.proofs.decomposition.scheduler import BlockScheduler
 from explorer_core.runtime.pausing import repeating
 from explorer_core.runtime.pools import ExecutorContext
+
+_SWEPT_ROWS = 300  # in a block, at most. Up to here a sweep's time for each row is level, and larger blocks lose less.
 
 
 def bounds(
@@ -27,12 +31,17 @@ def bounds(
     if not fewest_rows <= n / count <= plan.largest:
         return
     longest = budgets.longest_block(seconds)
-    work = _work_by_span(n, count, plan, longest)
+    pass_seconds = seconds if once else min(budgets.FIRST_PASS_SHARE * seconds, budgets.LONGEST_FIRST_PASS)
     with workers as executor:
+        sweeps = () if once else _sweeps_needed(n, count, plan, pass_seconds * executor.count())
+        if sweeps and count > 2 and 2 * n / count <= min(_SWEPT_ROWS, plan.largest):
+            count //= 2
+        work = _work_by_span(n, count, plan, longest)
         partition = yield from repeating(NO_BOUND, anticluster(result, count))
         scheduler = BlockScheduler(result, gap, plan, executor, partition, count)
         yield from scheduler.start()
-        pass_seconds = seconds if once else min(budgets.FIRST_PASS_SHARE * seconds, budgets.LONGEST_FIRST_PASS)
+        for sweep in sweeps:
+            yield from scheduler.run_sweep(sweep, longest)
         finished_span = 0  # the largest whose blocks all had the time that they needed
         while finished_span < max(work) and not scheduler.full:
             cores = executor.count()
@@ -53,6 +62,11 @@ def _block_count(n: int, plan: Plan) -> int:
     """The number of smallest blocks: a power of two, so that they can be joined in pairs."""
     halvings = int(math.log2(max(1, n / plan.smallest)))
     return 2 ** max(1, halvings)
+
+
+def _sweeps_needed(n: int, count: int, plan: Plan, core_seconds: float) -> tuple[Sweep, ...]:
+    """None if a pass over the smallest blocks fits the time."""
+    return () if plan.pace(n / count) * count <= core_seconds else plan.sweeps
 
 
 def _work_by_span(n: int, count: int, plan: Plan, longest: float) -> dict[int, float]:

@@ -12,7 +12,7 @@ from explorer_core.proofs import budgets, stand_ins
 from explorer_core.proofs.bound import Bound, Bounds
 from explorer_core.proofs.lagrangian import column_generation, free_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes
-from explorer_core.proofs.sdp import branch_and_cut
+from explorer_core.proofs.sdp import branch_and_cut, few_steps
 
 _ROWS_PER_SITE = 12  # with fewer, a block's own sites fit it so well that the split loses most of the bound
 _SMALLEST_RANGE = (64, 1_000)  # rows in a smallest block, whatever k is
@@ -20,6 +20,18 @@ _SMALLEST_LAGRANGIAN = 200  # rows: below this its set-up takes most of a block'
 _LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little more
 _LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
 _SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
+# On blobs in 10 columns and blocks of 244 rows, these leave gaps of 1.4% and 0.6%. A close bound leaves 0.3%.
+_EFFORTS = (few_steps.Effort(6, 0, tolerance=1e-3), few_steps.Effort(10, 12, tolerance=3e-4))
+
+BlockMethod = Callable[[Incumbent, float], Bounds]  # of a block and the gap to reach
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A set amount of work on every block, far less than a close bound needs. It takes `pace(rows)` seconds."""
+
+    method: BlockMethod
+    pace: Callable[[float], float]
 
 
 @dataclass(frozen=True)
@@ -27,18 +39,21 @@ class Plan:
     """How to prove one block. `pace(rows)` is about the seconds that `method` needs for a close bound.
 
     `at_once` is a bound for a block that is not done yet. Blocks have from `smallest` to `largest` rows.
+    `sweeps` go first, in turn, if the blocks are too many for `method` to reach them all soon.
     """
 
-    method: Callable[[Incumbent, float], Bounds]
+    method: BlockMethod
     pace: Callable[[float], float]
     smallest: int
     largest: int
     at_once: Callable[[Problem], Bound] | None = None
+    sweeps: tuple[Sweep, ...] = ()
 
     def first_pass(self, n: int) -> float:
         """About the seconds that one core needs for n rows in small blocks."""
         rows = 2 * self.smallest
-        return self.pace(rows) * n / rows
+        seconds = sum(sweep.pace(rows) for sweep in self.sweeps) if self.sweeps else self.pace(rows)
+        return seconds * n / rows
 
 
 def block_plan(problem: Problem) -> Plan:
@@ -55,11 +70,21 @@ def block_plan(problem: Problem) -> Plan:
         return Plan(method, partial(budgets.p_median_pace, d), max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_P_MEDIAN)
     largest = min(sdp_dual.MAX_POINTS - problem.fixed_count, max(2 * smallest, _SDP_EVIDENCE // (2 * n)))
     at_once = branch_and_cut.pca_bound if k <= d and problem.fixed is None else None
-    return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, at_once)
+    sweeps = tuple(_sdp_sweep(d, effort) for effort in _EFFORTS)
+    return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, at_once, sweeps)
+
+
+def _sdp_sweep(d: int, effort: few_steps.Effort) -> Sweep:
+    steps = effort.plain_steps + effort.steps_with_cuts
+    method = partial(_with_any_anchors, partial(few_steps.bounds, effort=effort))
+    return Sweep(method, partial(budgets.sdp_steps_pace, d, steps))
 
 
 def _by_sdp(block: Incumbent, gap: float) -> Bounds:
-    method = partial(branch_and_cut.bounds, gap=gap, branch=False)
+    return _with_any_anchors(partial(branch_and_cut.bounds, gap=gap, branch=False), block, gap)
+
+
+def _with_any_anchors(method: stand_ins.Method, block: Incumbent, gap: float) -> Bounds:
     return method(block) if block.problem.fixed is None else stand_ins.anchored(method, block, gap)
 
 

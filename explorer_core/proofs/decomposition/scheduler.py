@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -18,7 +18,7 @@ from explorer_core.problem.incumbent import FalseBound, Incumbent, check_bound
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.decomposition.plans import Plan
+from explorer_core.proofs.decomposition.plans import BlockMethod, Plan, Sweep
 from explorer_core.proofs.portfolio import checked
 from explorer_core.runtime import timing
 from explorer_core.runtime.pausing import Work
@@ -30,6 +30,8 @@ _FETCH = 10  # seconds: a Dask worker that is lost takes its finished blocks wit
 _SPLIT_LOSS = 0.02  # times k / rows: a block's gap below this is lost in what the split itself costs
 _CERTIFICATE_SHARE = 0.9  # of what `verify` reads, as sizes are estimates
 _BYTES_PER_PART = 500  # for its names and headers in the certificate
+
+_Batch = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,25 +47,34 @@ class _BlockBound:
 class _Pass:
     """One pass over the blocks of a span. A block goes by the number of its first smallest block.
 
-    `done` blocks, which cost `cost_done` in the clustering, have proven `value_done` together.
+    A task is a batch of blocks. `done` blocks, which cost `cost_done` in the clustering, have proven `value_done`.
     """
 
+    method: BlockMethod
     span: int
     ends_at: float  # on the scheduler's time
     longest: float  # seconds for one block
-    waiting: list[int]
-    running: dict[Task, int] = field(default_factory=dict)
-    failures: Counter[int] = field(default_factory=Counter)
+    waiting: list[_Batch]
+    running: dict[Task, _Batch] = field(default_factory=dict)
+    failures: Counter[_Batch] = field(default_factory=Counter)
     hurried: bool = False
     done: int = 0
     cost_done: float = 0.0
     value_done: float = 0.0
 
 
-def _prove_block(
-    method: Callable[[Incumbent, float], Bounds], problem: Problem, sites: Array, gap: float, seconds: float
-) -> Work[_BlockBound]:
-    """A worker's task: a block's bound after this much processor time."""
+def _prove_batch(
+    method: BlockMethod, problems: list[Problem], sites: Array, gap: float, seconds: float
+) -> Work[list[_BlockBound]]:
+    """A worker's task."""
+    proven = []
+    for problem in problems:
+        proven.append((yield from _prove_block(method, problem, sites, gap, seconds)))
+    return proven
+
+
+def _prove_block(method: BlockMethod, problem: Problem, sites: Array, gap: float, seconds: float) -> Work[_BlockBound]:
+    """A block's bound after this much processor time."""
     incumbent = Incumbent(Clustering.at(problem, sites))
     good = budgets.GOOD_BLOCK * incumbent.cost
     budget = TimeBudget(seconds + budgets.overtime(seconds), timing.processor_time)
@@ -117,16 +128,27 @@ class BlockScheduler:
 
     def run_pass(self, span: int, seconds: float, longest: float) -> Generator[Bound, None, bool]:
         """Prove every block of this span, each in at most `longest`. Returns whether more time would prove more."""
-        # In random order, so that those done are a fair sample for an estimate.
-        order = np.random.default_rng(span).permutation(np.arange(0, self.count, span))
-        this = _Pass(span, self.time.spent + seconds, longest, order.tolist())
+        this = _Pass(self.plan.method, span, self.time.spent + seconds, longest, self._batches(span, 1))
+        yield from self._run(this)
+        return this.hurried
+
+    def run_sweep(self, sweep: Sweep, longest: float) -> Bounds:
+        """Do the sweep's work on every smallest block, each in at most `longest`."""
+        size = math.ceil(budgets.SWEEP_TASK / sweep.pace(len(self.partition) / self.count))
+        return self._run(_Pass(sweep.method, 1, math.inf, longest, self._batches(1, size)))
+
+    def _batches(self, span: int, size: int) -> list[_Batch]:
+        """In random order, so that the blocks done are a fair sample for an estimate."""
+        order = np.random.default_rng(span).permutation(np.arange(0, self.count, span)).tolist()
+        return [tuple(order[start : start + size]) for start in range(0, len(order), size)]
+
+    def _run(self, this: _Pass) -> Bounds:
         for _ in throttled(self._steps(this), budgets.SUM_PER_BLOCK * self.count, key=no_news):
             if this.done > 1 and this.cost_done > 0:
                 yield self._total(estimate=this.value_done / this.cost_done * self._costs.sum())
             else:
                 yield NO_BOUND
         yield self._total(estimate=0.0)  # which withdraws the earlier estimates
-        return this.hurried
 
     def _steps(self, this: _Pass) -> Iterator[None]:
         while (this.waiting or this.running) and not self.full:
@@ -144,31 +166,33 @@ class BlockScheduler:
         fair_share = (this.ends_at - self.time.spent) * cores / (len(this.waiting) + len(this.running))
         seconds = min(max(fair_share, self.plan.pace(rows) / 2), this.longest)
         gap = max(self.gap / 2, _SPLIT_LOSS * self.result.k / rows)
-        most_running = 2 * cores if seconds < budgets.SHORT_BLOCK else cores
+        is_sweep = this.method is not self.plan.method
+        most_running = 2 * cores if is_sweep or seconds < budgets.SHORT_BLOCK else cores
         while this.waiting and len(this.running) < most_running:
-            first = this.waiting.pop()
-            problem = self._block(first, this.span)
-            task = self.executor.submit(_prove_block, self.plan.method, problem, self.result.sites, gap, seconds)
-            this.running[task] = first
+            batch = this.waiting.pop()
+            problems = [self._block(first, this.span) for first in batch]
+            task = self.executor.submit(_prove_batch, this.method, problems, self.result.sites, gap, seconds)
+            this.running[task] = batch
         return seconds
 
     def _collect(self, this: _Pass, task: Task, could_have_longer: bool) -> None:
-        """Take a finished task's bound, or queue its block again if its worker was lost."""
-        first = this.running.pop(task)
+        """Take a finished task's bounds, or queue its blocks again if its worker was lost."""
+        batch = this.running.pop(task)
         try:
-            proven = task.result(_FETCH)
+            results = task.result(_FETCH)
         except FalseBound:
             raise
         except Exception as error:  # a lost worker, in any of the ways that loky and Dask report one
-            this.failures[first] += 1
-            if this.failures[first] >= _TRIES:
+            this.failures[batch] += 1
+            if this.failures[batch] >= _TRIES:
                 raise InputError(f"The workers could not prove a block: {error!r}.") from error
-            this.waiting.append(first)
+            this.waiting.append(batch)
             return
-        this.hurried |= proven.hurried and could_have_longer
-        this.done += 1
-        this.cost_done += self._costs[first : first + this.span].sum()
-        this.value_done += self._use_if_better(first, this.span, proven)
+        for first, proven in zip(batch, results, strict=True):
+            this.hurried |= proven.hurried and could_have_longer
+            this.done += 1
+            this.cost_done += self._costs[first : first + this.span].sum()
+            this.value_done += self._use_if_better(first, this.span, proven)
 
     def _block(self, first: int, span: int) -> Problem:
         """With its rows in their own order, as the checker takes them."""

@@ -239,5 +239,4 @@ def _first_state(costs: Array, labels: Ints, weights: Array, rng: np.random.Gene
 
 
 def _pair_sums(values: Array, roots: Array) -> Array:
-    one_way = np.outer(values, roots)
-    return one_way + one_way.T
+    return np.stack([values, roots], axis=1) @ np.stack([roots, values])

@@ -43,7 +43,7 @@ def large():
 def small_blocks(result, workers, seconds=0.0, once=True):
     # A pace so slow that every block has time to reach the gap, on any machine.
     plan = replace(block_plan(result.problem), pace=lambda rows: 4 * (rows / 140) ** 1.1, smallest=32, largest=140)
-    return blocks.bounds(result, 0.02, seconds, plan, workers, once)
+    return blocks.bounds(result, 0.02, seconds, replace(plan, sweeps=()), workers, once)
 
 
 def until(condition):
@@ -124,7 +124,7 @@ def test_the_block_size_suits_the_time(large):
 
             @contextmanager
             def workers():
-                yield replace(here, submit=lambda *call: sizes.append(len(call[2].X)) or here.submit(*call))
+                yield replace(here, submit=lambda *call: sizes.append(len(call[2][0].X)) or here.submit(*call))
 
             next(
                 _ for _ in blocks.bounds(large, 1e-4, seconds, block_plan(large.problem), workers(), once=True) if sizes
