@@ -23,13 +23,14 @@ from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.threads import squared_distances
 
-_LEAST_PENALTY = 0.02  # of the cost, at first: about the best for within=0 on Iris, Wine and breast cancer
+_LEAST_PENALTY = 0.005  # of the cost, at first: the quickest for within=0 on Iris, Wine and breast cancer
 _PENALTY_PER_SLACK = 8  # and about the best for each share of the cost that a rival may add
 _MOST_PENALTY = 0.5  # of the cost: past it the bound on the penalised cost may not even be positive
 _FIRST_FACTOR = 2.0  # by which the penalty changes; its root is taken at each turn
 _LAST_FACTOR = 1.1  # the drift is flat about its best penalty, so finer steps gain nothing
 _MOST_PENALTIES = 10
 _SETTLED = 0.97  # a window of rounds that keeps this much of the drift is the last at its penalty
+_OVERSHOOT = 1.15  # times the bound on the drift: short of this the solver's Z may only be unsettled
 _HOPELESS = 2.0  # times the drift that would prove anything
 _STORING_LOSS = 0.003  # of the bound on the drift, to rounding the multipliers for the certificate
 _ROOM = 1e-6  # of the drift, so that a check on another machine's arithmetic still reaches the claim
@@ -93,11 +94,11 @@ class DriftSearch:
             if drift < self.useful_drift:
                 yield from solver.certify(_STORING_LOSS * max(drift, 0) * self.penalty / solver.unit)
                 self._record(solver)
-            if (
-                drift > _SETTLED * before
-                or drift <= 0
-                or min(drift, 2 * drift - before) > _HOPELESS * self.useful_drift
-            ):
+            settled = drift > _SETTLED * before or drift <= 0
+            hopeless = min(drift, 2 * drift - before) > _HOPELESS * self.useful_drift
+            # Within the limit on the cost nothing drifts further than the bound, so such a Z is well over the limit.
+            penalty_too_high = self._drift_of(solver) > _OVERSHOOT * drift
+            if settled or hopeless or penalty_too_high:
                 return
             before = drift
 
