@@ -6,7 +6,7 @@ import streamlit as st
 
 from explorer_core.errors import InputError
 from explorer_core.ui import address, demo, housekeeping, recent, sidebar
-from explorer_core.ui.data import draft
+from explorer_core.ui.data import depots, draft
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, canvas, modules_route
 
@@ -55,6 +55,7 @@ def main() -> None:
             with st.container():  # always there, so that the page below keeps its place and its state
                 demo.banner(file)
                 draft.fault()
+                recent.welcome()
                 if arrival:
                     page.notice(arrival)
         live.show_progress_here()
@@ -63,6 +64,7 @@ def main() -> None:
                 current.run()
         except InputError as error:
             page.problem(error)
+            depots.ways_out(error)
 
 
 # An app object, so that a link straight to a page runs `main` too.

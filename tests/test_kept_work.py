@@ -58,9 +58,9 @@ def test_work_outlasts_a_reload_and_a_restart_and_can_be_saved_and_forgotten(new
         expect(open_fold(stranger)).not_to_contain_text("mine.csv")
 
         second = new_tab(url=url)
-        open_fold(second).get_by_role("button", name="Open").click()
+        expect(second.locator(".notice")).to_contain_text("Your work on “mine.csv” is as you left it")
+        second.get_by_role("button", name="Go on with it").click()
         shows_mine(second, 2)
-        second.keyboard.press("Escape")
         set_k(second, 4)
         shows_mine(second, 4)
         second.close()
@@ -105,7 +105,9 @@ def test_the_launcher_hands_the_same_work_to_a_browser_on_another_port(new_tab, 
         tab.close()
     with serve([*APP, "--port"], **options) as (url, _):
         path = launched_path(url)
-        expect(open_fold(new_tab(path, url=url))).to_contain_text("mine.csv")
+        tab = new_tab(path, url=url)
+        open_fold(tab).get_by_role("button", name="Open").click()
+        shows_mine(tab, 3)
         expect(open_fold(new_tab(path, url=url, locale="en-NZ"))).not_to_contain_text("mine.csv")
 
 

@@ -45,6 +45,16 @@ def likely_weight(table: Table, rows: Ints) -> str | None:
     return next((name for name in suggestive if (table.numbers(name)[rows] >= 0).all()), None)
 
 
+def weight_fault(table: Table, rows: Ints) -> str:
+    """Why the column that is best named as a weight cannot be one for these rows, or ""."""
+    try:
+        if named := likely_weight(table, rows[:0]):
+            amounts(table, named, rows, "weight")
+    except InputError as error:
+        return str(error)
+    return ""
+
+
 def likely_capacity(table: Table) -> str | None:
     numeric = (name for name, column in describe(table).items() if column.numeric)
     return next((name for name in numeric if _CAPACITY_NAME.search(words_of(name))), None)

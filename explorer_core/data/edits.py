@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.data.amounts import likely_weight
+from explorer_core.arrays import Ints
+from explorer_core.data.amounts import likely_weight, weight_fault
 from explorer_core.data.answers import suggested_order
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.routes import as_long_table
 from explorer_core.data.transform import levels_in
 from explorer_core.data.variables import DESCRIBING
+from explorer_core.readers.file import File
 
 USES = {
     "numbers": "Numbers",
@@ -133,6 +136,26 @@ def on_map(dataset: Dataset) -> Choices | None:
     columns = None if choices.are_places else find_coordinates(dataset.table)
     if columns is None:
         return None
-    located = np.flatnonzero(~np.isnan(dataset.table.numbers(columns[0])) & dataset.table.is_data)
-    weight = choices.weight or likely_weight(dataset.table, located)
+    weight = choices.weight or likely_weight(dataset.table, _located(dataset, columns[0]))
     return for_places(choices, distance="haversine", columns=columns, weight=weight)
+
+
+def why_unweighted(dataset: Dataset, mapped: Choices) -> str:
+    """What keeps `on_map` from weighting by a column that is named like a weight, or ""."""
+    return (
+        "" if mapped.weight or not mapped.columns else weight_fault(dataset.table, _located(dataset, mapped.columns[0]))
+    )
+
+
+def as_distances(dataset: Dataset, file: File) -> Choices | None:
+    """For a file with a line for each place, site and distance: as its own table of distances."""
+    choices = dataset.choices
+    columns = () if choices.are_places or choices.pivot else as_long_table(dataset.table)
+    if not columns:
+        return None
+    weight = choices.weight or likely_weight(dataset.table, np.flatnonzero(dataset.table.is_data))
+    return for_places(choices, distances=file, distance_columns=columns, key=columns[0], weight=weight)
+
+
+def _located(dataset: Dataset, latitude: str) -> Ints:
+    return np.flatnonzero(~np.isnan(dataset.table.numbers(latitude)) & dataset.table.is_data)

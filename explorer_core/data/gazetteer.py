@@ -14,6 +14,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 
 MILES = "miles"
+_NEAR = 1 / 3  # of a site's mean trip: far enough to reach a suburb's city, and seldom the next city
 _UNITS = {
     "km": "km|kilomet(er|re)s",
     MILES: "mi|miles",
@@ -78,7 +79,7 @@ class Gazetteer:
         return self.dataset.candidates.coordinates[sites[:, 0].astype(np.intp)]
 
     def site_names(self, result: Clustering) -> list[str]:
-        """The place on which each site stands, or else "near" the row that is nearest to it."""
+        """The place on which each site stands, or else "near" a row."""
         dataset = self.dataset
         names = [""] * result.k
         if dataset.candidates:
@@ -90,9 +91,17 @@ class Gazetteer:
         if dataset.fixed:
             names[: len(dataset.fixed)] = dataset.fixed.names
         rows = Problem(dataset.X, 1, distance=dataset.distance)
-        return [name or self._nearest_row(rows, site) for name, site in zip(names, result.sites, strict=True)]
+        return [name or self._landmark(rows, result, j) for j, name in enumerate(names)]
 
-    def _nearest_row(self, rows: Problem, site: Array) -> str:
-        squared = rows.squared_to(site)
-        name = self.dataset.row_names([int(squared.argmin())])[0]
+    def _landmark(self, rows: Problem, result: Clustering, j: int) -> str:
+        """The nearest row; or, for a new site among weighted rows, the heaviest of its own that lie close by."""
+        squared = rows.squared_to(result.sites[j])
+        row = int(squared.argmin())
+        weights = result.problem.weights * (result.labels == j)
+        if squared[row] > 0 and j >= result.problem.fixed_count and weights.any():
+            distances = np.sqrt(squared)
+            close = weights * (distances <= _NEAR * np.average(distances, weights=weights))
+            if close.max() > weights[row]:
+                row = int(np.where(close == close.max(), squared, np.inf).argmin())
+        name = self.dataset.row_names([row])[0]
         return name if squared.min() == 0 else f"near {name}"

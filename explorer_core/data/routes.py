@@ -18,6 +18,8 @@ from explorer_core.readers.table import Table, check_size
 _DISTANCE_NAME = re.compile(
     r"(^| )(dist|distance|time|duration|cost|length|km|miles|met(er|re)s|min|mins|minutes|seconds|hours)( |$)"
 )
+_TRIP_NAME = re.compile(r"(^| )(dist|distance|(travel|drive|driving) time|km|miles|met(er|re)s|mins|minutes)( |$)")
+_LEAST_FILLED = 0.5  # of all pairs of a row and a site: a log of single trips has far fewer
 _NO_ROUTE = {"inf", "+inf", "infinity", "∞", "-", "–", "no route"}
 _MOST_LONG_COLUMNS = 12  # a wider table is a matrix
 
@@ -59,6 +61,20 @@ def read_routes(source: Table, columns: tuple[str, ...], table: Table, rows: Int
         raise InputError("It has only one column: a matrix has the rows' names, and then a column for each site.")
     matrix = np.column_stack([_distances(source, site, lines) for site in sites])
     return Routes(sites, first, matrix.T) if share(sites) > share(first) else Routes(first, sites, matrix)
+
+
+def as_long_table(table: Table) -> tuple[str, ...]:
+    """The row, the site and the distance, if a table that came as plain data looks like one of distances."""
+    if len(table.columns) > _MOST_LONG_COLUMNS or not any(_TRIP_NAME.search(words_of(name)) for name in table.columns):
+        return ()
+    lines = np.flatnonzero(table.is_data)
+    found = _long_columns(table, lines, lambda _: 0.0)
+    if not (found and _TRIP_NAME.search(words_of(found[2]))):
+        return ()
+    origins, sites = (names_in(table, name, lines) for name in found[:2])
+    all_pairs = len(set(origins)) * len(set(sites))
+    each_once = len(set(zip(origins, sites, strict=True))) == len(lines)
+    return found if each_once and len(lines) >= _LEAST_FILLED * all_pairs else ()
 
 
 def distance_table(file: File) -> Table:

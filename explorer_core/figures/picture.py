@@ -52,7 +52,7 @@ class Lettering:
 @dataclass(frozen=True, eq=False)
 class Picture:
     """From back to front: `outlines`, `dots` (m, 3) as place and radius in the colours of their `labels` (m,),
-    numbered `sites` (k, 2), and `letterings`.
+    numbered `sites` (k, 2), of which the first `squares` exist already, and `letterings`.
     """
 
     outlines: Sequence[Outline]
@@ -61,6 +61,7 @@ class Picture:
     sites: Array
     letterings: Sequence[Lettering]
     caption: str
+    squares: int = 0
 
     @property
     def dots_by_cluster(self) -> list[Array]:
@@ -150,7 +151,9 @@ def map_picture(places: Gazetteer, result: Clustering) -> Picture:
         outlines.append(bar)
         letterings.append(length)
     sized = f", sized by {phrases.quoted(places.weight_name)}" if places.weight_name else ""
-    caption = [f"Each dot is a place{sized}, and each numbered disc a depot.", _sampled(result, rows), layout.sentence]
+    existing = result.problem.fixed_count
+    depots = "each square an existing depot, and each disc a new one" if existing else "and each numbered disc a depot"
+    caption = [f"Each dot is a place{sized}, {depots}.", _sampled(result, rows), layout.sentence]
     return Picture(
         outlines=[outline for outline in outlines if outline.lines],
         dots=np.column_stack([frame.place(layout.xy), _radii(result, rows)]),
@@ -158,6 +161,7 @@ def map_picture(places: Gazetteer, result: Clustering) -> Picture:
         sites=frame.place(sites),
         letterings=letterings,
         caption=" ".join(filter(None, caption)),
+        squares=existing,
     )
 
 

@@ -17,7 +17,7 @@ from explorer_core.problem import globe
 from explorer_core.problem.clustering import Step
 from explorer_core.problem.problem import Problem
 
-_SKETCH = "The places have no coordinates, so this is only a sketch in which near ones lie together."
+_SKETCH = "The places or the sites have no coordinates, so this is only a sketch in which near ones lie together."
 _BY_TABLE = "Distances are the table's, so a place need not go to the site that looks nearest."
 _NEIGHBOURS = 3  # rows among which a sketch puts a column
 _GRID = 90  # corners each way on which the cells' borders are traced

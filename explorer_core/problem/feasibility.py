@@ -26,6 +26,17 @@ class RowsDoNotFit(InputError):
         return self.wording.format(rows=rows_named(self.rows))
 
 
+class TooFewSites(InputError):
+    """It takes `needed` sites to hold the demand."""
+
+    def __init__(self, sentence: str, needed: int) -> None:
+        super().__init__(sentence, needed)
+        self.needed = needed
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 def check_limits(problem: Problem, limits: SizeLimits) -> None:
     """Raise an InputError if the limits plainly cannot be kept. With unequal demands, passing is no guarantee."""
     if len(problem.X) * problem.k > MAX_CELLS:
@@ -77,14 +88,17 @@ def _check_most(k: int, limits: SizeLimits, capacities: Array) -> None:
     if np.ndim(limits.most) == 0:
         each = total / k if limits.unit is None else ceil(total / k) * limits.unit
         sites, verb = ("cluster", "hold") if limits.unit == 1 else ("site", "serve")
-        raise InputError(
+        needed = ceil(total / held[0])
+        raise TooFewSites(
             f"{count(k, sites)} of {_amount(capacities[0])} cannot {verb} {_total(limits)}: "
-            f"you need {ceil(total / held[0]):,}, or a greatest size of at least {_at_least(each)}."
+            f"you need {needed:,}, or a greatest size of at least {_at_least(each)}.",
+            needed,
         )
     enough = int(held.searchsorted(total)) + 1
     remedy = f"you need at least {enough:,}" if enough <= len(held) else "even all the sites together are too small"
     room = _amount(held[k - 1] * (limits.unit or 1))
-    raise InputError(f"{count(k, 'site')} can hold {room} at most, and cannot serve {_total(limits)}: {remedy}.")
+    sentence = f"{count(k, 'site')} can hold {room} at most, and cannot serve {_total(limits)}: {remedy}."
+    raise TooFewSites(sentence, enough) if enough <= len(held) else InputError(sentence)
 
 
 def _check_routes(problem: Problem, limits: SizeLimits) -> None:

@@ -49,6 +49,11 @@ def arrive(page: str) -> str:
     return trouble or (sentence if settings is session.settings() else "")
 
 
+def came_for_nothing() -> bool:
+    """Whether this tab opened on the first sample, with no link or work of its own, and is still there."""
+    return session.scratch().get("unasked") is session.workspace()
+
+
 def _has_browser() -> bool:
     """Streamlit's AppTest has none."""
     return st.context.url is not None
@@ -74,7 +79,9 @@ def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
         return _open(Path(path), link)
     work, sentence = from_link(link)
     session.set_desk(kept.opening(work) if kept else Desk(work))
-    looking_for_it = ticket or link.get("data") in (FILE, DRAWING)
+    if not link:
+        session.scratch()["unasked"] = session.workspace()
+    looking_for_it = link.get("data") in (FILE, DRAWING)
     return f"{sentence} {_EARLIER}".strip() if looking_for_it and keeper.store.recent(keeper.owner) else sentence
 
 

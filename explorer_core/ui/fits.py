@@ -81,6 +81,14 @@ def best_clustering() -> Clustering:
     return _fit(now.changed(start="search"))
 
 
+def best_so_far() -> Clustering | None:
+    """The better of the search's answer and the adopted one, without starting a search."""
+    searched = session.shelf("fit").get((session.settings().changed(start="search"), None))
+    if searched is None:
+        return None
+    return min(searched, clustering(), key=lambda result: result.cost) if session.workspace().adopted_run else searched
+
+
 def by_hand() -> Clustering | None:
     """Plain Lloyd from the sites placed by hand, if there are any."""
     hand = session.workspace().hand

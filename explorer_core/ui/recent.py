@@ -8,7 +8,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.errors import InputError
 from explorer_core.export.writing import file_stem
-from explorer_core.ui import keeping, session
+from explorer_core.ui import address, keeping, session
 from explorer_core.ui.keeping import Keeper
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.building import title_of
@@ -28,6 +28,20 @@ def fold() -> None:
         _save_project()
         if keeper := session.visit().keeper:
             _recent_work(keeper)
+
+
+def welcome() -> None:
+    """A new tab opens on a sample. Until anything changes, one click leads back to the latest work."""
+    keeper = session.visit().keeper
+    if not (keeper and address.came_for_nothing()):
+        return
+    if problem := session.scratch().pop("not reopened", None):
+        page.problem(problem)
+    for latest in session.remember("latest work", None, lambda: keeper.store.recent(keeper.owner)[:1]):
+        title = phrases.quoted(title_of(latest.outline.settings.source))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(f"Your work on {title} is as you left it, {_ago(latest.saved_at).lower()}.")
+            st.button("Go on with it", "go_on", on_click=_reopen, args=(keeper, latest.name), type="primary")
 
 
 def _save_project() -> None:
@@ -84,4 +98,5 @@ def _reopen(keeper: Keeper, name: str) -> None:
 
 def _forget(keeper: Keeper, name: str) -> None:
     keeper.store.forget(keeper.owner, name)
+    session.shelf("latest work").clear()
     session.set_desk(session.desk().without(lambda work: name_of(work) == name))

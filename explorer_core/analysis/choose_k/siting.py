@@ -56,21 +56,27 @@ class Cover:
 
 
 def gaining(
-    problem_for: Callable[[int], Problem], ks: range, first: int, seed: int = 0
+    problem_for: Callable[[int], Problem], ks: range, first: int, seed: int = 0, known: Clustering | None = None
 ) -> Generator[Gains, None, None]:
-    """Each k is solved and then proven, from `first` outwards."""
+    """Each k is solved and then proven, from `first` outwards. A clustering that is `known` is not sought again."""
     gains = Gains(ks)
     order = sorted(ks, key=lambda k: abs(k - first - 0.4))  # `first`, and next the one above it
-    for k in order:
-        yield gains
-        try:
-            result = yield from repeating(gains, fitting(problem_for(k), seed))
-        except InputError as error:
-            gains = replace(gains, refusals=gains.refusals | {k: str(error)})
-            continue
-        gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.cost)})
-        bound = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
-        gains = replace(gains, bounds=gains.bounds | {k: trip_of(result.problem, bound)})
+    for batch in (order[:2], *([k] for k in order[2:])):  # the first two answer the question, so no proof delays them
+        solved = []
+        for k in batch:
+            yield gains
+            try:
+                result = (
+                    known if known and known.k == k else (yield from repeating(gains, fitting(problem_for(k), seed)))
+                )
+            except InputError as error:
+                gains = replace(gains, refusals=gains.refusals | {k: str(error)})
+                continue
+            solved.append(result)
+            gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.cost)})
+        for result in reversed(solved):
+            bound = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
+            gains = replace(gains, bounds=gains.bounds | {result.k: trip_of(result.problem, bound)})
     yield gains
 
 

@@ -69,17 +69,17 @@ class Trips:
         trip = plain_distance(result)
         if problem.objective.combine == "max":
             sentence = f"{depots}: the longest trip is {self.written(trip)}"
-        elif self.counts_people:
+        elif self.counts_people and self.gazetteer.unit:
             sentence = f"{depots}: {self.written(trip)} a person on average"
         else:
             weighted = f", weighted by {self.whom}" if self.gazetteer.weight_name else ""
-            sentence = f"{depots}: {self.written(trip)} a trip on average{weighted}"
+            sentence = f"{depots}: the average trip is {self.written(trip)}{weighted}"
         if problem.fixed is None or problem.fixed_count == result.k:
             return f"{sentence}."
         today = plain_distance(Clustering.at(replace(problem.without_limits(), k=problem.fixed_count), problem.fixed))
         if np.isinf(today):
             return f"{sentence}. Today some places have no route to a depot."
-        aside = "" if problem.limits is None else " and no limits"
+        aside = "" if problem.limits is None else " (limits aside)"
         return f"{sentence}, against {self.written(today)} with today's {problem.fixed_count:,}{aside}."
 
     def verdict(self, proof: "Proof") -> str:
@@ -149,12 +149,16 @@ class Trips:
         return distances[kept] * self.gazetteer.per_distance, shares[kept]
 
     def reach(self, result: Clustering) -> str:
-        """Three points of the `coverage`. Each distance is rounded up, so that the sentence is true as written."""
+        """Three points of the `coverage`. What follows "within" is rounded up, so that it is true as written."""
         counted = result.problem.counted_rows
         weights = result.problem.weights[counted]
         found = np.quantile(result.distances[counted], [0.5, 0.9, 1], weights=weights, method="inverted_cdf")
-        half, most, every = (self.floor(-distance).removeprefix("-") for distance in found)
-        return f"Share of the {self.whom} near their depot: half within {half}, 90% within {most}, all within {every}."
+        half, most = (self.floor(-distance).removeprefix("-") for distance in found[:2])
+        verb = "is" if self.gazetteer.weight_name and not self.counts_people else "are"
+        return (
+            f"Half of the {self.whom} {verb} within {half} of the depot, and 90% within {most}. "
+            f"The longest trip is {self.written(found[2])}."
+        )
 
 
 def trips_of(gazetteer: Gazetteer) -> Trips | None:

@@ -56,6 +56,11 @@ class Rules:
         return [rule for rule in self.rules if rule.cluster == j]
 
     @property
+    def by_weight(self) -> str:
+        """What follows a share, if it is not one of the rows."""
+        return "" if self.data.weights is None else " by weight"
+
+    @property
     def sentence(self) -> str:
         rules = phrases.count(len(self.rules), "rule puts", "rules put")
         return f"{rules} {accuracy_text(self.accuracy)} of {self.whole} in the right cluster."
@@ -63,6 +68,8 @@ class Rules:
     @property
     def notes(self) -> list[str]:
         notes = ["The accuracy is that of the rules as printed, on all the clustered rows; new rows may fare worse."]
+        if self.by_weight:
+            notes.append(f"Every share is one of {self.whole}.")
         if self.grown_on < len(self.labels):
             notes.append(f"The rules were found on a sample of {self.grown_on:,} rows.")
         return notes

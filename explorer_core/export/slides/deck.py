@@ -24,7 +24,7 @@ _BODY = Box(44, 84, 872, 432)
 _COVER = Box(72, 40, 816, 190)  # the title slide's title
 _STRIPE = Box(0, 0, 18, HEIGHT)
 _TITLE_SIZES = (28, 22, 16)
-_SIZES = (18, 16, 14, 12)  # of a slide's text: the largest at which it fits on one slide
+_SIZES = (18, 16, 14, 12)  # of a slide's text: the largest at which it takes the fewest slides
 _SMALL_PRINT = 11
 _GAP = 14
 _BARS_SHARE = 0.46  # of the width, beside a table
@@ -60,7 +60,8 @@ class _Layout:
     @classmethod
     def fitting(cls, part: Part) -> "_Layout":
         layouts = [cls(part, size) for size in _SIZES]
-        return next((layout for layout in layouts if layout.fits), layouts[-1])
+        roomy = [layout for layout in layouts if not part.drawing or layout.room.height >= _LEAST_DRAWING]
+        return min(roomy or layouts[-1:], key=lambda layout: layout.faults)
 
     @property
     def sentences(self) -> list[Paragraph]:
@@ -105,10 +106,11 @@ class _Layout:
         return SetGrid(grid, self.size - 2 if self.size > min(_SIZES) else self.size - 1, self.table_room.width)
 
     @property
-    def fits(self) -> bool:
-        if self.part.drawing and self.room.height < _LEAST_DRAWING:
-            return False
-        return all(sum(self.set(grid).heights) <= self.table_room.height for grid in self.part.grids)
+    def faults(self) -> tuple[int, int]:
+        """The slides that its tables take, and then how many of those tables break a word."""
+        tables = [self.set(grid) for grid in self.part.grids]
+        slides = sum(table.slides_within(self.table_room.height) for table in tables)
+        return slides, sum(not table.keeps_words_whole for table in tables)
 
 
 def _add_part(deck: Any, layout: _Layout) -> None:

@@ -81,7 +81,8 @@ def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
             )
             shape.name = f"Rows of cluster {j + 1}"
     for j, (u, v) in enumerate(picture.sites):
-        disc = group.shapes.add_shape(MSO_SHAPE.OVAL, *around(u, v, 2 * SITE_RADIUS, 2 * SITE_RADIUS).lengths)
+        form = MSO_SHAPE.RECTANGLE if j < picture.squares else MSO_SHAPE.OVAL
+        disc = group.shapes.add_shape(form, *around(u, v, 2 * SITE_RADIUS, 2 * SITE_RADIUS).lengths)
         _dress(disc, Outline([], TEXT, colour(j), 1.25))
         _centre(disc, Paragraph(str(j + 1), scale * TYPE_SIZE, ink(j), bold=True))
     for words in picture.letterings:

@@ -1,5 +1,6 @@
 """A grid as a slide's own table."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ _RULE = '<a:lnB w="9525"><a:solidFill><a:srgbClr val="D5D8DD"/></a:solidFill></a
 _ASIDE = 0.8  # of the type's size
 _PADDING = 0.3  # the same, above and below a cell's text; twice that at its sides
 _AIR = 0.8  # the same, added to each row of a table without a header, which holds sentences
+_BOLD = 1.1  # how much wider bold type runs
 _DOT = "● "
 
 
@@ -48,10 +50,23 @@ class SetGrid:
         """Of every row, the header first if there is one."""
         return [max(map(self._height, row, self.widths)) for row in self._all_rows]
 
+    @property
+    def keeps_words_whole(self) -> bool:
+        """Whether no word of the header is wider than its column."""
+        words = [
+            (word, width)
+            for cell, width in zip(self.grid.header, self.widths, strict=False)
+            for word in cell.text.split()
+        ]
+        return all(width_of(word, _BOLD * self.size) <= width - 4 * _PADDING * self.size for word, width in words)
+
+    def slides_within(self, height: float) -> int:
+        """About how many slides the rows take, each with the header."""
+        return math.ceil(len(self.grid.rows) / self._most_rows(height))
+
     def rows_within(self, height: float) -> int:
-        """How many rows fit below the header, and one at least."""
-        fitting = np.count_nonzero(np.cumsum(self.heights) <= height)
-        return max(1, int(fitting) - bool(self.grid.header))
+        """How many rows to show below the header, so that the last slide is not left with a few."""
+        return math.ceil(len(self.grid.rows) / self.slides_within(height))
 
     def draw(self, shapes: Any, box: Box, rows: int) -> None:
         """The header and the first `rows`."""
@@ -72,6 +87,10 @@ class SetGrid:
     @property
     def _all_rows(self) -> Sequence[Sequence[Cell]]:
         return [self.grid.header, *self.grid.rows] if self.grid.header else self.grid.rows
+
+    def _most_rows(self, height: float) -> int:
+        fitting = np.count_nonzero(np.cumsum(self.heights) <= height)
+        return max(1, int(fitting) - bool(self.grid.header))
 
     def _need(self, cell: Cell) -> float:
         text = _as_wide_as(cell)

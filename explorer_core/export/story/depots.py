@@ -8,9 +8,10 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.depots import Trips
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Grid, Part, Series
+from explorer_core.figures.maps import coverage_chart
 from explorer_core.figures.picture import map_picture, scatter_picture
 
-_MOST_IN_LEGEND = 14  # depots beside the map: more would run on to a second slide
+_MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second slide
 
 
 def descriptions(findings: Findings, trips: Trips) -> Iterator[Part]:
@@ -19,9 +20,13 @@ def descriptions(findings: Findings, trips: Trips) -> Iterator[Part]:
         picture = map_picture(findings.gazetteer, result)
     else:
         picture = scatter_picture(findings.data, result)
-    legend = [Grid.of(["Depot"], [[cell] for cell in findings.clusters])] if result.k <= _MOST_IN_LEGEND else []
-    yield Part("Overview", trips.headline(result), drawing=picture, grids=legend, notes=[picture.caption])
-    yield Part("The depots", trips.reach(result), grids=[_table(findings, "Depot")], notes=_notes(findings))
+    loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
+    legend = [Grid.of(["Depot", "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
+    proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []
+    yield Part("Overview", trips.headline(result), proven, picture, grids=legend, notes=[picture.caption])
+    curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=260)}
+    table = _table(findings, "Depot")
+    yield Part("The depots", trips.reach(result), figures=curve, grids=[table], notes=_notes(findings))
     if result.k > 1:
         yield Part("The loads", drawing=_loads(findings), notes=_notes(findings))
 

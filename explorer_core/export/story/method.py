@@ -30,7 +30,7 @@ def method(findings: Findings, what_was_done: str, trips: Trips | None = None) -
     if segments and segments.silhouettes:
         facts["The separation"] = Cell(segments.silhouettes.sentence)
     if agreement and result.k > 1:
-        facts["Other answers"] = Cell(agreement.verdict, agreement.caveat)
+        facts["Other answers"] = Cell(agreement.verdict, "" if trips else agreement.caveat)
     if proof is None:
         facts["The proof"] = Cell("It was stopped before it began.")
     else:

@@ -90,7 +90,7 @@ def _segment(findings: Findings, segments: Segments, j: int) -> Part:
         points.append(f"It has {total.sentence(j)}")
     if findings.result.k > 1 and (own := rules.of(j)):
         right = f"{accuracy_text(own[0].precision)} of the {phrases.count(own[0].rows, 'row')} that meet it belong here"
-        points.append(f"Its main rule: {own[0].text}. {right}.")
+        points.append(f"Its main rule: {own[0].text}. {right}{rules.by_weight}.")
     others = profiles.traits(j, clustered=False)[:_OTHER_LINES]
     lines = [*_most_telling(profiles, j), *others]
     rows: list[list[Cell | str]] = []

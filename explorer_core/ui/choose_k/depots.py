@@ -14,7 +14,7 @@ from explorer_core.analysis.describe.depots import Trips, trip_name
 from explorer_core.figures.labels import round_step
 from explorer_core.figures.maps import gains_chart
 from explorer_core.problem.problem import Problem
-from explorer_core.ui import session
+from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.building import problem_of
 from explorer_core.workspace.settings import ProblemSettings
@@ -44,7 +44,9 @@ def _one_more(trips: Trips, unlimited: Problem) -> None:
     last = min(max(UP_TO, k + LOOK_PAST), session.most_clusters())
     ks = range(max(1, existing, last - 2 * UP_TO), last + 1)
     inputs = dataset.key, replace(now.problem, k=1), now.solver.seed, ks
-    start = partial(gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.solver.seed)
+    start = partial(
+        gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.solver.seed, fits.best_so_far()
+    )
     job = live.watch("gains", inputs, start)
     live.latest(job, "Placing depots")
     measure = trip_name(unlimited)
@@ -85,7 +87,8 @@ def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> No
     if key not in reaches:
         reaches[key] = _first_reach(unlimited, per_distance)
     page.headline("How many depots for everyone within a distance?")
-    label = f"Longest trip ({page.literal(trips.unit)})" if trips.unit else "Longest trip"
+    unit = trips.unit.strip()
+    label = f"Longest trip ({unit if unit.isalpha() else page.literal(unit)})" if unit else "Longest trip"
     looks = {"min_value": 0.0, "format": "%g", "step": round_step(reaches[key] or 1, 10), "width": 200}
     keep = partial(reaches.__setitem__, key)
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")

@@ -17,6 +17,7 @@ from explorer_core.data.gazetteer import MILES
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
+from explorer_core.problem.feasibility import TooFewSites
 from explorer_core.problem.size_limits import EQUAL_WITHIN
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
@@ -47,14 +48,24 @@ def summary() -> str:
     return " ".join(f"{words}." for words, is_set in parts.items() if is_set)
 
 
+def ways_out(error: InputError) -> None:
+    """Below a refusal of the limits on size, the clicks that end it."""
+    if not isinstance(error, TooFewSites):
+        return
+    with st.container(horizontal=True):
+        if error.needed <= session.most_clusters():
+            st.button(
+                f"Use k = {error.needed}", "enough", type="primary", on_click=session.change, kwargs={"k": error.needed}
+            )
+        if session.settings().problem.limits_sizes:
+            st.button("Remove the limits on size", "no_limits", on_click=_equal_sizes, args=(False,))
+
+
 def sizes(dataset: Dataset) -> None:
     choices = draft.choices()
     problem = session.settings().problem
     numeric = _numeric(dataset.table)
     _column("Weight of each row", numeric, "weight", "None")
-    control(st.toggle, "Equal sizes", key="equal_sizes", value=problem.equal_sizes, on_change=_equal_sizes)
-    _size("Greatest size (capacity)", "max_size")
-    _size("Least size", "min_size")
     demand = dataset.weights if dataset.demand is None else dataset.demand
     total = len(dataset.rows) if demand is None else demand.sum()
     counted = "rows" if demand is None else quoted(fits.gazetteer().load_name or "")
@@ -65,6 +76,9 @@ def sizes(dataset: Dataset) -> None:
     )
     each = phrases.number(total / problem.k, 3)
     page.caption(f"Sizes count {counted}: {phrases.number(total)} in all, or {each} for each of {problem.k:,}.{equal}")
+    _size("Greatest size (capacity)", "max_size")
+    _size("Least size", "min_size")
+    control(st.toggle, "Equal sizes", key="equal_sizes", value=problem.equal_sizes, on_change=_equal_sizes)
     if problem.limits_sizes or choices.capacity or choices.demand:
         _column("Demand: what a row adds to a size", numeric, "demand", "Its weight" if choices.weight else "One")
 

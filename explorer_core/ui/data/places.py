@@ -1,4 +1,4 @@
-"""Rows as places: the offer of a map, and what the Data page says once it is taken."""
+"""Rows as places: the offer of a map or of a table's sites, and what the Data page says once it is taken."""
 
 from dataclasses import replace
 
@@ -15,15 +15,26 @@ from explorer_core.ui.widgets import page
 
 def offer(dataset: Dataset) -> bool:
     """Says whether there was anything to offer."""
-    mapped = session.remember("map offer", dataset.key, lambda: edits.on_map(dataset))
-    if mapped is None:
+    file = session.settings().source.file
+
+    def find() -> Choices | None:
+        return edits.on_map(dataset) or (edits.as_distances(dataset, file) if file else None)
+
+    offered = session.remember("map offer", dataset.key, find)
+    if offered is None:
         return False
-    weighted = f" They would be weighted by {quoted(mapped.weight)}." if mapped.weight else ""
+    if offered.distances:
+        place, site = map(quoted, offered.distance_columns[:2])
+        finding, label = f"These look like distances from each {place} to each {site}.", "Choose among these sites"
+    else:
+        finding, label = "These look like places.", "Show them on a map"
+    if offered.weight:
+        finding += f" They would be weighted by {quoted(offered.weight)}."
+    elif fault := edits.why_unweighted(dataset, offered):
+        finding += f" They would all count alike. {fault}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        page.notice(f"These look like places.{weighted}")
-        st.button(
-            "Show them on a map", "show_map", on_click=_show_map, args=(mapped,), type="primary", icon=":material/map:"
-        )
+        page.notice(finding)
+        st.button(label, "show_map", on_click=_show_map, args=(offered,), type="primary", icon=":material/map:")
     return True
 
 

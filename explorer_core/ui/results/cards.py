@@ -28,12 +28,12 @@ def cards(result: Clustering) -> None:
 
 
 def offer_names(result: Clustering) -> None:
-    """One click names every cluster that has no name yet."""
+    """One click names every cluster that has no name yet. A depot has that of its place."""
     names, suggested = fits.names(result), described.names(result)
     taken = [
         new if name == usual else name for name, usual, new in zip(names, fits.unnamed(result), suggested, strict=True)
     ]
-    if taken != names and result.k > 1:
+    if taken != names and result.k > 1 and not fits.trips():
         take = partial(fits.set_names, result, taken)
         st.button("Use the suggested names", icon=":material/label:", key="use-names", on_click=take)
 
@@ -65,11 +65,12 @@ def _card(result: Clustering, j: int) -> None:
                 max_chars=LONGEST,
                 icon=":material/edit:",
             )
-        if name == fits.unnamed(result)[j] and result.k > 1:
+        if name == fits.unnamed(result)[j] and result.k > 1 and not fits.trips():
             page.caption(f"Suggested name: {phrases.label(described.names(result)[j])}")
         page.subhead(profiles.size(j))
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]
-        points(traits or [profiles.sentence(j)], "traits")
+        if not session.dataset().choices.are_places:  # the map says more than "high latitude" would
+            points(traits or [profiles.sentence(j)], "traits")
         if others := profiles.trait_texts(j, clustered=False)[:_MOST_OTHERS]:
             page.text(f"Not clustered on: {'; '.join(others)}.")
         _examples(result, j)

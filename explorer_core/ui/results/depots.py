@@ -8,7 +8,8 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits
 from explorer_core.ui.widgets import page
 
-_ROW_HEIGHT = 35  # pixels, as Streamlit draws a table's rows
+_ROW_HEIGHT = 28  # pixels
+_HEADER_HEIGHT = 35
 _MOST_UNSCROLLED = 15
 
 
@@ -17,8 +18,8 @@ def depots(result: Clustering) -> None:
     assert trips
     lines = pd.DataFrame(trips.table(result, fits.names(result)))
     figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[2:]}
-    height = _ROW_HEIGHT * (1 + min(result.k, _MOST_UNSCROLLED)) + 3
-    st.dataframe(lines, hide_index=True, height=height, column_config=figures, key="depots")
+    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(result.k, _MOST_UNSCROLLED)
+    st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key="depots")
     left, right = st.columns(2)
     with left:
         picture = fits.picture(result.problem, result.steps[-1], height=300)

@@ -54,8 +54,9 @@ def _card(found: Rules, j: int, name: str) -> None:
         elif not found.of(j):
             page.caption("No rule finds this cluster. Allow more rules.")
         else:
-            page.caption(f"These rules find {accuracy_text(found.accuracies[j])} of its rows.")
+            page.caption(f"These rules find {accuracy_text(found.accuracies[j])} of its rows{found.by_weight}.")
         for number, rule in enumerate(found.of(j)):
-            covered = f"{phrases.count(rule.rows, 'row')}, of which {accuracy_text(rule.precision)} belong here"
+            right = accuracy_text(rule.precision) + found.by_weight
+            covered = f"{phrases.count(rule.rows, 'row')}, of which {right} belong here"
             first, *rest = rule.texts or (rule.text,)
             points([f"{'Or if' if number else 'If'} {first}", *(f"and {text}" for text in rest)], "rule", covered)

@@ -8,6 +8,7 @@ import pytest
 from explorer_core import InputError, choose_k
 from explorer_core.analysis.choose_k.siting import covering, gaining
 from explorer_core.analysis.choose_k.survey import advising
+from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.stating import state_problem
 from explorer_core.runtime.pausing import finish
 
@@ -28,6 +29,13 @@ def test_each_k_has_its_best_average_trip_and_a_bound_below_it():
     best = {k: min(np.average(trip, weights=WEIGHTS) for trip in trips(k, [2])) for k in gains.ks}
     assert gains.trips == pytest.approx(best)
     assert all(0.9 * best[k] < gains.bounds[k] <= best[k] * (1 + 1e-12) for k in best)
+
+
+def test_a_known_clustering_stands_and_the_next_k_comes_before_any_bound():
+    poor = Clustering.at(stated(2), np.array([[0.0], [1.0]]))
+    gains = next(gains for gains in gaining(stated, range(1, 5), 2, known=poor) if gains.bounds)
+    assert list(gains.trips) == [2, 3]
+    assert gains.trips[2] == pytest.approx(np.average(TABLE[:, :2].min(axis=1), weights=WEIGHTS))
 
 
 def test_a_k_that_the_limits_cannot_serve_says_why():

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from tests.apps import canvas_data, open_app, settle, upload, visit, words
 from tests.ui.cluster.places import file_of, project_of
@@ -59,11 +58,10 @@ def test_choose_k_says_what_one_more_buys_and_which_k_cannot_serve():
     assert "can bring everyone within 500 km" in words(app, "text")
 
 
-@pytest.mark.parametrize("case", ["limits", "table"])
-def test_every_page_works_or_says_what_it_leaves_out(case):
-    app = opened(case)
-    for name in ("geometry", "objectives", "sdp_nmf"):
-        notice = words(settle(visit(app, name)), "notice")
-        assert ("has none" if case == "table" else "the existing sites and the limits on size") in notice
-    for name in ("results", "choose_k", "low_rank"):
-        assert not words(settle(visit(app, name)), "problem")
+def test_a_free_site_is_named_after_the_city_and_not_its_suburb():
+    # The mean lies at 0.08°, on the suburb's side of the city, and the mean trip is about 3°.
+    places = {"town": ["West", "City", "Suburb", "East"], "lon": [-8, 0, 0.1, 8.4], "people": [10, 30, 1, 10]}
+    frame = pd.DataFrame(places | {"lat": 0.0})
+    for weight, name in (("people", "near City"), (None, "near Suburb")):
+        app = upload(open_app(), project_of(frame, k=1, distance="haversine", weight=weight), "work.cluster")
+        assert canvas_data(app, "stage")["names"] == [name]

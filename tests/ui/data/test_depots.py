@@ -1,5 +1,7 @@
 """The offer of a map, and the controls behind the sidebar's fold."""
 
+import pytest
+
 from tests.apps import checked, control, open_app, visit, words
 from tests.towns import LONG, STORES, TOWNS
 
@@ -37,6 +39,10 @@ def test_one_click_puts_places_on_the_globe_and_one_takes_them_back():
 def test_an_impossible_size_is_explained_and_can_be_put_right():
     app = enter(on_map(), "max_size", 300.0)
     assert "you need 3" in words(app, "problem")
+    assert not words(checked(control(app, "enough").click().run()), "problem")
+    assert settings(app).k == 3
+    enter(app, "k", 2)
+    assert not words(checked(control(app, "no_limits").click().run()), "problem")
     assert not words(enter(app, "max_size", 400.0), "problem")
     assert "At most 400 each." in words(app, "caption")
 
@@ -51,3 +57,24 @@ def test_a_table_that_does_not_fit_yet_waits_until_its_columns_are_named():
     enter(app, "candidates", ("stores.csv", STORES.encode(), "text/csv"))
     assert settings(app).choices.capacity == "capacity"
     assert "distances to 2 sites from “roads.csv”" in words(visit(app, "data"), "headline")
+
+
+def test_a_table_of_distances_alone_gets_the_offer_of_its_sites():
+    people = {"01": 300, "02": 100, "03": 200, "1,": 150}
+    lines = [f"{line},{people[line[:2]]}" for line in LONG.splitlines()[1:]]
+    app = open_app(table="\n".join(["from,to,minutes,demand", *lines]), k=2)
+    assert "distances from each “from” to each “to”. They would be weighted by “demand”." in words(app, "notice")
+    checked(control(app, "show_map").click().run())
+    # (300 × 1 + 100 × 2 + 200 × 1 + 150 × 2) / 750
+    assert words(app, "headline") == "2 depots: the average trip is 1.333 minutes, weighted by “demand”."
+
+
+def test_a_log_of_trips_is_no_table_of_distances():
+    assert "look like" not in words(open_app(table=LONG + "01,North,7\n"))
+
+
+@pytest.mark.parametrize(("cell", "fault"), [("", "missing"), ("-5", "negative")])
+def test_the_offer_says_why_it_would_not_weight(cell, fault):
+    notice = words(open_app(table=TOWNS.replace(",100,", f",{cell},"), k=2), "notice")
+    assert f"They would all count alike. The weight, “people”, is {fault}" in notice
+    assert "Bingen" in notice
