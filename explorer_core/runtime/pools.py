@@ -3,7 +3,6 @@
 Work is handed out only while the caller asks for more, so a paused proof comes to rest after one block a worker.
 """
 
-import math
 import os
 import signal
 import threading
@@ -16,7 +15,7 @@ from typing import Any, Protocol
 
 from explorer_core.errors import InputError
 from explorer_core.runtime.pausing import Work, finish
-from explorer_core.runtime.timing import now
+from explorer_core.runtime.timing import Throttle
 
 _POLL = 0.01  # seconds between two looks at the tasks
 _IDLE = 10  # seconds after which a local worker with nothing to do ends
@@ -94,8 +93,8 @@ class _Cluster:
 
     def __init__(self, client: Any) -> None:
         self.client = client
-        self.threads = 1
-        self.counted_at = -math.inf
+        self.threads = 0  # until they are counted
+        self.recount = Throttle(_RECOUNT)
 
     def submit(self, *call: Any) -> Task:
         with self._connected():
@@ -103,9 +102,9 @@ class _Cluster:
 
     def count(self) -> int:
         with self._connected():
-            if now() > self.counted_at + _RECOUNT:
+            if not self.threads or self.recount.is_due():
                 self.threads = max(1, sum(self.client.nthreads().values()))
-                self.counted_at = now()
+                self.recount.restart()
         return self.threads
 
     @contextmanager
