@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer_core.ui import fits
-from explorer_core.ui.choose_k import choosing, depots
+from explorer_core.ui.choose_k import depots, segments
 from explorer_core.ui.results import STYLES
 from explorer_core.ui.widgets import live, page
 
@@ -11,22 +11,22 @@ st.html(STYLES)
 if trips := fits.trips():
     depots.show(trips)
     st.stop()
-choosing.warnings()
-job = choosing.survey_job()
+segments.warnings()
+job = segments.survey_job()
 job.wait(0.15)
 
 
 def draw() -> None:
-    choosing.end_of_clicks()
+    segments.end_of_clicks()
     if (survey := job.latest) is None:
         page.headline("Looking for groups…")
         live.stop_or_continue(job, "survey")
         return
-    choosing.advice(job, survey)
-    choosing.evidence(job, survey)
-    choosing.thumbnails(survey)
-    choosing.numbers(survey)
+    segments.advice(job, survey)
+    segments.evidence(job, survey)
+    segments.thumbnails(survey)
+    segments.numbers(survey)
 
 
 live.follow(job, draw, every=0.7)
-choosing.range_control()
+segments.range_control()

@@ -8,12 +8,12 @@ from typing import IO
 import numpy as np
 
 from explorer_core.checker import agreement
+from explorer_core.checker.admissible import check_loads, check_sites
 from explorer_core.checker.archive import read
 from explorer_core.checker.certificate import Certificate, stated_problem
 from explorer_core.checker.cost import COST_ROUNDING, checked_cost, is_same_cost
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, require
 from explorer_core.checker.kinds import supported
-from explorer_core.checker.placing import check_loads, check_sites
 from explorer_core.checker.rounding import trusted
 from explorer_core.errors import InputError
 from explorer_core.problem.problem import Problem

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer_core.analysis.agreement import match_labels
+from explorer_core.analysis.contingency import match_labels
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.scaling import SCALES

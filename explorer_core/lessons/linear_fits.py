@@ -8,23 +8,23 @@ from explorer_core.arrays import Array
 
 
 @dataclass(frozen=True)
-class Line:
+class FittedLine:
     """A line through the mean, at `angle` radians from the x axis, and its Σ r²."""
 
     angle: float
     cost: float
 
 
-def regression(A: Array) -> Line:
+def regression(A: Array) -> FittedLine:
     """For centred points A (n, 2)."""
     slope = np.linalg.lstsq(A[:, :1], A[:, 1], rcond=None)[0][0]
-    return Line(float(np.arctan(slope)), _squared_norm(A[:, 1] - slope * A[:, 0], A))
+    return FittedLine(float(np.arctan(slope)), _squared_norm(A[:, 1] - slope * A[:, 0], A))
 
 
-def principal(A: Array) -> Line:
+def principal(A: Array) -> FittedLine:
     """For centred points A (n, 2). Its cost is ‖A − A₁‖²."""
     x, y = np.linalg.svd(A, full_matrices=False)[2][0]
-    return Line(float(np.arctan2(y, x) % np.pi), truncation(A, 1)[0])
+    return FittedLine(float(np.arctan2(y, x) % np.pi), truncation(A, 1)[0])
 
 
 def truncation(A: Array, rank: int) -> tuple[float, float]:

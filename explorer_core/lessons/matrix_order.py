@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core import phrases
-from explorer_core.analysis.agreement import adjusted_rand, match_labels
+from explorer_core.analysis.contingency import adjusted_rand, match_labels
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap

@@ -133,7 +133,7 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
     """The methods' bounds, and beside them a fresh search: every method is slow from a poor clustering."""
     from explorer_core.proofs import methods
     from explorer_core.solvers.fit import fitting
-    from explorer_core.solvers.search.table import SEARCHES
+    from explorer_core.solvers.search.methods import SEARCHES
 
     least_saving = request.gap
     if len(incumbent.problem.X) > budgets.MANY_ROWS:

@@ -14,7 +14,7 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted, rows_named
-from explorer_core.readers import archives, formats, layout, numbers, sizes, totals, vectors
+from explorer_core.readers import archives, formats, layout, numbers, sizes, total_rows, vectors
 from explorer_core.readers.cells import MISSING, TEXT, scan
 from explorer_core.readers.grid import Grid
 from explorer_core.readers.table import Origin, Reading, SheetError, Table, check_bytes, check_size, unique_names
@@ -92,7 +92,7 @@ def _table(grid: Grid, name: str, key: str, reading: Reading) -> Table:
     aside = dict.fromkeys(place.misfits, "Its line has more or fewer cells than the table has columns.")
     if aside:
         notes.append(f"Left out for having more or fewer cells than the table has columns: {rows_named([*aside])}.")
-    sums = totals.find(columns, found.values, cells.kinds == TEXT)
+    sums = total_rows.find(columns, found.values, cells.kinds == TEXT)
     if sums and not reading.keep_totals:
         aside |= dict.fromkeys(sums, "It is a total of other rows.")
         notes.append(f"Left out as a total of other rows: {rows_named(sums)}.")

@@ -15,7 +15,7 @@ from explorer_core.problem.validation import as_points, check_seed
 from explorer_core.runtime.pausing import finish, repeating
 from explorer_core.solvers import on_places, tuning
 from explorer_core.solvers.capacitated.starts import first_solution
-from explorer_core.solvers.search.table import search_for
+from explorer_core.solvers.search.methods import search_for
 from explorer_core.solvers.seeding import starting_sites
 from explorer_core.solvers.steps import any_rounds, improve, opening, renumber
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.checker.placing import check_loads
+from explorer_core.checker.admissible import check_loads
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StepKind, StopReason
 from explorer_core.problem.problem import Problem

@@ -19,7 +19,6 @@ from explorer_core.proofs.portfolio import Request
 from explorer_core.proofs.prover import proving
 from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime import pools
-from explorer_core.solvers.search import table
 from tests import brute
 from tests.checker.exact import bounds as exact
 from tests.checker.exact.reading import read
@@ -172,7 +171,7 @@ def test_blocks_keep_the_weights_and_the_fixed_sites(objective, distance, d):
 
 def test_the_bound_without_limits_stands_in_and_is_called_loose(monkeypatch):
     monkeypatch.setattr(methods, "METHODS", [m for m in methods.METHODS if m.name.startswith(("relax", "column"))])
-    monkeypatch.setattr(table, "SEARCHES", ())
+    monkeypatch.setattr("explorer_core.solvers.search.methods.SEARCHES", ())
     problem = state_problem([0, 1, 2, 10], 2, max_size=2)
     *_, proof = islice(proving(Clustering.at(problem, np.array([[0.5], [6]]))), 1_000)
     assert (proof.result.cost, proof.lower_bound) == (32.5, pytest.approx(2, rel=1e-3))

@@ -124,11 +124,11 @@ def by_highs(table, weights, k, fixed_count):
     return milp(costs, constraints=constraints, integrality=is_site, bounds=limits, options={"mip_rel_gap": 0}).fun
 
 
-@pytest.mark.parametrize("pooled", [True, False])
+@pytest.mark.parametrize("kept", [True, False])
 @pytest.mark.parametrize("fixed_count", [0, 3])
-def test_many_sites_agree_with_an_integer_programme(pooled, fixed_count, monkeypatch):
-    if not pooled:
-        monkeypatch.setattr("explorer_core.solvers.search.relaxation.is_pooled", lambda *_: False)
+def test_many_sites_agree_with_an_integer_programme(kept, fixed_count, monkeypatch):
+    if not kept:
+        monkeypatch.setattr("explorer_core.solvers.search.lagrangian_relaxation.pairs_are_kept", lambda *_: False)
     rng = np.random.default_rng(fixed_count)
     table = rng.random((30, 70))
     weights = rng.lognormal(size=70)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from explorer_core.analysis.agreement import adjusted_rand
 from explorer_core.analysis.choose_k.separation import separate_groups
+from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.silhouette import mean_silhouette
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.pca import leading_axes

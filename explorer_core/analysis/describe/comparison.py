@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from explorer_core import phrases
-from explorer_core.analysis.agreement import adjusted_rand, cross_table
+from explorer_core.analysis.contingency import adjusted_rand, cross_table
 from explorer_core.analysis.describe.lines import Line, lines_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe

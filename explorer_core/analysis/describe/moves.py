@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.agreement import cross_table, match_labels
+from explorer_core.analysis.contingency import cross_table, match_labels
 from explorer_core.arrays import Ints
 from explorer_core.readers.table import Mask
 

@@ -11,9 +11,9 @@ from pptx.enum.text import MSO_ANCHOR
 from pptx.util import Pt
 
 from explorer_core.export.slides.drawings import add_bars, add_picture, add_stripe
-from explorer_core.export.slides.tables import SetGrid
+from explorer_core.export.slides.tables import SetTable
 from explorer_core.export.slides.text import GREY, Box, Paragraph, add_text, drawing_xml, fill, height_of, line_count
-from explorer_core.export.story.parts import Bars, Grid, Part, Story
+from explorer_core.export.story.parts import Bars, Part, Story, TextTable
 from explorer_core.figures.picture import Picture
 from explorer_core.palette import colour
 
@@ -102,8 +102,8 @@ class _Layout:
     def table_room(self) -> Box:
         return self.side.below(height_of(self.remarks, self.side.width))
 
-    def set(self, grid: Grid) -> SetGrid:
-        return SetGrid(grid, self.size - 2 if self.size > min(_SIZES) else self.size - 1, self.table_room.width)
+    def set(self, grid: TextTable) -> SetTable:
+        return SetTable(grid, self.size - 2 if self.size > min(_SIZES) else self.size - 1, self.table_room.width)
 
     @property
     def faults(self) -> tuple[int, int]:

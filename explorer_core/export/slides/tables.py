@@ -11,10 +11,10 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from explorer_core.export.slides.text import GREY, LEADING, Box, add_run, drawing_xml, line_count, rgb, width_of
-from explorer_core.export.story.parts import Cell, Grid
+from explorer_core.export.story.parts import Cell, TextTable
 from explorer_core.palette import colour, tint
 
-_PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
+_PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No TextTable"
 _RULE = '<a:lnB w="9525"><a:solidFill><a:srgbClr val="D5D8DD"/></a:solidFill></a:lnB>'
 _ASIDE = 0.8  # of the type's size
 _PADDING = 0.3  # the same, above and below a cell's text; twice that at its sides
@@ -24,10 +24,10 @@ _DOT = "● "
 
 
 @dataclass(frozen=True)
-class SetGrid:
+class SetTable:
     """A grid set in type of one `size`, on a `width`."""
 
-    grid: Grid
+    grid: TextTable
     size: float
     width: float
 

@@ -7,7 +7,7 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.depots import Trips
 from explorer_core.export.story.findings import Findings
-from explorer_core.export.story.parts import Bars, Cell, Grid, Part, Series
+from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.maps import coverage_chart
 from explorer_core.figures.picture import map_picture, scatter_picture
 
@@ -21,7 +21,7 @@ def descriptions(findings: Findings, trips: Trips) -> Iterator[Part]:
     else:
         picture = scatter_picture(findings.data, result)
     loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
-    legend = [Grid.of(["Depot", "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
+    legend = [TextTable.of(["Depot", "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
     proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []
     yield Part("Overview", trips.headline(result), proven, picture, grids=legend, notes=[picture.caption])
     curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=260)}
@@ -50,7 +50,7 @@ def what_was_done(findings: Findings) -> str:
     return " ".join(sentences)
 
 
-def _table(findings: Findings, heading: str) -> Grid:
+def _table(findings: Findings, heading: str) -> TextTable:
     """The figures of Results. Below a name that the user gave stands the depot's place."""
     lines = Trips(findings.gazetteer).table(findings.result, findings.names)
     columns = [column for column in lines[0] if column not in ("Depot", "Place")]
@@ -60,7 +60,7 @@ def _table(findings: Findings, heading: str) -> Grid:
         if j < findings.result.problem.fixed_count:
             asides.append("exists")
         rows.append([Cell(findings.clusters[j].text, ", ".join(asides), j), *(line[column] for column in columns)])
-    return Grid.of([heading, *columns], rows)
+    return TextTable.of([heading, *columns], rows)
 
 
 def _loads(findings: Findings) -> Bars:

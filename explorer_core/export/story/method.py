@@ -12,7 +12,7 @@ from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.scaling import SCALES
 from explorer_core.export.story.findings import Findings, Segments
-from explorer_core.export.story.parts import Cell, Grid, Part
+from explorer_core.export.story.parts import Cell, Part, TextTable
 from explorer_core.figures.animation import animate, in_units
 from explorer_core.figures.clusters import silhouette_plot
 from explorer_core.figures.measures import MEANINGS, measure_charts
@@ -38,7 +38,7 @@ def method(findings: Findings, what_was_done: str, trips: Trips | None = None) -
     notes = [] if trips else [f"The cost is {result.problem.objective.meaning} from rows to their sites."]
     if proof and proof.lower_bound:
         notes.append(f"Method of proof: {proof.method}.")
-    return Part("Method and proof", grids=[Grid.of([], list(facts.items()), words=2)], notes=notes)
+    return Part("Method and proof", grids=[TextTable.of([], list(facts.items()), words=2)], notes=notes)
 
 
 def evidence(findings: Findings, segments: Segments) -> Iterator[Part]:
@@ -63,7 +63,7 @@ def evidence(findings: Findings, segments: Segments) -> Iterator[Part]:
         sites = data.sites_in_units(result)[:, :_MOST_SITE_COLUMNS]
         header = ["", *map(phrases.label, data.names[:_MOST_SITE_COLUMNS])]
         lines = [[findings.clusters[j], *(Cell(phrases.number(x)) for x in site)] for j, site in enumerate(sites)]
-        yield Part("The sites", grids=[Grid.of(header, lines)])
+        yield Part("The sites", grids=[TextTable.of(header, lines)])
     if result.problem.uses_only("sample_weight") and not result.problem.embedding:
         yield Part(
             "How the sites were found",
@@ -89,7 +89,7 @@ def about_the_data(findings: Findings) -> Part:
         rows = [[str(row + 1), data.why_left_out(row)] for row in data.left_out[:_MOST_LEFT_OUT].tolist()]
         if more := len(data.left_out) - len(rows):
             rows.append([f"{more:,} more", "They have no cluster in the labelled rows."])
-        grids.append(Grid.of(["Row left out", "Why"], rows, words=2))
+        grids.append(TextTable.of(["Row left out", "Why"], rows, words=2))
     return Part("The data and what was left out", lead, notes, grids=grids)
 
 
@@ -112,7 +112,7 @@ def _why_this_k(findings: Findings, segments: Segments, survey: Survey) -> Part:
         f"{advice.headline} {advice.reasons[advice.k]} {advice.finding}",
         [advice.about(result.k)] if advice.k != result.k else [],
         figures={name: chart for name, chart in measure_charts(survey).items() if name in known},
-        grids=[Grid.of(known, [row for row in rows if any(row[1:])])] if len(known) > 1 else [],
+        grids=[TextTable.of(known, [row for row in rows if any(row[1:])])] if len(known) > 1 else [],
         notes=[*(f"{name} {meaning}" for name, meaning in MEANINGS.items() if name in known), *notes, *survey.notes],
     )
 
@@ -139,12 +139,12 @@ def _examples(findings: Findings, segments: Segments) -> Part:
         f"Rows go by their {phrases.quoted(label)}." if label else "",
         "" if values is None else "In brackets is the row's silhouette.",
     ]
-    grid = Grid.of(["Cluster", "Most typical", "Most doubtful"], rows, words=3)
+    grid = TextTable.of(["Cluster", "Most typical", "Most doubtful"], rows, words=3)
     return Part("Typical and doubtful rows", grids=[grid], notes=notes)
 
 
-def _shares(shares: dict[str, float]) -> Grid:
+def _shares(shares: dict[str, float]) -> TextTable:
     rows = [[phrases.label(column), phrases.share(share)] for column, share in list(shares.items())[:MAX_COLUMNS]]
     if rest := list(shares.values())[MAX_COLUMNS:]:
         rows.append([phrases.count(len(rest), "other column"), phrases.share(sum(rest))])
-    return Grid.of(["Column used", "Share of the distance between rows"], rows)
+    return TextTable.of(["Column used", "Share of the distance between rows"], rows)

@@ -21,7 +21,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextTable:
     """A table whose first `words` columns hold words, and the others numbers. It need not have a header."""
 
     header: Sequence[Cell]
@@ -29,7 +29,7 @@ class Grid:
     words: int = 1
 
     @classmethod
-    def of(cls, header: Sequence[Cell | str], rows: Sequence[Sequence[Cell | str]], words: int = 1) -> "Grid":
+    def of(cls, header: Sequence[Cell | str], rows: Sequence[Sequence[Cell | str]], words: int = 1) -> "TextTable":
         """Where a cell is only text, a string will do."""
 
         def cells(row: Sequence[Cell | str]) -> list[Cell]:
@@ -75,7 +75,7 @@ class Part:
     points: Sequence[str] = ()
     drawing: Picture | Bars | None = None
     figures: Mapping[str, "go.Figure"] = field(default_factory=dict)
-    grids: Sequence[Grid] = ()
+    grids: Sequence[TextTable] = ()
     notes: Sequence[str] = ()
     cluster: int | None = None
     on_slides: bool = True

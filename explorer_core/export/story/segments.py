@@ -11,7 +11,7 @@ from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.rules import accuracy_text
 from explorer_core.analysis.describe.totals import Total
 from explorer_core.export.story.findings import Findings, Segments
-from explorer_core.export.story.parts import Bars, Cell, Grid, Part, Series
+from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import scatter_picture
 
 _ACROSS = 6  # clusters side by side: more would not fit on a page
@@ -30,7 +30,7 @@ def overview(findings: Findings, segments: Segments) -> Part:
     if total and findings.result.k > 1:
         points.insert(0, f"{_called(findings, total.leader)} has {total.sentence(total.leader)}")
     picture = scatter_picture(findings.data, findings.result)
-    grid = Grid.of(["Cluster", *columns], list(zip(findings.clusters, *columns.values(), strict=True)))
+    grid = TextTable.of(["Cluster", *columns], list(zip(findings.clusters, *columns.values(), strict=True)))
     return Part("Overview", profiles.headline, points, picture, grids=[grid], notes=[picture.caption])
 
 
@@ -107,7 +107,7 @@ def _segment(findings: Findings, segments: Segments, j: int) -> Part:
         lead,
         points,
         Bars("Standard deviations from the mean of all rows", labels, [j] * len(lines), series),
-        grids=[Grid.of(["", "This cluster", "All rows"], rows)],
+        grids=[TextTable.of(["", "This cluster", "All rows"], rows)],
         notes=[_averages(segments), "Below a figure is its 95% interval." if others else ""],
         cluster=j,
     )
@@ -122,7 +122,7 @@ def _most_telling(profiles: Profiles, j: int) -> list[Line]:
     return list(lines.values())[:_OWN_LINES]
 
 
-def _side_by_side(findings: Findings, segments: Segments, lines: Sequence[Line], intervals: bool) -> list[Grid]:
+def _side_by_side(findings: Findings, segments: Segments, lines: Sequence[Line], intervals: bool) -> list[TextTable]:
     k = findings.result.k
     texts = [segments.profiles.cells(line, segments.medians) for line in lines]
 
@@ -131,7 +131,7 @@ def _side_by_side(findings: Findings, segments: Segments, lines: Sequence[Line],
         return [_label(line), *(Cell(cells[j], asides[j], deviation=line.deviations[j]) for j in part), cells[-1]]
 
     return [
-        Grid.of(
+        TextTable.of(
             ["", *(findings.clusters[j] for j in part), "All rows"],
             [row(line, cells, part) for line, cells in zip(lines, texts, strict=True)],
         )
@@ -148,7 +148,7 @@ def _rules(findings: Findings, segments: Segments) -> Part:
         lines = [[rule.text, f"{rule.rows:,}", accuracy_text(rule.precision)] for rule in rules.of(j)]
         for i, line in enumerate(lines or [["No rule leads here.", "", ""]]):
             rows.append([findings.clusters[j] if i else cluster, *line])
-    grid = Grid.of(["Cluster", "Rule", "Rows", "Correct"], rows, words=2)
+    grid = TextTable.of(["Cluster", "Rule", "Rows", "Correct"], rows, words=2)
     return Part("The rules", rules.sentence, grids=[grid], notes=rules.notes)
 
 

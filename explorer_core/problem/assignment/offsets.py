@@ -20,7 +20,7 @@ _DAMPING = 1e-3  # keeps the step finite where no row lies between two groups of
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class PowerCells:
     """What `offsets` (k,) make of the rows: each one's site, its next best, and the margin between, for each unit."""
 
     offsets: Array
@@ -30,7 +30,7 @@ class Cells:
     value: float  # of the dual: no assignment within the limits costs less
 
 
-def cells(task: Task, unit_costs: Array, offsets: Array) -> Cells:
+def cells(task: Task, unit_costs: Array, offsets: Array) -> PowerCells:
     """`unit_costs` (n, k) are the costs for each unit of demand."""
     offsets = _levelled(task, offsets)
     shifted = unit_costs + offsets
@@ -41,7 +41,7 @@ def cells(task: Task, unit_costs: Array, offsets: Array) -> Cells:
     flat[starts + labels] = np.inf
     runners_up = shifted.argmin(axis=1)
     value = float(best @ task.demand - _charge(task, offsets))
-    return Cells(offsets, labels, runners_up, flat[starts + runners_up] - best, value)
+    return PowerCells(offsets, labels, runners_up, flat[starts + runners_up] - best, value)
 
 
 def wanted_loads(task: Task, offsets: Array, loads: Array) -> Array:
@@ -49,7 +49,7 @@ def wanted_loads(task: Task, offsets: Array, loads: Array) -> Array:
     return np.where(offsets > 0, task.most, np.where(offsets < 0, task.least, loads.clip(task.least, task.most)))
 
 
-def balanced(task: Task, unit_costs: Array, offsets: Array) -> Work[Cells]:
+def balanced(task: Task, unit_costs: Array, offsets: Array) -> Work[PowerCells]:
     """Cells whose loads are near their limits, from these offsets."""
     now = cells(task, unit_costs, offsets)
     grain = task.demand @ task.demand / task.demand.sum()  # the size of the row that a border is likely to cut
@@ -74,7 +74,7 @@ def balanced(task: Task, unit_costs: Array, offsets: Array) -> Work[Cells]:
     return now
 
 
-def _newton_step(task: Task, now: Cells, excess: Array, misplaced: float) -> Array:
+def _newton_step(task: Task, now: PowerCells, excess: Array, misplaced: float) -> Array:
     """The Hessian is the Laplacian of the cells' graph, each edge weighed by the demand that lies near that border."""
     k = task.k
     count = int(min(max(2 * misplaced, _BAND * k), len(now.margins) - 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.assignment.task import TOLERANCE, Task
-from explorer_core.problem.assignment.transport import Plan
+from explorer_core.problem.assignment.transport import TransportPlan
 from explorer_core.runtime.pausing import Work
 
 _ROWS_PER_SITE = 8  # that the search may move at first
@@ -24,7 +24,7 @@ _PROGRAMME_SIZE = 4_000  # variables: with more, the first node alone can take m
 _PROGRAMME_NODES = 300
 
 
-def pack(task: Task, plan: Plan, patience: int, known: Ints | None = None) -> Work[Ints | None]:
+def pack(task: Task, plan: TransportPlan, patience: int, known: Ints | None = None) -> Work[Ints | None]:
     """Labels (n,) within the limits, and no dearer than the `known` ones; None if the search finds none.
 
     It ends after `patience` moves that find nothing cheaper.
@@ -46,7 +46,7 @@ def pack(task: Task, plan: Plan, patience: int, known: Ints | None = None) -> Wo
     return known
 
 
-def pack_by_programme(task: Task, plan: Plan, known: Ints | None = None) -> tuple[Ints | None, bool]:
+def pack_by_programme(task: Task, plan: TransportPlan, known: Ints | None = None) -> tuple[Ints | None, bool]:
     """Like `pack`, by branch and cut. Also says whether the answer is certain: the best, or that there is none."""
     from scipy import optimize, sparse  # slow to load, and seldom needed
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.assignment.offsets import Cells, balanced, cells, wanted_loads
+from explorer_core.problem.assignment.offsets import PowerCells, balanced, cells, wanted_loads
 from explorer_core.problem.assignment.task import TOLERANCE, Task
 from explorer_core.runtime.pausing import Work
 
@@ -18,7 +18,7 @@ _PATHS_PER_PAUSE = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class TransportPlan:
     """Optimal `offsets` (k,), the site that has most of each row, how firmly (0 on a border), and the optimal cost."""
 
     offsets: Array
@@ -27,7 +27,7 @@ class Plan:
     cost: float
 
 
-def transport(task: Task, offsets: Array | None = None) -> Work[Plan]:
+def transport(task: Task, offsets: Array | None = None) -> Work[TransportPlan]:
     """The limits must have room for the total demand. Offsets of a similar task save most of the work."""
     task = _tightened(task)
     n = len(task.demand)
@@ -43,15 +43,15 @@ def transport(task: Task, offsets: Array | None = None) -> Work[Plan]:
         unmoved[rows] = True
         if len(rows) == n or (solved and unmoved.all()):
             end.labels[rows] = network.flows.argmax(axis=0)
-            return Plan(end.offsets, end.labels, end.margins, end.value)
+            return TransportPlan(end.offsets, end.labels, end.margins, end.value)
         size *= 4
 
 
-def rough_plan(task: Task, offsets: Array | None = None) -> Work[Plan]:
+def rough_plan(task: Task, offsets: Array | None = None) -> Work[TransportPlan]:
     """Like `transport`, but the loads are only near their limits, and the cost a little under the optimum."""
     task = _tightened(task)
     near = yield from balanced(task, _unit_costs(task), np.zeros(task.k) if offsets is None else offsets)
-    return Plan(near.offsets, near.labels, near.margins, near.value)
+    return TransportPlan(near.offsets, near.labels, near.margins, near.value)
 
 
 def _unit_costs(task: Task) -> Array:
@@ -72,7 +72,7 @@ class _Network:
     Each site passes an amount within its limits to the sink. What it holds beyond that is its excess.
     """
 
-    def __init__(self, task: Task, unit_costs: Array, start: Cells, rows: Ints) -> None:
+    def __init__(self, task: Task, unit_costs: Array, start: PowerCells, rows: Ints) -> None:
         k = task.k
         self.task = task
         self.unit_costs = unit_costs[rows]

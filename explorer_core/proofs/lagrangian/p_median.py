@@ -20,11 +20,16 @@ from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_E
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers.dual_ascent import Master, stalled
 from explorer_core.solvers.on_places import spread
-from explorer_core.solvers.search.relaxation import MOST_PAIRS, Relaxation, is_pooled, pairs_per_place
+from explorer_core.solvers.search.lagrangian_relaxation import (
+    MOST_PAIRS,
+    LagrangianRelaxation,
+    pairs_are_kept,
+    pairs_per_place,
+)
 
 _AXES = 16  # are enough to tell which places are neighbours
 _USUAL_ROUNDS = 15  # to a close bound
-_POOLED_PASSES = 5  # over the whole table in that time, if its useful pairs can be kept
+_PASSES_IF_KEPT = 5  # over the whole table in that time, if its useful pairs can be kept
 _CHECK_SHARE = 0.8  # of the work that `verify` allows, which the leaves may take
 _MOSTLY_FRACTIONAL = 0.7  # if fractional openings account for this share of the gap, only a split can close it
 _QUICK_TO_SORT = 200_000  # costs at the partly open places: with more, that share is not worked out in every round
@@ -45,7 +50,7 @@ def seconds_needed(problem: Problem) -> float:
         return np.inf
     if is_kept(n, m):
         return (first_pass + _USUAL_ROUNDS * 4 * n * m) / 1e9
-    return first_pass * (_POOLED_PASSES if is_pooled(n, m, problem.k) else 1 + _USUAL_ROUNDS) / 1e9
+    return first_pass * (_PASSES_IF_KEPT if pairs_are_kept(n, m, problem.k) else 1 + _USUAL_ROUNDS) / 1e9
 
 
 class _OnPlaces(LagrangianTree):
@@ -58,7 +63,7 @@ class _OnPlaces(LagrangianTree):
         problem = incumbent.problem
         self.method = f"Lagrangian relaxation on {'rows' if problem.on_rows else 'candidates'}"
         self.table = CostTable(problem)
-        self.relaxation = Relaxation(self.table, _sketch(problem))
+        self.relaxation = LagrangianRelaxation(self.table, _sketch(problem))
         per_leaf = 2 * lagrangian.pass_work(problem, self.table.m)  # its own, and a screen's
         self.most_leaves = min(MAX_LEAVES, _CHECK_SHARE * WORK / per_leaf) if branch else 1
         self.screens: dict[Path, Array] = {}

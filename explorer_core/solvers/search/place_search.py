@@ -15,7 +15,7 @@ from explorer_core.solvers.dual_ascent import stalled
 from explorer_core.solvers.on_places import filled
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_rows
-from explorer_core.solvers.search.relaxation import MOST_PAIRS, Relaxation, pairs_per_place
+from explorer_core.solvers.search.lagrangian_relaxation import MOST_PAIRS, LagrangianRelaxation, pairs_per_place
 from explorer_core.solvers.search.swaps import descend
 from explorer_core.solvers.seeding import draw
 
@@ -115,7 +115,7 @@ def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
     The relaxation is often whole. Its bound then ends the search, at the optimum.
     """
     table = CostTable(problem)
-    relaxation = Relaxation(table, None if problem.distance == "precomputed" else problem.places)
+    relaxation = LagrangianRelaxation(table, None if problem.distance == "precomputed" else problem.places)
     meter = relaxation.meter
     everywhere = np.arange(table.m)
     cost = float(np.minimum(table.costs(chosen).min(axis=0), table.caps) @ table.weights)

@@ -18,7 +18,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.proof import Proof
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits, session
-from explorer_core.ui.choose_k.choosing import survey_job, survey_so_far
+from explorer_core.ui.choose_k.segments import survey_job, survey_so_far
 from explorer_core.ui.results import described
 from explorer_core.ui.widgets import live, page
 

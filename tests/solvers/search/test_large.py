@@ -14,9 +14,9 @@ from explorer_core.solvers.search.cloud import Cloud
 from explorer_core.solvers.search.coreset import Coresets, sensitivity_sample
 from explorer_core.solvers.search.descent import descend, pull_on
 from explorer_core.solvers.search.flattening import Flattening
+from explorer_core.solvers.search.methods import search_for
 from explorer_core.solvers.search.minibatch import minibatch_descent
 from explorer_core.solvers.search.relocation import relocating
-from explorer_core.solvers.search.table import search_for
 from explorer_core.solvers.tuning import Patience
 from tests.problems import cost
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost

@@ -21,7 +21,7 @@ from explorer_core.solvers.search.swaps import Service, descend
 MOST_PAIRS = 8_000_000  # held at once: 128 MB
 _CLUSTERS_IN_REACH = 4  # a place has about so many clusters' rows within their reach
 _SPARSE_FROM = 12  # sites: with fewer, the pairs are too much of the table to be quicker than all of it
-_POOL_SLACK = 1.15  # times the reach that is needed, so that the pool outlasts a few rounds
+_KEPT_SLACK = 1.15  # times the reach that is needed, so that the kept pairs outlast a few rounds
 _MASTER_PAIRS = 2_000_000  # kept between rounds, and a round may add as many: one evaluation takes about 15 ms
 
 
@@ -30,12 +30,12 @@ def pairs_per_place(n: int, k: int) -> float:
     return n if k < _SPARSE_FROM else n * _CLUSTERS_IN_REACH / k
 
 
-def is_pooled(n: int, m: int, k: int) -> bool:
+def pairs_are_kept(n: int, m: int, k: int) -> bool:
     """Whether the useful pairs of all m places are kept between rounds."""
     return k >= _SPARSE_FROM and m * pairs_per_place(n, k) <= MOST_PAIRS
 
 
-class Relaxation:
+class LagrangianRelaxation:
     """Its master problems hold place numbers, and no costs unless `with_costs` gave them.
 
     `sketch` (m, a) tells which places are neighbours, if anything does.
@@ -47,9 +47,9 @@ class Relaxation:
         self.meter = Meter()
         per_place = pairs_per_place(table.n, table.problem.k)
         self._size = dual_ascent.sites_kept(table.k, affordable=int(_MASTER_PAIRS / per_place))
-        self._pooling = is_pooled(table.n, table.m, table.problem.k)
-        self._pool: Pairs | None = None  # of all the places
-        self._pool_reach = np.zeros(table.n)
+        self._keeping = pairs_are_kept(table.n, table.m, table.problem.k)
+        self._kept: Pairs | None = None  # of all the places
+        self._kept_reach = np.zeros(table.n)
 
     def start(self, chosen: Ints) -> Master:
         """With sites at these places."""
@@ -58,7 +58,7 @@ class Relaxation:
         return _without_costs(dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps))
 
     def reduced_costs(self, master: Master, places: Ints, path: Path = ()) -> Work[Array]:
-        if not self._pooling:
+        if not self._keeping:
             self.meter.spend(len(places) * self.table.n * self.table.work_per_look)
             return (yield from lagrangian.reduced_costs(self.table, places, master.multipliers, path))
         pairs = yield from self.pairs(places, master.multipliers, path)
@@ -102,10 +102,10 @@ class Relaxation:
         return (yield from descend(self.table, pairs, chosen, 2 * cost, self.meter))
 
     def swap_reach(self, chosen: Ints, multipliers: Array) -> Array:
-        """The costs (n,) that matter to a swap: up to each row's second site, unless that would refill the pool."""
+        """The costs (n,) that matter to a swap: up to each row's second site, unless that is beyond the kept pairs."""
         second = Service(self.table.costs(chosen), self.table.caps).second
         reach = np.maximum(second, multipliers)
-        return reach if self._pool is None else np.minimum(reach, self._pool_reach)
+        return reach if self._kept is None else np.minimum(reach, self._kept_reach)
 
     def pairs(self, places: Ints, reach: Array, path: Path = ()) -> Work[Pairs]:
         """The pairs of these places that cost less than `reach` (n,) and that the path allows."""
@@ -114,17 +114,17 @@ class Relaxation:
             if branch.near:
                 reach[branch.row] = min(reach[branch.row], np.nextafter(branch.reach, np.inf))
         reach = np.minimum(reach, self.table.caps)
-        if not self._pooling:
+        if not self._keeping:
             return (yield from self.table.pairs(places, reach, self.meter))
-        if self._pool is None or (reach > self._pool_reach).any():
-            self._pool = None  # two at once might not fit
-            self._pool_reach = np.maximum(self._pool_reach, _POOL_SLACK * reach)
-            self._pool = yield from self.table.pairs(np.arange(self.table.m), self._pool_reach, self.meter)
+        if self._kept is None or (reach > self._kept_reach).any():
+            self._kept = None  # two at once might not fit
+            self._kept_reach = np.maximum(self._kept_reach, _KEPT_SLACK * reach)
+            self._kept = yield from self.table.pairs(np.arange(self.table.m), self._kept_reach, self.meter)
             # Where all places are about equally far, the pairs are more than was thought.
-            self._pooling = len(self._pool.rows) <= 2 * MOST_PAIRS
-        if self.meter.spend(10 * len(self._pool.rows)):
+            self._keeping = len(self._kept.rows) <= 2 * MOST_PAIRS
+        if self.meter.spend(10 * len(self._kept.rows)):
             yield
-        return self._pool.below(reach).keeping(places)
+        return self._kept.below(reach).keeping(places)
 
     def _most_open(self, master: Master) -> Work[Ints]:
         """k places, greedily. An opening counts for less as those taken serve its rows, which spreads the sites."""

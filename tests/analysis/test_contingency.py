@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from explorer_core.analysis.agreement import adjusted_rand, cross_table, match_labels
+from explorer_core.analysis.contingency import adjusted_rand, cross_table, match_labels
 
 
 @pytest.mark.parametrize(("n", "p", "q"), [(1, 1, 1), (9, 1, 1), (9, 1, 3), (40, 3, 5), (300_000, 2, 300_000)])
