@@ -11,7 +11,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from benchmarks.serving import serve
-from tests.browsing import go_to, headline
+from explorer_core.data.samples import SAMPLES
+from tests.browsing import Stage, choose_data, go_to, headline
 from tests.support import ROOT
 
 
@@ -33,7 +34,12 @@ def test_the_wheel_holds_every_file_of_the_package(installed):
     assert subprocess.check_output(where, text=True, **installed).startswith(str(installed["cwd"]))
 
 
-def test_the_installed_app_opens_a_file_and_listens_on_loopback_only(installed, new_tab):
+def test_every_sample_loads_from_the_wheel(installed):
+    script = "from explorer_core.data.samples import SAMPLES; print(*[key for key in SAMPLES if SAMPLES[key].load()])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, **installed).split() == list(SAMPLES)
+
+
+def test_the_installed_app_opens_a_file_and_a_map_and_listens_on_loopback_only(installed, new_tab):
     (installed["cwd"] / "mine.csv").write_text("x;y\n0;0\n0;1\n9;0\n9;1\n4;20\n")
     command = [sys.executable, "-m", "explorer_core", "app", "mine.csv", "--no-browser", "--port"]
     with serve(command, **installed) as (url, pid):
@@ -41,6 +47,8 @@ def test_the_installed_app_opens_a_file_and_listens_on_loopback_only(installed, 
         go_to(tab, "Cluster")
         headline(tab).to_contain_text("3 groups explain 99.7% of the variation in the 5 points of mine.csv.")
         assert {link.laddr.ip for link in psutil.Process(pid).net_connections()} == {"127.0.0.1"}
+        choose_data(tab, "Sample", SAMPLES["cities"].title)
+        Stage(tab).until("s.data.map?.shores.length")
 
 
 def test_the_command_is_installed():
