@@ -1,1 +1,1 @@
-"""From a file, a sample or a generator to a matrix of points."""
+"""From a Table to a Dataset, and the samples and generators."""

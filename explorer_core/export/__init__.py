@@ -1,1 +1,1 @@
-"""Labelled rows, saved models and the report."""
+"""Labelled rows, sites, saved models, the report and the slides."""

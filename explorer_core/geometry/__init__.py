@@ -1,1 +1,1 @@
-"""Voronoi and Delaunay diagrams, nearest-site search and projections."""
+"""Voronoi and Delaunay diagrams, PCA, views and maps."""

@@ -1,1 +1,1 @@
-"""Lower bounds on the cost, their certificates and the checker."""
+"""Lower bounds on the cost, and the certificates that hold their evidence."""
