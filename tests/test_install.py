@@ -48,7 +48,7 @@ def test_the_installed_app_opens_a_file_and_a_map_and_listens_on_loopback_only(i
         headline(tab).to_contain_text("3 groups explain 99.7% of the variation in the 5 points of mine.csv.")
         assert {link.laddr.ip for link in psutil.Process(pid).net_connections()} == {"127.0.0.1"}
         choose_data(tab, "Sample", SAMPLES["cities"].title)
-        Stage(tab).until("s.data.map?.shores.length")
+        Stage(tab).until("s.points.map?.shores.length")
 
 
 def test_the_command_is_installed():
