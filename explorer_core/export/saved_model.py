@@ -237,7 +237,7 @@ def _decoded(content: bytes, part: type[_Part]) -> _Part:
         if entry := re.search(r"at `\$\.(\w+)", str(error)) or re.search(r"field `(\w+)`", str(error)):
             raise _damaged(entry[1]) from None
         raise InputError("The model is JSON, but not a model that Cluster Explorer saved.") from None
-    except (ValueError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError):
         raise InputError("The model is not a saved model: it is not JSON, or it is cut off.") from None
 
 

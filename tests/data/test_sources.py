@@ -7,10 +7,10 @@ from scipy.spatial.distance import pdist
 from sklearn import datasets
 
 from explorer_core.data.generate import SHAPES, Recipe, generate
-from explorer_core.data.samples import SAMPLES
+from explorer_core.data.samples import SAMPLES, Sample
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", [name for name in SAMPLES if isinstance(SAMPLES[name], Sample)])
 def test_a_sample_is_scikit_learns(name):
     sample, theirs = SAMPLES[name], getattr(datasets, f"load_{name.replace('cancer', 'breast_cancer')}")()
     *columns, labels = sample.load().values()
