@@ -82,8 +82,8 @@ SCENES = (
     ),
     Scene(
         "Groups or noise",
-        "Real groups keep their rows in any grouping that fits about as well; in noise, very different ones fit too.",
-        built_in("blobs", Recipe(n=300, groups=1), k=3),
+        "Real groups keep their rows in any grouping that fits about as well. This noise fits a very different one.",
+        built_in("uniform", Recipe(n=300), k=3),
         beside=built_in("blobs", Recipe(n=300, groups=3, separation=5.0), k=3),
     ),
 )

@@ -30,10 +30,14 @@ _GLANCE = 0.02  # seconds between two checks for a first state
 
 @dataclass
 class _PageRun:
-    """`place` is where every wait shows its progress, so that none shifts the page and remounts its pictures."""
+    """`place` is where every wait shows its progress, so that none shifts the page and remounts its pictures.
+
+    `unfinished` holds the jobs that the page last saw running. It may have left something out on their account.
+    """
 
     place: DeltaGenerator | None = None
     watched: set[str] = field(default_factory=set)
+    unfinished: set[Job[Any]] = field(default_factory=set)
     numbers: Iterator[int] = field(default_factory=itertools.count)
 
 
@@ -51,6 +55,8 @@ def watch(
         job = Job(start(), seconds, patient, tab_is_open())
         session.visit().jobs[slot] = inputs, job
     _page_run().watched.add(slot)
+    if job.running:
+        _page_run().unfinished.add(job)
     job.run()
     return job
 
@@ -115,7 +121,7 @@ def follow(
     def moving() -> bool:
         return playing() or any(job.running for job in followed)
 
-    was_moving = moving()
+    was_moving = moving() or not run.unfinished.isdisjoint(followed)
     polls = itertools.count()
 
     @st.fragment(run_every=every if was_moving else None)
@@ -194,6 +200,8 @@ def _wait(job: Job[T], progress: Progress[T], enough: Callable[[], bool]) -> Non
             if done_within(_LOOK):
                 break
         place.empty()
+    if not job.running:
+        _page_run().unfinished.discard(job)
     if job.error:
         raise job.error
 

@@ -52,3 +52,20 @@ def test_a_job_stopped_before_its_first_state_ends_the_page_and_can_go_on():
     app.session_state["visit"].jobs["first"] = 3, stopped
     assert words(checked(app.run())) == "Stopped before there was anything to show."
     assert checked(app.button[0].click().run()).text[0].value == "7 60"
+
+
+def hurried_page():
+    import streamlit as st
+
+    from explorer_core.ui.widgets import live
+
+    with live.page_run():
+        job = live.watch("quick", 0, lambda: iter([1]))
+        job.wait()  # it ends between the page's look at it and `follow`
+        st.text(live.follow(job, lambda: None))
+
+
+def test_a_job_that_ends_while_the_page_is_drawn_is_still_followed():
+    app = checked(AppTest.from_function(hurried_page, default_timeout=120).run())
+    assert app.text[0].value == "False"
+    assert checked(app.run()).text[0].value == "True"
