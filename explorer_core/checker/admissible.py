@@ -5,6 +5,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Allowance, require
 from explorer_core.checker.rounding import EPS
+from explorer_core.problem.distances import rows_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 
@@ -16,7 +17,7 @@ def check_sites(problem: Problem, sites: Array, allowance: Allowance) -> None:
     if problem.is_discrete:
         allowance.spend(problem.places.size * problem.k)
         fault = "a site is not on a row" if problem.on_rows else "a site is not on a candidate"
-        require(all(len(_positions(problem.places, site)) for site in sites[problem.fixed_count :]), fault)
+        require(all(len(rows_at(problem.places, site)) for site in sites[problem.fixed_count :]), fault)
 
 
 def check_loads(problem: Problem, limits: SizeLimits, sites: Array, labels: Ints) -> None:
@@ -42,15 +43,9 @@ def _capacities(problem: Problem, limits: SizeLimits, sites: Array, loads: Array
     taken = np.zeros(len(most), dtype=bool)
     # Candidates may coincide. The fullest site then takes the largest of them.
     for site in existing + np.argsort(-loads[existing:]):
-        here = existing + _positions(problem.places, sites[site])
+        here = existing + rows_at(problem.places, sites[site])
         vacant = here[~taken[here]]
         require(len(vacant), "two sites stand on one place")
         chosen[site] = vacant[most[vacant].argmax()]
         taken[chosen[site]] = True
     return most[chosen]
-
-
-def _positions(places: Array, site: Array) -> Ints:
-    """The places that equal the site. By comparison, since a distance can underflow to 0."""
-    alike = np.flatnonzero(places[:, 0] == site[0])
-    return alike[(places[alike] == site).all(axis=1)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem.distances import rows_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,5 +37,5 @@ class Sites:
 
     def at(self, points: Array) -> Ints:
         """For each of these points, the first site that stands exactly there, or −1."""
-        matches = [np.flatnonzero((self.points == point).all(axis=1)) for point in points]
+        matches = [rows_at(self.points, point) for point in points]
         return np.array([found[0] if len(found) else -1 for found in matches], dtype=np.intp)

@@ -7,7 +7,7 @@ from explorer_core import phrases
 from explorer_core.data.dataset import Dataset
 from explorer_core.figures.theme import escape, figure
 from explorer_core.palette import BOUND, GRID, MUTED
-from explorer_core.phrases import quoted
+from explorer_core.phrases import label, quoted
 from explorer_core.readers.table import spread_rows
 
 MOST_COLUMNS = 13
@@ -36,7 +36,7 @@ def shares_figure(dataset: Dataset) -> go.Figure:
     """The columns that count most. Each strip is centred on its mean, and all have one scale."""
     ranked = list(dataset.ranked_shares)
     shown, rest = ranked[:MOST_COLUMNS], ranked[MOST_COLUMNS:]
-    labels = [escape(quoted(name, 30)[1:-1]) for name in shown]
+    labels = [escape(label(name, 30)) for name in shown]
     shares = [dataset.shares[name] for name in shown]
     if rest:
         labels.append(f"{len(rest):,} more")

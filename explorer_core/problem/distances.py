@@ -23,6 +23,12 @@ def nearest(X: Array, sites: Array) -> tuple[Ints, Array]:
     return _by_differences(X, sites)
 
 
+def rows_at(points: Array, site: Array) -> Ints:
+    """The points (m, d) that equal the site (d,). By comparison, since a distance can underflow to 0."""
+    alike = np.flatnonzero(points[:, 0] == site[0])
+    return alike[(points[alike] == site).all(axis=1)]
+
+
 def _by_differences(X: Array, sites: Array) -> tuple[Ints, Array]:
     labels = np.empty(len(X), dtype=np.intp)
     squared = np.empty(len(X))

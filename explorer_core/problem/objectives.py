@@ -42,11 +42,6 @@ class Objective:
         """rᵖ for each of these squared distances."""
         return squared ** (self.power / 2)
 
-    def total(self, squared: Array) -> float:
-        """The cost of points at these squared distances from their sites."""
-        terms = self.terms(squared)
-        return float(terms.sum() if self.combine == "sum" else terms.max())
-
 
 MEANS = Objective(
     name="means",

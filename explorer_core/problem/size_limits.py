@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.assignment.task import EPS
+from explorer_core.problem.distances import rows_at
 
 EQUAL_WITHIN = 0.02  # of the mean load: rows of unequal demand seldom add up to the very same loads
 
@@ -60,8 +61,7 @@ def places_taken(places: Array, capacities: Array, sites: Array, loads: Array) -
     """Which of the `places` (m, d) each site stands on. Where places coincide, the fullest site has the largest."""
     taken = np.full(len(sites), -1)
     for j in np.argsort(-loads, kind="stable"):
-        alike = np.flatnonzero(places[:, 0] == sites[j, 0])
-        here = alike[(places[alike] == sites[j]).all(axis=1)]
+        here = rows_at(places, sites[j])
         vacant = here[(here[:, None] != taken).all(axis=1) & (capacities[here] >= 0)]
         if not len(vacant):
             raise NoFit("With limits on size, each site must stand on a place of its own among those allowed.")

@@ -13,6 +13,7 @@ from explorer_core.checker.set_cover import set_cover
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
 from explorer_core.problem.cost_table import sites_at, squared_to_places, work_per_cost
+from explorer_core.problem.distances import rows_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.problem.validation import as_points
@@ -142,8 +143,7 @@ def _vacant(problem: Problem, sites: Array) -> NDArray[np.bool_]:
     """Whether each place is free of these sites, (m,)."""
     vacant = np.ones(len(problem.places), dtype=bool)
     for site in sites:
-        alike = np.flatnonzero(problem.places[:, 0] == site[0])
-        vacant[alike[(problem.places[alike] == site).all(axis=1)]] = False
+        vacant[rows_at(problem.places, site)] = False
     return vacant
 
 
