@@ -61,7 +61,7 @@ def balls_cover(points: Array, k: int, radius: float) -> Work[Array | None]:
     path: list[_Choice] = []
     current: tuple[_Group, ...] = ()
     while (point := _hardest(current, k, trouble)) is not None:
-        path.append(_Choice(point, current, groups.placings(current, k, point)))
+        path.append(_Choice(point, groups.placings(current, k, point)))
         while (placed := path[-1].advance()) is None:
             dead = path.pop()
             trouble[dead.point] += 1
@@ -96,7 +96,6 @@ class _Choice:
     """Where one point may still go, and the placed points to blame for where it could not."""
 
     point: int
-    before: tuple[_Group, ...]
     placings: Iterator[tuple[_Group, ...] | int]
     blame: int = 0
 
