@@ -30,10 +30,14 @@ class Naming:
 
 @dataclass(frozen=True)
 class Match:
-    """For each cluster of a result, the number that it had in the `naming`, or None if it is a new group."""
+    """For each cluster of a result, the number that it had in the `naming`, or None if it is a new group.
+
+    The first `fixed_count` clusters are those of fixed sites, which must stay first and in their order.
+    """
 
     naming: Naming
     earlier: tuple[int | None, ...]
+    fixed_count: int
 
     @property
     def names(self) -> list[str]:
@@ -51,7 +55,9 @@ class Match:
     def order(self) -> Ints:
         """The result's clusters in the order that gives each its earlier number, and so its colour, where k allows."""
         k = len(self.earlier)
-        kept = {number: j for j, number in enumerate(self.earlier) if number is not None and number < k}
+        movable = range(self.fixed_count, k)
+        kept = {number: j for j in movable if (number := self.earlier[j]) in movable}
+        kept |= {j: j for j in range(self.fixed_count)}
         others = (j for j in range(k) if j not in kept.values())
         return np.array([kept[number] if number in kept else next(others) for number in range(k)])
 
@@ -67,7 +73,8 @@ def match(naming: Naming, dataset: Dataset, result: Clustering) -> Match:
         both = before != _LEFT_OUT
         np.add.at(shared, (result.labels[both], before[both]), 1)
     either = shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared
-    return Match(naming, tuple(int(row.argmax()) if row.any() else None for row in 2 * shared > either))
+    earlier = tuple(int(row.argmax()) if row.any() else None for row in 2 * shared > either)
+    return Match(naming, earlier, result.problem.fixed_count)
 
 
 def best_match(namings: Sequence[Naming], dataset: Dataset, result: Clustering) -> Match | None:
@@ -80,9 +87,8 @@ def renumbered(result: Clustering, order: Ints) -> Clustering:
     """With its clusters in this order; the same object if they are already."""
     if np.array_equal(order, np.arange(result.k)):
         return result
-    solution = replace(result.solution, sites=result.sites[order], labels=np.argsort(order)[result.labels])
-    steps = tuple(replace(step, sites=step.sites[order]) for step in result.steps)
-    return replace(result, solution=solution, steps=steps)
+    steps = tuple(step.reordered(order) for step in result.steps)
+    return replace(result, solution=result.solution.reordered(order), steps=steps)
 
 
 def renamed(

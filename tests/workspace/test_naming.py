@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from explorer_core import cluster
+from explorer_core import cluster, prove, verify
 from explorer_core.workspace import naming
 from explorer_core.workspace.settings import built_in
 from explorer_core.workspace.workspace import Workspace
@@ -36,6 +36,24 @@ def test_a_cluster_that_splits_is_named_as_unmatched_and_the_others_keep_their_n
     named = naming.Naming.of(*clustered(LINE, [5, 90]), ["Low", "High"])
     found = naming.match(named, *clustered(LINE, [1, 11, 90]))
     assert (found.names, found.unmatched, found.order.tolist()) == (["", "", "High"], ["Low"], [0, 2, 1])
+
+
+def test_a_pinned_site_stays_first_and_takes_its_name_along():
+    data, before = clustered(LINE, [1, 11, 91])
+    named = naming.Naming.of(data, before, ["Low", "Middle", "High"])
+    pinned = cluster(data.X, 3, fixed=[91])
+    shown = naming.renumbered(pinned, naming.match(named, data, pinned).order)
+    assert shown.sites.ravel().tolist() == [91, 11, 1]
+    assert naming.match(named, data, shown).names == ["High", "Middle", "Low"]
+    assert verify(prove(shown, seconds=0).certificate()).cost == shown.cost
+
+
+def test_under_limits_the_stored_labels_and_offsets_are_renumbered_too():
+    result = cluster([0, 1, 2, 10], 2, max_size=2)
+    shown = naming.renumbered(result, np.array([1, 0]))
+    assert shown.labels.tolist() == shown.steps[-1].labels.tolist() == [1, 1, 0, 0]
+    assert result.solution.offsets[0] > result.solution.offsets[1]
+    assert shown.solution.offsets.tolist() == result.solution.offsets[::-1].tolist()
 
 
 def test_names_given_for_another_k_do_not_erase_the_first():
