@@ -13,11 +13,13 @@ from sklearn.datasets import load_iris
 
 from explorer_core import InputError, cluster, prove_agreement, verify
 from explorer_core.analysis.uniqueness.prover import agreeing
+from explorer_core.analysis.uniqueness.rivals import rivals
 from explorer_core.checker import agreement
 from explorer_core.checker.archive import MANIFEST
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound
 from explorer_core.problem.problem import Problem
+from explorer_core.relaxations.sdp import admm
 from explorer_core.runtime.pausing import last
 from tests.checker.exact import bounds as exact
 from tests.checker.exact.reading import read
@@ -56,7 +58,7 @@ def small_case(seed):
 
 
 def test_no_share_is_ever_above_the_true_one_and_every_rival_is_real():
-    proven = rivals = 0
+    proven = with_rival = 0
     for seed in range(16):
         result, within = small_case(seed)
         least = least_agreement(result, within)
@@ -67,13 +69,13 @@ def test_no_share_is_ever_above_the_true_one_and_every_rival_is_real():
         if state.proven and result.problem.weights.all():
             assert state.proven <= exact.kept_share(read(state.certificate())) + 1e-15
         if state.rival:
-            rivals += 1
+            with_rival += 1
             assert state.rival.cost == pytest.approx(result.problem.cost(state.rival.sites))
             assert state.rival.cost <= result.cost * (1 + within)
             true_share = kept(result.labels, state.rival.labels, result.problem.weights, result.k)
             assert least - 1e-12 <= state.rival_agreement == pytest.approx(true_share)
     assert proven >= 5
-    assert rivals >= 3
+    assert with_rival >= 3
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -117,6 +119,23 @@ def test_a_share_above_a_rivals_fails_the_proof(monkeypatch):
     with pytest.warns(FalseBound):
         found = last(agreeing(cluster(load_iris().data, 3)))
     assert (found.failed, found.proven) == (True, 0)
+
+
+def test_a_bound_above_our_own_cost_fails_the_proof(monkeypatch):
+    formula = admm.spectral_bound
+    monkeypatch.setattr(admm, "spectral_bound", lambda *arguments: 2 * formula(*arguments))
+    with pytest.warns(FalseBound, match="above a known cost"):
+        found = last(agreeing(cluster(load_iris().data, 3)))
+    assert (found.failed, found.proven) == (True, 0)
+
+
+def test_a_rival_from_a_sample_keeps_the_limit_on_all_rows():
+    """The sample takes the other cut of this oblong, 0.8% dearer, for a near miss."""
+    rng = np.random.default_rng(0)
+    corners = np.array([[0, 0], [0, 1], [1.004, 0], [1.004, 1]])
+    result = cluster(np.repeat(corners, 1_600, axis=0) + 0.01 * rng.normal(size=(6_400, 2)), 2)
+    assert any(rival and rival.agreement < 0.6 for rival in rivals(result, 1.02 * result.cost))
+    assert all(rival.clustering.cost <= 1.002 * result.cost for rival in rivals(result, 1.002 * result.cost) if rival)
 
 
 RING = np.exp(2j * np.pi * np.arange(60) / 60).view(float).reshape(-1, 2)

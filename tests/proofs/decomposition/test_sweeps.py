@@ -50,6 +50,13 @@ def test_a_few_steps_stay_below_the_optimum_from_any_start(shape, effort):
             assert checked(start, bound.evidence()) == pytest.approx(bound.value, rel=1e-10, abs=0)
 
 
+def test_a_few_steps_that_prove_nothing_give_no_evidence():
+    X = np.tile(np.eye(3)[:2], (5, 1))
+    for sites in (np.eye(3), 2 * np.eye(3)):  # which cost nothing, and something
+        found = few_steps.bounds(Incumbent(Clustering.at(Problem(X, 3), sites)), few_steps.Effort(6, 0, 1e-3))
+        assert all(bound is NO_BOUND for bound in found)
+
+
 def test_the_evidence_of_a_few_steps_holds_exactly():
     result = cluster(np.random.default_rng(0).normal(size=(9, 3)), 3)
     [bound] = rising(few_steps.bounds(Incumbent(result), few_steps.Effort(10, 12, 3e-4)))
@@ -102,6 +109,12 @@ def test_sweeps_come_in_batches_and_only_when_a_pass_would_take_long():
     assert sorted(sizes) == [1, 5, 5, 5]
     assert found[-1].value == pytest.approx(result.cost / 2)
     assert batches(pace=0.01) == ([], [])
+
+
+def test_swept_blocks_keep_to_the_plans_largest_size():
+    result = cluster(blobs(256, 8), 2)
+    plan = replace(block_plan(result.problem), method=no_bounds, largest=64)
+    assert len(rising(blocks.bounds(result, 0.05, 0, plan, pools.here()))[-1].evidence().parts) == 4
 
 
 def test_a_sweeps_bound_above_its_blocks_cost_is_a_fault():
