@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
@@ -35,6 +36,23 @@ def first(X: Array, k: int, within: float, enough: Callable[[Agreement], bool]) 
     return best, reached
 
 
+def targets() -> None:
+    header("data", "k", "within", "target", "proven", "after")
+    cancer = scale(load_breast_cancer().data)
+    for name, X, k, within, target in (
+        ("Iris", load_iris().data, 3, 0, 0.99),  # here and on Wine, all rows but one
+        ("Wine", scale(load_wine().data), 3, 0, 0.99),
+        ("breast cancer", cancer, 2, 0, 0.97),
+        ("breast cancer", cancer, 2, 0.01, 0.82),
+    ):
+        found, seconds = first(X, k, within, partial(_proves, target))
+        row(name, k, f"{within:.0%}", f"{target:.0%}", f"{found.proven:.1%}", f"{seconds:.1f} s")
+
+
+def _proves(share: float, state: Agreement) -> bool:
+    return state.proven >= share
+
+
 def proofs() -> None:
     header("data", "k", "within", "proven", "after", "most different rival")
     cases = [("Iris", load_iris().data, 3), ("Wine", scale(load_wine().data), 3)]
@@ -58,5 +76,6 @@ def rivals() -> None:
 
 
 if __name__ == "__main__":
+    targets()
     proofs()
     rivals()
