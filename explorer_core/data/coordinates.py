@@ -16,6 +16,7 @@ _LATITUDE = re.compile(r"(^| )(lat|latitud[eo]?|latitudine|breite|breitengrad|in
 _LONGITUDE = re.compile(r"(^| )(lon|long|lng|longitud[eo]?|longitudine|länge|längengrad|intptlong?)( |$)")
 _SAMPLE = 500  # places of each table, to tell how far one lies from the other
 _FAR = 1_000  # km from the nearest row, at which a site is suspect
+_NO_SLIP = 0.1  # of the rows: fewer latitudes past 90 are more likely mistyped than swapped
 _NEARER = 20  # times: if swapping its coordinates brings it this much nearer, they were swapped
 
 
@@ -29,6 +30,12 @@ def find_coordinates(table: Table) -> tuple[str, str] | None:
     latitude = first(_LATITUDE)
     longitude = first(_LONGITUDE)
     return (latitude, longitude) if latitude and longitude and latitude != longitude else None
+
+
+def are_misnamed(table: Table, columns: tuple[str, str]) -> bool:
+    """Whether too many latitudes are past 90 for slips of the pen, and all is right the other way round."""
+    latitudes, longitudes = (np.abs(table.numbers(name)[table.is_data]) for name in columns)
+    return bool((latitudes > 90).mean() >= _NO_SLIP and not (longitudes > 90).any() and not (latitudes > 360).any())
 
 
 def coordinate_columns(table: Table, given: tuple[str, ...] | None) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from explorer_core.arrays import Ints
 from explorer_core.data.amounts import likely_weight, weight_fault
 from explorer_core.data.answers import suggested_order
 from explorer_core.data.columns import MAX_LEVELS, describe
-from explorer_core.data.coordinates import find_coordinates
+from explorer_core.data.coordinates import are_misnamed, find_coordinates
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.routes import as_long_table
 from explorer_core.data.transform import levels_in
@@ -136,6 +136,8 @@ def on_map(dataset: Dataset) -> Choices | None:
     columns = None if choices.are_places else find_coordinates(dataset.table)
     if columns is None:
         return None
+    if are_misnamed(dataset.table, columns):
+        columns = columns[::-1]
     weight = choices.weight or likely_weight(dataset.table, _located(dataset, columns[0]))
     return for_places(choices, distance="haversine", columns=columns, weight=weight)
 

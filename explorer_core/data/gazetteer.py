@@ -94,11 +94,11 @@ class Gazetteer:
         return [name or self._landmark(rows, result, j) for j, name in enumerate(names)]
 
     def _landmark(self, rows: Problem, result: Clustering, j: int) -> str:
-        """The nearest row; or, for a new site among weighted rows, the heaviest of its own that lie close by."""
+        """The nearest row; or, among weighted rows, the heaviest of its own that lie close by."""
         squared = rows.squared_to(result.sites[j])
         row = int(squared.argmin())
         weights = result.problem.weights * (result.labels == j)
-        if squared[row] > 0 and j >= result.problem.fixed_count and weights.any():
+        if squared[row] > 0 and weights.any():
             distances = np.sqrt(squared)
             close = weights * (distances <= _NEAR * np.average(distances, weights=weights))
             if close.max() > weights[row]:

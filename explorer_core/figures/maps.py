@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.siting import Gains
 
 _LAND = "rgba(138,143,152,0.12)"
+_WIDEST = 2.5  # times its height: a map across the whole page
 _DOTS = (3, 26)  # the least and the greatest diameter, in pixels
 
 
@@ -44,7 +45,8 @@ def map_figure(problem: Problem, step: Step, layout: Layout, height: int = 420) 
 def step_traces(problem: Problem, step: Step, layout: Layout, box: Array) -> list[go.Scatter]:
     """What changes from step to step: the dots' colours, the borders and the sites."""
     labels = step.labels_of(problem, layout.rows)
-    pieces = layout.cell_borders(problem, step, box)
+    beyond = max(0, _WIDEST * (box[3] - box[1]) - (box[2] - box[0])) / 2  # a wide chart shows more than the box
+    pieces = layout.cell_borders(problem, step, box + np.array([-beyond, 0, beyond, 0]))
     outline = np.concatenate([pieces, np.full((len(pieces), 1, 2), np.nan)], axis=1).reshape(-1, 2)
     sites = site_markers(layout.place(step.sites))
     sites.marker.symbol = ["square" if j < problem.fixed_count else "circle" for j in range(problem.k)]

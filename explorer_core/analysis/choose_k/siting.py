@@ -86,7 +86,7 @@ def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Wor
     The problem's own k and objective play no part. Nor do its limits on size: they can only add to the number.
     """
     center = replace(problem.without_limits(), objective=OBJECTIVES["center"])
-    unavoidable = yield from _unavoidable(center)
+    unavoidable = yield from unavoidable_trip(center)
     if unavoidable > distance:
         return Cover(None, unavoidable, enough=False)
     fewest = max(1, center.fixed_count)
@@ -130,7 +130,7 @@ def _bounding(result: Clustering, seconds: float) -> Work[float]:
     return bound
 
 
-def _unavoidable(problem: Problem) -> Work[float]:
+def unavoidable_trip(problem: Problem) -> Work[float]:
     """The longest trip with a site on every candidate."""
     if problem.on_rows or not problem.is_discrete:
         return 0.0
@@ -139,4 +139,4 @@ def _unavoidable(problem: Problem) -> Work[float]:
     for start in range(0, len(places), _BLOCK):
         squared = np.minimum(squared, problem.squared_to_each(places[start : start + _BLOCK]).min(axis=0))
         yield
-    return problem.total(squared)
+    return replace(problem, objective=OBJECTIVES["center"]).total(squared)

@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from explorer_core.analysis.choose_k.advice import LOOK_PAST, UP_TO
-from explorer_core.analysis.choose_k.siting import covering, gaining
+from explorer_core.analysis.choose_k.siting import covering, gaining, unavoidable_trip
 from explorer_core.analysis.choose_k.siting_words import gains_table, how_many, one_more
 from explorer_core.analysis.describe.depots import Trips, trip_name
 from explorer_core.figures.labels import round_step
 from explorer_core.figures.maps import gains_chart
 from explorer_core.problem.problem import Problem
+from explorer_core.runtime.pausing import Work
 from explorer_core.ui import fits, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.building import problem_of
@@ -85,7 +86,7 @@ def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> No
     reaches = session.scratch().setdefault("reaches", {})
     key = dataset.key, trips.unit
     if key not in reaches:
-        reaches[key] = _first_reach(unlimited, per_distance)
+        reaches[key] = live.result("reach", key, partial(_first_reach, unlimited, per_distance), "Measuring")
     page.headline("How many depots for everyone within a distance?")
     unit = trips.unit.strip()
     label = f"Longest trip ({unit if unit.isalpha() else page.literal(unit)})" if unit else "Longest trip"
@@ -107,7 +108,9 @@ def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> No
     page.caption(f"{aside} {trips.caveat}".strip())
 
 
-def _first_reach(problem: Problem, per_distance: float) -> float:
-    """A round distance, in the user's unit."""
+def _first_reach(problem: Problem, per_distance: float) -> Work[float]:
+    """A round distance that some number of depots can keep, in the user's unit."""
+    least = (yield from unavoidable_trip(problem)) * per_distance
     distances = np.sqrt(problem.squared_to(problem.places[0])) * per_distance
-    return round_step(distances.max(initial=0, where=np.isfinite(distances)) or 1, _REACHES)
+    step = round_step(distances.max(initial=0, where=np.isfinite(distances)) or 1, _REACHES)
+    return step * (1 + int(least / step))

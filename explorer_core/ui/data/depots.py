@@ -258,7 +258,11 @@ def _column(label: str, columns: Sequence[str], name: str, without: str) -> None
 def _table(label: str, key: str, file: File | None, take: Callable[[File | None], None]) -> None:
     """The file lives in the workspace, and so outlasts the uploader."""
     if file is None:
-        st.file_uploader(label, key=key, on_change=lambda: take(uploads.uploaded(key)))
+        # Not in a callback: a rerun may cut that short while it reads the file, and it would not be called again.
+        if st.file_uploader(label, key=key):
+            with st.spinner("Reading the table…"):
+                take(uploads.uploaded(key))
+            st.rerun()
         return
     with st.container(gap=None):
         page.caption(label)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.data import edits
+from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.phrases import quoted
 from explorer_core.ui import session
@@ -28,6 +29,8 @@ def offer(dataset: Dataset) -> bool:
         finding, label = f"These look like distances from each {place} to each {site}.", "Choose among these sites"
     else:
         finding, label = "These look like places.", "Show them on a map"
+        if offered.columns and offered.columns != find_coordinates(dataset.table):
+            finding = f"These look like places, if the names are swapped: {quoted(offered.columns[0])} is the latitude."
     if offered.weight:
         finding += f" They would be weighted by {quoted(offered.weight)}."
     elif fault := edits.why_unweighted(dataset, offered):

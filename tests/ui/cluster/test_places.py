@@ -65,3 +65,7 @@ def test_a_free_site_is_named_after_the_city_and_not_its_suburb():
     for weight, name in (("people", "near City"), (None, "near Suburb")):
         app = upload(open_app(), project_of(frame, k=1, distance="haversine", weight=weight), "work.cluster")
         assert canvas_data(app, "stage")["names"] == [name]
+
+
+def test_the_first_distance_on_offer_is_one_that_the_candidates_can_keep():
+    assert "can bring everyone within" in words(settle(visit(opened("table"), "choose_k")), "text")

@@ -78,3 +78,9 @@ def test_the_offer_says_why_it_would_not_weight(cell, fault):
     notice = words(open_app(table=TOWNS.replace(",100,", f",{cell},"), k=2), "notice")
     assert f"They would all count alike. The weight, “people”, is {fault}" in notice
     assert "Bingen" in notice
+
+
+def test_coordinates_under_swapped_names_are_offered_the_right_way_round():
+    app = open_app(table="town,lat,lon\nA,-122,48\nB,-117,33\nC,-81,41\nD,-71,42\n", k=2)
+    assert "if the names are swapped: “lon” is the latitude" in words(app, "notice")
+    assert words(checked(control(app, "show_map").click().run()), "headline").startswith("2 depots")
