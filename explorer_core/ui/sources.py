@@ -39,7 +39,7 @@ def file_picker() -> None:
         "CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy, zipped or not. "
         "It goes no further than the machine that runs this app."
     )
-    st.file_uploader("Upload a table or project", key="upload", on_change=_uploaded, help=hint)
+    uploads.uploader("Upload a table or project", "upload", _uploaded, help=hint)
     with st.popover("Paste a table", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
         st.text_area("Cells copied from a spreadsheet", key="pasted", height=160)
         st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
@@ -147,8 +147,8 @@ def _take_offered() -> None:
     st.rerun()
 
 
-def _uploaded() -> None:
-    if file := uploads.uploaded("upload"):
+def _uploaded(file: File | None) -> None:
+    if file:
         offer(file)
     else:
         session.scratch().update(refused=None, recognised=None)

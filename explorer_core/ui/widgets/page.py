@@ -106,6 +106,9 @@ def control(
     When the value changes elsewhere, a fresh widget takes this one's place, with the key `key@1`, `key@2`, and so on.
     Writing to the old one would not do: until the browser has heard, each of its polls sends the old value back, and
     Streamlit takes that for a click.
+
+    A poll may also bring the new value first. The click's own run then cuts the poll's callback short, and Streamlit,
+    which sees no further change, does not call it again. So a value that nobody has heard of is reported here.
     """
     controls = session.scratch().setdefault("controls", {})
     shown = controls.setdefault(key, _Shown(value))
@@ -116,20 +119,33 @@ def control(
     def changed() -> None:
         # After an interrupted run, Streamlit also reports values that the browser only repeats.
         if (new := session.widget_value(live)) != shown.value:
-            shown.value = new
-            on_change(new)
+            try:
+                on_change(new)
+            except Exception:  # a fault must not come back at every run; being cut short, which is no Exception, may
+                shown.value = shown.heard = new
+                raise
+            shown.value = shown.heard = new
 
     takes = inspect.signature(widget).parameters
     if "index" in takes:
         options["index"] = list(args[1]).index(value)
     else:
         options["default" if "default" in takes else "value"] = value
-    widget(*args, key=live, on_change=changed, **options)
+    held = widget(*args, key=live, on_change=changed, **options)
+    if shown.heard is _NOTHING:
+        shown.heard = held
+    if held != shown.heard and held != shown.value:
+        changed()
+        st.rerun()
+
+
+_NOTHING = object()
 
 
 @dataclass
 class _Shown:
-    """The value that the browser holds for one widget."""
+    """The value that the browser holds for one widget. `heard` is the same in the form in which the widget gave it."""
 
     value: Any
     number: int = 0
+    heard: Any = _NOTHING

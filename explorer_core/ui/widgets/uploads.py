@@ -1,5 +1,9 @@
 """An uploader whose file outlasts it. Streamlit's own empties whenever it is hidden."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from explorer_core.readers.file import Blob, File
@@ -7,10 +11,25 @@ from explorer_core.ui import session
 from explorer_core.ui.widgets import page
 
 
+def uploader(label: str, key: str, take: Callable[[File | None], None], **options: Any) -> bool:
+    """Reports each new file, even if its callback is cut short (see `page.control`). Says whether it holds one."""
+
+    def changed() -> None:
+        upload = session.widget_value(key)
+        take(uploaded(key))
+        session.scratch()[f"taken {key}"] = upload and upload.file_id
+
+    held = st.file_uploader(label, key=key, on_change=changed, **options)
+    if held and held.file_id != session.scratch().get(f"taken {key}"):
+        changed()
+        st.rerun()
+    return held is not None
+
+
 def kept_uploader(label: str, key: str) -> File | None:
-    shown = st.file_uploader(label, key=key, on_change=lambda: keep(key, uploaded(key)))
+    shown = uploader(label, key, partial(keep, key))
     file = kept(key)
-    if file and shown is None:
+    if file and not shown:
         with st.container(horizontal=True, vertical_alignment="center"):
             page.caption(f"Still using {file.name}.")
             st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=keep, args=(key, None))
