@@ -109,9 +109,11 @@ def _plane_traces(result: Clustering, i: int, rows: Ints, view: View, box: list[
     """Only what changes: the points' colours, the borders and the sites."""
     step = result.steps[i]
     labels = step.labels_of(result.problem, rows)
-    sites = view.project(step.sites)
-    # In a projection, or under limits on size, points would seem to lie on the wrong side of any border drawn.
-    has_borders = view.columns and step.labels is None
+    problem = result.problem
+    by_shape = problem.stated_distance == "shape"
+    sites = view.project(Clustering.of(problem, step.solution(problem)).sites if by_shape else step.sites)
+    # In a projection, under limits on size or by shape, points would seem to lie on the wrong side of any border drawn.
+    has_borders = view.columns and step.labels is None and not by_shape
     cells = power_diagram(sites, box, np.zeros(len(sites))).cells if has_borders else []
     outline = np.vstack([np.empty((0, 2)), *(np.vstack([cell, cell[:1], [np.nan, np.nan]]) for cell in cells)])
     return [

@@ -7,7 +7,9 @@ from typing import Literal
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem.best_sites import means
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 
@@ -62,7 +64,11 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """What `cluster` returns. The last of `steps` has the solution's sites and cost."""
+    """What `cluster` returns. The last of `steps` has the solution's sites and cost.
+
+    `X` and `sites` are in the user's terms. By shape those are not the problem's, so whatever solves or proves
+    reads `problem.X` and `solution.sites`.
+    """
 
     problem: Problem
     solution: Solution
@@ -87,7 +93,8 @@ class Clustering:
 
     @property
     def X(self) -> Array:
-        return self.problem.X
+        embedding = self.problem.embedding
+        return embedding.rows if isinstance(embedding, Shape) else self.problem.X
 
     @property
     def k(self) -> int:
@@ -101,9 +108,11 @@ class Clustering:
     def on_rows(self) -> bool:
         return self.problem.on_rows
 
-    @property
+    @cached_property
     def sites(self) -> Array:
-        return self.solution.sites
+        if not isinstance(self.problem.embedding, Shape):
+            return self.solution.sites
+        return self.X[self.site_indices if self.on_rows else [self._central_row(j) for j in range(self.k)]]
 
     @property
     def labels(self) -> Ints:
@@ -127,7 +136,7 @@ class Clustering:
     @cached_property
     def capacities(self) -> Array:
         """Each cluster's greatest load, (k,); infinite where there is none."""
-        return self.problem.capacities(self.sites, self.labels)
+        return self.problem.capacities(self.solution.sites, self.labels)
 
     @cached_property
     def site_indices(self) -> Ints | None:
@@ -139,14 +148,23 @@ class Clustering:
         if not problem.is_discrete:
             return None
         if problem.distance == "precomputed":
-            return self.sites[:, 0].astype(np.intp)
+            return self.solution.sites[:, 0].astype(np.intp)
         numbers = np.arange(len(problem.X))[problem.counted_rows] if problem.on_rows else np.arange(len(problem.places))
-        indices, squared = nearest(self.sites, problem.places)
+        indices, squared = nearest(self.solution.sites, problem.places)
         if problem.limits is not None:
-            indices[problem.fixed_count :] = problem.places_of(self.sites, self.labels)
+            indices[problem.fixed_count :] = problem.places_of(self.solution.sites, self.labels)
         return np.where(squared == 0, numbers[indices], -1)
 
     @cached_property
     def distances(self) -> Array:
         """Each point's distance r to its site, (n,)."""
         return np.sqrt(self.solution.squared)
+
+    def _central_row(self, j: int) -> int:
+        """Cluster j's row that is nearest its mean, in the user's terms. If it has none, the row nearest its site."""
+        weights = self.problem.weights
+        rows = np.flatnonzero((self.labels == j) & (weights > 0))
+        if not len(rows):
+            return int(self.problem.squared_to(self.solution.sites[j]).argmin())
+        points = self.X[rows]
+        return int(rows[nearest(means.best_site(points, weights[rows])[None], points)[0][0]])

@@ -13,6 +13,7 @@ from explorer_core.problem import globe
 from explorer_core.problem.assignment.assigner import USUAL, Effort, assign_within
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.embeddings.cosine import Cosine
+from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.objectives import MEANS, Objective, title
 from explorer_core.problem.size_limits import SizeLimits, places_taken
 from explorer_core.problem.solution import Solution
@@ -47,7 +48,7 @@ class Problem:
     candidates: Array | None = field(default=None, repr=False)
     fixed: Array | None = field(default=None, repr=False)
     limits: SizeLimits | None = None
-    embedding: Cosine | None = field(default=None, repr=False)
+    embedding: Cosine | Shape | None = field(default=None, repr=False)
 
     @property
     def stated_distance(self) -> str:
@@ -272,6 +273,13 @@ class Problem:
     def one_cluster(self, rows: Ints) -> "Problem":
         """The problem of placing one new site for these rows."""
         return replace(self.without_limits().subset(rows), k=1, fixed=None)
+
+    def with_k(self, k: int) -> "Problem":
+        """The same problem for k sites. By shape, the rows then lie in another space."""
+        if not isinstance(self.embedding, Shape) or k == self.k:
+            return replace(self, k=k)
+        shape = Shape.of(self.embedding.rows, self.embedding.held, k)
+        return replace(self, X=shape.place(shape.rows), k=k, embedding=shape)
 
     def with_free_sites(self) -> "Problem":
         """The relaxation in which a new site may stand anywhere. A bound for it is a bound for this problem."""

@@ -10,13 +10,14 @@ from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
 from explorer_core.problem import globe
 from explorer_core.problem.embeddings.cosine import Cosine
+from explorer_core.problem.embeddings.shape import Shape, held_rows
 from explorer_core.problem.feasibility import check_limits
 from explorer_core.problem.objectives import OBJECTIVES, resolve
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 from explorer_core.problem.validation import as_distances, as_points, check_k, distinct_rows
 
-DISTANCES = ("euclidean", "cosine", "haversine", "precomputed")
+DISTANCES = ("euclidean", "cosine", "haversine", "precomputed", "shape")
 
 
 def state_problem(
@@ -48,6 +49,8 @@ def state_problem(
     if distance == "cosine":
         problem = _on_unit_rows(problem)
     _check_room_for_sites(problem)
+    if distance == "shape":
+        problem = _by_shape(problem)
     return _with_limits(problem, min_size, max_size, demand)
 
 
@@ -109,6 +112,13 @@ def _on_unit_rows(problem: Problem) -> Problem:
     fixed = None if problem.fixed is None else cosine.place(problem.fixed, "fixed")
     X = cosine.place(problem.X)
     return replace(problem, X=X, candidates=candidates, fixed=fixed, distance="euclidean", embedding=cosine)
+
+
+def _by_shape(problem: Problem) -> Problem:
+    if problem.candidates is not None or problem.fixed is not None:
+        raise InputError("A group found by shape has no site of its own, so candidates and fixed are not offered.")
+    shape = Shape.of(problem.X, held_rows(problem.X[problem.counted_rows]), problem.k)
+    return replace(problem, X=shape.place(problem.X), distance="euclidean", embedding=shape)
 
 
 def _on_table(problem: Problem, candidates: Any, fixed: Any) -> Problem:

@@ -32,10 +32,10 @@ _HEAVY = 2  # times the mean weight: copies no heavier than this add at most hal
 def counted(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
     """Without the rows of weight 0. That is the same problem, so its clusterings are answers too."""
     problem = incumbent.problem
-    easier = _incumbent_at(problem.without_weightless_rows(), incumbent.best.sites)
+    easier = _incumbent_at(problem.without_weightless_rows(), incumbent.best.solution.sites)
     with closing(_bounds("counted", {}, method, easier, gap)) as bounds:
         for bound in bounds:
-            incumbent.offer(easier.best.sites, easier.cost)
+            incumbent.offer(easier.best.solution.sites, easier.cost)
             yield bound
 
 
@@ -45,17 +45,17 @@ def evened(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
     copies = np.maximum(np.ceil(problem.weights / problem.weights.mean() / _HEAVY), 1).astype(np.intp)
     if copies.max() == 1:
         return method(incumbent)
-    easier = _incumbent_at(problem.with_copies(copies), incumbent.best.sites)
+    easier = _incumbent_at(problem.with_copies(copies), incumbent.best.solution.sites)
     return _bounds("copied", {"copies": copies.astype(np.min_scalar_type(copies.max()))}, method, easier, gap)
 
 
 def unlimited(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
     """Without the limits on size."""
     problem = incumbent.problem.without_limits()
-    sites = incumbent.best.sites
+    sites = incumbent.best.solution.sites
     if not problem.is_discrete:  # the limits have pulled the sites away from where they would be
         settled = yield from repeating(NO_BOUND, rounds(problem, sites))
-        sites = settled.sites
+        sites = settled.solution.sites
     yield from loose(_bounds("unlimited", {}, method, _incumbent_at(problem, sites), gap), "ignores the size limits")
 
 
@@ -63,7 +63,7 @@ def anchored(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
     """With a heavy row in place of each fixed site, for the methods that cannot take those."""
     problem = incumbent.problem
     weight = min(_ANCHOR * problem.total_weight, limits.MAX_MAGNITUDE)
-    easier = _incumbent_at(problem.with_anchors(weight), incumbent.best.sites)
+    easier = _incumbent_at(problem.with_anchors(weight), incumbent.best.solution.sites)
     bounds = _bounds("anchored", {"weight": np.array(weight)}, method, easier, gap)
     return loose(bounds, "lets the existing sites move a little")
 

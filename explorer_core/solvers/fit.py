@@ -75,6 +75,8 @@ def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step
         result = yield from _with_search(problem, rng)
     else:
         result = yield from _plain_lloyd(problem, init, rng)
+    if problem.embedding is not None:
+        result = replace(result, notes=(*problem.embedding.notes, *result.notes))
     yield result.steps[-1]
     return result
 
@@ -102,7 +104,7 @@ def _with_search(problem: Problem, rng: np.random.Generator) -> Generator[Step, 
     result = yield from _searched(counted, rng)
     if counted is problem:
         return result
-    solution = yield from repeating(result.steps[-1], problem.assigning(result.sites))
+    solution = yield from repeating(result.steps[-1], problem.assigning(result.solution.sites))
     return replace(result, problem=problem, solution=replace(solution, cost=result.cost))
 
 

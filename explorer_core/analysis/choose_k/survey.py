@@ -18,6 +18,7 @@ from explorer_core.analysis.choose_k.advice import (
     advise_on_few_rows,
     still_rising,
 )
+from explorer_core.analysis.choose_k.by_shape import advising_by_shape
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS, Resampled, probe, resampling
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of, written
 from explorer_core.arrays import Array, Ints
@@ -26,6 +27,7 @@ from explorer_core.geometry.maps import projection_for
 from explorer_core.geometry.projection import sample_rows, view_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import MEANS
+from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.stating import state_problem
 from explorer_core.problem.validation import distinct_rows
@@ -130,7 +132,7 @@ class Survey:
         """With this clustering standing for its k."""
         if result.k not in self.ks:
             return self
-        fit = Fit(result.cost, result.sites, result.labels[self.pictured], silhouette)
+        fit = Fit(result.cost, result.solution.sites, result.labels[self.pictured], silhouette)
         return replace(self, fits=self.fits | {result.k: fit})
 
     def proven(self, proof: Proof) -> "Survey":
@@ -146,7 +148,8 @@ def choose_k(X: Any, objective: str = "means", distance: str = "euclidean") -> A
     Of the result, `k` is a number to work with, `alternatives` are up to two others, and `clear` says whether the data
     shows real groups. It takes about as long for any number of rows.
     """
-    return finish(advising(state_problem(X, 2, objective, distance=distance)))
+    k = 1 if distance == "shape" else 2  # the survey tries every k, and for 1 there is no embedding to work out
+    return finish(advising(state_problem(X, k, objective, distance=distance)))
 
 
 def advising(problem: Problem) -> Generator[Survey, None, Advice]:
@@ -168,7 +171,9 @@ def surveying(problem: Problem, seed: int = 0, up_to: int | None = None) -> Gene
 
     The problem's own k plays no part. Without `up_to`, the survey goes past UP_TO while the evidence still rises.
     """
-    with closing(_states(problem, seed, up_to)) as states:
+    shape = problem.embedding
+    found = _states_by_shape(problem, shape, seed, up_to) if isinstance(shape, Shape) else _states(problem, seed, up_to)
+    with closing(found) as states:
         # A job queues for its turn at every yield, and on small data the solvers yield every millisecond.
         yield from throttled(states, _BEAT, key=lambda survey: survey.stage)
 
@@ -198,6 +203,23 @@ def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[Survey,
     order = [*advice.reasons, *(k for k in survey.ks if k not in advice.reasons)]
     survey = yield from _clustered(survey, problem, seed, order)
     survey = yield from _bounded(survey, problem, order)
+    yield replace(survey, stage="done")
+
+
+def _states_by_shape(problem: Problem, shape: Shape, seed: int, up_to: int | None) -> Generator[Survey, None, None]:
+    """Each k has a space of its own, so its cost says nothing of another's, and no bounds are sought."""
+    X = shape.rows
+    pictured = sample_rows(len(X), PICTURED)
+    possible = range(1, len(shape.held) + 1)
+    survey = Survey(len(X), possible[: up_to or UP_TO], pictured, view_of(X).project(X[pictured]))
+    yield survey
+    advice = yield from repeating(survey, advising_by_shape(shape.held))
+    ks = possible[: max(len(survey.ks), *advice.reasons)]
+    survey = replace(survey, ks=ks, advice=advice, stage="clustering")
+    for k in [*advice.reasons, *(k for k in ks if k not in advice.reasons)]:
+        yield survey
+        result = yield from repeating(survey, fitting(problem.with_k(k), seed))
+        survey = survey.including(result, silhouettes_of(result))
     yield replace(survey, stage="done")
 
 
@@ -239,7 +261,7 @@ def _clustered(survey: Survey, problem: Problem, seed: int, order: list[int]) ->
         yield survey
         result = yield from repeating(survey, fitting(replace(fitted, k=k), seed))
         if not whole:
-            result = Clustering.at(replace(problem, k=k), result.sites)
+            result = Clustering.at(replace(problem, k=k), result.solution.sites)
         survey = survey.including(result, silhouettes_of(result))
     return survey
 

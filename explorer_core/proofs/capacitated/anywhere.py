@@ -59,7 +59,11 @@ class _Anywhere(ColumnGeneration):
         most = np.concatenate([self.knapsacks.fixed, np.full(self.knapsacks.new_sites, self.capacity)])
         multipliers = first_multipliers(self.knapsacks, best)
         return Master(
-            self.frame.points(best.sites), self.knapsacks.costs(best.sites), most, np.ones(best.k), multipliers
+            self.frame.points(best.solution.sites),
+            self.knapsacks.costs(best.solution.sites),
+            most,
+            np.ones(best.k),
+            multipliers,
         )
 
     def price(self, master: Master, slack: float) -> Work[Pricing]:

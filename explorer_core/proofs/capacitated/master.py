@@ -54,7 +54,7 @@ def first_multipliers(knapsacks: Knapsacks, result: Clustering) -> Array:
     assert limits is not None
     weights = knapsacks.rows.weights
     offsets = np.zeros(result.k) if result.solution.offsets is None else result.solution.offsets * (limits.unit or 1)
-    shifted = np.sort(knapsacks.costs(result.sites) + offsets[:, None] * knapsacks.demand / weights, axis=0)
+    shifted = np.sort(knapsacks.costs(result.solution.sites) + offsets[:, None] * knapsacks.demand / weights, axis=0)
     margins = shifted[1] - shifted[0] if len(shifted) > 1 else np.inf
     return shifted[0] + np.minimum(margins, 2 * result.cost / weights.sum()) / 2
 

@@ -54,7 +54,7 @@ class _OnPlaces(ColumnGeneration):
 
     def first_master(self) -> Master:
         best = self.incumbent.best
-        sites = self._with_fixed(best.problem.places_of(best.sites, best.labels))
+        sites = self._with_fixed(best.problem.places_of(best.solution.sites, best.labels))
         multipliers = first_multipliers(self.knapsacks, best)
         return Master(sites, self._costs(sites), self.most[sites], np.ones(len(sites)), multipliers)
 

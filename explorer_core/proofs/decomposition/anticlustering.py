@@ -18,7 +18,7 @@ def anticluster(result: Clustering, count: int) -> Work[Ints]:
 
     Rows are lined up so that neighbours are alike, and then halved again and again, one of each pair to either side.
     """
-    X = result.X
+    X = result.problem.X
     n = len(X)
     points = X - X[0] if X.shape[1] <= _AXES else project(X, principal_axes(X, _AXES))
     line = []

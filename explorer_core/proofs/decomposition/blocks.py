@@ -25,7 +25,7 @@ def bounds(
     result: Clustering, gap: float, seconds: float, plan: Plan, workers: ExecutorContext, once: bool = False
 ) -> Bounds:
     """Ever longer passes, one of which ends just before `seconds` are up; with `once`, one pass in that time."""
-    n = len(result.X)
+    n = len(result.problem.X)
     count = _block_count(n, plan)
     fewest_rows = 1.5 * result.k + 10  # with a row or so for each site, a block costs next to nothing
     if not fewest_rows <= n / count <= plan.largest:

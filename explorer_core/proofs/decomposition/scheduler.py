@@ -107,7 +107,7 @@ class BlockScheduler:
         self._costs = np.bincount(partition, result.problem.terms(result.solution.squared), count)
         # The blocks in use, by their first smallest block. Each reaches to the next, so every row is in one.
         self._in_use = dict.fromkeys(range(count), _BlockBound(0.0, NO_BOUND.evidence()))
-        self._bytes_left = _CERTIFICATE_SHARE * limits.MAX_BYTES - result.X.nbytes - partition.nbytes
+        self._bytes_left = _CERTIFICATE_SHARE * limits.MAX_BYTES - result.problem.X.nbytes - partition.nbytes
 
     @property
     def full(self) -> bool:
@@ -171,7 +171,8 @@ class BlockScheduler:
         while this.waiting and len(this.running) < most_running:
             batch = this.waiting.pop()
             problems = [self._block(first, this.span) for first in batch]
-            task = self.executor.submit(_prove_batch, this.method, problems, self.result.sites, gap, seconds)
+            sites = self.result.solution.sites
+            task = self.executor.submit(_prove_batch, this.method, problems, sites, gap, seconds)
             this.running[task] = batch
         return seconds
 

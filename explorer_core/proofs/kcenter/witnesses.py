@@ -27,7 +27,7 @@ _CHECK_SHARE = 0.9  # of the work that `verify` allows: it has the cost to work 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
     """Ever larger radii that no k balls can cover the witnesses with. Between points, half the optimum comes first."""
     result = incumbent.best
-    X = result.X
+    X = result.problem.X
     problem = result.problem
     latest = NO_BOUND
     if applies("apart", problem):
@@ -35,7 +35,7 @@ def bounds(incumbent: Incumbent, gap: float) -> Bounds:
         evidence = partial(Evidence, "apart", {"rows": rows})
         latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
     yield latest
-    for cover in narrowing(problem, result.sites, gap, hopeful=X.size <= _QUICK_TO_POLISH):
+    for cover in narrowing(problem, result.solution.sites, gap, hopeful=X.size <= _QUICK_TO_POLISH):
         incumbent.offer(cover.sites, cover.cost)
         if cover.lower > latest.value:
             evidence = partial(Evidence, "uncovered", {"rows": cover.witnesses, "radius": np.array(cover.lower)})

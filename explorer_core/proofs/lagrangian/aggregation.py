@@ -60,5 +60,5 @@ def projected_cost(result: Clustering, axes: Array) -> float:
     frame = Frame.of(result.problem, axes)
     if frame.on_globe:
         return result.cost
-    projected = replace(result.problem, X=frame.points(result.X), fixed=None)
-    return projected.cost(frame.points(result.sites))
+    projected = replace(result.problem, X=frame.points(result.problem.X), fixed=None)
+    return projected.cost(frame.points(result.solution.sites))

@@ -193,7 +193,7 @@ class _FreeSites(LagrangianTree):
 
     def _incumbent_sites(self) -> Array:
         """The new ones."""
-        return self.frame.points(self.incumbent.best.sites[self.problem.fixed_count :])
+        return self.frame.points(self.incumbent.best.solution.sites[self.problem.fixed_count :])
 
     def _incumbent_cost(self) -> float:
         """As the coreset sees it."""
@@ -214,7 +214,7 @@ class _FreeSites(LagrangianTree):
         chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(self.k)))
         if cost < min(self._incumbent_cost() * _PROMISING, self.cheapest_polished):
             self.cheapest_polished = cost
-            sites = self.incumbent.best.sites.copy()
+            sites = self.incumbent.best.solution.sites.copy()
             sites[self.problem.fixed_count :] = self.frame.places(master.sites[chosen])
             step = yield from pausing_to_last(rounds(self.incumbent.problem, sites))
             self.incumbent.offer(step.sites, step.cost)

@@ -43,9 +43,9 @@ def can_free(problem: Problem) -> bool:
 def single(incumbent: Incumbent) -> Bounds:
     """For k = 1, where the cost is convex: a bound at the incumbent's site, then one at the best site."""
     problem = incumbent.problem
-    yield _balance(problem, incumbent.best.sites[0])
-    settled = yield from repeating(NO_BOUND, rounds(problem, incumbent.best.sites))
-    yield _balance(problem, settled.sites[0])
+    yield _balance(problem, incumbent.best.solution.sites[0])
+    settled = yield from repeating(NO_BOUND, rounds(problem, incumbent.best.solution.sites))
+    yield _balance(problem, settled.solution.sites[0])
 
 
 def _balance(problem: Problem, site: Array) -> Bound:
@@ -56,7 +56,7 @@ def _balance(problem: Problem, site: Array) -> Bound:
 def freed(result: Clustering) -> Bounds:
     """The bound for medoids, less the most that free sites can gain on them."""
     on_rows = replace(result.problem, on_rows=True)
-    medoids = Incumbent(Clustering.at(on_rows, on_rows.nearest_allowed(result.sites)))
+    medoids = Incumbent(Clustering.at(on_rows, on_rows.nearest_allowed(result.solution.sites)))
     if medoids.cost == 0:
         return
     for bound in checked(p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False), medoids):

@@ -70,7 +70,7 @@ class _OnPlaces(LagrangianTree):
         self.still_open: dict[Path, Ints] = {}
 
     def run(self) -> Iterator[None]:
-        chosen = nearest_places(self.incumbent.problem, self.incumbent.best.sites)
+        chosen = nearest_places(self.incumbent.problem, self.incumbent.best.solution.sites)
         yield from self.grow(self.relaxation.start(chosen), self.most_leaves)
 
     def tighten(self, leaf: LagrangianLeaf, master: Master) -> Work[Master | None]:

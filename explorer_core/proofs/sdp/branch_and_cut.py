@@ -61,7 +61,7 @@ class _Search:
         if len(X) > MAX_POINTS or len(distinct_rows(X, k)) < k:  # a block of rows can have too few
             return
         self.rounding = yield from run_in_thread(partial(Rounding, self.incumbent), X.size * min(X.shape) / 8)
-        yield from self.rounding.polished(self.incumbent.best.sites)
+        yield from self.rounding.polished(self.incumbent.best.solution.sites)
         if self._enough(self.latest.value):
             return
         distances = yield from squared_distances(X)

@@ -45,7 +45,7 @@ class Admm:
         Its weights, if it has any, are all above 0.
         """
         self.distances = distances
-        self.n = len(start.X)
+        self.n = len(start.problem.X)
         self.k = start.k
         self.sample_weight = start.problem.sample_weight
         self.unit = start.cost
@@ -66,7 +66,9 @@ class Admm:
 
     @classmethod
     def starting(cls, distances: Array, start: Clustering) -> Work["Admm"]:
-        return run_in_thread(partial(cls, distances, start), len(start.X) * (60 * len(start.X) + start.k**2))
+        return run_in_thread(
+            partial(cls, distances, start), len(start.problem.X) * (60 * len(start.problem.X) + start.k**2)
+        )
 
     @property
     def nbytes(self) -> int:

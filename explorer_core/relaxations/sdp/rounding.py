@@ -21,11 +21,11 @@ class Rounding:
         self.incumbent = incumbent
         self.rng = np.random.default_rng(0)
         start = incumbent.best
-        self.normalisation = normalisation_for(start.X, start.sites)
+        self.normalisation = normalisation_for(start.problem.X, start.solution.sites)
         weights = start.problem.weights
         self.mean_weight = float(weights.mean())
         self.weights = None if start.problem.sample_weight is None else weights / self.mean_weight
-        self.cloud = Cloud(self.normalisation.apply(start.X), 2, self.weights)
+        self.cloud = Cloud(self.normalisation.apply(start.problem.X), 2, self.weights)
 
     def rounded(self, F: Array, tries: int = 1) -> Work[Clustering]:
         """A clustering for Z = FFᵀ. A partition's own Z gives that partition, or a cheaper one."""
@@ -51,7 +51,7 @@ class Rounding:
         problem = self.incumbent.problem
         step = yield from pausing_to_last(rounds(problem, sites))
         found = Clustering.at(problem, step.sites)
-        self.incumbent.offer(found.sites, found.cost)
+        self.incumbent.offer(found.solution.sites, found.cost)
         return found
 
 

@@ -1,0 +1,95 @@
+"""Clustering by shape beside k-means and scikit-learn's spectral clustering, and the warning of cut groups.
+
+`--quick` takes fewer sets of noise and a tenth of the rows.
+"""
+
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.cluster import SpectralClustering
+from sklearn.datasets import make_circles, make_moons
+
+from benchmarks.common import DATA, header, row
+from explorer_core import choose_k, cluster
+from explorer_core.analysis.agreement import adjusted_rand
+from explorer_core.analysis.curved_groups import cuts_through_groups
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.generate import SHAPES, Recipe
+
+QUICK = "--quick" in sys.argv
+LABELLED = DATA.parent / "labelled"
+PUBLISHED = ("atom", "jain", "lsun", "spiral", "aggregation", "hepta", "tetra", "twodiamonds", "r15")
+
+
+def labelled(name: str) -> tuple[Array, Ints]:
+    cells = np.loadtxt(LABELLED / f"{name}.csv", delimiter=",", skiprows=1, dtype=str)
+    return cells[:, :-1].astype(float), np.unique(cells[:, -1], return_inverse=True)[1]
+
+
+def spirals(points_per_arm: int) -> tuple[Array, Ints]:
+    """Three arms of 1.2 turns, with points at even angles."""
+    arms = np.arange(3).repeat(points_per_arm)
+    radii = np.tile(np.linspace(1, 1 + 2.4 * np.pi, points_per_arm), 3)
+    angles = radii + 2 * np.pi * arms / 3
+    return radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]), arms
+
+
+def grouped() -> Iterator[tuple[str, Array, Ints]]:
+    for name in PUBLISHED if LABELLED.exists() else ():
+        yield name, *labelled(name)
+    for points_per_arm in (100, 60):
+        yield f"three spirals of {points_per_arm}", *spirals(points_per_arm)
+    for noise in (0.06, 0.1, 0.13):
+        X, sides = make_moons(500, noise=noise, random_state=100)
+        yield f"moons, noise {noise}", X, sides
+    X, rings = make_circles(500, noise=0.06, factor=0.5, random_state=100)
+    yield "circles, noise 0.06", X, rings
+
+
+def peer(X: Array, k: int) -> Ints:
+    with warnings.catch_warnings(action="ignore"):  # that the graph is in pieces
+        return SpectralClustering(k, affinity="nearest_neighbors", random_state=0).fit_predict(X)
+
+
+def accuracy() -> None:
+    header("set", "k", "k-means", "SpectralClustering", "by shape", "neighbours", "advised k", "warns")
+    for name, X, classes in grouped():
+        k = int(classes.max()) + 1
+        means = cluster(X, k)
+        result = cluster(X, k, distance="shape")
+        scores = [f"{adjusted_rand(labels, classes):.2f}" for labels in (means.labels, peer(X, k), result.labels)]
+        neighbours = getattr(result.problem.embedding, "neighbours", "")
+        warns = "yes" if cuts_through_groups(means) else "no"
+        row(name, k, *scores, neighbours, choose_k(X, distance="shape").k, warns)
+
+
+def false_alarms() -> None:
+    header("set", "clusterings", "warnings")
+    rng = np.random.default_rng(100)
+    for shape in ("uniform", "blobs", "outliers"):
+        warned = []
+        for i in range(6 if QUICK else 24):
+            recipe = Recipe((100, 300, 1_000)[i % 3], (2, 2, 3, 10)[i % 4], int(rng.integers(2, 6)))
+            X = SHAPES[shape].draw(recipe, rng)[0]
+            warned += [cuts_through_groups(cluster(X, k)) for k in (2, 3, 4)]
+        row(shape, len(warned), sum(warned))
+
+
+def speed() -> None:
+    header("rows", "by shape, CPU s", "adjusted Rand", "SpectralClustering, CPU s", "adjusted Rand")
+    X, classes = make_moons(10_000 if QUICK else 100_000, noise=0.07, random_state=100)
+    cells = []
+    for labelling in (lambda: cluster(X, 2, distance="shape").labels, lambda: peer(X, 2)):
+        start = time.process_time()
+        labels = labelling()
+        cells += [f"{time.process_time() - start:.1f}", f"{adjusted_rand(labels, classes):.2f}"]
+    row(f"{len(X):,}", *cells)
+
+
+if __name__ == "__main__":
+    accuracy()
+    false_alarms()
+    speed()

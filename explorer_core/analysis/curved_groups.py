@@ -1,0 +1,69 @@
+"""Whether a clustering cuts through connected groups that clustering by shape would keep whole."""
+
+import numpy as np
+from scipy import sparse
+
+from explorer_core.analysis.agreement import adjusted_rand
+from explorer_core.arrays import Array, Ints
+from explorer_core.geometry.projection import sample_rows
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.embeddings.neighbours import Neighbours
+from explorer_core.problem.embeddings.spectrum import clearest_spectrum
+from explorer_core.problem.problem import Problem
+from explorer_core.runtime.pausing import finish
+from explorer_core.solvers.fit import fitting
+
+# These were chosen on the sets of benchmarks/shapes.py.
+_MOST_ROWS = 1_500
+_FEWEST_ROWS = 25  # for each cluster: among fewer, wide gaps open by chance
+_MOST_GROUPS = 12
+_LEAST_CUT = 0.005  # of the links' weight: a border that cuts less runs through a gap already
+_MOST_BLUR = 0.4  # of the groups by shape: noise in the plane has more
+_CLEANER = 4  # their normalised cut is so many times less
+_AGREEING = 3  # in so many of the graphs: one or two with few neighbours can split by chance
+_DIFFERENT = 0.7  # and their adjusted Rand index with the clustering is under this
+
+
+def cuts_through_groups(result: Clustering) -> bool:
+    """Whether quite other groups, as many as the result's, part far fewer neighbours. It looks at a sample of the rows.
+
+    Only a Euclidean result whose sites and sizes were free is judged, and one column has no curves.
+    """
+    problem = result.problem
+    k = problem.k
+    is_plain = problem.stated_distance == "euclidean" and problem.uses_only("sample_weight")
+    if not is_plain or problem.X.shape[1] == 1 or not 2 <= k <= _MOST_GROUPS:
+        return False
+    counted = np.flatnonzero(problem.weights)
+    rows = counted[sample_rows(len(counted), _MOST_ROWS)]
+    points, first = np.unique(problem.X[rows], axis=0, return_index=True)
+    if len(points) < _FEWEST_ROWS * k:
+        return False
+    labels = result.labels[rows[first]]
+    neighbours = Neighbours.of(points)
+    spectrum = clearest_spectrum(neighbours, k)
+    if spectrum.blur(k) > _MOST_BLUR:
+        return False
+    by_shape = finish(fitting(Problem(spectrum.coordinates(k), k), init="farthest")).labels
+    if adjusted_rand(labels, by_shape) > _DIFFERENT:
+        return False
+    graphs = [graph.weights for graph in neighbours.graphs(k, k)]
+    leaving, volumes = _cuts(graphs[0], labels)
+    if leaving.sum() < _LEAST_CUT * volumes.sum():
+        return False
+    cleaner = sum(_normalised_cut(graph, labels) > _CLEANER * _normalised_cut(graph, by_shape) for graph in graphs)
+    return cleaner >= min(_AGREEING, len(graphs))
+
+
+def _normalised_cut(weights: sparse.csr_array, labels: Ints) -> float:
+    """Shi and Malik's: the sum over the clusters of the share of their links' weight that leaves them."""
+    leaving, volumes = _cuts(weights, labels)
+    return float((leaving / volumes).sum())
+
+
+def _cuts(weights: sparse.csr_array, labels: Ints) -> tuple[Array, Array]:
+    """For each cluster that has points, the weight of the links that leave it, and that of all its links."""
+    links = weights.tocoo()
+    own = np.unique(labels, return_inverse=True)[1][links.row]
+    leaving = np.bincount(own, links.data * (labels[links.row] != labels[links.col]))
+    return leaving.astype(float), np.bincount(own, links.data).astype(float)
