@@ -14,7 +14,7 @@ from sklearn.datasets import make_circles, make_moons
 
 from benchmarks.common import DATA, header, row
 from explorer_core import choose_k, cluster
-from explorer_core.analysis.agreement import adjusted_rand
+from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import cuts_through_groups
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.generate import SHAPES, Recipe

@@ -4,7 +4,7 @@ import streamlit as st
 
 from explorer_core.figures.shares import shares_figure, shares_sentence
 from explorer_core.ui import session
-from explorer_core.ui.data import choosing, details, offers, places, reading
+from explorer_core.ui.data import choosing, details, distance, offers, places, reading
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import WEB
 
@@ -17,7 +17,7 @@ with st.container(gap="xxsmall"):
         offers.undo(dataset)
 reading.rescue()
 reading.doubt(dataset.table)
-if not places.offer(dataset):
+if not (places.offer(dataset) or distance.offer(dataset)):
     offers.gravest(dataset)
 if dataset.choices.are_places:
     places.way_back()

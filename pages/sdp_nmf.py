@@ -4,13 +4,18 @@ import streamlit as st
 
 from explorer_core.lessons.excerpt import scaling_notes
 from explorer_core.ui import session
-from explorer_core.ui.sdp_nmf import comparison, relaxed
+from explorer_core.ui.sdp_nmf import by_shape, comparison, relaxed
 from explorer_core.ui.widgets import lesson, page
 
 CUTS = (
     "A cut is an inequality that every partition obeys and a blurred Z breaks: if i is with j and with h, then j is "
     "with h. Each one can only raise the bound."
 )
+
+if by_shape.applies():
+    lesson.style()
+    by_shape.show()
+    st.stop()
 
 excerpt = relaxed.excerpt()
 means = excerpt.result

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from explorer_core.analysis.agreement import adjusted_rand
+from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.projection import sample_rows
 from explorer_core.problem.clustering import Clustering

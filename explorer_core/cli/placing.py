@@ -13,11 +13,16 @@ from explorer_core.problem.stating import as_places
 from explorer_core.readers.table import tidy
 from explorer_core.workspace.settings import ProblemSettings
 
+_DISTANCE_HELP = (
+    "cosine: by direction, for embeddings; shape: along chains of neighbours, for curved groups; "
+    "haversine: km between places, and --columns names latitude, then longitude"
+)
+
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("weights and places").add_argument
     add("--weight", type=tidy, metavar="COLUMN", help="a row counts as this many rows")
-    add("--distance", choices=DISTANCES, help="haversine: km between places; --columns names latitude, then longitude")
+    add("--distance", choices=DISTANCES, help=_DISTANCE_HELP)
     add("--miles", action="store_true", help="show haversine's distances in miles")
     add("--distances", type=Path, metavar="FILE", help="distances or times: a matrix with named rows, or a long table")
     add("--distance-columns", default="", metavar="ROW,SITE,DISTANCE", help="the columns of a long table of distances")

@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.rules import Rules
+from explorer_core.analysis.describe.spaces import space_sentence
 from explorer_core.analysis.describe.trips import longest_trips, mean_trip, mean_trips
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
@@ -103,6 +104,8 @@ def _measures(places: Gazetteer, result: Clustering) -> list[str]:
         lines.append(f"To the site: {places.length(mean_trip(result))} on average{weighted}; {longest} at most")
     else:
         lines.append(f"Scaling: {dataset.scale}")
+    if space := space_sentence(result.problem):
+        lines.append(space)
     if limits := result.problem.limits:
         lines.append(f"Loads: {_limits(limits)}, in {quoted(places.load_name) if places.load_name else 'rows'}")
     return [*lines, f"Cost: {phrases.number(result.cost, 6)} ({meaning})"]

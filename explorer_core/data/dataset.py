@@ -17,11 +17,14 @@ from explorer_core.data.weighted import deviations
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
+from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Mask, Table, tidy
 
-DISTANCES = ("euclidean", "haversine")
+OF_COLUMNS = ("euclidean", "cosine", "shape")  # the distances that any columns allow
+DISTANCES = (*OF_COLUMNS, "haversine")
+NO_DIRECTION = "Cosine distance needs a direction, and every value is 0"
 _MOST_REASONS = 30  # columns named for one row
 MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
 
@@ -78,6 +81,7 @@ class Dataset:
 
     With a table of `distances` (n, m), the `candidates` are its columns, and X holds coordinates or has no columns.
     `key_column` and `distance_columns` are then those that were given or found.
+    `directionless` are the table's rows of zeros, which cosine distance leaves out.
     """
 
     table: Table = field(repr=False)
@@ -96,11 +100,20 @@ class Dataset:
     distances: Array | None = field(default=None, repr=False)
     key_column: str | None = None
     distance_columns: tuple[str, ...] = ()
+    directionless: frozenset[int] = field(default=frozenset(), repr=False)
 
     @property
     def distance(self) -> str:
         """As a Problem names it."""
         return "precomputed" if self.choices.distances else self.choices.distance
+
+    @cached_property
+    def drawn(self) -> Array:
+        return self.as_drawn(self.X)
+
+    def as_drawn(self, points: Array) -> Array:
+        """Scaled points (m, d) as pictures show them: by cosine distance, with length 1."""
+        return Cosine().place(points) if self.distance == "cosine" else points
 
     @property
     def coordinates(self) -> Array | None:
@@ -121,7 +134,7 @@ class Dataset:
 
     def most_sites(self, limit: int) -> int:
         """How many different sites there can be, up to this limit."""
-        places = self.candidates.points if self.candidates else self.X
+        places = self.candidates.points if self.candidates else self.drawn
         return len(distinct_rows(np.concatenate([places, self.fixed.points]) if self.fixed else places, limit))
 
     @cached_property
@@ -198,6 +211,8 @@ class Dataset:
         if row in table.aside:
             return table.aside[row]
         reasons = ["You left it out."] if row in self.choices.leave_out else []
+        if row in self.directionless:
+            reasons.append(f"{NO_DIRECTION}.")
         if self.choices.missing != "drop":
             return " ".join(reasons)
         lacking = []
@@ -244,7 +259,7 @@ class Dataset:
         if self.distances is not None:
             return result.sites
         values = self.to_units(result.sites)
-        if result.on_rows:
+        if result.on_rows or self.distance == "shape":
             rows, squared = nearest(result.sites, self.X)
             values[squared == 0] = self.values[rows[squared == 0]]
         for sites in filter(None, (self.candidates, self.fixed)):

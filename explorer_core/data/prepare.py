@@ -14,7 +14,7 @@ from explorer_core.data import scaling, selection, weighted
 from explorer_core.data.amounts import amounts
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
-from explorer_core.data.dataset import DISTANCES, MISSING, Choices, Dataset
+from explorer_core.data.dataset import DISTANCES, MISSING, NO_DIRECTION, Choices, Dataset
 from explorer_core.data.pivot import pivoted, with_key
 from explorer_core.data.second_tables import with_second_tables
 from explorer_core.data.transform import MAX_CODES, Feature, Transform
@@ -34,7 +34,7 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
     if choices.missing not in MISSING:
         raise InputError(f"Missing cells are handled by {' or '.join(MISSING)}, not {quoted(str(choices.missing))}.")
     if choices.distance not in DISTANCES:
-        raise InputError(f"The distance must be {' or '.join(DISTANCES)}, not {quoted(str(choices.distance))}.")
+        raise InputError(f"The distance must be one of {', '.join(DISTANCES)}, not {quoted(str(choices.distance))}.")
     if choices.pivot:
         choices = replace(choices, pivot=with_key(table, table.resolve(choices.pivot)))
         table = pivoted(table, choices.pivot)
@@ -61,8 +61,9 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
     features = _with_logs(features, values, {*choices.log} - {*choices.describe_only})
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     names = tuple(feature.name for feature in features)
-    scale, scale_notes = scaling.decide("none" if choices.are_places else choices.scale, logged, names, row_weights)
-    if choices.scale == "auto" and (choices.answers or (prefer_balanced and scale != "none")):
+    keeps_units = choices.are_places or (choices.distance == "cosine" and choices.scale == "auto")
+    scale, scale_notes = scaling.decide("none" if keeps_units else choices.scale, logged, names, row_weights)
+    if choices.scale == "auto" and not keeps_units and (choices.answers or (prefer_balanced and scale != "none")):
         choices = replace(choices, scale="balanced")
         scale, scale_notes = "balanced", []
     features = _with_scaling(features, logged, scale, row_weights)
@@ -73,7 +74,7 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
     notes = [*_choice_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes]
     X = transform.scaled(values)
     dataset = Dataset(table, as_read, choices, transform, scale, X, values, rows, tuple(notes), row_weights, demand)
-    return with_second_tables(dataset)
+    return with_second_tables(_with_directions(dataset) if choices.distance == "cosine" else dataset)
 
 
 def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
@@ -95,6 +96,23 @@ def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
             fault = "Not among the ordered answers" if feature.order else "Not a usable number"
             notes.append(f"{fault}, so counted as missing in {quoted(column)}: {cells} ({rows_named(strays)}).")
     return notes
+
+
+def _with_directions(dataset: Dataset) -> Dataset:
+    """Without the rows of zeros. An empty text often has such a vector."""
+    kept = dataset.X.any(axis=1)
+    if kept.all():
+        return dataset
+    if not kept.any():
+        raise InputError(f"{NO_DIRECTION} in every row.")
+    zeros = dataset.rows[~kept]
+    by_row = {name: getattr(dataset, name) for name in ("X", "values", "rows", "weights", "demand")}
+    return replace(
+        dataset,
+        notes=(*dataset.notes, f"{NO_DIRECTION} in {rows_named(zeros)}: left out."),
+        directionless=frozenset(zeros.tolist()),
+        **{name: values[kept] for name, values in by_row.items() if values is not None},
+    )
 
 
 def _amounts(table: Table, choices: Choices, column: str | None, rows: Ints, noun: str) -> Array | None:

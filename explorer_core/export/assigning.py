@@ -10,6 +10,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.amounts import amounts
 from explorer_core.data.citing import about, cited
 from explorer_core.data.coordinates import check_coordinates
+from explorer_core.data.dataset import NO_DIRECTION
 from explorer_core.data.matching import matched, positions
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import gap_notes
@@ -19,6 +20,8 @@ from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled
 from explorer_core.export.saved_model import Borders, Model, NumberFormat, TableLayout
 from explorer_core.phrases import listed, quoted, rows_named
+from explorer_core.problem.embeddings.cosine import Cosine
+from explorer_core.problem.embeddings.shape import nearest_held
 from explorer_core.problem.problem import Problem
 from explorer_core.readers.file import File
 from explorer_core.readers.read import read_table
@@ -92,18 +95,31 @@ def assign(model: Model, table: Table, distances: File | None = None) -> Assigne
     with np.errstate(all="ignore"):
         X = transform.scaled(values)
     complete = table.is_data & ~np.isnan(values).any(axis=1)
-    usable = (np.abs(X) <= limits.MAX_MAGNITUDE).all(axis=1)
+    usable = np.asarray((np.abs(X) <= limits.MAX_MAGNITUDE).all(axis=1))
     notes += [*gap_notes(table, transform, gaps), *_new_levels(transform, table)]
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
+    if model.distance == "cosine" and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
+        notes.append(f"{NO_DIRECTION} in {rows_named(zeros)}: left out.")
+        usable[zeros] = False
     rows = np.flatnonzero(complete & usable)
     if len(rows) == 0:
         raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
     if model.distance == "haversine":
         check_coordinates(table, transform.columns, rows, X[rows])
-    problem = Problem(X[rows], len(model.sites), distance=model.distance)
-    labelled = _labelled(model, table, rows, problem, model.sites)
+    labelled = _labelled(model, table, rows, *_beside_sites(model, X[rows]))
     return Assigned(labelled, (*table.notes, *notes), int(np.count_nonzero(~gaps[table.is_data])))
+
+
+def _beside_sites(model: Model, X: Array) -> tuple[Problem, Array]:
+    """The new rows and the sites, in the space where the model measures."""
+    k = len(model.sites)
+    if held := model.held:
+        embedded = np.array(held.coordinates)[nearest_held(np.array(held.rows), X)]
+        return Problem(embedded, k), np.array(held.sites)
+    if model.distance == "cosine":
+        return Problem(Cosine().place(X), k), model.sites
+    return Problem(X, k, distance=model.distance), model.sites
 
 
 def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> Assigned:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 import numpy as np
 
-from explorer_core import limits
+from explorer_core import limits, phrases
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import Gazetteer
@@ -18,12 +18,18 @@ from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.readers.table import Reading, Table
 
 FORMAT, VERSION = "cluster-explorer model", 2
 MAX_MODEL_BYTES = 2**27
 _MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory, so commas are counted first
 _LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
+_MEASURED = {
+    "cosine": " by cosine distance",
+    "haversine": " by great circle",
+    "precomputed": " by a table of its distances",
+}
 
 _Number = Annotated[float, msgspec.Meta(ge=-_LARGEST, le=_LARGEST)]
 _Codes = Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
@@ -69,6 +75,28 @@ class Borders(msgspec.Struct, frozen=True):
         return cls(result.problem.objective.power, tuple(result.solution.offsets.tolist()), *columns)
 
 
+class HeldRows(msgspec.Struct, frozen=True):
+    """By shape: scaled `rows` (m, d), their `coordinates` (m, k) in the embedding, and the `sites` (k, k) there."""
+
+    rows: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
+    coordinates: list[list[_Number]]
+    sites: list[list[_Number]]
+
+    @classmethod
+    def of(cls, result: Clustering) -> "HeldRows | None":
+        shape = result.problem.embedding
+        if not isinstance(shape, Shape):
+            return None
+        return cls(shape.held.tolist(), shape.coordinates.tolist(), result.solution.sites.tolist())
+
+    def fits(self, k: int, d: int) -> bool:
+        return (
+            (len(self.coordinates), len(self.sites)) == (len(self.rows), k)
+            and all(len(row) == d for row in self.rows)
+            and all(len(point) == k for point in (*self.coordinates, *self.sites))
+        )
+
+
 class _Heading(msgspec.Struct):
     """What is read first, as a later version may have changed all the rest."""
 
@@ -97,10 +125,11 @@ class _SavedModel(msgspec.Struct):
     sites: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
     number_format: NumberFormat | None = None
     pivot: tuple[str, ...] = ()
-    distance: Literal["euclidean", "haversine", "precomputed"] = "euclidean"
+    distance: Literal["euclidean", "cosine", "haversine", "precomputed", "shape"] = "euclidean"
     site_names: tuple[str, ...] = ()
     table: TableLayout | None = None
     limits: Borders | None = None
+    held: HeldRows | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,11 +149,16 @@ class Model:
     site_names: tuple[str, ...] = ()
     table: TableLayout | None = None
     limits: Borders | None = None
+    held: HeldRows | None = None
 
     @property
     def rule(self) -> str:
         """How new rows are labelled, in the user's words."""
-        by = {"haversine": " by great circle", "precomputed": " by a table of its distances"}.get(self.distance, "")
+        if self.held:
+            rows = phrases.count(len(self.held.rows), "row")
+            unlimited = " The limits on size are not imposed again." if self.limits else ""
+            return f"The model holds {rows} of the data, and each new row goes with the nearest of them.{unlimited}"
+        by = _MEASURED.get(self.distance, "")
         if self.limits is None:
             return f"Each new row goes to its nearest site{by}."
         return (
@@ -150,6 +184,7 @@ class Model:
             tuple(places.site_names(result)) if places.names_sites else (),
             table,
             Borders.of(dataset, result),
+            HeldRows.of(result),
         )
 
 
@@ -178,6 +213,7 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "site_names": model.site_names,
         "features": msgspec.to_builtins(features),
         "sites": model.sites.tolist(),
+        "held": msgspec.to_builtins(model.held),
     }
     entries = [f"  {json.dumps(key)}: {_one_a_line(value)}" for key, value in saved.items()]
     content = ("{\n" + ",\n".join(entries) + "\n}\n").encode()
@@ -210,6 +246,7 @@ def read_model(content: bytes) -> Model:
         saved.site_names,
         saved.table,
         saved.limits,
+        saved.held,
     )
 
 
@@ -224,6 +261,7 @@ def _check_parts(saved: _SavedModel) -> None:
         "site_names": len(saved.site_names) == k or not (saved.site_names or on_table),
         "table": on_table == (saved.table is not None),
         "limits": saved.limits is None or len(saved.limits.offsets) == k,
+        "held": saved.held.fits(k, d) if saved.held else saved.distance != "shape",
     }
     for entry, is_whole in are_whole.items():
         if not is_whole:

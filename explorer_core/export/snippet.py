@@ -27,7 +27,7 @@ def python_snippet(dataset: Dataset, result: Clustering, file: str, seed: int | 
     remark = "  # from 1; data.rows says which row of the table each belongs to\n"
     sites = f'sites = json.loads(Path({MODEL!r}).read_text())["sites"]\n'
     imports = "import json\nfrom pathlib import Path\n\n" if seed is None else ""
-    if seed is None and result.problem.uses_only("sample_weight", "candidates", "fixed"):
+    if seed is None and dataset.distance == "euclidean" and result.problem.limits is None:
         return (
             f"{imports}from scipy.spatial.distance import cdist\n\nfrom explorer_core import load\n\n{loading}{sites}"
             f'clusters = cdist(data.X, sites, "sqeuclidean").argmin(axis=1) + 1{remark}'

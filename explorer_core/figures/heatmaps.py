@@ -17,9 +17,19 @@ def blocks(factor: Array, labels: Ints, top: float | None = None, height: int = 
     """FFᵀ for `factor` F (n, r), its rows sorted by their `labels`. Colour runs from 0 to `top`, or to nearly the
     largest entry."""
     rows, owners = pooled(factor, labels)
-    matrix, side = rows @ rows.T, len(rows)
+    return _banded(rows @ rows.T, owners, len(labels), top, height)
+
+
+def square(matrix: Array, labels: Ints, height: int = 320) -> go.Figure:
+    """A symmetric matrix (n, n) itself, its rows and columns sorted by their `labels`."""
+    means, owners = pooled(pooled(matrix, labels)[0].T, labels)
+    return _banded(means, owners, len(labels), None, height)
+
+
+def _banded(matrix: Array, owners: Ints, n: int, top: float | None, height: int) -> go.Figure:
+    side = len(matrix)
     edge = [-0.5 - 1.25 * _BAND * side, side - 0.5]
-    fig = _heatmap(matrix, top, height, "Mean entry" if side < len(labels) else "Entry")
+    fig = _heatmap(matrix, top, height, "Mean entry" if side < n else "Entry")
     frame = {"type": "rect", "x0": -0.5, "y0": -0.5, "x1": edge[1], "y1": edge[1], "line": {"color": GRID, "width": 1}}
     return fig.update_layout(
         shapes=[frame, *_bands(owners, edge[0], _BAND * side, "x"), *_bands(owners, edge[0], _BAND * side, "y")],

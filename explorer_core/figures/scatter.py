@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import equal_axes, figure
 from explorer_core.geometry.projection import View, sample_rows
-from explorer_core.palette import colour, ink
+from explorer_core.palette import MUTED, colour, ink
 
 MAX_SHOWN = 1_500
 
@@ -37,6 +37,16 @@ def cluster_colours(k: int) -> dict[str, Any]:
     """For a marker whose `color` holds labels."""
     bands = [((j + side) / k, colour(j)) for j in range(k) for side in (0, 1)]
     return {"colorscale": bands, "cmin": -0.5, "cmax": k - 0.5}
+
+
+def linked(X: Array, links: Array, view: View, height: int) -> go.Figure:
+    """Grey points, with a line for each entry of the symmetric `links` (n, n) that is not 0."""
+    fig = scatter(X, np.zeros(len(X), dtype=np.intp), view, height=height).update_traces(
+        marker_color=MUTED, marker_size=3
+    )
+    ends = np.column_stack([fig.data[0].x, fig.data[0].y])[np.argwhere(np.triu(links))]
+    x, y = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
+    return fig.add_scatter(x=x, y=y, mode="lines", line={"color": MUTED, "width": 0.5}, opacity=0.6)
 
 
 def site_markers(xy: Array, size: int = 20) -> go.Scatter:

@@ -15,8 +15,10 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.data.transform import levels_of
 from explorer_core.geometry.layout import Layout, cell_shifts, layout_of
-from explorer_core.geometry.projection import View, sample_rows
+from explorer_core.geometry.neighbour_view import NeighbourView
+from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.geometry.rotation import Rotation, rotation_for
+from explorer_core.geometry.warp import Warp
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem import globe
 from explorer_core.problem.clustering import Clustering
@@ -29,6 +31,12 @@ _NAMED_COLUMNS = 6
 _MOST_STRAYS = 0.02  # the share of points in a cell of another colour from which the cells look wrong
 _MOST_JUDGED = 2_000  # points enough to tell that share
 _SLICE = "The cells are this plane's slice of the full diagram, so a point off the plane may lie in another's cell."
+_DISCS = "A site has no place in this picture, so its disc marks the middle of its cluster."
+_UNFOLDED = (
+    "The unfolded space, in which Lloyd's loop runs: rows that chains of neighbours connect land together, "
+    "often on one spot, so the dots are scattered a little."
+)
+_SCATTER = 0.04  # a standard deviation in the unfolded space, whose rows have length 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +44,7 @@ class Space:
     """The positions in the dataset of the points shown, the way to the sites' coordinates, and the stage's `data`."""
 
     rows: Ints
-    coordinates: Rotation | Layout
+    coordinates: Rotation | Layout | Warp
     data: dict[str, Any]
 
 
@@ -44,9 +52,11 @@ def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
     """`sliced` is false for a view that shows every point in its own cell."""
     n, d = dataset.X.shape
     rows = _rows(n, d)
-    rotation = rotation_for(view, dataset.X[rows])
-    flat = rotation.turn(dataset.X[rows])
+    rotation = rotation_for(view, dataset.drawn[rows])
+    flat = rotation.turn(dataset.drawn[rows])
     sentences = [view.sentence] if d > 2 else []
+    if dataset.distance == "cosine":
+        sentences.append("Each row is scaled to length 1.")
     if d == 1:
         sentences.append("One column: the points are spread up and down only to show how many there are.")
     data = _shared(dataset, rows, rotation, sentences, view.columns) | {
@@ -56,6 +66,37 @@ def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
         "single": d == 1,
         "axes": [_axis(dataset, view, which, flat[:, which]) for which in (0, 1)],
         "cellsSentence": "" if d <= 2 else _SLICE if sliced else "Every point lies in its own cell.",
+    }
+    return Space(rows, rotation, data)
+
+
+def space_by_shape(dataset: Dataset, problem: Problem, view: View) -> Space:
+    """The rows on a plane of their own columns, coloured by what happens in the unfolded space."""
+    rows = _rows(len(problem.X), max(dataset.X.shape[1], problem.k))
+    xy = view.project(dataset.X[rows])
+    axes = [_axis(dataset, view, which, xy[:, which]) for which in (0, 1)]
+    return _warped(dataset, problem, rows, _spread(xy[:, 0]) if dataset.X.shape[1] == 1 else xy, view.sentence, axes)
+
+
+def space_of_neighbours(dataset: Dataset, problem: Problem, view: NeighbourView) -> Space:
+    return _warped(dataset, problem, view.rows, view.xy, view.sentence, [])
+
+
+def unfolded_space(dataset: Dataset, problem: Problem) -> Space:
+    """The space of a problem by shape, with k of 2 or more."""
+    rows = _rows(*problem.X.shape)
+    view = view_of(problem.X, ["Eigenvector 1", "Eigenvector 2"] if problem.k == 2 else ())
+    rotation = rotation_for(view, problem.X[rows])
+    flat = rotation.turn(problem.X[rows])
+    sentences = [_UNFOLDED, view.sentence.replace("columns", "eigenvectors")]
+    data = _shared(dataset, rows, rotation, sentences, ()) | {
+        "id": repr((dataset.key, problem.k, "unfolded")),
+        "flat": flat,
+        "xy": flat[:, :2] + np.random.default_rng(0).normal(0, _SCATTER, (len(rows), 2)),
+        "single": False,
+        "axes": [{"name": name} for name in view.axes],
+        "cellsSentence": _SLICE if problem.k > 2 else "",
+        "glides": True,
     }
     return Space(rows, rotation, data)
 
@@ -94,7 +135,8 @@ def run(result: Clustering, shown: Space, trips: Trips | None = None) -> dict[st
         "k": result.k,
         "onRows": problem.is_discrete and not shown.data["candidates"],
         "fixed": problem.fixed_count,
-        "paintable": problem.uses_only(),
+        "paintable": problem.uses_only() and problem.embedding is None and not isinstance(shown.coordinates, Warp),
+        "pinnable": problem.stated_distance != "shape",
         "objective": objective(problem),
         "reading": trips and _reading(problem, trips),
         "moves": None if problem.limits is None else _moves(result, shown.rows),
@@ -108,13 +150,15 @@ def run(result: Clustering, shown: Space, trips: Trips | None = None) -> dict[st
 
 def cells_agree(result: Clustering, shown: Space) -> bool:
     """Whether, in the picture, nearly all points lie in the cell of their own cluster."""
+    if isinstance(shown.coordinates, Warp):
+        return False
     shifts = cell_shifts(result.problem, result.steps[-1])
     if shifts is None or isinstance(shown.coordinates, Layout):
         return shifts is not None and result.problem.distance == "haversine"
     judged = sample_rows(len(shown.rows), _MOST_JUDGED)
     in_plane = shown.data["flat"][judged].copy()
     in_plane[:, 2:] = 0
-    squared = cdist(in_plane, shown.coordinates.turn(result.sites), "sqeuclidean")
+    squared = cdist(in_plane, shown.coordinates.turn(result.solution.sites), "sqeuclidean")
     cells = (result.problem.objective.terms(squared) + shifts).argmin(axis=1)
     return bool(np.mean(cells != result.labels[shown.rows[judged]]) <= _MOST_STRAYS)
 
@@ -143,8 +187,27 @@ def _rows(n: int, numbers_each: int) -> Ints:
     return sample_rows(n, min(MAX_POINTS, max(_MIN_POINTS, _MAX_NUMBERS // numbers_each)))
 
 
+def _warped(
+    dataset: Dataset, problem: Problem, rows: Ints, xy: Array, sentence: str, axes: list[dict[str, Any]]
+) -> Space:
+    """For a picture that is no projection of the problem's space."""
+    points = problem.X[rows]
+    warp = Warp(points, xy, rotation_for(view_of(points), points))
+    data = _shared(dataset, rows, warp, [sentence, _DISCS], ()) | {
+        "id": hashlib.sha256(repr((dataset.key, points.shape)).encode() + xy.tobytes()).hexdigest(),
+        "flat": warp.rotation.turn(points),
+        "xy": xy,
+        "single": False,
+        "axes": axes,
+        "cellsSentence": "",
+        "warped": True,
+        "glides": True,
+    }
+    return Space(rows, warp, data)
+
+
 def _shared(
-    dataset: Dataset, rows: Ints, coordinates: Rotation | Layout, sentences: list[str], first: tuple[int, ...]
+    dataset: Dataset, rows: Ints, coordinates: Rotation | Layout | Warp, sentences: list[str], first: tuple[int, ...]
 ) -> dict[str, Any]:
     """What a plane and a map have in common. A hover tells the `first` columns first."""
     n = len(dataset.rows)
@@ -155,12 +218,15 @@ def _shared(
         sampled = f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's figures are those of all."
         sentences = [*sentences, sampled]
     candidates = dataset.candidates and {
-        "sites": coordinates.turn(dataset.candidates.points),
+        "sites": coordinates.turn(dataset.as_drawn(dataset.candidates.points)),
         "names": [_line(name) for name in dataset.candidates.names],
         "marked": not _are_the_rows(dataset),
     }
     return {
-        "distance": dataset.distance,
+        "distance": dataset.distance if dataset.choices.are_places else "euclidean",
+        "table": dataset.table.key,
+        "warped": False,
+        "glides": False,
         "sampled": len(rows) < n,
         "weight": n / len(rows) if weights is None else weights.sum() / (weights[rows].sum() or 1),
         "weights": None if weights is None else weights[rows].astype(float),
@@ -211,7 +277,7 @@ def _spread(x: Array) -> Array:
 def _axis(dataset: Dataset, view: View, which: int, coordinates: Array) -> dict[str, Any]:
     """The axis's name and, where it shows a column, that column's values along it."""
     name = _line(view.axes[which], 70)
-    if which >= len(view.columns):
+    if which >= len(view.columns) or dataset.distance == "cosine":
         return {"name": name}
     column, low, high = view.columns[which], coordinates.min(), coordinates.max()
     curved = dataset.transform.features[column].log is not None

@@ -18,7 +18,8 @@ _FEWEST_ROWS = 50  # however wide they are
 class View:
     """A plane through `origin` (d,) along the orthonormal rows of `basis` (2, d); with one column the second is 0.
 
-    `columns` are the data's columns that the axes show, or empty where the axes mix them.
+    `columns` are the data's columns that the axes show, or empty where the axes mix them. Such a plane has
+    been measured, and `kept` is its share of the variance.
     """
 
     origin: Array
@@ -26,6 +27,7 @@ class View:
     axes: tuple[str, str]
     columns: tuple[int, ...] = ()
     sentence: str = ""
+    kept: float = 1.0
 
     def project(self, points: Array) -> Array:
         """Coordinates in the plane, (m, 2)."""
@@ -81,4 +83,4 @@ def _measured(X: Array, view: View, kind: Literal["principal", "sites"]) -> View
     axis, plane = ("Principal component", "A PCA view") if kind == "principal" else ("Direction", "The sites' plane")
     first, second = (f"{axis} {i + 1} ({phrases.share(share)} of the variance)" for i, share in enumerate(shares))
     sentence = f"{plane} of {X.shape[1]:,} columns, which keeps {phrases.share(shares.sum())} of the variance."
-    return replace(view, axes=(first, second), sentence=sentence)
+    return replace(view, axes=(first, second), sentence=sentence, kept=float(shares.sum()))

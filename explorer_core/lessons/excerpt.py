@@ -60,7 +60,7 @@ def solving(problem: Problem) -> Work[Clustering]:
 def excerpting(result: Clustering, most: int) -> Work[Excerpt]:
     """`result` is one of k-means. A sample is clustered anew, as the whole's sites are not its best."""
     rows = excerpt_rows(result, most)
-    notes = _sampled(len(rows), len(result.X))
+    notes = sampled(len(rows), len(result.X))
     if not notes and result.sizes.all():
         return Excerpt(rows, result, notes)
     means = yield from solving(result.problem.subset(rows))
@@ -69,7 +69,7 @@ def excerpting(result: Clustering, most: int) -> Work[Excerpt]:
 
 def flattened(result: Clustering, view: View, most: int) -> Flat:
     rows = excerpt_rows(result, most)
-    points, notes = view.project(result.X[rows]), _sampled(len(rows), len(result.X))
+    points, notes = view.project(result.X[rows]), sampled(len(rows), len(result.X))
     if view.sentence:
         notes += (view.sentence, "Distances are measured in this plane.")
     mean = points.mean(axis=0)
@@ -91,8 +91,10 @@ def scaling_notes(dataset: Dataset) -> tuple[str, ...]:
     if dataset.scale != "none":
         verb = "standardised" if dataset.scale == "standard" else "scaled"
         changes.append(f"The columns were {verb}: {SCALES[dataset.scale]}.")
+    if dataset.distance == "cosine":
+        changes.append("For cosine distance, each row was scaled to length 1.")
     return (*changes, "So distances and costs are not in the table's units.") if changes else ()
 
 
-def _sampled(shown: int, n: int) -> tuple[str, ...]:
+def sampled(shown: int, n: int) -> tuple[str, ...]:
     return (f"A sample of {shown:,} of the {n:,} rows: every number here is about the sample.",) if shown < n else ()

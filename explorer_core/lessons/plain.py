@@ -21,7 +21,7 @@ class Plain:
 def plain_points(dataset: Dataset) -> Plain:
     """Places become the points of their map."""
     if dataset.coordinates is None:
-        return Plain(dataset.X, dataset.names, dataset.to_units)
+        return Plain(dataset.drawn, dataset.names, dataset.to_units)
     xy = projection_for(dataset.coordinates).project(dataset.coordinates)
     return Plain(xy, ("km east", "km north"), lambda points: points)
 
@@ -31,6 +31,7 @@ def left_out(dataset: Dataset, limited: bool, pinned: bool) -> str:
     parts = {
         "the weights": dataset.weights is not None,
         "the curve of the Earth": dataset.distance == "haversine",
+        "distance by shape": dataset.distance == "shape",
         "your table of distances": dataset.distances is not None,
         "the candidates": dataset.candidates and dataset.distances is None,
         "the existing sites": dataset.fixed or pinned,

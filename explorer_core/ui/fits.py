@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depots import Trips, trip_name, trip_of, trips_of
@@ -14,6 +15,7 @@ from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.figures.maps import map_figure
 from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.layout import Layout, layout_of
+from explorer_core.geometry.neighbour_view import viewing
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
@@ -111,7 +113,19 @@ def seed() -> int | None:
 def view() -> View:
     """The usual plane for pictures of the data."""
     data = session.dataset()
-    return session.remember("view", data.key, lambda: view_of(data.X, data.names))
+    return session.remember("view", data.key, lambda: view_of(data.drawn, data.names))
+
+
+def neighbour_job() -> Job[None]:
+    """Its result is the NeighbourView of the data."""
+    data = session.dataset()
+    return live.watch("neighbours", data.key, partial(viewing, data.drawn), patient=True)
+
+
+def await_neighbours() -> None:
+    """Under a picture on the principal plane, which stands in. The page runs again when the neighbour view is there."""
+    if live.follow(neighbour_job(), lambda: page.caption("Working out the neighbour view…")):
+        st.rerun()
 
 
 def picture(asked: Problem, step: Step, height: int) -> "go.Figure":
@@ -119,7 +133,8 @@ def picture(asked: Problem, step: Step, height: int) -> "go.Figure":
     if layout := _layout():
         return map_figure(asked, step, layout, height)
     rows = sample_rows(len(asked.X), _MOST_PICTURED)
-    return scatter(asked.X[rows], step.labels_of(asked, rows), view(), step.sites, height)
+    sites = None if asked.stated_distance == "shape" else step.sites  # which stand in another space
+    return scatter(session.dataset().drawn[rows], step.labels_of(asked, rows), view(), sites, height)
 
 
 def picture_sentence() -> str:
@@ -129,7 +144,7 @@ def picture_sentence() -> str:
 def key_of(result: Clustering) -> str:
     """What tells this clustering of the current data from any other, for `remember` and `watch`."""
     asked = replace(session.settings().problem, k=result.k, objective=result.objective, on_rows=result.on_rows)
-    return hashlib.sha256(repr((session.dataset().key, asked)).encode() + result.sites.tobytes()).hexdigest()
+    return hashlib.sha256(repr((session.dataset().key, asked)).encode() + result.solution.sites.tobytes()).hexdigest()
 
 
 def names(result: Clustering) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from explorer_core.data.dataset import OF_COLUMNS
 from explorer_core.data.generate import SHAPES, Recipe
 from explorer_core.data.samples import SAMPLES
 from explorer_core.data.scaling import SCALES
@@ -17,6 +18,8 @@ def to_link(work: Workspace) -> dict[str, str]:
     data = work.settings.data
     values, usual = _values(work), _values(Workspace(built_in(data)))
     link = {"data": data} | {name: value for name, value in values.items() if name in _ALWAYS or value != usual[name]}
+    if link.get("distance") not in OF_COLUMNS:  # the globe needs columns, which a link does not carry
+        link.pop("distance", None)
     if data in SHAPES:
         link |= {_RECIPE_NAMES[name]: value for name, value in asdict(work.settings.source.recipe).items()}
     if data in (FILE, DRAWING):
@@ -55,6 +58,10 @@ def _one_of(options: Collection[str]) -> Callable[[str], str]:
     return lambda text: list(options)[list(options).index(text)]
 
 
+def _yes_or_no(text: str) -> bool:
+    return bool(("false", "true").index(text))
+
+
 def _within(low: Any, high: Any) -> Callable[[str], Any]:
     def read(text: str) -> Any:
         if not low <= (value := type(low)(text)) <= high:
@@ -77,7 +84,9 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "objective": _one_of(CHOICES),
     "start": _one_of(STARTS),
     "plane": _one_of(PLANES),
-    "on_rows": lambda text: bool(("false", "true").index(text)),
+    "distance": _one_of(OF_COLUMNS),
+    "on_rows": _yes_or_no,
+    "unfolded": _yes_or_no,
     "draw": _within(*RANGES["seed"]),
     **{name: _within(*ends) for name, ends in RANGES.items()},
 }

@@ -22,6 +22,7 @@ class Scene:
 
 
 _OUTLIER = built_in("outliers", Recipe(n=24, groups=2, separation=8.0, seed=3), k=2)
+_MOONS = built_in("moons", Recipe(n=300, separation=10.0), k=2)
 
 # None has the settings that its data opens with, or choosing that data would start the scene.
 SCENES = (
@@ -56,7 +57,12 @@ SCENES = (
     Scene(
         "Moons",
         "Cells have straight borders, so even the best k-means clustering cuts through both moons.",
-        built_in("moons", Recipe(n=300, separation=10.0), k=2),
+        _MOONS,
+    ),
+    Scene(
+        "Moons: by shape",
+        "Link each point to its neighbours and unfold the links: there the moons are round, and k-means finds both.",
+        _MOONS.changed(distance="shape"),
     ),
     Scene(
         "Depots",

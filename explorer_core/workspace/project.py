@@ -52,7 +52,8 @@ def read_project(content: bytes) -> tuple[Workspace, Dataset]:
     check_settings(work.settings)
     _check_work(work)
     dataset = prepare(table_of(work.settings.source), work.settings.choices)
-    if work.hand and work.hand.array.shape != (work.settings.k, dataset.X.shape[1] if dataset.distances is None else 1):
+    width = {"precomputed": 1, "shape": work.settings.k}.get(dataset.distance, dataset.X.shape[1])
+    if work.hand and work.hand.array.shape != (work.settings.k, width):
         raise damaged("the sites placed by hand do not fit the data")
     if run := work.adopted_run:
         run.clustering(problem_of(dataset, work.settings.problem))

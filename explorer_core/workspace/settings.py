@@ -103,7 +103,8 @@ class Settings:
         if changes:
             raise TypeError(f"There is no setting {', '.join(changes)}.")
         if parts["source"].recipe.dimensions != self.source.recipe.dimensions:  # the columns chosen are gone
-            parts["choices"] = Choices(scale=parts["choices"].scale)
+            distance = Choices.distance if parts["choices"].are_places else parts["choices"].distance
+            parts["choices"] = Choices(scale=parts["choices"].scale, distance=distance)
         return Settings(**parts)
 
     def with_source(self, source: Source) -> "Settings":

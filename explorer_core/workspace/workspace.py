@@ -3,13 +3,21 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from explorer_core.data.dataset import OF_COLUMNS
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.kept_runs import KeptRun
 from explorer_core.workspace.naming import Naming
 from explorer_core.workspace.runs import Run
 from explorer_core.workspace.settings import DRAWING, FILE, Settings, take_fields
 
-PLANES = {"principal": "Principal components", "columns": "Two columns", "sites": "The plane through the sites"}
+AUTOMATIC = "auto"  # principal components, or the neighbour view where they hide most of the variation
+PLANES = {
+    AUTOMATIC: "Automatic",
+    "principal": "Principal components",
+    "neighbours": "Neighbours (t-SNE)",
+    "columns": "Two columns",
+    "sites": "The plane through the sites",
+}
 MOST_ADOPTED = 8  # enough to try other settings and come back
 
 
@@ -18,17 +26,19 @@ class Looks:
     """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters.
 
     `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see Gazetteer.
+    `unfolded` shows groups by shape in the space where they are round.
     `within` is the share of the cost that a grouping may add and still fit "about as well", and
     `mark_doubtful` says whether lists of rows mark those that move in such a grouping.
     Results shows `medians` or means, at most `rule_count` rules, and each cluster's share of the sum of
     `total_columns`; None leaves the choice to the page.
     """
 
-    plane: str = "principal"
+    plane: str = AUTOMATIC
     across: str | None = None
     up: str | None = None
     colour: str | None = None
     cuts: bool = False
+    unfolded: bool = False
     within: float = 0.01
     mark_doubtful: bool = False
     unit: str = ""
@@ -84,9 +94,10 @@ class Workspace:
         choices = self.settings.choices
         problem = self.settings.problem
         usual = self.settings.with_source(self.settings.source).choices
+        linked = choices.distance if choices.distance in OF_COLUMNS else usual.distance
         held = {
             f"your {self.settings.data}": self.settings.data in (FILE, DRAWING),
-            "the columns' preparation": choices != replace(usual, scale=choices.scale),
+            "the columns' preparation": choices != replace(usual, scale=choices.scale, distance=linked),
             "the sites that you pinned": problem.pins,
             "the limits on size": problem.limits_sizes,
             "the clustering that you took": self.adopted_run,

@@ -4,8 +4,8 @@ from sklearn.datasets import make_moons
 
 from benchmarks.shapes import LABELLED, labelled, spirals
 from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluster, prove, verify
-from explorer_core.analysis.agreement import adjusted_rand
 from explorer_core.analysis.choose_k.survey import surveying
+from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import cuts_through_groups
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.stating import state_problem

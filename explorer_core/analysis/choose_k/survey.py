@@ -26,8 +26,8 @@ from explorer_core.errors import InputError
 from explorer_core.geometry.maps import projection_for
 from explorer_core.geometry.projection import sample_rows, view_of
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.embeddings.shape import Shape
+from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.stating import state_problem
 from explorer_core.problem.validation import distinct_rows

@@ -13,6 +13,11 @@ def outcome(result: Clustering, points: str, unit: str = "") -> str:
     groups = phrases.count(result.k, "group")
     objective = result.problem.objective
     problem = result.problem
+    if problem.stated_distance == "shape":  # its distances say nothing about the user's columns
+        return f"By shape, the {points} fall into {groups}."
+    if problem.stated_distance == "cosine":
+        points = f"directions of the {points}"
+        unit = ""
     if objective == MEANS and problem.distance == "euclidean":
         verb = "explains" if result.k == 1 else "explain"
         variation = "variation" if problem.sample_weight is None else "weighted variation"

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from explorer_core.figures import stage
+from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.projection import view_of, view_through
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
@@ -14,7 +15,7 @@ from explorer_core.ui.cluster import rivalry, stage_edits
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.settings import DRAWING, FILE
-from explorer_core.workspace.workspace import PLANES, Looks
+from explorer_core.workspace.workspace import AUTOMATIC, PLANES, Looks
 
 _BEGINNINGS = {
     "k-means++": "k-means++ draws rows, favouring those far from the sites so far.",
@@ -26,6 +27,7 @@ _BEGINNINGS = {
 def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bool = False) -> None:
     """Play the reported clustering's run or, if there is one, the run from the sites placed by hand."""
     now, dataset, colour = session.settings(), session.dataset(), looks().colour
+    awaited = _wants_neighbours(reported) and fits.neighbour_job().result is None
     space = _space(reported)
     flip = None if by_hand else rivalry.flip(reported)
     result = flip.rival.clustering if flip and flip.shows_rival else by_hand or reported
@@ -35,7 +37,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         else _BEGINNINGS.get(now.solver.start, "The first sites are spread over the rows.")
     )
     run = stage.run(result, space, fits.trips()) | {
-        "key": repr((space.data["id"], now, session.restarts())),
+        "key": repr((dataset.key, now, session.restarts())),
         "id": repr((fits.key_of(result), result.steps[0].cost, len(result.steps), bool(by_hand), session.restarts())),
         "byHand": bool(by_hand),
         "best": min(fits.best_clustering().cost, reported.cost) if by_hand or now.solver.init is None else None,
@@ -51,13 +53,17 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         "run": run,
         "names": fits.names(result),
         "category": colour
-        and session.remember("category", colour, lambda: stage.category(dataset, colour, space.rows)),
+        and session.remember(
+            "category", (colour, space.data["id"]), lambda: stage.category(dataset, colour, space.rows)
+        ),
         "cellsAgree": stage.cells_agree(reported, space),
         "mode": "presentation" if presenting else "result" if now.data == FILE else "lesson",
     }
     canvas("stage", data, key="stage", on_edit=partial(stage_edits.take, space))
     if refused := session.scratch().pop("edit refused", ""):
         page.problem(refused)
+    if awaited:
+        fits.await_neighbours()
 
 
 def looks() -> Looks:
@@ -90,8 +96,8 @@ def options(result: Clustering) -> None:
         return
     with st.popover("View", icon=":material/visibility:", width="stretch"):
         if len(dataset.names) > 2:
-            planes = [plane for plane in PLANES if plane != "sites" or result.k <= 3]
-            choice(st.radio, "plane", "Plane", planes, value=_plane(result), format_func=PLANES.get)
+            planes = _planes(result)
+            choice(st.radio, "plane", "Picture", planes, value=_plane(result), format_func=PLANES.get)
         if _plane(result) == "columns":
             choice(st.selectbox, "across", "Across", dataset.names, value=now.across)
             choice(st.selectbox, "up", "Up", [name for name in dataset.names if name != now.across], value=now.up)
@@ -100,9 +106,29 @@ def options(result: Clustering) -> None:
             choice(st.selectbox, "colour", "Colour by", titles, value=now.colour, format_func=titles.get)
 
 
+def _planes(result: Clustering) -> list[str]:
+    """Those that can show this result."""
+    unfit = {
+        AUTOMATIC: True,
+        "neighbours": not neighbour_view.is_possible(session.dataset()),
+        "sites": result.k > 3 or result.problem.stated_distance == "shape",
+    }
+    return [plane for plane in PLANES if not unfit.get(plane)]
+
+
 def _plane(result: Clustering) -> str:
     plane = looks().plane
-    return "principal" if plane == "sites" and result.k > 3 else plane
+    if plane in _planes(result):
+        return plane
+    return "neighbours" if neighbour_view.is_better(session.dataset(), fits.view()) else "principal"
+
+
+def _is_unfolded(result: Clustering) -> bool:
+    return session.workspace().looks.unfolded and result.problem.stated_distance == "shape" and result.k > 1
+
+
+def _wants_neighbours(result: Clustering) -> bool:
+    return _plane(result) == "neighbours" and not _is_unfolded(result)
 
 
 def _pair() -> tuple[int, int]:
@@ -116,9 +142,19 @@ def _space(result: Clustering) -> stage.Space:
         gazetteer = fits.gazetteer()
         return session.remember("space", (dataset.key, gazetteer.unit), lambda: stage.space_of_places(gazetteer))
 
-    def build() -> stage.Space:
-        if plane == "sites":
-            return stage.space(dataset, view_through(dataset.X, result.sites), sliced=False)
-        return stage.space(dataset, view_of(dataset.X, dataset.names, _pair()) if plane == "columns" else fits.view())
+    by_shape = dataset.distance == "shape"
+    unfolded = _is_unfolded(result)
+    neighbours = fits.neighbour_job().result if _wants_neighbours(result) else None
 
-    return session.remember("space", (dataset.key, plane, _pair(), plane == "sites" and fits.key_of(result)), build)
+    def build() -> stage.Space:
+        if unfolded:
+            return stage.unfolded_space(dataset, result.problem)
+        if neighbours:
+            return stage.space_of_neighbours(dataset, result.problem, neighbours)
+        if plane == "sites":
+            return stage.space(dataset, view_through(dataset.drawn, result.sites), sliced=False)
+        view = view_of(dataset.drawn, dataset.names, _pair()) if plane == "columns" else fits.view()
+        return stage.space_by_shape(dataset, result.problem, view) if by_shape else stage.space(dataset, view)
+
+    follows_result = fits.key_of(result) if plane == "sites" else by_shape and result.k
+    return session.remember("space", (dataset.key, plane, _pair(), unfolded, neighbours, follows_result), build)

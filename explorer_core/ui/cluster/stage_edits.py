@@ -45,8 +45,10 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
         sites = space.coordinates.back(sites)
     if "pin" in edit and sites is not None:
         return _pin(sites, edit["pin"])
+    # By shape, another k is another space, in which these sites have no place.
+    leaves_space = session.dataset().distance == "shape" and edit["k"] != session.settings().k
     session.change(k=min(edit["k"], session.most_clusters()))
-    if sites is None or len(sites) != session.settings().k:
+    if sites is None or leaves_space or len(sites) != session.settings().k:
         return let_go()
     problem = fits.problem()
     sites = _allowed(problem, sites)

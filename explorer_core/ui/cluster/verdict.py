@@ -8,6 +8,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depots import trip_name, trip_of
+from explorer_core.analysis.describe.spaces import space_sentence
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import FAILED, contradicts
@@ -111,6 +112,8 @@ def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None") -> None:
     in_rows = rivalry.line(rivals, job.stopped)
     rows_lead = session.settings().data == FILE and not (proof and (proof.improved or proof.failed))
     first, second = (in_rows, said) if rows_lead else (said, in_rows)
+    if proof:
+        second = f"{second} {space_sentence(proof.result.problem)}".strip()
     proven = bool(rivals and rivals.latest and rivals.latest.status == "proven")
     page.verdict(first, proven and not (proof and proof.failed), second, rivalry.is_refuted(rivals))
 

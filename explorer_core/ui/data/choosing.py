@@ -14,6 +14,7 @@ from explorer_core.data.scaling import SCALES
 from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.ui import session
+from explorer_core.ui.data import distance
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
 
@@ -28,7 +29,10 @@ def controls(dataset: Dataset) -> None:
     _choice(st.segmented_control, "Scaling", SCALES, name="scale", value=choices.scale, **_SEGMENTS)
     applied = f"Auto chose {dataset.scale}" if choices.scale == "auto" else dataset.scale.capitalize()
     page.caption(f"{applied}: {SCALES[dataset.scale]}.")
-    with st.popover("Weights, logs, orders and missing cells", icon=":material/tune:", width="stretch"):
+    if dataset.distance != "euclidean":
+        page.caption(distance.MEANINGS[dataset.distance])
+    with st.popover("Distance, weights, logs, orders and missing cells", icon=":material/tune:", width="stretch"):
+        distance.control(dataset, "distance")
         _one_column(dataset)
         _choice(
             st.radio,

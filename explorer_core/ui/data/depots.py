@@ -22,7 +22,7 @@ from explorer_core.problem.size_limits import EQUAL_WITHIN
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 from explorer_core.ui import fits, session
-from explorer_core.ui.data import draft, places
+from explorer_core.ui.data import distance, draft, places
 from explorer_core.ui.widgets import page, uploads
 from explorer_core.ui.widgets.page import control
 
@@ -37,6 +37,8 @@ def summary() -> str:
     problem = session.settings().problem
     parts = {
         f"Weighted by {quoted(choices.weight or '')}": choices.weight,
+        "Cosine distance": choices.distance == "cosine",
+        "Distance by shape": choices.distance == "shape",
         "Distances from a table": choices.distances,
         "Sites on candidates": choices.candidates,
         "Existing sites": choices.fixed or problem.pins,
@@ -100,6 +102,7 @@ def sites(dataset: Dataset) -> None:
 
 def distances(dataset: Dataset) -> None:
     choices = draft.choices()
+    distance.control(dataset, "distance_in_fold")
     _coordinates(dataset)
     _table("A table of distances or travel times", "distances", choices.distances, _distances_table)
     if choices.distances:

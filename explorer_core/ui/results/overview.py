@@ -8,6 +8,9 @@ from explorer_core.analysis.describe.totals import Total, addable
 from explorer_core.figures.clusters import has_long_labels, others_heatmap, profile_heatmap, total_bars
 from explorer_core.figures.labels import numbered
 from explorer_core.figures.scatter import scatter
+from explorer_core.geometry import neighbour_view
+from explorer_core.geometry.projection import view_of
+from explorer_core.geometry.warp import site_places
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import fits, session
@@ -94,8 +97,15 @@ def _clustered(result: Clustering) -> None:
 
 def _picture(result: Clustering) -> None:
     view = fits.view()
-    sites = None if result.problem.embedding else result.sites  # those of an embedding stand in another space
-    page.chart(scatter(session.dataset().X, result.labels, view, sites, 310), "map", names=fits.names(result))
+    if neighbour_view.is_better(session.dataset(), view):
+        if found := fits.neighbour_job().result:
+            sites = site_places(result.problem.X[found.rows], found.xy, result.solution.sites)
+            figure = scatter(found.xy, result.labels[found.rows], view_of(found.xy), sites, 310)
+            page.chart(figure, "map", names=fits.names(result))
+            page.caption(found.caption(len(result.X)))
+            return
+        fits.await_neighbours()
+    page.chart(scatter(result.X, result.labels, view, result.sites, 310), "map", names=fits.names(result))
     across, up = view.axes
     upward = f"{up} up" if up else "with the rows spread out to be seen"
     page.caption(view.sentence or f"{across} across, {upward}.")

@@ -23,7 +23,7 @@ def reproduce(result: Clustering) -> None:
     others = [other.name for other in (choices.candidates, choices.fixed, choices.distances) if other]
     needs = phrases.joined([file, *others, *([MODEL] if seed is None else [])])
     why = "" if seed is not None else " These sites are not the usual search's, so they come from the saved model."
-    if seed is None and (choices.are_places or result.problem.limits):
+    if seed is None and (dataset.distance != "euclidean" or result.problem.limits):
         why += " Python runs Lloyd's loop from them, which may move them."
     if seed is None and result.problem.limits:
         why += " Rows on a border may change sides."

@@ -3,8 +3,10 @@
 import { listenToKeys } from "./keyboard.js";
 import { clamp, component, el, reducedMotion, rowsOf } from "./kit.js";
 import { boundsOf, Plot } from "./plot.js";
+import { Glide } from "./stage/glide.js";
 import { Hands } from "./stage/hands.js";
 import { listenToPointer, takeKey } from "./stage/input.js";
+import { drawDots, radiusOf } from "./stage/marks.js";
 import { RowNames } from "./stage/names.js";
 import { narrate } from "./stage/narration.js";
 import { drawFrame } from "./stage/picture.js";
@@ -21,6 +23,8 @@ const UNZOOMED = { width: 600, height: 340 }; // in a presentation, marks and ty
 export class Stage {
   chosen = -1; // the site that the keyboard holds
   pressed = false;
+  /** @type {Glide | null} */
+  glide = null;
   /** @type {StageData | null} */
   #deferred = null;
   /** @type {{run: Run, position: number, frame: Frame} | undefined} */
@@ -68,6 +72,7 @@ export class Stage {
     const isAnswer = this.hands.awaited;
     const newSpace = data.space.id !== this.data.space.id;
     const newRun = data.run.id !== this.data.run.id;
+    if (newSpace) this.#leaveFor(data.space);
     this.data = data;
     this.node.dataset.mode = data.mode;
     this.plot.redraw();
@@ -82,6 +87,17 @@ export class Stage {
     }
     this.#play(new Run(data.run, this.points), this.player.run);
     this.hands.accept();
+  }
+
+  /**
+   * The sites that Undo holds mean nothing in a picture that the points glide to.
+   * @param {Space} next
+   */
+  #leaveFor(next) {
+    const { space } = this.data;
+    const glides = space.table === next.table && (space.glides || next.glides);
+    this.glide = glides && !reducedMotion() ? new Glide(this.plot, this.points) : null;
+    if (glides) this.hands.history = [];
   }
 
   /** Around the points, the candidates and the sites that exist already. */
@@ -152,8 +168,16 @@ export class Stage {
     const margin = zoom * (space.axes.length ? MARGIN : MAP_MARGIN);
     if (plot.margin !== margin) plot.fit(plot.bounds, margin);
     const names = run.reading && this.player.ended ? this.data.names : null;
-    drawFrame(plot, this.points, frame, { overlays, axes: space.axes, run, names, category, chosen, zoom });
-    this.rowNames.draw(frame, zoom);
+    const gliding = this.glide?.underWay(plot, this.points);
+    if (gliding) {
+      const looks = { radius: radiusOf(this.points, zoom), colours: category?.colours };
+      drawDots(plot, gliding, category?.codes ?? frame.labels, looks);
+      plot.redraw();
+    } else {
+      this.glide = null;
+      drawFrame(plot, this.points, frame, { overlays, axes: space.axes, run, names, category, chosen, zoom });
+      this.rowNames.draw(frame, zoom);
+    }
 
     const said = narrate(this, frame);
     write(this.phase, said.phase);

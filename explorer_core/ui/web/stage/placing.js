@@ -21,6 +21,7 @@ export function siteAt(points, [x, y], onRows, like) {
   const row = nearestPlace(points.xy, [x, y]);
   const nearest =
     row < 0 ? [x, y] : Array.from({ length: points.stride }, (_, c) => points.flat[row * points.stride + c]);
+  if (points.warped) return [points.xy[2 * row], points.xy[2 * row + 1], ...nearest];
   if (map) {
     const vector = onRows ? nearest : invert(map, [x, y]);
     return [...project(map, vector), ...vector];

@@ -14,6 +14,7 @@ export function saveResult(stage) {
   // With sites placed by hand, the page's headline is about where they began.
   const title = data.run.byHand ? "Where Lloyd's loop ends from your sites" : pageHeadline();
   player.position = player.run.beats;
+  stage.glide = null;
   savePlot(plot, { title, names: data.names, caption: stage.caption.textContent ?? "" });
   player.position = position;
   plot.paint();

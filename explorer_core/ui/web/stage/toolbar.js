@@ -101,10 +101,10 @@ export class Toolbar {
    */
   #offers(name) {
     const { space, run } = this.stage.data;
-    const measurable = space.distance !== "precomputed";
+    const measurable = space.distance !== "precomputed" && !space.warped;
     return {
       Voronoi: measurable && Boolean(run.offsets || !run.moves),
-      Delaunay: space.distance === "euclidean" && !run.moves,
+      Delaunay: measurable && space.distance === "euclidean" && !run.moves,
       Residuals: true,
       Circles: measurable && run.objective.combine === "max",
     }[name];
@@ -119,7 +119,9 @@ export class Toolbar {
     setPressed(this.fold, this.open);
     for (const button of this.tools) {
       setPressed(button, button.textContent === this.tool);
-      button.toggleAttribute("hidden", BRUSHES.includes(button.textContent) && !data.run.paintable);
+      const { paintable, pinnable } = data.run;
+      const isOffered = BRUSHES.includes(button.textContent) ? paintable : button.textContent !== "Pin" || pinnable;
+      button.toggleAttribute("hidden", !isOffered);
     }
     for (const [i, name] of namesOf(OVERLAYS).entries()) {
       setPressed(this.switches[i], overlays[name]);

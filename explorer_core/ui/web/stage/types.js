@@ -5,7 +5,8 @@
 
 /**
  * A site starts with its two coordinates in the picture, and ends with what distances are measured from. In a plane
- * those are all of its coordinates; on the globe, three more; on a table, its column's number.
+ * those are all of its coordinates; on the globe, three more; on a table, its column's number; in a warped picture, all
+ * of its coordinates follow the two.
  * @typedef {number[]} Site
  */
 
@@ -38,6 +39,9 @@
  * @property {Shaped} flat What is measured from: the points, rotated so that the picture's coordinates come first; or
  *   their vectors on the globe, in km; or their rows of the table.
  * @property {Shaped | null} xy Their places in the picture, if those are not all of `flat`.
+ * @property {string} table Stays while the rows' numbers mean the same.
+ * @property {boolean} warped The picture is no projection of `flat`, so it has no cells, and a site is drawn on a point.
+ * @property {boolean} glides The points glide into this picture, and out of it.
  * @property {boolean} single One column, spread up and down only for show.
  * @property {boolean} sampled
  * @property {number} weight How many times these points all the rows weigh.
@@ -60,6 +64,7 @@
  * @property {number} k
  * @property {boolean} onRows
  * @property {number} fixed So many of the first sites exist already.
+ * @property {boolean} pinnable
  * @property {boolean} paintable Whether a flat copy of the points is the same kind of problem.
  * @property {Shaped | null} moves Under limits on size: the step, point and new label of every change, in order.
  * @property {Shaped | null} offsets Each step's shifts of the cells, if cells describe who goes where under the limits.
@@ -101,6 +106,7 @@
  * @property {{sites: Site[], xy: number[], names: string[], marked: boolean} | null} [candidates]
  * @property {boolean} [sampled]
  * @property {boolean} [single]
+ * @property {boolean} [warped]
  * @property {About} [about]
  */
 

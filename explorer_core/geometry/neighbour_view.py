@@ -1,0 +1,75 @@
+"""A picture of wide rows that keeps each one's neighbours near it (t-SNE), where no plane would."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.dataset import Dataset
+from explorer_core.geometry.pca import approximate_axes
+from explorer_core.geometry.projection import View, sample_rows
+from explorer_core.runtime.pausing import Work
+
+MOST_ROWS = 2_000  # a few seconds' work
+_FEWEST_ROWS = 30  # with fewer, t-SNE draws groups that are not there
+_FEWEST_UNASKED = 150  # a plane is crowded only from about this many
+_LEAST_KEPT = 0.5  # of the variance: a plane that keeps less hides most of it
+_MOST_COLUMNS = 100  # neighbours are found on this many principal components
+_PERPLEXITY = 30  # about how many neighbours count; the usual choice
+_THETA = 0.8  # Barnes and Hut's coarseness: quicker than the usual 0.5, with neighbours as good
+_STRIDE = 10  # iterations between two pauses: about a tenth of a second
+# Exaggeration and strides. The first phase gathers the groups; the second, a little above 1, keeps gaps between them.
+_PHASES = ((12.0, 10), (1.3, 20))
+
+
+@dataclass(frozen=True, eq=False)
+class NeighbourView:
+    """The places `xy` (m, 2) of some `rows` (m,) of the data."""
+
+    rows: Ints
+    xy: Array
+    sentence: str
+
+    def caption(self, n: int) -> str:
+        """With the size of the sample, if the data has more rows."""
+        m = len(self.rows)
+        return self.sentence + (f" It is of a sample of {m:,} of the {n:,} rows." if m < n else "")
+
+
+def is_possible(dataset: Dataset) -> bool:
+    """Candidates are not rows, so they would have no places in it."""
+    X = dataset.drawn
+    if dataset.candidates or dataset.choices.are_places:
+        return False
+    return X.shape[1] > 2 and len(X) >= _FEWEST_ROWS and bool(np.ptp(X[sample_rows(len(X), MOST_ROWS)], axis=0).any())
+
+
+def is_better(dataset: Dataset, principal: View) -> bool:
+    """Whether it should stand in for the principal plane without being asked for."""
+    return len(dataset.X) >= _FEWEST_UNASKED and principal.kept < _LEAST_KEPT and is_possible(dataset)
+
+
+def viewing(X: Array) -> Work[NeighbourView]:
+    """Always the same picture of the same X. It starts from the principal plane, so that points do not travel far."""
+    yield
+    from openTSNE import TSNEEmbedding, affinity  # slow to import
+
+    rows = sample_rows(len(X), MOST_ROWS)
+    centred = X[rows] - X[rows].mean(axis=0)
+    centred /= np.abs(centred).max()
+    points = centred @ approximate_axes(centred, _MOST_COLUMNS)
+    yield
+    affinities = affinity.PerplexityBasedNN(points, min(_PERPLEXITY, (len(rows) - 1) / 3), method="exact")
+    # Small, as t-SNE wants; and with no two points at one place, from which they could never part.
+    start = 1e-4 * (points[:, :2] / points[:, 0].std() + np.random.default_rng(0).normal(0, 0.01, (len(rows), 2)))
+    embedding = TSNEEmbedding(start, affinities, negative_gradient_method="bh", theta=_THETA)
+    for exaggeration, strides in _PHASES:
+        for _ in range(strides):
+            yield
+            embedding.optimize(_STRIDE, exaggeration=exaggeration, inplace=True)
+    sentence = (
+        f"A neighbour view (t-SNE) of {phrases.count(X.shape[1], 'column')}: similar rows lie together, "
+        "but distances and the sizes of groups are not to scale."
+    )
+    return NeighbourView(rows, np.array(embedding), sentence)
