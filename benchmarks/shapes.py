@@ -40,13 +40,29 @@ def spirals(points_per_arm: int) -> tuple[Array, Ints]:
 def grouped() -> Iterator[tuple[str, Array, Ints]]:
     for name in PUBLISHED if LABELLED.exists() else ():
         yield name, *labelled(name)
-    for points_per_arm in (100, 60):
+    for points_per_arm in (100, 60, 45):
         yield f"three spirals of {points_per_arm}", *spirals(points_per_arm)
     for noise in (0.06, 0.1, 0.13):
         X, sides = make_moons(500, noise=noise, random_state=100)
         yield f"moons, noise {noise}", X, sides
     X, rings = make_circles(500, noise=0.06, factor=0.5, random_state=100)
     yield "circles, noise 0.06", X, rings
+    yield from awkward()
+
+
+def awkward() -> Iterator[tuple[str, Array, Ints]]:
+    """A stray has the class -1, and is not scored."""
+    rng = np.random.default_rng(100)
+    X, arms = spirals(70)
+    yield "three spirals of 70, jittered", X + rng.normal(0, 0.08, X.shape), arms
+    X, sides = make_moons(400, noise=0.06, random_state=101)
+    copies = rng.integers(1, 30, len(X))
+    yield "moons, each row up to 29 times", X.repeat(copies, axis=0), sides.repeat(copies)
+    strays = rng.uniform(-6, 7, (12, 2))
+    yield "moons and 12 strays", np.vstack([X, strays]), np.append(sides, np.full(len(strays), -1))
+    pieces = np.arange(400) % 4
+    corners = np.array([[0, 0], [0, 15], [60, 0], [60, 15]])
+    yield "four pieces in two pairs", corners[pieces] + rng.normal(size=(400, 2)), pieces // 2
 
 
 def peer(X: Array, k: int) -> Ints:
@@ -60,7 +76,9 @@ def accuracy() -> None:
         k = int(classes.max()) + 1
         means = cluster(X, k)
         result = cluster(X, k, distance="shape")
-        scores = [f"{adjusted_rand(labels, classes):.2f}" for labels in (means.labels, peer(X, k), result.labels)]
+        scored = classes >= 0
+        found = (means.labels, peer(X, k), result.labels)
+        scores = [f"{adjusted_rand(labels[scored], classes[scored]):.2f}" for labels in found]
         neighbours = getattr(result.problem.embedding, "neighbours", "")
         warns = "yes" if cuts_through_groups(means) else "no"
         row(name, k, *scores, neighbours, choose_k(X, distance="shape").k, warns)
