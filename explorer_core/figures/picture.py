@@ -11,10 +11,13 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import MILES, Gazetteer
 from explorer_core.figures.labels import round_step, ticks_in_units
 from explorer_core.geometry.layout import layout_of
+from explorer_core.geometry.neighbour_view import NeighbourView, is_better, viewing
 from explorer_core.geometry.projection import sample_rows, view_of
+from explorer_core.geometry.warp import site_places
 from explorer_core.palette import TEXT
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.globe import KM_PER_MILE
+from explorer_core.runtime.pausing import finish
 
 WIDTH = 680  # every place and size is in pixels of a picture of this size, from its top left
 HEIGHT = 420
@@ -107,9 +110,14 @@ class _Frame:
         return np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
 
 
-def scatter_picture(data: Dataset, result: Clustering) -> Picture:
-    """The rows on their two columns, or on their principal plane. One column is spread out vertically."""
+def scatter_picture(data: Dataset, result: Clustering, neighbours: NeighbourView | None = None) -> Picture:
+    """The rows on their two columns, or on their principal plane. One column is spread out vertically.
+
+    Where that plane hides most of the variation it is their neighbour view, which is worked out unless it is given.
+    """
     view = view_of(result.X, data.names)
+    if is_better(data, view):
+        return _neighbour_picture(result, neighbours or finish(viewing(data.drawn)))
     rows = sample_rows(len(result.X), _MOST_DOTS)
     xy = view.project(result.X[rows])
     sites = view.project(result.sites)
@@ -163,6 +171,14 @@ def map_picture(places: Gazetteer, result: Clustering) -> Picture:
         caption=" ".join(filter(None, caption)),
         squares=existing,
     )
+
+
+def _neighbour_picture(result: Clustering, view: NeighbourView) -> Picture:
+    frame = _Frame.around(view.xy)
+    sites = site_places(result.problem.X[view.rows], view.xy, result.solution.sites)
+    dots = np.column_stack([frame.place(view.xy), _radii(result, view.rows)])
+    caption = f"Each dot is a row, and each numbered disc the middle of a cluster. {view.caption(len(result.X))}"
+    return Picture([Outline([frame.ring])], dots, result.labels[view.rows], frame.place(sites), [], caption)
 
 
 def _scale_bar(frame: _Frame, in_miles: bool) -> tuple[Outline, Lettering]:

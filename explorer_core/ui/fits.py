@@ -15,7 +15,7 @@ from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.figures.maps import map_figure
 from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.layout import Layout, layout_of
-from explorer_core.geometry.neighbour_view import viewing
+from explorer_core.geometry.neighbour_view import NeighbourView, viewing
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
@@ -120,6 +120,12 @@ def neighbour_job() -> Job[None]:
     """Its result is the NeighbourView of the data."""
     data = session.dataset()
     return live.watch("neighbours", data.key, partial(viewing, data.drawn), patient=True)
+
+
+def neighbours_so_far() -> NeighbourView | None:
+    """What `neighbour_job` has found, without starting it."""
+    job = live.peek("neighbours", session.dataset().key)
+    return job.result if job else None
 
 
 def await_neighbours() -> None:

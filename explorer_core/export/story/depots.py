@@ -19,7 +19,7 @@ def descriptions(findings: Findings, trips: Trips) -> Iterator[Part]:
     if findings.data.choices.are_places:
         picture = map_picture(findings.gazetteer, result)
     else:
-        picture = scatter_picture(findings.data, result)
+        picture = scatter_picture(findings.data, result, findings.neighbours)
     loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
     legend = [TextTable.of(["Depot", "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
     proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []

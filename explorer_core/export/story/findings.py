@@ -9,6 +9,7 @@ from explorer_core.analysis.choose_k.survey import Survey
 from explorer_core.analysis.describe.examples import Examples, examples_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
+from explorer_core.analysis.describe.texts import text_column
 from explorer_core.analysis.describe.totals import Total, total_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
 from explorer_core.analysis.uniqueness.finding import Agreement
@@ -17,6 +18,7 @@ from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.export.labels import cluster_names
 from explorer_core.export.story.parts import Cell
 from explorer_core.figures.labels import numbered
+from explorer_core.geometry.neighbour_view import NeighbourView
 from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.proof import Proof
 
@@ -56,10 +58,15 @@ class Findings:
     agreement: Agreement | None = None
     survey: Survey | None = None
     given_names: Sequence[str] | None = None
+    neighbours: NeighbourView | None = None  # if it has been worked out already
 
     @property
     def data(self) -> Dataset:
         return self.gazetteer.dataset
+
+    @cached_property
+    def text_column(self) -> str | None:
+        return text_column(self.data.table)
 
     @cached_property
     def usual_names(self) -> list[str]:

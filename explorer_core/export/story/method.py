@@ -8,6 +8,7 @@ from explorer_core.analysis import silhouette
 from explorer_core.analysis.choose_k.survey import Survey
 from explorer_core.analysis.describe.depots import Trips
 from explorer_core.analysis.describe.profiles import MAX_COLUMNS
+from explorer_core.analysis.describe.spaces import space_sentence
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.scaling import SCALES
@@ -25,6 +26,8 @@ _LONGEST_ROW_NAME = 40
 def method(findings: Findings, what_was_done: str, trips: Trips | None = None) -> Part:
     result, segments, proof, agreement = findings.result, findings.segments, findings.proof, findings.agreement
     facts = {"The method": Cell(what_was_done, " ".join(result.notes))}
+    if space := space_sentence(result.problem):
+        facts["The distance"] = Cell(space)
     if findings.survey and (advice := findings.survey.advice):
         facts["The choice of k"] = Cell(f"{advice.about(result.k)} {advice.finding}")
     if segments and segments.silhouettes:

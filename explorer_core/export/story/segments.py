@@ -18,6 +18,7 @@ _ACROSS = 6  # clusters side by side: more would not fit on a page
 _OWN_LINES = 5  # of the clustered columns, on a segment's slide
 _OTHER_LINES = 2  # and of the others
 _LONGEST_ANSWER = 40
+_LONGEST_TEXT = 110  # about a line of a slide
 
 
 def overview(findings: Findings, segments: Segments) -> Part:
@@ -29,7 +30,7 @@ def overview(findings: Findings, segments: Segments) -> Part:
     points = [profiles.caution]
     if total and findings.result.k > 1:
         points.insert(0, f"{_called(findings, total.leader)} has {total.sentence(total.leader)}")
-    picture = scatter_picture(findings.data, findings.result)
+    picture = scatter_picture(findings.data, findings.result, findings.neighbours)
     grid = TextTable.of(["Cluster", *columns], list(zip(findings.clusters, *columns.values(), strict=True)))
     return Part("Overview", profiles.headline, points, picture, grids=[grid], notes=[picture.caption])
 
@@ -88,6 +89,11 @@ def _segment(findings: Findings, segments: Segments, j: int) -> Part:
     points = []
     if total:
         points.append(f"It has {total.sentence(j)}")
+    texts = _typical_texts(findings, segments, j)
+    if texts and findings.data.distance == "cosine":  # an embedding's single numbers tell a reader nothing
+        return Part(title, f"{profiles.size(j)}. Its most typical texts:", [*texts, *points], cluster=j)
+    if texts:
+        points.append(f"A typical text: {texts[0]}")
     if findings.result.k > 1 and (own := rules.of(j)):
         right = f"{accuracy_text(own[0].precision)} of the {phrases.count(own[0].rows, 'row')} that meet it belong here"
         points.append(f"Its main rule: {own[0].text}. {right}{rules.by_weight}.")
@@ -111,6 +117,14 @@ def _segment(findings: Findings, segments: Segments, j: int) -> Part:
         notes=[_averages(segments), "Below a figure is its 95% interval." if others else ""],
         cluster=j,
     )
+
+
+def _typical_texts(findings: Findings, segments: Segments, j: int) -> list[str]:
+    if findings.text_column is None:
+        return []
+    data = findings.data
+    texts = data.table.text(findings.text_column, data.rows[segments.examples.typical[j]])
+    return [phrases.quoted(text, _LONGEST_TEXT) for text in texts if text.strip()]
 
 
 def _most_telling(profiles: Profiles, j: int) -> list[Line]:

@@ -69,7 +69,9 @@ def _card(result: Clustering, j: int) -> None:
             page.caption(f"Suggested name: {phrases.label(described.names(result)[j])}")
         page.subhead(profiles.size(j))
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]
-        if not session.dataset().choices.are_places:  # the map says more than "high latitude" would
+        data = session.dataset()
+        # A map says more than "high latitude" would, and texts more than single numbers of their embeddings.
+        if not (data.choices.are_places or (data.distance == "cosine" and _text_column())):
             points(traits or [profiles.sentence(j)], "traits")
         if others := profiles.trait_texts(j, clustered=False)[:_MOST_OTHERS]:
             page.text(f"Not clustered on: {'; '.join(others)}.")
@@ -79,7 +81,7 @@ def _card(result: Clustering, j: int) -> None:
 def _examples(result: Clustering, j: int) -> None:
     data, examples = session.dataset(), described.examples(result)
     typical, doubtful = examples.typical[j], examples.doubtful[j]
-    if column := session.remember("text column", data.key, lambda: text_column(data.table)):
+    if column := _text_column():
         texts = [text for text in data.table.text(column, data.rows[typical]) if text.strip()]
         points([phrases.quoted(text, _LONGEST_TEXT) for text in texts], "typical")
     elif len(typical):
@@ -87,6 +89,11 @@ def _examples(result: Clustering, j: int) -> None:
     if len(doubtful):
         rows = zip(_row_names(doubtful), examples.rivals[doubtful], strict=True)
         page.caption(f"Most doubtful: {'; '.join(f'{row} (next to {rival + 1})' for row, rival in rows)}")
+
+
+def _text_column() -> str | None:
+    data = session.dataset()
+    return session.remember("text column", data.key, lambda: text_column(data.table))
 
 
 def _row_names(positions: Ints) -> list[str]:

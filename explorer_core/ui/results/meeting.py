@@ -44,7 +44,7 @@ class Sources:
     @classmethod
     def gathered(cls, result: Clustering) -> "Sources":
         places = fits.gazetteer()
-        known = Findings(places, result, None, given_names=fits.names(result))
+        known = Findings(places, result, None, given_names=fits.names(result), neighbours=fits.neighbours_so_far())
         survey = None
         if not places.names_sites:
             known = replace(known, segments=_segments(result), survey=survey_so_far())
