@@ -150,7 +150,10 @@ def picture_sentence() -> str:
 def key_of(result: Clustering) -> str:
     """What tells this clustering of the current data from any other, for `remember` and `watch`."""
     asked = replace(session.settings().problem, k=result.k, objective=result.objective, on_rows=result.on_rows)
-    return hashlib.sha256(repr((session.dataset().key, asked)).encode() + result.solution.sites.tobytes()).hexdigest()
+    digest = hashlib.sha256(repr((session.dataset().key, asked)).encode() + result.solution.sites.tobytes())
+    if result.problem.limits is not None:  # the same sites can share the rows in another way
+        digest.update(result.labels.tobytes())
+    return digest.hexdigest()
 
 
 def names(result: Clustering) -> list[str]:

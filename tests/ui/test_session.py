@@ -5,9 +5,12 @@ import pytest
 
 from explorer_core import cluster, prove
 from explorer_core.export.saved_model import model_json
+from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.jobs import Job
 from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.building import problem_of
 from explorer_core.workspace.project import write_project
+from explorer_core.workspace.runs import Run
 from tests.apps import canvas_data, checked, control, open_app, upload, visit, words
 from tests.support import ROOT
 from tests.workspace.works import SHOPS, dataset_of, on_file, with_everything
@@ -35,6 +38,14 @@ def test_one_module_alone_touches_the_session():
     sources = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "explorer_core").rglob("*.py")]
     users = [path for path in sources if "session_state" in path.read_text(encoding="utf-8")]
     assert users == [ROOT / "explorer_core" / "ui" / "session.py"]
+
+
+def test_the_same_sites_with_other_labels_are_another_clustering():
+    app = change(open_app(table="x\n0.5\n1.5\n10.5\n11.5\n", k=2), pins=((0.5,), (11.5,)), max_size=2.0)
+    best = words(app, "headline")
+    problem = problem_of(app.session_state["visit"].dataset, work_of(app).settings.problem)
+    crossed = Clustering.of(problem, problem.labelled(problem.fixed, np.array([0, 1, 0, 1]), np.zeros(2)))
+    assert words(change(app, adopted=(Run.of(work_of(app).settings, crossed),)), "headline") != best
 
 
 def test_each_seed_and_each_start_has_its_own_clustering():
