@@ -130,7 +130,7 @@ def _sites(places: Gazetteer, result: Clustering) -> list[str]:
     columns = [["cluster", *map(str, range(1, k + 1))]]
     if places.names_sites:
         marks = [" (exists)" if j < result.problem.fixed_count else "" for j in range(k)]
-        names = [quoted(name, 32)[1:-1] for name in places.site_names(result)]
+        names = [phrases.label(name, 32) for name in places.site_names(result)]
         columns.append(["site", *map(str.__add__, names, marks)])
     columns.append(["size", *(f"{size:,}" for size in result.sizes)])
     if places.load_name:
@@ -142,7 +142,7 @@ def _sites(places: Gazetteer, result: Clustering) -> list[str]:
         columns.append(numbers(f"longest {places.unit}".strip(), longest_trips(result) * places.per_distance))
     if dataset.distances is None:
         for name, values in zip(dataset.names[:_SHOWN], dataset.sites_in_units(result).T, strict=False):
-            columns.append(numbers(quoted(name, 24)[1:-1], values))
+            columns.append(numbers(phrases.label(name, 24), values))
     if len(dataset.names) > _SHOWN:
         columns.append(["…"] * (k + 1))
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]

@@ -1,7 +1,7 @@
 """A model applied to new rows: they are prepared as the original rows were, and go to sites by its `rule`."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,9 +56,8 @@ def assign_file(
         raise InputError("The model was made with a table of distances: give one for the new rows too.")
     if distances and not model.table:
         raise InputError("The model measures distances itself, and takes no table of them.")
-    given = {key: value for key, value in asdict(asked).items() if value != getattr(Reading, key)}
     attempts, failure = [], None
-    for reading in dict.fromkeys([replace(model.reading, **given), asked]):
+    for reading in dict.fromkeys([replace(model.reading, **asked.given), asked]):
         try:
             table = read_table(content, name, reading)
         except InputError as error:

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -205,7 +205,7 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "distance": model.distance,
         "table": msgspec.to_builtins(model.table),
         "limits": msgspec.to_builtins(model.limits),
-        "reading": _given(model.reading),
+        "reading": model.reading.given,
         "number_format": msgspec.to_builtins(model.number_format),
         "pivot": model.pivot,
         "missing_codes": model.transform.missing_codes,
@@ -286,10 +286,6 @@ def _damaged(entry: str) -> InputError:
 def _check_size(content: bytes) -> None:
     if len(content) > MAX_MODEL_BYTES or sum(map(content.count, (b",", b"[", b"{"))) > _MOST_NUMBERS:
         raise InputError(f"The model is past the limit of {MAX_MODEL_BYTES >> 20} MB and {_MOST_NUMBERS:,} numbers.")
-
-
-def _given(reading: Reading) -> dict[str, Any]:
-    return {key: value for key, value in asdict(reading).items() if value != getattr(Reading, key)}
 
 
 def _one_a_line(value: Any) -> str:

@@ -4,7 +4,7 @@ import csv
 import io
 import shlex
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.readers.file import File
-from explorer_core.readers.table import SEPARATORS, Reading
+from explorer_core.readers.table import SEPARATORS
 
 MODEL, LABELS = "model.json", "labels.csv"
 _LISTED = 40  # columns: past this, the default ones are left to be the default
@@ -108,8 +108,8 @@ def _settings(dataset: Dataset) -> dict[str, Any]:
             choices, distance="euclidean", key=dataset.key_column, distance_columns=dataset.distance_columns
         )
     settings = _arguments(vars(choices))
-    asked = asdict(table.origin.asked) if table.origin else {}
-    settings |= {key: value for key, value in asked.items() if value != getattr(Reading, key)}
+    if table.origin:
+        settings |= table.origin.asked.given
     if "separator" in settings:
         names = {character: name for name, character in SEPARATORS.items()}
         settings["separator"] = names.get(settings["separator"], settings["separator"])

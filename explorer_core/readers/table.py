@@ -41,6 +41,11 @@ class Reading:
     header_rows: int | None = None
     first_row: int | None = None
 
+    @property
+    def given(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        return {name: value for name, value in vars(self).items() if value != getattr(Reading, name)}
+
 
 class SheetError(InputError):
     """A workbook is refused, but another of its `sheets` may do."""
