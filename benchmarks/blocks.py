@@ -13,7 +13,7 @@ from explorer_core import cluster, phrases, verify
 from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.plans import block_plan
-from explorer_core.proofs.prover import within
+from explorer_core.proofs.prover import proving_for
 from explorer_core.runtime.pausing import last
 from explorer_core.runtime.pools import ExecutorContext, here, local, local_cores, on_dask
 
@@ -30,7 +30,7 @@ def table(cases: list[tuple[int, int, str, float, float]]) -> None:
         n, seconds = (n // 4, 2) if QUICK else (n, seconds)
         result = cluster(blobs(n, d), 5, objective)
         start, estimate = time.perf_counter(), "–"
-        for proof in within(result, seconds, gap):
+        for proof in proving_for(result, seconds, gap):
             if proof.estimate and estimate == "–":
                 estimate = f"{phrases.gap(1 - proof.estimate / result.cost)} after {time.perf_counter() - start:.1f} s"
         took, certificate = time.perf_counter() - start, proof.certificate()

@@ -133,13 +133,13 @@ def _solved(dataset: Dataset, settings: Settings, say: Say) -> Clustering:
 
 def _proven(result: Clustering, options: argparse.Namespace, say: Say) -> "Proof":
     """A proof about the cheapest clustering known at its end."""
-    from explorer_core.proofs.prover import within
+    from explorer_core.proofs.prover import proving_for
 
     def said(proof: "Proof") -> "Proof":
         say(f"Proving: the gap is at most {phrases.gap(proof.gap)}")
         return proof
 
-    with closing(within(result, options.prove, scheduler=options.scheduler)) as proofs:
+    with closing(proving_for(result, options.prove, scheduler=options.scheduler)) as proofs:
         proof = last(map(said, proofs))
     if not proof.improved:
         return proof

@@ -16,7 +16,7 @@ from explorer_core.figures.maps import box_of, map_figure, step_traces
 from explorer_core.figures.scatter import cluster_colours, site_markers
 from explorer_core.figures.theme import equal_axes, escape, figure
 from explorer_core.geometry.diagram import power_diagram
-from explorer_core.geometry.layout import Layout
+from explorer_core.geometry.place_view import PlaceView
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.palette import MUTED, colour
 from explorer_core.problem.clustering import Clustering
@@ -80,7 +80,7 @@ def _named(names: Sequence[str] | None, size: int, noun: str) -> list[str]:
 
 def _on_map(result: Clustering, rows: Ints, shown: Ints) -> tuple[go.Figure, str]:
     problem = result.problem
-    layout = Layout.on_map(problem.X, rows, problem.candidates)
+    layout = PlaceView.on_map(problem.X, rows, problem.candidates)
     fig = map_figure(problem, result.steps[-1], layout, _HEIGHT)
     box = box_of(np.vstack([layout.xy, layout.place(result.sites)]))
     changing = list(range(len(fig.data)))[-3:]

@@ -10,20 +10,20 @@ from explorer_core.analysis.describe.depots import Trips
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.scatter import cluster_colours, site_markers
 from explorer_core.figures.theme import equal_axes, escape, figure
-from explorer_core.geometry.layout import Layout
+from explorer_core.geometry.place_view import PlaceView
 from explorer_core.palette import BOUND, CLUSTERS, COST, MUTED
 from explorer_core.problem.clustering import Step
 from explorer_core.problem.problem import Problem
 
 if TYPE_CHECKING:
-    from explorer_core.analysis.choose_k.siting import Gains
+    from explorer_core.analysis.choose_k.depots import Gains
 
 _LAND = "rgba(138,143,152,0.12)"
 _WIDEST = 2.5  # times its height: a map across the whole page
 _DOTS = (3, 26)  # the least and the greatest diameter, in pixels
 
 
-def map_figure(problem: Problem, step: Step, layout: Layout, height: int = 420) -> go.Figure:
+def map_figure(problem: Problem, step: Step, layout: PlaceView, height: int = 420) -> go.Figure:
     """The places by cluster and weight, the cells' borders and the sites. Its last three traces are `step_traces`."""
     sites = layout.place(step.sites)
     box = box_of(np.vstack([layout.xy, sites]))
@@ -42,7 +42,7 @@ def map_figure(problem: Problem, step: Step, layout: Layout, height: int = 420) 
     return equal_axes(fig)
 
 
-def step_traces(problem: Problem, step: Step, layout: Layout, box: Array) -> list[go.Scatter]:
+def step_traces(problem: Problem, step: Step, layout: PlaceView, box: Array) -> list[go.Scatter]:
     """What changes from step to step: the dots' colours, the borders and the sites."""
     labels = step.labels_of(problem, layout.rows)
     beyond = max(0, _WIDEST * (box[3] - box[1]) - (box[2] - box[0])) / 2  # a wide chart shows more than the box

@@ -10,8 +10,8 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import MILES, Gazetteer
 from explorer_core.figures.labels import round_step, ticks_in_units
-from explorer_core.geometry.layout import layout_of
 from explorer_core.geometry.neighbour_view import NeighbourView, is_better, viewing
+from explorer_core.geometry.place_view import view_of_places
 from explorer_core.geometry.projection import sample_rows, view_of
 from explorer_core.geometry.warp import site_places
 from explorer_core.palette import TEXT
@@ -142,7 +142,7 @@ def map_picture(places: Gazetteer, result: Clustering) -> Picture:
     """The rows and the depots among coasts and borders, with a scale bar; or a sketch, if they have no coordinates."""
     rows = sample_rows(len(result.labels), _MOST_DOTS)
     rows = rows[np.argsort(-result.problem.weights[rows], kind="stable")]  # small dots on top
-    layout = layout_of(places, rows)
+    layout = view_of_places(places, rows)
     sites = layout.place(result.sites)
     frame = _Frame.around(np.vstack([layout.xy, sites]), bottom=2 * TYPE_SIZE)
     layers = {layer: frame.clipped(lines) for layer, lines in layout.outlines.items()}

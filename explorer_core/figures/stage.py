@@ -14,8 +14,8 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.data.transform import levels_of
-from explorer_core.geometry.layout import Layout, cell_shifts, layout_of
 from explorer_core.geometry.neighbour_view import NeighbourView
+from explorer_core.geometry.place_view import PlaceView, cell_shifts, view_of_places
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.geometry.rotation import Rotation, rotation_for
 from explorer_core.geometry.warp import Warp
@@ -44,7 +44,7 @@ class Space:
     """The positions in the dataset of the points shown, the way to the sites' coordinates, and the stage's `data`."""
 
     rows: Ints
-    coordinates: Rotation | Layout | Warp
+    coordinates: Rotation | PlaceView | Warp
     data: dict[str, Any]
 
 
@@ -106,7 +106,7 @@ def space_of_places(gazetteer: Gazetteer) -> Space:
     dataset = gazetteer.dataset
     table = dataset.distances
     rows = _rows(len(dataset.rows), 3 if table is None else table.shape[1])
-    layout = layout_of(gazetteer, rows)
+    layout = view_of_places(gazetteer, rows)
     data: dict[str, Any] = _shared(dataset, rows, layout, [layout.sentence], ()) | {
         "id": hashlib.sha256(repr((dataset.key, gazetteer.unit)).encode()).hexdigest(),
         "flat": globe.RADIUS * globe.to_vectors(dataset.X[rows]) if table is None else table[rows].astype(float),
@@ -153,7 +153,7 @@ def cells_agree(result: Clustering, shown: Space) -> bool:
     if isinstance(shown.coordinates, Warp):
         return False
     shifts = cell_shifts(result.problem, result.steps[-1])
-    if shifts is None or isinstance(shown.coordinates, Layout):
+    if shifts is None or isinstance(shown.coordinates, PlaceView):
         return shifts is not None and result.problem.distance == "haversine"
     judged = sample_rows(len(shown.rows), _MOST_JUDGED)
     in_plane = shown.data["flat"][judged].copy()
@@ -207,7 +207,7 @@ def _warped(
 
 
 def _shared(
-    dataset: Dataset, rows: Ints, coordinates: Rotation | Layout | Warp, sentences: list[str], first: tuple[int, ...]
+    dataset: Dataset, rows: Ints, coordinates: Rotation | PlaceView | Warp, sentences: list[str], first: tuple[int, ...]
 ) -> dict[str, Any]:
     """What a plane and a map have in common. A hover tells the `first` columns first."""
     n = len(dataset.rows)

@@ -35,10 +35,10 @@ def prove(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler:
     Stops after `seconds`, or when the best clustering known is within `gap` of the bound. `scheduler` is the address
     of a Dask scheduler, for data so large that it is proven in blocks.
     """
-    return last(within(result, seconds, gap, scheduler))
+    return last(proving_for(result, seconds, gap, scheduler))
 
 
-def within(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None) -> Proofs:
+def proving_for(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None) -> Proofs:
     """`proving`, ended after `seconds`."""
     return until_time_is_up(proving(result, gap, seconds, scheduler), seconds)
 

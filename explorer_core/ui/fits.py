@@ -14,8 +14,8 @@ from explorer_core.analysis.describe.depots import Trips, trip_name, trip_of, tr
 from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.figures.maps import map_figure
 from explorer_core.figures.scatter import scatter
-from explorer_core.geometry.layout import Layout, layout_of
 from explorer_core.geometry.neighbour_view import NeighbourView, viewing
+from explorer_core.geometry.place_view import PlaceView, view_of_places
 from explorer_core.geometry.projection import View, sample_rows, view_of
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
@@ -207,12 +207,12 @@ def unnamed(result: Clustering) -> list[str]:
     return [f"Cluster {j + 1}" for j in range(result.k)]
 
 
-def _layout() -> Layout | None:
+def _layout() -> PlaceView | None:
     data = session.dataset()
     if not data.choices.are_places:
         return None
     return session.remember(
-        "layout", data.key, lambda: layout_of(gazetteer(), sample_rows(len(data.X), _MOST_PICTURED))
+        "layout", data.key, lambda: view_of_places(gazetteer(), sample_rows(len(data.X), _MOST_PICTURED))
     )
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
-from explorer_core.geometry.layout import Layout, cell_shifts
 from explorer_core.geometry.maps import projection_for
 from explorer_core.geometry.outlines import outlines
+from explorer_core.geometry.place_view import PlaceView, cell_shifts
 from explorer_core.problem import globe
 
 REGIONS = {
@@ -55,14 +55,14 @@ def test_land_is_filled_and_seas_and_lakes_are_not(name):
 
 def test_a_town_gets_no_coast():
     town = np.array([[37.7, -122.5], [37.8, -122.4]])
-    assert not len(Layout.on_map(town, np.arange(2)).outlines["shores"])
+    assert not len(PlaceView.on_map(town, np.arange(2)).outlines["shores"])
 
 
 @pytest.mark.parametrize("limit", [None, 20])
 def test_a_border_runs_where_two_sites_tie(limit):
     places = np.random.default_rng(0).normal([60, 175], [6, 15], (60, 2))
     result = cluster(places, 3, "median", distance="haversine", max_size=limit, init="k-means++")
-    layout = Layout.on_map(places, np.arange(60))
+    layout = PlaceView.on_map(places, np.arange(60))
     step = result.steps[-1]
     ends = layout.cell_borders(result.problem, step, np.array([-2e3, -2e3, 2e3, 2e3]))[:, 0]
     shifts = cell_shifts(result.problem, step)
@@ -78,6 +78,6 @@ def test_a_border_runs_where_two_sites_tie(limit):
 def test_a_sketch_of_true_distances_keeps_them():
     points = np.random.default_rng(0).normal(size=(20, 2))
     table = np.linalg.norm(points[:, None] - points, axis=2)
-    layout = Layout.sketched(table, np.arange(20))
+    layout = PlaceView.sketched(table, np.arange(20))
     drawn = np.linalg.norm(layout.xy[:, None] - layout.columns, axis=2)
     assert drawn / drawn.max() == pytest.approx(table / table.max(), abs=1e-6)

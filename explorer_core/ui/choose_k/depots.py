@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from explorer_core.analysis.choose_k.advice import LOOK_PAST, UP_TO
-from explorer_core.analysis.choose_k.siting import covering, gaining, unavoidable_trip
-from explorer_core.analysis.choose_k.siting_words import gains_table, how_many, one_more
+from explorer_core.analysis.choose_k.depot_words import gains_table, how_many, one_more
+from explorer_core.analysis.choose_k.depots import covering, gaining, unavoidable_trip
 from explorer_core.analysis.describe.depots import Trips, trip_name
 from explorer_core.figures.labels import round_step
 from explorer_core.figures.maps import gains_chart

@@ -189,7 +189,7 @@ pools.local_cores = lambda: 2
 result = cluster(blobs(5_000, 8), 3, init="k-means++")
 try:
     told = False
-    for proof in prover.within(result, 600, gap=0):
+    for proof in prover.proving_for(result, 600, gap=0):
         if not told and pools._POOL.executor and pools._POOL.executor._processes:
             told = print("started", flush=True) is None
 except KeyboardInterrupt:

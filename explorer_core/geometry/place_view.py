@@ -24,7 +24,7 @@ _GRID = 90  # corners each way on which the cells' borders are traced
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class PlaceView:
     """`xy` (n, 2) are the `rows` (n,) that are drawn, and `columns` (m, 2) a table's. A sketch has no `projection`."""
 
     rows: Ints
@@ -33,7 +33,7 @@ class Layout:
     columns: Array | None = None
 
     @classmethod
-    def on_map(cls, degrees: Array, rows: Ints, candidates: Array | None = None, table: bool = False) -> "Layout":
+    def on_map(cls, degrees: Array, rows: Ints, candidates: Array | None = None, table: bool = False) -> "PlaceView":
         """Of places and candidates in degrees. With `table`, the candidates are a table's columns."""
         everywhere = degrees[rows] if candidates is None else np.vstack([degrees[rows], candidates])
         projection = projection_for(everywhere)
@@ -41,7 +41,7 @@ class Layout:
         return cls(rows, xy[: len(rows)], projection, xy[len(rows) :] if table else None)
 
     @classmethod
-    def sketched(cls, table: Array, rows: Ints) -> "Layout":
+    def sketched(cls, table: Array, rows: Ints) -> "PlaceView":
         """Rows by classical scaling of the table (n, m), and each column among the rows that are nearest to it."""
         known = table[rows]
         longest = known.max(initial=0, where=np.isfinite(known)) or 1
@@ -101,13 +101,13 @@ class Layout:
         return lines[on_map]
 
 
-def layout_of(gazetteer: Gazetteer, rows: Ints) -> Layout:
+def view_of_places(gazetteer: Gazetteer, rows: Ints) -> PlaceView:
     """Of these rows of a dataset whose rows are places."""
     dataset = gazetteer.dataset
     if dataset.distances is not None and not gazetteer.has_map:
-        return Layout.sketched(dataset.distances, rows)
+        return PlaceView.sketched(dataset.distances, rows)
     candidates = dataset.candidates.coordinates if dataset.candidates else None
-    return Layout.on_map(dataset.values, rows, candidates, table=dataset.distances is not None)
+    return PlaceView.on_map(dataset.values, rows, candidates, table=dataset.distances is not None)
 
 
 def cell_shifts(problem: Problem, step: Step) -> Array | None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, choose_k
-from explorer_core.analysis.choose_k.siting import covering, gaining
+from explorer_core.analysis.choose_k.depots import covering, gaining
 from explorer_core.analysis.choose_k.survey import advising
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.stating import state_problem

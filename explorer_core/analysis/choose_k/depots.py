@@ -42,7 +42,7 @@ class Gains:
 
 
 @dataclass(frozen=True)
-class Cover:
+class SitesNeeded:
     """With `k` sites, the longest trip found is `longest`. That is within the distance asked for if they are `enough`.
 
     With any k − 1 sites, some trip is proven to be at least `bound_for_fewer`; it is infinite if there cannot be fewer.
@@ -80,7 +80,7 @@ def gaining(
     yield gains
 
 
-def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Work[Cover]:
+def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Work[SitesNeeded]:
     """The fewest sites found, up to `most`, with which no trip is longer than `distance`.
 
     The problem's own k and objective play no part. Nor do its limits on size: they can only add to the number.
@@ -88,7 +88,7 @@ def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Wor
     center = replace(problem.without_limits(), objective=OBJECTIVES["center"])
     unavoidable = yield from unavoidable_trip(center)
     if unavoidable > distance:
-        return Cover(None, unavoidable, enough=False)
+        return SitesNeeded(None, unavoidable, enough=False)
     fewest = max(1, center.fixed_count)
     results: dict[int, Clustering | None] = {}
 
@@ -104,7 +104,7 @@ def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Wor
     k = fewest
     while (reached := (yield from longest(k))) > distance:
         if k >= most:
-            return Cover(k, reached, enough=False)
+            return SitesNeeded(k, reached, enough=False)
         too_few = k
         k = min(2 * k, most)
     while k - too_few > 1:
@@ -115,10 +115,10 @@ def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Wor
             k = middle
             reached = tried
     if k == fewest:
-        return Cover(k, reached, enough=True, bound_for_fewer=np.inf)
+        return SitesNeeded(k, reached, enough=True, bound_for_fewer=np.inf)
     fewer = results[k - 1]
     bound = 0.0 if fewer is None else (yield from _bounding(fewer, _COVER_SECONDS))
-    return Cover(k, reached, enough=True, bound_for_fewer=bound)
+    return SitesNeeded(k, reached, enough=True, bound_for_fewer=bound)
 
 
 def _bounding(result: Clustering, seconds: float) -> Work[float]:

@@ -1,7 +1,7 @@
 """The answers of Choose k for depots, in words. Only what is proven is said without "found"."""
 
 from explorer_core import phrases
-from explorer_core.analysis.choose_k.siting import Cover, Gains
+from explorer_core.analysis.choose_k.depots import Gains, SitesNeeded
 from explorer_core.analysis.describe.depots import Trips
 
 
@@ -40,7 +40,7 @@ def gains_table(gains: Gains, trips: Trips, measure: str, existing: int) -> list
     return lines
 
 
-def how_many(cover: Cover, distance: float, trips: Trips) -> str:
+def how_many(cover: SitesNeeded, distance: float, trips: Trips) -> str:
     """`distance` is the one that was asked for, in the problem's terms."""
     within = trips.written(distance)
     if cover.k is None:
