@@ -1,26 +1,21 @@
 """The report and the slides of embeddings and of curved groups."""
 
-import io
-
-import pandas as pd
-
-from explorer_core import cluster
-from explorer_core.data.dataset import Choices
-from explorer_core.data.prepare import prepare
+from explorer_core import cluster, load
 from explorer_core.export.report import report_html
 from explorer_core.export.slides.deck import slides_pptx
-from explorer_core.readers.table import Table
 from tests.analysis.support import report_text, told
 from tests.wide import embeddings_csv, moons_csv
 
 
-def story(text, k, **choices):
-    data = prepare(Table.from_frame(pd.read_csv(io.StringIO(text)), "table.csv"), Choices(**choices))
+def story(folder, text, k, **choices):
+    path = folder / "table.csv"
+    path.write_text(text)
+    data = load(path, **choices)
     return told(data, cluster(data.X, k, distance=data.distance))
 
 
-def test_embeddings_are_told_by_their_neighbours_and_their_texts():
-    embeddings = story(embeddings_csv()[0], 8, distance="cosine")
+def test_embeddings_are_told_by_their_neighbours_and_their_texts(tmp_path):
+    embeddings = story(tmp_path, embeddings_csv()[0], 8, columns=["vector"], distance="cosine")
     text = report_text(report_html(embeddings))
     assert "A neighbour view (t-SNE)" in text
     assert text.count("Its most typical texts") == 8
@@ -28,5 +23,6 @@ def test_embeddings_are_told_by_their_neighbours_and_their_texts():
     assert slides_pptx(embeddings).startswith(b"PK")
 
 
-def test_a_report_by_shape_says_which_space_its_proof_is_about():
-    assert "about the unfolded space" in report_text(report_html(story(moons_csv()[0], 2, distance="shape")))
+def test_a_report_by_shape_says_which_space_its_proof_is_about(tmp_path):
+    moons = story(tmp_path, moons_csv()[0], 2, distance="shape")
+    assert "about the unfolded space" in report_text(report_html(moons))

@@ -26,7 +26,6 @@ def _offer(result: Clustering) -> None:
         yield cuts_through_groups(result)
 
     job = live.watch("cut groups", fits.key_of(result), judging, patient=True)
-    # The button stands outside the fragment that follows the job, so that a click reruns the whole page.
     if live.follow(job, lambda: None) and job.latest:
         page.notice(_CUT)
         label = "Cluster by shape"
