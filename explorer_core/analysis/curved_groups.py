@@ -3,14 +3,15 @@
 import numpy as np
 from scipy import sparse
 
+from explorer_core.analysis.choose_k.by_shape import advising_by_shape
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.projection import sample_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.neighbours import Neighbours
-from explorer_core.problem.embeddings.spectrum import clearest_spectrum
+from explorer_core.problem.embeddings.spectrum import Spectrum, clearest_spectrum
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.pausing import Work, finish, repeating
 from explorer_core.solvers.fit import fitting
 
 # These were chosen on the sets of benchmarks/shapes.py.
@@ -22,37 +23,61 @@ _MOST_BLUR = 0.4  # of the groups by shape: noise in the plane has more
 _CLEANER = 4  # their normalised cut is so many times less
 _AGREEING = 3  # in so many of the graphs: one or two with few neighbours can split by chance
 _DIFFERENT = 0.7  # and their adjusted Rand index with the clustering is under this
+_SAME = 0.9  # an index above this: straight borders find the groups by shape too
 
 
 def cuts_through_groups(result: Clustering) -> bool:
-    """Whether quite other groups, as many as the result's, part far fewer neighbours. It looks at a sample of the rows.
+    return finish(counting_cut_groups(result)) is not None
 
+
+def counting_cut_groups(result: Clustering) -> Work[int | None]:
+    """How many groups by shape there are, if the result cuts through them. It looks at a sample of the rows.
+
+    They may be as many as the result's clusters or as many as the graphs advise, since k may not be chosen yet.
     Only a Euclidean result whose sites and sizes were free is judged, and one column has no curves.
     """
     problem = result.problem
-    k = problem.k
     is_plain = problem.stated_distance == "euclidean" and problem.uses_only("sample_weight")
-    if not is_plain or problem.X.shape[1] == 1 or not 2 <= k <= _MOST_GROUPS:
-        return False
+    if not is_plain or problem.X.shape[1] == 1 or not 2 <= problem.k <= _MOST_GROUPS:
+        return None
     counted = np.flatnonzero(problem.weights)
     rows = counted[sample_rows(len(counted), _MOST_ROWS)]
     points, first = np.unique(problem.X[rows], axis=0, return_index=True)
-    if len(points) < _FEWEST_ROWS * k:
-        return False
+    if len(points) < 2 * _FEWEST_ROWS:
+        return None
     labels = result.labels[rows[first]]
     neighbours = Neighbours.of(points)
+    leaving, volumes = _cuts(next(neighbours.graphs(problem.k, problem.k)).weights, labels)
+    if leaving.sum() < _LEAST_CUT * volumes.sum():
+        return None
+    straight = {problem.k: labels}
+    advice = yield from advising_by_shape(points)
+    if advice.clear and advice.k != problem.k:
+        straight[advice.k] = (yield from repeating(None, fitting(Problem(points, advice.k)))).labels
+        if adjusted_rand(straight[advice.k], _labels_in(clearest_spectrum(neighbours, advice.k), advice.k)) > _SAME:
+            return None  # the groups are round, and only k is amiss
+    for k in sorted(straight):
+        yield
+        if k <= _MOST_GROUPS and len(points) >= _FEWEST_ROWS * k and _shape_is_cleaner(neighbours, straight[k], k):
+            return k
+    return None
+
+
+def _shape_is_cleaner(neighbours: Neighbours, labels: Ints, k: int) -> bool:
+    """Whether k groups that are quite other than the labelled ones part far fewer neighbours."""
     spectrum = clearest_spectrum(neighbours, k)
     if spectrum.blur(k) > _MOST_BLUR:
         return False
-    by_shape = finish(fitting(Problem(spectrum.coordinates(k), k), init="farthest")).labels
+    by_shape = _labels_in(spectrum, k)
     if adjusted_rand(labels, by_shape) > _DIFFERENT:
         return False
     graphs = [graph.weights for graph in neighbours.graphs(k, k)]
-    leaving, volumes = _cuts(graphs[0], labels)
-    if leaving.sum() < _LEAST_CUT * volumes.sum():
-        return False
     cleaner = sum(_normalised_cut(graph, labels) > _CLEANER * _normalised_cut(graph, by_shape) for graph in graphs)
     return cleaner >= min(_AGREEING, len(graphs))
+
+
+def _labels_in(spectrum: Spectrum, k: int) -> Ints:
+    return finish(fitting(Problem(spectrum.coordinates(k), k), init="farthest")).labels
 
 
 def _normalised_cut(weights: sparse.csr_array, labels: Ints) -> float:

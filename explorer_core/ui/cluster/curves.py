@@ -1,16 +1,14 @@
 """Beside the verdict: the offer to cluster by shape, and once it is taken the unfolding and the way back."""
 
-from collections.abc import Iterator
+from functools import partial
 
 import streamlit as st
 
-from explorer_core.analysis.curved_groups import cuts_through_groups
+from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 from explorer_core.ui.data import distance
 from explorer_core.ui.widgets import live, page
-
-_CUT = "These clusters cut through groups that hang together, however low their cost."
 
 
 def panel(result: Clustering) -> None:
@@ -22,14 +20,15 @@ def panel(result: Clustering) -> None:
 
 
 def _offer(result: Clustering) -> None:
-    def judging() -> Iterator[bool]:
-        yield cuts_through_groups(result)
+    job = live.watch("cut groups", fits.key_of(result), partial(counting_cut_groups, result), patient=True)
+    if live.follow(job, lambda: None) and (k := job.result):
+        page.notice(f"These clusters cut through groups that hang together. By shape there are {k}.")
+        st.button("Cluster by shape", "use_shape", on_click=_take, args=(k,), type="primary", width="stretch")
 
-    job = live.watch("cut groups", fits.key_of(result), judging, patient=True)
-    if live.follow(job, lambda: None) and job.latest:
-        page.notice(_CUT)
-        label = "Cluster by shape"
-        st.button(label, "use_shape", on_click=distance.choose, args=("shape",), type="primary", width="stretch")
+
+def _take(k: int) -> None:
+    distance.choose("shape")
+    session.change(k=k)
 
 
 def _by_shape(result: Clustering) -> None:
