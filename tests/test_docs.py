@@ -70,8 +70,29 @@ def test_the_links_lead_somewhere(doc):
     assert not broken
 
 
-def test_the_readme_lists_every_doc_and_the_manual_every_public_name():
-    readme, manual = (path.read_text(encoding="utf-8") for path in (DOCS[0], ROOT / "docs" / "python.md"))
-    assert [doc.name for doc in (ROOT / "docs").glob("*.md") if f"({name(doc)})" not in readme] == []
+@pytest.mark.parametrize(("index", "folder"), [("README.md", "docs"), ("docs/methods/README.md", "docs/methods")])
+def test_an_index_lists_every_page(index, folder):
+    index = ROOT / index
+    pages = {page.relative_to(index.parent).as_posix() for page in (ROOT / folder).glob("*.md") if page != index}
+    assert pages - set(re.findall(r"\]\(([^)#]*)\)", index.read_text(encoding="utf-8"))) == set()
+
+
+def test_every_picture_is_shown():
+    text = "".join(doc.read_text(encoding="utf-8") for doc in DOCS)
+    assert [image.name for image in (ROOT / "docs" / "images").glob("[!.]*") if f"/{image.name})" not in text] == []
+
+
+def test_the_manual_names_every_option_of_the_command_line(capsys):
+    manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
+    for command in ("app", "fit", "assign", "verify"):
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
+    option = re.compile(r"(?<![\w-])--[a-z][a-z-]*[a-z]")
+    offered = {found for line in capsys.readouterr().out.splitlines() for found in option.findall(line)}
+    assert offered == set(option.findall(manual))
+
+
+def test_the_manual_has_every_public_name():
+    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     assert [name for name in explorer_core.__all__ if f"`{name}" not in manual] == []
     assert all(getattr(explorer_core, name) for name in explorer_core.__all__)

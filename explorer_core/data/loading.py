@@ -52,7 +52,7 @@ def load(
     first_row: int | None = None,
     keep_totals: bool = False,
 ) -> Dataset:
-    """Read and prepare a table. docs/files.md and docs/depots.md say which parts of the result are public."""
+    """Read and prepare a table. docs/python.md says which parts of the result are public."""
     reading = Reading(
         sheet, encoding, separator, decimal, header, keep_totals, header_rows=header_rows, first_row=first_row
     )

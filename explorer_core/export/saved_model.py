@@ -1,4 +1,4 @@
-"""A saved model: versioned JSON with the preparation, the sites and their names. docs/files.md has the format."""
+"""A saved model: versioned JSON with the preparation, the sites and their names. See docs/methods/formats.md."""
 
 import codecs
 import json

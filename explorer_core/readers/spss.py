@@ -12,7 +12,7 @@ from explorer_core.readers.typed import labelled_grid
 
 def read(content: bytes, asked: Reading) -> Grid:
     if find_spec("pyreadstat") is None:
-        raise InputError("The file is an SPSS data file: install cluster-explorer[spss] to read it, or save it as CSV.")
+        raise InputError("The file is an SPSS data file: pip install pyreadstat to read it, or save it as CSV.")
     return isolated(_read, content, asked, "The SPSS file is damaged and cannot be read.")
 
 

@@ -78,7 +78,7 @@ def on_dask(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A scheduler needs Dask: install it with pip install 'cluster-explorer[dask]'.") from None
+        raise InputError("A scheduler needs Dask: install it with pip install distributed.") from None
     try:
         client = Client(address, timeout=_CONNECT, set_as_default=False)
     except (OSError, ValueError):

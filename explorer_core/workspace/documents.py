@@ -1,4 +1,4 @@
-"""A Workspace or a Desk as versioned JSON, beside the blobs that it names. docs/kept-work.md has the format."""
+"""A Workspace or a Desk as versioned JSON, beside the blobs that it names. See docs/methods/formats.md."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""A project: one Workspace with its data, as a zip file. docs/kept-work.md has the format."""
+"""A project: one Workspace with its data, as a zip file. See docs/methods/formats.md."""
 
 import io
 import zipfile

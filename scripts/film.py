@@ -1,12 +1,13 @@
-"""Film the real app for the README: python -m benchmarks.film. Writes docs/tour.gif."""
+"""Films the real app for the README. scripts/make_pictures.py runs it."""
 
 import io
 import math
+from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import Page
 
-from benchmarks.serving import ROOT, SCREEN, STAGE, chromium, serve
+from benchmarks.serving import STAGE
 
 WIDTH = 1024
 LINK = "/?data=blobs&n=400&groups=5&k=5&separation=4.5&seed=2"
@@ -49,23 +50,26 @@ class Film:
             self.expose()
         self.tab.mouse.up()
         self.tab.get_by_text("Your score").wait_for()
-        self.tab.wait_for_timeout(1_000)
+        self.tab.wait_for_function(f"() => {{ const s = {STAGE}; return !s.hands.awaited && !s.hands.draft }}")
+        self.tab.get_by_role("button", name="Use my run on all pages").wait_for()
+        self.tab.locator("[data-stale=true]").first.wait_for(state="detached")
         self.expose(1_500)
 
-    def save(self) -> None:
+    def save(self, path: Path) -> None:
         palette = self.frames[len(self.frames) // 3].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames)
-        first.save(ROOT / "docs" / "tour.gif", save_all=True, append_images=rest, duration=self.milliseconds, loop=0)
+        first.save(path, save_all=True, append_images=rest, duration=self.milliseconds, loop=0)
 
 
-if __name__ == "__main__":
-    with serve() as (url, _), chromium() as browser:
-        film = Film(browser.new_page(viewport=SCREEN))
-        film.tab.goto(url + LINK)
-        film.tab.get_by_role("button", name="Certificate").wait_for(timeout=120_000)
-        film.stage("s.player.jump(s.player.run.beats)")
-        film.expose(1_200)  # the first frame is the one that a still preview shows
-        film.play(0, hold=1_800)
-        film.drag(0, (170, 150))
-        film.play(2, hold=1_500)
-        film.save()
+def film(tab: Page, path: Path) -> None:
+    """Lloyd's steps, a site dragged by hand, and the steps from there."""
+    reel = Film(tab)
+    tab.goto(LINK)
+    tab.get_by_text("Any grouping that fits").wait_for()
+    tab.get_by_role("button", name="Stop").wait_for(state="detached")
+    reel.stage("s.player.jump(s.player.run.beats)")
+    reel.expose(1_200)  # the first frame is the one that a still preview shows
+    reel.play(0, hold=1_800)
+    reel.drag(0, (170, 150))
+    reel.play(2, hold=1_500)
+    reel.save(path)
