@@ -38,9 +38,14 @@ def upload(app, content, name="points.csv"):
     return checked(app.sidebar.file_uploader[0].set_value((name, data, "text/csv")).run())
 
 
-def settle(app):
-    """Wait for the page's background jobs, and for those that their results start, and show the page again."""
+def settle(app, agreement=False):
+    """Wait for the page's background jobs, and for those that their results start, and show the page again.
+
+    The search for other groupings takes long to run out, so it is stopped unless it is asked for.
+    """
     for _ in range(10):
+        if not agreement and (searching := app.session_state["visit"].jobs.get("agreement")):
+            searching[1].stop()
         jobs = [job for _, job in app.session_state["visit"].jobs.values()]
         for job in jobs:
             assert job.wait(120)

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import CHROMIUM, SCREEN, chromium, serve
+from tests.jobs import stop_every_job
 
 # The tests run side by side, a process to a core. This is read when NumPy is first imported.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -23,6 +24,12 @@ def pytest_collection_modifyitems(items):
 def _data_folder(tmp_path_factory):
     """No test, and no process that one starts, writes to the user's own."""
     os.environ["CLUSTER_EXPLORER_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(autouse=True)
+def _no_job_outlasts_its_test():
+    yield
+    stop_every_job()
 
 
 @pytest.fixture(scope="session")

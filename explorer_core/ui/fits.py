@@ -36,7 +36,8 @@ if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
 
 PROOF_SECONDS = 10.0  # a proof stops by itself after this much work
-MORE_SECONDS = 60.0  # and "Keep going" gives it this much more
+AGREEMENT_SECONDS = 10.0  # so does the search for other groupings, which follows it
+MORE_SECONDS = 60.0  # and "Keep going" gives either this much more
 STOPPED = "The search was stopped early: this is the best clustering that it had found."
 _MOST_FITS = 8  # so that going back and forth between a few values of k is instant
 _MOST_PICTURED = 1_500  # points in a small chart
@@ -191,7 +192,7 @@ def agreement_job(result: Clustering) -> "Job[Agreement]":
 
     within = session.workspace().looks.within
     start = partial(agreeing, result, within)
-    return live.watch("agreement", (key_of(result), within), start, PROOF_SECONDS, patient=True)
+    return live.watch("agreement", (key_of(result), within), start, AGREEMENT_SECONDS, patient=True)
 
 
 def agreement_so_far(result: Clustering) -> "Agreement | None":

@@ -56,7 +56,7 @@ def _with_agreement(settings: Settings, side: str) -> None:
 
     data = session.remember(f"{side} data", settings, lambda: prepare(table_of(settings.source), settings.choices))
     result = live.result(f"{side} fit", settings, lambda: fitting(problem_of(data, settings.problem)), "Clustering")
-    job = live.watch(f"{side} agreement", settings, lambda: agreeing(result), fits.PROOF_SECONDS)
+    job = live.watch(f"{side} agreement", settings, lambda: agreeing(result), fits.AGREEMENT_SECONDS)
     points = scatter(result.X, result.labels, view_of(result.X), result.sites)
     points.update_traces(marker_size=11, selector={"mode": "markers"})
 

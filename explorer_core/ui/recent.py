@@ -91,7 +91,7 @@ def _reopen(keeper: Keeper, name: str) -> None:
     except InputError as error:
         session.scratch()["not reopened"] = str(error)
         return
-    session.set_desk(session.desk().opening(work))
+    session.open_work(work)
     if name_of(work) != name:  # an earlier release saved it, and it has just been saved again
         keeper.store.forget(keeper.owner, name)
 

@@ -119,9 +119,10 @@ def restarts() -> int:
     return scratch().get("restarts", 0)
 
 
-def open_work(work: Workspace, prepared: Dataset) -> None:
+def open_work(work: Workspace, prepared: Dataset | None = None) -> None:
     set_desk(desk().opening(work))
-    _hold(work.settings.source, prepared)
+    if prepared is not None:
+        _hold(work.settings.source, prepared)
 
 
 def load(source: Source, table: Table, choices: Choices | None = None) -> None:

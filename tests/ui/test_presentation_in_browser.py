@@ -28,12 +28,12 @@ def test_each_key_press_moves_exactly_one_scene(new_tab):
     tab = new_tab("/presentation")
     on_scene(tab, 0)
     pauses = random.Random(0)
-    for press in range(1, 13):
+    for press in range(1, len(SCENES) + 1):
         tab.wait_for_timeout(pauses.choice([0, 0, 100, 300, 700]))
         tab.keyboard.press("PageDown")
         if press % 3 == 0:
             on_scene(tab, press)
-    for key, number in [("ArrowRight", 2), ("ArrowLeft", 1), ("PageUp", 0)]:
+    for key, number in [("ArrowRight", 1), ("ArrowLeft", 0), ("PageUp", -1)]:
         tab.keyboard.press(key)
         on_scene(tab, number)
 
@@ -105,8 +105,8 @@ def test_nothing_overlaps_on_a_projector_a_large_screen_or_a_phone(new_tab):
     frame = [".headline", ".verdict", ".clicker"]
     Stage(tab)
     laid_out(tab, [".stage .plot", ".play", ".words", *frame])
-    tab.keyboard.press("PageUp")
-    tab.keyboard.press("PageUp")
+    for _ in SCENES[[scene.title for scene in SCENES].index("SDP: tight") :]:
+        tab.keyboard.press("PageUp")
     expect(tab.locator(".verdict").first).to_contain_text("The SDP is tight")
     expect(tab.locator(".hm image")).to_be_visible()
     laid_out(tab, [".st-key-scene-right .main-svg", ".st-key-scene-left .main-svg", *frame])

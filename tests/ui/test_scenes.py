@@ -119,7 +119,9 @@ def test_the_presentation_begins_with_the_scene_in_use_and_has_no_other_controls
     assert words(app, "headline") == scene.sentence
     assert canvas_data(app, "clicker") == {"scene": SCENES.index(scene), "count": len(SCENES)}
     assert not app.sidebar.children
-    if scene.page == "cluster":
+    if scene.beside:
+        assert len(charts(app)) == 2
+    elif scene.page == "cluster":
         assert canvas_data(app, "stage")["mode"] == "presentation"
         assert canvas_data(app, "stage")["cellsAgree"] or scene.title == "Scaled"
     else:

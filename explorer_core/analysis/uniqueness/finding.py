@@ -71,7 +71,9 @@ class Agreement:
             return agreement_proven(self.result.problem, self.proven, self.within)
         if self.status == "refuted":
             return f"A very different grouping fits {self._how_the_rival_fits()}. These borders are a choice."
-        return f"{self._what_is_proven()} {self._what_was_found()}"
+        if self.proven:
+            return f"{agreement_proven(self.result.problem, self.proven, self.within)} {self._what_was_found()}"
+        return f"{self._what_was_found()} That is a search, not a proof."
 
     def certificate(self) -> bytes:
         """A file from which `verify` works the proven share out again. It contains all the points."""
@@ -79,17 +81,10 @@ class Agreement:
         bare = Certificate.of(self.result, 0.0, Evidence("zero"))
         return write(replace(bare, labels=self.result.labels, agreement=claim))
 
-    def _what_is_proven(self) -> str:
-        if self.proven:
-            return agreement_proven(self.result.problem, self.proven, self.within)
-        if self.provable and self.stop_reason == "interrupted":
-            return "Nothing is proven yet about other groupings."
-        return "Nothing is proven about other groupings."
-
     def _what_was_found(self) -> str:
         if self.most_different is None:
-            return f"No other was found that fits {'about ' if self.within else ''}as well."
-        return f"The most different one found fits {self._how_the_rival_fits()}."
+            return f"No other grouping was found that fits {'about ' if self.within else ''}as well."
+        return f"The most different grouping found fits {self._how_the_rival_fits()}."
 
     def _how_the_rival_fits(self) -> str:
         assert self.most_different is not None

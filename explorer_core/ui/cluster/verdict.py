@@ -103,14 +103,14 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
 
 
 def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None") -> None:
-    """With a user's own file the line about the rows leads. The colour always follows that line."""
+    """With a user's own file the line about the rows leads, except for depots. The colour always follows it."""
     proof = job.latest
     if trips := fits.trips():
         said = trips.verdict(proof) if proof else _STARTING_FOR_PLACES
     else:
         said = proof.verdict if proof else _STARTING
     in_rows = rivalry.line(rivals, job.stopped)
-    rows_lead = session.settings().data == FILE and not (proof and (proof.improved or proof.failed))
+    rows_lead = session.settings().data == FILE and not trips and not (proof and (proof.improved or proof.failed))
     first, second = (in_rows, said) if rows_lead else (said, in_rows)
     if proof:
         second = f"{second} {space_sentence(proof.result.problem)}".strip()

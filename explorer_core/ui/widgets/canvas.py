@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from explorer_core.palette import BOUND, CLUSTERS, MUTED, ink
 from explorer_core.ui import session
+from explorer_core.ui.widgets.delivery import Delivery
 
 WEB = Path(__file__).parents[1] / "web"
 _PALETTE = {"clusters": CLUSTERS, "inks": [ink(j) for j in range(len(CLUSTERS))], "muted": MUTED, "bound": BOUND}
@@ -31,13 +32,15 @@ def canvas(
     Arrays anywhere in `data` arrive flat, as Float64Array or Int32Array, with a `shape`. `on_edit` is called, before
     the page reruns, with the newest value that the script passed to `send`.
     """
+    delivery = session.scratch().setdefault(f"edits of {key}", Delivery())
 
-    def edited() -> None:
+    def hand_over(deliver: Callable[[Any, Callable[[], None]], None]) -> None:
         if on_edit and (edit := _last_edit(key)):
-            on_edit(edit["value"])
+            deliver(edit["number"], partial(on_edit, edit["value"]))
 
+    hand_over(delivery.catch_up)
     payload = pack({"data": data, "seen": _last_edit(key).get("number", 0), "palette": _PALETTE})
-    _component(name, tuple(sheets))(key=key, data=payload, on_edit_change=edited)
+    _component(name, tuple(sheets))(key=key, data=payload, on_edit_change=partial(hand_over, delivery.take))
 
 
 def modules_route() -> Mount:

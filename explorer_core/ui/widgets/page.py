@@ -7,6 +7,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -14,6 +15,7 @@ import streamlit as st
 
 from explorer_core.palette import colour, ink
 from explorer_core.ui import session
+from explorer_core.ui.widgets.delivery import Delivery
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -106,9 +108,6 @@ def control(
     When the value changes elsewhere, a fresh widget takes this one's place, with the key `key@1`, `key@2`, and so on.
     Writing to the old one would not do: until the browser has heard, each of its polls sends the old value back, and
     Streamlit takes that for a click.
-
-    A poll may also bring the new value first. The click's own run then cuts the poll's callback short, and Streamlit,
-    which sees no further change, does not call it again. So a value that nobody has heard of is reported here.
     """
     controls = session.scratch().setdefault("controls", {})
     shown = controls.setdefault(key, _Shown(value))
@@ -116,15 +115,16 @@ def control(
         shown = controls[key] = _Shown(value, shown.number + 1)
     live = f"{key}@{shown.number}" if shown.number else key
 
-    def changed() -> None:
+    def act(new: Any) -> None:
         # After an interrupted run, Streamlit also reports values that the browser only repeats.
-        if (new := session.widget_value(live)) != shown.value:
-            try:
-                on_change(new)
-            except Exception:  # a fault must not come back at every run; being cut short, which is no Exception, may
-                shown.value = shown.heard = new
-                raise
-            shown.value = shown.heard = new
+        if new != shown.value:
+            on_change(new)
+            shown.value = new
+
+    def changed() -> None:
+        if shown.delivery:
+            new = session.widget_value(live)
+            shown.delivery.take(new, partial(act, new))
 
     takes = inspect.signature(widget).parameters
     if "index" in takes:
@@ -132,20 +132,14 @@ def control(
     else:
         options["default" if "default" in takes else "value"] = value
     held = widget(*args, key=live, on_change=changed, **options)
-    if shown.heard is _NOTHING:
-        shown.heard = held
-    if held != shown.heard and held != shown.value:
-        changed()
-        st.rerun()
-
-
-_NOTHING = object()
+    shown.delivery = shown.delivery or Delivery(held)
+    shown.delivery.catch_up(held, partial(act, held))
 
 
 @dataclass
 class _Shown:
-    """The value that the browser holds for one widget. `heard` is the same in the form in which the widget gave it."""
+    """The value that the browser holds for one widget."""
 
     value: Any
     number: int = 0
-    heard: Any = _NOTHING
+    delivery: Delivery | None = None

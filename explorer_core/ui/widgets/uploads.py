@@ -9,20 +9,23 @@ import streamlit as st
 from explorer_core.readers.file import Blob, File
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets.delivery import Delivery
 
 
 def uploader(label: str, key: str, take: Callable[[File | None], None], **options: Any) -> bool:
-    """Reports each new file, even if its callback is cut short (see `page.control`). Says whether it holds one."""
+    """Reports each new file, and None when the user removes one. Says whether it holds a file."""
+    delivery = session.scratch().setdefault(f"files of {key}", Delivery())
+
+    def act() -> None:
+        take(uploaded(key))
 
     def changed() -> None:
         upload = session.widget_value(key)
-        take(uploaded(key))
-        session.scratch()[f"taken {key}"] = upload and upload.file_id
+        delivery.take(upload and upload.file_id, act)
 
     held = st.file_uploader(label, key=key, on_change=changed, **options)
-    if held and held.file_id != session.scratch().get(f"taken {key}"):
-        changed()
-        st.rerun()
+    if held:  # it is also empty after it was hidden, which removes nothing
+        delivery.catch_up(held.file_id, act)
     return held is not None
 
 

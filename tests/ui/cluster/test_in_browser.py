@@ -26,6 +26,7 @@ def test_it_opens_playing_and_plays_steps_and_scrubs_without_python(new_tab):
     stage.until("s.player.position > 0")
     stage.read("s.player.jump(0)")
     tab.get_by_role("button", name="Certificate").wait_for()
+    expect(tab.get_by_role("button", name="Stop")).to_be_hidden()
     tab.evaluate("() => { window.sent = 0; WebSocket.prototype.send = () => { window.sent++ } }")
 
     for _ in range(3):
@@ -270,4 +271,4 @@ def test_reduced_motion_opens_at_the_result(new_tab):
 def test_the_stage_and_its_controls_fit_a_projector(new_tab):
     box = Stage(new_tab()).node.bounding_box()
     assert box["y"] + box["height"] <= 768
-    assert box["height"] > 600
+    assert box["height"] > 560  # under the offer of earlier work, too

@@ -1,7 +1,6 @@
 """The Cluster page, through AppTest."""
 
 import gc
-import threading
 import tracemalloc
 
 import numpy as np
@@ -9,9 +8,9 @@ import pytest
 
 from explorer_core.data.generate import SHAPES
 from explorer_core.data.samples import SAMPLES
-from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits
 from tests.apps import canvas_data, checked, control, open_app, settle, upload, visit, words
+from tests.jobs import stop_every_job
 
 TRAP = {"data": "blobs", "n": 60, "groups": 5, "separation": 9, "k": 5, "start": "random", "seed": 1}
 
@@ -48,7 +47,7 @@ def test_it_opens_on_iris_clustered_and_proves_it():
 def test_every_source_opens_with_its_own_k(data):
     app = open_app(data=data, n=60)
     k = SAMPLES[data].k if data in SAMPLES else SHAPES[data].k or 4
-    assert f"{k} groups explain" in words(app, "headline")
+    assert words(app, "headline").startswith((f"{k} groups explain", f"{k} depots"))
     assert canvas_data(app, "stage")["run"]["k"] == k
 
 
@@ -95,7 +94,7 @@ def test_too_large_a_k_gets_a_sentence_and_the_data_stays():
     assert "2 distinct points" in words(app, "problem")
     settle(control(app, "k").set_value(2).run())
     assert words(app, "headline").startswith("2 groups explain 100%")
-    assert words(app, "verdict").startswith("Optimal")
+    assert "Optimal" in words(app, "verdict")
 
 
 def test_the_view_can_be_two_columns_or_the_sites_plane_and_coloured_by_a_column():
@@ -125,12 +124,6 @@ def test_a_mangled_link_opens_the_defaults_and_says_so():
     assert "3 groups explain 88%" in words(app, "headline")
 
 
-def stop_every_job():
-    for thing in gc.get_objects():
-        if type(thing) is Job:
-            thing.stop()
-
-
 def test_memory_is_level_after_many_changes_of_data_and_k():
     app = open_app(data="blobs", n=1_000, separation=12, start="farthest")
 
@@ -139,11 +132,9 @@ def test_memory_is_level_after_many_changes_of_data_and_k():
             key, value = ("k", 2 + change % 7) if change % 2 else ("recipe_seed", change)
             checked(control(app, key).set_value(value).run())
         # A proof's own arrays depend on how far it has come. Those of earlier tests would be counted too.
-        app.session_state["visit"].jobs.pop("proof")
         stop_every_job()
-        for thread in threading.enumerate():
-            if thread.name == "explorer-job":
-                thread.join()
+        for slot in ("proof", "agreement"):
+            app.session_state["visit"].jobs.pop(slot, None)
         gc.collect()
         arrays = tracemalloc.take_snapshot().filter_traces([tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)])
         return sum(trace.size for trace in arrays.traces)

@@ -32,7 +32,7 @@ def test_the_headline_and_the_verdict_are_in_km_a_person():
     app = opened("map")
     # 2 + 3 + 4 degrees to Ash, and 1 to Fir, among 10 people.
     assert words(app, "headline") == "2 depots: 111.2 km a person on average."
-    assert words(app, "verdict") == "No 2 of these places can do better than 111.1 km."
+    assert words(app, "verdict").startswith("No 2 of these places can do better than 111.1 km.")
     assert canvas_data(app, "stage")["names"] == ["Ash", "Fir"]
     assert "cost" not in words(app)
     lines = visit(app, "results").dataframe[0].value

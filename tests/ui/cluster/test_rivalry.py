@@ -1,15 +1,22 @@
 """The verdict's line about other groupings, the rival on the stage, and its rows in Results."""
 
 import numpy as np
+import pytest
 
 from explorer_core import cluster
 from explorer_core.analysis.uniqueness.prover import agreeing
 from explorer_core.data.generate import generate
+from explorer_core.ui import fits
 from explorer_core.ui.scenes import SCENES
 from tests.apps import canvas_data, checked, control, open_app, settle, visit, words
 
 RING = "x,y\n" + "".join(f"{np.cos(angle):.4f},{np.sin(angle):.4f}\n" for angle in np.arange(60) * np.pi / 30)
 GROUPS = "x\n0\n1\n2\n20\n21\n22\n"
+
+
+@pytest.fixture(autouse=True)
+def _no_hurry(monkeypatch):
+    monkeypatch.setattr(fits, "AGREEMENT_SECONDS", 600.0)
 
 
 def verdict(app):
@@ -23,13 +30,13 @@ def click(app, label):
 
 
 def test_real_groups_are_green_and_the_line_leads_for_a_file():
-    app = settle(open_app(table=GROUPS, k=2))
+    app = settle(open_app(table=GROUPS, k=2), agreement=True)
     assert "settled" in verdict(app)
     assert words(app, "verdict").startswith("Any grouping that fits about as well (within 1%) keeps all the rows")
 
 
 def test_a_rival_is_not_green_and_can_be_shown_kept_and_marked():
-    app = settle(open_app(table=RING, k=3))
+    app = settle(open_app(table=RING, k=3), agreement=True)
     assert "refuted" in verdict(app)
     assert "These borders are a choice." in verdict(app)
     ours = canvas_data(app, "stage")["run"]["sites"][-3:]

@@ -42,7 +42,7 @@ def test_a_chart_saves_on_its_background_with_its_title(new_tab):
     chart = tab.locator(".st-key-shares .js-plotly-plot")
     chart.hover()
     pixels, words = saved(tab, chart.locator(".modebar-btn").click)
-    assert "share of the distance" in words
+    assert "of the distance between rows" in words
     assert pixels.shape[1] >= 3 * chart.bounding_box()["width"]
     assert (pixels[..., 3] == 255).all()
     assert pixels[0, 0, :3].max() < 50
