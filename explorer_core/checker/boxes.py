@@ -20,7 +20,7 @@ from explorer_core.checker import sphere
 from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.cost import assignment_work
 from explorer_core.checker.evidence import Allowance, Evidence, require
-from explorer_core.checker.lagrangian import Path, checked_multipliers, paths
+from explorer_core.checker.lagrangian import Branch, Path, checked_multipliers, paths
 from explorer_core.checker.rounding import EPS, TINY_DISTANCE
 from explorer_core.problem.problem import Problem
 
@@ -169,6 +169,13 @@ def gain_bounds(aggregates: Aggregates, power: float, multipliers: Array, boxes:
     batch = _Batch.of(boxes, aggregates.on_globe)
     near = _near(aggregates, power, multipliers.max(axis=0), batch)
     return _gains(aggregates, near, power, multipliers[:, near], batch, [])
+
+
+def within_reach(aggregates: Aggregates, power: float, row: int, reach: float, boxes: Array) -> tuple[Flags, ...]:
+    """The boxes in which this row surely costs no more than `reach`, those in which it may, and their centres."""
+    both_sides = (Branch(row, reach, near=False), Branch(row, reach, near=True))
+    surely, centres, (beyond,) = _on_path(aggregates, power, both_sides, _Batch.of(boxes, aggregates.on_globe))
+    return surely, ~beyond.boxes, centres
 
 
 def _highest(aggregates: Aggregates, multipliers: Array, which: Ints | slice) -> Array:

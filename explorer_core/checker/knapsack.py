@@ -5,7 +5,8 @@ multiplier less its cost there. A site may only collect rows that fit, so its ga
 clustering costs at least Σ weight × multiplier, less the gains of the fixed sites and of the best new ones.
 
 Any offset t bounds a knapsack by Σ max(0, gain − t × demand) + t × the greatest size, or the least if t < 0. For equal
-demands the best t is exact. For unequal ones, dynamic programming over the load can do better.
+demands the best t is exact. For unequal ones, dynamic programming over the load can do better. The tree of quotas.py
+may split the clusterings, and the bound is then the least over its leaves.
 """
 
 from dataclasses import dataclass
@@ -14,10 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import boxes
+from explorer_core.checker import boxes, quotas
 from explorer_core.checker.aggregates import Aggregates
 from explorer_core.checker.cost import assignment_work, squared_distances
 from explorer_core.checker.evidence import Allowance, Evidence, require
+from explorer_core.checker.quotas import Path
 from explorer_core.checker.rounding import EPS
 from explorer_core.problem.problem import Problem
 
@@ -94,21 +96,29 @@ class Knapsacks:
         offsets = np.minimum(offsets, 0)
         room = np.floor(most * (1 + self.rounding) / grain).astype(np.intp)
         sizes = np.minimum(np.floor(self.demand / grain), room.max() + 1).astype(np.intp)
-        best, taken = _packed(self.gains(multipliers, costs) - offsets[:, None] * self.demand, sizes, room)
+        best, taken = best_knapsacks(self.gains(multipliers, costs) - offsets[:, None] * self.demand, sizes, room)
         return best + self.charges(multipliers, offsets, most), taken
 
-    def in_boxes(self, points: Aggregates, multipliers: Array, offsets: Array, corners: Array) -> tuple[Array, Array]:
-        """At least the gain of any new site in each box (b, 2, q), and of one at its centre."""
+    def in_boxes(
+        self, points: Aggregates, multipliers: Array, offsets: Array, corners: Array, path: Path, penalties: Array
+    ) -> tuple[Array, Array]:
+        """At least the gain of any new site in each box (b, 2, q), and of one at its centre, less penalties."""
         shifted = np.maximum(multipliers - offsets[:, None] * self.demand / self.rows.weights, 0)
-        anywhere, central = boxes.gain_bounds(points, self.rows.objective.power, shifted, corners)
+        power = self.rows.objective.power
+        anywhere, central = boxes.gain_bounds(points, power, shifted, corners)
+        anywhere *= 1 + self.rounding
+        for quota, penalty in zip(path, penalties, strict=True):
+            surely, perhaps, centres = boxes.within_reach(points, power, quota.row, quota.reach, corners)
+            anywhere -= quota.sign * penalty * (surely if quota.sign > 0 else perhaps)
+            central -= quota.sign * penalty * centres
         charges = self.charges(multipliers, offsets, self.offered.max())
-        return anywhere * (1 + self.rounding) + charges, central + charges
+        return anywhere + charges, central + charges
 
-    def value(self, multipliers: Array, gains: Array) -> float:
-        """The bound, if the k sites gain no more than `gains`."""
+    def value(self, multipliers: Array, gains: Array, path: Path, penalties: Array) -> float:
+        """The bound on this path, if the k sites gain no more than `gains` after their penalties."""
         weights = self.rows.weights
         margin = self.rounding * (np.abs(multipliers) @ weights + np.abs(gains).sum())
-        return float(multipliers @ weights - gains.sum() - margin)
+        return float(multipliers @ weights - gains.sum() - quotas.allowed_total(path, penalties, len(gains)) - margin)
 
     def best_new(self, gains: Array) -> Ints:
         """The places of greatest `gains` (m,) among those large enough for a new site."""
@@ -117,50 +127,71 @@ class Knapsacks:
 
 
 def on_places(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """For sites that keep to places. There is an offset for each fixed site, and then for each place."""
+    """For sites that keep to places. A leaf has an offset for each fixed site, and then for each place."""
     knapsacks = Knapsacks.of(problem)
+    n = len(knapsacks.demand)
+    existing = problem.fixed_count
     spots = problem.with_fixed_sites(problem.places)
     most = np.concatenate([knapsacks.fixed, knapsacks.offered])
-    multipliers = evidence.floats("prices", len(knapsacks.demand))
-    offsets = evidence.floats("offsets", len(spots))
-    gains = _gains_at(knapsacks, multipliers, spots, offsets, most, allowance)
-    if "packed" in evidence.arrays:
-        grain = 2.0 ** int(evidence.indices("grain", below=1_000, least=-1_000))
-        for spot in evidence.indices("packed", None, below=len(spots))[:, None]:
-            require(0 <= most[spot] <= MAX_GRAINS * grain, "its grain does not suit a capacity")
-            allowance.spend(assignment_work(problem, 1) + len(multipliers) * (2e4 + 10 * most[spot[0]] / grain))
-            costs = knapsacks.costs(spots[spot])
-            packed, _ = knapsacks.by_packing(multipliers, costs, offsets[spot], most[spot], grain)
-            gains[spot] = np.minimum(gains[spot], packed)
-    fixed, offered = np.split(gains, [problem.fixed_count])
-    return knapsacks.value(multipliers, np.concatenate([fixed, offered[knapsacks.best_new(offered)]]))
+    least = np.inf
+    for path, penalties, leaf in quotas.leaves(evidence, n, problem.k, allowance):
+        multipliers = leaf.floats("prices", n)
+        offsets = leaf.floats("offsets", len(spots))
+        gains, sides = _gains_at(knapsacks, multipliers, spots, offsets, most, path, allowance)
+        if "packed" in leaf.arrays:
+            grain = 2.0 ** int(leaf.indices("grain", below=1_000, least=-1_000))
+            for spot in leaf.indices("packed", None, below=len(spots))[:, None]:
+                require(0 <= most[spot] <= MAX_GRAINS * grain, "its grain does not suit a capacity")
+                allowance.spend(assignment_work(problem, 1) + packing_work(n, most[spot[0]] / grain))
+                costs = knapsacks.costs(spots[spot])
+                packed, _ = knapsacks.by_packing(multipliers, costs, offsets[spot], most[spot], grain)
+                gains[spot] = np.minimum(gains[spot], packed)
+        offered = (gains - penalties @ sides)[existing:]
+        opened = np.concatenate([gains[:existing], offered[knapsacks.best_new(offered)]])
+        least = min(least, knapsacks.value(multipliers, opened, path, penalties))
+    return least
 
 
 def in_boxes(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """For sites anywhere, by the tree of boxes.py. There is an offset for each fixed site, then for each uncut box."""
+    """For sites anywhere, by the boxes of boxes.py. A leaf has an offset for each fixed site, then each uncut box."""
     knapsacks = Knapsacks.of(problem)
+    n = len(knapsacks.demand)
     existing = problem.fixed_count
     require("cells" not in evidence.arrays, "it has cells")
     points = boxes.checked_aggregates(knapsacks.rows, evidence)
-    multipliers = evidence.floats("prices", len(knapsacks.demand))
-    splits = evidence.indices("splits", None, below=2).astype(bool)
+    least = np.inf
+    for path, penalties, leaf in quotas.leaves(evidence, n, problem.k, allowance):
+        multipliers = leaf.floats("prices", n)
+        uncut = _uncut_boxes(points, leaf, allowance)
+        offsets = leaf.floats("offsets", existing + len(uncut))
+        greatest = -np.inf
+        for part in parts(len(uncut), n):
+            allowance.spend(len(path) * (5e4 + 300 * len(uncut[part])))
+            gains, _ = knapsacks.in_boxes(points, multipliers, offsets[existing:][part], uncut[part], path, penalties)
+            require(np.isfinite(gains).all(), "its numbers are too large")
+            greatest = max(greatest, gains.max())
+        gains = np.full(problem.k, greatest)
+        if problem.fixed is not None:
+            own, _ = _gains_at(knapsacks, multipliers, problem.fixed, offsets, knapsacks.fixed, (), allowance)
+            gains[:existing] = own
+        least = min(least, knapsacks.value(multipliers, gains, path, penalties))
+    return points.in_data(least, problem.objective.power)
+
+
+def _uncut_boxes(points: Aggregates, leaf: Evidence, allowance: Allowance) -> Array:
+    splits = leaf.indices("splits", None, below=2).astype(bool)
     require(len(splits) <= boxes.MAX_BOXES, "its tree is too large")
     allowance.spend(len(splits) * work_per_box(points))
-    offsets = evidence.floats("offsets", existing + int(np.count_nonzero(~splits)))
     levels = []
     for level in boxes.uncut(points.boxes, splits):
         allowance.spend(1e4)
         levels.append(level)
-    leaves = np.concatenate(levels)
-    greatest = 0.0
-    for part in parts(len(leaves), len(multipliers)):
-        gains, _ = knapsacks.in_boxes(points, multipliers, offsets[existing:][part], leaves[part])
-        require(np.isfinite(gains).all(), "its numbers are too large")
-        greatest = max(greatest, gains.max())
-    gains = np.full(problem.k, greatest)
-    if problem.fixed is not None:
-        gains[:existing] = _gains_at(knapsacks, multipliers, problem.fixed, offsets, knapsacks.fixed, allowance)
-    return points.in_data(knapsacks.value(multipliers, gains), problem.objective.power)
+    return np.concatenate(levels)
+
+
+def packing_work(n: int, grains: float) -> float:
+    """Nanoseconds, roughly, for one site's dynamic programme."""
+    return n * (2e4 + 10 * grains)
 
 
 def work_per_box(points: Aggregates) -> float:
@@ -174,16 +205,28 @@ def parts(sites: int, n: int) -> list[slice]:
 
 
 def _gains_at(
-    knapsacks: Knapsacks, multipliers: Array, sites: Array, offsets: Array, most: Array, allowance: Allowance
-) -> Array:
-    allowance.spend(assignment_work(knapsacks.rows, len(sites)) + PAIR_WORK * len(sites) * len(multipliers))
+    knapsacks: Knapsacks,
+    multipliers: Array,
+    sites: Array,
+    offsets: Array,
+    most: Array,
+    path: Path,
+    allowance: Allowance,
+) -> tuple[Array, Array]:
+    """At least the gain of each site, and its `sides` of the path's quotas."""
+    allowance.spend(
+        assignment_work(knapsacks.rows, len(sites)) + len(sites) * (PAIR_WORK * len(multipliers) + 20 * len(path))
+    )
     gains = np.empty(len(sites))
+    sides = np.empty((len(path), len(sites)))
     for part in parts(len(sites), len(multipliers)):
-        gains[part] = knapsacks.by_offsets(multipliers, knapsacks.costs(sites[part]), offsets[part], most[part])
-    return gains
+        costs = knapsacks.costs(sites[part])
+        gains[part] = knapsacks.by_offsets(multipliers, costs, offsets[part], most[part])
+        sides[:, part] = quotas.sides(path, costs)
+    return gains, sides
 
 
-def _packed(gains: Array, sizes: Ints, room: Ints) -> tuple[Array, NDArray[np.bool_]]:
+def best_knapsacks(gains: Array, sizes: Ints, room: Ints) -> tuple[Array, NDArray[np.bool_]]:
     """For each row of `gains` (s, n), the best 0/1 knapsack of items with `sizes` (n,) in its `room` (s,)."""
     each = np.arange(len(gains))
     width = room.max() + 1

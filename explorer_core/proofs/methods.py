@@ -11,6 +11,7 @@ from functools import partial
 
 from explorer_core.checker import kinds, sdp_dual
 from explorer_core.checker.evidence import Evidence
+from explorer_core.problem import verdict
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
@@ -102,6 +103,17 @@ def _all_fixed(incumbent: Incumbent, request: Request) -> Bounds:
 
 def _counted(incumbent: Incumbent, request: Request) -> Bounds:
     return stand_ins.counted(partial(bounds, request=request), incumbent, request.gap)
+
+
+def _can_drop_limits(problem: Problem) -> bool:
+    return kinds.applies("unlimited", problem) and any_applies(problem.without_limits())
+
+
+def _unlimited_if_slack(incumbent: Incumbent, request: Request) -> Bounds:
+    """Where every row is at its nearest site, the quicker methods for no limits may close the gap. They get a part."""
+    if not verdict.cheaper(incumbent.problem.without_limits().cost(incumbent.best.sites), incumbent.cost):
+        with closing(_unlimited(incumbent, request)) as unlimited:
+            yield from TimeBudget(request.seconds / 2).run(unlimited)
 
 
 def _unlimited(incumbent: Incumbent, request: Request) -> Bounds:
@@ -245,6 +257,11 @@ METHODS = (
         run=lambda incumbent, request: free_median.bounds(incumbent, request.gap),
     ),
     BoundMethod(
+        "relaxation without limits that do not bind",
+        applies=_can_drop_limits,
+        run=_unlimited_if_slack,
+    ),
+    BoundMethod(
         "knapsacks on places",
         applies=lambda problem: kinds.applies("knapsacks", problem) and on_places.is_in_reach(problem),
         run=lambda incumbent, request: on_places.bounds(incumbent, request.gap),
@@ -256,7 +273,7 @@ METHODS = (
     ),
     BoundMethod(
         "relaxation without the limits on size",
-        applies=lambda problem: kinds.applies("unlimited", problem) and any_applies(problem.without_limits()),
+        applies=_can_drop_limits,
         run=_unlimited,
     ),
 )

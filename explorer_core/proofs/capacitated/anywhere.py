@@ -13,8 +13,8 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.capacitated import on_places
-from explorer_core.proofs.capacitated.columns import ColumnGeneration, Pricing
-from explorer_core.proofs.capacitated.master import Master, best_offsets, first_multipliers, site_gains
+from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, Leaf, Pricing
+from explorer_core.proofs.capacitated.master import Master, best_offsets, first_multipliers
 from explorer_core.proofs.lagrangian.aggregation import Frame, principal_axes
 from explorer_core.proofs.lagrangian.pricing import search_boxes
 from explorer_core.runtime.pausing import Work
@@ -33,11 +33,10 @@ def is_in_reach(problem: Problem) -> bool:
 
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
-    method = _Anywhere(incumbent, gap)
-    yield from method.rounds(method.first_master())
+    yield from _Anywhere(incumbent, gap).bounds()
 
 
-class _Anywhere(ColumnGeneration):
+class _Anywhere(BranchAndPrice):
     """A site is a point in the `frame`."""
 
     kind = "knapsack boxes"
@@ -49,6 +48,7 @@ class _Anywhere(ColumnGeneration):
         self.power = rows.objective.power
         self.frame = Frame.of(rows, principal_axes(rows.X, budgets.FEW_AXES))
         self.points = aggregate(rows, self.frame.axes, None)
+        self.arrays = {"axes": self.frame.axes}
         self.capacity = self.knapsacks.offered.max()
         checkable = min(boxes.MAX_BOXES, WORK / 2 / knapsack.work_per_box(self.points))
         self.box_limit = checkable if self.knapsacks.new_sites else 0.0
@@ -66,11 +66,12 @@ class _Anywhere(ColumnGeneration):
             multipliers,
         )
 
-    def price(self, master: Master, slack: float) -> Work[Pricing]:
+    def price(self, leaf: Leaf, master: Master, slack: float) -> Work[Pricing]:
         knapsacks = self.knapsacks
         multipliers = master.multipliers
-        existing = len(knapsacks.fixed)
-        own_offsets, gains = site_gains(knapsacks, multipliers, master.costs, master.most)
+        existing = self.existing
+        penalties = master.penalties
+        own_offsets, gains = self.gains(master, leaf.path)
         offsets = []
 
         def reduced_costs(level: Array) -> Iterator[tuple[Array, Array]]:
@@ -78,18 +79,22 @@ class _Anywhere(ColumnGeneration):
             for part in knapsack.parts(len(level), len(multipliers)):
                 costs = self._costs(boxes.central_sites(self.points, level[part]))
                 offsets.append(best_offsets(knapsacks, multipliers, costs, self.capacity))
-                anywhere, central = knapsacks.in_boxes(self.points, multipliers, offsets[-1], level[part])
+                anywhere, central = knapsacks.in_boxes(
+                    self.points, multipliers, offsets[-1], level[part], leaf.path, penalties
+                )
                 yield -anywhere, -central
 
-        known = -gains[existing:].max(initial=0)
+        known = -gains[existing:].max(initial=-np.inf)
         share = slack / max(1, knapsacks.new_sites)
-        priced = yield from search_boxes(self.points, reduced_costs, known, share, int(self.most_boxes))
+        others = sum(len(other.arrays["splits"]) for other in self.leaves if other is not leaf)
+        most_boxes = int(min(self.most_boxes, (self.box_limit - others) / 2))  # its children may have as many
+        priced = yield from search_boxes(self.points, reduced_costs, known, share, most_boxes)
         if not priced.complete:
             self.most_boxes = min(self.most_boxes * _MORE_BOXES, self.box_limit)
         gains = np.concatenate([gains[:existing], np.full(knapsacks.new_sites, -priced.floor)])
-        value = self.points.in_data(knapsacks.value(multipliers, gains), self.power)
+        value = self.points.in_data(knapsacks.value(multipliers, gains, leaf.path, penalties), self.power)
         kept = np.concatenate([own_offsets[:existing], np.concatenate(offsets)[~priced.splits]])
-        arrays = {"axes": self.frame.axes, "prices": multipliers, "splits": priced.splits, "offsets": kept}
+        arrays = {"prices": multipliers, "penalties": penalties, "splits": priced.splits, "offsets": kept}
         sites = priced.sites[diverse_columns(priced.sites, priced.reduced, self.size)]
         return Pricing(value, arrays, sites, self._costs(sites), np.full(len(sites), self.capacity))
 

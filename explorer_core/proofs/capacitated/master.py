@@ -4,7 +4,7 @@ It is the smoothed method of multipliers of solvers/dual_ascent.py. Here each si
 multipliers, the fixed sites are wholly open, and a place opens no more than once.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.checker import quotas
 from explorer_core.checker.knapsack import Knapsacks
 from explorer_core.problem.clustering import Clustering
 
@@ -27,16 +28,22 @@ _NO_ROUTE = 1e3  # times the largest multiplier: what a row with no route is tak
 
 @dataclass(frozen=True, eq=False)
 class Master:
-    """Some `sites`, the fixed ones first, with their `costs` (p, n), capacities `most` and fractional `openings`."""
+    """Some `sites`, the fixed ones first, with their `costs` (p, n), capacities `most` and fractional `openings`.
+
+    `penalties` are for the quotas of a leaf's path.
+    """
 
     sites: NDArray[Any]
     costs: Array
     most: Array
     openings: Array
     multipliers: Array
+    penalties: Array = field(default_factory=lambda: np.zeros(0))
 
     def keeping(self, which: Ints) -> "Master":
-        return Master(self.sites[which], self.costs[which], self.most[which], self.openings[which], self.multipliers)
+        return replace(
+            self, sites=self.sites[which], costs=self.costs[which], most=self.most[which], openings=self.openings[which]
+        )
 
     def adding(self, sites: NDArray[Any], costs: Array, most: Array) -> "Master":
         return Master(
@@ -45,6 +52,7 @@ class Master:
             np.concatenate([self.most, most]),
             np.concatenate([self.openings, np.zeros(len(sites))]),
             self.multipliers,
+            self.penalties,
         )
 
 
@@ -85,8 +93,13 @@ def site_gains(knapsacks: Knapsacks, multipliers: Array, costs: Array, most: Arr
     return offsets, knapsacks.by_offsets(multipliers, costs, offsets, most)
 
 
-def ascend(knapsacks: Knapsacks, master: Master, most_open: float, cost: float, gap: float) -> Master:
-    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short."""
+def ascend(
+    knapsacks: Knapsacks, master: Master, path: quotas.Path, most_open: float, cost: float, gap: float
+) -> tuple[Master, float]:
+    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
+
+    Also returns an estimate of the fractional clustering's cost, which no multipliers can give a bound above.
+    """
     p, n = master.costs.shape
     k = knapsacks.rows.k
     existing = len(knapsacks.fixed)
@@ -101,39 +114,55 @@ def ascend(knapsacks: Knapsacks, master: Master, most_open: float, cost: float, 
     softness = _SOFTNESS * gap * n / k
     table = np.minimum(master.costs / (unit * width), 1e30).astype(np.float32)
     slopes = np.minimum(demand / weights / width, 1e15).astype(np.float32)
-    weights32, demand32 = weights.astype(np.float32), demand.astype(np.float32)
+    table_weights = weights.astype(np.float32)
+    table_demand = demand.astype(np.float32)
+    sides = quotas.sides(path, master.costs)
+    sides[:, :existing] = 0
+    allowed = quotas.signed_counts(path)
 
-    # The variables are the multipliers, and the offsets' parts above and below 0, each of about unit curvature.
+    # The variables are the multipliers, the offsets' parts above and below 0, and the penalties, at unit curvature.
     offsets = best_offsets(knapsacks, master.multipliers, master.costs, master.most) * (unit_load * n / cost)
-    start = np.concatenate([master.multipliers / unit, np.maximum(offsets, 0), np.maximum(-offsets, 0)])
+    penalties = master.penalties * (n / cost)
+    start = np.concatenate([master.multipliers / unit, np.maximum(offsets, 0), np.maximum(-offsets, 0), penalties])
     stiffness = np.maximum(master.openings, _LEAST_OPENING) * (n / k)
-    scale = np.sqrt(np.concatenate([weights / min(width, softness * k / n), stiffness, stiffness]))
+    by_row = weights / min(width, softness * k / n)
+    scale = np.sqrt(np.concatenate([by_row, stiffness, stiffness, np.full(len(path), 1 / softness)]))
     trusted_up_to = start[:n] + _TRUST * (np.abs(start[:n]) + 1)
+    trusted_penalties = penalties + _TRUST * (penalties + n / k)
     openings = master.openings.copy()
+    estimate = 0.0
 
-    def loss(scaled: Array) -> tuple[float, Array]:
-        """The smoothed bound, negated, and its gradient. It leaves the `openings` at their next values."""
-        multipliers, above, below = np.split(scaled / scale, [n, n + p])
+    def loss(scaled: Array, is_last: bool = False) -> tuple[float, Array]:
+        """The smoothed bound, negated, and its gradient. It sets the next `openings`, and the `estimate`."""
+        nonlocal estimate
+        multipliers, above, below, penalties = np.split(scaled / scale, [n, n + p, n + 2 * p])
         excess = (multipliers / width + 0.5).astype(np.float32) - table
         excess -= (above - below).astype(np.float32)[:, None] * slopes
         served = np.clip(excess, 0, 1)
         excess -= served / 2
         excess *= served
-        gains = (excess @ weights32).astype(float) * width + above * most - below * least
+        gains = (excess @ table_weights).astype(float) * width + above * most - below * least - penalties @ sides
         wished = master.openings + gains / softness
         openings[existing:] = _capped_simplex(wished[existing:], k - existing, most_open)
         over = np.maximum(multipliers - trusted_up_to, 0)
         proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
+        beyond = np.maximum(penalties - trusted_penalties, 0)
         value = openings @ gains - proximal + weights @ (_PENALTY * over**2 - multipliers)
+        value += penalties @ allowed + _PENALTY * k / n * beyond @ beyond
+        blurred = openings @ ((served * (1 - served)) @ table_weights) * width / 2 if is_last else 0.0
+        estimate = (blurred - value - proximal) * cost / n
+        by_quota = allowed - sides @ openings + 2 * _PENALTY * k / n * beyond
         by_row = weights * (openings.astype(np.float32) @ served - 1.0 + 2 * _PENALTY * over)
-        loads = served @ demand32
-        return value, np.concatenate([by_row, openings * (most - loads), openings * (loads - least)]) / scale
+        loads = served @ table_demand
+        return value, np.concatenate([by_row, openings * (most - loads), openings * (loads - least), by_quota]) / scale
 
-    signs = Bounds(np.repeat([-np.inf, 0], [n, 2 * p]), np.inf)
+    signs = Bounds(np.repeat([-np.inf, 0], [n, 2 * p + len(path)]), np.inf)
     options = {"maxfun": _EVALUATIONS, "ftol": 0, "gtol": 0}
     found = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=signs, options=options).x
-    loss(found)
-    return replace(master, openings=openings, multipliers=found[:n] / scale[:n] * unit)
+    loss(found, is_last=True)
+    found /= scale
+    penalties = found[n + 2 * p :] * (cost / n)
+    return replace(master, openings=openings, multipliers=found[:n] * unit, penalties=penalties), estimate
 
 
 def _capped_simplex(values: Array, total: float, cap: float) -> Array:

@@ -50,7 +50,7 @@ def search_boxes(
     """`price`, for any function that bounds reduced costs as `reduced_cost_bounds` does. It gets each level in turn."""
     boxes = coreset.boxes
     boxes_left = most_boxes
-    floor = 0.0
+    floor = np.inf
     complete = True
     splits: list[NDArray[np.bool_]] = []
     sites = boxes[:0, 0]
@@ -75,7 +75,7 @@ def search_boxes(
         if cut.sum() > most_cuts:
             cut &= lowest < np.sort(lowest)[most_cuts]
             complete = False
-        floor = min(floor, lowest[~cut].min(initial=0))
+        floor = min(floor, lowest[~cut].min(initial=np.inf))
         splits.append(cut)
         boxes = halves(boxes[cut])
     return Priced(float(floor), np.concatenate(splits), sites, reduced, complete)

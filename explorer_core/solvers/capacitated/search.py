@@ -2,7 +2,7 @@
 
 Sites are relocated one at a time with rows that may be split, on a summary if there are many. The best layouts then
 get whole rows. Where demands differ or sites keep to places, that changes their order, so a last stage searches around
-the best with whole rows.
+the best with whole rows. Small problems on places then recombine clusters.
 """
 
 import heapq
@@ -18,6 +18,7 @@ from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Meter, Work, repeating
 from explorer_core.solvers import tuning, work
+from explorer_core.solvers.capacitated import recombining
 from explorer_core.solvers.capacitated.lloyd import assigned, rounds_within
 from explorer_core.solvers.capacitated.relaxed import Relaxed, descend, evaluate, summarised
 from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, Siting
@@ -29,6 +30,8 @@ _ALIKE = 1e-4  # two layouts whose costs differ by a smaller share are taken for
 _DRIFT = 1.01  # times the best cost: the search moves on from a layout up to this dear
 _REFINED = 4  # layouts that are taken from the summary to all the rows
 _NEIGHBOURS = 4  # places that are tried for each site in the last stage
+_UNEQUAL_BUDGETS = 3  # for the last stage, if demands differ...
+_BESIDE_RECOMBINING = 0.3  # ...and before and after clusters are recombined
 _PROMISING = 1.01  # times the best cost: below this a quick assignment is followed by a better one
 
 
@@ -55,6 +58,7 @@ class _Search:
         self.has_equal_demands = self.siting.limits.unit is not None
         self.frontier: list[tuple[float, int, Solution]] = []
         self.serial = count()
+        self.known: list[Solution] = []
 
     def run(self) -> Generator[Solution | None, None, None]:
         if self.siting.new:
@@ -64,7 +68,11 @@ class _Search:
                 if relaxed.cost >= self.best.cost or self.meter.spent > budget:
                     break
                 yield from self._settle(relaxed.layout, relaxed.offsets)
-            yield from self._search_whole_rows()
+            if isinstance(self.siting, PlacedSites) and recombining.suits(self.siting):
+                yield from self._search_whole_rows(_BESIDE_RECOMBINING)
+                yield from self._recombine(self.siting)
+            else:
+                yield from self._search_whole_rows(1 if self.has_equal_demands else _UNEQUAL_BUDGETS)
         if not self.has_equal_demands:
             yield from self._repack()
 
@@ -115,10 +123,10 @@ class _Search:
             layout = siting.relocated(layout, int(j), int(row))
         return layout
 
-    def _search_whole_rows(self) -> Generator[Solution | None, None, None]:
+    def _search_whole_rows(self, budgets: float) -> Generator[Solution | None, None, None]:
         if self.has_equal_demands and not self.problem.is_discrete:
             return
-        budget = self.meter.spent + tuning.limited_budget(self.problem.k) * (1 if self.has_equal_demands else 3)
+        budget = self.meter.spent + tuning.limited_budget(self.problem.k) * budgets
         patience = self._patience() * (4 if self.problem.is_discrete else 0.5)
         failures = 0
         for layout, offsets in self._neighbours():
@@ -131,6 +139,20 @@ class _Search:
             failures = 0 if self.best.cost < before else failures + 1
             if self.meter.spent > budget or failures > patience:
                 return
+
+    def _recombine(self, siting: PlacedSites) -> Generator[Solution | None, None, None]:
+        if not 0 < self.best.cost < np.inf:
+            return
+        found = yield from recombining.recombined(siting, sorted(self.known, key=lambda each: each.cost), self.rng)
+        if found is None:
+            return
+        layout, labels = found
+        solution = yield from self.problem.assigning_within(siting.sites(layout), None, labels, USUAL)
+        before = self.best.cost
+        self._keep((yield from self._rest(solution, USUAL)))
+        yield self.best
+        if self.best.cost < before:
+            yield from self._search_whole_rows(_BESIDE_RECOMBINING)
 
     def _neighbours(self) -> Iterator[tuple[Layout, Array | None]]:
         """Layouts near the best solutions that have been met, best first. It goes on as more are met."""
@@ -186,6 +208,7 @@ class _Search:
         if solution.cost < self.best.cost:
             self.best = solution
         if self.problem.is_discrete:
+            self.known.append(solution)
             heapq.heappush(self.frontier, (solution.cost, next(self.serial), solution))
 
     def _repack(self) -> Generator[Solution | None, None, None]:

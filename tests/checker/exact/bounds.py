@@ -260,11 +260,32 @@ def _without_new_sites(problem, multipliers):
     return problem.counted().total(multipliers) - sum(_best_knapsack(problem, multipliers, *site) for site in fixed)
 
 
+def _quota_leaves(evidence):
+    """Each leaf, the most that its new sites pay in all, and (row, reach, what a site within that reach pays), …"""
+    nodes = zip(*(evidence.arrays[name] for name in ("rows", "reaches", "counts")), strict=True)
+    for path, leaf in _leaves(nodes, evidence.parts):
+        allowed = 0
+        fines = []
+        for ((row, reach, count), at_most), penalty in zip(path, leaf.arrays["penalties"], strict=True):
+            assert penalty >= 0
+            allowed += penalty * count if at_most else -penalty * (count + 1)
+            fines.append((row, reach, penalty if at_most else -penalty))
+        yield leaf.arrays, allowed, fines
+
+
 def _knapsacks(problem, evidence):
     assert problem.places
-    multipliers = evidence.arrays["prices"]
-    gains = [_best_knapsack(problem, multipliers, *place) for place in _capacities(problem)[1]]
-    return _without_new_sites(problem, multipliers) - sum(sorted(gains, reverse=True)[: problem.new_sites])
+    points = problem.counted().points
+    values = []
+    for arrays, allowed, fines in _quota_leaves(evidence):
+        gains = [
+            _best_knapsack(problem, arrays["prices"], site, most)
+            - sum(fine for row, reach, fine in fines if problem.term(points[row], site) <= reach)
+            for site, most in _capacities(problem)[1]
+        ]
+        best = sum(sorted(gains, reverse=True)[: problem.new_sites])
+        values.append(_without_new_sites(problem, arrays["prices"]) - best - allowed)
+    return min(values)
 
 
 def _knapsack_boxes(problem, evidence):
@@ -273,15 +294,27 @@ def _knapsack_boxes(problem, evidence):
     assert all(problem.weights)
     assert len(set(demand) - {0}) > 1
     points, stretch, roots, lowest = _space(problem, evidence)
-    multipliers = evidence.arrays["prices"]
+    projected = replace(problem, points=points)
     most = min(max(most for _, most in _capacities(problem)[1]), sum(demand))
-    offsets = evidence.arrays["offsets"][len(problem.fixed) :]
-    gains = []
-    for box, offset in zip(_uncut(roots, evidence.arrays["splits"]), offsets, strict=True):
-        shifted = [own - offset * d / w for own, d, w in zip(multipliers, demand, problem.weights, strict=True)]
-        charge = max(offset * most, offset * problem.limits.least)
-        gains.append(charge - lowest(replace(problem, points=points), shifted, box, ()))
-    return (_without_new_sites(problem, multipliers) - problem.new_sites * max(gains)) / stretch**problem.power
+    values = []
+    for arrays, allowed, fines in _quota_leaves(evidence):
+        multipliers = arrays["prices"]
+        gains = []
+        for box, offset in zip(_uncut(roots, arrays["splits"]), arrays["offsets"][len(problem.fixed) :], strict=True):
+            shifted = [own - offset * d / w for own, d, w in zip(multipliers, demand, problem.weights, strict=True)]
+            charge = max(offset * most, offset * problem.limits.least)
+            paid = sum(_least_paid(projected, box, *fine) for fine in fines)
+            gains.append(charge - lowest(projected, shifted, box, ()) - paid)
+        values.append(_without_new_sites(problem, multipliers) - problem.new_sites * max(gains) - allowed)
+    return min(values) / stretch**problem.power
+
+
+def _least_paid(problem, box, row, reach, fine):
+    """By any site in a box of flat space, if those within reach of the row pay `fine`, which may be negative."""
+    assert problem.distance == "euclidean"
+    point = problem.points[row]
+    closest = [min(max(x, low), high) for x, (low, high) in zip(point, box, strict=True)]
+    return min(fine * (problem.term(point, site) <= reach) for site in (closest, *product(*box)))
 
 
 def _row_multipliers(problem, points, labels, of_groups):

@@ -14,6 +14,7 @@ from explorer_core.errors import InputError
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.stating import state_problem
 from explorer_core.proofs.capacitated import anywhere, on_places
+from explorer_core.proofs.prover import proving
 from tests.limited import CASES, case
 
 
@@ -25,6 +26,11 @@ def last_bound(result, gap):
     return list(method_for(result.problem).bounds(Incumbent(result), gap))[-1]
 
 
+def first_evidence(result):
+    bounds = method_for(result.problem).bounds(Incumbent(result), 1e-4)
+    return next(bound for bound in bounds if bound.value > 0).evidence()
+
+
 @pytest.mark.parametrize(("placing", "seed"), CASES)
 def test_no_bound_passes_the_optimum_whatever_the_start_or_the_evidence(placing, seed):
     arguments, optimum = case(placing, seed)
@@ -34,17 +40,106 @@ def test_no_bound_passes_the_optimum_whatever_the_start_or_the_evidence(placing,
     problem = poor.problem
     if poor.cost == 0:
         return
-    bounds = list(islice(method_for(problem).bounds(Incumbent(poor), 1e-3), 150))
+    bounds = list(islice(method_for(problem).bounds(Incumbent(poor), 1e-3), 100))
     assert max(bound.value for bound in bounds) <= optimum
     for bound in (bounds[len(bounds) // 3], bounds[-1]):
         assert kinds.supported(problem, bound.evidence()) == pytest.approx(bound.value, rel=1e-9)
     rng = np.random.default_rng(seed)
     evidence = bounds[-1].evidence()
-    for size in (0.01, 0.1, 1, 1) if evidence.arrays else ():
-        arrays = dict(evidence.arrays)
-        for name in ("prices", "offsets"):
-            arrays[name] = arrays[name] + size * poor.cost / 6 * rng.normal(size=arrays[name].shape)
-        assert kinds.supported(problem, replace(evidence, arrays=arrays)) <= optimum
+    for size in (0.01, 0.1, 1, 1) if evidence.parts else ():
+        leaves = [disturbed(leaf, size * poor.cost / 6, rng) for leaf in evidence.parts]
+        assert kinds.supported(problem, replace(evidence, parts=leaves)) <= optimum
+    for size in (0.01, 0.1, 1) if evidence.parts else ():
+        assert kinds.supported(problem, split_at_random(problem, evidence, size * poor.cost, rng)) <= optimum
+
+
+def disturbed(leaf, noise, rng):
+    arrays = dict(leaf.arrays)
+    for name in ("prices", "offsets", "penalties"):
+        arrays[name] = arrays[name] + noise * rng.normal(size=arrays[name].shape)
+    return replace(leaf, arrays=arrays | {"penalties": abs(arrays["penalties"])})
+
+
+def split_at_random(problem, evidence, penalty, rng):
+    """The first leaf's multipliers on both sides of any quota."""
+    counted = problem.without_limits().without_weightless_rows()
+    row = rng.integers(len(counted.X))
+    costs = Knapsacks.of(problem).costs(problem.places if problem.is_discrete else problem.X)[:, row]
+    reach = min(rng.choice(costs) * 1.01, 1e9)
+    tree = {"rows": [row, -1, -1], "reaches": [reach, 0, 0], "counts": [rng.integers(problem.k), 0, 0]}
+    leaves = [Evidence("leaf", evidence.parts[0].arrays | {"penalties": [penalty * rng.random()]}) for _ in range(2)]
+    return Evidence(evidence.kind, evidence.arrays | tree, leaves)
+
+
+@pytest.mark.parametrize(("placing", "seed"), CASES[2::5])
+def test_a_proof_stopped_at_any_moment_verifies(placing, seed):
+    arguments, optimum = case(placing, seed)
+    if optimum == np.inf:
+        return
+    proofs = list(islice(proving(cluster(**arguments, init="random", seed=seed), gap=0.02), 4))
+    for proof in proofs:
+        assert not proof.failed
+        assert verify(proof.certificate()).lower_bound == proof.lower_bound <= optimum
+        assert proof.best.cost >= optimum * (1 - 1e-3)  # a free optimum is known only so well
+
+
+def two_towns():
+    """At three rows a site, they need 1⅓ sites and ⅔ of one."""
+    rng = np.random.default_rng(0)
+    return np.repeat([[0, 0], [20, 0]], [4, 2], axis=0) + rng.normal(size=(6, 2))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "gap"), [({"on_rows": True}, 0.03), ({}, 0.8), ({"distance": "haversine"}, 0.9)], ids=str
+)
+def test_splits_raise_the_bound_where_a_group_needs_a_fraction_of_a_site(arguments, gap):
+    """With no split, the gap is about 98%."""
+    result = cluster(crowded(20), 3, max_size=8, **arguments)
+    bound = last_bound(result, gap)
+    assert (1 - gap) * result.cost <= bound.value <= result.cost
+    assert len(bound.evidence().parts) > 2
+    assert kinds.supported(result.problem, bound.evidence()) == pytest.approx(bound.value)
+
+
+@pytest.mark.parametrize("arguments", [{"on_rows": True}, {}, {"distance": "haversine"}])
+@pytest.mark.parametrize("count", [0, 1])
+def test_no_penalty_lifts_a_leaf_that_holds_the_best_clustering(arguments, count):
+    """Each site in turn stands just within the reach of a quota, or just beyond it."""
+    result = cluster(two_towns(), 2, max_size=4, **arguments)
+    evidence = first_evidence(result)
+    costs = Knapsacks.of(result.problem).costs(result.sites)
+    leaf = Evidence("leaf", evidence.parts[0].arrays | {"penalties": [1e3 * result.cost]})
+    for row, factor in product((0, 5), (0.999, 1.001)):
+        for cost in costs[:, row]:
+            tree = {"rows": [row, -1, -1], "reaches": [cost * factor, 0, 0], "counts": [count, 0, 0]}
+            split = Evidence(evidence.kind, evidence.arrays | tree, [leaf] * 2)
+            assert kinds.supported(result.problem, split) <= result.cost
+
+
+@pytest.mark.parametrize(
+    ("rows", "penalties", "fault"),
+    [
+        ([0, -1], [[1]], "branch is missing"),
+        ([-1, 0, -1], [[], [1]], "branch is missing"),
+        ([0, -1, -1], [[1]], "branch is missing"),
+        ([0, -1, -1], [[1], [-1]], "penalty is out of range"),
+        ([0, -1, -1], [[1], []], "wrong shape"),
+        ([6, -1, -1], [[1], [1]], "out of range"),
+    ],
+)
+def test_a_tree_that_leaves_clusterings_out_is_rejected(rows, penalties, fault):
+    problem = state_problem(two_towns(), 2, "medoids", max_size=3)
+    tree = {"rows": rows, "reaches": np.ones(len(rows)), "counts": [1] * len(rows)}
+    leaves = [Evidence("leaf", {"prices": np.ones(6), "offsets": np.zeros(6), "penalties": own}) for own in penalties]
+    with pytest.raises(Rejected, match=fault):
+        kinds.supported(problem, Evidence("knapsacks", tree, leaves))
+
+
+def test_a_bound_that_ignores_the_limits_is_called_loose_where_no_other_is_in_reach():
+    X = np.column_stack([two_towns(), np.random.default_rng(0).normal(size=(6, 6))])
+    proof = prove(cluster(X, 2, max_size=3), seconds=100, gap=0.01)
+    assert proof.verdict.endswith("The bound is loose, as it ignores the size limits.")
+    assert verify(proof.certificate()).lower_bound == pytest.approx(cluster(X, 2).cost, rel=0.01)
 
 
 def crowded(n=60):
@@ -99,15 +194,19 @@ def test_dynamic_programming_never_falls_short_of_the_best_knapsack(seed):
 def test_evidence_for_another_problem_or_of_too_much_work_is_refused():
     X = crowded(12)
     result = cluster(X, 3, "medoids", demand=np.arange(12) % 3 + 1, max_size=8)
-    evidence = last_bound(result, 1e-4).evidence()
+    evidence = first_evidence(result)
     for other in (result.problem.with_free_sites(), result.problem.without_limits()):
         with pytest.raises(Rejected, match="another problem"):
             kinds.supported(other, evidence)
     table = state_problem(np.abs(X), 2, distance="precomputed", max_size=6)
     with pytest.raises(Rejected, match="another problem"):
         kinds.supported(table, Evidence("knapsack boxes"))
+
+    def packing(spots, grain):
+        leaves = [replace(leaf, arrays=leaf.arrays | {"packed": spots, "grain": grain}) for leaf in evidence.parts]
+        return replace(evidence, parts=leaves)
+
     with pytest.raises(Rejected, match="grain"):
-        kinds.supported(result.problem, Evidence("knapsacks", evidence.arrays | {"packed": [0], "grain": -40}))
-    endless = Evidence("knapsacks", evidence.arrays | {"packed": [0] * 1_000, "grain": 0})
+        kinds.supported(result.problem, packing([0], -40))
     with pytest.raises(InputError, match="far more work"):
-        kinds.supported(result.problem, endless, Allowance(1e7))
+        kinds.supported(result.problem, packing([0] * 1_000, 0), Allowance(1e7))

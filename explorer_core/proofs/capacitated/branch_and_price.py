@@ -1,0 +1,184 @@
+"""Branch and price under limits on size: price all the sites, add the best to the master problem, and ascend.
+
+Where the relaxation opens a fraction of a site in some region, the clusterings are split by how many sites it has.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer_core.arrays import Array
+from explorer_core.checker import quotas
+from explorer_core.checker.evidence import Evidence
+from explorer_core.checker.knapsack import Knapsacks
+from explorer_core.checker.quotas import Path, Quota
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
+from explorer_core.proofs.capacitated.master import Master, ascend, site_gains
+from explorer_core.runtime.pausing import Work
+
+METHOD = "Lagrangian relaxation with knapsacks"
+
+# Tuned on benchmarks/limits.py.
+_WIDEST_GAP = 0.1  # a wider one is smoothed no more than this
+_LEAST_GAP = 2e-5  # what steps in float32 can reach
+_SMOOTHED = 0.5  # the share of the shortfall for which a round is smoothed
+_FASTEST_COOLING = 0.5  # of the smoothing, from one round to the next
+_MINOR = 0.15  # of the open gap: with a smaller shortfall, a split gains more than another round
+_PATIENCE = 8  # rounds, which must leave no more than...
+_STALLED = 0.95  # ...this share of the gap
+_TABLE_SIZE = 500_000  # sites × rows in the master problem
+_MOST_LEAVES = 500
+_MOST_MULTIPLIERS = 1_000_000  # in all the leaves, each of which takes 8 bytes in a certificate
+_FRACTIONAL = 0.03  # of a site: a region whose count is nearer to a whole number is not worth a split
+_SPLIT_AT = 0.4871  # between two distances. At a simple fraction a place of a grid might lie
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Pricing:
+    """The bound at some multipliers, the `arrays` that prove it, and promising `sites` for the master problem."""
+
+    value: float
+    arrays: Arrays
+    sites: NDArray[Any]
+    costs: Array
+    most: Array
+
+
+@dataclass(eq=False)
+class Leaf:
+    """The `arrays` prove `bound` for the clusterings on `path`. `master` is None once the leaf needs no more work."""
+
+    path: Path
+    master: Master | None
+    arrays: Arrays = field(default_factory=dict)
+    bound: float = -np.inf
+
+
+class BranchAndPrice(ABC):
+    """Weakest leaf first. `latest` is what has been proven."""
+
+    kind: str  # of the evidence, which holds `arrays` beside the tree
+    most_open: float  # how often one site of the master problem may open
+
+    def __init__(self, incumbent: Incumbent, gap: float) -> None:
+        self.incumbent = incumbent
+        self.gap = max(gap, _LEAST_GAP)
+        self.knapsacks = Knapsacks.of(incumbent.problem)
+        self.existing = incumbent.problem.fixed_count
+        self.latest = NO_BOUND
+        self.leaves: list[Leaf] = []
+        self.most_leaves = min(_MOST_LEAVES, _MOST_MULTIPLIERS / len(self.knapsacks.demand))
+        self.arrays: Arrays = {}
+        k = incumbent.problem.k
+        self.size = max(2 * k + 10, min(30 + 8 * k, _TABLE_SIZE // (2 * len(self.knapsacks.demand))))
+
+    @abstractmethod
+    def first_master(self) -> Master: ...
+
+    @abstractmethod
+    def price(self, leaf: Leaf, master: Master, slack: float) -> Work[Pricing]:
+        """The bound may lose `slack` to save work."""
+
+    def bounds(self) -> Bounds:
+        self.leaves = [Leaf((), self.first_master())]
+        while (leaf := min(self.leaves, key=lambda leaf: leaf.bound)).master and self.is_open(leaf):
+            for _ in self.tighten(leaf, leaf.master):
+                yield self.latest
+            master, leaf.master = leaf.master, None
+            has_room = len(self.leaves) + 1 <= self.most_leaves and len(leaf.path) < quotas.MAX_DEPTH
+            split = self._most_fractional(master) if has_room else None
+            if split and self.is_open(leaf):
+                self._split(leaf, master, split)
+        yield self.latest
+
+    def is_open(self, leaf: Leaf) -> bool:
+        return self.incumbent.gap(leaf.bound) > self.gap
+
+    def tighten(self, leaf: Leaf, master: Master) -> Iterator[None]:
+        """Work on a leaf until it is closed, or what is left is owed to the relaxation. Gaps are shares of the cost."""
+        gaps: list[float] = []
+        smoothed = min(_WIDEST_GAP, _SMOOTHED * self.incumbent.gap(leaf.bound))
+        relaxed = np.inf
+        while True:
+            cost = self.incumbent.cost
+            pricing = yield from self.price(leaf, master, smoothed * cost / 3)
+            self.record(leaf, pricing.value, pricing.arrays)
+            yield
+            gaps.append(self.incumbent.gap(leaf.bound))
+            shortfall = min(gaps[-1], max(abs(relaxed - pricing.value) / cost, _FASTEST_COOLING * smoothed / _SMOOTHED))
+            has_stalled = len(gaps) > _PATIENCE and gaps[-1] > _STALLED * gaps[-1 - _PATIENCE]
+            if not self.is_open(leaf) or shortfall < _MINOR * gaps[-1] or has_stalled:
+                return
+            smoothed = min(_SMOOTHED * shortfall, _WIDEST_GAP)
+            master = self._pruned(master, leaf.path).adding(pricing.sites, pricing.costs, pricing.most)
+            master, relaxed = ascend(self.knapsacks, master, leaf.path, self.most_open, cost, smoothed)
+            leaf.master = master
+            yield
+
+    def record(self, leaf: Leaf, value: float, arrays: Arrays) -> None:
+        """Keep a leaf's bound if it is its best. One leaf may pass the incumbent's cost; the least of them may not."""
+        if value <= leaf.bound:
+            return
+        leaf.bound = value
+        leaf.arrays = arrays
+        least = min(each.bound for each in self.leaves)
+        if least > self.latest.value:
+            evidence = partial(_evidence, self.kind, self.arrays, {each.path: each.arrays for each in self.leaves})
+            self.latest = Bound(least, f"{METHOD} and branching" if leaf.path else METHOD, evidence)
+
+    def gains(self, master: Master, path: Path) -> tuple[Array, Array]:
+        """The offset of each of the master problem's sites, and its gain after penalties."""
+        offsets, gains = site_gains(self.knapsacks, master.multipliers, master.costs, master.most)
+        gains[self.existing :] -= master.penalties @ quotas.sides(path, master.costs[self.existing :])
+        return offsets, gains
+
+    def _pruned(self, master: Master, path: Path) -> Master:
+        """The fixed sites, those that are partly open, and after them those of greatest gain."""
+        new = slice(self.existing, None)
+        order = self.existing + np.lexsort((-self.gains(master, path)[1][new], -master.openings[new]))
+        return master.keeping(np.concatenate([np.arange(self.existing), order[: self.size]]))
+
+    def _most_fractional(self, master: Master) -> tuple[Quota, Quota] | None:
+        """A row and a reach such that the sites within it are far from a whole number, and the others much further."""
+        used = self.existing + np.flatnonzero(master.openings[self.existing :])
+        if len(used) < 2:
+            return None
+        power = self.knapsacks.rows.objective.power
+        order = master.costs[used].argsort(axis=0)
+        distances = np.take_along_axis(master.costs[used], order, axis=0) ** (1 / power)
+        counts = master.openings[used][order].cumsum(axis=0)[:-1]
+        fractions = np.abs(counts - counts.round())
+        with np.errstate(invalid="ignore"):
+            doubt = np.nan_to_num(np.diff(distances, axis=0), posinf=0) * fractions * (fractions > _FRACTIONAL)
+        place, row = np.unravel_index(doubt.argmax(), doubt.shape)
+        near, far = distances[place : place + 2, row]
+        if not doubt.max() > 0 or far <= near * (1 + 1e-9):
+            return None
+        return Quota.both_sides(int(row), float((near + (far - near) * _SPLIT_AT) ** power), int(counts[place, row]))
+
+    def _split(self, leaf: Leaf, master: Master, both_sides: tuple[Quota, Quota]) -> None:
+        master = self._pruned(master, leaf.path)
+        master = replace(master, penalties=np.append(master.penalties, 0))
+        arrays = leaf.arrays | {"penalties": np.append(leaf.arrays["penalties"], 0)}
+        self.leaves.remove(leaf)
+        self.leaves += [Leaf((*leaf.path, quota), master, arrays, leaf.bound) for quota in both_sides]
+
+
+def _evidence(kind: str, arrays: Arrays, leaves: dict[Path, Arrays]) -> Evidence:
+    """What checker.quotas.leaves reads: the tree depth first, fewer sites first."""
+    paths = sorted(leaves, key=lambda path: [-quota.sign for quota in path])
+    nodes: list[tuple[int, float, int]] = []
+    for path in paths:
+        # The splits below a path's last turn to more sites are met here for the first time.
+        start = max((depth + 1 for depth, quota in enumerate(path) if quota.sign < 0), default=0)
+        nodes += [*((quota.row, quota.reach, quota.count) for quota in path[start:]), (-1, 0.0, 0)]
+    tree = dict(zip(("rows", "reaches", "counts"), map(np.array, zip(*nodes, strict=True)), strict=True))
+    return Evidence(kind, arrays | tree, [Evidence("leaf", leaves[path]) for path in paths])
