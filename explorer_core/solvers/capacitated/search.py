@@ -27,6 +27,8 @@ from explorer_core.solvers.seeding import draw
 _ROUGH_GAIN = 1e-4  # a round that saves a smaller share ends a descent that only ranks a layout
 _FINE_GAIN = 2e-6  # the same, for a layout that may be the answer
 _ALIKE = 1e-4  # two layouts whose costs differ by a smaller share are taken for one
+_REPEAT = 5e-4  # a descent that ends within this share of an earlier one has probably met it again...
+_REPEAT_FAILURES = 5  # ...which shows that few layouts are left to find, and counts as so many failures
 _DRIFT = 1.01  # times the best cost: the search moves on from a layout up to this dear
 _REFINED = 4  # layouts that are taken from the summary to all the rows
 _NEIGHBOURS = 4  # places that are tried for each site in the last stage
@@ -102,7 +104,8 @@ class _Search:
         while self.meter.spent < budget and failures < self._patience():
             layout = self._kicked(siting, now.layout, now)
             tried = yield from descend(siting, layout, now.offsets, self.meter, _ROUGH_GAIN, least * _DRIFT)
-            failures = 0 if tried.cost < least * (1 - _ALIKE) else failures + 1
+            is_repeat = self.has_equal_demands and any(abs(tried.cost - old.cost) < _REPEAT * old.cost for old in found)
+            failures = 0 if tried.cost < least * (1 - _ALIKE) else failures + (_REPEAT_FAILURES if is_repeat else 1)
             least = min(least, tried.cost)
             if tried.cost <= least * _DRIFT:
                 now = tried

@@ -8,7 +8,7 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import eye_array, hstack, kron
 
 from explorer_core import cluster
-from explorer_core.checker.placing import check_loads
+from explorer_core.checker.admissible import check_loads
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers.capacitated.partitioning import partition
 from explorer_core.solvers.capacitated.recombining import recombined
