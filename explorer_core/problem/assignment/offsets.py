@@ -16,6 +16,7 @@ _STEPS = 40  # a warm start needs two or three
 _HALVINGS = 12
 _FEW_ROWS = 1.5  # for each site: with no more out of place, shortest paths are quicker than another step
 _BAND = 12  # rows for each site, at least, from which the density along the borders is estimated
+_NARROWEST = 0.1  # of the band for all rows: a cell's own may hold nothing but ties
 _DAMPING = 1e-3  # keeps the step finite where no row lies between two groups of clusters
 
 
@@ -53,13 +54,14 @@ def balanced(task: Task, unit_costs: Array, offsets: Array) -> Work[PowerCells]:
     """Cells whose loads are near their limits, from these offsets."""
     now = cells(task, unit_costs, offsets)
     grain = task.demand @ task.demand / task.demand.sum()  # the size of the row that a border is likely to cut
+    is_uneven = False  # until a step overshoots
     for _ in range(_STEPS):
         loads = task.loads(now.labels)
         excess = loads - wanted_loads(task, now.offsets, loads)
         misplaced = np.abs(excess).sum() / 2
         if misplaced <= _FEW_ROWS * task.k * grain:
             break
-        step = _newton_step(task, now, excess, misplaced / task.demand.mean())
+        step = _newton_step(task, now, excess, misplaced / task.demand.mean(), is_uneven)
         for _ in range(_HALVINGS):
             yield
             moved = now.offsets + step
@@ -68,13 +70,14 @@ def balanced(task: Task, unit_costs: Array, offsets: Array) -> Work[PowerCells]:
             if tried.value > now.value:
                 break
             step /= 3
+            is_uneven = True
         else:
             break
         now = tried
     return now
 
 
-def _newton_step(task: Task, now: PowerCells, excess: Array, misplaced: float) -> Array:
+def _newton_step(task: Task, now: PowerCells, excess: Array, misplaced: float, is_uneven: bool) -> Array:
     """The Hessian is the Laplacian of the cells' graph, each edge weighed by the demand that lies near that border."""
     k = task.k
     count = int(min(max(2 * misplaced, _BAND * k), len(now.margins) - 1))
@@ -82,16 +85,29 @@ def _newton_step(task: Task, now: PowerCells, excess: Array, misplaced: float) -
     step = np.zeros(k)
     if not width > 0:
         return step
-    near = np.flatnonzero(now.margins <= width)
+    widths = _cell_widths(now, count / len(now.margins), width) if is_uneven else np.full(k, width)
+    near = np.flatnonzero(now.margins <= widths[now.labels])
     borders = np.bincount(now.labels[near] * k + now.runners_up[near], task.demand[near], k * k).reshape(k, k)
+    borders = borders * (width / widths[:, None])
     borders = (borders + borders.T) / 2
     degrees = borders.sum(axis=1)
-    hessian = np.diag(degrees + _DAMPING * degrees.mean()) - borders
+    damping = _DAMPING * (np.where(is_uneven & (degrees > 0), degrees, degrees.mean()))
+    hessian = np.diag(degrees + damping) - borders
     free = (now.offsets != 0) | (excess != 0)
     if free.all() and (task.least < task.most).any():
         free[np.abs(now.offsets).argmin()] = False  # only differences move rows, and this site takes what is left
     step[free] = np.linalg.solve(hessian[np.ix_(free, free)], excess[free]) * width
     return step
+
+
+def _cell_widths(now: PowerCells, share: float, usual: float) -> Array:
+    """For each cell, the margin within which this share of its rows lie. One band for all would miss sparse cells."""
+    widths = np.full(len(now.offsets), usual)
+    for j in np.unique(now.labels):
+        margins = now.margins[now.labels == j]
+        count = int(share * len(margins))
+        widths[j] = max(np.partition(margins, count)[count], _NARROWEST * usual)
+    return widths
 
 
 def _charge(task: Task, offsets: Array) -> Array:

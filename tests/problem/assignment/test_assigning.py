@@ -9,7 +9,7 @@ from scipy.optimize import LinearConstraint, milp
 
 from explorer_core import InputError
 from explorer_core.problem.assignment.task import Task
-from explorer_core.problem.assignment.transport import transport
+from explorer_core.problem.assignment.transport import rough_plan, transport
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.stating import state_problem
@@ -129,3 +129,13 @@ LINE = [[0], [1], [2], [10]]
 def test_an_impossible_request_says_what_would_work(arguments, message):
     with pytest.raises(InputError, match=message):
         state_problem(LINE, 2, **arguments)
+
+
+def test_newtons_method_balances_dense_and_sparse_cells_in_a_few_passes():
+    """With one band for all the borders, it takes 26 passes."""
+    X = np.random.default_rng(0).lognormal(size=(2_000, 3))
+    sites = X[X.sum(axis=1).argsort()[[100, 400, 700, 1_000, 1_300, 1_600, 1_900, 1_990]]]
+    sizes = np.full(8, 250.0)
+    task = Task(((X - sites[:, None]) ** 2).sum(axis=2), np.ones(2_000), sizes, sizes)
+    assert len(list(rough_plan(task))) <= 15
+    assert np.abs(task.loads(finish(rough_plan(task)).labels) - sizes).sum() <= 24
