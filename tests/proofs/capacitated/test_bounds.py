@@ -1,6 +1,7 @@
 """Bounds under limits on size, against every labelling."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 
 from explorer_core import cluster, prove, verify
 from explorer_core.checker import kinds
+from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import Allowance, Evidence, Rejected
 from explorer_core.checker.knapsack import Knapsacks
+from explorer_core.checker.quotas import Quota
 from explorer_core.errors import InputError
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.stating import state_problem
@@ -114,6 +117,17 @@ def test_no_penalty_lifts_a_leaf_that_holds_the_best_clustering(arguments, count
             tree = {"rows": [row, -1, -1], "reaches": [cost * factor, 0, 0], "counts": [count, 0, 0]}
             split = Evidence(evidence.kind, evidence.arrays | tree, [leaf] * 2)
             assert kinds.supported(result.problem, split) <= result.cost
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("reach", "paid"), [(1e-6, {0, 1}), (1e6, {1})])
+def test_a_box_pays_the_least_penalty_that_any_site_in_it_would(sign, reach, paid):
+    """The box round all the rows holds sites on both sides of a short reach."""
+    knapsacks = Knapsacks.of(state_problem(two_towns(), 2, max_size=3))
+    points = aggregate(knapsacks.rows, np.eye(2), None)
+    path = (Quota(0, reach, 1, sign),)
+    gain = partial(knapsacks.in_boxes, points, np.zeros(6), np.zeros(1), points.boxes, path)
+    assert gain(np.zeros(1))[0] - gain(np.ones(1))[0] == pytest.approx([min(sign * each for each in paid)])
 
 
 @pytest.mark.parametrize(
