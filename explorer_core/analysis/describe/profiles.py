@@ -178,7 +178,10 @@ class Profiles:
 
 def profiles_of(data: Dataset, result: Clustering) -> Profiles:
     # The weights are told by the clusters' shares. Their own mean, weighted by themselves, would mislead.
-    variables = [variable for variable in data.variables if variable.name != data.choices.weight]
+    skipped = {data.choices.weight}
+    if set(data.distance_columns) <= set(data.table.columns):  # a place has one line of its many, which tells nothing
+        skipped.update(data.distance_columns)
+    variables = [variable for variable in data.variables if variable.name not in skipped]
     columns = [lines for variable in variables if (lines := lines_of(variable, data.values_of(variable), result))]
     columns.sort(key=lambda lines: -_explained(lines))
     return Profiles(data, result, {lines[0].name: lines for lines in columns})

@@ -62,5 +62,5 @@ def source(result: Clustering) -> None:
     columns = phrases.count(len(dataset.names), "column")
     done = f"{result.problem.title} on {rows}, {columns}, {scale}, at a cost of {phrases.number(result.cost)}."
     if fits.trips():
-        done = f"{result.problem.title} on {rows} of {dataset.table.name}."
+        done = f"{result.problem.title} on {phrases.count(used, 'place')} of {dataset.table.name}."
     page.caption(" ".join([done, *loads, *result.notes]))

@@ -22,6 +22,10 @@ from explorer_core.ui.widgets import page, uploads
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
+def has_files() -> bool:
+    return bool(uploads.kept("new_rows") or uploads.kept(sources.MODEL))
+
+
 def apply_model(result: Clustering) -> None:
     above = st.container()
     left, right = st.columns(2)

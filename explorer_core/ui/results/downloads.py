@@ -15,7 +15,7 @@ from explorer_core.export.writing import file_stem
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 from explorer_core.ui.results import meeting
-from explorer_core.ui.results.apply_model import apply_model
+from explorer_core.ui.results.apply_model import apply_model, has_files
 from explorer_core.ui.results.doubts import doubtful_rows
 from explorer_core.ui.results.reproduce import reproduce
 from explorer_core.ui.widgets import page
@@ -45,7 +45,7 @@ def downloads(result: Clustering) -> None:
             page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")
     with st.expander("Reproduce this in Python or on the command line"):
         reproduce(result)
-    with st.expander("Label new rows"):
+    with st.expander("Label new rows", expanded=has_files()):
         apply_model(result)
 
 

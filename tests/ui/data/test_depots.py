@@ -67,6 +67,10 @@ def test_a_table_of_distances_alone_gets_the_offer_of_its_sites():
     checked(control(app, "show_map").click().run())
     # (300 × 1 + 100 × 2 + 200 × 1 + 150 × 2) / 750
     assert words(app, "headline") == "2 depots: the average trip is 1.333 minutes, weighted by “demand”."
+    app.session_state["results-tab"] = "Profiles"
+    assert "not clustered" not in words(visit(app, "results"))
+    app.session_state["results-tab"] = "Rules"
+    checked(app.run())
 
 
 def test_a_log_of_trips_is_no_table_of_distances():
