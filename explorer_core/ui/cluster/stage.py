@@ -120,6 +120,8 @@ def _plane(result: Clustering) -> str:
     plane = looks().plane
     if plane in _planes(result):
         return plane
+    if session.dataset().choices.are_places:  # they have their map, and a table's places may have no columns at all
+        return "principal"
     return "neighbours" if neighbour_view.is_better(session.dataset(), fits.view()) else "principal"
 
 
