@@ -77,7 +77,7 @@ def coverage_chart(distances: Array, shares: Array, unit: str, whom: str, height
         hovertemplate=f"%{{y:.1%}} within %{{x:,.4r}}{escape(unit)}<extra></extra>",
     )
     x = f"Trip ({unit.strip()})" if unit else "Trip"
-    fig = figure([curve], height=height, x=x, y=f"Share of the {whom} within it", dragmode=False, hovermode="x")
+    fig = figure([curve], height=height, x=x, y=f"Share of the {whom}", dragmode=False, hovermode="x")
     return fig.update_yaxes(range=[0, 1.02], tickformat=".0%").update_layout(margin_t=8)
 
 
