@@ -13,6 +13,8 @@ from explorer_core.ui.widgets import page
 
 _MOST_IN_A_COLUMN = 10  # a longer legend runs on in lines, and does not spell out "Cluster 11" beside the disc 11
 
+_DISTANCES = {"cosine": ", by cosine distance", "shape": ", by shape"}
+
 
 def headline(reported: Clustering, by_hand: Clustering | None = None) -> str:
     dataset = session.dataset()
@@ -60,7 +62,8 @@ def source(result: Clustering) -> None:
     rows = f"{used:,} of {read:,} rows" if used < read else phrases.count(used, "row")
     scale = "unscaled" if dataset.scale == "none" else f"{dataset.scale} scaling"
     columns = phrases.count(len(dataset.names), "column")
-    done = f"{result.problem.title} on {rows}, {columns}, {scale}, at a cost of {phrases.number(result.cost)}."
+    how = scale + _DISTANCES.get(dataset.distance, "")
+    done = f"{result.problem.title} on {rows}, {columns}, {how}, at a cost of {phrases.number(result.cost)}."
     if fits.trips():
         done = f"{result.problem.title} on {phrases.count(used, 'place')} of {dataset.table.name}."
     page.caption(" ".join([done, *loads, *result.notes]))
