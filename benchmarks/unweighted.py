@@ -2,7 +2,7 @@
 
 python -m benchmarks.unweighted OTHER_CHECKOUT
 
-Each side clusters, and then proves to the gap or for 10 s.
+Each side clusters, and then proves to the gap or for 10 s. The sides take turns, and each figure is the least of three.
 """
 
 import json
@@ -10,6 +10,10 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+
+import numpy as np
+
+TURNS = 3
 
 # Rows, columns, k, objective, on rows, gap.
 PROBLEMS = [
@@ -47,8 +51,9 @@ def compare(other: Path) -> None:
     from benchmarks.common import header, row
 
     checkouts = (Path(__file__).resolve().parents[1], other.resolve())
-    commands = ([sys.executable, __file__, "--measure", str(checkout)] for checkout in checkouts)
-    here, there = (json.loads(subprocess.check_output(command)) for command in commands)
+    commands = [[sys.executable, __file__, "--measure", str(checkout)] for checkout in checkouts]
+    turns = [[json.loads(subprocess.check_output(command)) for command in commands] for _ in range(TURNS)]
+    here, there = np.min(turns, axis=0)
     header(
         "rows", "k", "objective", "cost, now ÷ before", "gap", "before", "cluster, s", "before", "prove, s", "before"
     )

@@ -13,6 +13,8 @@ from explorer_core.solvers import tuning, work
 from explorer_core.solvers.capacitated.siting import Siting
 from explorer_core.solvers.lloyd import best_site, members
 
+_CRAWL = 1e-6  # a search ends a loop that saves a smaller share: a median near a row can creep for thousands of rounds
+
 
 def rounds_within(
     siting: Siting, now: Solution, meter: Meter, budget: float = np.inf, gain: float = 1.0, effort: Effort | None = None
@@ -36,10 +38,11 @@ def rounds_within(
             break
         small_gain = now.cost - after.cost <= gain * now.cost
         has_changed = not np.array_equal(after.labels, now.labels)
+        is_crawling = effort is not None and now.cost - after.cost <= _CRAWL * now.cost
         now = after
         steps.append(Step.of(now, "lloyd"))
         yield steps[-1]
-        if has_changed and meter.spent > budget and small_gain:
+        if is_crawling or (has_changed and meter.spent > budget and small_gain):
             reason = "small gains"
             break
     else:
