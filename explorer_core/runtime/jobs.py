@@ -58,14 +58,15 @@ class Job(Generic[T]):
     """A generator's progress. It holds a thread only while it runs, and can always go on from where it stopped.
 
     `latest` is the last state yielded, `result` the generator's return value, `worked` the seconds spent in it.
-    A `patient` job gets no head start. `wanted` is asked between steps, and the job pauses when it says no.
+    Other jobs give way to it for `head_start` seconds.
+    `wanted` is asked between steps, and the job pauses when it says no.
     """
 
     def __init__(
         self,
         states: Iterator[T],
         seconds: float = math.inf,
-        patient: bool = False,
+        head_start: float = HEAD_START,
         wanted: Callable[[], bool] = lambda: True,
     ) -> None:
         self.latest: T | None = None
@@ -73,7 +74,9 @@ class Job(Generic[T]):
         self.error: Exception | None = None
         self.finished = self.stopped = False
         self._budget = TimeBudget(seconds)
-        self._states, self._patient, self._wanted = states, patient, wanted
+        self._states = states
+        self._head_start = head_start
+        self._wanted = wanted
         self._paused = False
         self._lock, self._idle = threading.Lock(), threading.Event()
         self._idle.set()
@@ -113,7 +116,7 @@ class Job(Generic[T]):
 
     def _work(self) -> None:
         while self._goes_on():
-            fresh = self.worked < HEAD_START and not self._patient
+            fresh = self.worked < self._head_start
             with TRAFFIC.urgent() if fresh else TRAFFIC.turn():
                 if self.running and not self._paused:
                     self._step()

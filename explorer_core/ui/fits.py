@@ -39,6 +39,7 @@ PROOF_SECONDS = 10.0  # a proof stops by itself after this much work
 AGREEMENT_SECONDS = 10.0  # so does the search for other groupings, which follows it
 MORE_SECONDS = 60.0  # and "Keep going" gives either this much more
 STOPPED = "The search was stopped early: this is the best clustering that it had found."
+_PICTURE_FIRST = 20.0  # seconds for which the proof gives way to the neighbour view, which takes 3 on an idle machine
 _MOST_FITS = 8  # so that going back and forth between a few values of k is instant
 _MOST_PICTURED = 1_500  # points in a small chart
 
@@ -120,7 +121,7 @@ def view() -> View:
 def neighbour_job() -> Job[None]:
     """Its result is the NeighbourView of the data."""
     data = session.dataset()
-    return live.watch("neighbours", data.key, partial(viewing, data.drawn), patient=True)
+    return live.watch("neighbours", data.key, partial(viewing, data.drawn), head_start=_PICTURE_FIRST)
 
 
 def neighbours_so_far() -> NeighbourView | None:
@@ -183,7 +184,7 @@ def proof_job(result: Clustering) -> "Job[Proof]":
     from explorer_core.proofs.prover import proving
 
     inputs = key_of(result)
-    return live.watch("proof", inputs, lambda: proving(result, seconds=PROOF_SECONDS), PROOF_SECONDS, patient=True)
+    return live.watch("proof", inputs, lambda: proving(result, seconds=PROOF_SECONDS), PROOF_SECONDS, head_start=0)
 
 
 def agreement_job(result: Clustering) -> "Job[Agreement]":
@@ -192,7 +193,7 @@ def agreement_job(result: Clustering) -> "Job[Agreement]":
 
     within = session.workspace().looks.within
     start = partial(agreeing, result, within)
-    return live.watch("agreement", (key_of(result), within), start, AGREEMENT_SECONDS, patient=True)
+    return live.watch("agreement", (key_of(result), within), start, AGREEMENT_SECONDS, head_start=0)
 
 
 def agreement_so_far(result: Clustering) -> "Agreement | None":

@@ -64,7 +64,7 @@ def test_long_jobs_of_all_visitors_leave_a_core_free(monkeypatch, cores):
             inside.discard(threading.get_ident())
             yield
 
-    running = [Job(steps(), patient=True) for _ in range(10)]
+    running = [Job(steps(), head_start=0) for _ in range(10)]
     for job in running:
         job.run()
     assert all(job.wait(30) and job.finished for job in running)
@@ -74,7 +74,7 @@ def test_long_jobs_of_all_visitors_leave_a_core_free(monkeypatch, cores):
 def test_a_long_job_holds_back_while_a_click_is_answered(monkeypatch):
     monkeypatch.setattr(jobs, "TRAFFIC", Traffic(2))
     monkeypatch.setattr(jobs, "LONGEST_WAIT", 60)
-    job = Job(counting(3), patient=True)
+    job = Job(counting(3), head_start=0)
     with jobs.TRAFFIC.urgent():
         job.run()
         threading.Event().wait(0.05)

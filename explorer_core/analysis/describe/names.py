@@ -22,7 +22,7 @@ def suggested_names(profiles: Profiles) -> list[str]:
     is_embedding = len(profiles.data.names) >= _EMBEDDING or profiles.data.table.vectors
     if is_embedding and (column := text_column(profiles.data.table)):
         words = key_words(profiles.data, profiles.result, column)
-        traits = [own or fallback for own, fallback in zip(words, traits, strict=True)]
+        traits = [own or ["mixed"] for own in words] if any(words) else traits
     names = []
     for j, own in enumerate(traits):
         others = traits[:j] + traits[j + 1 :]

@@ -66,7 +66,9 @@ class Profiles:
         if len(sizes) == 1:
             return f"One cluster holds {'the only row' if len(self.result.X) == 1 else f'all {rows}'}."
         span = f"{sizes.min():,} to {sizes.max():,} rows" if np.ptp(sizes) else f"{sizes[0]:,} each"
-        leading = f", which differ most in {listed(self._leading)}" if self._leading else ""
+        in_vectors = {part for parts in self.data.table.vectors.values() for part in parts}
+        named = [name for name in self._leading if name not in in_vectors]  # "vector 188" tells nobody anything
+        leading = f", which differ most in {listed(named)}" if named else ""
         return f"{rows} fall into {len(sizes)} clusters of {span}{leading}."
 
     @property

@@ -20,7 +20,7 @@ def panel(result: Clustering) -> None:
 
 
 def _offer(result: Clustering) -> None:
-    job = live.watch("cut groups", fits.key_of(result), partial(counting_cut_groups, result), patient=True)
+    job = live.watch("cut groups", fits.key_of(result), partial(counting_cut_groups, result), head_start=0)
     if live.follow(job, lambda: None) and (k := job.result):
         page.notice(f"These clusters cut through groups that hang together. By shape there are {k}.")
         st.button("Cluster by shape", "use_shape", on_click=_take, args=(k,), type="primary", width="stretch")

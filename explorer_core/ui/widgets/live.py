@@ -12,7 +12,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from threadpoolctl import threadpool_limits
 
-from explorer_core.runtime.jobs import TRAFFIC, Job
+from explorer_core.runtime.jobs import HEAD_START, TRAFFIC, Job
 from explorer_core.ui import session
 from explorer_core.ui.streamlit_internals import tab_is_open
 from explorer_core.ui.widgets import page
@@ -42,7 +42,11 @@ class _PageRun:
 
 
 def watch(
-    slot: str, inputs: Hashable, start: Callable[[], Iterator[T]], seconds: float = math.inf, patient: bool = False
+    slot: str,
+    inputs: Hashable,
+    start: Callable[[], Iterator[T]],
+    seconds: float = math.inf,
+    head_start: float = HEAD_START,
 ) -> Job[T]:
     """This visitor's job in `slot`, running. Other `inputs` than last time end it and start a new one.
 
@@ -52,7 +56,7 @@ def watch(
     job = peek(slot, inputs)
     if job is None:
         drop(slot)
-        job = Job(start(), seconds, patient, tab_is_open())
+        job = Job(start(), seconds, head_start, tab_is_open())
         session.visit().jobs[slot] = inputs, job
     _page_run().watched.add(slot)
     if job.running:

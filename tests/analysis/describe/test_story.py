@@ -16,10 +16,13 @@ from explorer_core.analysis.describe.rules import rules_of
 from explorer_core.analysis.describe.texts import text_column
 from explorer_core.analysis.describe.totals import total_of
 from explorer_core.analysis.silhouette import silhouettes_of
+from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
+from explorer_core.readers.read import read_table
 from tests.analysis.support import blobs, fitted
 from tests.support import shared
+from tests.wide import embeddings_csv
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +136,8 @@ def test_clusters_of_embedded_texts_are_named_by_their_words():
     data, result = fitted({"review": [f"{topics[i % 2]} no{i}" for i in range(80)], **table}, 2)
     assert text_column(data.table) == "review"
     assert sorted(suggested_names(profiles_of(data, result))) == ["Came, late", "Refund, want"]
+
+
+def test_the_headline_does_not_cite_single_numbers_of_a_vector():
+    data = prepare(read_table(embeddings_csv()[0].encode(), "texts.csv"))
+    assert "vector" not in profiles_of(data, cluster(data.X, 8)).headline
