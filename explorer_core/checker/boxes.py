@@ -153,7 +153,10 @@ class _Beyond:
 def reduced_cost_bounds(
     aggregates: Aggregates, power: float, multipliers: Array, boxes: Array, path: Path = ()
 ) -> Iterator[tuple[Array, Array]]:
-    """For a few boxes at a time: at most the reduced cost of any site in each, and of a site at its centre."""
+    """For a few boxes at a time: at most the reduced cost of any site in each, and of a site at its centre.
+
+    No check reads the second. It guides the prover, and is worked out here because it shares the distances.
+    """
     size = max(4, _CHUNK // len(multipliers))
     highest = _highest(aggregates, multipliers, slice(None))
     for start in range(0, len(boxes), size):

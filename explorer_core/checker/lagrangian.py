@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Allowance, Evidence, require
@@ -84,12 +83,6 @@ def _in_range(multipliers: Array) -> Array:
     require((multipliers >= 0).all(), "a multiplier is negative")
     require((multipliers <= _LARGEST).all(), "a multiplier is too large")
     return multipliers
-
-
-def costs(X: Array, sites: Array, power: float) -> Array:
-    """Each point's cost at each site, (sites, n), for a power of 1 or 2."""
-    table = cdist(sites, X, "sqeuclidean")
-    return table if power == 2 else np.sqrt(table, out=table)
 
 
 def restricted(table: Array, path: Path) -> Array:

@@ -9,7 +9,7 @@ from explorer_core.checker.kinds import supported
 from explorer_core.checker.lagrangian import Branch
 from explorer_core.problem import globe
 from explorer_core.problem.stating import state_problem
-from explorer_core.proofs.lagrangian.aggregation import Frame
+from explorer_core.proofs.lagrangian.aggregation import Coordinates
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers.splitting import refined
 from tests.checker.cases import over_boxes
@@ -36,7 +36,7 @@ def test_no_site_in_a_box_gains_more_than_its_floor_allows(objective, distance, 
     weights = np.exp(2 * rng.normal(size=60))
     problem = state_problem(X[:60], 3, objective, sample_weight=weights, distance=distance, fixed=X[60:])
     power = problem.objective.power
-    frame = Frame.of(problem, np.eye(2))
+    frame = Coordinates.of(problem, np.eye(2))
     points = frame.points(problem.X)
     labels = np.arange(60) if count is None else finish(refined(points, np.zeros(60, dtype=int), count))[0]
     groups = aggregate(problem, np.eye(2), None if count is None else labels)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.checker import boxes, knapsack, lagrangian, sphere
+from explorer_core.checker import boxes, knapsack
 from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import WORK
 from explorer_core.problem.incumbent import Incumbent
@@ -15,7 +15,7 @@ from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.capacitated import on_places
 from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, Leaf, Pricing
 from explorer_core.proofs.capacitated.master import Master, best_offsets, first_multipliers
-from explorer_core.proofs.lagrangian.aggregation import Frame, principal_axes
+from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at, principal_axes
 from explorer_core.proofs.lagrangian.pricing import search_boxes
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers.dual_ascent import diverse_columns
@@ -46,7 +46,7 @@ class _Anywhere(BranchAndPrice):
         rows = self.knapsacks.rows
         self.most_open = rows.k
         self.power = rows.objective.power
-        self.frame = Frame.of(rows, principal_axes(rows.X, budgets.FEW_AXES))
+        self.frame = Coordinates.of(rows, principal_axes(rows.X, budgets.FEW_AXES))
         self.points = aggregate(rows, self.frame.axes, None)
         self.arrays = {"axes": self.frame.axes}
         self.capacity = self.knapsacks.offered.max()
@@ -99,6 +99,4 @@ class _Anywhere(BranchAndPrice):
         return Pricing(value, arrays, sites, self._costs(sites), np.full(len(sites), self.capacity))
 
     def _costs(self, sites: Array) -> Array:
-        if self.points.on_globe:
-            return sphere.costs(lagrangian.costs(self.points.means, sites, 1), self.power)
-        return lagrangian.costs(self.points.means, sites, self.power)
+        return costs_at(sites, self.points.means, self.power, self.points.on_globe)

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
+from explorer_core.checker import sphere
 from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.projection import sample_rows
 from explorer_core.problem import globe
@@ -33,7 +35,7 @@ def project(X: Array, axes: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class Coordinates:
     """Where the checker puts a problem's points: on `axes` (d, q) through `origin`, or on the sphere, in km."""
 
     origin: Array
@@ -41,7 +43,7 @@ class Frame:
     on_globe: bool
 
     @classmethod
-    def of(cls, problem: Problem, axes: Array) -> "Frame":
+    def of(cls, problem: Problem, axes: Array) -> "Coordinates":
         return cls(problem.X.mean(axis=0), axes, problem.distance == "haversine")
 
     @property
@@ -55,9 +57,17 @@ class Frame:
         return globe.to_degrees(points) if self.on_globe else self.origin + points @ self.axes.T
 
 
+def costs_at(sites: Array, points: Array, power: float, on_globe: bool) -> Array:
+    """Each point's cost at each site, (sites, n), as the checker counts it. The power is 1 or 2."""
+    table = cdist(sites, points, "sqeuclidean")
+    if on_globe:
+        return sphere.costs(np.sqrt(table), power)
+    return table if power == 2 else np.sqrt(table, out=table)
+
+
 def projected_cost(result: Clustering, axes: Array) -> float:
     """About the most that a bound on these axes can reach."""
-    frame = Frame.of(result.problem, axes)
+    frame = Coordinates.of(result.problem, axes)
     if frame.on_globe:
         return result.cost
     projected = replace(result.problem, X=frame.points(result.problem.X), fixed=None)

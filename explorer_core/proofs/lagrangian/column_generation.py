@@ -10,17 +10,17 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import boxes, sphere
+from explorer_core.checker import boxes
 from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
-from explorer_core.checker.lagrangian import Path, costs, restricted
+from explorer_core.checker.lagrangian import Path, restricted
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
-from explorer_core.proofs.lagrangian.aggregation import Frame
+from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.lagrangian.pricing import Priced, price
 from explorer_core.runtime.pausing import Work, pausing_to_last
@@ -72,7 +72,7 @@ class _FreeSites(LagrangianTree):
         super().__init__(incumbent, gap)
         self.problem = incumbent.problem
         self.k -= self.problem.fixed_count  # only new sites are priced
-        self.frame = Frame.of(self.problem, axes)
+        self.frame = Coordinates.of(self.problem, axes)
         self.alone = alone
         self.method = "projected Lagrangian relaxation" if self.frame.hides_columns else "Lagrangian relaxation"
         allowance = WORK_PER_BYTE * self.X.nbytes
@@ -187,9 +187,7 @@ class _FreeSites(LagrangianTree):
         return restricted(self._costs_of(self.coreset.means, sites), path)
 
     def _costs_of(self, points: Array, sites: Array) -> Array:
-        if self.frame.on_globe:
-            return sphere.costs(costs(points, sites, 1), self.power)
-        return costs(points, sites, self.power)
+        return costs_at(sites, points, self.power, self.frame.on_globe)
 
     def _incumbent_sites(self) -> Array:
         """The new ones."""
