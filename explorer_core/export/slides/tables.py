@@ -53,11 +53,9 @@ class SetTable:
     @property
     def keeps_words_whole(self) -> bool:
         """Whether no word of the header is wider than its column."""
-        words = [
-            (word, width)
-            for cell, width in zip(self.grid.header, self.widths, strict=False)
-            for word in cell.text.split()
-        ]
+        columns = zip(self.grid.header, self.widths, strict=False)
+        wrapped = [(cell.text.split(), width) for cell, width in columns if self._need(cell) > width]
+        words = [(word, width) for own, width in wrapped for word in own]
         return all(width_of(word, _BOLD * self.size) <= width - 4 * _PADDING * self.size for word, width in words)
 
     def slides_within(self, height: float) -> int:
