@@ -9,6 +9,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.projection import View, sample_rows
+from explorer_core.runtime.importing import SKLEARN_IMPORT
 from explorer_core.runtime.pausing import Work
 
 MOST_ROWS = 2_000  # a few seconds' work
@@ -53,7 +54,8 @@ def is_better(dataset: Dataset, principal: View) -> bool:
 def viewing(X: Array) -> Work[NeighbourView]:
     """Always the same picture of the same X. It starts from the principal plane, so that points do not travel far."""
     yield
-    from openTSNE import TSNEEmbedding, affinity  # slow to import
+    with SKLEARN_IMPORT:
+        from openTSNE import TSNEEmbedding, affinity
 
     rows = sample_rows(len(X), MOST_ROWS)
     centred = X[rows] - X[rows].mean(axis=0)

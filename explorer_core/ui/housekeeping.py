@@ -55,6 +55,8 @@ async def _keep_house() -> None:
         if sweeps_due:
             sweeps_due -= 1
             await asyncio.to_thread(_return_memory)
+        elif _GUESTS:
+            await asyncio.to_thread(gc.collect)  # Python counts objects, not bytes, and would let old tables wait
 
 
 def _end_visits() -> bool:

@@ -7,6 +7,7 @@ from explorer_core.analysis.describe.lines import Line
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.texts import key_words, text_column
 from explorer_core.data.columns import words_of
+from explorer_core.runtime.importing import SKLEARN_IMPORT
 
 LONGEST = 60  # characters in a cluster's name
 _SHORT = 36  # a name takes a second trait unasked if it stays within this
@@ -59,7 +60,8 @@ def _topic(name: str, uses: Counter[str]) -> str:
     name = re.sub(r"\s*[(\[].*[)\]]$", "", name).replace("_", " ").strip() or name
     if len(name) <= _LONGEST_PART:
         return name
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+    with SKLEARN_IMPORT:
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     words = [word for word in dict.fromkeys(words_of(name).split()) if word not in ENGLISH_STOP_WORDS]
     kept = sorted(words, key=uses.__getitem__)[:_KEY_WORDS]

@@ -14,6 +14,7 @@ from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.variables import Variable
+from explorer_core.runtime.importing import SKLEARN_IMPORT
 
 _MOST_COLUMNS = 60  # the most telling ones: a small tree has no use for more
 _SAMPLE = 20_000  # rows: the tree then takes about half a second at most
@@ -137,7 +138,8 @@ class _Tree:
     weights: Array
 
     def leaves(self, most: int) -> list[Leaf]:
-        from sklearn.tree import DecisionTreeClassifier
+        with SKLEARN_IMPORT:
+            from sklearn.tree import DecisionTreeClassifier
 
         everyone = np.arange(len(self.labels))
         if most < 2 or not self.values:

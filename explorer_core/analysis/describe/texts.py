@@ -8,6 +8,7 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table, spread_rows
+from explorer_core.runtime.importing import SKLEARN_IMPORT
 from explorer_core.solvers.lloyd import members
 
 _PROSE = 4  # words a cell, on average, from which a column holds texts rather than names
@@ -26,7 +27,8 @@ def text_column(table: Table) -> str | None:
 
 def key_words(data: Dataset, result: Clustering, column: str, most: int = 3) -> list[list[str]]:
     """For each cluster, the words that its texts use much more often than the others do, judged on a sample."""
-    from sklearn.feature_extraction.text import CountVectorizer
+    with SKLEARN_IMPORT:
+        from sklearn.feature_extraction.text import CountVectorizer
 
     words_in = CountVectorizer(stop_words="english").build_analyzer()
     uses, sizes = [], []

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.runtime.importing import SKLEARN_IMPORT
 
 # These were chosen on the sets of benchmarks/shapes.py.
 _COUNTS = (15, 10, 6, 4, 3, 2)  # of neighbours: many cross chance gaps, and few keep close curves apart
@@ -40,7 +41,8 @@ class Neighbours:
     @classmethod
     def of(cls, points: Array) -> "Neighbours":
         """For two distinct points or more."""
-        from sklearn.neighbors import NearestNeighbors  # slow to import
+        with SKLEARN_IMPORT:
+            from sklearn.neighbors import NearestNeighbors
 
         local = normalised(points, points)
         distances, positions = NearestNeighbors(n_neighbors=min(_MOST_LINKS, len(local) - 1)).fit(local).kneighbors()
@@ -114,7 +116,8 @@ def _bridged(weights: sparse.csr_array, points: Array, stages: Sequence[tuple[fl
 
 def _spanning_bridges(points: Array, pieces: Ints) -> list[tuple[int, int]]:
     """The pairs of points that link all the pieces at the least length (Prim's algorithm), shortest first."""
-    from sklearn.metrics import pairwise_distances_argmin_min
+    with SKLEARN_IMPORT:
+        from sklearn.metrics import pairwise_distances_argmin_min
 
     gaps = np.full(len(points), np.inf)
     across = np.zeros(len(points), dtype=np.intp)

@@ -13,6 +13,7 @@ from explorer_core.phrases import count
 from explorer_core.problem.embeddings.neighbours import Neighbours, normalised
 from explorer_core.problem.embeddings.spectrum import clearest_spectrum
 from explorer_core.problem.validation import distinct_rows
+from explorer_core.runtime.importing import SKLEARN_IMPORT
 
 MOST_HELD = 5_000  # rows in the graph
 MOST_GROUPS = 100  # each takes an eigenvector, and needs some dozens of those rows
@@ -78,7 +79,8 @@ def held_rows(X: Array, most: int = MOST_HELD) -> Array:
 
 def nearest_held(held: Array, points: Array) -> Ints:
     """For each of the points (n, d), the position of the nearest of `held` (m, d)."""
-    from sklearn.neighbors import NearestNeighbors  # slow to import
+    with SKLEARN_IMPORT:
+        from sklearn.neighbors import NearestNeighbors
 
     search = NearestNeighbors(n_neighbors=1).fit(normalised(held, held))
     return search.kneighbors(normalised(points, held), return_distance=False)[:, 0]
