@@ -6,6 +6,7 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import make_moons
 
 import explorer_core
 from explorer_core.cli import main
@@ -29,6 +30,9 @@ def customers(tmp_path, monkeypatch):
     frame.insert(0, "segment", np.array(["student", "family", "retired"])[group])
     frame.insert(0, "id", [f"{row:04}" for row in range(1, 201)])
     frame.to_csv(tmp_path / "customers.csv", index=False)
+    moons, _ = make_moons(100, noise=0.05, random_state=0)
+    pd.DataFrame(moons, columns=["x", "y"]).to_csv(tmp_path / "moons.csv", index=False)
+    pd.DataFrame({"embedding": list(rng.normal(size=(60, 16)))}).to_parquet(tmp_path / "reviews.parquet")
     for stem, text in {"towns": towns.TOWNS, "stores": towns.STORES, "roads": towns.LONG}.items():
         towns.written(tmp_path, stem, text)
     monkeypatch.chdir(tmp_path)
