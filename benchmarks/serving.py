@@ -17,7 +17,8 @@ from playwright.sync_api import Browser, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 SCREEN: Any = {"width": 1366, "height": 768}
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")  # the first is the lightest
+CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 # The stage's own object, as an expression in a page's JavaScript.
 STAGE = """[...document.querySelectorAll(".st-key-stage *")]
     .map((node) => node.shadowRoot?.querySelector(".stage")?.stage).find(Boolean)"""

@@ -104,4 +104,4 @@ def go_to(tab, title):
 
 def open_scene(tab, title):
     go_to(tab, "Scenes")
-    tab.get_by_role("button", name=title).click()
+    tab.get_by_role("button", name=re.compile(f"{re.escape(title)}$")).click()

@@ -12,6 +12,7 @@ from tests.jobs import stop_every_job
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 PATIENCE = 60_000  # milliseconds: a busy machine makes these tests slow, never red
+USUAL_WINDOW = {"viewport": SCREEN, "reduced_motion": "reduce"}  # drawn without a GPU, animation takes a whole core
 
 
 def pytest_collection_modifyitems(items):
@@ -79,7 +80,7 @@ def window_with(browser):
 
     def window(options):
         if repr(options) not in windows:
-            windows[repr(options)] = browser.new_context(**({"viewport": SCREEN} | options))
+            windows[repr(options)] = browser.new_context(**(USUAL_WINDOW | options))
         return windows[repr(options)]
 
     return window

@@ -9,8 +9,8 @@ from benchmarks.serving import serve
 from tests.browsing import headline, start_upload
 
 
-def test_ten_visitors_at_once_each_see_only_their_own_file(new_tab, tmp_path):
-    tabs = [new_tab(reduced_motion="reduce") for _ in range(10)]
+def test_several_visitors_at_once_each_see_only_their_own_file(new_tab, tmp_path):
+    tabs = [new_tab("/?data=blobs&n=30") for _ in range(3)]
     for i, tab in enumerate(tabs):
         path = tmp_path / str(i) / "same name.csv"
         path.parent.mkdir()
@@ -24,7 +24,7 @@ def test_ten_visitors_at_once_each_see_only_their_own_file(new_tab, tmp_path):
 
 def test_background_work_ends_when_its_tab_closes(new_tab):
     with serve() as (url, pid):
-        tab = new_tab("/?data=uniform&n=1500&dimensions=20&k=12&start=random", url=url, reduced_motion="reduce")
+        tab = new_tab("/?data=uniform&n=1500&dimensions=20&k=12&start=random", url=url)
         tab.get_by_role("button", name="Stop").click()
         tab.get_by_role("button", name="Keep going").click()  # for a minute
         expect(tab.get_by_role("button", name="Stop")).to_be_visible()

@@ -15,6 +15,7 @@ from explorer_core.problem.problem import Problem
 
 MILES = "miles"
 _NEAR = 1 / 3  # of a site's mean trip: far enough to reach a suburb's city, and seldom the next city
+_NEAR_KM = 50  # and on the globe no farther than this, however long the trips are
 _UNITS = {
     "km": "km|kilomet(er|re)s",
     MILES: "mi|miles",
@@ -100,7 +101,10 @@ class Gazetteer:
         weights = result.problem.weights * (result.labels == j)
         if squared[row] > 0 and weights.any():
             distances = np.sqrt(squared)
-            close = weights * (distances <= _NEAR * np.average(distances, weights=weights))
+            reach = _NEAR * np.average(distances, weights=weights)
+            if rows.distance == "haversine":
+                reach = min(reach, _NEAR_KM)
+            close = weights * (distances <= reach)
             if close.max() > weights[row]:
                 row = int(np.where(close == close.max(), squared, np.inf).argmin())
         name = self.dataset.row_names([row])[0]

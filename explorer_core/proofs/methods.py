@@ -111,7 +111,7 @@ def _can_drop_limits(problem: Problem) -> bool:
 
 def _unlimited_if_slack(incumbent: Incumbent, request: Request) -> Bounds:
     """Where every row is at its nearest site, the quicker methods for no limits may close the gap. They get a part."""
-    if not verdict.cheaper(incumbent.problem.without_limits().cost(incumbent.best.sites), incumbent.cost):
+    if not verdict.cheaper(incumbent.problem.without_limits().cost(incumbent.best.solution.sites), incumbent.cost):
         with closing(_unlimited(incumbent, request)) as unlimited:
             yield from TimeBudget(request.seconds / 2).run(unlimited)
 

@@ -219,7 +219,7 @@ def test_a_small_file_cannot_ask_for_much_memory_or_time_and_no_solver_is_import
     huge = {"points": {"type": "<f8", "shape": [2**30, 2**20]}}
     X = np.arange(20_000.0)[:, None]
     claim = replace(opened("prices"), X=X, sites=X[:1], cost=cost(X, X[:1], "median"))
-    chain = {"rows": np.array([0, -1] * 3_000 + [-1]), "reaches": np.zeros(6_001)}
+    chain = {"rows": np.array([0] * 3_000 + [-1] * 3_001), "reaches": np.zeros(6_001)}
     files = {
         "would unpack": bomb,
         "cut off or damaged": bomb.replace(*length),

@@ -169,8 +169,8 @@ def test_a_cheaper_clustering_from_the_proof_is_the_one_reported_and_certified(f
 def test_the_scheduler_reaches_the_proof(fit, monkeypatch):
     from explorer_core.proofs import prover
 
-    seen, real = [], prover.within
-    monkeypatch.setattr(prover, "within", lambda *given, scheduler: seen.append(scheduler) or real(*given))
+    seen, real = [], prover.proving_for
+    monkeypatch.setattr(prover, "proving_for", lambda *given, scheduler: seen.append(scheduler) or real(*given))
     fit(GAPPY, "-k 2 --prove 0 --scheduler somewhere")
     assert seen == ["somewhere"]
 

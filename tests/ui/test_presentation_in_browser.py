@@ -101,7 +101,7 @@ def layout_faults(boxes, width, height):
 
 
 def test_nothing_overlaps_on_a_projector_a_large_screen_or_a_phone(new_tab):
-    tab = new_tab("/presentation", reduced_motion="reduce")
+    tab = new_tab("/presentation")
     frame = [".headline", ".verdict", ".clicker"]
     Stage(tab)
     laid_out(tab, [".stage .plot", ".play", ".words", *frame])

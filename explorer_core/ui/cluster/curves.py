@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.problem.clustering import Clustering
+from explorer_core.runtime.jobs import Job
 from explorer_core.ui import fits, session
 from explorer_core.ui.data import distance
 from explorer_core.ui.widgets import live, page
@@ -15,12 +16,18 @@ def panel(result: Clustering) -> None:
     with st.container(key="curves"):
         if result.problem.stated_distance == "shape":
             _by_shape(result)
-        elif result.problem.stated_distance == "euclidean":
-            _offer(result)
+        elif job := cut_groups_job(result):
+            _offer(job)
 
 
-def _offer(result: Clustering) -> None:
-    job = live.watch("cut groups", fits.key_of(result), partial(counting_cut_groups, result), head_start=0)
+def cut_groups_job(result: Clustering) -> Job[None] | None:
+    """Its result is the number of connected groups, if the clusters cut through them. Only straight borders can."""
+    if result.problem.stated_distance != "euclidean":
+        return None
+    return live.watch("cut groups", fits.key_of(result), partial(counting_cut_groups, result), head_start=0)
+
+
+def _offer(job: Job[None]) -> None:
     if live.follow(job, lambda: None) and (k := job.result):
         page.notice(f"These clusters cut through groups that hang together. By shape there are {k}.")
         st.button("Cluster by shape", "use_shape", on_click=_take, args=(k,), type="primary", width="stretch")

@@ -33,7 +33,12 @@ class Flip:
 def job_after(proof: "Job[Proof]", result: Clustering) -> "Job[Agreement] | None":
     """It begins when the proof of the cost has come to rest by itself."""
     waiting = (proof.running or proof.stopped) and fits.agreement_so_far(result) is None
-    return None if waiting else fits.agreement_job(result)
+    return None if waiting or is_perfect(result) else fits.agreement_job(result)
+
+
+def is_perfect(result: Clustering) -> bool:
+    """Whether each cluster is one point and its copies, which no other grouping can match."""
+    return result.cost == 0 and result.problem.limits is None and result.problem.distance != "precomputed"
 
 
 def line(job: "Job[Agreement] | None", stopped_before: bool = False) -> str:

@@ -14,7 +14,7 @@ from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import FAILED, contradicts
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import demo, fits, session
-from explorer_core.ui.cluster import rivalry
+from explorer_core.ui.cluster import curves, rivalry
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.settings import FILE
@@ -25,13 +25,15 @@ if TYPE_CHECKING:
 
 _STARTING = "Looking for a bound on how much cheaper any clustering could be…"
 _STARTING_FOR_PLACES = "Looking for a bound on how much shorter the trips could be…"
+_SEPARATE = "A perfect fit: unfolded, each cluster is a single point."
 
 
 def sentence(result: Clustering) -> None:
     """The verdict alone, tightening as the proof goes on."""
     job = fits.proof_job(result)
     rivals = rivalry.job_after(job, result)
-    live.follow([job, rivals] if rivals else job, lambda: _say(job, rivals))
+    cuts = curves.cut_groups_job(result)
+    live.follow([each for each in (job, rivals, cuts) if each], lambda: _say(job, rivals, cuts))
 
 
 def panel(result: Clustering) -> None:
@@ -39,13 +41,16 @@ def panel(result: Clustering) -> None:
     trips = fits.trips()
     offered = bool(job.latest and job.latest.improved)
     rivals = rivalry.job_after(job, result)
+    cuts = curves.cut_groups_job(result)
     refuted = rivalry.is_refuted(rivals)
 
     def draw() -> None:
         proof = job.latest
         if (proof and proof.improved and not offered) or rivalry.is_refuted(rivals) != refuted:
             st.rerun()  # the buttons stand outside this fragment, where a click reruns the whole page
-        _say(job, rivals)
+        _say(job, rivals, cuts)
+        if result.cost == 0:
+            return
         history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
         _, best, bound = history[-1]
         chart = {"history": history, "best": f"Best cost {phrases.number(best)}", "bound": phrases.bound(bound)}
@@ -102,20 +107,27 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
     st.button("Use my run on all pages", width="stretch", on_click=fits.adopt, args=(by_hand,))
 
 
-def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None") -> None:
-    """With a user's own file the line about the rows leads, except for depots. The colour always follows it."""
+def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | None) -> None:
+    """With a user's own file the line about the rows leads, except for depots. The colour follows that line, but is
+    never green for clusters that cut through connected groups.
+    """
     proof = job.latest
     if trips := fits.trips():
         said = trips.verdict(proof) if proof else _STARTING_FOR_PLACES
     else:
         said = proof.verdict if proof else _STARTING
+    space = space_sentence(proof.result.problem) if proof else ""
+    if proof and (proof.improved or proof.failed):  # other groupings matter only once this one stands
+        page.verdict(said, False, space)
+        return
+    if proof and rivalry.is_perfect(proof.result):
+        page.verdict(_SEPARATE if proof.result.problem.stated_distance == "shape" else said, True, space)
+        return
     in_rows = rivalry.line(rivals, job.stopped)
-    rows_lead = session.settings().data == FILE and not trips and not (proof and (proof.improved or proof.failed))
-    first, second = (in_rows, said) if rows_lead else (said, in_rows)
-    if proof:
-        second = f"{second} {space_sentence(proof.result.problem)}".strip()
+    first, second = (in_rows, said) if session.settings().data == FILE and not trips else (said, in_rows)
     proven = bool(rivals and rivals.latest and rivals.latest.status == "proven")
-    page.verdict(first, proven and not (proof and proof.failed), second, rivalry.is_refuted(rivals))
+    doubtful = rivalry.is_refuted(rivals) or bool(cuts and cuts.result)
+    page.verdict(first, proven, f"{second} {space}".strip(), doubtful)
 
 
 @demo.taking_over()

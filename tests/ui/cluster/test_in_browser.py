@@ -21,7 +21,7 @@ def plane_points(stage):
 
 
 def test_it_opens_playing_and_plays_steps_and_scrubs_without_python(new_tab):
-    tab = new_tab("/?data=iris&start=random&seed=3")
+    tab = new_tab("/?data=iris&start=random&seed=3", reduced_motion="no-preference")
     stage, run = Stage(tab), cluster(IRIS, 3, seed=3, init="random")
     stage.until("s.player.position > 0")
     stage.read("s.player.jump(0)")
@@ -263,12 +263,9 @@ def test_on_a_phone_the_narration_and_the_axes_names_are_whole(new_tab):
     assert 0.9 < ends[0] / stage.read("s.plot.width") <= 1
 
 
-def test_reduced_motion_opens_at_the_result(new_tab):
-    stage = Stage(new_tab(reduced_motion="reduce"))
+def test_the_stage_fits_a_projector_and_with_reduced_motion_opens_at_the_result(new_tab):
+    stage = Stage(new_tab())
     assert stage.read("[s.player.position === s.player.run.beats, s.player.playing]") == [True, False]
-
-
-def test_the_stage_and_its_controls_fit_a_projector(new_tab):
-    box = Stage(new_tab()).node.bounding_box()
+    box = stage.node.bounding_box()
     assert box["y"] + box["height"] <= 768
     assert box["height"] > 560  # under the offer of earlier work, too

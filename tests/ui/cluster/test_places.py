@@ -61,8 +61,13 @@ def test_choose_k_says_what_one_more_buys_and_which_k_cannot_serve():
 def test_a_free_site_is_named_after_the_city_and_not_its_suburb():
     # The mean lies at 0.08°, on the suburb's side of the city, and the mean trip is about 3°.
     places = {"town": ["West", "City", "Suburb", "East"], "lon": [-8, 0, 0.1, 8.4], "people": [10, 30, 1, 10]}
-    frame = pd.DataFrame(places | {"lat": 0.0})
-    for weight, name in (("people", "near City"), (None, "near Suburb")):
+    near = pd.DataFrame(places | {"lat": 0.0})
+    far = near.assign(lon=[-8, -0.9, 0.1, 11.1])  # the same mean, 109 km from the city
+    for frame, weight, name in (
+        (near, "people", "near City"),
+        (near, None, "near Suburb"),
+        (far, "people", "near Suburb"),
+    ):
         app = upload(open_app(), project_of(frame, k=1, distance="haversine", weight=weight), "work.cluster")
         assert canvas_data(app, "stage")["names"] == [name]
 

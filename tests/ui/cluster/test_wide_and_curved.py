@@ -26,6 +26,7 @@ def test_two_moons_are_one_click_from_the_right_answer_and_unfold():
     text, moon = moons_csv()
     app = settle(open_app(table=text, k=3))
     assert "cut through groups" in words(app, "notice")
+    assert words(app, "refuted")
     assert adjusted_rand(shown_labels(app), moon) < 0.5
     own_picture = canvas_data(app, "stage")["space"]["flat"]
 

@@ -140,9 +140,10 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
     report, faults = opened_offline(browser, files[0])
     assert verdict in report.locator(".facts").inner_text()
     assert [line[-2:] for line in cells_of(section(report, "Why this k"))][-11:] == [m[-2:] for m in measures[1:]]
-    averages = [line[1:] for line in cells_of(section(report, "The clusters side by side"))]
-    assert averages[0] + averages[1] == heatmap
-    np.testing.assert_allclose(np.array(averages, dtype=float).T[:5], facts["sites"], atol=0.0501)
+    averages = {line[0]: line[1:] for line in cells_of(section(report, "The clusters side by side"))[:2]}
+    assert [cell for line in averages.values() for cell in line] == heatmap
+    in_order = np.array([averages[column] for column in COLUMNS], dtype=float)
+    np.testing.assert_allclose(in_order.T[:5], facts["sites"], atol=0.0501)
     animation = section(report, "How the sites were found")
     expect(animation.locator(".gtitle")).to_have_text(f"The result: cost {cost}")
     animation.locator(".updatemenu-button").first.click()
@@ -152,7 +153,7 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
 
 
 def test_the_slides_take_a_title_that_was_only_just_typed(new_tab, tmp_path):
-    tab = new_tab("/your-results")
+    tab = new_tab("/your-results?data=blobs&n=30&groups=2&k=2&separation=12")
     open_tab(tab, "Download")
     expect(tab.get_by_role("button", name="Model (JSON)")).to_be_visible()
     tab.get_by_label("Your notes").fill("For Monday.")
@@ -164,7 +165,7 @@ def test_the_slides_take_a_title_that_was_only_just_typed(new_tab, tmp_path):
 
 def test_the_last_of_several_quick_clicks_decides_k(new_tab):
     tab = new_tab("/choose-k")
-    headline(tab).to_contain_text("k = 3")
+    headline(tab).to_contain_text("Work with 3 groups")
     tab.evaluate("""async () => {
         for (const k of [4, 7, 6, 2]) {
             document.querySelector(`.st-key-take-${k} button`).click()
@@ -178,7 +179,7 @@ def test_users_text_is_drawn_as_typed_on_the_pages_and_in_the_report(new_tab, br
     (path := tmp_path / "![i](x).csv").write_text(awkward_csv())
     tab = new_tab("/choose-k")
     upload(tab, path)
-    headline(tab).to_contain_text("k = 3")
+    headline(tab).to_contain_text("Work with 3 groups")
     go_to(tab, "Results")
     headline(tab).to_contain_text("30 rows")
     name_clusters(tab, AWKWARD)
