@@ -10,7 +10,7 @@ from tests.browsing import headline, start_upload
 
 
 def test_several_visitors_at_once_each_see_only_their_own_file(new_tab, tmp_path):
-    tabs = [new_tab("/?data=blobs&n=30") for _ in range(3)]
+    tabs = [new_tab("/?data=blobs&n=30&k=3") for _ in range(3)]
     for i, tab in enumerate(tabs):
         path = tmp_path / str(i) / "same name.csv"
         path.parent.mkdir()
