@@ -36,17 +36,17 @@ def first(X: Array, k: int, within: float, enough: Callable[[Agreement], bool]) 
     return best, reached
 
 
-def targets() -> None:
-    header("data", "k", "within", "target", "proven", "after")
+def soonest() -> None:
+    header("data", "k", "within", "asked for", "proven", "after")
     cancer = scale(load_breast_cancer().data)
-    for name, X, k, within, target in (
+    for name, X, k, within, share in (
         ("Iris", load_iris().data, 3, 0, 0.99),  # here and on Wine, all rows but one
         ("Wine", scale(load_wine().data), 3, 0, 0.99),
         ("breast cancer", cancer, 2, 0, 0.97),
         ("breast cancer", cancer, 2, 0.01, 0.82),
     ):
-        found, seconds = first(X, k, within, partial(_proves, target))
-        row(name, k, f"{within:.0%}", f"{target:.0%}", f"{found.proven:.1%}", f"{seconds:.1f} s")
+        found, seconds = first(X, k, within, partial(_proves, share))
+        row(name, k, f"{within:.0%}", f"{share:.0%}", f"{found.proven:.1%}", f"{seconds:.1f} s")
 
 
 def _proves(share: float, state: Agreement) -> bool:
@@ -76,6 +76,6 @@ def rivals() -> None:
 
 
 if __name__ == "__main__":
-    targets()
+    soonest()
     proofs()
     rivals()

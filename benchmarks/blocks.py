@@ -1,6 +1,6 @@
 """Proofs for many rows: the gap reached, the certificate's size and check, and the speed-up from workers.
 
-python -m benchmarks.blocks [--quick | --long] [targets] [wide] [million] [wide_million] [others] [workers]
+python -m benchmarks.blocks [--quick | --long] [narrow] [wide] [million] [wide_million] [others] [workers]
 """
 
 import sys
@@ -41,7 +41,7 @@ def table(cases: list[tuple[int, int, str, float, float]]) -> None:
         )
 
 
-def targets() -> None:
+def narrow() -> None:
     table([(n, d, "means", gap, s) for n, gap, s in ((20_000, 0.03, 40), (100_000, 0.01, 900)) for d in (2, 3)])
 
 
@@ -89,6 +89,6 @@ def workers() -> None:
 
 
 if __name__ == "__main__":
-    for part in (targets, wide, million, wide_million, others, workers):
+    for part in (narrow, wide, million, wide_million, others, workers):
         if part.__name__ in sys.argv or not set(sys.argv[1:]) - {"--quick", "--long"}:
             part()

@@ -1,7 +1,8 @@
 """Proofs for k-means: python -m benchmarks.means_proofs [--quick | ROW…]
 
-Each row is proved by `prove`, whose certificate is then verified, and again by the SDP alone, since `prove` also has a
-second method for data of few columns. A name picks every row that starts with it: iris, gr666-8, digits.
+Each row is clustered and then proved by `prove`, which the seconds count together. The certificate is verified.
+The row is proved again by the SDP alone, since `prove` also has a second method for data of few columns.
+A name picks every row that starts with it: iris, gr666-8, digits.
 """
 
 import argparse
@@ -29,7 +30,7 @@ COLUMN_GENERATION = "963–3,516 s (column generation)"
 
 @dataclass(frozen=True)
 class Case:
-    """The target is `gap` within `seconds`. `dataset` names the rows of optima.csv that no bound may exceed."""
+    """The proof ends at `gap`, or after `seconds`. `dataset` names the rows of optima.csv that no bound may exceed."""
 
     name: str
     load: Callable[[], Array | None]
@@ -64,8 +65,9 @@ CASES = [
     *(published("ruspini", "ruspini", k, 15) for k in range(2, 11)),
     published("glass", "glass_scaled", 6, 30, time="199 s on 16 threads (SOS-SDP)"),
     *(published("gr666", "gr666", k, 30, time=COLUMN_GENERATION) for k in (2, 3)),
-    published("gr666", "gr666", 4, 30, time=f"7,356 s (SOS-SDP); {COLUMN_GENERATION}"),
-    *(published("gr666", "gr666", k, 300, 1e-3, COLUMN_GENERATION) for k in (6, 8, 10)),
+    published("gr666", "gr666", 4, 30, time="3,516 s (column generation)"),
+    published("pr299", "pr299", 4, 30, time="89 s (column generation)"),
+    *(published("gr666", "gr666", k, 300, time=COLUMN_GENERATION) for k in (6, 8, 10)),
     Case("digits-minute", lambda: load_digits().data, 10, 60, 1e-2),
     Case("digits-five-minutes", lambda: load_digits().data, 10, 300, 3e-3),
 ]
@@ -83,7 +85,7 @@ def measure(case: Case) -> None:
     if (X := case.load()) is None:
         print(f"{case.name}: the reference data is absent")
         return
-    result = cluster(X, case.k)
+    result, searching = timed(lambda: cluster(X, case.k))
     proof, seconds = timed(lambda: prove(result, case.seconds, case.gap))
     certificate = proof.certificate()
     verified, checking = timed(lambda: verify(certificate))
@@ -93,14 +95,13 @@ def measure(case: Case) -> None:
         if same and max(bound, verified.lower_bound) > float(known["value"]) + float(known["tolerance"]):
             raise SystemExit(f"{case.name}: a bound exceeds the published optimum")
     gap = relative_gap(proof.best.cost, verified.lower_bound)
-    met = gap <= case.gap and seconds <= case.seconds
     row(
         case.name,
         f"{X.shape[0]:,} × {X.shape[1]}",
         case.k,
-        f"{case.gap * 100:g}% in {case.seconds} s: {'met' if met else 'missed'}",
+        f"{case.gap * 100:g}% in {case.seconds} s",
         f"{gap:.4%}",
-        f"{seconds:.2f}",
+        f"{searching + seconds:.2f}",
         proof.method,
         f"{len(certificate) / 1e3:,.0f} kB, {checking:.2f} s",
         f"{relative_gap(cost, bound):.4%}, {alone:.2f} s, {leaves}",
@@ -117,7 +118,7 @@ def main() -> None:
         parser.error(f"no such row: {', '.join(unknown)}")
     prove(cluster(load_iris().data, 2), 1)  # imports are not part of a proof's time
     proved = ("gap", "seconds", "method", "certificate, check")
-    header("data", "size", "k", "target", *proved, "SDP alone: gap, time, leaves", "published, to 0.01%")
+    header("data", "size", "k", "asked for", *proved, "SDP alone: gap, time, leaves", "published, to 0.01%")
     for case in CASES:
         if case.name.startswith(tuple(options.rows) or "") and (case.seconds <= 5 or not options.quick):
             measure(case)

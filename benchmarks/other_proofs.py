@@ -18,8 +18,8 @@ from explorer_core.problem.solution import relative_gap
 
 # Seconds to 0.01%, on other hardware: SOS-SDP (arXiv 2104.11542) and column generation (INFORMSJoC/2024.0938).
 PUBLISHED_TIMES = {
-    ("pr299", "means", 4): "907 (SOS-SDP)",
-    ("gr666", "means", 4): "7,356 (SOS-SDP)",
+    ("pr299", "means", 4): "89 (column generation)",
+    ("gr666", "means", 4): "3,516 (column generation)",
     **{("gr666", "means", k): "963–3,516 over all k (column generation)" for k in (2, 6, 8, 10)},
 }
 
@@ -44,13 +44,15 @@ def data(name: str) -> Array | None:
 def table(cases: list[tuple[str, int]], objective: str, on_rows: bool, gap: float, seconds: float) -> None:
     values = {(v["dataset"], v["objective"], v["on_rows"] == "True", int(v["k"])): v["value"] for v in optima()}
     header(
-        *(title(objective, on_rows), "k", "cost", "published cost", "gap", "seconds", "target", "published seconds"),
-        *("method", "certificate, kB", "check, s"),
+        *(title(objective, on_rows), "k", "cost", "published cost", "gap", "seconds", "asked for"),
+        *("published seconds", "method", "certificate, kB", "check, s"),
     )
     for name, k in cases:
         if (X := data(name)) is None:
             continue
-        proof, took = timed(partial(prove, cluster(X, k, objective, on_rows), seconds, gap))
+        result, searching = timed(partial(cluster, X, k, objective, on_rows))
+        proof, proving = timed(partial(prove, result, seconds, gap))
+        took = searching + proving
         certificate = proof.certificate()
         reached = relative_gap(proof.best.cost, proof.lower_bound)
         row(

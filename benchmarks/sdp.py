@@ -15,12 +15,12 @@ from benchmarks.common import header, row, timed
 from explorer_core import sdp
 from explorer_core.arrays import Array
 
-TARGETS = {150: 20, 300: 100, 500: 100}
+SIZES = (150, 300, 500)
 KINDS = {
     "blobs": (5, lambda n: make_blobs(n, centers=5, cluster_std=1.5, random_state=1)[0]),
     "moons": (4, lambda n: make_moons(n, noise=0.06, random_state=1)[0]),
 }
-ROWS = {f"{kind}-{n}": (kind, n) for n in TARGETS for kind in KINDS}
+ROWS = {f"{kind}-{n}": (kind, n) for n in SIZES for kind in KINDS}
 
 
 def scs(X: Array, k: int) -> tuple[float, float]:
@@ -39,7 +39,6 @@ def measure(name: str) -> None:
     bound, ours = runs[0][0].lower_bound, median(seconds for _, seconds in runs)
     value, theirs = scs(X, k)
     differ, ratio = abs(bound / value - 1), theirs / ours
-    target = f"{TARGETS[n]}×: {'met' if ratio >= TARGETS[n] and differ <= 1e-3 else 'missed'}"
     row(
         kind,
         n,
@@ -50,7 +49,6 @@ def measure(name: str) -> None:
         f"{ours:.3f}",
         f"{theirs:.1f}",
         f"{ratio:.0f}×",
-        target,
     )
 
 
@@ -61,7 +59,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
-    header("data", "n", "k", "our bound", "SCS value", "difference", "ours, s", "SCS, s", "ratio", "target")
+    header("data", "n", "k", "our bound", "SCS value", "difference", "ours, s", "SCS, s", "ratio")
     for name in options.rows or [name for name, (_, n) in ROWS.items() if n == 150 or not options.quick]:
         measure(name)
 
