@@ -175,8 +175,13 @@ def _change_k(tab: Page, way: str, rest: float = 1.5) -> float:
 
 
 def _visit(tab: Page, page: str, rest: float, patience: float = 15) -> float:
-    links = "[...document.querySelectorAll('[data-testid=stTopNavLink]')]"
-    act = f"{links}.find((link) => link.textContent === '{page}').click()"
+    menu = "stTopNavLink"
+    if not tab.get_by_test_id(menu).get_by_text(page, exact=True).count():
+        tab.get_by_test_id("stTopNavSection").get_by_text("Learn").click()
+        menu = "stTopNavPopover"
+    link = tab.get_by_test_id(menu).get_by_text(page, exact=True)
+    link.evaluate("(link) => { window.pageLink = link }")
+    act = "window.pageLink.click()"
     return _timed(tab, act, f"({_HEADLINE} ?? before) !== before && {_PICTURE}", rest, patience)
 
 

@@ -30,7 +30,10 @@ def table(cases: list[tuple[int, int, str, float, float]]) -> None:
         n, seconds = (n // 4, 2) if QUICK else (n, seconds)
         result = cluster(blobs(n, d), 5, objective)
         start, estimate = time.perf_counter(), "–"
-        for proof in proving_for(result, seconds, gap):
+        proofs = proving_for(result, seconds, gap)
+        proof = next(proofs)
+        for later in proofs:
+            proof = later
             if proof.estimate and estimate == "–":
                 estimate = f"{phrases.gap(1 - proof.estimate / result.cost)} after {time.perf_counter() - start:.1f} s"
         took, certificate = time.perf_counter() - start, proof.certificate()

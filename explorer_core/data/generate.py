@@ -25,7 +25,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Shape:
+class PointGenerator:
     """`k` is None where the recipe's number of groups decides it. All columns share one unit, so none is scaled."""
 
     title: str
@@ -103,11 +103,11 @@ def _uniform(recipe: Recipe, rng: np.random.Generator) -> Points:
 
 
 SHAPES = {
-    "blobs": Shape("Blobs", _blobs),
-    "unequal": Shape("Unequal blobs", _unequal),
-    "stretched": Shape("Stretched blobs", _stretched),
-    "outliers": Shape("Blobs with outliers", _outliers),
-    "moons": Shape("Moons", _moons, k=2),
-    "rings": Shape("Rings", _rings, k=2),
-    "uniform": Shape("Uniform noise", _uniform, k=5, separable=False),
+    "blobs": PointGenerator("Blobs", _blobs),
+    "unequal": PointGenerator("Unequal blobs", _unequal),
+    "stretched": PointGenerator("Stretched blobs", _stretched),
+    "outliers": PointGenerator("Blobs with outliers", _outliers),
+    "moons": PointGenerator("Moons", _moons, k=2),
+    "rings": PointGenerator("Rings", _rings, k=2),
+    "uniform": PointGenerator("Uniform noise", _uniform, k=5, separable=False),
 }

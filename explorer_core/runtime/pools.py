@@ -28,7 +28,7 @@ class SchedulerLost(Exception):
     """The Dask scheduler has stopped answering, so no more work can be handed out."""
 
 
-class Task(Protocol):
+class PendingResult(Protocol):
     """What local and Dask futures share. There is no `cancel`: joblib cannot kill a pool that has a cancelled task."""
 
     def done(self) -> bool: ...
@@ -42,9 +42,9 @@ class Executor:
     `advance(tasks)` lets a moment's work happen.
     """
 
-    submit: Callable[..., Task]
+    submit: Callable[..., PendingResult]
     count: Callable[[], int]
-    advance: Callable[[list[Task]], None] = lambda tasks: time.sleep(_POLL)
+    advance: Callable[[list[PendingResult]], None] = lambda tasks: time.sleep(_POLL)
 
 
 ExecutorContext = AbstractContextManager[Executor]  # starts no worker until it is entered
@@ -96,7 +96,7 @@ class _Cluster:
         self.threads = 0  # until they are counted
         self.recount = Throttle(_RECOUNT)
 
-    def submit(self, *call: Any) -> Task:
+    def submit(self, *call: Any) -> PendingResult:
         with self._connected():
             return self.client.submit(_run, *call, pure=False)
 
@@ -167,7 +167,7 @@ class _Pool:
                 self.executor = None
                 executor.shutdown(wait=False, kill_workers=True)
 
-    def submit(self, *call: Any) -> Task:
+    def submit(self, *call: Any) -> PendingResult:
         from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
         with self.lock:

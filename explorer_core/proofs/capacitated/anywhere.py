@@ -14,7 +14,7 @@ from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.capacitated import on_places
 from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, Leaf, Pricing
-from explorer_core.proofs.capacitated.master import Master, best_offsets, first_multipliers
+from explorer_core.proofs.capacitated.master import CapacitatedMaster, best_offsets, first_multipliers
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at, principal_axes
 from explorer_core.proofs.lagrangian.pricing import search_boxes
 from explorer_core.runtime.pausing import Work
@@ -54,11 +54,11 @@ class _Anywhere(BranchAndPrice):
         self.box_limit = checkable if self.knapsacks.new_sites else 0.0
         self.most_boxes = min(self.box_limit, _FIRST_BOXES)
 
-    def first_master(self) -> Master:
+    def first_master(self) -> CapacitatedMaster:
         best = self.incumbent.best
         most = np.concatenate([self.knapsacks.fixed, np.full(self.knapsacks.new_sites, self.capacity)])
         multipliers = first_multipliers(self.knapsacks, best)
-        return Master(
+        return CapacitatedMaster(
             self.frame.points(best.solution.sites),
             self.knapsacks.costs(best.solution.sites),
             most,
@@ -66,7 +66,7 @@ class _Anywhere(BranchAndPrice):
             multipliers,
         )
 
-    def price(self, leaf: Leaf, master: Master, slack: float) -> Work[Pricing]:
+    def price(self, leaf: Leaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         knapsacks = self.knapsacks
         multipliers = master.multipliers
         existing = self.existing

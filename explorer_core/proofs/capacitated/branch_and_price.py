@@ -19,7 +19,7 @@ from explorer_core.checker.knapsack import Knapsacks
 from explorer_core.checker.quotas import Path, Quota
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.capacitated.master import Master, ascend, site_gains
+from explorer_core.proofs.capacitated.master import CapacitatedMaster, ascend, site_gains
 from explorer_core.runtime.pausing import Work
 
 METHOD = "Lagrangian relaxation with knapsacks"
@@ -57,7 +57,7 @@ class Leaf:
     """The `arrays` prove `bound` for the clusterings on `path`. `master` is None once the leaf needs no more work."""
 
     path: Path
-    master: Master | None
+    master: CapacitatedMaster | None
     arrays: Arrays = field(default_factory=dict)
     bound: float = -np.inf
 
@@ -81,10 +81,10 @@ class BranchAndPrice(ABC):
         self.size = max(2 * k + 10, min(30 + 8 * k, _TABLE_SIZE // (2 * len(self.knapsacks.demand))))
 
     @abstractmethod
-    def first_master(self) -> Master: ...
+    def first_master(self) -> CapacitatedMaster: ...
 
     @abstractmethod
-    def price(self, leaf: Leaf, master: Master, slack: float) -> Work[Pricing]:
+    def price(self, leaf: Leaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         """The bound may lose `slack` to save work."""
 
     def bounds(self) -> Bounds:
@@ -102,7 +102,7 @@ class BranchAndPrice(ABC):
     def is_open(self, leaf: Leaf) -> bool:
         return self.incumbent.gap(leaf.bound) > self.gap
 
-    def tighten(self, leaf: Leaf, master: Master) -> Iterator[None]:
+    def tighten(self, leaf: Leaf, master: CapacitatedMaster) -> Iterator[None]:
         """Work on a leaf until it is closed, or what is left is owed to the relaxation. Gaps are shares of the cost."""
         gaps: list[float] = []
         smoothed = min(_WIDEST_GAP, _SMOOTHED * self.incumbent.gap(leaf.bound))
@@ -134,19 +134,19 @@ class BranchAndPrice(ABC):
             evidence = partial(_evidence, self.kind, self.arrays, {each.path: each.arrays for each in self.leaves})
             self.latest = Bound(least, f"{METHOD} and branching" if leaf.path else METHOD, evidence)
 
-    def gains(self, master: Master, path: Path) -> tuple[Array, Array]:
+    def gains(self, master: CapacitatedMaster, path: Path) -> tuple[Array, Array]:
         """The offset of each of the master problem's sites, and its gain after penalties."""
         offsets, gains = site_gains(self.knapsacks, master.multipliers, master.costs, master.most)
         gains[self.existing :] -= master.penalties @ quotas.sides(path, master.costs[self.existing :])
         return offsets, gains
 
-    def _pruned(self, master: Master, path: Path) -> Master:
+    def _pruned(self, master: CapacitatedMaster, path: Path) -> CapacitatedMaster:
         """The fixed sites, those that are partly open, and after them those of greatest gain."""
         new = slice(self.existing, None)
         order = self.existing + np.lexsort((-self.gains(master, path)[1][new], -master.openings[new]))
         return master.keeping(np.concatenate([np.arange(self.existing), order[: self.size]]))
 
-    def _most_fractional(self, master: Master) -> tuple[Quota, Quota] | None:
+    def _most_fractional(self, master: CapacitatedMaster) -> tuple[Quota, Quota] | None:
         """A row and a reach such that the sites within it are far from a whole number, and the others much further."""
         used = self.existing + np.flatnonzero(master.openings[self.existing :])
         if len(used) < 2:
@@ -164,7 +164,7 @@ class BranchAndPrice(ABC):
             return None
         return Quota.both_sides(int(row), float((near + (far - near) * _SPLIT_AT) ** power), int(counts[place, row]))
 
-    def _split(self, leaf: Leaf, master: Master, both_sides: tuple[Quota, Quota]) -> None:
+    def _split(self, leaf: Leaf, master: CapacitatedMaster, both_sides: tuple[Quota, Quota]) -> None:
         master = self._pruned(master, leaf.path)
         master = replace(master, penalties=np.append(master.penalties, 0))
         arrays = leaf.arrays | {"penalties": np.append(leaf.arrays["penalties"], 0)}

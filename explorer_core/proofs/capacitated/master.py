@@ -27,7 +27,7 @@ _NO_ROUTE = 1e3  # times the largest multiplier: what a row with no route is tak
 
 
 @dataclass(frozen=True, eq=False)
-class Master:
+class CapacitatedMaster:
     """Some `sites`, the fixed ones first, with their `costs` (p, n), capacities `most` and fractional `openings`.
 
     `penalties` are for the quotas of a leaf's path.
@@ -40,13 +40,13 @@ class Master:
     multipliers: Array
     penalties: Array = field(default_factory=lambda: np.zeros(0))
 
-    def keeping(self, which: Ints) -> "Master":
+    def keeping(self, which: Ints) -> "CapacitatedMaster":
         return replace(
             self, sites=self.sites[which], costs=self.costs[which], most=self.most[which], openings=self.openings[which]
         )
 
-    def adding(self, sites: NDArray[Any], costs: Array, most: Array) -> "Master":
-        return Master(
+    def adding(self, sites: NDArray[Any], costs: Array, most: Array) -> "CapacitatedMaster":
+        return CapacitatedMaster(
             np.concatenate([self.sites, sites]),
             np.concatenate([self.costs, costs]),
             np.concatenate([self.most, most]),
@@ -94,8 +94,8 @@ def site_gains(knapsacks: Knapsacks, multipliers: Array, costs: Array, most: Arr
 
 
 def ascend(
-    knapsacks: Knapsacks, master: Master, path: quotas.Path, most_open: float, cost: float, gap: float
-) -> tuple[Master, float]:
+    knapsacks: Knapsacks, master: CapacitatedMaster, path: quotas.Path, most_open: float, cost: float, gap: float
+) -> tuple[CapacitatedMaster, float]:
     """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
 
     Also returns an estimate of the fractional clustering's cost, which no multipliers can give a bound above.

@@ -12,7 +12,7 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, Leaf, Pricing
-from explorer_core.proofs.capacitated.master import Master, first_multipliers, site_gains
+from explorer_core.proofs.capacitated.master import CapacitatedMaster, first_multipliers, site_gains
 from explorer_core.runtime.pausing import Work
 
 # Tuned on benchmarks/limits.py.
@@ -54,13 +54,13 @@ class _OnPlaces(BranchAndPrice):
             work_per_leaf += len(self.spots) * knapsack.packing_work(len(problem.X), _GRAINS)
         self.most_leaves = min(self.most_leaves, WORK / 2 / work_per_leaf)
 
-    def first_master(self) -> Master:
+    def first_master(self) -> CapacitatedMaster:
         best = self.incumbent.best
         sites = self._with_fixed(best.problem.places_of(best.solution.sites, best.labels))
         multipliers = first_multipliers(self.knapsacks, best)
-        return Master(sites, self._costs(sites), self.most[sites], np.ones(len(sites)), multipliers)
+        return CapacitatedMaster(sites, self._costs(sites), self.most[sites], np.ones(len(sites)), multipliers)
 
-    def price(self, leaf: Leaf, master: Master, slack: float) -> Work[Pricing]:
+    def price(self, leaf: Leaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         multipliers = master.multipliers
         offsets = np.empty(len(self.spots))
         gains = np.empty(len(self.spots))
@@ -78,7 +78,7 @@ class _OnPlaces(BranchAndPrice):
         arrays = {"prices": multipliers, "offsets": offsets, "penalties": master.penalties}
         return Pricing(value, arrays, sites, self._costs(sites), self.most[sites])
 
-    def tighten(self, leaf: Leaf, master: Master) -> Iterator[None]:
+    def tighten(self, leaf: Leaf, master: CapacitatedMaster) -> Iterator[None]:
         """With fractional knapsacks, and then with whole rows where that can gain."""
         yield from super().tighten(leaf, master)
         if self._can_pack():

@@ -21,7 +21,7 @@ _LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little mor
 _LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
 _SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
 # On blobs in 10 columns and blocks of 244 rows, these leave gaps of 1.4% and 0.6%. A close bound leaves 0.3%.
-_EFFORTS = (few_steps.Effort(6, 0, tolerance=1e-3), few_steps.Effort(10, 12, tolerance=3e-4))
+_EFFORTS = (few_steps.SweepEffort(6, 0, tolerance=1e-3), few_steps.SweepEffort(10, 12, tolerance=3e-4))
 
 BlockMethod = Callable[[Incumbent, float], Bounds]  # of a block and the gap to reach
 
@@ -74,7 +74,7 @@ def block_plan(problem: Problem) -> Plan:
     return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, at_once, sweeps)
 
 
-def _sdp_sweep(d: int, effort: few_steps.Effort) -> Sweep:
+def _sdp_sweep(d: int, effort: few_steps.SweepEffort) -> Sweep:
     steps = effort.plain_steps + effort.steps_with_cuts
     method = partial(_with_any_anchors, partial(few_steps.bounds, effort=effort))
     return Sweep(method, partial(budgets.sdp_steps_pace, d, steps))

@@ -22,7 +22,7 @@ from explorer_core.proofs.decomposition.plans import BlockMethod, Plan, Sweep
 from explorer_core.proofs.portfolio import checked
 from explorer_core.runtime import timing
 from explorer_core.runtime.pausing import Work
-from explorer_core.runtime.pools import Executor, Task
+from explorer_core.runtime.pools import Executor, PendingResult
 from explorer_core.runtime.timing import TimeBudget, no_news, throttled
 
 _TRIES = 3  # for one block: more failures than that are no accident
@@ -55,7 +55,7 @@ class _Pass:
     ends_at: float  # on the scheduler's time
     longest: float  # seconds for one block
     waiting: list[_Batch]
-    running: dict[Task, _Batch] = field(default_factory=dict)
+    running: dict[PendingResult, _Batch] = field(default_factory=dict)
     failures: Counter[_Batch] = field(default_factory=Counter)
     hurried: bool = False
     done: int = 0
@@ -176,7 +176,7 @@ class BlockScheduler:
             this.running[task] = batch
         return seconds
 
-    def _collect(self, this: _Pass, task: Task, could_have_longer: bool) -> None:
+    def _collect(self, this: _Pass, task: PendingResult, could_have_longer: bool) -> None:
         """Take a finished task's bounds, or queue its blocks again if its worker was lost."""
         batch = this.running.pop(task)
         try:

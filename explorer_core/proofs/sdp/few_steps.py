@@ -17,7 +17,7 @@ from explorer_core.runtime.threads import squared_distances
 
 
 @dataclass(frozen=True)
-class Effort:
+class SweepEffort:
     """Steps before and after one search for cuts. Storing the multipliers may lose about `tolerance` of the cost."""
 
     plain_steps: int
@@ -25,7 +25,7 @@ class Effort:
     tolerance: float
 
 
-def bounds(incumbent: Incumbent, effort: Effort) -> Bounds:
+def bounds(incumbent: Incumbent, effort: SweepEffort) -> Bounds:
     if incumbent.cost < LEAST_UNIT:
         return
     solver = yield from repeating(NO_BOUND, _solved(incumbent, effort))
@@ -33,7 +33,7 @@ def bounds(incumbent: Incumbent, effort: Effort) -> Bounds:
         yield Bound(solver.bound, "SDP", partial(tree_evidence, [((), solver.multipliers)]))
 
 
-def _solved(incumbent: Incumbent, effort: Effort) -> Work[Admm]:
+def _solved(incumbent: Incumbent, effort: SweepEffort) -> Work[Admm]:
     distances = yield from squared_distances(incumbent.problem.X)
     solver = yield from Admm.starting(distances, incumbent.best)
     yield from solver.advance(effort.plain_steps)

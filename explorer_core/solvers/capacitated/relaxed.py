@@ -20,7 +20,7 @@ _LOOK_AHEAD = 25  # rounds: a descent that would not catch up in these at its pr
 
 
 @dataclass(frozen=True, eq=False)
-class Relaxed:
+class RelaxedLayout:
     """A layout with its offsets and labels. No way to assign whole rows to it costs less than `cost`."""
 
     layout: Layout
@@ -29,18 +29,18 @@ class Relaxed:
     cost: float
 
 
-def evaluate(siting: Siting, layout: Layout, offsets: Array | None, meter: Meter) -> Work[Relaxed]:
+def evaluate(siting: Siting, layout: Layout, offsets: Array | None, meter: Meter) -> Work[RelaxedLayout]:
     task = siting.task(layout)
     is_rough = len(task.demand) >= _ROUGH_FROM * task.k
     plan = yield from (rough_plan if is_rough else transport)(task, offsets)
     if meter.spend(work.transport(siting.problem.X, task.k, is_rough)):
         yield
-    return Relaxed(layout, plan.offsets, plan.labels, plan.cost)
+    return RelaxedLayout(layout, plan.offsets, plan.labels, plan.cost)
 
 
 def descend(
     siting: Siting, layout: Layout, offsets: Array | None, meter: Meter, gain: float, rival: float = np.inf
-) -> Work[Relaxed]:
+) -> Work[RelaxedLayout]:
     """Rounds until one saves less than the share `gain`, or there is no hope of the `rival` cost."""
     now = yield from evaluate(siting, layout, offsets, meter)
     for _ in range(_ROUNDS):

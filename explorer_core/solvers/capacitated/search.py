@@ -20,7 +20,7 @@ from explorer_core.runtime.pausing import Meter, Work, repeating
 from explorer_core.solvers import tuning, work
 from explorer_core.solvers.capacitated import recombining
 from explorer_core.solvers.capacitated.lloyd import assigned, rounds_within
-from explorer_core.solvers.capacitated.relaxed import Relaxed, descend, evaluate, summarised
+from explorer_core.solvers.capacitated.relaxed import RelaxedLayout, descend, evaluate, summarised
 from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, Siting
 from explorer_core.solvers.seeding import draw
 
@@ -78,7 +78,7 @@ class _Search:
         if not self.has_equal_demands:
             yield from self._repack()
 
-    def _relaxed_optima(self) -> Work[list[Relaxed]]:
+    def _relaxed_optima(self) -> Work[list[RelaxedLayout]]:
         """Layouts at which the relaxed loop rests, cheapest first."""
         layout = self.siting.layout(self.best)
         if not samples(self.problem):
@@ -86,7 +86,7 @@ class _Search:
         summary = yield from summarised(self.problem, tuning.limited_summary_rows(self.problem.k))
         rough = yield from self._explore(Siting.of(summary), layout)
         budget = self.meter.spent + tuning.LIMITED_REFINING
-        refined: list[Relaxed] = []
+        refined: list[RelaxedLayout] = []
         for each in rough[:_REFINED]:
             rival = min((other.cost for other in refined), default=np.inf)
             refined.append((yield from descend(self.siting, each.layout, each.offsets, self.meter, _FINE_GAIN, rival)))
@@ -94,7 +94,7 @@ class _Search:
                 break
         return sorted(refined, key=lambda each: each.cost)
 
-    def _explore(self, siting: Siting, layout: Layout) -> Work[list[Relaxed]]:
+    def _explore(self, siting: Siting, layout: Layout) -> Work[list[RelaxedLayout]]:
         """Iterated local search."""
         budget = self.meter.spent + tuning.limited_budget(self.problem.k)
         now = yield from descend(siting, layout, None, self.meter, _ROUGH_GAIN)
@@ -117,7 +117,7 @@ class _Search:
                 distinct.append(each)
         return distinct
 
-    def _kicked(self, siting: Siting, layout: Layout, now: Relaxed | Solution) -> Layout:
+    def _kicked(self, siting: Siting, layout: Layout, now: RelaxedLayout | Solution) -> Layout:
         """One site, or sometimes two, moved to a row that is drawn by its cost."""
         terms = siting.task(layout).costs[now.labels, np.arange(len(now.labels))]
         for row in draw(terms, 1 + (self.rng.random() < 0.3), self.rng):

@@ -97,7 +97,14 @@ def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> No
         page.control(st.number_input, label, key="reach", value=reaches[key], on_change=keep, **looks)
     distance = reaches[key] / per_distance
     start = partial(covering, unlimited, distance, session.most_clusters(), now.solver.seed)
-    cover = live.result("cover", (dataset.key, settings, distance, now.solver.seed), start, "Counting depots")
+    job = live.watch("cover", (dataset.key, settings, distance, now.solver.seed), start)
+    with row:  # not `live.result`, during whose wait the chart above would stand still
+        at_rest = live.follow(job, lambda: None)
+        if not (at_rest and job.finished):
+            page.text("Stopped before the depots were counted." if job.stopped else "Counting depots…")
+            live.stop_or_continue(job, "cover")
+            return
+    cover = job.result
     limited = dataset.has_capacities or now.problem.limits_sizes
     with row:
         page.text(how_many(cover, distance, trips))

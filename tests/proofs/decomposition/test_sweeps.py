@@ -41,7 +41,7 @@ def swept(result, sweeps=slice(None)):
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, *RANGES])
-@pytest.mark.parametrize("effort", [few_steps.Effort(0, 0, 1e-3), few_steps.Effort(10, 12, 3e-4)])
+@pytest.mark.parametrize("effort", [few_steps.SweepEffort(0, 0, 1e-3), few_steps.SweepEffort(10, 12, 3e-4)])
 def test_a_few_steps_stay_below_the_optimum_from_any_start(shape, effort):
     X = (SHAPES | RANGES)[shape](blobs(9, 3))
     for start in (cluster(X, 3, init="k-means++"), poor(X, 3, "means", False)):
@@ -53,13 +53,13 @@ def test_a_few_steps_stay_below_the_optimum_from_any_start(shape, effort):
 def test_a_few_steps_that_prove_nothing_give_no_evidence():
     X = np.tile(np.eye(3)[:2], (5, 1))
     for sites in (np.eye(3), 2 * np.eye(3)):  # which cost nothing, and something
-        found = few_steps.bounds(Incumbent(Clustering.at(Problem(X, 3), sites)), few_steps.Effort(6, 0, 1e-3))
+        found = few_steps.bounds(Incumbent(Clustering.at(Problem(X, 3), sites)), few_steps.SweepEffort(6, 0, 1e-3))
         assert all(bound is NO_BOUND for bound in found)
 
 
 def test_the_evidence_of_a_few_steps_holds_exactly():
     result = cluster(np.random.default_rng(0).normal(size=(9, 3)), 3)
-    [bound] = rising(few_steps.bounds(Incumbent(result), few_steps.Effort(10, 12, 3e-4)))
+    [bound] = rising(few_steps.bounds(Incumbent(result), few_steps.SweepEffort(10, 12, 3e-4)))
     assert len(bound.evidence().parts[0].arrays["triangles"])
     claim = trusted(bound.value * (1 - 1e-9), result.problem)
     assert exact.holds(read(claiming(result.problem, claim, bound.evidence())))
