@@ -75,6 +75,8 @@ def clicks(browser: Browser) -> None:
     header("seconds to the first picture", "k + 1", *PAGES)
     with serve() as (url, _):
         for name, sample in SAMPLES.items():
+            if name == "cities":  # the Data page of places has no picture
+                continue
             tab = _open(browser, f"{url}/?data={name}")
             tab.keyboard.press("End")
             tab.wait_for_timeout(4_000)
@@ -170,6 +172,7 @@ def _timed(tab: Page, act: str, done: str, rest: float, patience: float = 15) ->
 def _change_k(tab: Page, way: str, rest: float = 1.5) -> float:
     button = f"[class*=st-key-k] [data-testid=stNumberInputStep{way}]"
     tab.locator(button).wait_for()
+    tab.wait_for_function(f"{STAGE}?.data")
     act = f"const k = {STAGE}.data.run.k; document.querySelector('{button}').click()"
     return _timed(tab, act, f"({STAGE}?.data.run.k ?? k) !== k", rest)
 
