@@ -54,6 +54,7 @@ def test_groups_far_apart(objective, on_rows, exponent):
 
 @pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
 @pytest.mark.parametrize("scale", [1e-160, 1e-120, 1e99])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_data_near_underflow_and_overflow(objective, on_rows, scale):
     X = np.random.default_rng(0).normal(size=(7, 1 if objective == "median" else 2)) * scale
     assert_proves_nothing_false(X, 2, objective, on_rows)

@@ -134,10 +134,10 @@ class LagrangianRelaxation:
         offered = csr_array((gains, pairs.rows, pairs.starts), shape=(len(master.sites), self.table.n))
         unserved = np.ones(self.table.n)
         whole = offered @ unserved
-        scores = np.divide(master.openings, whole, out=np.zeros_like(whole), where=whole > 0)
         chosen: list[int] = []
-        for _ in range(min(self.table.k, len(scores))):
-            left = scores * (offered @ unserved)
+        for _ in range(min(self.table.k, len(whole))):
+            unserved_share = np.divide(offered @ unserved, whole, out=np.zeros_like(whole), where=whole > 0)
+            left = master.openings * unserved_share
             left[chosen] = -1
             chosen.append(int(left.argmax()))
             unserved[pairs.rows[pairs.starts[chosen[-1]] : pairs.starts[chosen[-1] + 1]]] = 0
