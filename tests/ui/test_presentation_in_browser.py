@@ -82,13 +82,15 @@ def laid_out(tab, parts):
             if not (faults := layout_faults(boxes, width, height)):
                 break
             tab.wait_for_timeout(100)
-        assert not faults, (width, parts)
+        assert not faults, (width, parts, boxes)
 
 
 def layout_faults(boxes, width, height):
     def overlap(a, b, start, size):
         return min(a[start] + a[size], b[start] + b[size]) - max(a[start], b[start]) > 1
 
+    if None in boxes:  # a part that is being drawn again has no box
+        return ["not drawn"]
     faults = [box for box in boxes if box["x"] + box["width"] > width or box["y"] + box["height"] > height]
     faults += [
         pair
