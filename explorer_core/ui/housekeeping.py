@@ -14,7 +14,8 @@ from explorer_core.ui.session import Visit
 
 _ROUND = 10  # seconds between two looks
 _PATIENCE = 3  # rounds for which a tab may be away and find its results still there. Its work is kept in any case
-_SWEEPS = 4  # rounds in which memory is given back after a visit, as its jobs take a while to end
+_LATE_CLICKS = 3  # rounds for which a download outlasts its button
+_SWEEPS = _LATE_CLICKS + 2  # rounds in which memory is given back after a visit, as its jobs and downloads linger
 
 
 @dataclass
@@ -41,12 +42,14 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 async def _keep_house() -> None:
+    downloads = streamlit_internals.DownloadKeeper.of_server(_LATE_CLICKS)
     sweeps_due = 0
     while True:
         await asyncio.sleep(_ROUND)
         stores = {keeping.MEMORY} | {guest.visit.keeper.store for guest in [*_GUESTS.values()] if guest.visit.keeper}
         if _end_visits():
             sweeps_due = _SWEEPS
+        downloads.sweep()
         for store in stores:
             try:
                 await asyncio.to_thread(store.trim, set(_GUESTS))

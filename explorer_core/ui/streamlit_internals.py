@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from streamlit import runtime
+from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
@@ -23,6 +24,38 @@ def session_closer() -> Callable[[], None]:
     if context is None or not runtime.exists():
         return lambda: None
     return partial(runtime.get_instance().close_session, context.session_id)
+
+
+class DownloadKeeper:
+    """Keeps what download buttons offer for some `rounds` of `sweep` after the buttons have gone.
+
+    By itself, Streamlit drops it whenever a run ends. The browser still shows the old buttons then, or has yet to
+    fetch a file that was built for it, and the click is lost.
+    """
+
+    def __init__(self, files: MediaFileManager, rounds: int) -> None:
+        self._files = files
+        self._rounds = rounds
+        self._rounds_unused: dict[str, int] = {}
+        files.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+
+    @classmethod
+    def of_server(cls, rounds: int) -> "DownloadKeeper":
+        return cls(runtime.get_instance().media_file_mgr, rounds)
+
+    def sweep(self) -> None:
+        files = self._files
+        with files._lock:
+            in_use = {file for places in files._files_by_session_and_coord.values() for file in places.values()}
+            unused = {*files._deferred_callables, *files._file_metadata} - in_use
+            self._rounds_unused = {file: self._rounds_unused.get(file, 0) + 1 for file in unused}
+            expired = [file for file in unused if self._rounds_unused[file] > self._rounds]
+            for file in expired:
+                del self._rounds_unused[file]
+                if file in files._deferred_callables:
+                    files._drop_deferred_id(file)
+                else:
+                    files._delete_file(file)
 
 
 def run_command(arguments: Sequence[str]) -> int:
