@@ -41,7 +41,10 @@ export function component(setup) {
       mount.host.setStateValue("edit", { number: mount.sent, value });
     });
     if (message.seen >= mount.sent) mount.instance.update(message.data);
-    return () => mount.instance?.close?.();
+    // Streamlit also cleans up after a call that a newer one overtook, while the component is still in use.
+    return () => {
+      if (!root.isConnected) mount.instance?.close?.();
+    };
   };
 }
 
