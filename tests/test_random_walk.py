@@ -13,7 +13,7 @@ from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
 from benchmarks.serving import STAGE, serve
-from explorer_core.problem.objectives import OBJECTIVES, resolve
+from explorer_core.problem.objectives import CHOICES, OBJECTIVES, resolve
 from explorer_core.ui.scenes import SCENES
 from explorer_core.workspace.project import read_project
 from tests.browsing import go_to, k_field, upload
@@ -104,26 +104,27 @@ class Walk:
         expect(k_field(self.tab)).to_be_visible()
 
     def check_the_result_is_for_these_settings(self):
-        """Whenever the Cluster page is at rest, its stage shows what the sidebar asks for, or sites placed by hand."""
+        """The Cluster page comes to rest showing what the sidebar asks for, a refusal, or sites placed by hand.
+
+        The stage and the address each follow a moment after the run has ended, in either order.
+        """
         self.taken.append("check the result")
         self._go_to_cluster()
-        seen = self.tab.wait_for_function(
-            f"""() => {{
+        objectives = {choice: OBJECTIVES[resolve(choice)[0]] for choice in CHOICES}
+        self.tab.wait_for_function(
+            f"""(objectives) => {{
                 const atRest = document.querySelector("[data-test-script-state=notRunning] .st-key-page-cluster");
                 const stage = {STAGE};
-                if (!atRest || atRest.querySelector("[data-stale=true]")) return null;
-                if (!stage?.data) return atRest.querySelector(".problem, .notice") && {{ refused: true }};
+                if (!atRest || atRest.querySelector("[data-stale=true]")) return false;
+                if (!stage?.data) return Boolean(atRest.querySelector(".problem, .notice"));
+                if (atRest.innerText.includes("Your score")) return true;
                 const link = new URLSearchParams(location.search);
-                return {{
-                    byHand: atRest.innerText.includes("Your score"),
-                    shown: [stage.data.run.k, stage.data.run.objective.power, stage.data.run.objective.combine],
-                    asked: Object.fromEntries(link),
-                }};
-            }}"""
-        ).json_value()
-        if not seen.get("refused") and not seen["byHand"]:
-            objective = OBJECTIVES[resolve(seen["asked"]["objective"])[0]]
-            assert seen["shown"] == [int(seen["asked"]["k"]), objective.power, objective.combine]
+                const [power, combine] = objectives[link.get("objective")] ?? [];
+                const {{ k, objective }} = stage.data.run;
+                return k === Number(link.get("k")) && objective.power === power && objective.combine === combine;
+            }}""",
+            arg={choice: [objective.power, objective.combine] for choice, objective in objectives.items()},
+        )
 
     def saved_work(self):
         self._go_to_cluster()
