@@ -17,8 +17,9 @@ def open_app(page="cluster", table=None, **link):
     checked(app.run())  # before its first run AppTest knows no pages, and would run one without app.py
     if table is not None:
         upload(app, table)
-        if "k" in link:
-            control(app, "k").set_value(link["k"]).run()
+        for name in ("k", "objective", "start", "seed"):  # a file starts from the defaults
+            if name in link:
+                control(app, name).set_value(link[name]).run()
     return checked(app) if page == "cluster" else visit(app, page)
 
 

@@ -25,8 +25,9 @@ def penguins(tmp_path):
 
 
 def test_from_an_upload_to_the_three_heatmaps(new_tab, penguins):
-    tab = new_tab("/?k=2")
+    tab = new_tab()
     upload(tab, penguins)
+    set_k(tab, 2)
     headline(tab).to_contain_text(re.compile("2 groups explain .* the 342 points of penguins.csv"))
     expect(tab.get_by_text("342 of 344 rows").first).to_be_visible()
     set_k(tab, 3)

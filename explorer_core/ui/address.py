@@ -15,7 +15,7 @@ from explorer_core.readers.file import Blob, File
 from explorer_core.ui import housekeeping, keeping, session, sources
 from explorer_core.ui.keeping import TOKEN, Keeper
 from explorer_core.ui.launch import FILE_VARIABLE, TICKET, TICKET_VARIABLE
-from explorer_core.ui.links import from_link, to_link
+from explorer_core.ui.links import from_link, to_link, values_of
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.desk import Desk
 from explorer_core.workspace.settings import DRAWING, FILE
@@ -122,6 +122,8 @@ def _open(path: Path, link: dict[str, str]) -> str:
             session.scratch()["awaiting_file"] = work.settings.data
             return ""
         return refused.sentence
-    if "scale" in link:
-        session.change(scale=work.settings.choices.scale)
+    asked = {name: value for name, value in values_of(work).items() if name in link}
+    session.change(**asked)
+    if "k" in asked:
+        session.change(k=min(asked["k"], session.most_clusters()))
     return sentence

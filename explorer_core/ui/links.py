@@ -16,7 +16,7 @@ from explorer_core.workspace.workspace import PLANES, Workspace
 def to_link(work: Workspace) -> dict[str, str]:
     """The query of a link to this picture. Of a file or a drawing it says only that there was one."""
     data = work.settings.data
-    values, usual = _values(work), _values(Workspace(built_in(data)))
+    values, usual = values_of(work), values_of(Workspace(built_in(data)))
     link = {"data": data} | {name: value for name, value in values.items() if name in _ALWAYS or value != usual[name]}
     if link.get("distance") not in OF_COLUMNS:  # the globe needs columns, which a link does not carry
         link.pop("distance", None)
@@ -48,7 +48,8 @@ def from_link(link: Mapping[str, str]) -> tuple[Workspace, str]:
     return work, _PARTIAL if "partial" in link else ""
 
 
-def _values(work: Workspace) -> dict[str, Any]:
+def values_of(work: Workspace) -> dict[str, Any]:
+    """The fields of the work that a link can set, by name."""
     settings = work.settings
     parts = (settings.problem, settings.solver, settings.choices, work.looks)
     return {name: value for part in parts for name, value in vars(part).items() if name in (*_READERS, *_COLUMNS)}

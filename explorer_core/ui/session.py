@@ -133,12 +133,11 @@ def load(source: Source, table: Table, choices: Choices | None = None) -> None:
     now = settings()
     fresh = now.with_source(source)
     prepared = prepare(table, choices or fresh.choices, prefer_balanced=choices is None)
-    changes = {"source": source, "choices": prepared.choices, "k": prepared.most_sites(now.k)}
     same_file = source.file and now.source.file and source.file.blob == now.source.file.blob
     if same_file or source.data == now.data == DRAWING:
-        change(**changes)
+        change(source=source, choices=prepared.choices, k=prepared.most_sites(now.k))
     else:
-        set_desk(desk().opening(Workspace(fresh).changed(**changes)))
+        set_desk(desk().opening(Workspace(fresh).changed(choices=prepared.choices, k=prepared.most_sites(fresh.k))))
     _hold(source, prepared)
 
 

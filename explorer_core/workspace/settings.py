@@ -108,23 +108,29 @@ class Settings:
         return Settings(**parts)
 
     def with_source(self, source: Source) -> "Settings":
-        """For other data. The objective and the solver stay; a sample or generator brings its own k and scaling.
+        """For other data. A file starts from the defaults, whatever was set before.
 
-        A sample of places opens on its map, with the median: the shortest trip on average.
+        A sample or generator brings its own k and scaling, and keeps the objective and the solver, so that one can try
+        them on each. A sample of places opens on its map, with the median: the shortest trip on average. The objective
+        of a map does not pass to other data.
         """
+        if source.data == FILE:
+            return Settings(source, Choices())
         sample = SAMPLES.get(source.data)
         if isinstance(sample, Places):
             choices = Choices(("latitude", "longitude"), "none", weight=sample.weight, distance="haversine")
             return Settings(source, choices, ProblemSettings(sample.k, "median"), self.solver)
         k = self.k
-        scale = "auto" if source.data == FILE else "none"
+        scale = "none"
         if sample:
             k = sample.k
             scale = sample.scale
         elif source.data in SHAPES:
             k = SHAPES[source.data].k or source.recipe.groups
-        problem = ProblemSettings(k, self.problem.objective, self.problem.on_rows)
-        return Settings(source, Choices(scale=scale), problem, self.solver)
+        earlier = ProblemSettings() if self.choices.are_places else self.problem
+        return Settings(
+            source, Choices(scale=scale), ProblemSettings(k, earlier.objective, earlier.on_rows), self.solver
+        )
 
 
 def built_in(data: str, recipe: Recipe | None = None, **changes: Any) -> Settings:

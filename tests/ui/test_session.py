@@ -11,6 +11,7 @@ from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import problem_of
 from explorer_core.workspace.project import write_project
 from explorer_core.workspace.runs import Run
+from explorer_core.workspace.settings import ProblemSettings, SolverSettings
 from tests.apps import canvas_data, checked, control, open_app, upload, visit, words
 from tests.support import ROOT
 from tests.workspace.works import SHOPS, dataset_of, on_file, with_everything
@@ -100,6 +101,14 @@ def test_a_project_opens_by_upload_and_a_damaged_one_leaves_the_work():
     upload(app, write_project(on_file())[:300], "cut.cluster")
     assert "cut.cluster was not loaded. The project is damaged" in words(app, "problem")
     assert work_of(app) == work
+
+
+@pytest.mark.parametrize("link", [{"data": "cities"}, {"k": 6, "objective": "center", "start": "random", "seed": 4}])
+def test_a_file_starts_from_the_defaults_whatever_was_set_before(link):
+    app = upload(open_app(**link), SHOPS)
+    assert (work_of(app).settings.problem, work_of(app).settings.solver) == (ProblemSettings(), SolverSettings())
+    upload(change(app, k=4, objective="median"), SHOPS + b"F;3,5;20;2\n", "more.csv")
+    assert work_of(app).settings.problem == ProblemSettings()
 
 
 def test_a_certificate_on_the_uploader_is_checked():

@@ -47,6 +47,11 @@ def test_work_that_came_of_a_scene_does_not_displace_the_users_own():
     assert desk.choosing("iris").choosing("wine").current == mine
 
 
+def test_an_objective_passes_from_sample_to_sample_but_not_from_a_map():
+    assert Desk(Workspace().changed(objective="center")).choosing("wine").current.settings.problem.objective == "center"
+    assert Desk().choosing("cities").choosing("wine").current.settings == built_in("wine")
+
+
 def test_the_latest_file_is_the_one_that_comes_back():
     second = on_file(b"x\n1\n2\n3\n")
     assert Desk(on_file()).opening(second).choosing("iris").choosing(FILE).current == second
