@@ -12,7 +12,7 @@ from explorer_core.readers.file import Blob
 T = TypeVar("T")
 
 FORMAT = "cluster-explorer project"
-VERSION = 1
+VERSION = 2
 _NOTE = "This file holds the data, as it was uploaded."
 _BLOB_NAME = re.compile(r"blob-[0-9a-f]{64}")
 

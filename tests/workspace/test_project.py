@@ -86,7 +86,7 @@ def with_object_array():
 
 REFUSED = {
     "cut off": (PROJECT[:-40], "cut off"),
-    "newer": (edited(lambda manifest: manifest.update(version=2, work=[])), "later release"),
+    "newer": (edited(lambda manifest: manifest.update(version=documents.VERSION + 1, work=[])), "later release"),
     "k as text": (edited(lambda manifest: manifest["work"]["settings"]["problem"].update(k="2")), "problem.k"),
     "blob missing": (edited(lambda manifest: manifest["work"].update(hand="blob-" + "0" * 64)), "missing"),
     "a path as a blob": (edited(lambda manifest: manifest["work"].update(hand="../token")), "name of a blob"),
