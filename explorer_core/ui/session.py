@@ -20,6 +20,7 @@ from explorer_core.runtime.jobs import Job
 from explorer_core.ui.keeping import Keeper
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import table_of
+from explorer_core.workspace.carry_over import carried_pins
 from explorer_core.workspace.desk import Desk
 from explorer_core.workspace.settings import DRAWING, FILE, Settings, Source
 from explorer_core.workspace.workspace import Workspace
@@ -61,6 +62,11 @@ def widget_value(key: str, default: Any = None) -> Any:
     return st.session_state.get(key, default)
 
 
+def prefill_widget(key: str, value: Any) -> None:
+    """Give the widget that is about to be drawn this value, unless it holds one already."""
+    st.session_state.setdefault(key, value)
+
+
 def scratch() -> dict[str, Any]:
     """For what outlasts a click but need not outlast a reload, such as a message that waits to be shown."""
     return visit().scratch
@@ -84,9 +90,9 @@ def settings() -> Settings:
 def set_desk(new: Desk, replacing: Workspace | None = None) -> None:
     """Every change of the work passes through here, and is saved."""
     held = visit()
-    held.desk = new
-    if held.keeper:
+    if held.keeper:  # first, so that work which the store refuses is not taken either
         held.keeper.save(new, replacing)
+    held.desk = new
 
 
 def edit(new: Workspace) -> None:
@@ -153,8 +159,9 @@ def draw(points: Array) -> None:
 def set_choices(new: Choices, prefer_balanced: bool = False) -> None:
     """Prepare the table in use this way. On an InputError nothing has changed."""
     prepared = prepare(table(), new, prefer_balanced)
-    before = visit().dataset
-    pins = settings().problem.pins if before and before.site_columns == prepared.site_columns else ()
+    pins = settings().problem.pins
+    if pins:
+        pins, _ = carried_pins(pins, dataset(), prepared)
     change(choices=prepared.choices, pins=pins)
     _hold(settings().source, prepared)
 

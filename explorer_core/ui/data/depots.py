@@ -129,7 +129,8 @@ def _size(label: str, name: str) -> None:
 
     value = getattr(session.settings().problem, name)
     looks: dict[str, Any] = {"min_value": 0.0, "step": 1.0, "format": "%.10g", "placeholder": "No limit"}
-    control(st.number_input, label, key=name, value=None if value is None else float(value), on_change=change, **looks)
+    shown = None if value is None else float(value)
+    control(st.number_input, label, key=name, value=shown, on_change=change, clearable=True, **looks)
 
 
 def _equal_sizes(wanted: bool) -> None:

@@ -5,6 +5,7 @@ import inspect
 import json
 import re
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -101,33 +102,55 @@ def chart(figure: "go.Figure", key: str, title: str = "", names: Sequence[str] =
 
 
 def control(
-    widget: Callable[..., Any], *args: Any, key: str, value: Any, on_change: Callable[[Any], None], **options: Any
+    widget: Callable[..., Any],
+    *args: Any,
+    key: str,
+    value: Any,
+    on_change: Callable[[Any], None],
+    clearable: bool = False,
+    **options: Any,
 ) -> None:
     """A widget that shows `value` and reports a new one, so that the value itself can live outside the widget.
 
     When the value changes elsewhere, a fresh widget takes this one's place, with the key `key@1`, `key@2`, and so on.
     Writing to the old one would not do: until the browser has heard, each of its polls sends the old value back, and
     Streamlit takes that for a click.
+
+    Of a choice among options, the browser holds only the label, and Streamlit reports a label that it no longer knows
+    as if it were a value. So a change of label also brings a fresh widget, and only options reach `on_change`.
+    A `clearable` number can be deleted, which reports None.
     """
+    takes = inspect.signature(widget).parameters
+    labels = _labels(args[1], options.get("format_func", str)) if "options" in takes else None
+    if labels is not None:
+        options["format_func"] = lambda option: labels.get(option, str(option))
+
+    def labelled(chosen: Any) -> list[str | None]:
+        """None stands for what is no option."""
+        return [] if labels is None else [labels.get(one) for one in (chosen if isinstance(chosen, list) else [chosen])]
+
     controls = session.scratch().setdefault("controls", {})
-    shown = controls.setdefault(key, _Shown(value))
-    if shown.value != value:
-        shown = controls[key] = _Shown(value, shown.number + 1)
+    shown = controls.setdefault(key, _Shown(value, labelled(value)))
+    if (shown.value, shown.labels) != (value, labelled(value)):
+        shown = controls[key] = _Shown(value, labelled(value), shown.number + 1)
     live = f"{key}@{shown.number}" if shown.number else key
 
     def act(new: Any) -> None:
         # After an interrupted run, Streamlit also reports values that the browser only repeats.
         if new != shown.value:
-            on_change(new)
-            shown.value = new
+            if None not in labelled(new):
+                on_change(new)
+            shown.value, shown.labels = new, labelled(new)
 
     def changed() -> None:
         if shown.delivery:
             new = session.widget_value(live)
             shown.delivery.take(new, partial(act, new))
 
-    takes = inspect.signature(widget).parameters
-    if "index" in takes:
+    if clearable:  # a widget with a default goes back to it when it is emptied
+        session.prefill_widget(live, value)
+        options["value"] = None
+    elif "index" in takes:
         options["index"] = list(args[1]).index(value)
     else:
         options["default" if "default" in takes else "value"] = value
@@ -136,10 +159,25 @@ def control(
     shown.delivery.catch_up(held, partial(act, held))
 
 
+def _labels(options: Iterable[Any], label_of: Callable[[Any], Any]) -> dict[Any, str]:
+    """Give each option a label of its own, since the label is all that comes back from the browser."""
+    labels = {}
+    uses: Counter[str] = Counter()
+    for option in options:
+        label = str(label_of(option))
+        uses[label] += 1
+        while uses[label] > 1:
+            label = f"{label} ({uses[label]})"
+            uses[label] += 1
+        labels[option] = label
+    return labels
+
+
 @dataclass
 class _Shown:
-    """The value that the browser holds for one widget."""
+    """The value that the browser holds for one widget, and its `labels` if it is a choice among options."""
 
     value: Any
+    labels: list[str | None]
     number: int = 0
     delivery: Delivery | None = None
