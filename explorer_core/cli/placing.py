@@ -67,8 +67,8 @@ def problem_settings(dataset: Dataset, k: int, options: argparse.Namespace) -> P
 
 
 def _pin(dataset: Dataset, text: str) -> tuple[float, ...]:
-    """The name of a candidate, or without candidates of a row; or else a number for each column."""
-    known = dataset.candidates or dataset.rows_as_sites()
+    """The name of a candidate or of a row; or else a number for each column."""
+    known = dataset.named_places
     (found,) = positions([text], known.names)
     if found >= 0 and known.names.count(known.names[found]) > 1:
         raise InputError(f"Several places are called {quoted(text)}: pin one by its {listed(dataset.names)}.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.depots import trips_of
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.rules import Rules
 from explorer_core.analysis.describe.spaces import space_sentence
@@ -77,6 +78,7 @@ def text(
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
+        *([trips.left_out] if (trips := trips_of(places)) and trips.left_out else []),
         *([advice.headline, advice.finding] if advice else []),
         *_measures(places, result),
         *([proof.verdict, proof.caveat] if proof else []),

@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
+from explorer_core.data.matching import positions
 from explorer_core.data.oddities import Inspection, Oddity
 from explorer_core.data.sites import Sites
 from explorer_core.data.transform import Feature, Transform
@@ -80,7 +81,8 @@ class Dataset:
     `notes` say what the preparation did; the reader's are in `table.notes`.
 
     With a table of `distances` (n, m), the `candidates` are its columns, and X holds coordinates or has no columns.
-    `key_column` and `distance_columns` are then those that were given or found.
+    `key_column` and `distance_columns` are then those that were given or found. If the `rows_are_routes`, the
+    table is its own table of distances, and a place's first line stands for it.
     `directionless` are the table's rows of zeros, which cosine distance leaves out.
     """
 
@@ -100,6 +102,7 @@ class Dataset:
     distances: Array | None = field(default=None, repr=False)
     key_column: str | None = None
     distance_columns: tuple[str, ...] = ()
+    rows_are_routes: bool = False
     directionless: frozenset[int] = field(default=frozenset(), repr=False)
 
     @property
@@ -131,6 +134,19 @@ class Dataset:
 
     def rows_as_sites(self) -> Sites:
         return Sites.of(self.names_of_rows(self.rows), self.X, self.values, self.distance == "haversine")
+
+    @cached_property
+    def named_places(self) -> Sites:
+        """The places by which a site that exists can be named: the candidates, and then the rows of other names.
+
+        With a table of distances, a row is no place for a site.
+        """
+        if self.candidates and self.distances is not None:
+            return self.candidates
+        rows = self.rows_as_sites()
+        if not self.candidates:
+            return rows
+        return self.candidates.followed_by(rows.taken(np.flatnonzero(positions(rows.names, self.candidates.names) < 0)))
 
     def most_sites(self, limit: int) -> int:
         """How many different sites there can be, up to this limit."""
@@ -228,7 +244,7 @@ class Dataset:
                 reasons.append(f"{quoted(answer)} in {quoted(column)} has no place in the order.")
         if lacking:
             reasons.append(f"No value for {listed(lacking, _MOST_REASONS)}.")
-        if self.distance_columns and not reasons:
+        if self.rows_are_routes and not reasons:
             reasons.append("An earlier line stands for this place.")
         return " ".join(reasons)
 

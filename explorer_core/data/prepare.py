@@ -12,6 +12,7 @@ from explorer_core import limits, phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data import scaling, selection, weighted
 from explorer_core.data.amounts import amounts
+from explorer_core.data.citing import cited
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
 from explorer_core.data.dataset import DISTANCES, MISSING, NO_DIRECTION, Choices, Dataset
@@ -46,6 +47,11 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
 
     values = Transform(features, codes).extract(table)
     gaps = np.isnan(values) & wanted[:, None]
+    map_notes = []
+    if choices.distances and gaps.any():  # the coordinates serve only the map, so it is the map that gives way
+        unplaced = cited(table, np.flatnonzero(gaps.any(axis=1)))
+        map_notes = [f"There is no map, as {unplaced} cannot be placed. Fill in the coordinates, or leave the row out."]
+        features, values, gaps = (), values[:, :0], gaps[:, :0]
     rows = np.flatnonzero(wanted if choices.missing == "median" else wanted & ~gaps.any(axis=1))
     if len(rows) == 0:
         raise InputError("Every row lacks a value in some chosen column: choose fewer columns, or fill missing cells.")
@@ -71,7 +77,7 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
         scale_notes = ["The columns seem to be in one unit, so balanced scaling leaves them as they are."]
     weights = {name: weight for name, weight in choices.column_weights if name not in choices.describe_only}
     transform = Transform(_with_weights(features, weights), codes)
-    notes = [*_choice_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes]
+    notes = [*_choice_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes, *map_notes]
     X = transform.scaled(values)
     dataset = Dataset(table, as_read, choices, transform, scale, X, values, rows, tuple(notes), row_weights, demand)
     return with_second_tables(_with_directions(dataset) if choices.distance == "cosine" else dataset)

@@ -1,20 +1,21 @@
 """The tables of candidates, of existing sites and of distances, joined to the rows."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.amounts import amounts
+from explorer_core.data.amounts import amounts, likely_capacity
 from explorer_core.data.citing import about, cited
 from explorer_core.data.columns import label_column
 from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.matching import best_match, matched, names_in, near_miss, positions
 from explorer_core.data.routes import Routes, distance_table, origins_of, read_routes
+from explorer_core.data.site_tables import read_names
 from explorer_core.data.sites import Sites
 from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
@@ -25,54 +26,70 @@ from explorer_core.readers.table import Table, check_size
 
 def with_second_tables(dataset: Dataset) -> Dataset:
     choices = dataset.choices
-    candidates = _read(choices.candidates, File.read)
-    fixed = _read(choices.fixed, File.read)
-    distances = _read(choices.distances, distance_table)
-    if distances:
-        dataset = _with_distances(dataset, distances, candidates, fixed)
+    if choices.distances:
+        dataset = _with_distances(dataset, choices.distances)
     elif choices.key or choices.distance_columns:
         raise InputError("A key and the columns of distances belong to a table of distances: give one too.")
     else:
-        dataset = replace(dataset, candidates=_located(dataset, candidates) if candidates else None)
-        dataset = replace(dataset, fixed=_located(dataset, fixed) if fixed else None)
+        for role in ("candidates", "fixed"):  # in this order, as existing sites may be named among the candidates
+            if file := getattr(choices, role):
+                with about(file.name):
+                    sites, table = _located(dataset, file)
+                dataset = replace(dataset, **{role: sites}, notes=(*dataset.notes, *_notes(dataset, table, sites)))
     if choices.capacity and not dataset.has_capacities:
         raise InputError(f"No table of candidates or existing sites has a column {quoted(choices.capacity)}.")
-    tables = filter(None, (candidates, fixed, distances))
-    notes = [f"{quoted(table.name)}: {note}" for table in tables for note in table.notes]
-    if candidates and fixed and dataset.has_capacities:
-        without = (table for table in (candidates, fixed) if choices.capacity not in table.columns)
-        notes += [f"{quoted(table.name)} gives its sites no capacities of their own." for table in without]
-    return replace(dataset, notes=(*dataset.notes, *notes))
+    return dataset
 
 
-def _read(file: File | None, read: Callable[[File], Table]) -> Table | None:
-    if file is None:
-        return None
-    with about(file.name):
-        return read(file)
-
-
-def _located(dataset: Dataset, table: Table) -> Sites:
+def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
     """Sites given by the columns that are clustered, or else by the names of candidates or of rows."""
-    rows = np.flatnonzero(table.is_data)
+    try:
+        table = file.read()
+        transform = _transform_for(dataset, table)
+    except InputError as lacks_columns:
+        known = dataset.named_places
+        whose = quoted(dataset.table.name) + (", with the candidates," if dataset.candidates else "")
+        table = read_names(file, known.names)
+        rows = np.flatnonzero(table.is_data)
+        if len(table.columns) > 1 and not best_match(table, rows, known.names)[1]:
+            raise lacks_columns from None
+        sites = known.taken(_named(table, rows, known.names, whose))
+    else:
+        sites = _prepared(dataset, transform, table, np.flatnonzero(table.is_data))
+    if dataset.choices.capacity in table.columns:
+        sites = replace(sites, capacities=_capacities(table, dataset.choices.capacity))
+    return sites, table
+
+
+def _transform_for(dataset: Dataset, table: Table) -> Transform:
+    """Return the rows' transform under this table's names for its columns. Raise InputError if it lacks some."""
     transform = dataset.transform
     found = find_coordinates(table) if dataset.distance == "haversine" else None
     if found and not set(transform.columns) <= set(table.columns):
         transform = transform.renamed(dict(zip(transform.columns, found, strict=True)))
-    with about(table.name):
-        try:
-            transform, _ = matched(transform, table, "A site")
-        except InputError:
-            known = dataset.candidates or dataset.rows_as_sites()
-            if not best_match(table, rows, known.names)[1]:
-                raise
-            whose = "The table of candidates" if dataset.candidates else quoted(dataset.table.name)
-            sites = known.taken(_named(table, rows, known.names, whose))
-        else:
-            sites = _prepared(dataset, transform, table, rows)
-        if dataset.choices.capacity in table.columns:
-            return replace(sites, capacities=amounts(table, dataset.choices.capacity, rows, "capacity"))
-    return sites
+    return matched(transform, table, "A site")[0]
+
+
+def _capacities(table: Table, column: str) -> Array:
+    """Return one for each row of data: NaN for an empty cell, as the download of the sites has for no limit."""
+    rows = np.flatnonzero(table.is_data)
+    given = ~table.blank[rows, table.position(column)]
+    capacities = np.full(len(rows), np.nan)
+    capacities[given] = amounts(table, column, rows[given], "capacity")
+    return capacities
+
+
+def _notes(dataset: Dataset, table: Table, sites: Sites | None = None) -> list[str]:
+    """Return the reader's notes on a second table and, if it is one of `sites`, what became of its capacities."""
+    notes = [f"{quoted(table.name)}: {note}" for note in table.notes]
+    column = dataset.choices.capacity
+    if sites is None:
+        return notes
+    if column not in table.columns and (unused := likely_capacity(table)):
+        notes.append(f"{quoted(table.name)}: {quoted(unused)} limits no site, as it is not chosen as the capacity.")
+    elif column and (without := [sites.names[j] for j in np.flatnonzero(np.isnan(sites.capacities))]):
+        notes.append(f"{quoted(table.name)} gives no capacity of its own to {listed(without, 3)}.")
+    return notes
 
 
 def _prepared(dataset: Dataset, transform: Transform, table: Table, rows: Ints) -> Sites:
@@ -107,10 +124,11 @@ def _named(table: Table, rows: Ints, known: Sequence[str], whose: str) -> Ints:
     return found
 
 
-def _with_distances(dataset: Dataset, source: Table, candidates: Table | None, fixed: Table | None) -> Dataset:
+def _with_distances(dataset: Dataset, file: File) -> Dataset:
     """A table of candidates keeps only the sites that it names, beside those that exist."""
     choices = dataset.choices
-    with about(source.name):
+    with about(file.name):
+        source = distance_table(file)
         routes = read_routes(source, choices.distance_columns, dataset.table, dataset.rows, choices.key)
         origins, key = origins_of(routes, dataset.table, dataset.rows, choices.key)
     dataset = replace(dataset, key_column=key, distance_columns=routes.columns)
@@ -124,22 +142,28 @@ def _with_distances(dataset: Dataset, source: Table, candidates: Table | None, f
     if dataset.coordinates is not None and (own >= 0).all():  # the sites are among the rows
         coordinates = dataset.coordinates[own]
 
-    def listed_in(table: Table) -> Ints:
+    notes = _notes(dataset, source)
+
+    def listed_in(file: File) -> Ints:
         """The sites that it names. Their coordinates and capacities are filled in on the way."""
-        rows = np.flatnonzero(table.is_data)
-        with about(table.name):
+        with about(file.name):
+            table = read_names(file, routes.sites)
+            rows = np.flatnonzero(table.is_data)
             found = _named(table, rows, routes.sites, quoted(source.name))
             if columns := find_coordinates(table):
                 coordinates[found] = _coordinates(table, columns, rows, dataset.coordinates)
             if choices.capacity in table.columns:
-                capacities[found] = amounts(table, choices.capacity, rows, "capacity")
+                given = _capacities(table, choices.capacity)
+                capacities[found] = np.where(np.isnan(given), capacities[found], given)
+        notes.extend(_notes(dataset, table, every.taken(found)))
         return found
 
-    offered = listed_in(candidates) if candidates else np.arange(len(routes.sites))
-    existing = listed_in(fixed) if fixed else offered[:0]
+    columns = np.arange(len(routes.sites), dtype=float)[:, None]
+    every = Sites(tuple(routes.sites), columns, columns, coordinates, capacities)
+    offered = listed_in(choices.candidates) if choices.candidates else np.arange(len(routes.sites))
+    existing = listed_in(choices.fixed) if choices.fixed else offered[:0]
     kept = np.union1d(offered, existing)
-    numbers = np.arange(len(kept), dtype=float)[:, None]
-    sites = Sites(tuple(routes.sites[j] for j in kept), numbers, numbers, coordinates[kept], capacities[kept])
+    sites = replace(every.taken(kept), points=columns[: len(kept)], values=columns[: len(kept)])
     check_size(len(origins), len(kept))
     distances = routes.distances[np.ix_(origins, kept)]
     _check_routes(dataset, distances, source)
@@ -148,7 +172,7 @@ def _with_distances(dataset: Dataset, source: Table, candidates: Table | None, f
         distances=distances,
         candidates=sites,
         fixed=sites.taken(kept.searchsorted(existing)) if len(existing) else None,
-        notes=(*dataset.notes, *_route_notes(source, routes, key, distances)),
+        notes=(*dataset.notes, *_route_notes(source, routes, key, distances), *notes),
     )
 
 
@@ -163,6 +187,7 @@ def _only(dataset: Dataset, first: Ints) -> Dataset:
         rows=dataset.rows[first],
         weights=weights,
         demand=demand,
+        rows_are_routes=True,
         notes=(*dataset.notes, note),
     )
 

@@ -35,6 +35,11 @@ class Sites:
         names = tuple(self.names[j] for j in which)
         return Sites(names, self.points[which], self.values[which], self.coordinates[which], self.capacities[which])
 
+    def followed_by(self, other: "Sites") -> "Sites":
+        arrays = ("points", "values", "coordinates", "capacities")
+        joined = (np.concatenate([getattr(self, name), getattr(other, name)]) for name in arrays)
+        return Sites((*self.names, *other.names), *joined)
+
     def at(self, points: Array) -> Ints:
         """For each of these points, the first site that stands exactly there, or −1."""
         matches = [rows_at(self.points, point) for point in points]

@@ -71,7 +71,7 @@ def _stated(dataset: Dataset, settings: ProblemSettings, limited: bool) -> Probl
         if not on_rows:
             raise InputError(
                 "Existing sites can have capacities of their own only if new ones keep to rows or to candidates. "
-                "Choose medoids, give a table of candidates, or use one greatest size for all."
+                "Choose medoids, give a table of candidates, or do without the capacities."
             )
         candidates = dataset.rows_as_sites()
         on_rows = False

@@ -1,6 +1,7 @@
 """Carry settings over to another preparation of the data, and name those that could not be kept."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from explorer_core import phrases
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.matching import positions
 from explorer_core.data.sites import Sites
+from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
+from explorer_core.workspace.settings import ProblemSettings
 
 Pin = tuple[float, ...]
 
@@ -53,6 +56,26 @@ def carried_pins(pins: Sequence[Pin], before: Dataset, after: Dataset) -> tuple[
         elif moved not in listed:
             kept.append(moved)
     return tuple(dict.fromkeys(kept)), lost
+
+
+def fitted_to_sites(problem: ProblemSettings, before: Dataset, after: Dataset) -> tuple[ProblemSettings, list[str]]:
+    """Return the settings that the tables of sites in `after` call for, and a sentence on each thing decided."""
+    old, new = before.choices, after.choices
+    sentences = []
+    existing = len(after.fixed or ()) + len(problem.pins)
+    if problem.k < existing <= MAX_K_IN_APP and new.fixed != old.fixed:
+        sentences.append(f"k goes from {problem.k} to {existing}, as that many sites exist.")
+        problem = replace(problem, k=existing)
+    if new.capacity and not old.capacity:
+        sentences.append(f"Each site holds at most its {quoted(new.capacity)}.")
+    if new.candidates:  # they say where a site may stand
+        problem = replace(problem, objective=problem.resolved[0], on_rows=False)
+    elif after.has_capacities and not after.candidates and not problem.resolved[1] and new != old:
+        sentences.append("New sites keep to the rows, which capacities call for.")
+        problem = replace(problem, on_rows=True)
+    arrived = [file for file in (new.candidates, new.fixed) if file and file not in (old.candidates, old.fixed)]
+    names = tuple(quoted(file.name) for file in arrived)
+    return problem, sentences + [note for note in after.notes if note.startswith(names)]
 
 
 def pin_label(pin: Pin) -> str:

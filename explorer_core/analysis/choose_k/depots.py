@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from explorer_core.analysis.describe.depots import trip_of
+from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import OBJECTIVES
@@ -47,12 +48,14 @@ class SitesNeeded:
 
     With any k − 1 sites, some trip is proven to be at least `bound_for_fewer`; it is infinite if there cannot be fewer.
     If `k` is None, a row lies `longest` from every place where a site may stand, so no number is enough.
+    `plan` has the sites that are enough.
     """
 
     k: int | None
     longest: float
     enough: bool
     bound_for_fewer: float = 0.0
+    plan: Clustering | None = field(default=None, repr=False, compare=False)
 
 
 def gaining(
@@ -75,30 +78,37 @@ def gaining(
             solved.append(result)
             gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.cost)})
         for result in reversed(solved):
-            bound = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
+            bound, _ = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
             gains = replace(gains, bounds=gains.bounds | {result.k: trip_of(result.problem, bound)})
     yield gains
 
 
-def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Work[SitesNeeded]:
+def covering(
+    problem: Problem, distance: float, most: int, seed: int = 0, known: Array | None = None
+) -> Work[SitesNeeded]:
     """The fewest sites found, up to `most`, with which no trip is longer than `distance`.
 
     The problem's own k and objective play no part. Nor do its limits on size: they can only add to the number.
+    `known` are the sites (k, d) of a plan in use. If they are enough, the answer is never more.
     """
     center = replace(problem.without_limits(), objective=OBJECTIVES["center"])
     unavoidable = yield from unavoidable_trip(center)
     if unavoidable > distance:
         return SitesNeeded(None, unavoidable, enough=False)
     fewest = max(1, center.fixed_count)
-    results: dict[int, Clustering | None] = {}
+    plans: dict[int, Clustering | None] = {}
+    if known is not None and (in_use := Clustering.at(replace(center, k=len(known)), known)).cost <= distance:
+        plans[in_use.k] = in_use
+        most = in_use.k
 
     def longest(k: int) -> Work[float]:
         try:
-            results[k] = found = yield from repeating(None, fitting(replace(center, k=k), seed))
+            if k not in plans:
+                plans[k] = yield from repeating(None, fitting(replace(center, k=k), seed))
         except InputError:  # so few sites leave some rows without a route
-            results[k] = None
-            return np.inf
-        return found.cost
+            plans[k] = None
+        plan = plans[k]
+        return plan.cost if plan else np.inf
 
     too_few = fewest - 1
     k = fewest
@@ -109,25 +119,32 @@ def covering(problem: Problem, distance: float, most: int, seed: int = 0) -> Wor
         k = min(2 * k, most)
     while k - too_few > 1:
         middle = (too_few + k) // 2
-        if (tried := (yield from longest(middle))) > distance:
+        if (yield from longest(middle)) > distance:
             too_few = middle
         else:
             k = middle
-            reached = tried
-    if k == fewest:
-        return SitesNeeded(k, reached, enough=True, bound_for_fewer=np.inf)
-    fewer = results[k - 1]
-    bound = 0.0 if fewer is None else (yield from _bounding(fewer, _COVER_SECONDS))
-    return SitesNeeded(k, reached, enough=True, bound_for_fewer=bound)
+    bound = np.inf
+    while k > fewest:  # the attempt to prove that one fewer cannot do may find that it can
+        yield from longest(k - 1)
+        fewer = plans[k - 1]
+        bound, fewer = (0.0, None) if fewer is None else (yield from _bounding(fewer, _COVER_SECONDS, distance))
+        if fewer is None or fewer.cost > distance:
+            break
+        k, bound = k - 1, np.inf
+        plans[k] = fewer
+    return SitesNeeded(k, (yield from longest(k)), enough=True, bound_for_fewer=bound, plan=plans[k])
 
 
-def _bounding(result: Clustering, seconds: float) -> Work[float]:
-    bound = 0.0
+def _bounding(result: Clustering, seconds: float, enough: float = -np.inf) -> Work[tuple[float, Clustering]]:
+    """Return a bound and the best clustering found on the way. Stop at one whose cost is low `enough`."""
+    bound, best = 0.0, result
     with closing(proving(result, gap=_PROOF_GAP, seconds=seconds)) as proofs:
         for proof in TimeBudget(seconds).run(proofs):
-            bound = proof.lower_bound if proof.useful else 0.0
+            bound, best = proof.lower_bound if proof.useful else 0.0, proof.best
+            if best.cost <= enough:
+                break
             yield
-    return bound
+    return bound, best
 
 
 def unavoidable_trip(problem: Problem) -> Work[float]:

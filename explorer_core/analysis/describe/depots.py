@@ -9,8 +9,9 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.outcome import plain_distance
 from explorer_core.analysis.describe.trips import longest_trips, mean_trips
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
@@ -62,8 +63,28 @@ class Trips:
         """A bound, rounded down."""
         return phrases.bound(distance * self.gazetteer.per_distance, DIGITS) + self.unit
 
+    @property
+    def left_out(self) -> str:
+        """As in "This leaves out “Berlin”: 20% of the people." It is "" if the plan serves every place."""
+        dataset, weight = self.gazetteer.dataset, self.gazetteer.weight_name
+        rows = _places_left_out(dataset)
+        if not len(rows):
+            return ""
+        which = phrases.quoted(dataset.names_of_rows(rows)[0], 30) if len(rows) == 1 else f"{len(rows):,} places"
+        if weight is None or dataset.weights is None:
+            return f"This leaves out {which}: {phrases.share(len(rows) / (len(rows) + len(dataset.rows)))} of all."
+        weights = dataset.table.numbers(weight)[rows]
+        known = (weights >= 0) & dataset.table.is_data[rows]
+        if not known.any():
+            return f"This leaves out {which}, whose share of the {self.whom} is not known."
+        share = phrases.share(weights[known].sum() / (weights[known].sum() + dataset.weights.sum()))
+        return f"This leaves out {which}: {'' if known.all() else 'at least '}{share} of the {self.whom}."
+
     def headline(self, result: Clustering) -> str:
-        """As in "8 depots: 281.4 km a person on average." With existing sites, it gives the gain over today."""
+        """As in "8 depots: 281.4 km a person on average.", with the gain over today and whoever is `left_out`."""
+        return f"{self._outcome(result)} {self.left_out}".rstrip()
+
+    def _outcome(self, result: Clustering) -> str:
         problem = result.problem
         depots = phrases.count(result.k, "depot")
         trip = plain_distance(result)
@@ -159,6 +180,17 @@ class Trips:
             f"Half of the {self.whom} {verb} within {half} of the depot, and 90% within {most}. "
             f"The longest trip is {self.written(found[2])}."
         )
+
+
+def _places_left_out(dataset: Dataset) -> Ints:
+    """Return a row of the table for each place that is not in the plan. A row of totals is no place."""
+    aside = dataset.table.aside
+    rows = np.array([row for row in dataset.left_out.tolist() if "total" not in aside.get(row, "")], dtype=np.intp)
+    if not dataset.rows_are_routes:
+        return rows
+    first_lines = dict(zip(dataset.names_of_rows(rows[::-1]), rows[::-1], strict=True))
+    served = set(dataset.names_of_rows(dataset.rows))
+    return np.array([row for name, row in first_lines.items() if name not in served], dtype=np.intp)
 
 
 def trips_of(gazetteer: Gazetteer) -> Trips | None:

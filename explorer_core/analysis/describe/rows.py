@@ -14,6 +14,7 @@ from explorer_core.analysis.silhouette import Silhouettes
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Mask, Table, unique_names
 
@@ -57,14 +58,17 @@ def listing(
     silhouette: Silhouettes | None,
     rows: Ints,
     doubtful: Mask | None = None,
+    unit: str = "",
 ) -> pd.DataFrame:
-    """These rows of the table, after what the clustering says of them."""
+    """These rows of the table, after what the clustering says of them. `unit` is the one asked for distances."""
+    places = Gazetteer(data, unit)
     positions = _by_row(data, np.arange(len(data.rows)), LEFT_OUT)[rows]
     used, called = positions != LEFT_OUT, np.array(names, dtype=object)
+    distance = f"Distance ({places.unit})" if places.unit else "Distance"
     added: dict[str, Any] = {
         "Row": rows + 1,
         "Cluster": np.where(used, called[result.labels[positions]], "Left out"),
-        "Distance": np.where(used, result.distances[positions], np.nan),
+        distance: np.where(used, result.distances[positions] * places.per_distance, np.nan),
     }
     if doubtful is not None:
         added["Moves in a rival"] = used & doubtful[positions]

@@ -13,6 +13,7 @@ from explorer_core.analysis.choose_k.depots import covering, gaining, unavoidabl
 from explorer_core.analysis.describe.depots import Trips, trip_name
 from explorer_core.figures.labels import round_step
 from explorer_core.figures.maps import gains_chart
+from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work
 from explorer_core.ui import fits, session
@@ -33,11 +34,13 @@ def show(trips: Trips) -> None:
     unlimited = session.remember(
         "unlimited", (dataset.key, open_ended), lambda: problem_of(dataset, open_ended, limited=False)
     )
-    _one_more(trips, unlimited)
-    _how_many(trips, unlimited, open_ended)
+    in_use = fits.clustering() if session.workspace().adopted_run else None
+    found = [plan for plan in (fits.best_so_far(), in_use) if plan]
+    _one_more(trips, unlimited, min(found, key=lambda plan: plan.cost, default=None))
+    _how_many(trips, unlimited, open_ended, in_use or fits.best_so_far())
 
 
-def _one_more(trips: Trips, unlimited: Problem) -> None:
+def _one_more(trips: Trips, unlimited: Problem, known: Clustering | None) -> None:
     dataset = session.dataset()
     now = session.settings()
     existing = unlimited.fixed_count
@@ -45,19 +48,17 @@ def _one_more(trips: Trips, unlimited: Problem) -> None:
     last = min(max(UP_TO, k + LOOK_PAST), session.most_clusters())
     ks = range(max(1, existing, last - 2 * UP_TO), last + 1)
     inputs = dataset.key, replace(now.problem, k=1), now.solver.seed, ks
-    start = partial(
-        gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.solver.seed, fits.best_so_far()
-    )
+    start = partial(gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.solver.seed, known)
     job = live.watch("gains", inputs, start)
     live.latest(job, "Placing depots")
-    measure = trip_name(unlimited)
+    measure, left_out = trip_name(unlimited), trips.left_out
 
     def draw() -> None:
         if session.settings().k != now.k:
             st.rerun()  # a click inside a fragment reruns only that
         gains = live.latest(job)
         waiting = "What does one more depot buy?" if job.running else "Stopped before one more depot was tried."
-        page.headline(one_more(gains, k, trips, measure) or waiting)
+        page.headline(f"{one_more(gains, k, trips, measure) or waiting} {left_out}".rstrip())
         with st.container(horizontal=True, vertical_alignment="center"):
             if k + 1 in gains.trips:
                 st.button(f"Use k = {k + 1}", type="primary", on_click=partial(session.change, k=k + 1))
@@ -79,7 +80,7 @@ def _one_more(trips: Trips, unlimited: Problem) -> None:
     live.follow(job, draw, every=0.7)
 
 
-def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> None:
+def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings, in_use: Clustering | None) -> None:
     dataset = session.dataset()
     now = session.settings()
     per_distance = trips.gazetteer.per_distance
@@ -96,8 +97,9 @@ def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> No
     with row:
         page.control(st.number_input, label, key="reach", value=reaches[key], on_change=keep, **looks)
     distance = reaches[key] / per_distance
-    start = partial(covering, unlimited, distance, session.most_clusters(), now.solver.seed)
-    job = live.watch("cover", (dataset.key, settings, distance, now.solver.seed), start)
+    known = in_use.solution.sites if in_use else None
+    start = partial(covering, unlimited, distance, session.most_clusters(), now.solver.seed, known)
+    job = live.watch("cover", (dataset.key, settings, distance, now.solver.seed, in_use and fits.key_of(in_use)), start)
     with row:  # not `live.result`, during whose wait the chart above would stand still
         at_rest = live.follow(job, lambda: None)
         if not (at_rest and job.finished):
@@ -108,11 +110,16 @@ def _how_many(trips: Trips, unlimited: Problem, settings: ProblemSettings) -> No
     limited = dataset.has_capacities or now.problem.limits_sizes
     with row:
         page.text(how_many(cover, distance, trips))
-        if cover.enough and not limited:
-            take = partial(session.change, k=cover.k, objective="center", on_rows=unlimited.on_rows)
-            st.button(f"Place these {cover.k}", on_click=take)
+        if cover.plan and not limited:
+            st.button(f"Place these {cover.k}", key="place_these", on_click=_place, args=(cover.plan,))
     aside = "This leaves out the limits on size, with which more may be needed." if limited else ""
     page.caption(f"{aside} {trips.caveat}".strip())
+
+
+def _place(plan: Clustering) -> None:
+    """Take these very sites, which a new search might not find."""
+    session.change(k=plan.k, objective="center", on_rows=plan.on_rows)
+    fits.adopt(plan)
 
 
 def _first_reach(problem: Problem, per_distance: float) -> Work[float]:

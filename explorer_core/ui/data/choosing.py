@@ -14,7 +14,7 @@ from explorer_core.data.scaling import SCALES
 from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.ui import session
-from explorer_core.ui.data import distance
+from explorer_core.ui.data import distance, side_effects
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
 
@@ -57,7 +57,8 @@ def take(new: Choices) -> None:
     # `auto` may find only now that the columns need scaling. If it was scaling already, the user chose it.
     unscaled_so_far = new.scale == session.settings().choices.scale and session.dataset().scale == "none"
     try:
-        session.set_choices(new, prefer_balanced=unscaled_so_far)
+        with side_effects.announced(asked=vars(new)):
+            session.set_choices(new, prefer_balanced=unscaled_so_far)
     except InputError as error:
         session.scratch()["choice_problem"] = str(error)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,7 +13,7 @@ from explorer_core import phrases
 from explorer_core.data import edits
 from explorer_core.data.amounts import likely_capacity
 from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Dataset
+from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.gazetteer import MILES
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
@@ -25,6 +26,8 @@ from explorer_core.ui import fits, session
 from explorer_core.ui.data import distance, draft, places
 from explorer_core.ui.widgets import page, uploads
 from explorer_core.ui.widgets.page import control
+from explorer_core.workspace.building import problem_of
+from explorer_core.workspace.carry_over import pin_label
 
 _MOST_LISTED = 5_000  # places or columns in one box
 _MOST_COLUMNS = 100  # of a table whose rows are listed as places to pin
@@ -52,15 +55,22 @@ def summary() -> str:
 
 def ways_out(error: InputError) -> None:
     """Below a refusal of the limits on size, the clicks that end it."""
-    if not isinstance(error, TooFewSites):
-        return
+    problem, choices = session.settings().problem, session.settings().choices
     with st.container(horizontal=True):
-        if error.needed <= session.most_clusters():
+        if isinstance(error, TooFewSites) and error.needed <= session.most_clusters():
             st.button(
                 f"Use k = {error.needed}", "enough", type="primary", on_click=session.change, kwargs={"k": error.needed}
             )
-        if session.settings().problem.limits_sizes:
-            st.button("Remove the limits on size", "no_limits", on_click=_equal_sizes, args=(False,))
+        if (problem.limits_sizes or choices.capacity) and _works_without_limits():
+            st.button("Remove the limits on size", "no_limits", on_click=_no_limits)
+
+
+def _works_without_limits() -> bool:
+    try:
+        problem_of(session.dataset(), session.settings().problem, limited=False)
+    except InputError:
+        return False
+    return True
 
 
 def sizes(dataset: Dataset) -> None:
@@ -88,16 +98,11 @@ def sizes(dataset: Dataset) -> None:
 def sites(dataset: Dataset) -> None:
     choices = draft.choices()
     _pins(dataset)
-    _table("A table of existing sites", "fixed", choices.fixed, lambda file: _sites_table(fixed=file))
-    _table(
-        "A table of candidates for new sites",
-        "candidates",
-        choices.candidates,
-        lambda file: _sites_table(candidates=file),
-    )
+    _table("A table of existing sites", "fixed", choices.fixed, partial(_sites_table, "fixed"))
+    _table("A table of candidates for new sites", "candidates", choices.candidates, partial(_sites_table, "candidates"))
     tables = filter(None, map(_read, (choices.candidates, choices.fixed)))
     if columns := list(dict.fromkeys(name for table in tables for name in _numeric(table))):
-        _column("Each site's own capacity", columns, "capacity", "None")
+        _column("Each site's own capacity", columns, "capacity", "None", _capacity)
 
 
 def distances(dataset: Dataset) -> None:
@@ -139,9 +144,22 @@ def _equal_sizes(wanted: bool) -> None:
 
 
 def _drop_idle_demand() -> None:
-    choices = session.settings().choices
-    if choices.demand and not (session.settings().problem.limits_sizes or choices.capacity):
-        draft.change(demand=None)
+    if (choices := _without_idle_demand(session.settings().choices)) != session.settings().choices:
+        draft.propose(choices)
+
+
+def _without_idle_demand(choices: Choices) -> Choices:
+    """A demand counts only against a limit."""
+    return choices if session.settings().problem.limits_sizes or choices.capacity else replace(choices, demand=None)
+
+
+def _capacity(column: str | None) -> None:
+    draft.propose(_without_idle_demand(replace(draft.choices(), capacity=column)), "capacity")
+
+
+def _no_limits() -> None:
+    session.change(equal_sizes=False, min_size=None, max_size=None)
+    _capacity(None)
 
 
 # Sites
@@ -152,7 +170,7 @@ def _pins(dataset: Dataset) -> None:
     names = session.remember("places to pin", dataset.key, lambda: _places_to_pin(dataset))
 
     def label(pin: tuple[float, ...]) -> str:
-        return names.get(pin) or f"At {', '.join(map(phrases.number, pin[:3]))}"
+        return names.get(pin) or pin_label(pin)
 
     def change(new: list[tuple[float, ...]]) -> None:
         existing = len(new) + len(dataset.fixed or ())
@@ -169,7 +187,7 @@ def _places_to_pin(dataset: Dataset) -> dict[tuple[float, ...], str]:
     """Names by place. One that several places have is followed by the place's numbers."""
     if len(dataset.candidates or dataset.rows) > _MOST_LISTED or len(dataset.names) > _MOST_COLUMNS:
         return {}
-    known = dataset.candidates or dataset.rows_as_sites()
+    known = dataset.candidates if dataset.candidates and len(dataset.rows) > _MOST_LISTED else dataset.named_places
     uses = Counter(known.names)
     listed = set(map(tuple, dataset.fixed.values.tolist())) if dataset.fixed else set()
     names: dict[tuple[float, ...], str] = {}
@@ -180,15 +198,14 @@ def _places_to_pin(dataset: Dataset) -> dict[tuple[float, ...], str]:
     return names
 
 
-def _sites_table(**file: Any) -> None:
-    """The capacity's column stays while a table has it. New candidates bring their own."""
-    new = replace(draft.choices(), **file)
+def _sites_table(role: str, file: File | None) -> None:
+    """The capacity's column stays while a table has it. A new table brings its own."""
+    new = replace(draft.choices(), **{role: file})
     tables = list(filter(None, map(_read, (new.candidates, new.fixed))))
     capacity = new.capacity if any(new.capacity in table.columns for table in tables) else None
-    if file.get("candidates") and tables:
-        capacity = capacity or likely_capacity(tables[0])
-    if draft.propose(replace(new, capacity=capacity)) and new.candidates:
-        session.change(objective=session.settings().problem.resolved[0], on_rows=False)  # the candidates say where
+    if arrived := _read(file):
+        capacity = capacity or likely_capacity(arrived)
+    draft.propose(_without_idle_demand(replace(new, capacity=capacity)), role, *(() if file else ["capacity"]))
 
 
 # Distances
@@ -219,10 +236,9 @@ def _coordinates(dataset: Dataset) -> None:
 def _distances_table(file: File | None) -> None:
     choices = draft.choices()
     if file is None and choices.distance != "haversine":
-        places.leave(choices)
+        places.leave(choices, "distances")
         return
-    session.change(unit="")
-    draft.propose(edits.for_places(choices, distances=file, distance_columns=(), key=None))
+    draft.propose(edits.for_places(choices, distances=file, distance_columns=(), key=None), "distances")
 
 
 def _distance_columns(dataset: Dataset, file: File) -> None:
@@ -244,7 +260,9 @@ def _distance_columns(dataset: Dataset, file: File) -> None:
 # Controls
 
 
-def _column(label: str, columns: Sequence[str], name: str, without: str) -> None:
+def _column(
+    label: str, columns: Sequence[str], name: str, without: str, take: Callable[[str | None], None] | None = None
+) -> None:
     """A field of Choices that names one column, or none."""
     value = getattr(draft.choices(), name) or _NONE
     options = list(dict.fromkeys([_NONE, *columns[:_MOST_LISTED], value]))
@@ -254,7 +272,7 @@ def _column(label: str, columns: Sequence[str], name: str, without: str) -> None
         options,
         key=f"{name}_column",
         value=value,
-        on_change=lambda new: draft.change(**{name: new or None}),
+        on_change=lambda new: take(new or None) if take else draft.change(**{name: new or None}),
         format_func=lambda column: column or without,
     )
 

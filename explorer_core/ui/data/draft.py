@@ -12,7 +12,9 @@ import streamlit as st
 from explorer_core.data.dataset import Choices
 from explorer_core.errors import InputError
 from explorer_core.ui import session
+from explorer_core.ui.data import side_effects
 from explorer_core.ui.widgets import page
+from explorer_core.workspace.carry_over import fitted_to_sites
 
 
 @dataclass(frozen=True)
@@ -29,26 +31,38 @@ def choices() -> Choices:
     return held.choices if held else session.settings().choices
 
 
-def propose(new: Choices) -> bool:
-    """For a widget's callback. Says whether they were taken."""
-    try:
-        session.set_choices(new, prefer_balanced=session.settings().choices.are_places)
-    except InputError as error:
-        session.scratch()["draft"] = _Draft(session.dataset().key, new, str(error))
-        return False
-    _discard()
+def propose(new: Choices, *asked: str) -> bool:
+    """For a widget's callback. Says whether they were taken.
+
+    `asked` are the fields that the user changed. Any other setting that this costs is announced.
+    """
+    before = session.dataset()
+    with side_effects.announced(asked) as sentences:
+        try:
+            session.set_choices(new, prefer_balanced=before.choices.are_places)
+        except InputError as error:
+            session.scratch()["draft"] = _Draft(before.key, new, str(error))
+            return False
+        _discard()
+        if new.distances != before.choices.distances:
+            session.change(unit="")
+        problem, sentences[:] = fitted_to_sites(session.settings().problem, before, session.dataset())
+        session.change(problem=problem)
     return True
 
 
 def change(**changes: Any) -> None:
-    propose(replace(choices(), **changes))
+    propose(replace(choices(), **changes), *changes)
 
 
 def fault() -> None:
+    """Say why the latest change is not applied yet, or what else it changed."""
     if held := _held():
         with st.container(horizontal=True, vertical_alignment="center"):
             page.problem(f"Not applied yet. {held.fault}")
             st.button("Drop this change", key="drop_draft", on_click=_discard)
+    else:
+        side_effects.show()
 
 
 def _held() -> _Draft | None:

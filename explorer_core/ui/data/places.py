@@ -59,11 +59,13 @@ def way_back() -> None:
         st.button("Cluster the columns instead", key="no_map", on_click=leave, args=(session.settings().choices,))
 
 
-def leave(choices: Choices) -> None:
+def leave(choices: Choices, *asked: str) -> None:
     """For a widget's callback: back to an ordinary table. The second tables, being about places, go too."""
     second_tables = ("candidates", "fixed", "capacity", "distances", "distance_columns", "key")
     plain = {name: getattr(Choices, name) for name in ("distance", *second_tables)}
-    draft.propose(replace(edits.for_places(choices), columns=None, **plain))
+    if not session.settings().problem.limits_sizes:  # a demand counts only against a limit
+        plain["demand"] = None
+    draft.propose(replace(edits.for_places(choices), columns=None, **plain), *asked)
 
 
 def _show_map(mapped: Choices) -> None:

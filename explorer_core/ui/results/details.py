@@ -73,7 +73,8 @@ def table(result: Clustering) -> None:
     found = session.remember("search", text, lambda: rows.search(data.table, text)) if text else None
     doubtful = doubtful_rows(result)
     shown, matching = rows.select(data, result, examples, clusters, found, order)
-    listing = rows.listing(data, result, names, examples, described.silhouette(result), shown, doubtful)
+    unit = session.workspace().looks.unit
+    listing = rows.listing(data, result, names, examples, described.silhouette(result), shown, doubtful, unit)
     formats = {"Silhouette": st.column_config.NumberColumn(format="%.2f")}
     st.dataframe(listing, hide_index=True, height=430, column_config=formats, placeholder="", key="rows")
     counted = f"{matching:,} of {phrases.count(data.table.n_rows, 'row')}."

@@ -1,0 +1,67 @@
+"""Read a table of sites, which may be no more than a list of names."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+
+from explorer_core.data.matching import best_match, positions
+from explorer_core.errors import InputError
+from explorer_core.phrases import quoted
+from explorer_core.readers.file import File
+from explorer_core.readers.table import Table, tidy
+
+_MISSPELT = 0.8  # difflib's ratio, from which a first line is a misspelt name and no heading: "Kasel" has 0.91
+
+
+def read_names(file: File, known: Sequence[str]) -> Table:
+    """Read a file that names some of the `known` places.
+
+    By itself a reader cannot tell the spaces and commas in a name from separators, nor a first name from a heading.
+    The known names can. A separator or a header that the file's `reading` gives is kept.
+    """
+    if file.reading.separator is None and _is_list(file, known):
+        file = _read_with(file, separator="")
+    if file.reading.header is not None:
+        return file.read()
+    headless = _read_with(file, header=0).read()
+    if _names_a_place(headless, known):
+        return headless
+    table = file.read()
+    if len(table.columns) > 1 or not any(table.header):
+        return table
+    return replace(table, notes=(*table.notes, heading_note(table)))
+
+
+def heading_note(table: Table) -> str:
+    return f"Its first line, {quoted(table.columns[0])}, names no place, so it is taken as a heading."
+
+
+def _is_list(file: File, known: Sequence[str]) -> bool:
+    """Return whether whole lines of a text file are names."""
+    lines = _read_with(file, separator="", header=0).read()
+    if len(lines.columns) > 1:
+        return False
+    if best_match(lines, np.arange(lines.n_rows), known)[1]:
+        return True
+    try:
+        table = file.read()
+    except InputError:
+        return True
+    return bool(table.origin and table.origin.used.separator == " " and np.isnan(table.values).all())
+
+
+def _names_a_place(headless: Table, known: Sequence[str]) -> bool:
+    """Return whether the first row holds a place's name, even a misspelt one, in the column of names."""
+    column, _ = best_match(headless, np.arange(headless.n_rows), known)
+    first = tidy(headless.text(column, [0])[0])
+    if positions([first], known)[0] >= 0:
+        return True
+    # Among "Depot 1" and "Depot 2", a heading "Depot" is close to both and the misspelling of neither.
+    return any(first.casefold() not in name.casefold() for name in get_close_matches(first, known, cutoff=_MISSPELT))
+
+
+def _read_with(file: File, **reading: Any) -> File:
+    return replace(file, reading=replace(file.reading, **reading))

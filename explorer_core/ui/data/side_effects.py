@@ -1,0 +1,63 @@
+"""Say, above the plan, what a change did beyond what was asked, and offer to undo it."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.data.dataset import Dataset
+from explorer_core.ui import session
+from explorer_core.ui.widgets import page
+from explorer_core.workspace.carry_over import carried_pins, reset_choices
+from explorer_core.workspace.settings import Settings
+from explorer_core.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class _Report:
+    """It is shown while the settings are those that the change led to, `after`."""
+
+    sentence: str
+    before: Workspace
+    after: Settings
+
+
+@contextmanager
+def announced(asked: Collection[str] = ()) -> Iterator[list[str]]:
+    """Report the settings that the changes in here drop, other than the fields of Choices that were `asked` for.
+
+    Add to the list any further sentences to show.
+    """
+    before, dataset = session.workspace(), session.dataset()
+    sentences: list[str] = []
+    yield sentences
+    if session.settings() == before.settings:
+        return
+    if dropped := _dropped(before, dataset, asked):
+        sentences.insert(0, f"This change drops {phrases.joined(dropped)}.")
+    if sentences:
+        session.scratch()["side effects"] = _Report(" ".join(sentences), before, session.settings())
+
+
+def show() -> None:
+    report = session.scratch().get("side effects")
+    if report and report.after == session.settings():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(report.sentence)
+            st.button("Undo", key="undo_change", icon=":material/undo:", on_click=_undo, args=(report.before,))
+
+
+def _dropped(before: Workspace, dataset: Dataset, asked: Collection[str]) -> list[str]:
+    dropped = reset_choices(before.settings.choices, session.settings().choices, asked)
+    if lost := carried_pins(before.settings.problem.pins, dataset, session.dataset())[1]:
+        sites = "site" if len(lost) == 1 else "sites"
+        dropped.insert(0, f"the existing {sites} {phrases.listed(lost)} (not among the places now in use)")
+    if before.looks.unit and not session.workspace().looks.unit:
+        dropped.append(f"the unit {phrases.quoted(before.looks.unit)}")
+    return dropped
+
+
+def _undo(before: Workspace) -> None:
+    session.change(settings=before.settings, unit=before.looks.unit)
