@@ -1,17 +1,27 @@
 """Carry settings over to another preparation of the data, and name those that could not be kept."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import label_column
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.matching import positions
+from explorer_core.data.pivot import pivoted
+from explorer_core.data.prepare import prepare
 from explorer_core.data.sites import Sites
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
-from explorer_core.workspace.settings import ProblemSettings
+from explorer_core.readers.table import Table
+from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.building import table_of
+from explorer_core.workspace.naming import Naming
+from explorer_core.workspace.settings import ProblemSettings, Source
+from explorer_core.workspace.workspace import Workspace
 
 Pin = tuple[float, ...]
 
@@ -31,6 +41,41 @@ _SETTINGS = {
 }
 
 
+def carried_work(earlier: Workspace, source: Source, table: Table) -> tuple[Workspace, list[str]]:
+    """Return the `earlier` work's decisions for this other table, and words for those that it has no place for.
+
+    Whatever is about a row follows the row, wherever it now stands. Raise InputError if the rest does not fit.
+    """
+    old = earlier.settings
+    before = prepare(table_of(old.source), old.choices)
+    choices = replace(old.choices, leave_out=())
+    if choices.distances and choices.distances == old.source.file:  # it was its own table of distances
+        choices = replace(choices, distances=source.file)
+    origins = _earlier_rows(before.table, pivoted(table, choices.pivot) if choices.pivot else table)
+    left_out = np.flatnonzero(np.isin(origins, old.choices.leave_out))
+    after = prepare(table, replace(choices, leave_out=tuple(left_out.tolist())))
+    pins, lost_pins = carried_pins(old.problem.pins, before, after)
+    lost = [f"the existing site {quoted(name)}" for name in lost_pins]
+    if gone := len(set(old.choices.leave_out)) - len(left_out):
+        lost.append(f"{phrases.count(gone, 'row')} that you had left out")
+    if earlier.kept_runs:
+        lost.append("the runs that you kept")
+
+    def moved(naming: Naming) -> Naming:
+        labels = naming.labels.array
+        return replace(naming, labels=ArrayBlob.of(np.where(origins >= 0, labels[origins], -1).astype(labels.dtype)))
+
+    work = replace(
+        earlier,
+        settings=old.changed(source=source, choices=after.choices, pins=pins),
+        namings=tuple(moved(naming) for naming in earlier.namings if len(naming.labels.array) == before.table.n_rows),
+        kept_runs=(),
+        adopted=(),
+        hand=None,
+    )
+    return work, lost
+
+
 def carried_pins(pins: Sequence[Pin], before: Dataset, after: Dataset) -> tuple[tuple[Pin, ...], list[str]]:
     """Return the pins in the terms of `after`, and the names of those that have no place there.
 
@@ -39,17 +84,18 @@ def carried_pins(pins: Sequence[Pin], before: Dataset, after: Dataset) -> tuple[
     """
     if not pins:
         return (), []
-    old, new = _places(before), _places(after)
+    old, new = before.named_places, after.named_places
     same_terms = before.site_columns == after.site_columns and (before.distances is None) == (after.distances is None)
-    same_places = same_terms and before.table.key == after.table.key
+    same_rows = before.table.key == after.table.key  # else “Row 12”, a row with no name, may be another
+    same_places = same_terms and same_rows
     listed = set(map(tuple, after.fixed.values.tolist())) if after.fixed else set()
     kept: list[Pin] = []
     lost = []
     for pin in pins:
-        sites, j = next(((sites, j) for sites in old for j in _standing_at(sites.values, pin)), (None, 0))
-        name = sites.names[j] if sites else ""
-        coordinates = tuple(sites.coordinates[j].tolist()) if sites else pin if before.distance == "haversine" else ()
-        moved = pin if same_places else _called(name, new)
+        name, coordinates = "", pin if before.distance == "haversine" else ()
+        if found := _standing_at(old.values, pin):
+            name, coordinates = old.names[found[0]], tuple(old.coordinates[found[0]].tolist())
+        moved = pin if same_places else _called(name, new) if same_rows or not name.startswith("Row ") else None
         moved = moved or (pin if same_terms else _at_coordinates(coordinates, after))
         if moved is None:
             lost.append(name or pin_label(pin))
@@ -93,23 +139,33 @@ def reset_choices(before: Choices, after: Choices, asked: Collection[str]) -> li
     return reset
 
 
-def _places(dataset: Dataset) -> list[Sites]:
-    """Return the named places that can be pinned, the candidates first."""
-    rows = [dataset.rows_as_sites()] if dataset.distances is None else []
-    return [dataset.candidates, *rows] if dataset.candidates else rows
+def _earlier_rows(earlier: Table, table: Table) -> Ints:
+    """Return where each row of `table` stood in the `earlier` one, or −1.
+
+    A row is known by its name if names are unique, and else by all its cells.
+    """
+    columns = [name for name in earlier.columns if name in table.columns]
+    label = label_column(earlier)
+    if label in columns and len(set(earlier.text(label))) == earlier.n_rows:
+        columns = [label]
+    rows = defaultdict(list)
+    for row, cells in reversed(list(enumerate(zip(*map(earlier.text, columns), strict=True)))):
+        rows[cells].append(row)
+    origins = np.full(table.n_rows, -1, dtype=np.intp)
+    for row, cells in enumerate(zip(*map(table.text, columns), strict=True)):
+        if rows.get(cells):
+            origins[row] = rows[cells].pop()
+    return origins
 
 
-def _standing_at(places: np.ndarray, place: Pin) -> list[int]:
+def _standing_at(places: Array, place: Pin) -> list[int]:
     return np.flatnonzero((places == place).all(axis=1)).tolist() if places.shape[1] == len(place) else []
 
 
-def _called(name: str, places: list[Sites]) -> Pin | None:
+def _called(name: str, places: Sites) -> Pin | None:
     """Return the one place of this name."""
-    for sites in places:
-        (j,) = positions([name], sites.names)
-        if j >= 0 and sites.names.count(sites.names[j]) == 1:
-            return tuple(sites.values[j].tolist())
-    return None
+    (j,) = positions([name], places.names)
+    return tuple(places.values[j].tolist()) if j >= 0 and places.names.count(places.names[j]) == 1 else None
 
 
 def _at_coordinates(coordinates: Pin, dataset: Dataset) -> Pin | None:

@@ -26,15 +26,18 @@ class _Heading(msgspec.Struct):
 
 
 def encode(work: object) -> tuple[bytes, dict[str, bytes]]:
-    """The document, and its blobs by name."""
-    blobs: dict[str, bytes] = {}
+    """The document, and its blobs by name. Work that would not be read back is a bug, and raises ValidationError."""
+    blobs: dict[str, Blob] = {}
 
     def named(blob: Blob) -> str:
-        blobs[_name_of(blob)] = blob.content
+        blobs[_name_of(blob)] = blob
         return _name_of(blob)
 
-    document = {"format": FORMAT, "version": VERSION, "note": _NOTE, "work": work}
-    return msgspec.json.format(msgspec.json.encode(document, enc_hook=named)), blobs
+    written = msgspec.json.encode(work, enc_hook=named)
+    if msgspec.json.decode(written, type=type(work), dec_hook=lambda _, name: blobs[name]) != work:
+        raise msgspec.ValidationError("The work would not be read back as it is.")
+    document = {"format": FORMAT, "version": VERSION, "note": _NOTE, "work": msgspec.Raw(written)}
+    return msgspec.json.format(msgspec.json.encode(document)), {name: blob.content for name, blob in blobs.items()}
 
 
 def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) -> T:

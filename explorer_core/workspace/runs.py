@@ -30,6 +30,8 @@ class Run:
 
     @classmethod
     def of(cls, settings: Settings, result: Clustering) -> "Run":
+        # An early step may leave a row with no route, and JSON has no number for its cost.
+        result = replace(result, steps=tuple(step for step in result.steps if step.cost < np.inf) or result.steps)
         sites = ArrayBlob.of(np.array([step.sites for step in result.steps], dtype=float))
         steps = tuple((float(step.cost), step.kind) for step in result.steps)
         run = cls(settings, sites, steps, result.stop_reason, result.notes)

@@ -10,12 +10,13 @@ from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.phrases import quoted
 from explorer_core.ui import session
-from explorer_core.ui.data import draft
+from explorer_core.ui.data import draft, earlier_setup
 from explorer_core.ui.widgets import page
 
 
 def offer(dataset: Dataset) -> bool:
     """Says whether there was anything to offer."""
+    earlier_setup.offer(dataset)
     file = session.settings().source.file
 
     def find() -> Choices | None:

@@ -38,15 +38,20 @@ def announced(asked: Collection[str] = ()) -> Iterator[list[str]]:
     if dropped := _dropped(before, dataset, asked):
         sentences.insert(0, f"This change drops {phrases.joined(dropped)}.")
     if sentences:
-        session.scratch()["side effects"] = _Report(" ".join(sentences), before, session.settings())
+        report(" ".join(sentences), before)
+
+
+def report(sentence: str, before: Workspace) -> None:
+    """Show this about the change that has just been made to the work as it was `before`."""
+    session.scratch()["side effects"] = _Report(sentence, before, session.settings())
 
 
 def show() -> None:
-    report = session.scratch().get("side effects")
-    if report and report.after == session.settings():
+    held = session.scratch().get("side effects")
+    if held and held.after == session.settings():
         with st.container(horizontal=True, vertical_alignment="center"):
-            page.notice(report.sentence)
-            st.button("Undo", key="undo_change", icon=":material/undo:", on_click=_undo, args=(report.before,))
+            page.notice(held.sentence)
+            st.button("Undo", key="undo_change", icon=":material/undo:", on_click=_undo, args=(held.before,))
 
 
 def _dropped(before: Workspace, dataset: Dataset, asked: Collection[str]) -> list[str]:

@@ -1,0 +1,71 @@
+"""Offer a newly uploaded file the set-up of the file before it, of which it may be a corrected copy."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.errors import InputError
+from explorer_core.readers.file import File
+from explorer_core.ui import session
+from explorer_core.ui.data import side_effects
+from explorer_core.ui.widgets import page
+from explorer_core.workspace.carry_over import carried_work
+from explorer_core.workspace.settings import ProblemSettings
+from explorer_core.workspace.workspace import Workspace
+
+_HEAD = 2**16  # bytes in which a header line is looked for
+
+
+def offer(dataset: Dataset) -> None:
+    """Show the offer until the new file has a set-up of its own."""
+    file = session.settings().source.file
+    if file is None or _is_set_up(session.workspace()):
+        return
+    earlier = next((work for work in session.desk().parked if _may_suit(work, file, dataset)), None)
+    if earlier is None or earlier.settings.source.file is None:
+        return
+    name = earlier.settings.source.file.name
+    whose = f"the earlier {phrases.quoted(name)}" if name == file.name else phrases.quoted(name)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page.notice(f"This file can take over the set-up of {whose}, with k = {earlier.settings.k}.")
+        # Not in a callback: a rerun may cut that short while it reads the earlier file.
+        clicked = st.button("Use that set-up", "use_setup", type="primary", icon=":material/history:")
+    if clicked:
+        try:
+            with st.spinner("Reading the earlier table…"):
+                _take(earlier, dataset)
+        except InputError as error:
+            page.problem(f"That set-up does not fit this file. {error}")
+        else:
+            st.rerun()
+
+
+def _take(earlier: Workspace, dataset: Dataset) -> None:
+    before = session.workspace()
+    work, lost = carried_work(earlier, before.settings.source, dataset.table_as_read)
+    session.edit(work)
+    if lost:
+        side_effects.report(f"The set-up is taken over without {phrases.joined(lost)}.", before)
+
+
+def _is_set_up(work: Workspace) -> bool:
+    """The scaling does not count, as the app chooses one for each new file."""
+    chosen = replace(work.settings.choices, scale=Choices.scale) != Choices()
+    return bool(chosen or work.settings.problem != ProblemSettings() or work.namings or work.title or work.notes)
+
+
+def _may_suit(work: Workspace, file: File, dataset: Dataset) -> bool:
+    """Judge without reading the earlier file: by the columns that its set-up names, or else its name or header."""
+    earlier, choices = work.settings.source.file, work.settings.choices
+    if earlier is None or earlier.blob == file.blob or not _is_set_up(work):
+        return False
+    if named := {*(choices.pivot or choices.columns or ()), *filter(None, [choices.weight, choices.key])}:
+        return named <= {*dataset.table_as_read.columns}
+    return PurePath(file.name).stem.startswith(PurePath(earlier.name).stem) or _first_line(file) == _first_line(earlier)
+
+
+def _first_line(file: File) -> bytes:
+    return file.blob.content[:_HEAD].partition(b"\n")[0].strip()
