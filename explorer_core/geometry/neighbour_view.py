@@ -9,7 +9,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.projection import View, sample_rows
-from explorer_core.runtime.importing import SKLEARN_IMPORT
+from explorer_core.geometry.tsne import tsne
 from explorer_core.runtime.pausing import Work
 
 MOST_ROWS = 2_000  # a few seconds' work
@@ -17,11 +17,6 @@ _FEWEST_ROWS = 30  # with fewer, t-SNE draws groups that are not there
 _FEWEST_UNASKED = 150  # a plane is crowded only from about this many
 _LEAST_KEPT = 0.5  # of the variance: a plane that keeps less hides most of it
 _MOST_COLUMNS = 100  # neighbours are found on this many principal components
-_PERPLEXITY = 30  # about how many neighbours count; the usual choice
-_THETA = 0.8  # Barnes and Hut's coarseness: quicker than the usual 0.5, with neighbours as good
-_STRIDE = 10  # iterations between two pauses: about a tenth of a second
-# Exaggeration and strides. The first phase gathers the groups; the second, a little above 1, keeps gaps between them.
-_PHASES = ((12.0, 10), (1.3, 20))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,24 +49,16 @@ def is_better(dataset: Dataset, principal: View) -> bool:
 def viewing(X: Array) -> Work[NeighbourView]:
     """Always the same picture of the same X. It starts from the principal plane, so that points do not travel far."""
     yield
-    with SKLEARN_IMPORT:
-        from openTSNE import TSNEEmbedding, affinity
-
     rows = sample_rows(len(X), MOST_ROWS)
     centred = X[rows] - X[rows].mean(axis=0)
     centred /= np.abs(centred).max()
     points = centred @ approximate_axes(centred, _MOST_COLUMNS)
     yield
-    affinities = affinity.PerplexityBasedNN(points, min(_PERPLEXITY, (len(rows) - 1) / 3), method="exact")
     # Small, as t-SNE wants; and with no two points at one place, from which they could never part.
     start = 1e-4 * (points[:, :2] / points[:, 0].std() + np.random.default_rng(0).normal(0, 0.01, (len(rows), 2)))
-    embedding = TSNEEmbedding(start, affinities, negative_gradient_method="bh", theta=_THETA)
-    for exaggeration, strides in _PHASES:
-        for _ in range(strides):
-            yield
-            embedding.optimize(_STRIDE, exaggeration=exaggeration, inplace=True)
+    xy = yield from tsne(points, start)
     sentence = (
         f"A neighbour view (t-SNE) of {phrases.count(X.shape[1], 'column')}: similar rows lie together, "
         "but distances and the sizes of groups are not to scale."
     )
-    return NeighbourView(rows, np.array(embedding), sentence)
+    return NeighbourView(rows, xy, sentence)
