@@ -136,7 +136,7 @@ def test_the_geometry_answers_a_finger(new_tab):
     expect(readouts.first).not_to_have_text(before)
 
     pca = open_lesson(tab, "Regression and PCA", "Your line").nth(1)
-    for end in [(0.9, 0.4), (0.45, 0.1)]:
+    for end in [(0.97, 0.6), (0.15, 0.4)]:  # sideways: up or down would scroll the page
         before = pca.inner_text()
         touch_drag(tab, spot(tab, 0.7, 0.7, panel=1), spot(tab, *end, panel=1))
         expect(pca).not_to_have_text(before)

@@ -11,9 +11,15 @@ import { clamp, colourOf, el, PALETTE, themeOf } from "./kit.js";
  * @template [Result=void]
  * @typedef {(place: Place, pixel: Pixel, event: PointerEvent) => Result} Handler
  */
-/** @typedef {{drag?: Handler, release?: Handler}} Gesture */
+/**
+ * @typedef {object} Gesture
+ * @property {Handler} [drag]
+ * @property {Handler} [release] Its event is a `pointercancel` if the browser took the pointer to scroll the page.
+ * @property {boolean} [background] It began on nothing that can be held, so a finger that sets off up or down scrolls.
+ */
 
 const MOST_ARCS = 1200; // more points than this, drawn one by one, would cost frames
+const SWIPE = 9; // pixels that a finger travels before its direction is known
 
 export class Plot {
   width = 0;
@@ -323,18 +329,29 @@ export class Plot {
       const pixel = this.pixelOfEvent(event);
       return handler?.(this.toWorld(pixel), pixel, event);
     };
-    /** @type {{gesture: Gesture, id: number} | null} */
+    /** @type {{gesture: Gesture, id: number, mayScrollFrom: Pixel | null} | null} */
     let held = null;
     this.canvas.onpointerdown = (event) => {
       if (held || event.button) return;
       const gesture = call(press, event);
       if (!gesture) return;
-      held = { gesture, id: event.pointerId };
+      const mayScroll = gesture.background && event.pointerType === "touch";
+      held = { gesture, id: event.pointerId, mayScrollFrom: mayScroll ? this.pixelOfEvent(event) : null };
       this.canvas.setPointerCapture(event.pointerId);
     };
     this.canvas.onpointermove = (event) => {
-      if (!held) call(hover, event);
-      else if (held.id === event.pointerId) call(held.gesture.drag, event);
+      if (!held) return call(hover, event);
+      if (held.id !== event.pointerId) return;
+      if (held.mayScrollFrom && !isSideways(held.mayScrollFrom, this.pixelOfEvent(event))) return;
+      held.mayScrollFrom = null;
+      call(held.gesture.drag, event);
+    };
+    // The canvas's `touch-action` lets the page scroll. A finger that holds something refuses that, and a pen always.
+    /** @param {TouchEvent} event */
+    const refuseScrolling = (event) => held && !held.mayScrollFrom && event.cancelable && event.preventDefault();
+    this.canvas.addEventListener("touchstart", refuseScrolling, { passive: false });
+    this.canvas.onpointerenter = (event) => {
+      this.canvas.style.touchAction = event.pointerType === "pen" ? "none" : "";
     };
     /** @param {PointerEvent} event */
     const release = (event) => {
@@ -350,6 +367,9 @@ export class Plot {
     };
   }
 }
+
+/** @type {(from: Pixel, to: Pixel) => boolean} */
+const isSideways = (from, to) => Math.abs(to[0] - from[0]) > Math.max(SWIPE, Math.abs(to[1] - from[1]));
 
 /** @param {HTMLCanvasElement} canvas */
 const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

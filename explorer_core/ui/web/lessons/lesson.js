@@ -44,12 +44,22 @@ export function handles(plot, { places, move, release, hover, anywhere = true })
   };
   const moveTo = ([u, v]) => move(plot.toWorld([clamp(u, 8, plot.width - 8), clamp(v, 8, plot.height - 8)]), plot.held);
   plot.listen({
-    press(at, pixel) {
+    press(at, pixel, { pointerType }) {
       hover?.(at);
       if (under(at) < 0 && !anywhere) return null;
       if (under(at) >= 0) plot.held = under(at);
-      moveTo(pixel);
-      return { drag: (_, to) => moveTo(to), release };
+      // A finger on the background may be scrolling the page, so nothing moves until it drags or lifts.
+      const background = pointerType === "touch" && under(at) < 0;
+      if (!background) moveTo(pixel);
+      return {
+        background,
+        drag: (_, to) => moveTo(to),
+        release(_, to, { type }) {
+          if (background && type !== "pointerup") return;
+          if (background) moveTo(to);
+          release?.();
+        },
+      };
     },
     hover(at) {
       plot.canvas.style.cursor = at && under(at) >= 0 ? "grab" : "crosshair";

@@ -19,7 +19,7 @@ class MatrixView {
     this.scene = scene;
     this.plot = panel("A matrix. Arrow keys move between its entries.", () => this.draw());
     const point = (_, pixel) => this.light(pixel && this.entryAt(pixel));
-    this.plot.listen({ hover: point, press: (at, pixel) => { point(at, pixel); return { drag: point }; } });
+    this.plot.listen({ hover: point, press: (at, pixel) => { point(at, pixel); return { drag: point, background: true }; } });
     keys(this.plot, (key) => {
       const [across, down] = ARROWS[key] ?? [0, 0], [row, column] = this.entry ?? [-down, -across];
       this.light([clamp(row + down, 0, this.shape[0] - 1), clamp(column + across, 0, this.shape[1] - 1)]);

@@ -14,7 +14,7 @@ export const KEYS = [
   "Home, End: the start, the end",
   "+ − 0: zoom in, out, to fit",
   "Shift + arrows: pan",
-  "S: pick the next site; arrows then move it, Delete removes it, Esc lets go",
+  "S: pick the next site; arrows then move it, Delete or Backspace removes it, Esc lets go",
   "P: pin or unpin the picked site",
   "A: add a site in the middle",
   "Ctrl + Z: undo",
@@ -76,6 +76,7 @@ function siteGesture(stage, start, pixel, event) {
   let from = pixel;
   let moved = false;
   return {
+    background: j < 0 || hands.isFixed(j),
     drag(place, [u, v]) {
       moved ||= Math.hypot(u - pixel[0], v - pixel[1]) > pointerOf(event).slack;
       if (!moved) return;
@@ -133,7 +134,7 @@ export function listenToPointer(stage) {
       hover(stage, event.pointerType === "touch" && !brush ? place : null, pixel, event);
       stage.pressed = true;
       return {
-        drag: gesture.drag,
+        ...gesture,
         release(...where) {
           gesture.release?.(...where);
           plot.tip("");
@@ -178,11 +179,13 @@ function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
     "-": () => zoomBy(plot, 1 / ZOOM_STEP),
     0: () => plot.fit(),
   };
+  const remove = () => hands.sites[stage.chosen] && hands.removeSite(stage.chosen);
   /** @type {Record<string, () => void>} */
   const editing = {
     s: () => stage.choose((stage.chosen + 1) % hands.sites.length),
     a: () => hands.addSite([plot.x, plot.y]),
-    Delete: () => hands.sites[stage.chosen] && hands.removeSite(stage.chosen),
+    Delete: remove,
+    Backspace: remove, // the key that a Mac calls "delete"
     p: () => hands.sites[stage.chosen] && hands.togglePin(stage.chosen),
     Escape: () => stage.choose(-1),
   };
