@@ -21,7 +21,7 @@ from explorer_core.geometry.rotation import Rotation, rotation_for
 from explorer_core.geometry.warp import Warp
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem import globe
-from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.clustering import Clustering, StopReason
 from explorer_core.problem.problem import Problem
 
 MAX_POINTS = 100_000
@@ -36,6 +36,13 @@ _UNFOLDED = (
     "The unfolded space, in which Lloyd's loop runs: rows that chains of neighbours connect land together, "
     "often on one spot, so the dots are scattered a little."
 )
+_ENDINGS: dict[StopReason, str] = {
+    "converged": "Lloyd has come to rest.",
+    "small gains": "Lloyd ends here, as a round gained almost nothing.",
+    "round limit": "Lloyd ends here, at its limit on rounds.",
+    "interrupted": "You stopped the search. These are the best sites that it had found.",
+    "placed": "These sites were found without Lloyd's steps.",
+}
 _SCATTER = 0.04  # a standard deviation in the unfolded space, whose rows have length 1
 
 
@@ -129,8 +136,10 @@ def space_of_places(gazetteer: Gazetteer) -> Space:
 
 def run(result: Clustering, shown: Space, trips: Trips | None = None) -> dict[str, Any]:
     problem = result.problem
-    searched = any(step.kind == "search" for step in result.steps)
-    best = "The shortest trips" if trips else "The lowest cost"
+    stopped = result.stop_reason == "interrupted"
+    ending = _ENDINGS[result.stop_reason]
+    if not stopped and any(step.kind == "search" for step in result.steps):
+        ending = f"{'The shortest trips' if trips else 'The lowest cost'} that the search found."
     return {
         "k": result.k,
         "onRows": problem.is_discrete and not shown.data["candidates"],
@@ -144,7 +153,8 @@ def run(result: Clustering, shown: Space, trips: Trips | None = None) -> dict[st
         "sites": np.vstack([shown.coordinates.turn(step.sites) for step in result.steps]),
         "costs": np.array([step.cost for step in result.steps]),
         "kinds": [step.kind for step in result.steps],
-        "ending": f"{best} that the search found." if searched else "Lloyd has come to rest.",
+        "ending": ending,
+        "stopped": stopped,
     }
 
 

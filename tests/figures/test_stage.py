@@ -1,5 +1,7 @@
 """The plane that the stage shows, and the coordinates that it measures in."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -12,6 +14,7 @@ from explorer_core.geometry.projection import view_of, view_through
 from explorer_core.geometry.rotation import rotation_for
 from explorer_core.problem.distances import nearest
 from explorer_core.readers.table import Table
+from explorer_core.solvers.fit import cluster
 
 
 def cloud(n, d):
@@ -78,3 +81,21 @@ def test_rare_and_missing_levels_share_the_grey():
     data = dataset_of({"x": np.arange(22.0) ** 2, "kind": kinds})
     category = stage.category(data, "kind", np.arange(22))
     assert [category["levels"][code] for code in category["codes"]] == [*kinds[:20], *["other or missing"] * 2]
+
+
+@pytest.mark.parametrize(
+    ("reason", "words"),
+    [
+        ("converged", "come to rest"),
+        ("interrupted", "You stopped the search"),
+        ("small gains", "gained almost nothing"),
+        ("round limit", "limit on rounds"),
+        ("placed", "without Lloyd's steps"),
+    ],
+)
+def test_a_run_ends_with_the_reason_why_it_ended(reason, words):
+    dataset = dataset_of(dict(zip("xy", cloud(30, 2).T, strict=True)))
+    result = replace(cluster(dataset.X, 3, init="random"), stop_reason=reason)
+    run = stage.run(result, stage.space(dataset, view_of(dataset.X)))
+    assert words in run["ending"]
+    assert run["stopped"] == (reason == "interrupted")

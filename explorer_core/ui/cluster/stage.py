@@ -41,7 +41,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         "id": repr((fits.key_of(result), result.steps[0].cost, len(result.steps), bool(by_hand), session.restarts())),
         "byHand": bool(by_hand),
         "best": min(fits.best_clustering().cost, reported.cost) if by_hand or now.solver.init is None else None,
-        "beginning": start,
+        "beginning": "The sites as they were at the stop." if result.stop_reason == "interrupted" else start,
     }
     if flip:
         run["id"] = f"{run['id']} beside a rival"

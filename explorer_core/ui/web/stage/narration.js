@@ -27,6 +27,7 @@ export function narrate(stage, frame) {
     const words = "The limits are applied when you let go.";
     return { phase: "Without limits", words, cost };
   }
+  if (player.ended && data.run.stopped) return { phase: "Stopped", words: frame.words, cost };
   if (hands.draft || (hands.byHand && player.position === 2 && !player.ended)) {
     return { phase: "Your sites", words: `${comparison(stage, frame)}Play runs Lloyd from here.`, cost };
   }

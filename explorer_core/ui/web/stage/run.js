@@ -13,7 +13,7 @@ const MOST_ASSIGNMENTS = 4; // kept at a time: steps hold sites, never n labels 
 const TIE = 1e-9; // the share by which a site may be further than another and still be the nearest
 
 export class Run {
-  /** @type {Map<number, Assignment & {reach?: number, changed?: number[], strays?: number[]}>} */
+  /** @type {Map<number, Assignment & {reach?: number, changed?: number[], jumpers?: number[], strays?: number[]}>} */
   #assigned = new Map();
 
   /**
@@ -122,7 +122,39 @@ export class Run {
     const cost = this.points.sampled
       ? this.costs[step - 1]
       : costOf(this.points, squaredTo(this.points, sites, labels), objective);
-    return { sites, labels, phase: `Move ${this.rounds[step]}`, words: `Each site goes to ${objective.site}.`, cost };
+    return { sites, labels, phase: `Move ${this.rounds[step]}`, words: this.#describeMove(step), cost };
+  }
+
+  /** @param {number} step */
+  #describeMove(step) {
+    const now = this.#assignment(step);
+    now.jumpers ??= this.#jumpers(step);
+    const goes = `${this.data.fixed ? "new site" : "site"} goes to ${this.data.objective.site}.`;
+    if (!now.jumpers.length) return `Each ${goes}`;
+    // Of a sample, the points that a site has may all be out of sight.
+    const named = now.jumpers.length === 1 && !this.points.sampled;
+    const who = named ? `Site ${now.jumpers[0] + 1} is left with no points, so it` : "A site with no points";
+    return `${who} jumps to the worst-served point. Each other ${goes}`;
+  }
+
+  /**
+   * The sites that a round of Lloyd starts afresh: they had no points, or the others' moves took the last away.
+   * @param {number} step
+   */
+  #jumpers(step) {
+    const { weights, candidates, n } = this.points;
+    const [before, now] = [this.#assignment(step - 1), this.#assignment(step)];
+    // A free site that follows its cluster stays in its own cell, so only a jump ends on another cluster's point.
+    const free = !this.data.onRows && !candidates && !this.data.moves;
+    const [serving, landed] = [new Set(), new Set()];
+    for (let i = 0; i < n; i++) {
+      if (!weights || weights[i] > 0) serving.add(before.labels[i]);
+      if (free && now.labels[i] !== before.labels[i] && now.squared[i] < TIE * before.squared[i])
+        landed.add(now.labels[i]);
+    }
+    /** @param {number} j */
+    const moved = (j) => this.steps[step][j].some((value, axis) => value !== this.steps[step - 1][j][axis]);
+    return [...this.steps[step].keys()].filter((j) => moved(j) && (!serving.has(j) || landed.has(j)));
   }
 
   /** @type {(step: number, progress: number) => Moment} */

@@ -76,6 +76,7 @@
  * @property {("start" | "lloyd" | "search")[]} kinds
  * @property {string} beginning
  * @property {string} ending
+ * @property {boolean} stopped The user stopped it, and only the step that it had reached is kept.
  * @property {boolean} byHand
  * @property {Shaped} [moved] Beside a rival grouping, the points that the two put in different groups.
  * @property {number | null} best The cost of the algorithm's best clustering.
