@@ -2,8 +2,10 @@
 
 import csv
 import io
+import os
+import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -44,26 +46,51 @@ def python_snippet(dataset: Dataset, result: Clustering, file: str, seed: int | 
 
 
 def command_line(
-    dataset: Dataset, result: Clustering, file: str, seed: int | None, asked: Mapping[str, Any] | None = None
+    dataset: Dataset,
+    result: Clustering,
+    file: str,
+    seed: int | None,
+    asked: Mapping[str, Any] | None = None,
+    windows: bool = False,
 ) -> str:
-    """For a POSIX shell. `seed` is as for `python_snippet`. `asked` holds the ProblemSettings, by name."""
+    """For a POSIX shell, or cmd.exe on `windows`. `seed` is as for `python_snippet`.
+
+    `asked` holds the ProblemSettings, by name.
+    """
     path = f"./{file}" if file.startswith("-") else file
     output = ["--labels", f"new-{LABELS}" if file.lower() == LABELS else LABELS]
     if seed is None:
         table = _option("distances", dataset.choices.distances.name) if dataset.choices.distances else []
-        return shlex.join(["cluster-explorer", "assign", MODEL, path, *table, *output])
+        return shell_line(["cluster-explorer", "assign", MODEL, path, *table, *output], windows)
     words = ["cluster-explorer", "fit", path, "-k", str(result.k)]
     on_rows = result.on_rows or (result.problem.candidates is not None and not dataset.candidates)
     settings = {"objective": result.objective, "on_rows": on_rows, **_settings(dataset), "seed": seed}
     for key, value in settings.items():
         words += _option(key, value)
-    return shlex.join([*words, *_problem_options(dataset, asked or {}), *output])
+    return shell_line([*words, *_problem_options(dataset, asked or {}), *output], windows)
 
 
 def options_for(changes: Mapping[str, Any]) -> str:
     """The options of `fit` that make these changes to the Choices, safe to print on a terminal."""
-    line = shlex.join(word for key, value in _arguments(changes).items() for word in _option(key, value))
+    words = [word for key, value in _arguments(changes).items() for word in _option(key, value)]
+    line = shell_line(words, os.name == "nt")
     return "".join(character if character.isprintable() else "?" for character in line)
+
+
+def shell_line(words: Iterable[str], windows: bool) -> str:
+    """Join the words of a command, quoted for cmd.exe on `windows` and else for a POSIX shell."""
+    return " ".join(map(_for_cmd, words)) if windows else shlex.join(words)
+
+
+def _for_cmd(word: str) -> str:
+    """cmd.exe knows only double quotes, and expands %NAME% even inside them, so each % stands outside with a caret."""
+
+    def quoted(part: str) -> str:
+        if re.fullmatch(r"[\w@+=:,./-]*", part):
+            return part
+        return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", part).replace('"', '""') + '"'
+
+    return "^%".join(map(quoted, word.split("%"))) or '""'
 
 
 def _extras(dataset: Dataset, problem: Problem) -> dict[str, str]:

@@ -76,7 +76,14 @@ def _obstacle(path: Path, inputs: Sequence[Path], earlier: Sequence[Path]) -> st
         return "it is a folder"
     if not path.exists() and not _real(path).parent.is_dir():
         return "its folder does not exist"
-    return None if os.access(path if path.exists() else _real(path).parent, os.W_OK) else "permission is denied"
+    if not os.access(path if path.exists() else _real(path).parent, os.W_OK):
+        return "permission is denied"
+    if path.is_file():
+        try:
+            os.close(os.open(path, os.O_WRONLY))  # on Windows, only opening a file shows that Office has locked it
+        except PermissionError:
+            return "it is open in another program, such as Excel or PowerPoint, so close it there"
+    return None
 
 
 def _real(path: Path) -> Path:
