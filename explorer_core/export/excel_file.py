@@ -11,11 +11,16 @@ from typing import Any
 import numpy as np
 from xlsxwriter import Workbook
 
+from explorer_core.data.columns import describe
 from explorer_core.errors import InputError
+from explorer_core.readers.grid import matches
 from explorer_core.readers.table import Table
 
 # Leading zeros, signs and units would be lost in a number, and so would a whole number's 16th digit.
 _PLAIN = re.compile(r"-?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([,.]\d{3})+)([.,]\d+)?([eE][-+]?\d+)?")
+_WHOLE = r"^-?(0|[1-9]\d{0,14})$"
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[0-9A-Za-z]{4,}")
+_TRUTH = {"TRUE": True, "FALSE": False}  # as the reader writes a workbook's booleans
 _DATE = re.compile(r"(19|2\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?")
 _LONGEST = 32_767
 _BATCH = 2**20  # cells
@@ -37,14 +42,17 @@ def excel_bytes(table: Table, added: Mapping[str, np.ndarray]) -> bytes:
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
+        hold_numbers = {name: _holds_numbers(table, name) for name in table.columns}
         size = max(1, _BATCH // len(titles))
         for start in range(0, table.n_rows, size):
             rows = np.arange(start, min(start + size, table.n_rows))
-            columns = [_typed(table, name, rows) for name in table.columns]
+            columns = [_typed(table, name, rows, numeric) for name, numeric in hold_numbers.items()]
             for i, row in enumerate(zip(*columns, *(new[rows].tolist() for new in added.values()), strict=True)):
                 for j, cell in enumerate(row):
                     if type(cell) is str:
                         _write_text(sheet, start + i + 1, j, cell)
+                    elif type(cell) is bool:
+                        sheet.write_boolean(start + i + 1, j, cell)
                     elif type(cell) is not float:
                         sheet.write_datetime(start + i + 1, j, cell, styles[type(cell)])
                     elif cell == cell:
@@ -53,12 +61,29 @@ def excel_bytes(table: Table, added: Mapping[str, np.ndarray]) -> bytes:
     return content.getvalue()
 
 
-def _typed(table: Table, column: str, rows: np.ndarray) -> list[Any]:
-    """Numbers as numbers, a workbook's dates as dates, and all else as it was typed."""
-    pairs = zip(table.text(column, rows).tolist(), table.numbers(column)[rows].tolist(), strict=True)
-    cells = [number if number == number and _PLAIN.fullmatch(text) else text for text, number in pairs]
+def _holds_numbers(table: Table, column: str) -> bool:
+    """Whether a column is one of numbers. Among codes, a cell such as 7577E3 or 123456 only looks like one."""
+    about = describe(table)[column]
+    cells = table.cells[table.position(column)]
+    if not about.numeric or isinstance(cells, np.ndarray):
+        return about.numeric
+    filled = cells.filter(~table.blank[:, table.position(column)]).cast("string")
+    if about.kind == "id":
+        return bool(matches(filled, _WHOLE).all())
+    strays = table.text(column, np.flatnonzero(np.isnan(table.numbers(column))))
+    return not any(_CODE.fullmatch(cell) for cell in set(strays))
+
+
+def _typed(table: Table, column: str, rows: np.ndarray, holds_numbers: bool) -> list[Any]:
+    """The cells of a column of numbers as numbers, a workbook's dates and booleans as such, and all else as typed."""
+    cells = table.text(column, rows).tolist()
+    if holds_numbers:
+        pairs = zip(cells, table.numbers(column)[rows].tolist(), strict=True)
+        cells = [number if number == number and _PLAIN.fullmatch(text) else text for text, number in pairs]
     if table.origin and table.origin.sheets:
-        return [_date(cell) if type(cell) is str and _DATE.fullmatch(cell) else cell for cell in cells]
+        cells = [
+            _date(cell) if type(cell) is str and _DATE.fullmatch(cell) else _TRUTH.get(cell, cell) for cell in cells
+        ]
     return cells
 
 

@@ -275,3 +275,21 @@ def test_a_model_of_version_1_still_opens():
 def test_what_cannot_be_assigned_is_named(change, rows, cause):
     with pytest.raises(InputError, match=cause):
         assign_file(read_model(json.dumps(stored() | change).encode()), rows.encode(), "new.csv")
+
+
+def test_in_excel_the_column_decides_what_is_a_number():
+    rows = [
+        ["D904A2", "7577E3", "123456", "1e3"],
+        ["7577E3", "123456", "7577E3", "2.5"],
+        ["123456", "12A456", "99", "n.d."],
+        ["4EC972", "654321", "17", "4"],
+    ]
+    data = prepared("\n".join(map(",".join, [["hex", "mostly digits", "id", "x"], *rows])), columns=("x",))
+    written = [[cell.value for cell in row[:4]] for row in sheet_of(labelled_excel(data, cluster(data.X, 1)))[1:]]
+    assert written == [[*row[:3], x] for row, x in zip(rows, [1000, 2.5, "n.d.", 4], strict=True)]
+
+
+def test_a_workbooks_booleans_stay_booleans():
+    data = prepared(workbook(A=[["id", "member", "x"], [11, True, 1.5], [12, False, 5]]), columns=("x",))
+    first = sheet_of(labelled_excel(data, cluster(data.X, 1)))[1]
+    assert [(cell.value, cell.data_type) for cell in first[:2]] == [(11, "n"), (True, "b")]
