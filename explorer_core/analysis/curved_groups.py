@@ -20,6 +20,7 @@ _FEWEST_ROWS = 25  # for each cluster: among fewer, wide gaps open by chance
 _MOST_GROUPS = 12
 _LEAST_CUT = 0.005  # of the links' weight: a border that cuts less runs through a gap already
 _MOST_BLUR = 0.4  # of the groups by shape: noise in the plane has more
+_DISTINCT = 0.25  # the blur of one long, even curve: groups with less are more than its pieces
 _CLEANER = 4  # their normalised cut is so many times less
 _AGREEING = 3  # in so many of the graphs: one or two with few neighbours can split by chance
 _DIFFERENT = 0.7  # and their adjusted Rand index with the clustering is under this
@@ -50,6 +51,9 @@ def counting_cut_groups(result: Clustering) -> Work[int | None]:
     leaving, volumes = _cuts(next(neighbours.graphs(problem.k, problem.k)).weights, labels)
     if leaving.sum() < _LEAST_CUT * volumes.sum():
         return None
+    own = clearest_spectrum(neighbours, problem.k)
+    if own.blur(problem.k) < _DISTINCT and adjusted_rand(labels, _labels_in(own, problem.k)) > _SAME:
+        return None  # these are groups by shape too, even if some of them touch
     straight = {problem.k: labels}
     advice = yield from advising_by_shape(points)
     if advice.clear and advice.k != problem.k:

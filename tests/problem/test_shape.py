@@ -7,8 +7,11 @@ from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluste
 from explorer_core.analysis.choose_k.survey import surveying
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import cuts_through_groups
+from explorer_core.data.generate import Recipe, generate
+from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.stating import state_problem
+from explorer_core.readers.table import Table
 from explorer_core.runtime.pausing import last
 
 MOONS, SIDES = make_moons(300, noise=0.06, random_state=0)
@@ -133,3 +136,10 @@ def test_cut_moons_are_noticed_but_not_blobs_or_noise():
     assert not cuts_through_groups(by_shape(MOONS, 2))
     assert not any(cuts_through_groups(cluster(X, k)) for X in (noise, blobs) for k in (2, 3, 4))
     assert not choose_k(noise, distance="shape").clear
+
+
+@pytest.mark.parametrize("seed", [0, 1, 6])
+def test_round_groups_of_which_some_touch_are_not_cut(seed):
+    """Seed 0 is the first scene."""
+    blobs = generate("blobs", Recipe(n=300, groups=5, separation=4.5, seed=seed))
+    assert not cuts_through_groups(cluster(prepare(Table.from_frame(blobs, "blobs")).X, 5))
