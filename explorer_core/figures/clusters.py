@@ -1,5 +1,6 @@
 """The charts that describe clusters: profiles, shares of a total, distributions, silhouettes and a cross table."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
     from explorer_core.analysis.silhouette import Silhouettes
 
 BOX = (0.05, 0.25, 0.5, 0.75, 0.95)  # the quantiles that a box and its whiskers show
-_MOST_WRITTEN = 14  # cells across that still have room for their numbers
+_MOST_IN_LEGEND = 14
+_SMALLEST = 11  # pixels of type
+_WIDTH = 900  # pixels for a grid and its labels, on a laptop's screen
+_CHARACTER = 0.5  # the mean width of one, as a share of the type's size
 _LONGEST_LABEL = 48
 _WRAP = 75  # characters on a line of a question
 _LONGEST_CELL = 18
@@ -33,37 +37,36 @@ _TINTS = [
     for place, end, opacity in ((0, 0, 0.85), (0.5, 0, 0), (0.5, -1, 0), (1, -1, 0.85))
 ]
 
+_Cell = list[str]  # a figure, and the lines of small print below it
+
 
 def profile_heatmap(profiles: "Profiles", names: Sequence[str], medians: bool = False) -> go.Figure:
     """Each cluster's means and rates in the clustered columns, coloured by how far they lie from those of all rows."""
     lines = profiles.clustered
-    text = [[short(cell, _LONGEST_CELL) for cell in profiles.cells(line, medians)] for line in lines]
+    cells = [_cells(line, profiles.cells(line, medians)) for line in lines]
     labels = [_label(line, not (medians and line.variable.form == "ordered")) for line in lines]
-    return _lines_grid(lines, text, labels, cluster_ticks(names))
+    return _lines_grid(lines, cells, labels, cluster_ticks(names))
 
 
 def others_heatmap(profiles: "Profiles", names: Sequence[str]) -> go.Figure:
     """The same of the columns that were not clustered, with intervals, and shares of totals below those of the rows."""
-    lines, text = profiles.others, []
-    for line in lines:
+    lines = profiles.others
+    cells = [_cells(line, profiles.cells(line)) for line in lines]
+    for line, own in zip(lines, cells, strict=True):
         is_amount = line.variable.form == "yes/no" or (not line.is_rate and line.spread >= _AMOUNT * line.overall)
         shares = line.shares if is_amount else None
-        cells = [escape(cell) for cell in profiles.cells(line)]
         for j in range(len(names)):
-            share = "" if shares is None else f"{phrases.share(shares[j])} of total"
-            small = [escape(part) for part in (line.interval(j), share) if part]
-            cells[j] += "".join(f"<br>{_small(part)}" for part in ([" · ".join(small)] if len(names) <= 4 else small))
-        text.append(cells)
+            own[j] += filter(None, [line.interval(j), "" if shares is None else f"{phrases.share(shares[j])} of total"])
     ticks = cluster_ticks(names)
     whole = profiles.whole.removeprefix("the ")
-    sizes = [_small(escape(f"{phrases.share(share)} of {whole}")) for share in profiles.shares]
+    sizes = [_small(f"{phrases.share(share)} of {whole}") for share in profiles.shares]
     ticks["ticktext"] = [f"{name}<br>{size}" for name, size in zip(ticks["ticktext"], sizes, strict=True)]
-    return _lines_grid(lines, text, [_label(line) for line in lines], ticks)
+    return _lines_grid(lines, cells, [_label(line) for line in lines], ticks)
 
 
 def total_bars(total: "Total", names: Sequence[str]) -> go.Figure:
     """Two bars, each split among the clusters: the rows, and the total."""
-    fig = figure(height=120, barmode="stack", bargap=0.15, dragmode=False, showlegend=len(names) <= _MOST_WRITTEN)
+    fig = figure(height=120, barmode="stack", bargap=0.15, dragmode=False, showlegend=len(names) <= _MOST_IN_LEGEND)
     for j, name in enumerate(numbered(names)):
         shares = [total.row_shares[j], total.shares[j]]
         fig.add_bar(
@@ -90,14 +93,14 @@ def cross_heatmap(comparison: "Comparison", names: Sequence[str]) -> go.Figure:
     """Counts and their share of each cluster, coloured by that share."""
     counts = np.column_stack([comparison.counts, comparison.counts.sum(axis=1)])
     shares = counts / np.maximum(counts.sum(axis=0), 1)
-    text = [
-        [f"{count:,} " + _small(escape(f"({phrases.share(share)})")) for count, share in zip(*line, strict=True)]
+    cells = [
+        [[f"{count:,}", phrases.share(share)] for count, share in zip(*line, strict=True)]
         for line in zip(counts, shares, strict=True)
     ]
     shares[:, -1] = 0
     looks = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 1.7, "showscale": False}  # short of full: text stays legible
     labels = [short(level, _LONGEST_LABEL) for level in comparison.levels]
-    return _grid(shares, text, labels, cluster_ticks(names), looks)
+    return _grid(shares, cells, labels, cluster_ticks(names), looks)
 
 
 def distribution(percentiles: Array, column: str, names: Sequence[str], log: bool = False) -> go.Figure:
@@ -155,38 +158,58 @@ def _label(line: "Line", with_answer: bool = True) -> str:
     return f"{name}{joint}<b>{short(line.answer, _LONGEST_LABEL)}</b>"
 
 
-def _small(escaped: str) -> str:
-    return f'<span style="font-size:80%">{escaped}</span>'
+def _small(text: str) -> str:
+    return f'<span style="font-size:{_SMALLEST}px">{escape(text)}</span>'
 
 
-def _lines_grid(lines: Sequence["Line"], text: list[list[str]], labels: list[str], ticks: dict[str, Any]) -> go.Figure:
+def _cells(line: "Line", figures: list[str]) -> list[_Cell]:
+    """Each cluster's figure and the overall one, with the rows that it was counted over if those are not all."""
+    bases = [line.basis(j) for j in (*range(len(line.means)), None)]
+    pairs = zip(figures, bases, strict=True)
+    return [[phrases.label(text, _LONGEST_CELL), *([f"of {basis}"] if basis else [])] for text, basis in pairs]
+
+
+def _lines_grid(
+    lines: Sequence["Line"], cells: list[list[_Cell]], labels: list[str], ticks: dict[str, Any]
+) -> go.Figure:
     key = {"tickvals": [-2, 0, 2], "ticktext": ["Low", "Average", "High"], "thickness": 10, "outlinewidth": 0}
     key |= {"lenmode": "pixels", "len": 150, "y": 1, "yanchor": "top"}
     looks = {"colorscale": _TINTS, "zmin": -REACH, "zmax": REACH, "colorbar": key, "showscale": len(lines) > 3}
-    return _grid(np.array([[*line.deviations, 0] for line in lines]), text, labels, ticks, looks)
+    return _grid(np.array([[*line.deviations, 0] for line in lines]), cells, labels, ticks, looks)
 
 
 def _grid(
-    z: Array, text: list[list[str]], labels: list[str], ticks: dict[str, Any], looks: dict[str, Any]
+    z: Array, cells: list[list[_Cell]], labels: list[str], ticks: dict[str, Any], looks: dict[str, Any]
 ) -> go.Figure:
-    """A column for each cluster and one for all rows. `text` and `labels` are escaped already.
+    """A column for each cluster and one for all rows. `labels` are escaped already.
 
+    The type is never below the smallest size: what does not fit a cell then shows only under the pointer.
     The axes are numeric, as Plotly merges categories of equal name.
     """
     width = z.shape[1]
-    cells = go.Heatmap(
+    longest_label = max(len(re.sub("<[^>]+>", "", part)) for label in labels for part in label.split("<br>"))
+    room = (_WIDTH - _CHARACTER * 14 * longest_label) / width / _CHARACTER  # characters in a cell, times their size
+    size = int(np.clip(room / max(len(cell[0]) for row in cells for cell in row), _SMALLEST, 15 if width <= 8 else 13))
+
+    def written(cell: _Cell) -> str:
+        small = [_small(part) for part in cell[1:] if len(part) * _SMALLEST <= room]
+        return "<br>".join([escape(cell[0]), *small]) if len(cell[0]) * size <= room else ""
+
+    text = [[written(cell) for cell in row] for row in cells]
+    heatmap = go.Heatmap(
         z=z.tolist(),
         text=text,
-        texttemplate="%{text}" if width <= _MOST_WRITTEN else None,
-        textfont={"size": 15} if width <= 6 else None,  # otherwise Plotly fits it to the cells
-        hovertemplate="%{text}<extra></extra>",
+        texttemplate="%{text}",
+        textfont={"size": size},
+        hovertext=[["<br>".join(map(escape, cell)) for cell in row] for row in cells],
+        hovertemplate="%{hovertext}<extra></extra>",
         xgap=2,
         ygap=2,
         **looks,
     )
-    breaks = max(words.count("<br>") for words in (*labels, *(line[0] for line in text)))
+    breaks = max(words.count("<br>") for words in (*labels, *(cell for row in text for cell in row)))
     height = 70 + max(min(70 * len(labels), 240), (28 + 17 * breaks) * len(labels))
-    fig = figure([cells], height=height, dragmode=False)
+    fig = figure([heatmap], height=height, dragmode=False)
     fig.update_layout(xaxis_tickfont_size=14 if width <= 7 else 12, yaxis_tickfont_size=14)
     fig.update_xaxes(ticks, side="top", tickvals=list(range(width)), ticktext=[*ticks["ticktext"], "All rows"])
     return fig.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", showgrid=False)

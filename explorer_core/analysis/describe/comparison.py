@@ -65,7 +65,7 @@ def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
     codes, levels = pd.factorize(cells[known])
     labels, notes = result.labels[known], []
     if blank := len(cells) - len(codes):
-        notes.append(f"Not counted, having no value in {quoted(column)}: {phrases.count(blank, 'row')}.")
+        notes.append(f"The index leaves out the {phrases.count(blank, 'row')} with no value in {quoted(column)}.")
     if column in data.transform.columns:
         notes.append(f"{quoted(column)} is one of the clustered columns, so some agreement is built in.")
     if len(codes) == 0:
@@ -76,7 +76,6 @@ def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
     if rare := len(levels) - len(kept):
         names.append(f"({phrases.count(rare, 'other value')})")
         notes.append("The rarer values share one line of the table; the index counts each by itself.")
-    counts = cross_table(place[codes], labels, (len(names), result.k))
     if result.problem.sample_weight is not None:
         notes.append("The table and the index count rows; a rate in the sentence counts each by its weight.")
     values = np.full(len(cells), np.nan)
@@ -84,6 +83,8 @@ def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
     lines = lines_of(Variable(column, "category", False, tuple(names)), values, result)
     # Of two values that tell the same, the rarer is the one that people ask about.
     leading = max(lines, key=lambda line: (round(line.between, 9), -line.overall), default=None)
+    names += ["(no value)"] if blank else []
+    counts = cross_table(np.nan_to_num(values, nan=len(names) - 1).astype(int), result.labels, (len(names), result.k))
     return Comparison(column, names, counts, adjusted_rand(codes, labels), notes, leading)
 
 

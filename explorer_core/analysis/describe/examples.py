@@ -9,25 +9,30 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.solvers.lloyd import members
 
 _EACH = 3
+_NO_DOUBT = 1e-6  # a row that is off its site only by rounding
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
     """`rivals` (n,) is each point's nearest other site, and `doubt` (n,) its distance to its own over that to the
     rival: 0 on the site, 1 on the border, and more where a limit on size has sent it past a nearer site. `typical`
-    and `doubtful` hold a few positions for each cluster.
+    and `doubtful` hold a few positions for each cluster. `remoteness` (n,) is least for the most typical rows.
     """
 
     rivals: Ints
     doubt: Array
     typical: list[Ints]
     doubtful: list[Ints]
+    remoteness: Array
 
 
 def examples_of(result: Clustering) -> Examples:
     """Typical rows are nearest their site, doubtful ones nearest a border. No row is both, or of weight 0."""
     problem, sites = result.problem, result.solution.sites
     rivals, doubt = result.labels.copy(), np.zeros(len(result.X))
+    remoteness = result.distances
+    if problem.stated_distance == "shape":  # unfolded, a group's rows all but coincide
+        remoteness = np.linalg.norm(result.X - result.sites[result.labels], axis=1)
     typical, doubtful = [], []
     for j, rows in enumerate(members(result.labels, result.k)):
         if result.k > 1 and len(rows):
@@ -37,10 +42,10 @@ def examples_of(result: Clustering) -> Examples:
             defined = (other.squared > 0) & np.isfinite(own)
             doubt[rows] = np.divide(own, np.sqrt(other.squared), np.ones(len(rows)), where=defined)
         counted = rows[problem.weights[rows] > 0]
-        typical.append(lowest(counted, result.distances, min(_EACH, (len(counted) + 1) // 2)))
-        rest = counted[(doubt[counted] > 0) & ~np.isin(counted, typical[-1])]
+        typical.append(lowest(counted, remoteness, min(_EACH, (len(counted) + 1) // 2)))
+        rest = counted[(doubt[counted] > _NO_DOUBT) & ~np.isin(counted, typical[-1])]
         doubtful.append(rest[lowest(np.arange(len(rest)), -doubt[rest], _EACH)])
-    return Examples(rivals, doubt, typical, doubtful)
+    return Examples(rivals, doubt, typical, doubtful, remoteness)
 
 
 def lowest(positions: Ints, scores: Array, most: int) -> Ints:

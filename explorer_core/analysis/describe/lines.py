@@ -25,8 +25,10 @@ _YEARS = (1500, 2200)
 class Line:
     """`means` (k,) are arithmetic means in the file's units or, if there are `levels`, the rate of those values.
 
-    Only rows with a value count. `weights` (k,) is their weight in each cluster, `counts` (k,) their effective number
-    (Kish's) and `variances` (k,) their variance. A cluster with no such row has NaN for its mean.
+    A category's rate is counted over all rows, as an empty cell often means "none of these". Any other figure is
+    counted over the rows that have a value. `rows` (k,) is the number counted in each cluster, and `coverage` (k,)
+    their share of its weight. `weights` (k,) is their weight, `counts` (k,) their effective number (Kish's) and
+    `variances` (k,) their variance. A cluster with no such row has NaN for its mean.
     """
 
     variable: Variable
@@ -34,6 +36,8 @@ class Line:
     variances: Array = field(repr=False)
     weights: Array = field(repr=False)
     counts: Array = field(repr=False)
+    rows: Ints = field(repr=False)
+    coverage: Array = field(repr=False)
     levels: tuple[str, ...] = ()
     is_year: bool = False
     adds_up: bool = True  # no value is negative, so that a share of the total has a meaning
@@ -136,6 +140,12 @@ class Line:
         digits = math.floor(math.log10(abs(value))) + 1 + self._decimals if value else 1
         return phrases.number(value, min(15, digits))
 
+    def basis(self, j: int | None = None) -> str:
+        """What cluster j's figure, or the overall one, was counted over, as in "6 rows"; "" if over all rows."""
+        own = slice(None) if j is None else slice(j, j + 1)
+        is_whole = (self.coverage[own] == 1).all()
+        return "" if is_whole or not self.rows[own].any() else phrases.count(int(self.rows[own].sum()), "row")
+
     def interval(self, j: int) -> str:
         """For instance "24% to 32%", or "" where there are too few rows."""
         low, high = self.intervals[j]
@@ -145,9 +155,13 @@ class Line:
     def sentence(self) -> str:
         """From the lowest cluster to the highest."""
         low, high = np.nanargmin(self.means), np.nanargmax(self.means)
-        span = f"from {self.written(self.means[low])} in cluster {low + 1} to {self.written(self.means[high])}"
+        span = f"from {self._in_cluster(int(low))} to {self._in_cluster(int(high))}"
         subject = f"The rate of {quoted(self.answer)} in" if self.answer else "The rate of" if self.is_rate else "Mean"
-        return f"{subject} {quoted(self.name, QUESTION)} runs {span} in cluster {high + 1}."
+        return f"{subject} {quoted(self.name, QUESTION)} runs {span}."
+
+    def _in_cluster(self, j: int) -> str:
+        basis = f" ({self.basis(j)} with a value)" if self.basis(j) else ""
+        return f"{self.written(self.means[j])} in cluster {j + 1}{basis}"
 
     @cached_property
     def _decimals(self) -> int:
@@ -193,11 +207,16 @@ def lines_of(variable: Variable, values: Array, result: Clustering) -> list[Line
 
     `values` (n,) are those of `Dataset.values_of`. There is no line if no row has one.
     """
+    size = len(variable.levels)
+    if variable.form == "category" and len(counted(values, result)[0]):
+        values = np.nan_to_num(values, nan=size)  # an empty cell is one more value, which gets no line
     values, labels, weights = counted(values, result)
     if not len(values):
         return []
     k = result.k
     totals = np.bincount(labels, weights, k).astype(float)
+    whole = np.bincount(result.labels, result.problem.weights, k)
+    basis = np.bincount(labels, minlength=k), np.divide(totals, whole, out=np.ones(k), where=whole > 0)
     divisors = np.where(totals > 0, totals, np.nan)
     counts = np.nan_to_num(divisors**2 / np.bincount(labels, weights**2, k))
     if variable.form == "number":
@@ -205,13 +224,14 @@ def lines_of(variable: Variable, values: Array, result: Clustering) -> list[Line
         means = values[0] + np.bincount(labels, weights * (values - values[0]), k) / divisors
         variances = np.bincount(labels, weights * (values - means[labels]) ** 2, k) / divisors
         year = is_year(values)
-        return [Line(variable, means, variances, totals, counts, (), year, not year and bool(values.min() >= 0))]
-    size = len(variable.levels)
-    table = np.bincount(labels * size + values.astype(np.intp), weights, k * size).reshape(k, size)
+        return [
+            Line(variable, means, variances, totals, counts, *basis, (), year, not year and bool(values.min() >= 0))
+        ]
+    table = np.bincount(labels * (size + 1) + values.astype(np.intp), weights, k * (size + 1)).reshape(k, size + 1)
     lines = []
     for part in _parts(variable):
         rates = np.minimum(table[:, part].sum(axis=1) / divisors, 1)
-        lines.append(Line(variable, rates, rates * (1 - rates), totals, counts, variable.levels[part]))
+        lines.append(Line(variable, rates, rates * (1 - rates), totals, counts, *basis, variable.levels[part]))
     return lines
 
 

@@ -42,7 +42,7 @@ def _part(line: Line, j: int, uses: Counter[str]) -> str:
         return f"{('later' if high else 'earlier') if line.is_year else ('high' if high else 'low')} {column}"
     answer = _gist(line)
     # A value names a cluster outright only if most of its rows have it.
-    if (line.means[j] if high else 1 - line.means[j]) <= 0.5:
+    if (line.means[j] if high else 1 - line.means[j]) * line.coverage[j] <= 0.5:
         return f"{'more' if high else 'less'} often {answer or column}"
     return f"{column}: {answer or ('yes' if high else 'no')}"
 

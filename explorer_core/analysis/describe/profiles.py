@@ -21,6 +21,7 @@ _MOST_VALUES = 3  # shown of one category
 _NOTABLE = 0.5  # standard deviations between a cluster's average and that of the other rows
 _EXTREME = 1.5  # and between it and that of all rows
 _MOST_TRAITS = 3
+_BY = {"cosine": "by cosine distance", "shape": "by shape"}
 _LONE = 20  # rows a cluster, on average, from which a cluster of one stands out
 
 
@@ -68,7 +69,8 @@ class Profiles:
         span = f"{sizes.min():,} to {sizes.max():,} rows" if np.ptp(sizes) else f"{sizes[0]:,} each"
         in_vectors = {part for parts in self.data.table.vectors.values() for part in parts}
         named = [name for name in self._leading if name not in in_vectors]  # "vector 188" tells nobody anything
-        leading = f", which differ most in {listed(named)}" if named else ""
+        by = _BY.get(self.data.distance)  # such clusters need not differ in any column's mean
+        leading = f", {by}" if by else f", which differ most in {listed(named)}" if named else ""
         return f"{rows} fall into {len(sizes)} clusters of {span}{leading}."
 
     @property
@@ -95,7 +97,11 @@ class Profiles:
         columns = phrases.count(len(self.data.transform.columns), "column")
         if logged := sum(bool(feature.log) for feature in self.data.transform.features):
             columns += f" ({logged:,} on a log scale)"
-        return f"{problem} on {columns} with {scaling} scaling, at a cost of {cost}.{left_out}"
+        if by := _BY.get(self.data.distance):
+            problem += f" {by}"
+        # By shape the cost is that of a space which the method made itself, where any separate groups cost 0.
+        at_cost = "" if self.data.distance == "shape" else f", at a cost of {cost}"
+        return f"{problem} on {columns} with {scaling} scaling{at_cost}.{left_out}"
 
     @property
     def notes(self) -> list[str]:
@@ -103,7 +109,7 @@ class Profiles:
         notes = [left_off] if (left_off := self.left_off(clustered=True)) else []
         if self.result.problem.sample_weight is not None:
             notes.append("Each row counts by its weight.")
-        if any(line.weights.sum() < (1 - 1e-9) * self.result.problem.total_weight for line in self.clustered):
+        if any(line.basis() for line in self.clustered):
             notes.append("Missing cells are not counted, though they were filled for clustering.")
         return notes
 
@@ -218,9 +224,11 @@ def _strength(line: Line, j: int) -> float:
 
 def _trait(line: Line, j: int, basis: str) -> str:
     own, overall = line.written(line.means[j]), line.written(line.overall)
+    rows = f"the {line.basis(j)} with a value" if line.basis(j) else ""
     if line.is_rate:
         answer = quoted(line.answer) if line.answer else "yes"
-        return f"{quoted(line.name, QUESTION)} is {answer} in {own} of rows (against {overall}{basis})"
+        return f"{quoted(line.name, QUESTION)} is {answer} in {own} of {rows or 'rows'} (against {overall}{basis})"
+    own += f" in {rows}," if rows else ""
     deviation = line.deviations[j]
     degree = "very " if abs(deviation) >= _EXTREME else "slightly " if abs(deviation) < _NOTABLE else ""
     return f"{degree}{'high' if deviation > 0 else 'low'} {quoted(line.name)} ({own} against {overall}{basis})"

@@ -46,7 +46,7 @@ def select(
     rows = np.flatnonzero(wanted)
     if order == ORDERS[0]:
         return rows[:MAX_ROWS], len(rows)
-    scores = result.distances if order == ORDERS[1] else -examples.doubt
+    scores = examples.remoteness if order == ORDERS[1] else -examples.doubt
     return lowest(rows, _by_row(data, scores, np.inf), MAX_ROWS), len(rows)
 
 

@@ -104,7 +104,7 @@ def _segment(findings: Findings, segments: Segments, j: int) -> Part:
         cells = profiles.cells(line, segments.medians)
         interval = _interval(segments, line, j) if line in others else ""
         label = Cell(_label(line), aside="not clustered" if line in others else "")
-        rows.append([label, Cell(cells[j], interval, deviation=line.deviations[j]), cells[-1]])
+        rows.append([label, _figure(line, cells, j, interval), _figure(line, cells)])
     deviations = [float(line.deviations[j]) for line in lines]
     series = Series("Standard deviations", deviations, [f"{value:+.1f}" for value in deviations], "+0.0;-0.0;0.0")
     labels = [_label(line, _LONGEST_ANSWER) for line in lines]
@@ -142,7 +142,7 @@ def _side_by_side(findings: Findings, segments: Segments, lines: Sequence[Line],
 
     def row(line: Line, cells: list[str], part: list[int]) -> list[Cell | str]:
         asides = {j: _interval(segments, line, j) if intervals else "" for j in part}
-        return [_label(line), *(Cell(cells[j], asides[j], deviation=line.deviations[j]) for j in part), cells[-1]]
+        return [_label(line), *(_figure(line, cells, j, asides[j]) for j in part), _figure(line, cells)]
 
     return [
         TextTable.of(
@@ -164,6 +164,12 @@ def _rules(findings: Findings, segments: Segments) -> Part:
             rows.append([findings.clusters[j] if i else cluster, *line])
     grid = TextTable.of(["Cluster", "Rule", "Rows", "Correct"], rows, words=2)
     return Part("The rules", rules.sentence, grids=[grid], notes=rules.notes)
+
+
+def _figure(line: Line, cells: list[str], j: int | None = None, interval: str = "") -> Cell:
+    """Cluster j's figure, or that of all rows, above its interval and the rows that it was counted over."""
+    aside = ", ".join(filter(None, [interval, f"of {line.basis(j)}" if line.basis(j) else ""]))
+    return Cell(cells[-1], aside) if j is None else Cell(cells[j], aside, deviation=line.deviations[j])
 
 
 def _label(line: Line, longest: int = QUESTION) -> str:

@@ -18,6 +18,7 @@ from explorer_core.ui.results import cards, described
 from explorer_core.ui.widgets import page
 
 _MOST_OPTIONS = 500
+_MOST_BESIDE_PICTURE = 6  # clusters
 
 
 def overview(result: Clustering) -> None:
@@ -79,9 +80,12 @@ def _clustered(result: Clustering) -> None:
         page.control(
             st.toggle, "Medians", key="medians", value=medians, on_change=lambda on: session.change(medians=on)
         )
-    # The picture of places is the map on the Cluster page, and a survey's questions need the width.
+    # The picture of places is the map on the Cluster page, and a survey's questions or many clusters need the width.
     if session.dataset().choices.are_places or has_long_labels(profiles.clustered):
         left = st.container()
+    elif result.k > _MOST_BESIDE_PICTURE:
+        left = st.container()
+        _picture(result)
     else:
         left, right = st.container(key="glance").columns([5, 2])
         with right:

@@ -52,13 +52,13 @@ def test_the_listing_keeps_a_left_out_row_and_a_column_named_like_its_own():
     np.testing.assert_allclose(frame["Silhouette"], [np.nan, silhouette.values[2]])
 
 
-def test_a_comparison_skips_blank_cells_and_left_out_rows():
+def test_a_comparison_gives_blank_cells_a_line_and_skips_left_out_rows():
     data, result = fitted(PEOPLE, 2)
     found = compare(data, result, "Cluster")
     assert comparable(data) == ["Cluster", "name"]
-    assert found.counts[:, result.labels[[0, -1]]].tolist() == [[2, 0], [0, 2]]
+    assert found.counts[:, result.labels[[0, -1]]].tolist() == [[2, 0], [0, 2], [0, 1]]
     assert found.sentence == "The clusters are exactly the groups of “Cluster”: the adjusted Rand index is 1.000."
-    assert found.notes == ["Not counted, having no value in “Cluster”: 1 row."]
+    assert found.notes == ["The index leaves out the 1 row with no value in “Cluster”."]
 
 
 def test_rare_values_share_a_line_but_count_singly_in_the_index():
