@@ -1,6 +1,8 @@
 """The way from a table's cells to points, and back. The same transform serves the fitted rows and new ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -54,8 +56,22 @@ class Transform:
     def renamed(self, names: Mapping[str, str]) -> "Transform":
         return replace(self, features=tuple(replace(f, column=names.get(f.column, f.column)) for f in self.features))
 
-    def extract(self, table: Table) -> Array:
-        """(all rows, d) in the user's units, NaN where the cell is missing."""
+    @cached_property
+    def levels(self) -> dict[str, list[str]]:
+        """The known values of each column that is a category or has an order."""
+        levels: dict[str, list[str]] = {}
+        for feature in self.features:
+            if not feature.is_number:
+                levels.setdefault(feature.column, []).extend(
+                    feature.order if feature.level is None else [feature.level]
+                )
+        return levels
+
+    def extract(self, table: Table, any_spelling: bool = False) -> Array:
+        """(all rows, d) in the user's units, NaN where the cell is missing.
+
+        With `any_spelling`, which is for new rows, a category's values are `respelled` as the known ones.
+        """
         values = table.values[:, [table.position(feature.column) for feature in self.features]]
         for code in self.missing_codes:
             values[values == code] = np.nan
@@ -63,12 +79,14 @@ class Transform:
         for j, feature in enumerate(self.features):
             if feature.codes:
                 values[np.isin(values[:, j], feature.codes), j] = np.nan
+            if not feature.is_number and feature.column != column:
+                column, cells = feature.column, levels_of(table, feature.column)
+                if any_spelling and (known := respelled(set(cells), self.levels[column])):
+                    cells = np.array([known.get(cell, cell) for cell in cells], dtype=object)
             if feature.order:
                 ranks = {answer: rank for rank, answer in enumerate(feature.order, 1)}
-                values[:, j] = [ranks.get(cell, np.nan) for cell in levels_of(table, feature.column)]
+                values[:, j] = [ranks.get(cell, np.nan) for cell in cells]
             elif feature.level is not None:
-                if feature.column != column:
-                    column, cells = feature.column, levels_of(table, feature.column)
                 values[:, j] = np.where(cells == "", np.nan, cells == feature.level)
         return values
 
@@ -102,6 +120,23 @@ class Transform:
     @cached_property
     def _spreads(self) -> Array:
         return np.array([feature.spread for feature in self.features])
+
+
+def respelled(values: Iterable[str], known: Sequence[str]) -> dict[str, str]:
+    """Map each unknown value to the one known value, if any, that is the same but for its spelling.
+
+    "online" is "Online", "in_store" is "In store", "1.0" is "1", and so is "true".
+    """
+    alike = defaultdict(list)
+    for level in known:
+        alike[_spelling_key(level)].append(level)
+    matches = {value: alike[_spelling_key(value)] for value in values if value and value not in known}
+    return {value: levels[0] for value, levels in matches.items() if len(levels) == 1}
+
+
+def _spelling_key(value: str) -> str:
+    key = re.sub(r"[\s_]|^(-?\d+)[.,]0+$", r"\1", value.casefold())
+    return {"false": "0", "true": "1"}.get(key, key)
 
 
 def levels_in(table: Table, column: str, rows: Mask | None = None) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """A model applied to new rows: they are prepared as the original rows were, and go to sites by its `rule`."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +14,7 @@ from explorer_core.data.matching import matched, positions
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import gap_notes
 from explorer_core.data.routes import distance_table, origins_of, read_routes
-from explorer_core.data.transform import Transform, levels_in
+from explorer_core.data.transform import Transform, levels_in, respelled
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled
 from explorer_core.export.saved_model import Borders, Model, NumberFormat, TableLayout
@@ -26,8 +25,6 @@ from explorer_core.problem.problem import Problem
 from explorer_core.readers.file import File
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import Reading, Table, check_size
-
-_TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that it too prefers a near site
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,14 +85,14 @@ def assign(model: Model, table: Table, distances: File | None = None) -> Assigne
     transform, renamed = matched(model.transform, table, "The model")
     notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
     check_size(table.n_rows, len(transform.features))
-    values = transform.extract(table)
+    values = transform.extract(table, any_spelling=True)
     gaps = np.isnan(values) & table.is_data[:, None]
     values = transform.filled(values)
     with np.errstate(all="ignore"):
         X = transform.scaled(values)
     complete = table.is_data & ~np.isnan(values).any(axis=1)
     usable = np.asarray((np.abs(X) <= limits.MAX_MAGNITUDE).all(axis=1))
-    notes += [*gap_notes(table, transform, gaps), *_new_levels(transform, table)]
+    notes += [*gap_notes(table, transform, gaps), *_level_notes(transform, table)]
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
     if model.distance == "cosine" and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
@@ -154,14 +151,7 @@ def _labelled(model: Model, table: Table, rows: Ints, problem: Problem, sites: A
 def _within_borders(borders: Borders, table: Table, rows: Ints, problem: Problem, sites: Array) -> Ints:
     weights = amounts(table, borders.weight, rows, "weight") if borders.weight else np.ones(len(rows))
     demand = amounts(table, borders.demand, rows, "demand") if borders.demand else weights
-    pull = demand / np.maximum(weights, _TRACE * weights.mean())
-    labels = np.zeros(len(rows), dtype=np.intp)
-    least = np.full(len(rows), np.inf)
-    for j, (site, offset) in enumerate(zip(sites, borders.offsets, strict=True)):
-        costs = problem.squared_to(site) ** (borders.power / 2) + pull * offset
-        labels[costs < least] = j
-        least = np.minimum(least, costs)
-    return labels
+    return borders.labels(problem, sites, weights, demand)
 
 
 def _sheet(attempt: Assigned) -> str | None:
@@ -169,14 +159,15 @@ def _sheet(attempt: Assigned) -> str | None:
     return origin.used.sheet if origin else None
 
 
-def _new_levels(transform: Transform, table: Table) -> list[str]:
-    known = defaultdict(set)
-    for feature in transform.features:
-        if feature.level is not None:
-            known[feature.column].add(feature.level)
-    new = {column: sorted(set(levels_in(table, column)) - known[column]) for column in known}
-    return [
-        f"New to the model, so counted as none of its values of {quoted(column)}: {listed(levels)}."
-        for column, levels in new.items()
-        if levels
-    ]
+def _level_notes(transform: Transform, table: Table) -> list[str]:
+    """Say which of the table's values were taken for the model's, and which categories have new ones."""
+    notes = []
+    for column, known in transform.levels.items():
+        unknown = sorted(set(levels_in(table, column)) - set(known))
+        taken = respelled(unknown, known)
+        if taken:
+            notes.append(f"Took {listed([*taken])} for the model's {listed([*taken.values()])} in {quoted(column)}.")
+        is_ordered = any(feature.order for feature in transform.features if feature.column == column)
+        if not is_ordered and (new := [level for level in unknown if level not in taken]):
+            notes.append(f"New to the model, so counted as none of its values of {quoted(column)}: {listed(new)}.")
+    return notes

@@ -3,28 +3,34 @@
 import codecs
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
 
 from explorer_core import limits, phrases
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import Gazetteer
-from explorer_core.data.transform import MAX_CODES, Feature, Transform
+from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
 from explorer_core.errors import InputError
 from explorer_core.export.labels import cluster_names
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.distances import nearest
 from explorer_core.problem.embeddings.shape import Shape
+from explorer_core.problem.problem import Problem
 from explorer_core.readers.table import Reading, Table
 
 FORMAT, VERSION = "cluster-explorer model", 2
 MAX_MODEL_BYTES = 2**27
 _MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory, so commas are counted first
 _LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
+_TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that it too prefers a near site
+_ON_ROW = 1e-20  # a squared distance that is only rounding, as between a lone row and its mean
+_NEAR = "near "  # how Gazetteer begins the name of a site that stands at no place
 _MEASURED = {
     "cosine": " by cosine distance",
     "haversine": " by great circle",
@@ -73,6 +79,17 @@ class Borders(msgspec.Struct, frozen=True):
         choices = dataset.choices
         columns = (None, None) if choices.demand in (None, choices.weight) else (choices.weight, choices.demand)
         return cls(result.problem.objective.power, tuple(result.solution.offsets.tolist()), *columns)
+
+    def labels(self, problem: Problem, sites: Array, weights: Array, demand: Array) -> Ints:
+        """Return the side of the borders on which each of the problem's rows lies, (n,)."""
+        demand_per_weight = demand / np.maximum(weights, _TRACE * weights.mean())
+        labels = np.zeros(len(weights), dtype=np.intp)
+        least = np.full(len(weights), np.inf)
+        for j, (site, offset) in enumerate(zip(sites, self.offsets, strict=True)):
+            costs = problem.squared_to(site) ** (self.power / 2) + demand_per_weight * offset
+            labels[costs < least] = j
+            least = np.minimum(least, costs)
+        return labels
 
 
 class HeldRows(msgspec.Struct, frozen=True):
@@ -189,7 +206,8 @@ class Model:
 
 
 def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
-    model = Model.of(dataset, result, names)
+    """The file. Of the rows it holds only what `model_notes` says."""
+    model = _without_landmarks(Model.of(dataset, result, names), dataset)
     features = msgspec.convert(model.transform.features, list[_SavedFeature], from_attributes=True)
     saved = {
         "format": FORMAT,
@@ -219,6 +237,56 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
     content = ("{\n" + ",\n".join(entries) + "\n}\n").encode()
     _check_size(content)  # a model that could not be opened again is not written
     return content
+
+
+def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
+    """Say what the model's file holds of single rows, and how many of the rows it would label otherwise."""
+    notes = []
+    if isinstance(shape := result.problem.embedding, Shape):
+        rows = phrases.count(len(shape.held), "row")
+        notes.append(f"The model holds the values of {rows}, as clustering by shape needs them. Share it as the data.")
+    elif dataset.distances is not None:
+        notes.append("The model holds the names of its sites.")
+    elif on_rows := np.count_nonzero(nearest(result.sites, dataset.drawn)[1] <= _ON_ROW):
+        sites = phrases.count(on_rows, "site stands on a row", "sites stand on rows")
+        what = "name and place" if Gazetteer(dataset).names_sites else "values"
+        notes.append(f"{sites} of your table, so the model holds the {what} of each.")
+    if rare := _columns_with_lone_values(dataset):
+        notes.append(f"The model lists every value of {phrases.listed(rare)}, and some belong to a single row.")
+    if borders := Borders.of(dataset, result):
+        problem = result.problem
+        weights = problem.weights if borders.weight else np.ones(len(problem.X))
+        demand = problem.limits.demand if problem.limits and borders.demand else weights
+        labels = borders.labels(problem, result.solution.sites, weights, demand)
+        if moved := np.count_nonzero(labels != result.labels):
+            rows = phrases.count(int(moved), "row")
+            notes.append(f"The model does not impose the limits on size, and gives {rows} of yours another cluster.")
+    return notes
+
+
+def _columns_with_lone_values(dataset: Dataset) -> list[str]:
+    """The clustered categories in which a value, like an ID, stands for one row."""
+    columns = [name for name, feature in dataset.features.items() if not feature.is_number]
+    cells = {name: levels_of(dataset.table, name)[dataset.rows] for name in columns}
+    return [name for name in columns if 1 in Counter(cells[name][cells[name] != ""]).values()]
+
+
+def _without_landmarks(model: Model, dataset: Dataset) -> Model:
+    """Replace each name such as "near Smith", which is a row's and not a site's, by a number."""
+    if not any(name.startswith(_NEAR) for name in (*model.names, *model.site_names)):
+        return model
+    landmarks = {_NEAR + name for name in dataset.names_of_rows(np.arange(dataset.table.n_rows))}
+
+    def numbered(names: tuple[str, ...], noun: str) -> tuple[str, ...]:
+        # A long name is cut short where it is shown, and may have been kept so.
+        stems = [name.removesuffix("…") if name.startswith(_NEAR) and name.endswith("…") else None for name in names]
+        hidden = [
+            name in landmarks or bool(stem and any(landmark.startswith(stem) for landmark in landmarks))
+            for name, stem in zip(names, stems, strict=True)
+        ]
+        return tuple(f"{noun} {j + 1}" if hidden[j] else name for j, name in enumerate(names))
+
+    return replace(model, names=numbered(model.names, "Cluster"), site_names=numbered(model.site_names, "Site"))
 
 
 def read_model(content: bytes) -> Model:

@@ -9,6 +9,7 @@ from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
 from explorer_core.analysis.describe.totals import Total, total_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
+from explorer_core.export import saved_model
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 
@@ -39,6 +40,10 @@ def rules(result: Clustering) -> Rules:
     """Of the size that the user chose."""
     size = session.workspace().looks.rule_count
     return once("rules", result, lambda: rules_of(profiles(result), size), size, 4)
+
+
+def model_notes(result: Clustering) -> list[str]:
+    return once("model notes", result, lambda: saved_model.model_notes(session.dataset(), result))
 
 
 def total(result: Clustering) -> Total | None:

@@ -14,7 +14,7 @@ from explorer_core.export.sites import assignments_geojson, sites_csv, sites_geo
 from explorer_core.export.writing import file_stem
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
-from explorer_core.ui.results import meeting
+from explorer_core.ui.results import described, meeting
 from explorer_core.ui.results.apply_model import apply_model, has_files
 from explorer_core.ui.results.doubts import doubtful_rows
 from explorer_core.ui.results.reproduce import reproduce
@@ -43,6 +43,7 @@ def downloads(result: Clustering) -> None:
         with st.container(border=True):
             download("Model (JSON)", partial(model_json, data, result, names), "model.json")
             page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")
+            page.notes(described.model_notes(result))
     with st.expander("Reproduce this in Python or on the command line"):
         reproduce(result)
     with st.expander("Label new rows", expanded=has_files()):

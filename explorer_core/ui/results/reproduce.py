@@ -12,6 +12,7 @@ from explorer_core.export.snippet import MODEL, command_line, python_snippet
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table
 from explorer_core.ui import fits, session, sources
+from explorer_core.ui.results import described
 from explorer_core.ui.widgets import page
 
 
@@ -37,8 +38,12 @@ def reproduce(result: Clustering) -> None:
         if seed is None:
             model = partial(model_json, dataset, result, fits.names(result))
             st.download_button(MODEL, model, MODEL, "application/json", key="reproduce_model", **looks)
+    if seed is None:
+        page.notes(described.model_notes(result))
     st.code(python_snippet(dataset, result, file, seed), "python", wrap_lines=True)
-    st.code(command_line(dataset, result, file, seed, vars(session.settings().problem)), "bash", wrap_lines=True)
+    windows = "Windows" in st.context.headers.get("User-Agent", "")  # the visitor's machine, not the server's
+    line = command_line(dataset, result, file, seed, vars(session.settings().problem), windows)
+    st.code(line, "batch" if windows else "bash", wrap_lines=True)
 
 
 def _csv(table: Table) -> bytes:
