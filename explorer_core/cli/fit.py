@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from explorer_core import phrases
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.rules import rules_of
+from explorer_core.analysis.describe.sql import rules_sql
 from explorer_core.cli import placing, summary
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.assign import label_pieces, wants_excel
@@ -21,7 +22,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.gazetteer import Gazetteer
 from explorer_core.errors import InputError
 from explorer_core.export.labels import Labelled, check_fits_excel
-from explorer_core.export.saved_model import model_json
+from explorer_core.export.saved_model import model_json, model_notes
 from explorer_core.export.sites import assignments_geojson, check_has_map, sites_csv, sites_geojson
 from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.problem.clustering import Clustering
@@ -69,7 +70,7 @@ def fit(options: argparse.Namespace) -> int:
         files = _files(places, result, proof, options, excel)
         rules = rules_of(profiles_of(dataset, result)) if options.rules else None
         if rules:
-            files[options.rules] = [rules.sql.encode(errors="replace")]
+            files[options.rules] = [rules_sql(rules).encode(errors="replace")]
         if options.report or options.slides:
             from explorer_core.cli import meeting
 
@@ -80,8 +81,8 @@ def fit(options: argparse.Namespace) -> int:
             files[options.project] = [write_project(work.adopting(taken))]
         write_all(files)
     notes = summary.notes(dataset, result)
-    if advice and dataset.weights is not None:
-        notes.append("The advice on k counts each row once, whatever its weight.")
+    if options.model:
+        notes += model_notes(dataset, result)
     if labels_in_table and not excel:
         notes += Labelled.of(dataset, result).csv_notes
     if rules:
@@ -117,7 +118,7 @@ def _advised(dataset: Dataset, options: argparse.Namespace, say: Say) -> "Advice
     from explorer_core.analysis.choose_k.survey import choose_k
 
     say("Choosing k")
-    return choose_k(dataset.X, options.objective, dataset.distance)
+    return choose_k(dataset.X, options.objective, dataset.distance, dataset.weights)
 
 
 def _solved(dataset: Dataset, settings: Settings, say: Say) -> Clustering:

@@ -30,7 +30,7 @@ class Looks:
     `within` is the share of the cost that a grouping may add and still fit "about as well", and
     `mark_doubtful` says whether lists of rows mark those that move in such a grouping.
     Results shows `medians` or means, at most `rule_count` rules, and each cluster's share of the sum of
-    `total_columns`; None leaves the choice to the page.
+    `total_columns`; None leaves the choice to the page. `dialect` is that of the rules' SQL.
     """
 
     plane: str = AUTOMATIC
@@ -45,6 +45,7 @@ class Looks:
     medians: bool = False
     rule_count: int | None = None
     total_columns: tuple[str, ...] | None = None
+    dialect: str = "ansi"
 
 
 @dataclass(frozen=True)

@@ -142,14 +142,14 @@ class Survey:
         return replace(self, bounds=self.bounds | {k: value})
 
 
-def choose_k(X: Any, objective: str = "means", distance: str = "euclidean") -> Advice:
+def choose_k(X: Any, objective: str = "means", distance: str = "euclidean", sample_weight: Any = None) -> Advice:
     """Advice on the number of clusters for the rows of X, an array or DataFrame taken as it is.
 
     Of the result, `k` is a number to work with, `alternatives` are up to two others, and `clear` says whether the data
-    shows real groups. It takes about as long for any number of rows.
+    shows real groups. It takes about as long for any number of rows. A row counts as `sample_weight` rows.
     """
     k = 1 if distance == "shape" else 2  # the survey tries every k, and for 1 there is no embedding to work out
-    return finish(advising(state_problem(X, k, objective, distance=distance)))
+    return finish(advising(state_problem(X, k, objective, distance=distance, sample_weight=sample_weight)))
 
 
 def advising(problem: Problem) -> Generator[Survey, None, Advice]:

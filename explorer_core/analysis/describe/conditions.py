@@ -1,4 +1,4 @@
-"""A test of one column, as rules print it: on the rows, in words and in SQL."""
+"""A test of one column, as rules print it: on the rows and in words."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,12 +9,11 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.lines import QUESTION, answers_text, is_year
 from explorer_core.arrays import Array
-from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Dataset
-from explorer_core.data.transform import levels_of
 from explorer_core.data.variables import Variable
 from explorer_core.phrases import quoted
-from explorer_core.readers.table import Mask, number_text
+from explorer_core.readers.table import Mask, Table, number_text, spread_rows
+
+_SAMPLE = 1_000  # rows
 
 
 @dataclass(frozen=True)
@@ -53,28 +52,6 @@ class Condition:
             words = f"{words} or missing" if words else "missing"
         return f"{quoted(self.variable.name, QUESTION)} is {words}"
 
-    def sql(self, data: Dataset) -> str:
-        """Standard SQL, in which a missing cell is NULL or one of the codes that the user has named."""
-        table, name = data.table, self.variable.name
-        typed = table.header[table.position(name)]
-        column = _quote(typed if typed and table.header.count(typed) == 1 else name, '"')
-        if self.variable.form != "number":
-            return self._levels_sql(data, column)
-        tests = []
-        if self.above > -math.inf:
-            tests.append(f"{column} > {number_text(self.above)}")
-        if self.up_to < math.inf:
-            tests.append(f"{column} <= {number_text(self.up_to)}")
-        own = [code for coded, code in data.choices.column_codes if coded == name]
-        codes = ", ".join(number_text(float(code)) for code in (*data.transform.missing_codes, *own))
-        if not self.missing:
-            tests += [f"{column} NOT IN ({codes})"] if codes else []
-            return " AND ".join(tests) or f"{column} IS NOT NULL"
-        ways = [f"{column} IS NULL", *([f"{column} IN ({codes})"] if codes else [])]
-        if self.above < self.up_to:
-            ways.insert(0, " AND ".join(tests) or f"{column} IS NOT NULL")
-        return f"({' OR '.join(ways)})"
-
     def _range_text(self, known: Array) -> str:
         if self.above >= self.up_to:
             return ""
@@ -97,27 +74,16 @@ class Condition:
             return f"anything but {phrases.listed(lacking, len(lacking))}"
         return answers_text(replace(variable, levels=tuple(map(quoted, variable.levels))), list(map(quoted, levels)))
 
-    def _levels_sql(self, data: Dataset, column: str) -> str:
-        """The side that takes missing cells is written as the rest, so that it takes them however they are spelled."""
-        levels = set(self.levels)
-        listed = set(self.variable.levels) - levels if self.missing else levels
-        literals = ", ".join(_literals(data, self.variable, listed))
-        if not literals:
-            return "1 = 1" if self.missing else "1 = 0"
-        return f"({column} NOT IN ({literals}) OR {column} IS NULL)" if self.missing else f"{column} IN ({literals})"
 
-
-def _literals(data: Dataset, variable: Variable, levels: set[str]) -> list[str]:
-    """Every way in which the file spells these values."""
-    table, name = data.table, variable.name
-    is_numeric = describe(table)[name].numeric
-    if is_numeric and variable.form == "yes/no":
-        return sorted(levels)
-    rows = np.flatnonzero([level in levels for level in levels_of(table, name)])
-    if is_numeric:
-        return [number_text(number) for number in np.unique(table.numbers(name)[rows]).tolist() if number == number]
-    return [_quote(cell, "'") for cell in sorted(set(table.text(name, rows)))]
-
-
-def _quote(text: str, mark: str) -> str:
-    return mark + text.replace("\0", "").replace(mark, 2 * mark) + mark
+def is_single_precision(table: Table, column: str) -> bool:
+    """Whether the file stores this column as float32, whose 0.1 is not the 0.1 of a threshold."""
+    numbers = table.numbers(column)
+    cells = table.cells[table.position(column)]
+    if isinstance(cells, np.ndarray) or cells.type not in ("float", "double"):
+        return False
+    # Vectors are widened as they are read, so the values decide. Short ones such as 2.5 are the same in both types.
+    with np.errstate(over="ignore"):
+        narrow = numbers.astype(np.float32)
+    sample = spread_rows(len(numbers), _SAMPLE)
+    is_short = np.array_equal(narrow[sample].astype(str).astype(float), numbers[sample], equal_nan=True)
+    return np.array_equal(narrow, numbers, equal_nan=True) and (cells.type == "float" or not is_short)

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.conditions import Condition
+from explorer_core.analysis.describe.conditions import Condition, is_single_precision
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
@@ -75,15 +76,6 @@ class Rules:
             notes.append(f"The rules were found on a sample of {self.grown_on:,} rows.")
         return notes
 
-    @cached_property
-    def sql(self) -> str:
-        """One CASE expression that gives the cluster, from 1."""
-        lines = ["CASE"]
-        for rule in self.rules:
-            test = "\n   AND ".join(condition.sql(self.data) for condition in rule.conditions) or "1 = 1"
-            lines.append(f"  WHEN {test}\n  THEN {rule.cluster + 1}")
-        return "\n".join([*lines, "END\n"])
-
 
 def accuracy_text(share: float) -> str:
     """Never 100% unless no row is wrong."""
@@ -99,7 +91,7 @@ def rules_of(profiles: Profiles, size: int | None = None) -> Rules:
     data, result = profiles.data, profiles.result
     variables = [lines[0].variable for lines in profiles.columns.values()]
     variables = ([each for each in variables if each.clustered] or variables)[:_MOST_COLUMNS]
-    values = {variable: data.values_of(variable) for variable in variables}
+    values = {variable: _as_written(data, variable) for variable in variables}
     weights = result.problem.weights
     counted = np.flatnonzero(weights)
     is_sample = len(counted) > _SAMPLE
@@ -124,6 +116,14 @@ def rules_of(profiles: Profiles, size: int | None = None) -> Rules:
     accuracies = right / np.where(totals > 0, totals, np.nan)
     grown_on = _SAMPLE if is_sample else len(labels)
     return Rules(data, tuple(rules), labels, float(right.sum() / totals.sum()), accuracies, grown_on, profiles.whole)
+
+
+def _as_written(data: Dataset, variable: Variable) -> Array:
+    """The values as people read them, so that "at most 0.1" holds for a float32 of 0.1."""
+    values = data.values_of(variable)
+    if variable.form != "number" or not is_single_precision(data.table, variable.name):
+        return values
+    return pa.array(values.astype(np.float32)).cast(pa.string()).cast(pa.float64()).to_numpy()
 
 
 Leaf = tuple[int, tuple[Condition, ...]]

@@ -5,7 +5,9 @@ import math
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.dialects import DIALECTS
 from explorer_core.analysis.describe.rules import Rules, accuracy_text, usual_size
+from explorer_core.analysis.describe.sql import rules_sql
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import fits, session
 from explorer_core.ui.results import described
@@ -39,9 +41,27 @@ def rules(result: Clustering) -> None:
         for j, name in enumerate(fits.names(result)):
             _card(found, j, name)
     with st.expander("The same rules in SQL"):
-        page.caption("It gives each row's cluster, from 1. Names are in double quotes, and a missing number is NULL.")
-        download("Rules (SQL)", lambda: found.sql, "rules.sql")
-        st.code(found.sql, language="sql", wrap_lines=True)
+        _sql(result, found)
+
+
+def _sql(result: Clustering, found: Rules) -> None:
+    dialect = session.workspace().looks.dialect
+    dialect = dialect if dialect in DIALECTS else "ansi"
+    sql = described.once("sql", result, lambda: rules_sql(found, dialect), (found, dialect))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        page.control(
+            st.selectbox,
+            "Database",
+            list(DIALECTS),
+            key="dialect",
+            value=dialect,
+            on_change=lambda new: session.change(dialect=new),
+            format_func=lambda name: DIALECTS[name].title,
+            width=260,
+        )
+        download("Rules (SQL)", lambda: sql, "rules.sql")
+    page.caption("It gives each row's cluster from 1, and NULL for a row that lacks a value which the clusters need.")
+    st.code(sql, language="sql", wrap_lines=True)
 
 
 def _card(found: Rules, j: int, name: str) -> None:

@@ -11,21 +11,22 @@ from explorer_core import cluster, load
 from explorer_core.analysis.describe import rules
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.rules import accuracy_text, rules_of
+from explorer_core.analysis.describe.sql import rules_sql
 from tests.analysis.support import fitted
 from tests.support import shared
 
 
 def run(sql, frame):
-    """Each row's cluster from 0, by SQLite."""
+    """Each row's cluster from 0, or -1, by SQLite."""
     with closing(sqlite3.connect(":memory:")) as database:
         frame.to_sql("t", database, index=False)
-        return np.array([row[0] - 1 for row in database.execute(f"SELECT {sql} FROM t")])
+        return np.array([(row[0] or 0) - 1 for row in database.execute(f"SELECT {sql} FROM t")])
 
 
 def check_against_sqlite(data, frame, k, size):
     result = cluster(data.X, k, init="k-means++")
     found = rules_of(profiles_of(data, result), size)
-    labels = run(found.sql, frame)[data.rows]
+    labels = run(rules_sql(found), frame)[data.rows]
     np.testing.assert_array_equal(labels, found.labels)
     assert found.accuracy == pytest.approx(np.mean(labels == result.labels))
     np.testing.assert_allclose(found.accuracies, [np.mean(labels[result.labels == j] == j) for j in range(k)])
@@ -62,7 +63,7 @@ def test_the_sql_takes_awkward_names_values_and_missing_cells(seed, tmp_path):
     frame = pd.read_csv(path)
     found = check_against_sqlite(data, frame, 6, 25)
     assert any("or missing" in rule.text for rule in found.rules)
-    assert run(found.sql, frame.iloc[:1].map(lambda _: None))[0] in range(6)
+    assert run(rules_sql(found), frame.iloc[:1].map(lambda _: None))[0] in range(6)
 
 
 def test_thresholds_are_round_and_read_as_their_column_does():
@@ -85,13 +86,13 @@ def test_a_sample_is_admitted_and_the_accuracy_is_that_of_all_rows(monkeypatch):
     data, result = fitted(frame, 3)
     found = rules_of(profiles_of(data, result))
     assert "sample of 30 rows" in found.notes[-1]
-    assert found.accuracy == pytest.approx(np.mean(run(found.sql, frame) == result.labels))
+    assert found.accuracy == pytest.approx(np.mean(run(rules_sql(found), frame) == result.labels))
 
 
 def test_one_cluster_has_one_rule():
     found = rules_of(profiles_of(*fitted({"x": [1.5, 2, 3]}, 1)))
     assert [rule.text for rule in found.rules] == ["Every row"]
-    assert run(found.sql, pd.DataFrame({"x": [7]})).tolist() == [0]
+    assert run(rules_sql(found), pd.DataFrame({"x": [7]})).tolist() == [0]
 
 
 def test_nearly_all_is_not_written_as_all():

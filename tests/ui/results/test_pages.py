@@ -113,7 +113,9 @@ def test_the_size_of_the_rules_changes_their_accuracy():
     control(app, "rule-count").set_value(2)
     assert "2 rules put 75% of the rows in the right cluster." in words(tab(app, "Rules"))
     assert "No rule finds this cluster." in words(app)
-    assert app.code[0].value.count("WHEN") == 2
+    assert app.code[0].value.count("\n  THEN") == 2
+    control(app, "dialect").set_value("mysql").run()
+    assert "`petal width (cm)`" in app.code[0].value
 
 
 def test_a_kept_run_is_compared_with_a_later_one_and_is_part_of_the_project():
