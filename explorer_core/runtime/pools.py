@@ -4,6 +4,7 @@ Work is handed out only while the caller asks for more, so a paused proof comes 
 """
 
 import os
+import queue
 import signal
 import threading
 import time
@@ -22,6 +23,10 @@ _IDLE = 10  # seconds after which a local worker with nothing to do ends
 _CONNECT = 5  # seconds in which a Dask scheduler must answer
 _RECOUNT = 1  # seconds for which Dask's count of threads is reused: asking takes a round trip
 _WATCH = 0.5  # seconds between a worker's checks that its parent lives
+# There is a worker for each core. The last name is that of Accelerate, which NumPy and SciPy use on macOS.
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 class SchedulerLost(Exception):
@@ -165,6 +170,10 @@ class _Pool:
             if not self.users and self.executor:
                 executor = self.executor
                 self.executor = None
+                # loky would drop the waiting tasks but keep their numbers, and its thread would die of a KeyError.
+                with suppress(queue.Empty):
+                    while True:
+                        executor._work_ids.get_nowait()
                 executor.shutdown(wait=False, kill_workers=True)
 
     def submit(self, *call: Any) -> PendingResult:
@@ -174,9 +183,8 @@ class _Pool:
             if self.executor:
                 with suppress(BrokenProcessPool), _deaf_to_ctrl_c():  # broken if one of its workers was killed
                     return self.executor.submit(_run, *call)
-            one_thread = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
             self.executor = ProcessPoolExecutor(
-                self.cores, timeout=_IDLE, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread
+                self.cores, timeout=_IDLE, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
             )
             with _deaf_to_ctrl_c():
                 return self.executor.submit(_run, *call)
