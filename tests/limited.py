@@ -26,6 +26,29 @@ def case(placing, seed):
         return arguments, _optimum(placing, **arguments)
 
 
+@cache
+def lopsided_case(placing, seed):
+    """Like `case`, for 6 to 8 rows whose weights differ up to a millionfold. The limits can always be kept, as the
+    greatest size is the largest load of some labels: with an even seed, that of the heaviest row alone."""
+    rng = np.random.default_rng([PLACINGS.index(placing), seed, 1])
+    n = 6 + seed % 3
+    k = int(rng.integers(2, 4))
+    X = rng.uniform((45, 0), (55, 20), (n + 4, 2))
+    weights = 10 ** rng.uniform(0, (2, 4, 6)[seed // 3 % 3], n)
+    loads = np.bincount(1 + np.arange(n - 1) % (k - 1), weights[1:])
+    weights[0] = max(loads.max(), weights[0]) if seed % 2 == 0 else loads.max() * rng.random()
+    arguments = {"X": X[:n], "k": k, "objective": ("means", "median")[seed // 2 % 2], "on_rows": "rows" in placing}
+    arguments |= {"distance": "haversine" if "globe" in placing else "euclidean", "fixed": None}
+    if "candidates" in placing:
+        arguments["candidates"] = X[n:]
+    if placing == "table":
+        arguments |= {"X": rng.random((n, 4)), "distance": "precomputed"}
+    arguments |= {"sample_weight": weights, "demand": weights, "min_size": 0}
+    arguments["max_size"] = max(weights[0], loads.max()) * (1 if seed % 2 == 0 else 1.05)
+    optimum = _optimum(placing, **arguments | {"max_size": arguments["max_size"] * (1 + 1e-14)})
+    return arguments, optimum
+
+
 def _arguments(placing, seed, rng):
     n = 6
     k = int(rng.integers(2, 4))
@@ -61,7 +84,8 @@ def _optimum(placing, X, k, objective, distance, fixed, sample_weight, demand, m
 
     def terms(site):
         r = X[:, site] if placing == "table" else _distances(X, site, distance)
-        return weights * np.where(weights > 0, r, 0) ** (2 if objective == "means" else 1)
+        costs = weights * np.where(weights > 0, r, 0) ** (2 if objective == "means" else 1)
+        return np.where(np.isinf(r) & (demand > 0), np.inf, costs)
 
     @cache
     def free_cost(rows):

@@ -21,12 +21,15 @@ def check_sites(problem: Problem, sites: Array, allowance: Allowance) -> None:
 
 
 def check_loads(problem: Problem, limits: SizeLimits, sites: Array, labels: Ints) -> None:
-    """The clusters that `labels` (n,) make keep the limits, up to the rounding of a sum of n demands."""
+    """The clusters that `labels` (n,) make keep the limits, up to rounding, and all demand has a route."""
     loads = np.bincount(labels, limits.demand, problem.k).astype(float)
     rounding = len(labels) * EPS
     require((loads >= limits.least * (1 - rounding)).all(), "a cluster is below its least size")
     capacities = _capacities(problem, limits, sites, loads)
     require((loads <= capacities * (1 + rounding)).all(), "a cluster is above its greatest size")
+    if problem.distance == "precomputed":
+        distances = problem.X[np.arange(len(labels)), sites[labels, 0].astype(np.intp)]
+        require(np.isfinite(distances[limits.demand > 0]).all(), "a row with a demand has no route to its site")
 
 
 def _capacities(problem: Problem, limits: SizeLimits, sites: Array, loads: Array) -> Array:

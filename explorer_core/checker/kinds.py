@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core import limits
-from explorer_core.checker import balance, boxes, cost, knapsack, lagrangian, spectral, witnesses
+from explorer_core.checker import balance, boxes, cost, knapsack, lagrangian, partitions, spectral, witnesses
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.rounding import EPS, trusted
+from explorer_core.problem.feasibility import can_enumerate
 from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
 
@@ -166,6 +167,7 @@ KINDS = {
         understands=_ANY_SITES | {"limits"},
         needs=lambda problem: problem.limits is not None and _is_geometric(problem),
     ),
+    "partitions": Kind(partitions.bound, (MEANS, MEDIAN), understands=_ANY_SITES | {"limits"}, needs=can_enumerate),
     "unlimited": Kind(
         _unlimited,
         (MEANS, MEDIAN),

@@ -1,10 +1,12 @@
 """What is to be solved. Costs and assignments are worked out here."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
@@ -81,6 +83,11 @@ class Problem:
         """The rows that weigh anything. The others get a label, and are otherwise as if they were not there."""
         return slice(None) if self.sample_weight is None else np.flatnonzero(self.sample_weight)
 
+    @cached_property
+    def needs_route(self) -> NDArray[np.bool_]:
+        """Whether each row (n,) must have a route to its site: it weighs something, or adds to that site's load."""
+        return self.weights > 0 if self.limits is None else (self.weights > 0) | (self.limits.demand > 0)
+
     @property
     def fixed_count(self) -> int:
         return 0 if self.fixed is None else len(self.fixed)
@@ -123,7 +130,10 @@ class Problem:
         if self.sample_weight is None:
             return terms
         counted = np.where(self.sample_weight > 0, terms, 0.0)  # not a product: a row of weight 0 may have no route
-        return counted * self.sample_weight if self.objective.combine == "sum" else counted
+        counted = counted * self.sample_weight if self.objective.combine == "sum" else counted
+        if self.limits is not None and self.distance == "precomputed":
+            counted[np.isinf(terms) & self.needs_route] = np.inf
+        return counted
 
     def total(self, squared: Array) -> float:
         """The cost of the rows at these squared distances (n,) from their sites."""
@@ -185,7 +195,7 @@ class Problem:
         if self.sample_weight is not None and len(light := np.flatnonzero(self.sample_weight == 0)):
             unweighted = self.objective.terms(squared[..., light])
             farthest = unweighted.max(initial=0, where=np.isfinite(unweighted))
-            terms[..., light] = np.minimum(unweighted, 2 * farthest) * (_TRACE * self.sample_weight.mean())
+            terms[..., light] += np.minimum(unweighted, 2 * farthest) * (_TRACE * self.sample_weight.mean())
         return terms
 
     def labelled(self, sites: Array, labels: Ints, offsets: Array | None = None) -> Solution:
@@ -257,6 +267,10 @@ class Problem:
             return sites
         chosen = Problem(new, len(self.places), distance=self.distance).assign(self.places).labels
         return np.concatenate([sites[: self.fixed_count], self.places[chosen]])
+
+    def copied(self) -> "Problem":
+        """The same problem with arrays of its own, which a later change to the caller's arrays cannot reach."""
+        return deepcopy(self, {id(self.objective): self.objective})
 
     def subset(self, rows: Ints | slice) -> "Problem":
         """The same problem for some of the rows. It has no embedding, and limits on size do not carry over."""

@@ -8,14 +8,13 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
-from explorer_core.problem import globe
 from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.embeddings.shape import Shape, held_rows
-from explorer_core.problem.feasibility import check_limits
+from explorer_core.problem.feasibility import check_limits, room_for_sites
 from explorer_core.problem.objectives import OBJECTIVES, resolve
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
-from explorer_core.problem.validation import as_distances, as_points, check_k, distinct_rows
+from explorer_core.problem.validation import as_distances, as_points, check_k
 
 DISTANCES = ("euclidean", "cosine", "haversine", "precomputed", "shape")
 
@@ -147,12 +146,7 @@ def _check_room_for_sites(problem: Problem) -> None:
     existing = problem.fixed_count
     if existing > k:
         raise InputError(f"k is {k:,}, but {existing:,} sites exist already, and they count towards k.")
-    places = problem.places if problem.is_discrete else problem.X[problem.counted_rows]
-    if problem.fixed is not None:
-        places = np.concatenate([problem.fixed, places])
-    if problem.distance == "haversine":
-        places = globe.to_vectors(places)  # a pole has many spellings
-    room = existing + int(np.count_nonzero(distinct_rows(places, k) >= existing))
+    room = room_for_sites(problem, k)
     if room >= k:
         return
     noun = "distinct point" if problem.on_rows or not problem.is_discrete else "possible site"
@@ -173,7 +167,7 @@ def _with_limits(problem: Problem, min_size: Any, max_size: Any, demand: Any) ->
     least = 0.0 if min_size is None else _sizes(min_size, "min_size", 1).item()
     limits = SizeLimits(loads, least, _capacities(problem, max_size))
     problem = replace(problem, limits=limits)
-    check_limits(problem, limits)
+    check_limits(problem)
     return problem
 
 

@@ -16,7 +16,7 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets, stand_ins
-from explorer_core.proofs.bound import Bound, Bounds
+from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.proofs.capacitated import anywhere, on_places
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.plans import block_plan
@@ -26,7 +26,9 @@ from explorer_core.proofs.lagrangian.aggregation import principal_axes, projecte
 from explorer_core.proofs.portfolio import BoundMethod, Request, in_turn, side_by_side
 from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime import pools
+from explorer_core.runtime.pausing import repeating
 from explorer_core.runtime.timing import TimeBudget
+from explorer_core.solvers.capacitated import exhaustive
 
 
 def any_applies(problem: Problem) -> bool:
@@ -103,6 +105,13 @@ def _all_fixed(incumbent: Incumbent, request: Request) -> Bounds:
 
 def _counted(incumbent: Incumbent, request: Request) -> Bounds:
     return stand_ins.counted(partial(bounds, request=request), incumbent, request.gap)
+
+
+def _every_partition(incumbent: Incumbent, request: Request) -> Bounds:
+    problem = incumbent.problem
+    solution, evidence = yield from repeating(NO_BOUND, exhaustive.optimum(problem, incumbent.best.solution))
+    incumbent.offer(solution, solution.cost)
+    yield Bound(kinds.supported(problem, evidence), "trying every partition", lambda: evidence)
 
 
 def _can_drop_limits(problem: Problem) -> bool:
@@ -255,6 +264,11 @@ METHODS = (
             _whole("boxes", problem) and not (_whole("spectral", problem) or _wants_anchors(problem))
         ),
         run=lambda incumbent, request: free_median.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "every partition within limits",
+        applies=lambda problem: kinds.applies("partitions", problem),
+        run=_every_partition,
     ),
     BoundMethod(
         "relaxation without limits that do not bind",

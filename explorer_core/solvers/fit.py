@@ -62,7 +62,7 @@ def cluster(
         min_size=min_size,
         max_size=max_size,
         demand=demand,
-    )
+    ).copied()
     if problem.embedding is not None and init is not None and not isinstance(init, str):
         init = problem.embedding.place_start(as_points(init, "init"))
     return finish(fitting(problem, seed, init))
@@ -83,8 +83,13 @@ def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step
 
 def _start(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array | Solution, bool]:
     """`starting_sites`; under limits on size, a solution that keeps them."""
-    sites, sampled = starting_sites(problem.without_limits(), init, rng)
-    return sites if problem.limits is None else first_solution(problem, sites, rng), sampled
+    if problem.limits is None:
+        return starting_sites(problem, init, rng)
+    try:
+        sites, sampled = starting_sites(problem, init, rng)
+    except on_places.NoRoutes:  # its advice takes no account of the limits
+        return first_solution(problem, None, rng), False
+    return first_solution(problem, sites, rng), sampled
 
 
 def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Generator[Step, None, Clustering]:

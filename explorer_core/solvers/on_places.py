@@ -25,6 +25,10 @@ _FEWEST_TRIED = 24  # places, however large the cluster
 _NEW_WITNESSES = 20  # rows without a route that join a search for routes at once
 
 
+class NoRoutes(InputError):
+    """No k columns of a table give every row a route."""
+
+
 def applies(problem: Problem) -> bool:
     """Whether only distances may be used. On rows in Euclidean space, with no fixed site, geometry is quicker."""
     by_geometry = problem.on_rows and problem.distance == "euclidean" and problem.fixed is None
@@ -166,7 +170,7 @@ def _with_routes(problem: Problem) -> Array:
     if columns is None:
         existing = " with the fixed ones" if problem.fixed is not None else ""
         enough = problem.fixed_count + len(greedy)
-        raise InputError(
+        raise NoRoutes(
             f"With k = {problem.k:,}, no choice of sites gives every row a route. {enough:,} would{existing}."
         )
     return spread(problem, sites_at(problem, np.resize(columns, wanted)))

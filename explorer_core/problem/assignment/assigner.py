@@ -6,13 +6,12 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.phrases import number
+from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.assignment.packing import pack, pack_by_programme
 from explorer_core.problem.assignment.task import TOLERANCE, Task
 from explorer_core.problem.assignment.transport import transport
 from explorer_core.problem.size_limits import NoFit, SizeLimits
 from explorer_core.runtime.pausing import Work
-
-_ADVICE = "A row is never split, so widen the limits or add a site."
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,13 @@ def assign_within(
     task = task_of(limits, costs if is_all else costs[:, rows], most)
     if limits.unit is None:
         plan = yield from transport(task, offsets)
-        found = yield from pack(task, plan, effort.patience, None if known is None else known[rows])
-        is_certain = False
-        if task.costs.size <= effort.exact_up_to or (found is None and effort.insists):
-            found, is_certain = pack_by_programme(task, plan, found)
+        if len(rows) <= enumeration.MAX_ROWS:
+            found, is_certain = _enumerated(task), True
+        else:
+            found = yield from pack(task, plan, effort.patience, None if known is None else known[rows])
+            is_certain = False
+            if task.costs.size <= effort.exact_up_to or (found is None and effort.insists):
+                found, is_certain = pack_by_programme(task, plan, found)
         if found is None:
             raise NoFit(_no_packing(is_certain))
         offsets = plan.offsets
@@ -83,7 +85,14 @@ def with_detours(costs: Array) -> Array:
     return np.where(routed, costs, 2 * np.where(routed, costs, 0).max(axis=0).sum() or 1.0)
 
 
+def _enumerated(task: Task) -> Ints | None:
+    """Return the best labels for a few rows, or None if no labels keep the limits."""
+    costs = enumeration.within_limits(enumeration.group_sums(task.costs), task.demand, task.least[0], task.most)
+    partition = enumeration.cheapest_partition(costs, task.k, task.k)
+    return None if partition is None else partition.labels(len(task.demand))
+
+
 def _no_packing(is_certain: bool) -> str:
     if is_certain:
-        return f"The rows cannot be shared among these sites within the limits. {_ADVICE}"
-    return f"No way was found to share the rows among the sites within the limits, though there may be one. {_ADVICE}"
+        return "The rows cannot be shared among these sites within the limits, as none is ever split."
+    return "No way was found to share the rows among these sites within the limits, though there may be one."

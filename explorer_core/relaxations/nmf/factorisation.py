@@ -51,7 +51,7 @@ def nmf(X: Any, k: int, form: str = "gram", seed: int = 0) -> Factored:
 
 
 def factorising(X: Any, k: int, form: str = "gram", seed: int = 0) -> Iterator[Factored]:
-    X = as_points(X)
+    X = as_points(X).copy()  # the result keeps it
     k = state_problem(X, k).k
     if form not in FORMS:
         raise InputError(f"The form must be one of {', '.join(FORMS)}, not {form!r}.")

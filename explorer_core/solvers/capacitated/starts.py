@@ -1,17 +1,36 @@
 """A first solution that keeps the limits on size."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.problem.feasibility import any_packing, can_enumerate, no_packing
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.solution import Solution
+from explorer_core.runtime.pausing import finish
 from explorer_core.solvers.capacitated.search import search
 from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, Siting
 
 
-def first_solution(problem: Problem, sites: Array, rng: np.random.Generator) -> Solution:
-    """The solution of these sites (k, d), or of others nearby if they cannot serve the rows."""
+def first_solution(problem: Problem, sites: Array | None, rng: np.random.Generator) -> Solution:
+    """The solution of these sites (k, d), or of others if they cannot serve the rows. On places, none need be given."""
+    if sites is not None:
+        with suppress(NoFit):
+            return _near(problem, sites, rng)
+    packing = any_packing(problem)
+    if packing is None:
+        raise no_packing(problem)
+    chosen, labels = packing
+    if problem.is_discrete or sites is None:
+        sites = problem.with_fixed_sites(problem.places)[chosen]
+    solution = finish(problem.assigning_within(sites, None, labels))
+    return solution if solution.cost < np.inf else problem.labelled(sites, labels, solution.offsets)
+
+
+def _near(problem: Problem, sites: Array, rng: np.random.Generator) -> Solution:
+    """The solution of these sites or of others nearby, or NoFit."""
     siting = Siting.of(problem)
     if not isinstance(siting, PlacedSites):
         return problem.assign(sites)
@@ -23,13 +42,10 @@ def first_solution(problem: Problem, sites: Array, rng: np.random.Generator) -> 
         solution = problem.assign(siting.sites(siting.largest()))
     if solution.cost < np.inf:
         return solution
-    for found in search(problem, solution, rng):
+    for found in () if can_enumerate(problem) else search(problem, solution, rng):
         if found is not None and found.cost < np.inf:
             return found
-    raise NoFit(
-        "No sites were found that every row has a route to within the limits on size, though there may be some. "
-        "Add a site, widen the limits, or fill in the missing distances."
-    )
+    raise NoFit("No sites were found that every row has a route to within the limits on size.")
 
 
 def _large_enough(siting: PlacedSites, sites: Array) -> Layout:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core.errors import InputError
+from explorer_core.problem.feasibility import can_enumerate
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.solvers import on_places
+from explorer_core.solvers.capacitated import exhaustive as few_within_limits
 from explorer_core.solvers.capacitated import search as capacitated
 from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min_max, min_sum, place_search
 
@@ -39,6 +41,7 @@ _PLACED = (*_FREE, "candidates")
 
 # The first that applies is run.
 SEARCHES = (
+    Search("every partition within limits", can_enumerate, few_within_limits.search, extras=(*_PLACED, "limits")),
     Search("search within limits", capacitated.suits, capacitated.search, capacitated.samples, (*_PLACED, "limits")),
     Search("search on places", on_places.applies, place_search.search, place_search.samples, _PLACED),
     Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),

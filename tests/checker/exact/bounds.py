@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, product
 
 from tests.checker.exact.problem import (
@@ -43,6 +44,9 @@ def _keeps_limits(claim):
     loads = [0] * problem.k
     for label, demand in zip(claim.labels, limits.demand, strict=True):
         loads[label] += demand
+    own = zip(problem.points, claim.labels, limits.demand, strict=True)
+    if any(demand and problem.term(point, claim.sites[label]) == mp.inf for point, label, demand in own):
+        return False
     existing = len(problem.fixed)
     places = problem.places or claim.sites[existing:]
     if problem.distance == "precomputed":
@@ -309,6 +313,62 @@ def _knapsack_boxes(problem, evidence):
     return min(values) / stretch**problem.power
 
 
+def _partitions(problem, evidence):
+    """By trying every labelling at every choice of sites."""
+    limits = problem.limits
+    n = len(problem.points)
+    of_fixed, offered = _capacities(problem)
+    listed = zip(evidence.arrays.get("groups", ()), evidence.arrays.get("sites", ()), strict=True)
+    free = [({i for i in range(n) if group >> i & 1}, site) for group, site in listed]
+    free = [(rows, _by_convexity(problem.subset(sorted(rows)).counted(), site)) for rows, site in free]
+
+    @cache
+    def cost(rows, site, most):
+        if not limits.least * (1 - 1e-14) <= sum(limits.demand[i] for i in rows) <= most * (1 + 1e-14):
+            return mp.inf
+        if site is None:
+            return max([0, *(value for part, value in free if part <= set(rows))])
+        terms = [(problem.term(problem.points[i], site), i) for i in rows if problem.weights[i] or limits.demand[i]]
+        return sum(term if term == mp.inf else term * problem.weights[i] for term, i in terms)
+
+    choices = combinations(offered, problem.new_sites) if problem.places else [offered * problem.new_sites]
+    layouts = [[*zip(problem.fixed, of_fixed, strict=True), *new] for new in choices]
+    return min(
+        sum(
+            cost(tuple(i for i in range(n) if labels[i] == j), site and tuple(site), most)
+            for j, (site, most) in enumerate(layout)
+        )
+        for layout in layouts
+        for labels in product(range(problem.k), repeat=n)
+    )
+
+
+def _by_convexity(problem, site):
+    """The cost at a site, less its slope there times the furthest that the best site can be."""
+    if not problem.points:
+        return 0
+    power = problem.power
+    cost = problem.cost([site])
+    reach = 2 * mp.root(cost / sum(problem.weights), power)
+    on_globe = problem.distance == "haversine"
+    centre = mp.matrix(on_sphere(site) if on_globe else site)
+    pull = 0 * centre
+    slope = 0
+    for point, weight in zip(problem.points, problem.weights, strict=True):
+        r = mp.root(problem.term(point, site), power)
+        strength = weight * power * r ** (power - 1)
+        away = mp.matrix(on_sphere(point) if on_globe else point) - centre
+        if on_globe:
+            away -= centre * mp.fdot(away, centre) / RADIUS**2
+        if r == 0:
+            slope -= strength
+        elif on_globe and r + reach > RADIUS * mp.pi / 2:
+            slope += strength
+        else:
+            pull += away * strength / mp.norm(away)
+    return cost - max(0, slope + mp.norm(pull)) * reach
+
+
 def _least_paid(problem, box, row, reach, fine):
     """By any site in a box of flat space, if those within reach of the row pay `fine`, which may be negative."""
     assert problem.distance == "euclidean"
@@ -514,5 +574,6 @@ KINDS = {
     "copied": (_copied, {"means", "median"}),
     "knapsacks": (_knapsacks, {"means", "median"}),
     "knapsack boxes": (_knapsack_boxes, {"means", "median"}),
+    "partitions": (_partitions, {"means", "median"}),
     "unlimited": (_unlimited, {"means", "median"}),
 }

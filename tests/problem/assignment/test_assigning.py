@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.optimize import LinearConstraint, milp
 
 from explorer_core import InputError
+from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.assignment.task import Task
 from explorer_core.problem.assignment.transport import rough_plan, transport
 from explorer_core.problem.clustering import Clustering, Step
@@ -42,8 +43,10 @@ def test_transport_matches_a_linear_programme(seed):
         assert task.cost(plan.labels) == pytest.approx(plan.cost)
 
 
+@pytest.mark.parametrize("enumerated_rows", [0, enumeration.MAX_ROWS], ids=["by search", "by enumeration"])
 @pytest.mark.parametrize("seed", range(30))
-def test_a_few_unequal_rows_get_the_best_labels_or_a_true_refusal(seed):
+def test_a_few_unequal_rows_get_the_best_labels_or_a_true_refusal(seed, enumerated_rows, monkeypatch):
+    monkeypatch.setattr(enumeration, "MAX_ROWS", enumerated_rows)
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(7, 2))
     demand = rng.integers(0, 6, 7) + np.eye(7)[0]
@@ -109,21 +112,21 @@ LINE = [[0], [1], [2], [10]]
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"max_size": 1}, "2 clusters of 1 cannot hold 4 rows: you need 4, or a greatest size of at least 2."),
+        ({"max_size": 1}, "2 clusters of 1 cannot hold 4 rows: you need 4, or you can raise the greatest size to 2."),
         ({"max_size": 1.9}, "cannot hold 4 rows: you need 4"),
         (
             {"max_size": 1e7, "demand": [9e6, 9e6, 9e6, 4e6]},
             "2 sites of 10 million cannot serve 31 million: you need 4",
         ),
-        ({"max_size": 5, "demand": [1, 6, 1, 1]}, "too little for row 2.*at least 6"),
+        ({"max_size": 5, "demand": [1, 6, 1, 1]}, "too little for row 2: you can raise the greatest size to 6"),
         ({"min_size": 3, "max_size": 2}, "least size, 3, is above the greatest, 2"),
         (
             {"min_size": 3},
-            "4 rows cannot fill 2 clusters of at least 3: the least size can be 2 at most, or k must be 1",
+            "4 rows cannot fill 2 clusters of at least 3: you can use k = 1, or you can lower the least size to 2",
         ),
-        ({"max_size": [1, 1, 2], "candidates": LINE[:3]}, "can hold 3 at most.*you need at least 3"),
-        ({"max_size": [1, 1, 1], "candidates": LINE[:3]}, "even all the sites together"),
-        ({"min_size": 2, "max_size": [1, 9, 9], "fixed": [[5]], "candidates": LINE[:2]}, "it can be 1 at most"),
+        ({"max_size": [1, 1, 2], "candidates": LINE[:3]}, "can hold 3 at most.*you need 3"),
+        ({"max_size": [1, 1, 1], "candidates": LINE[:3]}, "give every site a greatest size of 2"),
+        ({"min_size": 2, "max_size": [1, 9, 9], "fixed": [[5]], "candidates": LINE[:2]}, "lower the least size to 1"),
     ],
 )
 def test_an_impossible_request_says_what_would_work(arguments, message):

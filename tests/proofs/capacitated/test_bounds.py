@@ -14,6 +14,7 @@ from explorer_core.checker.evidence import Allowance, Evidence, Rejected
 from explorer_core.checker.knapsack import Knapsacks
 from explorer_core.checker.quotas import Quota
 from explorer_core.errors import InputError
+from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.stating import state_problem
 from explorer_core.proofs.capacitated import anywhere, on_places
@@ -75,8 +76,9 @@ def split_at_random(problem, evidence, penalty, rng):
 
 
 @pytest.mark.parametrize(("placing", "seed"), CASES[2::5])
-def test_a_proof_stopped_at_any_moment_verifies(placing, seed):
+def test_a_proof_stopped_at_any_moment_verifies(placing, seed, monkeypatch):
     arguments, optimum = case(placing, seed)
+    monkeypatch.setattr(enumeration, "MAX_ROWS", 0)  # as for more rows
     if optimum == np.inf:
         return
     proofs = list(islice(proving(cluster(**arguments, init="random", seed=seed), gap=0.02), 4))
@@ -150,8 +152,8 @@ def test_a_tree_that_leaves_clusterings_out_is_rejected(rows, penalties, fault):
 
 
 def test_a_bound_that_ignores_the_limits_is_called_loose_where_no_other_is_in_reach():
-    X = np.column_stack([two_towns(), np.random.default_rng(0).normal(size=(6, 6))])
-    proof = prove(cluster(X, 2, max_size=3), seconds=100, gap=0.01)
+    X = np.column_stack([np.tile(two_towns(), (2, 1)), np.random.default_rng(0).normal(size=(12, 6))])
+    proof = prove(cluster(X, 2, max_size=6), seconds=100, gap=0.01)
     assert proof.verdict.endswith("The bound is loose, as it ignores the size limits.")
     assert verify(proof.certificate()).lower_bound == pytest.approx(cluster(X, 2).cost, rel=0.01)
 
