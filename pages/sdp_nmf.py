@@ -49,7 +49,7 @@ if not lesson.is_means():
 if notes := (*excerpt.notes, *scaling_notes(session.dataset())):
     page.caption(" ".join(notes))
 if relaxed.play(film, picture, beside=[nmf]) and nmf.latest:
-    comparison.explanations(means, film.frame, nmf.latest)
+    comparison.explanations(means, film, nmf.latest, nmf.finished)
     details = st.expander("Z's spectrum, NMF's loss, and each one's U", key="inside", on_change="rerun")
     if details.open:
         with details:

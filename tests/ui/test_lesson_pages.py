@@ -57,7 +57,9 @@ def test_iris_has_a_blurred_z_that_the_cuts_sharpen_frame_by_frame():
     app = settle(open_app("sdp_nmf"))
     assert re.search(r"not tight: .* less than 75\.5[23]", words(app, "headline"))
     assert "Cost 78.851." in words(app, "caption")
-    assert re.search(r"no partition matrix.* trace is 9,5\d\d, not 3", words(app, "text"))
+    assert re.search(
+        r"no partition matrix.* trace is 9,5\d\d, .* is 3\. It misses under 0\.1% of XXᵀ\.", words(app, "text")
+    )
     partition, Z, _ = heatmaps(app)
     assert (partition.sum(axis=1), Z.sum(axis=1)) == (pytest.approx(1, abs=1e-4), pytest.approx(1, abs=1e-3))
     assert np.count_nonzero(np.diff(partition, axis=0).any(axis=1)) == 2
@@ -115,8 +117,38 @@ def test_the_sdp_can_be_stopped_and_go_on(monkeypatch):
     app = open_app("sdp_nmf", data="blobs", n=40, separation=2)
     assert words(app, "headline").startswith("Solving the SDP")
     assert "stopped early" in words(settle(app.button(key="sdp-stop").click().run()), "headline")
+    app.session_state["inside"] = True
+    text = words(checked(app.run()), "text")
+    assert "not yet its solution" in text
+    assert not re.search("not tight|Add the cuts|Separation", text)
     free.set()
     assert "not tight" in words(settle(app.button(key="sdp-more").click().run()), "headline")
+
+
+def test_cuts_that_were_not_needed_are_said_to_be_so():
+    app = settle(open_app("sdp_nmf", data="blobs", n=60, separation=10))
+    assert "Lower Separation in the sidebar to see it blur" in words(app, "text")
+    text = words(settle(control(app, "cuts").set_value(True).run()), "text")
+    assert "no cuts were needed. Turn them off and lower Separation" in text
+
+
+def test_the_kernel_of_moons_shows_its_own_two_blocks():
+    app = settle(choose(settle(open_app("sdp_nmf", data="moons", separation=8)), "nmf_form", "kernel"))
+    kernel = heatmaps(app)[2]
+    half = len(kernel) // 2
+    assert kernel[:half, half:].sum() < 0.02 * kernel[:half, :half].sum()
+    assert "in all three" not in words(app, "text")
+
+
+def test_nmf_of_a_scaled_table_says_how_much_it_misses_and_why():
+    X = np.random.default_rng(0).normal(50, 5, (40, 2)).round(2)
+    app = settle(open_app("sdp_nmf", table=csv(X * [1, 1000]), k=4))
+    centred = (X - X.mean(axis=0)) / X.std(axis=0)
+    fitted, gram = heatmaps(app)[2], centred @ centred.T
+    said = re.search(r"trace is ([\d.]+),.* misses (\d+)% of XXᵀ, mostly its negative", words(app, "text"))
+    assert float(said[1]) == pytest.approx(fitted.trace(), rel=1e-3)
+    # At a stationary point ‖A − UUᵀ‖² = ‖A‖² − ‖UUᵀ‖², whatever the order of the rows.
+    assert int(said[2]) == pytest.approx(100 - 100 * (fitted**2).sum() / (gram**2).sum(), abs=1)
 
 
 def test_low_rank_begins_with_three_points_and_all_forms_agree_on_iris():

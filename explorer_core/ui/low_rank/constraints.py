@@ -71,7 +71,7 @@ def relaxations(now: Partition) -> Shown:
         ],
         "The semidefinite program (SDP) searches a convex set that holds every partition's UUᵀ, so none beats it. "
         "Nonnegative matrix factorisation (NMF) is the same problem as (6) only under the constraints; without them "
-        "it copies XXᵀ, which changes with the origin.",
+        "it is fitted to XXᵀ, which changes with the origin.",
     )
 
 

@@ -46,9 +46,10 @@ def _straight(story: GraphStory, sdp: Relaxed) -> None:
     st.markdown("**From XXᵀ: the SDP's Z**" if sdp.progress == 1 else "**From XXᵀ: the SDP's Z so far**")
     page.chart(heatmaps.blocks(sdp.factor[story.order], labels, None, _SIDE), "heatmap-sdp")
     page.chart(scatter(story.straight.X, story.straight.labels, fits.view(), height=_PICTURE), "points-straight")
+    blurs = "Z blurs across them and " if sdp.progress == 1 and not sdp.tight else ""
     page.text(
         "Rows and columns are points, in one order in all three. XXᵀ knows only straight lines, so where groups curve, "
-        "Z blurs across them and k-means cuts through them."
+        f"{blurs}k-means cuts through them."
     )
 
 

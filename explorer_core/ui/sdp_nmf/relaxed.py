@@ -76,10 +76,10 @@ def play(film: Film, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) 
     return live.follow([*film.jobs, *beside], frame, _FRAME, lambda: film.playing)
 
 
-def heatmap(means: Clustering, factor: Array, height: int = 320, own_scale: bool = False) -> "go.Figure":
-    """FFᵀ with its rows in the order of `means`, on the colour scale of that partition's matrix or on its own."""
+def heatmap(means: Clustering, factor: Array, height: int = 320) -> "go.Figure":
+    """FFᵀ with its rows in the order of `means`, on the colour scale of that partition's matrix."""
     order = session.remember("block order", fits.key_of(means), lambda: block_order(means))
-    return blocks(factor[order], means.labels[order], None if own_scale else block_top(means), height)
+    return blocks(factor[order], means.labels[order], block_top(means), height)
 
 
 def sentence(relaxed: Relaxed, running: bool) -> str:
