@@ -10,7 +10,7 @@ from explorer_core.data.matching import near_miss, positions
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.stating import as_places
-from explorer_core.readers.table import tidy
+from explorer_core.readers.table import number_text, tidy
 from explorer_core.workspace.settings import ProblemSettings
 
 _DISTANCE_HELP = (
@@ -71,7 +71,10 @@ def _pin(dataset: Dataset, text: str) -> tuple[float, ...]:
     known = dataset.named_places
     (found,) = positions([text], known.names)
     if found >= 0 and known.names.count(known.names[found]) > 1:
-        raise InputError(f"Several places are called {quoted(text)}: pin one by its {listed(dataset.names)}.")
+        example = f"--pin={','.join(map(number_text, known.values[found].tolist()))}"  # "=", or a minus is an option
+        raise InputError(
+            f"Several places are called {quoted(text)}: pin one by its {listed(dataset.names)}, as in {example}"
+        )
     if found >= 0:
         return tuple(known.values[found].tolist())
     numbers = tuple(map(_number, text.split(",")))

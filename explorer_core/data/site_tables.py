@@ -1,5 +1,6 @@
 """Read a table of sites, which may be no more than a list of names."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -7,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from explorer_core.data.columns import words_of
 from explorer_core.data.matching import best_match, positions
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table, tidy
 
+_HEADING = re.compile(r"^(name|id|site|depot|store|town|city|place|location)s?$|(^| )name$")  # plainly no place
 _MISSPELT = 0.8  # difflib's ratio, from which a first line is a misspelt name and no heading: "Kasel" has 0.91
 
 
@@ -24,19 +27,13 @@ def read_names(file: File, known: Sequence[str]) -> Table:
     """
     if file.reading.separator is None and _is_list(file, known):
         file = _read_with(file, separator="")
-    if file.reading.header is not None:
-        return file.read()
-    headless = _read_with(file, header=0).read()
-    if _names_a_place(headless, known):
+    if file.reading.header is None and _names_a_place(headless := _read_with(file, header=0).read(), known):
         return headless
     table = file.read()
-    if len(table.columns) > 1 or not any(table.header):
+    if len(table.columns) > 1 or not any(table.header) or _HEADING.search(words_of(table.columns[0])):
         return table
-    return replace(table, notes=(*table.notes, heading_note(table)))
-
-
-def heading_note(table: Table) -> str:
-    return f"Its first line, {quoted(table.columns[0])}, names no place, so it is taken as a heading."
+    note = f"Its first line, {quoted(table.columns[0])}, is taken as a heading, and not as a site."
+    return replace(table, notes=(*table.notes, note))
 
 
 def _is_list(file: File, known: Sequence[str]) -> bool:

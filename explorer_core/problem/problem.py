@@ -234,8 +234,10 @@ class Problem:
 
     def capacities(self, sites: Array, labels: Ints | None = None) -> Array:
         """The greatest load (k,) of each of these sites. `labels` matter only where candidates coincide."""
+        if self.limits is None:
+            return np.full(len(sites), np.inf)
         fixed, offered = self.site_capacities
-        if self.is_discrete and self.limits is not None:
+        if self.is_discrete:
             return np.concatenate([fixed, offered[self.places_of(sites, labels)]])
         return np.concatenate([fixed, np.full(len(sites) - len(fixed), offered[0])])
 

@@ -14,7 +14,7 @@ from explorer_core.data.scaling import SCALES
 from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.ui import session
-from explorer_core.ui.data import distance, side_effects
+from explorer_core.ui.data import distance, draft, side_effects
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
 
@@ -61,6 +61,8 @@ def take(new: Choices) -> None:
             session.set_choices(new, prefer_balanced=unscaled_so_far)
     except InputError as error:
         session.scratch()["choice_problem"] = str(error)
+    else:
+        draft.retry()
 
 
 def _columns(dataset: Dataset) -> None:

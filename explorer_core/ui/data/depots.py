@@ -19,7 +19,7 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
 from explorer_core.problem.feasibility import TooFewSites
-from explorer_core.problem.size_limits import EQUAL_WITHIN
+from explorer_core.problem.size_limits import EQUAL_WITHIN, NoFit
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 from explorer_core.ui import fits, session
@@ -55,22 +55,21 @@ def summary() -> str:
 
 def ways_out(error: InputError) -> None:
     """Below a refusal of the limits on size, the clicks that end it."""
-    problem, choices = session.settings().problem, session.settings().choices
     with st.container(horizontal=True):
         if isinstance(error, TooFewSites) and error.needed <= session.most_clusters():
             st.button(
                 f"Use k = {error.needed}", "enough", type="primary", on_click=session.change, kwargs={"k": error.needed}
             )
-        if (problem.limits_sizes or choices.capacity) and _works_without_limits():
+        if (isinstance(error, NoFit) or _is_refused(limited=True)) and not _is_refused(limited=False):
             st.button("Remove the limits on size", "no_limits", on_click=_no_limits)
 
 
-def _works_without_limits() -> bool:
+def _is_refused(limited: bool) -> bool:
     try:
-        problem_of(session.dataset(), session.settings().problem, limited=False)
+        problem_of(session.dataset(), session.settings().problem, limited)
     except InputError:
-        return False
-    return True
+        return True
+    return False
 
 
 def sizes(dataset: Dataset) -> None:

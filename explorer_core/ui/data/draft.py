@@ -19,16 +19,23 @@ from explorer_core.workspace.carry_over import fitted_to_sites
 
 @dataclass(frozen=True)
 class _Draft:
-    """It lasts while the dataset in use has this `key`."""
+    """The `changes` to the choices that wait. It lasts while the table in use has this `key`."""
 
     key: str
-    choices: Choices
+    changes: dict[str, Any]
+    asked: tuple[str, ...]
     fault: str
 
 
 def choices() -> Choices:
     held = _held()
-    return held.choices if held else session.settings().choices
+    return replace(session.settings().choices, **held.changes if held else {})
+
+
+def retry() -> None:
+    """Try the draft again after another change, such as leaving out the row that it was refused for."""
+    if held := _held():
+        propose(choices(), *held.asked)
 
 
 def propose(new: Choices, *asked: str) -> bool:
@@ -41,7 +48,8 @@ def propose(new: Choices, *asked: str) -> bool:
         try:
             session.set_choices(new, prefer_balanced=before.choices.are_places)
         except InputError as error:
-            session.scratch()["draft"] = _Draft(before.key, new, str(error))
+            changes = {name: value for name, value in vars(new).items() if value != getattr(before.choices, name)}
+            session.scratch()["draft"] = _Draft(before.table_as_read.key, changes, asked, str(error))
             return False
         _discard()
         if new.distances != before.choices.distances:
@@ -67,7 +75,7 @@ def fault() -> None:
 
 def _held() -> _Draft | None:
     held = session.scratch().get("draft")
-    return held if held and held.key == session.dataset().key else None
+    return held if held and held.key == session.table().key else None
 
 
 def _discard() -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, choose_k
+from explorer_core.analysis.choose_k import depots
 from explorer_core.analysis.choose_k.depots import covering, gaining
 from explorer_core.analysis.choose_k.survey import advising
 from explorer_core.problem.clustering import Clustering
@@ -74,3 +75,36 @@ def test_the_advice_works_across_the_180th_meridian_and_refuses_a_table():
     assert choose_k(places, distance="haversine").k == 3
     with pytest.raises(InputError, match="a table of distances has no points"):
         choose_k(TABLE, distance="precomputed")
+
+
+@pytest.fixture
+def poor_search(monkeypatch):
+    """It takes the first k columns."""
+
+    def first_columns(problem, _seed):
+        yield
+        return Clustering.at(problem, np.arange(problem.k, dtype=float)[:, None])
+
+    monkeypatch.setattr(depots, "fitting", first_columns)
+
+
+def best_three():
+    sites = min(combinations(range(7), 3), key=lambda sites: TABLE[:, sites].min(axis=1).max())
+    longest = TABLE[:, sites].min(axis=1).max()
+    assert TABLE[:, :3].min(axis=1).max() > longest * 1.01
+    return np.array(sites, dtype=float)[:, None], longest * 1.001
+
+
+def test_the_count_is_never_above_a_plan_in_use(poor_search, monkeypatch):
+    monkeypatch.setattr(depots, "proving", lambda *_, **__: (proof for proof in ()))
+    sites, distance = best_three()
+    assert finish(covering(stated(1), distance, 7)).k > 3
+    cover = finish(covering(stated(1), distance, 7, known=sites))
+    assert (cover.k, cover.plan.sites.tolist()) == (3, sites.tolist())
+
+
+def test_a_plan_that_the_proof_finds_lowers_the_count(poor_search):
+    _, distance = best_three()
+    cover = finish(covering(stated(1), distance, 7))
+    assert (cover.k, cover.plan.k) == (3, 3)
+    assert cover.plan.cost <= distance < cover.bound_for_fewer
