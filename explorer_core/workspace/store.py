@@ -1,31 +1,55 @@
 """Kept work. Each owner has a desk for each tab, a list of recent work, and the blobs that these name.
 
 A piece of recent work is named by its content, and an edit replaces the state that it began from. So two tabs that
-go on from one state leave two pieces, and neither overwrites the other.
+go on from one state leave two pieces, and neither overwrites the other. Forgetting leaves a tombstone, from which
+the owner's other tabs learn what to let go of.
 """
 
 import hashlib
+import secrets
 import threading
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from enum import IntEnum
+from functools import cache, partial
 from typing import TypeVar
 
 from explorer_core.errors import InputError
 from explorer_core.workspace import documents
 from explorer_core.workspace.desk import Desk
 from explorer_core.workspace.folders import Entry, Folder
+from explorer_core.workspace.settings import DRAWING, FILE
 from explorer_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
-MOST_OF_A_KIND = 30  # desks, and pieces of recent work, for each owner
+MOST_OF_A_KIND = 30  # desks, and pieces of work of each Rank, for each owner
 _DESK = "desk-"
 _WORK = "work-"
+_TOMBSTONE = "forgot-"
 _SETTLING = 60  # seconds for which a blob may wait for its document, which another server may be about to write
+
+
+class Rank(IntEnum):
+    """How much a piece of work would be missed. It never makes way for work of a lower rank."""
+
+    PLAY = 0  # a sample or a scene with other settings or sites
+    AUTHORED = 1  # a drawing, or a sample with names, notes or kept runs
+    FILE = 2
+
+    @classmethod
+    def of(cls, work: Workspace) -> "Rank":
+        if work.settings.data == FILE:
+            return cls.FILE
+        authored = work.settings.data == DRAWING or work.namings or work.title or work.notes or work.kept_runs
+        return cls.AUTHORED if authored else cls.PLAY
+
+
+class StoreFull(Exception):
+    """The work does not fit, even in place of all the owner's older work. Nothing has changed."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +59,10 @@ class Recent:
     name: str
     saved_at: float
     outline: Workspace
+
+    @property
+    def rank(self) -> Rank:
+        return Rank.of(self.outline)
 
 
 def owner_of(token: str) -> str:
@@ -46,21 +74,46 @@ def name_of(work: Workspace) -> str:
     return _WORK + hashlib.sha256(documents.encode(work)[0]).hexdigest()[:32]
 
 
+def marks_of(work: Workspace) -> set[str]:
+    """Return what a tombstone knows this work by: digests of its name and of its blobs' names."""
+    return _marks([name_of(work), *documents.encode(work)[1]])
+
+
+def _marks(names: Iterable[str]) -> set[str]:
+    return {hashlib.sha256(name.encode()).hexdigest() for name in names}
+
+
 class Store:
-    def __init__(self, folder: Folder, most_bytes: int, most_seconds: float) -> None:
+    """Holds at most `most_bytes`, and at most `most_bytes_each` of one owner if that is given."""
+
+    def __init__(self, folder: Folder, most_bytes: int, most_seconds: float, most_bytes_each: int = 0) -> None:
         self._folder = folder
         self._most_bytes = most_bytes
+        self._most_bytes_each = most_bytes_each or most_bytes
         self._most_seconds = most_seconds
         self._lock = threading.RLock()
 
-    def save(self, owner: str, tab: str, desk: Desk, replacing: Workspace | None = None) -> None:
-        """The desk, and its current work if a link would not bring that back. `replacing` is its earlier state."""
-        name = name_of(desk.current)
-        self._write(owner, _DESK + tab, desk)
-        if desk.current.is_own:
-            self._write(owner, name, desk.current)
-        if replacing and (earlier := name_of(replacing)) != name:
-            self._folder.delete(owner, earlier)
+    def save(self, owner: str, tab: str, desk: Desk, replacing: Workspace | None = None) -> list[Recent]:
+        """Save the desk, and its current work if a link would not bring that back. `replacing` is its earlier state.
+
+        Returns the owner's older work that made way for it. No other owner's ever does: see StoreFull.
+        """
+        work, name = desk.current, name_of(desk.current)
+        replaced = {name_of(replacing)} - {name} if replacing else set()
+        with self._lock:
+            desk, evicted = self._make_room(owner, tab, desk, replaced)
+            is_new = not any(self._folder.has(owner, state) for state in (name, *replaced))
+            self._write(owner, _DESK + tab, desk)
+            if work.is_own:
+                self._write(owner, name, work)
+            for earlier in replaced:
+                self._folder.delete(owner, earlier)
+            if work.is_own and (is_new or (replacing and Rank.of(replacing) != Rank.of(work))):
+                alike = [old for old in self.recent(owner) if old.rank == Rank.of(work)]
+                for old in [old for old in alike if old.name != name][MOST_OF_A_KIND - 1 :]:
+                    self._folder.delete(owner, old.name)
+                    evicted.append(old)
+        return evicted
 
     def desk(self, owner: str, tab: str) -> Desk | None:
         """None if there is none; an InputError if there is one that cannot be read."""
@@ -79,12 +132,37 @@ class Store:
         return found
 
     def forget(self, owner: str, name: str) -> None:
-        """This piece of work, its blobs unless other work has them too, and every desk that holds those."""
+        """Delete this work and the blobs that no other work has, and take it off every desk, stored or open."""
         with self._lock:
             named = {entry.name: documents.blob_names(document) for entry, document in self._documents(owner)}
-            doomed = named.pop(name, set()).difference(*(named[other] for other in named if other.startswith(_WORK)))
-            for other in (name, *(other for other in named if named[other] & doomed), *doomed):
-                self._folder.delete(owner, other)
+            if name not in named:
+                return
+            blobs = named.pop(name)
+            doomed = blobs.difference(*(named[other] for other in named if other.startswith(_WORK)))
+            marks = _marks([name, *doomed])
+            suspects = [other for other in named if named[other] & doomed or named[other] >= blobs]
+            read = cache(partial(self._blob, owner))  # many desks may hold one large file
+            desks = {path: self._desk_without(owner, path, marks, read) for path in suspects if path.startswith(_DESK)}
+            unreadable = [other for other, desk in desks.items() if desk is None and named[other] & doomed]
+            for path in (name, *doomed, *unreadable):  # before any writing, as the disk may be full
+                self._folder.delete(owner, path)
+            self._folder.write(owner, _TOMBSTONE + secrets.token_hex(16), " ".join(marks).encode())
+            for other, desk in desks.items():
+                if desk:
+                    self._write(owner, other, desk)
+
+    def discard(self, owner: str, name: str) -> None:
+        """Take a piece of work off the list, and leave the tabs that show it alone."""
+        self._folder.delete(owner, name)
+
+    def tombstones(self, owner: str, known: Collection[str] = ()) -> dict[str, set[str]]:
+        """Return the marks (see `marks_of`) on each of the owner's tombstones whose name is not `known`."""
+        found = {}
+        for entry in self._folder.entries(owner):
+            if entry.name.startswith(_TOMBSTONE) and entry.name not in known:
+                with suppress(FileNotFoundError):
+                    found[entry.name] = set(self._folder.read(owner, entry.name).decode(errors="replace").split())
+        return found
 
     def hand_over(self, owner: str, heir: str) -> None:
         """Move all of one owner's work to another."""
@@ -94,31 +172,77 @@ class Store:
                 self._folder.delete(owner, entry.name)
 
     def trim(self, open_tabs: Collection[str] = ()) -> None:
-        """Keep the newest that fit the caps on age, number and size. The desks of open tabs always stay."""
+        """Delete what is too old, each owner's surplus desks, and unused blobs. The desks of open tabs always stay."""
         with self._lock:
             now = time.time()
-            entries = self._folder.entries()
-            sizes = {(entry.owner, entry.name): entry.size for entry in entries}
             kept: set[tuple[str, str]] = set()
-            pinned: set[tuple[str, str]] = set()
-            dropped: set[tuple[str, str]] = set()
-            counts: Counter[tuple[str, bool]] = Counter()
-            room = self._most_bytes
+            desks: Counter[str] = Counter()
             for entry, document in self._documents():
-                paths = {(entry.owner, name) for name in (entry.name, *documents.blob_names(document))}
-                needed = sum(sizes.get(path, 0) for path in paths - kept)
-                kind = entry.owner, entry.name.startswith(_DESK)
-                counts[kind] += 1
-                if needed <= room and counts[kind] <= MOST_OF_A_KIND and now - entry.saved_at < self._most_seconds:
-                    kept |= paths
-                    room -= needed
-                elif entry.name.removeprefix(_DESK) in open_tabs:
-                    pinned |= paths
+                is_desk = entry.name.startswith(_DESK)
+                desks[entry.owner] += is_desk
+                is_surplus = is_desk and desks[entry.owner] > MOST_OF_A_KIND
+                is_old = now - entry.saved_at >= self._most_seconds
+                if entry.name.removeprefix(_DESK) in open_tabs or not (is_surplus or is_old):
+                    kept |= {(entry.owner, name) for name in (entry.name, *documents.blob_names(document))}
                 else:
-                    dropped |= paths
-            dropped |= {(entry.owner, entry.name) for entry in entries if now - entry.saved_at > _SETTLING}
-            for path in dropped - kept - pinned:
-                self._folder.delete(*path)
+                    self._folder.delete(entry.owner, entry.name)
+            for entry in self._folder.entries():
+                lasts = self._most_seconds if entry.name.startswith(_TOMBSTONE) else _SETTLING
+                if (entry.owner, entry.name) not in kept and now - entry.saved_at > lasts:
+                    self._folder.delete(entry.owner, entry.name)
+
+    def _make_room(self, owner: str, tab: str, desk: Desk, replaced: set[str]) -> tuple[Desk, list[Recent]]:
+        """Delete as little of the owner's older work as lets the current work in, the lowest rank and oldest first.
+
+        Returns the desk without the work whose blobs are gone, and what was deleted.
+        """
+        entries = self._folder.entries()
+        sizes = {entry.name: entry.size for entry in entries if entry.owner == owner}
+        others = sum(entry.size for entry in entries if entry.owner != owner)
+        room = min(self._most_bytes_each, self._most_bytes - others)
+        work, name = desk.current, name_of(desk.current)
+        (desk_document, blobs), (document, own_blobs) = documents.encode(desk), documents.encode(work)
+        sizes |= {blob: len(content) for blob, content in blobs.items()}
+        sizes |= {_DESK + tab: len(desk_document), name: len(document)}
+        if sum(size for path, size in sizes.items() if path not in replaced) <= room:
+            return desk, []
+
+        named = {entry.name: documents.blob_names(document) for entry, document in self._documents(owner)}
+        named = {path: named[path] for path in named.keys() - replaced - {_DESK + tab}} | {name: set(own_blobs)}
+        tombstones = [path for path in sizes if path.startswith(_TOMBSTONE)]
+
+        def what_stays() -> set[str]:
+            works = [path for path in named if path.startswith(_WORK)]
+            needed = set().union(*(named[path] for path in works))
+            return {_DESK + tab, *tombstones, *needed, *(path for path in named if named[path] <= needed)}
+
+        older = [old for old in reversed(self.recent(owner)) if old.name in named and old.name != name]
+        spare = sorted((old for old in older if old.rank <= Rank.of(work)), key=lambda old: old.rank)
+        evicted = []
+        while sum(sizes.get(path, 0) for path in what_stays()) > room:
+            if not spare:
+                raise StoreFull
+            evicted.append(spare.pop(0))
+            del named[evicted[-1].name]
+        for old in evicted[::-1]:  # small ones may have gone in vain before a large one
+            named[old.name] = documents.blob_names(self._folder.read(owner, old.name))
+            if sum(sizes.get(path, 0) for path in what_stays()) <= room:
+                evicted.remove(old)
+            else:
+                del named[old.name]
+        stays = what_stays()
+        for path in sizes.keys() - stays:
+            self._folder.delete(owner, path)
+        return desk.without(lambda other: not documents.encode(other)[1].keys() <= stays), evicted
+
+    def _desk_without(self, owner: str, name: str, marks: set[str], read: Callable[[str], bytes]) -> Desk | None:
+        """Return a stored desk less the work that has any of these marks; None if it has none, or cannot be read."""
+        try:
+            desk = documents.decode(self._folder.read(owner, name), Desk, read)
+        except (InputError, FileNotFoundError):
+            return None
+        rest = desk.without(lambda work: not marks.isdisjoint(marks_of(work)))
+        return None if rest == desk else rest
 
     def _write(self, owner: str, name: str, work: object) -> None:
         document, blobs = documents.encode(work)

@@ -2,8 +2,8 @@ import pytest
 
 from explorer_core.ui import keeping
 from explorer_core.workspace.desk import Desk
-from explorer_core.workspace.folders import DiskFolder
-from explorer_core.workspace.store import Store
+from explorer_core.workspace.folders import DiskFolder, MemoryFolder
+from explorer_core.workspace.store import Store, name_of
 from tests.workspace.works import on_file
 
 DIRECT = {"Host": "127.0.0.1:8501", "Origin": "http://127.0.0.1:8501"}
@@ -43,3 +43,44 @@ def test_when_the_disk_fails_work_is_kept_in_memory_and_the_user_is_told(tmp_pat
     keeper.save(Desk(on_file()))
     assert "cannot be saved on disk" in keeper.trouble
     assert keeping.MEMORY.desk("owner-1", "tab") == Desk(on_file())
+
+
+def test_a_folder_that_cannot_be_written_keeps_its_list(tmp_path, monkeypatch):
+    keeper = keeping.Keeper(Store(DiskFolder(tmp_path), 10**9, 60), "owner-2", "tab")
+    old, new = on_file(k=2), on_file(k=4)
+    keeper.save(Desk(old))
+
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(DiskFolder, "write", refuse)
+    monkeypatch.setattr(DiskFolder, "delete", refuse)
+    keeper.save(Desk(new))
+    with pytest.raises(PermissionError):
+        keeper.forget(name_of(old))
+    assert "Permission denied" in keeper.trouble
+    assert {keeper.work(recent.name) for recent in keeper.recent()} == {old, new}
+
+
+@pytest.mark.parametrize("work", [on_file(), Desk().current.changed(title="Secret")])
+def test_another_tab_does_not_bring_forgotten_work_back_even_on_another_server(tmp_path, work):
+    first, second = (keeping.Keeper(Store(DiskFolder(tmp_path), 10**9, 60), "owner-3", tab) for tab in "ab")
+    for keeper in (first, second):
+        keeper.save(Desk(work))
+    first.forget(name_of(work))
+    for k in (4, 5):
+        second.save(Desk(work.changed(k=k)), replacing=work)
+        work = work.changed(k=k)
+    assert (first.recent(), first.store.desk("owner-3", "b")) == ([], Desk())
+
+    later = keeping.Keeper(first.store, "owner-3", "c")
+    later.save(Desk(work))
+    assert len(later.recent()) == 1
+
+
+def test_the_user_is_told_while_work_is_too_large_to_keep():
+    keeper = keeping.Keeper(Store(MemoryFolder(), 50_000, 60), "owner-4", "tab")
+    keeper.save(Desk(on_file(bytes(60_000))))
+    assert "no room to keep this work" in keeper.trouble
+    keeper.save(Desk(on_file()))
+    assert keeper.trouble == ""

@@ -2,13 +2,15 @@ import itertools
 import os
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from explorer_core import InputError
 from explorer_core.workspace import folders, store
+from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.desk import Desk
 from explorer_core.workspace.folders import DiskFolder, MemoryFolder
-from explorer_core.workspace.store import Store, name_of, owner_of
+from explorer_core.workspace.store import Store, StoreFull, marks_of, name_of, owner_of
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import SHOPS, on_file, with_everything
 
@@ -69,7 +71,18 @@ def test_forgetting_leaves_no_copy_of_the_file_unless_other_work_uses_it(kept, f
     kept.forget(ANN, name_of(works[0]))
     assert kept.work(ANN, name_of(works[1])) == works[1]
     kept.forget(ANN, name_of(works[1]))
-    assert contents(folder) == []
+    assert not any(b"shops" in content or SHOPS in content for content in contents(folder))
+
+
+def test_forgetting_takes_the_work_off_every_desk_and_leaves_the_rest(kept):
+    titled, other = Workspace(title="Secret"), on_file()
+    kept.save(ANN, "shows it", Desk(titled))
+    kept.save(ANN, "put it aside", Desk(titled).opening(other))
+    kept.forget(ANN, name_of(titled))
+    assert (kept.desk(ANN, "shows it"), kept.desk(ANN, "put it aside")) == (Desk(), Desk(other))
+    ((name, marks),) = kept.tombstones(ANN).items()
+    assert (bool(marks & marks_of(titled)), bool(marks & marks_of(other))) == (True, False)
+    assert (kept.tombstones(ANN, known={name}), kept.tombstones(BEN)) == ({}, {})
 
 
 def test_work_is_handed_over(kept):
@@ -87,25 +100,77 @@ def test_a_damaged_file_is_refused_and_saving_again_mends_it(kept, folder):
     assert kept.desk(ANN, "tab") == Desk(on_file())
 
 
-def test_the_oldest_goes_when_room_or_time_runs_out_unless_its_tab_is_open(clock):
+def large(k, size=100_000):
+    return on_file(bytes([k]) * size, k=k)
+
+
+def test_old_work_goes_unless_its_tab_is_open(clock):
     folder = MemoryFolder()
-    kept = Store(folder, 250_000, HOUR)
-    for k in (1, 2, 3, 4):
-        kept.save(ANN, str(k), Desk(on_file(bytes([k]) * 100_000, k=k)))
-    kept.trim(open_tabs={"1"})
-    assert ks(kept) == [3, 4]
-    assert [bool(kept.desk(ANN, tab)) for tab in "1234"] == [True, False, True, True]
+    kept = Store(folder, 10**9, HOUR)
+    for k in (1, 2, 3):
+        kept.save(ANN, str(k), Desk(large(k)))
+    kept.forget(ANN, name_of(large(3)))
     clock.ticks = itertools.count(2 * HOUR)
+    kept.trim(open_tabs={"1"})
+    assert (ks(kept), kept.desk(ANN, "1"), kept.desk(ANN, "2")) == ([], Desk(large(1)), None)
     kept.trim()
     assert contents(folder) == []
 
 
+def test_an_upload_evicts_its_owners_oldest_work_and_nobody_elses(clock):
+    folder = MemoryFolder()
+    kept, desk = Store(folder, 350_000, HOUR), Desk()
+    kept.save(BEN, "ben", Desk(large(9)))
+    evicted = []
+    for k in (1, 2, 3, 4):
+        desk = desk.opening(large(k))
+        evicted.append([old.outline.settings.k for old in kept.save(ANN, "ann", desk)])
+        assert sum(map(len, contents(folder))) <= 350_000
+        assert kept.desk(ANN, "ann").current == large(k)
+    kept.trim()
+    assert (evicted, ks(kept), ks(kept, BEN)) == ([[], [], [1], [2]], [3, 4], [9])
+
+
+@pytest.mark.parametrize(("most", "most_each"), [(350_000, 0), (10**9, 250_000)])
+def test_work_that_cannot_fit_is_refused_and_evicts_nothing(most, most_each):
+    folder = MemoryFolder()
+    kept = Store(folder, most, HOUR, most_each)
+    kept.save(BEN, "ben", Desk(large(9)))
+    kept.save(ANN, "ann", Desk(large(1)))
+    before = contents(folder)
+    with pytest.raises(StoreFull):
+        kept.save(ANN, "ann", Desk(large(2, 260_000)))
+    assert contents(folder) == before
+
+
+def test_small_work_is_not_evicted_in_vain(clock):
+    kept = Store(MemoryFolder(), 150_000, HOUR)
+    for work in (large(1, 10), large(2), large(3)):
+        kept.save(ANN, "tab", Desk(work))
+    assert ks(kept) == [1, 3]
+
+
 def test_the_list_has_a_greatest_length(clock):
     kept = Store(MemoryFolder(), 10**9, HOUR)
-    for k in range(1, 41):
-        kept.save(ANN, str(k), Desk(on_file(k=k)))
+    evicted = [old for k in range(1, 41) for old in kept.save(ANN, str(k), Desk(on_file(k=k)))]
     kept.trim()
-    assert ks(kept) == list(range(11, 41))
+    assert (ks(kept), [old.outline.settings.k for old in evicted]) == (list(range(11, 41)), list(range(1, 11)))
+
+
+@pytest.mark.parametrize("room", [10**9, 130_000])
+def test_play_with_a_scene_never_pushes_out_a_file_or_a_titled_sample(clock, room):
+    kept, scene = Store(MemoryFolder(), room, HOUR), Workspace()
+    mine = [large(2), Workspace(title="For Monday")]
+    for work in mine:
+        kept.save(ANN, "tab", Desk(work))
+    desk = Desk(mine[0])
+    for drag in range(40):
+        desk = desk.entering(scene).editing(scene.changed(hand=ArrayBlob.of(np.full((3, 4), drag))))
+        kept.save(ANN, "tab", desk, replacing=scene)
+        kept.trim()
+    assert [kept.work(ANN, name_of(work)) for work in mine] == mine
+    assert kept.desk(ANN, "tab") == desk
+    assert len(kept.recent(ANN)) <= 32
 
 
 @pytest.mark.skipif(os.name != "posix", reason="permissions")
