@@ -3,10 +3,13 @@
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from explorer_core.errors import InputError
-from explorer_core.ui import address, demo, housekeeping, recent, sidebar
+from explorer_core.ui import address, demo, housekeeping, memory, recent, sidebar
 from explorer_core.ui.data import depots, draft
+from explorer_core.ui.hosts import HostGuard
+from explorer_core.ui.streamlit_internals.polling import LeanPolling
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, canvas, modules_route
 
@@ -45,7 +48,9 @@ def main() -> None:
         with st.container(key="unseen"):
             arrival = address.arrive(current.title)
             canvas("camera", {}, key="camera")
+        recent.drop_forgotten()
         demo.arrive_on(file)
+        memory.admit()
         if file != "present":
             with st.sidebar:
                 with st.container():  # its length varies, and the controls below must keep their places
@@ -55,9 +60,10 @@ def main() -> None:
             with st.container():  # always there, so that the page below keeps its place and its state
                 demo.banner(file)
                 draft.fault()
-                recent.welcome()
+                recent.notices()
                 if arrival:
                     page.notice(arrival)
+        memory.admit()  # again, as the sidebar may have read the table
         live.show_progress_here()
         try:
             with st.container(key=f"page-{file}"):
@@ -68,7 +74,13 @@ def main() -> None:
 
 
 # An app object, so that a link straight to a page runs `main` too.
-app = st.App(main, routes=[modules_route()], lifespan=housekeeping.lifespan, on_script_error=page.fault)
+app = st.App(
+    main,
+    routes=[modules_route()],
+    middleware=[Middleware(HostGuard), Middleware(LeanPolling)],
+    lifespan=housekeeping.lifespan,
+    on_script_error=page.fault,
+)
 
 if __name__ == "__main__":
     main()

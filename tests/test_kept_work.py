@@ -85,6 +85,43 @@ def test_work_outlasts_a_reload_and_a_restart_and_can_be_saved_and_forgotten(new
         expect(stranger.get_by_role("textbox", name="Name of cluster 2")).to_have_value("Far north")
 
 
+def test_forget_ends_downloads_and_reaches_other_tabs_and_has_an_undo(new_tab, mine):
+    def project_address(tab):
+        with tab.expect_download() as project:
+            open_fold(tab).get_by_role("button", name="Save project").click()
+        assert tab.request.get(project.value.url).status == 200
+        return project.value.url
+
+    first = new_tab(locale="en-IE")
+    work_on(first, mine, 2)
+    second = new_tab(locale="en-IE")
+    second.get_by_role("button", name="Go on with it").click()
+    shows_mine(second, 2)
+    go_to(second, "Results")
+    addresses = [project_address(first), project_address(second)]
+
+    fold = first.get_by_test_id("stPopoverBody")
+    fold.get_by_role("button", name="Forget").click()
+    expect(second.locator(".notice").first).to_contain_text("was forgotten in another tab")
+    expect(second.locator("[data-testid=stTopNavLink][aria-current=page]")).to_have_text("Results")
+    headline(first).to_contain_text("Iris")
+    assert [first.request.get(address).status for address in addresses] == [404, 404]
+    expect(fold.get_by_role("button", name="Forget")).to_have_count(0)
+
+    fold.get_by_role("button", name="Undo").click()
+    shows_mine(first, 2)
+    expect(fold.get_by_role("button", name="Forget")).to_have_count(1)
+    second.reload()
+    expect(second.get_by_test_id("stSidebar")).to_contain_text("150 flowers")
+
+    address = project_address(second)
+    second.close()
+    deadline = time.monotonic() + 120
+    while first.request.get(address).status == 200:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="the stand-in for a browser is a shell script")
 def test_the_launcher_hands_the_same_work_to_a_browser_on_another_port(new_tab, mine, tmp_path):
     opened = tmp_path / "opened"

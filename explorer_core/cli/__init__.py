@@ -74,7 +74,8 @@ def _app(options: argparse.Namespace) -> int:
 
     if options.file:  # a file that cannot be used is named here, not in a browser tab
         _check_opens(options.file)
-    return launch(options.file, options.host, options.port, not options.no_browser, options.keep_work)
+    sharing = options.keep_work, options.public_host, options.max_memory
+    return launch(options.file, options.host, options.port, not options.no_browser, *sharing)
 
 
 def _check_opens(path: Path) -> None:

@@ -43,7 +43,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _fit(command("fit", "cluster a table"))
     _assign(command("assign", "label the rows of a table with a saved model"))
     command("verify", "check a certificate").add_argument("certificate", type=Path, metavar="CERTIFICATE")
-    bare = not argv or argv[0].split("=")[0] in ("--port", "--host", "--no-browser", "--keep-work", "--no-keep-work")
+    of_app = ("--port", "--host", "--public-host", "--max-memory", "--no-browser", "--keep-work", "--no-keep-work")
+    bare = not argv or argv[0].split("=")[0] in of_app
     return parser.parse_args(["app", *argv] if bare else argv)
 
 
@@ -56,6 +57,10 @@ def _app(parser: argparse.ArgumentParser) -> None:
     add("file", nargs="?", type=Path, metavar="FILE", help=f"{_TABLE}, or a project, to open")
     add("--port", type=_port, metavar="N", help="default: 8501, or the next that is free")
     add("--host", default="127.0.0.1", metavar="H", help="the address to listen on (default: %(default)s)")
+    public = "a name under which visitors reach the app, as behind a proxy; may be repeated"
+    add("--public-host", action="append", default=[], metavar="NAME", help=public)
+    memory = "the memory that all tabs' tables may take together (default: three quarters of the machine's)"
+    add("--max-memory", type=float, metavar="GB", help=memory)
     add("--no-browser", action="store_true", help="do not open a browser")
     keep = "keep visitors' work on disk (default: only for a person at this machine)"
     add("--keep-work", action=argparse.BooleanOptionalAction, help=keep)

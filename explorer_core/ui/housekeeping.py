@@ -8,9 +8,11 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 
 from explorer_core.ui import keeping, streamlit_internals
 from explorer_core.ui.session import Visit
+from explorer_core.ui.streamlit_internals.downloads import DownloadKeeper
 
 _ROUND = 10  # seconds between two looks
 _PATIENCE = 3  # rounds for which a tab may be away and find its results still there. Its work is kept in any case
@@ -21,6 +23,7 @@ _SWEEPS = _LATE_CLICKS + 2  # rounds in which memory is given back after a visit
 @dataclass
 class _Guest:
     visit: Visit
+    session: str
     is_there: Callable[[], bool]
     close_session: Callable[[], None]
     rounds_away: int = 0
@@ -30,7 +33,27 @@ _GUESTS: dict[str, _Guest] = {}
 
 
 def admit(visit: Visit) -> None:
-    _GUESTS[visit.id] = _Guest(visit, streamlit_internals.tab_is_open(), streamlit_internals.session_closer())
+    session = streamlit_internals.session_id()
+    _GUESTS[visit.id] = _Guest(visit, session, streamlit_internals.tab_is_open(), streamlit_internals.session_closer())
+
+
+def other_visits(visit: Visit) -> list[tuple[Visit, bool]]:
+    """Return every other visit, with whether its tab is connected."""
+    return [(guest.visit, guest.is_there()) for guest in [*_GUESTS.values()] if guest.visit is not visit]
+
+
+def revoke_downloads(visit: Visit) -> None:
+    """End the download addresses of all of this visitor's tabs, and have the others draw their pages again."""
+    for guest in [*_GUESTS.values()]:
+        if visit.keeper and guest.visit.keeper and guest.visit.keeper.owner == visit.keeper.owner:
+            _downloads().revoke(guest.session)
+            if guest.visit is not visit:
+                streamlit_internals.rerun(guest.session)
+
+
+@cache
+def _downloads() -> DownloadKeeper:
+    return DownloadKeeper.of_server(_LATE_CLICKS)
 
 
 @asynccontextmanager
@@ -42,7 +65,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 async def _keep_house() -> None:
-    downloads = streamlit_internals.DownloadKeeper.of_server(_LATE_CLICKS)
+    downloads = _downloads()
     sweeps_due = 0
     while True:
         await asyncio.sleep(_ROUND)
@@ -70,6 +93,7 @@ def _end_visits() -> bool:
         if guest.rounds_away > _PATIENCE:
             del _GUESTS[name]
             guest.close_session()
+            _downloads().revoke(guest.session)
             guest.visit.end()
             ended = True
     return ended

@@ -6,10 +6,13 @@ import socket
 import threading
 import time
 import webbrowser
+from collections.abc import Sequence
 from pathlib import Path
 
 from explorer_core.errors import InputError
+from explorer_core.ui.hosts import PUBLIC_HOST_VARIABLE, is_loopback, public_host
 from explorer_core.ui.keeping import KEEP_VARIABLE
+from explorer_core.ui.memory import MEMORY_VARIABLE, memory_cap
 
 FILE_VARIABLE = "CLUSTER_EXPLORER_FILE"
 # The browser is opened with a ticket and not the token, because other users can read a program's arguments.
@@ -25,7 +28,15 @@ def app_path() -> Path:
     return installed if installed.exists() else package.parent / "app.py"
 
 
-def launch(file: Path | None, host: str, port: int | None, browser: bool, keep_work: bool | None = None) -> int:
+def launch(
+    file: Path | None,
+    host: str,
+    port: int | None,
+    browser: bool,
+    keep_work: bool | None = None,
+    public_hosts: Sequence[str] = (),
+    max_memory: float | None = None,
+) -> int:
     """Serve the app until Ctrl-C. The other options are in `.streamlit/config.toml`, beside `app.py`."""
     from explorer_core.ui.streamlit_internals import run_command
 
@@ -33,9 +44,15 @@ def launch(file: Path | None, host: str, port: int | None, browser: bool, keep_w
         os.environ[FILE_VARIABLE] = str(file.resolve())
     if keep_work is not None:
         os.environ[KEEP_VARIABLE] = str(int(keep_work))
-    # Given no address to print, a server on all interfaces would ask a web service for the machine's public one.
+    if public_hosts:
+        os.environ[PUBLIC_HOST_VARIABLE] = ",".join(map(public_host, public_hosts))
+    if max_memory is not None:
+        os.environ[MEMORY_VARIABLE] = str(max_memory)
+    memory_cap()  # a bad value is named here, not in a browser tab
     shown = "127.0.0.1" if host in _EVERY_ADDRESS else host
     options = [f"--server.address={host}", f"--browser.serverAddress={shown}", "--server.headless=true"]
+    if public_hosts or not is_loopback(host):  # on this machine it would only cost time
+        options.append("--server.enableWebsocketCompression=true")
     if browser:
         port = _free_port(host, port or os.environ.get("STREAMLIT_SERVER_PORT"))
         os.environ[TICKET_VARIABLE] = ticket = secrets.token_hex(16)

@@ -256,9 +256,10 @@ def test_a_replaced_file_keeps_its_mode_and_a_pipe_is_written_through(run):
 @pytest.mark.parametrize(
     ("line", "given"),
     [
-        ("", (None, "127.0.0.1", None, True, None)),
-        ("--keep-work --no-browser", (None, "127.0.0.1", None, False, True)),
-        ("app in.csv --port 9000 --host ::1 --no-keep-work", (Path("in.csv"), "::1", 9000, True, False)),
+        ("", (None, "127.0.0.1", None, True, None, [], None)),
+        ("--keep-work --no-browser", (None, "127.0.0.1", None, False, True, [], None)),
+        ("app in.csv --port 9000 --host ::1 --no-keep-work", (Path("in.csv"), "::1", 9000, True, False, [], None)),
+        ("--public-host a --public-host b --max-memory 2", (None, "127.0.0.1", None, True, None, ["a", "b"], 2)),
     ],
 )
 def test_app_is_the_default_and_listens_on_loopback(run, monkeypatch, line, given):

@@ -2,11 +2,13 @@
 
 import json
 
+import pytest
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.media_file_storage import MediaFileStorageError
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 
-from explorer_core.ui.streamlit_internals import DownloadKeeper
+from explorer_core.ui.streamlit_internals.downloads import DownloadKeeper
 from tests.browsing import headline, set_k
 
 
@@ -41,7 +43,7 @@ def test_a_click_that_a_rerun_overtakes_still_gives_its_file(new_tab):
 
 def test_files_outlast_their_buttons_by_some_rounds_and_no_longer():
     files = MediaFileManager(MemoryMediaFileStorage("/media"))
-    keeper = DownloadKeeper(files, rounds=2)
+    keeper = DownloadKeeper(files, rounds=2, is_connected=lambda _: True)
     old = files.add_deferred(lambda: b"old", "text/plain", "one place")
     new = files.add_deferred(lambda: b"new", "text/plain", "one place")
     for _ in range(2):
@@ -55,3 +57,30 @@ def test_files_outlast_their_buttons_by_some_rounds_and_no_longer():
     keeper.sweep()
     assert files.read_file(built) is None
     assert set(files._deferred_callables) == {new}
+
+
+def test_large_files_that_differ_in_one_byte_have_their_own_addresses():
+    files = MediaFileManager(MemoryMediaFileStorage("/media"))
+    DownloadKeeper(files, rounds=2, is_connected=lambda _: True)
+    contents = [bytes(10**6) + label + bytes(3 * 10**6) for label in (b"1", b"2")]
+    urls = [files.execute_deferred(files.add_deferred(each.__bytes__, "text/csv", "place")) for each in contents]
+    assert [files.read_file(url.removeprefix("/media/")).content[10**6] for url in urls] == list(b"12")
+
+
+def test_a_download_that_is_revoked_while_it_is_built_gets_no_address():
+    files = MediaFileManager(MemoryMediaFileStorage("/media"))
+    keeper = DownloadKeeper(files, rounds=2, is_connected=lambda _: True)
+    button = files.add_deferred(lambda: keeper.revoke(session) or b"rows", "text/csv", "place")
+    session = files._deferred_callables[button]["session_id"]
+    with pytest.raises(MediaFileStorageError, match="revoked"):
+        files.execute_deferred(button)
+    assert not files._file_metadata
+
+
+def test_a_download_is_served_only_while_its_tab_is_connected():
+    files, connected = MediaFileManager(MemoryMediaFileStorage("/media")), [True]
+    DownloadKeeper(files, rounds=2, is_connected=lambda _: connected[0])
+    built = files.execute_deferred(files.add_deferred(lambda: b"rows", "text/csv", "place")).removeprefix("/media/")
+    assert files.read_file(built).content == b"rows"
+    connected[0] = False
+    assert files.read_file(built) is None

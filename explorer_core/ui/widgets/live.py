@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from explorer_core.runtime.jobs import HEAD_START, TRAFFIC, Job
 from explorer_core.ui import session
-from explorer_core.ui.streamlit_internals import tab_is_open
+from explorer_core.ui.streamlit_internals import link_is_busy, tab_is_open
 from explorer_core.ui.widgets import page
 
 T = TypeVar("T")
@@ -117,7 +117,8 @@ def follow(
 ) -> bool:
     """Call `draw` now, and again and again while a job runs or `playing()`. Returns whether all is at rest.
 
-    The whole page runs again when all comes to rest, or when a control inside `draw` changes the work.
+    The whole page runs again when all comes to rest, or when a control inside `draw` changes the work. Of what
+    `draw` makes, the browser is sent only what changed, and no faster than its link takes it (`LeanPolling`).
     """
     followed = [jobs] if isinstance(jobs, Job) else jobs
     run, work = _page_run(), session.workspace()
@@ -196,11 +197,13 @@ def _wait(job: Job[T], progress: Progress[T], enough: Callable[[], bool]) -> Non
             report = st.empty()
             stop_or_continue(job, key)
         while True:
-            with report.container():
-                if isinstance(progress, str):
-                    page.headline(f"{progress}: {job.worked:.0f} s.")
-                else:
-                    progress(job, f"progress-{id(job)}-{next(run.numbers)}")
+            session.visit()  # here a click can overtake this run, also while nothing is drawn
+            if not link_is_busy():
+                with report.container():
+                    if isinstance(progress, str):
+                        page.headline(f"{progress}: {job.worked:.0f} s.")
+                    else:
+                        progress(job, f"progress-{id(job)}-{next(run.numbers)}")
             if done_within(_LOOK):
                 break
         place.empty()

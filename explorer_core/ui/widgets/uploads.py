@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
-from explorer_core.ui import session
+from explorer_core.ui import memory, session, streamlit_internals
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.delivery import Delivery
 
@@ -15,9 +16,18 @@ from explorer_core.ui.widgets.delivery import Delivery
 def uploader(label: str, key: str, take: Callable[[File | None], None], **options: Any) -> bool:
     """Reports each new file, and None when the user removes one. Says whether it holds a file."""
     delivery = session.scratch().setdefault(f"files of {key}", Delivery())
+    refusal = f"no room for {key}"
 
     def act() -> None:
-        take(uploaded(key))
+        file = uploaded(key)
+        session.scratch().pop(refusal, None)
+        try:
+            memory.make_room_for_file(len(file.blob.content) if file else 0)
+        except InputError as error:
+            session.scratch()[refusal] = f"{file and file.name} was not loaded. {error}"
+            streamlit_internals.drop_uploads()
+            return
+        take(file)
 
     def changed() -> None:
         upload = session.widget_value(key)
@@ -26,6 +36,8 @@ def uploader(label: str, key: str, take: Callable[[File | None], None], **option
     held = st.file_uploader(label, key=key, on_change=changed, **options)
     if held:  # it is also empty after it was hidden, which removes nothing
         delivery.catch_up(held.file_id, act)
+    if refusal in session.scratch():
+        page.problem(session.scratch()[refusal])
     return held is not None
 
 
