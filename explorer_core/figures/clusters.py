@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 BOX = (0.05, 0.25, 0.5, 0.75, 0.95)  # the quantiles that a box and its whiskers show
 _MOST_IN_LEGEND = 14
+_NARROWEST = 0.025  # the share of a bar that has room for its number
 _SMALLEST = 11  # pixels of type
 _WIDTH = 900  # pixels for a grid and its labels, on a laptop's screen
 _CHARACTER = 0.5  # the mean width of one, as a share of the type's size
@@ -75,12 +76,13 @@ def total_bars(total: "Total", names: Sequence[str]) -> go.Figure:
             orientation="h",
             name=short(name, 40),
             marker_color=colour(j),
-            text=[escape(phrases.share(share)) for share in shares],
+            text=[escape(phrases.share(share)) if share >= _NARROWEST else "" for share in shares],
+            hovertext=[escape(phrases.share(share)) for share in shares],
             textposition="inside",
             insidetextanchor="middle",
             textangle=0,
             textfont={"color": ink(j), "size": 16},
-            hovertemplate=f"{short(name)}: %{{text}}<extra></extra>",
+            hovertemplate=f"{short(name)}: %{{hovertext}}<extra></extra>",
         )
     what = short(total.columns[0], 24) if len(total.columns) == 1 else "the total"
     fig.update_layout(legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False}, margin_b=0)
@@ -208,7 +210,7 @@ def _grid(
         **looks,
     )
     breaks = max(words.count("<br>") for words in (*labels, *(cell for row in text for cell in row)))
-    height = 70 + max(min(70 * len(labels), 240), (28 + 17 * breaks) * len(labels))
+    height = 70 + max(min(70 * len(labels), 240), (28 + 19 * breaks) * len(labels))
     fig = figure([heatmap], height=height, dragmode=False)
     fig.update_layout(xaxis_tickfont_size=14 if width <= 7 else 12, yaxis_tickfont_size=14)
     fig.update_xaxes(ticks, side="top", tickvals=list(range(width)), ticktext=[*ticks["ticktext"], "All rows"])
