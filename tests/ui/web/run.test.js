@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { MEANS } from "../../../explorer_core/ui/web/cost.js";
+import { narrate } from "../../../explorer_core/ui/web/stage/narration.js";
 import { Run } from "../../../explorer_core/ui/web/stage/run.js";
 
 /** What the stage says while sites on a line move from `before` to `after`. */
@@ -27,4 +28,12 @@ test("so is one whose last points are taken in the same round", () => {
 
 test("a pinned site neither jumps nor goes to its mean", () => {
   assert.equal(wordsOfMove([0, 2], [99, 0], [99, 1], { fixed: 1 }), "Each new site goes to the mean of its cluster.");
+});
+
+test("a stopped search says so on an uploaded file too, where a finished one offers Play", () => {
+  const frame = { sites: [[0, 0]], cost: 1, phase: "Done", words: "You stopped the search." };
+  const stage = { hands: {}, player: { ended: true }, tool: null, points: { n: 3 } };
+  const said = (stopped) => narrate({ ...stage, data: { mode: "result", run: { stopped } } }, frame);
+  assert.deepEqual(said(true), { phase: "Stopped", words: frame.words, cost: "Cost 1" });
+  assert.match(said(false).words, /^Play shows/);
 });
