@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import psutil
@@ -54,3 +55,15 @@ def test_the_installed_app_opens_a_file_and_a_map_and_listens_on_loopback_only(i
 def test_the_command_is_installed():
     command = shutil.which("cluster-explorer", path=os.path.dirname(sys.executable))
     assert "verify" in subprocess.check_output([command, "--help"], text=True)
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_uv_run_refuses_a_python_outside_the_pin(tmp_path):
+    """The pin is a setting that older versions of uv ignore. It is tried here with this Python shut out."""
+    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    pin = tomllib.loads(project)["tool"]["uv"]["dependency-groups"]["dev"]["requires-python"]
+    assert "<" in pin
+    shut_out = f"{pin},!={sys.version_info.major}.{sys.version_info.minor}.*"
+    (tmp_path / "pyproject.toml").write_text(project.replace(pin, shut_out), encoding="utf-8")
+    command = ["uv", "run", "--offline", "--python", sys.executable, "cluster-explorer"]
+    assert "incompatible" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
