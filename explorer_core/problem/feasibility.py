@@ -163,7 +163,7 @@ def _fault(problem: Problem) -> tuple[str, Ints | None] | None:
         return f"Only {count(filling, 'row')} with a demand cannot fill {k:,} clusters", None
     if (held := np.sum(counted.most)) < total / (1 + TOLERANCE):
         if np.ndim(limits.most):
-            room = _amount(held * (limits.unit or 1))
+            room = _amount(float(held) * (limits.unit or 1))
             return f"{count(k, 'site')} can hold {room} at most, and cannot serve {_total(limits)}", None
         sites, verb = ("cluster", "hold") if limits.unit == 1 else ("site", "serve")
         return f"{count(k, sites)} of {_amount(largest)} cannot {verb} {_total(limits)}", None
@@ -209,8 +209,10 @@ def _larger_changes(problem: Problem) -> list[str]:
     return []
 
 
-def _resized(problem: Problem, **sizes: float) -> Problem:
-    return replace(problem, limits=replace(_limits(problem), **sizes))
+def _resized(problem: Problem, least: float | None = None, most: float | None = None) -> Problem:
+    old = _limits(problem)
+    limits = SizeLimits(old.demand, old.least if least is None else least, old.most if most is None else most)
+    return replace(problem, limits=limits)
 
 
 def _working_k(problem: Problem) -> int | None:

@@ -8,6 +8,7 @@ from explorer_core.arrays import Array
 from explorer_core.checker import partitions
 from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.assignment import enumeration
+from explorer_core.problem.assignment.task import TOLERANCE
 from explorer_core.problem.feasibility import possible_sites
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
@@ -28,7 +29,7 @@ def optimum(problem: Problem, start: Solution) -> Work[tuple[Solution, Evidence]
         sites = problem.with_fixed_sites(problem.places)[partition.sites]
         evidence = Evidence("partitions")
     else:
-        costs, best_sites = yield from _free_sites(problem, start.cost)
+        costs, best_sites = yield from _free_sites(problem, start)
         partition = partitions.cheapest(problem, costs)
         assert partition is not None
         sites = start.sites.copy()  # a fixed site stays, and so does one that serves no weight
@@ -40,22 +41,27 @@ def optimum(problem: Problem, start: Solution) -> Work[tuple[Solution, Evidence]
     return solution, evidence
 
 
-def _free_sites(problem: Problem, known_cost: float) -> Work[tuple[Array, dict[int, Array]]]:
+def _free_sites(problem: Problem, start: Solution) -> Work[tuple[Array, dict[int, Array]]]:
     """Return each group's cost (2ⁿ,) at a free site, and the best site of each group that had to be solved.
 
-    A group is passed over, at an infinite cost, if no site holds it or a part of it costs more than `known_cost`.
+    A group is passed over, at an infinite cost, if no site holds it or a part of it costs more than `start`.
+    The groups of `start` never are, or rounding could leave no partition at all.
     """
     n = len(problem.X)
     counted, _ = possible_sites(problem)
-    costs = enumeration.within_limits(np.zeros(1), counted.demand, 0, np.asarray(counted.most)[-1:])[0]
+    most = np.asarray(counted.most)
+    costs = enumeration.within_limits(np.zeros(1), counted.demand, 0, most[-1:])[0]
+    # No partition has a group that leaves more than the other sites hold, so its cost does not matter.
+    leaves_too_much = enumeration.group_sums(counted.demand)[::-1] > most[:-1].sum() * (1 + TOLERANCE)
     sites: dict[int, Array] = {}
     if problem.fixed_count == problem.k:
         return costs, sites
+    known = set(np.bincount(start.labels, 2 ** np.arange(n)).astype(int).tolist())
     for group, holds in enumerate(enumeration.members(np.arange(2**n), n)):
         rows = np.flatnonzero(holds)
-        if costs[group] == np.inf or not problem.weights[rows].any():
+        if costs[group] == np.inf or leaves_too_much[group] or not problem.weights[rows].any():
             continue
-        if costs[group - 2**rows].max() > known_cost:
+        if costs[group - 2**rows].max() > start.cost and group not in known:
             costs[group] = np.inf
             continue
         cluster = problem.one_cluster(rows)

@@ -71,6 +71,12 @@ def test_the_search_for_more_rows_finds_the_optimum_of_a_few(placing, seed):
         assert min(each.cost for each in (start, *found) if each) == pytest.approx(optimum, rel=1e-2)
 
 
+def test_a_start_that_is_cheaper_than_its_own_groups_by_rounding_is_kept():
+    result = cluster([0, 1, 2, 10], 1, max_size=4)
+    solution, _ = finish(exhaustive.optimum(result.problem, replace(result.solution, cost=0.0)))
+    assert solution.cost == result.cost
+
+
 def test_a_row_of_no_weight_needs_a_route_for_its_demand():
     result = cluster(**NO_ROUTE)
     assert result.cost == 6
