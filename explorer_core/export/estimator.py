@@ -1,6 +1,5 @@
 """The solvers as a scikit-learn estimator."""
 
-from copy import deepcopy
 from numbers import Integral
 from typing import Any, Self
 
@@ -70,18 +69,17 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         state = self.random_state
         seed = int(state if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1))
-        # Copies, so that a later change to the caller's arrays cannot falsify a proof of `result_`.
         self.result_ = result = cluster(
-            self._points(X, reset=True, copy=True),
+            self._points(X, reset=True),
             self.n_clusters,
             self.objective,
             self.on_rows,
             seed,
             self.init,
-            sample_weight=deepcopy(sample_weight),
+            sample_weight=sample_weight,
             distance=self.distance,
             min_size=self.min_size,
-            max_size=deepcopy(self.max_size),
+            max_size=self.max_size,
         )
         self.cluster_centers_ = result.sites
         self.labels_ = result.labels
@@ -114,9 +112,9 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         check_is_fitted(self)
         return for_new_rows(self.result_.problem, self._points(X), sample_weight)
 
-    def _points(self, X: Any, reset: bool = False, copy: bool = False) -> Array:
+    def _points(self, X: Any, reset: bool = False) -> Array:
         finite = self.distance != "precomputed"  # a table may say that there is no route
         try:
-            return validate_data(self, X, reset=reset, dtype=np.float64, order="C", copy=copy, ensure_all_finite=finite)
+            return validate_data(self, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite=finite)
         except ValueError as error:
             raise InputError(str(error)) from error
