@@ -16,7 +16,7 @@ with st.container(gap="xxsmall"):
         page.caption(details.summary(dataset))
         offers.undo(dataset)
 reading.rescue()
-reading.doubt(dataset.table)
+offers.found_codes(dataset)
 if not (places.offer(dataset) or distance.offer(dataset)):
     offers.gravest(dataset)
 if dataset.choices.are_places:

@@ -30,6 +30,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--missing", choices=MISSING, default="drop", help="leave such a row out (the default), or fill its cells")
     add("--missing-codes", type=_codes, default=(), metavar="N,...", help="numbers that mean missing, such as -999")
     add("--column-codes", default="", metavar="A=0,...", help="numbers that mean missing in one column")
+    add("--keep-codes", action="store_true", help="take -999, and a survey's code for “Don't know”, as numbers")
     add("--leave-out", type=_rows, default=(), metavar="ROW,...", help="rows not to cluster, from 1")
     add("--pivot", default="", metavar="NAMES,VALUES", help="spread a long table into a column for each name")
 
@@ -55,6 +56,7 @@ def _choices(table: Table, options: argparse.Namespace) -> Choices:
         categories=column_names(options.categories, table),
         missing_codes=options.missing_codes,
         column_codes=_numbers_by_column(options.column_codes, table),
+        keep_codes=options.keep_codes,
         answers=options.answers,
         orders=tuple(_order(text, table) for text in options.order),
         column_weights=_numbers_by_column(options.column_weights, table),

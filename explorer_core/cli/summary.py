@@ -30,7 +30,14 @@ _SHOWN = 6  # columns of the sites
 def notes(dataset: Dataset, result: Clustering) -> list[str]:
     """The dataset's and the result's, with the options that would carry out each remedy."""
     oddities = [f"{odd.note[:-1]}, with {options_for(odd.changes)}." for odd in dataset.oddities.values()]
-    return [*dataset.table.notes, *dataset.notes, *oddities, *result.notes]
+    origin = dataset.table.origin
+    remedies = []
+    if origin and origin.ambiguous and origin.asked.decimal is None:
+        other = "comma" if origin.used.decimal == "." else "point"
+        remedies.append(f"Some numbers read two ways. For the other way, add --decimal {other}.")
+    if dataset.choices.codes_by_column(dataset.table) != tuple(dict.fromkeys(dataset.choices.column_codes)):
+        remedies.append("To take the codes for “missing” as numbers, add --keep-codes.")
+    return [*dataset.table.notes, *dataset.notes, *remedies, *oddities, *result.notes]
 
 
 def facts(

@@ -9,6 +9,8 @@ _NO_ANSWER = re.compile(
     r"\b(do ?n.?t know|do not know|not sure|unsure|can.?t say|no (answer|opinion|response)|prefer not|rather not"
     r"|not applicable|does ?n.?t apply|does not apply|refused|unknown|wei(ß|ss) nicht|keine angabe)\b|^other\b"
 )
+_NO_ANSWER_LABEL = re.compile(r"^(dk|na|n/a|dk/na|iap|inapplicable|missing|not (asked|answered)|refusal|skipped)\b")
+_TICKS = {"x", "1", "✓", "✔", "✅", "checked", "selected"}
 _YES_NO = (
     ("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"), ("nein", "ja"), ("nee", "ja"), ("non", "oui"),
     ("no", "sí"), ("no", "si"), ("não", "sim"),
@@ -95,6 +97,19 @@ def yes_and_no(levels: Iterable[str]) -> tuple[str, str] | None:
         if len(levels) == 2 and openings.keys() == {no, yes}:
             return openings[no], openings[yes]
     return None
+
+
+def is_tick(cell: str, title: str) -> bool:
+    """Whether a cell says yes, in a column that leaves its other cells empty: "Yes", "x", or the column's own name."""
+    return cell.casefold() in {*_TICKS, *(yes for _, yes in _YES_NO), title.casefold()}
+
+
+def non_answers(labels: Mapping[float, str]) -> list[float]:
+    """The codes beyond a scale's ends whose labels say that there is no answer. In its middle, "Not sure" is one."""
+    texts = {code: label.casefold() for code, label in labels.items()}
+    codes = [code for code, text in texts.items() if _NO_ANSWER.search(text) or _NO_ANSWER_LABEL.search(text)]
+    answers = labels.keys() - codes
+    return sorted(code for code in codes if not answers or not min(answers) < code < max(answers))
 
 
 def _amount(text: str) -> Score | None:

@@ -1,6 +1,7 @@
 """What each column of a table is, and so whether it counts by default."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,7 +10,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.readers.table import Table, spread_rows
+from explorer_core.data.answers import is_tick, non_answers, suggested_order
+from explorer_core.readers.table import Table, spread_rows, tidy
 
 MAX_LEVELS = 50  # of a category: past this a column is free text
 _SAMPLE = 500
@@ -18,11 +20,16 @@ _FEWEST_FOR_IDS = 6  # rows, to suspect an ID by its values
 _SURE_TIES = 12  # expected among measurements, of which none occurs with a chance of under 1 in 100,000
 _FEWEST_ROWS = 10  # below this, 1, 2, 3 may well be measurements
 
-Kind = Literal["number", "category", "text", "id", "row number", "date", "constant", "sparse", "empty", "result"]
+Kind = Literal[
+    "number", "scale", "category", "tick", "text", "id", "row number", "date", "constant", "sparse", "empty", "result",
+    "weight", "minutes",
+]  # fmt: skip
 Suspect = Literal["id", "date", "class"]
 REASONS: dict[Kind, str] = {
     "number": "numbers",
+    "scale": "answers on a scale",
     "category": "a category",
+    "tick": "yes or empty",
     "text": "text",
     "id": "an ID or a code",
     "row number": "a row number",
@@ -31,6 +38,8 @@ REASONS: dict[Kind, str] = {
     "sparse": "mostly empty",
     "empty": "empty",
     "result": "an earlier clustering",
+    "weight": "the rows' weights",
+    "minutes": "degrees and minutes",
 }
 
 _ID_NAME = re.compile(
@@ -97,17 +106,29 @@ def describe(table: Table) -> dict[str, Column]:
 
 def default_columns(table: Table) -> tuple[str, ...]:
     """The measurements; failing those, whatever numbers there are that are no IDs."""
-    numeric = [column for column in describe(table).values() if column.numeric]
-    for kinds in (("number",), ("sparse", "date", "row number", "result"), ("constant",)):
+    numeric = [column for column in describe(table).values() if column.numeric or column.kind == "scale"]
+    for kinds in (("number", "scale"), ("sparse", "date", "row number", "result"), ("constant",)):
         if names := tuple(column.name for column in numeric if column.kind in kinds):
             return names
     return ()
 
 
 def answer_columns(table: Table) -> tuple[str, ...]:
-    """The categories that most rows have a value for."""
-    names = [column.name for column in describe(table).values() if column.kind == "category"]
-    return tuple(name for name in names if table.blank[table.is_data, table.position(name)].mean() <= 0.5)
+    """The categories that most rows have a value for, and the columns that say yes or nothing."""
+    return tuple(
+        name
+        for name, column in describe(table).items()
+        if column.kind == "tick"
+        or (column.kind == "category" and table.blank[table.is_data, table.position(name)].mean() <= 0.5)
+    )
+
+
+def known_order(table: Table, name: str, levels: Iterable[str]) -> tuple[str, ...]:
+    """A column's answers from low to high, as its file declares them or else as their words suggest; or ()."""
+    if table.declared.get(name) != "ordinal":
+        return suggested_order(levels)
+    labels = table.value_labels[name]
+    return tuple(dict.fromkeys(tidy(labels[code]) for code in sorted(labels.keys() - non_answers(labels))))
 
 
 def label_column(table: Table) -> str | None:
@@ -132,17 +153,35 @@ class _Evidence:
         numbers = table.numbers(name)
         self.numbers: Array = numbers[self.filled & ~np.isnan(numbers)]
         self.words = words_of(table.header[self.position])
+        self.declared = table.declared.get(name)
 
     def column(self) -> Column:
         if self.n_filled == 0:
             return Column(self.name, "empty", numeric=False)
-        if 2 * len(self.numbers) > self.n_filled and not self._is_labelled_scale():
+        if self._is_tick():
+            return Column(self.name, "tick", numeric=False, groups=True)
+        is_numeric = 2 * len(self.numbers) > self.n_filled
+        if self.declared in ("date", "weight", "minutes"):
+            return Column(self.name, self.declared, is_numeric)
+        if is_numeric and self.declared != "category" and not self._is_labelled_scale():
             kind = self._number_kind()
+            if kind == "number" and 1 < len(known_order(self.table, self.name, ())) <= MAX_LEVELS:
+                return Column(self.name, "scale", numeric=False, groups=True)
             groups = kind != "constant" and self._is_coded()
             suspect = self._suspect() if kind == "number" else None
             return Column(self.name, kind, True, groups, suspect, groups and bool(_CLASS_NAME.search(self.words)))
         kind = self._text_kind()
         return Column(self.name, kind, numeric=False, groups=kind == "category")
+
+    def _is_tick(self) -> bool:
+        """Whether the column has one word for yes, and an empty cell for no."""
+        empty = ~self.filled & self.table.is_data
+        if self.n_filled < 2 or not empty.any() or (self.numbers != 1).any():
+            return False
+        if not is_tick(self._sample(1)[0], self.name):
+            return False
+        cells = {cell.strip() for cell in set(self.table.text(self.name)[self.table.is_data])}
+        return len(cells) == 2 and "" in cells
 
     def _number_kind(self) -> Kind:
         if self._whole and self._is_id():
@@ -180,8 +219,7 @@ class _Evidence:
             distinct = len({cell.strip() for cell in set(self.table.text(self.name)[self.filled])})
         if distinct == 1 < self.n_filled:
             return "constant"
-        is_declared = self.name in self.table.categories
-        if distinct <= MAX_LEVELS and (is_declared or distinct <= 0.8 * self.n_filled):
+        if distinct <= MAX_LEVELS and (self.declared == "category" or distinct <= 0.8 * self.n_filled):
             return "category"
         return "id" if _ID_NAME.search(self.words) else "text"
 

@@ -10,6 +10,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
 from explorer_core.data.matching import positions
+from explorer_core.data.missing_codes import sure_codes
 from explorer_core.data.oddities import Inspection, Oddity
 from explorer_core.data.sites import Sites
 from explorer_core.data.transform import Feature, Transform
@@ -36,7 +37,8 @@ class Choices:
 
     `columns` None means the measurements, and with `answers` the categories too. The `categories` and the columns
     with `orders` are used as well, and those that are `describe_only` never. An empty order means the suggested one.
-    `missing_codes` count as missing in every numeric column, and `column_codes` in one each. `leave_out` holds rows
+    `missing_codes` count as missing in every numeric column, and `column_codes` in one each. So do −999 and a
+    survey's code for "Don't know", unless `keep_codes` has every code count as its number. `leave_out` holds rows
     from 0. `pivot` spreads a long table first, and all else is about the wide one.
 
     The columns of each row's `weight` and `demand` are never clustered. With the `distance` "haversine", the `columns`
@@ -51,6 +53,7 @@ class Choices:
     categories: tuple[str, ...] = ()
     missing_codes: tuple[float, ...] = ()
     column_codes: tuple[tuple[str, float], ...] = ()
+    keep_codes: bool = False
     answers: bool = False
     orders: tuple[tuple[str, tuple[str, ...]], ...] = ()
     column_weights: tuple[tuple[str, float], ...] = ()
@@ -71,6 +74,13 @@ class Choices:
     def are_places(self) -> bool:
         """Whether the distances are given, by the globe or by a table, so that no column is scaled."""
         return self.distance == "haversine" or self.distances is not None
+
+    def codes_by_column(self, table: Table) -> tuple[tuple[str, float], ...]:
+        """Each (column, code) that counts as missing in this table, given or found, beside the `missing_codes`."""
+        found = () if self.keep_codes else sure_codes(table)
+        return tuple(
+            dict.fromkeys([*self.column_codes, *(pair for pair in found if pair[1] not in self.missing_codes)])
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,8 +196,18 @@ class Dataset:
 
         A missing cell is NaN, even if it was filled for clustering.
         """
-        own = [code for column, code in self.choices.column_codes if column == variable.name]
-        return values_of(self.table, variable, (*self.transform.missing_codes, *own))[self.rows]
+        return values_of(self.table, variable, self.codes_of(variable.name))[self.rows]
+
+    def codes_of(self, column: str) -> tuple[float, ...]:
+        """The numbers that count as missing in this column."""
+        return (*self.transform.missing_codes, *self._column_codes.get(column, ()))
+
+    @cached_property
+    def _column_codes(self) -> dict[str, list[float]]:
+        codes: dict[str, list[float]] = {}
+        for column, code in self.choices.codes_by_column(self.table):
+            codes.setdefault(column, []).append(float(code))
+        return codes
 
     @cached_property
     def key(self) -> str:
@@ -236,7 +256,7 @@ class Dataset:
             column = feature.column
             number = table.numbers(column)[row]
             is_code = feature.is_number and number in (*self.transform.missing_codes, *feature.codes)
-            if is_code or table.blank[row, table.position(column)]:
+            if is_code or (table.blank[row, table.position(column)] and describe(table)[column].kind != "tick"):
                 lacking.append(column)
             elif feature.is_number and np.isnan(number):
                 reasons.append(f"{quoted(table.text(column, [row])[0])} in {quoted(column)} is not a usable number.")

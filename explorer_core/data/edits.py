@@ -8,8 +8,7 @@ import numpy as np
 
 from explorer_core.arrays import Ints
 from explorer_core.data.amounts import likely_weight, weight_fault
-from explorer_core.data.answers import suggested_order
-from explorer_core.data.columns import MAX_LEVELS, describe
+from explorer_core.data.columns import MAX_LEVELS, describe, known_order
 from explorer_core.data.coordinates import are_misnamed, find_coordinates
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.routes import as_long_table
@@ -34,7 +33,10 @@ def usable_columns(dataset: Dataset) -> list[str]:
 
 def uses_for(dataset: Dataset, name: str) -> list[str]:
     """The keys of USES that this column allows."""
-    if not describe(dataset.table)[name].numeric:
+    column = describe(dataset.table)[name]
+    if column.kind == "tick":
+        return ["category", "describe"]
+    if not (column.numeric or use_of(dataset, name) in ("numbers", "log")):
         return ["category", "ranks", "describe"]
     head = dataset.table.numbers(name)[: 20 * MAX_LEVELS]
     has_few_values = len(set(head[head == head].tolist())) <= MAX_LEVELS
@@ -57,7 +59,7 @@ def order_of(dataset: Dataset, name: str) -> tuple[str, ...]:
     if name in dataset.features and dataset.features[name].order:
         return dataset.features[name].order
     levels = levels_in(dataset.table, name)
-    return suggested_order(levels) or levels
+    return known_order(dataset.table, name, levels) or levels
 
 
 def with_columns(dataset: Dataset, names: Sequence[str]) -> Choices:
@@ -66,7 +68,8 @@ def with_columns(dataset: Dataset, names: Sequence[str]) -> Choices:
     kept = set(names)
     orders = {name: order for name, order in choices.orders if name in kept}
     for name in kept.difference(dataset.features, choices.categories, orders):
-        if not describe(dataset.table)[name].numeric and (order := suggested_order(levels_in(dataset.table, name))):
+        table = dataset.table
+        if not describe(table)[name].numeric and (order := known_order(table, name, levels_in(table, name))):
             orders[name] = order
     return replace(
         choices,

@@ -31,6 +31,7 @@ def load(
     orders: Mapping[str, Sequence[str]] | None = None,
     column_weights: Mapping[str, float] | None = None,
     column_codes: Mapping[str, Sequence[float]] | None = None,
+    keep_codes: bool = False,
     describe_only: Sequence[str] = (),
     leave_out: Sequence[int] = (),
     pivot: Sequence[str] = (),
@@ -51,10 +52,13 @@ def load(
     header_rows: int | None = None,
     first_row: int | None = None,
     keep_totals: bool = False,
+    keep_short: bool = False,
+    percent: str | None = None,
+    na: str | None = None,
 ) -> Dataset:
     """Read and prepare a table. docs/python.md says which parts of the result are public."""
     reading = Reading(
-        sheet, encoding, separator, decimal, header, keep_totals, header_rows=header_rows, first_row=first_row
+        sheet, encoding, separator, decimal, header, keep_totals, (), header_rows, first_row, percent, na, keep_short
     )
     table = read_table(file_bytes(path), Path(path).name, reading)
     choices = Choices(
@@ -65,6 +69,7 @@ def load(
         categories=_names(categories),
         missing_codes=tuple(missing_codes),
         column_codes=tuple((name, code) for name, codes in _named(column_codes) for code in np.ravel(codes).tolist()),
+        keep_codes=keep_codes,
         answers=answers,
         orders=tuple((name, _names(order)) for name, order in _named(orders)),
         column_weights=_named(column_weights),

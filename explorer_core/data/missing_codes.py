@@ -1,15 +1,49 @@
-"""Numbers such as −999 that probably stand for "missing"."""
+"""Numbers such as −999 that stand for "missing": those that surely do, and those that may."""
+
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.data.answers import non_answers
+from explorer_core.readers.table import Table
 
 _NINES = [10.0**digits - 1 + tail for digits in range(2, 10) for tail in (0, 0.9, 0.99)]
 _USUAL = [-1, -9, *_NINES, *(-code for code in _NINES)]
+SURE = [-code for code in _NINES]  # 999 may be a price, but next to nothing measures −999
 _FEWEST_OTHERS = 3  # different values, below which nothing is far from the rest
 _FAR = 2  # times the others' range: nearer than this, a repeated value may be the end of a long tail
 _STEPS = 5  # usual steps between neighbouring values: nearer than this, 0 or less is just the next value down
 _FEWEST_STEPS = 10  # to know what a usual step is
+
+_FOUND: WeakKeyDictionary[Table, tuple[tuple[str, float], ...]] = WeakKeyDictionary()
+
+
+def sure_codes(table: Table) -> tuple[tuple[str, float], ...]:
+    """Each (column, code) that counts as missing unasked: −999 and the like, and what a file labels "Don't know"."""
+    if table not in _FOUND:
+        lowest = np.fmin.reduce(table.values, axis=0)
+        found = [
+            (table.columns[j], code)
+            for j in np.flatnonzero(np.isin(lowest, SURE)).tolist()
+            for code in _negative_nines(table.values[table.is_data, j])
+        ]
+        for name, labels in table.value_labels.items():
+            if name in table.columns and table.declared.get(name) != "category":
+                found += [(name, code) for code in non_answers(labels) if code in table.numbers(name)]
+        _FOUND[table] = tuple(dict.fromkeys(found))
+    return _FOUND[table]
+
+
+def _negative_nines(values: Array) -> list[float]:
+    """Those that lie well below a column's other values. −99 is also a longitude, or a loss, so it must show more."""
+    is_nines = np.isin(values, SURE)
+    others = values[~is_nines & ~np.isnan(values)]
+    if len(others) < _FEWEST_OTHERS:
+        return []
+    low = others.min()
+    signs = {code: (low >= 0, low - code > np.ptp(others)) for code in np.unique(values[is_nines]).tolist()}
+    return [code for code, shown in signs.items() if (all if code > -100 else any)(shown)]
 
 
 def likely_codes(values: Array) -> list[tuple[int, float]]:

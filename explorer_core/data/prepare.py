@@ -42,7 +42,7 @@ def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = 
     choices = selection.resolved(table, choices)
     codes = _codes(choices.missing_codes)
     wanted = _wanted_rows(table, choices.leave_out)
-    features = _with_codes(selection.features(table, choices, wanted), choices.column_codes)
+    features = _with_codes(selection.features(table, choices, wanted), choices.codes_by_column(table))
     check_size(table.n_rows, len(features))
 
     values = Transform(features, codes).extract(table)
@@ -124,7 +124,7 @@ def _with_directions(dataset: Dataset) -> Dataset:
 def _amounts(table: Table, choices: Choices, column: str | None, rows: Ints, noun: str) -> Array | None:
     if column is None:
         return None
-    own = [code for name, code in choices.column_codes if name == column]
+    own = [code for name, code in choices.codes_by_column(table) if name == column]
     return amounts(table, column, rows, noun, (*choices.missing_codes, *own))
 
 
@@ -222,7 +222,7 @@ def _choice_notes(table: Table, choices: Choices, transform: Transform) -> list[
             groups[logs[feature.log]].append(feature.column)
     if transform.missing_codes:
         groups["Counted as missing"] = [number_text(code) for code in transform.missing_codes]
-    for name, code in choices.column_codes:
+    for name, code in choices.codes_by_column(table):
         groups[f"{number_text(float(code))} counts as missing in"].append(name)
     for name, weight in choices.column_weights:
         if name in used:

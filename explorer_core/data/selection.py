@@ -6,8 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.data.answers import suggested_order
-from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe
+from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe, known_order
 from explorer_core.data.coordinates import coordinate_columns, find_coordinates
 from explorer_core.data.dataset import Choices
 from explorer_core.data.transform import Feature, levels_in
@@ -23,7 +22,7 @@ class OnlyWords(InputError):
 
 
 def resolved(table: Table, choices: Choices) -> Choices:
-    """The same choices, with every column under the name that the table has for it now."""
+    """The same choices, with every column under the name that the table has for it, and with the file's own weights."""
 
     def names(given: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(table.columns[table.position(name)] for name in table.resolve(given))
@@ -34,9 +33,10 @@ def resolved(table: Table, choices: Choices) -> Choices:
     def one(given: str | None) -> str | None:
         return None if given is None else names((given,))[0]
 
+    declared_weight = None if table.weight_column in names(choices.describe_only) else table.weight_column
     return replace(
         choices,
-        weight=one(choices.weight),
+        weight=one(choices.weight) or declared_weight,
         demand=one(choices.demand),
         key=one(choices.key),
         columns=None if choices.columns is None else names(choices.columns),
@@ -97,7 +97,8 @@ def _unasked(table: Table, choices: Choices) -> tuple[str, ...]:
     usual = default_columns(table)
     if choices.answers or (choices.scale == "balanced" and not usual):
         answers = set(answer_columns(table))
-        return tuple(name for name, column in describe(table).items() if column.kind == "number" or name in answers)
+        measured = {name for name, column in describe(table).items() if column.kind in ("number", "scale")}
+        return tuple(name for name in table.columns if name in measured or name in answers)
     return usual
 
 
@@ -120,18 +121,20 @@ def _features(table: Table, name: str, choices: Choices, rows: Mask) -> list[Fea
     if as_category and order is not None:
         raise InputError(f"The column {quoted(name)} can be a category or have an order, but not both.")
     if order is None and not as_category:
-        if column.numeric:
+        if column.numeric or (column.kind == "scale" and (choices.keep_codes or name in choices.log)):
             return [Feature(name)]
         if not column.groups:
             raise InputError(f"The column {quoted(name)} is {column.reason}, not numbers.")
     levels = levels_in(table, name, rows)
+    if column.kind == "tick":
+        return [Feature(name, level) for level in ("", *levels_in(table, name))]
     if not 0 < len(levels) <= MAX_LEVELS:
         raise InputError(f"The column {quoted(name)} has {len(levels):,} values; a category has 1 to {MAX_LEVELS}.")
     if order is not None:
-        return [Feature(name, order=_checked_order(name, order or suggested_order(levels), levels))]
+        return [Feature(name, order=_checked_order(name, order or known_order(table, name, levels), levels))]
     # With the other scalings, released programs rely on getting indicators for the text columns that they name.
-    ranks_unasked = not as_category and (choices.answers or choices.scale == "balanced")
-    if ranks_unasked and (order := suggested_order(levels)):
+    ranks_unasked = not as_category and (choices.answers or choices.scale == "balanced" or column.kind == "scale")
+    if ranks_unasked and (order := known_order(table, name, levels)):
         return [Feature(name, order=order)]
     return [Feature(name, level) for level in levels]
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.readers.table import Mask, Table, Texts, tidy
+from explorer_core.readers.table import NA, Mask, Table, Texts, tidy
 
 MAX_CODES = 100
 LOGS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
@@ -22,8 +22,9 @@ LOGS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
 class Feature:
     """One coordinate: a column's number; its rank in `order`, from 1; or 1 where it holds `level` and 0 elsewhere.
 
-    The `codes` are missing in this column, and so is an answer that is not in the `order`. A missing value becomes
-    `fill`, if there is one. Then come the `log` (a key of LOGS) and (x − centre) / spread.
+    The `codes` are missing in this column, and so is an answer that is not in the `order`. An empty cell is not, in a
+    column that has the level "". A missing value becomes `fill`, if there is one.
+    Then come the `log` (a key of LOGS) and (x − centre) / spread.
     """
 
     column: str
@@ -41,7 +42,7 @@ class Feature:
 
     @property
     def name(self) -> str:
-        return self.column if self.level is None else f"{self.column} = {self.level}"
+        return self.column if self.level is None else f"{self.column} = {self.level or '(empty)'}"
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,20 @@ class Transform:
                 values[np.isin(values[:, j], feature.codes), j] = np.nan
             if not feature.is_number and feature.column != column:
                 column, cells = feature.column, levels_of(table, feature.column)
+                # Whether NA is a value was settled with the original rows, whatever these look like.
+                if NA in self.levels[column]:
+                    cells[[cell.strip() == NA for cell in table.text(column)]] = NA
+                else:
+                    cells[cells == NA] = ""
                 if any_spelling and (known := respelled(set(cells), self.levels[column])):
                     cells = np.array([known.get(cell, cell) for cell in cells], dtype=object)
             if feature.order:
                 ranks = {answer: rank for rank, answer in enumerate(feature.order, 1)}
                 values[:, j] = [ranks.get(cell, np.nan) for cell in cells]
             elif feature.level is not None:
-                values[:, j] = np.where(cells == "", np.nan, cells == feature.level)
+                values[:, j] = np.where(
+                    (cells == "") & ("" not in self.levels[feature.column]), np.nan, cells == feature.level
+                )
         return values
 
     def filled(self, values: Array) -> Array:

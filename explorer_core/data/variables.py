@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.data.answers import suggested_order, yes_and_no
-from explorer_core.data.columns import describe
+from explorer_core.data.answers import yes_and_no
+from explorer_core.data.columns import describe, known_order
 from explorer_core.data.transform import Feature, levels_in, levels_of
 from explorer_core.readers.table import Table
 
 Form = Literal["number", "yes/no", "category", "ordered"]
-DESCRIBING = ("number", "sparse", "category")  # the kinds of column that describe the clusters unasked
+DESCRIBING = ("number", "sparse", "category", "scale", "tick")  # the kinds of column that describe the clusters unasked
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,14 @@ class Variable:
     """A column that was `clustered`, or that only describes the clusters.
 
     `levels` are a category's values, ordered answers from low to high, or what stands for no and for yes. They are
-    the cells made tidy.
+    the cells made tidy. An empty cell can stand for no, and its level is then "".
     """
 
     name: str
     form: Form
     clustered: bool
     levels: tuple[str, ...] = ()
+    is_percentage: bool = False  # written as 12% in the file, and held as 0.12
 
 
 def variables_of(
@@ -35,11 +36,13 @@ def variables_of(
     """In the table's order. IDs, dates and the like are among them only if chosen, and free text never is."""
     variables = []
     for name, column in describe(table).items():
-        if name in features:
+        if column.kind == "tick":
+            variables.append(Variable(name, "yes/no", name in features, ("", *levels_in(table, name))))
+        elif name in features:
             variables.append(_clustered(table, features[name]))
-        elif column.kind == "category":
+        elif column.kind in ("category", "scale"):
             levels = levels_in(table, name)
-            order = orders.get(name) or suggested_order(levels)
+            order = orders.get(name) or known_order(table, name, levels)
             variables.append(Variable(name, "ordered", False, order) if order else _category(name, levels, False))
         elif column.kind in DESCRIBING or (column.numeric and name in describe_only):
             variables.append(_numeric(table, name, False))
@@ -75,7 +78,7 @@ def _numeric(table: Table, name: str, clustered: bool) -> Variable:
         return Variable(name, "yes/no", clustered, ("0", "1"))
     if not clustered and describe(table)[name].names_a_class:
         return Variable(name, "category", False, levels_in(table, name))
-    return Variable(name, "number", clustered)
+    return Variable(name, "number", clustered, is_percentage=name in table.percentages)
 
 
 def _is_zero_or_one(table: Table, name: str) -> bool:

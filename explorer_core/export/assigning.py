@@ -54,7 +54,8 @@ def assign_file(
     if distances and not model.table:
         raise InputError("The model measures distances itself, and takes no table of them.")
     attempts, failure = [], None
-    for reading in dict.fromkeys([replace(model.reading, **asked.given), asked]):
+    afresh = replace(asked, percent=asked.percent or model.reading.percent)  # which is a unit, not a layout
+    for reading in dict.fromkeys([replace(model.reading, **asked.given), afresh]):
         try:
             table = read_table(content, name, reading)
         except InputError as error:

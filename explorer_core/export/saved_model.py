@@ -22,9 +22,10 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.problem import Problem
+from explorer_core.readers.decoding import is_garbled
 from explorer_core.readers.table import Reading, Table
 
-FORMAT, VERSION = "cluster-explorer model", 2
+FORMAT, VERSION = "cluster-explorer model", 3
 MAX_MODEL_BYTES = 2**27
 _MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory, so commas are counted first
 _LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
@@ -307,7 +308,7 @@ def read_model(content: bytes) -> Model:
         Transform(features, saved.missing_codes),
         np.array(saved.sites),
         saved.names,
-        saved.reading,
+        saved.reading if heading.version > 2 else _as_version_2_read(saved.reading, features),
         saved.number_format,
         saved.pivot,
         saved.distance,
@@ -316,6 +317,13 @@ def read_model(content: bytes) -> Model:
         saved.limits,
         saved.held,
     )
+
+
+def _as_version_2_read(reading: Reading, features: tuple[Feature, ...]) -> Reading:
+    """Spell out how earlier releases read a file, since the model's numbers and names came of that."""
+    words = " ".join(word for feature in features for word in (feature.name, *feature.order))
+    encoding = reading.encoding or ("cp1252" if is_garbled(words) else None)
+    return replace(reading, percent="points", keep_short=True, encoding=encoding)
 
 
 def _check_parts(saved: _SavedModel) -> None:

@@ -20,9 +20,10 @@ _BELOW = ("<", "<=", "≤")
 
 @dataclass(frozen=True, eq=False)
 class Affixed:
-    """`below_limit` gives, by column, the rows whose number is only an upper limit."""
+    """`below_limit` gives, by column, the rows whose number is only an upper limit. `percentages` are columns."""
 
     below_limit: dict[int, Mask]
+    percentages: tuple[int, ...]
     notes: tuple[str, ...]
 
 
@@ -31,11 +32,15 @@ def settle(cells: Cells, names: Sequence[str], text_at: Callable[[int, int], str
     by_unit: dict[str, list[str]] = defaultdict(list)
     marked: dict[int, Mask] = {}
     below_limit: dict[int, Mask] = {}
+    percentages = []
     for j in np.flatnonzero(cells.affix_ids.any(axis=0)).tolist() if len(cells.affixes) > 1 else ():
         column = _Column(cells.values[:, j], cells.kinds[:, j], cells.affix_ids[:, j], cells.affixes)
         column.keep_marks_among_numbers()
         flagged = column.flagged()
-        if not flagged.any() and (unit := column.keep_one_unit()):
+        unit = None if flagged.any() else column.keep_one_unit()
+        if unit == "%":
+            percentages.append(j)
+        elif unit:
             by_unit[unit].append(names[j])
         usable = ~np.isnan(column.values)
         below = column.having(lambda affix: affix.limit in _BELOW) & (column.values > 0)
@@ -50,7 +55,7 @@ def settle(cells: Cells, names: Sequence[str], text_at: Callable[[int, int], str
         notes.append(f"Read the number and ignored its flag or mark in {_cells_named(marked, names, text_at)}.")
     if below_limit:
         notes.append(f"A value below a limit was read as half of it in {_cells_named(below_limit, names, text_at)}.")
-    return Affixed(below_limit, tuple(notes))
+    return Affixed(below_limit, tuple(percentages), tuple(notes))
 
 
 @dataclass(frozen=True, eq=False)

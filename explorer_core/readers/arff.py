@@ -5,17 +5,19 @@ import re
 import numpy as np
 
 from explorer_core.errors import InputError
+from explorer_core.readers import sizes
 from explorer_core.readers.decoding import decode, encoding_notes
 from explorer_core.readers.grid import Grid, columns_of, stacked
-from explorer_core.readers.table import Reading, check_size
+from explorer_core.readers.table import Declared, Reading, check_size, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,{{}}]+")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_WEIGHT = re.compile(r",\s*\{[^{}]*\}$")  # of a row, after its last value
+_WEIGHT = re.compile(r",\s*\{\s*([^{}\s]*)\s*\}\s*(%.*)?$")  # of a row, after its last value
 
 
 def read(content: bytes, asked: Reading) -> Grid:
+    sizes.check_lines(content)
     text, encoding = decode(content, asked.encoding)
     stripped = enumerate(map(str.strip, text.split("\n")), 1)
     lines = {number: line for number, line in stripped if line and not line.startswith("%")}
@@ -23,7 +25,9 @@ def read(content: bytes, asked: Reading) -> Grid:
     if start is None:
         raise InputError("The ARFF file has no @data line.")
     attributes = [match for number, line in lines.items() if number < start and (match := _ATTRIBUTE.match(line))]
-    categories = tuple(j for j, match in enumerate(attributes) if match[2].startswith("{"))
+    names = [_unquoted(match[1]) for match in attributes]
+    declared: dict[int, Declared] = {j: "category" for j, match in enumerate(attributes) if match[2].startswith("{")}
+    declared |= {j: "date" for j, match in enumerate(attributes) if match[2].lower().startswith("date")}
     # A sparse row leaves out the zeros, and a category's first value.
     defaults = [[*_values(match[2]), ""][0] if match[2].startswith("{") else "0" for match in attributes]
     numbers = [number for number in lines if number > start]
@@ -31,13 +35,18 @@ def read(content: bytes, asked: Reading) -> Grid:
         raise InputError("The ARFF file has no rows of data.")
     check_size(len(numbers), len(attributes))
     rows = [_row(lines[number], number, defaults) for number in numbers]
+    weights = [_WEIGHT.search(lines[number]) for number in numbers]
+    if any(weights):
+        declared[len(names)] = "weight"
+        names.append("row weight" if "weight" in map(tidy, names) else "weight")
+        rows = [[*row, weight[1] if weight else "1"] for row, weight in zip(rows, weights, strict=True)]
     return Grid(
         stacked([columns_of(rows)]),
         Reading(encoding=encoding, separator=","),
         encoding_notes(encoding),
         lines=np.array(numbers),
-        names=tuple(_unquoted(match[1]) for match in attributes),
-        categories=categories,
+        names=tuple(names),
+        declared=declared,
     )
 
 

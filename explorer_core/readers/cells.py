@@ -109,7 +109,7 @@ def scan(grid: Grid) -> Cells:
     cells = Cells(values.reshape(c, n).T, kinds.reshape(c, n).T, affix_ids.reshape(c, n).T, tuple(affixes))
     if grid.stored is not None:
         cells.kinds[grid.stored] = WHOLE  # a workbook's own 1.234 is beyond doubt
-    for j in grid.categories:
+    for j in (j for j, role in grid.declared.items() if role == "category" and j not in grid.shown):
         cells.values[:, j] = np.nan
         cells.kinds[:, j] = np.where(matches(grid.columns[j], r"^\??$"), EMPTY, TEXT)
         cells.affix_ids[:, j] = 0

@@ -35,6 +35,11 @@ _MOST_CONTROLS = 0.1  # their share: UTF-16 read as UTF-8 has a half, and text w
 def read(content: bytes, asked: Reading) -> Grid:
     if len(content) > limits.MAX_CELLS or content.count(b"\n") > limits.MAX_ROWS:
         sizes.check_text(io.BytesIO(content))
+    return parse(content, asked)
+
+
+def parse(content: bytes, asked: Reading) -> Grid:
+    """Read text whose size has been checked."""
     text, encoding = decode(content, asked.encoding)
     _check_is_text(text)
     hint = _HINT.match(text)

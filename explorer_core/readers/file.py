@@ -29,11 +29,12 @@ class Blob:
 
 @dataclass(frozen=True)
 class File:
-    """A table as it was uploaded, and how it is read."""
+    """A table as it was uploaded, and how it is read. A `notice` tells the user about work from an older release."""
 
     name: str
     blob: Blob
     reading: Reading = field(default_factory=Reading)
+    notice: str = ""
 
     def read(self) -> Table:
         from explorer_core.readers.read import read_table  # slow to import, and the first picture needs no reader

@@ -20,7 +20,7 @@ _READ = {
     "spss": rb"\$FL[23]@",
     "json_records": _JSON + rb'(?:\[\s*)?\{\s*"|' + _JSON + rb"\[\s*(?:[\[\]]|-?\d[-+.,\deE\s]*(?:\] *[\r\n]|\]?\Z))",
     "arff": _MARK + rb"(?i:(?:%[^\r\n]*+\s++)*+@relation\s)",
-    "tsplib": _MARK + rb"(?:[A-Z_]++ *:[^\n]*+\s++)++NODE_COORD_SECTION",
+    "tsplib": _MARK + rb"(?:[A-Z_]++ *:[^\n]*+\s++)++(?:NODE_COORD|EDGE_WEIGHT)_SECTION",
 }
 # These hold another file. A workbook is a ZIP archive too.
 PACKED = {"zip": rb"PK\x03\x04", "gzip": rb"\x1f\x8b", "bzip2": rb"BZh\d1AY", "xz": rb"\xfd7zXZ"}

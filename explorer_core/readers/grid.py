@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer_core.arrays import Ints
-from explorer_core.readers.table import Mask, Reading, check_size
+from explorer_core.readers.table import Declared, Mask, Reading, check_size
 from explorer_core.runtime.pools import local_cores
 
 HEAD = 100  # rows in which the separator and the header are looked for
@@ -31,8 +31,10 @@ class Grid:
         widths: (n,), of delimited text: the cells on each line before padding.
         stored: (n, c), of a workbook: marks cells that it holds as numbers.
         names: of a format that stores its columns' names. Only such a grid has columns that are not text.
-        categories: the columns that the file declares to be categories.
-        labels: for a column of ordered codes, the words that they stand for.
+        declared: what the file says of some columns.
+        value_labels: for some columns of codes, the word that each stands for.
+        shown: for a column whose codes all have labels, those labels, (n,).
+        format: the module that read it.
     """
 
     columns: list[Any] = field(repr=False)
@@ -43,8 +45,10 @@ class Grid:
     widths: Ints | None = None
     stored: Mask | None = None
     names: tuple[str, ...] | None = None
-    categories: tuple[int, ...] = ()
-    labels: Mapping[int, Any] = field(default_factory=dict)
+    declared: Mapping[int, Declared] = field(default_factory=dict)
+    value_labels: Mapping[int, Mapping[float, str]] = field(default_factory=dict)
+    shown: Mapping[int, Any] = field(default_factory=dict)
+    format: str = "delimited"
 
     @property
     def shape(self) -> tuple[int, int]:

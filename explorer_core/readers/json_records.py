@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,11 +15,13 @@ from explorer_core.readers.grid import Grid, columns_of, stacked
 from explorer_core.readers.table import Reading, check_count, check_size
 from explorer_core.readers.typed import array_of, grid_of, text_of
 
+WIDE_NOTE = "The JSON's outer keys were read as columns, as pandas writes them, though they outnumber the rows."
 _DEEPEST = 4  # objects round the table, as in {"result": {"records": [...]}}
 
 
 def read(content: bytes, asked: Reading) -> Grid:
-    check_count(content.count(b","), "cells")
+    check_count(content.count(b",") + content.count(b"}\n{"), "cells")
+    check_count(content.count(b"}\n{"), "rows")
     check_count(content.count(b"[") // 4, "rows")  # a list takes Python far more memory than its two bytes
     text, encoding = decode(content, asked.encoding)
     try:
@@ -84,12 +86,31 @@ def _all_are(values: Any, kind: type) -> bool:
 
 
 def _of_nested(document: dict[str, dict[str, Any]]) -> Grid:
-    """An object of objects, as pandas writes by default. The longer side is taken for the rows."""
+    """An object of objects: a column for each outer key, as pandas writes by default, or a row for each."""
     inner_keys = dict.fromkeys(key for inner in document.values() for key in inner)
-    if len(document) > len(inner_keys):
+    if _outer_keys_are_rows(document, list(inner_keys)):
         return _of_records([{"": key, **inner} for key, inner in document.items()])
-    check_size(len(inner_keys), len(document))
-    return _of_records([{"": key, **{name: cells.get(key) for name, cells in document.items()}} for key in inner_keys])
+    grid = _of_records([{"": key, **{name: cells.get(key) for name, cells in document.items()}} for key in inner_keys])
+    return replace(grid, notes=(WIDE_NOTE, *grid.notes)) if len(document) > len(inner_keys) else grid
+
+
+def _outer_keys_are_rows(document: dict[str, dict[str, Any]], inner_keys: list[str]) -> bool:
+    """A column's cells have one type. Failing that, rows are the side that is numbered, or else the longer one."""
+    check_count(len(document) * len(inner_keys), "cells")
+    mixed_within = any(_is_mixed(inner.values()) for inner in document.values())
+    if mixed_within != any(_is_mixed(inner.get(key) for inner in document.values()) for key in inner_keys):
+        return mixed_within
+    outer_numbered, inner_numbered = (_are_row_numbers(keys) for keys in (document, inner_keys))
+    return outer_numbered if outer_numbered != inner_numbered else len(document) > len(inner_keys)
+
+
+def _is_mixed(cells: Iterable[Any]) -> bool:
+    return len({isinstance(cell, str) for cell in cells if cell is not None}) > 1
+
+
+def _are_row_numbers(keys: Iterable[str]) -> bool:
+    """Whether they are whole numbers, but not all years, which head columns as often as rows."""
+    return all(map(str.isdecimal, keys)) and not all(re.fullmatch(r"(19|20)\d\d", key) for key in keys)
 
 
 def _of_records(records: list[dict[str, Any]]) -> Grid:

@@ -15,12 +15,14 @@ from explorer_core.phrases import listed, quoted
 from explorer_core.readers import headers
 from explorer_core.readers.cells import EMPTY, TEXT, WHOLE, Cells
 from explorer_core.readers.grid import HEAD, Grid
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import Mask, Reading
 from explorer_core.readers.top import Top
 
 _FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note|special value|data from database|last updated)s?\b.|\w+:)", re.I)
 _MOST_FOOTNOTES = 20  # lines
 _MOST_REPEATS = 1000  # of the header
+_FAR = 10  # times the size of a column's numbers
+_HABIT = 0.1  # the share of short lines from which a file is taken to leave off its empty last cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Layout:
         plain_names: the names that release 0.1.0 gave, which must still find their columns. It read the header's
             main row alone, and found none in ARFF or below a title that looks like data.
         misfits: positions in `rows` of lines whose cells cannot be matched to the columns.
+        short: positions in `rows` of lines that lack a cell which need not be the last.
         skipped: the grid's other rows, by reason.
     """
 
@@ -41,6 +44,7 @@ class Layout:
     plain_names: tuple[str, ...]
     header: tuple[int, ...] = ()
     misfits: tuple[int, ...] = ()
+    short: tuple[int, ...] = ()
     skipped: dict[str, Ints] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
@@ -59,7 +63,7 @@ def find(grid: Grid, cells: Cells, asked: Reading) -> Layout:
     plain_names = [""] * c if main is None else grid.row(main)
     if main is not None:
         _skip_repeats(rows, header)
-    shift, misfits = _match_widths(rows, main, plain_names, trusted=asked.header is not None)
+    shift, misfits, short = _match_widths(rows, main, plain_names, trusted=asked.header is not None)
     names, plain_names = (_shifted(row, shift) for row in (names, plain_names))
     if asked.header is None and top.follows_numbers(top.position(main) or 0):
         plain_names = [""] * c
@@ -74,6 +78,7 @@ def find(grid: Grid, cells: Cells, asked: Reading) -> Layout:
         tuple(plain_names[j] for j in columns),
         tuple(header),
         tuple(misfits.tolist()),
+        tuple(short.tolist()),
         rows.skipped,
         tuple(rows.notes),
     )
@@ -225,14 +230,14 @@ def _skip_repeats(rows: _Rows, header: list[int]) -> None:
         rows.skip(repeats, "a repeat of the header", f"Skipped {phrases.count(len(repeats), 'repeat')} of the header.")
 
 
-def _match_widths(rows: _Rows, header: int | None, names: list[str], trusted: bool) -> tuple[int, Ints]:
-    """How many columns the names must move to the right, and the misfits among the rows that are left.
+def _match_widths(rows: _Rows, header: int | None, names: list[str], trusted: bool) -> tuple[int, Ints, Ints]:
+    """How many columns the names must move to the right, and the misfits and short lines among the rows left.
 
     A line with too many cells has a separator inside one of them, so the rest stand in the wrong columns.
     """
     grid = rows.grid
     if grid.widths is None or (grid.widths[rows.left[0] if header is None else header :] == len(names)).all():
-        return 0, np.arange(0)
+        return 0, np.arange(0), np.arange(0)
     widths = grid.widths[rows.left]
     usual = int(np.median(widths))
     width = usual if header is None else int(grid.widths[header])
@@ -257,7 +262,28 @@ def _match_widths(rows: _Rows, header: int | None, names: list[str], trusted: bo
         shift = -1  # NumPy's savetxt
         width = usual
     # Spaces leave no trace of an empty cell, so in a short line nobody can say which one it was.
-    return shift, np.flatnonzero(longer_than(width) | (spaced & (widths < min(width, usual))))
+    misfits = longer_than(width) | (spaced & (widths < min(width, usual)))
+    short = _lacks_a_cell(rows, widths, min(width, int(widths.max()))) & ~misfits & (not spaced)
+    return shift, np.flatnonzero(misfits), np.flatnonzero(short)
+
+
+def _lacks_a_cell(rows: _Rows, widths: Ints, full: int) -> Mask:
+    """Mark the lines whose cells may have slipped to the left.
+
+    Some programs leave off a line's empty last cells, and then many lines are short. In such a file only a number
+    far outside its column's range shows a slip.
+    """
+    short = widths < full
+    if np.count_nonzero(short) < max(2, _HABIT * len(widths)):
+        return short
+    slipped = np.zeros(len(widths), dtype=bool)
+    for column in rows.cells.values.T[: full - 1]:
+        numbers = column[rows.left]
+        known = numbers[~short & ~np.isnan(numbers)]
+        if len(known) > np.count_nonzero(~short) / 2 > 1:
+            reach = _FAR * max(np.ptp(known), np.abs(known).max())
+            slipped |= np.abs(numbers - np.median(known)) > reach
+    return short & slipped
 
 
 def _starts_with_row_names(rows: _Rows) -> bool:

@@ -1,7 +1,9 @@
 """From single cells to columns of numbers: which mark is the decimal mark."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from explorer_core.readers.table import Mask, Reading, number_text
 # How many times larger a column's bare numbers are than those with a mark, for the mark to group thousands.
 _LIKELY = 10  # enough to assume it
 _SUSPECT = 3  # enough to ask
+_COORDINATE = re.compile(r"(?i)lat(itude)?|lo?n(g|gitude)?|[xyz]\d*")  # never counted in thousands
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Numbers:
     decimal: str
     other_decimal: tuple[str, ...]
     ambiguous: str | None
+    percentages: tuple[str, ...]
     notes: tuple[str, ...]
 
 
@@ -33,6 +37,8 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
     """A column follows the decimal mark that its own cells show, or else the file's. Overwrites `cells.values`."""
     if how.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be a point or a comma, not {quoted(str(how.decimal))}.")
+    if how.percent not in (None, "fraction", "points"):
+        raise InputError(f"A percentage is read as a fraction or as points, not as {quoted(str(how.percent))}.")
     values, kinds = cells.values, cells.kinds
     affixed = affixes.settle(cells, names, text_at)
     # A few version numbers in a column of text say nothing about the file.
@@ -57,9 +63,11 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
     notes, ambiguous = [], None
     if (with_commas := np.flatnonzero(by_comma & (commas > 0))).size:
         notes.append(f"A comma is the decimal mark in {listed([names[j] for j in with_commas.tolist()], 4)}.")
-    # Only the column itself can settle 1,234. Between commas, or beside 0.5, nobody means a thousand by 1.234.
-    points_may_group = decimal == "," or (lean == 0 and how.separator not in (",", " "))
-    doubted = open_commas + (open_points if points_may_group else 0)
+    # Only the column itself can settle 1,234. In a file with 0.5 in it, nobody means a thousand by 1.234.
+    points_may_group = np.full(len(names), decimal == "," or (lean == 0 and how.separator != " "))
+    if decimal == "." and how.separator == ",":
+        points_may_group &= [not _COORDINATE.fullmatch(name) for name in names]
+    doubted = open_commas + open_points * points_may_group
     for j in np.flatnonzero((doubted == 0) & (open_points > 0) & (points == 0)).tolist():  # unless it stands by 950
         doubted[j] = _looks_grouped(values[:, j], kinds[:, j], _SUSPECT)
     if (unsettled := np.flatnonzero((doubted > 0) & (points == commas))).size:
@@ -77,8 +85,21 @@ def settle(cells: Cells, names: Sequence[str], how: Reading, text_at: Callable[[
             notes.append(ambiguous)
     for j, rows in affixed.below_limit.items():
         values[rows, j] /= 2  # the usual stand-in for a value below a limit of detection
+    percentages = tuple(names[j] for j in affixed.percentages)
+    if percentages and how.percent == "points":
+        notes.append(f"Read as the number beside “%”: {listed(percentages, 4)}.")
+    elif percentages:
+        for j in affixed.percentages:
+            values[:, j] = _hundredths(values[:, j])
+        notes.append(f"Percentages count as fractions, as in a workbook, so 12% is 0.12: {listed(percentages, 4)}.")
     other_decimal = tuple(name for name, comma in zip(names, by_comma, strict=True) if comma != (decimal == ","))
-    return Numbers(values, decimal, other_decimal, ambiguous, (*notes, *affixed.notes))
+    return Numbers(values, decimal, other_decimal, ambiguous, percentages, (*notes, *affixed.notes))
+
+
+def _hundredths(values: Array) -> Array:
+    """Move the decimal point, since 12.3 / 100 is not the number that 0.123 stands for."""
+    distinct, which = np.unique(values, return_inverse=True)
+    return np.array([float(Decimal(repr(value)).scaleb(-2)) for value in distinct.tolist()])[which]
 
 
 def _counts(mask: Mask) -> Ints:

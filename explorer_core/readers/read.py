@@ -9,13 +9,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
-
 from explorer_core import limits
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted, rows_named
-from explorer_core.readers import archives, formats, layout, numbers, sizes, total_rows, vectors
-from explorer_core.readers.cells import MISSING, TEXT, scan
+from explorer_core.readers import archives, formats, layout, missing_cells, numbers, sizes, total_rows, vectors
+from explorer_core.readers.cells import TEXT, scan
 from explorer_core.readers.grid import Grid
 from explorer_core.readers.table import Origin, Reading, SheetError, Table, check_bytes, check_size, unique_names
 
@@ -71,7 +69,7 @@ def _grid(content: bytes, reading: Reading) -> Grid:
     if reading.sheet is not None and kind != "workbook":
         raise InputError(f"There is no sheet {quoted(reading.sheet)}: the file is not a workbook.")
     grid = import_module(f"{__package__}.{kind}").read(content, reading)  # some take long to import
-    return replace(grid, notes=(*notes, *grid.notes))
+    return replace(grid, notes=(*notes, *grid.notes), format=kind)
 
 
 def _table(grid: Grid, name: str, key: str, reading: Reading) -> Table:
@@ -81,23 +79,29 @@ def _table(grid: Grid, name: str, key: str, reading: Reading) -> Table:
     rows: Any = place.rows
     if rows[-1] - rows[0] + 1 == len(rows):
         rows = slice(int(rows[0]), int(rows[-1]) + 1)  # which copies nothing
-    whole_columns = [grid.labels.get(j, grid.columns[j]) for j in place.columns]
+    whole_columns = [grid.shown.get(j, grid.columns[j]) for j in place.columns]
     columns = tuple(column[rows] if isinstance(rows, slice) else column.take(rows) for column in whole_columns)
     cells = cells.part(rows, place.columns)
     names = unique_names(place.names)
-    how = replace(grid.used, decimal=reading.decimal, other_decimal=reading.other_decimal)
+    how = replace(grid.used, decimal=reading.decimal, other_decimal=reading.other_decimal, percent=reading.percent)
+    blank, na, na_notes = missing_cells.settle(cells, columns, names, reading.na)
     found = numbers.settle(cells, names, how, lambda i, j: columns[j][i].as_py())
 
-    notes = [*grid.notes, *place.notes, *found.notes]
-    aside = dict.fromkeys(place.misfits, "Its line has more or fewer cells than the table has columns.")
+    notes = [*grid.notes, *place.notes, *found.notes, *na_notes]
+    misfits = sorted([*place.misfits, *(() if reading.keep_short else place.short)])
+    aside = dict.fromkeys(misfits, "Its line has more or fewer cells than the table has columns.")
     if aside:
-        notes.append(f"Left out for having more or fewer cells than the table has columns: {rows_named([*aside])}.")
+        notes.append(f"Left out for having more or fewer cells than the table has columns: {rows_named(misfits)}.")
+    if place.short and reading.keep_short:
+        notes.append(f"Kept with too few cells, which may be in the wrong columns: {rows_named(place.short)}.")
     sums = total_rows.find(columns, found.values, cells.kinds == TEXT)
     if sums and not reading.keep_totals:
         aside |= dict.fromkeys(sums, "It is a total of other rows.")
         notes.append(f"Left out as a total of other rows: {rows_named(sums)}.")
 
     used = replace(how, decimal=found.decimal, other_decimal=found.other_decimal, keep_totals=reading.keep_totals)
+    percent = (reading.percent or "fraction") if found.percentages else None
+    used = replace(used, percent=percent, na=na, keep_short=reading.keep_short)
     if grid.names is None:
         header = place.header[0] + 1 if place.header else 0
         used = replace(used, header=header, header_rows=len(place.header) or None, first_row=int(place.rows[0]) + 1)
@@ -108,12 +112,14 @@ def _table(grid: Grid, name: str, key: str, reading: Reading) -> Table:
         place.names,
         columns,
         found.values,
-        np.asfortranarray(cells.kinds <= MISSING),
+        blank,
         key,
         tuple(notes),
         aside,
-        Origin(reading, used, grid.sheets, found.ambiguous, bool(sums), skipped),
+        Origin(reading, used, grid.sheets, found.ambiguous, bool(sums), skipped, bool(place.short), grid.format),
         lines=None if lines is None else lines[rows],
         former_names={old: new for old, new in zip(unique_names(place.plain_names), names, strict=True) if old != new},
-        categories=frozenset(names[j] for j in grid.categories),
+        declared={names[j]: role for j, role in grid.declared.items()},
+        value_labels={names[j]: labels for j, labels in grid.value_labels.items()},
+        percentages=frozenset(found.percentages if percent == "fraction" else ()),
     )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from explorer_core.readers.grid import Grid
 from explorer_core.readers.isolation import isolated
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import Reading, check_size
 from explorer_core.readers.typed import labelled_grid
 
 
@@ -15,13 +15,11 @@ def read(content: bytes, asked: Reading) -> Grid:
 
 
 def _read(content: bytes, asked: Reading) -> Grid:
-    codes = pd.read_stata(io.BytesIO(content), convert_categoricals=False)
-    try:
-        words = pd.read_stata(io.BytesIO(content))  # pandas has no public way to ask which labels a column has
-    except ValueError:  # two codes share a label
-        return labelled_grid(codes, {})
-    labels = {}
-    for name in words.select_dtypes("category"):
-        pairs = zip(codes[name], words[name], strict=True)
-        labels[name] = {code: word for code, word in pairs if isinstance(word, str)}
+    with pd.read_stata(io.BytesIO(content), iterator=True, convert_categoricals=False) as reader:
+        # pandas has no public way to ask for a file's size or a column's labels, and refuses two codes with one label.
+        columns = len(reader.variable_labels())
+        check_size(reader._nobs, columns)
+        codes = reader.read()
+        label_sets = reader.value_labels()
+        labels = {name: label_sets.get(key, {}) for name, key in zip(codes, reader._lbllist, strict=True)}
     return labelled_grid(codes, labels)

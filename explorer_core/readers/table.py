@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,10 @@ from explorer_core.phrases import listed, quoted
 Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Rows = Ints | Sequence[int] | None
+# What a file can say of a column. An "ordinal" one is a scale of labelled codes, and "minutes" are degrees as DDD.MM.
+Declared = Literal["category", "ordinal", "date", "weight", "minutes"]
 
+NA = "NA"  # missing, or a code such as North America's
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " ", "none": ""}
 
 
@@ -29,6 +32,8 @@ class Reading:
 
     `header_rows` is how many rows the header has, and `first_row` the row in which the data starts, from 1.
     `other_decimal` names the columns whose decimal mark is not `decimal` but the other one.
+    `percent` reads 12% as the "fraction" 0.12, or as 12 "points". `na` says whether NA in a column of text is a
+    "value" or "missing". With `keep_short`, a line with too few cells lacks its last ones, and is not left out.
     """
 
     sheet: str | None = None
@@ -40,11 +45,18 @@ class Reading:
     other_decimal: tuple[str, ...] = ()
     header_rows: int | None = None
     first_row: int | None = None
+    percent: str | None = None
+    na: str | None = None
+    keep_short: bool = False
 
     @property
     def given(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""
         return {name: value for name, value in vars(self).items() if value != getattr(Reading, name)}
+
+
+class EncodingNeeded(InputError):
+    """The file is text in a code page that only the user can name."""
 
 
 class SheetError(InputError):
@@ -64,7 +76,8 @@ class SheetError(InputError):
 class Origin:
     """The file behind a table: the settings asked for, those used, and the note on a number that reads two ways.
 
-    `skipped` gives, by reason, the lines on which a row starts that is no row of the table.
+    `skipped` gives, by reason, the lines on which a row starts that is no row of the table. `has_short_lines` says that
+    `keep_short` matters, and `used.percent` and `used.na` are None unless they do. `format` names the reader.
     """
 
     asked: Reading
@@ -73,6 +86,8 @@ class Origin:
     ambiguous: str | None = None
     has_totals: bool = False
     skipped: Mapping[str, Ints] = field(default_factory=dict, repr=False, compare=False)
+    has_short_lines: bool = False
+    format: str = "delimited"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +99,8 @@ class Table:
     table that no file holds. `lines` (n,) is the line of the file, or the row of the sheet, on which each row starts,
     from 1; it is None for a format without lines. `former_names` gives the column for each name that it had in an
     earlier release, and `vectors` the numbered columns into which each column of vectors was spread.
-    `categories` are the columns that the file itself declares to be so.
+    `declared` is what the file itself says of some columns, and `value_labels` the words that it gives their codes.
+    `percentages` are the columns whose cells, such as 12%, were read as fractions.
     """
 
     name: str
@@ -99,7 +115,9 @@ class Table:
     lines: Ints | None = field(default=None, repr=False)
     former_names: Mapping[str, str] = field(default_factory=dict, repr=False)
     vectors: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
-    categories: frozenset[str] = frozenset()
+    declared: Mapping[str, Declared] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict, repr=False)
+    percentages: frozenset[str] = frozenset()
 
     @classmethod
     def from_frame(cls, frame: Any, name: str) -> "Table":
@@ -136,6 +154,11 @@ class Table:
         mask = np.ones(self.n_rows, dtype=bool)
         mask[list(self.aside)] = False
         return mask
+
+    @property
+    def weight_column(self) -> str | None:
+        """The column that the file declares to hold its rows' weights."""
+        return next((name for name, role in self.declared.items() if role == "weight" and name in self.columns), None)
 
     @cached_property
     def _positions(self) -> dict[str, int]:

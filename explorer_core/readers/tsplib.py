@@ -1,18 +1,35 @@
 """The coordinates in a TSPLIB file, as a Grid."""
 
+import math
+import re
+from dataclasses import replace
+
 import numpy as np
 
 from explorer_core.errors import InputError
+from explorer_core.readers import delimited, sizes
 from explorer_core.readers.decoding import decode
 from explorer_core.readers.grid import Grid, columns_of, stacked
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import Reading, number_text
 
 _NAMES = ("id", "x", "y", "z")
 
 
+class OnlyDistances(InputError):
+    """The file lists the distances between its nodes, and no coordinates."""
+
+
 def read(content: bytes, asked: Reading) -> Grid:
+    sizes.check_lines(content)
     text, encoding = decode(content, asked.encoding)
-    about, _, section = text.partition("NODE_COORD_SECTION")
+    about, heading, section = text.partition("NODE_COORD_SECTION")
+    if not heading and asked.separator is not None:  # which asks for plain text
+        return delimited.read(content, asked)
+    if not heading:
+        raise OnlyDistances(
+            "The TSPLIB file lists distances (EXPLICIT), not coordinates. Save them as a CSV file with the nodes' "
+            "names across the top and down the side, and give that as the rows and as their table of distances."
+        )
     rows = {}
     for number, line in enumerate(section.split("\n")[1:], about.count("\n") + 2):
         cells = line.split()
@@ -27,4 +44,26 @@ def read(content: bytes, asked: Reading) -> Grid:
     columns = stacked([columns_of(list(rows.values()))])
     notes = ("Read the coordinates of a TSPLIB file.",)
     used = Reading(encoding=encoding, separator=" ")
-    return Grid(columns, used, notes, lines=np.array(list(rows)), names=_NAMES[: len(columns)])
+    grid = Grid(columns, used, notes, lines=np.array(list(rows)), names=_NAMES[: len(columns)])
+    return _with_degrees(grid) if len(columns) == 3 and re.search(r"EDGE_WEIGHT_TYPE *: *GEO\b", about) else grid
+
+
+def _with_degrees(grid: Grid) -> Grid:
+    """Add the latitude and longitude for which x and y stand. Type GEO writes 38° 24′ as 38.24."""
+    cells = zip(grid.columns[1].to_pylist(), grid.columns[2].to_pylist(), strict=True)
+    degrees = stacked([columns_of([[_degrees(x), _degrees(y)] for x, y in cells])])
+    return replace(
+        grid,
+        columns=[*grid.columns, *degrees],
+        names=(*_NAMES[:3], "latitude", "longitude"),
+        declared={1: "minutes", 2: "minutes"},
+        notes=("Read a TSPLIB file of type GEO: “latitude” and “longitude” are its degrees and minutes as degrees.",),
+    )
+
+
+def _degrees(cell: str) -> str:
+    try:
+        minutes, whole = math.modf(float(cell))
+    except ValueError:
+        return ""
+    return number_text(round(whole + minutes * 100 / 60, 9))

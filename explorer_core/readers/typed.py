@@ -36,23 +36,20 @@ def grid_of(names: Sequence[str], columns: Sequence[Any], skipped: Sequence[str]
 def labelled_grid(frame: Any, labels: Mapping[str, Mapping[Any, str]], ordered: Sequence[str] = ()) -> Grid:
     """A DataFrame from a statistics package, whose `labels` give, by column, the words that codes stand for.
 
-    A column with a label for each of its values is a category, unless it is `ordered`: then its codes count as
-    numbers. One with labels for only some, such as the ends of a scale, stays numbers.
+    A column with a label for each of its values is shown by its labels. It is a category, or a scale if it is among
+    the `ordered`. One with labels for only some values, such as the ends of a scale, stays numbers.
     """
     grid = grid_of([str(name) for name in frame], [pa.array(frame[name], from_pandas=True) for name in frame])
-    columns = list(grid.columns)
-    categories = []
-    words = {}
-    for j, name in enumerate(grid.names or ()):
-        if name not in labels or not frame[name].dropna().isin(list(labels[name])).all():
-            continue
-        texts = pa.chunked_array([frame[name].map(labels[name]).fillna("").tolist()], pa.string())
-        if name in ordered:
-            words[j] = texts
-        else:
-            columns[j] = texts
-            categories.append(j)
-    return replace(grid, columns=columns, categories=tuple(categories), labels=words)
+    labelled = {j: name for j, name in enumerate(grid.names or ()) if labels.get(name)}
+    whole = {j: name for j, name in labelled.items() if frame[name].dropna().isin(list(labels[name])).all()}
+    shown = {j: frame[name].map(labels[name]).fillna("").tolist() for j, name in whole.items()}
+    coded = {j: name for j, name in labelled.items() if _is_numeric(grid.columns[j].type)}
+    return replace(
+        grid,
+        declared={j: "ordinal" if name in ordered and j in coded else "category" for j, name in whole.items()},
+        value_labels={j: {float(c): word for c, word in labels[name].items()} for j, name in coded.items()},
+        shown={j: pa.chunked_array([words], pa.string()) for j, words in shown.items()},
+    )
 
 
 def array_of(cells: Sequence[Any]) -> Any:

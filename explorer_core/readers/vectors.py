@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer_core import limits
 from explorer_core.arrays import Array
 from explorer_core.phrases import quoted
 from explorer_core.readers.grid import HEAD, in_threads, matches
-from explorer_core.readers.table import Table, check_size, tidy, unique_names, usable
+from explorer_core.readers.table import Table, check_count, check_size, tidy, unique_names, usable
 
 # As JSON, Python and PostgreSQL write a list, or with only spaces between the numbers, as NumPy prints an array.
 _NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|nan|NaN)"
@@ -87,8 +88,14 @@ def _matrix(table: Table, j: int) -> Array | None:
     lists = table.cells[j]
     if lists.type == pa.string():
         filled = np.flatnonzero(~table.blank[:, j])
-        if not any(is_vector(lists[i].as_py()) for i in filled[:3]):
+        first = [cell for i in filled[:3] if is_vector(cell := lists[i].as_py())]
+        if not first:
             return None
+        # The numbers are counted first, as parsing a table that is past the limit takes gigabytes.
+        if len(filled) * len(_parsed(pa.array(first))[0]) > limits.MAX_CELLS:
+            check_count(
+                pc.sum(pc.count_substring(lists, "," if "," in first[0] else ".")).as_py() + len(filled), "cells"
+            )
         batches = (lists[i : i + _BATCH].combine_chunks() for i in range(0, len(lists), _BATCH))
         lists = pa.chunked_array(list(in_threads(_parsed, batches)))
         if len(lists) - lists.null_count < _AGREEMENT * len(filled):

@@ -11,7 +11,7 @@ from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES, OBJECTIVES
 from explorer_core.ui import session
-from explorer_core.ui.data import depots
+from explorer_core.ui.data import depots, reading
 from explorer_core.ui.sources import file_picker
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
@@ -32,6 +32,7 @@ def data_controls() -> None:
     control(st.segmented_control, "Data", tabs, key="source", value=source, on_change=_open, **_SEGMENTS)
     if source == _FILE:
         file_picker()
+        reading.questions()
         return
     titles = {name: item.title for name, item in (SAMPLES if source == _SAMPLE else SHAPES).items()}
     if source == _GENERATE and session.desk().find(DRAWING):

@@ -12,7 +12,7 @@ from explorer_core.data.dataset import Choices
 from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
-from explorer_core.readers.table import SheetError, Table
+from explorer_core.readers.table import EncodingNeeded, SheetError, Table
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page, uploads
 from explorer_core.workspace.building import table_of
@@ -32,6 +32,7 @@ class Refusal:
     file: File | None = None
     sheets: tuple[str, ...] = ()
     has_answers: bool = False
+    needs_encoding: bool = False
 
 
 def file_picker() -> None:
@@ -106,7 +107,9 @@ def _take_table(file: File, choices: Choices | None) -> None:
     except InputError as error:
         sheets = table.origin.sheets if table and table.origin else ()
         sheets = error.sheets if isinstance(error, SheetError) else sheets
-        session.scratch()["refused"] = Refusal(f"{file.name} was not loaded. {error}", file, sheets)
+        session.scratch()["refused"] = Refusal(
+            f"{file.name} was not loaded. {error}", file, sheets, needs_encoding=isinstance(error, EncodingNeeded)
+        )
 
 
 def _recognise(file: File) -> str:
@@ -128,9 +131,7 @@ def _recognise(file: File) -> str:
 
 def _about(table: Table) -> str:
     size = f"{phrases.count(table.n_rows, 'row')}, {phrases.count(len(table.columns), 'column')}"
-    doubt = table.origin and table.origin.ambiguous and not table.origin.asked.decimal
-    warning = " Some numbers read two ways: see the Data page." if doubt else ""
-    return f"{table.name}: {size}.{warning}"
+    return f"{table.name}: {size}."
 
 
 def _take_offered() -> None:

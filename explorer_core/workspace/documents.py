@@ -59,6 +59,10 @@ def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) 
             raise _newer()
         if heading.format != FORMAT or heading.version < 1:
             raise damaged("it does not say that it is a project")
+        if heading.version == 1 and read:
+            from explorer_core.workspace.migration import from_version_1  # brings in the readers
+
+            from_version_1(heading.work, lambda name: blob_named(Blob, name).content)
         work = msgspec.convert(heading.work, kind, dec_hook=blob_named)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise damaged(str(error)[:200]) from None

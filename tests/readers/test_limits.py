@@ -96,3 +96,15 @@ def test_text_past_the_cell_limit_is_refused_before_it_is_held(monkeypatch, tmp_
     monkeypatch.setattr(limits, "MAX_CELLS", 4000)
     with pytest.raises(InputError, match="more than 4,000 cells"):
         file_bytes(path)
+
+
+@pytest.mark.parametrize("above", ["", "a,b,c,d,e\n", "Sales\n\na,b,c,d,e\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_one_row_past_the_cell_limit_is_refused_by_the_count_alone(monkeypatch, tmp_path, above, line_end):
+    monkeypatch.setattr(limits, "MAX_CELLS", 5000)
+    path = tmp_path / "long.csv"
+    path.write_bytes((above + "1,2,3,4,5\n" * 1000).replace("\n", line_end).encode())
+    assert read(file_bytes(path)).n_rows == 1000
+    path.write_bytes((above + "1,2,3,4,5\n" * 1001).replace("\n", line_end).encode())
+    with pytest.raises(InputError, match="more than 5,000 cells"):
+        file_bytes(path)

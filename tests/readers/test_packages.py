@@ -61,7 +61,7 @@ SAME = {
     "pandas' JSON by index": lambda: FRAME.to_json(orient="index"),
     "pandas' split JSON": lambda: FRAME.to_json(orient="split"),
     "pandas' table JSON": lambda: FRAME.to_json(orient="table", index=False),
-    "ARFF": lambda: ARFF + "1.5, 2\n% 7,7\n2,1 % a remark\n8,9.25,{2}\n\n9 8\n",
+    "ARFF": lambda: ARFF + "1.5, 2\n% 7,7\n2,1 % a remark\n8,9.25,{1}\n\n9 8\n",
     "Stata": lambda: written(FRAME.to_stata, write_index=False),
     "NumPy's records": lambda: npy(FRAME.to_records(index=False)),
     "TSPLIB": lambda: "NAME : h\nTYPE: TSP\nNODE_COORD_SECTION\n1 1.5e+00 2\n2 2 1\n3 8 9.25\n4 9 8\nEOF\n",
@@ -83,7 +83,7 @@ def test_json_with_nested_and_absent_fields():
 def test_arff_keeps_declared_categories_strings_and_sparse_rows():
     head = "@relation r\n@attribute 'leaf size' real\n@attribute bed {1, 2,'n/a'}\n@attribute who string\n@data\n"
     table = read(head + "1.234,2,'O\\'Neil, Zoë'\n?,?,b\n{2 c}\n{0 7, 1 'n/a'}\n")
-    assert (table.columns, table.categories) == (("leaf size", "bed", "who"), {"bed"})
+    assert (table.columns, table.declared) == (("leaf size", "bed", "who"), {"bed": "category"})
     np.testing.assert_array_equal(table.values[:, :2].T, [[1.234, np.nan, 0, 7], [np.nan] * 4])
     assert table.text("bed").tolist() == ["2", "?", "1", "n/a"]
     assert (table.blank[:, 1].tolist(), table.text("who")[0]) == ([False, True, False, False], "O'Neil, Zoë")

@@ -125,8 +125,8 @@ class Line:
         text = self.briefly(value)
         if self.is_rate or text == MISSING or "e" in text:
             return text
-        whole, _, fraction = text.partition(".")
-        return f"{whole}.{fraction.ljust(self._places, '0')}".rstrip(".")
+        whole, _, fraction = text.removesuffix("%").partition(".")
+        return f"{whole}.{fraction.ljust(self._places, '0')}".rstrip(".") + "%" * text.endswith("%")
 
     def briefly(self, value: float) -> str:
         """Without zeros at the end."""
@@ -138,6 +138,8 @@ class Line:
             return f"{value:.0f}"
         value = round(float(value), self._decimals)
         digits = math.floor(math.log10(abs(value))) + 1 + self._decimals if value else 1
+        if self.variable.is_percentage:
+            return f"{phrases.number(100 * value, min(15, digits))}%"
         return phrases.number(value, min(15, digits))
 
     def basis(self, j: int | None = None) -> str:
@@ -173,7 +175,7 @@ class Line:
 
     @cached_property
     def _places(self) -> int:
-        texts = [self.briefly(value) for value in (*self.means, self.overall)]
+        texts = [self.briefly(value).removesuffix("%") for value in (*self.means, self.overall)]
         return max(len(text.partition(".")[2]) if "e" not in text else 0 for text in texts)
 
     @cached_property

@@ -74,7 +74,7 @@ class _Column:
     def is_needed(self) -> bool:
         """Whether a row without a value here has no cluster."""
         feature = self.data.features.get(self.variable.name)
-        return feature is not None and feature.fill is None
+        return feature is not None and feature.fill is None and "" not in self.variable.levels
 
     @property
     def name_is_text(self) -> str:
@@ -129,8 +129,7 @@ class _Column:
 
     @cached_property
     def _codes(self) -> tuple[float, ...]:
-        own = [float(code) for name, code in self.data.choices.column_codes if name == self.variable.name]
-        return (*self.data.transform.missing_codes, *own)
+        return self.data.codes_of(self.variable.name)
 
     @property
     def _as_text(self) -> str:
@@ -210,7 +209,10 @@ class _Column:
         units = {unit for cell in numbers for unit in re.findall(r"[^\d.,+-]+", cell)}
         if len(units) > _MOST_REPLACED or units & {"e", "E"}:
             return
-        removals = [(unit, "") for unit in sorted(units, key=lambda unit: (-len(unit), unit))]
+        hundredths = "e-2" if self.variable.name in self.data.table.percentages else ""
+        removals = [
+            (unit, hundredths if "%" in unit else "") for unit in sorted(units, key=lambda unit: (-len(unit), unit))
+        ]
         hundredths = [(unit, "e-2" if unit.strip() == "%" else "") for unit, _ in removals]
         for affixes, commas in product((removals, hundredths), ([], [(",", "")], [(",", ".")])):
             replacements = [*affixes, *commas]

@@ -76,7 +76,7 @@ def sizes(dataset: Dataset) -> None:
     choices = draft.choices()
     problem = session.settings().problem
     numeric = _numeric(dataset.table)
-    _column("Weight of each row", numeric, "weight", "None")
+    _column("Weight of each row", numeric, "weight", "None", partial(_weight, dataset.table))
     demand = dataset.weights if dataset.demand is None else dataset.demand
     total = len(dataset.rows) if demand is None else demand.sum()
     counted = "rows" if demand is None else quoted(fits.gazetteer().load_name or "")
@@ -257,6 +257,13 @@ def _distance_columns(dataset: Dataset, file: File) -> None:
 
 
 # Controls
+
+
+def _weight(table: Table, column: str | None) -> None:
+    """Weights that the file declares count unless their column only describes."""
+    own = table.weight_column
+    described = [name for name in draft.choices().describe_only if name != own]
+    draft.change(weight=column, describe_only=(*described, *([own] if own and column is None else [])))
 
 
 def _column(

@@ -141,10 +141,10 @@ def _oddities(dataset: Dataset) -> None:
         st.dataframe(_identities(dataset, dataset.rows[points]) | far, hide_index=True, key="extreme")
         page.caption(f"Each is over {EXTREME} interquartile ranges from the median. k-median minds such rows least.")
     choices = dataset.choices
-    if codes := dict.fromkeys([*choices.missing_codes, *(code for _, code in choices.column_codes)]):
+    if codes := dict.fromkeys([*choices.missing_codes, *(code for _, code in choices.codes_by_column(dataset.table))]):
         with st.container(horizontal=True, vertical_alignment="center"):
             page.text(f"Counted as missing: {', '.join(map(number_text, codes))}.")
-            no_codes = {"missing_codes": (), "column_codes": ()}
+            no_codes = {"missing_codes": (), "column_codes": (), "keep_codes": True}
             st.button("Use as numbers again", key="no_codes", on_click=choose, kwargs=no_codes)
     elif not dataset.oddities:
         page.text("No likely code for “missing”, ID, sum, repeated column, long tail or extreme row was found.")

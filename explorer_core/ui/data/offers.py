@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from explorer_core import phrases
 from explorer_core.data.dataset import Choices, Dataset
 from explorer_core.data.oddities import Oddity
+from explorer_core.readers.table import number_text
 from explorer_core.ui import session
 from explorer_core.ui.data.choosing import choose, take
 from explorer_core.ui.widgets import page
@@ -26,6 +28,18 @@ def gravest(dataset: Dataset) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(dataset.oddities[urgent[0]].doubt)
             remedy(dataset.oddities[urgent[0]], f"remedy_{urgent[0]}")
+
+
+def found_codes(dataset: Dataset) -> None:
+    """Say which numbers in the clustered columns count as missing unasked, with the way back."""
+    given = dataset.choices.column_codes
+    pairs = [pair for pair in dataset.choices.codes_by_column(dataset.table) if pair not in given]
+    if found := [(name, code) for name, code in pairs if name in dataset.features]:
+        codes = phrases.joined([*dict.fromkeys(number_text(code) for _, code in found)])
+        columns = phrases.listed([*dict.fromkeys(name for name, _ in found)], 4)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.text(f"Counted as a code for “missing”: {codes} in {columns}.")
+            st.button("Use as a number", key="keep_codes", on_click=choose, kwargs={"keep_codes": True})
 
 
 def remedy(oddity: Oddity, key: str) -> None:

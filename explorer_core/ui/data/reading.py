@@ -1,6 +1,7 @@
 """How the file was read, and the settings that read it another way."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.errors import InputError
 from explorer_core.readers.file import File
 from explorer_core.readers.table import SEPARATORS, Reading, Table
-from explorer_core.ui import sources
+from explorer_core.ui import session, sources
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
 
@@ -41,19 +43,50 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "header": ("Header", {0: "None"} | _ROWS),
     "header_rows": ("Rows in the header", {rows: phrases.count(rows, "row") for rows in range(1, 11)}),
     "first_row": ("Data starts in", _ROWS),
+    "percent": ("12% counts as", {"fraction": "0.12", "points": "12"}),
+    "na": ("NA among words is", {"value": "A value", "missing": "Missing"}),
 }
+_NO_CURE = ("percent", "na")  # for a file that was refused
 
 
-def doubt(table: Table) -> None:
-    """A number that could be read two ways, and one click for the other way."""
+def questions() -> None:
+    """What only the user can settle about the file, right below the uploader, where every page shows it."""
+    refusal = sources.refused()
+    if refusal and refusal.file and refusal.needs_encoding:
+        _encoding_question(refusal.file)
+    if sources.current():
+        with suppress(InputError):  # the page says what is wrong
+            _doubt(session.table())
+
+
+def _doubt(table: Table) -> None:
+    """Ask about a number that reads two ways, and tell of a reading that has changed since the work was saved."""
     source, origin = sources.current(), table.origin
-    if not (source and origin and origin.ambiguous):
+    if source and source.notice:
+        page.notice(source.notice)
+    if not (source and origin and origin.ambiguous and origin.asked.decimal is None):
         return
     other, mark = (",", "comma") if origin.used.decimal == "." else (".", "point")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page.notice(origin.ambiguous)
-        again = replace(source, reading=replace(source.reading, decimal=other))
-        st.button(f"Read with a decimal {mark}", key="other_decimal", on_click=sources.offer, args=(again,))
+    page.notice(f"{origin.ambiguous} Is that right?")
+    with st.container(horizontal=True):
+        if not origin.used.other_decimal:  # or else one mark for all columns would be another reading
+            same = replace(source.reading, decimal=origin.used.decimal)
+            st.button("Yes", key="same_decimal", on_click=_read, args=(source, same))
+        again = replace(source.reading, decimal=other)
+        st.button(f"No, read with a decimal {mark}", key="other_decimal", on_click=_read, args=(source, again))
+
+
+def _encoding_question(file: File) -> None:
+    """For a file that was refused because only the user can name its encoding."""
+    control(
+        st.selectbox,
+        "Which encoding is it in?",
+        ["", *_ENCODINGS],
+        key="asked_encoding",
+        value="",
+        on_change=lambda encoding: _read(file, replace(file.reading, encoding=encoding or None)),
+        format_func=lambda encoding: _ENCODINGS.get(encoding, "Choose one"),
+    )
 
 
 def rescue() -> None:
@@ -68,15 +101,17 @@ def settings(table: Table) -> None:
     source, origin = sources.current(), table.origin
     if source and origin:
         controls(source.reading, origin.used, origin.sheets, "read", partial(_read, source))
-        if origin.has_totals:
-            label, value = "Cluster the rows of totals too", source.reading.keep_totals
-            control(
-                st.toggle,
-                label,
-                key="keep_totals",
-                value=value,
-                on_change=lambda on: _read(source, replace(source.reading, keep_totals=on)),
-            )
+        for name, label, applies in (
+            ("keep_totals", "Cluster the rows of totals too", origin.has_totals),
+            ("keep_short", "Cluster the lines with too few cells too", origin.has_short_lines),
+        ):
+            if applies:
+                value = getattr(source.reading, name)
+                control(st.toggle, label, key=name, value=value, on_change=partial(_switch, source, name))
+
+
+def _switch(source: File, name: str, on: Any) -> None:
+    _read(source, replace(source.reading, **{name: on}))
 
 
 def controls(
@@ -86,7 +121,7 @@ def controls(
     shown = {"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}
     for name, choice in _CHOICES.items():
         applies = getattr(used, name) is not None if used else not (sheets and name in _ONLY_FOR_TEXT)
-        if applies or getattr(asked, name) is not None:
+        if (applies and (used or name not in _NO_CURE)) or getattr(asked, name) is not None:
             shown[name] = choice
 
     def change(name: str, value: Any) -> None:
@@ -124,4 +159,4 @@ def _setting(
 
 
 def _read(source: File, reading: Reading) -> None:
-    sources.offer(replace(source, reading=reading))
+    sources.offer(replace(source, reading=reading, notice=""))

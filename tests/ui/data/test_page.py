@@ -73,7 +73,7 @@ def test_an_upload_outlasts_a_change_of_k_a_page_and_a_bad_file():
 
     visit(app, "cluster")
     assert cost() == 1
-    app.number_input(key="k").set_value(3).run()
+    control(app, "k").set_value(3).run()
     assert cost() == 0.5
     for content, cause in [(b"%PDF-1.4", "a PDF"), ("a,b\np,q", "no numeric column")]:
         upload(visit(app, "data"), content, "bad.csv")
@@ -88,9 +88,28 @@ def test_a_pasted_table_and_one_click_for_a_number_that_reads_two_ways():
     app.text_area(key="pasted").set_value("x\ty\n1,234\t1\n2,345\t2\n3,456\t-999\n4,567\t4\n")
     checked(app.button(key="use_pasted").click().run())
     assert "“1,234” in “x” was read as 1234" in words(app, "notice")
-    checked(app.button(key="remedy_codes").click().run())
     checked(app.button(key="other_decimal").click().run())
     assert data_of(app).values.tolist() == [[1.234, 1], [2.345, 2], [4.567, 4]]
+    assert "Is that right?" not in words(app, "notice")
+    checked(app.button(key="keep_codes").click().run())
+    assert data_of(app).values[:, 1].tolist() == [1, 2, -999, 4]
+
+
+def test_the_encoding_is_asked_for_before_any_garbled_name_is_shown():
+    app = open_app("data", "Доход,Расходы\n1,2\n3,5\n8,9\n".encode("cp1251"))
+    assert (data_of(app).table.name, "Äîõîä" in words(app)) == ("Iris", False)
+    checked(app.selectbox(key="asked_encoding").set_value("cp1251").run())
+    assert (data_of(app).names, words(app, "problem")) == (("Доход", "Расходы"), "")
+
+
+def test_a_files_own_weights_can_be_switched_off():
+    app = open_app("data", "@relation r\n@attribute a real\n@data\n0,{3}\n10\n12\n")
+    assert data_of(app).weights.tolist() == [3, 1, 1]
+    app.session_state["fold"] = True
+    checked(app.run())
+    app.session_state["fold"] = True
+    checked(control(app, "weight_column").set_value("").run())
+    assert data_of(app).weights is None
 
 
 def test_another_sheet_and_another_header():

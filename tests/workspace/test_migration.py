@@ -1,0 +1,74 @@
+"""Projects and models of files whose reading has changed. Release cd08e85 wrote them, and `expected.json`."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from explorer_core import cluster
+from explorer_core.export.assigning import assign_file
+from explorer_core.export.saved_model import read_model
+from explorer_core.workspace import documents
+from explorer_core.workspace.building import problem_of
+from explorer_core.workspace.desk import Desk
+from explorer_core.workspace.naming import match
+from explorer_core.workspace.project import MANIFEST, read_project, write_project
+
+STORED = Path(__file__).parent / "stored" / "readings"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+CORRECTED = {"shared-label": "labels were lost", "tick": "counts as no", "wide-json": "wrong way round"}
+
+
+def opened(name):
+    if name == "spss":
+        pytest.importorskip("pyreadstat")
+    return read_project((STORED / f"{name}.cluster").read_bytes())
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name not in CORRECTED])
+def test_a_project_reopens_with_its_points_clusters_and_names(name):
+    work, data = opened(name)
+    assert data.rows.tolist() == EXPECTED[name]["rows"]
+    np.testing.assert_allclose(data.X, EXPECTED[name]["X"], atol=1e-8)
+    result = work.adopted_run.clustering(problem_of(data, work.settings.problem))
+    assert result.labels.tolist() == EXPECTED[name]["labels"]
+    assert match(work.namings[0], data, result).names == ["Low", "High"]
+    assert bool(work.settings.source.file.notice) == (name in ("encoding", "short", "explicit"))
+    assert read_project(write_project(work))[0] == work
+
+
+@pytest.mark.parametrize("name", CORRECTED)
+def test_a_corrected_misreading_is_told(name):
+    work, data = opened(name)
+    assert CORRECTED[name] in work.settings.source.file.notice
+    assert work.namings[0].names == ("Low", "High")
+    assert len(data.rows) == (5 if name == "wide-json" else 12)
+
+
+@pytest.mark.parametrize("name", ["shared-label", "tick"])
+def test_names_follow_their_rows_through_a_correction(name):
+    work, data = opened(name)
+    result = cluster(data.X, 2, seed=0)
+    names = match(work.namings[0], data, result).names
+    for row, label in zip(EXPECTED[name]["rows"], EXPECTED[name]["labels"], strict=True):
+        assert names[result.labels[row]] == ["Low", "High"][label]
+
+
+def test_kept_work_is_migrated_wherever_it_lies_in_a_desk():
+    archive = zipfile.ZipFile(STORED / "percent.cluster")
+    document = json.loads(archive.read(MANIFEST))
+    document["work"] = {"parked": [document["work"]], "before_scene": document["work"]}
+    desk = documents.decode(json.dumps(document).encode(), Desk, archive.read)
+    assert desk.parked[0] == desk.before_scene == opened("percent")[0]
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name not in ("wide-json", "explicit")])
+def test_a_model_gives_the_labels_that_it_gave(name):
+    content = opened(name)[0].settings.source.file.blob.content
+    model = read_model(json.dumps(EXPECTED[name]["model"]).encode())
+    labelled = assign_file(model, content, name).labelled
+    rows, labels, distances = EXPECTED[name]["assigned"]
+    assert (labelled.rows.tolist(), labelled.labels.tolist()) == (rows, labels)
+    np.testing.assert_allclose(labelled.distances, distances, atol=1e-8)
