@@ -118,6 +118,9 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--header", type=_header, metavar="ROW|none", help="the row with the column names, from 1")
     add("--header-rows", type=int, metavar="N", help="how many rows the header has")
     add("--first-row", type=int, metavar="ROW", help="the row in which the data starts, from 1")
+    add("--percent", choices=("fraction", "points"), help="read 12%% as 0.12 (the default), or as 12")
+    add("--na", choices=("value", "missing"), help="what NA is in a column of words")
+    add("--keep-short", action="store_true", help="cluster the lines with too few cells too")
     add("--keep-totals", action="store_true", help="cluster rows that look like totals too")
 
 
