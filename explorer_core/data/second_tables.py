@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,8 @@ def with_second_tables(dataset: Dataset) -> Dataset:
             if file := getattr(choices, role):
                 with about(file.name):
                     sites, table = _located(dataset, file)
-                dataset = replace(dataset, **{role: sites}, notes=(*dataset.notes, *_notes(dataset, table, sites)))
+                changes: dict[str, Any] = {role: sites, "notes": (*dataset.notes, *_notes(dataset, table, sites))}
+                dataset = replace(dataset, **changes)
     if choices.capacity and not dataset.has_capacities:
         raise InputError(f"No table of candidates or existing sites has a column {quoted(choices.capacity)}.")
     return dataset

@@ -19,20 +19,22 @@ from explorer_core.workspace.workspace import Workspace
 _HEAD = 2**16  # bytes in which a header line is looked for
 
 
-def offer(dataset: Dataset) -> None:
-    """Show the offer until the new file has a set-up of its own."""
+def offer(dataset: Dataset) -> bool:
+    """Show the offer until it is declined, or the new file has a set-up of its own. Return whether it is shown."""
     file = session.settings().source.file
-    if file is None or _is_set_up(session.workspace()):
-        return
+    if file is None or _is_set_up(session.workspace()) or session.scratch().get("set-up declined") == file.blob.digest:
+        return False
     earlier = next((work for work in session.desk().parked if _may_suit(work, file, dataset)), None)
     if earlier is None or earlier.settings.source.file is None:
-        return
+        return False
     name = earlier.settings.source.file.name
     whose = f"the earlier {phrases.quoted(name)}" if name == file.name else phrases.quoted(name)
     with st.container(horizontal=True, vertical_alignment="center"):
         page.notice(f"This file can take over the set-up of {whose}, with k = {earlier.settings.k}.")
         # Not in a callback: a rerun may cut that short while it reads the earlier file.
         clicked = st.button("Use that set-up", "use_setup", type="primary", icon=":material/history:")
+        declined = {"set-up declined": file.blob.digest}
+        st.button("Start afresh", "no_setup", on_click=session.scratch().update, args=(declined,))
     if clicked:
         try:
             with st.spinner("Reading the earlier table…"):
@@ -41,6 +43,7 @@ def offer(dataset: Dataset) -> None:
             page.problem(f"That set-up does not fit this file. {error}")
         else:
             st.rerun()
+    return True
 
 
 def _take(earlier: Workspace, dataset: Dataset) -> None:

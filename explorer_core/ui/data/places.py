@@ -16,7 +16,8 @@ from explorer_core.ui.widgets import page
 
 def offer(dataset: Dataset) -> bool:
     """Says whether there was anything to offer."""
-    earlier_setup.offer(dataset)
+    if earlier_setup.offer(dataset):
+        return True
     file = session.settings().source.file
 
     def find() -> Choices | None:

@@ -102,13 +102,7 @@ def chart(figure: "go.Figure", key: str, title: str = "", names: Sequence[str] =
 
 
 def control(
-    widget: Callable[..., Any],
-    *args: Any,
-    key: str,
-    value: Any,
-    on_change: Callable[[Any], None],
-    clearable: bool = False,
-    **options: Any,
+    widget: Callable[..., Any], *args: Any, key: str, value: Any, on_change: Callable[[Any], None], **options: Any
 ) -> None:
     """A widget that shows `value` and reports a new one, so that the value itself can live outside the widget.
 
@@ -118,7 +112,7 @@ def control(
 
     Of a choice among options, the browser holds only the label, and Streamlit reports a label that it no longer knows
     as if it were a value. So a change of label also brings a fresh widget, and only options reach `on_change`.
-    A `clearable` number can be deleted, which reports None.
+    With the option `clearable=True`, a number can be deleted, which reports None.
     """
     takes = inspect.signature(widget).parameters
     labels = _labels(args[1], options.get("format_func", str)) if "options" in takes else None
@@ -147,7 +141,7 @@ def control(
             new = session.widget_value(live)
             shown.delivery.take(new, partial(act, new))
 
-    if clearable:  # a widget with a default goes back to it when it is emptied
+    if options.pop("clearable", False):  # a widget with a default goes back to it when it is emptied
         session.prefill_widget(live, value)
         options["value"] = None
     elif "index" in takes:

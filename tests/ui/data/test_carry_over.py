@@ -1,7 +1,15 @@
 """When another table arrives, a setting stays, or a sentence says that it went."""
 
+import numpy as np
 import pytest
 
+from explorer_core.data.dataset import Choices
+from explorer_core.readers.file import Blob, File
+from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.carry_over import carried_work
+from explorer_core.workspace.naming import Naming
+from explorer_core.workspace.settings import FILE, Settings, Source
+from explorer_core.workspace.workspace import Workspace
 from tests.apps import checked, control, open_app, settle, upload, visit, words
 from tests.support import shared
 from tests.towns import MATRIX, STORES, TOWNS
@@ -85,6 +93,17 @@ def test_a_refused_table_is_applied_once_its_row_is_left_out():
     assert words(visit(app, "cluster"), "headline").endswith("This leaves out “02”: 13% of the people.")
 
 
+def test_names_follow_their_rows_into_a_corrected_file():
+    earlier = Workspace(
+        Settings(Source(FILE, file=File("a.csv", Blob(b"x\n1\n2\n8\n9\n"))), Choices(leave_out=(1,))),
+        namings=(Naming(("Low", "High"), ArrayBlob.of(np.array([0, -1, 1, 1], dtype=np.int16))),),
+    )
+    file = File("a.csv", Blob(b"x\n9\n3\n1\n8\n"))
+    work, lost = carried_work(earlier, Source(FILE, file=file), file.read())
+    assert work.namings[0].labels.array.tolist() == [1, -1, 0, 1]
+    assert (work.settings.choices.leave_out, lost) == ((), ["1 row that you had left out"])
+
+
 def test_a_corrected_file_is_offered_the_set_up():
     app = enter(enter(enter(on_map(), "pins", [CELLE]), "max_size", 600.0), "unit", "miles")
     checked(control(visit(app, "data"), "leave_out").set_value([1]).run())
@@ -102,6 +121,7 @@ def test_a_corrected_file_is_offered_the_set_up():
 def test_a_set_up_that_does_not_fit_says_why_and_another_file_gets_no_offer():
     app = upload(add(on_map(), "distances", MATRIX), TOWNS + "Essen,05,50,7,51.5\n")
     assert "no distances for 1 of the 5 names" in words(checked(control(app, "use_setup").click().run()), "problem")
+    assert "look like places" in words(checked(control(app, "no_setup").click().run()), "notice")
     assert "set-up" not in words(upload(on_map(), "x,y\n1,2\n3,4\n5,7\n", "other.csv"))
 
 
