@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
+from explorer_core.analysis.describe.dialects import DIALECTS
 from explorer_core.cli import placing, preparing
 from explorer_core.cli.streams import STDIN, show
 from explorer_core.errors import InputError
@@ -94,6 +95,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--model", type=Path, metavar="OUT", help="write a model for `assign`, as JSON")
     add("--report", type=Path, metavar="OUT", help="write a report, as HTML")
     add("--rules", type=Path, metavar="OUT", help="write rules that give a row its cluster, as an SQL expression")
+    add("--dialect", choices=DIALECTS, help="the database that --rules is for (default: ansi, which suits DuckDB)")
     add("--slides", type=Path, metavar="OUT", help="write slides, as PowerPoint's .pptx")
     add("--title", default="", metavar="TEXT", help="your title for the report and the slides")
     add("--notes", default="", metavar="TEXT", help="your notes, which follow the title")

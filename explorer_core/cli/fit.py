@@ -70,7 +70,7 @@ def fit(options: argparse.Namespace) -> int:
         files = _files(places, result, proof, options, excel)
         rules = rules_of(profiles_of(dataset, result)) if options.rules else None
         if rules:
-            files[options.rules] = [rules_sql(rules).encode(errors="replace")]
+            files[options.rules] = [rules_sql(rules, options.dialect or "ansi").encode(errors="replace")]
         if options.report or options.slides:
             from explorer_core.cli import meeting
 
@@ -106,6 +106,8 @@ def _check_options(options: argparse.Namespace) -> None:
     for name in ("certificate", "scheduler"):
         if getattr(options, name) is not None and options.prove is None:
             raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
+    if options.dialect and not options.rules:
+        raise InputError("--dialect says how to write the rules: add --rules OUT.sql.")
     placing.check_options(options)
     check_outputs(_outputs(options), [options.file, *placing.second_tables(options)])
     if options.sites and options.sites.suffix.lower() not in (".csv", ".txt", "", _GEOJSON):

@@ -245,11 +245,11 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
     notes = []
     if isinstance(shape := result.problem.embedding, Shape):
         rows = phrases.count(len(shape.held), "row")
-        notes.append(f"The model holds the values of {rows}, as clustering by shape needs them. Share it as the data.")
+        notes.append(f"By shape, the model holds the values of {rows}. Share it only as you would the data.")
     elif dataset.distances is not None:
         notes.append("The model holds the names of its sites.")
     elif on_rows := np.count_nonzero(nearest(result.sites, dataset.drawn)[1] <= _ON_ROW):
-        sites = phrases.count(on_rows, "site stands on a row", "sites stand on rows")
+        sites = phrases.count(int(on_rows), "site stands on a row", "sites stand on rows")
         what = "name and place" if Gazetteer(dataset).names_sites else "values"
         notes.append(f"{sites} of your table, so the model holds the {what} of each.")
     if rare := _columns_with_lone_values(dataset):

@@ -48,3 +48,11 @@ def test_rings_by_shape_are_told_by_their_distance_and_their_central_rows():
         own = np.flatnonzero(result.labels == j)
         assert typical[0] == own[np.linalg.norm(X[own] - X[own].mean(axis=0), axis=1).argmin()]
         assert len(examples.doubtful[j]) == 0
+
+
+def test_long_vectors_deserve_no_look_by_cosine():
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(200, 4)) * rng.lognormal(0, 1.5, (200, 1))
+    table = Table.from_frame(dict(zip("abcd", vectors.T, strict=True)), "vectors")
+    assert "extreme" in prepare(table).oddities
+    assert not prepare(table, Choices(distance="cosine")).oddities

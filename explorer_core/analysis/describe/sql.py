@@ -36,8 +36,8 @@ def rules_sql(rules: Rules, dialect: str = "ansi") -> str:
     used = dict.fromkeys(condition.variable for rule in rules.rules for condition in rule.conditions)
     needed = [column for column in columns.values() if column.is_needed]
     unplaced = []
-    if DIALECTS[dialect] is ANSI:
-        unplaced += [test for variable in used if (test := columns[variable].name_is_text)]
+    if DIALECTS[dialect] is ANSI and (tests := [test for each in used if (test := columns[each].name_is_text)]):
+        unplaced.append("/* The database takes a name for text. */\n       " + "\n    OR ".join(tests))
     for column in needed:
         if len(needed) <= _MOST_CHECKED or column.variable in used or np.isnan(column.values).any():
             unplaced.append(column.unusable)
