@@ -82,4 +82,4 @@ if __name__ == "__main__":
     locked = fresh_lock()
     targets = product(PLATFORMS, sys.argv[1:] or pinned_pythons())
     with ThreadPoolExecutor(4) as pool:
-        sys.exit(not all(list(pool.map(lambda target: check(*target, locked), targets))))
+        sys.exit(not all(list(pool.map(lambda target: check(target[0], target[1], locked), targets))))
