@@ -163,4 +163,5 @@ def as_distances(dataset: Dataset, file: File) -> Choices | None:
 
 
 def _located(dataset: Dataset, latitude: str) -> Ints:
-    return np.flatnonzero(~np.isnan(dataset.table.numbers(latitude)) & dataset.table.is_data)
+    located = np.flatnonzero(~np.isnan(dataset.table.numbers(latitude)) & dataset.table.is_data)
+    return np.setdiff1d(located, dataset.choices.leave_out)

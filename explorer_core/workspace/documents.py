@@ -1,7 +1,7 @@
 """A Workspace or a Desk as versioned JSON, beside the blobs that it names. See docs/methods/formats.md."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -63,6 +63,10 @@ def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) 
             from explorer_core.workspace.migration import from_version_1  # brings in the readers
 
             from_version_1(heading.work, lambda name: blob_named(Blob, name).content)
+        if heading.version == 1:
+            from explorer_core.workspace.migration_of_places import places_from_version_1
+
+            places_from_version_1(heading.work, blob_named if read else None)
         work = msgspec.convert(heading.work, kind, dec_hook=blob_named)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise damaged(str(error)[:200]) from None
@@ -74,6 +78,15 @@ def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) 
 def blob_names(document: bytes) -> set[str]:
     """Read without decoding, so that the blobs of a later release's documents are found too."""
     return set(_BLOB_NAME.findall(document.decode(errors="replace")))
+
+
+def objects_with(value: Any, key: str) -> Iterator[dict[str, Any]]:
+    """Every JSON object with this key, at any depth."""
+    if isinstance(value, dict) and key in value:
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from objects_with(inner, key)
 
 
 def damaged(why: str) -> InputError:

@@ -5,7 +5,7 @@ for the file, so that the work reopens with the same points. A few misreadings c
 corrected, and the file gets a `notice` that says so.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -25,6 +25,7 @@ from explorer_core.readers.json_records import WIDE_NOTE
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import EncodingNeeded, Reading, Table
 from explorer_core.readers.tsplib import OnlyDistances
+from explorer_core.workspace.documents import objects_with
 
 Json = dict[str, Any]
 
@@ -43,17 +44,17 @@ def from_version_1(work: Any, read_blob: Callable[[str], bytes]) -> None:
         return _as_before(read_blob(blob), name, reading)
 
     tables: dict[int, Table] = {}
-    for file in _objects_with(work, "blob"):
+    for file in objects_with(work, "blob"):
         with suppress(*_UNREADABLE):
             asked = msgspec.convert(file.get("reading", {}), Reading)
             tables[id(file)], written_out, file["notice"] = reread(file["name"], file["blob"], asked)
             file["reading"] = file.get("reading", {}) | written_out
     corrected = set()
-    for settings in _objects_with(work, "source"):
+    for settings in objects_with(work, "source"):
         with suppress(*_UNREADABLE):
             if _migrate_settings(settings, tables[id(settings["source"]["file"])]):
                 corrected.add(id(settings))
-    for workspace in _objects_with(work, "looks"):  # sites for other points than today's would be refused
+    for workspace in objects_with(work, "looks"):  # sites for other points than today's would be refused
         if id(workspace.get("settings")) in corrected:
             workspace["hand"] = None
         with suppress(*_UNREADABLE):
@@ -129,12 +130,3 @@ def _has_shared_labels(table: Table) -> bool:
         if len(set(words)) < len(words):
             return True
     return False
-
-
-def _objects_with(value: Any, key: str) -> Iterator[Json]:
-    """Every JSON object with this key, at any depth."""
-    if isinstance(value, dict) and key in value:
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _objects_with(inner, key)

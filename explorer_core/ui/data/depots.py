@@ -199,7 +199,8 @@ def _places_to_pin(dataset: Dataset) -> dict[tuple[float, ...], str]:
 
 def _sites_table(role: str, file: File | None) -> None:
     """The capacity's column stays while a table has it. A new table brings its own."""
-    new = replace(draft.choices(), **{role: file})
+    changes: dict[str, Any] = {role: file}
+    new = replace(draft.choices(), **changes)
     tables = list(filter(None, map(_read, (new.candidates, new.fixed))))
     capacity = new.capacity if any(new.capacity in table.columns for table in tables) else None
     if arrived := _read(file):

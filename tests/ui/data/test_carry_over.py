@@ -130,3 +130,9 @@ def test_place_these_takes_the_plan_that_was_counted():
     assert "3 depots can bring everyone within 50 km" in words(app)
     checked(control(app, "place_these").click().run())
     assert words(visit(app, "cluster"), "headline") == "3 depots: the longest trip is 6.611 km."
+
+
+def test_the_map_is_weighted_once_the_row_with_no_weight_is_left_out():
+    app = open_app("data", table=TOWNS.replace(",100,", ",,"), k=2)
+    checked(control(app, "leave_out").set_value([1]).run())
+    assert "They would be weighted by “people”" in words(app, "notice")

@@ -1,0 +1,51 @@
+"""Work on places that version 1 stored. Each file was written by that release."""
+
+from pathlib import Path
+
+import pytest
+
+from explorer_core.data.prepare import prepare
+from explorer_core.workspace.building import table_of
+from explorer_core.workspace.folders import MemoryFolder
+from explorer_core.workspace.project import read_project
+from explorer_core.workspace.store import Store
+
+STORED = Path(__file__).parent / "stored"
+CELLE, DORUM = (52.6, 10.1), (53.7, 8.6)
+
+
+def kept_with_labels(label=b"Dorum"):
+    """The app's folder after two towns were chosen as existing and candidates uploaded: the pins are their labels."""
+    folder = MemoryFolder()
+    for file in (STORED / "v1-label-pins").iterdir():
+        folder.write("owner", file.name, file.read_bytes().replace(b'"Dorum"', b'"%s"' % label))
+    (tab,) = [file.name.removeprefix("desk-") for file in (STORED / "v1-label-pins").glob("desk-*")]
+    return Store(folder, 10**9, 3600), tab
+
+
+@pytest.mark.parametrize("label", [b"Dorum", b"Dorum (53.7, 8.6)", b"At 53.7, 8.6"])
+def test_pins_that_were_stored_as_labels_are_places_again(label):
+    store, tab = kept_with_labels(label)
+    (listed,) = store.recent("owner")
+    for work in (store.desk("owner", tab).current, store.work("owner", listed.name)):
+        assert work.settings.problem.pins == (CELLE, DORUM)
+        assert work.settings.choices.candidates.name == "stores.csv"
+
+
+def test_a_label_whose_place_is_gone_is_named():
+    store, tab = kept_with_labels(b"Potsdam")
+    settings = store.desk("owner", tab).current.settings
+    assert settings.problem.pins == (CELLE,)
+    assert "“Potsdam”" in settings.source.file.notice
+    assert prepare(table_of(settings.source), settings.choices).candidates.names == ("North", "South")
+
+
+def test_a_row_with_no_coordinates_stays_left_out():
+    work, data = read_project((STORED / "v1-gap.cluster").read_bytes())
+    assert (work.settings.choices.leave_out, data.rows.tolist()) == ((0,), [1, 2, 3])
+
+
+def test_a_list_with_no_heading_keeps_the_sites_that_it_had():
+    _, data = read_project((STORED / "v1-names.cluster").read_bytes())
+    assert data.fixed.names == ("Dorum",)
+    assert any("“Celle”, is taken as a heading" in note for note in data.notes)
