@@ -65,10 +65,10 @@ def _holds_numbers(table: Table, column: str) -> bool:
     """Whether a column is one of numbers. Among codes, a cell such as 7577E3 or 123456 only looks like one."""
     about = describe(table)[column]
     cells = table.cells[table.position(column)]
-    if not about.numeric or isinstance(cells, np.ndarray):
-        return about.numeric
-    filled = cells.filter(~table.blank[:, table.position(column)]).cast("string")
-    if about.kind == "id":
+    if isinstance(cells, np.ndarray):
+        return cells.dtype != object
+    if about.kind == "id" or not about.numeric:
+        filled = cells.filter(~table.blank[:, table.position(column)]).cast("string")
         return bool(matches(filled, _WHOLE).all())
     strays = table.text(column, np.flatnonzero(np.isnan(table.numbers(column))))
     return not any(_CODE.fullmatch(cell) for cell in set(strays))

@@ -290,6 +290,8 @@ def test_in_excel_the_column_decides_what_is_a_number():
 
 
 def test_a_workbooks_booleans_stay_booleans():
-    data = prepared(workbook(A=[["id", "member", "x"], [11, True, 1.5], [12, False, 5]]), columns=("x",))
+    data = prepared(
+        workbook(A=[["id", "member", "left", "x"], [11, True, 1, 1.5], [12, False, None, 5]]), columns=("x",)
+    )
     first = sheet_of(labelled_excel(data, cluster(data.X, 1)))[1]
-    assert [(cell.value, cell.data_type) for cell in first[:2]] == [(11, "n"), (True, "b")]
+    assert [(cell.value, cell.data_type) for cell in first[:3]] == [(11, "n"), (True, "b"), (1, "n")]

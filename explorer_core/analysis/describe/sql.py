@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -213,9 +212,7 @@ class _Column:
         removals = [
             (unit, hundredths if "%" in unit else "") for unit in sorted(units, key=lambda unit: (-len(unit), unit))
         ]
-        hundredths = [(unit, "e-2" if unit.strip() == "%" else "") for unit, _ in removals]
-        for affixes, commas in product((removals, hundredths), ([], [(",", "")], [(",", ".")])):
-            replacements = [*affixes, *commas]
+        for replacements in (removals, [*removals, (",", "")], [*removals, (",", ".")]):
             if all(_plain_number(_replaced(cell, replacements)) == number for cell, number in numbers.items()):
                 yield replacements
 
