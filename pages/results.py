@@ -19,6 +19,7 @@ TABS = {
 
 st.html(STYLES)
 result = fits.clustering()
+fits.hold_numbers(result)
 profiles = described.profiles(result)
 trips = fits.trips()
 tabs = {"Depots": depots.depots} | TABS if trips else TABS

@@ -27,7 +27,7 @@ from explorer_core.workspace import naming
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import problem_of
 from explorer_core.workspace.runs import Run
-from explorer_core.workspace.settings import Settings
+from explorer_core.workspace.settings import DRAWING, FILE, Settings
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -72,7 +72,7 @@ def clustering(objective: str | None = None) -> Clustering:
     taken = session.workspace().adopted_run
     result = session.remember("adopted", taken, lambda: taken.clustering(problem())) if taken else _fit(now)
     if found := _match(result):
-        key = key_of(result), taken, now.solver, found.earlier
+        key = key_of(result), taken, now.solver, found.order.tobytes()
         return session.remember("renumbered", key, lambda: naming.renumbered(result, found.order))
     return result
 
@@ -177,6 +177,16 @@ def unmatched_names(result: Clustering) -> str:
 def set_names(result: Clustering, given: Sequence[str]) -> None:
     own = ["" if name == usual else name.strip() for name, usual in zip(given, unnamed(result), strict=True)]
     session.change(namings=naming.renamed(session.workspace().namings, session.dataset(), result, own))
+
+
+def hold_numbers(result: Clustering) -> None:
+    """From here on, numbers and colours follow these groups of rows, named or not.
+
+    A sample with no names or kept runs is left alone, so that its link gives the same colours.
+    """
+    work, found = session.workspace(), _match(result)
+    if (work.settings.data in (FILE, DRAWING) or work.namings or work.kept_runs) and not (found and found.complete):
+        session.change(namings=naming.numbered(work.namings, session.dataset(), result))
 
 
 def proof_job(result: Clustering) -> "Job[Proof]":

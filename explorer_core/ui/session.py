@@ -18,6 +18,7 @@ from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.readers.table import Table
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui.keeping import Keeper
+from explorer_core.workspace import same_rows
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import table_of
 from explorer_core.workspace.carry_over import carried_pins
@@ -131,28 +132,45 @@ def open_work(work: Workspace, prepared: Dataset | None = None) -> None:
         _hold(work.settings.source, prepared)
 
 
-def load(source: Source, table: Table, choices: Choices | None = None) -> None:
-    """Begin work on a file or drawing, or go on if it is the one in use, read or drawn another way.
+def load(source: Source, table: Table, choices: Choices | None = None) -> str:
+    """Begin work on a file, or go on with that on the same sheet of it. On an InputError nothing has changed.
 
-    On an InputError nothing has changed.
+    Returns a sentence if another reading of the sheet has no place for its preparation.
     """
-    now = settings()
-    fresh = now.with_source(source)
-    prepared = prepare(table, choices or fresh.choices, prefer_balanced=choices is None)
-    same_file = source.file and now.source.file and source.file.blob == now.source.file.blob
-    if same_file or source.data == now.data == DRAWING:
-        change(source=source, choices=prepared.choices, k=prepared.most_sites(now.k))
+    assert source.file is not None
+    held, sheet = settings().source, same_rows.sheet_of(table)
+    if held.file and held.file.blob == source.file.blob and same_rows.sheet_of(_table_of(held)) == sheet:
+        work, prepared, sentence = same_rows.reread(workspace(), _table_of(held), source, table, choices)
+        edit(work)
+        _hold(source, prepared)
+        return sentence
+    if earlier := same_rows.work_on_sheet(desk().parked, source.file, sheet):
+        open_work(earlier)
     else:
-        set_desk(desk().opening(Workspace(fresh).changed(choices=prepared.choices, k=prepared.most_sites(fresh.k))))
-    _hold(source, prepared)
+        fresh = settings().with_source(source)
+        prepared = prepare(table, choices or fresh.choices, prefer_balanced=choices is None)
+        open_work(Workspace(fresh).changed(choices=prepared.choices, k=prepared.most_sites(fresh.k)), prepared)
+    return ""
 
 
 def draw(points: Array) -> None:
-    """Make these points (n, 2) the visitor's drawing, and use it."""
+    """Make these points (n, 2) the visitor's drawing, and use it. On an InputError nothing has changed.
+
+    Points that share none with the drawing on the screen, as after Clear, are another drawing.
+    """
     before = workspace()
     source = Source(DRAWING, points=ArrayBlob.of(points))
-    load(source, table_of(source), Choices(("x", "y"), "none"))
-    if before.settings.data != DRAWING:
+    prepared = prepare(table_of(source), Choices(("x", "y"), "none"))
+    changes = {"source": source, "choices": prepared.choices, "k": prepared.most_sites(before.settings.k)}
+    is_drawing = before.settings.data == DRAWING
+    if is_drawing and (origins := same_rows.earlier_points(dataset(), points)).max() >= 0:
+        edit(same_rows.with_rows(before, source, origins).changed(**changes))
+        _hold(source, prepared)
+    elif undone := next((work for work in desk().other_drawings if work.settings.source == source), None):
+        open_work(undone)
+    else:
+        open_work(Workspace(before.settings.with_source(source)).changed(**changes), prepared)
+    if not is_drawing:
         set_desk(replace(desk(), before_drawing=before))
 
 

@@ -2,12 +2,11 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Choices
 from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
@@ -92,16 +91,10 @@ def take(file: File, choices: Choices | None = None) -> None:
 
 
 def _take_table(file: File, choices: Choices | None) -> None:
-    source, held = Source(FILE, file=file), current()
-    table = old = session.table() if held and held.blob == file.blob else None
+    source, table = Source(FILE, file=file), None
     try:
         table = table_of(source)
-        # Columns that were chosen outlast another reading of the same file, if it finds the same kinds of column.
-        if choices is None and old and describe(old) == describe(table):
-            choices = session.settings().choices
-            if old.n_rows != table.n_rows:  # the same numbers would be other rows
-                choices = replace(choices, leave_out=())
-        session.load(source, table, choices)
+        session.scratch()["recognised"] = session.load(source, table, choices)
     except OnlyWords as error:
         session.scratch()["refused"] = Refusal(str(error), file, has_answers=True)
     except InputError as error:

@@ -17,9 +17,7 @@ from explorer_core.data.sites import Sites
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import table_of
-from explorer_core.workspace.naming import Naming
 from explorer_core.workspace.settings import ProblemSettings, Source
 from explorer_core.workspace.workspace import Workspace
 
@@ -61,14 +59,11 @@ def carried_work(earlier: Workspace, source: Source, table: Table) -> tuple[Work
     if earlier.kept_runs:
         lost.append("the runs that you kept")
 
-    def moved(naming: Naming) -> Naming:
-        labels = naming.labels.array
-        return replace(naming, labels=ArrayBlob.of(np.where(origins >= 0, labels[origins], -1).astype(labels.dtype)))
-
+    namings = [naming for naming in earlier.namings if len(naming.labels.array) == before.table.n_rows]
     work = replace(
         earlier,
         settings=old.changed(source=source, choices=after.choices, pins=pins),
-        namings=tuple(moved(naming) for naming in earlier.namings if len(naming.labels.array) == before.table.n_rows),
+        namings=tuple(naming.for_rows(origins) for naming in namings),
         kept_runs=(),
         adopted=(),
         hand=None,

@@ -28,11 +28,12 @@ class KeptRun:
         return cls(title, settings, Naming.of(data, result, names), data.transform.columns, data.scale)
 
     def is_of_the_rows_of(self, other: "KeptRun") -> bool:
-        return (
-            _content(self.settings.source) == _content(other.settings.source)
-            and self.settings.choices.pivot == other.settings.choices.pivot
-            and len(self.naming.labels.array) == len(other.naming.labels.array)
-        )
+        return self.is_of_table(other.settings) and len(self.naming.labels.array) == len(other.naming.labels.array)
+
+    def is_of_table(self, settings: Settings) -> bool:
+        """Whether it was made from the table that these settings give."""
+        own = self.settings
+        return _content(own.source) == _content(settings.source) and own.choices.pivot == settings.choices.pivot
 
     def moves_to(self, later: "KeptRun") -> Moves:
         before, after = self.naming, later.naming

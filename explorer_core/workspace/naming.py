@@ -1,17 +1,18 @@
-"""Names belong to groups of rows, so they follow their clusters when the result changes a little."""
+"""Names and numbers belong to groups of rows, so they follow their clusters when the result changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer_core.arrays import Ints
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.problem.clustering import Clustering
 from explorer_core.workspace.blobs import ArrayBlob
 
 MOST_NAMINGS = 8  # each holds a number for every row
 _LEFT_OUT = -1
+_SAME_GROUP = 0.5  # the overlap beyond which a name passes on, which allows each cluster only one match
 
 
 @dataclass(frozen=True)
@@ -27,60 +28,58 @@ class Naming:
         labels[dataset.rows] = result.labels
         return cls(tuple(names), ArrayBlob.of(labels))
 
+    def for_rows(self, origins: Ints) -> "Naming":
+        """Return this naming for another table, given where each of its rows stood in this one, or −1."""
+        labels = self.labels.array
+        known = (origins >= 0) & (origins < len(labels))
+        moved = np.full(len(origins), _LEFT_OUT, dtype=labels.dtype)
+        moved[known] = labels[origins[known]]
+        return replace(self, labels=ArrayBlob.of(moved))
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Match:
-    """For each cluster of a result, the number that it had in the `naming`, or None if it is a new group.
+    """What the clusters of a result take over from earlier namings.
 
-    The first `fixed_count` clusters are those of fixed sites, which must stay first and in their order.
+    `names` has "" for a cluster that takes none, and `unmatched` holds the latest names that found no cluster. `order`
+    lists the clusters so that each gets its earlier number, and so its colour, where k and the fixed sites allow.
+    `complete` says that one of the namings is of these same groups.
     """
 
-    naming: Naming
-    earlier: tuple[int | None, ...]
-    fixed_count: int
-
-    @property
-    def names(self) -> list[str]:
-        return ["" if j is None else self.naming.names[j] for j in self.earlier]
-
-    @property
-    def unmatched(self) -> list[str]:
-        return [name for j, name in enumerate(self.naming.names) if name and j not in self.earlier]
-
-    @property
-    def complete(self) -> bool:
-        return None not in self.earlier and len(self.earlier) == len(self.naming.names)
-
-    @property
-    def order(self) -> Ints:
-        """The result's clusters in the order that gives each its earlier number, and so its colour, where k allows."""
-        k = len(self.earlier)
-        movable = range(self.fixed_count, k)
-        kept = {number: j for j in movable if (number := self.earlier[j]) in movable}
-        kept |= {j: j for j in range(self.fixed_count)}
-        others = (j for j in range(k) if j not in kept.values())
-        return np.array([kept[number] if number in kept else next(others) for number in range(k)])
+    names: list[str]
+    unmatched: list[str]
+    order: Ints
+    complete: bool
 
 
 def match(naming: Naming, dataset: Dataset, result: Clustering) -> Match:
-    """Two clusters match if they share over half of the rows that are in either, which allows each only one match.
+    return best_match([naming], dataset, result)
 
-    Only rows that were clustered both times count.
+
+def best_match(namings: Sequence[Naming], dataset: Dataset, result: Clustering) -> Match:
+    """Match the result with the newest naming of these same groups, or else each cluster with the group most like it.
+
+    `namings` has the newest first.
     """
-    shared = np.zeros((result.k, len(naming.names)))
-    if len(naming.labels.array) == dataset.table.n_rows:
-        before = naming.labels.array[dataset.rows]
-        both = before != _LEFT_OUT
-        np.add.at(shared, (result.labels[both], before[both]), 1)
-    either = shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared
-    earlier = tuple(int(row.argmax()) if row.any() else None for row in 2 * shared > either)
-    return Match(naming, earlier, result.problem.fixed_count)
+    overlaps = [(naming, _overlaps(_shared_rows(naming, dataset, result))) for naming in namings]
+    same = [(naming, overlap) for naming, overlap in overlaps if _is_complete(overlap)]
+    named = [pair for pair in same if any(pair[0].names)][:1] or [pair for pair in overlaps if any(pair[0].names)]
 
+    names = [""] * result.k
+    for j, naming, earlier in _closest_first(named, _SAME_GROUP):
+        name = naming.names[earlier]
+        if not names[j] and names.count(name) < naming.names.count(name):
+            names[j] = name
+    unmatched = [name for naming, _ in named[:1] for name in naming.names if name and name not in names]
 
-def best_match(namings: Sequence[Naming], dataset: Dataset, result: Clustering) -> Match | None:
-    """With the newest naming of these same groups, or else with the newest of all. `namings` has the newest first."""
-    matches = [match(naming, dataset, result) for naming in namings]
-    return max(matches, key=lambda found: found.complete, default=None)
+    numbers = {j: j for j in range(result.problem.fixed_count)}  # fixed sites must stay first and in their order
+    for j, _, earlier in _closest_first(same[:1] or overlaps, 0):
+        if j not in numbers and earlier < result.k and earlier not in numbers.values():
+            numbers[j] = earlier
+    clusters = {number: j for j, number in numbers.items()}
+    others = (j for j in range(result.k) if j not in numbers)
+    order = np.array([clusters[number] if number in clusters else next(others) for number in range(result.k)])
+    return Match(names, unmatched, order, bool(same))
 
 
 def renumbered(result: Clustering, order: Ints) -> Clustering:
@@ -94,6 +93,63 @@ def renumbered(result: Clustering, order: Ints) -> Clustering:
 def renamed(
     namings: Sequence[Naming], dataset: Dataset, result: Clustering, names: Sequence[str]
 ) -> tuple[Naming, ...]:
-    """With these names for the result. Those of other groups stay, for when the settings return to them."""
-    others = [naming for naming in namings if not match(naming, dataset, result).complete]
-    return (Naming.of(dataset, result, names), *others)[:MOST_NAMINGS]
+    """With these names for the result. Those of other groupings stay, for when the settings return to them.
+
+    A name that changes does so in every grouping that has the same group, but not in a part of it or a merger.
+    """
+    before = best_match(namings, dataset, result).names
+    others = []
+    for naming in namings:
+        shared = _shared_rows(naming, dataset, result)
+        overlap = _overlaps(shared)
+        if _is_complete(overlap):
+            continue
+        changed = list(naming.names)
+        parts, merged = 2 * shared > shared.sum(axis=1, keepdims=True), 2 * shared > shared.sum(axis=0)
+        for j, earlier in np.argwhere(overlap > _SAME_GROUP):
+            if any(naming.names) and names[j] != before[j] and parts[:, earlier].sum() == merged[j].sum() == 1:
+                changed[earlier] = names[j]
+        others.append(replace(naming, names=tuple(changed)))
+    return _latest([Naming.of(dataset, result, names), *others])
+
+
+def numbered(namings: Sequence[Naming], dataset: Dataset, result: Clustering) -> tuple[Naming, ...]:
+    """With the result's grouping, unnamed, so that later results take over its numbers."""
+    return _latest([Naming.of(dataset, result, [""] * result.k), *namings])
+
+
+def _latest(namings: Sequence[Naming]) -> tuple[Naming, ...]:
+    """Those with names come first, so that mere numbers push none of them out."""
+    return tuple(sorted(dict.fromkeys(namings), key=lambda naming: not any(naming.names)))[:MOST_NAMINGS]
+
+
+def _shared_rows(naming: Naming, dataset: Dataset, result: Clustering) -> Array:
+    """Count the rows that each cluster shares with each of the naming's. Only rows clustered both times count."""
+    shape = result.k, len(naming.names)
+    if len(naming.labels.array) != dataset.table.n_rows:
+        return np.zeros(shape)
+    before = naming.labels.array[dataset.rows]
+    if shape[0] == shape[1] and np.array_equal(before, result.labels):  # so that a site with no rows matches too
+        return np.eye(result.k)
+    both = before != _LEFT_OUT
+    pairs = np.ravel_multi_index((result.labels[both], before[both]), shape)
+    return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+
+
+def _overlaps(shared: Array) -> Array:
+    """Return the rows that two clusters share, as a share of those that are in either (the Jaccard index)."""
+    return shared / np.maximum(shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared, 1)
+
+
+def _is_complete(overlap: Array) -> bool:
+    return len(overlap) == overlap.shape[1] == np.count_nonzero(overlap > _SAME_GROUP)
+
+
+def _closest_first(overlaps: Sequence[tuple[Naming, Array]], above: float) -> list[tuple[int, Naming, int]]:
+    """Return (cluster, naming, cluster in the naming) for each overlap `above` this, the greatest first."""
+    pairs = [
+        (overlap[j, earlier], (j, naming, earlier))
+        for naming, overlap in overlaps
+        for j, earlier in np.argwhere(overlap > above).tolist()
+    ]
+    return [pair for _, pair in sorted(pairs, key=lambda pair: -pair[0])]

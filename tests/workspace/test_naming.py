@@ -59,8 +59,30 @@ def test_under_limits_the_stored_labels_and_offsets_are_renumbered_too():
 def test_names_given_for_another_k_do_not_erase_the_first():
     two, three = clustered(LINE, [5, 90]), clustered(LINE, [1, 11, 90])
     namings = naming.renamed(naming.renamed((), *two, ["Low", "High"]), *three, ["a", "b", "c"])
-    assert naming.best_match(namings, *two).names == ["Low", "High"]
+    assert naming.best_match(namings, *two).names == ["Low", "c"]
     assert len(naming.renamed(namings, *two, ["Less", "More"])) == 2
+
+
+GROUPS = [0, 1, 2, 10, 11, 50, 51, 52, 90, 91, 92, 99]
+BY_K = {3: [5, 50, 90], 4: [1, 10, 50, 90], 5: [1, 10, 50, 91, 99]}
+
+
+def test_a_new_name_follows_its_rows_to_every_k_and_a_merger_loses_none():
+    three, four, five = (clustered(GROUPS, sites) for sites in BY_K.values())
+    namings = naming.renamed((), *four, ["A", "B", "C", "D"])
+    assert naming.best_match(namings, *three).names == ["A", "C", "D"]
+    namings = naming.renamed(namings, *three, ["A and B", "Middle", "D"])
+    assert naming.best_match(namings, *four).names == ["A", "B", "Middle", "D"]
+    assert naming.best_match(namings, *five).names == ["A", "B", "Middle", "D", ""]
+    assert naming.best_match(namings, *three).names == ["A and B", "Middle", "D"]
+    assert naming.best_match(naming.renamed(namings, *three, ["", "", "D"]), *five).names == ["A", "B", "", "D", ""]
+
+
+def test_numbers_alone_push_out_no_names():
+    namings = naming.renamed((), *clustered(GROUPS, BY_K[3]), ["A", "B", "C"])
+    for k in range(1, len(GROUPS) + 1):
+        namings = naming.numbered(namings, *clustered(GROUPS, GROUPS[:k]))
+    assert (len(namings), namings[0].names) == (naming.MOST_NAMINGS, ("A", "B", "C"))
 
 
 def test_names_do_not_pass_to_a_table_with_other_rows():

@@ -23,7 +23,9 @@ def reproduce(result: Clustering) -> None:
     choices = dataset.choices
     others = [other.name for other in (choices.candidates, choices.fixed, choices.distances) if other]
     needs = phrases.joined([file, *others, *([MODEL] if seed is None else [])])
-    why = "" if seed is not None else " These sites are not the usual search's, so they come from the saved model."
+    why = ""
+    if seed is None:
+        why = " The usual search gives other sites, or numbers them otherwise, so they come from the saved model."
     if seed is None and (dataset.distance != "euclidean" or result.problem.limits):
         why += " Python runs Lloyd's loop from them, which may move them."
     if seed is None and result.problem.limits:

@@ -1,0 +1,77 @@
+"""Work on a file that is read another way, or on a drawing that is changed: its decisions stay with their rows."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import describe
+from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.prepare import prepare
+from explorer_core.readers.file import File
+from explorer_core.readers.table import Table
+from explorer_core.workspace.settings import Source
+from explorer_core.workspace.workspace import Workspace
+
+_RESET = "Read this way, the table has other columns, so your choices on the Data page start again."
+
+
+def sheet_of(table: Table) -> str | None:
+    return table.origin.used.sheet if table.origin else None
+
+
+def work_on_sheet(works: Iterable[Workspace], file: File, sheet: str | None) -> Workspace | None:
+    """Return the first of these works that is on this sheet of the file; with no sheet, on the file."""
+    for work in works:
+        own = work.settings.source.file
+        if own and own.blob == file.blob and (not sheet or sheet == (own.reading.sheet or sheet_of(own.read()))):
+            return work
+    return None
+
+
+def reread(
+    work: Workspace, before: Table, source: Source, table: Table, choices: Choices | None
+) -> tuple[Workspace, Dataset, str]:
+    """Return the work on another reading of its file, and its data. A row is known by its line in the file.
+
+    Unless `choices` are given, the preparation stays if the reading finds the same kinds of column. If it goes, a
+    sentence says so.
+    """
+    old = work.settings.choices
+    keeps_preparation = choices is None and describe(before) == describe(table)
+    choices = old if keeps_preparation else choices
+    origins = _rows_by_line(before, table)
+    if not old.pivot:
+        left_out = np.flatnonzero(np.isin(origins, old.leave_out)).tolist()
+        work = with_rows(work, source, origins)
+    else:  # the decisions are about the rows of the wide table
+        left_out = list(old.leave_out) if keeps_preparation and np.array_equal(origins, range(before.n_rows)) else []
+    data = prepare(table, replace(choices or Choices(), leave_out=tuple(left_out)), prefer_balanced=choices is None)
+    is_reset = choices is None and replace(old, scale=data.choices.scale, leave_out=tuple(left_out)) != data.choices
+    sentence = _RESET if is_reset else ""
+    return work.changed(source=source, choices=data.choices, k=data.most_sites(work.settings.k)), data, sentence
+
+
+def with_rows(work: Workspace, source: Source, origins: Ints) -> Workspace:
+    """Return the work with its names and kept runs moved to the rows of `source`, which stood at `origins`, or −1."""
+    kept_runs = tuple(
+        replace(run, settings=replace(run.settings, source=source), naming=run.naming.for_rows(origins))
+        if run.is_of_table(work.settings)
+        else run
+        for run in work.kept_runs
+    )
+    return replace(work, namings=tuple(naming.for_rows(origins) for naming in work.namings), kept_runs=kept_runs)
+
+
+def earlier_points(before: Dataset, points: Array) -> Ints:
+    """Return the row of the drawing `before` at which each of these points (n, 2) stands on the stage, or −1."""
+    rows = dict(zip(map(tuple, before.drawn.tolist()), before.rows.tolist(), strict=True))
+    return np.array([rows.get(point, -1) for point in map(tuple, points.tolist())], dtype=np.intp)
+
+
+def _rows_by_line(before: Table, table: Table) -> Ints:
+    if before.lines is None or table.lines is None:
+        return np.arange(table.n_rows) if before.n_rows == table.n_rows else np.full(table.n_rows, -1)
+    found = np.searchsorted(before.lines, table.lines).clip(max=before.n_rows - 1)
+    return np.where(before.lines[found] == table.lines, found, -1)
