@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
@@ -60,8 +60,10 @@ def _has_browser() -> bool:
 
 
 def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
-    """`hello` is from address.js: the browser's token, and this tab's last visit and address if it had any."""
+    """`hello` is from address.js: the browser's token and address, and this tab's last visit and query if any."""
     hello = hello or {}
+    if "address" in hello:  # after a reconnection, Streamlit reports the address that the page was loaded with
+        link = dict(parse_qsl(str(hello["address"]), keep_blank_values=True))
     ticket = link.pop(TICKET, "")
     keeper = _keeper(hello.get("token"), ticket)
     session.visit().keeper = keeper
@@ -71,6 +73,9 @@ def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
         return f"This tab's work could not be brought back. {error}"
     if kept and (not link or urlencode(link) == hello.get("query")):
         session.set_desk(kept)
+        return ""
+    if kept and (earlier := next((work for work in kept.all_work if to_link(work) == link), None)):
+        session.set_desk(kept if earlier is kept.current else kept.opening(earlier))  # the browser's Back leads here
         return ""
     if kept and link.get("data") in (FILE, DRAWING) and kept.find(link["data"]):
         session.set_desk(kept.choosing(link["data"]))

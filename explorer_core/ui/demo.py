@@ -5,9 +5,11 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from explorer_core.phrases import quoted
 from explorer_core.ui import session
 from explorer_core.ui.scenes import SCENES, Scene, scene_of
 from explorer_core.ui.widgets import page
+from explorer_core.workspace.building import title_of
 from explorer_core.workspace.workspace import Looks, Workspace
 
 
@@ -50,28 +52,35 @@ def arrive_on(file: str) -> None:
     session.scratch().pop("next page", None)
     if file != "present" and session.scratch().pop("presenting", False):
         session.leave_scene()
+        st.rerun()  # the address was written for the scene
 
 
 @contextmanager
 def taking_over() -> Iterator[None]:
     """Around a change made on the stage, after which a scene's sentence no longer holds. Its banner stays, with other
     words, or the picture would jump under the hand."""
-    scene = taken_over() or current()
+    scene, before = taken_over() or current(), session.desk()
     yield
+    if before.scene or before.before_scene:
+        session.set_desk(session.desk().playing_on(before))
     session.scratch()["taken over"] = scene, session.settings()
 
 
 def banner(file: str) -> None:
-    """On a scene's page: what to watch, and the ways on."""
-    scene = taken_over() or current()
-    if scene is None or scene.page != file:
+    """On a scene's page: what to watch, and the ways on. On any page: the way back to work that a scene put aside."""
+    scene, before = taken_over() or current(), session.desk().before_scene
+    if scene and scene.page != file:
+        scene = None
+    if not (scene or (before and before.is_own)):
         return
-    following = SCENES[(SCENES.index(scene) + 1) % len(SCENES)]
     with st.container(key="scene-banner", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        page.notice("You have changed the scene." if taken_over() else scene.sentence)
-        st.button("Start again", on_click=enter, args=(scene,))
-        st.button("Next scene", on_click=open_scene, args=(following,))
-        if session.desk().before_scene:
+        if scene:
+            page.notice("You have changed the scene." if taken_over() else scene.sentence)
+            st.button("Start again", on_click=enter, args=(scene,))
+            st.button("Next scene", on_click=open_scene, args=(SCENES[(SCENES.index(scene) + 1) % len(SCENES)],))
+        elif before:
+            page.notice(f"Your work on {quoted(title_of(before.settings.source))} is put aside.")
+        if before:
             st.button("Back to my work", on_click=session.leave_scene)
 
 

@@ -10,7 +10,7 @@ from explorer_core.data.samples import SAMPLES
 from explorer_core.data.scaling import SCALES
 from explorer_core.problem.objectives import CHOICES
 from explorer_core.workspace.settings import DRAWING, FILE, RANGES, STARTS, Source, built_in
-from explorer_core.workspace.workspace import PLANES, Workspace
+from explorer_core.workspace.workspace import OVERLAYS, PLANES, Workspace
 
 
 def to_link(work: Workspace) -> dict[str, str]:
@@ -26,7 +26,7 @@ def to_link(work: Workspace) -> dict[str, str]:
         link = {name: value for name, value in link.items() if name not in _COLUMNS}
     elif work.beyond_link:
         link["partial"] = True
-    return {name: value if name in _COLUMNS else str(value).lower() for name, value in link.items()}
+    return {name: value if name in _COLUMNS else _written(value) for name, value in link.items()}
 
 
 def from_link(link: Mapping[str, str]) -> tuple[Workspace, str]:
@@ -53,6 +53,14 @@ def values_of(work: Workspace) -> dict[str, Any]:
     settings = work.settings
     parts = (settings.problem, settings.solver, settings.choices, work.looks)
     return {name: value for part in parts for name, value in vars(part).items() if name in (*_READERS, *_COLUMNS)}
+
+
+def _written(value: Any) -> str:
+    return ",".join(value) if isinstance(value, tuple) else str(value).lower()
+
+
+def _overlays(text: str) -> tuple[str, ...]:
+    return tuple(map(_one_of(OVERLAYS), dict.fromkeys(text.split(","))))
 
 
 def _one_of(options: Collection[str]) -> Callable[[str], str]:
@@ -88,6 +96,8 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "distance": _one_of(OF_COLUMNS),
     "on_rows": _yes_or_no,
     "unfolded": _yes_or_no,
+    "show": _overlays,
+    "hide": _overlays,
     "draw": _within(*RANGES["seed"]),
     **{name: _within(*ends) for name, ends in RANGES.items()},
 }

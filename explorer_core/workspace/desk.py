@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from explorer_core.workspace.settings import DRAWING, Source
-from explorer_core.workspace.workspace import Workspace
+from explorer_core.workspace.settings import DRAWING, FILE, Source
+from explorer_core.workspace.workspace import Looks, Workspace
 
-MOST_DRAWINGS = 20  # 160 kB each at most
+MOST_ALIKE = 20  # drawings, of 160 kB each at most; sheets of one file; pieces of work on one sample
 
 
 @dataclass(frozen=True)
 class Desk:
-    """`parked` has one workspace for each other sample, generator or file that was used, and one for each drawing.
+    """`parked` has the work that was put aside, the newest first: on samples, drawings and the last file's sheets.
 
-    `scene` is the scene as it was entered, until its settings change. The other two are what Back returns to.
+    `scene` is the scene as it was entered or changed on the stage, until a control changes its settings. The other two
+    are what Back returns to.
     """
 
     current: Workspace = field(default_factory=Workspace)
@@ -22,15 +23,28 @@ class Desk:
     before_scene: Workspace | None = None
     before_drawing: Workspace | None = None
 
+    @property
+    def all_work(self) -> tuple[Workspace, ...]:
+        return (self.current, *self.parked)
+
     def find(self, data: str) -> Workspace | None:
         """The work on this data, on the screen or not."""
-        return next((work for work in (self.current, *self.parked) if work.settings.data == data), None)
+        return next((work for work in self.all_work if work.settings.data == data), None)
 
     def editing(self, work: Workspace) -> "Desk":
-        """With a later state of the current work. A scene whose settings are changed becomes the user's."""
+        """With a later state of the current work. A scene whose settings are changed becomes the user's.
+
+        The way back stays if it leads to more than settings.
+        """
         if self.scene and work.settings != self.scene.settings:
-            return replace(self, current=work, scene=None, before_scene=None)
+            before = self.before_scene if self.before_scene and self.before_scene.is_own else None
+            return replace(self, current=work, scene=None, before_scene=before)
         return replace(self, current=work)
+
+    def playing_on(self, earlier: "Desk") -> "Desk":
+        """Return this desk, which came of an edit on the stage, still in the scene that the `earlier` one was in."""
+        is_scene = earlier.scene and self.current.settings.data != DRAWING
+        return replace(self, scene=self.current if is_scene else None, before_scene=earlier.before_scene)
 
     def opening(self, work: Workspace) -> "Desk":
         """With other work on the screen, and the current work put aside."""
@@ -39,12 +53,14 @@ class Desk:
 
     def choosing(self, data: str) -> "Desk":
         """With this data as it was left, or else as it opens."""
-        settings = self.current.settings
-        fresh = Workspace(settings.with_source(Source(data, settings.source.recipe)))
+        settings, looks = self.current.settings, self.current.looks
+        overlays = Looks(show=looks.show, hide=looks.hide)
+        fresh = Workspace(settings.with_source(Source(data, settings.source.recipe)), overlays)
         return self.opening(next((work for work in self._all_parked() if work.settings.data == data), fresh))
 
     def entering(self, scene: Workspace) -> "Desk":
-        before = self.before_scene or self.current
+        is_new_work = not self.scene and _is_authored(self.current)
+        before = self.current if is_new_work else self.before_scene or self.current
         return replace(self, current=scene, parked=self._all_parked(), scene=scene, before_scene=before)
 
     def leaving_scene(self) -> "Desk":
@@ -72,10 +88,22 @@ class Desk:
         return Desk(self.current, parked, self.scene, left(self.before_scene), left(self.before_drawing))
 
     def _all_parked(self) -> tuple[Workspace, ...]:
-        """With the current work. A scene is not kept, and work that came of one never displaces the user's own."""
-        data = self.current.settings.data
-        same = [work for work in self.parked if work.settings.data == data]
-        if self.scene or (same and same[0].is_own and not self.current.is_own):
+        """With the current work. A scene is kept only if it was written on, and mere settings displace no work."""
+        now = self.current
+        same = [work for work in self.parked if work.settings.data == now.settings.data]
+        if (self.scene and not _is_authored(now)) or (same and same[0].is_own and not now.is_own):
             return self.parked
-        also_kept = same[: MOST_DRAWINGS - 1] if data == DRAWING else []
-        return (self.current, *also_kept, *(work for work in self.parked if work.settings.data != data))
+        also_kept = [work for work in same if work.is_own and work != now]
+        if now.settings.data == FILE:  # files are large, and the others are in the list of recent work
+            also_kept = [work for work in also_kept if _is_other_sheet(work, now)]
+        others = (work for work in self.parked if work.settings.data != now.settings.data)
+        return (now, *also_kept[: MOST_ALIKE - 1], *others)
+
+
+def _is_authored(work: Workspace) -> bool:
+    return bool(work.namings or work.kept_runs or work.title or work.notes)
+
+
+def _is_other_sheet(work: Workspace, other: Workspace) -> bool:
+    one, two = work.settings.source.file, other.settings.source.file
+    return bool(one and two and one.blob == two.blob and one.reading.sheet != two.reading.sheet)

@@ -18,6 +18,7 @@ PLANES = {
     "columns": "Two columns",
     "sites": "The plane through the sites",
 }
+OVERLAYS = ("voronoi", "delaunay", "residuals", "circles")
 MOST_ADOPTED = 8  # enough to try other settings and come back
 
 
@@ -27,6 +28,7 @@ class Looks:
 
     `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see Gazetteer.
     `unfolded` shows groups by shape in the space where they are round.
+    `show` and `hide` are the OVERLAYS that the user switched on and off; the stage decides the others.
     `within` is the share of the cost that a grouping may add and still fit "about as well", and
     `mark_doubtful` says whether lists of rows mark those that move in such a grouping.
     Results shows `medians` or means, at most `rule_count` rules, and each cluster's share of the sum of
@@ -39,6 +41,8 @@ class Looks:
     colour: str | None = None
     cuts: bool = False
     unfolded: bool = False
+    show: tuple[str, ...] = ()
+    hide: tuple[str, ...] = ()
     within: float = 0.01
     mark_doubtful: bool = False
     unit: str = ""

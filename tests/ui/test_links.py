@@ -9,7 +9,17 @@ from explorer_core.workspace.settings import FILE, built_in
 from explorer_core.workspace.workspace import Workspace
 
 UNUSUAL = Workspace(built_in("rings", Recipe(77, 3, 2, 9.5, 12))).changed(
-    scale="robust", k=7, objective="center", on_rows=True, start="farthest", seed=5, plane="columns", up="Z", colour="g"
+    show=("residuals", "circles"),
+    hide=("voronoi",),
+    scale="robust",
+    k=7,
+    objective="center",
+    on_rows=True,
+    start="farthest",
+    seed=5,
+    plane="columns",
+    up="Z",
+    colour="g",
 )
 
 
@@ -25,7 +35,16 @@ def test_a_sample_brings_its_k_and_scaling():
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("k", "0"), ("k", "3.5"), ("k", "1e9"), ("objective", "mode"), ("data", "../x"), ("separation", "nan"), ("n", "")],
+    [
+        ("k", "0"),
+        ("k", "3.5"),
+        ("k", "1e9"),
+        ("objective", "mode"),
+        ("data", "../x"),
+        ("separation", "nan"),
+        ("n", ""),
+        ("show", "x"),
+    ],
 )
 def test_a_mangled_part_falls_back_and_is_named(name, value):
     work, sentence = from_link({"seed": "4", name: value})

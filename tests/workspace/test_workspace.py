@@ -1,8 +1,10 @@
 from dataclasses import fields
 
+import numpy as np
 import pytest
 
 from explorer_core.data.generate import Recipe
+from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.desk import Desk
 from explorer_core.workspace.settings import FILE, built_in
 from explorer_core.workspace.workspace import Workspace
@@ -43,8 +45,20 @@ def test_work_that_came_of_a_scene_does_not_displace_the_users_own():
     mine = Workspace(built_in("wine", columns=("hue", "ash")))
     desk = Desk(mine).entering(Workspace(built_in("wine", seed=1)))
     desk = desk.editing(desk.current.changed(k=5))
-    assert desk.leaving_scene().current.settings.k == 5
+    assert desk.leaving_scene().current == mine
     assert desk.choosing("iris").choosing("wine").current == mine
+
+
+def test_a_scene_that_is_changed_on_the_stage_stays_a_scene():
+    mine = Workspace(built_in("wine", k=4))
+    entered = Desk(mine).entering(Workspace(built_in("wine", seed=1)))
+    desk = entered.editing(entered.current.changed(k=2, hand=ArrayBlob.of(np.eye(2, 13)))).playing_on(entered)
+    assert desk.leaving_scene().current == desk.choosing("iris").choosing("wine").current == mine
+
+
+def test_other_work_on_the_same_sample_displaces_none():
+    first, second = (Workspace(built_in("wine"), title=title) for title in ("First", "Second"))
+    assert Desk(first).opening(second).choosing("iris").parked == (second, first)
 
 
 def test_an_objective_passes_from_sample_to_sample_but_not_from_a_map():

@@ -56,6 +56,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         and session.remember(
             "category", (colour, space.data["id"]), lambda: stage.category(dataset, colour, space.rows)
         ),
+        "overlays": stage_edits.switched_overlays(),
         "cellsAgree": stage.cells_agree(reported, space),
         "mode": "presentation" if presenting else "result" if now.data == FILE else "lesson",
     }

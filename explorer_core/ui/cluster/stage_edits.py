@@ -13,6 +13,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.ui import demo, fits, session
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.building import pinning
+from explorer_core.workspace.workspace import OVERLAYS
 
 MAX_DRAWN = 10_000
 
@@ -21,9 +22,24 @@ def let_go() -> None:
     session.change(hand=None)
 
 
-@demo.taking_over()
+def switched_overlays() -> dict[str, bool]:
+    """Return the overlays that the user has switched on or off, by the names on their buttons."""
+    looks = session.workspace().looks
+    return {name.capitalize(): name in looks.show for name in (*looks.show, *looks.hide)}
+
+
 def take(space: Space, edit: Mapping[str, Any]) -> None:
-    """Take one of the stage's snapshots, which hands.js makes. One that states no problem changes nothing."""
+    """Take one of the stage's snapshots, which hands.js makes. Taking it a second time changes nothing."""
+    if "sites" in edit or "back" in edit:
+        _take_or_refuse(space, edit)
+    if (switched := edit.get("overlays", {})) != switched_overlays():
+        show, hide = (tuple(name for name in OVERLAYS if switched.get(name.capitalize()) is on) for on in (True, False))
+        session.change(show=show, hide=hide)
+
+
+@demo.taking_over()
+def _take_or_refuse(space: Space, edit: Mapping[str, Any]) -> None:
+    """One that states no problem changes nothing."""
     before = session.desk()
     try:
         _take(space, edit)
@@ -44,7 +60,7 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
     elif sites is not None:
         sites = space.coordinates.back(sites)
     if "pin" in edit and sites is not None:
-        return _pin(sites, edit["pin"])
+        return None if _is_pinned(sites[edit["pin"]]) == edit.get("pinned") else _pin(sites, edit["pin"])
     # By shape, another k is another space, in which these sites have no place.
     leaves_space = session.dataset().distance == "shape" and edit["k"] != session.settings().k
     session.change(k=min(edit["k"], session.most_clusters()))
@@ -65,6 +81,12 @@ def _allowed(problem: Problem, sites: Array) -> Array:
 def _check_served(problem: Problem, sites: Array) -> None:
     if np.isinf(problem.cost(sites)):
         raise InputError("With those sites, some rows would have no route to any. The sites are back where they were.")
+
+
+def _is_pinned(site: Array) -> bool:
+    fixed = fits.problem().fixed
+    rounding = 1e-9 * np.abs(session.dataset().X).max(initial=0)
+    return fixed is not None and any(np.allclose(site, other, rtol=1e-9, atol=rounding) for other in fixed)
 
 
 def _pin(sites: Array, j: int) -> None:

@@ -1,6 +1,6 @@
 // Tells Python whose tab this is, and writes the settings into the address bar without a new entry in the history.
 
-import { component } from "./kit.js";
+import { component, unanswered } from "./kit.js";
 
 // The token is the browser's, for this server alone: a cookie would go to every port. The others are the tab's.
 const TOKEN = "cluster-explorer token";
@@ -28,12 +28,28 @@ function newToken() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+/** @type {string | null} */
+let query = null; // that of the work on the screen
+
+function showQuery() {
+  if (query !== null) history.replaceState(history.state, "", `${location.pathname}?${query}`);
+}
+
+// With a change of page, Streamlit writes an address that lacks the query, sometimes in a second entry of the history.
+history.pushState = (state, title, url) => {
+  if (new URL(url ?? "", location.href).pathname === location.pathname) return;
+  History.prototype.pushState.call(history, state, title, url);
+  showQuery();
+};
+addEventListener("popstate", showQuery);
+
 export default component((_, send) => {
   let greeted = false;
   const greet = () => {
     greeted = true;
     browser[TOKEN] ??= newToken();
-    send({ token: browser[TOKEN], tab: tab[TAB], query: tab[QUERY] });
+    const address = location.search.slice(1);
+    send({ token: browser[TOKEN], tab: tab[TAB], query: tab[QUERY], address, unanswered: [...unanswered] });
   };
 
   // After a restart or a long sleep the server has no session, and Streamlit would spend the next click finding out.
@@ -52,7 +68,8 @@ export default component((_, send) => {
       if (data.token) browser[TOKEN] = data.token;
       tab[TAB] = data.tab;
       tab[QUERY] = data.query;
-      history.replaceState(history.state, "", `${location.pathname}?${data.query}`);
+      query = data.query;
+      showQuery();
     },
     close: () => observer.disconnect(),
   };

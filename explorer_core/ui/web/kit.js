@@ -19,26 +19,36 @@ export const PALETTE = {
 };
 
 /**
+ * The numbers of the edits that Python has not answered. Of all that were made before a new session on the server,
+ * it takes only these.
+ * @type {Set<number>}
+ */
+export const unanswered = new Set();
+
+/**
  * A component's default export. `setup(root, send)` runs once, and its `update` on each change of data or theme.
  * `send(value)` hands Python a complete snapshot: of several in quick succession only the last may arrive. Data that
- * Python made before seeing the last one is skipped.
+ * Python made before seeing the last one is skipped. If the connection drops before the answer, it may arrive twice.
  * @template Data
  * @param {(root: HTMLElement, send: (value: unknown) => void) => Instance<Data>} setup
  * @returns {(host: Host) => () => void}
  */
 export function component(setup) {
-  /** @type {WeakMap<HTMLElement, {host: Host, sent: number, instance?: Instance<Data>}>} */
+  /** @type {WeakMap<HTMLElement, {host: Host, visit: string, sent: number, instance?: Instance<Data>}>} */
   const mounts = new WeakMap();
   return (host) => {
     const root = /** @type {HTMLElement} */ (host.parentElement.querySelector("[data-root]"));
     const message = unpack(host.data);
     Object.assign(PALETTE, message.palette);
-    const mount = mounts.get(root) ?? { host, sent: 0 };
+    const mount = mounts.get(root) ?? { host, visit: "", sent: 0 };
     mounts.set(root, mount);
-    mount.host = host;
+    Object.assign(mount, { host, visit: message.visit });
+    unanswered.delete(message.seen);
     mount.instance ??= setup(root, (value) => {
+      unanswered.delete(mount.sent);
       mount.sent = Math.max(mount.sent + 1, Date.now()); // still rising after the component is mounted anew
-      mount.host.setStateValue("edit", { number: mount.sent, value });
+      unanswered.add(mount.sent);
+      mount.host.setStateValue("edit", { number: mount.sent, visit: mount.visit, value });
     });
     if (message.seen >= mount.sent) mount.instance.update(message.data);
     // Streamlit also cleans up after a call that a newer one overtook, while the component is still in use.

@@ -35,11 +35,12 @@ def canvas(
     delivery = session.scratch().setdefault(f"edits of {key}", Delivery())
 
     def hand_over(deliver: Callable[[Any, Callable[[], None]], None]) -> None:
-        if on_edit and (edit := _last_edit(key)):
+        if on_edit and (edit := _last_edit(key)) and _is_for_this_visit(edit):
             deliver(edit["number"], partial(on_edit, edit["value"]))
 
     hand_over(delivery.catch_up)
-    payload = pack({"data": data, "seen": _last_edit(key).get("number", 0), "palette": _PALETTE})
+    seen = _last_edit(key).get("number", 0)
+    payload = pack({"data": data, "seen": seen, "visit": session.visit().id, "palette": _PALETTE})
     _component(name, tuple(sheets))(key=key, data=payload, on_edit_change=partial(hand_over, delivery.take))
 
 
@@ -74,6 +75,12 @@ def modules_folder() -> str:
 
 def _last_edit(key: str) -> Mapping[str, Any]:
     return (session.widget_value(key) or {}).get("edit") or {}
+
+
+def _is_for_this_visit(edit: Mapping[str, Any]) -> bool:
+    """A browser repeats its last edit to every new session, though the kept work has it already unless it was lost."""
+    hello = session.scratch().get("hello", {})
+    return edit.get("visit") == session.visit().id or edit["number"] in hello.get("unanswered", ())
 
 
 @cache

@@ -24,6 +24,7 @@ export class Hands {
   painted = false; // the points are not yet Python's
   awaited = false; // Python has not yet answered the last snapshot
   #undosWaiting = 0;
+  #posted = {};
 
   /**
    * @param {Stage} stage
@@ -91,7 +92,13 @@ export class Hands {
   /** @param {object} snapshot */
   #post(snapshot) {
     this.awaited = true;
-    this.send(snapshot);
+    this.#posted = snapshot;
+    this.postOverlays();
+  }
+
+  /** Only the last message is sure to arrive, so it repeats a snapshot that is still unanswered. */
+  postOverlays() {
+    this.send({ ...(this.awaited ? this.#posted : {}), overlays: this.stage.data.overlays });
   }
 
   undo() {
@@ -133,7 +140,7 @@ export class Hands {
   togglePin(j) {
     const { sites } = this;
     this.history = [];
-    this.#post({ space: this.stage.data.space.id, sites, pin: j });
+    this.#post({ space: this.stage.data.space.id, sites, pin: j, pinned: !this.isFixed(j) });
   }
 
   /**

@@ -24,12 +24,6 @@ const OVERLAYS = {
   Circles: "The ball that covers each cluster",
 };
 
-/**
- * The overlays that the user has switched. Outside the class, so that they outlast a visit to another page.
- * @type {Partial<Overlays>}
- */
-const switched = {};
-
 export class Toolbar {
   /** @type {Tool} */
   tool = "Sites";
@@ -58,7 +52,8 @@ export class Toolbar {
     );
     this.switches = namesOf(OVERLAYS).map((name) =>
       button(name, OVERLAYS[name], () => {
-        switched[name] = !this.overlays[name];
+        stage.data.overlays[name] = !this.overlays[name];
+        stage.hands.postOverlays();
       }),
     );
     this.undo = button("Undo", "Ctrl + Z", () => stage.hands.undo());
@@ -90,7 +85,7 @@ export class Toolbar {
     const { mode, cellsAgree, space } = this.stage.data;
     const Residuals = space.distance === "precomputed"; // with no cells, lines show who goes where
     const usual = { Voronoi: cellsAgree, Delaunay: cellsAgree && mode === "lesson", Residuals, Circles: true };
-    const wanted = this.open ? { ...usual, ...switched } : usual;
+    const wanted = this.open ? { ...usual, ...this.stage.data.overlays } : usual;
     for (const name of namesOf(OVERLAYS)) wanted[name] &&= this.#offers(name);
     return wanted;
   }

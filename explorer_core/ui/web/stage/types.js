@@ -90,6 +90,7 @@
  * @property {RunData} run
  * @property {string[]} names
  * @property {Category | null} category A column to colour by.
+ * @property {Record<string, boolean>} overlays Those that the user has switched on or off.
  * @property {boolean} cellsAgree Whether the points lie in the cells of their own colours.
  * @property {"lesson" | "result" | "presentation"} mode A result opens finished, with the tools folded away.
  */
