@@ -66,6 +66,7 @@ class Keeper:
         if self.look_for_forgotten():
             if replacing and self.is_forgotten(replacing):
                 self.forgotten |= marks_of(desk.current)
+            replacing = None if self.is_forgotten(desk.current) else replacing
             desk = desk.without(self.is_forgotten)
         try:
             self.evicted += (MEMORY if self.saves_in_memory else self.store).save(self.owner, self.tab, desk, replacing)

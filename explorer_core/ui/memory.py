@@ -13,7 +13,6 @@ from explorer_core.ui import housekeeping, session, streamlit_internals
 from explorer_core.ui.session import Visit
 from explorer_core.ui.widgets import page
 from explorer_core.workspace import documents
-from explorer_core.workspace.workspace import Workspace
 
 MEMORY_VARIABLE = "CLUSTER_EXPLORER_MAX_MEMORY"  # in GB, for --max-memory
 
@@ -51,7 +50,7 @@ def admit() -> None:
         page.problem(error)
         with st.container(horizontal=True):
             st.button("Try again", key="memory-again", type="primary")
-            st.button("Show a sample instead", key="memory-sample", on_click=session.open_work, args=(Workspace(),))
+            st.button("Close this table", key="memory-close", on_click=_close_table)
         st.stop()
 
 
@@ -66,6 +65,12 @@ def release(visit: Visit) -> None:
     visit.drop_results()
     visit.tables, visit.dataset = {}, None
     visit.scratch[_CLAIM] = _bytes_in(visit.desk)
+
+
+def _close_table() -> None:
+    """Take the refused table off the desk, or its source's controls would lead straight back to the refusal."""
+    refused = session.settings().source
+    session.set_desk(session.desk().without(lambda work: work.settings.source == refused))
 
 
 def _claim(visit: Visit, needed: int, replacing: bool = True) -> None:
@@ -108,4 +113,4 @@ def _refusal(needed: float, free: float, cap: float) -> str:
     start = f"This table needs about {size(needed)} of the server's memory"
     if needed > cap:
         return f"{start}, and the cap is {size(cap)}. Use fewer rows, or start the app with a higher --max-memory."
-    return f"{start}, and other tabs leave {size(free)} of {size(cap)}. Close one of yours, or try again later."
+    return f"{start}, and other tabs leave {size(free)} of {size(cap)}. Close another tab of yours, or try again later."

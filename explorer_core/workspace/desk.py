@@ -84,7 +84,8 @@ class Desk:
 
         parked = tuple(filter(left, self.parked))
         if unwanted(self.current):
-            return Desk(parked=parked)
+            back = left(self.before_scene) or Workspace()
+            return Desk(back, tuple(work for work in parked if work != back))
         return Desk(self.current, parked, self.scene, left(self.before_scene), left(self.before_drawing))
 
     def _all_parked(self) -> tuple[Workspace, ...]:

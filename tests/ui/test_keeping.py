@@ -84,3 +84,9 @@ def test_the_user_is_told_while_work_is_too_large_to_keep():
     assert "no room to keep this work" in keeper.trouble
     keeper.save(Desk(on_file()))
     assert keeper.trouble == ""
+
+
+def test_forgetting_play_in_a_scene_leads_back_to_the_users_work():
+    mine, played = on_file(), Desk().current.changed(pins=((1.0, 2.0, 3.0, 4.0),))
+    desk = Desk(mine).entering(Desk().current).editing(played)
+    assert desk.without(lambda work: work == played) == Desk(mine)
