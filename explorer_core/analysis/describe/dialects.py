@@ -25,7 +25,7 @@ class Dialect:
 
     def name(self, name: str) -> str:
         """Quote a column's name."""
-        opening, closing = self.name_marks
+        opening, closing = self.name_marks[0], self.name_marks[1]
         name = name.replace("\0", "")
         inner = _backslashed(name, closing) if self is BIGQUERY else name.replace(closing, 2 * closing)
         return opening + inner + closing
