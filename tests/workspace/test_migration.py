@@ -15,6 +15,7 @@ from explorer_core.workspace.building import problem_of
 from explorer_core.workspace.desk import Desk
 from explorer_core.workspace.naming import match
 from explorer_core.workspace.project import MANIFEST, read_project, write_project
+from tests.apps import open_app, upload, words
 
 STORED = Path(__file__).parent / "stored" / "readings"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
@@ -72,3 +73,8 @@ def test_a_model_gives_the_labels_that_it_gave(name):
     rows, labels, distances = EXPECTED[name]["assigned"]
     assert (labelled.rows.tolist(), labelled.labels.tolist()) == (rows, labels)
     np.testing.assert_allclose(labelled.distances, distances, atol=1e-8)
+
+
+def test_the_app_shows_the_notice():
+    app = upload(open_app("data"), (STORED / "shared-label.cluster").read_bytes(), "old.cluster")
+    assert "value labels were lost" in words(app, "notice")

@@ -73,7 +73,7 @@ def _doubt(table: Table) -> None:
             same = replace(source.reading, decimal=origin.used.decimal)
             st.button("Yes", key="same_decimal", on_click=_read, args=(source, same))
         again = replace(source.reading, decimal=other)
-        st.button(f"No, read with a decimal {mark}", key="other_decimal", on_click=_read, args=(source, again))
+        st.button(f"No, decimal {mark}", key="other_decimal", on_click=_read, args=(source, again))
 
 
 def _encoding_question(file: File) -> None:
