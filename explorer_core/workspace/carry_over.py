@@ -109,11 +109,14 @@ def fitted_to_sites(problem: ProblemSettings, before: Dataset, after: Dataset) -
         problem = replace(problem, k=existing)
     if new.capacity and not old.capacity:
         sentences.append(f"Each site holds at most its {quoted(new.capacity)}.")
-    if new.candidates:  # they say where a site may stand
+    if new.candidates and problem.resolved[1]:
+        sentences.append("New sites keep to the candidates, in place of the rows.")
         problem = replace(problem, objective=problem.resolved[0], on_rows=False)
-    elif after.has_capacities and not after.candidates and not problem.resolved[1] and new != old:
-        sentences.append("New sites keep to the rows, which capacities call for.")
+    elif after.has_capacities and not after.candidates and not problem.resolved[1]:
+        sentences.append("With capacities, new sites keep to the rows.")
         problem = replace(problem, on_rows=True)
+    elif old.capacity and not new.capacity and problem.on_rows:
+        sentences.append("New sites still keep to the rows. The Solver tab can set them free.")
     arrived = [file for file in (new.candidates, new.fixed) if file and file not in (old.candidates, old.fixed)]
     names = tuple(quoted(file.name) for file in arrived)
     return problem, sentences + [note for note in after.notes if note.startswith(names)]
