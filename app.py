@@ -45,11 +45,11 @@ def main() -> None:
     st.html(WEB / "streamlit.css")
     file, current = navigate()
     with live.page_run():
+        demo.arrive_on(file)
         with st.container(key="unseen"):
             arrival = address.arrive(current.title)
             canvas("camera", {}, key="camera")
         recent.drop_forgotten()
-        demo.arrive_on(file)
         memory.admit()
         if file != "present":
             with st.sidebar:

@@ -46,13 +46,15 @@ def presented() -> Scene:
 
 
 def arrive_on(file: str) -> None:
-    """Go on to a page that was asked for. Any way out of the presentation, the browser's Back too, ends its scene."""
+    """Go on to a page that was asked for. Any way out of the presentation, the browser's Back too, ends its scene.
+
+    Call it before the address is written, which would else be that of the page and the scene that are left.
+    """
     if (wanted := session.scratch().get("next page", file)) != file:
         st.switch_page(f"pages/{wanted}.py")
     session.scratch().pop("next page", None)
     if file != "present" and session.scratch().pop("presenting", False):
         session.leave_scene()
-        st.rerun()  # the address was written for the scene
 
 
 @contextmanager
