@@ -13,7 +13,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.capacitated import on_places
-from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, Leaf, Pricing
+from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, CapacitatedLeaf, Pricing
 from explorer_core.proofs.capacitated.master import CapacitatedMaster, best_offsets, first_multipliers
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at, principal_axes
 from explorer_core.proofs.lagrangian.pricing import search_boxes
@@ -66,7 +66,7 @@ class _Anywhere(BranchAndPrice):
             multipliers,
         )
 
-    def price(self, leaf: Leaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
+    def price(self, leaf: CapacitatedLeaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         knapsacks = self.knapsacks
         multipliers = master.multipliers
         existing = self.existing

@@ -3,10 +3,9 @@
 Where the relaxation opens a fraction of a site in some region, the clusterings are split by how many sites it has.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,10 @@ from numpy.typing import NDArray
 
 from explorer_core.arrays import Array
 from explorer_core.checker import quotas
-from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.knapsack import Knapsacks
 from explorer_core.checker.quotas import Path, Quota
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
+from explorer_core.proofs.branch_and_bound import Arrays, BranchAndBound, Leaf
 from explorer_core.proofs.capacitated.master import CapacitatedMaster, ascend, site_gains
 from explorer_core.runtime.pausing import Work
 
@@ -38,7 +36,7 @@ _MOST_MULTIPLIERS = 1_000_000  # in all the leaves, each of which takes 8 bytes 
 _FRACTIONAL = 0.03  # of a site: a region whose count is nearer to a whole number is not worth a split
 _SPLIT_AT = 0.4871  # between two distances. At a simple fraction a place of a grid might lie
 
-Arrays = dict[str, NDArray[Any]]
+CapacitatedLeaf = Leaf[Quota, CapacitatedMaster]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,31 +50,16 @@ class Pricing:
     most: Array
 
 
-@dataclass(eq=False)
-class Leaf:
-    """The `arrays` prove `bound` for the clusterings on `path`. `master` is None once the leaf needs no more work."""
+class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
+    """Tighten each leaf once, and split it if that leaves a gap. Subclasses say where sites may stand."""
 
-    path: Path
-    master: CapacitatedMaster | None
-    arrays: Arrays = field(default_factory=dict)
-    bound: float = -np.inf
-
-
-class BranchAndPrice(ABC):
-    """Weakest leaf first. `latest` is what has been proven."""
-
-    kind: str  # of the evidence, which holds `arrays` beside the tree
     most_open: float  # how often one site of the master problem may open
 
     def __init__(self, incumbent: Incumbent, gap: float) -> None:
-        self.incumbent = incumbent
-        self.gap = max(gap, _LEAST_GAP)
+        super().__init__(incumbent, max(gap, _LEAST_GAP))
         self.knapsacks = Knapsacks.of(incumbent.problem)
         self.existing = incumbent.problem.fixed_count
-        self.latest = NO_BOUND
-        self.leaves: list[Leaf] = []
         self.most_leaves = min(_MOST_LEAVES, _MOST_MULTIPLIERS / len(self.knapsacks.demand))
-        self.arrays: Arrays = {}
         k = incumbent.problem.k
         self.size = max(2 * k + 10, min(30 + 8 * k, _TABLE_SIZE // (2 * len(self.knapsacks.demand))))
 
@@ -84,27 +67,34 @@ class BranchAndPrice(ABC):
     def first_master(self) -> CapacitatedMaster: ...
 
     @abstractmethod
-    def price(self, leaf: Leaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
+    def price(self, leaf: CapacitatedLeaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         """The bound may lose `slack` to save work."""
 
-    def bounds(self) -> Bounds:
-        self.leaves = [Leaf((), self.first_master())]
-        while (leaf := min(self.leaves, key=lambda leaf: leaf.bound)).master and self.is_open(leaf):
-            for _ in self.tighten(leaf, leaf.master):
-                yield self.latest
-            master, leaf.master = leaf.master, None
-            has_room = len(self.leaves) + 1 <= self.most_leaves and len(leaf.path) < quotas.MAX_DEPTH
-            split = self._most_fractional(master) if has_room else None
-            if split and self.is_open(leaf):
-                self._split(leaf, master, split)
-        yield self.latest
+    def run(self) -> Iterator[None]:
+        return self.explore(Leaf((), self.first_master(), -np.inf))
 
-    def is_open(self, leaf: Leaf) -> bool:
-        return self.incumbent.gap(leaf.bound) > self.gap
+    def visit(self, leaf: CapacitatedLeaf, state: CapacitatedMaster) -> Iterator[None]:
+        master = yield from self.tighten(leaf, state)
+        leaf.state = None
+        has_room = len(self.leaves) + 1 <= self.most_leaves and len(leaf.path) < quotas.MAX_DEPTH
+        if has_room and not self.closes_gap(leaf.bound) and (sides := self._most_fractional(master)):
+            # The new quota starts with no penalty, so the parent's multipliers prove the same bound for each child.
+            master = replace(self._pruned(master, leaf.path), penalties=np.append(master.penalties, 0))
+            leaf.arrays = leaf.arrays | {"penalties": np.append(leaf.arrays["penalties"], 0)}
+            self.split(leaf, [(quota, master) for quota in sides])
 
-    def tighten(self, leaf: Leaf, master: CapacitatedMaster) -> Iterator[None]:
-        """Work on a leaf until it is closed, or what is left is owed to the relaxation. Gaps are shares of the cost."""
-        gaps: list[float] = []
+    def method(self, leaf: CapacitatedLeaf) -> str:
+        return f"{METHOD} and branching" if leaf.path else METHOD
+
+    @staticmethod
+    def encode_tree(nodes: Sequence[Quota | None]) -> Arrays:
+        """Return the arrays that checker.quotas.leaves reads."""
+        table = [(node.row, node.reach, node.count) if node else (-1, 0.0, 0) for node in nodes]
+        return dict(zip(("rows", "reaches", "counts"), map(np.array, zip(*table, strict=True)), strict=True))
+
+    def tighten(self, leaf: CapacitatedLeaf, master: CapacitatedMaster) -> Work[CapacitatedMaster]:
+        """Work on a leaf until it is closed or only a split would help, and return its last master problem."""
+        gaps: list[float] = []  # these and the shortfall are shares of the cost
         smoothed = min(_WIDEST_GAP, _SMOOTHED * self.incumbent.gap(leaf.bound))
         relaxed = np.inf
         while True:
@@ -115,24 +105,12 @@ class BranchAndPrice(ABC):
             gaps.append(self.incumbent.gap(leaf.bound))
             shortfall = min(gaps[-1], max(abs(relaxed - pricing.value) / cost, _FASTEST_COOLING * smoothed / _SMOOTHED))
             has_stalled = len(gaps) > _PATIENCE and gaps[-1] > _STALLED * gaps[-1 - _PATIENCE]
-            if not self.is_open(leaf) or shortfall < _MINOR * gaps[-1] or has_stalled:
-                return
+            if self.closes_gap(leaf.bound) or shortfall < _MINOR * gaps[-1] or has_stalled:
+                return master
             smoothed = min(_SMOOTHED * shortfall, _WIDEST_GAP)
             master = self._pruned(master, leaf.path).adding(pricing.sites, pricing.costs, pricing.most)
             master, relaxed = ascend(self.knapsacks, master, leaf.path, self.most_open, cost, smoothed)
-            leaf.master = master
             yield
-
-    def record(self, leaf: Leaf, value: float, arrays: Arrays) -> None:
-        """Keep a leaf's bound if it is its best. One leaf may pass the incumbent's cost; the least of them may not."""
-        if value <= leaf.bound:
-            return
-        leaf.bound = value
-        leaf.arrays = arrays
-        least = min(each.bound for each in self.leaves)
-        if least > self.latest.value:
-            evidence = partial(_evidence, self.kind, self.arrays, {each.path: each.arrays for each in self.leaves})
-            self.latest = Bound(least, f"{METHOD} and branching" if leaf.path else METHOD, evidence)
 
     def gains(self, master: CapacitatedMaster, path: Path) -> tuple[Array, Array]:
         """The offset of each of the master problem's sites, and its gain after penalties."""
@@ -163,22 +141,3 @@ class BranchAndPrice(ABC):
         if not doubt.max() > 0 or far <= near * (1 + 1e-9):
             return None
         return Quota.both_sides(int(row), float((near + (far - near) * _SPLIT_AT) ** power), int(counts[place, row]))
-
-    def _split(self, leaf: Leaf, master: CapacitatedMaster, both_sides: tuple[Quota, Quota]) -> None:
-        master = self._pruned(master, leaf.path)
-        master = replace(master, penalties=np.append(master.penalties, 0))
-        arrays = leaf.arrays | {"penalties": np.append(leaf.arrays["penalties"], 0)}
-        self.leaves.remove(leaf)
-        self.leaves += [Leaf((*leaf.path, quota), master, arrays, leaf.bound) for quota in both_sides]
-
-
-def _evidence(kind: str, arrays: Arrays, leaves: dict[Path, Arrays]) -> Evidence:
-    """What checker.quotas.leaves reads: the tree depth first, fewer sites first."""
-    paths = sorted(leaves, key=lambda path: [-quota.sign for quota in path])
-    nodes: list[tuple[int, float, int]] = []
-    for path in paths:
-        # The splits below a path's last turn to more sites are met here for the first time.
-        start = max((depth + 1 for depth, quota in enumerate(path) if quota.sign < 0), default=0)
-        nodes += [*((quota.row, quota.reach, quota.count) for quota in path[start:]), (-1, 0.0, 0)]
-    tree = dict(zip(("rows", "reaches", "counts"), map(np.array, zip(*nodes, strict=True)), strict=True))
-    return Evidence(kind, arrays | tree, [Evidence("leaf", leaves[path]) for path in paths])

@@ -11,7 +11,7 @@ from explorer_core.checker.evidence import WORK
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.bound import Bounds
-from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, Leaf, Pricing
+from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, CapacitatedLeaf, Pricing
 from explorer_core.proofs.capacitated.master import CapacitatedMaster, first_multipliers, site_gains
 from explorer_core.runtime.pausing import Work
 
@@ -60,7 +60,7 @@ class _OnPlaces(BranchAndPrice):
         multipliers = first_multipliers(self.knapsacks, best)
         return CapacitatedMaster(sites, self._costs(sites), self.most[sites], np.ones(len(sites)), multipliers)
 
-    def price(self, leaf: Leaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
+    def price(self, leaf: CapacitatedLeaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         multipliers = master.multipliers
         offsets = np.empty(len(self.spots))
         gains = np.empty(len(self.spots))
@@ -78,11 +78,12 @@ class _OnPlaces(BranchAndPrice):
         arrays = {"prices": multipliers, "offsets": offsets, "penalties": master.penalties}
         return Pricing(value, arrays, sites, self._costs(sites), self.most[sites])
 
-    def tighten(self, leaf: Leaf, master: CapacitatedMaster) -> Iterator[None]:
+    def tighten(self, leaf: CapacitatedLeaf, master: CapacitatedMaster) -> Work[CapacitatedMaster]:
         """With fractional knapsacks, and then with whole rows where that can gain."""
-        yield from super().tighten(leaf, master)
+        master = yield from super().tighten(leaf, master)
         if self._can_pack():
             yield from self._with_whole_rows(leaf)
+        return master
 
     def _can_pack(self) -> bool:
         demand = self.knapsacks.demand
@@ -94,7 +95,7 @@ class _OnPlaces(BranchAndPrice):
         """What the spots of this part, which have these costs, pay in penalties. A fixed site pays none."""
         return penalties @ quotas.sides(path, costs) * (np.arange(len(self.spots))[part] >= self.existing)
 
-    def _with_whole_rows(self, leaf: Leaf) -> Iterator[None]:
+    def _with_whole_rows(self, leaf: CapacitatedLeaf) -> Iterator[None]:
         """Deflected subgradient steps on the bound with 0/1 knapsacks, from the best multipliers so far."""
         knapsacks = self.knapsacks
         demand = knapsacks.demand
@@ -107,7 +108,7 @@ class _OnPlaces(BranchAndPrice):
         direction = np.zeros(len(demand))
         step = _FIRST_STEP
         failures = 0
-        while step > _LAST_STEP and self.is_open(leaf):
+        while step > _LAST_STEP and not self.closes_gap(leaf.bound):
             before = leaf.bound
             value, uncovered = self._pack(leaf, multipliers, penalties, exponent)
             yield
@@ -121,7 +122,7 @@ class _OnPlaces(BranchAndPrice):
             length = step * (1 - _MEMORY) * (self.incumbent.cost - value) / (direction**2 @ weights)
             multipliers = multipliers + length * direction
 
-    def _pack(self, leaf: Leaf, multipliers: Array, penalties: Array, exponent: int) -> tuple[float, Array]:
+    def _pack(self, leaf: CapacitatedLeaf, multipliers: Array, penalties: Array, exponent: int) -> tuple[float, Array]:
         """Record the bound. Returns it, and 1 less the number of times that the open sites take each row."""
         costs = self._costs(slice(None))
         offsets, gains = site_gains(self.knapsacks, multipliers, costs, self.most)

@@ -20,6 +20,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs import budgets
 from explorer_core.proofs.bound import Bounds
+from explorer_core.proofs.branch_and_bound import Leaf
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.lagrangian.pricing import Priced, price
@@ -71,11 +72,12 @@ class _FreeSites(LagrangianTree):
     def __init__(self, incumbent: Incumbent, gap: float, axes: Array, alone: bool) -> None:
         super().__init__(incumbent, gap)
         self.problem = incumbent.problem
-        self.k -= self.problem.fixed_count  # only new sites are priced
+        self.k = self.problem.k - self.problem.fixed_count  # only new sites are priced
+        self.power = self.problem.objective.power
         self.frame = Coordinates.of(self.problem, axes)
         self.alone = alone
-        self.method = "projected Lagrangian relaxation" if self.frame.hides_columns else "Lagrangian relaxation"
-        allowance = WORK_PER_BYTE * self.X.nbytes
+        self.relaxation_name = ("projected " if self.frame.hides_columns else "") + "Lagrangian relaxation"
+        allowance = WORK_PER_BYTE * self.problem.X.nbytes
         if alone:
             allowance += WORK
         self.check_work = allowance / 2  # the rest is a margin, as the checker's count is not quite this one
@@ -83,9 +85,9 @@ class _FreeSites(LagrangianTree):
 
     def run(self) -> Iterator[None]:
         """Solve on ever finer coresets, each from the multipliers of the last. Only the rows themselves branch."""
-        n = len(self.X)
+        n = len(self.problem.X)
         axes = self.frame.axes
-        points = self.frame.points(self.X)
+        points = self.frame.points(self.problem.X)
         largest = min(_LARGEST_CORESET, most_points(self.k))
         size = min(_FIRST_CORESET + _FIRST_CORESET_PER_SITE * self.k, largest)
         groups: Ints = np.zeros(n, dtype=np.intp)
@@ -107,8 +109,10 @@ class _FreeSites(LagrangianTree):
                 master = first_master(sites, self._costs(sites, ()), self.coreset.counts, caps)
             else:
                 master = replace(master, multipliers=self._inherited(master, parents), caps=caps)
-            master = yield from self.grow(master, MAX_LEAVES if exact and self.alone else 1)
-            if master is None or exact or size == largest:
+            self.most_leaves = MAX_LEAVES if exact and self.alone else 1
+            yield from self.explore(Leaf((), master))
+            master = self.last_master
+            if master is None or exact or size == largest or self.closes_gap(self.latest.value):
                 return
             size = min(size * _FINER, largest)
 
@@ -136,7 +140,7 @@ class _FreeSites(LagrangianTree):
             priced = yield from self._price(leaf, master, slack * cost, boxes_now)
             gaps.append(relative_gap(cost, leaf.bound))
             master = self._with_columns(master, priced, leaf.path)
-            if self.enough(max(leaf.bound, self.latest.value)) or not len(master.sites):
+            if self.closes_gap(max(leaf.bound, self.latest.value)) or not len(master.sites):
                 return None
 
             # A split closes some sites, and until one round has opened others the relaxed cost says nothing.
@@ -162,7 +166,7 @@ class _FreeSites(LagrangianTree):
         known = master.reduced_costs(self.coreset.counts).min(initial=0)
         priced = yield from price(self.coreset, self.power, multipliers, leaf.path, known, slack / self.k, most_boxes)
         value = boxes.value(self.coreset, self.power, multipliers, priced.floor, self.k)
-        self.record(leaf, value, prices=multipliers, splits=priced.splits)
+        self.record(leaf, value, {"prices": multipliers, "splits": priced.splits})
         return priced
 
     def _with_columns(self, master: Master, priced: Priced, path: Path) -> Master:

@@ -15,6 +15,7 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import ROUNDING
 from explorer_core.proofs.bound import Bounds
+from explorer_core.proofs.branch_and_bound import Arrays, Leaf
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.runtime.pausing import Work
@@ -61,7 +62,7 @@ class _OnPlaces(LagrangianTree):
     def __init__(self, incumbent: Incumbent, gap: float, branch: bool) -> None:
         super().__init__(incumbent, gap)
         problem = incumbent.problem
-        self.method = f"Lagrangian relaxation on {'rows' if problem.on_rows else 'candidates'}"
+        self.relaxation_name = f"Lagrangian relaxation on {'rows' if problem.on_rows else 'candidates'}"
         self.table = CostTable(problem)
         self.relaxation = LagrangianRelaxation(self.table, _sketch(problem))
         per_leaf = 2 * lagrangian.pass_work(problem, self.table.m)  # its own, and a screen's
@@ -71,7 +72,7 @@ class _OnPlaces(LagrangianTree):
 
     def run(self) -> Iterator[None]:
         chosen = nearest_places(self.incumbent.problem, self.incumbent.best.solution.sites)
-        yield from self.grow(self.relaxation.start(chosen), self.most_leaves)
+        yield from self.explore(Leaf((), self.relaxation.start(chosen)))
 
     def tighten(self, leaf: LagrangianLeaf, master: Master) -> Work[Master | None]:
         incumbent = self.incumbent
@@ -82,22 +83,22 @@ class _OnPlaces(LagrangianTree):
         gaps = [1.0]
         while True:
             reduced = yield from self.relaxation.reduced_costs(master, places, path)
-            self.record(leaf, lagrangian.value(table, master.multipliers, reduced), prices=master.multipliers)
+            self.record(leaf, lagrangian.value(table, master.multipliers, reduced), {"prices": master.multipliers})
             yield
             if len(gaps) % ROUND_EVERY == 0 and len(places):
                 yield from self._round(master)
             gaps.append(incumbent.gap(leaf.bound))
-            if self.enough(leaf.bound):
+            if self.closes_gap(leaf.bound):
                 return None
             if not len(places):  # no clustering is on this path, so the multipliers may rise as far as their caps
                 master = replace(master, multipliers=np.full(table.n, incumbent.cost / table.weights.min()))
                 master = self.relaxation.capped(master, path)
-                self.record(leaf, lagrangian.value(table, master.multipliers, reduced), prices=master.multipliers)
+                self.record(leaf, lagrangian.value(table, master.multipliers, reduced), {"prices": master.multipliers})
                 return None
             if stalled(gaps) or self._is_mostly_fractional(master, path, gaps):
                 before = incumbent.best
                 yield from self._round(master)
-                if incumbent.best is before or self.enough(leaf.bound):
+                if incumbent.best is before or self.closes_gap(leaf.bound):
                     break
             master = yield from self.relaxation.ascend(master, places, reduced, incumbent.cost, gaps[-1], path)
         # With a margin, so that a check on another machine's arithmetic closes these places too.
@@ -106,9 +107,9 @@ class _OnPlaces(LagrangianTree):
         self.still_open[path] = places[if_open < incumbent.cost]
         return self.relaxation.with_costs(master, path)
 
-    def record(self, leaf: LagrangianLeaf, value: float, **arrays: Array) -> None:
+    def record(self, leaf: LagrangianLeaf, value: float, arrays: Arrays) -> None:
         """Below a screen, nothing above the cutoff is proven."""
-        super().record(leaf, min(value, self.incumbent.cost) if leaf.path else value, **arrays)
+        super().record(leaf, min(value, self.incumbent.cost) if leaf.path else value, arrays)
 
     def evidence(self) -> Callable[[], Evidence]:
         paths = [leaf.path for leaf in self.leaves]
@@ -144,8 +145,8 @@ def _screened(
 ) -> Evidence:
     """The tree's evidence, with the screens of its splits depth first."""
     evidence = of_leaves()
-    splits = {path[:depth] for path in paths for depth in range(len(path))}
+    splits = dict.fromkeys(path[:depth] for path in paths for depth in range(len(path)))
     if not splits:
         return evidence
-    ordered = [screens[path] for path in sorted(splits, key=lambda path: [not branch.near for branch in path])]
+    ordered = [screens[path] for path in splits]
     return replace(evidence, arrays={**evidence.arrays, "screens": np.array(ordered), "cutoff": np.array(cutoff)})

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from explorer_core.checker import sdp_dual
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS
@@ -11,7 +9,8 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.proofs.bound import Bound, Bounds
-from explorer_core.proofs.sdp.tree import SdpLeaf, has_room, split, tree_evidence
+from explorer_core.proofs.branch_and_bound import BranchAndBound, Leaf
+from explorer_core.proofs.sdp.tree import Pair, SdpLeaf, SdpState, children, encode_tree, has_room, leaf_arrays
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.relaxations.sdp.rounding import Rounding
 from explorer_core.runtime.pausing import Work
@@ -40,19 +39,26 @@ def bounds(incumbent: Incumbent, gap: float, cuts: bool = True, branch: bool = T
     yield from states_of(search.run(), lambda: search.latest)
 
 
-class _Search:
-    """Branch and bound, weakest leaf first. `latest` is what it has proved."""
+class _Search(BranchAndBound[Pair, SdpState]):
+    """Give the weakest leaf a few rounds at a time, and split it once its progress is slow."""
+
+    kind = "spectral"
+    encode_tree = staticmethod(encode_tree)
 
     def __init__(self, incumbent: Incumbent, gap: float, cuts: bool, branch: bool) -> None:
-        self.incumbent = incumbent
-        self.gap = max(gap - 1e-8, LEAST_GAP)  # a little beyond, since the claim is shaved before it is made
+        # A little beyond the gap, since the claim is shaved before it is made.
+        super().__init__(incumbent, max(gap - 1e-8, LEAST_GAP))
         self.cuts = cuts
         self.branch = branch
         self.latest = pca_bound(incumbent.problem)
-        self.leaves: list[SdpLeaf] = []
 
-    def _enough(self, bound: float) -> bool:
-        return self.incumbent.gap(bound) <= self.gap or self.incumbent.cost < LEAST_UNIT
+    def closes_gap(self, bound: float) -> bool:
+        return super().closes_gap(bound) or self.incumbent.cost < LEAST_UNIT
+
+    def method(self, leaf: SdpLeaf) -> str:
+        if leaf.path:
+            return "SDP with cuts and branching"
+        return "SDP with cuts" if leaf.state and len(leaf.state.solver.y) else "SDP"
 
     def run(self) -> Work[None]:
         yield
@@ -62,66 +68,52 @@ class _Search:
             return
         self.rounding = yield from run_in_thread(partial(Rounding, self.incumbent), X.size * min(X.shape) / 8)
         yield from self.rounding.polished(self.incumbent.best.solution.sites)
-        if self._enough(self.latest.value):
-            return
-        distances = yield from squared_distances(X)
-        unit = np.inf
-        while not self._enough(self.latest.value):
-            if self.incumbent.cost < unit / 2:  # at first, and if a poor clustering had set the solver's scale
-                solver = yield from Admm.starting(distances, self.incumbent.best)
-                self.leaves = [SdpLeaf((), solver)]
-                unit = solver.unit
-            leaf = min(self.leaves, key=lambda leaf: leaf.bound)
-            if leaf.solver is None:
-                return
-            yield from self._tighten(leaf, leaf.solver)
-            yield from self._decide(leaf, leaf.solver)
+        if not self.closes_gap(self.latest.value):
+            self.distances = yield from squared_distances(X)
+            yield from self.explore((yield from self._root()))
 
-    def _decide(self, leaf: SdpLeaf, solver: Admm) -> Work[None]:
-        """Close the leaf, split it, give it up, or leave it for another turn."""
-        if self._enough(leaf.bound):
-            leaf.solver = None
-            return
-        slow = self.branch and _kept(leaf) > SLOW and has_room(self.leaves, leaf)
-        halves = []
-        if slow:
-            halves = yield from split(leaf, solver)
-        if halves:
-            self.leaves = [*(other for other in self.leaves if other is not leaf), *halves]
-        elif _kept(leaf) > STALLED and len(leaf.gaps) > 3 * WINDOW:
-            leaf.solver = None
+    def _root(self) -> Work[SdpLeaf]:
+        solver = yield from Admm.starting(self.distances, self.incumbent.best)
+        return Leaf((), SdpState(solver))
 
-    def _tighten(self, leaf: SdpLeaf, solver: Admm) -> Work[None]:
-        """A few rounds on a leaf, fewer at first or if its estimate is enough, then a bound and a rounding."""
+    def visit(self, leaf: SdpLeaf, state: SdpState) -> Work[None]:
+        solver = state.solver
+        yield from self._tighten(leaf, solver, state.gaps)
+        if self.incumbent.cost < solver.unit / 2 and not self.closes_gap(self.latest.value):
+            self.leaves = [(yield from self._root())]  # a poor clustering had set the solver's scale
+            return
+        if self.closes_gap(leaf.bound):
+            leaf.state = None
+            return
+        remaining = _remaining_share(state.gaps)
+        is_slow = self.branch and remaining > SLOW and has_room(self.leaves, leaf)
+        if is_slow and (sides := (yield from run_in_thread(partial(children, solver), 10 * solver.step_work))):
+            self.split(leaf, sides)
+        elif remaining > STALLED and len(state.gaps) > 3 * WINDOW:
+            leaf.state = None
+
+    def _tighten(self, leaf: SdpLeaf, solver: Admm, gaps: list[float]) -> Work[None]:
+        """Run a few rounds on a leaf, record its bound, and round its solution to a clustering."""
         for _ in range(min(max(1, solver.steps // ROUND), WINDOW)):
             if self.cuts and solver.steps:
                 yield from solver.renew_cuts()
             yield from solver.advance(ROUND)
             estimate = yield from solver.estimate()
-            if not self.cuts or len(leaf.gaps) >= 2:  # new cuts take a round or two to bite
+            if not self.cuts or len(gaps) >= 2:  # new cuts take a round or two to bite
                 cost, _ = yield from solver.primal()
                 solver.balance(cost, estimate, self.incumbent.cost if self.cuts else 0)
-            leaf.gaps.append(self.incumbent.gap(estimate))
-            if self._enough(estimate):
+            gaps.append(self.incumbent.gap(estimate))
+            if self.closes_gap(estimate):
                 break
-        yield from solver.certify(max(self.gap, leaf.gaps[-1]) / 20)
-        self._record(leaf, solver)
-        if not self._enough(leaf.bound):
-            if self._enough(estimate):  # it missed an eigenvalue, and must not hide later progress
-                leaf.gaps[-1] = self.incumbent.gap(leaf.bound)
+        yield from solver.certify(max(self.gap, gaps[-1]) / 20)
+        self.record(leaf, solver.bound, leaf_arrays(solver.multipliers))
+        if not self.closes_gap(leaf.bound):
+            if self.closes_gap(estimate):  # it missed an eigenvalue, and must not hide later progress
+                gaps[-1] = self.incumbent.gap(leaf.bound)
             yield from self.rounding.rounded(solver.Z.factor())
 
-    def _record(self, leaf: SdpLeaf, solver: Admm) -> None:
-        leaf.bound = solver.bound
-        leaf.multipliers = solver.multipliers
-        value = min(leaf.bound for leaf in self.leaves)
-        if value > self.latest.value:
-            method = "SDP with cuts and branching" if leaf.path else "SDP with cuts" if len(solver.y) else "SDP"
-            evidence = partial(tree_evidence, [(leaf.path, leaf.multipliers) for leaf in self.leaves])
-            self.latest = Bound(value, method, evidence)
 
-
-def _kept(leaf: SdpLeaf) -> float:
-    """The share of its gap that a leaf has kept lately. The longer it has run, the further back this looks."""
-    window = max(WINDOW, len(leaf.gaps) // 4)
-    return min(leaf.gaps) / max(min(leaf.gaps[:-window]), LEAST_GAP) if len(leaf.gaps) > window else 0.0
+def _remaining_share(gaps: list[float]) -> float:
+    """Return the share of a leaf's gap that its last rounds left open. The more rounds, the further back this looks."""
+    window = max(WINDOW, len(gaps) // 4)
+    return min(gaps) / max(min(gaps[:-window]), LEAST_GAP) if len(gaps) > window else 0.0

@@ -18,7 +18,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import check_bound
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.sdp.branch_and_cut import ROUND, WINDOW
-from explorer_core.proofs.sdp.tree import tree_evidence
+from explorer_core.proofs.sdp.tree import root_evidence
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.threads import squared_distances
@@ -131,5 +131,5 @@ class DriftSearch:
 
 
 def _evidence(penalty: float, multipliers: Multipliers | None) -> Evidence:
-    tree = tree_evidence([((), multipliers)])
+    tree = root_evidence(multipliers)
     return Evidence(agreement.KIND, {**tree.arrays, "penalty": np.asarray(penalty)}, tree.parts)

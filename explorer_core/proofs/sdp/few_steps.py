@@ -10,7 +10,7 @@ from functools import partial
 from explorer_core.checker.sdp_dual import LEAST_UNIT
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.sdp.tree import tree_evidence
+from explorer_core.proofs.sdp.tree import root_evidence
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.runtime.threads import squared_distances
@@ -30,7 +30,7 @@ def bounds(incumbent: Incumbent, effort: SweepEffort) -> Bounds:
         return
     solver = yield from repeating(NO_BOUND, _solved(incumbent, effort))
     if solver.multipliers is not None:
-        yield Bound(solver.bound, "SDP", partial(tree_evidence, [((), solver.multipliers)]))
+        yield Bound(solver.bound, "SDP", partial(root_evidence, solver.multipliers))
 
 
 def _solved(incumbent: Incumbent, effort: SweepEffort) -> Work[Admm]:

@@ -8,57 +8,45 @@ import numpy as np
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.sdp_dual import Multipliers
 from explorer_core.checker.spectral import LEAF
+from explorer_core.proofs.branch_and_bound import Arrays, Leaf
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.relaxations.sdp.cuts import relative_roots
-from explorer_core.runtime.pausing import Work
-from explorer_core.runtime.threads import run_in_thread
 
-Path = tuple[tuple[int, int, bool], ...]  # from the root: the pair, and whether it is apart
+Pair = tuple[int, int, bool]  # one side of a split: two points, and whether they are apart
 
 MAX_LEAVES = 500
 MAX_MEMORY = 2**28  # bytes, in the solvers of the open leaves
 MAX_EVIDENCE = 2**26  # bytes, before compression
 
 
-@dataclass(eq=False)
-class SdpLeaf:
-    """The partitions that follow `path`. `solver` is None once they need no more work; `gaps` has one a round."""
+@dataclass(frozen=True, eq=False)
+class SdpState:
+    """A leaf's solver, and the estimated gap after each of its rounds."""
 
-    path: Path
-    solver: Admm | None
-    bound: float = 0.0
-    multipliers: Multipliers | None = None
+    solver: Admm
     gaps: list[float] = field(default_factory=list)
 
-    @property
-    def nbytes(self) -> int:
-        """Of its evidence."""
-        return sum(np.asarray(part).nbytes for part in vars(self.multipliers).values()) if self.multipliers else 0
+
+SdpLeaf = Leaf[Pair, SdpState]
 
 
 def has_room(leaves: Sequence[SdpLeaf], parent: SdpLeaf) -> bool:
-    """Whether one more leaf like `parent` fits."""
+    """Say whether one more leaf like `parent` fits the memory and the certificate."""
     leaves = [*leaves, parent]
-    memory = sum(leaf.solver.nbytes for leaf in leaves if leaf.solver)
-    return len(leaves) <= MAX_LEAVES and memory <= MAX_MEMORY and sum(leaf.nbytes for leaf in leaves) <= MAX_EVIDENCE
+    memory = sum(leaf.state.solver.nbytes for leaf in leaves if leaf.state)
+    evidence = sum(array.nbytes for leaf in leaves for array in leaf.arrays.values())
+    return len(leaves) <= MAX_LEAVES and memory <= MAX_MEMORY and evidence <= MAX_EVIDENCE
 
 
-def split(leaf: SdpLeaf, solver: Admm) -> Work[list[SdpLeaf]]:
-    """The leaf's two halves, which start from its state and its bound. None if no pair is in doubt."""
-
-    def halves() -> list[SdpLeaf]:
-        if (pair := _doubtful_pair(solver)) is None:
-            return []
-        return [
-            SdpLeaf((*leaf.path, (*pair, apart)), solver.branch(*pair, not apart), leaf.bound, leaf.multipliers)
-            for apart in (False, True)
-        ]
-
-    return run_in_thread(halves, 10 * solver.step_work)
+def children(solver: Admm) -> list[tuple[Pair, SdpState]]:
+    """Return both sides of a split, together and then apart, with copies of `solver`. Empty if no pair is in doubt."""
+    if (pair := _doubtful_pair(solver)) is None:
+        return []
+    return [((*pair, apart), SdpState(solver.branch(*pair, not apart))) for apart in (False, True)]
 
 
 def _doubtful_pair(solver: Admm) -> tuple[int, int] | None:
-    """The pair that Z is furthest from having either together or apart."""
+    """Find the pair that Z is furthest from having either together or apart."""
     if solver.space.dimension < solver.k:  # the groups are the clusters
         return None
     Z, groups = solver.Z.dense(), solver.space.groups
@@ -75,15 +63,15 @@ def _doubtful_pair(solver: Admm) -> tuple[int, int] | None:
     return (i, j) if doubt[i, j] > 0 else None
 
 
-def tree_evidence(leaves: Sequence[tuple[Path, Multipliers | None]]) -> Evidence:
-    """What checker.spectral reads. Sorting the paths puts the leaves depth first, together before apart."""
-    splits: list[tuple[int, int]] = []
-    parts, seen = [], set()
-    for path, multipliers in sorted(leaves, key=lambda leaf: leaf[0]):
-        for depth, (i, j, _) in enumerate(path):
-            if path[:depth] not in seen:
-                seen.add(path[:depth])
-                splits.append((i, j))
-        splits.append(LEAF)
-        parts.append(Evidence("leaf", {name: np.asarray(value) for name, value in vars(multipliers).items()}))
-    return Evidence("spectral", {"splits": np.array(splits, dtype=np.int16)}, tuple(parts))
+def encode_tree(nodes: Sequence[Pair | None]) -> Arrays:
+    """Return the array of splits that checker.spectral reads."""
+    return {"splits": np.array([node[:2] if node else LEAF for node in nodes], dtype=np.int16)}
+
+
+def leaf_arrays(multipliers: Multipliers | None) -> Arrays:
+    return {name: np.asarray(value) for name, value in vars(multipliers).items()} if multipliers else {}
+
+
+def root_evidence(multipliers: Multipliers | None) -> Evidence:
+    """Return the evidence of a tree with no split."""
+    return Evidence("spectral", encode_tree([None]), [Evidence("leaf", leaf_arrays(multipliers))])
