@@ -39,6 +39,7 @@ class Traffic:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
+        """Wait for a free core and for clicks to be answered, and hold the core for one step."""
         with self._turns:
             with self._quiet:
                 self._quiet.wait_for(lambda: not self._urgent, LONGEST_WAIT)
@@ -55,7 +56,7 @@ TRAFFIC = Traffic(local_cores())
 
 
 class Job(Generic[T]):
-    """A generator's progress. It holds a thread only while it runs, and can always go on from where it stopped.
+    """A generator run in the background. It holds a thread only while it runs, and can resume where it stopped.
 
     `latest` is the last state yielded, `result` the generator's return value, `worked` the seconds spent in it.
     Other jobs give way to it for `head_start` seconds.
@@ -99,29 +100,32 @@ class Job(Generic[T]):
                 threading.Thread(target=self._work, name="explorer-job", daemon=True).start()
 
     def pause(self) -> None:
+        """Rest after the current step, until `run` is called."""
         self._paused = True
 
     def stop(self) -> None:
+        """Rest after the current step, until `keep_going` is called."""
         self.stopped = True
 
     def keep_going(self, seconds: float = math.inf) -> None:
+        """Resume a stopped or timed-out job, for `seconds` more."""
         self.stopped = False
         self._budget.seconds = self.worked + seconds
         self.run()
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Whether the job came to rest within this time."""
+        """Wait up to `seconds` for the job to pause or end, and say whether it did."""
         with TRAFFIC.urgent(False):
             return self._idle.wait(seconds)
 
     def _work(self) -> None:
-        while self._goes_on():
-            fresh = self.worked < self._head_start
-            with TRAFFIC.urgent() if fresh else TRAFFIC.turn():
+        while self._should_continue():
+            is_urgent = self.worked < self._head_start
+            with TRAFFIC.urgent() if is_urgent else TRAFFIC.turn():
                 if self.running and not self._paused:
                     self._step()
 
-    def _goes_on(self) -> bool:
+    def _should_continue(self) -> bool:
         with self._lock:
             if self._paused or not self.running or not self._wanted():
                 self._idle.set()

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 Work = Generator[None, None, T]
 
-_PAUSE = 2e7
+_PAUSE = 2e7  # units of work between two pauses: about 20 ms
 
 
 def finish(work: Generator[Any, None, T]) -> T:
@@ -34,7 +34,7 @@ def passing_on(states: Iterable[T]) -> Generator[T, None, T]:
 
 
 def pausing_to_last(states: Iterable[T]) -> Work[T]:
-    """`last`, with a pause after each state."""
+    """Run an iterative method to its end with a pause after each state, and return its last state."""
     return repeating(None, passing_on(states))
 
 

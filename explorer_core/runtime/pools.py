@@ -42,7 +42,7 @@ class PendingResult(Protocol):
 
 @dataclass(frozen=True)
 class Executor:
-    """`submit(work, *arguments)` starts `work`, a generator function. `count()` is how many can run at once now.
+    """Runs tasks. `submit(work, *arguments)` starts a generator function, and `count()` is how many can run at once.
 
     `advance(tasks)` lets a moment's work happen.
     """
@@ -56,7 +56,7 @@ ExecutorContext = AbstractContextManager[Executor]  # starts no worker until it 
 
 
 def local_cores() -> int:
-    """joblib's count: it heeds the process's affinity, a container's quota and LOKY_MAX_CPU_COUNT."""
+    """Count the usable cores, heeding the process's affinity, a container's quota and LOKY_MAX_CPU_COUNT."""
     from joblib import cpu_count
 
     return int(cpu_count())
@@ -64,12 +64,13 @@ def local_cores() -> int:
 
 @contextmanager
 def here() -> Iterator[Executor]:
-    yield Executor(lambda work, *arguments: _Steps(work(*arguments)), lambda: 1, _step)
+    """Run tasks in the caller's own thread, a step at a time."""
+    yield Executor(lambda work, *arguments: _InlineTask(work(*arguments)), lambda: 1, _advance_inline)
 
 
 @contextmanager
 def local() -> Iterator[Executor]:
-    """All proofs share one pool, so many visitors take no more cores than one. The last to leave ends it."""
+    """Run tasks in local processes. All proofs share one pool, and the last to leave it shuts it down."""
     _POOL.join()
     try:
         yield Executor(_POOL.submit, lambda: _POOL.cores)
@@ -79,7 +80,7 @@ def local() -> Iterator[Executor]:
 
 @contextmanager
 def on_dask(address: str) -> Iterator[Executor]:
-    """The scheduler gives a lost worker's blocks to the others."""
+    """Run tasks on the Dask cluster at `address`, whose scheduler gives a lost worker's tasks to the others."""
     try:
         from distributed import Client
     except ImportError:
@@ -89,11 +90,11 @@ def on_dask(address: str) -> Iterator[Executor]:
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}.") from None
     with client:
-        cluster = _Cluster(client)
+        cluster = _DaskCluster(client)
         yield Executor(cluster.submit, cluster.count)
 
 
-class _Cluster:
+class _DaskCluster:
     """A Dask client that raises SchedulerLost. Dask's own errors depend on when it noticed the loss."""
 
     def __init__(self, client: Any) -> None:
@@ -128,8 +129,8 @@ def _run(work: Callable[..., Work[Any]], *arguments: Any) -> Any:
     return finish(work(*arguments))
 
 
-class _Steps:
-    """A task that only moves when it is pushed."""
+class _InlineTask:
+    """A task in the caller's thread, which takes one step for each call of `_advance_inline`."""
 
     def __init__(self, work: Work[Any]) -> None:
         self.work = work
@@ -142,14 +143,14 @@ class _Steps:
         return self.ended[0]
 
 
-def _step(tasks: list[Any]) -> None:
+def _advance_inline(tasks: list[Any]) -> None:
     try:
         next(tasks[0].work)
     except StopIteration as end:
         tasks[0].ended.append(end.value)
 
 
-class _Pool:
+class _ProcessPool:
     """joblib's executor, used directly: `Parallel` goes on handing out work when nobody reads its results."""
 
     def __init__(self) -> None:
@@ -181,18 +182,18 @@ class _Pool:
 
         with self.lock:
             if self.executor:
-                with suppress(BrokenProcessPool), _deaf_to_ctrl_c():  # broken if one of its workers was killed
+                with suppress(BrokenProcessPool), _sigint_blocked():  # broken if one of its workers was killed
                     return self.executor.submit(_run, *call)
             self.executor = ProcessPoolExecutor(
                 self.cores, timeout=_IDLE, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
             )
-            with _deaf_to_ctrl_c():
+            with _sigint_blocked():
                 return self.executor.submit(_run, *call)
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A terminal sends Ctrl-C to the workers too. They inherit this mask, so it cannot hit them while they start."""
+def _sigint_blocked() -> Iterator[None]:
+    """Block Ctrl-C. A terminal sends it to workers too, which inherit this mask and so are safe while they start."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -205,19 +206,19 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 
 def _start_worker(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and the processor to anyone who is waiting for an answer."""
+    """Make a worker ignore Ctrl-C, run at low priority, and exit when its parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)
     if os.name == "posix":  # elsewhere an orphan keeps its parent's number, and ends when it has been idle
-        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+        threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
 
 
-def _end_with(parent: int) -> None:
-    """A parent that SIGTERM or SIGKILL ends cannot stop its workers. They notice that they have been adopted."""
+def _exit_with_parent(parent: int) -> None:
+    """Exit once this process is an orphan: a parent that SIGTERM or SIGKILL ends cannot stop its workers."""
     while os.getppid() == parent:
         time.sleep(_WATCH)
     os._exit(1)
 
 
-_POOL = _Pool()
+_POOL = _ProcessPool()

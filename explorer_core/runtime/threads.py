@@ -1,4 +1,4 @@
-"""Heartbeats for work that would otherwise hold up a time limit or Stop."""
+"""Let long numerical calls pause at a steady rate, a heartbeat, so that a time limit or Stop takes effect soon."""
 
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -35,7 +35,7 @@ def states_of(work: Iterator[None], latest: Callable[[], T]) -> Generator[T, Non
 
 def run_in_thread(work: Callable[[], T], nanoseconds: float) -> Work[T]:
     """Do `work`, which takes about this long. An eigensolve cannot be paused, so a long one runs in its own thread."""
-    work = _one_thread()(work)
+    work = _single_threaded_blas()(work)
     if nanoseconds <= BEAT:
         yield
         return work()
@@ -48,8 +48,8 @@ def run_in_thread(work: Callable[[], T], nanoseconds: float) -> Work[T]:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
-    """NumPy and SciPy each bring a BLAS, whose idle threads spin: a step that calls both is far slower with them.
+def _single_threaded_blas() -> Iterator[None]:
+    """Limit BLAS to one thread. NumPy and SciPy each bring one, and the idle threads of each slow the other down.
 
     The setting is the whole process's, and threadpoolctl ignores every thread but the one inside its `with`. So one
     solver at a time makes the setting and undoes it, and the others make do with that.

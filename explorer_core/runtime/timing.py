@@ -34,7 +34,7 @@ class Throttle:
 def throttled(
     states: Iterable[T], seconds: float, key: Callable[[T], object] = lambda state: state
 ) -> Generator[T, None, None]:
-    """The first and last of `states`, each one whose `key` has changed, and otherwise one after `seconds` of work."""
+    """Yield the first and last of `states`, each whose `key` has changed, and otherwise one every `seconds` of work."""
     shown: list[T] = []
     held_back: list[T] = []
     throttle = Throttle(seconds)
@@ -50,7 +50,7 @@ def throttled(
 
 
 def no_news(state: object) -> None:
-    """The `key` for states that may all wait for their turn."""
+    """Serve as a `key` for `throttled` that never changes, so that only time lets a state through."""
 
 
 class TimeBudget:
@@ -78,7 +78,7 @@ class TimeBudget:
             self.spent += min(self._clock() - start, at_most)
 
     def run(self, steps: Iterator[T]) -> Generator[T, None, None]:
-        """`steps`, until they end or the budget is spent. They are not closed, and can go on later."""
+        """Yield from `steps` until they end or the budget is spent. They are not closed, and can go on later."""
         while self.left > 0:
             start = self._clock()
             try:

@@ -18,22 +18,22 @@ from explorer_core.problem.cost_table import Pairs
 from explorer_core.problem.distances import nearest
 from explorer_core.runtime.pausing import Work
 
-# Tuned on benchmarks/other_proofs.py.
+# Tuned on benchmarks/other_proofs.py. The public ones serve proofs/capacitated/master.py too.
 _EVALUATIONS = 30  # in a round: after that, new columns gain more than further steps
 _PATIENCE = 10  # rounds, which must leave no more than...
 _STALLED = 0.9  # ...this share of the gap
 _TABLE_SIZE = 4_000_000  # sites × points: one evaluation takes about 10 ms
 _WIDEST_GAP = 0.1  # a wider one is smoothed no more than this
 _FLOAT32_GAP = 2e-5  # below this the steps need float64
-_KINK_WIDTH = 0.7  # times √gap, in mean costs of a point: what this smoothing loses is then a part of the gap
-_SOFTNESS = 3  # times the gap in a cluster's cost: the reduced cost that moves a site from closed to open
-_TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a point's mean cost
-_BOLD = 4  # times as far, for a point that a split has deprived of sites
-_PENALTY = 5  # on the square of any further rise
+KINK_WIDTH = 0.7  # times √gap, in mean costs of a point: what this smoothing loses is then a part of the gap
+SOFTNESS = 3  # times the gap in a cluster's cost: the reduced cost that moves a site from closed to open
+TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a point's mean cost
+_DISPLACED_TRUST = 4  # times as far, for a point that a split has deprived of sites
+PENALTY = 5  # on the square of any further rise
 _MOST_UNEVEN = 1e3  # times the median weight, either way: one smoothing suits all the points up to here
 _LIGHTEST = 1e-50  # times a typical weight: a lighter point counts as this, so that it can be divided by
 _HIGHEST_START = 1e6  # times the whole cost: far above any multiplier that helps, and finite in float32
-_HIGHEST_COST = 1e30  # in widths of the kink: it stands for no route, and is finite in float32
+HIGHEST_COST = 1e30  # in widths of the kink: it stands for no route, and is finite in float32
 _SHORTLIST = 30  # times the number of columns wanted: the sites among which they are spread
 
 
@@ -53,7 +53,7 @@ class Master:
     caps: Array | None = None
 
     def reduced_costs(self, counts: Array) -> Array:
-        """Σ min(0, cost − λ) for each site, where each point stands for `counts` (n,) rows."""
+        """Return Σ min(0, cost − λ) for each site, (p,), where each point stands for `counts` (n,) rows."""
         return np.minimum(self.costs - self.multipliers, 0) @ counts
 
     def keeping(self, which: Ints) -> "Master":
@@ -65,7 +65,7 @@ class Master:
         return replace(self, sites=sites, costs=np.vstack([self.costs, costs]), openings=openings)
 
     def pruned(self, counts: Array, size: int) -> "Master":
-        """The sites that are partly open, and after them those of least reduced cost."""
+        """Keep `size` sites: those that are partly open, and then those of least reduced cost."""
         order = np.lexsort((self.reduced_costs(counts), -self.openings))
         return self.keeping(order[:size])
 
@@ -73,7 +73,7 @@ class Master:
         return np.argsort(-self.openings)[:k]
 
     def service(self) -> tuple[Array, Array]:
-        """For each point, its costs at the partly open sites in rising order, and the openings' running sum to 1."""
+        """Return each point's costs at the partly open sites in rising order, and the openings' running sum to 1."""
         used = np.flatnonzero(self.openings)
         costs = self.costs[used] if self.caps is None else np.minimum(self.costs[used], self.caps)
         order = costs.argsort(axis=0)
@@ -81,7 +81,7 @@ class Master:
         return np.take_along_axis(costs, order, axis=0), filled
 
     def relaxed_cost(self, counts: Array) -> float:
-        """The cost when points may use fractions of sites. No multipliers give a bound above it."""
+        """Return the cost when points may use fractions of sites. No multipliers give a bound above it."""
         costs, filled = self.service()
         taken = np.diff(filled, axis=0, prepend=0)
         served = float((np.where(taken > 1e-9, costs, 0) * taken).sum(axis=0) @ counts)
@@ -89,22 +89,22 @@ class Master:
 
 
 def master_size(n: int, k: int) -> int:
-    """The number of sites to keep between rounds. A round may add as many again."""
+    """Return how many sites a master problem keeps between rounds. A round may add as many again."""
     return sites_kept(k, affordable=_TABLE_SIZE // (2 * n))
 
 
 def sites_kept(k: int, affordable: int) -> int:
-    """About 12 for each of k sites, if so many are `affordable`; and never so few that the ascent has no choice."""
+    """Return a master problem's size: about 12 k if that is `affordable`, and always enough to leave a choice."""
     return max(2 * k + 20, min(100 + 12 * k, affordable))
 
 
 def most_points(k: int) -> int:
-    """The most points for which a master problem's costs stay under about 150 MB."""
+    """Return the most points for which a master problem's costs stay under about 150 MB."""
     return 5 * _TABLE_SIZE // (4 * k + 40)
 
 
 def first_master(sites: NDArray[Any], costs: Array, counts: Array, caps: Array | None = None) -> Master:
-    """A clustering's k sites, with multipliers under which they all have the same reduced cost.
+    """Start a master problem from a clustering's k sites, with multipliers that give them equal reduced costs.
 
     Multipliers that prove a clustering optimal lie between each point's cost at its own site and at the next nearest.
     """
@@ -123,48 +123,55 @@ def first_master(sites: NDArray[Any], costs: Array, counts: Array, caps: Array |
 
 
 def ascend(
-    master: Master, counts: Array, k: int, cost: float, gap: float, pairs: Pairs | None = None, bold: Sequence[int] = ()
+    master: Master,
+    counts: Array,
+    k: int,
+    cost: float,
+    gap: float,
+    pairs: Pairs | None = None,
+    displaced: Sequence[int] = (),
 ) -> Work[Master]:
-    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
+    """Improve the multipliers and openings by one round of L-BFGS on the smoothed bound.
 
-    `pairs` may stand in for the master problem's costs, if they hold all that are below `reach`. The `bold` points have
-    lost some of their sites to a split, and their multipliers may rise much further than the others.
+    `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
+    `pairs` may stand in for the master problem's costs, if they hold all that are below `reach`. The `displaced` points
+    have lost some of their sites to a split, and their multipliers may rise much further than the others.
     """
     from scipy.optimize import Bounds, minimize  # slow to import, and most clusterings do without
 
     n = len(counts)
     gap = min(gap, _WIDEST_GAP)
-    weights, unit = _evened(counts, cost)
-    width = _KINK_WIDTH * gap**0.5
-    softness = _SOFTNESS * gap * n / k
+    weights, unit = _scaled_weights(counts, cost)
+    width = KINK_WIDTH * gap**0.5
+    softness = SOFTNESS * gap * n / k
     precision = np.float32 if gap > _FLOAT32_GAP else np.float64
-    table: _Dense | _Sparse
+    table: _DenseCosts | _SparseCosts
     if pairs is None:
-        table = _Dense(master.costs / (unit * width), weights.astype(precision))
+        table = _DenseCosts(master.costs / (unit * width), weights.astype(precision))
     else:
-        table = _Sparse(pairs, unit * width, weights.astype(precision))
+        table = _SparseCosts(pairs, unit * width, weights.astype(precision))
     # The variables are scaled to about unit curvature, which L-BFGS assumes in its first step.
     scale = np.sqrt(weights / min(width, softness * k / n))
     start = np.minimum(master.multipliers / unit, _HIGHEST_START * n)
     # The master has only a few of the sites: a multiplier that ran far ahead would be undercut by one of the others.
-    trusted_up_to = (1 + _TRUST) * start + _TRUST
-    trusted_up_to[list(bold)] *= _BOLD
+    trusted_up_to = (1 + TRUST) * start + TRUST
+    trusted_up_to[list(displaced)] *= _DISPLACED_TRUST
 
     def smoothed(multipliers: Array) -> tuple[Array, Array, Array]:
-        """The next openings (p,), the smoothed reduced costs (p,), and how far each site serves each point."""
+        """Return the next openings (p,), the smoothed reduced costs (p,), and how far each site serves each point."""
         gains, served = table.gains((multipliers / width + 0.5).astype(precision))
         reduced = -gains.astype(float) * width
-        return _on_simplex(master.openings - reduced / softness, k), reduced, served
+        return _project_on_simplex(master.openings - reduced / softness, k), reduced, served
 
     def loss(scaled: Array) -> tuple[float, Array]:
-        """The smoothed bound, negated, and its gradient."""
+        """Return the smoothed bound, negated, and its gradient."""
         multipliers = scaled / scale
         openings, reduced, served = smoothed(multipliers)
         over = np.maximum(multipliers - trusted_up_to, 0)
         proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
-        value = -(openings @ reduced) - proximal + weights @ (_PENALTY * over**2 - multipliers)
+        value = -(openings @ reduced) - proximal + weights @ (PENALTY * over**2 - multipliers)
         coverage = table.coverage(openings.astype(precision), served)
-        return value, weights / scale * (coverage - 1.0 + 2 * _PENALTY * over)
+        return value, weights / scale * (coverage - 1.0 + 2 * PENALTY * over)
 
     # No tolerance: near the optimum every gain is tiny, and the caller judges progress by the bound.
     options = {"maxfun": _EVALUATIONS, "ftol": 0, "gtol": 0}
@@ -176,46 +183,46 @@ def ascend(
     return replace(master, openings=openings, multipliers=np.maximum(multipliers, 0) * unit)
 
 
-def _evened(counts: Array, cost: float) -> tuple[Array, Array]:
-    """Weights (n,) about 1, and a point's mean cost (n,), which is its unit.
+def _scaled_weights(counts: Array, cost: float) -> tuple[Array, Array]:
+    """Return weights (n,) of about 1, and the unit (n,) in which each point's costs are then about 1.
 
     Only a weight times a cost matters. A weight far from the others is brought nearer, and its costs make up for it.
     """
     typical = np.median(counts)
-    evened = np.clip(counts, typical / _MOST_UNEVEN, typical * _MOST_UNEVEN)
-    return evened / evened.mean(), cost / evened.sum() / np.clip(counts / evened, _LIGHTEST, 1 / _LIGHTEST)
+    clipped = np.clip(counts, typical / _MOST_UNEVEN, typical * _MOST_UNEVEN)
+    return clipped / clipped.mean(), cost / clipped.sum() / np.clip(counts / clipped, _LIGHTEST, 1 / _LIGHTEST)
 
 
 def reach(multipliers: Array, counts: Array, cost: float, gap: float) -> Array:
-    """The costs (n,) from which on a round of `ascend` does not notice a site."""
-    overshoot = 1 / (2 * _PENALTY) + _KINK_WIDTH * min(gap, _WIDEST_GAP) ** 0.5 / 2
-    return (1 + _TRUST) * multipliers + (_TRUST + overshoot) * _evened(counts, cost)[1]
+    """Return for each point the cost (n,) above which a site has no effect on a round of `ascend`."""
+    overshoot = 1 / (2 * PENALTY) + KINK_WIDTH * min(gap, _WIDEST_GAP) ** 0.5 / 2
+    return (1 + TRUST) * multipliers + (TRUST + overshoot) * _scaled_weights(counts, cost)[1]
 
 
-class _Dense:
+class _DenseCosts:
     """Costs (p, n) in widths of the kink, held in the precision of the points' `weights` (n,)."""
 
     def __init__(self, costs: Array, weights: Array) -> None:
-        self.costs = np.minimum(costs, _HIGHEST_COST).astype(weights.dtype)
+        self.costs = np.minimum(costs, HIGHEST_COST).astype(weights.dtype)
         self.weights = weights
 
     def gains(self, levels: Array) -> tuple[Array, Array]:
-        """Each site's smoothed Σ w · max(0, level − cost), (p,), and how far it serves each point."""
-        gains, served = _softened(levels - self.costs)
+        """Return each site's smoothed Σ w · max(0, level − cost), (p,), and how far it serves each point."""
+        gains, served = smoothed_hinge(levels - self.costs)
         return gains @ self.weights, served
 
     def coverage(self, openings: Array, served: Array) -> Array:
-        """How far all the sites together serve each point, (n,)."""
+        """Return how far all the sites together serve each point, (n,)."""
         used = np.flatnonzero(openings)
         return openings[used] @ served[used]
 
 
-class _Sparse:
-    """As `_Dense`, for pairs whose costs are yet to be divided by their points' `widths` (n,)."""
+class _SparseCosts:
+    """The costs of some site-point pairs, divided by the points' `widths` (n,), with the methods of `_DenseCosts`."""
 
     def __init__(self, pairs: Pairs, widths: Array, weights: Array) -> None:
         self.rows = pairs.rows
-        self.costs = np.minimum(pairs.costs / widths[pairs.rows], _HIGHEST_COST).astype(weights.dtype)
+        self.costs = np.minimum(pairs.costs / widths[pairs.rows], HIGHEST_COST).astype(weights.dtype)
         self.weights = weights
         self.by_site = csr_array((self.costs, pairs.rows, pairs.starts), shape=(len(pairs.places), len(weights)))
         self.by_point = self.by_site.T
@@ -223,7 +230,7 @@ class _Sparse:
     def gains(self, levels: Array) -> tuple[Array, Array]:
         excess = levels.take(self.rows, mode="clip")  # quicker than checking each index
         excess -= self.costs
-        self.by_site.data, served = _softened(excess)
+        self.by_site.data, served = smoothed_hinge(excess)
         return self.by_site @ self.weights, served
 
     def coverage(self, openings: Array, served: Array) -> Array:
@@ -231,8 +238,8 @@ class _Sparse:
         return self.by_point @ openings
 
 
-def _softened(excess: Array) -> tuple[Array, Array]:
-    """max(0, excess − ½) with its kink rounded off, and its slope. Overwrites `excess`."""
+def smoothed_hinge(excess: Array) -> tuple[Array, Array]:
+    """Return max(0, excess − ½) with its kink rounded off, and its slope. Overwrites `excess`."""
     slope = excess.clip(0, 1)
     excess -= slope / 2
     excess *= slope
@@ -240,12 +247,12 @@ def _softened(excess: Array) -> tuple[Array, Array]:
 
 
 def stalled(gaps: list[float], patience: int = _PATIENCE) -> bool:
-    """Whether the last rounds, after which these gaps were left, have closed next to nothing."""
+    """Say whether the last `patience` rounds have closed next to nothing, given the gap after each round."""
     return len(gaps) > patience and gaps[-1] > _STALLED * gaps[-1 - patience]
 
 
 def diverse_columns(sites: Array, reduced: Array, size: int) -> Ints:
-    """Up to `size` of `sites`: the one of least reduced cost in each of as many neighbourhoods."""
+    """Pick up to `size` of `sites` by index: the one of least reduced cost in each of as many neighbourhoods."""
     order = np.argsort(reduced)[: _SHORTLIST * size]
     if len(order) <= size:
         return order
@@ -254,8 +261,8 @@ def diverse_columns(sites: Array, reduced: Array, size: int) -> Ints:
     return order[np.unique(nearest(sites[order], sites[hubs])[0], return_index=True)[1]]
 
 
-def _on_simplex(values: Array, total: float) -> Array:
-    """The nearest vector that is nonnegative and sums to `total`."""
+def _project_on_simplex(values: Array, total: float) -> Array:
+    """Return the nearest vector that is nonnegative and sums to `total`."""
     values = values - values.max()
     falling = np.sort(values)[::-1]
     levels = (falling.cumsum() - total) / np.arange(1, len(values) + 1)

@@ -26,18 +26,19 @@ _MORE_BOXES = 1.3  # times as many after each round that runs out of them
 
 
 def is_in_reach(problem: Problem) -> bool:
-    """Sites on places come here, as if they were free, only where there are too many places."""
+    """Say whether this method suits the problem. It treats sites on places as free if the places are too many."""
     n, d = problem.X.shape
     has_better = problem.is_discrete and on_places.is_in_reach(problem)
     return n <= _MOST_ROWS and d <= budgets.FEW_AXES and not has_better
 
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
-    yield from _Anywhere(incumbent, gap).bounds()
+    """Yield rising bounds, until `gap` is reached or nothing more can be done."""
+    yield from _FreeSites(incumbent, gap).bounds()
 
 
-class _Anywhere(BranchAndPrice):
-    """A site is a point in the `frame`."""
+class _FreeSites(BranchAndPrice):
+    """Branch and price over all of space. A site is a point in the coordinates of `frame`."""
 
     kind = "knapsack boxes"
 
@@ -56,12 +57,12 @@ class _Anywhere(BranchAndPrice):
 
     def first_master(self) -> CapacitatedMaster:
         best = self.incumbent.best
-        most = np.concatenate([self.knapsacks.fixed, np.full(self.knapsacks.new_sites, self.capacity)])
+        capacities = np.concatenate([self.knapsacks.fixed, np.full(self.knapsacks.new_sites, self.capacity)])
         multipliers = first_multipliers(self.knapsacks, best)
         return CapacitatedMaster(
             self.frame.points(best.solution.sites),
             self.knapsacks.costs(best.solution.sites),
-            most,
+            capacities,
             np.ones(best.k),
             multipliers,
         )
@@ -69,13 +70,13 @@ class _Anywhere(BranchAndPrice):
     def price(self, leaf: CapacitatedLeaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         knapsacks = self.knapsacks
         multipliers = master.multipliers
-        existing = self.existing
+        fixed_count = self.fixed_count
         penalties = master.penalties
         own_offsets, gains = self.gains(master, leaf.path)
         offsets = []
 
         def reduced_costs(level: Array) -> Iterator[tuple[Array, Array]]:
-            """Each box gets the offset that is best at its centre."""
+            """Bound the reduced cost in each box and at its centre, with the offset that is best at the centre."""
             for part in knapsack.parts(len(level), len(multipliers)):
                 costs = self._costs(boxes.central_sites(self.points, level[part]))
                 offsets.append(best_offsets(knapsacks, multipliers, costs, self.capacity))
@@ -84,18 +85,18 @@ class _Anywhere(BranchAndPrice):
                 )
                 yield -anywhere, -central
 
-        known = -gains[existing:].max(initial=-np.inf)
+        known = -gains[fixed_count:].max(initial=-np.inf)
         share = slack / max(1, knapsacks.new_sites)
         others = sum(len(other.arrays["splits"]) for other in self.leaves if other is not leaf)
         most_boxes = int(min(self.most_boxes, (self.box_limit - others) / 2))  # its children may have as many
         priced = yield from search_boxes(self.points, reduced_costs, known, share, most_boxes)
         if not priced.complete:
             self.most_boxes = min(self.most_boxes * _MORE_BOXES, self.box_limit)
-        gains = np.concatenate([gains[:existing], np.full(knapsacks.new_sites, -priced.floor)])
+        gains = np.concatenate([gains[:fixed_count], np.full(knapsacks.new_sites, -priced.floor)])
         value = self.points.in_data(knapsacks.value(multipliers, gains, leaf.path, penalties), self.power)
-        kept = np.concatenate([own_offsets[:existing], np.concatenate(offsets)[~priced.splits]])
+        kept = np.concatenate([own_offsets[:fixed_count], np.concatenate(offsets)[~priced.splits]])
         arrays = {"prices": multipliers, "penalties": penalties, "splits": priced.splits, "offsets": kept}
-        sites = priced.sites[diverse_columns(priced.sites, priced.reduced, self.size)]
+        sites = priced.sites[diverse_columns(priced.sites, priced.reduced, self.master_size)]
         return Pricing(value, arrays, sites, self._costs(sites), np.full(len(sites), self.capacity))
 
     def _costs(self, sites: Array) -> Array:

@@ -47,7 +47,7 @@ class Pricing:
     arrays: Arrays
     sites: NDArray[Any]
     costs: Array
-    most: Array
+    capacities: Array
 
 
 class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
@@ -58,17 +58,18 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
     def __init__(self, incumbent: Incumbent, gap: float) -> None:
         super().__init__(incumbent, max(gap, _LEAST_GAP))
         self.knapsacks = Knapsacks.of(incumbent.problem)
-        self.existing = incumbent.problem.fixed_count
+        self.fixed_count = incumbent.problem.fixed_count
         self.most_leaves = min(_MOST_LEAVES, _MOST_MULTIPLIERS / len(self.knapsacks.demand))
         k = incumbent.problem.k
-        self.size = max(2 * k + 10, min(30 + 8 * k, _TABLE_SIZE // (2 * len(self.knapsacks.demand))))
+        self.master_size = max(2 * k + 10, min(30 + 8 * k, _TABLE_SIZE // (2 * len(self.knapsacks.demand))))
 
     @abstractmethod
-    def first_master(self) -> CapacitatedMaster: ...
+    def first_master(self) -> CapacitatedMaster:
+        """Return the master problem of the incumbent's own sites."""
 
     @abstractmethod
     def price(self, leaf: CapacitatedLeaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
-        """The bound may lose `slack` to save work."""
+        """Price every site at the master problem's multipliers. The bound may lose `slack` to save work."""
 
     def run(self) -> Iterator[None]:
         return self.explore(Leaf((), self.first_master(), -np.inf))
@@ -108,25 +109,25 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
             if self.closes_gap(leaf.bound) or shortfall < _MINOR * gaps[-1] or has_stalled:
                 return master
             smoothed = min(_SMOOTHED * shortfall, _WIDEST_GAP)
-            master = self._pruned(master, leaf.path).adding(pricing.sites, pricing.costs, pricing.most)
+            master = self._pruned(master, leaf.path).adding(pricing.sites, pricing.costs, pricing.capacities)
             master, relaxed = ascend(self.knapsacks, master, leaf.path, self.most_open, cost, smoothed)
             yield
 
     def gains(self, master: CapacitatedMaster, path: Path) -> tuple[Array, Array]:
-        """The offset of each of the master problem's sites, and its gain after penalties."""
-        offsets, gains = site_gains(self.knapsacks, master.multipliers, master.costs, master.most)
-        gains[self.existing :] -= master.penalties @ quotas.sides(path, master.costs[self.existing :])
+        """Return the offset of each of the master problem's sites, and its gain after penalties."""
+        offsets, gains = site_gains(self.knapsacks, master.multipliers, master.costs, master.capacities)
+        gains[self.fixed_count :] -= master.penalties @ quotas.sides(path, master.costs[self.fixed_count :])
         return offsets, gains
 
     def _pruned(self, master: CapacitatedMaster, path: Path) -> CapacitatedMaster:
-        """The fixed sites, those that are partly open, and after them those of greatest gain."""
-        new = slice(self.existing, None)
-        order = self.existing + np.lexsort((-self.gains(master, path)[1][new], -master.openings[new]))
-        return master.keeping(np.concatenate([np.arange(self.existing), order[: self.size]]))
+        """Keep the fixed sites, those that are partly open, and then those of greatest gain."""
+        new = slice(self.fixed_count, None)
+        order = self.fixed_count + np.lexsort((-self.gains(master, path)[1][new], -master.openings[new]))
+        return master.keeping(np.concatenate([np.arange(self.fixed_count), order[: self.master_size]]))
 
     def _most_fractional(self, master: CapacitatedMaster) -> tuple[Quota, Quota] | None:
-        """A row and a reach such that the sites within it are far from a whole number, and the others much further."""
-        used = self.existing + np.flatnonzero(master.openings[self.existing :])
+        """Split on a ball about a row that holds a fractional number of sites, with the other sites far outside."""
+        used = self.fixed_count + np.flatnonzero(master.openings[self.fixed_count :])
         if len(used) < 2:
             return None
         power = self.knapsacks.rows.objective.power
@@ -135,9 +136,9 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
         counts = master.openings[used][order].cumsum(axis=0)[:-1]
         fractions = np.abs(counts - counts.round())
         with np.errstate(invalid="ignore"):
-            doubt = np.nan_to_num(np.diff(distances, axis=0), posinf=0) * fractions * (fractions > _FRACTIONAL)
-        place, row = np.unravel_index(doubt.argmax(), doubt.shape)
+            scores = np.nan_to_num(np.diff(distances, axis=0), posinf=0) * fractions * (fractions > _FRACTIONAL)
+        place, row = np.unravel_index(scores.argmax(), scores.shape)
         near, far = distances[place : place + 2, row]
-        if not doubt.max() > 0 or far <= near * (1 + 1e-9):
+        if not scores.max() > 0 or far <= near * (1 + 1e-9):
             return None
         return Quota.both_sides(int(row), float((near + (far - near) * _SPLIT_AT) ** power), int(counts[place, row]))

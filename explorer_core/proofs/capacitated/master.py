@@ -15,41 +15,42 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker import quotas
 from explorer_core.checker.knapsack import Knapsacks
 from explorer_core.problem.clustering import Clustering
+from explorer_core.solvers.dual_ascent import HIGHEST_COST, KINK_WIDTH, PENALTY, SOFTNESS, TRUST, smoothed_hinge
 
 # Tuned on benchmarks/limits.py.
 _EVALUATIONS = 40  # in a round
-_KINK_WIDTH = 0.7  # times √gap, in mean costs of a row
-_SOFTNESS = 3  # times the gap in a cluster's cost: the gain that moves a site from closed to open
-_TRUST = 0.3  # a multiplier may rise freely by this share of itself and of a row's mean cost
-_PENALTY = 5  # on the square of any further rise
 _LEAST_OPENING = 0.05  # for scaling the offset of a site that is closed
 _NO_ROUTE = 1e3  # times the largest multiplier: what a row with no route is taken to lose
 
 
 @dataclass(frozen=True, eq=False)
 class CapacitatedMaster:
-    """Some `sites`, the fixed ones first, with their `costs` (p, n), capacities `most` and fractional `openings`.
+    """The restricted master problem: p `sites`, fixed ones first, their `costs` (p, n) and fractional `openings`.
 
     `penalties` are for the quotas of a leaf's path.
     """
 
     sites: NDArray[Any]
     costs: Array
-    most: Array
+    capacities: Array
     openings: Array
     multipliers: Array
     penalties: Array = field(default_factory=lambda: np.zeros(0))
 
     def keeping(self, which: Ints) -> "CapacitatedMaster":
         return replace(
-            self, sites=self.sites[which], costs=self.costs[which], most=self.most[which], openings=self.openings[which]
+            self,
+            sites=self.sites[which],
+            costs=self.costs[which],
+            capacities=self.capacities[which],
+            openings=self.openings[which],
         )
 
-    def adding(self, sites: NDArray[Any], costs: Array, most: Array) -> "CapacitatedMaster":
+    def adding(self, sites: NDArray[Any], costs: Array, capacities: Array) -> "CapacitatedMaster":
         return CapacitatedMaster(
             np.concatenate([self.sites, sites]),
             np.concatenate([self.costs, costs]),
-            np.concatenate([self.most, most]),
+            np.concatenate([self.capacities, capacities]),
             np.concatenate([self.openings, np.zeros(len(sites))]),
             self.multipliers,
             self.penalties,
@@ -57,7 +58,7 @@ class CapacitatedMaster:
 
 
 def first_multipliers(knapsacks: Knapsacks, result: Clustering) -> Array:
-    """Between each row's cost with the offset at its own site, and that at the next best."""
+    """Return starting multipliers (n,), between each row's cost plus offset at its best site and at the next best."""
     limits = result.problem.limits
     assert limits is not None
     weights = knapsacks.rows.weights
@@ -67,15 +68,15 @@ def first_multipliers(knapsacks: Knapsacks, result: Clustering) -> Array:
     return shifted[0] + np.minimum(margins, 2 * result.cost / weights.sum()) / 2
 
 
-def best_offsets(knapsacks: Knapsacks, multipliers: Array, costs: Array, most: Array | float) -> Array:
-    """For each site, the gain for each unit of demand of the row at which its fractional knapsack is full."""
+def best_offsets(knapsacks: Knapsacks, multipliers: Array, costs: Array, capacities: Array | float) -> Array:
+    """Return each site's offset: the gain per unit of demand of the row that fills its fractional knapsack."""
     gains = knapsacks.gains(multipliers, costs)
     useful = np.flatnonzero((knapsacks.demand > 0) & ((gains > 0).any(axis=0) | (knapsacks.least > 0)))
     offsets = np.zeros(len(gains))
     demand = knapsacks.demand[useful]
     gains = gains[:, useful]
     loads = (gains > 0) @ demand
-    wanted = np.minimum(np.maximum(loads, knapsacks.least), most)
+    wanted = np.minimum(np.maximum(loads, knapsacks.least), capacities)
     bound = np.flatnonzero(wanted != loads)
     if len(bound) and len(useful):
         losses = gains[bound] / -demand
@@ -87,74 +88,75 @@ def best_offsets(knapsacks: Knapsacks, multipliers: Array, costs: Array, most: A
     return np.where(np.isfinite(offsets), offsets, lowest)
 
 
-def site_gains(knapsacks: Knapsacks, multipliers: Array, costs: Array, most: Array) -> tuple[Array, Array]:
-    """Each site's best offset, and the bound on its gain that follows."""
-    offsets = best_offsets(knapsacks, multipliers, costs, most)
-    return offsets, knapsacks.by_offsets(multipliers, costs, offsets, most)
+def site_gains(knapsacks: Knapsacks, multipliers: Array, costs: Array, capacities: Array) -> tuple[Array, Array]:
+    """Return each site's best offset, and the bound on its gain that follows."""
+    offsets = best_offsets(knapsacks, multipliers, costs, capacities)
+    return offsets, knapsacks.by_offsets(multipliers, costs, offsets, capacities)
 
 
 def ascend(
     knapsacks: Knapsacks, master: CapacitatedMaster, path: quotas.Path, most_open: float, cost: float, gap: float
 ) -> tuple[CapacitatedMaster, float]:
-    """One round. `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
+    """Improve the multipliers, penalties and openings by one round of L-BFGS on the smoothed bound.
 
+    `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
     Also returns an estimate of the fractional clustering's cost, which no multipliers can give a bound above.
     """
     p, n = master.costs.shape
     k = knapsacks.rows.k
-    existing = len(knapsacks.fixed)
+    fixed_count = len(knapsacks.fixed)
     counts = knapsacks.rows.weights
     weights = counts / counts.mean()
     unit = cost / counts.sum()  # a row's mean cost
     unit_load = knapsacks.demand.mean() or 1.0
     demand = knapsacks.demand / unit_load
-    most = master.most / unit_load
+    capacities = master.capacities / unit_load
     least = knapsacks.least / unit_load
-    width = _KINK_WIDTH * gap**0.5
-    softness = _SOFTNESS * gap * n / k
-    table = np.minimum(master.costs / (unit * width), 1e30).astype(np.float32)
+    width = KINK_WIDTH * gap**0.5
+    softness = SOFTNESS * gap * n / k
+    table = np.minimum(master.costs / (unit * width), HIGHEST_COST).astype(np.float32)
     slopes = np.minimum(demand / weights / width, 1e15).astype(np.float32)
     table_weights = weights.astype(np.float32)
     table_demand = demand.astype(np.float32)
     sides = quotas.sides(path, master.costs)
-    sides[:, :existing] = 0
+    sides[:, :fixed_count] = 0
     allowed = quotas.signed_counts(path)
 
     # The variables are the multipliers, the offsets' parts above and below 0, and the penalties, at unit curvature.
-    offsets = best_offsets(knapsacks, master.multipliers, master.costs, master.most) * (unit_load * n / cost)
+    offsets = best_offsets(knapsacks, master.multipliers, master.costs, master.capacities) * (unit_load * n / cost)
     penalties = master.penalties * (n / cost)
     start = np.concatenate([master.multipliers / unit, np.maximum(offsets, 0), np.maximum(-offsets, 0), penalties])
     stiffness = np.maximum(master.openings, _LEAST_OPENING) * (n / k)
     by_row = weights / min(width, softness * k / n)
     scale = np.sqrt(np.concatenate([by_row, stiffness, stiffness, np.full(len(path), 1 / softness)]))
-    trusted_up_to = start[:n] + _TRUST * (np.abs(start[:n]) + 1)
-    trusted_penalties = penalties + _TRUST * (penalties + n / k)
+    trusted_up_to = start[:n] + TRUST * (np.abs(start[:n]) + 1)
+    trusted_penalties = penalties + TRUST * (penalties + n / k)
     openings = master.openings.copy()
     estimate = 0.0
 
     def loss(scaled: Array, is_last: bool = False) -> tuple[float, Array]:
-        """The smoothed bound, negated, and its gradient. It sets the next `openings`, and the `estimate`."""
+        """Return the smoothed bound, negated, and its gradient. Sets the next `openings` and the `estimate`."""
         nonlocal estimate
         multipliers, above, below, penalties = np.split(scaled / scale, [n, n + p, n + 2 * p])
         excess = (multipliers / width + 0.5).astype(np.float32) - table
         excess -= (above - below).astype(np.float32)[:, None] * slopes
-        served = np.clip(excess, 0, 1)
-        excess -= served / 2
-        excess *= served
-        gains = (excess @ table_weights).astype(float) * width + above * most - below * least - penalties @ sides
-        wished = master.openings + gains / softness
-        openings[existing:] = _capped_simplex(wished[existing:], k - existing, most_open)
+        excess, served = smoothed_hinge(excess)
+        gains = (excess @ table_weights).astype(float) * width + above * capacities - below * least - penalties @ sides
+        unprojected = master.openings + gains / softness
+        openings[fixed_count:] = _project_on_capped_simplex(unprojected[fixed_count:], k - fixed_count, most_open)
         over = np.maximum(multipliers - trusted_up_to, 0)
         proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
         beyond = np.maximum(penalties - trusted_penalties, 0)
-        value = openings @ gains - proximal + weights @ (_PENALTY * over**2 - multipliers)
-        value += penalties @ allowed + _PENALTY * k / n * beyond @ beyond
-        blurred = openings @ ((served * (1 - served)) @ table_weights) * width / 2 if is_last else 0.0
-        estimate = (blurred - value - proximal) * cost / n
-        by_quota = allowed - sides @ openings + 2 * _PENALTY * k / n * beyond
-        by_row = weights * (openings.astype(np.float32) @ served - 1.0 + 2 * _PENALTY * over)
+        value = openings @ gains - proximal + weights @ (PENALTY * over**2 - multipliers)
+        value += penalties @ allowed + PENALTY * k / n * beyond @ beyond
+        smoothing_loss = openings @ ((served * (1 - served)) @ table_weights) * width / 2 if is_last else 0.0
+        estimate = (smoothing_loss - value - proximal) * cost / n
+        by_quota = allowed - sides @ openings + 2 * PENALTY * k / n * beyond
+        by_row = weights * (openings.astype(np.float32) @ served - 1.0 + 2 * PENALTY * over)
         loads = served @ table_demand
-        return value, np.concatenate([by_row, openings * (most - loads), openings * (loads - least), by_quota]) / scale
+        return value, np.concatenate(
+            [by_row, openings * (capacities - loads), openings * (loads - least), by_quota]
+        ) / scale
 
     signs = Bounds(np.repeat([-np.inf, 0], [n, 2 * p + len(path)]), np.inf)
     options = {"maxfun": _EVALUATIONS, "ftol": 0, "gtol": 0}
@@ -165,11 +167,11 @@ def ascend(
     return replace(master, openings=openings, multipliers=found[:n] * unit, penalties=penalties), estimate
 
 
-def _capped_simplex(values: Array, total: float, cap: float) -> Array:
-    """The nearest vector with entries from 0 to `cap` that sum to `total`. Their sum is piecewise linear in a level."""
+def _project_on_capped_simplex(values: Array, total: float, cap: float) -> Array:
+    """Return the nearest vector with entries from 0 to `cap` that sum to `total`."""
     if not total:
         return np.zeros(len(values))
-    levels = np.concatenate([values, values - cap])
+    levels = np.concatenate([values, values - cap])  # between these, the sum is linear in the level taken off
     order = np.argsort(-levels, kind="stable")
     levels = levels[order]
     rising = np.where(order < len(values), 1, -1).cumsum()[:-1]

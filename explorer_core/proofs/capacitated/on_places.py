@@ -28,16 +28,18 @@ _MEMORY = 0.8  # the share of the last direction that the next one keeps
 
 
 def is_in_reach(problem: Problem) -> bool:
+    """Say whether the table of places by rows is small enough to price and to check."""
     m = len(problem.places)
     return m * len(problem.X) <= _LARGEST_TABLE and assignment_work(problem, m) < WORK / 2
 
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
+    """Yield rising bounds, until `gap` is reached or nothing more can be done."""
     yield from _OnPlaces(incumbent, gap).bounds()
 
 
 class _OnPlaces(BranchAndPrice):
-    """A site is a number among the `spots`: the fixed sites and then the places."""
+    """Branch and price over a finite set. A site is an index into `all_sites`: the fixed ones, then the places."""
 
     kind = "knapsacks"
     most_open = 1
@@ -45,61 +47,61 @@ class _OnPlaces(BranchAndPrice):
     def __init__(self, incumbent: Incumbent, gap: float) -> None:
         super().__init__(incumbent, gap)
         problem = incumbent.problem
-        self.spots = problem.with_fixed_sites(problem.places)
-        self.most = np.concatenate([self.knapsacks.fixed, self.knapsacks.offered])
-        self.pairs = len(self.spots) * len(problem.X)
-        self.table = self.knapsacks.costs(self.spots) if self.pairs <= _KEPT_TABLE else None
-        work_per_leaf = assignment_work(problem, len(self.spots)) + knapsack.PAIR_WORK * self.pairs
+        self.all_sites = problem.with_fixed_sites(problem.places)
+        self.capacities = np.concatenate([self.knapsacks.fixed, self.knapsacks.offered])
+        self.pairs = len(self.all_sites) * len(problem.X)
+        self.table = self.knapsacks.costs(self.all_sites) if self.pairs <= _KEPT_TABLE else None
+        work_per_leaf = assignment_work(problem, len(self.all_sites)) + knapsack.PAIR_WORK * self.pairs
         if self._can_pack():
-            work_per_leaf += len(self.spots) * knapsack.packing_work(len(problem.X), _GRAINS)
+            work_per_leaf += len(self.all_sites) * knapsack.packing_work(len(problem.X), _GRAINS)
         self.most_leaves = min(self.most_leaves, WORK / 2 / work_per_leaf)
 
     def first_master(self) -> CapacitatedMaster:
         best = self.incumbent.best
         sites = self._with_fixed(best.problem.places_of(best.solution.sites, best.labels))
         multipliers = first_multipliers(self.knapsacks, best)
-        return CapacitatedMaster(sites, self._costs(sites), self.most[sites], np.ones(len(sites)), multipliers)
+        return CapacitatedMaster(sites, self._costs(sites), self.capacities[sites], np.ones(len(sites)), multipliers)
 
     def price(self, leaf: CapacitatedLeaf, master: CapacitatedMaster, slack: float) -> Work[Pricing]:
         multipliers = master.multipliers
-        offsets = np.empty(len(self.spots))
-        gains = np.empty(len(self.spots))
-        for part in knapsack.parts(len(self.spots), len(multipliers)):
+        offsets = np.empty(len(self.all_sites))
+        gains = np.empty(len(self.all_sites))
+        for part in knapsack.parts(len(self.all_sites), len(multipliers)):
             costs = self._costs(part)
-            offsets[part], gains[part] = site_gains(self.knapsacks, multipliers, costs, self.most[part])
-            gains[part] -= self._fines(leaf.path, master.penalties, costs, part)
+            offsets[part], gains[part] = site_gains(self.knapsacks, multipliers, costs, self.capacities[part])
+            gains[part] -= self._site_penalties(leaf.path, master.penalties, costs, part)
             yield
         value = self.knapsacks.value(multipliers, gains[self._opened(gains)], leaf.path, master.penalties)
-        outside = np.setdiff1d(np.flatnonzero(self.most >= self.knapsacks.least), master.sites)
+        outside = np.setdiff1d(np.flatnonzero(self.capacities >= self.knapsacks.least), master.sites)
         best = outside[np.argsort(-gains[outside])]
         # The very best lie close together, so the others are spread over the ranks.
-        ranks = np.unique(np.geomspace(1, max(1, len(best)), 2 * self.size).astype(int) - 1)[: self.size]
-        sites = best if len(best) <= self.size else best[ranks]
+        ranks = np.unique(np.geomspace(1, max(1, len(best)), 2 * self.master_size).astype(int) - 1)[: self.master_size]
+        sites = best if len(best) <= self.master_size else best[ranks]
         arrays = {"prices": multipliers, "offsets": offsets, "penalties": master.penalties}
-        return Pricing(value, arrays, sites, self._costs(sites), self.most[sites])
+        return Pricing(value, arrays, sites, self._costs(sites), self.capacities[sites])
 
     def tighten(self, leaf: CapacitatedLeaf, master: CapacitatedMaster) -> Work[CapacitatedMaster]:
-        """With fractional knapsacks, and then with whole rows where that can gain."""
+        """Tighten with fractional knapsacks, and then with 0/1 knapsacks where those can prove more."""
         master = yield from super().tighten(leaf, master)
         if self._can_pack():
-            yield from self._with_whole_rows(leaf)
+            yield from self._tighten_by_packing(leaf)
         return master
 
     def _can_pack(self) -> bool:
         demand = self.knapsacks.demand
         is_small = self.pairs <= _PACKING_TABLE and len(demand) <= _PACKING_ROWS * self.knapsacks.rows.k
-        is_checkable = len(self.spots) * knapsack.packing_work(len(demand), _GRAINS) <= WORK / 2
+        is_checkable = len(self.all_sites) * knapsack.packing_work(len(demand), _GRAINS) <= WORK / 2
         return is_small and is_checkable and not np.isin(demand, (0, 1)).all()
 
-    def _fines(self, path: quotas.Path, penalties: Array, costs: Array, part: slice) -> Array:
-        """What the spots of this part, which have these costs, pay in penalties. A fixed site pays none."""
-        return penalties @ quotas.sides(path, costs) * (np.arange(len(self.spots))[part] >= self.existing)
+    def _site_penalties(self, path: quotas.Path, penalties: Array, costs: Array, part: slice) -> Array:
+        """Return the penalties of the sites in `part`, which have these `costs`. A fixed site pays none."""
+        return penalties @ quotas.sides(path, costs) * (np.arange(len(self.all_sites))[part] >= self.fixed_count)
 
-    def _with_whole_rows(self, leaf: CapacitatedLeaf) -> Iterator[None]:
-        """Deflected subgradient steps on the bound with 0/1 knapsacks, from the best multipliers so far."""
+    def _tighten_by_packing(self, leaf: CapacitatedLeaf) -> Iterator[None]:
+        """Take deflected subgradient steps on the bound with 0/1 knapsacks, from the leaf's best multipliers."""
         knapsacks = self.knapsacks
         demand = knapsacks.demand
-        exponent = int(np.ceil(np.log2(self.most.max() / _GRAINS)))
+        exponent = int(np.ceil(np.log2(self.capacities.max() / _GRAINS)))
         while not (demand % 2.0 ** (exponent + 1)).any():
             exponent += 1
         weights = knapsacks.rows.weights
@@ -123,22 +125,22 @@ class _OnPlaces(BranchAndPrice):
             multipliers = multipliers + length * direction
 
     def _pack(self, leaf: CapacitatedLeaf, multipliers: Array, penalties: Array, exponent: int) -> tuple[float, Array]:
-        """Record the bound. Returns it, and 1 less the number of times that the open sites take each row."""
+        """Record the bound with 0/1 knapsacks. Return it, and 1 less the times that the open sites take each row."""
         costs = self._costs(slice(None))
-        offsets, gains = site_gains(self.knapsacks, multipliers, costs, self.most)
-        fines = self._fines(leaf.path, penalties, costs, slice(None))
-        gains -= fines
+        offsets, gains = site_gains(self.knapsacks, multipliers, costs, self.capacities)
+        site_penalties = self._site_penalties(leaf.path, penalties, costs, slice(None))
+        gains -= site_penalties
         taken = np.zeros(costs.shape, dtype=bool)
-        waiting = self.most >= self.knapsacks.least
+        waiting = self.capacities >= self.knapsacks.least
         packed = np.zeros(len(gains), dtype=bool)
         while not packed[opened := self._opened(gains)].all():
-            rivals = np.argsort(np.where(waiting, -gains, np.inf))[: 3 * len(opened)]
-            batch = np.union1d(opened, rivals)
+            runners_up = np.argsort(np.where(waiting, -gains, np.inf))[: 3 * len(opened)]
+            batch = np.union1d(opened, runners_up)
             batch = batch[waiting[batch]]
             whole, taken[batch] = self.knapsacks.by_packing(
-                multipliers, costs[batch], offsets[batch], self.most[batch], 2.0**exponent
+                multipliers, costs[batch], offsets[batch], self.capacities[batch], 2.0**exponent
             )
-            gains[batch] = np.minimum(gains[batch], whole - fines[batch])
+            gains[batch] = np.minimum(gains[batch], whole - site_penalties[batch])
             waiting[batch] = False
             packed[batch] = True
         value = self.knapsacks.value(multipliers, gains[opened], leaf.path, penalties)
@@ -147,10 +149,10 @@ class _OnPlaces(BranchAndPrice):
         return value, 1.0 - taken[opened].sum(axis=0)
 
     def _opened(self, gains: Array) -> Ints:
-        return self._with_fixed(self.knapsacks.best_new(gains[self.existing :]))
+        return self._with_fixed(self.knapsacks.best_new(gains[self.fixed_count :]))
 
     def _with_fixed(self, places: Ints) -> Ints:
-        return np.concatenate([np.arange(self.existing), self.existing + places])
+        return np.concatenate([np.arange(self.fixed_count), self.fixed_count + places])
 
     def _costs(self, which: Ints | slice) -> Array:
-        return self.knapsacks.costs(self.spots[which]) if self.table is None else self.table[which]
+        return self.knapsacks.costs(self.all_sites[which]) if self.table is None else self.table[which]

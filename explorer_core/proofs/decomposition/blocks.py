@@ -24,7 +24,10 @@ _SWEPT_ROWS = 300  # in a block, at most. Up to here a sweep's time for each row
 def bounds(
     result: Clustering, gap: float, seconds: float, plan: Plan, workers: ExecutorContext, once: bool = False
 ) -> Bounds:
-    """Ever longer passes, one of which ends just before `seconds` are up; with `once`, one pass in that time."""
+    """Yield rising bounds from ever longer passes, one of which ends just before `seconds` are up.
+
+    With `once` there is one pass, in that time.
+    """
     n = len(result.problem.X)
     count = _block_count(n, plan)
     fewest_rows = 1.5 * result.k + 10  # with a row or so for each site, a block costs next to nothing
@@ -48,10 +51,10 @@ def bounds(
             span = _span_for(work, pass_seconds * cores)
             pass_seconds = max(pass_seconds, work[span] / cores / 2)  # in under half its time a block shows little
             if span > finished_span:
-                hurried = yield from scheduler.run_pass(span, pass_seconds, longest)
+                timed_out = yield from scheduler.run_pass(span, pass_seconds, longest)
                 if once:
                     return
-                if not hurried:
+                if not timed_out:
                     finished_span = span
                 work = {other: needed for other, needed in work.items() if other >= span}
             left = budgets.LAST_PASS_ENDS * seconds - scheduler.time.spent
@@ -59,29 +62,29 @@ def bounds(
 
 
 def _block_count(n: int, plan: Plan) -> int:
-    """The number of smallest blocks: a power of two, so that they can be joined in pairs."""
+    """Return the number of smallest blocks: a power of two, so that they can be joined in pairs."""
     halvings = int(math.log2(max(1, n / plan.smallest)))
     return 2 ** max(1, halvings)
 
 
 def _sweeps_needed(n: int, count: int, plan: Plan, core_seconds: float) -> tuple[Sweep, ...]:
-    """None if a pass over the smallest blocks fits the time."""
-    return () if plan.pace(n / count) * count <= core_seconds else plan.sweeps
+    """Return the plan's sweeps, or none if a full pass over the smallest blocks fits the time."""
+    return () if plan.block_seconds(n / count) * count <= core_seconds else plan.sweeps
 
 
 def _work_by_span(n: int, count: int, plan: Plan, longest: float) -> dict[int, float]:
-    """For each span whose blocks are not too large or too slow, the seconds that one core needs for a pass."""
+    """Return the seconds that one core needs for a pass, for each span whose blocks are not too large or slow."""
     work = {}
     span = 1
     while span < count:
         rows = n * span / count
-        if span == 1 or (rows <= plan.largest and plan.pace(rows) <= longest):
-            work[span] = plan.pace(rows) * count / span
+        if span == 1 or (rows <= plan.largest and plan.block_seconds(rows) <= longest):
+            work[span] = plan.block_seconds(rows) * count / span
         span *= 2
     return work
 
 
 def _span_for(work: dict[int, float], core_seconds: float) -> int:
-    """The largest span whose pass fits the time, or else the quickest."""
+    """Return the largest span whose pass fits the time, or else the quickest."""
     fitting = [span for span, needed in work.items() if needed <= core_seconds]
     return max(fitting) if fitting else min(work, key=lambda span: work[span])

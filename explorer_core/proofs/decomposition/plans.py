@@ -28,63 +28,67 @@ BlockMethod = Callable[[Incumbent, float], Bounds]  # of a block and the gap to 
 
 @dataclass(frozen=True)
 class Sweep:
-    """A set amount of work on every block, far less than a close bound needs. It takes `pace(rows)` seconds."""
+    """A set amount of work on every block, far less than a close bound needs. It takes `block_seconds(rows)`."""
 
     method: BlockMethod
-    pace: Callable[[float], float]
+    block_seconds: Callable[[float], float]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """How to prove one block. `pace(rows)` is about the seconds that `method` needs for a close bound.
+    """How to prove one block. `block_seconds(rows)` is about the time that `method` needs for a close bound.
 
-    `at_once` is a bound for a block that is not done yet. Blocks have from `smallest` to `largest` rows.
+    `instant_bound` is a bound for a block that is not done yet. Blocks have from `smallest` to `largest` rows.
     `sweeps` go first, in turn, if the blocks are too many for `method` to reach them all soon.
     """
 
     method: BlockMethod
-    pace: Callable[[float], float]
+    block_seconds: Callable[[float], float]
     smallest: int
     largest: int
-    at_once: Callable[[Problem], Bound] | None = None
+    instant_bound: Callable[[Problem], Bound] | None = None
     sweeps: tuple[Sweep, ...] = ()
 
     def first_pass(self, n: int) -> float:
-        """About the seconds that one core needs for n rows in small blocks."""
+        """Estimate the seconds that one core needs for n rows in small blocks."""
         rows = 2 * self.smallest
-        seconds = sum(sweep.pace(rows) for sweep in self.sweeps) if self.sweeps else self.pace(rows)
+        seconds = sum(sweep.block_seconds(rows) for sweep in self.sweeps) if self.sweeps else self.block_seconds(rows)
         return seconds * n / rows
 
 
 def block_plan(problem: Problem) -> Plan:
+    """Choose the method for the problem's blocks, and their range of sizes."""
     n, d = problem.X.shape
     k = problem.k
     fewest, most = _SMALLEST_RANGE
     smallest = min(max(fewest, _ROWS_PER_SITE * k), most)
     by_sdp = problem.objective == MEANS
     if d <= column_generation.quick_axes(problem) or not (by_sdp or free_median.can_free(problem)):
-        pace = partial(budgets.column_generation_pace, min(d, budgets.FEW_AXES), k)
-        return Plan(_by_column_generation, pace, max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_COLUMN_GENERATION)
+        block_seconds = partial(budgets.column_generation_pace, min(d, budgets.FEW_AXES), k)
+        return Plan(
+            _by_column_generation, block_seconds, max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_COLUMN_GENERATION
+        )
     if not by_sdp:
         method = partial(free_median.bounds, alone=False)
         return Plan(method, partial(budgets.p_median_pace, d), max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_P_MEDIAN)
     largest = min(sdp_dual.MAX_POINTS - problem.fixed_count, max(2 * smallest, _SDP_EVIDENCE // (2 * n)))
-    at_once = branch_and_cut.pca_bound if k <= d and problem.fixed is None else None
+    instant_bound = branch_and_cut.pca_bound if k <= d and problem.fixed is None else None
     sweeps = tuple(_sdp_sweep(d, effort) for effort in _EFFORTS)
-    return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, at_once, sweeps)
+    return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, instant_bound, sweeps)
 
 
 def _sdp_sweep(d: int, effort: few_steps.SweepEffort) -> Sweep:
     steps = effort.plain_steps + effort.steps_with_cuts
-    method = partial(_with_any_anchors, partial(few_steps.bounds, effort=effort))
+    method = partial(_with_fixed_sites, partial(few_steps.bounds, effort=effort))
     return Sweep(method, partial(budgets.sdp_steps_pace, d, steps))
 
 
 def _by_sdp(block: Incumbent, gap: float) -> Bounds:
-    return _with_any_anchors(partial(branch_and_cut.bounds, gap=gap, branch=False), block, gap)
+    return _with_fixed_sites(partial(branch_and_cut.bounds, gap=gap, branch=False), block, gap)
 
 
-def _with_any_anchors(method: stand_ins.Method, block: Incumbent, gap: float) -> Bounds:
+def _with_fixed_sites(method: stand_ins.Method, block: Incumbent, gap: float) -> Bounds:
+    """Run a method that knows no fixed sites, with heavy rows in their place if the block has any."""
     return method(block) if block.problem.fixed is None else stand_ins.anchored(method, block, gap)
 
 

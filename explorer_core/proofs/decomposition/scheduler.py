@@ -36,11 +36,11 @@ _Batch = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class _BlockBound:
-    """What is proven for one block. It was `hurried` if its time ran out."""
+    """What is proven for one block, and whether its time ran out first."""
 
     value: float
     evidence: Evidence
-    hurried: bool = False
+    timed_out: bool = False
 
 
 @dataclass
@@ -57,7 +57,7 @@ class _Pass:
     waiting: list[_Batch]
     running: dict[PendingResult, _Batch] = field(default_factory=dict)
     failures: Counter[_Batch] = field(default_factory=Counter)
-    hurried: bool = False
+    timed_out: bool = False
     done: int = 0
     cost_done: float = 0.0
     value_done: float = 0.0
@@ -66,7 +66,7 @@ class _Pass:
 def _prove_batch(
     method: BlockMethod, problems: list[Problem], sites: Array, gap: float, seconds: float
 ) -> Work[list[_BlockBound]]:
-    """A worker's task."""
+    """Prove each block of a batch in turn. This is what a worker runs."""
     proven = []
     for problem in problems:
         proven.append((yield from _prove_block(method, problem, sites, gap, seconds)))
@@ -74,7 +74,7 @@ def _prove_batch(
 
 
 def _prove_block(method: BlockMethod, problem: Problem, sites: Array, gap: float, seconds: float) -> Work[_BlockBound]:
-    """A block's bound after this much processor time."""
+    """Return a block's best bound after about `seconds` of processor time."""
     incumbent = Incumbent(Clustering.at(problem, sites))
     good = budgets.GOOD_BLOCK * incumbent.cost
     budget = TimeBudget(seconds + budgets.overtime(seconds), timing.processor_time)
@@ -86,11 +86,14 @@ def _prove_block(method: BlockMethod, problem: Problem, sites: Array, gap: float
             if budget.spent >= seconds and best.value > good:
                 break
             yield
-    return _BlockBound(best.value, best.evidence(), hurried=budget.spent >= seconds)
+    return _BlockBound(best.value, best.evidence(), timed_out=budget.spent >= seconds)
 
 
 class BlockScheduler:
-    """`partition` (n,) gives each row's smallest block, out of `count`. `time` is what the passes have taken."""
+    """Runs passes over the blocks on an executor, and adds up the best bounds.
+
+    `partition` (n,) gives each row's smallest block, out of `count`. `time` is what the passes have taken.
+    """
 
     def __init__(
         self, result: Clustering, gap: float, plan: Plan, executor: Executor, partition: Ints, count: int
@@ -116,11 +119,11 @@ class BlockScheduler:
 
     def start(self) -> Bounds:
         """Give each smallest block the bound that takes no time, if the plan has one."""
-        if self.plan.at_once is None:
+        if self.plan.instant_bound is None:
             return
         for first in range(self.count):
             problem = self._block(first, 1)
-            bound = self.plan.at_once(problem)
+            bound = self.plan.instant_bound(problem)
             check_bound(trusted(bound.value, problem), self._costs[first])
             self._in_use[first] = _BlockBound(bound.value, bound.evidence())
             yield NO_BOUND
@@ -128,75 +131,75 @@ class BlockScheduler:
 
     def run_pass(self, span: int, seconds: float, longest: float) -> Generator[Bound, None, bool]:
         """Prove every block of this span, each in at most `longest`. Returns whether more time would prove more."""
-        this = _Pass(self.plan.method, span, self.time.spent + seconds, longest, self._batches(span, 1))
-        yield from self._run(this)
-        return this.hurried
+        current = _Pass(self.plan.method, span, self.time.spent + seconds, longest, self._batches(span, 1))
+        yield from self._run(current)
+        return current.timed_out
 
     def run_sweep(self, sweep: Sweep, longest: float) -> Bounds:
         """Do the sweep's work on every smallest block, each in at most `longest`."""
-        size = math.ceil(budgets.SWEEP_TASK / sweep.pace(len(self.partition) / self.count))
+        size = math.ceil(budgets.SWEEP_TASK / sweep.block_seconds(len(self.partition) / self.count))
         return self._run(_Pass(sweep.method, 1, math.inf, longest, self._batches(1, size)))
 
     def _batches(self, span: int, size: int) -> list[_Batch]:
-        """In random order, so that the blocks done are a fair sample for an estimate."""
+        """Batch the blocks of a span in random order, so that those done are a fair sample for an estimate."""
         order = np.random.default_rng(span).permutation(np.arange(0, self.count, span)).tolist()
         return [tuple(order[start : start + size]) for start in range(0, len(order), size)]
 
-    def _run(self, this: _Pass) -> Bounds:
-        for _ in throttled(self._steps(this), budgets.SUM_PER_BLOCK * self.count, key=no_news):
-            if this.done > 1 and this.cost_done > 0:
-                yield self._total(estimate=this.value_done / this.cost_done * self._costs.sum())
+    def _run(self, current: _Pass) -> Bounds:
+        for _ in throttled(self._steps(current), budgets.SUM_PER_BLOCK * self.count, key=no_news):
+            if current.done > 1 and current.cost_done > 0:
+                yield self._total(estimate=current.value_done / current.cost_done * self._costs.sum())
             else:
                 yield NO_BOUND
         yield self._total(estimate=0.0)  # which withdraws the earlier estimates
 
-    def _steps(self, this: _Pass) -> Iterator[None]:
-        while (this.waiting or this.running) and not self.full:
+    def _steps(self, current: _Pass) -> Iterator[None]:
+        while (current.waiting or current.running) and not self.full:
             with self.time.charging(at_most=budgets.LONGEST_PAUSE):
-                seconds = self._hand_out(this)
-                self.executor.advance(list(this.running))
-                for task in [task for task in this.running if task.done()]:
-                    self._collect(this, task, could_have_longer=seconds < this.longest)
+                seconds = self._hand_out(current)
+                self.executor.advance(list(current.running))
+                for task in [task for task in current.running if task.done()]:
+                    self._collect(current, task, could_have_longer=seconds < current.longest)
                 yield
 
-    def _hand_out(self, this: _Pass) -> float:
+    def _hand_out(self, current: _Pass) -> float:
         """Keep the workers busy. Returns the seconds that a block gets now."""
         cores = self.executor.count()
-        rows = len(self.partition) * this.span / self.count
-        fair_share = (this.ends_at - self.time.spent) * cores / (len(this.waiting) + len(this.running))
-        seconds = min(max(fair_share, self.plan.pace(rows) / 2), this.longest)
+        rows = len(self.partition) * current.span / self.count
+        fair_share = (current.ends_at - self.time.spent) * cores / (len(current.waiting) + len(current.running))
+        seconds = min(max(fair_share, self.plan.block_seconds(rows) / 2), current.longest)
         gap = max(self.gap / 2, _SPLIT_LOSS * self.result.k / rows)
-        is_sweep = this.method is not self.plan.method
+        is_sweep = current.method is not self.plan.method
         most_running = 2 * cores if is_sweep or seconds < budgets.SHORT_BLOCK else cores
-        while this.waiting and len(this.running) < most_running:
-            batch = this.waiting.pop()
-            problems = [self._block(first, this.span) for first in batch]
+        while current.waiting and len(current.running) < most_running:
+            batch = current.waiting.pop()
+            problems = [self._block(first, current.span) for first in batch]
             sites = self.result.solution.sites
-            task = self.executor.submit(_prove_batch, this.method, problems, sites, gap, seconds)
-            this.running[task] = batch
+            task = self.executor.submit(_prove_batch, current.method, problems, sites, gap, seconds)
+            current.running[task] = batch
         return seconds
 
-    def _collect(self, this: _Pass, task: PendingResult, could_have_longer: bool) -> None:
+    def _collect(self, current: _Pass, task: PendingResult, could_have_longer: bool) -> None:
         """Take a finished task's bounds, or queue its blocks again if its worker was lost."""
-        batch = this.running.pop(task)
+        batch = current.running.pop(task)
         try:
             results = task.result(_FETCH)
         except FalseBound:
             raise
         except Exception as error:  # a lost worker, in any of the ways that loky and Dask report one
-            this.failures[batch] += 1
-            if this.failures[batch] >= _TRIES:
+            current.failures[batch] += 1
+            if current.failures[batch] >= _TRIES:
                 raise InputError(f"The workers could not prove a block: {error!r}.") from error
-            this.waiting.append(batch)
+            current.waiting.append(batch)
             return
         for first, proven in zip(batch, results, strict=True):
-            this.hurried |= proven.hurried and could_have_longer
-            this.done += 1
-            this.cost_done += self._costs[first : first + this.span].sum()
-            this.value_done += self._use_if_better(first, this.span, proven)
+            current.timed_out |= proven.timed_out and could_have_longer
+            current.done += 1
+            current.cost_done += self._costs[first : first + current.span].sum()
+            current.value_done += self._use_if_better(first, current.span, proven)
 
     def _block(self, first: int, span: int) -> Problem:
-        """With its rows in their own order, as the checker takes them."""
+        """Return a block as a problem, with its rows in their own order, as the checker takes them."""
         rows = np.sort(self._rows[self._starts[first] : self._starts[first + span]])
         return self.result.problem.subset(rows).with_free_sites()
 

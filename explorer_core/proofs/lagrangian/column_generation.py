@@ -51,7 +51,7 @@ _PROMISING = 1 + 2e-3  # times the incumbent's cost: sites picked from the maste
 
 
 def bounds(incumbent: Incumbent, gap: float, axes: Array, alone: bool = True) -> Bounds:
-    """Rising bounds from the points' projection on `axes` (d, q), until `gap` is reached or nothing more can be done.
+    """Yield rising bounds from the points' projection on `axes` (d, q), until `gap` is reached or progress ends.
 
     A block is not `alone`: it does not branch, and its check may only take the work that its own bytes allow.
     """
@@ -59,12 +59,12 @@ def bounds(incumbent: Incumbent, gap: float, axes: Array, alone: bool = True) ->
 
 
 def quick_axes(problem: Problem) -> int:
-    """The most axes on which this is the best method for many rows. For means, the SDP overtakes it one sooner."""
+    """Return the most axes on which this is the best method for many rows. For means the SDP wins one sooner."""
     return budgets.FEW_AXES - 1 if problem.objective == MEANS else budgets.FEW_AXES
 
 
 class _FreeSites(LagrangianTree):
-    """The master problem's sites are places on the axes, and its points those of the `coreset`."""
+    """Branch and price in which the sites are points on the axes, and the rows are summed up in `coreset`."""
 
     kind = "boxes"
     coreset: Aggregates
@@ -105,7 +105,7 @@ class _FreeSites(LagrangianTree):
             yield
             caps = None if self.coreset.caps is None else self.coreset.caps.means
             if master is None:
-                sites = self._incumbent_sites()
+                sites = self._incumbent_new_sites()
                 master = first_master(sites, self._costs(sites, ()), self.coreset.counts, caps)
             else:
                 master = replace(master, multipliers=self._inherited(master, parents), caps=caps)
@@ -117,7 +117,7 @@ class _FreeSites(LagrangianTree):
             size = min(size * _FINER, largest)
 
     def _inherited(self, master: Master, parents: Ints) -> Array:
-        """Multipliers for a finer coreset. With fixed sites, each keeps its share of the cap."""
+        """Return multipliers for a finer coreset from their `parents`. Each keeps its share of any cap."""
         if master.caps is None or self.coreset.caps is None:
             return master.multipliers[parents]
         shares = np.divide(master.multipliers, master.caps, out=np.ones(len(master.caps)), where=master.caps > 0)
@@ -177,15 +177,16 @@ class _FreeSites(LagrangianTree):
         return master.pruned(counts, size).adding(sites, self._costs(sites, path))
 
     def _boxes_left(self, leaf: LagrangianLeaf) -> int:
-        """What this leaf may use, so that the whole tree can still be checked when its children have as many."""
+        """Return how many boxes a leaf may use, so that the tree can be checked when its children have as many."""
         others = sum(len(other.arrays["splits"]) for other in self.leaves if other is not leaf)
         left = self.check_work / boxes.work_per_box(self.coreset) - others
         return int(min(boxes.MAX_BOXES, left / 2 if self.alone else left))
 
     def _allowed(self, sites: Array, path: Path) -> Ints:
-        barring = [branch for branch in path if not branch.near]
-        table = self._costs_of(self.coreset.means[[branch.row for branch in barring]], sites)
-        return np.flatnonzero((table > [branch.reach for branch in barring]).all(axis=1))
+        """Return the indices of the sites that are out of reach of every point on a far side of `path`."""
+        far_sides = [branch for branch in path if not branch.near]
+        table = self._costs_of(self.coreset.means[[branch.row for branch in far_sides]], sites)
+        return np.flatnonzero((table > [branch.reach for branch in far_sides]).all(axis=1))
 
     def _costs(self, sites: Array, path: Path) -> Array:
         return restricted(self._costs_of(self.coreset.means, sites), path)
@@ -193,20 +194,20 @@ class _FreeSites(LagrangianTree):
     def _costs_of(self, points: Array, sites: Array) -> Array:
         return costs_at(sites, points, self.power, self.frame.on_globe)
 
-    def _incumbent_sites(self) -> Array:
-        """The new ones."""
+    def _incumbent_new_sites(self) -> Array:
+        """Return the incumbent's sites that are not fixed, projected on the axes, (k, q)."""
         return self.frame.points(self.incumbent.best.solution.sites[self.problem.fixed_count :])
 
-    def _incumbent_cost(self) -> float:
-        """As the coreset sees it."""
-        least = self._costs(self._incumbent_sites(), ()).min(axis=0)
+    def _incumbent_coreset_cost(self) -> float:
+        """Return the cost of serving the coreset's points from the incumbent's sites."""
+        least = self._costs(self._incumbent_new_sites(), ()).min(axis=0)
         return float(self.coreset.capped(least) @ self.coreset.counts)
 
     def _hidden_by_projection(self) -> float:
-        """The share of the incumbent's cost that the axes do not show."""
+        """Return the share of the incumbent's cost that the axes do not show."""
         if not self.frame.hides_columns:
             return 0.0
-        return self.incumbent.gap(self.coreset.in_data(self._incumbent_cost(), self.power))
+        return self.incumbent.gap(self.coreset.in_data(self._incumbent_coreset_cost(), self.power))
 
     def _round(self, master: Master) -> Iterator[None]:
         """Look for a cheaper clustering, from the sites that are most open."""
@@ -214,7 +215,7 @@ class _FreeSites(LagrangianTree):
             return
         table = self.coreset.capped(self._costs(master.sites, ())) * self.coreset.counts
         chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(self.k)))
-        if cost < min(self._incumbent_cost() * _PROMISING, self.cheapest_polished):
+        if cost < min(self._incumbent_coreset_cost() * _PROMISING, self.cheapest_polished):
             self.cheapest_polished = cost
             sites = self.incumbent.best.solution.sites.copy()
             sites[self.problem.fixed_count :] = self.frame.places(master.sites[chosen])

@@ -37,12 +37,12 @@ _QUICK_TO_SORT = 200_000  # costs at the partly open places: with more, that sha
 
 
 def bounds(incumbent: Incumbent, gap: float, branch: bool = True) -> Bounds:
-    """Rising bounds for a problem whose sites keep to places, until `gap` is reached or nothing more can be done."""
+    """Yield rising bounds for sites that keep to places, until `gap` is reached or nothing more can be done."""
     yield from _OnPlaces(incumbent, gap, branch).bounds()
 
 
 def seconds_needed(problem: Problem) -> float:
-    """Roughly, for a close bound. Infinite if the costs would not fit the memory, or one check would take too long."""
+    """Estimate the time to a close bound. Infinite if the costs would not fit the memory, or a check take too long."""
     n = len(problem.X)
     m = len(problem.places)
     first_pass = lagrangian.pass_work(problem, m)
@@ -55,7 +55,10 @@ def seconds_needed(problem: Problem) -> float:
 
 
 class _OnPlaces(LagrangianTree):
-    """`screens` holds the multipliers with which each leaf was left, and `still_open` the places that they spare."""
+    """Branch and bound with reduced-cost fixing: below a split, places that cannot beat the incumbent are dropped.
+
+    For each split, `screens` holds the multipliers that show this, and `still_open` the places that remain.
+    """
 
     kind = "prices"
 
@@ -108,7 +111,7 @@ class _OnPlaces(LagrangianTree):
         return self.relaxation.with_costs(master, path)
 
     def record(self, leaf: LagrangianLeaf, value: float, arrays: Arrays) -> None:
-        """Below a screen, nothing above the cutoff is proven."""
+        """Cap a bound below a split at the incumbent's cost, as dropped places are ruled out no further."""
         super().record(leaf, min(value, self.incumbent.cost) if leaf.path else value, arrays)
 
     def evidence(self) -> Callable[[], Evidence]:
@@ -116,6 +119,7 @@ class _OnPlaces(LagrangianTree):
         return partial(_screened, super().evidence(), paths, self.screens, self.incumbent.cost)
 
     def _is_mostly_fractional(self, master: Master, path: Path, gaps: list[float]) -> bool:
+        """Say whether fractional openings account for most of the gap, so that only a split can close it."""
         if len(gaps) <= 2:  # the openings are still those of the start, or of the parent
             return False
         if np.count_nonzero(master.openings) * self.table.n > _QUICK_TO_SORT and len(gaps) % ROUND_EVERY:
@@ -127,6 +131,7 @@ class _OnPlaces(LagrangianTree):
         return self.incumbent.gap(relaxed) > max(self.gap, _MOSTLY_FRACTIONAL * gaps[-1])
 
     def _round(self, master: Master) -> Iterator[None]:
+        """Round the openings to a clustering, and offer it to the incumbent if it is cheaper."""
         problem = self.incumbent.problem
         chosen, cost = yield from self.relaxation.rounded(master, self.incumbent.cost)
         if cost < self.incumbent.cost:
@@ -143,7 +148,7 @@ def _sketch(problem: Problem) -> Array | None:
 def _screened(
     of_leaves: Callable[[], Evidence], paths: list[Path], screens: dict[Path, Array], cutoff: float
 ) -> Evidence:
-    """The tree's evidence, with the screens of its splits depth first."""
+    """Return the tree's evidence with the screens of its splits, depth first like `paths`."""
     evidence = of_leaves()
     splits = dict.fromkeys(path[:depth] for path in paths for depth in range(len(path)))
     if not splits:

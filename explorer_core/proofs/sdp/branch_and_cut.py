@@ -24,13 +24,13 @@ LEAST_GAP = 1e-6  # about what steps in float32 can reach
 
 
 def pca_bound(problem: Problem) -> Bound:
-    """The instant bound, for any size. It is 0 when k exceeds the number of columns."""
+    """Return the bound from principal components, which is quick at any size. It is 0 if k exceeds the columns."""
     value = sdp_dual.pca_bound(problem.X, problem.k, problem.sample_weight)
     return Bound(value, "principal components", partial(Evidence, "spectral"))
 
 
 def bounds(incumbent: Incumbent, gap: float, cuts: bool = True, branch: bool = True) -> Bounds:
-    """Rising bounds, until the best clustering known is within `gap` or nothing more can be done.
+    """Yield rising bounds, until the best clustering known is within `gap` or nothing more can be done.
 
     The first is the PCA bound, and past MAX_POINTS the only one. With no `branch` the evidence stays one leaf, and
     with no `cuts` either this is the plain SDP.

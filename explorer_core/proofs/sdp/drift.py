@@ -1,4 +1,4 @@
-"""Bound how far a clustering of about our cost can drift from ours, by the SDP with a penalty on agreeing.
+"""Bound how far any clustering of about the same cost can differ from a given one, by a penalised SDP.
 
 checker/agreement.py has the mathematics. The best penalty is the multiplier of the limit on the cost: the one at which
 the SDP's own solution costs just that limit. It is found by bisection, with one solver that is warm throughout.
@@ -24,7 +24,7 @@ from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.threads import squared_distances
 
 _LEAST_PENALTY = 0.005  # of the cost, at first: the quickest for within=0 on Iris, Wine and breast cancer
-_PENALTY_PER_SLACK = 8  # and about the best for each share of the cost that a rival may add
+_PENALTY_PER_SLACK = 8  # and about the best for each share of the cost that another clustering may add
 _MOST_PENALTY = 0.5  # of the cost: past it the bound on the penalised cost may not even be positive
 _FIRST_FACTOR = 2.0  # by which the penalty changes; its root is taken at each turn
 _LAST_FACTOR = 1.1  # the drift is flat about its best penalty, so finer steps gain nothing
@@ -38,20 +38,21 @@ _ROOM = 1e-6  # of the drift, so that a check on another machine's arithmetic st
 
 @dataclass(frozen=True)
 class KeptShare:
-    """Every clustering up to the highest cost groups this `share` of the weight as ours does."""
+    """A proof that every clustering up to some cost groups this `share` of the weight as the given one does."""
 
     share: float = 0.0
     evidence: Callable[[], Evidence] = field(default=partial(Evidence, "zero"), repr=False)
 
 
 def applies(result: Clustering) -> bool:
+    """Say whether the drift from this clustering can be bounded."""
     problem = result.problem
     no_group_is_empty = np.bincount(result.labels, problem.weights, problem.k).all()
     return agreement.applies(problem) and bool(no_group_is_empty) and result.cost >= LEAST_UNIT
 
 
 class DriftSearch:
-    """`run` raises `proven` until nothing more can be done."""
+    """The search for the best penalty. `run` raises `proven`, for clusterings that cost up to a share `within` more."""
 
     def __init__(self, result: Clustering, within: float) -> None:
         stated = result.problem.without_limits().without_weightless_rows()
@@ -86,7 +87,7 @@ class DriftSearch:
             last_direction = direction
 
     def _settle(self, solver: Admm) -> Work[None]:
-        """Windows of rounds at the present penalty, each ending in a bound, until the drift stops falling."""
+        """Run windows of rounds at the present penalty, each ending in a bound, until the drift stops falling."""
         before = math.inf
         while self.proven.share < 1:
             estimate = yield from self._window(solver)
@@ -103,7 +104,7 @@ class DriftSearch:
             before = drift
 
     def _window(self, solver: Admm) -> Work[float]:
-        """Gives the best estimate of the bound."""
+        """Run WINDOW rounds of cuts and steps, and return the best estimate of the penalised bound."""
         best = -math.inf
         for _ in range(WINDOW):
             if solver.steps:
@@ -124,7 +125,7 @@ class DriftSearch:
             self.proven = KeptShare(share, partial(_evidence, self.penalty, solver.multipliers))
 
     def _drift_of(self, solver: Admm) -> float:
-        """Of the solver's own Z, which bounds nothing."""
+        """Return how far the solver's Z is from the given clustering. This guides the penalty, and bounds nothing."""
         weights = self.problem.weights
         U = np.eye(self.problem.k)[self.labels] * np.sqrt(weights)[:, None] / np.sqrt(np.bincount(self.labels, weights))
         return self.problem.k - float(np.square(U.T @ solver.Z.factor()).sum())

@@ -26,6 +26,7 @@ class SweepEffort:
 
 
 def bounds(incumbent: Incumbent, effort: SweepEffort) -> Bounds:
+    """Yield one bound after the steps that `effort` sets, and NO_BOUND at the pauses before it."""
     if incumbent.cost < LEAST_UNIT:
         return
     solver = yield from repeating(NO_BOUND, _solved(incumbent, effort))

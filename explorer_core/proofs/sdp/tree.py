@@ -39,13 +39,13 @@ def has_room(leaves: Sequence[SdpLeaf], parent: SdpLeaf) -> bool:
 
 
 def children(solver: Admm) -> list[tuple[Pair, SdpState]]:
-    """Return both sides of a split, together and then apart, with copies of `solver`. Empty if no pair is in doubt."""
-    if (pair := _doubtful_pair(solver)) is None:
+    """Return both sides of a split, together and then apart, each with a solver. Empty if Z is a partition."""
+    if (pair := _most_fractional_pair(solver)) is None:
         return []
     return [((*pair, apart), SdpState(solver.branch(*pair, not apart))) for apart in (False, True)]
 
 
-def _doubtful_pair(solver: Admm) -> tuple[int, int] | None:
+def _most_fractional_pair(solver: Admm) -> tuple[int, int] | None:
     """Find the pair that Z is furthest from having either together or apart."""
     if solver.space.dimension < solver.k:  # the groups are the clusters
         return None
@@ -54,13 +54,13 @@ def _doubtful_pair(solver: Admm) -> tuple[int, int] | None:
     Z /= np.outer(roots, roots)
     diagonal = np.maximum(Z.diagonal(), 1 / len(Z))
     together = 2 * Z / (diagonal[:, None] + diagonal)  # 0 or 1 in a partition
-    doubt = np.minimum(together, 1 - together) * np.minimum.outer(roots, roots) ** 2  # a light point decides little
-    doubt[groups[:, None] == groups] = 0
+    scores = np.minimum(together, 1 - together) * np.minimum.outer(roots, roots) ** 2  # a light point decides little
+    scores[groups[:, None] == groups] = 0
     for a, b in zip(*np.divmod(solver.zeros, len(Z)), strict=True):
         one, other = groups == groups[a], groups == groups[b]
-        doubt[np.ix_(one, other)] = doubt[np.ix_(other, one)] = 0
-    i, j = sorted(divmod(int(doubt.argmax()), len(Z)))
-    return (i, j) if doubt[i, j] > 0 else None
+        scores[np.ix_(one, other)] = scores[np.ix_(other, one)] = 0
+    i, j = sorted(divmod(int(scores.argmax()), len(Z)))
+    return (i, j) if scores[i, j] > 0 else None
 
 
 def encode_tree(nodes: Sequence[Pair | None]) -> Arrays:

@@ -36,7 +36,7 @@ def no_bounds(block, gap):
 def swept(result, sweeps=slice(None)):
     """The bounds of the sweeps alone."""
     plan = block_plan(result.problem)
-    plan = replace(plan, method=no_bounds, at_once=None, sweeps=plan.sweeps[sweeps])
+    plan = replace(plan, method=no_bounds, instant_bound=None, sweeps=plan.sweeps[sweeps])
     return rising(blocks.bounds(result, 1e-4, 0, plan, pools.here()))
 
 
