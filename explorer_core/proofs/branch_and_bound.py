@@ -38,6 +38,7 @@ class BranchAndBound(ABC, Generic[Constraint, State]):
     """A search that ends within `gap` of the incumbent. `leaves` are in depth-first order; `latest` is proven."""
 
     kind: str  # of the evidence
+    method: str  # the relaxation's name, for people
 
     def __init__(self, incumbent: Incumbent, gap: float) -> None:
         self.incumbent = incumbent
@@ -53,10 +54,6 @@ class BranchAndBound(ABC, Generic[Constraint, State]):
     @abstractmethod
     def visit(self, leaf: Leaf[Constraint, State], state: State) -> Iterator[None]:
         """Work on a leaf and `record` its bounds. Then `split` it, drop its state, or leave it for another visit."""
-
-    @abstractmethod
-    def method(self, leaf: Leaf[Constraint, State]) -> str:
-        """Name the method for people, when this leaf has raised the bound."""
 
     @staticmethod
     @abstractmethod
@@ -96,7 +93,8 @@ class BranchAndBound(ABC, Generic[Constraint, State]):
         leaf.arrays = arrays
         least = min(each.bound for each in self.leaves)
         if least > self.latest.value:
-            self.latest = Bound(least, self.method(leaf), self.evidence())
+            branching = " and branching" if " with " in self.method else " with branching"
+            self.latest = Bound(least, self.method + branching if leaf.path else self.method, self.evidence())
 
     def evidence(self) -> Callable[[], Evidence]:
         """Return a function that builds the evidence for the tree as it stands at this call."""

@@ -80,11 +80,9 @@ class TimeBudget:
     def run(self, steps: Iterator[T]) -> Generator[T, None, None]:
         """Yield from `steps` until they end or the budget is spent. They are not closed, and can go on later."""
         while self.left > 0:
-            start = self._clock()
             try:
-                step = next(steps)
+                with self.charging():
+                    step = next(steps)
             except StopIteration:
                 return
-            finally:
-                self.spent += self._clock() - start
             yield step

@@ -10,7 +10,7 @@ BOUNDS = {"": 4, "a": 7, "b": 5, "aa": 9, "ab": 12, "ba": 3, "bb": 11, "baa": 8,
 
 
 class Lookup(BranchAndBound):
-    kind = "lookup"
+    kind = method = "lookup"
 
     def __init__(self, gap):
         super().__init__(SimpleNamespace(gap=lambda bound: 1 - bound / 10), gap)
@@ -27,9 +27,6 @@ class Lookup(BranchAndBound):
         leaf.state = None
         if name + "a" in BOUNDS:
             self.split(leaf, [("a", state), ("b", state)])
-
-    def method(self, leaf):
-        return "lookup"
 
     @staticmethod
     def encode_tree(nodes):

@@ -20,8 +20,6 @@ from explorer_core.proofs.branch_and_bound import Arrays, BranchAndBound, Leaf
 from explorer_core.proofs.capacitated.master import CapacitatedMaster, ascend, site_gains
 from explorer_core.runtime.pausing import Work
 
-METHOD = "Lagrangian relaxation with knapsacks"
-
 # Tuned on benchmarks/limits.py.
 _WIDEST_GAP = 0.1  # a wider one is smoothed no more than this
 _LEAST_GAP = 2e-5  # what steps in float32 can reach
@@ -53,6 +51,7 @@ class Pricing:
 class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
     """Tighten each leaf once, and split it if that leaves a gap. Subclasses say where sites may stand."""
 
+    method = "Lagrangian relaxation with knapsacks"
     most_open: float  # how often one site of the master problem may open
 
     def __init__(self, incumbent: Incumbent, gap: float) -> None:
@@ -83,9 +82,6 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
             master = replace(self._pruned(master, leaf.path), penalties=np.append(master.penalties, 0))
             leaf.arrays = leaf.arrays | {"penalties": np.append(leaf.arrays["penalties"], 0)}
             self.split(leaf, [(quota, master) for quota in sides])
-
-    def method(self, leaf: CapacitatedLeaf) -> str:
-        return f"{METHOD} and branching" if leaf.path else METHOD
 
     @staticmethod
     def encode_tree(nodes: Sequence[Quota | None]) -> Arrays:

@@ -47,13 +47,12 @@ class CapacitatedMaster:
         )
 
     def adding(self, sites: NDArray[Any], costs: Array, capacities: Array) -> "CapacitatedMaster":
-        return CapacitatedMaster(
-            np.concatenate([self.sites, sites]),
-            np.concatenate([self.costs, costs]),
-            np.concatenate([self.capacities, capacities]),
-            np.concatenate([self.openings, np.zeros(len(sites))]),
-            self.multipliers,
-            self.penalties,
+        return replace(
+            self,
+            sites=np.concatenate([self.sites, sites]),
+            costs=np.concatenate([self.costs, costs]),
+            capacities=np.concatenate([self.capacities, capacities]),
+            openings=np.concatenate([self.openings, np.zeros(len(sites))]),
         )
 
 

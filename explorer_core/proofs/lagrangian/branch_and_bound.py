@@ -25,7 +25,6 @@ class LagrangianTree(BranchAndBound[Branch, Master]):
     """Tighten each leaf once, and split it if that leaves a gap. Subclasses say where sites may stand."""
 
     most_leaves: float
-    relaxation_name: str
 
     def __init__(self, incumbent: Incumbent, gap: float) -> None:
         super().__init__(incumbent, max(gap, _LEAST_GAP))
@@ -43,9 +42,6 @@ class LagrangianTree(BranchAndBound[Branch, Master]):
             # A waiting leaf keeps no costs, or a large tree would fill the memory.
             light = replace(master, costs=np.empty((len(master.sites), 0)))
             self.split(leaf, [(Branch(*split, near), light) for near in (True, False)])
-
-    def method(self, leaf: LagrangianLeaf) -> str:
-        return f"{self.relaxation_name} with branching" if leaf.path else self.relaxation_name
 
     @staticmethod
     def encode_tree(nodes: Sequence[Branch | None]) -> Arrays:

@@ -76,7 +76,7 @@ class _FreeSites(LagrangianTree):
         self.power = self.problem.objective.power
         self.frame = Coordinates.of(self.problem, axes)
         self.alone = alone
-        self.relaxation_name = ("projected " if self.frame.hides_columns else "") + "Lagrangian relaxation"
+        self.method = "projected Lagrangian relaxation" if self.frame.hides_columns else "Lagrangian relaxation"
         allowance = WORK_PER_BYTE * self.problem.X.nbytes
         if alone:
             allowance += WORK

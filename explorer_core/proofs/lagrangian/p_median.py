@@ -65,7 +65,7 @@ class _OnPlaces(LagrangianTree):
     def __init__(self, incumbent: Incumbent, gap: float, branch: bool) -> None:
         super().__init__(incumbent, gap)
         problem = incumbent.problem
-        self.relaxation_name = f"Lagrangian relaxation on {'rows' if problem.on_rows else 'candidates'}"
+        self.method = f"Lagrangian relaxation on {'rows' if problem.on_rows else 'candidates'}"
         self.table = CostTable(problem)
         self.relaxation = LagrangianRelaxation(self.table, _sketch(problem))
         per_leaf = 2 * lagrangian.pass_work(problem, self.table.m)  # its own, and a screen's

@@ -55,11 +55,6 @@ class _Search(BranchAndBound[Pair, SdpState]):
     def closes_gap(self, bound: float) -> bool:
         return super().closes_gap(bound) or self.incumbent.cost < LEAST_UNIT
 
-    def method(self, leaf: SdpLeaf) -> str:
-        if leaf.path:
-            return "SDP with cuts and branching"
-        return "SDP with cuts" if leaf.state and len(leaf.state.solver.y) else "SDP"
-
     def run(self) -> Work[None]:
         yield
         X = self.incumbent.problem.X
@@ -106,6 +101,7 @@ class _Search(BranchAndBound[Pair, SdpState]):
             if self.closes_gap(estimate):
                 break
         yield from solver.certify(max(self.gap, gaps[-1]) / 20)
+        self.method = "SDP with cuts" if leaf.path or len(solver.y) else "SDP"
         self.record(leaf, solver.bound, leaf_arrays(solver.multipliers))
         if not self.closes_gap(leaf.bound):
             if self.closes_gap(estimate):  # it missed an eigenvalue, and must not hide later progress
