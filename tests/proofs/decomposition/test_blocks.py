@@ -42,7 +42,9 @@ def large():
 
 def small_blocks(result, workers, seconds=0.0, once=True):
     # A pace so slow that every block has time to reach the gap, on any machine.
-    plan = replace(block_plan(result.problem), pace=lambda rows: 4 * (rows / 140) ** 1.1, smallest=32, largest=140)
+    plan = replace(
+        block_plan(result.problem), block_seconds=lambda rows: 4 * (rows / 140) ** 1.1, smallest=32, largest=140
+    )
     return blocks.bounds(result, 0.02, seconds, replace(plan, sweeps=()), workers, once)
 
 
