@@ -38,7 +38,7 @@ def counting_cut_groups(result: Clustering) -> Work[int | None]:
     Only a Euclidean result whose sites and sizes were free is judged, and one column has no curves.
     """
     problem = result.problem
-    is_plain = problem.stated_distance == "euclidean" and problem.uses_only("sample_weight")
+    is_plain = problem.embedding is None and problem.uses_only("sample_weight")
     if not is_plain or problem.X.shape[1] == 1 or not 2 <= problem.k <= _MOST_GROUPS:
         return None
     counted = np.flatnonzero(problem.weights)

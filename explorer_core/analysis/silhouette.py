@@ -7,7 +7,6 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem import globe
 from explorer_core.problem.clustering import Clustering
 
 Measure = Callable[[Array, Array], Array]
@@ -48,11 +47,9 @@ def written(silhouette: float) -> str:
 def silhouettes_of(result: Clustering) -> Silhouettes | None:
     """By the problem's own distance and weights. None for a table of distances, which has none between rows."""
     problem = result.problem
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         return None
-    if problem.distance == "haversine":
-        return silhouettes(problem.unit_vectors, result.labels, problem.weights, globe.arcs_between)
-    return silhouettes(problem.X, result.labels, problem.weights)
+    return silhouettes(problem.flat_rows, result.labels, problem.weights, problem.metric.flat_distances)
 
 
 def silhouettes(X: Array, labels: Ints, weights: Array | None = None, measure: Measure = cdist) -> Silhouettes | None:

@@ -27,14 +27,14 @@ def check_loads(problem: Problem, limits: SizeLimits, sites: Array, labels: Ints
     require((loads >= limits.least * (1 - rounding)).all(), "a cluster is below its least size")
     capacities = _capacities(problem, limits, sites, loads)
     require((loads <= capacities * (1 + rounding)).all(), "a cluster is above its greatest size")
-    if problem.distance == "precomputed":
+    if problem.metric.may_lack_routes:
         distances = problem.X[np.arange(len(labels)), sites[labels, 0].astype(np.intp)]
         require(np.isfinite(distances[limits.demand > 0]).all(), "a row with a demand has no route to its site")
 
 
 def _capacities(problem: Problem, limits: SizeLimits, sites: Array, loads: Array) -> Array:
     """Each site's greatest load, (k,). A place holds one site: a second would double its capacity."""
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         columns = sites[:, 0].astype(np.intp)
         require(len(set(columns)) == problem.k, "two sites stand on one place")
         return np.broadcast_to(limits.most, len(problem.places))[columns]

@@ -66,7 +66,7 @@ def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
     power = problem.objective.power
     weights = problem.weights
     n = len(weights)
-    on_globe = problem.distance == "haversine"
+    on_globe = problem.metric.is_curved
     if on_globe:
         points = globe.RADIUS * problem.unit_vectors
         boxes = sphere.FACES

@@ -17,6 +17,7 @@ from explorer_core.arrays import Array
 from explorer_core.checker.certificate import AgreementClaim, Certificate
 from explorer_core.checker.evidence import Evidence, Rejected, require
 from explorer_core.errors import InputError
+from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.size_limits import SizeLimits
 
 VERSION = 2
@@ -45,7 +46,8 @@ def read(file: IO[bytes], size: int) -> Certificate:
     data = Evidence("data", _Arrays(archive, "", _field(manifest, "arrays", dict)))
     X = data.floats_or_infinite("points", None, None)
     n, d = X.shape
-    width = 1 if distance == "precomputed" else d
+    require(distance in METRICS, "its distance is unknown")
+    width = METRICS[distance].site_width(d)
     sites = data.floats("sites", None, width)
     k = _field(manifest, "k", int)
     require(1 <= len(sites) == k, "the number of sites is wrong")

@@ -129,7 +129,7 @@ def _check_limits(problem: Problem, sizes: SizeLimits) -> None:
     require(sizes.least >= 0 and np.all(sizes.most >= 0), "a limit on size is negative")
     if not np.ndim(sizes.most):
         return
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         possible_sites = problem.X.shape[1]
     elif problem.candidates is not None:
         possible_sites = problem.fixed_count + len(problem.candidates)

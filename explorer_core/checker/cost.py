@@ -38,8 +38,8 @@ def squared_to_fixed(problem: Problem) -> Array:
 
 def assignment_work(problem: Problem, sites: int) -> float:
     """Nanoseconds, roughly, to measure every row against so many sites."""
-    width = 1 if problem.distance == "precomputed" else problem.X.shape[1]
-    return len(problem.X) * sites * (_WORK_PER_ARC if problem.distance == "haversine" else width)
+    width = problem.metric.site_width(problem.X.shape[1])
+    return len(problem.X) * sites * (_WORK_PER_ARC if problem.metric.is_curved else width)
 
 
 def _squared_to_own(problem: Problem, sites: Array, labels: Ints | None) -> Array:
@@ -73,8 +73,8 @@ def is_same_cost(problem: Problem, actual: float, claimed: float) -> bool:
 def squared_distances(problem: Problem, sites: Array, part: slice) -> Array:
     """The squared distances (k, rows) from the sites to this part of the rows."""
     rows = problem.X[part]
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         return rows.T[sites[:, 0].astype(np.intp)] ** 2
-    if problem.distance == "haversine":
+    if problem.metric.is_curved:
         return globe.arcs_between(globe.to_vectors(sites), globe.to_vectors(rows)) ** 2
     return cdist(sites, rows, "sqeuclidean")

@@ -60,7 +60,7 @@ def supported(problem: Problem, evidence: Evidence, allowance: Allowance | None 
 
 def _is_geometric(problem: Problem) -> bool:
     """A table need not obey the triangle inequality, and has no places between its columns."""
-    return problem.distance in ("euclidean", "haversine")
+    return problem.metric.has_coordinates
 
 
 def _has_places(problem: Problem) -> bool:

@@ -74,7 +74,7 @@ def _by_convexity(cluster: Problem, site: Array) -> float:
     power = cluster.objective.power
     rounding = _rounding(cluster)
     shares = cluster.weights / cluster.largest_weight  # a tiny weight over a long distance would underflow
-    on_globe = cluster.distance == "haversine"
+    on_globe = cluster.metric.is_curved
     require(not on_globe or (abs(site[0]) <= 90 and -180 <= site[1] <= 360), "a site is not on the globe")
     r = np.sqrt(squared_distances(cluster, site[None], slice(None))[0])
     cost = cluster.weights @ r**power

@@ -37,14 +37,14 @@ def trusted(value: float, problem: Problem) -> float:
         return 0.0
     terms = (problem.k + 1) * len(problem.X)
     value -= terms * heaviest * _TINY_PER_TERM * TINY_DISTANCE**power
-    if problem.distance == "haversine":
+    if problem.metric.is_curved:
         value = max(0.0, value ** (1 / power) - globe_error(problem)) ** power
     return float(value)
 
 
 def globe_error(problem: Problem) -> float:
     """How far the rounding of places to unit vectors may move the p-th root of a cost, which is a norm of distances."""
-    if problem.distance != "haversine":
+    if not problem.metric.is_curved:
         return 0.0
     total_weight = problem.total_weight if problem.objective.combine == "sum" else 1.0
     return float(_ARC_ERROR * total_weight ** (1 / problem.objective.power))

@@ -49,7 +49,7 @@ def free_cover(witnesses: Problem, radius: float) -> Work[Array | None]:
     """
     unserved = squared_to_fixed(witnesses) > radius**2 * (1 + 4 * EPS)
     new_sites = witnesses.k - witnesses.fixed_count
-    if witnesses.distance == "euclidean":
+    if witnesses.metric.is_euclidean:
         return balls_cover(witnesses.X[unserved], new_sites, radius)
     ball = globe.RADIUS * math.sin(min(radius / globe.RADIUS, math.pi / 2)) + sphere.ERROR
     return balls_cover(globe.RADIUS * witnesses.unit_vectors[unserved], new_sites, ball)

@@ -11,6 +11,7 @@ from explorer_core.data.scaling import SCALES
 from explorer_core.geometry.projection import View, sample_rows
 from explorer_core.phrases import listed
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.runtime.pausing import Work, repeating
@@ -91,8 +92,8 @@ def scaling_notes(dataset: Dataset) -> tuple[str, ...]:
     if dataset.scale != "none":
         verb = "standardised" if dataset.scale == "standard" else "scaled"
         changes.append(f"The columns were {verb}: {SCALES[dataset.scale]}.")
-    if dataset.distance == "cosine":
-        changes.append("For cosine distance, each row was scaled to length 1.")
+    if preparation := METRICS[dataset.distance].preparation:
+        changes.append(preparation)
     return (*changes, "So distances and costs are not in the table's units.") if changes else ()
 
 

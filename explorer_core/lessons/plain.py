@@ -7,6 +7,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.geometry.maps import projection_for
+from explorer_core.problem.metrics import METRICS
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +31,12 @@ def left_out(dataset: Dataset, limited: bool, pinned: bool) -> str:
     """A sentence on what the plain problem lacks of the user's own, or "" if they are the same."""
     parts = {
         "the weights": dataset.weights is not None,
-        "the curve of the Earth": dataset.distance == "haversine",
-        "distance by shape": dataset.distance == "shape",
-        "your table of distances": dataset.distances is not None,
+        METRICS[dataset.distance].beyond_plain: True,
         "the candidates": dataset.candidates and dataset.distances is None,
         "the existing sites": dataset.fixed or pinned,
         "the limits on size": limited or dataset.has_capacities,
     }
-    if not (lacking := [words for words, there in parts.items() if there]):
+    if not (lacking := [words for words, there in parts.items() if words and there]):
         return ""
     points = "the places as plain points of a flat map" if dataset.choices.are_places else "the rows as plain points"
     return f"This page takes {points}. It leaves out {phrases.joined(lacking)}, so its clusters are not your result."

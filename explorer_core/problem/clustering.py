@@ -9,7 +9,6 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.best_sites import means
 from explorer_core.problem.distances import nearest
-from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 
@@ -93,8 +92,7 @@ class Clustering:
 
     @property
     def X(self) -> Array:
-        embedding = self.problem.embedding
-        return embedding.rows if isinstance(embedding, Shape) else self.problem.X
+        return self.problem.metric.original_rows(self.problem)
 
     @property
     def k(self) -> int:
@@ -110,7 +108,7 @@ class Clustering:
 
     @cached_property
     def sites(self) -> Array:
-        if not isinstance(self.problem.embedding, Shape):
+        if self.problem.metric.keeps_columns:
             return self.solution.sites
         return self.X[self.site_indices if self.on_rows else [self._central_row(j) for j in range(self.k)]]
 
@@ -147,7 +145,7 @@ class Clustering:
         problem = self.problem
         if not problem.is_discrete:
             return None
-        if problem.distance == "precomputed":
+        if not problem.metric.has_coordinates:
             return self.solution.sites[:, 0].astype(np.intp)
         numbers = np.arange(len(problem.X))[problem.counted_rows] if problem.on_rows else np.arange(len(problem.places))
         indices, squared = nearest(self.solution.sites, problem.places)

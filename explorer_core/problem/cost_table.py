@@ -12,7 +12,6 @@ from explorer_core.runtime.pausing import Meter, Work
 
 _BLOCK = 2**17  # costs held at once: they stay in the processor's cache
 _KEPT = 2**23  # up to this many costs are worked out only once: 64 MB
-_WORK_PER_ARC = 30  # nanoseconds, roughly
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +112,13 @@ class CostTable:
     @cached_property
     def is_whole(self) -> bool:
         """Whether every clustering surely costs a whole number."""
-        if self.problem.distance != "precomputed":
+        if self.problem.metric.has_coordinates:
             return False
         pieces = np.array_split(self.counted.X, 1 + self.n * self.m // _BLOCK)
         return all(np.array_equal(piece, piece.round()) for piece in (self.weights, *pieces))
 
     def _computed(self, places: Ints) -> Array:
-        if self.problem.distance == "precomputed" and self.problem.objective.power == 1:
+        if not self.problem.metric.has_coordinates and self.problem.objective.power == 1:
             return np.ascontiguousarray(self.counted.X[:, places].T)
         return self.problem.objective.terms(self.counted.squared_to_each(self.problem.places[places]))
 
@@ -130,24 +129,12 @@ def is_kept(n: int, m: int) -> bool:
 
 def work_per_cost(problem: Problem) -> float:
     """Nanoseconds, roughly, to work out one entry of the table and look at it."""
-    if problem.distance == "euclidean":
-        return problem.X.shape[1] / 2 + 4
-    return _WORK_PER_ARC if problem.distance == "haversine" else 8
+    return problem.metric.work_per_distance(problem.X.shape[1])
 
 
 def squared_to_places(problem: Problem, rows: Ints) -> Array:
     """The squared distances (rows, m) from a few of the problem's rows to all its places."""
-    if problem.distance == "precomputed":
-        return problem.X[rows] ** 2
-    return problem.among_places.squared_to_each(problem.X[rows])
-
-
-def nearest_places(problem: Problem, sites: Array) -> Ints:
-    """The places at which the new ones among these sites (k, d) stand."""
-    new = sites[problem.fixed_count :]
-    if problem.distance == "precomputed":
-        return new[:, 0].astype(np.intp)
-    return np.array([problem.among_places.squared_to(site).argmin() for site in new], dtype=np.intp)
+    return problem.metric.squared_from_rows(problem.X[rows], problem.among_places.flat_rows)
 
 
 def sites_at(problem: Problem, places: Ints) -> Array:

@@ -15,11 +15,9 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K
 from explorer_core.phrases import count, number, rows_named
-from explorer_core.problem import globe
 from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.assignment.greedy import pack_greedily
 from explorer_core.problem.assignment.task import TOLERANCE
-from explorer_core.problem.embeddings.shape import MOST_GROUPS, Shape
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import NoFit, SizeLimits
 from explorer_core.problem.validation import distinct_rows
@@ -113,8 +111,7 @@ def room_for_sites(problem: Problem, up_to: int) -> int:
     places = problem.places if problem.is_discrete else problem.X[problem.counted_rows]
     if problem.fixed is not None:
         places = np.concatenate([problem.fixed, places])
-    if problem.distance == "haversine":
-        places = globe.to_vectors(places)  # a pole has many spellings
+    places = problem.metric.to_flat(places)  # a pole has many spellings
     return problem.fixed_count + int(np.count_nonzero(distinct_rows(places, up_to) >= problem.fixed_count))
 
 
@@ -125,7 +122,7 @@ def _limits(problem: Problem) -> SizeLimits:
 
 def _routes(problem: Problem) -> NDArray[np.bool_] | None:
     """Return whether each row may go to each of the `possible_sites`, (sites, n); None if all may go anywhere."""
-    if problem.distance != "precomputed":
+    if not problem.metric.may_lack_routes:
         return None
     routes = np.isfinite(problem.X.T) | ~problem.needs_route
     return None if routes.all() else routes[problem.with_fixed_sites(problem.places)[:, 0].astype(np.intp)]
@@ -167,7 +164,7 @@ def _fault(problem: Problem) -> tuple[str, Ints | None] | None:
             return f"{count(k, 'site')} can hold {room} at most, and cannot serve {_total(limits)}", None
         sites, verb = ("cluster", "hold") if limits.unit == 1 else ("site", "serve")
         return f"{count(k, sites)} of {_amount(largest)} cannot {verb} {_total(limits)}", None
-    if problem.distance == "precomputed":
+    if problem.metric.may_lack_routes:
         fits = np.isfinite(problem.X) & (limits.demand[:, None] <= np.asarray(limits.most) * (1 + TOLERANCE))
         if (rows := np.flatnonzero(~fits.any(axis=1) & problem.needs_route)).size:
             return "There is no route from {rows} to any site that is large enough", rows
@@ -228,10 +225,7 @@ def _working_k(problem: Problem) -> int | None:
     if limits.least:
         filled = min(total / counted.least * (1 + TOLERANCE), np.count_nonzero(limits.demand))
         highest = min(highest, floor(filled), len(fixed) + int(np.count_nonzero(offered >= limits.least)))
-    if isinstance(problem.embedding, Shape):
-        highest = min(highest, MOST_GROUPS, len(problem.embedding.held))
-    else:
-        highest = min(highest, room_for_sites(problem, max(highest, 1)))
+    highest = min(highest, problem.metric.max_k(problem) or room_for_sites(problem, max(highest, 1)))
     for ks in (range(max(lowest, problem.k + 1), highest + 1), range(min(highest, problem.k - 1), lowest - 1, -1)):
         if (k := _first_working(ks, lambda k: _works(replace(problem, k=k)))) is not None:
             return k

@@ -3,19 +3,17 @@
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem import globe
 from explorer_core.problem.assignment.assigner import USUAL, Effort, assign_within
-from explorer_core.problem.distances import nearest
 from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.embeddings.shape import Shape
+from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.objectives import MEANS, Objective, title
 from explorer_core.problem.size_limits import SizeLimits, places_taken
 from explorer_core.problem.solution import Solution
@@ -30,9 +28,7 @@ _TRACE = 1e-13  # of the mean weight: too little to move a row that counts
 class Problem:
     """Place k sites among the rows X (n, d) at the least cost. Input from outside comes in through `state_problem`.
 
-    Rows, candidates and sites are all in the terms of `distance`: points for "euclidean", and latitude and longitude
-    in degrees for "haversine". For "precomputed", X (n, m) holds each row's distance to each of m places, and a site is
-    a column number, so sites are (k, 1).
+    Rows, candidates and sites are all in the terms of the `metric`, whose name is `distance`.
 
     A row counts as `sample_weight` (n,) rows. A new site stands on a row if `on_rows`, on one of `candidates` (m, d) if
     there are any, and else anywhere. The `fixed` sites (f, d) exist already: they are the first f of the k sites.
@@ -56,6 +52,10 @@ class Problem:
     def stated_distance(self) -> str:
         """The `distance` that the user asked for."""
         return self.distance if self.embedding is None else self.embedding.name
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.stated_distance]
 
     @property
     def title(self) -> str:
@@ -95,24 +95,27 @@ class Problem:
     @property
     def is_discrete(self) -> bool:
         """Whether new sites keep to `places`."""
-        return self.on_rows or self.candidates is not None or self.distance == "precomputed"
+        return self.on_rows or self.candidates is not None or not self.metric.has_coordinates
 
     @cached_property
     def places(self) -> Array:
         """Where a new site may stand, (m, d), if the problem is discrete."""
-        if self.distance == "precomputed":
-            return cast(Array, np.arange(self.X.shape[1])[:, None])
-        return self.X[self.counted_rows] if self.candidates is None else self.candidates
+        return self.metric.places(self)
 
     @cached_property
     def among_places(self) -> "Problem":
-        """A problem whose rows are the `places`, by which to measure distances to them. Not for a table."""
+        """A problem whose rows are the `places`, by which to measure distances to them."""
         return Problem(self.places, 1, distance=self.distance)
 
     @cached_property
+    def flat_rows(self) -> Array:
+        """The rows in the metric's flat coordinates."""
+        return self.metric.to_flat(self.X)
+
+    @property
     def unit_vectors(self) -> Array:
-        """The rows of a problem on the globe, (n, 3)."""
-        return globe.to_vectors(self.X)
+        """The `flat_rows` (n, 3) of a problem on the globe."""
+        return self.flat_rows
 
     @property
     def extras(self) -> tuple[str, ...]:
@@ -131,7 +134,7 @@ class Problem:
             return terms
         counted = np.where(self.sample_weight > 0, terms, 0.0)  # not a product: a row of weight 0 may have no route
         counted = counted * self.sample_weight if self.objective.combine == "sum" else counted
-        if self.limits is not None and self.distance == "precomputed":
+        if self.limits is not None and self.metric.may_lack_routes:
             counted[np.isinf(terms) & self.needs_route] = np.inf
         return counted
 
@@ -146,17 +149,13 @@ class Problem:
 
     def squared_to_each(self, sites: Array) -> Array:
         """Each row's squared distance to each of m sites, (m, n)."""
-        if self.distance == "precomputed":
-            return self.X.T[sites[:, 0].astype(np.intp)] ** 2
-        if self.distance == "haversine":
-            return globe.arcs_between(globe.to_vectors(sites), self.unit_vectors) ** 2
-        return cdist(sites, self.X, "sqeuclidean")
+        return self.metric.squared_from_sites(sites, self.flat_rows)
 
     def assign(self, sites: Array) -> Solution:
         """Each row at its nearest of these sites (k, d); at the first, on a tie. See `assigning_within` for limits."""
         if self.limits is not None:
             return finish(self.assigning_within(sites))
-        labels, squared = self._nearest(sites, slice(None))
+        labels, squared = self.metric.nearest(self.flat_rows, sites)
         return Solution(sites, labels, squared, self.total(squared))
 
     def assigning(self, sites: Array) -> Work[Solution]:
@@ -171,7 +170,7 @@ class Problem:
             if start:
                 yield
             part = slice(start, start + size)
-            labels[part], squared[part] = self._nearest(sites, part)
+            labels[part], squared[part] = self.metric.nearest(self.flat_rows[part], sites)
         return Solution(sites, labels, squared, self.total(squared))
 
     def assigning_within(
@@ -216,7 +215,7 @@ class Problem:
         A column on which a fixed site stands has −1, so that it suits no new site.
         """
         most = np.inf if self.limits is None else self.limits.most
-        if self.distance == "precomputed":
+        if not self.metric.has_coordinates:
             offered = np.array(np.broadcast_to(most, len(self.places)), dtype=float)
             columns = np.empty(0, dtype=np.intp) if self.fixed is None else self.fixed[:, 0].astype(np.intp)
             fixed = offered[columns]
@@ -265,7 +264,7 @@ class Problem:
     def nearest_allowed(self, sites: Array) -> Array:
         """These sites (k, d), each moved to the nearest place where a site may stand."""
         new = sites[self.fixed_count :]
-        if not self.is_discrete or self.distance == "precomputed" or not len(new):
+        if not self.is_discrete or not self.metric.has_coordinates or not len(new):
             return sites
         chosen = Problem(new, len(self.places), distance=self.distance).assign(self.places).labels
         return np.concatenate([sites[: self.fixed_count], self.places[chosen]])
@@ -292,10 +291,7 @@ class Problem:
 
     def with_k(self, k: int) -> "Problem":
         """The same problem for k sites. By shape, the rows then lie in another space."""
-        if not isinstance(self.embedding, Shape) or k == self.k:
-            return replace(self, k=k)
-        shape = Shape.of(self.embedding.rows, self.embedding.held, k)
-        return replace(self, X=shape.place(shape.rows), k=k, embedding=shape)
+        return self.metric.with_k(self, k)
 
     def with_free_sites(self) -> "Problem":
         """The relaxation in which a new site may stand anywhere. A bound for it is a bound for this problem."""
@@ -319,18 +315,6 @@ class Problem:
     def without_limits(self) -> "Problem":
         """The relaxation in which a cluster may have any size. A bound for it is a bound for this problem."""
         return self if self.limits is None else replace(self, limits=None)
-
-    def _nearest(self, sites: Array, part: slice) -> tuple[Ints, Array]:
-        """The nearest site to each row of this part, and its squared distance."""
-        if self.distance == "precomputed":
-            distances = self.X[part][:, sites[:, 0].astype(np.intp)]
-            return distances.argmin(axis=1), distances.min(axis=1) ** 2
-        if self.distance == "haversine":
-            rows = self.unit_vectors[part]
-            vectors = globe.to_vectors(sites)
-            labels, _ = nearest(rows, vectors)
-            return labels, globe.arcs_of_pairs(rows, vectors[labels]) ** 2
-        return nearest(self.X[part], sites)
 
 
 def _is_same(value: Any, default: Any) -> bool:

@@ -3,6 +3,7 @@
 import math
 
 from explorer_core import phrases
+from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 
@@ -14,8 +15,6 @@ CAVEAT = (
     "This is about the cost only, for this k, these columns and this scaling. "
     "It does not say that the groups are real or that k is right."
 )
-
-_SPACES = {"cosine": "by cosine distance", "shape": "in the spectral embedding"}
 
 FAILED = "The proof failed: it reached a bound above a known cost, which is a fault in this program. Nothing is proven."
 NO_METHOD = "There is no bound: no method of proof applies to this problem."
@@ -43,7 +42,7 @@ def scope(problem: Problem, distance: str | None = None) -> str:
     if problem.is_discrete and problem.fixed_count < problem.k:
         sites = "new sites" if problem.fixed_count else "with sites"
         conditions.append(f"{sites} on {'rows' if problem.on_rows else 'candidates'}")
-    space = _SPACES.get(distance or problem.stated_distance)
+    space = METRICS[distance or problem.stated_distance].space
     words = [f"clustering into {phrases.count(problem.k, 'group')}", space, " and ".join(conditions)]
     if problem.limits is not None:
         words.append("that keeps the size limits")

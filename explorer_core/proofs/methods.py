@@ -53,7 +53,7 @@ def _free(kind: str, problem: Problem) -> bool:
 
 
 def _is_convex(problem: Problem) -> bool:
-    return problem.k == 1 and problem.distance == "euclidean"
+    return problem.k == 1 and problem.metric.is_euclidean
 
 
 def _whole(kind: str, problem: Problem) -> bool:

@@ -6,7 +6,6 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.best_sites import on_globe
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
@@ -16,7 +15,6 @@ from explorer_core.solvers.best_row import best_row
 from explorer_core.solvers.seeding import TOO_CLOSE
 
 _ITERATIVE_PASSES = 8  # over its cluster, by a typical site update that has no closed form
-_GLOBE_MAPS = 5  # on which a typical site on the globe is solved
 
 
 def polish(problem: Problem, sites: Array) -> Array:
@@ -89,9 +87,7 @@ def best_site(cluster: Problem, meter: Meter) -> Work[Array]:
     cluster = cluster.without_weightless_rows()
     if cluster.on_rows:
         return (yield from best_row(cluster, meter))
-    if cluster.distance == "haversine":
-        return (yield from on_globe.best_site(cluster))
-    return (yield from cluster.objective.placing(cluster.X, cluster.sample_weight))
+    return (yield from cluster.metric.best_site(cluster))
 
 
 def _unused_sites(problem: Problem, solution: Solution) -> Ints:
@@ -105,8 +101,7 @@ def moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> W
     sites = now.sites.copy()
     rows_by_cluster = members(now.labels, len(sites))
     passes = 1 if problem.on_rows or problem.objective.is_sum_of_squares else _ITERATIVE_PASSES
-    if problem.distance == "haversine":
-        passes *= _GLOBE_MAPS
+    passes *= problem.metric.solves_per_site
     for j in stale[stale >= problem.fixed_count]:
         rows = rows_by_cluster[j]
         cluster = problem.one_cluster(rows)

@@ -31,7 +31,7 @@ class NoRoutes(InputError):
 
 def applies(problem: Problem) -> bool:
     """Whether only distances may be used. On rows in Euclidean space, with no fixed site, geometry is quicker."""
-    by_geometry = problem.on_rows and problem.distance == "euclidean" and problem.fixed is None
+    by_geometry = problem.on_rows and problem.metric.is_euclidean and problem.fixed is None
     return problem.is_discrete and not by_geometry
 
 
@@ -77,7 +77,7 @@ def spread(problem: Problem, sites: Array) -> Array:
     sites = sites.copy()
     for j in doubled:
         vacant = np.flatnonzero(_vacant(problem, sites))
-        if problem.distance != "precomputed":
+        if problem.metric.has_coordinates:
             vacant = vacant[problem.among_places.squared_to(sites[j])[vacant].argsort()]
         sites[j] = problem.places[vacant[0]]
     return sites
@@ -120,7 +120,7 @@ def _worth_trying(problem: Problem, cluster: Problem, site: Array) -> Ints:
 
     Between points, the triangle inequality keeps a better place within twice the rows' mean distance from the site.
     """
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         return np.arange(len(problem.places))
     total_weight = cluster.weights.sum() if problem.objective.combine == "sum" else 1.0
     mean = (cluster.total(cluster.squared_to(site)) / total_weight) ** (1 / problem.objective.power)

@@ -10,7 +10,6 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import count
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.stating import as_places
 from explorer_core.problem.validation import distinct_rows
 from explorer_core.solvers import on_places, tuning
 
@@ -109,9 +108,9 @@ def _any_row(problem: Problem, rng: np.random.Generator) -> int:
 
 def _given(problem: Problem, init: Any) -> Array:
     """`init` holds all k sites, or only the new ones."""
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         return on_places.given_columns(problem, init)
-    sites = as_places(init, "init", problem.distance)
+    sites = problem.metric.validate(init, "init")
     d = problem.X.shape[1]
     if problem.fixed is not None and sites.shape == (problem.k - problem.fixed_count, d):
         sites = problem.with_fixed_sites(sites)

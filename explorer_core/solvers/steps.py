@@ -102,7 +102,7 @@ def pairing(before: Array, after: Array) -> Ints:
 
 def _ties_matter(problem: Problem, steps: Sequence[Step]) -> bool:
     """Whether a row lies halfway between two sites: in any step of small data, where it shows; else in the last."""
-    if problem.distance == "precomputed":  # ties are the rule in a table, and it has no cells to show them
+    if not problem.metric.has_coordinates:  # ties are the rule in a table, and it has no cells to show them
         return False
     if _assignment_work(problem) > _CHEAP:
         return False

@@ -102,7 +102,7 @@ class _Search:
         row = draw(sample.terms(self.present.squared), 1, self.rng)
         sites = self.present.sites.copy()
         moving = self.rng.integers(sample.fixed_count, sample.k)
-        sites[moving] = sample.X[row[0]].argmin() if sample.distance == "precomputed" else sample.X[row[0]]
+        sites[moving] = sample.metric.site_at(sample.X[row[0]])
         return (yield from _lloyd(sample, sample.nearest_allowed(sites)))
 
     def push(self) -> Work[Solution]:

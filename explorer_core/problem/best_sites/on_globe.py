@@ -4,12 +4,16 @@ The map is the azimuthal equidistant one around the site so far. It keeps each d
 all others, so the best site on the map costs no more on the globe than the one before (majorisation-minimisation).
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.problem import globe
-from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work
+
+if TYPE_CHECKING:
+    from explorer_core.problem.problem import Problem
 
 _MAPS = 60  # a country needs about 4, and a hemisphere dozens
 _ARRIVED = 1e-9  # a step this share of the cluster's reach is the last
@@ -20,7 +24,7 @@ _RESTARTS = 3  # the best of those are followed
 _EVALUATION_ROWS = 2_000  # about so many rank them
 
 
-def best_site(cluster: Problem) -> Work[Array]:
+def best_site(cluster: "Problem") -> Work[Array]:
     """The best site (2,), in degrees, for one cluster. For a cluster wider than a hemisphere, a good one."""
     vectors = cluster.unit_vectors
     site = yield from _descend(cluster, vectors[0])
@@ -35,7 +39,7 @@ def best_site(cluster: Problem) -> Work[Array]:
     return cluster.X[rows[0]] if len(rows) else globe.to_degrees(site[None])[0]
 
 
-def _descend(cluster: Problem, site: Array) -> Work[Array]:
+def _descend(cluster: "Problem", site: Array) -> Work[Array]:
     """The unit vector (3,) at which the steps from this one come to rest."""
     vectors = cluster.unit_vectors
     for _ in range(_MAPS):
@@ -50,7 +54,7 @@ def _descend(cluster: Problem, site: Array) -> Work[Array]:
     return site
 
 
-def _cheapest_first(cluster: Problem, sites: Array) -> Array:
+def _cheapest_first(cluster: "Problem", sites: Array) -> Array:
     costs = [cluster.total(arcs**2) for arcs in globe.arcs_between(sites, cluster.unit_vectors)]
     return sites[np.argsort(costs, kind="stable")]
 

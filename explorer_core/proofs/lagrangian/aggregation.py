@@ -44,7 +44,7 @@ class Coordinates:
 
     @classmethod
     def of(cls, problem: Problem, axes: Array) -> "Coordinates":
-        return cls(problem.X.mean(axis=0), axes, problem.distance == "haversine")
+        return cls(problem.X.mean(axis=0), axes, problem.metric.is_curved)
 
     @property
     def hides_columns(self) -> bool:

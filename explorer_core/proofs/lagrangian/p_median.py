@@ -10,7 +10,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker import lagrangian
 from explorer_core.checker.evidence import WORK, Evidence
 from explorer_core.checker.lagrangian import Path
-from explorer_core.problem.cost_table import CostTable, is_kept, nearest_places, sites_at
+from explorer_core.problem.cost_table import CostTable, is_kept, sites_at
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import ROUNDING
@@ -74,7 +74,8 @@ class _OnPlaces(LagrangianTree):
         self.still_open: dict[Path, Ints] = {}
 
     def run(self) -> Iterator[None]:
-        chosen = nearest_places(self.incumbent.problem, self.incumbent.best.solution.sites)
+        problem = self.incumbent.problem
+        chosen = problem.metric.nearest_places(problem, self.incumbent.best.solution.sites)
         yield from self.explore(Leaf((), self.relaxation.start(chosen)))
 
     def tighten(self, leaf: LagrangianLeaf, master: Master) -> Work[Master | None]:
@@ -139,7 +140,7 @@ class _OnPlaces(LagrangianTree):
 
 
 def _sketch(problem: Problem) -> Array | None:
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         return None
     places = problem.places
     return project(places, principal_axes(places, _AXES)) if places.shape[1] > _AXES else places

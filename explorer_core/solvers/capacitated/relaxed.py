@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem import globe
 from explorer_core.problem.assignment.transport import rough_plan, transport
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
@@ -59,8 +58,7 @@ def descend(
 def summarised(problem: Problem, size: int) -> Work[Problem]:
     """The problem for about `size` groups of neighbouring rows, each at its mean with all its weight and demand."""
     assert problem.limits is not None
-    on_globe = problem.distance == "haversine"
-    points = problem.unit_vectors if on_globe else problem.X
+    points = problem.flat_rows
     groups, _ = yield from refined(points, np.zeros(len(points), dtype=np.intp), size, problem.weights)
     weights = np.bincount(groups, problem.weights).astype(float)
     shares = np.where(weights[groups] > 0, problem.weights, 1.0)
@@ -69,5 +67,5 @@ def summarised(problem: Problem, size: int) -> Work[Problem]:
     counted = problem.limits.counted(problem.limits.most)
     limits = SizeLimits(np.bincount(groups, counted.demand).astype(float), counted.least, counted.most)
     candidates = problem.places if problem.is_discrete else None
-    X = globe.to_degrees(means) if on_globe else means
+    X = problem.metric.from_flat(means)
     return replace(problem, X=X, sample_weight=weights, on_rows=False, candidates=candidates, limits=limits)

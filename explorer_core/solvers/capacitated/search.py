@@ -42,7 +42,7 @@ def suits(problem: Problem) -> bool:
 
 
 def samples(problem: Problem) -> bool:
-    return problem.distance != "precomputed" and len(problem.X) > 2 * tuning.limited_summary_rows(problem.k)
+    return problem.metric.has_coordinates and len(problem.X) > 2 * tuning.limited_summary_rows(problem.k)
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem import globe
 from explorer_core.problem.assignment.assigner import with_detours
 from explorer_core.problem.assignment.task import TOLERANCE, Task
 from explorer_core.problem.problem import Problem
@@ -66,10 +65,8 @@ class Siting(ABC):
     def _middles(self, sites: Array, labels: Ints, step: float = 1.0) -> Array:
         """Each cluster's weighted mean, or one step of Weiszfeld's towards its median. On the globe, by chords."""
         problem = self.problem
-        on_globe = problem.distance == "haversine"
-        points = problem.unit_vectors if on_globe else problem.X
-        centres = globe.to_vectors(sites) if on_globe else sites
-        away = points - centres.take(labels, axis=0)
+        centres = problem.metric.to_flat(sites)
+        away = problem.flat_rows - centres.take(labels, axis=0)
         pulls = problem.weights
         if problem.objective.power != 2:
             squared = np.einsum("ij,ij->i", away, away)
@@ -77,8 +74,7 @@ class Siting(ABC):
         shares = np.zeros((problem.k, len(labels)))
         shares[labels, np.arange(len(labels))] = pulls
         totals = shares.sum(axis=1, keepdims=True)
-        middles = centres + step * (shares @ away) / np.where(totals > 0, totals, 1)
-        return globe.to_degrees(middles) if on_globe else middles
+        return problem.metric.from_flat(centres + step * (shares @ away) / np.where(totals > 0, totals, 1))
 
 
 class FreeSites(Siting):
@@ -149,9 +145,7 @@ class PlacedSites(Siting):
 
     def squared_from(self, row: int) -> Array:
         """One row's squared distance to each spot."""
-        if self.problem.distance == "precomputed":
-            return self.problem.X[row, self.spots[:, 0].astype(np.intp)] ** 2
-        return self.spots_as_rows.squared_to(self.problem.X[row])
+        return self.problem.metric.squared_from_rows(self.problem.X[row][None], self.spots_as_rows.flat_rows)[0]
 
     @cached_property
     def spots_as_rows(self) -> Problem:
@@ -171,11 +165,10 @@ class PlacedSites(Siting):
         if self.table is not None:
             return (labels == np.arange(k)[:, None]) @ self.table.T
         totals = np.full((k, len(self.spots)), np.inf)
-        on_table = self.problem.distance == "precomputed"
-        middles = self.spots[layout] if on_table else self._middles(self.spots[layout], labels)
+        middles = self._middles(self.spots[layout], labels) if self.problem.metric.has_coordinates else None
         for j in self.new:
             tried = np.flatnonzero(self.suitable(layout, j))
-            if not on_table and len(tried) > _SHORTLIST:
+            if middles is not None and len(tried) > _SHORTLIST:
                 nearest = np.argpartition(self.spots_as_rows.squared_to(middles[j])[tried], _SHORTLIST)[:_SHORTLIST]
                 tried = np.union1d(tried[nearest], layout[j])
             cluster = self.problem.one_cluster(np.flatnonzero(labels == j))

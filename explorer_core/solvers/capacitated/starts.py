@@ -63,7 +63,7 @@ def _large_enough(siting: PlacedSites, sites: Array) -> Layout:
 
 def _apart(siting: PlacedSites, site: Array) -> Array:
     """How far each spot is from this site. Columns of a table are compared by the row that is nearest to the site."""
-    if siting.problem.distance != "precomputed":
+    if siting.problem.metric.has_coordinates:
         return siting.spots_as_rows.squared_to(site)
     squared = siting.squared_from(int(siting.problem.squared_to(site).argmin()))
     return np.where(siting.spots[:, 0] == site[0], -1, squared)

@@ -68,7 +68,7 @@ class Coresets:
         if is_sample:
             rows, weights = sensitivity_sample(self._labels, self._terms, size, self._rng, weights)
         contents = (flattening.points(rows), self.problem.objective.power, weights, flattening.caps(rows))
-        cloud = SphereCloud(flattening.sphere, *contents) if flattening.on_globe else Cloud(*contents)
+        cloud = SphereCloud(flattening.sphere, *contents) if self.problem.metric.is_curved else Cloud(*contents)
         cloud.is_sample = is_sample
         yield
         yield from cloud.choose_precision(self._terms.sum(), self.problem.k)

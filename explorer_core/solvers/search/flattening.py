@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem import globe
 from explorer_core.problem.distances import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
@@ -25,18 +24,14 @@ class Flattening:
     @classmethod
     def of(cls, problem: Problem, sites: Array, columns: int | None = None) -> "Flattening":
         """For a search that starts from these k sites; with `columns`, on a sketch that has only so many."""
-        points = _rows_in_space(problem)
-        new = _in_space(problem, sites[problem.fixed_count :])
+        points = problem.flat_rows
+        new = problem.metric.to_flat(sites[problem.fixed_count :])
         return cls(problem, normalisation_for(points, new) if columns is None else sketch_for(points, new, columns))
-
-    @property
-    def on_globe(self) -> bool:
-        return self.problem.distance == "haversine"
 
     @property
     def unit(self) -> float:
         """The length, in the problem's own measure, of 1 in flat space."""
-        return self.normalisation.unit * (globe.RADIUS if self.on_globe else 1)
+        return self.normalisation.unit * self.problem.metric.flat_unit
 
     @property
     def sphere(self) -> tuple[Array, float]:
@@ -44,13 +39,13 @@ class Flattening:
         return self.normalisation.apply(np.zeros(3)), 1 / self.normalisation.unit
 
     def points(self, rows: Ints | slice = slice(None)) -> Array:
-        return self.normalisation.apply(_rows_in_space(self.problem)[rows])
+        return self.normalisation.apply(self.problem.flat_rows[rows])
 
     def caps(self, rows: Ints | slice = slice(None)) -> Array | None:
         """These rows' squared distances in flat space to their nearest fixed site, if there is any."""
         if self.problem.fixed is None:
             return None
-        _, squared = nearest(_rows_in_space(self.problem)[rows], _in_space(self.problem, self.problem.fixed))
+        _, squared = nearest(self.problem.flat_rows[rows], self.problem.metric.to_flat(self.problem.fixed))
         return np.minimum(np.sqrt(squared) / self.normalisation.unit, np.sqrt(_FAR)) ** 2
 
     def flat_problem(self) -> Problem:
@@ -60,22 +55,14 @@ class Flattening:
 
     def apply(self, sites: Array) -> Array:
         """The new sites among the problem's k, in flat space."""
-        return self.normalisation.apply(_in_space(self.problem, sites[self.problem.fixed_count :]))
+        return self.normalisation.apply(self.problem.metric.to_flat(sites[self.problem.fixed_count :]))
 
     def undo(self, found: Array) -> Array:
         """All k sites in the problem's terms, from the new ones in flat space."""
         new = self.normalisation.undo(found)
-        return self.problem.with_fixed_sites(globe.to_degrees(new) if self.on_globe else new)
+        return self.problem.with_fixed_sites(self.problem.metric.from_flat(new))
 
 
 def capped(solution: Solution, caps: Array | None) -> Solution:
     """With no squared distance above its cap. The labels and the cost stay those without the caps."""
     return solution if caps is None else replace(solution, squared=np.minimum(solution.squared, caps))
-
-
-def _rows_in_space(problem: Problem) -> Array:
-    return problem.unit_vectors if problem.distance == "haversine" else problem.X
-
-
-def _in_space(problem: Problem, sites: Array) -> Array:
-    return globe.to_vectors(sites) if problem.distance == "haversine" else sites

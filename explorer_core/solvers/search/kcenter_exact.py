@@ -8,7 +8,6 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.ball_cover import places_cover
 from explorer_core.checker.witnesses import free_cover
-from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work, finish, repeating
@@ -19,7 +18,6 @@ from explorer_core.solvers.search.kcenter_local import worst_served
 _GAPS = (0.3, 0.1, 0.03, 0.01, 0.003, 0.001)  # easy questions first: they give early bounds and good witnesses
 _CLOSED = 1e-9  # a gap that only rounding leaves
 _MOST_LIFTED = 2**21  # distances from witnesses to places: among more, the next larger one is hardly larger
-_WIDEST_ARC = 10_000  # km: just short of a hemisphere's radius, beyond which covers are not searched for
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,7 @@ def narrowing(
     yield state
     # The last aim is just inside the gap, so that rounding cannot leave it open.
     last_gap = _CLOSED if problem.is_discrete else max(gap * 0.99, _CLOSED)
-    widest = _WIDEST_ARC if problem.distance == "haversine" and not problem.is_discrete else np.inf
+    widest = np.inf if problem.is_discrete else problem.metric.convex_radius  # wider covers are not searched for
     for share in (*(wider for wider in gaps if wider > gap), last_gap):
         while state.lower < (radius := min(state.cost * (1 - share), widest)):
             centres = yield from repeating(state, _cover(problem, witnesses, radius))
@@ -78,7 +76,7 @@ def _cover(problem: Problem, witnesses: Ints, radius: float) -> Work[Array | Non
     centres = yield from free_cover(problem.subset(witnesses), radius)
     if centres is None:
         return None
-    return problem.with_fixed_sites(globe.to_degrees(centres) if problem.distance == "haversine" else centres)
+    return problem.with_fixed_sites(problem.metric.from_flat(centres))
 
 
 def _lifted(problem: Problem, witnesses: Ints, radius: float) -> float:

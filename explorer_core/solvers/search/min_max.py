@@ -101,7 +101,7 @@ def _local_then_exact(
     flat = flattening.flat_problem()
     caps = flattening.caps()
     found = flattening.apply(sites)
-    if flattening.on_globe:
+    if flattening.problem.metric.is_curved:
         found, caps = _as_balls(flattening, sites, caps)
     for better in tighten_free(flat, caps, found, budget, rng):
         if better is not None:
@@ -109,7 +109,7 @@ def _local_then_exact(
         yield None if better is None else flattening.undo(better)
     if flat.k > _EXACT:
         return
-    if caps is None and not flattening.on_globe:
+    if caps is None and flattening.problem.metric.is_euclidean:
         for better in _exactly(flat, found, budget / 2):
             yield None if better is None else flattening.undo(better)
     else:

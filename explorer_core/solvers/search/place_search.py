@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer_core.arrays import Ints
 from explorer_core.checker import lagrangian
-from explorer_core.problem.cost_table import CostTable, nearest_places, sites_at
+from explorer_core.problem.cost_table import CostTable, sites_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.solvers import tuning, work
@@ -40,7 +40,7 @@ def samples(problem: Problem) -> bool:
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     smaller = _reduced(problem, start, rng)
     improving = _min_sum if problem.objective.combine == "sum" else _min_max
-    for places in improving(smaller, nearest_places(smaller, start.sites), rng):
+    for places in improving(smaller, smaller.metric.nearest_places(smaller, start.sites), rng):
         if places is None:
             yield None
         else:
@@ -56,7 +56,7 @@ def _sizes(problem: Problem) -> tuple[int, int]:
     if problem.objective.combine == "max":
         return n, min(m, _COVER_PLACES)
     most_costs = min(_MOST_COSTS, MOST_PAIRS * n / pairs_per_place(n, k))
-    if problem.distance != "precomputed":
+    if problem.metric.has_coordinates:
         m = min(m, max(int(most_costs / n), _FEWEST_PLACES, _PLACES_PER_SITE * k))
     return min(n, int(most_costs / m), MOST_PAIRS // k), m
 
@@ -66,7 +66,7 @@ def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Pro
     most_rows, most_places = _sizes(problem)
     terms = problem.terms(start.squared)
     odds = (terms / terms.sum() + problem.weights / problem.weights.sum()) / 2
-    if most_places < len(problem.places) and problem.distance != "precomputed":
+    if most_places < len(problem.places) and problem.metric.has_coordinates:
         drawn = problem.X[draw(odds, most_places, rng)]
         near = drawn if problem.on_rows else problem.nearest_allowed(problem.with_fixed_sites(drawn))
         shortlist = np.concatenate([start.sites[problem.fixed_count :], near[-len(drawn) :]])
@@ -90,7 +90,7 @@ def _min_max(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
         improved = cover.sites is not sites
         if improved:
             sites = cover.sites
-            chosen = nearest_places(problem, sites)
+            chosen = problem.metric.nearest_places(problem, sites)
         yield chosen if improved else None
         spent += work.place_cover_step(len(problem.X), problem.k, improved)
         if spent > budget / 2:
@@ -115,7 +115,7 @@ def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
     The relaxation is often whole. Its bound then ends the search, at the optimum.
     """
     table = CostTable(problem)
-    relaxation = LagrangianRelaxation(table, None if problem.distance == "precomputed" else problem.places)
+    relaxation = LagrangianRelaxation(table, problem.places if problem.metric.has_coordinates else None)
     meter = relaxation.meter
     everywhere = np.arange(table.m)
     cost = float(np.minimum(table.costs(chosen).min(axis=0), table.caps) @ table.weights)
