@@ -15,7 +15,7 @@ from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
 
 # The best row of a cluster costs at most √2 times its geometric median: docs/methods/proofs.md has the argument.
-FREED = (1 - 4 * EPS) / math.sqrt(2)
+MEDOID_FACTOR = (1 - 4 * EPS) / math.sqrt(2)
 
 _WORK_PER_COPIED_NUMBER = 2e4  # far more than it takes, so that a small file cannot ask for much memory
 
@@ -101,9 +101,9 @@ def _anchored(problem: Problem, evidence: Evidence, allowance: Allowance) -> flo
     return _part(problem.with_anchors(weight), evidence, allowance)
 
 
-def _freed(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+def _from_medoids(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     require(len(evidence.parts) == 1, "a part is missing")
-    return FREED * supported(replace(problem.with_free_sites(), on_rows=True), evidence.parts[0], allowance)
+    return MEDOID_FACTOR * supported(replace(problem.with_free_sites(), on_rows=True), evidence.parts[0], allowance)
 
 
 def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
@@ -127,7 +127,7 @@ KINDS = {
     "prices": Kind(lagrangian.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_has_places),
     "boxes": Kind(boxes.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "balance": Kind(balance.bound, (MEDIAN,), understands=_FREE_SITES),
-    "freed": Kind(_freed, (MEDIAN,), understands=_FREE_SITES | {"fixed"}),
+    "freed": Kind(_from_medoids, (MEDIAN,), understands=_FREE_SITES | {"fixed"}),
     "blocks": Kind(_blocks, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "apart": Kind(witnesses.apart, (CENTER,), understands=_ANY_SITES, needs=_is_geometric),
     "uncovered": Kind(witnesses.uncovered, (CENTER,), understands=_ANY_SITES),

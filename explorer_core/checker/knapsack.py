@@ -131,21 +131,21 @@ def on_places(problem: Problem, evidence: Evidence, allowance: Allowance) -> flo
     knapsacks = Knapsacks.of(problem)
     n = len(knapsacks.demand)
     existing = problem.fixed_count
-    spots = problem.with_fixed_sites(problem.places)
+    locations = problem.with_fixed_sites(problem.places)
     most = np.concatenate([knapsacks.fixed, knapsacks.offered])
     least = np.inf
     for path, penalties, leaf in quotas.leaves(evidence, n, problem.k, allowance):
         multipliers = leaf.floats("prices", n)
-        offsets = leaf.floats("offsets", len(spots))
-        gains, sides = _gains_at(knapsacks, multipliers, spots, offsets, most, path, allowance)
+        offsets = leaf.floats("offsets", len(locations))
+        gains, sides = _gains_at(knapsacks, multipliers, locations, offsets, most, path, allowance)
         if "packed" in leaf.arrays:
             grain = 2.0 ** int(leaf.indices("grain", below=1_000, least=-1_000))
-            for spot in leaf.indices("packed", None, below=len(spots))[:, None]:
-                require(0 <= most[spot] <= MAX_GRAINS * grain, "its grain does not suit a capacity")
-                allowance.spend(assignment_work(problem, 1) + packing_work(n, most[spot[0]] / grain))
-                costs = knapsacks.costs(spots[spot])
-                packed, _ = knapsacks.by_packing(multipliers, costs, offsets[spot], most[spot], grain)
-                gains[spot] = np.minimum(gains[spot], packed)
+            for location in leaf.indices("packed", None, below=len(locations))[:, None]:
+                require(0 <= most[location] <= MAX_GRAINS * grain, "its grain does not suit a capacity")
+                allowance.spend(assignment_work(problem, 1) + packing_work(n, most[location[0]] / grain))
+                costs = knapsacks.costs(locations[location])
+                packed, _ = knapsacks.by_packing(multipliers, costs, offsets[location], most[location], grain)
+                gains[location] = np.minimum(gains[location], packed)
         offered = (gains - penalties @ sides)[existing:]
         opened = np.concatenate([gains[:existing], offered[knapsacks.best_new(offered)]])
         least = min(least, knapsacks.value(multipliers, opened, path, penalties))

@@ -53,8 +53,8 @@ class PlaceView:
         xy = np.zeros((len(rows), 2))
         xy[:, : leading.shape[1]] = leading / np.sqrt(np.maximum(np.linalg.norm(leading, axis=0), 1e-12))
         near = np.argsort(distances, axis=0, kind="stable")[:_NEIGHBOURS]
-        pulls = 1 / (np.take_along_axis(distances, near, axis=0) + 1e-9)
-        return cls(rows, xy, None, np.einsum("nm,nmc->mc", pulls / pulls.sum(axis=0), xy[near]))
+        closeness = 1 / (np.take_along_axis(distances, near, axis=0) + 1e-9)
+        return cls(rows, xy, None, np.einsum("nm,nmc->mc", closeness / closeness.sum(axis=0), xy[near]))
 
     def place(self, sites: Array) -> Array:
         """Sites in the problem's terms, in the picture, (k, 2)."""

@@ -184,12 +184,13 @@ class Problem:
         assert self.limits is not None
         squared = self.squared_to_each(sites)
         most = self.capacities(sites, known)
-        labels, offsets = yield from assign_within(self.limits, self.pulls(squared), most, offsets, known, effort)
+        costs = self.assignment_costs(squared)
+        labels, offsets = yield from assign_within(self.limits, costs, most, offsets, known, effort)
         own = squared[labels, np.arange(len(labels))]
         return Solution(sites, labels, own, self.total(own), offsets)
 
-    def pulls(self, squared: Array) -> Array:
-        """`terms`, but a row of weight 0 has a trace of a cost, so that it too prefers a near site."""
+    def assignment_costs(self, squared: Array) -> Array:
+        """Return `terms`, with a trace of a cost for a row of weight 0, so that it too prefers a near site."""
         terms = self.terms(squared)
         if self.sample_weight is not None and len(light := np.flatnonzero(self.sample_weight == 0)):
             unweighted = self.objective.terms(squared[..., light])

@@ -61,7 +61,7 @@ def _whole(kind: str, problem: Problem) -> bool:
     return _free(kind, problem) and not _is_convex(problem) and len(problem.X) <= sdp_dual.MAX_POINTS
 
 
-def _can_be_freed(problem: Problem) -> bool:
+def _has_free_relaxation(problem: Problem) -> bool:
     """Whether a sum of costs has sites that keep to places, and a relaxation in which they do not."""
     if not problem.is_discrete or problem.limits is not None or problem.objective.combine != "sum":
         return False
@@ -213,7 +213,7 @@ METHODS = (
     ),
     BoundMethod(
         "relaxation to free sites",
-        applies=_can_be_freed,
+        applies=_has_free_relaxation,
         run=_with_free_sites,
     ),
     BoundMethod(

@@ -62,8 +62,8 @@ def best_row(cluster: Problem, meter: Meter) -> Work[Array]:
 
 def _tangents(points: Array, sites: Array, terms: Array, squared: Array, power: float) -> tuple[Array, Array]:
     """The cost (b,) and its gradient (b, d) at each of b sites, from the points' `terms` and distances (b, m)."""
-    pulls = power * np.divide(terms, squared, out=np.zeros_like(terms), where=squared > _COINCIDENT)
-    return terms.sum(axis=1), sites * pulls.sum(axis=1)[:, None] - pulls @ points
+    step_weights = power * np.divide(terms, squared, out=np.zeros_like(terms), where=squared > _COINCIDENT)
+    return terms.sum(axis=1), sites * step_weights.sum(axis=1)[:, None] - step_weights @ points
 
 
 def _batch(points: Array, size: int) -> Ints:

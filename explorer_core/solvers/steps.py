@@ -13,7 +13,7 @@ from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Meter, Work, repeating
 from explorer_core.solvers import tuning, work
 from explorer_core.solvers.capacitated.lloyd import rounds_within
-from explorer_core.solvers.capacitated.siting import Siting
+from explorer_core.solvers.capacitated.siting import SiteMover
 from explorer_core.solvers.lloyd import filled, rounds
 
 MOST_MOVES = 6  # more would tire a viewer
@@ -29,7 +29,7 @@ def any_rounds(
     if problem.limits is None:
         return rounds(problem, start, budget, gain)
     solution = start if isinstance(start, Solution) else problem.assign(start)
-    return rounds_within(Siting.of(problem), solution, Meter(), budget, gain)
+    return rounds_within(SiteMover.of(problem), solution, Meter(), budget, gain)
 
 
 def opening(problem: Problem, start: Array | Solution) -> Generator[Step, None, Clustering]:

@@ -12,7 +12,7 @@ from explorer_core import cluster
 from explorer_core.checker import boxes
 from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.kinds import FREED
+from explorer_core.checker.kinds import MEDOID_FACTOR
 from explorer_core.checker.lagrangian import Branch, allowed, restricted
 from explorer_core.problem.cost_table import CostTable
 from explorer_core.problem.incumbent import Incumbent
@@ -196,14 +196,14 @@ def test_the_best_row_costs_at_most_root_two_times_the_median():
     rng = np.random.default_rng(0)
     for _ in range(40):
         X = rng.standard_cauchy(size=(rng.integers(2, 9), rng.integers(1, 9)))
-        assert FREED * optimum(X, 1, "medoids") <= optimum(X, 1, "median")
+        assert MEDOID_FACTOR * optimum(X, 1, "medoids") <= optimum(X, 1, "median")
     simplex = np.eye(200)  # where it is nearly reached, so that no larger factor is valid
-    assert FREED * 199 * np.sqrt(2) == pytest.approx(cluster(simplex, 1, "median").cost, rel=3e-3)
+    assert MEDOID_FACTOR * 199 * np.sqrt(2) == pytest.approx(cluster(simplex, 1, "median").cost, rel=3e-3)
 
 
 def test_the_free_median_has_a_bound_in_many_dimensions():
     result = cluster(blobs(100, 40), 3, "median")
-    bound = rising(free_median.freed(result))[-1]
+    bound = rising(free_median.from_medoids(result))[-1]
     assert 0.85 * result.cost < bound.value <= checked(result, bound.evidence()) * (1 + 1e-12) < result.cost
 
 

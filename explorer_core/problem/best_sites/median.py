@@ -41,11 +41,12 @@ def best_site(points: Array, weights: Array | None = None) -> Work[Array]:
                 site, (away, r) = escape, tried
         if large:
             yield
-        grips = _weighted(_inverse(r), shares)
-        pull = grips @ away
-        if pull @ pull <= (_BALANCED * m) ** 2:
+        step_weights = _weighted(_inverse(r), shares)
+        downhill = step_weights @ away
+        if downhill @ downhill <= (_BALANCED * m) ** 2:
             break
-        moved = _newton(local, shares, site, away, r, pull) if step >= min(m, d) // 8 else site + pull / grips.sum()
+        by_newton = step >= min(m, d) // 8
+        moved = _newton(local, shares, site, away, r, downhill) if by_newton else site + downhill / step_weights.sum()
         if moved is None:
             break
         site, (away, r) = moved, _residuals(local, moved)
@@ -66,25 +67,26 @@ def _on_a_line(points: Array, weights: Array | None) -> Array:
 def _escape(points: Array, shares: Array | None, row: int) -> Array | None:
     """Vardi and Zhang's step away from one of the points, or None if that point is the median."""
     away, r = _residuals(points, points[row])
-    grips = _weighted(_inverse(r), shares)
-    pull = grips @ away
-    strength = np.sqrt(pull @ pull)
+    step_weights = _weighted(_inverse(r), shares)
+    downhill = step_weights @ away
+    strength = np.sqrt(downhill @ downhill)
     held = np.count_nonzero(r == 0) if shares is None else shares[r == 0].sum()
-    return None if strength <= held * (1 + 1e-12) else points[row] + (1 - held / strength) * pull / grips.sum()
+    is_optimal = strength <= held * (1 + 1e-12)
+    return None if is_optimal else points[row] + (1 - held / strength) * downhill / step_weights.sum()
 
 
-def _newton(points: Array, shares: Array | None, site: Array, away: Array, r: Array, pull: Array) -> Array | None:
+def _newton(points: Array, shares: Array | None, site: Array, away: Array, r: Array, downhill: Array) -> Array | None:
     """Newton's step, halved until it lowers the cost; None when rounding hides any gain."""
     inverse = _inverse(r)
-    grips = _weighted(inverse, shares)
-    total = grips.sum() * (1 + 1e-12)  # a little more keeps the Hessian, total·I − BᵀB, regular on a line
-    B = away * inverse[:, None] * np.sqrt(grips)[:, None]
+    step_weights = _weighted(inverse, shares)
+    total = step_weights.sum() * (1 + 1e-12)  # a little more keeps the Hessian, total·I − BᵀB, regular on a line
+    B = away * inverse[:, None] * np.sqrt(step_weights)[:, None]
     if len(B) >= len(site):
-        step = np.linalg.solve(total * np.eye(len(site)) - B.T @ B, pull)
+        step = np.linalg.solve(total * np.eye(len(site)) - B.T @ B, downhill)
     else:  # the same step from the smaller matrix
-        step = (pull + np.linalg.solve(total * np.eye(len(B)) - B @ B.T, B @ pull) @ B) / total
+        step = (downhill + np.linalg.solve(total * np.eye(len(B)) - B @ B.T, B @ downhill) @ B) / total
     cost = _cost(r, shares)
-    while step @ pull > 1e-15 * cost:
+    while step @ downhill > 1e-15 * cost:
         if _cost(_residuals(points, site + step)[1], shares) < cost:
             return site + step
         step /= 2

@@ -6,7 +6,7 @@ from functools import partial
 from explorer_core.arrays import Array
 from explorer_core.checker.boxes import MAX_AXES
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.kinds import FREED, applies, supported
+from explorer_core.checker.kinds import MEDOID_FACTOR, applies, supported
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
@@ -26,7 +26,7 @@ def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
     X = incumbent.problem.X
     d = X.shape[1]
     if can_free(incumbent.problem) and (d > FEW_AXES or (d == FEW_AXES and alone)):
-        yield from freed(incumbent.best)
+        yield from from_medoids(incumbent.best)
     axis_counts = (2, FEW_AXES, min(d, MAX_AXES)) if alone and d > FEW_AXES else (FEW_AXES,)
     for count in axis_counts:
         axes = principal_axes(X, count)
@@ -53,15 +53,17 @@ def _balance(problem: Problem, site: Array) -> Bound:
     return Bound(supported(problem, evidence()), "the balance of pulls on the site", evidence)
 
 
-def freed(result: Clustering) -> Bounds:
+def from_medoids(result: Clustering) -> Bounds:
     """The bound for medoids, less the most that free sites can gain on them."""
     on_rows = replace(result.problem, on_rows=True)
     medoids = Incumbent(Clustering.at(on_rows, on_rows.nearest_allowed(result.solution.sites)))
     if medoids.cost == 0:
         return
     for bound in checked(p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False), medoids):
-        yield Bound(FREED * bound.value, "Lagrangian relaxation on rows, divided by √2", partial(_freed, bound))
+        yield Bound(
+            MEDOID_FACTOR * bound.value, "Lagrangian relaxation on rows, divided by √2", partial(_from_medoids, bound)
+        )
 
 
-def _freed(bound: Bound) -> Evidence:
+def _from_medoids(bound: Bound) -> Evidence:
     return Evidence("freed", parts=[bound.evidence()])

@@ -7,7 +7,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.runtime.pausing import Work, pausing_to_last
 from explorer_core.solvers.lloyd import rounds
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.descent import descend, settle
 from explorer_core.solvers.search.normalisation import normalisation_for
 
@@ -25,7 +25,7 @@ class Rounding:
         weights = start.problem.weights
         self.mean_weight = float(weights.mean())
         self.weights = None if start.problem.sample_weight is None else weights / self.mean_weight
-        self.cloud = Cloud(self.normalisation.apply(start.problem.X), 2, self.weights)
+        self.point_set = PointSet(self.normalisation.apply(start.problem.X), 2, self.weights)
 
     def rounded(self, F: Array, tries: int = 1) -> Work[Clustering]:
         """A clustering for Z = FFᵀ. A partition's own Z gives that partition, or a cheaper one."""
@@ -35,14 +35,14 @@ class Rounding:
         # Z1 = 1 holds only to float32, so rows are averaged by their own sums.
         weighted = F if self.weights is None else F * np.sqrt(self.weights)[:, None]
         sums = (F @ weighted.sum(axis=0))[:, None]
-        averages = np.divide(F @ (weighted.T @ self.cloud.Y), sums, out=self.cloud.Y.copy(), where=sums > _LOST)
-        blurred = Cloud(averages, 2, self.weights)
+        averages = np.divide(F @ (weighted.T @ self.point_set.Y), sums, out=self.point_set.Y.copy(), where=sums > _LOST)
+        blurred = PointSet(averages, 2, self.weights)
         found = []
         yield from blurred.choose_precision(cost, k)
-        yield from self.cloud.choose_precision(cost, k)
+        yield from self.point_set.choose_precision(cost, k)
         for _ in range(tries):
             sites, _ = yield from descend(blurred, blurred.Y[_anchors(F, k, self.rng)], 1e-4)
-            sites, _ = yield from settle(self.cloud, sites)
+            sites, _ = yield from settle(self.point_set, sites)
             found.append((yield from self.polished(self.normalisation.undo(sites))))
         return min(found, key=lambda clustering: clustering.cost)
 

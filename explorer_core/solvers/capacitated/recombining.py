@@ -21,14 +21,14 @@ Flags = NDArray[np.bool_]
 
 # Tuned on benchmarks/limits.py.
 _MOST_ROWS = 250  # with more, the search for a partition seldom finds one
-_MOST_PAIRS = 70_000  # spots × rows
+_MOST_PAIRS = 70_000  # locations × rows
 _ROWS_PER_SITE = 30  # with more, rows are small beside a capacity, and moving sites does as well
 _ROUGH_GRAINS = 128  # in the largest capacity, while the multipliers climb
 _FINE_GRAINS = 768  # the same, for clusters that must fit
 _STEPS = 250  # of the subgradient method
 _PATIENCE = 15  # steps without a better bound, after which they are halved
 _MEMORY = 0.7  # of the last direction, added to each subgradient
-_DRAWS = 250  # of a knapsack at each promising spot
+_DRAWS = 250  # of a knapsack at each promising location
 _LEAST_NOISE = 0.3  # in a row's gain, in gaps for each site
 _MOST_NOISE = 3.0
 _USUAL_GAP = 0.01  # of the relaxation: any more is owed to the known solutions
@@ -37,45 +37,43 @@ _POOL = 3_000  # clusters of least reduced cost
 
 @dataclass(frozen=True, eq=False)
 class _Clusters:
-    """Each is a spot, and the rows (clusters, n) that it serves."""
+    """Each is a location, and the rows (clusters, n) that it serves."""
 
-    spots: Ints
+    locations: Ints
     rows: Flags
 
     def __getitem__(self, which: Ints | Flags) -> "_Clusters":
-        return _Clusters(self.spots[which], self.rows[which])
+        return _Clusters(self.locations[which], self.rows[which])
 
     @classmethod
     def distinct(cls, parts: list["_Clusters"]) -> "_Clusters":
-        joined = cls(np.concatenate([part.spots for part in parts]), np.concatenate([part.rows for part in parts]))
-        keys = np.column_stack([joined.spots, np.packbits(joined.rows, axis=1)])
+        joined = cls(np.concatenate([part.locations for part in parts]), np.concatenate([part.rows for part in parts]))
+        keys = np.column_stack([joined.locations, np.packbits(joined.rows, axis=1)])
         return joined[np.unique(keys, axis=0, return_index=True)[1]]
 
 
-def suits(siting: PlacedSites) -> bool:
-    n = len(siting.demand)
-    is_small = n <= min(_MOST_ROWS, _ROWS_PER_SITE * siting.problem.k) and n * len(siting.spots) <= _MOST_PAIRS
-    return is_small and siting.limits.unit is None
+def suits(mover: PlacedSites) -> bool:
+    n = len(mover.demand)
+    is_small = n <= min(_MOST_ROWS, _ROWS_PER_SITE * mover.problem.k) and n * len(mover.locations) <= _MOST_PAIRS
+    return is_small and mover.limits.unit is None
 
 
-def recombined(
-    siting: PlacedSites, known: list[Solution], rng: np.random.Generator
-) -> Work[tuple[Layout, Ints] | None]:
+def recombined(mover: PlacedSites, known: list[Solution], rng: np.random.Generator) -> Work[tuple[Layout, Ints] | None]:
     """A layout and labels that keep the limits and beat the `known` solutions, which come cheapest first."""
-    return _Recombining(siting, known).run(rng)
+    return _Recombining(mover, known).run(rng)
 
 
 class _Recombining:
-    def __init__(self, siting: PlacedSites, known: list[Solution]) -> None:
-        assert siting.table is not None
-        self.siting = siting
-        self.table = siting.table
-        self.k = siting.problem.k
-        self.existing = siting.new.start
-        self.demand = siting.counted.demand
-        self.most = np.minimum(siting.most, self.demand.sum())
-        self.usable = np.flatnonzero(siting.most >= siting.counted.least)
-        self.known = [_Clusters(siting.layout(each), each.labels == np.arange(self.k)[:, None]) for each in known]
+    def __init__(self, mover: PlacedSites, known: list[Solution]) -> None:
+        assert mover.table is not None
+        self.mover = mover
+        self.table = mover.table
+        self.k = mover.problem.k
+        self.existing = mover.new.start
+        self.demand = mover.counted.demand
+        self.most = np.minimum(mover.most, self.demand.sum())
+        self.usable = np.flatnonzero(mover.most >= mover.counted.least)
+        self.known = [_Clusters(mover.layout(each), each.labels == np.arange(self.k)[:, None]) for each in known]
         self.cost = float(self._costs(self.known[0]).sum())
 
     def run(self, rng: np.random.Generator) -> Work[tuple[Layout, Ints] | None]:
@@ -97,8 +95,8 @@ class _Recombining:
             yield
         pool = _Clusters.distinct(drawn + self.known)
         loads = pool.rows @ self.demand
-        pool = pool[(loads >= self.siting.counted.least) & (loads <= self.siting.most[pool.spots])]
-        reduced = self._costs(pool) - pool.rows @ multipliers + displaced[pool.spots]
+        pool = pool[(loads >= self.mover.counted.least) & (loads <= self.mover.most[pool.locations])]
+        reduced = self._costs(pool) - pool.rows @ multipliers + displaced[pool.locations]
         best = np.argsort(reduced, kind="stable")[: min(_POOL, (reduced < gap).sum())]
         return (yield from self._partition(_Clusters.distinct([pool[best], self.known[0]])))
 
@@ -106,8 +104,8 @@ class _Recombining:
         """By deflected subgradient steps. Demands are rounded, so their value is only an estimate of a bound."""
         table = self.table[self.usable]
         n = table.shape[1]
-        own = (self.table[self.known[0].spots] * self.known[0].rows).sum(axis=0)
-        best = multipliers = (own + np.sort(self.table[self.known[0].spots], axis=0)[:2].max(axis=0)) / 2
+        own = (self.table[self.known[0].locations] * self.known[0].rows).sum(axis=0)
+        best = multipliers = (own + np.sort(self.table[self.known[0].locations], axis=0)[:2].max(axis=0)) / 2
         best_value = -np.inf
         direction = np.zeros(n)
         step = 1.0
@@ -132,30 +130,30 @@ class _Recombining:
             yield
         return best
 
-    def _knapsacks(self, gains: Array, spots: Ints, grains: int) -> tuple[Array, Flags]:
-        """The best gain and rows at each of these spots, with demands rounded to the nearest grain."""
+    def _knapsacks(self, gains: Array, locations: Ints, grains: int) -> tuple[Array, Flags]:
+        """The best gain and rows at each of these locations, with demands rounded to the nearest grain."""
         grain = self.most.max() / grains
         if grain < 1 and not (self.demand % 1).any():
             grain = 1.0
-        room = np.floor(self.most[spots] / grain + 1e-9).astype(np.intp)
+        room = np.floor(self.most[locations] / grain + 1e-9).astype(np.intp)
         return best_knapsacks(gains, np.minimum(np.round(self.demand / grain), room.max() + 1).astype(np.intp), room)
 
     def _opened(self, gains: Array) -> Ints:
-        """The fixed sites, then the best new ones in order, as positions among the usable spots."""
+        """The fixed sites, then the best new ones in order, as positions among the usable locations."""
         new = self.existing + np.argsort(-gains[self.existing :], kind="stable")
         return np.concatenate([np.arange(self.existing), new[: self.k - self.existing]])
 
     def _costs(self, clusters: _Clusters) -> Array:
-        return (self.table[clusters.spots] * clusters.rows).sum(axis=1)
+        return (self.table[clusters.locations] * clusters.rows).sum(axis=1)
 
     def _partition(self, pool: _Clusters) -> Work[tuple[Layout, Ints] | None]:
         """Of clusters with the same rows only the cheapest is tried. A fixed site is one more item to be held once."""
         pool = pool[self._costs(pool).argsort(kind="stable")]
-        items = np.column_stack([pool.rows, pool.spots[:, None] == np.arange(self.existing)])
+        items = np.column_stack([pool.rows, pool.locations[:, None] == np.arange(self.existing)])
         firsts = np.unique(np.packbits(items, axis=1), axis=0, return_index=True)[1]
         pool = pool[firsts]
-        found = yield from partition(items[firsts], self._costs(pool) / self.cost, pool.spots, self.k)
+        found = yield from partition(items[firsts], self._costs(pool) / self.cost, pool.locations, self.k)
         if found is None:
             return None
-        chosen = pool[found[pool.spots[found].argsort()]]
-        return chosen.spots, chosen.rows.argmax(axis=0)
+        chosen = pool[found[pool.locations[found].argsort()]]
+        return chosen.locations, chosen.rows.argmax(axis=0)

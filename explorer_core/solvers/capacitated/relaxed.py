@@ -10,7 +10,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 from explorer_core.runtime.pausing import Meter, Work
 from explorer_core.solvers import work
-from explorer_core.solvers.capacitated.siting import Layout, Siting
+from explorer_core.solvers.capacitated.siting import Layout, SiteMover
 from explorer_core.solvers.splitting import refined
 
 _ROUNDS = 200
@@ -28,25 +28,25 @@ class RelaxedLayout:
     cost: float
 
 
-def evaluate(siting: Siting, layout: Layout, offsets: Array | None, meter: Meter) -> Work[RelaxedLayout]:
-    task = siting.task(layout)
+def evaluate(mover: SiteMover, layout: Layout, offsets: Array | None, meter: Meter) -> Work[RelaxedLayout]:
+    task = mover.task(layout)
     is_rough = len(task.demand) >= _ROUGH_FROM * task.k
     plan = yield from (rough_plan if is_rough else transport)(task, offsets)
-    if meter.spend(work.transport(siting.problem.X, task.k, is_rough)):
+    if meter.spend(work.transport(mover.problem.X, task.k, is_rough)):
         yield
     return RelaxedLayout(layout, plan.offsets, plan.labels, plan.cost)
 
 
 def descend(
-    siting: Siting, layout: Layout, offsets: Array | None, meter: Meter, gain: float, rival: float = np.inf
+    mover: SiteMover, layout: Layout, offsets: Array | None, meter: Meter, gain: float, rival: float = np.inf
 ) -> Work[RelaxedLayout]:
     """Rounds until one saves less than the share `gain`, or there is no hope of the `rival` cost."""
-    now = yield from evaluate(siting, layout, offsets, meter)
+    now = yield from evaluate(mover, layout, offsets, meter)
     for _ in range(_ROUNDS):
-        layout = siting.moved(now.layout, now.labels)
+        layout = mover.moved(now.layout, now.labels)
         if np.array_equal(layout, now.layout):
             break
-        after = yield from evaluate(siting, layout, now.offsets, meter)
+        after = yield from evaluate(mover, layout, now.offsets, meter)
         saved = now.cost - after.cost
         if saved > 0:
             now = after

@@ -21,7 +21,7 @@ from explorer_core.solvers import tuning, work
 from explorer_core.solvers.capacitated import recombining
 from explorer_core.solvers.capacitated.lloyd import assigned, rounds_within
 from explorer_core.solvers.capacitated.relaxed import RelaxedLayout, descend, evaluate, summarised
-from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, Siting
+from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, SiteMover
 from explorer_core.solvers.seeding import draw
 
 _ROUGH_GAIN = 1e-4  # a round that saves a smaller share ends a descent that only ranks a layout
@@ -53,26 +53,26 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
 class _Search:
     def __init__(self, problem: Problem, start: Solution, rng: np.random.Generator) -> None:
         self.problem = problem
-        self.siting = Siting.of(problem)
+        self.mover = SiteMover.of(problem)
         self.rng = rng
         self.meter = Meter()
         self.best = start
-        self.has_equal_demands = self.siting.limits.unit is not None
+        self.has_equal_demands = self.mover.limits.unit is not None
         self.frontier: list[tuple[float, int, Solution]] = []
         self.serial = count()
         self.known: list[Solution] = []
 
     def run(self) -> Generator[Solution | None, None, None]:
-        if self.siting.new:
+        if self.mover.new:
             layouts = yield from self._relaxed_optima()
             budget = self.meter.spent + tuning.limited_budget(self.problem.k) / 3
             for relaxed in layouts:
                 if relaxed.cost >= self.best.cost or self.meter.spent > budget:
                     break
                 yield from self._settle(relaxed.layout, relaxed.offsets)
-            if isinstance(self.siting, PlacedSites) and recombining.suits(self.siting):
+            if isinstance(self.mover, PlacedSites) and recombining.suits(self.mover):
                 yield from self._search_whole_rows(_BESIDE_RECOMBINING)
-                yield from self._recombine(self.siting)
+                yield from self._recombine(self.mover)
             else:
                 yield from self._search_whole_rows(1 if self.has_equal_demands else _UNEQUAL_BUDGETS)
         if not self.has_equal_demands:
@@ -80,30 +80,30 @@ class _Search:
 
     def _relaxed_optima(self) -> Work[list[RelaxedLayout]]:
         """Layouts at which the relaxed loop rests, cheapest first."""
-        layout = self.siting.layout(self.best)
+        layout = self.mover.layout(self.best)
         if not samples(self.problem):
-            return (yield from self._explore(self.siting, layout))
+            return (yield from self._explore(self.mover, layout))
         summary = yield from summarised(self.problem, tuning.limited_summary_rows(self.problem.k))
-        rough = yield from self._explore(Siting.of(summary), layout)
+        rough = yield from self._explore(SiteMover.of(summary), layout)
         budget = self.meter.spent + tuning.LIMITED_REFINING
         refined: list[RelaxedLayout] = []
         for each in rough[:_REFINED]:
             rival = min((other.cost for other in refined), default=np.inf)
-            refined.append((yield from descend(self.siting, each.layout, each.offsets, self.meter, _FINE_GAIN, rival)))
+            refined.append((yield from descend(self.mover, each.layout, each.offsets, self.meter, _FINE_GAIN, rival)))
             if self.meter.spent > budget:
                 break
         return sorted(refined, key=lambda each: each.cost)
 
-    def _explore(self, siting: Siting, layout: Layout) -> Work[list[RelaxedLayout]]:
+    def _explore(self, mover: SiteMover, layout: Layout) -> Work[list[RelaxedLayout]]:
         """Iterated local search."""
         budget = self.meter.spent + tuning.limited_budget(self.problem.k)
-        now = yield from descend(siting, layout, None, self.meter, _ROUGH_GAIN)
+        now = yield from descend(mover, layout, None, self.meter, _ROUGH_GAIN)
         found = [now]
         least = now.cost
         failures = 0
         while self.meter.spent < budget and failures < self._patience():
-            layout = self._kicked(siting, now.layout, now)
-            tried = yield from descend(siting, layout, now.offsets, self.meter, _ROUGH_GAIN, least * _DRIFT)
+            layout = self._kicked(mover, now.layout, now)
+            tried = yield from descend(mover, layout, now.offsets, self.meter, _ROUGH_GAIN, least * _DRIFT)
             is_repeat = self.has_equal_demands and any(abs(tried.cost - old.cost) < _REPEAT * old.cost for old in found)
             failures = 0 if tried.cost < least * (1 - _ALIKE) else failures + (_REPEAT_FAILURES if is_repeat else 1)
             least = min(least, tried.cost)
@@ -117,13 +117,13 @@ class _Search:
                 distinct.append(each)
         return distinct
 
-    def _kicked(self, siting: Siting, layout: Layout, now: RelaxedLayout | Solution) -> Layout:
+    def _kicked(self, mover: SiteMover, layout: Layout, now: RelaxedLayout | Solution) -> Layout:
         """One site, or sometimes two, moved to a row that is drawn by its cost."""
-        terms = siting.task(layout).costs[now.labels, np.arange(len(now.labels))]
+        terms = mover.task(layout).costs[now.labels, np.arange(len(now.labels))]
         for row in draw(terms, 1 + (self.rng.random() < 0.3), self.rng):
             own = now.labels[row]
-            j = own if own in siting.new and self.rng.random() < 0.3 else self.rng.choice(siting.new)
-            layout = siting.relocated(layout, int(j), int(row))
+            j = own if own in mover.new and self.rng.random() < 0.3 else self.rng.choice(mover.new)
+            layout = mover.relocated(layout, int(j), int(row))
         return layout
 
     def _search_whole_rows(self, budgets: float) -> Generator[Solution | None, None, None]:
@@ -134,23 +134,23 @@ class _Search:
         failures = 0
         for layout, offsets in self._neighbours():
             before = self.best.cost
-            relaxed = yield from evaluate(self.siting, layout, offsets, self.meter)
+            relaxed = yield from evaluate(self.mover, layout, offsets, self.meter)
             if not self.problem.is_discrete:
-                relaxed = yield from descend(self.siting, layout, relaxed.offsets, self.meter, 1e-2)
+                relaxed = yield from descend(self.mover, layout, relaxed.offsets, self.meter, 1e-2)
             if relaxed.cost < self.best.cost:
                 yield from self._settle(relaxed.layout, relaxed.offsets)
             failures = 0 if self.best.cost < before else failures + 1
             if self.meter.spent > budget or failures > patience:
                 return
 
-    def _recombine(self, siting: PlacedSites) -> Generator[Solution | None, None, None]:
+    def _recombine(self, mover: PlacedSites) -> Generator[Solution | None, None, None]:
         if not 0 < self.best.cost < np.inf:
             return
-        found = yield from recombining.recombined(siting, sorted(self.known, key=lambda each: each.cost), self.rng)
+        found = yield from recombining.recombined(mover, sorted(self.known, key=lambda each: each.cost), self.rng)
         if found is None:
             return
         layout, labels = found
-        solution = yield from self.problem.assigning_within(siting.sites(layout), None, labels, USUAL)
+        solution = yield from self.problem.assigning_within(mover.sites(layout), None, labels, USUAL)
         before = self.best.cost
         self._keep((yield from self._rest(solution, USUAL)))
         yield self.best
@@ -159,52 +159,56 @@ class _Search:
 
     def _neighbours(self) -> Iterator[tuple[Layout, Array | None]]:
         """Layouts near the best solutions that have been met, best first. It goes on as more are met."""
-        siting = self.siting
+        mover = self.mover
         self._keep(self.best)
         seen = set()
-        while isinstance(siting, PlacedSites) and self.frontier:
+        while isinstance(mover, PlacedSites) and self.frontier:
             solution = heapq.heappop(self.frontier)[2]
-            layout = siting.layout(solution)
-            totals = siting.cluster_costs(layout, solution.labels)
+            layout = mover.layout(solution)
+            totals = mover.cluster_costs(layout, solution.labels)
             options = []
-            for j in siting.new:
-                extra = np.where(siting.suitable(layout, j), totals[j] - totals[j, layout[j]], np.inf)
+            for j in mover.new:
+                extra = np.where(mover.suitable(layout, j), totals[j] - totals[j, layout[j]], np.inf)
                 extra[layout[j]] = np.inf
-                options += [(extra[spot], j, spot) for spot in np.argsort(extra)[:_NEIGHBOURS] if extra[spot] < np.inf]
-            for _, j, spot in sorted(options):
+                options += [
+                    (extra[location], j, location)
+                    for location in np.argsort(extra)[:_NEIGHBOURS]
+                    if extra[location] < np.inf
+                ]
+            for _, j, location in sorted(options):
                 other = layout.copy()
-                other[j] = spot
+                other[j] = location
                 if (key := frozenset(other.tolist())) not in seen:
                     seen.add(key)
                     yield other, solution.offsets
         for _ in range(10 * self._patience()):
-            layout = self._kicked(siting, siting.layout(self.best), self.best)
+            layout = self._kicked(mover, mover.layout(self.best), self.best)
             if (key := frozenset(layout.tolist() if layout.ndim == 1 else map(tuple, layout))) not in seen:
                 seen.add(key)
                 yield layout, self.best.offsets
 
     def _patience(self) -> int:
-        return min(tuning.limited_patience(len(self.siting.new)), 3 * len(self.problem.X))
+        return min(tuning.limited_patience(len(self.mover.new)), 3 * len(self.problem.X))
 
     def _settle(self, layout: Layout, offsets: Array | None) -> Generator[Solution | None, None, None]:
         """Give a layout whole rows, and run Lloyd's loop from there."""
         problem = self.problem
-        unit = self.siting.limits.unit
+        unit = self.mover.limits.unit
         self.meter.spend(work.limited_assignment(problem.X, problem.k, 0 if unit else QUICK.patience))
         try:
             guess = None if offsets is None else offsets / (unit or 1)
-            solution = yield from problem.assigning_within(self.siting.sites(layout), guess, None, QUICK)
+            solution = yield from problem.assigning_within(self.mover.sites(layout), guess, None, QUICK)
         except NoFit:
             return
         solution = yield from self._rest(solution, QUICK)
         if not unit and solution.cost < self.best.cost * _PROMISING:
-            solution = yield from assigned(self.siting, solution.sites, solution, self.meter, USUAL)
+            solution = yield from assigned(self.mover, solution.sites, solution, self.meter, USUAL)
             solution = yield from self._rest(solution, USUAL)
         self._keep(solution)
         yield self.best
 
     def _rest(self, solution: Solution, effort: Effort) -> Work[Solution]:
-        result = yield from repeating(None, rounds_within(self.siting, solution, self.meter, 0, _ROUGH_GAIN, effort))
+        result = yield from repeating(None, rounds_within(self.mover, solution, self.meter, 0, _ROUGH_GAIN, effort))
         return result.solution
 
     def _keep(self, solution: Solution) -> None:
@@ -215,5 +219,5 @@ class _Search:
             heapq.heappush(self.frontier, (solution.cost, next(self.serial), solution))
 
     def _repack(self) -> Generator[Solution | None, None, None]:
-        self.best = yield from assigned(self.siting, self.best.sites, self.best, self.meter, THOROUGH)
+        self.best = yield from assigned(self.mover, self.best.sites, self.best, self.meter, THOROUGH)
         yield self.best

@@ -25,7 +25,7 @@ _NEAREST = 1e-4  # of the mean squared distance: a row on its site must not hold
 _TRACE = 1e-9  # of the mean demand, for a row that has none
 
 
-class Siting(ABC):
+class SiteMover(ABC):
     """The moves of the sites of one problem with limits."""
 
     def __init__(self, problem: Problem) -> None:
@@ -38,7 +38,7 @@ class Siting(ABC):
         self.demand = demand * (self.counted.demand.sum() / demand.sum())
 
     @staticmethod
-    def of(problem: Problem) -> "Siting":
+    def of(problem: Problem) -> "SiteMover":
         return PlacedSites(problem) if problem.is_discrete else FreeSites(problem)
 
     @abstractmethod
@@ -67,17 +67,18 @@ class Siting(ABC):
         problem = self.problem
         centres = problem.metric.to_flat(sites)
         away = problem.flat_rows - centres.take(labels, axis=0)
-        pulls = problem.weights
+        step_weights = problem.weights
         if problem.objective.power != 2:
             squared = np.einsum("ij,ij->i", away, away)
-            pulls = pulls * (squared / (squared.mean() or 1) + _NEAREST) ** (problem.objective.power / 2 - 1)
+            relative = squared / (squared.mean() or 1) + _NEAREST
+            step_weights = step_weights * relative ** (problem.objective.power / 2 - 1)
         shares = np.zeros((problem.k, len(labels)))
-        shares[labels, np.arange(len(labels))] = pulls
+        shares[labels, np.arange(len(labels))] = step_weights
         totals = shares.sum(axis=1, keepdims=True)
         return problem.metric.from_flat(centres + step * (shares @ away) / np.where(totals > 0, totals, 1))
 
 
-class FreeSites(Siting):
+class FreeSites(SiteMover):
     def layout(self, solution: Solution) -> Layout:
         return solution.sites
 
@@ -85,7 +86,7 @@ class FreeSites(Siting):
         return layout
 
     def task(self, layout: Layout) -> Task:
-        costs = self.problem.pulls(self.problem.squared_to_each(layout))
+        costs = self.problem.assignment_costs(self.problem.squared_to_each(layout))
         return self._task(costs, np.resize(self.counted.most, len(layout)))
 
     def moved(self, layout: Layout, labels: Ints) -> Layout:
@@ -99,18 +100,18 @@ class FreeSites(Siting):
         return layout
 
 
-class PlacedSites(Siting):
+class PlacedSites(SiteMover):
     """Numbers count the fixed sites first and then the problem's `places`. `most` is the capacity of each."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.spots = problem.places if problem.fixed is None else np.concatenate([problem.fixed, problem.places])
+        self.locations = problem.places if problem.fixed is None else np.concatenate([problem.fixed, problem.places])
         self.most = np.asarray(self.counted.most)
 
     @cached_property
     def table(self) -> Array | None:
-        """Each row's cost at each spot (spots, n), if that is small enough to keep."""
-        return self._costs(self.spots) if len(self.spots) * len(self.demand) <= _TABLE_SIZE else None
+        """Each row's cost at each location (locations, n), if that is small enough to keep."""
+        return self._costs(self.locations) if len(self.locations) * len(self.demand) <= _TABLE_SIZE else None
 
     def layout(self, solution: Solution) -> Layout:
         places = self.problem.places_of(solution.sites, solution.labels)
@@ -123,10 +124,10 @@ class PlacedSites(Siting):
         return np.concatenate([np.arange(first), by_size[: len(self.new)]])
 
     def sites(self, layout: Layout) -> Array:
-        return self.spots[layout]
+        return self.locations[layout]
 
     def task(self, layout: Layout) -> Task:
-        costs = self._costs(self.spots[layout]) if self.table is None else self.table[layout]
+        costs = self._costs(self.locations[layout]) if self.table is None else self.table[layout]
         return self._task(costs, self.most[layout])
 
     def moved(self, layout: Layout, labels: Ints) -> Layout:
@@ -144,15 +145,15 @@ class PlacedSites(Siting):
         return layout
 
     def squared_from(self, row: int) -> Array:
-        """One row's squared distance to each spot."""
-        return self.problem.metric.squared_from_rows(self.problem.X[row][None], self.spots_as_rows.flat_rows)[0]
+        """One row's squared distance to each location."""
+        return self.problem.metric.squared_from_rows(self.problem.X[row][None], self.locations_as_rows.flat_rows)[0]
 
     @cached_property
-    def spots_as_rows(self) -> Problem:
-        return Problem(self.spots, 1, distance=self.problem.distance)
+    def locations_as_rows(self) -> Problem:
+        return Problem(self.locations, 1, distance=self.problem.distance)
 
     def suitable(self, layout: Layout, j: int, load: float = 0.0) -> NDArray[np.bool_]:
-        """The spots where site j can hold this load, and leave room for the whole demand."""
+        """The locations where site j can hold this load, and leave room for the whole demand."""
         left = self.demand.sum() - np.delete(self.most[layout], j).sum()
         suitable = self.most >= max(load, self.counted.least, left)
         suitable[layout] = False
@@ -160,25 +161,25 @@ class PlacedSites(Siting):
         return suitable
 
     def cluster_costs(self, layout: Layout, labels: Ints) -> Array:
-        """What each cluster would cost at each spot, (k, spots); infinite at those that were not worth trying."""
+        """Return each cluster's cost at each location, (k, locations); infinite where it was not worth trying."""
         k = len(layout)
         if self.table is not None:
             return (labels == np.arange(k)[:, None]) @ self.table.T
-        totals = np.full((k, len(self.spots)), np.inf)
-        middles = self._middles(self.spots[layout], labels) if self.problem.metric.has_coordinates else None
+        totals = np.full((k, len(self.locations)), np.inf)
+        middles = self._middles(self.locations[layout], labels) if self.problem.metric.has_coordinates else None
         for j in self.new:
             tried = np.flatnonzero(self.suitable(layout, j))
             if middles is not None and len(tried) > _SHORTLIST:
-                nearest = np.argpartition(self.spots_as_rows.squared_to(middles[j])[tried], _SHORTLIST)[:_SHORTLIST]
+                nearest = np.argpartition(self.locations_as_rows.squared_to(middles[j])[tried], _SHORTLIST)[:_SHORTLIST]
                 tried = np.union1d(tried[nearest], layout[j])
             cluster = self.problem.one_cluster(np.flatnonzero(labels == j))
-            totals[j, tried] = cluster.terms(cluster.squared_to_each(self.spots[tried])).sum(axis=1)
+            totals[j, tried] = cluster.terms(cluster.squared_to_each(self.locations[tried])).sum(axis=1)
         return totals
 
     def _cheapest(self, costs: Array, layout: Layout, j: int, load: float = 0.0) -> int:
-        """The suitable spot of least cost. Site j stays on a tie."""
+        """The suitable location of least cost. Site j stays on a tie."""
         costs = np.where(self.suitable(layout, j, load), costs, np.inf)
         return int(costs.argmin() if costs.min() < costs[layout[j]] else layout[j])
 
     def _costs(self, sites: Array) -> Array:
-        return with_detours(self.problem.pulls(self.problem.squared_to_each(sites)))
+        return with_detours(self.problem.assignment_costs(self.problem.squared_to_each(sites)))

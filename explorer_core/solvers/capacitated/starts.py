@@ -11,7 +11,7 @@ from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers.capacitated.search import search
-from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, Siting
+from explorer_core.solvers.capacitated.siting import Layout, PlacedSites, SiteMover
 
 
 def first_solution(problem: Problem, sites: Array | None, rng: np.random.Generator) -> Solution:
@@ -31,15 +31,15 @@ def first_solution(problem: Problem, sites: Array | None, rng: np.random.Generat
 
 def _near(problem: Problem, sites: Array, rng: np.random.Generator) -> Solution:
     """The solution of these sites or of others nearby, or NoFit."""
-    siting = Siting.of(problem)
-    if not isinstance(siting, PlacedSites):
+    mover = SiteMover.of(problem)
+    if not isinstance(mover, PlacedSites):
         return problem.assign(sites)
     try:
-        solution = problem.assign(siting.sites(_large_enough(siting, sites)))
+        solution = problem.assign(mover.sites(_large_enough(mover, sites)))
     except NoFit:
-        if np.ndim(siting.limits.most) == 0:
+        if np.ndim(mover.limits.most) == 0:
             raise
-        solution = problem.assign(siting.sites(siting.largest()))
+        solution = problem.assign(mover.sites(mover.largest()))
     if solution.cost < np.inf:
         return solution
     for found in () if can_enumerate(problem) else search(problem, solution, rng):
@@ -48,22 +48,22 @@ def _near(problem: Problem, sites: Array, rng: np.random.Generator) -> Solution:
     raise NoFit("No sites were found that every row has a route to within the limits on size.")
 
 
-def _large_enough(siting: PlacedSites, sites: Array) -> Layout:
+def _large_enough(mover: PlacedSites, sites: Array) -> Layout:
     """From the largest places, each site goes as near to its own as leaves room for the whole demand."""
-    layout = siting.largest()
-    for j in siting.new:
-        suitable = siting.suitable(layout, j)
+    layout = mover.largest()
+    for j in mover.new:
+        suitable = mover.suitable(layout, j)
         suitable[layout[j:]] = True
         options = np.flatnonzero(suitable)
-        spot = options[_apart(siting, sites[j])[options].argmin()]
-        layout[layout == spot] = layout[j]
-        layout[j] = spot
+        location = options[_apart(mover, sites[j])[options].argmin()]
+        layout[layout == location] = layout[j]
+        layout[j] = location
     return layout
 
 
-def _apart(siting: PlacedSites, site: Array) -> Array:
-    """How far each spot is from this site. Columns of a table are compared by the row that is nearest to the site."""
-    if siting.problem.metric.has_coordinates:
-        return siting.spots_as_rows.squared_to(site)
-    squared = siting.squared_from(int(siting.problem.squared_to(site).argmin()))
-    return np.where(siting.spots[:, 0] == site[0], -1, squared)
+def _apart(mover: PlacedSites, site: Array) -> Array:
+    """Return how far each location is from this site. A table's columns are compared by the row nearest the site."""
+    if mover.problem.metric.has_coordinates:
+        return mover.locations_as_rows.squared_to(site)
+    squared = mover.squared_from(int(mover.problem.squared_to(site).argmin()))
+    return np.where(mover.locations[:, 0] == site[0], -1, squared)

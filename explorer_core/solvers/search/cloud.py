@@ -32,7 +32,7 @@ def least_of_each_column(squared: Array) -> tuple[Ints, Array]:
     return ((squared == least) * positions).max(axis=0).astype(np.intp), least
 
 
-class Cloud(Meter):
+class PointSet(Meter):
     """Points Y (n, d) around the origin whose cost is Σ w·rᵖ, and the work spent on them. `weights` None means 1.
 
     `caps` (n,) are squared distances to sites that do not move, so no point's r² is more than its cap.
@@ -107,7 +107,7 @@ class Cloud(Meter):
         terms = squared if self.power == 2 else np.abs(squared) ** (self.power / 2)
         return terms if self.weights is None else terms * self.weights[chunk].astype(terms.dtype)
 
-    def grips(self, squared: Array, chunk: slice) -> Array:
+    def step_weights(self, squared: Array, chunk: slice) -> Array:
         """The points' weights (rows,) in the mean that their sites move to, at these squared distances above 0."""
         return self.terms(squared, chunk) / squared
 
@@ -146,9 +146,9 @@ class Cloud(Meter):
         rows = rows or range(len(self.Y))
         return [slice(start, min(start + size, rows.stop)) for start in rows[::size]]
 
-    def subset(self, rows: Ints) -> "Cloud":
-        """Some of the points of a flat cloud without caps, with the same arithmetic."""
-        subset = Cloud(self.Y[rows], self.power, None if self.weights is None else self.weights[rows])
+    def subset(self, rows: Ints) -> "PointSet":
+        """Some of the points of a flat point set without caps, with the same arithmetic."""
+        subset = PointSet(self.Y[rows], self.power, None if self.weights is None else self.weights[rows])
         subset.columns = self.columns.take(rows, axis=1)
         subset._by_differences = self._by_differences
         return subset

@@ -7,9 +7,9 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.pausing import Work
 from explorer_core.solvers import tuning
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.flattening import Flattening
-from explorer_core.solvers.search.sphere_cloud import SphereCloud
+from explorer_core.solvers.search.sphere_cloud import SpherePointSet
 
 # The shares of a coreset that are drawn by each rule. An even draw alone would miss far rows and small clusters.
 _EVENLY = 0.5
@@ -46,7 +46,7 @@ def sensitivity_sample(
 
 
 class Coresets:
-    """Draws coresets of a problem as clouds in flat space, guided by a fair solution."""
+    """Draws coresets of a problem as point sets in flat space, guided by a fair solution."""
 
     def __init__(self, flattening: Flattening, guide: Solution, rng: np.random.Generator) -> None:
         self.flattening = flattening
@@ -59,8 +59,8 @@ class Coresets:
             self._terms = self._terms * self._weights
         self._rng = rng
 
-    def draw(self, size: int) -> Work[tuple[Array, Cloud]]:
-        """About `size` rows, or all if that is not many more: as they are in the data, and as a cloud."""
+    def draw(self, size: int) -> Work[tuple[Array, PointSet]]:
+        """About `size` rows, or all if that is not many more: as they are in the data, and as a point set."""
         flattening = self.flattening
         rows: Ints | slice = slice(None)
         weights = self._weights
@@ -68,8 +68,9 @@ class Coresets:
         if is_sample:
             rows, weights = sensitivity_sample(self._labels, self._terms, size, self._rng, weights)
         contents = (flattening.points(rows), self.problem.objective.power, weights, flattening.caps(rows))
-        cloud = SphereCloud(flattening.sphere, *contents) if self.problem.metric.is_curved else Cloud(*contents)
-        cloud.is_sample = is_sample
+        is_curved = self.problem.metric.is_curved
+        point_set = SpherePointSet(flattening.sphere, *contents) if is_curved else PointSet(*contents)
+        point_set.is_sample = is_sample
         yield
-        yield from cloud.choose_precision(self._terms.sum(), self.problem.k)
-        return self.problem.X[rows], cloud
+        yield from point_set.choose_precision(self._terms.sum(), self.problem.k)
+        return self.problem.X[rows], point_set

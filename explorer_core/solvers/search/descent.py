@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.cloud import Cloud, least_of_each_column
+from explorer_core.solvers.search.cloud import PointSet, least_of_each_column
 
 MOST_PASSES = 300
 _HORIZON = 12  # a descent seldom gains more than this many times its latest pass
@@ -28,13 +28,13 @@ _IMMOVABLE = 1e30  # the weight of a cluster whose site no point can shift
 
 
 class Placement(NamedTuple):
-    """Sites (k, d) in a cloud, and their cost there."""
+    """Sites (k, d) in a point set, and their cost there."""
 
     sites: Array
     cost: float
 
 
-class Pull(NamedTuple):
+class Evaluation(NamedTuple):
     """The cost at some sites, the `shift` (k, d) that their points ask for, and the `mass` (k,) that pulls each."""
 
     cost: float
@@ -43,7 +43,7 @@ class Pull(NamedTuple):
 
 
 def descend(
-    cloud: Cloud, sites: Array, tolerance: float, bar: float = np.inf, passes: int = MOST_PASSES
+    point_set: PointSet, sites: Array, tolerance: float, bar: float = np.inf, passes: int = MOST_PASSES
 ) -> Work[Placement]:
     """Sites at which a pass gains less than `tolerance` of the cost.
 
@@ -53,8 +53,8 @@ def descend(
     plain = sites  # where the last step led without momentum
     streak = 0  # gaining passes since momentum was last reset
     for _ in range(passes):
-        sites = cloud.allowed(sites)
-        cost, shift, mass = yield from pull_on(cloud, sites, tolerance)
+        sites = point_set.allowed(sites)
+        cost, shift, mass = yield from evaluate_sites(point_set, sites, tolerance)
         if cost >= best.cost:
             if streak <= 1:
                 break
@@ -75,72 +75,73 @@ def descend(
     return best
 
 
-def pull_on(cloud: Cloud, sites: Array, tolerance: float, rows: range | None = None) -> Work[Pull]:
-    """One pass over all the cloud's points, or over these `rows`."""
+def evaluate_sites(point_set: PointSet, sites: Array, tolerance: float, rows: range | None = None) -> Work[Evaluation]:
+    """One pass over all the point set's points, or over these `rows`."""
     k, d = sites.shape
     cost = 0.0
     sums = np.zeros((d + 1, k))  # of each cluster's weighted points, and of their weights
-    for chunk in cloud.chunks(k, rows):
-        squared = cloud.squared(sites, chunk)
-        least = cloud.capped(squared.min(axis=0), chunk)  # a point at its cap belongs to none of these sites
+    for chunk in point_set.chunks(k, rows):
+        squared = point_set.squared(sites, chunk)
+        least = point_set.capped(squared.min(axis=0), chunk)  # a point at its cap belongs to none of these sites
         membership = np.equal(squared, least, out=squared, casting="unsafe")
-        chunk_cost = float(cloud.terms(least, chunk).sum(dtype=np.float64))
-        columns = cloud.columns[:-1, chunk]
-        if cloud.power != 2 or not cloud.is_flat:
-            typical_term = chunk_cost * len(cloud.Y) / (len(least) * cloud.total_weight)
-            least = np.maximum(least, _distance_floor(cloud, typical_term, tolerance))
-            columns = columns * cloud.grips(least, chunk)
-        elif cloud.weights is not None:
-            columns = columns * cloud.weights[chunk].astype(columns.dtype)
+        chunk_cost = float(point_set.terms(least, chunk).sum(dtype=np.float64))
+        columns = point_set.columns[:-1, chunk]
+        if point_set.power != 2 or not point_set.is_flat:
+            typical_term = chunk_cost * len(point_set.Y) / (len(least) * point_set.total_weight)
+            least = np.maximum(least, _distance_floor(point_set, typical_term, tolerance))
+            columns = columns * point_set.step_weights(least, chunk)
+        elif point_set.weights is not None:
+            columns = columns * point_set.weights[chunk].astype(columns.dtype)
         cost += chunk_cost
         sums += columns @ membership.T
-        if cloud.spend(0):
+        if point_set.spend(0):
             yield
     mass = sums[-1]
-    damping = max(1, cloud.power - 1)  # above the square, a full step to the weighted mean overshoots
+    damping = max(1, point_set.power - 1)  # above the square, a full step to the weighted mean overshoots
     shift = (sums[:-1] - mass * sites.T) / (np.maximum(mass, 1e-300) * damping)
-    return Pull(max(cost, 0.0), shift.T if cloud.is_flat else cloud.allowed(sites + shift.T) - sites, mass)
+    steps = shift.T if point_set.is_flat else point_set.allowed(sites + shift.T) - sites
+    return Evaluation(max(cost, 0.0), steps, mass)
 
 
-def settle(cloud: Cloud, sites: Array, passes: int = MOST_PASSES) -> Work[Placement]:
+def settle(point_set: PointSet, sites: Array, passes: int = MOST_PASSES) -> Work[Placement]:
     """Descend, then move single points for as long as that pays once their sites have followed (Hartigan's rule)."""
-    n = len(cloud.Y)
+    n = len(point_set.Y)
     k = len(sites)
     tolerance = max(_FINEST_TOLERANCE, min(_ROUGHEST_TOLERANCE, _TOLERANCE_PER_POINT * n))
-    best = yield from descend(cloud, sites, tolerance, passes=passes)
+    best = yield from descend(point_set, sites, tolerance, passes=passes)
     few_points = n <= max(_HARTIGAN_SIZE * k, _HARTIGAN_POINTS) and n * k < _HARTIGAN_DISTANCES
-    if cloud.power != 2 or cloud.is_sample or not few_points:
+    if point_set.power != 2 or point_set.is_sample or not few_points:
         return best
     for _ in range(passes):
-        moved = _hartigan_step(cloud, best.sites)
+        moved = _hartigan_step(point_set, best.sites)
         if moved is None:
             break
-        tried = yield from descend(cloud, moved, tolerance)
+        tried = yield from descend(point_set, moved, tolerance)
         if tried.cost >= best.cost:
             break
         best = tried
     return best
 
 
-def _distance_floor(cloud: Cloud, typical_term: float, tolerance: float) -> float:
+def _distance_floor(point_set: PointSet, typical_term: float, tolerance: float) -> float:
     """The least squared distance that Weiszfeld's step sees. Without one, a site on a point would never leave it."""
-    safe_divisor = 1e-30 if cloud.columns.dtype == np.float32 else 1e-280
-    return max((tolerance**_FLOOR_EXPONENT * typical_term) ** (2 / cloud.power), safe_divisor)
+    safe_divisor = 1e-30 if point_set.columns.dtype == np.float32 else 1e-280
+    return max((tolerance**_FLOOR_EXPONENT * typical_term) ** (2 / point_set.power), safe_divisor)
 
 
-def _hartigan_step(cloud: Cloud, sites: Array) -> Array | None:
+def _hartigan_step(point_set: PointSet, sites: Array) -> Array | None:
     """The means after points have changed cluster where that lowers Σ r², or None if no point would.
 
     The fixed sites count as one more cluster, too heavy to move. On a sphere the sums are close, not exact.
     """
     k = len(sites)
-    points = np.arange(len(cloud.Y))
-    weights = 1 if cloud.weights is None else cloud.weights
-    squared = cloud.squared(sites)
-    if cloud.caps is not None:
-        squared = np.vstack([squared, cloud.caps.astype(squared.dtype)])
+    points = np.arange(len(point_set.Y))
+    weights = 1 if point_set.weights is None else point_set.weights
+    squared = point_set.squared(sites)
+    if point_set.caps is not None:
+        squared = np.vstack([squared, point_set.caps.astype(squared.dtype)])
     labels, least = least_of_each_column(squared)
-    masses = np.bincount(labels, cloud.weights, len(squared)).astype(float)
+    masses = np.bincount(labels, point_set.weights, len(squared)).astype(float)
     masses[k:] = _IMMOVABLE
     own = masses[labels]
     leaving_saves = least * (own / np.where(own > weights, own - weights, own))
@@ -158,6 +159,6 @@ def _hartigan_step(cloud: Cloud, sites: Array) -> Array | None:
     labels[movers[along]] = goals[along]
     membership = np.zeros_like(squared)
     membership[labels, points] = weights
-    sums = (cloud.columns[:-1] @ membership[:k].T).astype(np.float64)
-    cloud.spend(2 * cloud.pass_work(k))
+    sums = (point_set.columns[:-1] @ membership[:k].T).astype(np.float64)
+    point_set.spend(2 * point_set.pass_work(k))
     return (sums[:-1] / np.where(sums[-1] > 0, sums[-1], 1)).T

@@ -150,7 +150,7 @@ def tighten_free(
         witnesses = np.append(witnesses, new)
         weights = np.append(weights, np.ones(len(new)))
         limit = min(budget, meter.spent + budget / _PULL_ATTEMPTS)
-        covered = yield from _cover_by_pulls(problem.X[witnesses], weights, sites, radius, margin, meter, limit, rng)
+        covered = yield from _cover_by_descent(problem.X[witnesses], weights, sites, radius, margin, meter, limit, rng)
         if not covered:
             # A bold aim that fails has still spread the sites evenly, so the next one goes on from there.
             if margin <= _BOLD_MARGIN:
@@ -166,7 +166,7 @@ def tighten_free(
     return best
 
 
-def _cover_by_pulls(
+def _cover_by_descent(
     points: Array,
     weights: Array,
     sites: Array,

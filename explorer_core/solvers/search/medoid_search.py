@@ -16,7 +16,7 @@ from explorer_core.runtime.pausing import Meter, Work, repeating
 from explorer_core.solvers import tuning, work
 from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.descent import descend
 from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.relocation import relocating
@@ -43,11 +43,11 @@ def suits(problem: Problem) -> bool:
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     coresets = coreset.Coresets(Flattening.of(problem, start.sites), start, rng)
-    points, cloud = yield from coresets.draw(coreset.first_size(problem))
-    budget = tuning.medoid_budget(len(points), problem.k, cloud.pass_work(problem.k))
+    points, point_set = yield from coresets.draw(coreset.first_size(problem))
+    budget = tuning.medoid_budget(len(points), problem.k, point_set.pass_work(problem.k))
     show_each_gain = not coreset.is_needed(problem)  # on large data, an assignment of all rows is too dear for that
     sites = start.sites
-    for chosen in _improving(cloud, coresets.flattening.apply(sites), budget, rng):
+    for chosen in _improving(point_set, coresets.flattening.apply(sites), budget, rng):
         solution = None
         if chosen is not None:
             sites = points[chosen]
@@ -58,36 +58,36 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
     yield solution
 
 
-def _improving(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Iterator[Ints | None]:
-    """Better and better rows (k,) of the cloud, with None as a pause. `sites` (k, d) are rows to start from."""
-    n = len(cloud.Y)
-    limit = cloud.spent + budget
-    chosen, dense = yield from _guided_by_free_sites(cloud, sites, budget, rng)
+def _improving(point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator) -> Iterator[Ints | None]:
+    """Better and better rows (k,) of the point set, with None as a pause. `sites` (k, d) are rows to start from."""
+    n = len(point_set.Y)
+    limit = point_set.spent + budget
+    chosen, dense = yield from _guided_by_free_sites(point_set, sites, budget, rng)
     yield chosen
     size = _shortlist_size(n, len(sites))
     if size == n:
-        yield from _iterated_swaps(cloud, np.arange(n), chosen, budget / 2, rng)
+        yield from _iterated_swaps(point_set, np.arange(n), chosen, budget / 2, rng)
         return
-    nearest = yield from cloud.two_nearest(cloud.Y[chosen])
+    nearest = yield from point_set.two_nearest(point_set.Y[chosen])
     near_the_sites = _best_of_each(nearest.labels, nearest.first, size)
-    chosen = yield from _iterated_swaps(cloud, near_the_sites, chosen, budget * _NEAR_SHARE if dense else 0, rng)
-    while cloud.spent < limit:
-        replaced, changes = yield from _sweep(cloud, chosen, limit + tuning.MEDOID_OVERTIME, rng)
+    chosen = yield from _iterated_swaps(point_set, near_the_sites, chosen, budget * _NEAR_SHARE if dense else 0, rng)
+    while point_set.spent < limit:
+        replaced, changes = yield from _sweep(point_set, chosen, limit + tuning.MEDOID_OVERTIME, rng)
         shortlist = _best_of_each(replaced, changes, size)
-        chosen = yield from _iterated_swaps(cloud, shortlist, chosen, tuning.MEDOID_TURN, rng)
+        chosen = yield from _iterated_swaps(point_set, shortlist, chosen, tuning.MEDOID_TURN, rng)
 
 
 def _guided_by_free_sites(
-    cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator
+    point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator
 ) -> Work[tuple[Ints, bool]]:
     """The rows nearest to good free sites, unless `sites` are better; and whether rows lie densely around sites."""
-    rough = yield from descend(cloud, sites, _ROUGH_TOLERANCE, passes=_ROUGH_PASSES)
-    dense = _total(cloud, _nearest_rows(cloud, rough.sites)) < rough.cost * (1 + _DENSE)
+    rough = yield from descend(point_set, sites, _ROUGH_TOLERANCE, passes=_ROUGH_PASSES)
+    dense = _total(point_set, _nearest_rows(point_set, rough.sites)) < rough.cost * (1 + _DENSE)
     share = _DENSE_SHARE if dense else _SPARSE_SHARE
     patience = tuning.guide_patience(len(sites))
-    free = yield from repeating(None, relocating(cloud, rough.sites, budget * share, patience, rng))
-    options = _nearest_rows(cloud, free), _nearest_rows(cloud, sites)
-    return min(options, key=lambda rows: _total(cloud, rows)), dense
+    free = yield from repeating(None, relocating(point_set, rough.sites, budget * share, patience, rng))
+    options = _nearest_rows(point_set, free), _nearest_rows(point_set, sites)
+    return min(options, key=lambda rows: _total(point_set, rows)), dense
 
 
 def _shortlist_size(n: int, k: int) -> int:
@@ -95,46 +95,46 @@ def _shortlist_size(n: int, k: int) -> int:
     return min(n, max(_USUAL_COSTS // n, wanted, 2 * k))
 
 
-def _sweep(cloud: Cloud, chosen: Ints, limit: float, rng: np.random.Generator) -> Work[tuple[Ints, Array]]:
+def _sweep(point_set: PointSet, chosen: Ints, limit: float, rng: np.random.Generator) -> Work[tuple[Ints, Array]]:
     """For each row, the site that it had best replace and what that adds to the cost of an evaluation sample."""
-    n = len(cloud.Y)
+    n = len(point_set.Y)
     k = len(chosen)
-    sample = cloud.subset(rng.permutation(n)[: max(_EVALUATION_POINTS * k, _FEWEST_EVALUATION_POINTS)])
-    service = Service(_costs(sample, cloud.Y[chosen]))
+    sample = point_set.subset(rng.permutation(n)[: max(_EVALUATION_POINTS * k, _FEWEST_EVALUATION_POINTS)])
+    service = Service(_costs(sample, point_set.Y[chosen]))
     replaced = np.zeros(n, dtype=np.intp)
     least_changes = np.full(n, np.inf)
     blocks = ceil(n / block_rows(n, len(sample.Y), k))
     for rows in np.array_split(rng.permutation(n), blocks):
-        changes = service.changes(_costs(sample, cloud.Y[rows]))
+        changes = service.changes(_costs(sample, point_set.Y[rows]))
         replaced[rows] = changes.argmin(axis=1)
         least_changes[rows] = changes.min(axis=1)
-        if cloud.spend(sample.pass_work(len(rows)) + work.sweep_pricing(changes.size, len(sample.Y))):
+        if point_set.spend(sample.pass_work(len(rows)) + work.sweep_pricing(changes.size, len(sample.Y))):
             yield
-            if cloud.spent > limit:
+            if point_set.spent > limit:
                 break
     return replaced, least_changes
 
 
 def _iterated_swaps(
-    cloud: Cloud, shortlist: Ints, chosen: Ints, budget: float, rng: np.random.Generator
+    point_set: PointSet, shortlist: Ints, chosen: Ints, budget: float, rng: np.random.Generator
 ) -> Generator[Ints | None, None, Ints]:
     """Swap to rest among the shortlisted rows; then move a few sites at random and do so again, within `budget`."""
     k = len(chosen)
     shortlist = rng.permutation(np.union1d(shortlist, chosen))
-    D = _costs(cloud, cloud.Y[shortlist])
-    limit = cloud.spent + budget
+    D = _costs(point_set, point_set.Y[shortlist])
+    limit = point_set.spent + budget
     best = start = (shortlist == chosen[:, None]).argmax(axis=1)  # positions on the shortlist
     best_cost = D[best].min(axis=0).sum(dtype=np.float64)
     failures = 0
     while failures < tuning.medoid_patience(k):
-        found, cost = yield from _swap_to_rest(D, start, cloud, limit + tuning.MEDOID_OVERTIME, rng)
+        found, cost = yield from _swap_to_rest(D, start, point_set, limit + tuning.MEDOID_OVERTIME, rng)
         failures += 1
         if cost < best_cost * (1 - _ROUNDING):
             best = found
             best_cost = cost
             failures = 0
             yield shortlist[best]
-        if cloud.spent > limit:
+        if point_set.spent > limit:
             break
         disturbed = rng.integers(k, size=rng.integers(2, _MOST_DISTURBED + 1))
         start = best.copy()
@@ -169,15 +169,15 @@ def _best_of_each(groups: Ints, scores: Array, size: int) -> Ints:
     return order[rank_in_group.argsort(kind="stable")[:size]]
 
 
-def _nearest_rows(cloud: Cloud, sites: Array) -> Ints:
-    return cloud.squared(sites).argmin(axis=1)
+def _nearest_rows(point_set: PointSet, sites: Array) -> Ints:
+    return point_set.squared(sites).argmin(axis=1)
 
 
-def _total(cloud: Cloud, rows: Ints) -> float:
+def _total(point_set: PointSet, rows: Ints) -> float:
     """The cost with sites on these rows."""
-    return float(_costs(cloud, cloud.Y[rows]).min(axis=0).sum(dtype=np.float64))
+    return float(_costs(point_set, point_set.Y[rows]).min(axis=0).sum(dtype=np.float64))
 
 
-def _costs(cloud: Cloud, sites: Array) -> Array:
+def _costs(point_set: PointSet, sites: Array) -> Array:
     """What each point would cost at each of m sites, (m, n)."""
-    return cloud.terms(cloud.squared(sites))
+    return point_set.terms(point_set.squared(sites))

@@ -14,7 +14,7 @@ from explorer_core.runtime.pausing import Work, repeating
 from explorer_core.solvers import tuning, work
 from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.descent import descend
 from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.minibatch import minibatch_descent
@@ -54,19 +54,19 @@ def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Genera
     flattening = coresets.flattening
     n, d = problem.X.shape
     k = problem.k
-    _, cloud = yield from coresets.draw(n)
-    budget = tuning.search_budget(k, cloud.pass_work(k))
+    _, point_set = yield from coresets.draw(n)
+    budget = tuning.search_budget(k, point_set.pass_work(k))
     interval = 0 if tuning.is_small(n, d) else _SHOWING_INTERVAL * work.assignment(problem.X, k)
     next_showing = interval
     unshown = None
-    for found in relocating(cloud, flattening.apply(sites), budget, tuning.search_patience(n, d, k), rng):
+    for found in relocating(point_set, flattening.apply(sites), budget, tuning.search_patience(n, d, k), rng):
         if found is not None:
             unshown = found
         solution = None
-        if unshown is not None and cloud.spent >= next_showing:
+        if unshown is not None and point_set.spent >= next_showing:
             solution = yield from filled(problem, flattening.undo(unshown))
             unshown = None
-            next_showing = cloud.spent + interval
+            next_showing = point_set.spent + interval
         yield solution
     if unshown is not None:
         solution = yield from filled(problem, flattening.undo(unshown))
@@ -76,10 +76,10 @@ def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Genera
 def _roughly(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Work[Array]:
     """The sites that a search on the first coreset finds."""
     k = len(sites)
-    _, cloud = yield from coresets.draw(coreset.first_size(coresets.problem))
-    budget = tuning.search_budget(k, cloud.pass_work(k))
-    patience = tuning.rough_patience(k, stands_for=len(coresets.problem.X) / len(cloud.Y))
-    found = yield from repeating(None, relocating(cloud, coresets.flattening.apply(sites), budget, patience, rng))
+    _, point_set = yield from coresets.draw(coreset.first_size(coresets.problem))
+    budget = tuning.search_budget(k, point_set.pass_work(k))
+    patience = tuning.rough_patience(k, stands_for=len(coresets.problem.X) / len(point_set.Y))
+    found = yield from repeating(None, relocating(point_set, coresets.flattening.apply(sites), budget, patience, rng))
     return coresets.flattening.undo(found)
 
 
@@ -102,15 +102,15 @@ def _refine(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) 
     return coresets.flattening.undo(sites)
 
 
-def _descend_on_all(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
+def _descend_on_all(point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
     """Where the descent is slow the ground is flat, and mini-batch descent may find a lower place."""
-    passes = max(_FEWEST_PASSES, int(budget / cloud.pass_work(len(sites))))
-    quick = yield from descend(cloud, sites, _TOLERANCE, passes=min(passes, _QUICK_PASSES))
-    probed = yield from descend(cloud, quick.sites, _TOLERANCE, passes=_PROBING_PASSES)
+    passes = max(_FEWEST_PASSES, int(budget / point_set.pass_work(len(sites))))
+    quick = yield from descend(point_set, sites, _TOLERANCE, passes=min(passes, _QUICK_PASSES))
+    probed = yield from descend(point_set, quick.sites, _TOLERANCE, passes=_PROBING_PASSES)
     if probed.cost > quick.cost * (1 - 2 * _TOLERANCE):
         return probed.sites
-    shaken = yield from minibatch_descent(cloud, probed.sites, budget / 2, rng)
-    rested = yield from descend(cloud, shaken, _TOLERANCE, passes=passes)
+    shaken = yield from minibatch_descent(point_set, probed.sites, budget / 2, rng)
+    rested = yield from descend(point_set, shaken, _TOLERANCE, passes=passes)
     if rested.cost >= probed.cost:
-        rested = yield from descend(cloud, probed.sites, _TOLERANCE, passes=passes)
+        rested = yield from descend(point_set, probed.sites, _TOLERANCE, passes=passes)
     return rested.sites

@@ -7,8 +7,8 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.cloud import Cloud
-from explorer_core.solvers.search.descent import pull_on
+from explorer_core.solvers.search.cloud import PointSet
+from explorer_core.solvers.search.descent import evaluate_sites
 
 _BATCH = 60  # rows a site in the first batch
 _SMALLEST_BATCH = 2_000  # under this, the calls cost more than the arithmetic
@@ -18,16 +18,16 @@ _FEW = 3  # a site with about this many rows in a batch moves only half as far
 _TOLERANCE = 1e-5  # a batch's own noise is greater
 
 
-def minibatch_descent(cloud: Cloud, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
-    """The sites after `budget` work. Shuffles the cloud."""
-    yield from cloud.shuffle(rng)
-    n = len(cloud.Y)
+def minibatch_descent(point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
+    """The sites after `budget` work. Shuffles the point set."""
+    yield from point_set.shuffle(rng)
+    n = len(point_set.Y)
     first_size = max(_SMALLEST_BATCH, _BATCH * len(sites))
-    spent_before = cloud.spent
-    while (progress := (cloud.spent - spent_before) / budget) < 1:
+    spent_before = point_set.spent
+    while (progress := (point_set.spent - spent_before) / budget) < 1:
         size = min(int(first_size * _GROWTH**progress), n // 2)
         first = int(rng.integers(n - size))
-        _, shift, mass = yield from pull_on(cloud, sites, _TOLERANCE, range(first, first + size))
+        _, shift, mass = yield from evaluate_sites(point_set, sites, _TOLERANCE, range(first, first + size))
         strides = _STRIDE * mass / (mass + _FEW * mass.sum() / size)
-        sites = cloud.allowed(sites + strides[:, None] * shift)
+        sites = point_set.allowed(sites + strides[:, None] * shift)
     return sites

@@ -7,7 +7,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.descent import MOST_PASSES, descend, settle
 from explorer_core.solvers.seeding import draw
 from explorer_core.solvers.tuning import Patience
@@ -28,28 +28,30 @@ _LEAST_SHAKE = 0.2  # of the way to its point: after less, a site would only rol
 
 
 def relocating(
-    cloud: Cloud, sites: Array, budget: float, patience: Patience, rng: np.random.Generator
+    point_set: PointSet, sites: Array, budget: float, patience: Patience, rng: np.random.Generator
 ) -> Generator[Array | None, None, Array]:
     """Better and better sites, with None as a pause, until `budget` work is spent or `patience` runs out."""
     k = len(sites)
-    limit = cloud.spent + budget
-    passes = int(np.clip(budget / (3 * cloud.pass_work(k)), _FEWEST_PASSES, MOST_PASSES))
-    opening = settle(cloud, sites, passes) if patience.thorough else descend(cloud, sites, _TRIAL / k, passes=passes)
+    limit = point_set.spent + budget
+    passes = int(np.clip(budget / (3 * point_set.pass_work(k)), _FEWEST_PASSES, MOST_PASSES))
+    opening = (
+        settle(point_set, sites, passes) if patience.thorough else descend(point_set, sites, _TRIAL / k, passes=passes)
+    )
     best = current = yield from opening
     yield best.sites
     failures = repeats = 0
     settled_costs = set()  # to six digits, a cost stands for its clustering
     move = _breathe
-    while cloud.spent < limit and failures < patience.failures and repeats < patience.repeats and best.cost > 0:
-        yield from cloud.choose_precision(best.cost, k)
+    while point_set.spent < limit and failures < patience.failures and repeats < patience.repeats and best.cost > 0:
+        yield from point_set.choose_precision(best.cost, k)
         acceptable = best.cost * (1 + _WALK / k * rng.exponential())
         promising = max(acceptable, best.cost * (1 + _NEAR / k))
-        moved = yield from move(cloud, current.sites, rng)
-        tried = yield from descend(cloud, moved, _TRIAL / k, promising, passes)
+        moved = yield from move(point_set, current.sites, rng)
+        tried = yield from descend(point_set, moved, _TRIAL / k, promising, passes)
         rounded_cost = f"{tried.cost:.5e}"
         if patience.thorough and tried.cost < promising and rounded_cost not in settled_costs:
             settled_costs.add(rounded_cost)
-            tried = yield from settle(cloud, tried.sites, passes)
+            tried = yield from settle(point_set, tried.sites, passes)
         if tried.cost > current.cost * (1 - _ROUGH / k):  # a move that paid well is made again
             move = (_breathe, _jump, _shake)[rng.integers(3)]
         if tried.cost < max(acceptable, current.cost):
@@ -59,24 +61,24 @@ def relocating(
         else:
             failures += 1
             repeats += tried.cost < best.cost * (1 + _SAME / k)
-        if current.cost < best.cost * (1 - cloud.noise):
+        if current.cost < best.cost * (1 - point_set.noise):
             best = current
             yield best.sites
     if not patience.thorough:
-        best = yield from settle(cloud, best.sites, passes)
+        best = yield from settle(point_set, best.sites, passes)
         yield best.sites
     return best.sites
 
 
-def _breathe(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array]:
+def _breathe(point_set: PointSet, sites: Array, rng: np.random.Generator) -> Work[Array]:
     """Add sites where the cost is high, let them settle, and drop as many of the least useful (after Fritzke)."""
     k = len(sites)
     extra = int(rng.integers(1, 3 + k // _SITES_PER_BREATH))
-    costs = yield from cloud.point_costs(sites)
-    added = cloud.Y[draw(costs, extra, rng)]
-    sites, _ = yield from descend(cloud, np.concatenate([sites, added]), _ROUGH / k, passes=_BREATH_PASSES)
-    nearest = yield from cloud.two_nearest(sites)
-    losses = np.bincount(nearest.labels, cloud.terms(nearest.second) - cloud.terms(nearest.first), len(sites))
+    costs = yield from point_set.point_costs(sites)
+    added = point_set.Y[draw(costs, extra, rng)]
+    sites, _ = yield from descend(point_set, np.concatenate([sites, added]), _ROUGH / k, passes=_BREATH_PASSES)
+    nearest = yield from point_set.two_nearest(sites)
+    losses = np.bincount(nearest.labels, point_set.terms(nearest.second) - point_set.terms(nearest.first), len(sites))
     utility = losses * rng.uniform(1, 2, len(sites))  # or the same sites would always go
     reprieve = utility.max()
     kept = np.ones(len(sites), dtype=bool)
@@ -89,19 +91,19 @@ def _breathe(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array
     return sites[kept]
 
 
-def _jump(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array]:
+def _jump(point_set: PointSet, sites: Array, rng: np.random.Generator) -> Work[Array]:
     """Move any site to a row, most likely a costly one."""
-    costs = yield from cloud.point_costs(sites)
+    costs = yield from point_set.point_costs(sites)
     row = draw(costs, 1, rng)
     sites = sites.copy()
-    sites[rng.integers(len(sites))] = cloud.Y[row]
+    sites[rng.integers(len(sites))] = point_set.Y[row]
     return sites
 
 
-def _shake(cloud: Cloud, sites: Array, rng: np.random.Generator) -> Work[Array]:
+def _shake(point_set: PointSet, sites: Array, rng: np.random.Generator) -> Work[Array]:
     """Pull a few neighbouring sites part of the way to points of their own."""
     k = len(sites)
-    points = cloud.Y[rng.integers(len(cloud.Y), size=4 * k)]  # so many that nearly every site gets one
+    points = point_set.Y[rng.integers(len(point_set.Y), size=4 * k)]  # so many that nearly every site gets one
     owners = yield from Problem(points, k).assigning(sites)
     targets = sites.copy()
     targets[owners.labels] = points

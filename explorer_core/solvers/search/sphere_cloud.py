@@ -3,13 +3,13 @@
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import PointSet
 
 _LEAST_COSINE = 0.05  # of half an arc: a point within 6° of the antipode pulls no more stiffly than one at 6°
 
 
-class SphereCloud(Cloud):
-    """A cloud on a sphere with a `centre` (3,) and a `radius`. It measures chords, and r is the arc."""
+class SpherePointSet(PointSet):
+    """A point set on a sphere with a `centre` (3,) and a `radius`. It measures chords, and r is the arc."""
 
     is_flat = False
 
@@ -23,7 +23,7 @@ class SphereCloud(Cloud):
         sines = np.minimum(np.sqrt(np.abs(squared)) / (2 * self.radius), 1)
         return super().terms((2 * self.radius * np.arcsin(sines)) ** 2, chunk)
 
-    def grips(self, squared: Array, chunk: slice) -> Array:
+    def step_weights(self, squared: Array, chunk: slice) -> Array:
         """The cost's slope in the chord, over the chord."""
         sines = np.minimum(np.sqrt(squared) / (2 * self.radius), 1)
         arcs = 2 * self.radius * np.arcsin(sines)

@@ -55,12 +55,12 @@ def test_recombining_improves_a_poor_solution_and_the_search_comes_near_the_opti
     stated = {"distance": "precomputed", "demand": demand, "max_size": most, "fixed": np.arange(seed % 2)}
     poor = cluster(table.T, 4, "median", init="random", **stated)
     problem = poor.problem
-    siting = PlacedSites(problem)
+    mover = PlacedSites(problem)
     start = problem.assign(poor.steps[0].sites)
-    layout, labels = finish(recombined(siting, [start], rng))
+    layout, labels = finish(recombined(mover, [start], rng))
     assert len(set(layout)) == 4
     assert layout[0] == 0 or not seed % 2
-    check_loads(problem, problem.limits, siting.sites(layout), labels)
-    assert problem.labelled(siting.sites(layout), labels).cost < start.cost
+    check_loads(problem, problem.limits, mover.sites(layout), labels)
+    assert problem.labelled(mover.sites(layout), labels).cost < start.cost
     best = by_highs(table, demand, most, 4, seed % 2)
     assert best * (1 - 1e-9) <= cluster(table.T, 4, "median", **stated).cost <= best * 1.02

@@ -10,7 +10,7 @@ from explorer_core import cluster
 from explorer_core.problem.stating import state_problem
 from explorer_core.runtime.pausing import finish, last
 from explorer_core.solvers.search.coreset import Coresets
-from explorer_core.solvers.search.descent import descend, pull_on
+from explorer_core.solvers.search.descent import descend, evaluate_sites
 from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from tests import brute
@@ -110,8 +110,8 @@ def test_a_coreset_costs_what_the_weighted_rows_cost(objective, distance):
     coresets = Coresets(flattening, problem.assign(X[:4]), rng)
     scale = weights.mean() * flattening.unit**problem.objective.power
     for size, error in ((len(X), 1e-4), (5_000, 0.05)):
-        _, cloud = finish(coresets.draw(size))
-        found = finish(pull_on(cloud, flattening.apply(X[[0, 5, 6, 7]]), 1e-6)).cost
+        _, point_set = finish(coresets.draw(size))
+        found = finish(evaluate_sites(point_set, flattening.apply(X[[0, 5, 6, 7]]), 1e-6)).cost
         assert found * scale == pytest.approx(problem.cost(X[[0, 5, 6, 7]]), rel=error)
 
 
@@ -121,8 +121,8 @@ def test_the_descent_on_the_globe_rests_where_the_arcs_balance(objective):
     X = np.vstack([places(rng, [1, 0, 0], 0.4, 20), places(rng, [-1, 2, 0], 0.4, 12)])
     problem = state_problem(X, 1, objective, distance="haversine")
     flattening = Flattening.of(problem, X[:1])
-    _, cloud = finish(Coresets(flattening, problem.assign(X[:1]), rng).draw(len(X)))
-    rested = finish(descend(cloud, flattening.apply(X[:1]), 1e-10))
+    _, point_set = finish(Coresets(flattening, problem.assign(X[:1]), rng).draw(len(X)))
+    rested = finish(descend(point_set, flattening.apply(X[:1]), 1e-10))
     best = cluster(X, 1, objective, init="random", distance="haversine")
     assert problem.cost(flattening.undo(rested.sites)) == pytest.approx(best.cost, rel=1e-6)
 

@@ -10,9 +10,9 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.stating import state_problem
 from explorer_core.runtime.pausing import finish
 from explorer_core.solvers import fit
-from explorer_core.solvers.search.cloud import Cloud
+from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.coreset import Coresets, sensitivity_sample
-from explorer_core.solvers.search.descent import descend, pull_on
+from explorer_core.solvers.search.descent import descend, evaluate_sites
 from explorer_core.solvers.search.flattening import Flattening
 from explorer_core.solvers.search.methods import search_for
 from explorer_core.solvers.search.minibatch import minibatch_descent
@@ -49,9 +49,9 @@ def test_a_coreset_costs_what_all_the_rows_cost():
     problem = Problem(X, 4)
     flattening = Flattening.of(problem, centres)
     coresets = Coresets(flattening, problem.assign(centres), np.random.default_rng(0))
-    _, cloud = finish(coresets.draw(5_000))
+    _, point_set = finish(coresets.draw(5_000))
     for sites in (centres, X[:4]):
-        found = finish(pull_on(cloud, flattening.apply(sites), 1e-6)).cost * flattening.unit**2
+        found = finish(evaluate_sites(point_set, flattening.apply(sites), 1e-6)).cost * flattening.unit**2
         assert found == pytest.approx(problem.cost(sites), rel=0.05)
 
 
@@ -72,9 +72,9 @@ def test_a_few_rows_do_not_take_a_site_because_a_coreset_favours_them(objective,
 def test_quick_costs_are_true_however_far_apart_the_clusters_are(power, apart):
     Y, sites = blobs(3_000, 3, 4, apart)
     weights = np.arange(3_000) % 4 + 1.0
-    cloud, true = Cloud(Y, power, weights), weights @ cdist(Y, sites).min(axis=1) ** power
-    finish(cloud.choose_precision(true, 4))
-    assert finish(pull_on(cloud, sites, 1e-6))[0] == pytest.approx(true, rel=1e-6)
+    point_set, true = PointSet(Y, power, weights), weights @ cdist(Y, sites).min(axis=1) ** power
+    finish(point_set.choose_precision(true, 4))
+    assert finish(evaluate_sites(point_set, sites, 1e-6))[0] == pytest.approx(true, rel=1e-6)
 
 
 def test_many_overlapping_groups_are_each_found():
@@ -92,12 +92,12 @@ def test_a_sampled_start_says_so_and_finds_rare_points():
 def test_minibatch_descent_gets_below_where_descent_rests_on_sorted_rows():
     rng = np.random.default_rng(0)
     Y = rng.random((30_000, 6)) - 0.5
-    cloud = Cloud(Y[Y[:, 0].argsort()], 2)
-    finish(cloud.choose_precision(5_000, 24))
-    rests = [finish(descend(cloud, Y[24 * i : 24 * i + 24], 1e-5)) for i in range(3)]
-    shaken = [finish(minibatch_descent(cloud, sites, 1.5e8, rng)) for sites, _ in rests]
+    point_set = PointSet(Y[Y[:, 0].argsort()], 2)
+    finish(point_set.choose_precision(5_000, 24))
+    rests = [finish(descend(point_set, Y[24 * i : 24 * i + 24], 1e-5)) for i in range(3)]
+    shaken = [finish(minibatch_descent(point_set, sites, 1.5e8, rng)) for sites, _ in rests]
     assert all(cost(Y, sites, "means") < 1.01 * rests[0][1] for sites in shaken)
-    after = [finish(descend(cloud, sites, 1e-5)) for sites in shaken]
+    after = [finish(descend(point_set, sites, 1e-5)) for sites in shaken]
     assert sum(cost(Y, sites, "means") for sites, _ in after) < sum(value for _, value in rests)
 
 
@@ -132,10 +132,10 @@ def test_the_search_ends_once_it_keeps_finding_the_same_answer():
     X, centres = blobs(2_000, 10, 8, apart=6)
 
     def work(repeats):
-        cloud = Cloud(X, 2)
-        finish(cloud.choose_precision(X.size, 8))
-        sites = finish(relocating(cloud, X[:64:8], 1e9, Patience(100, repeats), np.random.default_rng(0)))
+        point_set = PointSet(X, 2)
+        finish(point_set.choose_precision(X.size, 8))
+        sites = finish(relocating(point_set, X[:64:8], 1e9, Patience(100, repeats), np.random.default_rng(0)))
         assert cost(X, sites, "means") <= cost(X, centres, "means")
-        return cloud.spent
+        return point_set.spent
 
     assert work(8) < work(np.inf) / 3
