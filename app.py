@@ -6,8 +6,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from explorer_core.errors import InputError
-from explorer_core.ui import address, demo, housekeeping, memory, recent, sidebar
-from explorer_core.ui.data import depots, draft
+from explorer_core.ui import address, housekeeping, memory, recent_work, scene_navigation, sidebar
+from explorer_core.ui.data import depot_controls, draft
 from explorer_core.ui.hosts import HostGuard
 from explorer_core.ui.streamlit_internals.polling import LeanPolling
 from explorer_core.ui.widgets import live, page
@@ -45,22 +45,22 @@ def main() -> None:
     st.html(WEB / "streamlit.css")
     file, current = navigate()
     with live.page_run():
-        demo.arrive_on(file)
+        scene_navigation.arrive_on(file)
         with st.container(key="unseen"):
             arrival = address.arrive(current.title)
             canvas("camera", {}, key="camera")
-        recent.drop_forgotten()
+        recent_work.drop_forgotten()
         memory.admit()
         if file != "present":
             with st.sidebar:
                 with st.container():  # its length varies, and the controls below must keep their places
                     sidebar.data_controls()
                 sidebar.problem_controls()
-                recent.fold()
+                recent_work.fold()
             with st.container():  # always there, so that the page below keeps its place and its state
-                demo.banner(file)
+                scene_navigation.banner(file)
                 draft.fault()
-                recent.notices()
+                recent_work.notices()
                 if arrival:
                     page.notice(arrival)
         memory.admit()  # again, as the sidebar may have read the table
@@ -70,7 +70,7 @@ def main() -> None:
                 current.run()
         except InputError as error:
             page.problem(error)
-            depots.ways_out(error)
+            depot_controls.ways_out(error)
 
 
 # An app object, so that a link straight to a page runs `main` too.

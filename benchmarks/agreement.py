@@ -11,8 +11,8 @@ from sklearn.preprocessing import scale
 
 from benchmarks.common import header, row
 from explorer_core import cluster, verify
-from explorer_core.analysis.uniqueness.finding import Agreement
-from explorer_core.analysis.uniqueness.prover import agreeing
+from explorer_core.analysis.uniqueness.agreement_prover import agreeing
+from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.arrays import Array
 from explorer_core.runtime.timing import TimeBudget
 

@@ -47,7 +47,7 @@ def frames(browser: Browser) -> None:
             tab.get_by_role("button", name="Certificate").wait_for()
             idle = _rate(tab, "s.player.jump(0)", "")
             playing = _rate(tab, "s.player.toggle()", "s.player.playing || s.player.toggle()")
-            dragging = _rate(tab, "const carry = s.hands.grab(0)", "carry([Math.cos(i / 20), Math.sin(i / 20)])")
+            dragging = _rate(tab, "const carry = s.editor.grab(0)", "carry([Math.cos(i / 20), Math.sin(i / 20)])")
             row(name, f"{idle:.0f}", f"{playing:.0f}", f"{dragging:.0f}")
             tab.close()
 

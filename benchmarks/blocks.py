@@ -12,10 +12,10 @@ from benchmarks.other_proofs import blobs
 from explorer_core import cluster, phrases, verify
 from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.decomposition import blocks
-from explorer_core.proofs.decomposition.plans import block_plan
+from explorer_core.proofs.decomposition.block_plans import block_plan
 from explorer_core.proofs.prover import proving_for
-from explorer_core.runtime.pausing import last
 from explorer_core.runtime.pools import ExecutorContext, here, local, local_cores, on_dask
+from explorer_core.runtime.resumable import last
 
 QUICK, LONG = "--quick" in sys.argv, "--long" in sys.argv
 

@@ -15,16 +15,16 @@ from sklearn.metrics import silhouette_score
 
 from benchmarks.common import DATA, header, row, timed
 from explorer_core.analysis.choose_k.advice import UP_TO
-from explorer_core.analysis.choose_k.survey import choose_k, surveying
-from explorer_core.analysis.describe import rows
-from explorer_core.analysis.describe.comparison import compare
-from explorer_core.analysis.describe.examples import examples_of
+from explorer_core.analysis.choose_k.k_scan import choose_k, surveying
+from explorer_core.analysis.describe import row_list
+from explorer_core.analysis.describe.cross_table import compare
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.rules import rules_of
+from explorer_core.analysis.describe.typical_rows import examples_of
 from explorer_core.analysis.silhouette import silhouettes
 from explorer_core.arrays import Array
-from explorer_core.data.dataset import Choices, Dataset
-from explorer_core.data.generate import SHAPES, Recipe, generate
+from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.generators import SHAPES, GeneratorOptions, generate
 from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
@@ -44,7 +44,7 @@ KINDS = ("uniform", "uniform, stretched", "Gaussian", "Gaussian, stretched", "lo
 def grouped(shape: str, separation: float, seed: int) -> Iterator[tuple[Array, int]]:
     rng = np.random.default_rng(seed)
     for i in range(6 if QUICK else 24):
-        recipe = Recipe(ROWS[i % 3], (2, 3, 10, 50)[i % 4], int(rng.integers(2, 9)), separation)
+        recipe = GeneratorOptions(ROWS[i % 3], (2, 3, 10, 50)[i % 4], int(rng.integers(2, 9)), separation)
         yield SHAPES[shape].draw(recipe, rng)[0], recipe.groups
 
 
@@ -101,8 +101,8 @@ def results_page(data: Dataset, result: Clustering) -> None:
     for line in list(profiles.numbers.values())[:4]:
         profiles.quantiles(line.variable, [0.05, 0.25, 0.5, 0.75, 0.95])
     rules_of(profiles)
-    shown, _ = rows.select(data, result, examples, [0], None, rows.ORDERS[2])
-    rows.listing(data, result, list("ABCD"), examples, silhouettes(result.X, result.labels), shown)
+    shown, _ = row_list.select(data, result, examples, [0], None, row_list.ORDERS[2])
+    row_list.listing(data, result, list("ABCD"), examples, silhouettes(result.X, result.labels), shown)
     compare(data, result, "group")
 
 
@@ -117,12 +117,12 @@ def measured(work: Callable[[], object]) -> tuple[float, float]:
 
 
 def works(n: int) -> dict[str, Callable[[], object]]:
-    data = prepare(Table.from_frame(generate("blobs", Recipe(n, 10, 4)), "blobs"), Choices(scale="none"))
+    data = prepare(Table.from_frame(generate("blobs", GeneratorOptions(n, 10, 4)), "blobs"), Preparation(scale="none"))
     return {
         "Choose k, to the advice": partial(choose_k, data.X),
         "Choose k, to every cost": lambda: next(survey for survey in surveying(Problem(data.X, 1)) if survey.measured),
         "Results, every tab": partial(results_page, data, cluster(data.X, 4)),
-        "Results, a search of all cells": partial(rows.search, data.table, "1.234"),
+        "Results, a search of all cells": partial(row_list.search, data.table, "1.234"),
         "peer: `KMeans(4, n_init=10)`": partial(KMeans(4, n_init=10, random_state=0).fit, data.X),
     }
 

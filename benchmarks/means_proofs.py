@@ -22,7 +22,7 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.portfolio import checked
 from explorer_core.proofs.sdp import branch_and_cut
-from explorer_core.runtime.pausing import last
+from explorer_core.runtime.resumable import last
 from explorer_core.runtime.timing import TimeBudget
 
 COLUMN_GENERATION = "963–3,516 s (column generation)"

@@ -16,14 +16,14 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import header, row
 from explorer_core import cluster, prove
 from explorer_core.analysis.choose_k.advice import UP_TO
-from explorer_core.analysis.choose_k.survey import advised
-from explorer_core.data.dataset import Choices
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.analysis.choose_k.k_scan import advised
+from explorer_core.data.dataset import Preparation
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
 from explorer_core.export.slides.deck import slides_pptx
 from explorer_core.export.story.findings import Findings, Segments
-from explorer_core.export.story.telling import story_of
+from explorer_core.export.story.outline import story_of
 from explorer_core.readers.table import Table
 
 T = TypeVar("T")
@@ -37,12 +37,12 @@ def cpu(work: Callable[[], T]) -> tuple[T, float]:
 
 def measure(n: int, d: int, k: int) -> None:
     X, _ = make_blobs(n, d, centers=k, cluster_std=3, random_state=0)
-    data = prepare(Table.from_frame({f"x{i}": column for i, column in enumerate(X.T)}, "blobs.csv"), Choices())
+    data = prepare(Table.from_frame({f"x{i}": column for i, column in enumerate(X.T)}, "blobs.csv"), Preparation())
     result = cluster(data.X, k)
     proof = prove(result, seconds=0.5)
     survey, advising = cpu(lambda: advised(result.problem))
     story, telling = cpu(
-        lambda: story_of(Findings(Gazetteer(data), result, Segments.of(data, result), proof, None, survey))
+        lambda: story_of(Findings(PlaceDisplay(data), result, Segments.of(data, result), proof, None, survey))
     )
     _, report = cpu(lambda: report_html(story))
     _, slides = cpu(lambda: slides_pptx(story))

@@ -17,7 +17,7 @@ from explorer_core import choose_k, cluster
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import cuts_through_groups
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.generate import SHAPES, Recipe
+from explorer_core.data.generators import SHAPES, GeneratorOptions
 
 QUICK = "--quick" in sys.argv
 LABELLED = DATA.parent / "labelled"
@@ -90,7 +90,7 @@ def false_alarms() -> None:
     for shape in ("uniform", "blobs", "outliers"):
         warned = []
         for i in range(6 if QUICK else 24):
-            recipe = Recipe((100, 300, 1_000)[i % 3], (2, 2, 3, 10)[i % 4], int(rng.integers(2, 6)))
+            recipe = GeneratorOptions((100, 300, 1_000)[i % 3], (2, 2, 3, 10)[i % 4], int(rng.integers(2, 6)))
             X = SHAPES[shape].draw(recipe, rng)[0]
             warned += [cuts_through_groups(cluster(X, k)) for k in (2, 3, 4)]
         row(shape, len(warned), sum(warned))

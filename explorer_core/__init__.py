@@ -4,16 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from explorer_core.analysis.choose_k.survey import choose_k
-    from explorer_core.analysis.uniqueness.prover import prove_agreement
+    from explorer_core.analysis.choose_k.k_scan import choose_k
+    from explorer_core.analysis.uniqueness.agreement_prover import prove_agreement
     from explorer_core.checker import verify
     from explorer_core.data.loading import load
     from explorer_core.errors import InputError
     from explorer_core.export.estimator import ClusterExplorer
     from explorer_core.figures.animation import animate
-    from explorer_core.geometry.diagram import voronoi
+    from explorer_core.geometry.voronoi_diagram import voronoi
     from explorer_core.proofs.prover import prove
-    from explorer_core.relaxations.nmf.factorisation import nmf
+    from explorer_core.relaxations.factorisation import nmf
     from explorer_core.relaxations.sdp.peng_wei import sdp
     from explorer_core.solvers.fit import cluster
 
@@ -37,15 +37,15 @@ _HOMES = {
     "ClusterExplorer": "export.estimator",
     "InputError": "errors",
     "animate": "figures.animation",
-    "choose_k": "analysis.choose_k.survey",
+    "choose_k": "analysis.choose_k.k_scan",
     "cluster": "solvers.fit",
     "load": "data.loading",
-    "nmf": "relaxations.nmf.factorisation",
-    "prove_agreement": "analysis.uniqueness.prover",
+    "nmf": "relaxations.factorisation",
+    "prove_agreement": "analysis.uniqueness.agreement_prover",
     "prove": "proofs.prover",
     "sdp": "relaxations.sdp.peng_wei",
     "verify": "checker",
-    "voronoi": "geometry.diagram",
+    "voronoi": "geometry.voronoi_diagram",
 }
 
 

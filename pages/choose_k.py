@@ -2,31 +2,31 @@
 
 import streamlit as st
 
-from explorer_core.ui import fits
-from explorer_core.ui.choose_k import depots, segments
+from explorer_core.ui import current
+from explorer_core.ui.choose_k import depot_count, group_count
 from explorer_core.ui.results import STYLES
 from explorer_core.ui.widgets import live, page
 
 st.html(STYLES)
-if trips := fits.trips():
-    depots.show(trips)
+if trips := current.trips():
+    depot_count.show(trips)
     st.stop()
-segments.warnings()
-job = segments.survey_job()
+group_count.warnings()
+job = group_count.survey_job()
 job.wait(0.15)
 
 
 def draw() -> None:
-    segments.end_of_clicks()
+    group_count.end_of_clicks()
     if (survey := job.latest) is None:
         page.headline("Looking for groups…")
         live.stop_or_continue(job, "survey")
         return
-    segments.advice(job, survey)
-    segments.evidence(job, survey)
-    segments.thumbnails(survey)
-    segments.numbers(survey)
+    group_count.advice(job, survey)
+    group_count.evidence(job, survey)
+    group_count.thumbnails(survey)
+    group_count.numbers(survey)
 
 
 live.follow(job, draw, every=0.7)
-segments.range_control()
+group_count.range_control()

@@ -2,27 +2,27 @@
 
 import streamlit as st
 
-from explorer_core.ui import fits, session
-from explorer_core.ui.cluster import curves, headline, rivalry, stage, verdict
-from explorer_core.ui.data import distance, places
+from explorer_core.ui import current, session
+from explorer_core.ui.cluster import headline, proof_panel, rival_view, shape_offer, stage_view
+from explorer_core.ui.data import distance_controls, map_offer
 from explorer_core.ui.widgets import page
 
 with st.container():  # always there, so that the stage keeps its place and its state
-    if not places.offer(session.dataset()):
-        distance.offer(session.dataset())
-reported, by_hand = fits.clustering(), fits.by_hand()
+    if not map_offer.offer(session.dataset()):
+        distance_controls.offer(session.dataset())
+reported, by_hand = current.clustering(), current.by_hand()
 
 page.headline(headline.headline(reported, by_hand))
 picture, beside = st.container(key="stage-row").columns([3, 1])
 with picture:
-    stage.show(reported, by_hand)
+    stage_view.show(reported, by_hand)
 with beside:
     if by_hand:
-        verdict.score(by_hand, reported)
+        proof_panel.score(by_hand, reported)
     else:
-        flip = rivalry.flip(reported)
+        flip = rival_view.flip(reported)
         headline.legend(flip.rival.clustering if flip and flip.shows_rival else reported)
-        curves.panel(reported)
-        verdict.panel(reported)
-    stage.options(reported)
+        shape_offer.panel(reported)
+        proof_panel.panel(reported)
+    stage_view.options(reported)
     headline.source(by_hand or reported)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from explorer_core.ui import demo, fits, presentation
-from explorer_core.ui.cluster import stage, verdict
+from explorer_core.ui import current, presentation, scene_navigation
+from explorer_core.ui.cluster import proof_panel, stage_view
 from explorer_core.ui.widgets import live, page
 
-scene = demo.presented()
+scene = scene_navigation.presented()
 
 # app.css gives each keyed part its place. The clicker comes before any wait, so that it answers during one.
 with st.container(key="presentation"):
@@ -20,8 +20,8 @@ with st.container(key="presentation"):
     elif scene.beside:
         presentation.pair(scene)
     else:
-        result = fits.clustering()
+        result = current.clustering()
         with st.container(key="scene-picture"):
-            stage.show(result, presenting=True)
+            stage_view.show(result, presenting=True)
         with st.container(key="scene-verdict"):
-            verdict.sentence(result)
+            proof_panel.sentence(result)

@@ -2,31 +2,31 @@
 
 import streamlit as st
 
-from explorer_core.ui import fits
-from explorer_core.ui.results import STYLES, depots, described, details, downloads, overview, rules, runs
+from explorer_core.ui import current
+from explorer_core.ui.results import STYLES, described, detail_tabs, download_tab, overview, rules_tab, runs_tab
 from explorer_core.ui.widgets import page
 
 TABS = {
     "Profiles": overview.overview,
-    "Rules": rules.rules,
-    "Distributions": details.distributions,
-    "Silhouettes": details.silhouettes,
-    "Rows": details.table,
-    "Compare": details.comparison,
-    "Runs": runs.runs,
-    "Download": downloads.downloads,
+    "Rules": rules_tab.rules,
+    "Distributions": detail_tabs.distributions,
+    "Silhouettes": detail_tabs.silhouettes,
+    "Rows": detail_tabs.table,
+    "Compare": detail_tabs.comparison,
+    "Runs": runs_tab.runs,
+    "Download": download_tab.downloads,
 }
 
 st.html(STYLES)
-result = fits.clustering()
-fits.hold_numbers(result)
+result = current.clustering()
+current.hold_numbers(result)
 profiles = described.profiles(result)
-trips = fits.trips()
-tabs = {"Depots": depots.depots} | TABS if trips else TABS
+trips = current.trips()
+tabs = {"Depots": overview.depots} | TABS if trips else TABS
 with st.container(gap="xxsmall"):
     page.headline(trips.headline(result) if trips else profiles.headline)
     page.caption(" ".join([trips.caveat if trips else profiles.method, *result.notes]))
-    if unmatched := fits.unmatched_names(result):
+    if unmatched := current.unmatched_names(result):
         page.notice(unmatched)
     if profiles.caution:
         page.notice(f"{profiles.caution} The Data page chooses the columns and their scales.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from explorer_core.ui import demo
+from explorer_core.ui import scene_navigation
 from explorer_core.ui.scenes import SCENES
 from explorer_core.ui.widgets import page
 
@@ -13,5 +13,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
 with st.container(key="scenes"):
     for scene in SCENES:
         with st.container(border=True, gap="xsmall", height="stretch"):
-            st.button(scene.title, icon=":material/play_arrow:", on_click=demo.open_scene, args=(scene,))
+            st.button(scene.title, icon=":material/play_arrow:", on_click=scene_navigation.open_scene, args=(scene,))
             page.text(scene.sentence)

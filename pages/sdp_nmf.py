@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from explorer_core.lessons.excerpt import scaling_notes
+from explorer_core.lessons.teaching_sample import scaling_notes
 from explorer_core.ui import session
-from explorer_core.ui.sdp_nmf import by_shape, comparison, relaxed
+from explorer_core.ui.sdp_nmf import relaxation_panels, sdp_job, shape_panels
 from explorer_core.ui.widgets import lesson, page
 
 CUTS = (
@@ -12,15 +12,15 @@ CUTS = (
     "with h. Each one can only raise the bound."
 )
 
-if by_shape.applies():
+if shape_panels.applies():
     lesson.style()
-    by_shape.show()
+    shape_panels.show()
     st.stop()
 
-excerpt = relaxed.excerpt()
+excerpt = sdp_job.excerpt()
 means = excerpt.result
-nmf = comparison.nmf_job(means, session.widget_value("nmf_form", "gram"))
-film = relaxed.Film(means, session.workspace().looks.cuts)
+nmf = relaxation_panels.nmf_job(means, session.widget_value("nmf_form", "gram"))
+film = sdp_job.Film(means, session.workspace().view_options.cuts)
 
 
 def set_cuts(on: bool) -> None:
@@ -30,16 +30,18 @@ def set_cuts(on: bool) -> None:
 def picture() -> None:
     frame = film.frame
     with st.container(key="sdp_sentence"):
-        page.headline(relaxed.sentence(frame, film.playing))
+        page.headline(sdp_job.sentence(frame, film.playing))
     with st.container(key="sdp_controls", horizontal=True, vertical_alignment="center"):
-        cuts = session.workspace().looks.cuts
+        cuts = session.workspace().view_options.cuts
         page.control(st.toggle, "Add the cuts", key="cuts", value=cuts, on_change=set_cuts, help=CUTS)
-        comparison.progress(film, nmf)
+        relaxation_panels.progress(film, nmf)
         st.space("stretch")
-        form = lesson.switch("NMF", comparison.FORMS, "nmf_form", format_func=lambda key: comparison.FORMS[key].name)
+        form = lesson.switch(
+            "NMF", relaxation_panels.FORMS, "nmf_form", format_func=lambda key: relaxation_panels.FORMS[key].name
+        )
     if nmf.latest and form != nmf.latest.form:
         st.rerun()  # a control inside a fragment reruns only that
-    comparison.side_by_side(means, frame, nmf)
+    relaxation_panels.side_by_side(means, frame, nmf)
 
 
 lesson.style()
@@ -48,9 +50,9 @@ if not lesson.is_means():
     page.notice("The SDP and NMF both relax k-means, so this page shows k-means.")
 if notes := (*excerpt.notes, *scaling_notes(session.dataset())):
     page.caption(" ".join(notes))
-if relaxed.play(film, picture, beside=[nmf]) and nmf.latest:
-    comparison.explanations(means, film, nmf.latest, nmf.finished)
+if sdp_job.play(film, picture, beside=[nmf]) and nmf.latest:
+    relaxation_panels.explanations(means, film, nmf.latest, nmf.finished)
     details = st.expander("Z's spectrum, NMF's loss, and each one's U", key="inside", on_change="rerun")
     if details.open:
         with details:
-            comparison.inside(means, film.frame, nmf.latest)
+            relaxation_panels.inside(means, film.frame, nmf.latest)

@@ -50,7 +50,7 @@ class Film:
             self.expose()
         self.tab.mouse.up()
         self.tab.get_by_text("Your score").wait_for()
-        self.tab.wait_for_function(f"() => {{ const s = {STAGE}; return !s.hands.awaited && !s.hands.draft }}")
+        self.tab.wait_for_function(f"() => {{ const s = {STAGE}; return !s.editor.awaited && !s.editor.draft }}")
         self.tab.get_by_role("button", name="Use my run on all pages").wait_for()
         self.tab.locator("[data-stale=true]").first.wait_for(state="detached")
         self.expose(1_500)

@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from benchmarks.serving import STAGE
-from explorer_core.figures.stage import objective
+from explorer_core.figures.stage_data import objective
 
 
 class Stage:
@@ -25,7 +25,7 @@ class Stage:
 
     def answered(self):
         """Wait until Python has taken the last edit."""
-        self.until("!s.hands.awaited && !s.hands.draft")
+        self.until("!s.editor.awaited && !s.editor.draft")
 
     def shows(self, result):
         """Wait for a run with this clustering's k and objective."""

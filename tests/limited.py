@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from explorer_core import InputError
-from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validate_problem import make_problem
 
 PLACINGS = ("free", "free globe", "rows", "rows globe", "candidates", "candidates globe", "table")
 CASES = [(placing, seed) for placing in PLACINGS for seed in range(8)]
@@ -20,7 +20,7 @@ def case(placing, seed):
     while True:
         arguments = _arguments(placing, seed, rng)
         try:
-            state_problem(**arguments)
+            make_problem(**arguments)
         except InputError:
             continue
         return arguments, _optimum(placing, **arguments)

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer_core import cluster, verify
-from explorer_core.data.generate import Recipe, generate
+from explorer_core.data.generators import GeneratorOptions, generate
 from explorer_core.problem.objectives import CHOICES, resolve, title
 from tests.browsing import Stage, choose_objective, go_to, headline, k_field, open_scene, set_k, upload
 from tests.support import SHARED
@@ -18,7 +18,7 @@ def penguins(tmp_path):
     """The Palmer penguins or, where they are absent, a file of the same shape: 344 rows, two of them empty."""
     if (real := SHARED / "user-files" / "penguins.csv").exists():
         return real
-    frame = pd.DataFrame(generate("blobs", Recipe(n=344, dimensions=4, groups=3)))
+    frame = pd.DataFrame(generate("blobs", GeneratorOptions(n=344, dimensions=4, groups=3)))
     frame.iloc[[3, 271], :4] = None
     frame.to_csv(tmp_path / "penguins.csv", index=False)
     return tmp_path / "penguins.csv"

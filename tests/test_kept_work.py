@@ -158,7 +158,7 @@ def test_a_shared_server_keeps_work_in_memory_alone(new_tab, mine, tmp_path):
 
 
 def test_an_error_that_escapes_is_a_sentence_and_the_work_stays(browser, tmp_path):
-    planted = "import explorer_core.ui.fits as fits\nfits.view = lambda: 1 / 0\n"
+    planted = "import explorer_core.ui.current as fits\nfits.view = lambda: 1 / 0\n"
     (tmp_path / "app.py").write_text(planted + (ROOT / "app.py").read_text(encoding="utf-8"), encoding="utf-8")
     for name in ("pages", ".streamlit"):
         (tmp_path / name).symlink_to(ROOT / name)

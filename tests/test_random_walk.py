@@ -167,6 +167,6 @@ def test_no_page_breaks_and_no_work_is_lost(new_tab, tmp_path):
             work = walk.saved_work()
         finally:
             print(*walk.taken, sep="\n")
-        assert work.settings.source.file.blob.content == mine.read_bytes()
+        assert work.spec.source.file.blob.content == mine.read_bytes()
         assert any(NAME in naming.names for naming in work.namings)
         tab.close()

@@ -106,7 +106,7 @@ def test_the_commands_keep_their_flags_and_json_keys(capsys):
     ],
 )
 def test_links_keep_their_parameters(name, values):
-    usual = {"on_rows": "false", "start": "search", "scale": from_link({"data": "blobs"})[0].settings.choices.scale}
+    usual = {"on_rows": "false", "start": "search", "scale": from_link({"data": "blobs"})[0].spec.preparation.scale}
     for value in values.split():
         work, complaint = from_link({"data": "blobs", name: value})
         assert not complaint

@@ -3,15 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from explorer_core.analysis.choose_k.by_shape import advising_by_shape
+from explorer_core.analysis.choose_k.eigengap import advising_by_shape
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.arrays import Array, Ints
-from explorer_core.geometry.projection import sample_rows
+from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.embeddings.neighbours import Neighbours
-from explorer_core.problem.embeddings.spectrum import Spectrum, clearest_spectrum
+from explorer_core.problem.embeddings.neighbour_graph import Neighbours, Spectrum, clearest_spectrum
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import Work, finish, repeating
+from explorer_core.runtime.resumable import Work, finish, repeating
 from explorer_core.solvers.fit import fitting
 
 # These were chosen on the sets of benchmarks/shapes.py.

@@ -7,14 +7,13 @@ from typing import IO
 
 import numpy as np
 
-from explorer_core.checker import agreement
-from explorer_core.checker.admissible import check_loads, check_sites
-from explorer_core.checker.archive import read
+from explorer_core.checker import agreement_bound
 from explorer_core.checker.certificate import Certificate, stated_problem
-from explorer_core.checker.cost import COST_ROUNDING, checked_cost, is_same_cost
+from explorer_core.checker.certificate_reader import read
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE, Allowance, require
-from explorer_core.checker.kinds import supported
-from explorer_core.checker.rounding import trusted
+from explorer_core.checker.evidence_kinds import supported
+from explorer_core.checker.float_errors import trusted
+from explorer_core.checker.solution_checks import COST_ROUNDING, check_loads, check_sites, checked_cost, is_same_cost
 from explorer_core.errors import InputError
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
@@ -86,9 +85,9 @@ def _with_agreement(verified: Verified, claim: Certificate, problem: Problem, al
     within = claim.agreement.within
     share = claim.agreement.share
     require(0 <= within < np.inf and 0 <= share <= 1, "its claim of agreement is out of range")
-    highest_cost = agreement.ceiling(max(verified.cost, claim.cost), within)
+    highest_cost = agreement_bound.ceiling(max(verified.cost, claim.cost), within)
     with np.errstate(all="ignore"):
-        kept = agreement.supported_share(problem, claim.labels, highest_cost, claim.agreement.evidence, allowance)
+        kept = agreement_bound.supported_share(problem, claim.labels, highest_cost, claim.agreement.evidence, allowance)
     require(share <= kept, "its evidence does not reach its share of agreement")
     sentence = agreement_proven(problem, share, within)
     return replace(verified, agreement=share, within=within, _agreement_verdict=sentence)

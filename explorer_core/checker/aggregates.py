@@ -6,8 +6,8 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import sphere
-from explorer_core.checker.cost import squared_to_fixed
-from explorer_core.checker.rounding import EPS
+from explorer_core.checker.float_errors import EPS
+from explorer_core.checker.solution_checks import squared_to_fixed
 from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 

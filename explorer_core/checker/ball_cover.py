@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
-from explorer_core.checker.cost import assignment_work, squared_to_fixed
-from explorer_core.checker.rounding import EPS, TINY_DISTANCE
+from explorer_core.checker.float_errors import EPS, TINY_DISTANCE
 from explorer_core.checker.set_cover import set_cover
-from explorer_core.problem.best_sites.ball import Ball, smallest_ball
+from explorer_core.checker.solution_checks import assignment_work, squared_to_fixed
+from explorer_core.problem.best_sites.enclosing_ball import Ball, smallest_ball
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 # On the squared radius, so that rounding may turn a no into a yes but never a yes into a no. A squared distance in
 # 50,000 columns, averaged over 2,000 points, errs by 6e-12 of itself, and none above 5 squared radii decides a no.

@@ -7,9 +7,9 @@ Groups are numbered as in problem/assignment/enumeration.py.
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.cost import assignment_work, squared_distances
 from explorer_core.checker.evidence import Allowance, Evidence, require
-from explorer_core.checker.rounding import EPS, TINY_DISTANCE
+from explorer_core.checker.float_errors import EPS, TINY_DISTANCE
+from explorer_core.checker.solution_checks import assignment_work, squared_distances
 from explorer_core.problem import globe
 from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.assignment.enumeration import Partition

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker.rounding import EPS
+from explorer_core.checker.float_errors import EPS
 
 MAX_POINTS = 2_000  # past this an n × n eigensolve takes over a second
 CAP = 2.0  # a pair pays at most this many units: valid as Z ≥ 0, and far-apart points then fit in float32

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 Sets = NDArray[np.bool_]  # (sets, items)
 

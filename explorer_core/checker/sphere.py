@@ -8,7 +8,7 @@ that point at it.
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.checker.rounding import EPS
+from explorer_core.checker.float_errors import EPS
 from explorer_core.problem.globe import RADIUS
 
 FACES = np.array(

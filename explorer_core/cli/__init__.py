@@ -79,8 +79,8 @@ def _app(options: argparse.Namespace) -> int:
 
 
 def _check_opens(path: Path) -> None:
+    from explorer_core.data.column_selection import OnlyWords
     from explorer_core.data.prepare import prepare
-    from explorer_core.data.selection import OnlyWords
     from explorer_core.readers.read import file_bytes, read_table
     from explorer_core.workspace.project import is_project, read_project
 

@@ -8,12 +8,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from explorer_core.analysis.describe.dialects import DIALECTS
+from explorer_core.analysis.describe.sql_rules import DIALECTS
 from explorer_core.cli import placing, preparing
 from explorer_core.cli.streams import STDIN, show
 from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES
-from explorer_core.readers.table import SEPARATORS, Reading
+from explorer_core.readers.table import SEPARATORS, ReadOptions
 
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _TABLE = "a CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy file"
@@ -49,8 +49,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(["app", *argv] if bare else argv)
 
 
-def reading(options: argparse.Namespace) -> Reading:
-    return Reading(**{field.name: getattr(options, field.name) for field in fields(Reading) if field.name in options})
+def reading(options: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
+        **{field.name: getattr(options, field.name) for field in fields(ReadOptions) if field.name in options}
+    )
 
 
 def _app(parser: argparse.ArgumentParser) -> None:

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from explorer_core.cli.arguments import reading
-from explorer_core.cli.progress import progress
-from explorer_core.cli.streams import show, table_bytes
+from explorer_core.cli.streams import progress, show, table_bytes
 from explorer_core.data.loading import file_at
 from explorer_core.errors import InputError
-from explorer_core.export.assigning import assign_file
-from explorer_core.export.labels import Labelled
+from explorer_core.export.labelled_rows import LabelledRows
+from explorer_core.export.model_labelling import assign_file
+from explorer_core.export.output_files import check_outputs, write_all
 from explorer_core.export.saved_model import read_model
-from explorer_core.export.writing import check_outputs, write_all
 from explorer_core.phrases import quoted
 from explorer_core.readers.read import file_bytes
 
@@ -37,6 +36,6 @@ def wants_excel(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
-def label_pieces(labelled: Labelled, excel: bool) -> Iterable[bytes]:
+def label_pieces(labelled: LabelledRows, excel: bool) -> Iterable[bytes]:
     """Made only when asked for, so that a full disk is met inside `write_all`."""
     yield from [labelled.excel()] if excel else labelled.csv()

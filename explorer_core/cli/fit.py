@@ -11,29 +11,28 @@ from typing import TYPE_CHECKING
 from explorer_core import phrases
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.rules import rules_of
-from explorer_core.analysis.describe.sql import rules_sql
+from explorer_core.analysis.describe.sql_rules import rules_sql
 from explorer_core.cli import placing, summary
 from explorer_core.cli.arguments import reading
 from explorer_core.cli.assign import label_pieces, wants_excel
 from explorer_core.cli.preparing import prepared
-from explorer_core.cli.progress import Say, progress
-from explorer_core.cli.streams import show, table_bytes, tell
+from explorer_core.cli.streams import Say, progress, show, table_bytes, tell
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
-from explorer_core.export.labels import Labelled, check_fits_excel
+from explorer_core.export.labelled_rows import LabelledRows, check_fits_excel
+from explorer_core.export.output_files import check_outputs, write_all
 from explorer_core.export.saved_model import model_json, model_notes
-from explorer_core.export.sites import assignments_geojson, check_has_map, sites_csv, sites_geojson
-from explorer_core.export.writing import check_outputs, write_all
+from explorer_core.export.site_files import assignments_geojson, check_has_map, sites_csv, sites_geojson
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.file import Blob, File
-from explorer_core.runtime.pausing import last
+from explorer_core.runtime.resumable import last
 from explorer_core.solvers.fit import fitting
-from explorer_core.workspace.building import problem_of, table_of
-from explorer_core.workspace.project import check_settings, write_project
-from explorer_core.workspace.runs import Run
-from explorer_core.workspace.settings import FILE, Settings, SolverSettings, Source
-from explorer_core.workspace.workspace import Looks, Workspace
+from explorer_core.workspace.problem_builder import problem_of, table_of
+from explorer_core.workspace.project import check_spec, write_project
+from explorer_core.workspace.spec import FILE, SearchOptions, Source, Spec
+from explorer_core.workspace.stored_runs import Run
+from explorer_core.workspace.workspace import ViewOptions, Workspace
 
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.advice import Advice
@@ -55,15 +54,15 @@ def fit(options: argparse.Namespace) -> int:
         if excel:
             check_fits_excel(table)
         dataset = prepared(table, options)
-        places = Gazetteer(dataset, placing.unit(options))
+        places = PlaceDisplay(dataset, placing.unit(options))
         if _is_geojson(options.labels) or _is_geojson(options.sites):
             check_has_map(places)
         advice = _advised(dataset, options, say) if options.k is None else None
         problem = placing.problem_settings(dataset, advice.k if advice else options.k, options)
-        settings = Settings(source, dataset.choices, problem, SolverSettings(seed=options.seed))
+        spec = Spec(source, dataset.preparation, problem, SearchOptions(seed=options.seed))
         if options.project:
-            check_settings(settings)
-        result = searched = _solved(dataset, settings, say)
+            check_spec(spec)
+        result = searched = _solved(dataset, spec, say)
         proof = None if options.prove is None else _proven(result, options, say)
         result = proof.result if proof else result
         say("Writing the results")
@@ -76,15 +75,15 @@ def fit(options: argparse.Namespace) -> int:
 
             files |= meeting.files(places, result, proof, rules, options, say)
         if options.project:
-            taken = None if result is searched else Run.of(settings, result)
-            work = Workspace(settings, Looks(unit=places.asked_unit), title=options.title, notes=options.notes)
+            taken = None if result is searched else Run.of(spec, result)
+            work = Workspace(spec, ViewOptions(unit=places.asked_unit), title=options.title, notes=options.notes)
             files[options.project] = [write_project(work.adopting(taken))]
         write_all(files)
     notes = summary.notes(dataset, result)
     if options.model:
         notes += model_notes(dataset, result)
     if labels_in_table and not excel:
-        notes += Labelled.of(dataset, result).csv_notes
+        notes += LabelledRows.of(dataset, result).csv_notes
     if rules:
         notes += [rules.sentence, *rules.notes]
     if options.json:
@@ -117,15 +116,15 @@ def _check_options(options: argparse.Namespace) -> None:
 
 
 def _advised(dataset: Dataset, options: argparse.Namespace, say: Say) -> "Advice":
-    from explorer_core.analysis.choose_k.survey import choose_k
+    from explorer_core.analysis.choose_k.k_scan import choose_k
 
     say("Choosing k")
     return choose_k(dataset.X, options.objective, dataset.distance, dataset.weights)
 
 
-def _solved(dataset: Dataset, settings: Settings, say: Say) -> Clustering:
+def _solved(dataset: Dataset, spec: Spec, say: Say) -> Clustering:
     doing = f"Clustering {phrases.count(len(dataset.X), 'row')}"
-    steps = fitting(problem_of(dataset, settings.problem), settings.solver.seed)
+    steps = fitting(problem_of(dataset, spec.problem), spec.search.seed)
     with closing(steps):
         while True:
             try:
@@ -156,14 +155,14 @@ def _is_geojson(path: Path | None) -> bool:
 
 
 def _files(
-    places: Gazetteer, result: Clustering, proof: "Proof | None", options: argparse.Namespace, excel: bool
+    places: PlaceDisplay, result: Clustering, proof: "Proof | None", options: argparse.Namespace, excel: bool
 ) -> dict[Path, Iterable[bytes]]:
     dataset = places.dataset
     files: dict[Path, Iterable[bytes]] = {}
     if _is_geojson(options.labels):
         files[options.labels] = assignments_geojson(places, result)
     elif options.labels:
-        files[options.labels] = label_pieces(Labelled.of(dataset, result, unit=places.unit), excel)
+        files[options.labels] = label_pieces(LabelledRows.of(dataset, result, unit=places.unit), excel)
     if _is_geojson(options.sites):
         files[options.sites] = sites_geojson(places, result)
     elif options.sites:

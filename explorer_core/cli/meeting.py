@@ -4,13 +4,13 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
-from explorer_core.analysis.choose_k.survey import advised
+from explorer_core.analysis.choose_k.k_scan import advised
 from explorer_core.analysis.describe.rules import Rules
-from explorer_core.analysis.uniqueness.prover import prove_agreement
-from explorer_core.cli.progress import Say
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.analysis.uniqueness.agreement_prover import prove_agreement
+from explorer_core.cli.streams import Say
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.export.story.findings import Findings, Segments
-from explorer_core.export.story.telling import story_of
+from explorer_core.export.story.outline import story_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.proof import Proof
 from explorer_core.proofs.prover import prove
@@ -19,7 +19,7 @@ PROOF_SECONDS = 5  # without --prove
 
 
 def files(
-    places: Gazetteer,
+    places: PlaceDisplay,
     result: Clustering,
     proof: Proof | None,
     rules: Rules | None,

@@ -5,13 +5,13 @@ import math
 from pathlib import Path
 
 from explorer_core.data.dataset import DISTANCES, Dataset
-from explorer_core.data.gazetteer import MILES
-from explorer_core.data.matching import near_miss, positions
+from explorer_core.data.name_matching import near_miss, positions
+from explorer_core.data.place_display import MILES
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
-from explorer_core.problem.stating import as_places
+from explorer_core.problem.validate_problem import as_places
 from explorer_core.readers.table import number_text, tidy
-from explorer_core.workspace.settings import ProblemSettings
+from explorer_core.workspace.spec import ProblemOptions
 
 _DISTANCE_HELP = (
     "cosine: by direction, for embeddings; shape: along chains of neighbours, for curved groups; "
@@ -57,13 +57,13 @@ def unit(options: argparse.Namespace) -> str:
     return MILES if options.miles else ""
 
 
-def problem_settings(dataset: Dataset, k: int, options: argparse.Namespace) -> ProblemSettings:
+def problem_settings(dataset: Dataset, k: int, options: argparse.Namespace) -> ProblemOptions:
     pins = tuple(_pin(dataset, tidy(text)) for text in options.pin)
     existing = [*map(tuple, dataset.fixed.values.tolist() if dataset.fixed else ()), *pins]
     if twice := [text for text, pin in zip(options.pin, pins, strict=True) if existing.count(pin) > 1]:
         raise InputError(f"{quoted(twice[0])} is given twice as a site that exists.")
     limits = options.min_size, options.max_size, options.equal_sizes
-    return ProblemSettings(k, options.objective, options.on_rows, pins, *limits)
+    return ProblemOptions(k, options.objective, options.on_rows, pins, *limits)
 
 
 def _pin(dataset: Dataset, text: str) -> tuple[float, ...]:

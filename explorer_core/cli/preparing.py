@@ -1,14 +1,14 @@
-"""The options that say how a table is prepared, and the Choices that they make."""
+"""The options that say how a table is prepared, and the Preparation that they make."""
 
 import argparse
 import csv
 from collections.abc import Callable
 
-from explorer_core.data.dataset import MISSING, Choices, Dataset
+from explorer_core.data.column_selection import OnlyWords
+from explorer_core.data.dataset import MISSING, Dataset, Preparation
 from explorer_core.data.pivot import pivoted, with_key
 from explorer_core.data.prepare import prepare
 from explorer_core.data.scaling import SCALES
-from explorer_core.data.selection import OnlyWords
 from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
@@ -42,13 +42,13 @@ def prepared(table: Table, options: argparse.Namespace) -> Dataset:
         raise InputError(f"{error} Add --answers.") from None
 
 
-def _choices(table: Table, options: argparse.Namespace) -> Choices:
+def _choices(table: Table, options: argparse.Namespace) -> Preparation:
     from explorer_core.data.loading import file_at  # brings in the reader
 
     if pivot := column_names(options.pivot, table):
         pivot = with_key(table, table.resolve(pivot))
         table = pivoted(table, pivot)
-    return Choices(
+    return Preparation(
         columns=None if options.columns is None else column_names(options.columns, table),
         scale=options.scale,
         missing=options.missing,
@@ -65,7 +65,7 @@ def _choices(table: Table, options: argparse.Namespace) -> Choices:
         pivot=pivot,
         weight=options.weight,
         demand=options.demand,
-        distance=options.distance or Choices.distance,
+        distance=options.distance or Preparation.distance,
         candidates=file_at(options.candidates),
         fixed=file_at(options.fixed),
         capacity=options.capacity,

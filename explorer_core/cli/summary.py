@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depots import trips_of
+from explorer_core.analysis.describe.depot_wording import depot_wording_of
+from explorer_core.analysis.describe.fit_sentences import space_sentence
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.rules import Rules
-from explorer_core.analysis.describe.spaces import space_sentence
-from explorer_core.analysis.describe.trips import longest_trips, mean_trip, mean_trips
+from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip, mean_trips
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.export.snippet import options_for
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
@@ -35,7 +35,7 @@ def notes(dataset: Dataset, result: Clustering) -> list[str]:
     if origin and origin.ambiguous and origin.asked.decimal is None:
         other = "comma" if origin.used.decimal == "." else "point"
         remedies.append(f"Some numbers read two ways. For the other way, add --decimal {other}.")
-    if dataset.choices.codes_by_column(dataset.table) != tuple(dict.fromkeys(dataset.choices.column_codes)):
+    if dataset.preparation.codes_by_column(dataset.table) != tuple(dict.fromkeys(dataset.preparation.column_codes)):
         remedies.append("To take the codes for “missing” as numbers, add --keep-codes.")
     return [*dataset.table.notes, *dataset.notes, *remedies, *oddities, *result.notes]
 
@@ -48,7 +48,7 @@ def facts(
     advice: "Advice | None",
     rules: Rules | None,
 ) -> dict[str, Any]:
-    places = Gazetteer(dataset)
+    places = PlaceDisplay(dataset)
     return {
         "rows_read": dataset.table.n_rows,
         "rows_used": len(dataset.rows),
@@ -74,7 +74,7 @@ def facts(
 
 
 def text(
-    places: Gazetteer,
+    places: PlaceDisplay,
     result: Clustering,
     proof: "Proof | None",
     notes: Sequence[str],
@@ -85,7 +85,7 @@ def text(
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
-        *([trips.left_out] if (trips := trips_of(places)) and trips.left_out else []),
+        *([trips.left_out] if (trips := depot_wording_of(places)) and trips.left_out else []),
         *([advice.headline, advice.finding] if advice else []),
         *_measures(places, result),
         *([proof.verdict, proof.caveat] if proof else []),
@@ -99,7 +99,7 @@ def text(
     return "\n".join(lines)
 
 
-def _measures(places: Gazetteer, result: Clustering) -> list[str]:
+def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
     dataset = places.dataset
     meaning = result.problem.objective.meaning
     weighted = f", weighted by {quoted(places.weight_name)}" if places.weight_name else ""
@@ -108,7 +108,7 @@ def _measures(places: Gazetteer, result: Clustering) -> list[str]:
     if dataset.distance == "haversine":
         meaning += "; distances in km"
     lines = [f"Columns: {listed(dataset.names, 12)}"] if dataset.distances is None else []
-    if dataset.choices.are_places:
+    if dataset.preparation.are_places:
         longest = places.length(longest_trips(result).max())
         lines.append(f"To the site: {places.length(mean_trip(result))} on average{weighted}; {longest} at most")
     else:
@@ -129,7 +129,7 @@ def _limits(limits: SizeLimits) -> str:
     return phrases.joined(parts) or "any"
 
 
-def _sites(places: Gazetteer, result: Clustering) -> list[str]:
+def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
     dataset = places.dataset
     k = result.k
 
@@ -146,7 +146,7 @@ def _sites(places: Gazetteer, result: Clustering) -> list[str]:
         columns.append(numbers("load", result.loads))
     if dataset.has_capacities:
         columns.append([cell.replace("inf", "any") for cell in numbers("capacity", result.capacities)])
-    if dataset.choices.are_places:
+    if dataset.preparation.are_places:
         columns.append(numbers(f"mean {places.unit}".strip(), mean_trips(result) * places.per_distance))
         columns.append(numbers(f"longest {places.unit}".strip(), longest_trips(result) * places.per_distance))
     if dataset.distances is None:

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.data.answers import is_tick, non_answers, suggested_order
+from explorer_core.data.answer_order import is_tick, non_answers, suggested_order
 from explorer_core.readers.table import Table, spread_rows, tidy
 
 MAX_LEVELS = 50  # of a category: past this a column is free text

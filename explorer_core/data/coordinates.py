@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.citing import cited
 from explorer_core.data.columns import describe, words_of
+from explorer_core.data.row_references import cited
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem import globe

@@ -9,18 +9,18 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
-from explorer_core.data.matching import positions
 from explorer_core.data.missing_codes import sure_codes
+from explorer_core.data.name_matching import positions
+from explorer_core.data.named_sites import Sites
 from explorer_core.data.oddities import Inspection, Oddity
-from explorer_core.data.sites import Sites
 from explorer_core.data.transform import Feature, Transform
 from explorer_core.data.variables import Variable, values_of, variables_of
-from explorer_core.data.weighted import deviations
+from explorer_core.data.weighted_statistics import deviations
 from explorer_core.phrases import listed, quoted
+from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.distances import nearest
 from explorer_core.problem.embeddings.cosine import Cosine
-from explorer_core.problem.validation import distinct_rows
+from explorer_core.problem.euclidean import nearest
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Mask, Table, tidy
 
@@ -32,7 +32,7 @@ MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
 
 
 @dataclass(frozen=True)
-class Choices:
+class Preparation:
     """How a table is prepared. docs/files.md explains each choice.
 
     `columns` None means the measurements, and with `answers` the categories too. The `categories` and the columns
@@ -98,7 +98,7 @@ class Dataset:
 
     table: Table = field(repr=False)
     table_as_read: Table = field(repr=False)
-    choices: Choices
+    preparation: Preparation
     transform: Transform = field(repr=False)
     scale: str
     X: Array = field(repr=False)
@@ -118,7 +118,7 @@ class Dataset:
     @property
     def distance(self) -> str:
         """As a Problem names it."""
-        return "precomputed" if self.choices.distances else self.choices.distance
+        return "precomputed" if self.preparation.distances else self.preparation.distance
 
     @cached_property
     def drawn(self) -> Array:
@@ -131,7 +131,7 @@ class Dataset:
     @property
     def coordinates(self) -> Array | None:
         """The rows' latitudes and longitudes, (n, 2), if they are places on a map."""
-        return self.values if self.choices.are_places and self.names else None
+        return self.values if self.preparation.are_places and self.names else None
 
     @property
     def has_capacities(self) -> bool:
@@ -184,12 +184,12 @@ class Dataset:
     @property
     def oddities(self) -> dict[str, Oddity]:
         """What deserves a look, by kind, the gravest first."""
-        return {} if self.choices.are_places else self.inspection.oddities
+        return {} if self.preparation.are_places else self.inspection.oddities
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The table's columns that were clustered or can describe the clusters, and the form of each."""
-        return variables_of(self.table, self.features, self.choices.describe_only, dict(self.choices.orders))
+        return variables_of(self.table, self.features, self.preparation.describe_only, dict(self.preparation.orders))
 
     def values_of(self, variable: Variable) -> Array:
         """(n,): numbers in the file's units, or else positions in `variable.levels`, so 1 for yes.
@@ -205,13 +205,13 @@ class Dataset:
     @cached_property
     def _column_codes(self) -> dict[str, list[float]]:
         codes: dict[str, list[float]] = {}
-        for column, code in self.choices.codes_by_column(self.table):
+        for column, code in self.preparation.codes_by_column(self.table):
             codes.setdefault(column, []).append(float(code))
         return codes
 
     @cached_property
     def key(self) -> str:
-        return hashlib.sha256(repr((self.table.key, self.choices)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.table.key, self.preparation)).encode()).hexdigest()
 
     @cached_property
     def categories(self) -> tuple[str, ...]:
@@ -246,10 +246,10 @@ class Dataset:
         table = self.table
         if row in table.aside:
             return table.aside[row]
-        reasons = ["You left it out."] if row in self.choices.leave_out else []
+        reasons = ["You left it out."] if row in self.preparation.leave_out else []
         if row in self.directionless:
             reasons.append(f"{NO_DIRECTION}.")
-        if self.choices.missing != "drop":
+        if self.preparation.missing != "drop":
             return " ".join(reasons)
         lacking = []
         for feature in self._suspects(row):

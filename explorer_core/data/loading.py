@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.column_selection import OnlyWords
+from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.data.prepare import prepare
-from explorer_core.data.selection import OnlyWords
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
 from explorer_core.readers.read import file_bytes, read_table
-from explorer_core.readers.table import Reading, tidy
+from explorer_core.readers.table import ReadOptions, tidy
 
 FilePath = str | os.PathLike[str]
 
@@ -57,11 +57,11 @@ def load(
     na: str | None = None,
 ) -> Dataset:
     """Read and prepare a table. docs/python.md says which parts of the result are public."""
-    reading = Reading(
+    reading = ReadOptions(
         sheet, encoding, separator, decimal, header, keep_totals, (), header_rows, first_row, percent, na, keep_short
     )
     table = read_table(file_bytes(path), Path(path).name, reading)
-    choices = Choices(
+    preparation = Preparation(
         columns=None if columns is None else _names(columns),
         scale=scale,
         missing=missing,
@@ -87,7 +87,7 @@ def load(
         key=_name(key),
     )
     try:
-        return prepare(table, choices)
+        return prepare(table, preparation)
     except OnlyWords as error:
         raise InputError(f"{error} Pass answers=True.") from None
 

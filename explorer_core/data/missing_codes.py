@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.data.answers import non_answers
+from explorer_core.data.answer_order import non_answers
 from explorer_core.readers.table import Table
 
 _NINES = [10.0**digits - 1 + tail for digits in range(2, 10) for tail in (0, 0.9, 0.99)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.answers import suggested_order
+from explorer_core.data.answer_order import suggested_order
 from explorer_core.data.columns import describe, label_column
 from explorer_core.data.missing_codes import likely_codes
 from explorer_core.data.pivot import suggested_pivot
@@ -44,7 +44,7 @@ _AGGREGATE = re.compile(
 
 @dataclass(frozen=True)
 class Oddity:
-    """A `doubt` about some `columns`, and its `remedy`: a button's label for the `changes` to the Choices.
+    """A `doubt` about some `columns`, and its `remedy`: a button's label for the `changes` to the Preparation.
 
     An `urgent` one can decide the clusters by itself. `details` are further sentences.
     """
@@ -66,7 +66,7 @@ class Inspection:
 
     def __init__(self, dataset: "Dataset") -> None:
         self.dataset = dataset
-        self.choices = dataset.choices
+        self.preparation = dataset.preparation
         self.columns = describe(dataset.table)
         features = dataset.transform.features
         self.numbers = {feature.column: j for j, feature in enumerate(features) if feature.is_number}
@@ -102,12 +102,12 @@ class Inspection:
         return np.column_stack([points, far.argmax(axis=1)])[np.argsort(-far.max(axis=1), kind="stable")]
 
     def _long(self) -> Oddity | None:
-        pivot = () if self.choices.pivot else suggested_pivot(self.dataset.table)
+        pivot = () if self.preparation.pivot else suggested_pivot(self.dataset.table)
         if not pivot or pivot[1] not in self.numbers:
             return None
         names, values, *_ = pivot
         doubt = f"{quoted(values)} mixes the values of {listed(levels_in(self.dataset.table, names), 3)}."
-        afresh = type(self.choices)(scale=self.choices.scale, missing=self.choices.missing, pivot=pivot)
+        afresh = type(self.preparation)(scale=self.preparation.scale, missing=self.preparation.missing, pivot=pivot)
         return Oddity(doubt, "Spread them into columns", vars(afresh), (values,))
 
     def _codes(self) -> Oddity | None:
@@ -118,7 +118,7 @@ class Inspection:
             suspects[code].append(names[j])
         if not suspects:
             return None
-        everywhere, in_one = self.choices.missing_codes, self.choices.column_codes
+        everywhere, in_one = self.preparation.missing_codes, self.preparation.column_codes
         for code, columns in suspects.items():
             is_a_number_elsewhere = (values == code).any(axis=0).sum() > len(columns)
             if is_a_number_elsewhere or code == 0:
@@ -183,9 +183,9 @@ class Inspection:
         return self._unfit_columns(names, doubt) if len(names) <= _MOST_CODED else None
 
     def _answers(self) -> Oddity | None:
-        if self.choices.answers or self.choices.columns is not None:
+        if self.preparation.answers or self.preparation.columns is not None:
             return None
-        taken = {*self.dataset.transform.columns, *self.choices.describe_only}
+        taken = {*self.dataset.transform.columns, *self.preparation.describe_only}
         unused = [name for name, column in self.columns.items() if column.kind == "category" and name not in taken]
         if len(unused) < _FEWEST_ANSWERS:
             return None
@@ -214,9 +214,9 @@ class Inspection:
         least, _, middle, _, most = self._percentiles
         long = most - middle > _TAIL * self._allowance * (middle - least)
         long &= self._judged & (self.dataset.values.min(axis=0) >= 0) & (middle > least)
-        names = tuple(name for name, j in self.numbers.items() if long[j] and name not in self.choices.log)
+        names = tuple(name for name, j in self.numbers.items() if long[j] and name not in self.preparation.log)
         doubt = f"A few large values outweigh the rest in {listed(names)}."
-        changes = {"log": (*self.choices.log, *names)}
+        changes = {"log": (*self.preparation.log, *names)}
         return Oddity(doubt, "Use a log scale", changes, names, urgent=False) if names else None
 
     def _extreme(self) -> Oddity | None:
@@ -238,10 +238,10 @@ class Inspection:
         """None if no column would remain."""
         if not 0 < len(names) < len(self.dataset.transform.columns):
             return None
-        return Oddity(doubt, remedy, {"describe_only": (*self.choices.describe_only, *names)}, tuple(names))
+        return Oddity(doubt, remedy, {"describe_only": (*self.preparation.describe_only, *names)}, tuple(names))
 
     def _without_rows(self, rows: Ints) -> dict[str, Any]:
-        return {"leave_out": (*self.choices.leave_out, *rows.tolist())}
+        return {"leave_out": (*self.preparation.leave_out, *rows.tolist())}
 
     @cached_property
     def _values(self) -> Array:

@@ -1,4 +1,4 @@
-"""Table + Choices -> Dataset: choose the columns, deal with missing cells, scale, and say what was done."""
+"""Table + Preparation -> Dataset: choose the columns, deal with missing cells, scale, and say what was done."""
 
 import math
 from collections import defaultdict
@@ -10,14 +10,14 @@ import numpy as np
 
 from explorer_core import limits, phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.data import scaling, selection, weighted
-from explorer_core.data.amounts import amounts
-from explorer_core.data.citing import cited
+from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
-from explorer_core.data.dataset import DISTANCES, MISSING, NO_DIRECTION, Choices, Dataset
+from explorer_core.data.dataset import DISTANCES, MISSING, NO_DIRECTION, Dataset, Preparation
 from explorer_core.data.pivot import pivoted, with_key
-from explorer_core.data.second_tables import with_second_tables
+from explorer_core.data.row_amounts import amounts
+from explorer_core.data.row_references import cited
+from explorer_core.data.table_joins import with_second_tables
 from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted, rows_named
@@ -29,58 +29,71 @@ _MOST_NOTES = 5  # of one kind
 Features = tuple[Feature, ...]
 
 
-def prepare(table: Table, choices: Choices = Choices(), prefer_balanced: bool = False) -> Dataset:  # noqa: B008
+def prepare(table: Table, preparation: Preparation = Preparation(), prefer_balanced: bool = False) -> Dataset:  # noqa: B008
     """With `prefer_balanced`, as in the app, `auto` gives way to `balanced` if the columns need scaling."""
     as_read = table
-    if choices.missing not in MISSING:
-        raise InputError(f"Missing cells are handled by {' or '.join(MISSING)}, not {quoted(str(choices.missing))}.")
-    if choices.distance not in DISTANCES:
-        raise InputError(f"The distance must be one of {', '.join(DISTANCES)}, not {quoted(str(choices.distance))}.")
-    if choices.pivot:
-        choices = replace(choices, pivot=with_key(table, table.resolve(choices.pivot)))
-        table = pivoted(table, choices.pivot)
-    choices = selection.resolved(table, choices)
-    codes = _codes(choices.missing_codes)
-    wanted = _wanted_rows(table, choices.leave_out)
-    features = _with_codes(selection.features(table, choices, wanted), choices.codes_by_column(table))
+    if preparation.missing not in MISSING:
+        raise InputError(
+            f"Missing cells are handled by {' or '.join(MISSING)}, not {quoted(str(preparation.missing))}."
+        )
+    if preparation.distance not in DISTANCES:
+        raise InputError(
+            f"The distance must be one of {', '.join(DISTANCES)}, not {quoted(str(preparation.distance))}."
+        )
+    if preparation.pivot:
+        preparation = replace(preparation, pivot=with_key(table, table.resolve(preparation.pivot)))
+        table = pivoted(table, preparation.pivot)
+    preparation = column_selection.resolved(table, preparation)
+    codes = _codes(preparation.missing_codes)
+    wanted = _wanted_rows(table, preparation.leave_out)
+    features = _with_codes(column_selection.features(table, preparation, wanted), preparation.codes_by_column(table))
     check_size(table.n_rows, len(features))
 
     values = Transform(features, codes).extract(table)
     gaps = np.isnan(values) & wanted[:, None]
     map_notes = []
-    if choices.distances and gaps.any():  # the coordinates serve only the map, so it is the map that gives way
+    if preparation.distances and gaps.any():  # the coordinates serve only the map, so it is the map that gives way
         unplaced = cited(table, np.flatnonzero(gaps.any(axis=1)))
         map_notes = [f"There is no map, as {unplaced} cannot be placed. Fill in the coordinates, or leave the row out."]
         features, values, gaps = (), values[:, :0], gaps[:, :0]
-    rows = np.flatnonzero(wanted if choices.missing == "median" else wanted & ~gaps.any(axis=1))
+    rows = np.flatnonzero(wanted if preparation.missing == "median" else wanted & ~gaps.any(axis=1))
     if len(rows) == 0:
         raise InputError("Every row lacks a value in some chosen column: choose fewer columns, or fill missing cells.")
-    row_weights = _amounts(table, choices, choices.weight, rows, "weight")
-    demand = _amounts(table, choices, choices.demand, rows, "demand")
-    if choices.missing == "median":
+    row_weights = _amounts(table, preparation, preparation.weight, rows, "weight")
+    demand = _amounts(table, preparation, preparation.demand, rows, "demand")
+    if preparation.missing == "median":
         features = _with_fills(features, values[wanted], row_weights)
     values = Transform(features).filled(values if len(rows) == table.n_rows else values[rows])
 
-    if choices.are_places and features:
+    if preparation.are_places and features:
         check_coordinates(table, Transform(features).columns, rows, values)
 
-    features = _with_logs(features, values, {*choices.log} - {*choices.describe_only})
+    features = _with_logs(features, values, {*preparation.log} - {*preparation.describe_only})
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     names = tuple(feature.name for feature in features)
-    keeps_units = choices.are_places or (choices.distance == "cosine" and choices.scale == "auto")
-    scale, scale_notes = scaling.decide("none" if keeps_units else choices.scale, logged, names, row_weights)
-    if choices.scale == "auto" and not keeps_units and (choices.answers or (prefer_balanced and scale != "none")):
-        choices = replace(choices, scale="balanced")
+    keeps_units = preparation.are_places or (preparation.distance == "cosine" and preparation.scale == "auto")
+    scale, scale_notes = scaling.decide("none" if keeps_units else preparation.scale, logged, names, row_weights)
+    if (
+        preparation.scale == "auto"
+        and not keeps_units
+        and (preparation.answers or (prefer_balanced and scale != "none"))
+    ):
+        preparation = replace(preparation, scale="balanced")
         scale, scale_notes = "balanced", []
     features = _with_scaling(features, logged, scale, row_weights)
     if scale == "balanced" and all(feature.centre == 0 and feature.spread == 1 for feature in features):
         scale_notes = ["The columns seem to be in one unit, so balanced scaling leaves them as they are."]
-    weights = {name: weight for name, weight in choices.column_weights if name not in choices.describe_only}
+    weights = {name: weight for name, weight in preparation.column_weights if name not in preparation.describe_only}
     transform = Transform(_with_weights(features, weights), codes)
-    notes = [*_choice_notes(table, choices, transform), *gap_notes(table, transform, gaps), *scale_notes, *map_notes]
+    notes = [
+        *_choice_notes(table, preparation, transform),
+        *gap_notes(table, transform, gaps),
+        *scale_notes,
+        *map_notes,
+    ]
     X = transform.scaled(values)
-    dataset = Dataset(table, as_read, choices, transform, scale, X, values, rows, tuple(notes), row_weights, demand)
-    return with_second_tables(_with_directions(dataset) if choices.distance == "cosine" else dataset)
+    dataset = Dataset(table, as_read, preparation, transform, scale, X, values, rows, tuple(notes), row_weights, demand)
+    return with_second_tables(_with_directions(dataset) if preparation.distance == "cosine" else dataset)
 
 
 def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
@@ -121,11 +134,11 @@ def _with_directions(dataset: Dataset) -> Dataset:
     )
 
 
-def _amounts(table: Table, choices: Choices, column: str | None, rows: Ints, noun: str) -> Array | None:
+def _amounts(table: Table, preparation: Preparation, column: str | None, rows: Ints, noun: str) -> Array | None:
     if column is None:
         return None
-    own = [code for name, code in choices.codes_by_column(table) if name == column]
-    return amounts(table, column, rows, noun, (*choices.missing_codes, *own))
+    own = [code for name, code in preparation.codes_by_column(table) if name == column]
+    return amounts(table, column, rows, noun, (*preparation.missing_codes, *own))
 
 
 def _codes(codes: Sequence[float]) -> tuple[float, ...]:
@@ -166,7 +179,7 @@ def _with_fills(features: Features, values: Array, weights: Array | None) -> Fea
         levels = counts[feature.column]
         return median if feature.level is None else float(feature.level == max(levels, key=levels.__getitem__))
 
-    medians = weighted.percentiles(values, [50], weights)[0].tolist()
+    medians = weighted_statistics.percentiles(values, [50], weights)[0].tolist()
     return tuple(replace(f, fill=fill(f, median)) for f, median in zip(features, medians, strict=True))
 
 
@@ -196,19 +209,19 @@ def _with_weights(features: Features, weights: dict[str, float]) -> Features:
     )
 
 
-def _choice_notes(table: Table, choices: Choices, transform: Transform) -> list[str]:
+def _choice_notes(table: Table, preparation: Preparation, transform: Transform) -> list[str]:
     groups: dict[str, list[str]] = defaultdict(list)
     used = set(transform.columns)
-    described = set(choices.describe_only)
+    described = set(preparation.describe_only)
     for column in describe(table).values():
-        if column.name in (choices.weight, choices.demand):
-            role = "weight" if column.name == choices.weight else "demand"
+        if column.name in (preparation.weight, preparation.demand):
+            role = "weight" if column.name == preparation.weight else "demand"
             groups[f"Each row's {role}, so not clustered"].append(column.name)
-        elif choices.are_places:
+        elif preparation.are_places:
             continue
         elif column.name in described:
             groups["Only described, not clustered"].append(column.name)
-        elif choices.columns is None and column.name not in used:
+        elif preparation.columns is None and column.name not in used:
             groups[f"Not used, being {column.reason}"].append(column.name)
         elif column.kind == "constant" and column.name in used:
             groups["The same in every row, so of no effect"].append(column.name)
@@ -222,12 +235,12 @@ def _choice_notes(table: Table, choices: Choices, transform: Transform) -> list[
             groups[logs[feature.log]].append(feature.column)
     if transform.missing_codes:
         groups["Counted as missing"] = [number_text(code) for code in transform.missing_codes]
-    for name, code in choices.codes_by_column(table):
+    for name, code in preparation.codes_by_column(table):
         groups[f"{number_text(float(code))} counts as missing in"].append(name)
-    for name, weight in choices.column_weights:
+    for name, weight in preparation.column_weights:
         if name in used:
             groups[f"With a weight of {phrases.number(weight)}"].append(name)
     notes = [f"{what}: {listed(names)}." for what, names in groups.items()]
-    if choices.leave_out:
-        notes.append(f"Left out as you asked: {rows_named(sorted(set(choices.leave_out)))}.")
+    if preparation.leave_out:
+        notes.append(f"Left out as you asked: {rows_named(sorted(set(preparation.leave_out)))}.")
     return notes

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array
-from explorer_core.data import weighted
+from explorer_core.data import weighted_statistics
 from explorer_core.data.transform import Feature
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
@@ -33,7 +33,7 @@ def decide(scale: str, values: Array, names: tuple[str, ...], weights: Array | N
         raise InputError(f"The scaling must be one of {', '.join(SCALES)}, not {quoted(str(scale))}.")
     if scale != "auto":
         return scale, []
-    deviations = weighted.deviations(values, weights)
+    deviations = weighted_statistics.deviations(values, weights)
     widest, narrowest = deviations.argmax(), np.where(deviations > 0, deviations, np.inf).argmin()
     if deviations[widest] <= _UNEVEN * deviations[narrowest]:
         return "none", ["Scaling: none, because no column varies over five times as much as another."]
@@ -53,11 +53,11 @@ def centres_and_spreads(
     if scale == "balanced":
         centres, spreads = _balanced(values, features, weights)
     elif scale == "standard":
-        centres, spreads = weighted.means(values, weights), weighted.deviations(values, weights)
+        centres, spreads = weighted_statistics.means(values, weights), weighted_statistics.deviations(values, weights)
     elif scale == "robust":
-        low, centres, high = weighted.percentiles(values, [25, 50, 75], weights)
+        low, centres, high = weighted_statistics.percentiles(values, [25, 50, 75], weights)
         # A column that is mostly one value has no interquartile range, and must not keep its raw units.
-        spreads = np.where(high > low, high - low, weighted.deviations(values, weights))
+        spreads = np.where(high > low, high - low, weighted_statistics.deviations(values, weights))
     elif scale == "range":
         centres, spreads = values.min(axis=0), np.ptp(values, axis=0)
     else:
@@ -70,12 +70,12 @@ def _balanced(values: Array, features: Sequence[Feature], weights: Array | None)
 
     That is near 1 for an even yes/no column, and 0.01 for 2.5% of yeses: too little to pay for a cluster.
     """
-    deviations = weighted.deviations(values, weights)
+    deviations = weighted_statistics.deviations(values, weights)
     rows = spread_rows(len(values), _SAMPLE)
     sample = values[rows]
     sample_weights = None if weights is None else weights[rows]
-    (medians,) = weighted.percentiles(sample, [50], sample_weights)
-    standing_out = weighted.means(np.abs(sample - medians) > _NEAR_MEDIAN * deviations, sample_weights)
+    (medians,) = weighted_statistics.percentiles(sample, [50], sample_weights)
+    standing_out = weighted_statistics.means(np.abs(sample - medians) > _NEAR_MEDIAN * deviations, sample_weights)
     copies = len(values) if weights is None else max(len(values), weights.sum())
     q = np.clip(standing_out, 1 / (copies + 1), 0.5)
     spreads = deviations / (4 * q * (1 - q))
@@ -94,7 +94,7 @@ def _balanced(values: Array, features: Sequence[Feature], weights: Array | None)
         # Two rows differ in two of a category's indicators, so each counts half.
         total = np.sum((4 * q[own] * (1 - q[own])) ** 2)
         spreads[own] *= np.sqrt(max(2, total))
-    return weighted.means(values, weights), spreads
+    return weighted_statistics.means(values, weights), spreads
 
 
 def _in_one_unit(values: Array, among: Mask) -> tuple[Mask, Mask]:

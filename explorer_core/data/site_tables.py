@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer_core.data.columns import words_of
-from explorer_core.data.matching import best_match, positions
+from explorer_core.data.name_matching import best_match, positions
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.readers.file import File

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.data.answers import yes_and_no
+from explorer_core.data.answer_order import yes_and_no
 from explorer_core.data.columns import describe, known_order
 from explorer_core.data.transform import Feature, levels_in, levels_of
 from explorer_core.readers.table import Table

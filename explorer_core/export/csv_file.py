@@ -11,6 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from explorer_core.analysis.silhouette import Silhouettes, written
+from explorer_core.data.dataset import Dataset
+from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table
 
 _FORMULA = r"^[\s\x00]*[=+\-@＝＋－＠]|^[\t\r]"
@@ -83,3 +86,11 @@ def _lines(rows: Any, separator: str, quoting: str) -> bytes:
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting)
     pyarrow.csv.write_csv(rows, sink, options)
     return sink.getvalue().to_pybytes()
+
+
+def silhouettes_csv(data: Dataset, result: Clustering, silhouette: Silhouettes) -> str:
+    """The table's row and the cluster count from 1. Values from a sample are headed as estimates."""
+    at = silhouette.positions
+    lines = zip(data.rows[at] + 1, result.labels[at] + 1, map(written, silhouette.values), strict=True)
+    header = "row,cluster," + ("silhouette" if silhouette.exact else "estimated_silhouette")
+    return "\n".join([header, *(",".join(map(str, line)) for line in lines), ""])

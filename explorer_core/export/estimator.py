@@ -11,7 +11,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.problem.stating import for_new_rows
+from explorer_core.problem.validate_problem import for_new_rows
 from explorer_core.solvers.fit import cluster
 
 

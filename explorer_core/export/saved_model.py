@@ -14,16 +14,16 @@ import numpy as np
 from explorer_core import limits, phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
 from explorer_core.errors import InputError
-from explorer_core.export.labels import cluster_names
+from explorer_core.export.labelled_rows import cluster_names
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.distances import nearest
 from explorer_core.problem.embeddings.shape import Shape
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.readers.decoding import is_garbled
-from explorer_core.readers.table import Reading, Table
+from explorer_core.readers.table import ReadOptions, Table
 
 FORMAT, VERSION = "cluster-explorer model", 3
 MAX_MODEL_BYTES = 2**27
@@ -31,7 +31,7 @@ _MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory,
 _LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
 _TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that it too prefers a near site
 _ON_ROW = 1e-20  # a squared distance that is only rounding, as between a lone row and its mean
-_NEAR = "near "  # how Gazetteer begins the name of a site that stands at no place
+_NEAR = "near "  # how PlaceDisplay begins the name of a site that stands at no place
 _MEASURED = {
     "cosine": " by cosine distance",
     "haversine": " by great circle",
@@ -51,7 +51,7 @@ class NumberFormat(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, table: Table) -> "NumberFormat | None":
-        used = table.origin.used if table.origin else Reading()
+        used = table.origin.used if table.origin else ReadOptions()
         return None if used.decimal is None else cls("," if used.decimal == "," else ".", used.other_decimal)
 
 
@@ -77,8 +77,12 @@ class Borders(msgspec.Struct, frozen=True):
     def of(cls, dataset: Dataset, result: Clustering) -> "Borders | None":
         if result.solution.offsets is None:
             return None
-        choices = dataset.choices
-        columns = (None, None) if choices.demand in (None, choices.weight) else (choices.weight, choices.demand)
+        preparation = dataset.preparation
+        columns = (
+            (None, None)
+            if preparation.demand in (None, preparation.weight)
+            else (preparation.weight, preparation.demand)
+        )
         return cls(result.problem.objective.power, tuple(result.solution.offsets.tolist()), *columns)
 
     def labels(self, problem: Problem, sites: Array, weights: Array, demand: Array) -> Ints:
@@ -136,7 +140,7 @@ class _SavedFeature(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unk
 class _SavedModel(msgspec.Struct):
     """The entries that labelling needs. One that a version adds has a default, so that earlier files still open."""
 
-    reading: Reading
+    reading: ReadOptions
     missing_codes: _Codes
     names: tuple[str, ...]
     features: list[_SavedFeature]
@@ -160,7 +164,7 @@ class Model:
     transform: Transform
     sites: Array
     names: tuple[str, ...]
-    reading: Reading
+    reading: ReadOptions
     number_format: NumberFormat | None = None
     pivot: tuple[str, ...] = ()
     distance: str = "euclidean"
@@ -187,9 +191,9 @@ class Model:
     @classmethod
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
         origin = dataset.table.origin
-        reading = origin.asked if origin else Reading()
+        reading = origin.asked if origin else ReadOptions()
         number_format = NumberFormat.of(dataset.table)
-        places = Gazetteer(dataset)
+        places = PlaceDisplay(dataset)
         table = TableLayout(dataset.key_column, dataset.distance_columns) if dataset.key_column else None
         return cls(
             Transform(()) if table else dataset.transform,
@@ -197,7 +201,7 @@ class Model:
             cluster_names(result.k, names),
             reading,
             number_format,
-            dataset.choices.pivot,
+            dataset.preparation.pivot,
             dataset.distance,
             tuple(places.site_names(result)) if places.names_sites else (),
             table,
@@ -216,10 +220,10 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "objective": result.objective,
         "on_rows": result.on_rows,
         "scale": dataset.scale,
-        "column_weights": dict(dataset.choices.column_weights),
-        "describe_only": dataset.choices.describe_only,
-        "left_out": tuple(row + 1 for row in dataset.choices.leave_out),
-        "weight": dataset.choices.weight,
+        "column_weights": dict(dataset.preparation.column_weights),
+        "describe_only": dataset.preparation.describe_only,
+        "left_out": tuple(row + 1 for row in dataset.preparation.leave_out),
+        "weight": dataset.preparation.weight,
         "rule": model.rule,
         "distance": model.distance,
         "table": msgspec.to_builtins(model.table),
@@ -250,7 +254,7 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
         notes.append("The model holds the names of its sites.")
     elif on_rows := np.count_nonzero(nearest(result.sites, dataset.drawn)[1] <= _ON_ROW):
         sites = phrases.count(int(on_rows), "site stands on a row", "sites stand on rows")
-        what = "name and place" if Gazetteer(dataset).names_sites else "values"
+        what = "name and place" if PlaceDisplay(dataset).names_sites else "values"
         notes.append(f"{sites} of your table, so the model holds the {what} of each.")
     if rare := _columns_with_lone_values(dataset):
         notes.append(f"The model lists every value of {phrases.listed(rare)}, and some belong to a single row.")
@@ -319,7 +323,7 @@ def read_model(content: bytes) -> Model:
     )
 
 
-def _as_version_2_read(reading: Reading, features: tuple[Feature, ...]) -> Reading:
+def _as_version_2_read(reading: ReadOptions, features: tuple[Feature, ...]) -> ReadOptions:
     """Spell out how earlier releases read a file, since the model's numbers and names came of that."""
     words = " ".join(word for feature in features for word in (feature.name, *feature.order))
     encoding = reading.encoding or ("cp1252" if is_garbled(words) else None)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from explorer_core.data.columns import default_columns
-from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.readers.file import File
@@ -55,12 +55,12 @@ def command_line(
 ) -> str:
     """For a POSIX shell, or cmd.exe on `windows`. `seed` is as for `python_snippet`.
 
-    `asked` holds the ProblemSettings, by name.
+    `asked` holds the ProblemOptions, by name.
     """
     path = f"./{file}" if file.startswith("-") else file
     output = ["--labels", f"new-{LABELS}" if file.lower() == LABELS else LABELS]
     if seed is None:
-        table = _option("distances", dataset.choices.distances.name) if dataset.choices.distances else []
+        table = _option("distances", dataset.preparation.distances.name) if dataset.preparation.distances else []
         return shell_line(["cluster-explorer", "assign", MODEL, path, *table, *output], windows)
     words = ["cluster-explorer", "fit", path, "-k", str(result.k)]
     on_rows = result.on_rows or (result.problem.candidates is not None and not dataset.candidates)
@@ -71,7 +71,7 @@ def command_line(
 
 
 def options_for(changes: Mapping[str, Any]) -> str:
-    """The options of `fit` that make these changes to the Choices, safe to print on a terminal."""
+    """The options of `fit` that make these changes to the Preparation, safe to print on a terminal."""
     words = [word for key, value in _arguments(changes).items() for word in _option(key, value)]
     line = shell_line(words, os.name == "nt")
     return "".join(character if character.isprintable() else "?" for character in line)
@@ -126,15 +126,15 @@ def _problem_options(dataset: Dataset, asked: Mapping[str, Any]) -> list[str]:
 
 def _settings(dataset: Dataset) -> dict[str, Any]:
     """The arguments of `load` that are not its defaults. The columns and the scaling are spelled out even so."""
-    table, choices, columns = dataset.table, dataset.choices, dataset.transform.columns
+    table, preparation, columns = dataset.table, dataset.preparation, dataset.transform.columns
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
-    unspoken = many or not columns or (choices.answers and choices.columns is None)
-    choices = replace(choices, columns=None if unspoken else columns, scale=dataset.scale)
-    if choices.distances:
-        choices = replace(
-            choices, distance="euclidean", key=dataset.key_column, distance_columns=dataset.distance_columns
+    unspoken = many or not columns or (preparation.answers and preparation.columns is None)
+    preparation = replace(preparation, columns=None if unspoken else columns, scale=dataset.scale)
+    if preparation.distances:
+        preparation = replace(
+            preparation, distance="euclidean", key=dataset.key_column, distance_columns=dataset.distance_columns
         )
-    settings = _arguments(vars(choices))
+    settings = _arguments(vars(preparation))
     if table.origin:
         settings |= table.origin.asked.given
     if "separator" in settings:
@@ -143,11 +143,11 @@ def _settings(dataset: Dataset) -> dict[str, Any]:
     return settings
 
 
-def _arguments(choices: Mapping[str, Any]) -> dict[str, Any]:
-    """Fields of Choices as `load` takes them, without those at their defaults."""
+def _arguments(preparation: Mapping[str, Any]) -> dict[str, Any]:
+    """Fields of Preparation as `load` takes them, without those at their defaults."""
     arguments: dict[str, Any] = {}
-    for key, value in choices.items():
-        if value == getattr(Choices, key):
+    for key, value in preparation.items():
+        if value == getattr(Preparation, key):
             continue
         if key == "column_codes":
             arguments[key] = {name: [_plain(code) for own, code in value if own == name] for name, _ in value}

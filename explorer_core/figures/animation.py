@@ -7,17 +7,16 @@ import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depots import DIGITS, trip_name, trip_of
+from explorer_core.analysis.describe.depot_wording import DIGITS, trip_name, trip_of
 from explorer_core.arrays import Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.errors import InputError
-from explorer_core.figures.labels import numbered, short, ticks_in_units
-from explorer_core.figures.maps import box_of, map_figure, step_traces
+from explorer_core.figures.map_charts import box_of, map_figure, step_traces
 from explorer_core.figures.scatter import cluster_colours, site_markers
-from explorer_core.figures.theme import equal_axes, escape, figure
-from explorer_core.geometry.diagram import power_diagram
+from explorer_core.figures.theme import equal_axes, escape, figure, numbered, short, ticks_in_units
 from explorer_core.geometry.place_view import PlaceView
-from explorer_core.geometry.projection import View, sample_rows, view_of
+from explorer_core.geometry.plane_view import View, sample_rows, view_of
+from explorer_core.geometry.voronoi_diagram import power_diagram
 from explorer_core.palette import MUTED, colour
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import spread_rows

@@ -8,16 +8,16 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.gazetteer import MILES, Gazetteer
-from explorer_core.figures.labels import round_step, ticks_in_units
+from explorer_core.data.place_display import MILES, PlaceDisplay
+from explorer_core.figures.theme import round_step, ticks_in_units
 from explorer_core.geometry.neighbour_view import NeighbourView, is_better, viewing
 from explorer_core.geometry.place_view import view_of_places
-from explorer_core.geometry.projection import sample_rows, view_of
-from explorer_core.geometry.warp import site_places
+from explorer_core.geometry.plane_view import sample_rows, view_of
+from explorer_core.geometry.view_coordinates import site_places
 from explorer_core.palette import TEXT
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.globe import KM_PER_MILE
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 
 WIDTH = 680  # every place and size is in pixels of a picture of this size, from its top left
 HEIGHT = 420
@@ -138,7 +138,7 @@ def scatter_picture(data: Dataset, result: Clustering, neighbours: NeighbourView
     return Picture(border, dots, result.labels[rows], frame.place(sites), letterings, " ".join(caption.split()))
 
 
-def map_picture(places: Gazetteer, result: Clustering) -> Picture:
+def map_picture(places: PlaceDisplay, result: Clustering) -> Picture:
     """The rows and the depots among coasts and borders, with a scale bar; or a sketch, if they have no coordinates."""
     rows = sample_rows(len(result.labels), _MOST_DOTS)
     rows = rows[np.argsort(-result.problem.weights[rows], kind="stable")]  # small dots on top

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import equal_axes, figure
-from explorer_core.geometry.projection import View, sample_rows
+from explorer_core.geometry.plane_view import View, sample_rows
 from explorer_core.palette import MUTED, colour, ink
 
 MAX_SHOWN = 1_500

@@ -1,13 +1,18 @@
-"""One palette and one layout for every chart, and users' text made literal for Plotly."""
+"""What all charts share: the layout, users' text made literal for Plotly, and labels of clusters and ticks."""
 
 import html
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core import phrases
-from explorer_core.palette import GRID
+from explorer_core.arrays import Array
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.transform import Transform
+from explorer_core.palette import GRID, colour
 
 _LONGEST_TITLE = 70  # characters along an axis
 
@@ -42,3 +47,47 @@ def _axis(title: str) -> dict[str, Any]:
 def equal_axes(fig: go.Figure) -> go.Figure:
     """Wherever distance matters, a unit is as long on one axis as on the other."""
     return fig.update_yaxes(scaleanchor="x", scaleratio=1)
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Each name with its cluster's number, which the sites carry and which tells equal names apart. Not escaped."""
+    return [name if name == f"Cluster {j + 1}" else f"{j + 1} · {name}" for j, name in enumerate(names)]
+
+
+def short(text: str, most: int = 30) -> str:
+    """Escaped, on one line and cut to fit an axis."""
+    return escape(phrases.label(" ".join(text.split()), most))
+
+
+def round_step(span: float, most: int) -> float:
+    """The least of 1, 2 or 5 times a power of ten that crosses `span` in `most` steps."""
+    power = 10.0 ** math.floor(math.log10(span / most))
+    return next(power * digit for digit in (1, 2, 5, 10, 20) if power * digit * most >= span)
+
+
+def cluster_ticks(names: Sequence[str]) -> dict[str, Any]:
+    """An axis with each cluster's colour and name. Where there are many, their numbers stand in."""
+    labels = numbered(names)
+    if len(names) > 6:
+        labels = [str(j + 1) if len(names) > 12 or label == names[j] else label for j, label in enumerate(labels)]
+    text = [f'<span style="color:{colour(j)}">●</span> {short(label, 22)}' for j, label in enumerate(labels)]
+    return {"tickvals": list(range(len(names))), "ticktext": text, "showgrid": False}
+
+
+def ticks_in_units(data: Dataset, i: int) -> tuple[Array, list[str]]:
+    """Where round values of the i-th column lie in the scaled space, and those values in the user's units."""
+    feature = data.transform.features[i]
+    ticks = _round_values(data.values[:, i], feature.log is not None)
+    return Transform((feature,)).scaled(ticks[:, None])[:, 0], [phrases.number(tick, 12) for tick in ticks]
+
+
+def _round_values(values: Array, log: bool) -> Array:
+    """A few round numbers within the range of these: even steps, or on a log scale powers of ten if they will do."""
+    low, high = values.min(), values.max()
+    powers = 10.0 ** np.arange(-6 if low > 0 else 0, 16)
+    if log and len(powers := powers[(low <= powers) & (powers <= high)]) > 1:
+        return powers
+    if low == high:
+        return values[:1]
+    step = round_step(high - low, 7)
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step

@@ -8,9 +8,9 @@ from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.geometry.pca import approximate_axes
-from explorer_core.geometry.projection import View, sample_rows
+from explorer_core.geometry.plane_view import View, sample_rows
 from explorer_core.geometry.tsne import tsne
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 MOST_ROWS = 2_000  # a few seconds' work
 _FEWEST_ROWS = 30  # with fewer, t-SNE draws groups that are not there
@@ -36,7 +36,7 @@ class NeighbourView:
 def is_possible(dataset: Dataset) -> bool:
     """Candidates are not rows, so they would have no places in it."""
     X = dataset.drawn
-    if dataset.candidates or dataset.choices.are_places:
+    if dataset.candidates or dataset.preparation.are_places:
         return False
     return X.shape[1] > 2 and len(X) >= _FEWEST_ROWS and bool(np.ptp(X[sample_rows(len(X), MOST_ROWS)], axis=0).any())
 

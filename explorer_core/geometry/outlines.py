@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.geometry.maps import Projection, world_xy
+from explorer_core.geometry.map_projection import Projection, world_xy
 from explorer_core.problem.globe import RADIUS, to_degrees, to_vectors
 
 FILE = Path(__file__).with_name("outlines.npz")

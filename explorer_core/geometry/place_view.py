@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.geometry import outlines
-from explorer_core.geometry.maps import Projection, projection_for
+from explorer_core.geometry.map_projection import Projection, projection_for
 from explorer_core.geometry.pca import leading_axes
 from explorer_core.problem import globe
 from explorer_core.problem.clustering import Step
@@ -101,10 +101,10 @@ class PlaceView:
         return lines[on_map]
 
 
-def view_of_places(gazetteer: Gazetteer, rows: Ints) -> PlaceView:
+def view_of_places(display: PlaceDisplay, rows: Ints) -> PlaceView:
     """Of these rows of a dataset whose rows are places."""
-    dataset = gazetteer.dataset
-    if dataset.distances is not None and not gazetteer.has_map:
+    dataset = display.dataset
+    if dataset.distances is not None and not display.has_map:
         return PlaceView.sketched(dataset.distances, rows)
     candidates = dataset.candidates.coordinates if dataset.candidates else None
     return PlaceView.on_map(dataset.values, rows, candidates, table=dataset.distances is not None)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 PERPLEXITY = 30  # about how many neighbours count; the usual choice
 # Exaggeration and iterations. The first phase gathers the groups; the second, a little above 1, keeps them apart.

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.lessons.excerpt import numbered_like, solving
+from explorer_core.lessons.teaching_sample import numbered_like, solving
 from explorer_core.phrases import joined, number
 from explorer_core.problem import objectives
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import Work, repeating
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import Work, repeating
 from explorer_core.solvers.lloyd import polish
 
 _ALMOST_TIED = 0.02  # of the cost: about what one point of the lesson's 60 adds to it
@@ -33,7 +33,7 @@ def contrasting(points: Array, k: int, reference: Ints) -> Work[list[Clustering]
     """A clustering for each objective, numbered like the `reference` labels. k is cut to the distinct points."""
     found = []
     for choice in objectives.CHOICES:
-        found.append((yield from solving(replace(state_problem(points, 1, choice), k=k))))
+        found.append((yield from solving(replace(make_problem(points, 1, choice), k=k))))
     best = []
     for result in found:
         best.append(numbered_like(_best_from(result, found), reference))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.solvers.seeding import farthest_first
 

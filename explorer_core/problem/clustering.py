@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.best_sites import means
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import Meter, Work
+from explorer_core.runtime.resumable import Meter, Work
 
 _BLOCK = 2**17  # costs held at once: they stay in the processor's cache
 _KEPT = 2**23  # up to this many costs are worked out only once: 64 MB

@@ -15,12 +15,12 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K
 from explorer_core.phrases import count, number, rows_named
+from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.assignment.greedy import pack_greedily
 from explorer_core.problem.assignment.task import TOLERANCE
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import NoFit, SizeLimits
-from explorer_core.problem.validation import distinct_rows
 
 MAX_CELLS = 50_000_000  # rows × k: an assignment holds a few tables of this size
 

@@ -10,12 +10,12 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
 from explorer_core.problem import globe
+from explorer_core.problem.argument_checks import as_distances, as_points
 from explorer_core.problem.best_sites import on_globe
-from explorer_core.problem.distances import nearest
 from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.embeddings.shape import MOST_GROUPS, Shape, held_rows
-from explorer_core.problem.validation import as_distances, as_points
-from explorer_core.runtime.pausing import Work
+from explorer_core.problem.euclidean import nearest
+from explorer_core.runtime.resumable import Work
 
 if TYPE_CHECKING:
     from explorer_core.problem.problem import Problem

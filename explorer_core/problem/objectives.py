@@ -6,8 +6,8 @@ from typing import Literal
 
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
-from explorer_core.problem.best_sites import center, means, median
-from explorer_core.runtime.pausing import Work
+from explorer_core.problem.best_sites import enclosing_ball, means, median
+from explorer_core.runtime.resumable import Work
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ CENTER = Objective(
     name="center",
     power=1,
     combine="max",
-    best_site=center.best_site,
+    best_site=enclosing_ball.best_site,
     formula="max r",
     meaning="the largest distance",
     site="the centre of the smallest ball around its cluster",

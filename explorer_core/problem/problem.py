@@ -17,7 +17,7 @@ from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.objectives import MEANS, Objective, title
 from explorer_core.problem.size_limits import SizeLimits, places_taken
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Work, finish
+from explorer_core.runtime.resumable import Work, finish
 
 _BASICS = ("X", "k", "objective", "on_rows", "embedding")
 _PAUSE = 2**26  # distances × columns between pauses
@@ -26,7 +26,7 @@ _TRACE = 1e-13  # of the mean weight: too little to move a row that counts
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Place k sites among the rows X (n, d) at the least cost. Input from outside comes in through `state_problem`.
+    """Place k sites among the rows X (n, d) at the least cost. Input from outside comes in through `make_problem`.
 
     Rows, candidates and sites are all in the terms of the `metric`, whose name is `distance`.
 

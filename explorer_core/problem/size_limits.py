@@ -9,7 +9,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.assignment.task import EPS
-from explorer_core.problem.distances import rows_at
+from explorer_core.problem.euclidean import rows_at
 
 EQUAL_WITHIN = 0.02  # of the mean load: rows of unequal demand seldom add up to the very same loads
 

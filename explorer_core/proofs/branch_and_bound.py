@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
+from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds
 
 Arrays = dict[str, NDArray[Any]]
 Constraint = TypeVar("Constraint")  # one side of a split

@@ -20,7 +20,7 @@ from explorer_core.problem.verdict import (
     scope,
     verdict,
 )
-from explorer_core.proofs.certificate_file import write
+from explorer_core.proofs.certificate_writer import write
 
 # See docs/methods/proofs.md. A proof on the way is "interrupted", as it is if no later one is asked for.
 ProofStopReason = Literal[

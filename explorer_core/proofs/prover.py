@@ -8,17 +8,16 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, TypeVar
 
-from explorer_core.checker.rounding import trusted
+from explorer_core.checker.float_errors import trusted
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent
 from explorer_core.problem.verdict import ROUNDING
 from explorer_core.proofs import budgets
-from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.portfolio import Request, side_by_side
+from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, Request, side_by_side
 from explorer_core.proofs.proof import History, Proof
-from explorer_core.runtime.pausing import last, repeating
 from explorer_core.runtime.pools import SchedulerLost
+from explorer_core.runtime.resumable import last, repeating
 from explorer_core.runtime.timing import TimeBudget, throttled
 
 State = TypeVar("State", bound=Any)
@@ -103,10 +102,12 @@ def _unproven(result: Clustering) -> Proof:
 
 def _states(result: Clustering, request: Request) -> Proofs:
     """The proof after every step of the methods, without its history."""
-    from explorer_core.proofs import methods  # with it come all the solvers, which the first picture need not wait for
+    from explorer_core.proofs import (
+        proof_methods,  # with it come all the solvers, which the first picture need not wait for
+    )
 
     proof = _unproven(result)
-    if not methods.any_applies(result.problem):
+    if not proof_methods.any_applies(result.problem):
         yield replace(proof, stop_reason="no method")
         return
     incumbent = Incumbent(result)
@@ -131,9 +132,9 @@ def _states(result: Clustering, request: Request) -> Proofs:
 
 def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
     """The methods' bounds, and beside them a fresh search: every method is slow from a poor clustering."""
-    from explorer_core.proofs import methods
+    from explorer_core.proofs import proof_methods
     from explorer_core.solvers.fit import fitting
-    from explorer_core.solvers.search.methods import SEARCHES
+    from explorer_core.solvers.search.search_methods import SEARCHES
 
     least_saving = request.gap
     if len(incumbent.problem.X) > budgets.MANY_ROWS:
@@ -150,7 +151,7 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
         yield NO_BOUND
 
     budget = TimeBudget()
-    shares = {methods.bounds(incumbent, request): 1 - budgets.SEARCH_SHARE, search(): budgets.SEARCH_SHARE}
+    shares = {proof_methods.bounds(incumbent, request): 1 - budgets.SEARCH_SHARE, search(): budgets.SEARCH_SHARE}
     with closing(side_by_side(shares)) as both:
         for bound in budget.run(both):
             yield bound
@@ -158,7 +159,7 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
                 break
     if restart:
         seconds = max(request.seconds - budget.spent, budgets.RESTART_SHARE * request.seconds)
-        yield from methods.bounds(incumbent, replace(request, seconds=seconds))
+        yield from proof_methods.bounds(incumbent, replace(request, seconds=seconds))
 
 
 def _news(proof: Proof) -> object:

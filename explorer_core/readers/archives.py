@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
-from explorer_core.readers import formats, sizes
+from explorer_core.readers import formats, size_checks
 from explorer_core.readers.table import check_bytes
 
 _OPENERS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
@@ -64,9 +64,9 @@ def _unpacked(stream: IO[bytes], notes: tuple[str, ...]) -> tuple[bytes, str, tu
         kind = formats.identify(stream.read(formats.HEAD_BYTES))
         stream.seek(0)
         if kind == "delimited":
-            sizes.check_text(stream)
+            size_checks.check_text(stream)
         else:
-            sizes.check_length(stream)
+            size_checks.check_length(stream)
         stream.seek(0)
         content = stream.read()
     if kind == "zip" and _is_workbook(zipfile.ZipFile(io.BytesIO(content))):

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from explorer_core.errors import InputError
-from explorer_core.readers import sizes
+from explorer_core.readers import size_checks
 from explorer_core.readers.decoding import decode, encoding_notes
 from explorer_core.readers.grid import Grid, columns_of, stacked
-from explorer_core.readers.table import Declared, Reading, check_size, tidy
+from explorer_core.readers.table import Declared, ReadOptions, check_size, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,{{}}]+")
@@ -16,8 +16,8 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNOREC
 _WEIGHT = re.compile(r",\s*\{\s*([^{}\s]*)\s*\}\s*(%.*)?$")  # of a row, after its last value
 
 
-def read(content: bytes, asked: Reading) -> Grid:
-    sizes.check_lines(content)
+def read(content: bytes, asked: ReadOptions) -> Grid:
+    size_checks.check_lines(content)
     text, encoding = decode(content, asked.encoding)
     stripped = enumerate(map(str.strip, text.split("\n")), 1)
     lines = {number: line for number, line in stripped if line and not line.startswith("%")}
@@ -42,7 +42,7 @@ def read(content: bytes, asked: Reading) -> Grid:
         rows = [[*row, weight[1] if weight else "1"] for row, weight in zip(rows, weights, strict=True)]
     return Grid(
         stacked([columns_of(rows)]),
-        Reading(encoding=encoding, separator=","),
+        ReadOptions(encoding=encoding, separator=","),
         encoding_notes(encoding),
         lines=np.array(numbers),
         names=tuple(names),

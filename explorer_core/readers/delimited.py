@@ -14,11 +14,11 @@ import pyarrow.csv
 from explorer_core import limits, phrases
 from explorer_core.arrays import Ints
 from explorer_core.errors import InputError
-from explorer_core.readers import records, separators, sizes
+from explorer_core.readers import separators, size_checks, text_records
 from explorer_core.readers.decoding import decode, encoding_notes
 from explorer_core.readers.formats import HEAD_BYTES
 from explorer_core.readers.grid import HEAD, Grid, columns_of, in_threads, matches, replaced, stacked
-from explorer_core.readers.table import Reading, check_size
+from explorer_core.readers.table import ReadOptions, check_size
 
 _BLOCK_CELLS = 2**19  # parsed at once: between blocks Ctrl-C is heard
 _BLOCK_ROWS = 250  # at least: a block costs a little for each column
@@ -32,13 +32,13 @@ _PROBE = 4096  # characters in which control characters are counted
 _MOST_CONTROLS = 0.1  # their share: UTF-16 read as UTF-8 has a half, and text with a stray NUL next to none
 
 
-def read(content: bytes, asked: Reading) -> Grid:
+def read(content: bytes, asked: ReadOptions) -> Grid:
     if len(content) > limits.MAX_CELLS or content.count(b"\n") > limits.MAX_ROWS:
-        sizes.check_text(io.BytesIO(content))
+        size_checks.check_text(io.BytesIO(content))
     return parse(content, asked)
 
 
-def parse(content: bytes, asked: Reading) -> Grid:
+def parse(content: bytes, asked: ReadOptions) -> Grid:
     """Read text whose size has been checked."""
     text, encoding = decode(content, asked.encoding)
     _check_is_text(text)
@@ -65,16 +65,16 @@ def _check_is_text(text: str) -> None:
 def _grid(text: str, given: str | None, first_line: int) -> Grid:
     head = [re.sub(_DECORATION, "", line) for line in text[:HEAD_BYTES].split("\n", HEAD)[:HEAD]]
     separator = separators.choose(head) if given is None else separators.named(given)
-    used = Reading(separator=separator)
+    used = ReadOptions(separator=separator)
     lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
     lines = lines[:-1] if text.endswith("\n") else lines
     check_size(len(lines) - HEAD, 1)
     if separator == " " and len(text) < _MOST_ALIGNED and (rows := separators.aligned(_plain(lines).to_pylist())):
         return Grid(stacked([columns_of(rows)]), used, lines=np.arange(len(rows)) + first_line)
 
-    quoting = records.Quoting(separator or _NO_SEPARATOR)
+    quoting = text_records.Quoting(separator or _NO_SEPARATOR)
     has_quotes = '"' in text
-    found = records.split(lines, quoting, first_line)
+    found = text_records.split(lines, quoting, first_line)
     texts = _plain(found.texts)
     notes: list[str] = []
     if has_quotes or separator == " ":
@@ -84,7 +84,7 @@ def _grid(text: str, given: str | None, first_line: int) -> Grid:
     widths = quoting.widths(texts)
     check_size(len(widths) - HEAD, int(widths.max()))
     if has_quotes:
-        notes += records.check_quotes(replace(found, texts=texts), quoting, widths)
+        notes += text_records.check_quotes(replace(found, texts=texts), quoting, widths)
     columns = _parse(texts, widths, quoting.separator)
     if len(columns[0]) != len(found.lines) or found.spans.sum() != len(lines):
         raise RuntimeError("The parser's rows do not account for every line of the file.")
@@ -107,7 +107,7 @@ def _parse(texts: Any, widths: Ints, separator: str) -> list[Any]:
 def _parse_block(block: tuple[Any, Ints], width: int, separator: str) -> list[Any]:
     texts, lacking = block
     padding = pc.binary_repeat(pa.scalar(separator, texts.type), lacking)
-    ended = records.joined(texts, padding, "\n")
+    ended = text_records.joined(texts, padding, "\n")
     whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(ended)], ended), pa.scalar("", texts.type))
     content = whole[0].as_buffer()
     names = [str(j) for j in range(width)]
@@ -120,7 +120,7 @@ def _parse_block(block: tuple[Any, Ints], width: int, separator: str) -> list[An
     return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
 
 
-def _without_doubled_tabs(texts: Any, head: list[str], quoting: records.Quoting) -> tuple[Any, list[str]]:
+def _without_doubled_tabs(texts: Any, head: list[str], quoting: text_records.Quoting) -> tuple[Any, list[str]]:
     """Tabs that were doubled to line the text up count as one, on lines where they cannot be empty cells."""
     full = _full_row(head)
     doubled = matches(texts, r"^\t|\t\t")

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from explorer_core.readers.table import Reading, Table
+from explorer_core.readers.table import ReadOptions, Table
 
 
 class Blob:
@@ -33,7 +33,7 @@ class File:
 
     name: str
     blob: Blob
-    reading: Reading = field(default_factory=Reading)
+    reading: ReadOptions = field(default_factory=ReadOptions)
     notice: str = ""
 
     def read(self) -> Table:

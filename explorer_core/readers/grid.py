@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer_core.arrays import Ints
-from explorer_core.readers.table import Declared, Mask, Reading, check_size
+from explorer_core.readers.table import Declared, Mask, ReadOptions, check_size
 from explorer_core.runtime.pools import local_cores
 
 HEAD = 100  # rows in which the separator and the header are looked for
@@ -38,7 +38,7 @@ class Grid:
     """
 
     columns: list[Any] = field(repr=False)
-    used: Reading = field(default_factory=Reading)
+    used: ReadOptions = field(default_factory=ReadOptions)
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     lines: Ints | None = None

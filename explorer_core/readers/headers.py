@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 
 from explorer_core.readers.cells import EMPTY, TEXT, WHOLE
-from explorer_core.readers.top import Top
+from explorer_core.readers.preamble import Top
 
 MOST_ROWS = 4  # on either side of the main row
 _BRACKETED = re.compile(r"[(\[].*[)\]]")

@@ -12,14 +12,14 @@ from explorer_core.errors import InputError
 from explorer_core.readers.decoding import decode, encoding_notes
 from explorer_core.readers.formats import JSON_PREAMBLE
 from explorer_core.readers.grid import Grid, columns_of, stacked
-from explorer_core.readers.table import Reading, check_count, check_size
-from explorer_core.readers.typed import array_of, grid_of, text_of
+from explorer_core.readers.table import ReadOptions, check_count, check_size
+from explorer_core.readers.typed_columns import array_of, grid_of, text_of
 
 WIDE_NOTE = "The JSON's outer keys were read as columns, as pandas writes them, though they outnumber the rows."
 _DEEPEST = 4  # objects round the table, as in {"result": {"records": [...]}}
 
 
-def read(content: bytes, asked: Reading) -> Grid:
+def read(content: bytes, asked: ReadOptions) -> Grid:
     check_count(content.count(b",") + content.count(b"}\n{"), "cells")
     check_count(content.count(b"}\n{"), "rows")
     check_count(content.count(b"[") // 4, "rows")  # a list takes Python far more memory than its two bytes
@@ -28,7 +28,7 @@ def read(content: bytes, asked: Reading) -> Grid:
         grid = _grid(_parsed(text))
     except RecursionError:
         raise InputError("The JSON is nested too deeply to be a table.") from None
-    return replace(grid, used=Reading(encoding=encoding), notes=(*encoding_notes(encoding), *grid.notes))
+    return replace(grid, used=ReadOptions(encoding=encoding), notes=(*encoding_notes(encoding), *grid.notes))
 
 
 def _parsed(text: str) -> Any:

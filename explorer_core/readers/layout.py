@@ -15,8 +15,8 @@ from explorer_core.phrases import listed, quoted
 from explorer_core.readers import headers
 from explorer_core.readers.cells import EMPTY, TEXT, WHOLE, Cells
 from explorer_core.readers.grid import HEAD, Grid
-from explorer_core.readers.table import Mask, Reading
-from explorer_core.readers.top import Top
+from explorer_core.readers.preamble import Top
+from explorer_core.readers.table import Mask, ReadOptions
 
 _FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note|special value|data from database|last updated)s?\b.|\w+:)", re.I)
 _MOST_FOOTNOTES = 20  # lines
@@ -49,7 +49,7 @@ class Layout:
     notes: tuple[str, ...] = ()
 
 
-def find(grid: Grid, cells: Cells, asked: Reading) -> Layout:
+def find(grid: Grid, cells: Cells, asked: ReadOptions) -> Layout:
     n, c = grid.shape
     if grid.names is not None:
         return Layout(np.arange(n), np.arange(c), grid.names, ("",) * c if grid.lines is not None else grid.names)
@@ -113,7 +113,7 @@ class _Rows:
         return quoted(next((cell.strip() for cell in self.grid.row(row) if cell.strip()), ""))
 
 
-def _check_settings(asked: Reading, n: int) -> None:
+def _check_settings(asked: ReadOptions, n: int) -> None:
     has = f"the file has {phrases.count(n, 'row')}"
     if asked.header is not None and not 0 <= asked.header <= n:
         raise InputError(f"The header cannot be row {asked.header:,}: {has}.")
@@ -125,7 +125,7 @@ def _check_settings(asked: Reading, n: int) -> None:
         raise InputError(f"The data cannot start in row {asked.first_row:,}, which is not below the header.")
 
 
-def _find_header(top: Top, asked: Reading) -> tuple[list[int], int | None, int]:
+def _find_header(top: Top, asked: ReadOptions) -> tuple[list[int], int | None, int]:
     """The header's rows in the grid, the main one among them, and the first row that may be data."""
     if asked.header is None:
         header, start = _found_header(top, asked)
@@ -149,7 +149,7 @@ def _find_header(top: Top, asked: Reading) -> tuple[list[int], int | None, int]:
     return header, main, start
 
 
-def _found_header(top: Top, asked: Reading) -> tuple[list[int], int]:
+def _found_header(top: Top, asked: ReadOptions) -> tuple[list[int], int]:
     """A user who says how many rows the header has, or where the data starts, implies that there is one."""
     position, first = top.header()
     if position is not None:

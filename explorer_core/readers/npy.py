@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from explorer_core.errors import InputError
 from explorer_core.readers.grid import Grid
-from explorer_core.readers.table import Reading, check_bytes, check_size
-from explorer_core.readers.typed import grid_of
+from explorer_core.readers.table import ReadOptions, check_bytes, check_size
+from explorer_core.readers.typed_columns import grid_of
 
 
-def read(content: bytes, asked: Reading) -> Grid:
+def read(content: bytes, asked: ReadOptions) -> Grid:
     try:
         _check_header(io.BytesIO(content))
         array = np.load(io.BytesIO(content), allow_pickle=False)

@@ -8,27 +8,31 @@ import pyarrow.parquet as pq
 
 from explorer_core import limits
 from explorer_core.errors import InputError
-from explorer_core.readers import typed
+from explorer_core.readers import typed_columns
 from explorer_core.readers.grid import Grid
-from explorer_core.readers.isolation import isolated
-from explorer_core.readers.table import Reading, check_bytes, check_size
+from explorer_core.readers.reader_process import isolated
+from explorer_core.readers.table import ReadOptions, check_bytes, check_size
 
 _DAMAGED = "The Parquet file is damaged and cannot be read."
 _BATCH = 2**18  # rows
 _PANDAS_INDEX = "__index_level_0__"
 
 
-def read(content: bytes, asked: Reading) -> Grid:
+def read(content: bytes, asked: ReadOptions) -> Grid:
     return isolated(_read, content, asked, _DAMAGED)
 
 
-def _read(content: bytes, asked: Reading) -> Grid:
+def _read(content: bytes, asked: ReadOptions) -> Grid:
     buffer = pa.py_buffer(content)
     file = pq.ParquetFile(buffer)
     about = file.metadata
     check_size(about.num_rows, about.num_columns)
     fields = list(file.schema_arrow)
-    wanted = [field.name for field in fields if typed.is_plain(field.type) or typed.holds_number_lists(field.type)]
+    wanted = [
+        field.name
+        for field in fields
+        if typed_columns.is_plain(field.type) or typed_columns.holds_number_lists(field.type)
+    ]
     if not wanted or about.num_rows <= 0:
         raise InputError(f"The Parquet file has no {'rows of data' if wanted else 'column of numbers or text'}.")
     chunks = [about.row_group(i).column(j) for i in range(about.num_row_groups) for j in range(about.num_columns)]
@@ -39,7 +43,7 @@ def _read(content: bytes, asked: Reading) -> Grid:
     if table.num_rows != about.num_rows:
         raise InputError(_DAMAGED)
     names = ["" if name == _PANDAS_INDEX else name for name in wanted]
-    return typed.grid_of(names, table.columns, sorted({field.name for field in fields} - set(wanted)))
+    return typed_columns.grid_of(names, table.columns, sorted({field.name for field in fields} - set(wanted)))
 
 
 def _batches(buffer: Any, chunks: list[Any], columns: list[str] | None) -> list[Any]:

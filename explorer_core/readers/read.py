@@ -12,15 +12,24 @@ from typing import IO, Any
 from explorer_core import limits
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted, rows_named
-from explorer_core.readers import archives, formats, layout, missing_cells, numbers, sizes, total_rows, vectors
+from explorer_core.readers import (
+    archives,
+    formats,
+    layout,
+    missing_cells,
+    number_columns,
+    size_checks,
+    total_rows,
+    vectors,
+)
 from explorer_core.readers.cells import TEXT, scan
 from explorer_core.readers.grid import Grid
-from explorer_core.readers.table import Origin, Reading, SheetError, Table, check_bytes, check_size, unique_names
+from explorer_core.readers.table import Origin, ReadOptions, SheetError, Table, check_bytes, check_size, unique_names
 
 _PIECE = 2**20  # bytes read from a pipe at once
 
 
-def read_table(content: bytes, name: str, reading: Reading = Reading()) -> Table:  # noqa: B008 (frozen)
+def read_table(content: bytes, name: str, reading: ReadOptions = ReadOptions()) -> Table:  # noqa: B008 (frozen)
     """The format is told by the content, never by the name."""
     check_bytes(len(content))
     with ThreadPoolExecutor(1) as pool:
@@ -46,7 +55,7 @@ def file_bytes(path: str | os.PathLike[str]) -> bytes:
             may_have_too_many_cells = status.st_size > limits.MAX_CELLS
             if may_have_too_many_cells and formats.is_delimited(file.read(formats.HEAD_BYTES)):
                 file.seek(0)
-                sizes.check_text(file)
+                size_checks.check_text(file)
             file.seek(0)
             return file.read()
     except OSError as error:
@@ -61,7 +70,7 @@ def _piped(file: IO[bytes]) -> bytes:
     return bytes(content)
 
 
-def _grid(content: bytes, reading: Reading) -> Grid:
+def _grid(content: bytes, reading: ReadOptions) -> Grid:
     kind = formats.identify(content[: formats.HEAD_BYTES])
     notes: tuple[str, ...] = ()
     if kind in formats.PACKED:
@@ -72,7 +81,7 @@ def _grid(content: bytes, reading: Reading) -> Grid:
     return replace(grid, notes=(*notes, *grid.notes), format=kind)
 
 
-def _table(grid: Grid, name: str, key: str, reading: Reading) -> Table:
+def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
     cells = scan(grid)
     place = layout.find(grid, cells, reading)
     check_size(len(place.rows), len(place.columns))
@@ -85,7 +94,7 @@ def _table(grid: Grid, name: str, key: str, reading: Reading) -> Table:
     names = unique_names(place.names)
     how = replace(grid.used, decimal=reading.decimal, other_decimal=reading.other_decimal, percent=reading.percent)
     blank, na, na_notes = missing_cells.settle(cells, columns, names, reading.na)
-    found = numbers.settle(cells, names, how, lambda i, j: columns[j][i].as_py())
+    found = number_columns.settle(cells, names, how, lambda i, j: columns[j][i].as_py())
 
     notes = [*grid.notes, *place.notes, *found.notes, *na_notes]
     misfits = sorted([*place.misfits, *(() if reading.keep_short else place.short)])

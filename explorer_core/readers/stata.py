@@ -5,16 +5,16 @@ import io
 import pandas as pd
 
 from explorer_core.readers.grid import Grid
-from explorer_core.readers.isolation import isolated
-from explorer_core.readers.table import Reading, check_size
-from explorer_core.readers.typed import labelled_grid
+from explorer_core.readers.reader_process import isolated
+from explorer_core.readers.table import ReadOptions, check_size
+from explorer_core.readers.typed_columns import labelled_grid
 
 
-def read(content: bytes, asked: Reading) -> Grid:
+def read(content: bytes, asked: ReadOptions) -> Grid:
     return isolated(_read, content, asked, "The Stata file is damaged and cannot be read.")
 
 
-def _read(content: bytes, asked: Reading) -> Grid:
+def _read(content: bytes, asked: ReadOptions) -> Grid:
     with pd.read_stata(io.BytesIO(content), iterator=True, convert_categoricals=False) as reader:
         # pandas has no public way to ask for a file's size or a column's labels, and refuses two codes with one label.
         columns = len(reader.variable_labels())

@@ -27,7 +27,7 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space":
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """How a file is read. None means "work it out". `header` is a row counted from 1, or 0 for no header.
 
     `header_rows` is how many rows the header has, and `first_row` the row in which the data starts, from 1.
@@ -52,7 +52,7 @@ class Reading:
     @property
     def given(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""
-        return {name: value for name, value in vars(self).items() if value != getattr(Reading, name)}
+        return {name: value for name, value in vars(self).items() if value != getattr(ReadOptions, name)}
 
 
 class EncodingNeeded(InputError):
@@ -80,8 +80,8 @@ class Origin:
     `keep_short` matters, and `used.percent` and `used.na` are None unless they do. `format` names the reader.
     """
 
-    asked: Reading
-    used: Reading
+    asked: ReadOptions
+    used: ReadOptions
     sheets: tuple[str, ...] = ()
     ambiguous: str | None = None
     has_totals: bool = False

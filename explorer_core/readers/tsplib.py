@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.errors import InputError
-from explorer_core.readers import delimited, sizes
+from explorer_core.readers import delimited, size_checks
 from explorer_core.readers.decoding import decode
 from explorer_core.readers.grid import Grid, columns_of, stacked
-from explorer_core.readers.table import Reading, number_text
+from explorer_core.readers.table import ReadOptions, number_text
 
 _NAMES = ("id", "x", "y", "z")
 
@@ -19,8 +19,8 @@ class OnlyDistances(InputError):
     """The file lists the distances between its nodes, and no coordinates."""
 
 
-def read(content: bytes, asked: Reading) -> Grid:
-    sizes.check_lines(content)
+def read(content: bytes, asked: ReadOptions) -> Grid:
+    size_checks.check_lines(content)
     text, encoding = decode(content, asked.encoding)
     about, heading, section = text.partition("NODE_COORD_SECTION")
     if not heading and asked.separator is not None:  # which asks for plain text
@@ -43,7 +43,7 @@ def read(content: bytes, asked: Reading) -> Grid:
         raise InputError("The TSPLIB file has no coordinates.")
     columns = stacked([columns_of(list(rows.values()))])
     notes = ("Read the coordinates of a TSPLIB file.",)
-    used = Reading(encoding=encoding, separator=" ")
+    used = ReadOptions(encoding=encoding, separator=" ")
     grid = Grid(columns, used, notes, lines=np.array(list(rows)), names=_NAMES[: len(columns)])
     return _with_degrees(grid) if len(columns) == 3 and re.search(r"EDGE_WEIGHT_TYPE *: *GEO\b", about) else grid
 

@@ -13,8 +13,8 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
 from explorer_core.readers.grid import HEAD, Grid, columns_of, stacked
-from explorer_core.readers.isolation import MOST_MEMORY, isolated
-from explorer_core.readers.table import Reading, SheetError, check_bytes, check_size, number_text
+from explorer_core.readers.reader_process import MOST_MEMORY, isolated
+from explorer_core.readers.table import ReadOptions, SheetError, check_bytes, check_size, number_text
 
 _DAMAGED = "The workbook is damaged and cannot be read: save it again, or save the sheet as CSV."
 _SWELLS = "The workbook unpacks to far more than its size suggests, past the limit: save the table alone as CSV."
@@ -31,13 +31,13 @@ _NUMERAL = re.compile(r"\W{0,2}\d[\d\W]*")
 _YEAR = re.compile(r"(19|20)\d\d(-\d\d)*")
 
 
-def read(content: bytes, asked: Reading) -> Grid:
+def read(content: bytes, asked: ReadOptions) -> Grid:
     memory = min(_BASE_MEMORY + _MEMORY_PER_BYTE * len(content), MOST_MEMORY)
     seconds = _BASE_SECONDS + len(content) // _BYTES_PER_SECOND
     return isolated(_read, content, asked, _SWELLS, memory, seconds)
 
 
-def _read(content: bytes, asked: Reading) -> Grid:
+def _read(content: bytes, asked: ReadOptions) -> Grid:
     try:
         sheets, sheet = _open(content, asked.sheet)
     except BaseException as error:  # a panic in the library is no Exception
@@ -52,7 +52,7 @@ def _read(content: bytes, asked: Reading) -> Grid:
     except InputError as error:
         raise SheetError.of(error, sheet.name, sheets) from None
     notes = (f"Read the sheet {quoted(sheet.name)}, one of {len(sheets)}.",) if len(sheets) > 1 else ()
-    return Grid(columns, Reading(sheet=sheet.name), notes, sheets, lines=np.arange(len(stored)) + 1, stored=stored)
+    return Grid(columns, ReadOptions(sheet=sheet.name), notes, sheets, lines=np.arange(len(stored)) + 1, stored=stored)
 
 
 def _open(content: bytes, name: str | None) -> tuple[tuple[str, ...], Any]:

@@ -15,7 +15,7 @@ from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 from explorer_core.errors import InputError
-from explorer_core.runtime.pausing import Work, finish
+from explorer_core.runtime.resumable import Work, finish
 from explorer_core.runtime.timing import Throttle
 
 _POLL = 0.01  # seconds between two looks at the tasks

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from threading import Lock
+from threading import Lock, RLock
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 from threadpoolctl import ThreadpoolController
 
 from explorer_core.arrays import Array
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 from explorer_core.runtime.timing import throttled
 
 T = TypeVar("T")
@@ -20,6 +20,8 @@ BEAT = 5e7  # nanoseconds of work between two heartbeats
 
 _lock = Lock()
 _libraries = cache(ThreadpoolController)
+# Its subpackages import each other, so two threads that begin at once can each be handed a half-made module.
+SKLEARN_IMPORT = RLock()
 
 
 def states_of(work: Iterator[None], latest: Callable[[], T]) -> Generator[T, None, None]:

@@ -8,8 +8,8 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import Meter, Work
-from explorer_core.solvers import tuning, work
+from explorer_core.runtime.resumable import Meter, Work
+from explorer_core.solvers import tuning, work_units
 
 _FIRST_BATCH = 2**13  # distances: a small batch often settles it
 _LARGEST_BATCH = 2**19  # distances held at once
@@ -55,7 +55,7 @@ def best_row(cluster: Problem, meter: Meter) -> Work[Array]:
         bounds[batch] = np.inf
         remaining = remaining[bounds < best_cost]
         size = max(_FEWEST_ROWS, min(size + size // 2, _LARGEST_BATCH // m))
-        if meter.spend(work.row_trials(squared.size, d)):
+        if meter.spend(work_units.row_trials(squared.size, d)):
             yield
     return cluster.X[best_index]
 

@@ -15,10 +15,10 @@ from scipy.sparse import csr_array
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.cost_table import Pairs
-from explorer_core.problem.distances import nearest
-from explorer_core.runtime.pausing import Work
+from explorer_core.problem.euclidean import nearest
+from explorer_core.runtime.resumable import Work
 
-# Tuned on benchmarks/other_proofs.py. The public ones serve proofs/capacitated/master.py too.
+# Tuned on benchmarks/other_proofs.py. The public ones serve proofs/capacitated/master_problem.py too.
 _EVALUATIONS = 30  # in a round: after that, new columns gain more than further steps
 _PATIENCE = 10  # rounds, which must leave no more than...
 _STALLED = 0.9  # ...this share of the gap

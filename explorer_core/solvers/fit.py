@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.problem.argument_checks import as_points, check_seed
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.problem.stating import state_problem
-from explorer_core.problem.validation import as_points, check_seed
-from explorer_core.runtime.pausing import finish, repeating
-from explorer_core.solvers import on_places, tuning
-from explorer_core.solvers.capacitated.starts import first_solution
-from explorer_core.solvers.search.methods import search_for
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import finish, repeating
+from explorer_core.solvers import discrete_lloyd, tuning
+from explorer_core.solvers.capacitated.capacitated_search import first_solution
+from explorer_core.solvers.search.search_methods import search_for
 from explorer_core.solvers.seeding import starting_sites
-from explorer_core.solvers.steps import any_rounds, improve, opening, renumber
+from explorer_core.solvers.shown_steps import any_rounds, improve, opening, renumber
 
 SAMPLED_START = "The starting sites were chosen from a sample of the rows."
 SAMPLED = "The search worked on samples of the {:,} rows and was polished on all of them. The cost is that of all rows."
@@ -50,7 +50,7 @@ def cluster(
     A row counts as `sample_weight` rows. `distance` says what X holds. New sites keep to `candidates`, and the `fixed`
     ones exist already and count towards k. Each cluster's `demand` lies from `min_size` to `max_size`.
     """
-    problem = state_problem(
+    problem = make_problem(
         X,
         k,
         objective,
@@ -87,7 +87,7 @@ def _start(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array
         return starting_sites(problem, init, rng)
     try:
         sites, sampled = starting_sites(problem, init, rng)
-    except on_places.NoRoutes:  # its advice takes no account of the limits
+    except discrete_lloyd.NoRoutes:  # its advice takes no account of the limits
         return first_solution(problem, None, rng), False
     return first_solution(problem, sites, rng), sampled
 
@@ -118,7 +118,7 @@ def _searched(problem: Problem, rng: np.random.Generator) -> Generator[Step, Non
     seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
     start, _ = _start(problem, seeding, rng)
     result = yield from opening(problem, start)
-    lloyd_is_exact = problem.k == 1 and not on_places.applies(problem)
+    lloyd_is_exact = problem.k == 1 and not discrete_lloyd.applies(problem)
     has_choice = (problem.k > problem.fixed_count and not lloyd_is_exact) or problem.limits is not None
     worth_searching = has_choice and result.cost > 0
     result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())

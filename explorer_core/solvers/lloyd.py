@@ -9,8 +9,8 @@ from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Meter, Work, finish, repeating
-from explorer_core.solvers import on_places, tuning, work
+from explorer_core.runtime.resumable import Meter, Work, finish, repeating
+from explorer_core.solvers import discrete_lloyd, tuning, work_units
 from explorer_core.solvers.best_row import best_row
 from explorer_core.solvers.seeding import TOO_CLOSE
 
@@ -43,7 +43,7 @@ def rounds(
         if np.array_equal(moved, now.sites) and not len(_unused_sites(problem, now)):
             break
         after = yield from repeating(steps[-1], filled(problem, moved))
-        meter.spend(work.assignment(problem.X, k))
+        meter.spend(work_units.assignment(problem.X, k))
         if after.cost > now.cost:  # by rounding alone, in a round that gains next to nothing
             break
         if np.array_equal(after.sites, now.sites):  # a site with no rows had nowhere better to go
@@ -64,8 +64,8 @@ def rounds(
 
 def filled(problem: Problem, sites: Array) -> Work[Solution]:
     """The solution of these sites (k, d), after each new one with no weight has moved to the worst-served row."""
-    if on_places.applies(problem):
-        return (yield from on_places.filled(problem, sites))
+    if discrete_lloyd.applies(problem):
+        return (yield from discrete_lloyd.filled(problem, sites))
     solution = yield from problem.assigning(sites.copy())
     while len(empty := _unused_sites(problem, solution)):
         squared = np.where(problem.weights > 0, solution.squared, 0)
@@ -107,12 +107,12 @@ def moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> W
         cluster = problem.one_cluster(rows)
         if not len(rows) or not cluster.weights.any():
             continue
-        if on_places.applies(problem):
-            site = yield from on_places.best_place(problem, cluster, sites, j, meter)
+        if discrete_lloyd.applies(problem):
+            site = yield from discrete_lloyd.best_place(problem, cluster, sites, j, meter)
         else:
             site = yield from best_site(cluster, meter)
         if cluster.total(cluster.squared_to(site)) < cluster.total(now.squared[rows]):
             sites[j] = site
-        if meter.spend(passes * work.site_update(cluster.X)):
+        if meter.spend(passes * work_units.site_update(cluster.X)):
             yield
     return sites

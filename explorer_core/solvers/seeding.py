@@ -9,9 +9,9 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import count
+from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.validation import distinct_rows
-from explorer_core.solvers import on_places, tuning
+from explorer_core.solvers import discrete_lloyd, tuning
 
 STARTS = ("k-means++", "farthest", "random")
 TOO_CLOSE = "The points are too close together to tell apart: multiply them by a large number."
@@ -24,8 +24,8 @@ def starting_sites(problem: Problem, init: Any, rng: np.random.Generator) -> tup
         return _given(problem, init), False
     if init not in STARTS:
         raise InputError(f"init must be k sites or one of {', '.join(STARTS)}, not {init!r}.")
-    if on_places.applies(problem):
-        return on_places.seeded(problem, init, rng), False
+    if discrete_lloyd.applies(problem):
+        return discrete_lloyd.seeded(problem, init, rng), False
     problem = problem.without_weightless_rows()
     n, d = problem.X.shape
     size = tuning.seeding_rows(d, problem.k)
@@ -109,7 +109,7 @@ def _any_row(problem: Problem, rng: np.random.Generator) -> int:
 def _given(problem: Problem, init: Any) -> Array:
     """`init` holds all k sites, or only the new ones."""
     if not problem.metric.has_coordinates:
-        return on_places.given_columns(problem, init)
+        return discrete_lloyd.given_columns(problem, init)
     sites = problem.metric.validate(init, "init")
     d = problem.X.shape[1]
     if problem.fixed is not None and sites.shape == (problem.k - problem.fixed_count, d):
@@ -120,4 +120,4 @@ def _given(problem: Problem, init: Any) -> Array:
     if problem.fixed is not None and not np.array_equal(sites[: problem.fixed_count], problem.fixed):
         raise InputError("init must begin with the fixed sites, or hold only the new ones.")
     sites = problem.nearest_allowed(sites.copy())
-    return on_places.spread(problem, sites) if on_places.applies(problem) else sites
+    return discrete_lloyd.spread(problem, sites) if discrete_lloyd.applies(problem) else sites

@@ -12,14 +12,14 @@ import streamlit as st
 
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
-from explorer_core.ui import housekeeping, keeping, session, sources
-from explorer_core.ui.keeping import TOKEN, Keeper
+from explorer_core.ui import autosave, file_source, housekeeping, session
+from explorer_core.ui.autosave import TOKEN, Autosaver
 from explorer_core.ui.launch import FILE_VARIABLE, TICKET, TICKET_VARIABLE
 from explorer_core.ui.links import from_link, to_link, values_of
 from explorer_core.ui.widgets.canvas import canvas
-from explorer_core.workspace.desk import Desk
-from explorer_core.workspace.settings import DRAWING, FILE
+from explorer_core.workspace.spec import DRAWING, FILE
 from explorer_core.workspace.store import owner_of
+from explorer_core.workspace.tab_state import TabState
 
 _EARLIER = "Your earlier work is in the sidebar, under Save and reopen."
 
@@ -37,16 +37,16 @@ def arrive(page: str) -> str:
             housekeeping.admit(visit)
     if "arrival" not in scratch and ("hello" in scratch or not _has_browser()):
         sentence = _begin(scratch["link"], scratch.get("hello"))
-        scratch["arrival"] = session.settings(), sentence
+        scratch["arrival"] = session.spec(), sentence
     # `st.query_params` would add to the browser's history at every click and trap its Back button.
     query = urlencode(to_link(session.workspace())) if "arrival" in scratch else None
     data = {"query": query, "page": page, "tab": visit.id, "token": scratch.get("token")}
     canvas("address", data, key=f"address-{visit.id}", on_edit=lambda hello: scratch.setdefault("hello", hello))
     if query is None:
         st.stop()
-    settings, sentence = scratch["arrival"]
-    trouble = visit.keeper.trouble if visit.keeper else ""
-    return trouble or (sentence if settings is session.settings() else "")
+    spec, sentence = scratch["arrival"]
+    trouble = visit.autosaver.trouble if visit.autosaver else ""
+    return trouble or (sentence if spec is session.spec() else "")
 
 
 def came_for_nothing() -> bool:
@@ -65,66 +65,68 @@ def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
     if "address" in hello:  # after a reconnection, Streamlit reports the address that the page was loaded with
         link = dict(parse_qsl(str(hello["address"]), keep_blank_values=True))
     ticket = link.pop(TICKET, "")
-    keeper = _keeper(hello.get("token"), ticket)
-    session.visit().keeper = keeper
+    autosaver = _keeper(hello.get("token"), ticket)
+    session.visit().autosaver = autosaver
     try:
-        kept = _kept_desk(keeper, hello.get("tab"))
+        kept = _kept_desk(autosaver, hello.get("tab"))
     except (InputError, OSError) as error:
         return f"This tab's work could not be brought back. {error}"
     if kept and (not link or urlencode(link) == hello.get("query")):
-        session.set_desk(kept)
+        session.set_tab_state(kept)
         return ""
     if kept and (earlier := next((work for work in kept.all_work if to_link(work) == link), None)):
-        session.set_desk(kept if earlier is kept.current else kept.opening(earlier))  # the browser's Back leads here
+        session.set_tab_state(
+            kept if earlier is kept.current else kept.opening(earlier)
+        )  # the browser's Back leads here
         return ""
     if kept and link.get("data") in (FILE, DRAWING) and kept.find(link["data"]):
-        session.set_desk(kept.choosing(link["data"]))
+        session.set_tab_state(kept.choosing(link["data"]))
         return ""
     if (path := os.environ.get(FILE_VARIABLE)) and link.get("data", FILE) == FILE:
         return _open(Path(path), link)
     work, sentence = from_link(link)
-    session.set_desk(kept.opening(work) if kept else Desk(work))
+    session.set_tab_state(kept.opening(work) if kept else TabState(work))
     if not link:
         session.scratch()["unasked"] = session.workspace()
     looking_for_it = link.get("data") in (FILE, DRAWING)
-    return f"{sentence} {_EARLIER}".strip() if looking_for_it and keeper.store.recent(keeper.owner) else sentence
+    return f"{sentence} {_EARLIER}".strip() if looking_for_it and autosaver.store.recent(autosaver.owner) else sentence
 
 
-def _keeper(token: object, ticket: str) -> Keeper:
+def _keeper(token: object, ticket: str) -> Autosaver:
     """The launcher's ticket is good once, for its user's token. Work under the browser's own token goes with it."""
     headers = st.context.headers if _has_browser() else {}
-    own_machine = keeping.is_own_machine(st.get_option("server.address"), st.get_option("server.port"), headers)
-    store = keeping.store_for(own_machine)
+    own_machine = autosave.is_own_machine(st.get_option("server.address"), st.get_option("server.port"), headers)
+    store = autosave.store_for(own_machine)
     owner = owner_of(token if isinstance(token, str) and TOKEN.fullmatch(token) else secrets.token_hex(16))
     if ticket and secrets.compare_digest(ticket.encode(), os.environ.get(TICKET_VARIABLE, "").encode()):
         os.environ.pop(TICKET_VARIABLE, None)
         with suppress(OSError):  # saving will fail too, and say so
-            if store is not keeping.MEMORY and (handed := keeping.users_token()) != token:
+            if store is not autosave.MEMORY and (handed := autosave.users_token()) != token:
                 store.hand_over(owner, owner_of(handed))
                 owner = owner_of(handed)
                 session.scratch()["token"] = handed
-    return Keeper(store, owner, session.visit().id)
+    return Autosaver(store, owner, session.visit().id)
 
 
-def _kept_desk(keeper: Keeper, tab: object) -> Desk | None:
+def _kept_desk(autosaver: Autosaver, tab: object) -> TabState | None:
     """It is in memory if the disk failed."""
     if not (isinstance(tab, str) and TOKEN.fullmatch(tab)):
         return None
-    return keeping.MEMORY.desk(keeper.owner, tab) or keeper.store.desk(keeper.owner, tab)
+    return autosave.MEMORY.tab_state(autosaver.owner, tab) or autosaver.store.tab_state(autosaver.owner, tab)
 
 
 def _open(path: Path, link: dict[str, str]) -> str:
     from explorer_core.readers.read import file_bytes
 
     work, sentence = from_link({name: value for name, value in link.items() if name != "data"})
-    session.set_desk(Desk(work))
+    session.set_tab_state(TabState(work))
     try:
-        sources.take(File(path.name, Blob(file_bytes(path))))
+        file_source.take(File(path.name, Blob(file_bytes(path))))
     except InputError as error:
         return str(error)
-    if refused := sources.refused():
+    if refused := file_source.refused():
         if refused.has_answers:  # the offer to use them stands under "Your file"
-            session.scratch()["awaiting_file"] = work.settings.data
+            session.scratch()["awaiting_file"] = work.spec.data
             return ""
         return refused.sentence
     asked = {name: value for name, value in values_of(work).items() if name in link}

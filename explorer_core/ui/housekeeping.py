@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
 
-from explorer_core.ui import keeping, streamlit_internals
+from explorer_core.ui import autosave, streamlit_internals
 from explorer_core.ui.session import Visit
 from explorer_core.ui.streamlit_internals.downloads import DownloadKeeper
 
@@ -45,7 +45,7 @@ def other_visits(visit: Visit) -> list[tuple[Visit, bool]]:
 def revoke_downloads(visit: Visit) -> None:
     """End the download addresses of all of this visitor's tabs, and have the others draw their pages again."""
     for guest in [*_GUESTS.values()]:
-        if visit.keeper and guest.visit.keeper and guest.visit.keeper.owner == visit.keeper.owner:
+        if visit.autosaver and guest.visit.autosaver and guest.visit.autosaver.owner == visit.autosaver.owner:
             _downloads().revoke(guest.session)
             if guest.visit is not visit:
                 streamlit_internals.rerun(guest.session)
@@ -69,7 +69,9 @@ async def _keep_house() -> None:
     sweeps_due = 0
     while True:
         await asyncio.sleep(_ROUND)
-        stores = {keeping.MEMORY} | {guest.visit.keeper.store for guest in [*_GUESTS.values()] if guest.visit.keeper}
+        stores = {autosave.MEMORY} | {
+            guest.visit.autosaver.store for guest in [*_GUESTS.values()] if guest.visit.autosaver
+        }
         if _end_visits():
             sweeps_due = _SWEEPS
         downloads.sweep()

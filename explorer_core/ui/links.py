@@ -5,23 +5,23 @@ from dataclasses import asdict
 from typing import Any
 
 from explorer_core.data.dataset import OF_COLUMNS
-from explorer_core.data.generate import SHAPES, Recipe
+from explorer_core.data.generators import SHAPES, GeneratorOptions
 from explorer_core.data.samples import SAMPLES
 from explorer_core.data.scaling import SCALES
 from explorer_core.problem.objectives import CHOICES
-from explorer_core.workspace.settings import DRAWING, FILE, RANGES, STARTS, Source, built_in
+from explorer_core.workspace.spec import DRAWING, FILE, RANGES, STARTS, Source, built_in
 from explorer_core.workspace.workspace import OVERLAYS, PLANES, Workspace
 
 
 def to_link(work: Workspace) -> dict[str, str]:
     """The query of a link to this picture. Of a file or a drawing it says only that there was one."""
-    data = work.settings.data
+    data = work.spec.data
     values, usual = values_of(work), values_of(Workspace(built_in(data)))
     link = {"data": data} | {name: value for name, value in values.items() if name in _ALWAYS or value != usual[name]}
     if link.get("distance") not in OF_COLUMNS:  # the globe needs columns, which a link does not carry
         link.pop("distance", None)
     if data in SHAPES:
-        link |= {_RECIPE_NAMES[name]: value for name, value in asdict(work.settings.source.recipe).items()}
+        link |= {_RECIPE_NAMES[name]: value for name, value in asdict(work.spec.source.recipe).items()}
     if data in (FILE, DRAWING):
         link = {name: value for name, value in link.items() if name not in _COLUMNS}
     elif work.beyond_link:
@@ -42,7 +42,7 @@ def from_link(link: Mapping[str, str]) -> tuple[Workspace, str]:
     data = values.pop("data", Source.data)
     if data in (FILE, DRAWING):
         return Workspace(), f"A link does not carry a {data}, so the app opened on its first sample."
-    work = Workspace(built_in(data, Recipe(**recipe))).changed(**values)
+    work = Workspace(built_in(data, GeneratorOptions(**recipe))).changed(**values)
     if unread:
         return work, f"Part of this link could not be read ({', '.join(sorted(unread))}), so defaults stand in."
     return work, _PARTIAL if "partial" in link else ""
@@ -50,8 +50,8 @@ def from_link(link: Mapping[str, str]) -> tuple[Workspace, str]:
 
 def values_of(work: Workspace) -> dict[str, Any]:
     """The fields of the work that a link can set, by name."""
-    settings = work.settings
-    parts = (settings.problem, settings.solver, settings.choices, work.looks)
+    spec = work.spec
+    parts = (spec.problem, spec.search, spec.preparation, work.view_options)
     return {name: value for part in parts for name, value in vars(part).items() if name in (*_READERS, *_COLUMNS)}
 
 

@@ -7,7 +7,7 @@ import threading
 import psutil
 import streamlit as st
 
-from explorer_core.data.generate import SHAPES
+from explorer_core.data.generators import SHAPES
 from explorer_core.errors import InputError
 from explorer_core.ui import housekeeping, session, streamlit_internals
 from explorer_core.ui.session import Visit
@@ -64,13 +64,13 @@ def release(visit: Visit) -> None:
     """Let go of all that the visit can read or compute again."""
     visit.drop_results()
     visit.tables, visit.dataset = {}, None
-    visit.scratch[_CLAIM] = _bytes_in(visit.desk)
+    visit.scratch[_CLAIM] = _bytes_in(visit.tab_state)
 
 
 def _close_table() -> None:
     """Take the refused table off the desk, or its source's controls would lead straight back to the refusal."""
-    refused = session.settings().source
-    session.set_desk(session.desk().without(lambda work: work.settings.source == refused))
+    refused = session.spec().source
+    session.set_tab_state(session.tab_state().without(lambda work: work.spec.source == refused))
 
 
 def _claim(visit: Visit, needed: int, replacing: bool = True) -> None:
@@ -92,14 +92,14 @@ def _claim(visit: Visit, needed: int, replacing: bool = True) -> None:
 
 def _estimate(visit: Visit) -> int:
     """Estimate the bytes that the visit takes once the table in use has been read and clustered."""
-    source = visit.desk.current.settings.source
+    source = visit.tab_state.current.spec.source
     cells = visit.scratch.setdefault("cells of tables", {})  # they outlast `release`, so a refusal reads nothing twice
     cells |= {hash(read): table.n_rows * len(table.columns) for read, table in visit.tables.values()}
     if source.data in SHAPES:
         cells[hash(source)] = source.recipe.n * source.recipe.dimensions
     in_use = {hash(source), *(hash(read) for read, _ in visit.tables.values() if read.file and not source.file)}
-    unread = _bytes_in(visit.desk.current) - (_bytes_in(source) if hash(source) in cells else 0)
-    return _bytes_in(visit.desk) + _UNPACKED * unread + _BYTES_A_CELL * sum(cells.get(key, 0) for key in in_use)
+    unread = _bytes_in(visit.tab_state.current) - (_bytes_in(source) if hash(source) in cells else 0)
+    return _bytes_in(visit.tab_state) + _UNPACKED * unread + _BYTES_A_CELL * sum(cells.get(key, 0) for key in in_use)
 
 
 def _bytes_in(work: object) -> int:

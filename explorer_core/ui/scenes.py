@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from explorer_core.data.generate import Recipe
-from explorer_core.workspace.settings import Settings, built_in
+from explorer_core.data.generators import GeneratorOptions
+from explorer_core.workspace.spec import Spec, built_in
 
 
 @dataclass(frozen=True)
@@ -15,26 +15,26 @@ class Scene:
 
     title: str
     sentence: str
-    settings: Settings
+    spec: Spec
     page: str = "cluster"
     colour: str | None = None
-    beside: Settings | None = None
+    beside: Spec | None = None
 
 
-_OUTLIER = built_in("outliers", Recipe(n=24, groups=2, separation=8.0, seed=3), k=2)
-_MOONS = built_in("moons", Recipe(n=300, separation=10.0), k=2)
+_OUTLIER = built_in("outliers", GeneratorOptions(n=24, groups=2, separation=8.0, seed=3), k=2)
+_MOONS = built_in("moons", GeneratorOptions(n=300, separation=10.0), k=2)
 
 # None has the settings that its data opens with, or choosing that data would start the scene.
 SCENES = (
     Scene(
         "The proof",
         "Points join their nearest site and sites move to their mean; a proof shows that nothing is 0.01% cheaper.",
-        built_in("blobs", Recipe(n=300, groups=5, separation=4.5), k=5),
+        built_in("blobs", GeneratorOptions(n=300, groups=5, separation=4.5), k=5),
     ),
     Scene(
         "Bad start",
         "Two sites share one group and one site holds two: Lloyd is trapped at over three times the lowest cost.",
-        built_in("blobs", Recipe(n=300, groups=5, separation=7.0), k=5, start="random", seed=1),
+        built_in("blobs", GeneratorOptions(n=300, groups=5, separation=7.0), k=5, start="random", seed=1),
     ),
     Scene("Outlier: mean", "One far point drags its cluster's mean to the edge of the group.", _OUTLIER),
     Scene(
@@ -72,29 +72,29 @@ SCENES = (
     Scene(
         "SDP: blurred",
         "Where groups overlap, the SDP hedges: its matrix is blurred, and its bound stays short of the cost.",
-        built_in("blobs", Recipe(n=150, groups=3, separation=2.5)),
+        built_in("blobs", GeneratorOptions(n=150, groups=3, separation=2.5)),
         page="sdp_nmf",
     ),
     Scene(
         "SDP: tight",
         "Pull the same groups apart and the SDP turns tight: three exact blocks, which prove the clustering optimal.",
-        built_in("blobs", Recipe(n=150, groups=3, separation=7.0)),
+        built_in("blobs", GeneratorOptions(n=150, groups=3, separation=7.0)),
         page="sdp_nmf",
     ),
     Scene(
         "Noise",
         "Uniform noise has no groups, yet k-means draws five tidy ones: a low cost does not make clusters real.",
-        built_in("uniform", Recipe(n=300), k=5),
+        built_in("uniform", GeneratorOptions(n=300), k=5),
     ),
     Scene(
         "Groups or noise",
         "Real groups keep their rows in any grouping that fits about as well. This noise fits a very different one.",
-        built_in("uniform", Recipe(n=300), k=3),
-        beside=built_in("blobs", Recipe(n=300, groups=3, separation=5.0), k=3),
+        built_in("uniform", GeneratorOptions(n=300), k=3),
+        beside=built_in("blobs", GeneratorOptions(n=300, groups=3, separation=5.0), k=3),
     ),
 )
 
 
-def scene_of(settings: Settings) -> Scene | None:
+def scene_of(spec: Spec) -> Scene | None:
     """The scene that these settings show, until any of them changes."""
-    return next((scene for scene in SCENES if scene.settings == settings), None)
+    return next((scene for scene in SCENES if scene.spec == spec), None)

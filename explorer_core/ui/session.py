@@ -12,18 +12,18 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from explorer_core.arrays import Array
-from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.readers.table import Table
 from explorer_core.runtime.jobs import Job
-from explorer_core.ui.keeping import Keeper
+from explorer_core.ui.autosave import Autosaver
 from explorer_core.workspace import same_rows
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.building import table_of
 from explorer_core.workspace.carry_over import carried_pins
-from explorer_core.workspace.desk import Desk
-from explorer_core.workspace.settings import DRAWING, FILE, Settings, Source
+from explorer_core.workspace.problem_builder import table_of
+from explorer_core.workspace.spec import DRAWING, FILE, Source, Spec
+from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -31,11 +31,11 @@ T = TypeVar("T")
 
 @dataclass
 class Visit:
-    """`desk` holds every decision, and `scratch` the passing state of the pages. The rest can be computed again."""
+    """`tab_state` holds every decision, and `scratch` the pages' passing state. The rest can be computed again."""
 
     id: str = field(default_factory=lambda: secrets.token_hex(16))
-    keeper: Keeper | None = None
-    desk: Desk = field(default_factory=Desk)
+    autosaver: Autosaver | None = None
+    tab_state: TabState = field(default_factory=TabState)
     scratch: dict[str, Any] = field(default_factory=dict)
     tables: dict[bool, tuple[Source, Table]] = field(default_factory=dict)
     dataset: Dataset | None = None
@@ -76,29 +76,29 @@ def scratch() -> dict[str, Any]:
 # Decisions
 
 
-def desk() -> Desk:
-    return visit().desk
+def tab_state() -> TabState:
+    return visit().tab_state
 
 
 def workspace() -> Workspace:
-    return desk().current
+    return tab_state().current
 
 
-def settings() -> Settings:
-    return workspace().settings
+def spec() -> Spec:
+    return workspace().spec
 
 
-def set_desk(new: Desk, replacing: Workspace | None = None) -> None:
+def set_tab_state(new: TabState, replacing: Workspace | None = None) -> None:
     """Every change of the work passes through here, and is saved."""
     held = visit()
-    if held.keeper:  # first, so that work which the store refuses is not taken either
-        held.keeper.save(new, replacing)
-    held.desk = new
+    if held.autosaver:  # first, so that work which the store refuses is not taken either
+        held.autosaver.save(new, replacing)
+    held.tab_state = new
 
 
 def edit(new: Workspace) -> None:
     """Take this later state of the current work."""
-    set_desk(desk().editing(new), replacing=workspace())
+    set_tab_state(tab_state().editing(new), replacing=workspace())
 
 
 def change(**changes: Any) -> None:
@@ -107,18 +107,18 @@ def change(**changes: Any) -> None:
 
 
 def choose_data(data: str) -> None:
-    set_desk(desk().choosing(data))
+    set_tab_state(tab_state().choosing(data))
 
 
 def enter_scene(scene: Workspace) -> None:
     """Show this from its beginning. The user's work is put aside, and `leave_scene` brings it back."""
-    set_desk(desk().entering(scene))
+    set_tab_state(tab_state().entering(scene))
     visit().shelves = {}
     scratch()["restarts"] = restarts() + 1
 
 
 def leave_scene() -> None:
-    set_desk(desk().leaving_scene())
+    set_tab_state(tab_state().leaving_scene())
 
 
 def restarts() -> int:
@@ -127,29 +127,29 @@ def restarts() -> int:
 
 
 def open_work(work: Workspace, prepared: Dataset | None = None) -> None:
-    set_desk(desk().opening(work))
+    set_tab_state(tab_state().opening(work))
     if prepared is not None:
-        _hold(work.settings.source, prepared)
+        _hold(work.spec.source, prepared)
 
 
-def load(source: Source, table: Table, choices: Choices | None = None) -> str:
+def load(source: Source, table: Table, preparation: Preparation | None = None) -> str:
     """Begin work on a file, or go on with that on the same sheet of it. On an InputError nothing has changed.
 
     Returns a sentence if another reading of the sheet has no place for its preparation.
     """
     assert source.file is not None
-    held, sheet = settings().source, same_rows.sheet_of(table)
+    held, sheet = spec().source, same_rows.sheet_of(table)
     if held.file and held.file.blob == source.file.blob and same_rows.sheet_of(_table_of(held)) == sheet:
-        work, prepared, sentence = same_rows.reread(workspace(), _table_of(held), source, table, choices)
+        work, prepared, sentence = same_rows.reread(workspace(), _table_of(held), source, table, preparation)
         edit(work)
         _hold(source, prepared)
         return sentence
-    if earlier := same_rows.work_on_sheet(desk().parked, source.file, sheet):
+    if earlier := same_rows.work_on_sheet(tab_state().parked, source.file, sheet):
         open_work(earlier)
     else:
-        fresh = settings().with_source(source)
-        prepared = prepare(table, choices or fresh.choices, prefer_balanced=choices is None)
-        open_work(Workspace(fresh).changed(choices=prepared.choices, k=prepared.most_sites(fresh.k)), prepared)
+        fresh = spec().with_source(source)
+        prepared = prepare(table, preparation or fresh.preparation, prefer_balanced=preparation is None)
+        open_work(Workspace(fresh).changed(preparation=prepared.preparation, k=prepared.most_sites(fresh.k)), prepared)
     return ""
 
 
@@ -160,41 +160,41 @@ def draw(points: Array) -> None:
     """
     before = workspace()
     source = Source(DRAWING, points=ArrayBlob.of(points))
-    prepared = prepare(table_of(source), Choices(("x", "y"), "none"))
-    changes = {"source": source, "choices": prepared.choices, "k": prepared.most_sites(before.settings.k)}
-    is_drawing = before.settings.data == DRAWING
+    prepared = prepare(table_of(source), Preparation(("x", "y"), "none"))
+    changes = {"source": source, "preparation": prepared.preparation, "k": prepared.most_sites(before.spec.k)}
+    is_drawing = before.spec.data == DRAWING
     if is_drawing and (origins := same_rows.earlier_points(dataset(), points)).max() >= 0:
         edit(same_rows.with_rows(before, source, origins).changed(**changes))
         _hold(source, prepared)
-    elif undone := next((work for work in desk().other_drawings if work.settings.source == source), None):
+    elif undone := next((work for work in tab_state().other_drawings if work.spec.source == source), None):
         open_work(undone)
     else:
-        open_work(Workspace(before.settings.with_source(source)).changed(**changes), prepared)
+        open_work(Workspace(before.spec.with_source(source)).changed(**changes), prepared)
     if not is_drawing:
-        set_desk(replace(desk(), before_drawing=before))
+        set_tab_state(replace(tab_state(), before_drawing=before))
 
 
-def set_choices(new: Choices, prefer_balanced: bool = False) -> None:
+def set_choices(new: Preparation, prefer_balanced: bool = False) -> None:
     """Prepare the table in use this way. On an InputError nothing has changed."""
     prepared = prepare(table(), new, prefer_balanced)
-    pins = settings().problem.pins
+    pins = spec().problem.pins
     if pins:
         pins, _ = carried_pins(pins, dataset(), prepared)
-    change(choices=prepared.choices, pins=pins)
-    _hold(settings().source, prepared)
+    change(preparation=prepared.preparation, pins=pins)
+    _hold(spec().source, prepared)
 
 
 # What follows from them
 
 
 def table() -> Table:
-    return _table_of(settings().source)
+    return _table_of(spec().source)
 
 
 def dataset() -> Dataset:
-    now, held = settings(), visit().dataset
-    if held is None or held.table_as_read.key != table().key or held.choices != now.choices:
-        held = prepare(table(), now.choices)
+    now, held = spec(), visit().dataset
+    if held is None or held.table_as_read.key != table().key or held.preparation != now.preparation:
+        held = prepare(table(), now.preparation)
         _hold(now.source, held)
     return held
 

@@ -6,22 +6,22 @@ from typing import Any
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.data.generate import SHAPES
+from explorer_core.data.generators import SHAPES
 from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES, OBJECTIVES
 from explorer_core.ui import session
-from explorer_core.ui.data import depots, reading
-from explorer_core.ui.sources import file_picker
+from explorer_core.ui.data import depot_controls, read_controls
+from explorer_core.ui.file_source import file_picker
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
-from explorer_core.workspace.settings import DRAWING, FILE, RANGES, STARTS
+from explorer_core.workspace.spec import DRAWING, FILE, RANGES, STARTS
 
 _SAMPLE, _GENERATE, _FILE = "Sample", "Generate", "Your file"
 
 
 def data_controls() -> None:
-    now = session.settings()
+    now = session.spec()
     source = _SAMPLE if now.data in SAMPLES else _FILE if now.data == FILE else _GENERATE
     # "Your file" can be open while the earlier data stays in use: there may be no file yet.
     if session.scratch().get("awaiting_file") == now.data:
@@ -32,35 +32,35 @@ def data_controls() -> None:
     control(st.segmented_control, "Data", tabs, key="source", value=source, on_change=_open, **_SEGMENTS)
     if source == _FILE:
         file_picker()
-        reading.questions()
+        read_controls.questions()
         return
     titles = {name: item.title for name, item in (SAMPLES if source == _SAMPLE else SHAPES).items()}
-    if source == _GENERATE and session.desk().find(DRAWING):
+    if source == _GENERATE and session.tab_state().find(DRAWING):
         titles[DRAWING] = "Your drawing"
-    looks = {"format_func": titles.get, "label_visibility": "collapsed"}
-    control(st.selectbox, source, titles, key=source.lower(), value=now.data, on_change=session.choose_data, **looks)
+    style = {"format_func": titles.get, "label_visibility": "collapsed"}
+    control(st.selectbox, source, titles, key=source.lower(), value=now.data, on_change=session.choose_data, **style)
     if now.data in SAMPLES:
         page.caption(SAMPLES[now.data].about)
     elif now.data in SHAPES:
         _recipe_controls()
-    elif session.desk().other_drawings:
+    elif session.tab_state().other_drawings:
         _other_drawings()
 
 
 def problem_controls() -> None:
-    now = session.settings().problem
+    now = session.spec().problem
     _setting(st.number_input, "k", "Clusters (k)", *RANGES["k"])
     _setting(st.segmented_control, "objective", "Objective", CHOICES, **_SEGMENTS)
     objective, on_rows = OBJECTIVES[now.resolved[0]], now.resolved[1]
     where = "Each site is one of the rows." if on_rows else f"Each site is {objective.site}."
-    choices = session.settings().choices
-    if choices.candidates or choices.distances:
+    preparation = session.spec().preparation
+    if preparation.candidates or preparation.distances:
         where = "Each site is one of the candidates."
     page.caption(f"Minimise {objective.meaning}, {objective.formula}. {where}")
     fold = st.expander("Sizes, sites and solver", key="fold", on_change="rerun")
     with fold:
         _fold(bool(fold.open))
-    if summary := depots.summary():
+    if summary := depot_controls.summary():
         page.caption(summary)
 
 
@@ -70,7 +70,7 @@ def _fold(is_open: bool) -> None:
     with solver:
         _setting(st.radio, "start", "What to run", STARTS, format_func=STARTS.get)
         _setting(st.number_input, "seed", "Seed", *RANGES["seed"], help="The same seed gives the same start.")
-        if session.settings().problem.objective != "medoids":
+        if session.spec().problem.objective != "medoids":
             _setting(st.toggle, "on_rows", "Keep the sites on rows of the data")
     if not is_open:
         return
@@ -78,7 +78,11 @@ def _fold(is_open: bool) -> None:
         dataset = session.dataset()
     except InputError:  # the page says what is wrong
         return
-    for tab, draw in ((sizes, depots.sizes), (sites, depots.sites), (distances, depots.distances)):
+    for tab, draw in (
+        (sizes, depot_controls.sizes),
+        (sites, depot_controls.sites),
+        (distances, depot_controls.distances),
+    ):
         with tab:
             draw(dataset)
 
@@ -90,24 +94,24 @@ def _open(source: str) -> None:
     session.scratch().pop("awaiting_file", None)
     if source != _FILE:
         options = SAMPLES if source == _SAMPLE else SHAPES
-        if session.settings().data not in options:
+        if session.spec().data not in options:
             session.choose_data(next(iter(options)))
-    elif session.desk().find(FILE):
+    elif session.tab_state().find(FILE):
         session.choose_data(FILE)
     else:
-        session.scratch()["awaiting_file"] = session.settings().data
+        session.scratch()["awaiting_file"] = session.spec().data
 
 
 def _other_drawings() -> None:
     with st.popover("Earlier drawings", icon=":material/draw:", width="stretch"):
-        for i, work in enumerate(session.desk().other_drawings):
-            points = work.settings.source.points
-            label = f"{phrases.count(len(points.array) if points else 0, 'point')}, k = {work.settings.k}"
+        for i, work in enumerate(session.tab_state().other_drawings):
+            points = work.spec.source.points
+            label = f"{phrases.count(len(points.array) if points else 0, 'point')}, k = {work.spec.k}"
             st.button(label, key=f"drawing-{i}", width="stretch", on_click=session.open_work, args=(work,))
 
 
 def _recipe_controls() -> None:
-    shape = SHAPES[session.settings().data]
+    shape = SHAPES[session.spec().data]
     if shape.separable:
         hint = "The distance between the closest groups, in standard deviations of the noise."
         _ingredient(st.slider, "separation", "Separation", step=0.5, format="%.1f", help=hint)
@@ -120,16 +124,16 @@ def _recipe_controls() -> None:
 
 
 def _setting(widget: Any, name: str, *args: Any, **options: Any) -> None:
-    now = session.settings()
-    value = (vars(now.problem) | vars(now.solver))[name]
+    now = session.spec()
+    value = (vars(now.problem) | vars(now.search))[name]
     control(widget, *args, key=name, value=value, on_change=lambda new: session.change(**{name: new}), **options)
 
 
 def _ingredient(widget: Any, name: str, label: str, **options: Any) -> None:
     def change(new: Any) -> None:
         session.change(
-            recipe=replace(session.settings().source.recipe, **{name: new}), **({"k": new} if name == "groups" else {})
+            recipe=replace(session.spec().source.recipe, **{name: new}), **({"k": new} if name == "groups" else {})
         )
 
-    value = getattr(session.settings().source.recipe, name)
+    value = getattr(session.spec().source.recipe, name)
     control(widget, label, *RANGES[name], key=f"recipe_{name}", value=value, on_change=change, **options)

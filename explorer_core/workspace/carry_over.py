@@ -9,21 +9,21 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import label_column
-from explorer_core.data.dataset import Choices, Dataset
-from explorer_core.data.matching import positions
+from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.name_matching import positions
+from explorer_core.data.named_sites import Sites
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import prepare
-from explorer_core.data.sites import Sites
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table
-from explorer_core.workspace.building import table_of
-from explorer_core.workspace.settings import ProblemSettings, Source
+from explorer_core.workspace.problem_builder import table_of
+from explorer_core.workspace.spec import ProblemOptions, Source
 from explorer_core.workspace.workspace import Workspace
 
 Pin = tuple[float, ...]
 
-# The fields of Choices that another change can reset, in the user's words. "{}" stands for the column or the file.
+# The fields of Preparation that another change can reset, in the user's words. "{}" stands for the column or the file.
 _SETTINGS = {
     "log": "the log scales",
     "categories": "the categories",
@@ -44,17 +44,17 @@ def carried_work(earlier: Workspace, source: Source, table: Table) -> tuple[Work
 
     Whatever is about a row follows the row, wherever it now stands. Raise InputError if the rest does not fit.
     """
-    old = earlier.settings
-    before = prepare(table_of(old.source), old.choices)
-    choices = replace(old.choices, leave_out=())
-    if choices.distances and choices.distances == old.source.file:  # it was its own table of distances
-        choices = replace(choices, distances=source.file)
-    origins = _earlier_rows(before.table, pivoted(table, choices.pivot) if choices.pivot else table)
-    left_out = np.flatnonzero(np.isin(origins, old.choices.leave_out))
-    after = prepare(table, replace(choices, leave_out=tuple(left_out.tolist())))
+    old = earlier.spec
+    before = prepare(table_of(old.source), old.preparation)
+    preparation = replace(old.preparation, leave_out=())
+    if preparation.distances and preparation.distances == old.source.file:  # it was its own table of distances
+        preparation = replace(preparation, distances=source.file)
+    origins = _earlier_rows(before.table, pivoted(table, preparation.pivot) if preparation.pivot else table)
+    left_out = np.flatnonzero(np.isin(origins, old.preparation.leave_out))
+    after = prepare(table, replace(preparation, leave_out=tuple(left_out.tolist())))
     pins, lost_pins = carried_pins(old.problem.pins, before, after)
     lost = [f"the existing site {quoted(name)}" for name in lost_pins]
-    if gone := len(set(old.choices.leave_out)) - len(left_out):
+    if gone := len(set(old.preparation.leave_out)) - len(left_out):
         lost.append(f"{phrases.count(gone, 'row')} that you had left out")
     if earlier.kept_runs:
         lost.append("the runs that you kept")
@@ -62,7 +62,7 @@ def carried_work(earlier: Workspace, source: Source, table: Table) -> tuple[Work
     namings = [naming for naming in earlier.namings if len(naming.labels.array) == before.table.n_rows]
     work = replace(
         earlier,
-        settings=old.changed(source=source, choices=after.choices, pins=pins),
+        spec=old.changed(source=source, preparation=after.preparation, pins=pins),
         namings=tuple(naming.for_rows(origins) for naming in namings),
         kept_runs=(),
         adopted=(),
@@ -99,9 +99,9 @@ def carried_pins(pins: Sequence[Pin], before: Dataset, after: Dataset) -> tuple[
     return tuple(dict.fromkeys(kept)), lost
 
 
-def fitted_to_sites(problem: ProblemSettings, before: Dataset, after: Dataset) -> tuple[ProblemSettings, list[str]]:
+def fitted_to_sites(problem: ProblemOptions, before: Dataset, after: Dataset) -> tuple[ProblemOptions, list[str]]:
     """Return the settings that the tables of sites in `after` call for, and a sentence on each thing decided."""
-    old, new = before.choices, after.choices
+    old, new = before.preparation, after.preparation
     sentences = []
     existing = len(after.fixed or ()) + len(problem.pins)
     if problem.k < existing <= MAX_K_IN_APP and new.fixed != old.fixed:
@@ -127,12 +127,12 @@ def pin_label(pin: Pin) -> str:
     return f"At {', '.join(map(phrases.number, pin[:3]))}"
 
 
-def reset_choices(before: Choices, after: Choices, asked: Collection[str]) -> list[str]:
+def reset_choices(before: Preparation, after: Preparation, asked: Collection[str]) -> list[str]:
     """Name, in the user's words, the choices that went back to their defaults though they were not `asked` to."""
     reset = []
     for field, words in _SETTINGS.items():
         value = getattr(before, field)
-        if field not in asked and value != getattr(after, field) == getattr(Choices, field):
+        if field not in asked and value != getattr(after, field) == getattr(Preparation, field):
             reset.append(words.format(quoted(str(getattr(value, "name", value)))))
     return reset
 

@@ -1,4 +1,4 @@
-"""A Workspace or a Desk as versioned JSON, beside the blobs that it names. See docs/methods/formats.md."""
+"""A Workspace or a TabState as versioned JSON, beside the blobs that it names. See docs/methods/formats.md."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -59,14 +59,10 @@ def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) 
             raise _newer()
         if heading.format != FORMAT or heading.version < 1:
             raise damaged("it does not say that it is a project")
-        if heading.version == 1 and read:
+        if heading.version == 1:
             from explorer_core.workspace.migration import from_version_1  # brings in the readers
 
-            from_version_1(heading.work, lambda name: blob_named(Blob, name).content)
-        if heading.version == 1:
-            from explorer_core.workspace.migration_of_places import places_from_version_1
-
-            places_from_version_1(heading.work, blob_named if read else None)
+            heading.work = from_version_1(heading.work, blob_named if read else None)
         work = msgspec.convert(heading.work, kind, dec_hook=blob_named)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise damaged(str(error)[:200]) from None

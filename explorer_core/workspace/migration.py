@@ -5,6 +5,7 @@ for the file, so that the work reopens with the same points. A few misreadings c
 corrected, and the file gets a `notice` that says so.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -14,46 +15,70 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from explorer_core.data import selection
+from explorer_core.data import column_selection
 from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.data.missing_codes import SURE
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed
+from explorer_core.readers.file import Blob, File
 from explorer_core.readers.json_records import WIDE_NOTE
 from explorer_core.readers.read import read_table
-from explorer_core.readers.table import EncodingNeeded, Reading, Table
+from explorer_core.readers.table import EncodingNeeded, ReadOptions, Table
 from explorer_core.readers.tsplib import OnlyDistances
 from explorer_core.workspace.documents import objects_with
+from explorer_core.workspace.problem_builder import table_of
+from explorer_core.workspace.spec import Source
 
 Json = dict[str, Any]
 
-_UNREADABLE = (InputError, ValueError, KeyError, TypeError, AttributeError)  # from a damaged document or file
+_NEW_KEYS = {"settings": "spec", "choices": "preparation", "solver": "search", "looks": "view_options"}
 _FOLLOW = "The groups were found again, and names follow their rows where they can."
 _GARBLED = "This work keeps the Western encoding that it was saved with. If names look garbled, choose another."
 _SHORT = "This work keeps lines with too few cells, as when it was saved. “How the file is read” can leave them out."
 _EXPLICIT = "This TSPLIB file lists distances, not coordinates. It is read as plain text, as when this work was saved."
+BlobHook = Callable[[type, Any], Any]
+
+_UNREADABLE = (InputError, ValueError, KeyError, TypeError, AttributeError)  # damage, which the decoder reports
+_LABEL = re.compile(r"(?P<name>.*) \((?P<numbers>[^()]*)\)|At (?P<place>.*)")
 
 
-def from_version_1(work: Any, read_blob: Callable[[str], bytes]) -> None:
-    """Change the `work` of a document in place. What is damaged is left for the decoder to report."""
+def from_version_1(work: Any, blob_named: BlobHook | None) -> Any:
+    """Return a document's `work` as version 2 has it. With no way to its blobs, only make it fit to be listed.
+
+    What is damaged is left for the decoder to report.
+    """
+    if blob_named:
+        _write_out_reading(work, lambda name: blob_named(Blob, name).content)
+    _mend_places(work, blob_named)
+    return _with_new_keys(work)
+
+
+def _with_new_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_NEW_KEYS.get(key, key): _with_new_keys(inner) for key, inner in value.items()}
+    return [_with_new_keys(inner) for inner in value] if isinstance(value, list) else value
+
+
+def _write_out_reading(work: Any, read_blob: Callable[[str], bytes]) -> None:
+    """Write into the work, in place, how version 1 read and prepared each file."""
 
     @cache
-    def reread(name: str, blob: str, reading: Reading) -> tuple[Table, Json, str]:
+    def reread(name: str, blob: str, reading: ReadOptions) -> tuple[Table, Json, str]:
         return _as_before(read_blob(blob), name, reading)
 
     tables: dict[int, Table] = {}
     for file in objects_with(work, "blob"):
         with suppress(*_UNREADABLE):
-            asked = msgspec.convert(file.get("reading", {}), Reading)
+            asked = msgspec.convert(file.get("reading", {}), ReadOptions)
             tables[id(file)], written_out, file["notice"] = reread(file["name"], file["blob"], asked)
             file["reading"] = file.get("reading", {}) | written_out
     corrected = set()
-    for settings in objects_with(work, "source"):
+    for spec in objects_with(work, "source"):
         with suppress(*_UNREADABLE):
-            if _migrate_settings(settings, tables[id(settings["source"]["file"])]):
-                corrected.add(id(settings))
+            if _migrate_settings(spec, tables[id(spec["source"]["file"])]):
+                corrected.add(id(spec))
     for workspace in objects_with(work, "looks"):  # sites for other points than today's would be refused
         if id(workspace.get("settings")) in corrected:
             workspace["hand"] = None
@@ -61,7 +86,7 @@ def from_version_1(work: Any, read_blob: Callable[[str], bytes]) -> None:
             workspace["adopted"] = [run for run in workspace["adopted"] if id(run["settings"]) not in corrected]
 
 
-def _as_before(content: bytes, name: str, asked: Reading) -> tuple[Table, Json, str]:
+def _as_before(content: bytes, name: str, asked: ReadOptions) -> tuple[Table, Json, str]:
     """Return the table as version 1 read it, the settings that this takes, and a notice for the user."""
     reading = replace(asked, percent="points", keep_short=True)
     written_out: Json = {}
@@ -84,42 +109,52 @@ def _as_before(content: bytes, name: str, asked: Reading) -> tuple[Table, Json, 
     return table, written_out, notice
 
 
-def _migrate_settings(settings: Json, table: Table) -> bool:
+def _migrate_settings(spec: Json, table: Table) -> bool:
     """Write out the old choices for this table. Return whether its points have changed all the same."""
-    saved = settings["choices"]
-    choices = msgspec.convert({key: value for key, value in saved.items() if not isinstance(value, dict)}, Choices)
+    saved = spec["choices"]
+    preparation = msgspec.convert(
+        {key: value for key, value in saved.items() if not isinstance(value, dict)}, Preparation
+    )
     if table.value_labels or np.isin(table.values, SURE).any():
         saved["keep_codes"] = True
-    named = {*(choices.columns or ()), *choices.categories, *dict(choices.orders)} - {*choices.describe_only}
+    named = {*(preparation.columns or ()), *preparation.categories, *dict(preparation.orders)} - {
+        *preparation.describe_only
+    }
     ticks = [name for name, column in describe(table).items() if column.kind == "tick"]
-    unused = [table.weight_column] if table.weight_column and not choices.pivot else []
-    if choices.columns is None and not (choices.pivot or choices.are_places or saved.get("distances")):
-        unused += [name for name in ticks if name not in named and (choices.answers or choices.scale == "balanced")]
+    unused = [table.weight_column] if table.weight_column and not preparation.pivot else []
+    if preparation.columns is None and not (preparation.pivot or preparation.are_places or saved.get("distances")):
+        unused += [
+            name for name in ticks if name not in named and (preparation.answers or preparation.scale == "balanced")
+        ]
         if {"date", "minutes"} & {*table.declared.values()}:  # such columns counted as measurements
             plain = {name: role for name, role in table.declared.items() if role not in ("date", "minutes")}
             added = ("latitude", "longitude") if "minutes" in table.declared.values() else ()
             saved["columns"] = [
-                name for name in selection.chosen(replace(table, declared=plain), choices) if name not in added
+                name
+                for name in column_selection.chosen(replace(table, declared=plain), preparation)
+                if name not in added
             ]
-    saved["describe_only"] = [*choices.describe_only, *unused]
+    saved["describe_only"] = [*preparation.describe_only, *unused]
 
     if WIDE_NOTE in table.notes:
         correction = "When this work was saved, the file's rows and columns were read the wrong way round."
-        settings["choices"] = {"scale": choices.scale}
+        spec["choices"] = {"scale": preparation.scale}
     elif table.origin and table.origin.format == "stata" and _has_shared_labels(table):
         correction = "When this work was saved, the file's value labels were lost and its codes were clustered."
     elif used_ticks := [name for name in ticks if name in named]:
         correction = f"When this work was saved, an empty cell in {listed(used_ticks)} was missing. It counts as no."
         with suppress(InputError):  # the column was constant, so it had no say in the scaling
-            saved["scale"] = prepare(table, replace(choices, describe_only=(*choices.describe_only, *ticks))).scale
+            saved["scale"] = prepare(
+                table, replace(preparation, describe_only=(*preparation.describe_only, *ticks))
+            ).scale
     else:
         return False
     try:
-        prepare(table, replace(choices, keep_codes=True))
+        prepare(table, replace(preparation, keep_codes=True))
     except InputError:
-        settings["choices"] = {"scale": choices.scale}
-    settings["problem"] = settings.get("problem", {}) | {"pins": []}
-    settings["source"]["file"]["notice"] = f"{correction} {_FOLLOW}"
+        spec["choices"] = {"scale": preparation.scale}
+    spec["problem"] = spec.get("problem", {}) | {"pins": []}
+    spec["source"]["file"]["notice"] = f"{correction} {_FOLLOW}"
     return True
 
 
@@ -130,3 +165,71 @@ def _has_shared_labels(table: Table) -> bool:
         if len(set(words)) < len(words):
             return True
     return False
+
+
+def _mend_places(work: Any, blob_named: BlobHook | None) -> None:
+    """Bring the work's pins and second tables up to date, in place."""
+    for spec in objects_with(work, "source"):
+        with suppress(*_UNREADABLE):
+            if blob_named and (lost := _migrate(spec, blob_named)):
+                notice = f"This work lost the existing site {listed(lost)} when it was saved: choose it again."
+                spec["source"]["file"]["notice"] = notice
+        with suppress(*_UNREADABLE):
+            spec["problem"]["pins"] = [pin for pin in spec["problem"]["pins"] if not isinstance(pin, str)]
+
+
+def _migrate(spec: Json, blob_named: BlobHook) -> list[str]:
+    """Change these `spec` in place. Return the labels of pins whose places are no longer known."""
+    saved = spec["choices"]
+
+    def decoded(value: Json, kind: type) -> Any:
+        return msgspec.convert(value, kind, dec_hook=blob_named)
+
+    for role in ("candidates", "fixed"):
+        if saved.get(role):
+            saved[role]["reading"] |= _as_a_table(decoded(saved[role], File))
+    labels = [pin for pin in spec["problem"]["pins"] if isinstance(pin, str)]
+    if not (labels or (saved.get("distances") and saved.get("columns"))):
+        return []
+    table, preparation = table_of(decoded(spec["source"], Source)), decoded(saved, Preparation)
+    if preparation.distances and preparation.columns:  # version 1 left out the rows that have no coordinates
+        on_map = Preparation(
+            preparation.columns, missing_codes=preparation.missing_codes, column_codes=preparation.column_codes
+        )
+        placed = prepare(table, replace(on_map, pivot=preparation.pivot))
+        if len(unplaced := np.setdiff1d(placed.left_out, [*placed.table.aside, *preparation.leave_out])):
+            saved["leave_out"] = [*preparation.leave_out, *unplaced.tolist()]
+    if not labels:
+        return []
+    dataset = prepare(table, decoded(saved, Preparation))
+    places = {label: _place_of(label, dataset) for label in labels}
+    pins = [places[pin] if isinstance(pin, str) else pin for pin in spec["problem"]["pins"]]
+    spec["problem"]["pins"] = list(filter(None, pins))
+    return [label for label, place in places.items() if place is None]
+
+
+def _as_a_table(file: File) -> Json:
+    """Return the settings that read a list of names as any other table, as version 1 did."""
+    table = file.read()
+    if table.origin is None or not np.isnan(table.values).all():
+        return {}
+    return {"separator": table.origin.used.separator, "header": table.origin.used.header}
+
+
+def _place_of(label: str, dataset: Dataset) -> list[float] | None:
+    """Return the pin that the list of existing sites showed as "Kassel", "Kassel (51.3, 9.48)" or "At 51.3, 9.48".
+
+    Version 1 could store such a label in the pin's place.
+    """
+    places = dataset.named_places
+    if label in places.names:
+        return places.values[places.names.index(label)].tolist()
+    found = _LABEL.fullmatch(label)
+    with suppress(ValueError):
+        if found and dataset.distances is None:
+            numbers = [float(text.replace(",", "")) for text in (found["numbers"] or found["place"] or "").split(", ")]
+            if found["place"]:
+                return numbers if len(numbers) == len(dataset.names) else None
+            namesakes = places.values[[name == found["name"] for name in places.names]]
+            return namesakes[np.abs(namesakes[:, :2] - numbers).sum(axis=1).argmin()].tolist()
+    return None

@@ -8,17 +8,17 @@ import numpy as np
 
 from explorer_core import limits
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.generate import SHAPES
+from explorer_core.data.generators import SHAPES
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
 from explorer_core.problem.objectives import CHOICES
 from explorer_core.workspace import documents
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.building import problem_of, table_of
+from explorer_core.workspace.cluster_names import MOST_NAMINGS
 from explorer_core.workspace.documents import damaged
-from explorer_core.workspace.naming import MOST_NAMINGS
-from explorer_core.workspace.settings import DRAWING, FILE, RANGES, STARTS, Settings
+from explorer_core.workspace.problem_builder import problem_of, table_of
+from explorer_core.workspace.spec import DRAWING, FILE, RANGES, STARTS, Spec
 from explorer_core.workspace.workspace import PLANES, Workspace
 
 MANIFEST = "cluster-explorer-project.json"
@@ -49,14 +49,14 @@ def read_project(content: bytes) -> tuple[Workspace, Dataset]:
         raise
     except _ZIP_FAULTS:
         raise damaged("it is cut off, or a part of it is missing") from None
-    check_settings(work.settings)
+    check_spec(work.spec)
     _check_work(work)
-    dataset = prepare(table_of(work.settings.source), work.settings.choices)
-    width = {"precomputed": 1, "shape": work.settings.k}.get(dataset.distance, dataset.X.shape[1])
-    if work.hand and work.hand.array.shape != (work.settings.k, width):
+    dataset = prepare(table_of(work.spec.source), work.spec.preparation)
+    width = {"precomputed": 1, "shape": work.spec.k}.get(dataset.distance, dataset.X.shape[1])
+    if work.hand and work.hand.array.shape != (work.spec.k, width):
         raise damaged("the sites placed by hand do not fit the data")
     if run := work.adopted_run:
-        run.clustering(problem_of(dataset, work.settings.problem))
+        run.clustering(problem_of(dataset, work.spec.problem))
     return work, dataset
 
 
@@ -74,10 +74,10 @@ def is_zip_with(content: bytes, member: str) -> bool:
         return False
 
 
-def check_settings(settings: Settings) -> None:
+def check_spec(spec: Spec) -> None:
     """That the app's controls can show them."""
-    source, problem, solver = settings.source, settings.problem, settings.solver
-    numbers = [("k", problem.k), ("seed", solver.seed), *vars(source.recipe).items()]
+    source, problem, search = spec.source, spec.problem, spec.search
+    numbers = [("k", problem.k), ("seed", search.seed), *vars(source.recipe).items()]
     for name, value in numbers:
         low, high = RANGES[name]
         if not low <= value <= high:
@@ -85,14 +85,14 @@ def check_settings(settings: Settings) -> None:
     if not all(size is None or 0 <= size <= limits.MAX_MAGNITUDE for size in (problem.min_size, problem.max_size)):
         raise damaged("a limit on size is negative or too large")
     known = source.data in (*SAMPLES, *SHAPES, FILE, DRAWING) and problem.objective in CHOICES
-    if not known or solver.start not in STARTS:
+    if not known or search.start not in STARTS:
         raise InputError("The project names data, an objective or a solver that this release does not have.")
     if bool(source.file) != (source.data == FILE) or bool(source.points) != (source.data == DRAWING):
         raise damaged("its data is missing")
 
 
 def _check_work(work: Workspace) -> None:
-    points = work.settings.source.points
+    points = work.spec.source.points
     if points and not (_is_finite(points, 2) and points.array.shape[1] == 2 and len(points.array)):
         raise damaged("its drawing is not a list of points")
     if work.hand and not _is_finite(work.hand, 2):
@@ -106,7 +106,7 @@ def _check_work(work: Workspace) -> None:
         )
         if not (numbered and 0 < len(naming.names) <= limits.MAX_K_IN_APP and len(work.namings) <= MOST_NAMINGS):
             raise damaged("its names do not fit its clusters")
-    if work.looks.plane not in PLANES or not 0 <= work.looks.within <= 1:
+    if work.view_options.plane not in PLANES or not 0 <= work.view_options.within <= 1:
         raise InputError("The project names a view that this release does not have.")
 
 

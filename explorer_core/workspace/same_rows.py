@@ -7,11 +7,11 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
-from explorer_core.workspace.settings import Source
+from explorer_core.workspace.spec import Source
 from explorer_core.workspace.workspace import Workspace
 
 _RESET = "Read this way, the table has other columns, so your choices on the Data page start again."
@@ -24,40 +24,45 @@ def sheet_of(table: Table) -> str | None:
 def work_on_sheet(works: Iterable[Workspace], file: File, sheet: str | None) -> Workspace | None:
     """Return the first of these works that is on this sheet of the file; with no sheet, on the file."""
     for work in works:
-        own = work.settings.source.file
+        own = work.spec.source.file
         if own and own.blob == file.blob and (not sheet or sheet == (own.reading.sheet or sheet_of(own.read()))):
             return work
     return None
 
 
 def reread(
-    work: Workspace, before: Table, source: Source, table: Table, choices: Choices | None
+    work: Workspace, before: Table, source: Source, table: Table, preparation: Preparation | None
 ) -> tuple[Workspace, Dataset, str]:
     """Return the work on another reading of its file, and its data. A row is known by its line in the file.
 
-    Unless `choices` are given, the preparation stays if the reading finds the same kinds of column. If it goes, a
+    Unless `preparation` are given, the preparation stays if the reading finds the same kinds of column. If it goes, a
     sentence says so.
     """
-    old = work.settings.choices
-    keeps_preparation = choices is None and describe(before) == describe(table)
-    choices = old if keeps_preparation else choices
+    old = work.spec.preparation
+    keeps_preparation = preparation is None and describe(before) == describe(table)
+    preparation = old if keeps_preparation else preparation
     origins = _rows_by_line(before, table)
     if not old.pivot:
         left_out = np.flatnonzero(np.isin(origins, old.leave_out)).tolist()
         work = with_rows(work, source, origins)
     else:  # the decisions are about the rows of the wide table
         left_out = list(old.leave_out) if keeps_preparation and np.array_equal(origins, range(before.n_rows)) else []
-    data = prepare(table, replace(choices or Choices(), leave_out=tuple(left_out)), prefer_balanced=choices is None)
-    is_reset = choices is None and replace(old, scale=data.choices.scale, leave_out=tuple(left_out)) != data.choices
+    data = prepare(
+        table, replace(preparation or Preparation(), leave_out=tuple(left_out)), prefer_balanced=preparation is None
+    )
+    is_reset = (
+        preparation is None
+        and replace(old, scale=data.preparation.scale, leave_out=tuple(left_out)) != data.preparation
+    )
     sentence = _RESET if is_reset else ""
-    return work.changed(source=source, choices=data.choices, k=data.most_sites(work.settings.k)), data, sentence
+    return work.changed(source=source, preparation=data.preparation, k=data.most_sites(work.spec.k)), data, sentence
 
 
 def with_rows(work: Workspace, source: Source, origins: Ints) -> Workspace:
     """Return the work with its names and kept runs moved to the rows of `source`, which stood at `origins`, or −1."""
     kept_runs = tuple(
-        replace(run, settings=replace(run.settings, source=source), naming=run.naming.for_rows(origins))
-        if run.is_of_table(work.settings)
+        replace(run, spec=replace(run.spec, source=source), naming=run.naming.for_rows(origins))
+        if run.is_of_table(work.spec)
         else run
         for run in work.kept_runs
     )

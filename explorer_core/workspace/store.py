@@ -19,9 +19,9 @@ from typing import TypeVar
 
 from explorer_core.errors import InputError
 from explorer_core.workspace import documents
-from explorer_core.workspace.desk import Desk
 from explorer_core.workspace.folders import Entry, Folder
-from explorer_core.workspace.settings import DRAWING, FILE
+from explorer_core.workspace.spec import DRAWING, FILE
+from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -42,9 +42,9 @@ class Rank(IntEnum):
 
     @classmethod
     def of(cls, work: Workspace) -> "Rank":
-        if work.settings.data == FILE:
+        if work.spec.data == FILE:
             return cls.FILE
-        authored = work.settings.data == DRAWING or work.namings or work.title or work.notes or work.kept_runs
+        authored = work.spec.data == DRAWING or work.namings or work.title or work.notes or work.kept_runs
         return cls.AUTHORED if authored else cls.PLAY
 
 
@@ -93,17 +93,17 @@ class Store:
         self._most_seconds = most_seconds
         self._lock = threading.RLock()
 
-    def save(self, owner: str, tab: str, desk: Desk, replacing: Workspace | None = None) -> list[Recent]:
+    def save(self, owner: str, tab: str, tab_state: TabState, replacing: Workspace | None = None) -> list[Recent]:
         """Save the desk, and its current work if a link would not bring that back. `replacing` is its earlier state.
 
         Returns the owner's older work that made way for it. No other owner's ever does: see StoreFull.
         """
-        work, name = desk.current, name_of(desk.current)
+        work, name = tab_state.current, name_of(tab_state.current)
         replaced = {name_of(replacing)} - {name} if replacing else set()
         with self._lock:
-            desk, evicted = self._make_room(owner, tab, desk, replaced)
+            tab_state, evicted = self._make_room(owner, tab, tab_state, replaced)
             is_new = not any(self._folder.has(owner, state) for state in (name, *replaced))
-            self._write(owner, _DESK + tab, desk)
+            self._write(owner, _DESK + tab, tab_state)
             if work.is_own:
                 self._write(owner, name, work)
             for earlier in replaced:
@@ -115,9 +115,9 @@ class Store:
                     evicted.append(old)
         return evicted
 
-    def desk(self, owner: str, tab: str) -> Desk | None:
+    def tab_state(self, owner: str, tab: str) -> TabState | None:
         """None if there is none; an InputError if there is one that cannot be read."""
-        return self._read(owner, _DESK + tab, Desk) if self._folder.has(owner, _DESK + tab) else None
+        return self._read(owner, _DESK + tab, TabState) if self._folder.has(owner, _DESK + tab) else None
 
     def work(self, owner: str, name: str) -> Workspace:
         return self._read(owner, name, Workspace)
@@ -143,13 +143,13 @@ class Store:
             suspects = [other for other in named if named[other] & doomed or named[other] >= blobs]
             read = cache(partial(self._blob, owner))  # many desks may hold one large file
             desks = {path: self._desk_without(owner, path, marks, read) for path in suspects if path.startswith(_DESK)}
-            unreadable = [other for other, desk in desks.items() if desk is None and named[other] & doomed]
+            unreadable = [other for other, tab_state in desks.items() if tab_state is None and named[other] & doomed]
             for path in (name, *doomed, *unreadable):  # before any writing, as the disk may be full
                 self._folder.delete(owner, path)
             self._folder.write(owner, _TOMBSTONE + secrets.token_hex(16), " ".join(marks).encode())
-            for other, desk in desks.items():
-                if desk:
-                    self._write(owner, other, desk)
+            for other, tab_state in desks.items():
+                if tab_state:
+                    self._write(owner, other, tab_state)
 
     def discard(self, owner: str, name: str) -> None:
         """Take a piece of work off the list, and leave the tabs that show it alone."""
@@ -191,7 +191,9 @@ class Store:
                 if (entry.owner, entry.name) not in kept and now - entry.saved_at > lasts:
                     self._folder.delete(entry.owner, entry.name)
 
-    def _make_room(self, owner: str, tab: str, desk: Desk, replaced: set[str]) -> tuple[Desk, list[Recent]]:
+    def _make_room(
+        self, owner: str, tab: str, tab_state: TabState, replaced: set[str]
+    ) -> tuple[TabState, list[Recent]]:
         """Delete as little of the owner's older work as lets the current work in, the lowest rank and oldest first.
 
         Returns the desk without the work whose blobs are gone, and what was deleted.
@@ -200,12 +202,12 @@ class Store:
         sizes = {entry.name: entry.size for entry in entries if entry.owner == owner}
         others = sum(entry.size for entry in entries if entry.owner != owner)
         room = min(self._most_bytes_each, self._most_bytes - others)
-        work, name = desk.current, name_of(desk.current)
-        (desk_document, blobs), (document, own_blobs) = documents.encode(desk), documents.encode(work)
+        work, name = tab_state.current, name_of(tab_state.current)
+        (desk_document, blobs), (document, own_blobs) = documents.encode(tab_state), documents.encode(work)
         sizes |= {blob: len(content) for blob, content in blobs.items()}
         sizes |= {_DESK + tab: len(desk_document), name: len(document)}
         if sum(size for path, size in sizes.items() if path not in replaced) <= room:
-            return desk, []
+            return tab_state, []
 
         named = {entry.name: documents.blob_names(document) for entry, document in self._documents(owner)}
         named = {path: named[path] for path in named.keys() - replaced - {_DESK + tab}} | {name: set(own_blobs)}
@@ -233,16 +235,16 @@ class Store:
         stays = what_stays()
         for path in sizes.keys() - stays:
             self._folder.delete(owner, path)
-        return desk.without(lambda other: not documents.encode(other)[1].keys() <= stays), evicted
+        return tab_state.without(lambda other: not documents.encode(other)[1].keys() <= stays), evicted
 
-    def _desk_without(self, owner: str, name: str, marks: set[str], read: Callable[[str], bytes]) -> Desk | None:
+    def _desk_without(self, owner: str, name: str, marks: set[str], read: Callable[[str], bytes]) -> TabState | None:
         """Return a stored desk less the work that has any of these marks; None if it has none, or cannot be read."""
         try:
-            desk = documents.decode(self._folder.read(owner, name), Desk, read)
+            tab_state = documents.decode(self._folder.read(owner, name), TabState, read)
         except (InputError, FileNotFoundError):
             return None
-        rest = desk.without(lambda work: not marks.isdisjoint(marks_of(work)))
-        return None if rest == desk else rest
+        rest = tab_state.without(lambda work: not marks.isdisjoint(marks_of(work)))
+        return None if rest == tab_state else rest
 
     def _write(self, owner: str, name: str, work: object) -> None:
         document, blobs = documents.encode(work)

@@ -5,10 +5,9 @@ from typing import Any
 
 from explorer_core.data.dataset import OF_COLUMNS
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.kept_runs import KeptRun
-from explorer_core.workspace.naming import Naming
-from explorer_core.workspace.runs import Run
-from explorer_core.workspace.settings import DRAWING, FILE, Settings, take_fields
+from explorer_core.workspace.cluster_names import ClusterNames
+from explorer_core.workspace.spec import DRAWING, FILE, Spec, take_fields
+from explorer_core.workspace.stored_runs import KeptRun, Run
 
 AUTOMATIC = "auto"  # principal components, or the neighbour view where they hide most of the variation
 PLANES = {
@@ -23,10 +22,10 @@ MOST_ADOPTED = 8  # enough to try other settings and come back
 
 
 @dataclass(frozen=True)
-class Looks:
+class ViewOptions:
     """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters.
 
-    `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see Gazetteer.
+    `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see PlaceDisplay.
     `unfolded` shows groups by shape in the space where they are round.
     `show` and `hide` are the OVERLAYS that the user switched on and off; the stage decides the others.
     `within` is the share of the cost that a grouping may add and still fit "about as well", and
@@ -60,9 +59,9 @@ class Workspace:
     with, the newest first. `title` and `notes` are the user's own words for the report and the slides.
     """
 
-    settings: Settings = field(default_factory=Settings)
-    looks: Looks = field(default_factory=Looks)
-    namings: tuple[Naming, ...] = ()
+    spec: Spec = field(default_factory=Spec)
+    view_options: ViewOptions = field(default_factory=ViewOptions)
+    namings: tuple[ClusterNames, ...] = ()
     adopted: tuple[Run, ...] = ()
     hand: ArrayBlob | None = None
     kept_runs: tuple[KeptRun, ...] = ()
@@ -72,20 +71,20 @@ class Workspace:
     def changed(self, **changes: Any) -> "Workspace":
         """With other fields, of its own or of any part, as in `changed(k=4, plane="columns")`."""
         own = take_fields(self, changes)
-        looks = replace(own.pop("looks", self.looks), **take_fields(self.looks, changes))
-        settings = own.pop("settings", self.settings).changed(**changes)
-        if settings != self.settings:
-            own = {"settings": settings, "hand": None} | own
-        return replace(self, looks=looks, **own)
+        view_options = replace(own.pop("view_options", self.view_options), **take_fields(self.view_options, changes))
+        spec = own.pop("spec", self.spec).changed(**changes)
+        if spec != self.spec:
+            own = {"spec": spec, "hand": None} | own
+        return replace(self, view_options=view_options, **own)
 
     @property
     def adopted_run(self) -> Run | None:
         """The clustering that was taken for the present settings."""
-        return next((run for run in self.adopted if run.settings == self.settings), None)
+        return next((run for run in self.adopted if run.spec == self.spec), None)
 
     def adopting(self, run: Run | None) -> "Workspace":
         """With this clustering for the present settings; with None, the algorithm's own."""
-        others = tuple(other for other in self.adopted if other.settings != self.settings)
+        others = tuple(other for other in self.adopted if other.spec != self.spec)
         return replace(self, adopted=(run, *others)[:MOST_ADOPTED] if run else others, hand=None)
 
     @property
@@ -96,13 +95,13 @@ class Workspace:
     @property
     def beyond_link(self) -> list[str]:
         """In the user's words, what a link leaves out."""
-        choices = self.settings.choices
-        problem = self.settings.problem
-        usual = self.settings.with_source(self.settings.source).choices
-        linked = choices.distance if choices.distance in OF_COLUMNS else usual.distance
+        preparation = self.spec.preparation
+        problem = self.spec.problem
+        usual = self.spec.with_source(self.spec.source).preparation
+        linked = preparation.distance if preparation.distance in OF_COLUMNS else usual.distance
         held = {
-            f"your {self.settings.data}": self.settings.data in (FILE, DRAWING),
-            "the columns' preparation": choices != replace(usual, scale=choices.scale, distance=linked),
+            f"your {self.spec.data}": self.spec.data in (FILE, DRAWING),
+            "the columns' preparation": preparation != replace(usual, scale=preparation.scale, distance=linked),
             "the sites that you pinned": problem.pins,
             "the limits on size": problem.limits_sizes,
             "the clustering that you took": self.adopted_run,

@@ -6,12 +6,12 @@ import re
 import numpy as np
 
 from explorer_core import cluster
-from explorer_core.analysis.choose_k.survey import advised
-from explorer_core.data.dataset import Choices
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.analysis.choose_k.k_scan import advised
+from explorer_core.data.dataset import Preparation
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.story.findings import Findings, Segments
-from explorer_core.export.story.telling import story_of
+from explorer_core.export.story.outline import story_of
 from explorer_core.readers.table import Table
 
 AWKWARD = ("=1+1", "<b>x</b>", "![i](x)")
@@ -19,7 +19,7 @@ AWKWARD = ("=1+1", "<b>x</b>", "![i](x)")
 
 def fitted(table, k, objective="means", **choices):
     """The dataset and the clustering of a dict of columns, unscaled unless told."""
-    data = prepare(Table.from_frame(table, "table.csv"), Choices(**{"scale": "none"} | choices))
+    data = prepare(Table.from_frame(table, "table.csv"), Preparation(**{"scale": "none"} | choices))
     return data, cluster(data.X, k, objective)
 
 
@@ -40,7 +40,7 @@ def awkward_csv():
 
 def told(data, result, names=None, proof=None, agreement=None, advise=False, **words):
     """The story of a clustering. Only with `advise` does it have advice on k, which takes a second."""
-    places = Gazetteer(data)
+    places = PlaceDisplay(data)
     segments = None if places.names_sites else Segments.of(data, result)
     survey = advised(result.problem) if advise else None
     return story_of(Findings(places, result, segments, proof, agreement, survey, names), **words)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import silhouette_samples
 
 from explorer_core.analysis.silhouette import silhouettes
-from explorer_core.export.silhouettes import silhouettes_csv
+from explorer_core.export.csv_file import silhouettes_csv
 from tests.analysis.support import blobs, fitted
 
 

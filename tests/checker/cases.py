@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from explorer_core.checker.archive import read
 from explorer_core.checker.certificate import Certificate
+from explorer_core.checker.certificate_reader import read
 from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.clustering import Clustering
-from explorer_core.proofs.certificate_file import write
+from explorer_core.proofs.certificate_writer import write
 from explorer_core.proofs.prover import proving
 
 STORED = Path(__file__).parent / "stored"

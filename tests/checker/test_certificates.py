@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, verify
-from explorer_core.checker.archive import MANIFEST
+from explorer_core.checker.certificate_reader import MANIFEST
 from explorer_core.checker.evidence import Evidence, Rejected
-from explorer_core.proofs.certificate_file import write
+from explorer_core.proofs.certificate_writer import write
 from tests.checker.cases import STORED, opened, stored
 from tests.problems import cost
 from tests.support import ROOT

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, verify
-from explorer_core.checker import kinds
+from explorer_core.checker import evidence_kinds
 from explorer_core.checker.certificate import stated_problem
 from explorer_core.checker.evidence import Evidence, Rejected
-from explorer_core.checker.rounding import trusted
-from explorer_core.problem.stating import state_problem
+from explorer_core.checker.float_errors import trusted
+from explorer_core.problem.validate_problem import make_problem
 from tests.checker.cases import PROBLEMS, STORED, claiming, early_proof, opened, over_boxes, stored
 from tests.checker.exact import bounds
 from tests.checker.exact.reading import read
@@ -22,7 +22,7 @@ NAMES = sorted(path.stem.partition("-")[2] for path in STORED.glob("v?-*.cert"))
 
 
 def test_the_exact_checker_knows_every_kind_and_has_a_stored_certificate_of_each():
-    assert set(bounds.KINDS) == {"zero", *kinds.KINDS} == {opened(name).evidence.kind for name in NAMES}
+    assert set(bounds.KINDS) == {"zero", *evidence_kinds.KINDS} == {opened(name).evidence.kind for name in NAMES}
 
 
 def test_the_exact_checker_imports_nothing_of_the_product():
@@ -37,7 +37,7 @@ def test_a_stored_certificate_holds_exactly(name):
     exact = bounds.bound(claim.problem, claim.evidence)
     problem = stated_problem(opened(name))
     assert claim.lower_bound == verify(stored(name)).lower_bound
-    assert claim.lower_bound <= trusted(kinds.supported(problem, opened(name).evidence), problem) <= exact
+    assert claim.lower_bound <= trusted(evidence_kinds.supported(problem, opened(name).evidence), problem) <= exact
     assert bounds.holds(replace(claim, lower_bound=0, evidence=replace(claim.evidence, kind="zero")))
     assert exact <= claim.problem.cost(claim.sites, claim.labels)
     assert exact <= claim.lower_bound * 1.02  # or it would let a wrong formula pass
@@ -60,15 +60,15 @@ def test_blocks_of_aggregates_prove_no_more_than_their_rows_would(objective, see
     X = np.tile(rng.normal(size=(4, 2))[labels], (2, 1)) + 0.1 * rng.normal(size=(24, 2))
     parts = [over_boxes(2, 0.2 + 0.1 * rng.random(4), levels=6, cells=labels) for _ in range(2)]
     evidence = Evidence("blocks", {"blocks": np.arange(24) // 12}, parts)
-    problem = state_problem(X, 1, objective)
-    supported = kinds.supported(problem, evidence)
+    problem = make_problem(X, 1, objective)
+    supported = evidence_kinds.supported(problem, evidence)
     assert supported > 0
     assert bounds.holds(read(claiming(problem, supported, evidence)))
 
 
 def double(monkeypatch, name):
-    kind = kinds.KINDS[name]
-    monkeypatch.setitem(kinds.KINDS, name, replace(kind, bound=lambda *arguments: 2 * kind.bound(*arguments)))
+    kind = evidence_kinds.KINDS[name]
+    monkeypatch.setitem(evidence_kinds.KINDS, name, replace(kind, bound=lambda *arguments: 2 * kind.bound(*arguments)))
 
 
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"zero", "cells", "branched-boxes"}))
@@ -76,7 +76,7 @@ def test_a_doubled_formula_is_caught(name, monkeypatch):
     claim = opened(name)
     problem = stated_problem(claim)
     double(monkeypatch, claim.evidence.kind)
-    doubled = kinds.supported(problem, claim.evidence)
+    doubled = evidence_kinds.supported(problem, claim.evidence)
     exact = read(stored(name))
     assert doubled > bounds.bound(exact.problem, exact.evidence)
     with pytest.raises(Rejected, match="bound above the cost"):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from explorer_core.checker.evidence import Evidence, Rejected
-from explorer_core.checker.kinds import KINDS, applies, supported
+from explorer_core.checker.evidence_kinds import KINDS, applies, supported
 from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits

@@ -7,12 +7,12 @@ from explorer_core import cluster, verify
 from explorer_core.checker import ball_cover
 from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence, Rejected
-from explorer_core.checker.kinds import supported
-from explorer_core.checker.rounding import trusted
-from explorer_core.problem.best_sites.ball import Ball
-from explorer_core.problem.stating import state_problem
-from explorer_core.proofs.certificate_file import write
-from explorer_core.runtime.pausing import finish
+from explorer_core.checker.evidence_kinds import supported
+from explorer_core.checker.float_errors import trusted
+from explorer_core.problem.best_sites.enclosing_ball import Ball
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.proofs.certificate_writer import write
+from explorer_core.runtime.resumable import finish
 from tests import brute
 from tests.checker.cases import PROBLEMS, claiming, early_proof, over_boxes
 from tests.checker.exact import problem as exact
@@ -65,7 +65,7 @@ def test_balls_cover_far_groups_at_the_optimum_and_not_below(exponent):
     for seed in range(3):
         X = 5 * np.random.default_rng([exponent, seed]).normal(size=(7, 2))
         X[:2] += 10.0**exponent
-        least = float(optimum(state_problem(X, 3, "center")))
+        least = float(optimum(make_problem(X, 3, "center")))
         assert finish(ball_cover.balls_cover(X, 3, least)) is not None
         assert finish(ball_cover.balls_cover(X, 3, least * (1 - 1e-8))) is None
 
@@ -76,13 +76,13 @@ def test_a_wrong_smallest_ball_rules_out_no_cover(weights, monkeypatch):
         return Ball(points[0] + 99, np.array([0, len(points) - 1]), np.array(weights))
 
     X = np.random.default_rng(0).normal(size=(7, 2))
-    least = float(optimum(state_problem(X, 2, "center")))
+    least = float(optimum(make_problem(X, 2, "center")))
     monkeypatch.setattr(ball_cover, "smallest_ball", wrong)
     assert finish(ball_cover.balls_cover(X, 2, least)) is not None
 
 
 def test_a_median_site_beside_a_row_proves_no_more_than_the_optimum():
-    problem = state_problem([0] * 10 + [1] * 12, 1, "median")
+    problem = make_problem([0] * 10 + [1] * 12, 1, "median")
     for site in np.geomspace(1e-165, 1e-145, 200):
         assert supported(problem, Evidence("balance", {"site": np.array([site])})) <= 10
     with pytest.raises(Rejected, match="does not reach"):
@@ -97,15 +97,15 @@ def test_the_false_median_certificate_is_rejected():
 def test_a_row_beside_the_centre_of_a_box_gives_no_steeper_tangent():
     """The rows at `tiny` would balance the pull to the left, if each pulled a little harder than 1."""
     for tiny in np.geomspace(1e-162, 4e-162, 200):
-        problem = state_problem([-1, 1, 1] + [-1 / 16] * 16 + [tiny] * 13, 1, "median")
+        problem = make_problem([-1, 1, 1] + [-1 / 16] * 16 + [tiny] * 13, 1, "median")
         assert supported(problem, over_boxes(1, np.full(32, 3.0), levels=0)) <= 3.875
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])
 @pytest.mark.parametrize("exponent", [-420, -380, 320])
 def test_a_bound_over_boxes_scales_with_the_data(objective, exponent):
-    problem = state_problem(np.random.default_rng(0).normal(size=(12, 2)), 2, objective)
-    scaled = state_problem(problem.X * 2.0**exponent, 2, objective)
+    problem = make_problem(np.random.default_rng(0).normal(size=(12, 2)), 2, objective)
+    scaled = make_problem(problem.X * 2.0**exponent, 2, objective)
     factor = 2.0 ** (exponent * problem.objective.power)
     plain = supported(problem, over_boxes(2, np.ones(12), levels=6))
     assert plain > 0

@@ -9,7 +9,7 @@ from explorer_core import verify
 from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.problem.size_limits import SizeLimits
-from explorer_core.proofs.certificate_file import write
+from explorer_core.proofs.certificate_writer import write
 
 
 def claim(X, sites, cost, objective="median", on_rows=False, **fields):

@@ -15,8 +15,8 @@ import pytest
 from benchmarks.serving import serve
 from explorer_core import InputError, cluster
 from explorer_core.cli import main
-from explorer_core.export import labels
-from explorer_core.export.writing import write_all
+from explorer_core.export import labelled_rows
+from explorer_core.export.output_files import write_all
 from tests.data.files import workbook
 from tests.support import ROOT
 
@@ -229,7 +229,7 @@ def test_a_write_that_fails_midway_leaves_the_old_file_and_no_new_one(run, folde
         raise fault
 
     Path("out.csv").write_text("old")
-    monkeypatch.setattr(labels.Labelled, "csv", half)
+    monkeypatch.setattr(labelled_rows.LabelledRows, "csv", half)
     assert run("fit in.csv -k 2 --model m.json --labels out.csv")[0] == status
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"in.csv": GAPPY, "out.csv": "old"}
 
@@ -306,7 +306,7 @@ def test_sigterm_leaves_no_worker_and_no_half_file(folder):
     script = """
 import os, sys, time
 from explorer_core.cli import main
-from explorer_core.export.labels import Labelled
+from explorer_core.export.labelled_rows import Labelled
 from explorer_core.runtime import pools
 
 def stall(self):

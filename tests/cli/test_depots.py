@@ -11,9 +11,9 @@ import pytest
 from explorer_core.cli import main
 from explorer_core.export.snippet import command_line, python_snippet
 from explorer_core.problem.size_limits import equal_limits
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import fitting
-from explorer_core.workspace.building import pinning, problem_of
+from explorer_core.workspace.problem_builder import pinning, problem_of
 from explorer_core.workspace.project import read_project
 from tests.support import shared
 from tests.towns import LONG, MATRIX, STORES, TOWNS, written
@@ -78,19 +78,19 @@ def test_equal_sizes_are_as_equal_as_the_rows_allow():
 def test_the_project_the_snippet_and_the_command_give_the_same_clustering(fit, options):
     cost = fit(f"{options} --project work.cluster --labels first.csv")["cost"]
     work, data = read_project(Path("work.cluster").read_bytes())
-    result = finish(fitting(problem_of(data, work.settings.problem)))
+    result = finish(fitting(problem_of(data, work.spec.problem)))
     assert result.cost == cost
     scope = {}
     exec(python_snippet(data, result, "towns.csv", 0), scope)
     assert scope["result"].cost == cost
-    assert main(shlex.split(command_line(data, result, "towns.csv", 0, vars(work.settings.problem)))[1:]) == 0
+    assert main(shlex.split(command_line(data, result, "towns.csv", 0, vars(work.spec.problem)))[1:]) == 0
     assert Path("labels.csv").read_text() == Path("first.csv").read_text()
 
 
 def test_pinning_a_site_twice_lets_it_go(fit):
     fit(f"{GLOBE} --fixed old.csv --project work.cluster")
     work, data = read_project(Path("work.cluster").read_bytes())
-    settings = work.settings.problem
+    settings = work.spec.problem
     result = finish(fitting(problem_of(data, settings)))
     pinned = pinning(data, settings, result, 1)
     assert problem_of(data, pinned).fixed.tolist() == result.sites.tolist()

@@ -7,10 +7,10 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.readers.read import read_table
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import ReadOptions
 
 LONG = "Country,Indicator,Value\n" + "".join(
     f"{country},Life span,{life}\n{country},Income,{income}\n"
@@ -19,11 +19,11 @@ LONG = "Country,Indicator,Value\n" + "".join(
 
 
 def read(content, **settings):
-    return read_table(content.encode() if isinstance(content, str) else content, "file", Reading(**settings))
+    return read_table(content.encode() if isinstance(content, str) else content, "file", ReadOptions(**settings))
 
 
 def prepared(content, **choices):
-    return prepare(read(content), Choices(**{"scale": "none", **choices}))
+    return prepare(read(content), Preparation(**{"scale": "none", **choices}))
 
 
 def said(dataset_or_table):

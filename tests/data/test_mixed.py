@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from explorer_core import InputError, cluster, load
-from explorer_core.data.answers import suggested_order
-from explorer_core.data.dataset import Choices
+from explorer_core.data.answer_order import suggested_order
+from explorer_core.data.column_selection import OnlyWords
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
-from explorer_core.data.selection import OnlyWords
 from explorer_core.readers.table import Table
 from tests.data.files import prepared, said
 from tests.support import shared
@@ -18,7 +18,7 @@ WORDS = "q1,q2\nAgree,Often\nAgree,Never\nDisagree,Never\nDisagree,Often\nAgree,
 
 
 def balanced(columns, **choices):
-    return prepare(Table.from_frame(columns, "t"), Choices(tuple(columns), "balanced", **choices))
+    return prepare(Table.from_frame(columns, "t"), Preparation(tuple(columns), "balanced", **choices))
 
 
 def variances(data):
@@ -108,7 +108,7 @@ def test_a_rare_value_never_becomes_a_cluster_as_it_does_when_standardised(form)
     columns = {"x": rng.normal(size=n), "y": rng.normal(0, 50, n), "odd": odd[form]}
 
     def isolated(scale, k):
-        labels = cluster(prepare(Table.from_frame(columns, "t"), Choices(tuple(columns), scale)).X, k).labels
+        labels = cluster(prepare(Table.from_frame(columns, "t"), Preparation(tuple(columns), scale)).X, k).labels
         return any(rare[labels == j].mean() > 0.5 for j in range(k))
 
     assert isolated("standard", 5)
@@ -116,7 +116,7 @@ def test_a_rare_value_never_becomes_a_cluster_as_it_does_when_standardised(form)
 
 
 def test_pixels_stay_as_they_are_and_ratings_keep_their_proportions():
-    digits = prepare(Table.from_frame(SAMPLES["digits"].load(), "digits"), Choices(scale="balanced"))
+    digits = prepare(Table.from_frame(SAMPLES["digits"].load(), "digits"), Preparation(scale="balanced"))
     assert np.array_equal(digits.X, digits.values)
     ratings = {"split": [1, 5, 1, 5, 1, 5, 2, 4], "calm": [1, 5, 3, 3, 3, 3, 2, 4]}
     shares = variances(balanced(ratings | {"pay": np.arange(8) * 1e4}))

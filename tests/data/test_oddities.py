@@ -25,7 +25,7 @@ def different(low, high, n=N):
 
 
 def remedied(data, kind):
-    return prepare(data.table_as_read, replace(data.choices, **data.oddities[kind].changes))
+    return prepare(data.table_as_read, replace(data.preparation, **data.oddities[kind].changes))
 
 
 @pytest.mark.parametrize(

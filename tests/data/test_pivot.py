@@ -10,7 +10,7 @@ from tests.data.files import LONG, prepared, said
 
 def spread(text):
     data = prepared(text)
-    return prepare(data.table, replace(data.choices, **data.oddities["long"].changes))
+    return prepare(data.table, replace(data.preparation, **data.oddities["long"].changes))
 
 
 @pytest.mark.parametrize("header", ["Country,Indicator,Value", "Land,Merkmal,Wert", "who,what,amount"])

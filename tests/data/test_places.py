@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, load
-from explorer_core.data import edits
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.data import preparation_edits
+from explorer_core.data.place_display import PlaceDisplay
 from tests.towns import LONG, MATRIX, ROADS, STORES, TOWNS, written
 
 
@@ -75,12 +75,12 @@ def test_a_matrix_may_have_numbers_for_all_its_names(loaded):
 
 
 def test_candidates_choose_among_a_tables_sites_and_put_them_on_the_map(loaded):
-    assert not Gazetteer(loaded(distances=LONG)).has_map
+    assert not PlaceDisplay(loaded(distances=LONG)).has_map
     data = loaded(distances=LONG, candidates=STORES, capacity="capacity")
     assert data.candidates.names == ("North", "South")
     assert data.candidates.capacities.tolist() == [500, 300]
-    assert Gazetteer(data).site_coordinates(np.array([[1]])).tolist() == [[50.1, 8.1]]
-    assert Gazetteer(data).unit == "minutes"
+    assert PlaceDisplay(data).site_coordinates(np.array([[1]])).tolist() == [[50.1, 8.1]]
+    assert PlaceDisplay(data).unit == "minutes"
 
 
 GLOBE = {"distance": "haversine"}
@@ -126,8 +126,8 @@ def test_what_the_reader_says_of_a_second_table_is_passed_on(loaded):
 
 
 def test_only_places_are_offered_a_map_and_a_density_is_no_weight(loaded):
-    offered = edits.on_map(loaded())
+    offered = preparation_edits.on_map(loaded())
     assert (offered.columns, offered.weight) == (("lat", "lon"), "people")
-    assert edits.on_map(loaded(TOWNS.replace("people", "population density"))).weight is None
-    assert edits.on_map(loaded(TOWNS.replace("lat", "flat"))) is None
-    assert edits.on_map(loaded(**GLOBE)) is None
+    assert preparation_edits.on_map(loaded(TOWNS.replace("people", "population density"))).weight is None
+    assert preparation_edits.on_map(loaded(TOWNS.replace("lat", "flat"))) is None
+    assert preparation_edits.on_map(loaded(**GLOBE)) is None

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from explorer_core import InputError, load
-from explorer_core.analysis.describe.depots import Trips
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.data.place_display import PlaceDisplay
 from tests.towns import MATRIX, STORES, TOWNS, written
 
 NAMED = TOWNS.replace("Alzey", "Frankfurt am Main").replace("Bingen", '"Portland, OR"').replace("Dorum", "Bad Ems")
@@ -102,4 +102,4 @@ def test_a_row_that_the_table_of_distances_has_needs_no_coordinates(loaded):
     ],
 )
 def test_the_share_that_is_left_out_is_said(loaded, text, options, sentence):
-    assert Trips(Gazetteer(loaded(text, **options))).left_out == sentence
+    assert DepotWording(PlaceDisplay(loaded(text, **options))).left_out == sentence

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist
 from sklearn import datasets
 
-from explorer_core.data.generate import SHAPES, Recipe, generate
+from explorer_core.data.generators import SHAPES, GeneratorOptions, generate
 from explorer_core.data.samples import SAMPLES, Sample
 
 
@@ -28,7 +28,7 @@ def test_the_diagnoses_are_not_swapped():
 @pytest.mark.parametrize(("n", "dimensions", "groups"), [(10, 1, 1), (10, 2, 20), (333, 7, 3)])
 def test_a_shape_has_the_size_asked_for_and_depends_only_on_its_seed(shape, n, dimensions, groups):
     first, again, other = (
-        pd.DataFrame(generate(shape, Recipe(n, dimensions, groups, seed=seed))) for seed in (1, 1, 2)
+        pd.DataFrame(generate(shape, GeneratorOptions(n, dimensions, groups, seed=seed))) for seed in (1, 1, 2)
     )
     X = first.select_dtypes("number").to_numpy()
     assert X.shape == (n, dimensions)
@@ -39,5 +39,5 @@ def test_a_shape_has_the_size_asked_for_and_depends_only_on_its_seed(shape, n, d
 
 @pytest.mark.parametrize("separation", [2.0, 9.0])
 def test_separation_is_the_distance_between_the_closest_blobs(separation):
-    centres = pd.DataFrame(generate("blobs", Recipe(20_000, 3, 4, separation))).groupby("group").mean()
+    centres = pd.DataFrame(generate("blobs", GeneratorOptions(20_000, 3, 4, separation))).groupby("group").mean()
     assert pdist(centres).min() == pytest.approx(separation, abs=0.1)

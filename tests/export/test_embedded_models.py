@@ -8,8 +8,8 @@ import pytest
 from explorer_core import InputError, cluster, load
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.cli import main
-from explorer_core.data.embeddings import by_cosine
-from explorer_core.export.assigning import assign_file
+from explorer_core.data.preparation_edits import by_cosine
+from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
 from explorer_core.export.snippet import python_snippet
 from tests.wide import embeddings_csv, moons_csv

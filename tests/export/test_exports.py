@@ -14,12 +14,12 @@ import pytest
 
 from explorer_core import InputError, cluster, load
 from explorer_core.cli import main
-from explorer_core.data.generate import Recipe, generate
+from explorer_core.data.generators import GeneratorOptions, generate
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
-from explorer_core.export.assigning import assign_file
 from explorer_core.export.csv_file import csv_pieces
-from explorer_core.export.labels import Labelled
+from explorer_core.export.labelled_rows import LabelledRows
+from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
 from explorer_core.export.snippet import command_line, python_snippet
 from explorer_core.readers.table import Table
@@ -30,11 +30,11 @@ HOSTILE = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1", "<b>x</b>", "![i](
 
 
 def labelled_csv(*arguments):
-    return b"".join(Labelled.of(*arguments).csv())
+    return b"".join(LabelledRows.of(*arguments).csv())
 
 
 def labelled_excel(*arguments):
-    return Labelled.of(*arguments).excel()
+    return LabelledRows.of(*arguments).excel()
 
 
 def rows_of(content, separator=","):
@@ -164,7 +164,7 @@ def test_the_snippet_and_the_command_line_give_the_labels_again(messy, objective
     assert Path("labels.csv").read_bytes() == labelled_csv(data, result)
 
 
-@pytest.mark.parametrize("make", [SAMPLES["iris"].load, lambda: generate("blobs", Recipe(dimensions=1))])
+@pytest.mark.parametrize("make", [SAMPLES["iris"].load, lambda: generate("blobs", GeneratorOptions(dimensions=1))])
 def test_a_sample_saved_as_csv_gives_the_same_points(tmp_path, make):
     data = prepare(Table.from_frame(make(), "sample"))
     path = tmp_path / "sample.csv"
@@ -210,12 +210,12 @@ def test_the_snippet_the_command_line_the_project_and_the_model_carry_every_choi
     assert names["data"].X.tolist() == data.X.tolist()
     assert main([*shlex.split(command_line(data, result, name, 0))[1:], "--project", "saved.project"]) == 0
     work, *_ = read_project(Path("saved.project").read_bytes())
-    assert prepare(data.table_as_read, work.settings.choices).X.tolist() == data.X.tolist()
+    assert prepare(data.table_as_read, work.spec.preparation).X.tolist() == data.X.tolist()
     assert Path("labels.csv").read_bytes() == labelled_csv(data, result)
     labelled = assign_file(read_model(model_json(data, result)), Path(name).read_bytes(), name).labelled
     clustered = np.isin(labelled.rows, data.rows)
     assert labelled.distances[clustered].tolist() == result.distances.tolist()
-    assert set(labelled.rows[~clustered]) <= set(data.choices.leave_out)
+    assert set(labelled.rows[~clustered]) <= set(data.preparation.leave_out)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 
 from explorer_core import cluster
 from explorer_core.cli import main
-from explorer_core.data.gazetteer import Gazetteer
-from explorer_core.export.assigning import assign_file
+from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, model_notes, read_model
 from tests.data.files import prepared
 from tests.wide import moons_csv
@@ -21,7 +21,7 @@ CUSTOMERS = f"name,lat,lon\nCustomer A,50,8\nCustomer B,50.2,8.3\n{LONG_NAME}C,5
 def test_a_map_model_names_no_customer():
     data = prepared(CUSTOMERS, distance="haversine")
     result = cluster(data.X, 2, distance="haversine")
-    near = Gazetteer(data).site_names(result)
+    near = PlaceDisplay(data).site_names(result)
     assert all(name.startswith("near Customer") for name in near)
     for names in (None, near, [name[:59] + "…" * (len(name) > 59) for name in near]):
         assert b"Customer" not in model_json(data, result, names)

@@ -8,9 +8,9 @@ import pytest
 from pptx import Presentation
 
 from explorer_core import cluster, prove
-from explorer_core.data.dataset import Choices
-from explorer_core.data.gazetteer import Gazetteer
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.loading import load
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
 from explorer_core.export.slides.deck import slides_pptx
@@ -73,7 +73,9 @@ def test_thirty_clusters_in_400_columns_get_a_slide_each_and_every_rule():
     rng = np.random.default_rng(0)
     centres = 3 * rng.normal(size=(30, 400))
     X = np.repeat(centres, 4, axis=0) + rng.normal(size=(120, 400))
-    data = prepare(Table.from_frame({f"gene {i}": x for i, x in enumerate(X.T)}, "genes.csv"), Choices(scale="none"))
+    data = prepare(
+        Table.from_frame({f"gene {i}": x for i, x in enumerate(X.T)}, "genes.csv"), Preparation(scale="none")
+    )
     story = told(data, cluster(data.X, 30, init=centres), notes="A line.\n" * 60)
     slides = slides_of(story)
     assert [slide.title for slide in slides if slide.chart] == [f"Cluster {j}" for j in range(1, 31)]
@@ -109,7 +111,7 @@ def towns(**choices):
     latitude, longitude = (np.tile([[48.9, 2.3], [52.5, 13.4]], (12, 1)) + rng.normal(size=(24, 2))).T
     frame = pd.DataFrame({"town": [f"Town {i}" for i in range(24)], "lat": latitude, "lon": longitude})
     frame["people"] = rng.integers(1_000, 9_000, 24)
-    return frame, prepare(Table.from_frame(frame, "towns.csv"), Choices(("lat", "lon"), "none", **choices))
+    return frame, prepare(Table.from_frame(frame, "towns.csv"), Preparation(("lat", "lon"), "none", **choices))
 
 
 def test_depots_have_a_map_and_their_places_loads_capacities_and_trips():
@@ -125,7 +127,7 @@ def test_depots_have_a_map_and_their_places_loads_capacities_and_trips():
     frame = frame.assign(depot=result.labels, trip=result.distances)
     for j, own in frame.groupby("depot"):
         line = dict(zip(depots.rows[0], depots.rows[j + 1], strict=True))
-        assert line["Depot"] == f"{j + 1} · {Gazetteer(data).site_names(result)[j]}"
+        assert line["Depot"] == f"{j + 1} · {PlaceDisplay(data).site_names(result)[j]}"
         assert (line["Load"], line["Capacity"]) == (f"{own.people.sum():,}", "90,000")
         assert line["Mean trip"] == f"{np.average(own.trip, weights=own.people):.4g} km"
         assert line["Longest trip"] == f"{own.trip.max():.4g} km"

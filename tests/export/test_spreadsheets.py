@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from explorer_core import cluster
-from explorer_core.export.labels import Labelled
+from explorer_core.export.labelled_rows import LabelledRows
 from tests.data.files import prepared
 
 TEXTS = [
@@ -33,7 +33,7 @@ def labelled():
     rows = [[f"{i:04}", text, f"{-i * i}.25"] for i, text in enumerate(TEXTS)]
     csv.writer(lines).writerows([["id", "note", "x"], *rows])
     data = prepared(lines.getvalue())
-    return Labelled.of(data, cluster(data.X, 2))
+    return LabelledRows.of(data, cluster(data.X, 2))
 
 
 def test_the_csv_says_where_it_has_apostrophes(labelled):
@@ -41,7 +41,7 @@ def test_the_csv_says_where_it_has_apostrophes(labelled):
     assert "apostrophe before 4 cells such as “=1+1”" in note
     assert "Excel" in note
     data = prepared("x,dash\n-1,-\n+2,a")
-    assert Labelled.of(data, cluster(data.X, 1)).csv_notes == ()
+    assert LabelledRows.of(data, cluster(data.X, 1)).csv_notes == ()
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")

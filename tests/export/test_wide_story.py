@@ -4,9 +4,9 @@ import numpy as np
 from sklearn.datasets import make_circles
 
 from explorer_core import cluster, load
-from explorer_core.analysis.describe.examples import examples_of
 from explorer_core.analysis.describe.profiles import profiles_of
-from explorer_core.data.dataset import Choices
+from explorer_core.analysis.describe.typical_rows import examples_of
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
 from explorer_core.export.slides.deck import slides_pptx
@@ -39,7 +39,7 @@ def test_a_report_by_shape_says_which_space_its_proof_is_about(tmp_path):
 
 def test_rings_by_shape_are_told_by_their_distance_and_their_central_rows():
     X = make_circles(200, noise=0.03, factor=0.3, random_state=0)[0]
-    data = prepare(Table.from_frame({"x": X[:, 0], "y": X[:, 1]}, "rings"), Choices(distance="shape", scale="none"))
+    data = prepare(Table.from_frame({"x": X[:, 0], "y": X[:, 1]}, "rings"), Preparation(distance="shape", scale="none"))
     result = cluster(data.X, 2, distance="shape")
     profiles, examples = profiles_of(data, result), examples_of(result)
     assert profiles.method == "k-means by shape on 2 columns with no scaling."
@@ -55,4 +55,4 @@ def test_long_vectors_deserve_no_look_by_cosine():
     vectors = rng.normal(size=(200, 4)) * rng.lognormal(0, 1.5, (200, 1))
     table = Table.from_frame(dict(zip("abcd", vectors.T, strict=True)), "vectors")
     assert "extreme" in prepare(table).oddities
-    assert not prepare(table, Choices(distance="cosine")).oddities
+    assert not prepare(table, Preparation(distance="cosine")).oddities

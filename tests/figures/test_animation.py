@@ -6,8 +6,8 @@ import pytest
 from explorer_core import InputError, animate, cluster
 from explorer_core.figures.animation import in_units
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.distances import nearest
-from explorer_core.problem.stating import state_problem
+from explorer_core.problem.euclidean import nearest
+from explorer_core.problem.validate_problem import make_problem
 from tests.analysis.support import blobs, fitted
 
 
@@ -62,10 +62,10 @@ def test_places_across_the_180th_meridian_stay_together_with_north_up():
 
 
 def test_rows_past_their_nearest_site_keep_their_own_colour():
-    result = Clustering.at(state_problem([0, 1, 2, 10], 2, max_size=2), np.array([[0.5], [6.0]]))
+    result = Clustering.at(make_problem([0, 1, 2, 10], 2, max_size=2), np.array([[0.5], [6.0]]))
     assert animate(result).data[0].marker.color.tolist() == [0, 0, 1, 1]
 
 
 def test_a_table_of_distances_is_refused():
     with pytest.raises(InputError, match="cannot be animated"):
-        animate(Clustering.at(state_problem([[0, 1], [1, 0]], 1, distance="precomputed"), np.array([[0]])))
+        animate(Clustering.at(make_problem([[0, 1], [1, 0]], 1, distance="precomputed"), np.array([[0]])))

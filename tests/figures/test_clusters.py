@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pytest
 
-from explorer_core.analysis.describe.comparison import compare
+from explorer_core.analysis.describe.cross_table import compare
 from explorer_core.analysis.describe.profiles import profiles_of
-from explorer_core.figures.clusters import cross_heatmap, others_heatmap, profile_heatmap
+from explorer_core.figures.profile_charts import cross_heatmap, others_heatmap, profile_heatmap
 from tests.analysis.support import fitted
 
 

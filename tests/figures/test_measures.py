@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from explorer_core.analysis.choose_k.survey import Fit, Survey
-from explorer_core.figures.measures import measure_charts, thumbnail
+from explorer_core.analysis.choose_k.k_scan import Fit, KScan
+from explorer_core.figures.k_charts import measure_charts, thumbnail
 from explorer_core.palette import colour
 
 
@@ -20,7 +20,7 @@ def places(path):
 
 def test_the_cost_line_breaks_at_an_unknown_k_and_hover_rounds_a_bound_down():
     fits = {k: Fit(cost, None, None, None) for k, cost in {4: 100.0, 1: 400.0, 2: 300.0}.items()}
-    survey = Survey(9, range(1, 5), None, None, fits=fits, bounds={1: 0.0, 2: 299.9999})
+    survey = KScan(9, range(1, 5), None, None, fits=fits, bounds={1: 0.0, 2: 299.9999})
     costs, bounds = measure_charts(survey)["Cost"].data
     assert (costs.x, costs.y) == ((1, 2, 3, 4), (400, 300, None, 100))
     assert bounds.y == (None, 299.9999, None, None)

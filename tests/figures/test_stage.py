@@ -7,12 +7,12 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
-from explorer_core.figures import stage
-from explorer_core.geometry.projection import view_of, view_through
-from explorer_core.geometry.rotation import rotation_for
-from explorer_core.problem.distances import nearest
+from explorer_core.figures import stage_data
+from explorer_core.geometry.plane_view import view_of, view_through
+from explorer_core.geometry.view_coordinates import rotation_for
+from explorer_core.problem.euclidean import nearest
 from explorer_core.readers.table import Table
 from explorer_core.solvers.fit import cluster
 
@@ -22,7 +22,7 @@ def cloud(n, d):
 
 
 def dataset_of(columns, **choices):
-    return prepare(Table.from_frame(columns, "test"), Choices(**choices))
+    return prepare(Table.from_frame(columns, "test"), Preparation(**choices))
 
 
 @pytest.mark.parametrize(("n", "d"), [(60, 5), (12, 40)])
@@ -61,7 +61,7 @@ def test_a_rotation_starts_with_the_view_and_keeps_distances(n, d):
 
 def test_ticks_and_hovers_are_in_the_users_units():
     data = dataset_of({"a": [10.0, 20, 60], "b": [1.0, 100, 10_000]}, scale="standard", log=("b",))
-    shown = stage.space(data, view_of(data.X, data.names)).data
+    shown = stage_data.space(data, view_of(data.X, data.names)).data
     across, up = shown["axes"]
     assert across["units"] == pytest.approx([10, 60])
     assert (up["name"], up["units"][32]) == ("b (log scale)", pytest.approx(100))
@@ -69,9 +69,9 @@ def test_ticks_and_hovers_are_in_the_users_units():
 
 
 def test_too_many_points_are_sampled_and_it_says_so(monkeypatch):
-    monkeypatch.setattr(stage, "MAX_POINTS", 50)
+    monkeypatch.setattr(stage_data, "MAX_POINTS", 50)
     data = dataset_of(dict(zip("xy", cloud(200, 2).T, strict=True)))
-    shown = stage.space(data, view_of(data.X))
+    shown = stage_data.space(data, view_of(data.X))
     assert (len(shown.data["flat"]), shown.data["weight"]) == (50, 4)
     assert "A sample of 50 of the 200 points" in shown.data["sentence"]
 
@@ -79,7 +79,7 @@ def test_too_many_points_are_sampled_and_it_says_so(monkeypatch):
 def test_rare_and_missing_levels_share_the_grey():
     kinds = [*"abcdefghij" * 2, "z", ""]
     data = dataset_of({"x": np.arange(22.0) ** 2, "kind": kinds})
-    category = stage.category(data, "kind", np.arange(22))
+    category = stage_data.category(data, "kind", np.arange(22))
     assert [category["levels"][code] for code in category["codes"]] == [*kinds[:20], *["other or missing"] * 2]
 
 
@@ -96,6 +96,6 @@ def test_rare_and_missing_levels_share_the_grey():
 def test_a_run_ends_with_the_reason_why_it_ended(reason, words):
     dataset = dataset_of(dict(zip("xy", cloud(30, 2).T, strict=True)))
     result = replace(cluster(dataset.X, 3, init="random"), stop_reason=reason)
-    run = stage.run(result, stage.space(dataset, view_of(dataset.X)))
+    run = stage_data.run(result, stage_data.space(dataset, view_of(dataset.X)))
     assert words in run["ending"]
     assert run["stopped"] == (reason == "interrupted")

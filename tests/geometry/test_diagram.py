@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial import ConvexHull, Delaunay
 
 from explorer_core import InputError, voronoi
-from explorer_core.geometry.diagram import power_diagram
-from explorer_core.problem.distances import nearest
+from explorer_core.geometry.voronoi_diagram import power_diagram
+from explorer_core.problem.euclidean import nearest
 
 BOX = (-1, -1, 5, 5)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
-from explorer_core.geometry.maps import projection_for
+from explorer_core.geometry.map_projection import projection_for
 from explorer_core.geometry.outlines import outlines
 from explorer_core.geometry.place_view import PlaceView, cell_shifts
 from explorer_core.problem import globe

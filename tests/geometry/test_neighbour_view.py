@@ -3,8 +3,8 @@ from scipy.spatial import KDTree
 
 from explorer_core.data.samples import SAMPLES
 from explorer_core.geometry.neighbour_view import viewing
-from explorer_core.geometry.warp import site_places
-from explorer_core.runtime.pausing import finish
+from explorer_core.geometry.view_coordinates import site_places
+from explorer_core.runtime.resumable import finish
 
 
 def test_neighbours_in_the_view_share_a_digit():

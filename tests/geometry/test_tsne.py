@@ -7,7 +7,7 @@ from sklearn.manifold import TSNE, trustworthiness
 from explorer_core.data.samples import SAMPLES
 from explorer_core.geometry.neighbour_view import viewing
 from explorer_core.geometry.tsne import PERPLEXITY, affinities, gradient
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 
 
 def test_every_point_of_a_ring_has_the_stated_perplexity():

@@ -5,10 +5,10 @@ import pytest
 
 from explorer_core import cluster
 from explorer_core.figures import heatmaps
-from explorer_core.geometry.projection import view_of
-from explorer_core.lessons import excerpt, matrix_order, objectives_contrast
-from explorer_core.lessons.excerpt import excerpting, flattened, numbered_like
-from explorer_core.runtime.pausing import finish, last
+from explorer_core.geometry.plane_view import view_of
+from explorer_core.lessons import block_matrices, objectives_contrast, teaching_sample
+from explorer_core.lessons.teaching_sample import excerpting, flattened, numbered_like
+from explorer_core.runtime.resumable import finish, last
 from tests.problems import clustering_at
 
 LINE = np.array([[0.0], [1], [2], [10], [11], [12]])
@@ -35,29 +35,29 @@ def test_numbers_follow_the_reference_round_a_cycle():
 
 
 def test_doubtful_points_face_their_rival():
-    order = matrix_order.block_order(clustering_at(LINE[::-1], np.array([[1.0], [11]]), "means", False))
+    order = block_matrices.block_order(clustering_at(LINE[::-1], np.array([[1.0], [11]]), "means", False))
     assert LINE[::-1][order].tolist() == LINE.tolist()
 
 
 def test_a_lone_outlier_does_not_set_the_colour_scale():
     X = np.append(np.zeros(49), 100)[:, None]
-    assert 1 / 49 <= matrix_order.block_top(cluster(X, 2)) < 2 / 49
+    assert 1 / 49 <= block_matrices.block_top(cluster(X, 2)) < 2 / 49
 
 
 def test_a_comparison_gives_the_cost_and_counts_the_points_that_differ():
     labels = np.array([0, 0, 0, 1, 1, 1])
-    sentence = matrix_order.compared(LINE, labels, {"A": 1 - labels, "B": np.array([1, 1, 0, 0, 0, 0])})
+    sentence = block_matrices.compared(LINE, labels, {"A": 1 - labels, "B": np.array([1, 1, 0, 0, 0, 0])})
     assert sentence == "Cost 4. Same as A; 1 point differs from B (ARI 0.32)."
 
 
 def test_only_the_same_clustering_scores_one():
     labels = np.arange(2000) % 2
-    assert "(ARI 0.99)" in matrix_order.compared(labels[:, None] * 1.0, labels, {"A": np.append(1, labels[1:])})
+    assert "(ARI 0.99)" in block_matrices.compared(labels[:, None] * 1.0, labels, {"A": np.append(1, labels[1:])})
 
 
 def test_the_film_starts_at_the_first_cut_and_ends_at_the_last_state():
-    film = last(matrix_order.sharpening(cluster(np.random.default_rng(0).random((40, 2)), 4)))
-    gaps = [matrix_order.gap_of(state) for state in film[:-1]]
+    film = last(block_matrices.sharpening(cluster(np.random.default_rng(0).random((40, 2)), 4)))
+    gaps = [block_matrices.gap_of(state) for state in film[:-1]]
     assert len(film) > 2
     assert film[0].cuts > 0
     assert film[-1].progress == 1
@@ -102,7 +102,7 @@ def test_the_search_gives_a_far_outlier_a_site_that_lloyd_would_not():
 
 
 def test_a_poor_search_is_mended_from_a_rival_s_sites(monkeypatch):
-    corners, search = np.array([[0.0, 0], [0, 1], [4, 0], [4, 1]]), excerpt.fitting
+    corners, search = np.array([[0.0, 0], [0, 1], [4, 0], [4, 1]]), teaching_sample.fitting
     trap = {"k-means": [[2, 0], [2, 1]]}
-    monkeypatch.setattr(excerpt, "fitting", lambda problem: search(problem, init=trap.get(problem.title)))
+    monkeypatch.setattr(teaching_sample, "fitting", lambda problem: search(problem, init=trap.get(problem.title)))
     assert finish(objectives_contrast.contrasting(corners, 2, np.array([0, 0, 1, 1])))[0].cost == 1

@@ -5,9 +5,9 @@ import pytest
 from scipy.spatial import cKDTree
 
 from explorer_core import voronoi
-from explorer_core.lessons import curse, linear_fits
+from explorer_core.lessons import dimensionality, linear_fits
 from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 
 RANDOM = np.random.default_rng(0).random((100, 2))
 GRID = np.mgrid[:4, :4].reshape(2, -1).T * 1.0
@@ -48,22 +48,22 @@ def test_what_a_truncation_drops_is_the_sum_of_the_squared_residuals(rank):
 
 
 def test_the_diagram_swells_and_the_tree_loses_its_advantage(monkeypatch):
-    monkeypatch.setattr(curse, "DIMENSIONS", (2, 4, 7, 24))
-    *_, (plane, four, seven, many) = curse.measuring(seconds=np.inf)
-    assert plane.vertices <= 2 * curse.DIAGRAM_SITES - 5 < four.vertices < seven.vertices
+    monkeypatch.setattr(dimensionality, "DIMENSIONS", (2, 4, 7, 24))
+    *_, (plane, four, seven, many) = dimensionality.measuring(seconds=np.inf)
+    assert plane.vertices <= 2 * dimensionality.DIAGRAM_SITES - 5 < four.vertices < seven.vertices
     assert many.vertices is None
     assert 0 < plane.looked_at < 0.02 < seven.looked_at < 0.9 < many.looked_at <= 1
 
 
 def test_a_tree_must_look_at_the_leaves_within_reach_only():
     tree, query = cKDTree(np.arange(8.0)[:, None], leafsize=2), np.array([[0.5]])
-    assert [curse._visited(tree.tree, query, query * 0, np.array([r**2])) for r in (0.5, 2, 9)] == [2, 4, 8]
+    assert [dimensionality._visited(tree.tree, query, query * 0, np.array([r**2])) for r in (0.5, 2, 9)] == [2, 4, 8]
 
 
 def test_measuring_ends_at_its_time_limit():
-    assert [len(measures) for measures in curse.measuring(seconds=-1)] == [1]
+    assert [len(measures) for measures in dimensionality.measuring(seconds=-1)] == [1]
 
 
 def test_a_coarse_thread_clock_does_not_spoil_the_timings(monkeypatch):
-    monkeypatch.setattr(curse.time, "thread_time", lambda: 0.0)
-    assert 0 < next(curse.measuring())[0].speed_up < np.inf
+    monkeypatch.setattr(dimensionality.time, "thread_time", lambda: 0.0)
+    assert 0 < next(dimensionality.measuring())[0].speed_up < np.inf

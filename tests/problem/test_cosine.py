@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, choose_k, cluster, prove, verify
-from explorer_core.checker.archive import read
-from explorer_core.proofs.certificate_file import write
+from explorer_core.checker.certificate_reader import read
+from explorer_core.proofs.certificate_writer import write
 
 rng = np.random.default_rng(0)
 TOPICS = np.arange(45) % 3

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (0.1, 0), (1, 1.7e9), (0.1, 1e13), (1e-161, 0), (1e90, 0)])

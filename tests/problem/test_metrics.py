@@ -7,14 +7,14 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from explorer_core.problem.metrics import METRICS
-from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validate_problem import make_problem
 from tests import support
 
 POINTS = np.random.default_rng(0).uniform(1, 60, (30, 2))
 
 
 def stated(name):
-    return state_problem(cdist(POINTS, POINTS[:7]) if name == "precomputed" else POINTS, 3, on_rows=True, distance=name)
+    return make_problem(cdist(POINTS, POINTS[:7]) if name == "precomputed" else POINTS, 3, on_rows=True, distance=name)
 
 
 @pytest.mark.parametrize("name", METRICS)

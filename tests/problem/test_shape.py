@@ -4,15 +4,15 @@ from sklearn.datasets import make_moons
 
 from benchmarks.shapes import LABELLED, labelled, spirals
 from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluster, prove, verify
-from explorer_core.analysis.choose_k.survey import surveying
+from explorer_core.analysis.choose_k.k_scan import surveying
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import cuts_through_groups
-from explorer_core.data.generate import Recipe, generate
+from explorer_core.data.generators import GeneratorOptions, generate
 from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validate_problem import make_problem
 from explorer_core.readers.table import Table
-from explorer_core.runtime.pausing import last
+from explorer_core.runtime.resumable import last
 
 MOONS, SIDES = make_moons(300, noise=0.06, random_state=0)
 published = pytest.mark.skipif(not LABELLED.exists(), reason="the reference data is absent")
@@ -117,7 +117,7 @@ def test_proofs_are_about_the_embedding_and_never_read_the_users_terms(objective
 
 
 def test_a_survey_embeds_the_rows_for_each_k():
-    survey = last(surveying(state_problem(MOONS, 3, distance="shape"), up_to=4))
+    survey = last(surveying(make_problem(MOONS, 3, distance="shape"), up_to=4))
     assert (survey.advice.k, survey.stage) == (2, "done")
     assert [survey.fits[k].cost for k in (1, 4)] == pytest.approx([0, by_shape(MOONS, 4).cost])
 
@@ -141,5 +141,5 @@ def test_cut_moons_are_noticed_but_not_blobs_or_noise():
 @pytest.mark.parametrize("seed", [0, 1, 6])
 def test_round_groups_of_which_some_touch_are_not_cut(seed):
     """Seed 0 is the first scene."""
-    blobs = generate("blobs", Recipe(n=300, groups=5, separation=4.5, seed=seed))
+    blobs = generate("blobs", GeneratorOptions(n=300, groups=5, separation=4.5, seed=seed))
     assert not cuts_through_groups(cluster(prepare(Table.from_frame(blobs, "blobs")).X, 5))

@@ -5,7 +5,7 @@ import pytest
 
 from explorer_core import InputError
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validate_problem import make_problem
 
 LINE = [0, 1, 10, 11]
 TABLE = [[0, 4, np.inf], [3, 0, 1], [9, 2, 5]]
@@ -13,7 +13,7 @@ TABLE = [[0, 4, np.inf], [3, 0, 1], [9, 2, 5]]
 
 @pytest.mark.parametrize(("objective", "cost"), [("means", 3 * 4 + 64), ("median", 3 * 2 + 8), ("center", 8)])
 def test_a_row_counts_as_its_weight_in_rows(objective, cost):
-    problem = state_problem([0, 10, 99], 1, objective, sample_weight=[3, 1, 0])
+    problem = make_problem([0, 10, 99], 1, objective, sample_weight=[3, 1, 0])
     assert problem.cost(np.array([[2.0]])) == cost
 
 
@@ -22,7 +22,7 @@ def test_a_row_counts_as_its_weight_in_rows(objective, cost):
     [((0, 179), (0, -179), 2), ((90, 10), (90, -70), 0), ((0, 180), (0, -180), 0), ((10, 0), (-10, 180), 180)],
 )
 def test_distances_on_the_globe_are_great_circles(place, site, degrees):
-    problem = state_problem([place], 1, "median", distance="haversine")
+    problem = make_problem([place], 1, "median", distance="haversine")
     sites = np.array([site], dtype=float)
     km = pytest.approx(np.radians(degrees) * 6371.0088, rel=1e-12, abs=0)
     assert problem.cost(sites) == km
@@ -30,12 +30,12 @@ def test_distances_on_the_globe_are_great_circles(place, site, degrees):
 
 
 def test_a_table_gives_each_row_its_nearest_column():
-    result = Clustering.at(state_problem(TABLE, 2, "median", distance="precomputed"), np.array([[0], [2]]))
+    result = Clustering.at(make_problem(TABLE, 2, "median", distance="precomputed"), np.array([[0], [2]]))
     assert (result.cost, result.labels.tolist(), result.site_indices.tolist()) == (6, [0, 1, 1], [0, 2])
 
 
 def test_only_new_sites_move_to_candidates():
-    problem = state_problem(LINE, 2, candidates=[0, 12], fixed=[3], sample_weight=[1, 2, 3, 4])
+    problem = make_problem(LINE, 2, candidates=[0, 12], fixed=[3], sample_weight=[1, 2, 3, 4])
     result = Clustering.at(problem, problem.nearest_allowed(np.array([[3.0], [9.0]])))
     assert result.sites.tolist() == [[3], [12]]
     assert (result.site_indices.tolist(), result.loads.tolist()) == ([-1, 1], [3, 7])
@@ -63,4 +63,4 @@ def test_only_new_sites_move_to_candidates():
 )
 def test_arguments_that_state_no_problem_are_named(X, k, arguments, message):
     with pytest.raises(InputError, match=message):
-        state_problem(X, k, **arguments)
+        make_problem(X, k, **arguments)

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 from explorer_core import InputError, cluster, limits
-from explorer_core.problem.validation import distinct_rows
+from explorer_core.problem.argument_checks import distinct_rows
 from tests.solvers.cases import PROBLEMS
 
 X = [[0, 0], [1, 0], [5, 5], [6, 5]]

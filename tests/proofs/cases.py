@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer_core.checker.kinds import supported
+from explorer_core.checker.evidence_kinds import supported
 from tests.problems import clustering_at
 
 PROBLEMS = [(objective, on_rows) for objective in ("means", "median", "center") for on_rows in (False, True)]

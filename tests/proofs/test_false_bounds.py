@@ -6,19 +6,17 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, prove, sdp, verify
-from explorer_core.checker import boxes, lagrangian, sdp_dual
+from explorer_core.checker import box_bound, lagrangian_bound, sdp_dual
 from explorer_core.cli import main
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent
 from explorer_core.problem.objectives import MEANS, OBJECTIVES
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import FAILED, NO_METHOD, verdict
-from explorer_core.proofs import methods
-from explorer_core.proofs.bound import NO_BOUND
+from explorer_core.proofs import kcenter_bound, proof_methods
 from explorer_core.proofs.decomposition import blocks
-from explorer_core.proofs.decomposition.plans import Plan
-from explorer_core.proofs.kcenter import witnesses
-from explorer_core.proofs.portfolio import BoundMethod
+from explorer_core.proofs.decomposition.block_plans import Plan
+from explorer_core.proofs.portfolio import NO_BOUND, BoundMethod
 from explorer_core.proofs.prover import proving
 from explorer_core.relaxations.sdp import admm
 from explorer_core.runtime import pools
@@ -31,17 +29,17 @@ def multiply(monkeypatch, module, name, factor=2):
 
 
 def only_method(monkeypatch, run):
-    monkeypatch.setattr(methods, "METHODS", (BoundMethod("a test's", lambda problem: True, run),))
+    monkeypatch.setattr(proof_methods, "METHODS", (BoundMethod("a test's", lambda problem: True, run),))
 
 
 @pytest.mark.parametrize(
     ("module", "formula", "objective", "d"),
     [
         (admm, "spectral_bound", "means", 6),
-        (boxes, "value", "median", 2),
-        (lagrangian, "value", "medoids", 2),
-        (lagrangian, "value", "median", 6),
-        (witnesses, "supported", "center", 2),
+        (box_bound, "value", "median", 2),
+        (lagrangian_bound, "value", "medoids", 2),
+        (lagrangian_bound, "value", "median", 6),
+        (kcenter_bound, "supported", "center", 2),
     ],
 )
 def test_a_doubled_formula_fails_the_proof(monkeypatch, module, formula, objective, d):
@@ -55,14 +53,14 @@ def test_a_doubled_formula_fails_the_proof(monkeypatch, module, formula, objecti
 
 
 def test_a_failed_proof_fails_any_test_that_does_not_expect_it(monkeypatch):
-    multiply(monkeypatch, lagrangian, "value")
+    multiply(monkeypatch, lagrangian_bound, "value")
     with pytest.raises(FalseBound):
         list(proving(cluster(blobs(40, 2), 3, "medoids")))
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_the_command_line_reports_a_failed_proof(monkeypatch, tmp_path, capsys):
-    multiply(monkeypatch, lagrangian, "value")
+    multiply(monkeypatch, lagrangian_bound, "value")
     np.savetxt(tmp_path / "points.csv", blobs(40, 2), delimiter=",", header="x,y", comments="")
     assert main(["fit", str(tmp_path / "points.csv"), "-k", "3", "--objective", "medoids", "--prove", "600"]) == 1
     printed = capsys.readouterr()
@@ -105,7 +103,9 @@ def test_a_blocks_instant_bound_is_checked_too(monkeypatch):
     multiply(monkeypatch, sdp_dual, "pca_bound")
     result = cluster(blobs(256, 12), 2)
     with pytest.raises(FalseBound):
-        next(b for b in blocks.bounds(result, 0.05, 0, methods.block_plan(result.problem), pools.here()) if b.value)
+        next(
+            b for b in blocks.bounds(result, 0.05, 0, proof_methods.block_plan(result.problem), pools.here()) if b.value
+        )
 
 
 def test_rounding_alone_is_no_fault():
@@ -132,8 +132,8 @@ def test_a_new_field_of_the_problem_shuts_out_every_method(objective, on_rows, n
         novelty: float | None = None
 
     problem = Extended(np.zeros((n, d)), k, OBJECTIVES[objective], on_rows)
-    assert methods.any_applies(problem)
-    assert not methods.any_applies(replace(problem, novelty=1.0))
+    assert proof_methods.any_applies(problem)
+    assert not proof_methods.any_applies(replace(problem, novelty=1.0))
 
 
 def test_a_proof_says_why_it_stopped(monkeypatch):

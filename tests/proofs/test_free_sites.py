@@ -8,12 +8,12 @@ import pytest
 
 from explorer_core import cluster, verify
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.kinds import supported
-from explorer_core.checker.rounding import trusted
+from explorer_core.checker.evidence_kinds import supported
+from explorer_core.checker.float_errors import trusted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.problem.stating import state_problem
-from explorer_core.proofs import methods, stand_ins
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.proofs import proof_methods, surrogates
 from explorer_core.proofs.lagrangian import column_generation
 from explorer_core.proofs.portfolio import Request
 from explorer_core.proofs.prover import proving
@@ -40,7 +40,7 @@ PLACES = {
 
 def poor_start(X, k, objective, **stated):
     """New sites on the first rows."""
-    problem = state_problem(X, k, objective, **stated)
+    problem = make_problem(X, k, objective, **stated)
     existing = [] if problem.fixed is None else [problem.fixed]
     return Clustering.at(problem, np.vstack([*existing, problem.X[: k - problem.fixed_count]]))
 
@@ -48,7 +48,7 @@ def poor_start(X, k, objective, **stated):
 def assert_sound(result, best, steps=400, gap=2e-3):
     """Every bound on the way is below `best`, and its evidence reaches it. Returns the last."""
     problem = result.problem
-    found = rising(methods.bounds(Incumbent(result), Request(gap, 1)), steps)
+    found = rising(proof_methods.bounds(Incumbent(result), Request(gap, 1)), steps)
     assert all(trusted(bound.value, problem) <= best * ROUNDING for bound in found)
     for bound in found[:1] + found[-1:]:
         assert bound.value <= supported(problem, bound.evidence()) * ROUNDING
@@ -117,7 +117,7 @@ def test_a_row_that_outweighs_all_others_neither_stalls_nor_overflows_the_ascent
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
 def test_the_balance_at_any_site_is_below_the_weighted_optimum(scale):
     rng = np.random.default_rng(0)
-    problem = state_problem(rng.normal(size=(6, 2)), 1, "median", sample_weight=scale * rng.random(6))
+    problem = make_problem(rng.normal(size=(6, 2)), 1, "median", sample_weight=scale * rng.random(6))
     values = [
         supported(problem, Evidence("balance", {"site": site})) for site in (*problem.X, *rng.normal(size=(99, 2)))
     ]
@@ -140,7 +140,7 @@ def test_anchors_let_the_sdp_take_fixed_sites():
     X = np.random.default_rng(2).normal(size=(8, 6))
     result = poor_start(X[:7], 3, "means", fixed=X[7:])
     best = optimum(result.problem)
-    found = stand_ins.anchored(lambda easier: branch_and_cut.bounds(easier, 1e-3), Incumbent(result), 1e-3)
+    found = surrogates.anchored(lambda easier: branch_and_cut.bounds(easier, 1e-3), Incumbent(result), 1e-3)
     bound = rising(found)[-1]
     assert 0.98 * best <= bound.value <= supported(result.problem, bound.evidence()) * ROUNDING <= best
 
@@ -164,15 +164,17 @@ def test_a_coreset_bounds_many_rows_closely(objective, distance):
 @pytest.mark.parametrize(("objective", "distance", "d"), [("median", "haversine", 2), ("means", "euclidean", 6)])
 def test_blocks_keep_the_weights_and_the_fixed_sites(objective, distance, d):
     result = many_rows(objective, distance, d)
-    bound = rising(methods._blocks(Incumbent(result), 0.1, 1, pools.here(), once=True))[-1]
+    bound = rising(proof_methods._blocks(Incumbent(result), 0.1, 1, pools.here(), once=True))[-1]
     assert bound.evidence().kind == "copied"
     assert 0 < bound.value <= supported(result.problem, bound.evidence()) * ROUNDING <= result.cost
 
 
 def test_the_bound_without_limits_stands_in_and_is_called_loose(monkeypatch):
-    monkeypatch.setattr(methods, "METHODS", [m for m in methods.METHODS if m.name.startswith(("relax", "column"))])
-    monkeypatch.setattr("explorer_core.solvers.search.methods.SEARCHES", ())
-    problem = state_problem([0, 1, 2, 10], 2, max_size=2)
+    monkeypatch.setattr(
+        proof_methods, "METHODS", [m for m in proof_methods.METHODS if m.name.startswith(("relax", "column"))]
+    )
+    monkeypatch.setattr("explorer_core.solvers.search.search_methods.SEARCHES", ())
+    problem = make_problem([0, 1, 2, 10], 2, max_size=2)
     *_, proof = islice(proving(Clustering.at(problem, np.array([[0.5], [6]]))), 1_000)
     assert (proof.result.cost, proof.lower_bound) == (32.5, pytest.approx(2, rel=1e-3))
     assert proof.verdict.endswith("The bound is loose, as it ignores the size limits.")

@@ -9,22 +9,21 @@ from scipy.sparse import eye, hstack, kron
 from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
-from explorer_core.checker import boxes
+from explorer_core.checker import box_bound
 from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.kinds import MEDOID_FACTOR
-from explorer_core.checker.lagrangian import Branch, allowed, restricted
+from explorer_core.checker.evidence_kinds import MEDOID_FACTOR
+from explorer_core.checker.lagrangian_bound import Branch, allowed, restricted
 from explorer_core.problem.cost_table import CostTable
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS, MEDIAN, OBJECTIVES
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs import methods
-from explorer_core.proofs.kcenter import witnesses
+from explorer_core.proofs import kcenter_bound, proof_methods
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.portfolio import Request
-from explorer_core.runtime.pausing import finish
-from explorer_core.solvers.splitting import refined
+from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.bisection import refined
 from tests.brute import optimum
 from tests.problems import clustering_at
 from tests.proofs.cases import blobs, checked, poor, rising
@@ -123,7 +122,9 @@ def test_a_branch_takes_from_a_box_only_what_no_site_in_it_may_save(power, near)
     cells, prices = aggregate(Problem(rng.normal(size=(6, 2)), 1), np.eye(2), None), rng.random(6) + 3
     path, low = (Branch(2, 0.6, near), Branch(4, 1.5, not near)), rng.normal(size=(300, 2))
     part = np.stack([low, low + rng.random((300, 2)) * 0.4], axis=1)
-    ceilings, unbranched = (-next(boxes.reduced_cost_bounds(cells, power, prices, part, on))[0] for on in (path, ()))
+    ceilings, unbranched = (
+        -next(box_bound.reduced_cost_bounds(cells, power, prices, part, on))[0] for on in (path, ())
+    )
     assert (ceilings <= unbranched + 1e-12).all()
     assert (ceilings < unbranched - 1).sum() > 30
     for box, ceiling in zip(part, ceilings, strict=True):
@@ -162,12 +163,12 @@ def test_no_site_in_a_box_saves_more_than_its_ceiling(power, count, d):
     for size in (3, 0.3, 1e-3):
         low = rng.normal(size=(30, d)) * 1.5
         part = np.stack([low, low + size * rng.random((30, d))], axis=1)
-        together = np.concatenate([-low for low, _ in boxes.reduced_cost_bounds(cells, power, prices, part)])
+        together = np.concatenate([-low for low, _ in box_bound.reduced_cost_bounds(cells, power, prices, part)])
         for box, ceiling in zip(part, together, strict=True):
             sites = box[0] + (box[1] - box[0]) * np.vstack([rng.random((30, d)), rng.integers(2, size=(10, d))])
             assert np.maximum(own - cdist(sites, X) ** power, 0).sum(axis=1).max() <= ceiling + 1e-9
             # The checker meets the boxes in other company than the prover did.
-            assert -next(boxes.reduced_cost_bounds(cells, power, prices, box[None]))[0] == pytest.approx(ceiling)
+            assert -next(box_bound.reduced_cost_bounds(cells, power, prices, box[None]))[0] == pytest.approx(ceiling)
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])
@@ -218,7 +219,7 @@ def test_any_site_gives_a_valid_balance():
 def test_center_is_proven_from_a_few_of_many_rows(rows):
     result = cluster(blobs(5_000, 2), 3, "center", rows, init="farthest")
     incumbent = Incumbent(result)
-    found = rising(witnesses.bounds(incumbent, 1e-3))
+    found = rising(kcenter_bound.bounds(incumbent, 1e-3))
     best = incumbent.cost
     assert best / 2 * (1 - 1e-9) <= found[0].value * (2 if rows else 1)
     assert 0.999 * best <= found[-1].value == checked(result, found[-1].evidence()) <= best
@@ -226,10 +227,11 @@ def test_center_is_proven_from_a_few_of_many_rows(rows):
 
 
 def test_center_shows_no_bound_that_verify_would_find_too_laborious(monkeypatch):
-    monkeypatch.setattr(witnesses, "WORK", 0)
-    monkeypatch.setattr(witnesses, "WORK_PER_BYTE", 0)
+    monkeypatch.setattr(kcenter_bound, "WORK", 0)
+    monkeypatch.setattr(kcenter_bound, "WORK_PER_BYTE", 0)
     assert [
-        bound.evidence().kind for bound in rising(witnesses.bounds(Incumbent(cluster(blobs(60, 2), 3, "center")), 1e-3))
+        bound.evidence().kind
+        for bound in rising(kcenter_bound.bounds(Incumbent(cluster(blobs(60, 2), 3, "center")), 1e-3))
     ] == ["apart"]
 
 
@@ -239,7 +241,7 @@ def test_sites_on_rows_take_a_free_bound_when_there_are_too_many_rows(objective)
     result = clustering_at(X, np.sort(X, axis=0)[[20_000, 60_000]], objective, True)
     assert p_median.seconds_needed(result.problem) == np.inf
     incumbent = Incumbent(result)
-    bounds = methods.bounds(incumbent, Request(0.01, 3))
+    bounds = proof_methods.bounds(incumbent, Request(0.01, 3))
     bound = next(bound for bound in bounds if bound.value > 0.3 * result.cost)
     bounds.close()
     assert incumbent.best is result

@@ -8,15 +8,15 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import eye_array, hstack, kron
 
 from explorer_core import cluster, verify
-from explorer_core.checker import kinds
+from explorer_core.checker import evidence_kinds
 from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.problem.stating import state_problem
-from explorer_core.proofs import methods
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.proofs import proof_methods
 from explorer_core.proofs.portfolio import Request
 from explorer_core.proofs.prover import proving
-from explorer_core.runtime.pausing import last
+from explorer_core.runtime.resumable import last
 from tests import places
 from tests.checker.exact import bounds
 from tests.checker.exact.reading import read
@@ -32,11 +32,11 @@ def assert_every_bound_holds(result, best, gap=1e-5):
     incumbent = Incumbent(result)
     highest = 0
     evidence = None
-    for bound in methods.bounds(incumbent, Request(gap, 10)):
+    for bound in proof_methods.bounds(incumbent, Request(gap, 10)):
         if bound.value > highest:
             highest = bound.value
             evidence = bound.evidence()
-            assert highest * (1 - 1e-10) <= kinds.supported(result.problem, evidence) <= best * (1 + 1e-10)
+            assert highest * (1 - 1e-10) <= evidence_kinds.supported(result.problem, evidence) <= best * (1 + 1e-10)
         if incumbent.gap(highest) <= gap:
             break
     assert best * (1 - 2 * gap) <= highest
@@ -87,29 +87,29 @@ def test_no_tree_and_no_screens_prove_more_than_the_optimum():
     for seed in range(200):
         arguments = shapeless(seed % 6)
         arguments |= {"X": arguments["X"][:5, :7], "sample_weight": None, "k": 2}
-        problem = state_problem(**arguments)
+        problem = make_problem(**arguments)
         best = places.optimum(arguments | {"sample_weight": np.ones(5)})
         tree = {"rows": np.array([0, 1, -1, -1, -1]), "reaches": rng.random(5) * 30}
         screens = {"screens": rng.random((2, 5)) * 25, "cutoff": np.array(best * rng.uniform(0.5, 2))}
         leaves = [Evidence("leaf", {"prices": rng.random(5) * 25}) for _ in range(3)]
-        assert kinds.supported(problem, Evidence("prices", tree | screens, leaves)) <= best
+        assert evidence_kinds.supported(problem, Evidence("prices", tree | screens, leaves)) <= best
 
 
 def test_a_screen_that_closes_every_place_proves_only_its_cutoff():
-    problem = state_problem([[4, 9], [9, 4]], 1, "median", distance="precomputed")
+    problem = make_problem([[4, 9], [9, 4]], 1, "median", distance="precomputed")
     arrays = {"rows": np.array([0, -1, -1]), "reaches": np.array([5.0, 0, 0]), "screens": np.full((1, 2), 4.0)}
     leaves = [Evidence("leaf", {"prices": np.full(2, 1e6)})] * 2
-    assert kinds.supported(problem, Evidence("prices", arrays | {"cutoff": np.array(7.0)}, leaves)) == 7
-    assert kinds.supported(problem, Evidence("prices", arrays | {"cutoff": np.array(50.0)}, leaves)) == 13
+    assert evidence_kinds.supported(problem, Evidence("prices", arrays | {"cutoff": np.array(7.0)}, leaves)) == 7
+    assert evidence_kinds.supported(problem, Evidence("prices", arrays | {"cutoff": np.array(50.0)}, leaves)) == 13
 
 
 @pytest.mark.parametrize(("weight", "bound"), [(1, 5), (0.5, 2.25)])
 def test_a_bound_is_rounded_up_only_if_every_cost_is_whole(weight, bound):
-    problem = state_problem([[5, 9]], 1, "median", distance="precomputed", sample_weight=[weight])
+    problem = make_problem([[5, 9]], 1, "median", distance="precomputed", sample_weight=[weight])
     leaves = [Evidence("leaf", {"prices": np.array([4.5])})]
     evidence = Evidence("prices", {"rows": np.array([-1]), "reaches": np.zeros(1)}, leaves)
-    assert kinds.supported(problem, evidence) == pytest.approx(bound)
-    assert kinds.supported(replace(problem, X=problem.X - 0.25), evidence) == pytest.approx(4.5 * weight)
+    assert evidence_kinds.supported(problem, evidence) == pytest.approx(bound)
+    assert evidence_kinds.supported(replace(problem, X=problem.X - 0.25), evidence) == pytest.approx(4.5 * weight)
 
 
 def by_highs(table, weights, k, fixed_count):
@@ -141,6 +141,6 @@ def test_many_sites_agree_with_an_integer_programme(kept, fixed_count, monkeypat
 @pytest.mark.parametrize("objective", places.OBJECTIVES)
 def test_evidence_that_needs_geometry_is_rejected_on_a_table(kind, objective):
     for fixed in (None, [0]):
-        problem = state_problem(np.eye(4), 2, objective, distance="precomputed", fixed=fixed)
+        problem = make_problem(np.eye(4), 2, objective, distance="precomputed", fixed=fixed)
         with pytest.raises(Rejected, match="for another problem"):
-            kinds.supported(problem, Evidence(kind))
+            evidence_kinds.supported(problem, Evidence(kind))

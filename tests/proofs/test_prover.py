@@ -10,8 +10,8 @@ import pytest
 
 from explorer_core import InputError, cluster, prove, verify
 from explorer_core.problem.verdict import verdict
-from explorer_core.proofs import methods
-from explorer_core.proofs.bound import NO_BOUND
+from explorer_core.proofs import proof_methods
+from explorer_core.proofs.portfolio import NO_BOUND
 from explorer_core.proofs.prover import proving
 from tests.proofs.cases import PROBLEMS, blobs, poor
 from tests.support import ROOT
@@ -32,7 +32,7 @@ def test_the_time_limit_does_not_wait_for_a_step_that_hangs(result, monkeypatch)
         finally:
             closed.set()
 
-    monkeypatch.setattr(methods, "bounds", hanging)
+    monkeypatch.setattr(proof_methods, "bounds", hanging)
     assert prove(result, seconds=0.3).lower_bound == 0
     release.set()
     assert closed.wait(60)

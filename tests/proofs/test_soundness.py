@@ -7,7 +7,7 @@ import pytest
 
 from explorer_core import cluster, prove, verify
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.proofs import methods
+from explorer_core.proofs import proof_methods
 from explorer_core.proofs.portfolio import Request
 from explorer_core.proofs.prover import proving
 from tests.brute import optimum
@@ -28,7 +28,7 @@ def test_every_bound_on_the_way_is_below_the_optimum(objective, on_rows, shape):
     for k in (1, 2 + seed % 2):
         best = optimum(X, k, objective, on_rows)
         for result in (cluster(X, k, objective, on_rows), poor(X, k, objective, on_rows)):
-            found = rising(methods.bounds(Incumbent(result), Request(1e-3, 1)), steps=300)
+            found = rising(proof_methods.bounds(Incumbent(result), Request(1e-3, 1)), steps=300)
             assert all(bound.value <= best * ROUNDING for bound in found)
             for bound in found[:1] + found[-1:]:
                 assert bound.value <= checked(result, bound.evidence()) * ROUNDING <= best * ROUNDING**2
@@ -102,5 +102,5 @@ def test_no_bound_is_above_a_published_value(row):
     """benchmarks.other_proofs checks every published value, and for longer."""
     X, published = points(row["dataset"]), float(row["value"])
     result = cluster(X, int(row["k"]), row["objective"], row["on_rows"] == "True", init="k-means++")
-    bound = max(bound.value for bound in islice(methods.bounds(Incumbent(result), Request(1e-3, 1)), 200))
+    bound = max(bound.value for bound in islice(proof_methods.bounds(Incumbent(result), Request(1e-3, 1)), 200))
     assert 0.2 * published < bound <= published + float(row["tolerance"])

@@ -11,7 +11,7 @@ from explorer_core import InputError, cluster, load
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.cli import main
 from explorer_core.data.columns import describe
-from explorer_core.export.assigning import assign_file
+from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
 from tests.data.files import prepared, read, said, workbook
 

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, cluster
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
-from explorer_core.export.assigning import assign
-from explorer_core.export.labels import Labelled
+from explorer_core.export.labelled_rows import LabelledRows
+from explorer_core.export.model_labelling import assign
 from explorer_core.export.saved_model import model_json, read_model
 from tests.data.files import parquet, prepared, read, rezipped, workbook
 
@@ -64,14 +64,14 @@ def read_and_export(content, settings, choices):
     assert all(note.isprintable() for note in data.all_notes)
     assert all(map(data.why_left_out, data.left_out))
     n = len(data.rows)
-    assert b"".join(Labelled(data.table, data.rows, np.zeros(n, int), np.zeros(n), ("a",)).csv())
+    assert b"".join(LabelledRows(data.table, data.rows, np.zeros(n, int), np.zeros(n), ("a",)).csv())
     return data
 
 
 def fuzz_text(seed):
     rng = random.Random(seed)
     content = damaged(rng.choice(TEXTS).encode(rng.choice(["utf-8"] * 9 + ["utf-16"])), rng)
-    return outcome(read_and_export, content, rng.choice(SETTINGS), Choices(missing=rng.choice(["drop", "median"])))
+    return outcome(read_and_export, content, rng.choice(SETTINGS), Preparation(missing=rng.choice(["drop", "median"])))
 
 
 def fuzz_parquet(seed):
@@ -80,14 +80,14 @@ def fuzz_parquet(seed):
     content = bytearray(parquet(columns, compression=rng.choice(["none", "snappy"]), store_schema=rng.random() < 0.3))
     for _ in range(rng.choice([1, 1, 2])):
         content[rng.randrange(4, len(content))] = rng.randrange(256)
-    return outcome(read_and_export, bytes(content), {}, Choices())
+    return outcome(read_and_export, bytes(content), {}, Preparation())
 
 
 def fuzz_workbook(seed):
     rng, book = random.Random(seed), workbook(A=[["x", "g"], [1.5, "a"], [2, "b"], [7, "a"]])
     part = rng.choice([None, "xl/workbook.xml", *["xl/worksheets/sheet1.xml"] * 3])
     content = rezipped(book, part, lambda xml: damaged(xml, rng)) if part else damaged(book, rng)
-    return outcome(read_and_export, content, {}, Choices())
+    return outcome(read_and_export, content, {}, Preparation())
 
 
 @pytest.mark.parametrize(("fuzz", "tries"), [(fuzz_text, 400), (fuzz_parquet, 8), (fuzz_workbook, 14)])

@@ -8,11 +8,11 @@ import pytest
 
 from explorer_core import cluster, load
 from explorer_core.cli import main
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
-from explorer_core.export.assigning import assign_file
+from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import ReadOptions
 from tests.data.files import prepared, read, said, workbook
 
 POINTS = [[1, 2, 3, 4], [2, 1, 4, 3], [1, 1, 3, 3], [9, 8, 7, 6], [8, 9, 6, 7], [9, 9, 7, 7]]
@@ -171,10 +171,10 @@ def test_by_hand_in_python_and_on_the_command_line(tmp_path, capsys):
 
 def test_a_model_with_the_main_rows_names_labels_the_file(tmp_path):
     content = f"{HEADERS['years below merged cells'][0]}\n{BODY}".encode()
-    data = prepare(read(content, header_rows=1, first_row=3), Choices(scale="none"))
+    data = prepare(read(content, header_rows=1, first_row=3), Preparation(scale="none"))
     assert data.names == ("Sales", "Column 3", "Visits", "Column 5")
     result = cluster(data.X, 2)
-    model = replace(read_model(model_json(data, result)), reading=Reading())
+    model = replace(read_model(model_json(data, result)), reading=ReadOptions())
     assert assign_file(model, content, "new").labelled.labels.tolist() == result.labels.tolist()
     (tmp_path / "shops.csv").write_bytes(content)
     assert load(tmp_path / "shops.csv", ["Column 3"]).names == ("Sales 2023",)

@@ -4,7 +4,7 @@ import pytest
 
 from explorer_core.readers.cells import scan
 from explorer_core.readers.grid import Grid
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import ReadOptions
 from tests.data.files import prepared, read, said
 
 nan = np.nan
@@ -61,7 +61,7 @@ def test_the_quick_way_and_the_way_by_shapes_agree(mark):
     numbers = rng.normal(size=900) * 10.0 ** rng.integers(-1, 5, 900)
     styles = rng.choice([".0f", ".1f", ".3f", "+.3f", ".3e", ".0e", "g"], 900)
     typed = [format(x, style).replace(".", mark) for x, style in zip(numbers, styles, strict=True)] + ["NA", "", "7"]
-    quick, shaped = (scan(Grid([pa.chunked_array([[pad + c for c in typed]])], Reading())) for pad in ("", " "))
+    quick, shaped = (scan(Grid([pa.chunked_array([[pad + c for c in typed]])], ReadOptions())) for pad in ("", " "))
     np.testing.assert_array_equal(quick.values, shaped.values)
     np.testing.assert_array_equal(quick.kinds, shaped.kinds)
 

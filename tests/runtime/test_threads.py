@@ -8,7 +8,7 @@ SCRIPT = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
 from explorer_core.runtime.threads import run_in_thread
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 
 def threads():
     return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}

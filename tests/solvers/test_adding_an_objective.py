@@ -78,10 +78,10 @@ def test_it_clusters_on_the_command_line(python, on_rows):
 
 LESSONS = """
 import json, numpy as np
-from explorer_core.analysis.choose_k.survey import surveying
+from explorer_core.analysis.choose_k.k_scan import surveying
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import last
+from explorer_core.problem.validate_problem import state_problem
+from explorer_core.runtime.resumable import last
 from tests.apps import canvas_data, open_app, settle, words
 
 app = settle(open_app("objectives", open("points.csv").read(), k=3, objective="cubes"))

@@ -3,9 +3,9 @@ import pytest
 
 from explorer_core import InputError, cluster
 from explorer_core.problem.cost_table import CostTable
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import Meter, finish
-from explorer_core.solvers.on_places import best_place
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import Meter, finish
+from explorer_core.solvers.discrete_lloyd import best_place
 from explorer_core.solvers.search import place_search, swaps
 from tests import places
 
@@ -93,7 +93,7 @@ def test_a_search_on_a_sample_stays_sound_and_says_so(form, objective, monkeypat
 
 @objectives
 def test_a_site_moves_to_the_best_place_that_is_vacant(objective):
-    problem = state_problem([9, 11], 2, objective, candidates=[0, 10, 12, 19])
+    problem = make_problem([9, 11], 2, objective, candidates=[0, 10, 12, 19])
     sites = np.array([[0.0], [19]])
     assert finish(best_place(problem, problem.one_cluster(np.arange(2)), sites, 0, Meter())) == [10]
     sites[1] = 10
@@ -104,7 +104,7 @@ def test_swaps_end_only_where_no_swap_lowers_the_weighted_cost():
     rng = np.random.default_rng(0)
     for _ in range(10):
         X = rng.random((30, 12))
-        problem = state_problem(X, 3, "median", distance="precomputed", sample_weight=rng.lognormal(0, 2, 30))
+        problem = make_problem(X, 3, "median", distance="precomputed", sample_weight=rng.lognormal(0, 2, 30))
         table = CostTable(problem)
         pairs = finish(table.pairs(np.arange(12), np.full(30, np.inf), Meter()))
         chosen, cost = finish(swaps.descend(table, pairs, np.arange(3), np.inf, Meter()))
@@ -116,7 +116,7 @@ def test_a_sample_costs_what_the_weighted_rows_cost(monkeypatch):
     monkeypatch.setattr(place_search, "_MOST_COSTS", 40_000)
     rng = np.random.default_rng(0)
     X = rng.normal(size=(20_000, 2))
-    problem = state_problem(X, 3, sample_weight=rng.lognormal(size=len(X)), candidates=X[:10])
+    problem = make_problem(X, 3, sample_weight=rng.lognormal(size=len(X)), candidates=X[:10])
     sample = place_search._reduced(problem, problem.assign(X[:3]), rng)
     assert len(sample.X) <= 4_000
     assert sample.cost(X[3:6]) == pytest.approx(problem.cost(X[3:6]), rel=0.05)

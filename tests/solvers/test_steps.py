@@ -5,13 +5,13 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from explorer_core import cluster
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.objectives import MEANS, MEDIAN
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.stating import state_problem
+from explorer_core.problem.validate_problem import make_problem
 from explorer_core.solvers import fit, tuning
 from explorer_core.solvers.seeding import STARTS, seed_sites
-from explorer_core.solvers.steps import MOST_MOVES, pairing
+from explorer_core.solvers.shown_steps import MOST_MOVES, pairing
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost, tiny
 
 problems = pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)
@@ -63,7 +63,7 @@ def test_the_steps_hold_where_points_lie_halfway_between_sites(objective, on_row
 def test_progress_never_gets_worse_and_ends_at_the_result(objective, on_rows):
     X = np.random.default_rng(2).random((80, 3))
     shown, result = (
-        list(fit.fitting(state_problem(X, 3, objective, on_rows), seed=5)),
+        list(fit.fitting(make_problem(X, 3, objective, on_rows), seed=5)),
         cluster(X, 3, objective, on_rows, seed=5),
     )
     assert all(after.cost <= before.cost for before, after in pairwise(shown))

@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from explorer_core.ui.geometry import lessons as geometry
-from explorer_core.ui.objectives import lessons as objectives
+from explorer_core.ui import geometry_lessons as geometry
+from explorer_core.ui import objective_lessons as objectives
 from explorer_core.workspace.project import read_project, write_project
 from tests.apps import checked, control, open_app, settle, upload, visit, words
 from tests.ui.cluster.places import file_of, project_of
@@ -63,14 +63,14 @@ def test_results_hold_through_every_tab_and_a_saved_project(case):
     headline = words(app, "headline")
     for name in TABS:
         assert not words(on_tab(app, name), "problem")
-    work = app.session_state["visit"].desk.current
+    work = app.session_state["visit"].tab_state.current
     again = on_tab(visit(upload(open_app("data"), write_project(work), "again.cluster"), "results"), "Profiles")
     assert words(again, "headline") == headline
     assert (
         sorted(int(line.split()[0]) for line in words(again, "subhead").splitlines() if " rows (" in line)
         == CASES[case][2]
     )
-    assert read_project(write_project(work))[0].settings == work.settings
+    assert read_project(write_project(work))[0].spec == work.spec
 
 
 def test_rules_say_that_their_shares_are_of_the_weight():

@@ -4,15 +4,15 @@ import io
 
 import numpy as np
 import pandas as pd
+from explorer_core.workspace.spec import FILE, Source
 from streamlit.testing.v1 import AppTest
 
 from explorer_core.readers.file import Blob, File
-from explorer_core.readers.table import Reading
+from explorer_core.readers.table import ReadOptions
 from explorer_core.workspace import same_rows
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.building import table_of
-from explorer_core.workspace.naming import Naming
-from explorer_core.workspace.settings import FILE, Source
+from explorer_core.workspace.cluster_names import ClusterNames
+from explorer_core.workspace.problem_builder import table_of
 from tests.apps import checked, control, open_app, upload, visit, words
 from tests.support import shared
 from tests.ui.test_session import change, click, work_of
@@ -56,7 +56,7 @@ def test_each_sheet_has_its_own_decisions():
         return work_of(app)
 
     south = on_sheet("South")
-    assert (south.settings.choices.leave_out, south.namings, south.kept_runs, south.settings.k) == ((), (), (), 3)
+    assert (south.spec.preparation.leave_out, south.namings, south.kept_runs, south.spec.k) == ((), (), (), 3)
     south = work_of(change(app, leave_out=(4,)))
     assert on_sheet("North") == north
     assert "No row changed cluster" in words(on_runs_tab(app))
@@ -66,15 +66,15 @@ def test_each_sheet_has_its_own_decisions():
 def test_decisions_keep_to_their_lines_when_the_file_is_read_from_a_later_row():
     content = b"x,y\n0.5,1\n1.5,2\n9.5,7\n8.5,9\n7.5,8\n"
     work = on_file(
-        content, leave_out=(2,), namings=(Naming(("Low", "High"), ArrayBlob.of(np.array([0, 0, -1, 1, 1]))),)
+        content, leave_out=(2,), namings=(ClusterNames(("Low", "High"), ArrayBlob.of(np.array([0, 0, -1, 1, 1]))),)
     )
-    source = Source(FILE, file=File("shops.csv", Blob(content), Reading(first_row=3)))
-    again, data, sentence = same_rows.reread(work, table_of(work.settings.source), source, table_of(source), None)
+    source = Source(FILE, file=File("shops.csv", Blob(content), ReadOptions(first_row=3)))
+    again, data, sentence = same_rows.reread(work, table_of(work.spec.source), source, table_of(source), None)
     assert data.values[:, 0].tolist() == [1.5, 8.5, 7.5]
     assert again.namings[0].labels.array.tolist() == [0, -1, 1, 1]
     assert not sentence
 
-    headless = Source(FILE, file=File("shops.csv", Blob(content), Reading(header=0, first_row=2)))
+    headless = Source(FILE, file=File("shops.csv", Blob(content), ReadOptions(header=0, first_row=2)))
     _, data, sentence = same_rows.reread(
         again.changed(log=("y",)), table_of(source), headless, table_of(headless), None
     )
@@ -85,18 +85,18 @@ def test_decisions_keep_to_their_lines_when_the_file_is_read_from_a_later_row():
 def drawing_script():
     import numpy as np
 
-    from explorer_core.ui import fits, session
+    from explorer_core.ui import current, session
     from explorer_core.ui.widgets import live, page
 
     def say():
-        result = fits.clustering()
-        page.text(" ".join(fits.names(result)[j][0] for j in result.labels))
+        result = current.clustering()
+        page.text(" ".join(current.names(result)[j][0] for j in result.labels))
 
     first = np.array([[0.1, 0], [0, 1], [9, 9], [9, 8], [20, 0], [20, 1]])
     with live.page_run():
         session.draw(first)
-        result = fits.clustering()
-        fits.set_names(result, ["West" if j == result.labels[0] else "Other" for j in range(3)])
+        result = current.clustering()
+        current.set_names(result, ["West" if j == result.labels[0] else "Other" for j in range(3)])
         for points in (np.vstack([first, [21, 0]]), first[1:], first + 0.5, first[1:]):  # paint, erase, Clear, Undo
             session.draw(points)
             say()

@@ -43,18 +43,18 @@ def test_a_click_that_a_rerun_overtakes_still_gives_its_file(new_tab):
 
 def test_files_outlast_their_buttons_by_some_rounds_and_no_longer():
     files = MediaFileManager(MemoryMediaFileStorage("/media"))
-    keeper = DownloadKeeper(files, rounds=2, is_connected=lambda _: True)
+    autosaver = DownloadKeeper(files, rounds=2, is_connected=lambda _: True)
     old = files.add_deferred(lambda: b"old", "text/plain", "one place")
     new = files.add_deferred(lambda: b"new", "text/plain", "one place")
     for _ in range(2):
         files.remove_orphaned_files()
-        keeper.sweep()
+        autosaver.sweep()
     built = files.execute_deferred(old).removeprefix("/media/")
     for _ in range(2):
         files.remove_orphaned_files()
-        keeper.sweep()
+        autosaver.sweep()
     assert files.read_file(built).content == b"old"
-    keeper.sweep()
+    autosaver.sweep()
     assert files.read_file(built) is None
     assert set(files._deferred_callables) == {new}
 
@@ -69,8 +69,8 @@ def test_large_files_that_differ_in_one_byte_have_their_own_addresses():
 
 def test_a_download_that_is_revoked_while_it_is_built_gets_no_address():
     files = MediaFileManager(MemoryMediaFileStorage("/media"))
-    keeper = DownloadKeeper(files, rounds=2, is_connected=lambda _: True)
-    button = files.add_deferred(lambda: keeper.revoke(session) or b"rows", "text/csv", "place")
+    autosaver = DownloadKeeper(files, rounds=2, is_connected=lambda _: True)
+    button = files.add_deferred(lambda: autosaver.revoke(session) or b"rows", "text/csv", "place")
     session = files._deferred_callables[button]["session_id"]
     with pytest.raises(MediaFileStorageError, match="revoked"):
         files.execute_deferred(button)

@@ -1,9 +1,9 @@
 import pytest
 
-from explorer_core.ui import keeping
-from explorer_core.workspace.desk import Desk
+from explorer_core.ui import autosave
 from explorer_core.workspace.folders import DiskFolder, MemoryFolder
 from explorer_core.workspace.store import Store, name_of
+from explorer_core.workspace.tab_state import TabState
 from tests.workspace.works import on_file
 
 DIRECT = {"Host": "127.0.0.1:8501", "Origin": "http://127.0.0.1:8501"}
@@ -24,69 +24,69 @@ DIRECT = {"Host": "127.0.0.1:8501", "Origin": "http://127.0.0.1:8501"}
     ],
 )
 def test_a_server_is_shared_on_another_address_or_behind_a_proxy(address, headers, own):
-    assert keeping.is_own_machine(address, 8501, headers) is own
+    assert autosave.is_own_machine(address, 8501, headers) is own
 
 
 @pytest.mark.parametrize(
     ("flag", "own", "on_disk"), [(None, True, True), (None, False, False), ("1", False, True), ("0", True, False)]
 )
 def test_the_flags_decide_before_the_address(flag, own, on_disk, monkeypatch):
-    monkeypatch.delenv(keeping.KEEP_VARIABLE, raising=False)
+    monkeypatch.delenv(autosave.KEEP_VARIABLE, raising=False)
     if flag:
-        monkeypatch.setenv(keeping.KEEP_VARIABLE, flag)
-    assert (keeping.store_for(own) is not keeping.MEMORY) == on_disk
+        monkeypatch.setenv(autosave.KEEP_VARIABLE, flag)
+    assert (autosave.store_for(own) is not autosave.MEMORY) == on_disk
 
 
 def test_when_the_disk_fails_work_is_kept_in_memory_and_the_user_is_told(tmp_path):
     (tmp_path / "a file").touch()
-    keeper = keeping.Keeper(Store(DiskFolder(tmp_path / "a file" / "work"), 10**9, 60), "owner-1", "tab")
-    keeper.save(Desk(on_file()))
-    assert "cannot be saved on disk" in keeper.trouble
-    assert keeping.MEMORY.desk("owner-1", "tab") == Desk(on_file())
+    autosaver = autosave.Autosaver(Store(DiskFolder(tmp_path / "a file" / "work"), 10**9, 60), "owner-1", "tab")
+    autosaver.save(TabState(on_file()))
+    assert "cannot be saved on disk" in autosaver.trouble
+    assert autosave.MEMORY.tab_state("owner-1", "tab") == TabState(on_file())
 
 
 def test_a_folder_that_cannot_be_written_keeps_its_list(tmp_path, monkeypatch):
-    keeper = keeping.Keeper(Store(DiskFolder(tmp_path), 10**9, 60), "owner-2", "tab")
+    autosaver = autosave.Autosaver(Store(DiskFolder(tmp_path), 10**9, 60), "owner-2", "tab")
     old, new = on_file(k=2), on_file(k=4)
-    keeper.save(Desk(old))
+    autosaver.save(TabState(old))
 
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
     monkeypatch.setattr(DiskFolder, "write", refuse)
     monkeypatch.setattr(DiskFolder, "delete", refuse)
-    keeper.save(Desk(new))
+    autosaver.save(TabState(new))
     with pytest.raises(PermissionError):
-        keeper.forget(name_of(old))
-    assert "Permission denied" in keeper.trouble
-    assert {keeper.work(recent.name) for recent in keeper.recent()} == {old, new}
+        autosaver.forget(name_of(old))
+    assert "Permission denied" in autosaver.trouble
+    assert {autosaver.work(recent.name) for recent in autosaver.recent()} == {old, new}
 
 
-@pytest.mark.parametrize("work", [on_file(), Desk().current.changed(title="Secret")])
+@pytest.mark.parametrize("work", [on_file(), TabState().current.changed(title="Secret")])
 def test_another_tab_does_not_bring_forgotten_work_back_even_on_another_server(tmp_path, work):
-    first, second = (keeping.Keeper(Store(DiskFolder(tmp_path), 10**9, 60), "owner-3", tab) for tab in "ab")
-    for keeper in (first, second):
-        keeper.save(Desk(work))
+    first, second = (autosave.Autosaver(Store(DiskFolder(tmp_path), 10**9, 60), "owner-3", tab) for tab in "ab")
+    for autosaver in (first, second):
+        autosaver.save(TabState(work))
     first.forget(name_of(work))
     for k in (4, 5):
-        second.save(Desk(work.changed(k=k)), replacing=work)
+        second.save(TabState(work.changed(k=k)), replacing=work)
         work = work.changed(k=k)
-    assert (first.recent(), first.store.desk("owner-3", "b")) == ([], Desk())
+    assert (first.recent(), first.store.tab_state("owner-3", "b")) == ([], TabState())
 
-    later = keeping.Keeper(first.store, "owner-3", "c")
-    later.save(Desk(work))
+    later = autosave.Autosaver(first.store, "owner-3", "c")
+    later.save(TabState(work))
     assert len(later.recent()) == 1
 
 
 def test_the_user_is_told_while_work_is_too_large_to_keep():
-    keeper = keeping.Keeper(Store(MemoryFolder(), 50_000, 60), "owner-4", "tab")
-    keeper.save(Desk(on_file(bytes(60_000))))
-    assert "no room to keep this work" in keeper.trouble
-    keeper.save(Desk(on_file()))
-    assert keeper.trouble == ""
+    autosaver = autosave.Autosaver(Store(MemoryFolder(), 50_000, 60), "owner-4", "tab")
+    autosaver.save(TabState(on_file(bytes(60_000))))
+    assert "no room to keep this work" in autosaver.trouble
+    autosaver.save(TabState(on_file()))
+    assert autosaver.trouble == ""
 
 
 def test_forgetting_play_in_a_scene_leads_back_to_the_users_work():
-    mine, played = on_file(), Desk().current.changed(pins=((1.0, 2.0, 3.0, 4.0),))
-    desk = Desk(mine).entering(Desk().current).editing(played)
-    assert desk.without(lambda work: work == played) == Desk(mine)
+    mine, played = on_file(), TabState().current.changed(pins=((1.0, 2.0, 3.0, 4.0),))
+    tab_state = TabState(mine).entering(TabState().current).editing(played)
+    assert tab_state.without(lambda work: work == played) == TabState(mine)

@@ -9,9 +9,9 @@ import pytest
 
 from explorer_core import cluster
 from explorer_core.lessons import objectives_contrast
-from explorer_core.ui.geometry import lessons as geometry
-from explorer_core.ui.objectives import lessons as objectives
-from explorer_core.ui.sdp_nmf import relaxed
+from explorer_core.ui import geometry_lessons as geometry
+from explorer_core.ui import objective_lessons as objectives
+from explorer_core.ui.sdp_nmf import sdp_job
 from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
 from tests.problems import cost
 
@@ -75,7 +75,7 @@ def test_iris_has_a_blurred_z_that_the_cuts_sharpen_frame_by_frame():
 
 def test_the_sentence_rounds_the_bound_down_and_the_gap_up():
     result = cluster([[0], [2], [10], [12]], 2)
-    sentence = relaxed.sentence(relaxed.Relaxed(np.eye(4), 3.899999, result, progress=1), running=False)
+    sentence = sdp_job.sentence(sdp_job.Relaxed(np.eye(4), 3.899999, result, progress=1), running=False)
     assert "less than 3.8999, and Z rounds to one that costs 4, a gap of 2.6%" in sentence
 
 
@@ -95,7 +95,7 @@ def test_separation_snaps_z_to_exact_blocks_and_gives_u():
 
 
 def test_the_sdp_page_owns_up_to_a_sample_and_to_k_means_and_offers_three_forms(monkeypatch):
-    monkeypatch.setattr(relaxed, "MOST_POINTS", 40)
+    monkeypatch.setattr(sdp_job, "MOST_POINTS", 40)
     app = settle(open_app("sdp_nmf", data="blobs", n=100, objective="center"))
     assert "both relax k-means" in words(app, "notice")
     assert "A sample of 40 of the 100 rows" in words(app, "caption")
@@ -104,7 +104,7 @@ def test_the_sdp_page_owns_up_to_a_sample_and_to_k_means_and_offers_three_forms(
 
 
 def test_the_sdp_can_be_stopped_and_go_on(monkeypatch):
-    solve, free = relaxed.relaxing, threading.Event()
+    solve, free = sdp_job.relaxing, threading.Event()
 
     def held_up(*args, **options):
         states = solve(*args, **options)
@@ -113,7 +113,7 @@ def test_the_sdp_can_be_stopped_and_go_on(monkeypatch):
             yield first
         yield from states
 
-    monkeypatch.setattr(relaxed, "relaxing", held_up)
+    monkeypatch.setattr(sdp_job, "relaxing", held_up)
     app = open_app("sdp_nmf", data="blobs", n=40, separation=2)
     assert words(app, "headline").startswith("Solving the SDP")
     assert "stopped early" in words(settle(app.button(key="sdp-stop").click().run()), "headline")

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from scipy.optimize import minimize
 
 from explorer_core import cluster, voronoi
-from explorer_core.figures import stage
+from explorer_core.figures import stage_data
 from explorer_core.lessons.post_office import box_around, most_comparisons, slabs
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.objectives import CHOICES
 
 POINTS = np.random.default_rng(0).normal(size=(60, 2))
@@ -27,7 +27,7 @@ def test_the_browser_s_lloyd_ends_where_python_s_does(run):
     for choice in CHOICES:
         result = cluster(POINTS, 3, choice, init=POINTS[:3])
         solve = "(X, start, how) => { const S = lloyd(X, start, how); return [S, costOf(X, S, how.objective)]; }"
-        how = {"objective": stage.objective(result.problem), "onRows": result.on_rows}
+        how = {"objective": stage_data.objective(result.problem), "onRows": result.on_rows}
         sites, cost = run("solve", solve, POINTS.tolist(), POINTS[:3].tolist(), how)
         assert (np.array(sites), cost) == (pytest.approx(result.sites, abs=1e-3), pytest.approx(result.cost))
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
+from explorer_core.workspace.spec import FILE, built_in
 
-from explorer_core.data.generate import Recipe
+from explorer_core.data.generators import GeneratorOptions
 from explorer_core.ui.links import from_link, to_link
 from explorer_core.ui.scenes import SCENES
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.settings import FILE, built_in
 from explorer_core.workspace.workspace import Workspace
 
-UNUSUAL = Workspace(built_in("rings", Recipe(77, 3, 2, 9.5, 12))).changed(
+UNUSUAL = Workspace(built_in("rings", GeneratorOptions(77, 3, 2, 9.5, 12))).changed(
     show=("residuals", "circles"),
     hide=("voronoi",),
     scale="robust",
@@ -23,14 +23,14 @@ UNUSUAL = Workspace(built_in("rings", Recipe(77, 3, 2, 9.5, 12))).changed(
 )
 
 
-@pytest.mark.parametrize("work", [Workspace(), UNUSUAL, *(Workspace(scene.settings) for scene in SCENES)])
+@pytest.mark.parametrize("work", [Workspace(), UNUSUAL, *(Workspace(scene.spec) for scene in SCENES)])
 def test_a_link_reopens_the_same_settings_and_view(work):
     assert from_link(to_link(work)) == (work, "")
 
 
 def test_a_sample_brings_its_k_and_scaling():
-    settings = from_link({"data": "Cancer"})[0].settings
-    assert (settings.k, settings.choices.scale) == (2, "standard")
+    spec = from_link({"data": "Cancer"})[0].spec
+    assert (spec.k, spec.preparation.scale) == (2, "standard")
 
 
 @pytest.mark.parametrize(

@@ -5,27 +5,27 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from explorer_core.workspace.spec import built_in
 from scipy.optimize import linear_sum_assignment
 
 from explorer_core import choose_k, cluster, prove, sdp
-from explorer_core.data.generate import generate
+from explorer_core.data.generators import generate
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import fitting
 from explorer_core.ui.scenes import SCENES, scene_of
-from explorer_core.workspace.building import problem_of, table_of
-from explorer_core.workspace.settings import built_in
+from explorer_core.workspace.problem_builder import problem_of, table_of
 from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
 
 
 @cache
 def played(title):
     """The scene's dataset, its clustering, and how many points of each true group (rows) are in each cluster."""
-    (now,) = [scene.settings for scene in SCENES if scene.title == title]
+    (now,) = [scene.spec for scene in SCENES if scene.title == title]
     frame = pd.DataFrame(SAMPLES[now.data].load() if now.data in SAMPLES else generate(now.data, now.source.recipe))
-    data = prepare(table_of(now.source), now.choices)
-    result = finish(fitting(problem_of(data, now.problem), now.solver.seed, now.solver.init))
+    data = prepare(table_of(now.source), now.preparation)
+    result = finish(fitting(problem_of(data, now.problem), now.search.seed, now.search.init))
     return data, result, pd.crosstab(frame.iloc[:, -1], result.labels).to_numpy()
 
 
@@ -92,7 +92,7 @@ def test_the_noise_has_no_groups():
 
 
 def test_choosing_data_never_starts_a_scene():
-    assert not any(scene_of(built_in(scene.settings.data)) for scene in SCENES)
+    assert not any(scene_of(built_in(scene.spec.data)) for scene in SCENES)
 
 
 def click(app, label):

@@ -2,28 +2,28 @@
 
 import numpy as np
 import pytest
+from explorer_core.workspace.spec import ProblemOptions, SearchOptions
 
 from explorer_core import cluster, prove
 from explorer_core.export.saved_model import model_json
 from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.jobs import Job
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.building import problem_of
+from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import write_project
-from explorer_core.workspace.runs import Run
-from explorer_core.workspace.settings import ProblemSettings, SolverSettings
+from explorer_core.workspace.stored_runs import Run
 from tests.apps import canvas_data, checked, control, open_app, upload, visit, words
 from tests.support import ROOT
 from tests.workspace.works import SHOPS, dataset_of, on_file, with_everything
 
 
 def work_of(app):
-    return app.session_state["visit"].desk.current
+    return app.session_state["visit"].tab_state.current
 
 
 def change(app, **changes):
     held = app.session_state["visit"]
-    held.desk = held.desk.editing(held.desk.current.changed(**changes))
+    held.tab_state = held.tab_state.editing(held.tab_state.current.changed(**changes))
     return checked(app.run())
 
 
@@ -44,9 +44,9 @@ def test_one_module_alone_touches_the_session():
 def test_the_same_sites_with_other_labels_are_another_clustering():
     app = change(open_app(table="x\n0.5\n1.5\n10.5\n11.5\n", k=2), pins=((0.5,), (11.5,)), max_size=2.0)
     best = words(app, "headline")
-    problem = problem_of(app.session_state["visit"].dataset, work_of(app).settings.problem)
+    problem = problem_of(app.session_state["visit"].dataset, work_of(app).spec.problem)
     crossed = Clustering.of(problem, problem.labelled(problem.fixed, np.array([0, 1, 0, 1]), np.zeros(2)))
-    assert words(change(app, adopted=(Run.of(work_of(app).settings, crossed),)), "headline") != best
+    assert words(change(app, adopted=(Run.of(work_of(app).spec, crossed),)), "headline") != best
 
 
 def test_each_seed_and_each_start_has_its_own_clustering():
@@ -106,9 +106,9 @@ def test_a_project_opens_by_upload_and_a_damaged_one_leaves_the_work():
 @pytest.mark.parametrize("link", [{"data": "cities"}, {"k": 6, "objective": "center", "start": "random", "seed": 4}])
 def test_a_file_starts_from_the_defaults_whatever_was_set_before(link):
     app = upload(open_app(**link), SHOPS)
-    assert (work_of(app).settings.problem, work_of(app).settings.solver) == (ProblemSettings(), SolverSettings())
+    assert (work_of(app).spec.problem, work_of(app).spec.search) == (ProblemOptions(), SearchOptions())
     upload(change(app, k=4, objective="median"), SHOPS + b"F;3,5;20;2\n", "more.csv")
-    assert work_of(app).settings.problem == ProblemSettings()
+    assert work_of(app).spec.problem == ProblemOptions()
 
 
 def test_a_certificate_on_the_uploader_is_checked():

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
-from explorer_core.export.assigning import assign_file
+from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import read_model
 from explorer_core.workspace import documents
-from explorer_core.workspace.building import problem_of
-from explorer_core.workspace.desk import Desk
-from explorer_core.workspace.naming import match
+from explorer_core.workspace.cluster_names import match
+from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import MANIFEST, read_project, write_project
+from explorer_core.workspace.tab_state import TabState
 from tests.apps import open_app, upload, words
 
 STORED = Path(__file__).parent / "stored" / "readings"
@@ -33,17 +33,17 @@ def test_a_project_reopens_with_its_points_clusters_and_names(name):
     work, data = opened(name)
     assert data.rows.tolist() == EXPECTED[name]["rows"]
     np.testing.assert_allclose(data.X, EXPECTED[name]["X"], atol=1e-8)
-    result = work.adopted_run.clustering(problem_of(data, work.settings.problem))
+    result = work.adopted_run.clustering(problem_of(data, work.spec.problem))
     assert result.labels.tolist() == EXPECTED[name]["labels"]
     assert match(work.namings[0], data, result).names == ["Low", "High"]
-    assert bool(work.settings.source.file.notice) == (name in ("encoding", "short", "explicit"))
+    assert bool(work.spec.source.file.notice) == (name in ("encoding", "short", "explicit"))
     assert read_project(write_project(work))[0] == work
 
 
 @pytest.mark.parametrize("name", CORRECTED)
 def test_a_corrected_misreading_is_told(name):
     work, data = opened(name)
-    assert CORRECTED[name] in work.settings.source.file.notice
+    assert CORRECTED[name] in work.spec.source.file.notice
     assert work.namings[0].names == ("Low", "High")
     assert len(data.rows) == (5 if name == "wide-json" else 12)
 
@@ -61,13 +61,13 @@ def test_kept_work_is_migrated_wherever_it_lies_in_a_desk():
     archive = zipfile.ZipFile(STORED / "percent.cluster")
     document = json.loads(archive.read(MANIFEST))
     document["work"] = {"parked": [document["work"]], "before_scene": document["work"]}
-    desk = documents.decode(json.dumps(document).encode(), Desk, archive.read)
-    assert desk.parked[0] == desk.before_scene == opened("percent")[0]
+    tab_state = documents.decode(json.dumps(document).encode(), TabState, archive.read)
+    assert tab_state.parked[0] == tab_state.before_scene == opened("percent")[0]
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if name not in ("wide-json", "explicit")])
 def test_a_model_gives_the_labels_that_it_gave(name):
-    content = opened(name)[0].settings.source.file.blob.content
+    content = opened(name)[0].spec.source.file.blob.content
     model = read_model(json.dumps(EXPECTED[name]["model"]).encode())
     labelled = assign_file(model, content, name).labelled
     rows, labels, distances = EXPECTED[name]["assigned"]

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from explorer_core.data.prepare import prepare
-from explorer_core.workspace.building import table_of
 from explorer_core.workspace.folders import MemoryFolder
+from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.project import read_project
 from explorer_core.workspace.store import Store
 
@@ -27,22 +27,22 @@ def kept_with_labels(label=b"Dorum"):
 def test_pins_that_were_stored_as_labels_are_places_again(label):
     store, tab = kept_with_labels(label)
     (listed,) = store.recent("owner")
-    for work in (store.desk("owner", tab).current, store.work("owner", listed.name)):
-        assert work.settings.problem.pins == (CELLE, DORUM)
-        assert work.settings.choices.candidates.name == "stores.csv"
+    for work in (store.tab_state("owner", tab).current, store.work("owner", listed.name)):
+        assert work.spec.problem.pins == (CELLE, DORUM)
+        assert work.spec.preparation.candidates.name == "stores.csv"
 
 
 def test_a_label_whose_place_is_gone_is_named():
     store, tab = kept_with_labels(b"Potsdam")
-    settings = store.desk("owner", tab).current.settings
-    assert settings.problem.pins == (CELLE,)
-    assert "“Potsdam”" in settings.source.file.notice
-    assert prepare(table_of(settings.source), settings.choices).candidates.names == ("North", "South")
+    spec = store.tab_state("owner", tab).current.spec
+    assert spec.problem.pins == (CELLE,)
+    assert "“Potsdam”" in spec.source.file.notice
+    assert prepare(table_of(spec.source), spec.preparation).candidates.names == ("North", "South")
 
 
 def test_a_row_with_no_coordinates_stays_left_out():
     work, data = read_project((STORED / "v1-gap.cluster").read_bytes())
-    assert (work.settings.choices.leave_out, data.rows.tolist()) == ((0,), [1, 2, 3])
+    assert (work.spec.preparation.leave_out, data.rows.tolist()) == ((0,), [1, 2, 3])
 
 
 def test_a_list_with_no_heading_keeps_the_sites_that_it_had():

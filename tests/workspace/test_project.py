@@ -6,21 +6,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from explorer_core.workspace.spec import DRAWING, ProblemOptions, Source, Spec
 
 from explorer_core import InputError, limits
 from explorer_core.cli import main
 from explorer_core.readers.file import Blob, File
 from explorer_core.workspace import documents
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.building import problem_of
+from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import MANIFEST, is_project, read_project, write_project
-from explorer_core.workspace.settings import DRAWING, ProblemSettings, Settings, Source
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import SHOPS, with_everything
 
 WORK = with_everything()
 PROJECT = write_project(WORK)
-DRAWN = Workspace(Settings().with_source(Source(DRAWING, points=ArrayBlob.of(np.eye(3, 2)))))
+DRAWN = Workspace(Spec().with_source(Source(DRAWING, points=ArrayBlob.of(np.eye(3, 2)))))
 
 
 def edited(change):
@@ -42,7 +42,7 @@ def test_a_project_opens_as_it_was_saved(work):
 def test_it_holds_the_file_as_uploaded_and_says_so():
     archive = zipfile.ZipFile(io.BytesIO(PROJECT))
     manifest = json.loads(archive.read(MANIFEST))
-    assert archive.read(manifest["work"]["settings"]["source"]["file"]["blob"]) == SHOPS
+    assert archive.read(manifest["work"]["spec"]["source"]["file"]["blob"]) == SHOPS
     assert "holds the data" in manifest["note"]
     assert is_project(edited(lambda manifest: None))
     assert not is_project(SHOPS)
@@ -50,28 +50,32 @@ def test_it_holds_the_file_as_uploaded_and_says_so():
 
 def test_a_version_1_project_opens_whole():
     work, data = read_project((Path(__file__).parent / "stored" / "v1.cluster").read_bytes())
-    settings = work.settings
-    assert (settings.source.file.blob.content, settings.source.file.reading.encoding) == (SHOPS, "cp1252")
-    assert (settings.k, settings.problem.objective, settings.solver.seed) == (2, "median", 7)
-    assert (work.looks.plane, work.looks.across, work.namings[0].names) == ("columns", "sales", ("Small", "Große"))
+    spec = work.spec
+    assert (spec.source.file.blob.content, spec.source.file.reading.encoding) == (SHOPS, "cp1252")
+    assert (spec.k, spec.problem.objective, spec.search.seed) == (2, "median", 7)
+    assert (work.view_options.plane, work.view_options.across, work.namings[0].names) == (
+        "columns",
+        "sales",
+        ("Small", "Große"),
+    )
     assert data.X.tolist() == [[1.5, 10, 1], [2.5, 11, 1], [9.5, 50, 4], [8.5, 52, 5]]
     assert work.hand.array.tolist() == np.eye(2, 3).tolist()
-    result = work.adopted_run.clustering(problem_of(data, settings.problem))
+    result = work.adopted_run.clustering(problem_of(data, spec.problem))
     assert (result.labels.tolist(), result.cost) == ([0, 0, 1, 1], pytest.approx(2**0.5 + 6**0.5))
 
 
 def test_a_new_field_needs_no_code_and_an_earlier_release_refuses_it():
     @dataclass(frozen=True)
-    class Later(ProblemSettings):
+    class Later(ProblemOptions):
         candidates: File | None = None
         capacities: ArrayBlob | None = None
 
     later = Later(candidates=File("sites.csv", Blob(b"x\n1\n")), capacities=ArrayBlob.of(np.arange(3)))
     document, blobs = documents.encode(later)
     assert documents.decode(document, Later, blobs.get) == later
-    assert documents.decode(documents.encode(ProblemSettings(5))[0], Later, None) == Later(5)
+    assert documents.decode(documents.encode(ProblemOptions(5))[0], Later, None) == Later(5)
     with pytest.raises(InputError, match="later release"):
-        documents.decode(document, ProblemSettings, blobs.get)
+        documents.decode(document, ProblemOptions, blobs.get)
 
 
 def with_run(**changes):
@@ -87,10 +91,10 @@ def with_object_array():
 REFUSED = {
     "cut off": (PROJECT[:-40], "cut off"),
     "newer": (edited(lambda manifest: manifest.update(version=documents.VERSION + 1, work=[])), "later release"),
-    "k as text": (edited(lambda manifest: manifest["work"]["settings"]["problem"].update(k="2")), "problem.k"),
+    "k as text": (edited(lambda manifest: manifest["work"]["spec"]["problem"].update(k="2")), "problem.k"),
     "blob missing": (edited(lambda manifest: manifest["work"].update(hand="blob-" + "0" * 64)), "missing"),
     "a path as a blob": (edited(lambda manifest: manifest["work"].update(hand="../token")), "name of a blob"),
-    "too many points": (edited(lambda m: m["work"]["settings"]["source"]["recipe"].update(n=10**12)), "n must be"),
+    "too many points": (edited(lambda m: m["work"]["spec"]["source"]["recipe"].update(n=10**12)), "n must be"),
     "no file": (write_project(WORK.changed(file=None)), "data is missing"),
     "unknown objective": (write_project(WORK.changed(objective="mode")), "does not have"),
     "unknown column": (write_project(WORK.changed(columns=("rent",))), "rent"),
@@ -132,9 +136,9 @@ def test_fit_writes_a_project_and_app_names_a_damaged_one(tmp_path, monkeypatch,
     monkeypatch.chdir(tmp_path)
     Path("shops.csv").write_bytes(SHOPS)
     assert main(["fit", "shops.csv", "-k", "2", "--log", "sales", "--seed", "3", "--project", "out.cluster"]) == 0
-    settings = read_project(Path("out.cluster").read_bytes())[0].settings
-    assert (settings.k, settings.choices.log, settings.solver.seed) == (2, ("sales",), 3)
-    assert settings.source.file.blob.content == SHOPS
+    spec = read_project(Path("out.cluster").read_bytes())[0].spec
+    assert (spec.k, spec.preparation.log, spec.search.seed) == (2, ("sales",), 3)
+    assert spec.source.file.blob.content == SHOPS
     Path("cut.cluster").write_bytes(PROJECT[:200])
     assert main(["app", "cut.cluster", "--no-browser"]) == 2
     assert "project is damaged" in capsys.readouterr().err

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from explorer_core.analysis.choose_k.groups import gap_error, parted, shows_groups
+from explorer_core.analysis.choose_k.real_groups import gap_error, parted, shows_groups
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS, Measures
 
 UP_TO = 12  # every k up to here is tried

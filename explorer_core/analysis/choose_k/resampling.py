@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from explorer_core.analysis.choose_k.separation import separate_groups
+from explorer_core.analysis.choose_k.density_valleys import separate_groups
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.silhouette import mean_silhouette
 from explorer_core.arrays import Array, Ints
 from explorer_core.geometry.pca import leading_axes
-from explorer_core.geometry.projection import sample_rows
+from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.phrases import count
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.problem import Problem
 from explorer_core.solvers.lloyd import polish
 from explorer_core.solvers.seeding import kmeans_plus_plus

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.lines import MISSING, QUESTION, Line, counted, lines_of
+from explorer_core.analysis.describe.profile_lines import MISSING, QUESTION, ProfileLine, counted, lines_of
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
@@ -31,20 +31,20 @@ class Profiles:
 
     data: Dataset = field(repr=False)
     result: Clustering
-    columns: dict[str, list[Line]] = field(repr=False)
+    columns: dict[str, list[ProfileLine]] = field(repr=False)
 
     @cached_property
-    def clustered(self) -> list[Line]:
+    def clustered(self) -> list[ProfileLine]:
         """The lines to show of the clustered columns, the most telling first."""
         return self._shown(clustered=True)
 
     @cached_property
-    def others(self) -> list[Line]:
+    def others(self) -> list[ProfileLine]:
         """The same of the columns that were not clustered."""
         return self._shown(clustered=False)
 
     @cached_property
-    def numbers(self) -> dict[str, Line]:
+    def numbers(self) -> dict[str, ProfileLine]:
         """The columns of numbers, the most telling first."""
         return {name: lines[0] for name, lines in self.columns.items() if not lines[0].is_rate}
 
@@ -59,7 +59,7 @@ class Profiles:
         """What `shares` are of."""
         if self.result.problem.sample_weight is None:
             return "the rows"
-        return f"the {phrases.label(self.data.choices.weight or 'weight')}"
+        return f"the {phrases.label(self.data.preparation.weight or 'weight')}"
 
     @property
     def headline(self) -> str:
@@ -91,7 +91,7 @@ class Profiles:
         problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
-        if self.data.choices.are_places:
+        if self.data.preparation.are_places:
             basis = "the globe" if self.data.distances is None else "a table of distances"
             return f"{problem} on {basis}, at a cost of {cost}.{left_out}"
         columns = phrases.count(len(self.data.transform.columns), "column")
@@ -132,7 +132,7 @@ class Profiles:
         basis = "" if self.result.problem.sample_weight is None else f" of {self.whole}"
         return f"{phrases.count(int(self.result.sizes[j]), 'row')} ({phrases.share(self.shares[j])}{basis})"
 
-    def traits(self, j: int, clustered: bool = True) -> list[Line]:
+    def traits(self, j: int, clustered: bool = True) -> list[ProfileLine]:
         """The few lines, one a column, that set cluster j most apart from the other rows."""
         best = [max(lines, key=lambda line: _strength(line, j)) for lines in self._of(clustered)]
         notable = [line for line in best if abs(line.contrasts[j]) >= _NOTABLE and (clustered or line.differs)]
@@ -153,7 +153,7 @@ class Profiles:
         sentence = "; ".join(self.trait_texts(j)) or "close to the overall average in every column"
         return f"{sentence[0].upper()}{sentence[1:]}."
 
-    def cells(self, line: Line, medians: bool = False) -> list[str]:
+    def cells(self, line: ProfileLine, medians: bool = False) -> list[str]:
         """The line as text, by cluster and then for all rows. With `medians`, an order gives its middle answer."""
         if not medians or line.variable.form not in ("number", "ordered"):
             return [line.written(value) for value in (*line.means, line.overall)]
@@ -177,16 +177,16 @@ class Profiles:
         explained = {lines[0].name: _explained(lines) for lines in self._of(clustered=True)[:2]}
         return [name for name, share in explained.items() if share >= max(explained.values()) / 2]
 
-    def _of(self, clustered: bool) -> list[list[Line]]:
+    def _of(self, clustered: bool) -> list[list[ProfileLine]]:
         return [lines for lines in self.columns.values() if lines[0].variable.clustered == clustered]
 
-    def _shown(self, clustered: bool) -> list[Line]:
+    def _shown(self, clustered: bool) -> list[ProfileLine]:
         return [line for lines in self._of(clustered)[:MAX_COLUMNS] for line in telling(lines)]
 
 
 def profiles_of(data: Dataset, result: Clustering) -> Profiles:
     # The weights are told by the clusters' shares. Their own mean, weighted by themselves, would mislead.
-    skipped = {data.choices.weight}
+    skipped = {data.preparation.weight}
     if set(data.distance_columns) <= set(data.table.columns):  # a place has one line of its many, which tells nothing
         skipped.update(data.distance_columns)
     variables = [variable for variable in data.variables if variable.name not in skipped]
@@ -206,23 +206,23 @@ def numeric_means(data: Dataset, result: Clustering) -> list[dict[str, float | N
     return means
 
 
-def telling(lines: list[Line]) -> list[Line]:
+def telling(lines: list[ProfileLine]) -> list[ProfileLine]:
     """Those of a column's lines that are worth showing: one cut of an order, or a few values of a category."""
     # By percentage points, so that a rare value does not lead. Of a cut's two sides, the shorter is easier to read.
     ranked = sorted(lines, key=lambda line: (-round(line.between, 9), len(line.levels)))
     return ranked[: _MOST_VALUES if lines[0].variable.form == "category" and len(lines) > 2 else 1]
 
 
-def _explained(lines: list[Line]) -> float:
+def _explained(lines: list[ProfileLine]) -> float:
     return max(line.explained for line in lines)
 
 
-def _strength(line: Line, j: int) -> float:
+def _strength(line: ProfileLine, j: int) -> float:
     """Of a column's values, the one that a cluster has says more than the one that it lacks."""
     return line.contrasts[j] if line.answer else abs(line.contrasts[j])
 
 
-def _trait(line: Line, j: int, basis: str) -> str:
+def _trait(line: ProfileLine, j: int, basis: str) -> str:
     own, overall = line.written(line.means[j]), line.written(line.overall)
     rows = f"the {line.basis(j)} with a value" if line.basis(j) else ""
     if line.is_rate:

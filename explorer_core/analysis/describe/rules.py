@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.conditions import Condition, is_single_precision
 from explorer_core.analysis.describe.profiles import Profiles
+from explorer_core.analysis.describe.rule_conditions import Condition, is_single_precision
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.variables import Variable
-from explorer_core.runtime.importing import SKLEARN_IMPORT
+from explorer_core.runtime.threads import SKLEARN_IMPORT
 
 _MOST_COLUMNS = 60  # the most telling ones: a small tree has no use for more
 _SAMPLE = 20_000  # rows: the tree then takes about half a second at most

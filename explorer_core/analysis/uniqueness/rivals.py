@@ -16,11 +16,11 @@ from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Meter, Work
-from explorer_core.solvers import work
+from explorer_core.runtime.resumable import Meter, Work
+from explorer_core.solvers import work_units
 from explorer_core.solvers.lloyd import moved_sites
 from explorer_core.solvers.seeding import draw, starting_sites
-from explorer_core.solvers.steps import any_rounds
+from explorer_core.solvers.shown_steps import any_rounds
 
 _SAMPLE = 3_000  # rows, at least: borders then lie within about 2% of the rows of where all rows would put them
 _SAMPLE_PER_SITE = 100
@@ -175,7 +175,7 @@ def _sample(result: Clustering, rng: np.random.Generator) -> Problem:
 
 def _lloyd(problem: Problem, start: Array | Solution, until: float = -np.inf) -> Work[Solution]:
     """A few rounds, ended early at a cost of `until`."""
-    loop = any_rounds(problem, start, _LLOYD_ROUNDS * work.assignment(problem.X, problem.k), _LLOYD_GAIN)
+    loop = any_rounds(problem, start, _LLOYD_ROUNDS * work_units.assignment(problem.X, problem.k), _LLOYD_GAIN)
     while True:
         try:
             step = next(loop)

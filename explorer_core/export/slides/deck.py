@@ -10,9 +10,18 @@ from pptx import Presentation
 from pptx.enum.text import MSO_ANCHOR
 from pptx.util import Pt
 
-from explorer_core.export.slides.drawings import add_bars, add_picture, add_stripe
-from explorer_core.export.slides.tables import SetTable
-from explorer_core.export.slides.text import GREY, Box, Paragraph, add_text, drawing_xml, fill, height_of, line_count
+from explorer_core.export.slides.slide_drawings import add_bars, add_picture, add_stripe
+from explorer_core.export.slides.slide_tables import SetTable
+from explorer_core.export.slides.slide_text import (
+    GREY,
+    Box,
+    Paragraph,
+    add_text,
+    drawing_xml,
+    fill,
+    height_of,
+    line_count,
+)
 from explorer_core.export.story.parts import Bars, Part, Story, TextTable
 from explorer_core.figures.picture import Picture
 from explorer_core.palette import colour

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from explorer_core import phrases
-from explorer_core.analysis.choose_k.survey import Survey
-from explorer_core.analysis.describe.examples import Examples, examples_of
+from explorer_core.analysis.choose_k.k_scan import KScan
+from explorer_core.analysis.describe.key_words import text_column
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
-from explorer_core.analysis.describe.texts import text_column
-from explorer_core.analysis.describe.totals import Total, total_of
+from explorer_core.analysis.describe.total_shares import Total, total_of
+from explorer_core.analysis.describe.typical_rows import Examples, examples_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
-from explorer_core.analysis.uniqueness.finding import Agreement
+from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.gazetteer import Gazetteer
-from explorer_core.export.labels import cluster_names
+from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.export.labelled_rows import cluster_names
 from explorer_core.export.story.parts import Cell
-from explorer_core.figures.labels import numbered
+from explorer_core.figures.theme import numbered
 from explorer_core.geometry.neighbour_view import NeighbourView
 from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.proof import Proof
@@ -51,18 +51,18 @@ class Segments:
 class Findings:
     """`segments` is None where the sites are places. What was stopped before it began is None too."""
 
-    gazetteer: Gazetteer
+    display: PlaceDisplay
     result: Clustering
     segments: Segments | None
     proof: Proof | None = None
     agreement: Agreement | None = None
-    survey: Survey | None = None
+    survey: KScan | None = None
     given_names: Sequence[str] | None = None
     neighbours: NeighbourView | None = None  # if it has been worked out already
 
     @property
     def data(self) -> Dataset:
-        return self.gazetteer.dataset
+        return self.display.dataset
 
     @cached_property
     def text_column(self) -> str | None:
@@ -71,7 +71,7 @@ class Findings:
     @cached_property
     def usual_names(self) -> list[str]:
         """Until the user gives others: the sites' places, or "Cluster 1", "Cluster 2", …"""
-        places, result = self.gazetteer, self.result
+        places, result = self.display, self.result
         return list(map(phrases.label, places.site_names(result) if places.names_sites else cluster_names(result.k)))
 
     @cached_property

@@ -11,7 +11,7 @@ from explorer_core.problem.assignment.packing import pack, pack_by_programme
 from explorer_core.problem.assignment.task import TOLERANCE, Task
 from explorer_core.problem.assignment.transport import transport
 from explorer_core.problem.size_limits import NoFit, SizeLimits
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 
 @dataclass(frozen=True)

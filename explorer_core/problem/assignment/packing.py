@@ -10,7 +10,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.assignment.task import TOLERANCE, Task
 from explorer_core.problem.assignment.transport import TransportPlan
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 _ROWS_PER_SITE = 8  # that the search may move at first
 _FEWEST_ROWS = 60

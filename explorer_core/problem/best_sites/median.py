@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 _STEPS = 500
 _LARGE = 2**18  # numbers in a cluster that pauses between steps

@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.problem import globe
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 
 if TYPE_CHECKING:
     from explorer_core.problem.problem import Problem

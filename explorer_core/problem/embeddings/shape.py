@@ -10,10 +10,9 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.phrases import count
-from explorer_core.problem.embeddings.neighbours import Neighbours, normalised
-from explorer_core.problem.embeddings.spectrum import clearest_spectrum
-from explorer_core.problem.validation import distinct_rows
-from explorer_core.runtime.importing import SKLEARN_IMPORT
+from explorer_core.problem.argument_checks import distinct_rows
+from explorer_core.problem.embeddings.neighbour_graph import Neighbours, clearest_spectrum, normalised
+from explorer_core.runtime.threads import SKLEARN_IMPORT
 
 MOST_HELD = 5_000  # rows in the graph
 MOST_GROUPS = 100  # each takes an eigenvector, and needs some dozens of those rows

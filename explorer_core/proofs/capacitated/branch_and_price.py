@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array
-from explorer_core.checker import quotas
-from explorer_core.checker.knapsack import Knapsacks
-from explorer_core.checker.quotas import Path, Quota
+from explorer_core.checker import quota_tree
+from explorer_core.checker.knapsack_bound import Knapsacks
+from explorer_core.checker.quota_tree import Path, Quota
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.branch_and_bound import Arrays, BranchAndBound, Leaf
-from explorer_core.proofs.capacitated.master import CapacitatedMaster, ascend, site_gains
-from explorer_core.runtime.pausing import Work
+from explorer_core.proofs.capacitated.master_problem import CapacitatedMaster, ascend, site_gains
+from explorer_core.runtime.resumable import Work
 
 # Tuned on benchmarks/limits.py.
 _WIDEST_GAP = 0.1  # a wider one is smoothed no more than this
@@ -76,7 +76,7 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
     def visit(self, leaf: CapacitatedLeaf, state: CapacitatedMaster) -> Iterator[None]:
         master = yield from self.tighten(leaf, state)
         leaf.state = None
-        has_room = len(self.leaves) + 1 <= self.most_leaves and len(leaf.path) < quotas.MAX_DEPTH
+        has_room = len(self.leaves) + 1 <= self.most_leaves and len(leaf.path) < quota_tree.MAX_DEPTH
         if has_room and not self.closes_gap(leaf.bound) and (sides := self._most_fractional(master)):
             # The new quota starts with no penalty, so the parent's multipliers prove the same bound for each child.
             master = replace(self._pruned(master, leaf.path), penalties=np.append(master.penalties, 0))
@@ -112,7 +112,7 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
     def gains(self, master: CapacitatedMaster, path: Path) -> tuple[Array, Array]:
         """Return the offset of each of the master problem's sites, and its gain after penalties."""
         offsets, gains = site_gains(self.knapsacks, master.multipliers, master.costs, master.capacities)
-        gains[self.fixed_count :] -= master.penalties @ quotas.sides(path, master.costs[self.fixed_count :])
+        gains[self.fixed_count :] -= master.penalties @ quota_tree.sides(path, master.costs[self.fixed_count :])
         return offsets, gains
 
     def _pruned(self, master: CapacitatedMaster, path: Path) -> CapacitatedMaster:

@@ -11,18 +11,17 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.rounding import trusted
+from explorer_core.checker.float_errors import trusted
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent, check_bound
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets
-from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
-from explorer_core.proofs.decomposition.plans import BlockMethod, Plan, Sweep
-from explorer_core.proofs.portfolio import checked
+from explorer_core.proofs.decomposition.block_plans import BlockMethod, Plan, Sweep
+from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
 from explorer_core.runtime import timing
-from explorer_core.runtime.pausing import Work
 from explorer_core.runtime.pools import Executor, PendingResult
+from explorer_core.runtime.resumable import Work
 from explorer_core.runtime.timing import TimeBudget, no_news, throttled
 
 _TRIES = 3  # for one block: more failures than that are no accident

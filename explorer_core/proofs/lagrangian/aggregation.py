@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from explorer_core.arrays import Array
 from explorer_core.checker import sphere
 from explorer_core.geometry.pca import approximate_axes
-from explorer_core.geometry.projection import sample_rows
+from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.problem import globe
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem

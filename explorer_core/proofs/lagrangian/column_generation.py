@@ -10,21 +10,22 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import boxes
+from explorer_core.checker import box_bound
 from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
-from explorer_core.checker.lagrangian import Path, restricted
+from explorer_core.checker.lagrangian_bound import Path, restricted
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs import budgets
-from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.branch_and_bound import Leaf
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at
-from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
+from explorer_core.proofs.lagrangian.lagrangian_tree import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.lagrangian.pricing import Priced, price
-from explorer_core.runtime.pausing import Work, pausing_to_last
+from explorer_core.proofs.portfolio import Bounds
+from explorer_core.runtime.resumable import Work, pausing_to_last
+from explorer_core.solvers.bisection import refined
 from explorer_core.solvers.dual_ascent import (
     Master,
     ascend,
@@ -36,7 +37,6 @@ from explorer_core.solvers.dual_ascent import (
 )
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.swaps import swapping
-from explorer_core.solvers.splitting import refined
 
 # Tuned on benchmarks/other_proofs.py and blocks.py.
 _FIRST_CORESET = 250  # points, and...
@@ -165,7 +165,7 @@ class _FreeSites(LagrangianTree):
         multipliers = self.coreset.capped(master.multipliers)
         known = master.reduced_costs(self.coreset.counts).min(initial=0)
         priced = yield from price(self.coreset, self.power, multipliers, leaf.path, known, slack / self.k, most_boxes)
-        value = boxes.value(self.coreset, self.power, multipliers, priced.floor, self.k)
+        value = box_bound.value(self.coreset, self.power, multipliers, priced.floor, self.k)
         self.record(leaf, value, {"prices": multipliers, "splits": priced.splits})
         return priced
 
@@ -179,8 +179,8 @@ class _FreeSites(LagrangianTree):
     def _boxes_left(self, leaf: LagrangianLeaf) -> int:
         """Return how many boxes a leaf may use, so that the tree can be checked when its children have as many."""
         others = sum(len(other.arrays["splits"]) for other in self.leaves if other is not leaf)
-        left = self.check_work / boxes.work_per_box(self.coreset) - others
-        return int(min(boxes.MAX_BOXES, left / 2 if self.alone else left))
+        left = self.check_work / box_bound.work_per_box(self.coreset) - others
+        return int(min(box_bound.MAX_BOXES, left / 2 if self.alone else left))
 
     def _allowed(self, sites: Array, path: Path) -> Ints:
         """Return the indices of the sites that are out of reach of every point on a far side of `path`."""

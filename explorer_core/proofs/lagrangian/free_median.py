@@ -4,18 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from explorer_core.arrays import Array
-from explorer_core.checker.boxes import MAX_AXES
+from explorer_core.checker.box_bound import MAX_AXES
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.kinds import MEDOID_FACTOR, applies, supported
+from explorer_core.checker.evidence_kinds import MEDOID_FACTOR, applies, supported
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs.bound import NO_BOUND, Bound, Bounds
 from explorer_core.proofs.budgets import FEW_AXES, WORTH_A_PROJECTION
 from explorer_core.proofs.lagrangian import column_generation, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
-from explorer_core.proofs.portfolio import checked
-from explorer_core.runtime.pausing import repeating
+from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
+from explorer_core.runtime.resumable import repeating
 from explorer_core.solvers.lloyd import rounds
 
 _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their sites

@@ -7,20 +7,20 @@ from functools import partial
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import lagrangian
+from explorer_core.checker import lagrangian_bound
 from explorer_core.checker.evidence import WORK, Evidence
-from explorer_core.checker.lagrangian import Path
+from explorer_core.checker.lagrangian_bound import Path
 from explorer_core.problem.cost_table import CostTable, is_kept, sites_at
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import ROUNDING
-from explorer_core.proofs.bound import Bounds
 from explorer_core.proofs.branch_and_bound import Arrays, Leaf
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
-from explorer_core.proofs.lagrangian.branch_and_bound import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
-from explorer_core.runtime.pausing import Work
+from explorer_core.proofs.lagrangian.lagrangian_tree import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
+from explorer_core.proofs.portfolio import Bounds
+from explorer_core.runtime.resumable import Work
+from explorer_core.solvers.discrete_lloyd import spread
 from explorer_core.solvers.dual_ascent import Master, stalled
-from explorer_core.solvers.on_places import spread
 from explorer_core.solvers.search.lagrangian_relaxation import (
     MOST_PAIRS,
     LagrangianRelaxation,
@@ -45,7 +45,7 @@ def seconds_needed(problem: Problem) -> float:
     """Estimate the time to a close bound. Infinite if the costs would not fit the memory, or a check take too long."""
     n = len(problem.X)
     m = len(problem.places)
-    first_pass = lagrangian.pass_work(problem, m)
+    first_pass = lagrangian_bound.pass_work(problem, m)
     smallest_master = min(m, 4 * problem.k + 40) * pairs_per_place(n, problem.k)
     if max(smallest_master, n * problem.k) > 4 * MOST_PAIRS or first_pass > WORK:
         return np.inf
@@ -68,7 +68,7 @@ class _OnPlaces(LagrangianTree):
         self.method = f"Lagrangian relaxation on {'rows' if problem.on_rows else 'candidates'}"
         self.table = CostTable(problem)
         self.relaxation = LagrangianRelaxation(self.table, _sketch(problem))
-        per_leaf = 2 * lagrangian.pass_work(problem, self.table.m)  # its own, and a screen's
+        per_leaf = 2 * lagrangian_bound.pass_work(problem, self.table.m)  # its own, and a screen's
         self.most_leaves = min(MAX_LEAVES, _CHECK_SHARE * WORK / per_leaf) if branch else 1
         self.screens: dict[Path, Array] = {}
         self.still_open: dict[Path, Ints] = {}
@@ -82,12 +82,14 @@ class _OnPlaces(LagrangianTree):
         incumbent = self.incumbent
         table = self.table
         path = leaf.path
-        places = lagrangian.allowed(table, self.still_open[path[:-1]], path[-1]) if path else np.arange(table.m)
+        places = lagrangian_bound.allowed(table, self.still_open[path[:-1]], path[-1]) if path else np.arange(table.m)
         master = self.relaxation.capped(master, path)
         gaps = [1.0]
         while True:
             reduced = yield from self.relaxation.reduced_costs(master, places, path)
-            self.record(leaf, lagrangian.value(table, master.multipliers, reduced), {"prices": master.multipliers})
+            self.record(
+                leaf, lagrangian_bound.value(table, master.multipliers, reduced), {"prices": master.multipliers}
+            )
             yield
             if len(gaps) % ROUND_EVERY == 0 and len(places):
                 yield from self._round(master)
@@ -97,7 +99,9 @@ class _OnPlaces(LagrangianTree):
             if not len(places):  # no clustering is on this path, so the multipliers may rise as far as their caps
                 master = replace(master, multipliers=np.full(table.n, incumbent.cost / table.weights.min()))
                 master = self.relaxation.capped(master, path)
-                self.record(leaf, lagrangian.value(table, master.multipliers, reduced), {"prices": master.multipliers})
+                self.record(
+                    leaf, lagrangian_bound.value(table, master.multipliers, reduced), {"prices": master.multipliers}
+                )
                 return None
             if stalled(gaps) or self._is_mostly_fractional(master, path, gaps):
                 before = incumbent.best
@@ -106,7 +110,7 @@ class _OnPlaces(LagrangianTree):
                     break
             master = yield from self.relaxation.ascend(master, places, reduced, incumbent.cost, gaps[-1], path)
         # With a margin, so that a check on another machine's arithmetic closes these places too.
-        if_open = lagrangian.values_if_open(table, master.multipliers, reduced * (1 + ROUNDING))
+        if_open = lagrangian_bound.values_if_open(table, master.multipliers, reduced * (1 + ROUNDING))
         self.screens[path] = master.multipliers
         self.still_open[path] = places[if_open < incumbent.cost]
         return self.relaxation.with_costs(master, path)

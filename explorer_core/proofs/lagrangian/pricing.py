@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from explorer_core.arrays import Array
 from explorer_core.checker.aggregates import Aggregates
-from explorer_core.checker.boxes import central_sites, halves, reduced_cost_bounds
-from explorer_core.checker.lagrangian import Path
-from explorer_core.runtime.pausing import Work
+from explorer_core.checker.box_bound import central_sites, halves, reduced_cost_bounds
+from explorer_core.checker.lagrangian_bound import Path
+from explorer_core.runtime.resumable import Work
 
 _MAX_DEPTH = 200  # past this a box is too small for float64 to halve
 _KEPT = 6_000  # promising sites

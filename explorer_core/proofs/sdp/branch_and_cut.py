@@ -5,15 +5,15 @@ from functools import partial
 from explorer_core.checker import sdp_dual
 from explorer_core.checker.evidence import Evidence
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS
+from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.validation import distinct_rows
-from explorer_core.proofs.bound import Bound, Bounds
 from explorer_core.proofs.branch_and_bound import BranchAndBound, Leaf
-from explorer_core.proofs.sdp.tree import Pair, SdpLeaf, SdpState, children, encode_tree, has_room, leaf_arrays
+from explorer_core.proofs.portfolio import Bound, Bounds
+from explorer_core.proofs.sdp.pair_tree import Pair, SdpLeaf, SdpState, children, encode_tree, has_room, leaf_arrays
 from explorer_core.relaxations.sdp.admm import Admm
-from explorer_core.relaxations.sdp.rounding import Rounding
-from explorer_core.runtime.pausing import Work
+from explorer_core.relaxations.sdp.peng_wei import Rounding
+from explorer_core.runtime.resumable import Work
 from explorer_core.runtime.threads import run_in_thread, squared_distances, states_of
 
 ROUND = 20  # steps between two searches for cuts

@@ -17,7 +17,7 @@ from explorer_core.checker.sdp_dual import Multipliers, joined, pair_costs, spec
 from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations.sdp.cuts import Cuts, relative_roots, renewed, violated
 from explorer_core.relaxations.sdp.eigenspace import LowRank, Subspace, nearest_low_rank, rayleigh_ritz
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 from explorer_core.runtime.threads import BEAT, run_in_thread
 
 RHO = 4.0  # at first, times the largest scatter of a cluster along one direction: about what one more cluster is worth

@@ -10,20 +10,23 @@ from typing import Any
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import kinds
+from explorer_core.checker import evidence_kinds
 from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS, pca_bound
 from explorer_core.errors import InputError
+from explorer_core.problem.argument_checks import as_points
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.stating import state_problem
-from explorer_core.problem.validation import as_points
+from explorer_core.problem.validate_problem import make_problem
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp.admm import Admm
-from explorer_core.relaxations.sdp.rounding import Rounding
-from explorer_core.runtime.pausing import Work, last
+from explorer_core.runtime.resumable import Work, last, pausing_to_last
 from explorer_core.runtime.threads import BEAT, run_in_thread, squared_distances, states_of
 from explorer_core.solvers.fit import cluster
+from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.search.descent import descend, settle
+from explorer_core.solvers.search.flat_problem import normalisation_for
+from explorer_core.solvers.search.point_set import PointSet
 
 TIGHT = 1e-4
 
@@ -33,6 +36,7 @@ _FINE, _COARSE = 4e-6, 2e-4  # errors, as shares of the cost
 _FINE_WORK = 1.6e7  # nanoseconds of arithmetic for which the fine error is sought: small problems get more digits
 _NEGATIVE = 1e-3  # the share of Z's norm that may lie below 0
 _WINDOW = 5  # rounds over which progress is judged
+_LOST = 1e-5  # a row of Z that sums to less belongs to a point so light that float32 has lost it
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +92,11 @@ def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None
     and then each round of cuts gives a state.
     """
     X = as_points(X)
-    k = state_problem(X, k).k
+    k = make_problem(X, k).k
     if len(X) > MAX_POINTS:
         raise InputError(f"The SDP takes at most {MAX_POINTS:,} points, not {len(X):,}: give it a sample of the rows.")
     start = start or cluster(X, k, init="k-means++")
-    if not kinds.applies("spectral", start.problem) or not start.problem.uses_only():
+    if not evidence_kinds.applies("spectral", start.problem) or not start.problem.uses_only():
         raise InputError("The SDP relaxes plain k-means only.")
     run = _Run(start)
     return states_of(run.solve(cuts), lambda: run.state)
@@ -200,3 +204,60 @@ def _error(cost: float, estimate: float, peaks: list[float]) -> float:
     # With many clusters Z's cost stays low for long, as its tiny negative entries weigh much. A bound at rest will do.
     levels = (estimate, peaks[-1], peaks[-_WINDOW])
     return min(error, (max(levels) - min(levels)) / 2)
+
+
+class Rounding:
+    """Rounds any number of Z for the incumbent's problem, and offers it each clustering that comes of them."""
+
+    def __init__(self, incumbent: Incumbent) -> None:
+        self.incumbent = incumbent
+        self.rng = np.random.default_rng(0)
+        start = incumbent.best
+        self.normalisation = normalisation_for(start.problem.X, start.solution.sites)
+        weights = start.problem.weights
+        self.mean_weight = float(weights.mean())
+        self.weights = None if start.problem.sample_weight is None else weights / self.mean_weight
+        self.point_set = PointSet(self.normalisation.apply(start.problem.X), 2, self.weights)
+
+    def rounded(self, F: Array, tries: int = 1) -> Work[Clustering]:
+        """A clustering for Z = FFᵀ. A partition's own Z gives that partition, or a cheaper one."""
+        F = F.astype(float)
+        k = self.incumbent.problem.k
+        cost = self.incumbent.cost / self.mean_weight / self.normalisation.unit**2
+        # Z1 = 1 holds only to float32, so rows are averaged by their own sums.
+        weighted = F if self.weights is None else F * np.sqrt(self.weights)[:, None]
+        sums = (F @ weighted.sum(axis=0))[:, None]
+        averages = np.divide(F @ (weighted.T @ self.point_set.Y), sums, out=self.point_set.Y.copy(), where=sums > _LOST)
+        blurred = PointSet(averages, 2, self.weights)
+        found = []
+        yield from blurred.choose_precision(cost, k)
+        yield from self.point_set.choose_precision(cost, k)
+        for _ in range(tries):
+            sites, _ = yield from descend(blurred, blurred.Y[_anchors(F, k, self.rng)], 1e-4)
+            sites, _ = yield from settle(self.point_set, sites)
+            found.append((yield from self.polished(self.normalisation.undo(sites))))
+        return min(found, key=lambda clustering: clustering.cost)
+
+    def polished(self, sites: Array) -> Work[Clustering]:
+        """The clustering at which Lloyd's loop comes to rest."""
+        problem = self.incumbent.problem
+        step = yield from pausing_to_last(rounds(problem, sites))
+        found = Clustering.at(problem, step.sites)
+        self.incumbent.offer(found.solution.sites, found.cost)
+        return found
+
+
+def _anchors(F: Array, k: int, rng: np.random.Generator) -> list[int]:
+    """k rows of F, each drawn by how little of it lies in the span of those before.
+
+    Rows of a partition's F are equal within a cluster and orthogonal between clusters, so each cluster gets one.
+    """
+    lengths, directions, rows = np.einsum("ij,ij->i", F, F) + 1e-30, np.zeros((k, F.shape[1])), []
+    rest = lengths.copy()
+    for direction in directions:
+        odds = rest * (rest / lengths) ** 2
+        rows.append(int(rng.choice(len(F), p=odds / odds.sum())))
+        new = F[rows[-1]] - directions @ F[rows[-1]] @ directions
+        direction[:] = new / (np.linalg.norm(new) + 1e-30)
+        rest = np.maximum(rest - (F @ direction) ** 2, 1e-30)
+    return rows

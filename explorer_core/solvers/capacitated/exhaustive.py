@@ -12,7 +12,7 @@ from explorer_core.problem.assignment.task import TOLERANCE
 from explorer_core.problem.feasibility import possible_sites
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Meter, Work
+from explorer_core.runtime.resumable import Meter, Work
 from explorer_core.solvers.lloyd import best_site
 
 

@@ -5,11 +5,10 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Work
+from explorer_core.runtime.resumable import Work
 from explorer_core.solvers import tuning
-from explorer_core.solvers.search.cloud import PointSet
-from explorer_core.solvers.search.flattening import Flattening
-from explorer_core.solvers.search.sphere_cloud import SpherePointSet
+from explorer_core.solvers.search.flat_problem import FlatProblem
+from explorer_core.solvers.search.point_set import PointSet, SpherePointSet
 
 # The shares of a coreset that are drawn by each rule. An even draw alone would miss far rows and small clusters.
 _EVENLY = 0.5
@@ -48,7 +47,7 @@ def sensitivity_sample(
 class Coresets:
     """Draws coresets of a problem as point sets in flat space, guided by a fair solution."""
 
-    def __init__(self, flattening: Flattening, guide: Solution, rng: np.random.Generator) -> None:
+    def __init__(self, flattening: FlatProblem, guide: Solution, rng: np.random.Generator) -> None:
         self.flattening = flattening
         self.problem = problem = flattening.problem
         self._labels = guide.labels

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.cloud import PointSet, least_of_each_column
+from explorer_core.runtime.resumable import Work
+from explorer_core.solvers.search.point_set import PointSet, least_of_each_column
 
 MOST_PASSES = 300
 _HORIZON = 12  # a descent seldom gains more than this many times its latest pass

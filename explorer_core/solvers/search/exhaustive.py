@@ -11,10 +11,10 @@ from scipy.spatial.distance import cdist
 from explorer_core.arrays import Array
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Meter, Work, finish
+from explorer_core.runtime.resumable import Meter, Work, finish
 from explorer_core.solvers import tuning
 from explorer_core.solvers.lloyd import best_site, filled
-from explorer_core.solvers.search.flattening import Flattening, capped
+from explorer_core.solvers.search.flat_problem import FlatProblem, capped
 from explorer_core.solvers.seeding import farthest_first
 
 _MOST_POINTS = 12
@@ -46,7 +46,7 @@ def search_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> 
 
 
 def search_partitions(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    flattening = Flattening.of(problem, start.sites)
+    flattening = FlatProblem.of(problem, start.sites)
     sites = yield from _branch_and_bound(flattening.flat_problem(), flattening.caps(), flattening.apply(start.sites))
     solution = yield from filled(problem, flattening.undo(sites))
     yield solution

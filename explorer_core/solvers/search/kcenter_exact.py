@@ -7,11 +7,11 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.ball_cover import places_cover
-from explorer_core.checker.witnesses import free_cover
+from explorer_core.checker.witness_bound import free_cover
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Work, finish, repeating
-from explorer_core.solvers import on_places
+from explorer_core.runtime.resumable import Work, finish, repeating
+from explorer_core.solvers import discrete_lloyd
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.kcenter_local import worst_served
 
@@ -53,7 +53,7 @@ def narrowing(
                 break
             spare = np.repeat(centres[:1], problem.k - len(centres), axis=0)
             sites = np.concatenate([centres, spare])
-            found = problem.assign(on_places.spread(problem, sites) if on_places.applies(problem) else sites)
+            found = problem.assign(discrete_lloyd.spread(problem, sites) if discrete_lloyd.applies(problem) else sites)
             new = np.setdiff1d(worst_served(_counted(problem, found), radius**2), witnesses)
             witnesses = np.append(witnesses, new)
             if hopeful:

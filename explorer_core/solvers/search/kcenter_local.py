@@ -12,9 +12,9 @@ from scipy.spatial.distance import cdist
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Meter, Work
-from explorer_core.solvers import work
-from explorer_core.solvers.search.flattening import capped
+from explorer_core.runtime.resumable import Meter, Work
+from explorer_core.solvers import work_units
+from explorer_core.solvers.search.flat_problem import capped
 
 # On rows.
 _OPTIONS = 128  # rows compared in one swap
@@ -78,7 +78,9 @@ def tighten_rows(
             D[:, known : len(witnesses)] = np.minimum(joining.squared_to_each(shortlist), caps)
             floor = max(floor, D[:, known : len(witnesses)].min(axis=0).max())
         misses = np.hstack([misses, D[:, known : len(witnesses)] >= aim])
-        meter.spend(work.assignment(coordinates, problem.k) + work.assignment(shortlist, len(new)) + misses.size / 8)
+        meter.spend(
+            work_units.assignment(coordinates, problem.k) + work_units.assignment(shortlist, len(new)) + misses.size / 8
+        )
         covered = yield from _cover_by_swaps(misses, weights, chosen, meter, meter.spent + budget / _SWAP_ATTEMPTS, rng)
         now = problem.assign(np.concatenate([fixed, shortlist[chosen]]))
         if now.squared.max() < best_radius:
@@ -120,7 +122,7 @@ def _cover_by_swaps(
         option, moved_site = divmod(int(missed.argmin()), len(chosen))
         vacated_row = chosen[moved_site]
         chosen[moved_site] = options[option]
-        if meter.spend(work.cover_swap(len(options), len(weights), len(chosen))):
+        if meter.spend(work_units.cover_swap(len(options), len(weights), len(chosen))):
             yield
     return False
 
@@ -158,7 +160,7 @@ def tighten_free(
             margin /= 2
             weights[:] = 1
         now = capped(problem.assign(sites), caps)
-        meter.spend(work.assignment(problem.X, problem.k) + 1e5)
+        meter.spend(work_units.assignment(problem.X, problem.k) + 1e5)
         if np.sqrt(now.squared.max()) < best_radius:
             best = sites.copy()
             best_radius = np.sqrt(now.squared.max())
@@ -201,7 +203,7 @@ def _cover_by_descent(
         option, site = divmod(int(totals.argmin()), k)
         sites[site] = options[option]
         excess[site] = offered[option]
-        if meter.spend(work.cover_pull(points, k)):
+        if meter.spend(work_units.cover_pull(points, k)):
             yield
     return False
 

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import lagrangian
-from explorer_core.checker.lagrangian import Path
+from explorer_core.checker import lagrangian_bound
+from explorer_core.checker.lagrangian_bound import Path
 from explorer_core.problem.cost_table import CostTable, Pairs
-from explorer_core.runtime.pausing import Meter, Work
-from explorer_core.solvers import dual_ascent, work
+from explorer_core.runtime.resumable import Meter, Work
+from explorer_core.solvers import dual_ascent, work_units
 from explorer_core.solvers.dual_ascent import Master
 from explorer_core.solvers.search.swaps import Service, descend
 
@@ -60,7 +60,7 @@ class LagrangianRelaxation:
     def reduced_costs(self, master: Master, places: Ints, path: Path = ()) -> Work[Array]:
         if not self._keeping:
             self.meter.spend(len(places) * self.table.n * self.table.work_per_look)
-            return (yield from lagrangian.reduced_costs(self.table, places, master.multipliers, path))
+            return (yield from lagrangian_bound.reduced_costs(self.table, places, master.multipliers, path))
         pairs = yield from self.pairs(places, master.multipliers, path)
         return pairs.sums((pairs.costs - master.multipliers[pairs.rows]) * self.table.weights[pairs.rows])
 
@@ -74,12 +74,12 @@ class LagrangianRelaxation:
         pairs = None
         if self.table.problem.k < _SPARSE_FROM:
             costs = yield from self._costs(master.sites)
-            master = replace(master, costs=lagrangian.restricted(costs, path))
+            master = replace(master, costs=lagrangian_bound.restricted(costs, path))
         else:
             reach = dual_ascent.reach(master.multipliers, weights, cost, gap)
             reach[bold] = np.inf
             pairs = yield from self.pairs(master.sites, reach, path)
-        self.meter.spend(work.ascent(master.costs.size // 3 if pairs is None else len(pairs.rows), self.table.n))
+        self.meter.spend(work_units.ascent(master.costs.size // 3 if pairs is None else len(pairs.rows), self.table.n))
         master = yield from dual_ascent.ascend(master, weights, self.table.k, cost, gap, pairs, bold)
         return self.capped(_without_costs(master), path)
 
@@ -87,13 +87,13 @@ class LagrangianRelaxation:
         """With the caps of the fixed sites on this path, and no multiplier above its own."""
         if master.caps is None:
             return master
-        caps = lagrangian.caps_on(self.table, path)
+        caps = lagrangian_bound.caps_on(self.table, path)
         return replace(master, caps=caps, multipliers=np.minimum(master.multipliers, caps))
 
     def with_costs(self, master: Master, path: Path = ()) -> Master:
         """The places that are partly open, with their costs."""
         master = master.keeping(np.flatnonzero(master.openings))
-        return replace(master, costs=lagrangian.restricted(self.table.costs(master.sites), path))
+        return replace(master, costs=lagrangian_bound.restricted(self.table.costs(master.sites), path))
 
     def rounded(self, master: Master, cost: float) -> Work[tuple[Ints, float]]:
         """Whole sites and their cost: swaps among the master problem's places, from `_most_open`."""

@@ -12,13 +12,13 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Meter, Work, repeating
-from explorer_core.solvers import tuning, work
+from explorer_core.runtime.resumable import Meter, Work, repeating
+from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
-from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.descent import descend
-from explorer_core.solvers.search.flattening import Flattening
+from explorer_core.solvers.search.flat_problem import FlatProblem
+from explorer_core.solvers.search.point_set import PointSet
 from explorer_core.solvers.search.relocation import relocating
 from explorer_core.solvers.search.swaps import Service, block_rows, swapping
 
@@ -42,7 +42,7 @@ def suits(problem: Problem) -> bool:
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    coresets = coreset.Coresets(Flattening.of(problem, start.sites), start, rng)
+    coresets = coreset.Coresets(FlatProblem.of(problem, start.sites), start, rng)
     points, point_set = yield from coresets.draw(coreset.first_size(problem))
     budget = tuning.medoid_budget(len(points), problem.k, point_set.pass_work(problem.k))
     show_each_gain = not coreset.is_needed(problem)  # on large data, an assignment of all rows is too dear for that
@@ -108,7 +108,7 @@ def _sweep(point_set: PointSet, chosen: Ints, limit: float, rng: np.random.Gener
         changes = service.changes(_costs(sample, point_set.Y[rows]))
         replaced[rows] = changes.argmin(axis=1)
         least_changes[rows] = changes.min(axis=1)
-        if point_set.spend(sample.pass_work(len(rows)) + work.sweep_pricing(changes.size, len(sample.Y))):
+        if point_set.spend(sample.pass_work(len(rows)) + work_units.sweep_pricing(changes.size, len(sample.Y))):
             yield
             if point_set.spent > limit:
                 break
@@ -148,10 +148,10 @@ def _swap_to_rest(
     """The rows of D (m, n) that no swap improves and their cost, or those reached when the work passes `limit`."""
     m, n = D.shape
     k = len(chosen)
-    pricing_work = work.swap_pricing(block_rows(m, n, k), n, k, D.itemsize)
+    pricing_work = work_units.swap_pricing(block_rows(m, n, k), n, k, D.itemsize)
     cost = np.inf
     for after, after_cost in swapping(D, chosen, int(rng.integers(m))):
-        swapping_work = 0 if after is chosen else work.swap(n, k)
+        swapping_work = 0 if after is chosen else work_units.swap(n, k)
         chosen = after
         cost = after_cost
         if meter.spend(pricing_work + swapping_work):

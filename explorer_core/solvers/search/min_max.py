@@ -8,9 +8,9 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.solvers import tuning, work
+from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.lloyd import filled, members
-from explorer_core.solvers.search.flattening import Flattening
+from explorer_core.solvers.search.flat_problem import FlatProblem
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_free, tighten_rows
 
@@ -36,12 +36,12 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
 
 
 def _sample_size(problem: Problem) -> int:
-    return tuning.min_max_rows(len(problem.X), problem.k, work.assignment(problem.X, problem.k))
+    return tuning.min_max_rows(len(problem.X), problem.k, work_units.assignment(problem.X, problem.k))
 
 
 def _on_all_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     shortlisted = min(len(problem.X), _SHORTLIST) if problem.on_rows else None
-    budget = tuning.min_max_budget(problem.k, shortlisted, work.assignment(problem.X, problem.k))
+    budget = tuning.min_max_budget(problem.k, shortlisted, work_units.assignment(problem.X, problem.k))
     for sites in _tightening(problem, _shortlist(problem, start, rng), start.sites, budget, rng):
         if sites is None:
             yield None
@@ -55,9 +55,9 @@ def _on_samples(problem: Problem, now: Solution, rng: np.random.Generator) -> It
     X = problem.X
     k = problem.k
     size = _sample_size(problem)
-    budget = tuning.min_max_turn(len(X), k, work.assignment(X[:size], k))
+    budget = tuning.min_max_turn(len(X), k, work_units.assignment(X[:size], k))
     rows: Ints = rng.integers(len(X), size=size // 2)
-    for _ in range(tuning.min_max_turns(budget + 2 * work.assignment(X, k))):
+    for _ in range(tuning.min_max_turns(budget + 2 * work_units.assignment(X, k))):
         rows = np.union1d(rows, _lowest_of_each(now.labels, -now.squared, size // (2 * k), k))
         best = None
         for sites in _tightening(problem.subset(rows), _shortlist(problem, now, rng), now.sites, budget, rng):
@@ -85,7 +85,7 @@ def _tightening(
     problem: Problem, shortlist: Array | None, sites: Array, budget: float, rng: np.random.Generator
 ) -> Iterator[Array | None]:
     """Better and better sites: rows of `shortlist`, or free ones if that is None."""
-    flattening = Flattening.of(problem, sites)
+    flattening = FlatProblem.of(problem, sites)
     if shortlist is None:
         yield from _local_then_exact(flattening, sites, budget, rng)
         return
@@ -95,7 +95,7 @@ def _tightening(
 
 
 def _local_then_exact(
-    flattening: Flattening, sites: Array, budget: float, rng: np.random.Generator
+    flattening: FlatProblem, sites: Array, budget: float, rng: np.random.Generator
 ) -> Iterator[Array | None]:
     """The local search stops a margin short of the optimum. For few sites the exact one can often close that."""
     flat = flattening.flat_problem()
@@ -116,7 +116,7 @@ def _local_then_exact(
         yield from _exactly(flattening.problem, flattening.undo(found), budget / 2)
 
 
-def _as_balls(flattening: Flattening, sites: Array, caps: Array | None) -> tuple[Array, Array | None]:
+def _as_balls(flattening: FlatProblem, sites: Array, caps: Array | None) -> tuple[Array, Array | None]:
     """The new sites and the caps for a search among balls in three dimensions, which is that on the globe.
 
     The places within an angle t of a site are those in a ball of radius sin t, whose centre lies under it at cos t.
@@ -135,7 +135,7 @@ def _exactly(problem: Problem, sites: Array, budget: float) -> Iterator[Array | 
     for cover in narrowing(problem, sites, gap=0, gaps=()):
         improved = cover.sites is not sites
         sites = cover.sites
-        spent += work.exact_cover_step(problem.k, improved)
+        spent += work_units.exact_cover_step(problem.k, improved)
         yield sites if improved else None
         if spent > budget:
             return

@@ -10,14 +10,14 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.pausing import Work, repeating
-from explorer_core.solvers import tuning, work
+from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
-from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.descent import descend
-from explorer_core.solvers.search.flattening import Flattening
+from explorer_core.solvers.search.flat_problem import FlatProblem
 from explorer_core.solvers.search.minibatch import minibatch_descent
+from explorer_core.solvers.search.point_set import PointSet
 from explorer_core.solvers.search.relocation import relocating
 
 _TOLERANCE = 3e-7  # of the descent on all the rows
@@ -34,12 +34,12 @@ def suits(problem: Problem) -> bool:
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     n, d = problem.X.shape
     columns = tuning.sketch_columns(n, d, problem.k) if problem.fixed is None else d  # a sketch cannot shorten caps
-    coresets = coreset.Coresets(Flattening.of(problem, start.sites), start, rng)
+    coresets = coreset.Coresets(FlatProblem.of(problem, start.sites), start, rng)
     if columns == d and not coreset.is_needed(problem):
         yield from _on_all_data(coresets, start.sites, rng)
         return
     if columns < d:
-        sketches = coreset.Coresets(Flattening.of(problem, start.sites, columns), start, rng)
+        sketches = coreset.Coresets(FlatProblem.of(problem, start.sites, columns), start, rng)
         sites = yield from _roughly(sketches, start.sites, rng)
     else:
         sites = yield from _roughly(coresets, start.sites, rng)
@@ -56,7 +56,7 @@ def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Genera
     k = problem.k
     _, point_set = yield from coresets.draw(n)
     budget = tuning.search_budget(k, point_set.pass_work(k))
-    interval = 0 if tuning.is_small(n, d) else _SHOWING_INTERVAL * work.assignment(problem.X, k)
+    interval = 0 if tuning.is_small(n, d) else _SHOWING_INTERVAL * work_units.assignment(problem.X, k)
     next_showing = interval
     unshown = None
     for found in relocating(point_set, flattening.apply(sites), budget, tuning.search_patience(n, d, k), rng):

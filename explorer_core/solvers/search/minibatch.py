@@ -6,9 +6,9 @@ Such data has countless resting places that differ by less than a sample's noise
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.cloud import PointSet
+from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.search.descent import evaluate_sites
+from explorer_core.solvers.search.point_set import PointSet
 
 _BATCH = 60  # rows a site in the first batch
 _SMALLEST_BATCH = 2_000  # under this, the calls cost more than the arithmetic

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.arrays import Ints
-from explorer_core.checker import lagrangian
+from explorer_core.checker import lagrangian_bound
 from explorer_core.problem.cost_table import CostTable, sites_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.solvers import tuning, work
+from explorer_core.solvers import tuning, work_units
+from explorer_core.solvers.discrete_lloyd import filled
 from explorer_core.solvers.dual_ascent import stalled
-from explorer_core.solvers.on_places import filled
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_rows
 from explorer_core.solvers.search.lagrangian_relaxation import MOST_PAIRS, LagrangianRelaxation, pairs_per_place
@@ -92,7 +92,7 @@ def _min_max(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
             sites = cover.sites
             chosen = problem.metric.nearest_places(problem, sites)
         yield chosen if improved else None
-        spent += work.place_cover_step(len(problem.X), problem.k, improved)
+        spent += work_units.place_cover_step(len(problem.X), problem.k, improved)
         if spent > budget / 2:
             yield from _tightened(problem, chosen, budget, rng)
             return
@@ -132,7 +132,7 @@ def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
     gaps: list[float] = []
     while len(gaps) < _MOST_ROUNDS and meter.spent < budget and not stalled(gaps, _PATIENCE):
         reduced = yield from relaxation.reduced_costs(master, everywhere)
-        bound = max(bound, lagrangian.value(table, master.multipliers, reduced))
+        bound = max(bound, lagrangian_bound.value(table, master.multipliers, reduced))
         gaps.append(1 - bound / cost)
         if gaps[-1] <= _CLOSED:
             return

@@ -6,9 +6,9 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import Work
-from explorer_core.solvers.search.cloud import PointSet
+from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.search.descent import MOST_PASSES, descend, settle
+from explorer_core.solvers.search.point_set import PointSet
 from explorer_core.solvers.seeding import draw
 from explorer_core.solvers.tuning import Patience
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.cost_table import CostTable, Pairs
-from explorer_core.runtime.pausing import Meter, Work
-from explorer_core.solvers import work
+from explorer_core.runtime.resumable import Meter, Work
+from explorer_core.solvers import work_units
 
 _BLOCK = 2**16  # entries of D priced at once: they stay in the processor's cache
 _ROUNDING = 1e-12  # a smaller gain is none
@@ -126,7 +126,7 @@ def descend(table: CostTable, pairs: Pairs, chosen: Ints, ceiling: float, meter:
             if service.swap(site, costs):
                 chosen[site] = place
                 swapped = True
-        if meter.spend(work.sparse_swaps(len(pairs.rows), changes.size, len(sites), table.n)):
+        if meter.spend(work_units.sparse_swaps(len(pairs.rows), changes.size, len(sites), table.n)):
             yield
     return chosen, service.cost
 

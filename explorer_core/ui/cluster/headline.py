@@ -5,10 +5,10 @@ import math
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depots import trip_name, trip_of
-from explorer_core.analysis.describe.outcome import outcome
+from explorer_core.analysis.describe.depot_wording import trip_name, trip_of
+from explorer_core.analysis.describe.fit_sentences import outcome
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, session
+from explorer_core.ui import current, session
 from explorer_core.ui.widgets import page
 
 _MOST_IN_A_COLUMN = 10  # a longer legend runs on in lines, and does not spell out "Cluster 11" beside the disc 11
@@ -18,27 +18,27 @@ _DISTANCES = {"cosine": ", by cosine distance", "shape": ", by shape"}
 
 def headline(reported: Clustering, by_hand: Clustering | None = None) -> str:
     dataset = session.dataset()
-    if trips := fits.trips():
+    if trips := current.trips():
         if by_hand:
             placed = trips.written(trip_of(by_hand.problem, by_hand.steps[0].cost))
             return f"With your {phrases.count(by_hand.k, 'depot')}, the {trip_name(by_hand.problem)} is {placed}."
-        return session.remember("headline", (fits.key_of(reported), trips.unit), lambda: trips.headline(reported))
+        return session.remember("headline", (current.key_of(reported), trips.unit), lambda: trips.headline(reported))
     points = f"{phrases.count(len(reported.X), 'point')} of {dataset.table.name}"
     if by_hand:
         cost = phrases.number(by_hand.steps[0].cost)
         return f"With your {phrases.count(by_hand.k, 'site')}, the {points} cost {cost}."
     unit = "" if dataset.scale == "none" else " scaled units"
-    return session.remember("headline", fits.key_of(reported), lambda: outcome(reported, points, unit))
+    return session.remember("headline", current.key_of(reported), lambda: outcome(reported, points, unit))
 
 
 def legend(result: Clustering) -> None:
-    names = fits.names(result)
+    names = current.names(result)
     long = result.k > _MOST_IN_A_COLUMN
     if long:
         names = ["" if name == f"Cluster {j + 1}" else name for j, name in enumerate(names)]
     with st.container(key="long-legend" if long else "legend"):
         page.figures(list(zip(names, _sizes(result), strict=True)), clusters=True)
-    if unmatched := fits.unmatched_names(result):
+    if unmatched := current.unmatched_names(result):
         page.caption(unmatched)
 
 
@@ -56,7 +56,7 @@ def _amount(value: float) -> str:
 
 def source(result: Clustering) -> None:
     dataset = session.dataset()
-    load = fits.gazetteer().load_name
+    load = current.display().load_name
     loads = [f"The figures beside the names add up {phrases.quoted(load)}."] if load else []
     used, read = len(dataset.X), dataset.table.n_rows
     rows = f"{used:,} of {read:,} rows" if used < read else phrases.count(used, "row")
@@ -64,6 +64,6 @@ def source(result: Clustering) -> None:
     columns = phrases.count(len(dataset.names), "column")
     how = scale + _DISTANCES.get(dataset.distance, "")
     done = f"{result.problem.title} on {rows}, {columns}, {how}, at a cost of {phrases.number(result.cost)}."
-    if fits.trips():
+    if current.trips():
         done = f"{result.problem.title} on {phrases.count(used, 'place')} of {dataset.table.name}."
     page.caption(" ".join([done, *loads, *result.notes]))

@@ -7,12 +7,12 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
-from explorer_core.figures.stage import Space
+from explorer_core.figures.stage_data import Space
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.ui import demo, fits, session
+from explorer_core.ui import current, scene_navigation, session
 from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.building import pinning
+from explorer_core.workspace.problem_builder import pinning
 from explorer_core.workspace.workspace import OVERLAYS
 
 MAX_DRAWN = 10_000
@@ -24,12 +24,12 @@ def let_go() -> None:
 
 def switched_overlays() -> dict[str, bool]:
     """Return the overlays that the user has switched on or off, by the names on their buttons."""
-    looks = session.workspace().looks
-    return {name.capitalize(): name in looks.show for name in (*looks.show, *looks.hide)}
+    view_options = session.workspace().view_options
+    return {name.capitalize(): name in view_options.show for name in (*view_options.show, *view_options.hide)}
 
 
 def take(space: Space, edit: Mapping[str, Any]) -> None:
-    """Take one of the stage's snapshots, which hands.js makes. Taking it a second time changes nothing."""
+    """Take one of the stage's snapshots, which editing.js makes. Taking it a second time changes nothing."""
     if "sites" in edit or "back" in edit:
         _take_or_refuse(space, edit)
     if (switched := edit.get("overlays", {})) != switched_overlays():
@@ -37,14 +37,14 @@ def take(space: Space, edit: Mapping[str, Any]) -> None:
         session.change(show=show, hide=hide)
 
 
-@demo.taking_over()
+@scene_navigation.taking_over()
 def _take_or_refuse(space: Space, edit: Mapping[str, Any]) -> None:
     """One that states no problem changes nothing."""
-    before = session.desk()
+    before = session.tab_state()
     try:
         _take(space, edit)
     except InputError as error:
-        session.set_desk(before)
+        session.set_tab_state(before)
         session.scratch()["edit refused"] = str(error)
 
 
@@ -62,11 +62,11 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
     if "pin" in edit and sites is not None:
         return None if _is_pinned(sites[edit["pin"]]) == edit.get("pinned") else _pin(sites, edit["pin"])
     # By shape, another k is another space, in which these sites have no place.
-    leaves_space = session.dataset().distance == "shape" and edit["k"] != session.settings().k
+    leaves_space = session.dataset().distance == "shape" and edit["k"] != session.spec().k
     session.change(k=min(edit["k"], session.most_clusters()))
-    if sites is None or leaves_space or len(sites) != session.settings().k:
+    if sites is None or leaves_space or len(sites) != session.spec().k:
         return let_go()
-    problem = fits.problem()
+    problem = current.problem()
     sites = _allowed(problem, sites)
     if problem.limits is not None or problem.distance == "precomputed":
         _check_served(problem, sites)
@@ -84,7 +84,7 @@ def _check_served(problem: Problem, sites: Array) -> None:
 
 
 def _is_pinned(site: Array) -> bool:
-    fixed = fits.problem().fixed
+    fixed = current.problem().fixed
     rounding = 1e-9 * np.abs(session.dataset().X).max(initial=0)
     return fixed is not None and any(np.allclose(site, other, rtol=1e-9, atol=rounding) for other in fixed)
 
@@ -93,13 +93,13 @@ def _pin(sites: Array, j: int) -> None:
     dataset = session.dataset()
     if j < len(dataset.fixed or ()):
         raise InputError("This site is in your table of existing sites. Take it out there to set it free.")
-    problem = fits.problem().without_limits()
+    problem = current.problem().without_limits()
     if len(sites) == problem.k:
         placed = Clustering.at(problem, _allowed(problem, sites))
-        session.change(problem=pinning(dataset, session.settings().problem, placed, j))
-        fits.problem()  # which refuses a pin that the limits cannot take
+        session.change(problem=pinning(dataset, session.spec().problem, placed, j))
+        current.problem()  # which refuses a pin that the limits cannot take
 
 
 def _leave_drawing() -> None:
     """Back to the data and the sites that it was copied from. One with too few points never left the browser."""
-    session.set_desk(session.desk().undoing_drawing())
+    session.set_tab_state(session.tab_state().undoing_drawing())

@@ -1,4 +1,4 @@
-"""Choices that take several steps, such as a table of distances and then its columns.
+"""Preparation that take several steps, such as a table of distances and then its columns.
 
 Until they work together they are a draft: the controls show it, with a sentence on what is wrong, and the results
 stay those of the last choices that worked.
@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Preparation
 from explorer_core.errors import InputError
 from explorer_core.ui import session
 from explorer_core.ui.data import side_effects
@@ -27,18 +27,18 @@ class _Draft:
     fault: str
 
 
-def choices() -> Choices:
+def preparation() -> Preparation:
     held = _held()
-    return replace(session.settings().choices, **held.changes if held else {})
+    return replace(session.spec().preparation, **held.changes if held else {})
 
 
 def retry() -> None:
     """Try the draft again after another change, such as leaving out the row that it was refused for."""
     if held := _held():
-        propose(choices(), *held.asked)
+        propose(preparation(), *held.asked)
 
 
-def propose(new: Choices, *asked: str) -> bool:
+def propose(new: Preparation, *asked: str) -> bool:
     """For a widget's callback. Says whether they were taken.
 
     `asked` are the fields that the user changed. Any other setting that this costs is announced.
@@ -46,21 +46,21 @@ def propose(new: Choices, *asked: str) -> bool:
     before = session.dataset()
     with side_effects.announced(asked) as sentences:
         try:
-            session.set_choices(new, prefer_balanced=before.choices.are_places)
+            session.set_choices(new, prefer_balanced=before.preparation.are_places)
         except InputError as error:
-            changes = {name: value for name, value in vars(new).items() if value != getattr(before.choices, name)}
+            changes = {name: value for name, value in vars(new).items() if value != getattr(before.preparation, name)}
             session.scratch()["draft"] = _Draft(before.table_as_read.key, changes, asked, str(error))
             return False
         _discard()
-        if new.distances != before.choices.distances:
+        if new.distances != before.preparation.distances:
             session.change(unit="")
-        problem, sentences[:] = fitted_to_sites(session.settings().problem, before, session.dataset())
+        problem, sentences[:] = fitted_to_sites(session.spec().problem, before, session.dataset())
         session.change(problem=problem)
     return True
 
 
 def change(**changes: Any) -> None:
-    propose(replace(choices(), **changes), *changes)
+    propose(replace(preparation(), **changes), *changes)
 
 
 def fault() -> None:

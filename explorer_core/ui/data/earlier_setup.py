@@ -6,14 +6,14 @@ from pathlib import PurePath
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.errors import InputError
 from explorer_core.readers.file import File
 from explorer_core.ui import session
 from explorer_core.ui.data import side_effects
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.carry_over import carried_work
-from explorer_core.workspace.settings import ProblemSettings
+from explorer_core.workspace.spec import ProblemOptions
 from explorer_core.workspace.workspace import Workspace
 
 _HEAD = 2**16  # bytes in which a header line is looked for
@@ -21,16 +21,16 @@ _HEAD = 2**16  # bytes in which a header line is looked for
 
 def offer(dataset: Dataset) -> bool:
     """Show the offer until it is declined, or the new file has a set-up of its own. Return whether it is shown."""
-    file = session.settings().source.file
+    file = session.spec().source.file
     if file is None or _is_set_up(session.workspace()) or session.scratch().get("set-up declined") == file.blob.digest:
         return False
-    earlier = next((work for work in session.desk().parked if _may_suit(work, file, dataset)), None)
-    if earlier is None or earlier.settings.source.file is None:
+    earlier = next((work for work in session.tab_state().parked if _may_suit(work, file, dataset)), None)
+    if earlier is None or earlier.spec.source.file is None:
         return False
-    name = earlier.settings.source.file.name
+    name = earlier.spec.source.file.name
     whose = f"the earlier {phrases.quoted(name)}" if name == file.name else phrases.quoted(name)
     with st.container(horizontal=True, vertical_alignment="center"):
-        page.notice(f"This file can take over the set-up of {whose}, with k = {earlier.settings.k}.")
+        page.notice(f"This file can take over the set-up of {whose}, with k = {earlier.spec.k}.")
         # Not in a callback: a rerun may cut that short while it reads the earlier file.
         clicked = st.button("Use that set-up", "use_setup", type="primary", icon=":material/history:")
         declined = {"set-up declined": file.blob.digest}
@@ -48,7 +48,7 @@ def offer(dataset: Dataset) -> bool:
 
 def _take(earlier: Workspace, dataset: Dataset) -> None:
     before = session.workspace()
-    work, lost = carried_work(earlier, before.settings.source, dataset.table_as_read)
+    work, lost = carried_work(earlier, before.spec.source, dataset.table_as_read)
     session.edit(work)
     if lost:
         side_effects.report(f"The set-up is taken over without {phrases.joined(lost)}.", before)
@@ -56,16 +56,19 @@ def _take(earlier: Workspace, dataset: Dataset) -> None:
 
 def _is_set_up(work: Workspace) -> bool:
     """The scaling does not count, as the app chooses one for each new file."""
-    chosen = replace(work.settings.choices, scale=Choices.scale) != Choices()
-    return bool(chosen or work.settings.problem != ProblemSettings() or work.namings or work.title or work.notes)
+    chosen = replace(work.spec.preparation, scale=Preparation.scale) != Preparation()
+    return bool(chosen or work.spec.problem != ProblemOptions() or work.namings or work.title or work.notes)
 
 
 def _may_suit(work: Workspace, file: File, dataset: Dataset) -> bool:
     """Judge without reading the earlier file: by the columns that its set-up names, or else its name or header."""
-    earlier, choices = work.settings.source.file, work.settings.choices
+    earlier, preparation = work.spec.source.file, work.spec.preparation
     if earlier is None or earlier.blob == file.blob or not _is_set_up(work):
         return False
-    if named := {*(choices.pivot or choices.columns or ()), *filter(None, [choices.weight, choices.key])}:
+    if named := {
+        *(preparation.pivot or preparation.columns or ()),
+        *filter(None, [preparation.weight, preparation.key]),
+    }:
         return named <= {*dataset.table_as_read.columns}
     return PurePath(file.name).stem.startswith(PurePath(earlier.name).stem) or _first_line(file) == _first_line(earlier)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.data.dataset import Choices, Dataset
+from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.data.oddities import Oddity
 from explorer_core.readers.table import number_text
 from explorer_core.ui import session
-from explorer_core.ui.data.choosing import choose, take
+from explorer_core.ui.data.column_controls import choose, take
 from explorer_core.ui.widgets import page
 
 
@@ -18,7 +18,7 @@ class _Taken:
     """A remedy, the choices before it, and the key of the dataset that it led to."""
 
     remedy: str
-    before: Choices
+    before: Preparation
     key: str
 
 
@@ -32,8 +32,8 @@ def gravest(dataset: Dataset) -> None:
 
 def found_codes(dataset: Dataset) -> None:
     """Say which numbers in the clustered columns count as missing unasked, with the way back."""
-    given = dataset.choices.column_codes
-    pairs = [pair for pair in dataset.choices.codes_by_column(dataset.table) if pair not in given]
+    given = dataset.preparation.column_codes
+    pairs = [pair for pair in dataset.preparation.codes_by_column(dataset.table) if pair not in given]
     if found := [(name, code) for name, code in pairs if name in dataset.features]:
         codes = phrases.joined([*dict.fromkeys(number_text(code) for _, code in found)])
         columns = phrases.listed([*dict.fromkeys(name for name, _ in found)], 4)
@@ -57,7 +57,7 @@ def undo(dataset: Dataset) -> None:
 
 
 def _apply(oddity: Oddity) -> None:
-    before = session.settings().choices
+    before = session.spec().preparation
     choose(**oddity.changes)
-    if session.settings().choices != before:
+    if session.spec().preparation != before:
         session.scratch()["remedy"] = _Taken(oddity.remedy, before, session.dataset().key)

@@ -11,7 +11,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.carry_over import carried_pins, reset_choices
-from explorer_core.workspace.settings import Settings
+from explorer_core.workspace.spec import Spec
 from explorer_core.workspace.workspace import Workspace
 
 
@@ -21,19 +21,19 @@ class _Report:
 
     sentence: str
     before: Workspace
-    after: Settings
+    after: Spec
 
 
 @contextmanager
 def announced(asked: Collection[str] = ()) -> Iterator[list[str]]:
-    """Report the settings that the changes in here drop, other than the fields of Choices that were `asked` for.
+    """Report the settings that the changes in here drop, other than the fields of Preparation that were `asked` for.
 
     Add to the list any further sentences to show.
     """
     before, dataset = session.workspace(), session.dataset()
     sentences: list[str] = []
     yield sentences
-    if session.settings() == before.settings:
+    if session.spec() == before.spec:
         return
     if dropped := _dropped(before, dataset, asked):
         sentences.insert(0, f"This change drops {phrases.joined(dropped)}.")
@@ -43,26 +43,26 @@ def announced(asked: Collection[str] = ()) -> Iterator[list[str]]:
 
 def report(sentence: str, before: Workspace) -> None:
     """Show this about the change that has just been made to the work as it was `before`."""
-    session.scratch()["side effects"] = _Report(sentence, before, session.settings())
+    session.scratch()["side effects"] = _Report(sentence, before, session.spec())
 
 
 def show() -> None:
     held = session.scratch().get("side effects")
-    if held and held.after == session.settings():
+    if held and held.after == session.spec():
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(held.sentence)
             st.button("Undo", key="undo_change", icon=":material/undo:", on_click=_undo, args=(held.before,))
 
 
 def _dropped(before: Workspace, dataset: Dataset, asked: Collection[str]) -> list[str]:
-    dropped = reset_choices(before.settings.choices, session.settings().choices, asked)
-    if lost := carried_pins(before.settings.problem.pins, dataset, session.dataset())[1]:
+    dropped = reset_choices(before.spec.preparation, session.spec().preparation, asked)
+    if lost := carried_pins(before.spec.problem.pins, dataset, session.dataset())[1]:
         sites = "site" if len(lost) == 1 else "sites"
         dropped.insert(0, f"the existing {sites} {phrases.listed(lost)} (not among the places now in use)")
-    if before.looks.unit and not session.workspace().looks.unit:
-        dropped.append(f"the unit {phrases.quoted(before.looks.unit)}")
+    if before.view_options.unit and not session.workspace().view_options.unit:
+        dropped.append(f"the unit {phrases.quoted(before.view_options.unit)}")
     return dropped
 
 
 def _undo(before: Workspace) -> None:
-    session.change(settings=before.settings, unit=before.looks.unit)
+    session.change(spec=before.spec, unit=before.view_options.unit)

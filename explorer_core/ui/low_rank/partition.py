@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.lessons.excerpt import scaling_notes
+from explorer_core.lessons.teaching_sample import scaling_notes
 from explorer_core.relaxations import forms
-from explorer_core.ui import fits, session
+from explorer_core.ui import current, session
 from explorer_core.ui.widgets.lesson import is_means, lesson, means_excerpt, plain, usual_view
 
 SHOWN_COLUMNS = 8  # of the sites, in the picture
@@ -142,5 +142,5 @@ def _own_points() -> Points:
             notes=tuple(notes),
         )
 
-    key = f"{fits.key_of(result)} {is_means()}"
+    key = f"{current.key_of(result)} {is_means()}"
     return session.remember("low rank", key, arranged)

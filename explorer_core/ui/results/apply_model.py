@@ -10,20 +10,20 @@ import numpy as np
 import streamlit as st
 
 from explorer_core.errors import InputError
-from explorer_core.export.labels import Labelled, fits_excel
+from explorer_core.export.labelled_rows import LabelledRows, fits_excel
 from explorer_core.export.saved_model import Model, read_model
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.file import File
-from explorer_core.readers.table import Origin, Reading
-from explorer_core.ui import fits, session, sources
-from explorer_core.ui.data import reading
+from explorer_core.readers.table import Origin, ReadOptions
+from explorer_core.ui import current, file_source, session
+from explorer_core.ui.data import read_controls
 from explorer_core.ui.widgets import page, uploads
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 def has_files() -> bool:
-    return bool(uploads.kept("new_rows") or uploads.kept(sources.MODEL))
+    return bool(uploads.kept("new_rows") or uploads.kept(file_source.MODEL))
 
 
 def apply_model(result: Clustering) -> None:
@@ -32,8 +32,8 @@ def apply_model(result: Clustering) -> None:
     with left:
         rows = uploads.kept_uploader("New rows", "new_rows")
     with right:
-        saved = uploads.kept_uploader("A saved model, if not the clustering on this page", sources.MODEL)
-    names = fits.names(result)
+        saved = uploads.kept_uploader("A saved model, if not the clustering on this page", file_source.MODEL)
+    names = current.names(result)
     try:
         model = read_model(saved.blob.content) if saved else Model.of(session.dataset(), result, names)
     except InputError as error:
@@ -44,9 +44,9 @@ def apply_model(result: Clustering) -> None:
     distances = uploads.kept_uploader("The new rows' distances to the sites", "new_distances") if model.table else None
     if rows is None or (model.table and distances is None):
         return
-    from explorer_core.export.assigning import assign_file  # brings in the reader
+    from explorer_core.export.model_labelling import assign_file  # brings in the reader
 
-    key = rows, distances, saved or (fits.key_of(result), *names)
+    key = rows, distances, saved or (current.key_of(result), *names)
     try:
         with st.spinner("Labelling the rows…"):
             assigned = session.remember(
@@ -69,23 +69,23 @@ def _origin(file: File) -> Origin | None:
     """What can be told of a file that the model could not label, such as its sheets."""
     from explorer_core.readers.read import read_table
 
-    for way in (file.reading, Reading()):
+    for way in (file.reading, ReadOptions()):
         with suppress(InputError):
             return read_table(file.blob.content, file.name, way).origin
     return None
 
 
 def _reading_controls(file: File, origin: Origin | None) -> None:
-    def read(way: Reading) -> None:
+    def read(way: ReadOptions) -> None:
         uploads.keep("new_rows", replace(file, reading=way))
 
     used, sheets = (origin.used, origin.sheets) if origin else (None, ())
-    reading.controls(file.reading, used, sheets, "new_rows", read)
+    read_controls.controls(file.reading, used, sheets, "new_rows", read)
 
 
-def _downloads(labelled: Labelled, stem: str) -> None:
-    looks: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
+def _downloads(labelled: LabelledRows, stem: str) -> None:
+    style: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
     with st.container(horizontal=True):
-        st.download_button("New rows as CSV", lambda: b"".join(labelled.csv()), f"{stem}.csv", "text/csv", **looks)
+        st.download_button("New rows as CSV", lambda: b"".join(labelled.csv()), f"{stem}.csv", "text/csv", **style)
         if fits_excel(labelled.table):
-            st.download_button("New rows as Excel", labelled.excel, f"{stem}.xlsx", _EXCEL, **looks)
+            st.download_button("New rows as Excel", labelled.excel, f"{stem}.xlsx", _EXCEL, **style)

@@ -7,12 +7,12 @@ from functools import partial
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.names import LONGEST
-from explorer_core.analysis.describe.texts import text_column
+from explorer_core.analysis.describe.key_words import text_column
+from explorer_core.analysis.describe.name_suggestions import LONGEST
 from explorer_core.arrays import Ints
 from explorer_core.palette import colour, ink
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, session
+from explorer_core.ui import current, session
 from explorer_core.ui.results import described
 from explorer_core.ui.widgets import page
 
@@ -29,12 +29,13 @@ def cards(result: Clustering) -> None:
 
 def offer_names(result: Clustering) -> None:
     """One click names every cluster that has no name yet. A depot has that of its place."""
-    names, suggested = fits.names(result), described.names(result)
+    names, suggested = current.names(result), described.names(result)
     taken = [
-        new if name == usual else name for name, usual, new in zip(names, fits.unnamed(result), suggested, strict=True)
+        new if name == usual else name
+        for name, usual, new in zip(names, current.unnamed(result), suggested, strict=True)
     ]
-    if taken != names and result.k > 1 and not fits.trips():
-        take = partial(fits.set_names, result, taken)
+    if taken != names and result.k > 1 and not current.trips():
+        take = partial(current.set_names, result, taken)
         st.button("Use the suggested names", icon=":material/label:", key="use-names", on_click=take)
 
 
@@ -51,7 +52,7 @@ def points(lines: Sequence[str], kind: str, small: str = "") -> None:
 
 
 def _card(result: Clustering, j: int) -> None:
-    profiles, name = described.profiles(result), fits.names(result)[j]
+    profiles, name = described.profiles(result), current.names(result)[j]
     with st.container(border=True, gap="xsmall", key=f"card-{j + 1}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             badge(j)
@@ -65,13 +66,13 @@ def _card(result: Clustering, j: int) -> None:
                 max_chars=LONGEST,
                 icon=":material/edit:",
             )
-        if name == fits.unnamed(result)[j] and result.k > 1 and not fits.trips():
+        if name == current.unnamed(result)[j] and result.k > 1 and not current.trips():
             page.caption(f"Suggested name: {phrases.label(described.names(result)[j])}")
         page.subhead(profiles.size(j))
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]
         data = session.dataset()
         # A map says more than "high latitude" would, and texts more than single numbers of their embeddings.
-        if not (data.choices.are_places or (data.distance == "cosine" and _text_column())):
+        if not (data.preparation.are_places or (data.distance == "cosine" and _text_column())):
             points(traits or [profiles.sentence(j)], "traits")
         if others := profiles.trait_texts(j, clustered=False)[:_MOST_OTHERS]:
             page.text(f"Not clustered on: {'; '.join(others)}.")
@@ -101,5 +102,5 @@ def _row_names(positions: Ints) -> list[str]:
 
 
 def _rename(result: Clustering, j: int, name: str) -> None:
-    names = fits.names(result)
-    fits.set_names(result, [*names[:j], name, *names[j + 1 :]])
+    names = current.names(result)
+    current.set_names(result, [*names[:j], name, *names[j + 1 :]])

@@ -3,21 +3,21 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-from explorer_core.analysis.describe.examples import Examples, examples_of
-from explorer_core.analysis.describe.names import suggested_names
+from explorer_core.analysis.describe.name_suggestions import suggested_names
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
-from explorer_core.analysis.describe.totals import Total, total_of
+from explorer_core.analysis.describe.total_shares import Total, total_of
+from explorer_core.analysis.describe.typical_rows import Examples, examples_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
 from explorer_core.export import saved_model
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import fits, session
+from explorer_core.ui import current, session
 
 T = TypeVar("T")
 
 
 def once(name: str, result: Clustering, compute: Callable[[], T], detail: Hashable = None, most: int = 1) -> T:
-    return session.remember(name, (fits.key_of(result), detail), compute, most)
+    return session.remember(name, (current.key_of(result), detail), compute, most)
 
 
 def profiles(result: Clustering) -> Profiles:
@@ -38,7 +38,7 @@ def names(result: Clustering) -> list[str]:
 
 def rules(result: Clustering) -> Rules:
     """Of the size that the user chose."""
-    size = session.workspace().looks.rule_count
+    size = session.workspace().view_options.rule_count
     return once("rules", result, lambda: rules_of(profiles(result), size), size, 4)
 
 
@@ -48,5 +48,5 @@ def model_notes(result: Clustering) -> list[str]:
 
 def total(result: Clustering) -> Total | None:
     """Of the columns that the user chose."""
-    columns = session.workspace().looks.total_columns
+    columns = session.workspace().view_options.total_columns
     return once("total", result, lambda: total_of(profiles(result), columns), columns)

@@ -4,21 +4,25 @@ import pandas as pd
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.totals import Total, addable
-from explorer_core.figures.clusters import has_long_labels, others_heatmap, profile_heatmap, total_bars
-from explorer_core.figures.labels import numbered
+from explorer_core.analysis.describe.total_shares import Total, addable
+from explorer_core.figures.map_charts import coverage_chart
+from explorer_core.figures.profile_charts import has_long_labels, others_heatmap, profile_heatmap, total_bars
 from explorer_core.figures.scatter import scatter
+from explorer_core.figures.theme import numbered
 from explorer_core.geometry import neighbour_view
-from explorer_core.geometry.projection import view_of
-from explorer_core.geometry.warp import site_places
+from explorer_core.geometry.plane_view import view_of
+from explorer_core.geometry.view_coordinates import site_places
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
-from explorer_core.ui import fits, session
+from explorer_core.ui import current, session
 from explorer_core.ui.results import cards, described
 from explorer_core.ui.widgets import page
 
 _MOST_OPTIONS = 500
 _MOST_BESIDE_PICTURE = 6  # clusters
+_ROW_HEIGHT = 28  # pixels
+_HEADER_HEIGHT = 35
+_MOST_UNSCROLLED = 15
 
 
 def overview(result: Clustering) -> None:
@@ -30,7 +34,7 @@ def overview(result: Clustering) -> None:
 
 
 def _total(result: Clustering) -> None:
-    total, names = described.total(result), fits.names(result)
+    total, names = described.total(result), current.names(result)
     with st.container(horizontal=True, vertical_alignment="center"):
         if total and result.k > 1:
             page.subhead(_finding(total, names))
@@ -63,7 +67,7 @@ def _others(result: Clustering) -> None:
     with st.container(gap="xxsmall"):
         page.subhead("Columns that were not clustered")
         page.text(leading.sentence if leading.differs else "None differs between the clusters by more than chance.")
-    page.chart(others_heatmap(profiles, fits.names(result)), "others", "Columns that were not clustered")
+    page.chart(others_heatmap(profiles, current.names(result)), "others", "Columns that were not clustered")
     page.caption(
         "Means and rates, led by those that differ most, each above its interval and, for amounts and yes/no, the"
         f" cluster's share of the total. {profiles.interval_note} {profiles.left_off(clustered=False)}"
@@ -71,8 +75,8 @@ def _others(result: Clustering) -> None:
 
 
 def _clustered(result: Clustering) -> None:
-    profiles, names = described.profiles(result), fits.names(result)
-    medians = session.workspace().looks.medians
+    profiles, names = described.profiles(result), current.names(result)
+    medians = session.workspace().view_options.medians
     if not profiles.clustered:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -81,7 +85,7 @@ def _clustered(result: Clustering) -> None:
             st.toggle, "Medians", key="medians", value=medians, on_change=lambda on: session.change(medians=on)
         )
     # The picture of places is the map on the Cluster page, and a survey's questions or many clusters need the width.
-    if session.dataset().choices.are_places or has_long_labels(profiles.clustered):
+    if session.dataset().preparation.are_places or has_long_labels(profiles.clustered):
         left = st.container()
     elif result.k > _MOST_BESIDE_PICTURE:
         left = st.container()
@@ -100,16 +104,16 @@ def _clustered(result: Clustering) -> None:
 
 
 def _picture(result: Clustering) -> None:
-    view = fits.view()
+    view = current.view()
     if neighbour_view.is_better(session.dataset(), view):
-        if found := fits.neighbour_job().result:
+        if found := current.neighbour_job().result:
             sites = site_places(result.problem.X[found.rows], found.xy, result.solution.sites)
             figure = scatter(found.xy, result.labels[found.rows], view_of(found.xy), sites, 310)
-            page.chart(figure, "map", names=fits.names(result))
+            page.chart(figure, "map", names=current.names(result))
             page.caption(found.caption(len(result.X)))
             return
-        fits.await_neighbours()
-    page.chart(scatter(result.X, result.labels, view, result.sites, 310), "map", names=fits.names(result))
+        current.await_neighbours()
+    page.chart(scatter(result.X, result.labels, view, result.sites, 310), "map", names=current.names(result))
     across, up = view.axes
     upward = f"{up} up" if up else "with the rows spread out to be seen"
     page.caption(view.sentence or f"{across} across, {upward}.")
@@ -117,11 +121,30 @@ def _picture(result: Clustering) -> None:
 
 def _sites(result: Clustering) -> None:
     data = session.dataset()
-    header = unique_names(["Column", *numbered(fits.names(result))])
+    header = unique_names(["Column", *numbered(current.names(result))])
     if data.distances is None:
         sites = pd.DataFrame(data.sites_in_units(result).T, columns=header[1:])
         sites.insert(0, header[0], data.names)
     else:
-        sites = pd.DataFrame([["Site", *fits.gazetteer().site_names(result)]], columns=header)
+        sites = pd.DataFrame([["Site", *current.display().site_names(result)]], columns=header)
     with st.expander("The sites, in your units"):
         st.dataframe(sites, hide_index=True, key="sites")
+
+
+def depots(result: Clustering) -> None:
+    trips = current.trips()
+    assert trips
+    lines = pd.DataFrame(trips.table(result, current.names(result)))
+    figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[2:]}
+    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(result.k, _MOST_UNSCROLLED)
+    st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key="depots")
+    left, right = st.columns(2)
+    with left:
+        picture = current.picture(result.problem, result.steps[-1], height=300)
+        page.chart(picture, "depots-map", trips.headline(result), names=current.names(result))
+        page.caption(current.picture_sentence())
+    with right:
+        page.chart(
+            coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=300), "coverage", trips.reach(result)
+        )
+        page.caption(trips.reach(result))

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from streamlit import runtime
 from streamlit.runtime.media_file_manager import MediaFileManager
@@ -25,9 +25,9 @@ class DownloadKeeper:
         self._is_connected = is_connected
         self._rounds_unused: dict[str, int] = {}
         self._session_of: dict[str, str] = {}
-        self._storage: Any = files._storage
-        self._streamlit_store, self._storage.load_and_get_id = self._storage.load_and_get_id, self._store
-        self._streamlit_fetch, self._storage.get_file = self._storage.get_file, self._fetch
+        self._storage = storage = cast(Any, files._storage)
+        self._streamlit_store, storage.load_and_get_id = storage.load_and_get_id, self._store
+        self._streamlit_fetch, storage.get_file = storage.get_file, self._fetch
         self._streamlit_build = files.execute_deferred
         files.execute_deferred = self._build  # type: ignore[method-assign]
         files.remove_orphaned_files = lambda: None  # type: ignore[method-assign]

@@ -1,5 +1,5 @@
 // @ts-nocheck
-// Voronoi cells and Delaunay edges, quick enough for every frame. geometry/diagram.py is their reference.
+// Voronoi cells and Delaunay edges, quick enough for every frame. geometry/voronoi_diagram.py is their reference.
 // Sites are [x, y, …]. Site j scores |p − site|² + offsets[j]; offsets of 0 give the plain diagram.
 
 /** Per site, the corners of its cell within box = [x0, y0, x1, y1]. */

@@ -1,10 +1,10 @@
-// The stage: a run of Lloyd's loop to play, and a picture to take in hand. ui/cluster/stage.py feeds it.
+// The stage: a run of Lloyd's loop to play, and a picture to take in hand. ui/cluster/stage_view.py feeds it.
 
 import { listenToKeys } from "./keyboard.js";
 import { clamp, component, el, reducedMotion, rowsOf } from "./kit.js";
 import { boundsOf, Plot } from "./plot.js";
+import { Editor } from "./stage/editing.js";
 import { Glide } from "./stage/glide.js";
-import { Hands } from "./stage/hands.js";
 import { listenToPointer, takeKey } from "./stage/input.js";
 import { drawDots, radiusOf } from "./stage/marks.js";
 import { RowNames } from "./stage/names.js";
@@ -41,7 +41,7 @@ export class Stage {
     this.points = pointsOf(data.space);
     this.plot = new Plot(() => this.#draw(), "The points, coloured by cluster, and their numbered sites");
     this.player = new Player(new Run(data.run, this.points), () => this.plot.redraw());
-    this.hands = new Hands(this, send);
+    this.editor = new Editor(this, send);
     this.toolbar = new Toolbar(this);
     this.rowNames = new RowNames(this);
     this.phase = el("b", { class: "phase" });
@@ -60,7 +60,7 @@ export class Stage {
     this.close = listenToKeys(root, (event) => takeKey(this, event));
     this.plot.fit(this.#bounds(), MARGIN);
     this.#play(this.player.run, null);
-    this.hands.accept();
+    this.editor.accept();
   }
 
   /** @param {StageData} data */
@@ -69,7 +69,7 @@ export class Stage {
       this.#deferred = data;
       return;
     }
-    const isAnswer = this.hands.awaited;
+    const isAnswer = this.editor.awaited;
     const newSpace = data.space.id !== this.data.space.id;
     const newRun = data.run.id !== this.data.run.id;
     if (newSpace) this.#leaveFor(data.space);
@@ -86,7 +86,7 @@ export class Stage {
       this.toolbar.tool = "Sites";
     }
     this.#play(new Run(data.run, this.points), this.player.run);
-    this.hands.accept();
+    this.editor.accept();
   }
 
   /**
@@ -97,7 +97,7 @@ export class Stage {
     const { space } = this.data;
     const glides = space.table === next.table && (space.glides || next.glides);
     this.glide = glides && !reducedMotion() ? new Glide(this.plot, this.points) : null;
-    if (glides) this.hands.history = [];
+    if (glides) this.editor.history = [];
   }
 
   /** Around the points, the candidates and the sites that exist already. */
@@ -115,7 +115,7 @@ export class Stage {
   #play(run, before) {
     const { player } = this;
     if (run.data.byHand) player.load(run, 2, player.wanted);
-    else if (this.hands.awaited || run.data.moved || this.data.mode === "result" || reducedMotion())
+    else if (this.editor.awaited || run.data.moved || this.data.mode === "result" || reducedMotion())
       player.load(run, run.beats, false);
     else if (before && run.continues(before))
       player.load(run, player.position, run.beats > before.beats || player.playing);
@@ -145,13 +145,13 @@ export class Stage {
   }
 
   get category() {
-    return this.hands.painted ? null : this.data.category;
+    return this.editor.painted ? null : this.data.category;
   }
 
   /** @returns {Frame} */
   frame() {
     const { position, run } = this.player;
-    if (this.hands.draft) return this.hands.draft;
+    if (this.editor.draft) return this.editor.draft;
     if (this.#framed?.run !== run || this.#framed.position !== position) {
       this.#framed = { run, position, frame: run.frameAt(reducedMotion() ? Math.ceil(position) : position) };
     }

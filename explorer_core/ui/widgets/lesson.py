@@ -5,13 +5,22 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.geometry.projection import View, view_of
-from explorer_core.lessons.excerpt import Excerpt, Flat, excerpting, flattened, scaling_notes, solving
-from explorer_core.lessons.plain import Plain, left_out, plain_points
+from explorer_core.geometry.plane_view import View, view_of
+from explorer_core.lessons.teaching_sample import (
+    Flat,
+    Plain,
+    TeachingSample,
+    excerpting,
+    flattened,
+    left_out,
+    plain_points,
+    scaling_notes,
+    solving,
+)
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.problem.problem import Problem
-from explorer_core.ui import fits, session
+from explorer_core.ui import current, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, canvas
 
@@ -31,15 +40,15 @@ def plain() -> Plain:
 
 def usual_view() -> View:
     points = plain()
-    return view_of(points.X, points.names) if session.dataset().choices.are_places else fits.view()
+    return view_of(points.X, points.names) if session.dataset().preparation.are_places else current.view()
 
 
 def clustering(objective: str | None = None) -> Clustering:
-    """As `fits.clustering`, for the plain problem of these points. The page says what that leaves out."""
+    """As `current.clustering`, for the plain problem of these points. The page says what that leaves out."""
     points = plain()
-    now = session.settings()
+    now = session.spec()
     if not left_out(session.dataset(), now.problem.limits_sizes, bool(now.problem.pins)):
-        return fits.clustering(objective)
+        return current.clustering(objective)
     name, on_rows = (objective, False) if objective else now.problem.resolved
     problem = Problem(points.X, now.k, OBJECTIVES[name], on_rows)
     inputs = session.dataset().key, now.k, name, on_rows
@@ -47,17 +56,17 @@ def clustering(objective: str | None = None) -> Clustering:
 
 
 def say_what_is_left_out() -> None:
-    problem = session.settings().problem
+    problem = session.spec().problem
     sentence = left_out(session.dataset(), problem.limits_sizes, bool(problem.pins))
     if sentence and session.dataset().names:
         page.notice(sentence)
 
 
-def switch(label: str, options: Iterable[str], key: str, **looks: Any) -> str:
+def switch(label: str, options: Iterable[str], key: str, **style: Any) -> str:
     """One of the options, the first to begin with. The choice outlasts a visit to another page."""
     names = list(options)
     kept: dict[str, Any] = {"required": True, "persist_state": "session", "label_visibility": "collapsed"}
-    return st.segmented_control(label, names, default=names[0], key=key, wrap=True, **kept, **looks) or names[0]
+    return st.segmented_control(label, names, default=names[0], key=key, wrap=True, **kept, **style) or names[0]
 
 
 def lesson(name: str, data: Mapping[str, Any], on_edit: Callable[[Any], None] | None = None) -> None:
@@ -70,19 +79,19 @@ def about_plane(plane: Flat, hint: str) -> None:
     page.caption(" ".join([hint, *plane.notes, *scaling_notes(session.dataset())]))
 
 
-def means_excerpt(most: int) -> Excerpt:
+def means_excerpt(most: int) -> TeachingSample:
     """k-means on about `most` rows, whatever the objective in the sidebar."""
     result = clustering(None if is_means() else "means")
-    key = fits.key_of(result), most
+    key = current.key_of(result), most
     return live.result("excerpt", key, lambda: excerpting(result, most), "Clustering a sample")
 
 
 def is_means() -> bool:
-    return session.settings().problem.resolved == ("means", False)
+    return session.spec().problem.resolved == ("means", False)
 
 
 def flat(most: int, view: View | None = None) -> tuple[Flat, str]:
     """About `most` points in this plane or the usual one, and a key that tells them from any others."""
     result, plane = clustering(), view or usual_view()
-    key = f"{fits.key_of(result)} {most} {plane.columns}"
+    key = f"{current.key_of(result)} {most} {plane.columns}"
     return session.remember("flat", key, lambda: flattened(result, plane, most), most=4), key

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, choose_k
-from explorer_core.analysis.choose_k import depots
-from explorer_core.analysis.choose_k.depots import covering, gaining
-from explorer_core.analysis.choose_k.survey import advising
+from explorer_core.analysis.choose_k import depot_counts
+from explorer_core.analysis.choose_k.depot_counts import covering, gaining
+from explorer_core.analysis.choose_k.k_scan import advising
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import finish
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import finish
 
 TABLE = np.random.default_rng(0).uniform(1, 100, (14, 7))
 WEIGHTS = np.arange(1.0, 15)
@@ -22,7 +22,7 @@ def trips(k, fixed=()):
 
 
 def stated(k, **more):
-    return state_problem(TABLE, k, "median", sample_weight=WEIGHTS, distance="precomputed", **more)
+    return make_problem(TABLE, k, "median", sample_weight=WEIGHTS, distance="precomputed", **more)
 
 
 def test_each_k_has_its_best_average_trip_and_a_bound_below_it():
@@ -66,7 +66,7 @@ def groups(centres):
 def test_the_advice_follows_the_weights():
     X = groups([[0, 0], [20, 0], [0, 20], [20, 20]])
     weights = np.repeat([1, 2, 1, 1e-4], 50)
-    assert finish(advising(state_problem(X, 2, sample_weight=weights))).k == 3
+    assert finish(advising(make_problem(X, 2, sample_weight=weights))).k == 3
 
 
 def test_the_advice_works_across_the_180th_meridian_and_refuses_a_table():
@@ -85,7 +85,7 @@ def poor_search(monkeypatch):
         yield
         return Clustering.at(problem, np.arange(problem.k, dtype=float)[:, None])
 
-    monkeypatch.setattr(depots, "fitting", first_columns)
+    monkeypatch.setattr(depot_counts, "fitting", first_columns)
 
 
 def best_three():
@@ -96,7 +96,7 @@ def best_three():
 
 
 def test_the_count_is_never_above_a_plan_in_use(poor_search, monkeypatch):
-    monkeypatch.setattr(depots, "proving", lambda *_, **__: (proof for proof in ()))
+    monkeypatch.setattr(depot_counts, "proving", lambda *_, **__: (proof for proof in ()))
     sites, distance = best_three()
     assert finish(covering(stated(1), distance, 7)).k > 3
     cover = finish(covering(stated(1), distance, 7, known=sites))

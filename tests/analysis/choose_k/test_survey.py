@@ -3,12 +3,12 @@ import pytest
 from sklearn.datasets import load_iris
 
 from explorer_core import InputError, choose_k, cluster
-from explorer_core.analysis.choose_k import survey as surveys
-from explorer_core.analysis.choose_k.separation import separate_groups
-from explorer_core.analysis.choose_k.survey import surveying
+from explorer_core.analysis.choose_k import k_scan as surveys
+from explorer_core.analysis.choose_k.density_valleys import separate_groups
+from explorer_core.analysis.choose_k.k_scan import surveying
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import last
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import last
 from tests.analysis.support import blobs
 from tests.problems import cost
 
@@ -24,7 +24,7 @@ NOISE = {
 
 
 def advised(X, **options):
-    return next(survey for survey in surveying(state_problem(X, 1), **options) if survey.advice)
+    return next(survey for survey in surveying(make_problem(X, 1), **options) if survey.advice)
 
 
 @pytest.mark.parametrize("kind", NOISE)
@@ -88,7 +88,7 @@ def test_a_valley_parts_groups_but_a_cut_through_one_does_not():
 @pytest.mark.parametrize("objective", ["means", "center", "medoids"])
 def test_costs_are_the_solvers_and_each_has_its_own_bound_just_below(objective):
     X = blobs(3, 12)
-    survey = last(surveying(state_problem(X, 1, objective), up_to=3))
+    survey = last(surveying(make_problem(X, 1, objective), up_to=3))
     assert survey.stage == "done"
     for k in (1, 2, 3):
         assert survey.fits[k].cost == cluster(X, k, objective).cost

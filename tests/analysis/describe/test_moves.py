@@ -1,7 +1,7 @@
 import numpy as np
 
-from explorer_core.analysis.describe.moves import Moves
-from explorer_core.figures.flows import flow_chart
+from explorer_core.analysis.describe.row_moves import Moves
+from explorer_core.figures.flow_chart import flow_chart
 
 
 def moves(before, after, shape):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from explorer_core.analysis.describe.examples import examples_of
 from explorer_core.analysis.describe.profiles import profiles_of
+from explorer_core.analysis.describe.typical_rows import examples_of
 from tests.analysis.support import blobs, fitted
 from tests.problems import clustering_at
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from explorer_core.analysis.describe.comparison import compare
+from explorer_core.analysis.describe.cross_table import compare
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.export.report import report_html
-from explorer_core.figures.clusters import others_heatmap
+from explorer_core.figures.profile_charts import others_heatmap
 from tests.analysis.support import fitted, report_text, told
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from explorer_core.analysis.describe import rows
-from explorer_core.analysis.describe.comparison import comparable, compare
-from explorer_core.analysis.describe.examples import examples_of
+from explorer_core.analysis.describe import row_list
+from explorer_core.analysis.describe.cross_table import comparable, compare
+from explorer_core.analysis.describe.typical_rows import examples_of
 from explorer_core.analysis.silhouette import silhouettes
 from explorer_core.readers.read import read_table
 from tests.analysis.support import fitted
@@ -18,34 +18,34 @@ PEOPLE = {
 
 @pytest.mark.parametrize(("text", "found"), [("åS", [0]), ("(jr.", [1]), (".", [1, 5]), ("4.5", [5]), ("nan", [])])
 def test_search_takes_text_literally_and_in_any_case(text, found):
-    assert np.flatnonzero(rows.search(fitted(PEOPLE, 2)[0].table, text)).tolist() == found
+    assert np.flatnonzero(row_list.search(fitted(PEOPLE, 2)[0].table, text)).tolist() == found
 
 
 def test_search_sees_a_files_cells_as_typed():
     table = read_table(b"id;x\n0001;1,5\n0002;2,25\n0010;3,5\n", "t.csv")
-    assert [np.flatnonzero(rows.search(table, text)).tolist() for text in ("000", "2,25")] == [[0, 1], [1]]
+    assert [np.flatnonzero(row_list.search(table, text)).tolist() for text in ("000", "2,25")] == [[0, 1], [1]]
 
 
 def test_rows_are_filtered_and_ordered_before_they_are_cut(monkeypatch):
     data, result = fitted(PEOPLE, 2)
-    monkeypatch.setattr(rows, "MAX_ROWS", 2)
+    monkeypatch.setattr(row_list, "MAX_ROWS", 2)
 
     def selected(clusters, order=0, found=None):
-        shown, matching = rows.select(data, result, examples_of(result), clusters, found, rows.ORDERS[order])
+        shown, matching = row_list.select(data, result, examples_of(result), clusters, found, row_list.ORDERS[order])
         return shown.tolist(), matching
 
     high = result.labels[-1]
     assert selected([]) == ([0, 1], 6)
-    assert selected([rows.LEFT_OUT]) == ([2], 1)
+    assert selected([row_list.LEFT_OUT]) == ([2], 1)
     assert selected([high], 1) == ([4, 3], 3)
     assert selected([], 2) == ([3, 5], 6)
-    assert selected([high], found=rows.search(data.table, "o")) == ([5], 1)
+    assert selected([high], found=row_list.search(data.table, "o")) == ([5], 1)
 
 
 def test_the_listing_keeps_a_left_out_row_and_a_column_named_like_its_own():
     data, result = fitted(PEOPLE, 2)
     names, silhouette = ["one", "two"], silhouettes(result.X, result.labels)
-    frame = rows.listing(data, result, names, examples_of(result), silhouette, np.array([2, 3]))
+    frame = row_list.listing(data, result, names, examples_of(result), silhouette, np.array([2, 3]))
     assert frame["Row"].tolist() == [3, 4]
     assert frame["Cluster"].tolist() == ["Left out", names[result.labels[2]]]
     assert frame["Cluster (2)"].tolist() == ["b", ""]

@@ -11,7 +11,7 @@ from explorer_core import cluster, load
 from explorer_core.analysis.describe import rules
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.rules import accuracy_text, rules_of
-from explorer_core.analysis.describe.sql import rules_sql
+from explorer_core.analysis.describe.sql_rules import rules_sql
 from tests.analysis.support import fitted
 from tests.support import shared
 

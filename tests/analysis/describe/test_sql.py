@@ -11,10 +11,10 @@ import sqlglot
 from explorer_core import cluster, load
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.rules import rules_of
-from explorer_core.analysis.describe.sql import rules_sql
+from explorer_core.analysis.describe.sql_rules import rules_sql
 from explorer_core.cli import main
-from explorer_core.export.assigning import assign_file
-from explorer_core.export.labels import Labelled
+from explorer_core.export.labelled_rows import LabelledRows
+from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
 from tests import databases
 
@@ -165,7 +165,7 @@ def test_the_sql_and_the_model_work_on_the_labelled_rows(check, tmp_path, make):
     path, rows = make(tmp_path), tmp_path / "labelled.csv"
     data = load(path, scale="standard")
     result = cluster(data.X, 4, init="k-means++")
-    rows.write_bytes(b"".join(Labelled.of(data, result).csv()))
+    rows.write_bytes(b"".join(LabelledRows.of(data, result).csv()))
     assert len(data.left_out)
     check(path, rows=rows)
     again = assign_file(read_model(model_json(data, result)), rows.read_bytes(), rows.name).labelled

@@ -8,13 +8,13 @@ from sklearn.metrics import silhouette_score
 from sklearn.metrics.pairwise import haversine_distances
 
 from explorer_core import cluster, load
-from explorer_core.analysis.describe.comparison import compare
-from explorer_core.analysis.describe.examples import examples_of
-from explorer_core.analysis.describe.names import suggested_names
+from explorer_core.analysis.describe.cross_table import compare
+from explorer_core.analysis.describe.key_words import text_column
+from explorer_core.analysis.describe.name_suggestions import suggested_names
 from explorer_core.analysis.describe.profiles import numeric_means, profiles_of
 from explorer_core.analysis.describe.rules import rules_of
-from explorer_core.analysis.describe.texts import text_column
-from explorer_core.analysis.describe.totals import total_of
+from explorer_core.analysis.describe.total_shares import total_of
+from explorer_core.analysis.describe.typical_rows import examples_of
 from explorer_core.analysis.silhouette import silhouettes_of
 from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering

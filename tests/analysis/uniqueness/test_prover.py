@@ -12,15 +12,15 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_iris
 
 from explorer_core import InputError, cluster, prove_agreement, verify
-from explorer_core.analysis.uniqueness.prover import agreeing
+from explorer_core.analysis.uniqueness.agreement_prover import agreeing
 from explorer_core.analysis.uniqueness.rivals import rivals
-from explorer_core.checker import agreement
-from explorer_core.checker.archive import MANIFEST
+from explorer_core.checker import agreement_bound
+from explorer_core.checker.certificate_reader import MANIFEST
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound
 from explorer_core.problem.problem import Problem
 from explorer_core.relaxations.sdp import admm
-from explorer_core.runtime.pausing import last
+from explorer_core.runtime.resumable import last
 from tests.checker.exact import bounds as exact
 from tests.checker.exact.reading import read
 
@@ -84,7 +84,7 @@ def test_the_penalised_distances_charge_exactly_the_drift(weighted):
     X, w = rng.normal(size=(9, 2)), rng.uniform(0.2, 3, 9) if weighted else np.ones(9)
     ours, theirs = np.arange(9) % 3, np.array([0, 0, 0, 0, 1, 1, 2, 2, 2])
     Z0, Z = ((a[:, None] == a) * np.sqrt(np.outer(w, w)) / np.bincount(a, w)[a] for a in (ours, theirs))
-    lowered = agreement.penalised(pdist(X, "sqeuclidean"), Problem(X, 3, sample_weight=w), ours, 0.7)
+    lowered = agreement_bound.penalised(pdist(X, "sqeuclidean"), Problem(X, 3, sample_weight=w), ours, 0.7)
     charged = (squareform(pdist(X, "sqeuclidean") - lowered) * np.sqrt(np.outer(w, w)) * Z).sum() / 2
     assert charged == pytest.approx(0.7 * (3 - (Z0 * Z).sum()))
 
@@ -92,8 +92,8 @@ def test_the_penalised_distances_charge_exactly_the_drift(weighted):
 def test_nothing_is_claimed_where_the_condition_holds_only_with_equality():
     """The table [[4, 0, 0], [4, 0, 0], [0, 3, 1]] has a drift of 1, and 5 of its 12 rows differ."""
     problem, labels = Problem(np.zeros((12, 1)), 3), np.arange(12) // 4
-    assert agreement.kept_share(problem, labels, 1.0) == 0
-    assert agreement.kept_share(problem, labels, 0.99) == 9 / 12
+    assert agreement_bound.kept_share(problem, labels, 1.0) == 0
+    assert agreement_bound.kept_share(problem, labels, 0.99) == 9 / 12
 
 
 def test_iris_keeps_its_groups_and_a_greater_claim_is_rejected():
@@ -115,7 +115,7 @@ def test_iris_keeps_its_groups_and_a_greater_claim_is_rejected():
 
 
 def test_a_share_above_a_rivals_fails_the_proof(monkeypatch):
-    monkeypatch.setattr(agreement, "kept_share", lambda *_: 0.999)
+    monkeypatch.setattr(agreement_bound, "kept_share", lambda *_: 0.999)
     with pytest.warns(FalseBound):
         found = last(agreeing(cluster(load_iris().data, 3)))
     assert (found.failed, found.proven) == (True, 0)

@@ -13,8 +13,8 @@ from explorer_core.problem.assignment.task import Task
 from explorer_core.problem.assignment.transport import rough_plan, transport
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.size_limits import NoFit
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import finish
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import finish
 
 
 def programme(task, whole):
@@ -52,7 +52,7 @@ def test_a_few_unequal_rows_get_the_best_labels_or_a_true_refusal(seed, enumerat
     demand = rng.integers(0, 6, 7) + np.eye(7)[0]
     least = demand.sum() // 3 - seed % 3
     most = max(np.ceil(demand.sum() / 3), demand.max())
-    problem = state_problem(
+    problem = make_problem(
         X,
         3,
         "median",
@@ -78,7 +78,7 @@ def test_many_unequal_rows_come_near_the_best(seed):
     X = rng.random((70, 2))
     demand = rng.lognormal(size=70)
     most = 1.03 * demand.sum() / 4
-    problem = state_problem(X, 4, sample_weight=demand, max_size=most)
+    problem = make_problem(X, 4, sample_weight=demand, max_size=most)
     task = Task(problem.terms(problem.squared_to_each(X[:4])), demand, np.zeros(4), np.full(4, most))
     solution = problem.assign(X[:4])
     assert task.allows(solution.labels)
@@ -87,7 +87,7 @@ def test_many_unequal_rows_come_near_the_best(seed):
 
 def test_offsets_draw_the_cells_and_a_step_keeps_the_labels():
     X = np.random.default_rng(0).normal(size=(300, 2))
-    problem = state_problem(X, 3, sample_weight=np.full(300, 2.5), max_size=250)
+    problem = make_problem(X, 3, sample_weight=np.full(300, 2.5), max_size=250)
     result = Clustering.at(problem, X[:3])
     assert result.sizes.tolist() == [100] * 3
     shifted = problem.squared_to_each(X[:3]) + result.solution.offsets[:, None]
@@ -100,7 +100,7 @@ def test_offsets_draw_the_cells_and_a_step_keeps_the_labels():
 
 def test_rows_avoid_missing_routes_and_a_place_holds_one_site():
     table = [[1, 9], [1, np.inf], [1, 5], [2, 3]]
-    problem = state_problem(table, 2, "median", distance="precomputed", max_size=[1, 3])
+    problem = make_problem(table, 2, "median", distance="precomputed", max_size=[1, 3])
     assert problem.assign(np.array([[0], [1]])).labels.tolist() == [1, 0, 1, 1]
     with pytest.raises(NoFit, match="place of its own"):
         problem.assign(np.array([[1], [1]]))
@@ -131,7 +131,7 @@ LINE = [[0], [1], [2], [10]]
 )
 def test_an_impossible_request_says_what_would_work(arguments, message):
     with pytest.raises(InputError, match=message):
-        state_problem(LINE, 2, **arguments)
+        make_problem(LINE, 2, **arguments)
 
 
 def test_newtons_method_balances_dense_and_sparse_cells_in_a_few_passes():

@@ -8,22 +8,22 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, prove, verify
-from explorer_core.checker import kinds
+from explorer_core.checker import evidence_kinds
 from explorer_core.checker.aggregates import aggregate
 from explorer_core.checker.evidence import Allowance, Evidence, Rejected
-from explorer_core.checker.knapsack import Knapsacks
-from explorer_core.checker.quotas import Quota
+from explorer_core.checker.knapsack_bound import Knapsacks
+from explorer_core.checker.quota_tree import Quota
 from explorer_core.errors import InputError
 from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.problem.stating import state_problem
-from explorer_core.proofs.capacitated import anywhere, on_places
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.proofs.capacitated import discrete_sites, free_sites
 from explorer_core.proofs.prover import proving
 from tests.limited import CASES, case
 
 
 def method_for(problem):
-    return on_places if problem.is_discrete else anywhere
+    return discrete_sites if problem.is_discrete else free_sites
 
 
 def last_bound(result, gap):
@@ -47,14 +47,14 @@ def test_no_bound_passes_the_optimum_whatever_the_start_or_the_evidence(placing,
     bounds = list(islice(method_for(problem).bounds(Incumbent(poor), 1e-3), 100))
     assert max(bound.value for bound in bounds) <= optimum
     for bound in (bounds[len(bounds) // 3], bounds[-1]):
-        assert kinds.supported(problem, bound.evidence()) == pytest.approx(bound.value, rel=1e-9)
+        assert evidence_kinds.supported(problem, bound.evidence()) == pytest.approx(bound.value, rel=1e-9)
     rng = np.random.default_rng(seed)
     evidence = bounds[-1].evidence()
     for size in (0.01, 0.1, 1, 1) if evidence.parts else ():
         leaves = [disturbed(leaf, size * poor.cost / 6, rng) for leaf in evidence.parts]
-        assert kinds.supported(problem, replace(evidence, parts=leaves)) <= optimum
+        assert evidence_kinds.supported(problem, replace(evidence, parts=leaves)) <= optimum
     for size in (0.01, 0.1, 1) if evidence.parts else ():
-        assert kinds.supported(problem, split_at_random(problem, evidence, size * poor.cost, rng)) <= optimum
+        assert evidence_kinds.supported(problem, split_at_random(problem, evidence, size * poor.cost, rng)) <= optimum
 
 
 def disturbed(leaf, noise, rng):
@@ -103,7 +103,7 @@ def test_splits_raise_the_bound_where_a_group_needs_a_fraction_of_a_site(argumen
     bound = last_bound(result, gap)
     assert (1 - gap) * result.cost <= bound.value <= result.cost
     assert len(bound.evidence().parts) > 2
-    assert kinds.supported(result.problem, bound.evidence()) == pytest.approx(bound.value)
+    assert evidence_kinds.supported(result.problem, bound.evidence()) == pytest.approx(bound.value)
 
 
 @pytest.mark.parametrize("arguments", [{"on_rows": True}, {}, {"distance": "haversine"}])
@@ -118,14 +118,14 @@ def test_no_penalty_lifts_a_leaf_that_holds_the_best_clustering(arguments, count
         for cost in costs[:, row]:
             tree = {"rows": [row, -1, -1], "reaches": [cost * factor, 0, 0], "counts": [count, 0, 0]}
             split = Evidence(evidence.kind, evidence.arrays | tree, [leaf] * 2)
-            assert kinds.supported(result.problem, split) <= result.cost
+            assert evidence_kinds.supported(result.problem, split) <= result.cost
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize(("reach", "paid"), [(1e-6, {0, 1}), (1e6, {1})])
 def test_a_box_pays_the_least_penalty_that_any_site_in_it_would(sign, reach, paid):
     """The box round all the rows holds sites on both sides of a short reach."""
-    knapsacks = Knapsacks.of(state_problem(two_towns(), 2, max_size=3))
+    knapsacks = Knapsacks.of(make_problem(two_towns(), 2, max_size=3))
     points = aggregate(knapsacks.rows, np.eye(2), None)
     path = (Quota(0, reach, 1, sign),)
     gain = partial(knapsacks.in_boxes, points, np.zeros(6), np.zeros(1), points.boxes, path)
@@ -144,11 +144,11 @@ def test_a_box_pays_the_least_penalty_that_any_site_in_it_would(sign, reach, pai
     ],
 )
 def test_a_tree_that_leaves_clusterings_out_is_rejected(rows, penalties, fault):
-    problem = state_problem(two_towns(), 2, "medoids", max_size=3)
+    problem = make_problem(two_towns(), 2, "medoids", max_size=3)
     tree = {"rows": rows, "reaches": np.ones(len(rows)), "counts": [1] * len(rows)}
     leaves = [Evidence("leaf", {"prices": np.ones(6), "offsets": np.zeros(6), "penalties": own}) for own in penalties]
     with pytest.raises(Rejected, match=fault):
-        kinds.supported(problem, Evidence("knapsacks", tree, leaves))
+        evidence_kinds.supported(problem, Evidence("knapsacks", tree, leaves))
 
 
 def test_a_bound_that_ignores_the_limits_is_called_loose_where_no_other_is_in_reach():
@@ -191,7 +191,7 @@ def test_whole_rows_prove_more_than_fractions_can():
 def test_dynamic_programming_never_falls_short_of_the_best_knapsack(seed):
     rng = np.random.default_rng(seed)
     demand = rng.integers(1, 9, 8) + (seed % 2) * rng.random(8)
-    problem = state_problem(rng.random((8, 1)), 8, demand=demand, min_size=seed % 3, max_size=12)
+    problem = make_problem(rng.random((8, 1)), 8, demand=demand, min_size=seed % 3, max_size=12)
     knapsacks = Knapsacks.of(problem)
     multipliers = rng.normal(size=8) / 4
     costs = knapsacks.costs(problem.X)
@@ -213,16 +213,16 @@ def test_evidence_for_another_problem_or_of_too_much_work_is_refused():
     evidence = first_evidence(result)
     for other in (result.problem.with_free_sites(), result.problem.without_limits()):
         with pytest.raises(Rejected, match="another problem"):
-            kinds.supported(other, evidence)
-    table = state_problem(np.abs(X), 2, distance="precomputed", max_size=6)
+            evidence_kinds.supported(other, evidence)
+    table = make_problem(np.abs(X), 2, distance="precomputed", max_size=6)
     with pytest.raises(Rejected, match="another problem"):
-        kinds.supported(table, Evidence("knapsack boxes"))
+        evidence_kinds.supported(table, Evidence("knapsack boxes"))
 
     def packing(spots, grain):
         leaves = [replace(leaf, arrays=leaf.arrays | {"packed": spots, "grain": grain}) for leaf in evidence.parts]
         return replace(evidence, parts=leaves)
 
     with pytest.raises(Rejected, match="grain"):
-        kinds.supported(result.problem, packing([0], -40))
+        evidence_kinds.supported(result.problem, packing([0], -40))
     with pytest.raises(InputError, match="far more work"):
-        kinds.supported(result.problem, packing([0] * 1_000, 0), Allowance(1e7))
+        evidence_kinds.supported(result.problem, packing([0] * 1_000, 0), Allowance(1e7))

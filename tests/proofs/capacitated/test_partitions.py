@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, cluster, prove, prove_agreement, verify
-from explorer_core.checker import kinds
+from explorer_core.checker import evidence_kinds
 from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.problem import globe
-from explorer_core.proofs.certificate_file import write
-from explorer_core.runtime.pausing import finish
-from explorer_core.solvers.capacitated import exhaustive, search
+from explorer_core.proofs.certificate_writer import write
+from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.capacitated import capacitated_search, exhaustive
 from tests.checker.exact import bounds
 from tests.checker.exact.reading import read
 from tests.limited import CASES, PLACINGS, case, lopsided_case
@@ -49,7 +49,10 @@ def test_the_evidence_holds_exactly_and_no_other_sites_pass_the_optimum(placing,
     rng = np.random.default_rng(seed)
     for noise in (1e-3, 0.1, 1) if evidence.arrays else ():
         sites = evidence.arrays["sites"] - noise * rng.random(evidence.arrays["sites"].shape)
-        assert kinds.supported(poor.problem, replace(evidence, arrays=evidence.arrays | {"sites": sites})) <= optimum
+        assert (
+            evidence_kinds.supported(poor.problem, replace(evidence, arrays=evidence.arrays | {"sites": sites}))
+            <= optimum
+        )
 
 
 @pytest.mark.parametrize("objective", ["means", "median"])
@@ -58,7 +61,7 @@ def test_a_resting_place_on_the_far_side_of_the_globe_proves_no_more_than_the_be
     X = [[40, 0], [40, 120], [40, -120]]
     result = cluster(X, 1, objective, distance="haversine", max_size=3)
     evidence = Evidence("partitions", {"groups": np.array([7]), "sites": np.array([[-90.0, 0]])})
-    assert kinds.supported(result.problem, evidence) <= result.cost
+    assert evidence_kinds.supported(result.problem, evidence) <= result.cost
     assert result.distances == pytest.approx([np.radians(50) * globe.RADIUS] * 3, rel=1e-4)
 
 
@@ -67,7 +70,7 @@ def test_the_search_for_more_rows_finds_the_optimum_of_a_few(placing, seed):
     arguments, optimum = case(placing, seed)
     if optimum < np.inf:
         start = cluster(**arguments, init="random")
-        found = search.search(start.problem, start.solution, np.random.default_rng(0))
+        found = capacitated_search.search(start.problem, start.solution, np.random.default_rng(0))
         assert min(each.cost for each in (start, *found) if each) == pytest.approx(optimum, rel=1e-2)
 
 

@@ -16,13 +16,13 @@ import pytest
 
 from explorer_core import InputError, cluster, limits, prove, verify
 from explorer_core.checker.sdp_dual import pca_bound
-from explorer_core.proofs.bound import NO_BOUND
 from explorer_core.proofs.decomposition import blocks
-from explorer_core.proofs.decomposition.anticlustering import anticluster
-from explorer_core.proofs.decomposition.plans import Plan, block_plan
+from explorer_core.proofs.decomposition.block_plans import Plan, block_plan
+from explorer_core.proofs.decomposition.blocks import anticluster
+from explorer_core.proofs.portfolio import NO_BOUND
 from explorer_core.proofs.prover import proving
 from explorer_core.runtime import pools
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 from tests.brute import optimum
 from tests.proofs.cases import blobs, checked, poor, rising
 from tests.support import ROOT

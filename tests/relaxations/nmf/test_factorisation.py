@@ -7,8 +7,7 @@ from sklearn.datasets import load_iris, make_blobs, make_circles
 
 from explorer_core import InputError, nmf
 from explorer_core.analysis.contingency import adjusted_rand
-from explorer_core.relaxations.nmf.factorisation import FORMS, factorising
-from explorer_core.relaxations.nmf.symmetric import MAX_KERNEL_POINTS, kernel
+from explorer_core.relaxations.factorisation import FORMS, MAX_KERNEL_POINTS, factorising, kernel
 
 IRIS = load_iris().data
 

@@ -13,9 +13,9 @@ from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp import eigenspace
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
 from explorer_core.relaxations.sdp.eigenspace import Subspace, nearest_low_rank, share_out
-from explorer_core.relaxations.sdp.rounding import Rounding
+from explorer_core.relaxations.sdp.peng_wei import Rounding
 from explorer_core.runtime import threads
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 from tests.relaxations.sdp.cases import blobs, matrix, poor
 
 NONE = np.empty(0, dtype=np.intp)

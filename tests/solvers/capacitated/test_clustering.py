@@ -5,8 +5,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from explorer_core import InputError, cluster
-from explorer_core.checker.admissible import check_loads, check_sites
 from explorer_core.checker.evidence import Allowance
+from explorer_core.checker.solution_checks import check_loads, check_sites
 from tests.limited import CASES, case
 
 

@@ -8,11 +8,11 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import eye_array, hstack, kron
 
 from explorer_core import cluster
-from explorer_core.checker.admissible import check_loads
-from explorer_core.runtime.pausing import finish
-from explorer_core.solvers.capacitated.partitioning import partition
-from explorer_core.solvers.capacitated.recombining import recombined
-from explorer_core.solvers.capacitated.siting import PlacedSites
+from explorer_core.checker.solution_checks import check_loads
+from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.capacitated.cluster_pool import recombined
+from explorer_core.solvers.capacitated.set_partitioning import partition
+from explorer_core.solvers.capacitated.site_moves import PlacedSites
 
 
 def test_the_cheapest_partition_is_found_if_it_beats_the_known_cost():

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import finish, last
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import finish, last
 from explorer_core.solvers.search.coreset import Coresets
 from explorer_core.solvers.search.descent import descend, evaluate_sites
-from explorer_core.solvers.search.flattening import Flattening
+from explorer_core.solvers.search.flat_problem import FlatProblem
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from tests import brute
 from tests.solvers.test_lloyd import OBJECTIVES, places
@@ -95,7 +95,7 @@ def test_the_best_clustering_of_a_few_places_is_found(objective, distance, f):
     too_many_to_try = X[:6].repeat(3, axis=0)
     assert cluster(too_many_to_try, 2 + f, sample_weight=weights.repeat(3) / 3, **asked).cost == pytest.approx(least)
     if objective == "center":
-        problem = state_problem(np.vstack([X[:6], [-80, 0]]), 2 + f, sample_weight=[*weights, 0], **asked)
+        problem = make_problem(np.vstack([X[:6], [-80, 0]]), 2 + f, sample_weight=[*weights, 0], **asked)
         cover = last(narrowing(problem, problem.with_fixed_sites(X[:2])))
         assert least * 0.999 < cover.lower <= least <= cover.cost * (1 + 1e-9) < least * 1.001
 
@@ -105,8 +105,8 @@ def test_a_coreset_costs_what_the_weighted_rows_cost(objective, distance):
     rng = np.random.default_rng(0)
     X = places(rng, [1, 0, 0], 1, 30_000)
     weights = rng.lognormal(9, 2, len(X))
-    problem = state_problem(X, 4, objective, sample_weight=weights, distance=distance, fixed=X[:1])
-    flattening = Flattening.of(problem, X[:4])
+    problem = make_problem(X, 4, objective, sample_weight=weights, distance=distance, fixed=X[:1])
+    flattening = FlatProblem.of(problem, X[:4])
     coresets = Coresets(flattening, problem.assign(X[:4]), rng)
     scale = weights.mean() * flattening.unit**problem.objective.power
     for size, error in ((len(X), 1e-4), (5_000, 0.05)):
@@ -119,8 +119,8 @@ def test_a_coreset_costs_what_the_weighted_rows_cost(objective, distance):
 def test_the_descent_on_the_globe_rests_where_the_arcs_balance(objective):
     rng = np.random.default_rng(0)
     X = np.vstack([places(rng, [1, 0, 0], 0.4, 20), places(rng, [-1, 2, 0], 0.4, 12)])
-    problem = state_problem(X, 1, objective, distance="haversine")
-    flattening = Flattening.of(problem, X[:1])
+    problem = make_problem(X, 1, objective, distance="haversine")
+    flattening = FlatProblem.of(problem, X[:1])
     _, point_set = finish(Coresets(flattening, problem.assign(X[:1]), rng).draw(len(X)))
     rested = finish(descend(point_set, flattening.apply(X[:1]), 1e-10))
     best = cluster(X, 1, objective, init="random", distance="haversine")

@@ -9,7 +9,7 @@ from explorer_core.checker.ball_cover import balls_cover, places_cover
 from explorer_core.checker.set_cover import set_cover
 from explorer_core.problem.objectives import CENTER
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from tests import brute
 from tests.solvers.cases import plain_cost, tiny

@@ -5,18 +5,18 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from explorer_core import cluster, limits
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.stating import state_problem
-from explorer_core.runtime.pausing import finish
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import finish
 from explorer_core.solvers import fit
-from explorer_core.solvers.search.cloud import PointSet
 from explorer_core.solvers.search.coreset import Coresets, sensitivity_sample
 from explorer_core.solvers.search.descent import descend, evaluate_sites
-from explorer_core.solvers.search.flattening import Flattening
-from explorer_core.solvers.search.methods import search_for
+from explorer_core.solvers.search.flat_problem import FlatProblem
 from explorer_core.solvers.search.minibatch import minibatch_descent
+from explorer_core.solvers.search.point_set import PointSet
 from explorer_core.solvers.search.relocation import relocating
+from explorer_core.solvers.search.search_methods import search_for
 from explorer_core.solvers.tuning import Patience
 from tests.problems import cost
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost
@@ -47,7 +47,7 @@ def test_a_sample_keeps_costly_rows_and_small_clusters_and_is_weighted_to_match_
 def test_a_coreset_costs_what_all_the_rows_cost():
     X, centres = blobs(50_000, 3, 4, apart=5)
     problem = Problem(X, 4)
-    flattening = Flattening.of(problem, centres)
+    flattening = FlatProblem.of(problem, centres)
     coresets = Coresets(flattening, problem.assign(centres), np.random.default_rng(0))
     _, point_set = finish(coresets.draw(5_000))
     for sites in (centres, X[:4]):
@@ -62,7 +62,7 @@ def test_a_few_rows_do_not_take_a_site_because_a_coreset_favours_them(objective,
     X = rng.normal(scale=0.01, size=(100_000, 1))
     X[:50_000] += 1
     X[-few:] += 20
-    problem = state_problem(X, 2, objective, on_rows=True)
+    problem = make_problem(X, 2, objective, on_rows=True)
     *_, found = search_for(problem).run(problem, problem.assign(X[[0, -1]]), rng)
     assert found.sites.max() < 2
 

@@ -10,9 +10,9 @@ import pytest
 from explorer_core import InputError, cluster
 from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.pausing import finish
+from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import fitting
-from explorer_core.solvers.search import methods
+from explorer_core.solvers.search import search_methods
 from explorer_core.solvers.search.swaps import Service
 from tests import brute, support
 from tests.solvers.cases import PROBLEMS, blobs, plain_cost, tiny
@@ -41,7 +41,9 @@ def test_a_median_that_a_local_search_misses():
 
 @problems
 def test_the_search_for_larger_inputs_finds_small_optima_too(objective, on_rows, monkeypatch):
-    monkeypatch.setattr(methods, "SEARCHES", [search for search in methods.SEARCHES if "every" not in search.name])
+    monkeypatch.setattr(
+        search_methods, "SEARCHES", [search for search in search_methods.SEARCHES if "every" not in search.name]
+    )
     for seed in range(8):
         assert_optimal(*tiny(seed, 18 if on_rows else 7), objective, on_rows, seed)
 
@@ -123,7 +125,7 @@ def test_a_new_field_of_the_problem_is_refused_until_a_method_names_it(init):
     tolled = Tolled(X, 3, tolls=np.ones(50))
     with pytest.raises(InputError, match="not offered with tolls"):
         finish(fitting(tolled, init=init))
-    assert replace(methods.search_for(Problem(X, 3)), extras=("tolls",)).applies(tolled)
+    assert replace(search_methods.search_for(Problem(X, 3)), extras=("tolls",)).applies(tolled)
 
 
 def test_clustering_imports_nothing_slow():

@@ -1,9 +1,10 @@
 """Work on places, as project files that the app can be given."""
 
-from explorer_core.data.dataset import Choices
+from explorer_core.workspace.spec import FILE, Source, Spec
+
+from explorer_core.data.dataset import Preparation
 from explorer_core.readers.file import Blob, File
 from explorer_core.workspace.project import write_project
-from explorer_core.workspace.settings import FILE, Settings, Source
 from explorer_core.workspace.workspace import Workspace
 
 
@@ -12,5 +13,5 @@ def file_of(frame, name="places.csv"):
 
 
 def project_of(frame, **changes):
-    settings = Settings(Source(FILE, file=file_of(frame)), Choices(scale="none"))
-    return write_project(Workspace(settings.changed(**changes)))
+    spec = Spec(Source(FILE, file=file_of(frame)), Preparation(scale="none"))
+    return write_project(Workspace(spec.changed(**changes)))

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_iris
 
 from explorer_core import cluster, phrases
-from explorer_core.geometry.projection import view_of
-from explorer_core.problem.distances import nearest
+from explorer_core.geometry.plane_view import view_of
+from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.objectives import resolve
 from tests.browsing import Stage, choose_data, choose_objective, headline, k_field, open_scene, set_k, upload
 from tests.problems import cost
@@ -65,7 +65,7 @@ def test_hover_zoom_pan_and_png(new_tab):
     stage.press("Fit all points")
     stage.drag(corner, (corner[0] + 50, corner[1] + 20))
     assert stage.pixel((0, 2)) == pytest.approx((corner[0] + 50, corner[1] + 20), abs=1)
-    assert not stage.read("s.hands.history.length")
+    assert not stage.read("s.editor.history.length")
     with tab.expect_download() as download:
         stage.press("Save as PNG")
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
@@ -123,7 +123,7 @@ def test_sites_answer_to_the_keyboard_and_to_touch(new_tab):
     for kind, at in (("touchStart", (x + 24, y)), ("touchMove", (x + 50, y + 20)), ("touchMove", (x + 80, y + 40))):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": at[0], "y": at[1]}]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    stage.until("s.hands.history.length === 3 && !s.hands.draft")
+    stage.until("s.editor.history.length === 3 && !s.editor.draft")
     assert stage.site(0) == pytest.approx((x + 80, y + 40), abs=1.5)
     tab.touchscreen.tap(*stage.site(2))
     headline(tab).to_contain_text("With your 2 sites")
@@ -184,7 +184,7 @@ def test_undo_reaches_back_through_a_drawing_to_earlier_drags(new_tab):
     stage.press("Paint")
     tab.mouse.click(*stage.pixel((1, 1)))
     headline(tab).to_contain_text("151 points of Your drawing")
-    stage.read("(s.hands.undo(), s.hands.undo())")  # the second comes before Iris is back
+    stage.read("(s.editor.undo(), s.editor.undo())")  # the second comes before Iris is back
     stage.answered()
     headline(tab).to_contain_text("With your 3 sites, the 150 points of Iris")
     assert np.array(stage.read("s.frame().sites")) == pytest.approx(np.array(after_one))
@@ -240,7 +240,7 @@ def test_a_users_file_opens_finished_with_its_whole_legend_and_a_click_changes_n
     expect(tab.get_by_text("Cluster 9", exact=True)).to_be_in_viewport(ratio=1)
     expect(stage.node.get_by_role("button", name="Paint")).to_be_hidden()
     tab.mouse.click(*stage.pixel((0, 0)))
-    assert not stage.read("s.hands.history.length")
+    assert not stage.read("s.editor.history.length")
     stage.press("Play")
     stage.until("s.player.playing")
 

@@ -6,9 +6,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from explorer_core.data.generate import SHAPES
+from explorer_core.data.generators import SHAPES
 from explorer_core.data.samples import SAMPLES
-from explorer_core.ui import fits
+from explorer_core.ui import current
 from tests.apps import canvas_data, checked, control, open_app, settle, upload, visit, words
 from tests.jobs import stop_every_job
 
@@ -18,7 +18,7 @@ TRAP = {"data": "blobs", "n": 60, "groups": 5, "separation": 9, "k": 5, "start":
 @pytest.fixture
 def _no_hurry(monkeypatch):
     """A proof's seconds are the wall clock's, and a busy machine would use them up."""
-    monkeypatch.setattr(fits, "PROOF_SECONDS", 600.0)
+    monkeypatch.setattr(current, "PROOF_SECONDS", 600.0)
 
 
 def button(app, label):

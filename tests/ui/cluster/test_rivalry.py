@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster
-from explorer_core.analysis.uniqueness.prover import agreeing
-from explorer_core.data.generate import generate
-from explorer_core.ui import fits
+from explorer_core.analysis.uniqueness.agreement_prover import agreeing
+from explorer_core.data.generators import generate
+from explorer_core.ui import current
 from explorer_core.ui.scenes import SCENES
 from tests.apps import canvas_data, checked, control, open_app, settle, visit, words
 
@@ -16,7 +16,7 @@ GROUPS = "x\n0\n1\n2\n20\n21\n22\n"
 
 @pytest.fixture(autouse=True)
 def _no_hurry(monkeypatch):
-    monkeypatch.setattr(fits, "AGREEMENT_SECONDS", 600.0)
+    monkeypatch.setattr(current, "AGREEMENT_SECONDS", 600.0)
 
 
 def verdict(app):
@@ -44,7 +44,7 @@ def test_a_rival_is_not_green_and_can_be_shown_kept_and_marked():
     shown = canvas_data(click(app, "Show the other grouping"), "stage")["run"]
     assert len(shown["moved"]) > 12
     assert not np.allclose(shown["sites"], ours, atol=0.1)
-    assert len(click(app, "Keep it").session_state["visit"].desk.current.kept_runs) == 1
+    assert len(click(app, "Keep it").session_state["visit"].tab_state.current.kept_runs) == 1
     assert np.array_equal(canvas_data(click(app, "Back to ours"), "stage")["run"]["sites"][-3:], ours)
 
     app.session_state["results-tab"] = "Rows"
@@ -55,7 +55,7 @@ def test_a_rival_is_not_green_and_can_be_shown_kept_and_marked():
 
 def test_the_scene_sets_proven_groups_beside_refuted_noise():
     (scene,) = [scene for scene in SCENES if scene.beside]
-    for settings, status in ((scene.beside, "proven"), (scene.settings, "refuted")):
-        table = generate(settings.data, settings.source.recipe)
+    for spec, status in ((scene.beside, "proven"), (scene.spec, "refuted")):
+        table = generate(spec.data, spec.source.recipe)
         X = np.column_stack([table[name] for name in list(table)[:2]])
-        assert next(state for state in agreeing(cluster(X, settings.k)) if state.status != "open").status == status
+        assert next(state for state in agreeing(cluster(X, spec.k)) if state.status != "open").status == status

@@ -23,7 +23,7 @@ def test_a_finger_drags_a_site_pans_sideways_and_scrolls_upwards(new_tab):
     swipe(tab, (x, y), 0, -48)
     headline(tab).to_contain_text("With your 3 sites")
     stage.answered()
-    assert stage.read("s.hands.history.length") == 1
+    assert stage.read("s.editor.history.length") == 1
     assert tab.evaluate(SCROLLED) == top
 
     def margin():
@@ -36,7 +36,7 @@ def test_a_finger_drags_a_site_pans_sideways_and_scrolls_upwards(new_tab):
     swipe(tab, margin(), 4, -96)
     tab.wait_for_function(f"{SCROLLED} > {top + 30}")
     assert stage.read("[s.plot.x, s.plot.y]") == pytest.approx(view)
-    assert stage.read("s.hands.history.length") == 1
+    assert stage.read("s.editor.history.length") == 1
 
     for key in ("s", "Backspace"):
         tab.keyboard.press(key)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from explorer_core.analysis.contingency import adjusted_rand
-from explorer_core.problem.distances import nearest
+from explorer_core.problem.euclidean import nearest
 from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
 from tests.wide import embeddings_csv, moons_csv
 

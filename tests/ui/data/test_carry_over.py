@@ -2,18 +2,18 @@
 
 import numpy as np
 import pytest
+from explorer_core.workspace.spec import FILE, Source, Spec
 
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Preparation
 from explorer_core.readers.file import Blob, File
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.carry_over import carried_work
-from explorer_core.workspace.naming import Naming
-from explorer_core.workspace.settings import FILE, Settings, Source
+from explorer_core.workspace.cluster_names import ClusterNames
 from explorer_core.workspace.workspace import Workspace
 from tests.apps import checked, control, open_app, settle, upload, visit, words
 from tests.support import shared
 from tests.towns import MATRIX, STORES, TOWNS
-from tests.ui.data.test_depots import enter, on_map, settings, unfolded
+from tests.ui.data.test_depots import enter, on_map, spec, unfolded
 
 CELLE, DORUM = (52.6, 10.1), (53.7, 8.6)
 SQUARE = "from,Alzey,Bingen,Celle,Dorum\nAlzey,0,1,5,6\nBingen,1,0,5,6\nCelle,5,5,0,2\nDorum,6,6,2,0\n"
@@ -45,18 +45,18 @@ def test_existing_towns_stay_beside_candidates():
 
 def test_pins_follow_their_names_to_a_table_of_distances_and_back():
     app = add(enter(on_map(), "pins", [DORUM, CELLE]), "distances", SQUARE)
-    assert (settings(app).problem.pins, pinned(app)) == (((3,), (2,)), ["Dorum", "Celle"])
+    assert (spec(app).problem.pins, pinned(app)) == (((3,), (2,)), ["Dorum", "Celle"])
     assert "drops" not in words(app, "notice")
-    assert settings(click(app, "remove_distances")).problem.pins == (DORUM, CELLE)
+    assert spec(click(app, "remove_distances")).problem.pins == (DORUM, CELLE)
 
 
 def test_what_a_table_cannot_keep_is_said_and_can_be_had_back():
     app = enter(enter(on_map(), "pins", [CELLE]), "unit", "miles")
-    before = settings(app)
+    before = spec(app)
     notice = words(add(app, "distances", MATRIX), "notice")
     assert "This change drops the existing site “Celle”" in notice
     assert "the unit “miles”" in notice
-    assert settings(click(app, "undo_change")) == before
+    assert spec(click(app, "undo_change")) == before
     assert "miles" in words(app, "headline")
     app.session_state["results-tab"] = "Rows"
     miles = visit(app, "results").dataframe[0].value["Distance (miles)"]
@@ -89,19 +89,19 @@ def test_a_refused_table_is_applied_once_its_row_is_left_out():
     app = add(visit(on_map(), "data"), "distances", MATRIX.replace("8,2,5", ",,"))
     assert "or leave the row out" in words(app, "problem")
     checked(control(app, "leave_out").set_value([1]).run())
-    assert settings(app).choices.distances.name == "distances.csv"
+    assert spec(app).preparation.distances.name == "distances.csv"
     assert words(visit(app, "cluster"), "headline").endswith("This leaves out “02”: 13% of the people.")
 
 
 def test_names_follow_their_rows_into_a_corrected_file():
     earlier = Workspace(
-        Settings(Source(FILE, file=File("a.csv", Blob(b"x\n1\n2\n8\n9\n"))), Choices(leave_out=(1,))),
-        namings=(Naming(("Low", "High"), ArrayBlob.of(np.array([0, -1, 1, 1], dtype=np.int16))),),
+        Spec(Source(FILE, file=File("a.csv", Blob(b"x\n1\n2\n8\n9\n"))), Preparation(leave_out=(1,))),
+        namings=(ClusterNames(("Low", "High"), ArrayBlob.of(np.array([0, -1, 1, 1], dtype=np.int16))),),
     )
     file = File("a.csv", Blob(b"x\n9\n3\n1\n8\n"))
     work, lost = carried_work(earlier, Source(FILE, file=file), file.read())
     assert work.namings[0].labels.array.tolist() == [1, -1, 0, 1]
-    assert (work.settings.choices.leave_out, lost) == ((), ["1 row that you had left out"])
+    assert (work.spec.preparation.leave_out, lost) == ((), ["1 row that you had left out"])
 
 
 def test_a_corrected_file_is_offered_the_set_up():
@@ -109,11 +109,11 @@ def test_a_corrected_file_is_offered_the_set_up():
     checked(control(visit(app, "data"), "leave_out").set_value([1]).run())
     header, *lines = TOWNS.replace("52.6", "52.7").splitlines()
     upload(app, "\n".join([header, "Essen,05,50,7,51.5", *lines[::-1]]))
-    assert not settings(app).choices.are_places
+    assert not spec(app).preparation.are_places
     checked(control(app, "use_setup").click().run())
-    now = settings(app)
-    assert (now.k, now.problem.objective, now.problem.max_size, now.choices.weight) == (2, "median", 600, "people")
-    assert (now.problem.pins, now.choices.leave_out) == (((52.7, 10.1),), (3,))
+    now = spec(app)
+    assert (now.k, now.problem.objective, now.problem.max_size, now.preparation.weight) == (2, "median", 600, "people")
+    assert (now.problem.pins, now.preparation.leave_out) == (((52.7, 10.1),), (3,))
     assert "miles" in words(visit(app, "cluster"), "headline")
     assert "set-up" not in words(app)
 

@@ -17,8 +17,8 @@ def enter(app, key, value):
     return unfolded(app)
 
 
-def settings(app):
-    return app.session_state["visit"].desk.current.settings
+def spec(app):
+    return app.session_state["visit"].tab_state.current.spec
 
 
 def on_map():
@@ -29,7 +29,7 @@ def on_map():
 def test_one_click_puts_places_on_the_globe_and_one_takes_them_back():
     assert "look like places" not in words(open_app())
     app = on_map()
-    assert (settings(app).choices.weight, settings(app).problem.objective) == ("people", "median")
+    assert (spec(app).preparation.weight, spec(app).problem.objective) == ("people", "median")
     assert "look like places" not in words(app)
     assert "4 places, weighted by “people”" in words(visit(app, "data"), "headline")
     checked(control(app, "no_map").click().run())
@@ -40,7 +40,7 @@ def test_an_impossible_size_is_explained_and_can_be_put_right():
     app = enter(on_map(), "max_size", 300.0)
     assert "you need 3" in words(app, "problem")
     assert not words(checked(control(app, "enough").click().run()), "problem")
-    assert settings(app).k == 3
+    assert spec(app).k == 3
     enter(app, "k", 2)
     assert not words(checked(control(app, "no_limits").click().run()), "problem")
     assert not words(enter(app, "max_size", 400.0), "problem")
@@ -51,11 +51,11 @@ def test_a_table_that_does_not_fit_yet_waits_until_its_columns_are_named():
     doubtful = LONG.replace("\n", ",7\n").replace("minutes,7", "minutes,km")
     app = enter(on_map(), "distances", ("roads.csv", doubtful.encode(), "text/csv"))
     assert "Not applied yet" in words(app, "problem")
-    assert settings(app).choices.distances is None
+    assert spec(app).preparation.distances is None
     enter(app, "distance_columns", ["from", "to", "minutes"])
     assert not words(app, "problem")
     enter(app, "candidates", ("stores.csv", STORES.encode(), "text/csv"))
-    assert settings(app).choices.capacity == "capacity"
+    assert spec(app).preparation.capacity == "capacity"
     assert "distances to 2 sites from “roads.csv”" in words(visit(app, "data"), "headline")
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from explorer_core.cli import main
-from explorer_core.data.dataset import Choices
+from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
-from explorer_core.figures.shares import shares_figure, shares_sentence
+from explorer_core.figures.column_shares import shares_figure, shares_sentence
 from explorer_core.readers.table import Table
 from tests import browsing
 from tests.apps import charts, checked, control, open_app, upload, visit, words
@@ -181,9 +181,9 @@ def test_new_rows_get_the_clustering_on_the_screen_or_a_saved_model():
 
 
 def test_the_sidebar_and_the_page_import_no_reader():
-    script = "import sys, explorer_core.ui.sidebar, explorer_core.ui.data.details; print(*sys.modules)"
+    script = "import sys, explorer_core.ui.sidebar, explorer_core.ui.data.data_tabs; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True).stdout.split()
-    assert "explorer_core.ui.sources" in modules
+    assert "explorer_core.ui.file_source" in modules
     assert not {"explorer_core.readers.read", "pyarrow.csv", "python_calamine", "xlsxwriter"} & set(modules)
 
 
@@ -208,7 +208,7 @@ def test_a_column_of_codes_is_pointed_out_above_the_picture_and_one_click_leaves
 
 def test_many_columns_share_a_budget_of_dots_and_keep_their_ends():
     X = np.random.default_rng(0).normal(size=(1_000, 10))
-    data = prepare(Table.from_frame(pd.DataFrame(X, columns=list("abcdefghij")), "wide"), Choices(scale="none"))
+    data = prepare(Table.from_frame(pd.DataFrame(X, columns=list("abcdefghij")), "wide"), Preparation(scale="none"))
     picture = shares_figure(data)
     strips = picture.data[:-1]
     assert picture.layout.xaxis.title.text == "Scaled values, centred (80 rows and both ends)"

@@ -4,8 +4,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from explorer_core.proofs import prover
-from explorer_core.ui import fits
-from explorer_core.ui.results import downloads
+from explorer_core.ui import current
+from explorer_core.ui.results import download_tab
 from tests.analysis.support import report_text
 from tests.apps import checked, open_app, words
 
@@ -27,8 +27,8 @@ def test_a_report_waits_for_a_proof_that_never_ends_until_it_is_stopped(monkeypa
         return checked(app.run())
 
     monkeypatch.setattr(prover, "proving", endless)
-    monkeypatch.setattr(fits, "PROOF_SECONDS", 1e6)
-    monkeypatch.setattr(downloads, "download", lambda _, build, ending, **__: builders.update({ending: build}))
+    monkeypatch.setattr(current, "PROOF_SECONDS", 1e6)
+    monkeypatch.setattr(download_tab, "download", lambda _, build, ending, **__: builders.update({ending: build}))
     app = on_download(open_app("results", "x\n0\n1\n10\n11\n", k=2))
     jobs = app.session_state["visit"].jobs
     assert at_work.wait(120)

@@ -125,7 +125,7 @@ def test_a_kept_run_is_compared_with_a_later_one_and_is_part_of_the_project():
     control(app, "k").set_value(3)
     assert "1 of 5 rows (20%) changed cluster.\nChanged since then: k from 2 to 3." in words(tab(app, "Runs"))
     assert app.dataframe[0].value["Row"].tolist() == ["Ed"]
-    work = app.session_state["visit"].desk.current
+    work = app.session_state["visit"].tab_state.current
     assert read_project(write_project(work))[0].kept_runs == work.kept_runs
     app.button(key="remove-run").click()
     assert "Keep this run, then" in words(tab(app, "Runs"))
@@ -134,10 +134,10 @@ def test_a_kept_run_is_compared_with_a_later_one_and_is_part_of_the_project():
 def test_a_run_of_other_rows_is_not_compared():
     app = tab(open_app("results", data="blobs", n=30), "Runs")
     app.button(key="keep-run").click()
-    desk = tab(app, "Runs").session_state["visit"].desk
-    source = desk.current.settings.source
+    tab_state = tab(app, "Runs").session_state["visit"].tab_state
+    source = tab_state.current.spec.source
     other = replace(source, recipe=replace(source.recipe, separation=source.recipe.separation + 1))
-    app.session_state["visit"].desk = desk.editing(desk.current.changed(source=other))
+    app.session_state["visit"].tab_state = tab_state.editing(tab_state.current.changed(source=other))
     assert "was made from other rows" in words(tab(app, "Runs"), "notice")
 
 

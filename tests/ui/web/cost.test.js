@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { MEANS, totalOf } from "../../../explorer_core/ui/web/cost.js";
-import { Hands } from "../../../explorer_core/ui/web/stage/hands.js";
+import { Editor } from "../../../explorer_core/ui/web/stage/editing.js";
 
 const SQUARED = [1, 4, 9];
 
@@ -19,8 +19,8 @@ test("a sample's weight scales a sum and not a maximum", () => {
 
 test("sites in the hand cost what all rows would, not only the sample drawn", () => {
   const points = { flat: [1, 0, 0, 2, 3, 0], stride: 2, n: 3, weight: 10, sampled: true };
-  const hands = new Hands({ points, data: { run: { objective: MEANS } }, plot: { redraw() {} } });
-  hands.show([[0, 0]]);
-  assert.equal(hands.draft.cost, 140);
-  assert.ok(hands.draft.estimated);
+  const editor = new Editor({ points, data: { run: { objective: MEANS } }, plot: { redraw() {} } });
+  editor.show([[0, 0]]);
+  assert.equal(editor.draft.cost, 140);
+  assert.ok(editor.draft.estimated);
 });

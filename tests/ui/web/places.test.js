@@ -20,7 +20,7 @@ test("weights scale a sum, and a weight of 0 counts for nothing however far it i
   assert.deepEqual([cost(1, "sum"), cost(2, "sum"), cost(1, "max")], [9, 21, 3]);
 });
 
-test("both projections can be undone, and agree with geometry/maps.py", () => {
+test("both projections can be undone, and agree with geometry/map_projection.py", () => {
   for (const [wholeWorld, x] of [
     [false, RADIUS],
     [true, (RADIUS * Math.PI) / Math.sqrt(12)],

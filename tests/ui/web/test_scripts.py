@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from explorer_core import phrases
-from explorer_core.geometry.diagram import power_diagram
-from explorer_core.problem.distances import nearest
+from explorer_core.geometry.voronoi_diagram import power_diagram
+from explorer_core.problem.euclidean import nearest
 
 BOX = [-6, -5, 6, 5]
 RANDOM = np.random.default_rng(0)

@@ -6,10 +6,10 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from explorer_core.ui import session
-from explorer_core.ui.keeping import Keeper
-from explorer_core.workspace.desk import Desk
+from explorer_core.ui.autosave import Autosaver
 from explorer_core.workspace.folders import MemoryFolder
 from explorer_core.workspace.store import Store
+from explorer_core.workspace.tab_state import TabState
 from tests.apps import checked, control, open_app, words
 
 
@@ -28,7 +28,7 @@ def test_a_setting_is_still_taken(monkeypatch, where):
     app = open_app("data")
     cut_short_once(monkeypatch, where)
     checked(control(app, "k").set_value(5).run())
-    assert app.session_state["visit"].desk.current.settings.k == control(app, "k").value == 5
+    assert app.session_state["visit"].tab_state.current.spec.k == control(app, "k").value == 5
 
 
 def test_an_upload_is_still_read(monkeypatch):
@@ -72,8 +72,8 @@ def test_a_new_label_for_the_value_brings_a_fresh_widget():
 @pytest.mark.parametrize("wrong", [{"pins": ("Kassel",)}, {"max_size": float("inf")}, {"k": "3"}])
 def test_work_that_would_not_be_read_back_is_neither_stored_nor_taken(monkeypatch, wrong):
     folder = MemoryFolder()
-    visit = session.Visit(keeper=Keeper(Store(folder, 10**9, 60), "owner", "tab"))
+    visit = session.Visit(autosaver=Autosaver(Store(folder, 10**9, 60), "owner", "tab"))
     monkeypatch.setattr(session, "visit", lambda: visit)
     with pytest.raises(msgspec.ValidationError):
         session.change(**wrong)
-    assert (visit.desk, folder.entries()) == (Desk(), [])
+    assert (visit.tab_state, folder.entries()) == (TabState(), [])

@@ -32,7 +32,7 @@ def waiting_page():
 
     with live.page_run():
         live.show_progress_here()
-        job = live.watch("first", session.settings().k, lambda: work(session.settings().k))
+        job = live.watch("first", session.spec().k, lambda: work(session.spec().k))
         total = sum(live.result("sum", n, lambda n=n: work(n), "Adding") for n in (1, 2, 3))
         st.text(f"{live.latest(job)} {total}")
 
@@ -41,7 +41,7 @@ def test_any_number_of_waits_give_the_results_of_their_own_inputs():
     app = checked(AppTest.from_function(waiting_page, default_timeout=120).run())
     assert app.text[0].value == "3 60"
     visit = app.session_state["visit"]
-    visit.desk = visit.desk.editing(visit.desk.current.changed(k=5))
+    visit.tab_state = visit.tab_state.editing(visit.tab_state.current.changed(k=5))
     assert checked(app.run()).text[0].value == "5 60"
 
 

@@ -21,14 +21,14 @@ export function brushGesture(stage, start) {
   const reach = BRUSH / stage.plot.scale;
   /** @param {Place} at */
   const touches = (at) => nearestPlace(stage.points.xy, at, reach) >= 0;
-  /** @type {ReturnType<Stage["hands"]["beginStroke"]> | undefined} */
+  /** @type {ReturnType<Stage["editor"]["beginStroke"]> | undefined} */
   let stroke;
   /** @param {(places: Place[]) => Place[]} change */
   const apply = (change) => {
-    stroke ??= stage.hands.beginStroke();
+    stroke ??= stage.editor.beginStroke();
     stroke(change);
   };
-  const release = () => stroke && stage.hands.commit();
+  const release = () => stroke && stage.editor.commit();
 
   if (stage.tool === "Paint") {
     let last = start;

@@ -1,4 +1,4 @@
-// Between the Earth and its map. geometry/maps.py is the reference. A vector is a place's three coordinates, in km.
+// Between the Earth and its map. geometry/map_projection.py is the reference. A vector is a place's three coordinates, in km.
 
 /** @import { Place } from "../plot.js" */
 /** @import { Projection } from "./types.js" */

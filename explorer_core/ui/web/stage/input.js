@@ -68,7 +68,7 @@ function siteUnder(stage, place, event) {
  * @type {(stage: Stage, start: Place, pixel: Pixel, event: PointerEvent) => Gesture}
  */
 function siteGesture(stage, start, pixel, event) {
-  const { plot, hands } = stage;
+  const { plot, editor } = stage;
   const j = siteUnder(stage, start, event);
   const pressed = performance.now();
   /** @type {((place: Place) => void) | undefined} */
@@ -76,25 +76,25 @@ function siteGesture(stage, start, pixel, event) {
   let from = pixel;
   let moved = false;
   return {
-    background: j < 0 || hands.isFixed(j),
+    background: j < 0 || editor.isFixed(j),
     drag(place, [u, v]) {
       moved ||= Math.hypot(u - pixel[0], v - pixel[1]) > pointerOf(event).slack;
       if (!moved) return;
       plot.tip("");
-      if (j >= 0 && !hands.isFixed(j)) {
-        carry ??= hands.grab(j);
+      if (j >= 0 && !editor.isFixed(j)) {
+        carry ??= editor.grab(j);
         carry(place);
       } else panBy(plot, u - from[0], v - from[1]);
       from = [u, v];
     },
     release(_place, _pixel, { type }) {
-      if (carry) return hands.commit();
+      if (carry) return editor.commit();
       const held = event.pointerType === "touch" && performance.now() - pressed >= LONGEST_TAP;
       if (moved || held || type !== "pointerup") return;
-      if (stage.tool === "Pin" && j >= 0) hands.togglePin(j);
+      if (stage.tool === "Pin" && j >= 0) editor.togglePin(j);
       if (stage.tool !== "Sites") return;
-      if (j >= 0) hands.removeSite(j);
-      else hands.addSite(start);
+      if (j >= 0) editor.removeSite(j);
+      else editor.addSite(start);
     },
   };
 }
@@ -116,19 +116,19 @@ function hover(stage, place, pixel, event) {
 }
 
 /** @type {(stage: Stage, j: number) => string} */
-function siteHint({ tool, hands }, j) {
-  if (tool === "Pin") return hands.isFixed(j) ? "Click to set it free" : "Click to pin it here";
-  return hands.isFixed(j) ? "It exists already. The Pin tool sets it free." : "Drag to move, click to remove";
+function siteHint({ tool, editor }, j) {
+  if (tool === "Pin") return editor.isFixed(j) ? "Click to set it free" : "Click to pin it here";
+  return editor.isFixed(j) ? "It exists already. The Pin tool sets it free." : "Drag to move, click to remove";
 }
 
 /** @param {Stage} stage */
 export function listenToPointer(stage) {
-  const { plot, hands } = stage;
+  const { plot, editor } = stage;
   plot.listen({
     hover: (place, pixel, event) => hover(stage, place, pixel, event),
     press(place, pixel, event) {
-      if (hands.returning) return null;
-      const before = hands.history.at(-1);
+      if (editor.returning) return null;
+      const before = editor.history.at(-1);
       const brush = brushGesture(stage, place);
       const gesture = brush ?? siteGesture(stage, place, pixel, event);
       hover(stage, event.pointerType === "touch" && !brush ? place : null, pixel, event);
@@ -138,7 +138,7 @@ export function listenToPointer(stage) {
         release(...where) {
           gesture.release?.(...where);
           plot.tip("");
-          stage.released(hands.history.at(-1) !== before);
+          stage.released(editor.history.at(-1) !== before);
         },
       };
     },
@@ -165,10 +165,10 @@ export function takeKey(stage, event) {
 
 /** @type {(stage: Stage, key: string, event: KeyboardEvent) => (() => void) | undefined} */
 function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
-  const { plot, player, hands } = stage;
-  if (ctrlKey || metaKey) return key === "z" ? () => hands.undo() : undefined;
+  const { plot, player, editor } = stage;
+  if (ctrlKey || metaKey) return key === "z" ? () => editor.undo() : undefined;
   if (key === " ") return () => player.toggle();
-  if (stage.data.mode === "presentation" || hands.returning) return undefined;
+  if (stage.data.mode === "presentation" || editor.returning) return undefined;
   if (key in ARROWS) return () => arrow(stage, ARROWS[key], shiftKey);
   /** @type {Record<string, () => void>} */
   const looking = {
@@ -179,28 +179,28 @@ function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
     "-": () => zoomBy(plot, 1 / ZOOM_STEP),
     0: () => plot.fit(),
   };
-  const remove = () => hands.sites[stage.chosen] && hands.removeSite(stage.chosen);
+  const remove = () => editor.sites[stage.chosen] && editor.removeSite(stage.chosen);
   /** @type {Record<string, () => void>} */
   const editing = {
-    s: () => stage.choose((stage.chosen + 1) % hands.sites.length),
-    a: () => hands.addSite([plot.x, plot.y]),
+    s: () => stage.choose((stage.chosen + 1) % editor.sites.length),
+    a: () => editor.addSite([plot.x, plot.y]),
     Delete: remove,
     Backspace: remove, // the key that a Mac calls "delete"
-    p: () => hands.sites[stage.chosen] && hands.togglePin(stage.chosen),
+    p: () => editor.sites[stage.chosen] && editor.togglePin(stage.chosen),
     Escape: () => stage.choose(-1),
   };
   return looking[key] ?? (stage.tool ? editing[key] : undefined);
 }
 
 /** @type {(stage: Stage, way: number[], shift: boolean) => void} */
-function arrow({ plot, player, hands, chosen }, [right, down], shift) {
-  const site = hands.sites[chosen];
+function arrow({ plot, player, editor, chosen }, [right, down], shift) {
+  const site = editor.sites[chosen];
   if (site) {
-    if (hands.isFixed(chosen)) return;
+    if (editor.isFixed(chosen)) return;
     const [u, v] = plot.toScreen(site);
     const length = shift ? 60 : 12;
-    hands.grab(chosen)(plot.toWorld([u + length * right, v + length * down]));
-    hands.commit();
+    editor.grab(chosen)(plot.toWorld([u + length * right, v + length * down]));
+    editor.commit();
   } else if (shift) panBy(plot, -40 * right, -40 * down);
   else if (right) player.step(right);
 }

@@ -109,9 +109,9 @@ export class RowNames {
    * @param {number} zoom Enlarges the type.
    */
   draw({ sites, labels }, zoom) {
-    const { plot, points, hands, data } = this.stage;
+    const { plot, points, editor, data } = this.stage;
     this.#read(points.about);
-    if (!this.#known.named || hands.painted) return;
+    if (!this.#known.named || editor.painted) return;
     const size = TYPE_SIZE * zoom;
     const { names } = this.#known;
     const found = this.#found;

@@ -12,7 +12,7 @@ import { BRUSHES, TOOLS } from "./toolbar.js";
  * @returns {{phase: string, words: string, cost: string}}
  */
 export function narrate(stage, frame) {
-  const { hands, player, tool, points, data } = stage;
+  const { editor, player, tool, points, data } = stage;
   const cost = frame.cost === null || !points.n ? "" : written(data.run, frame.cost, frame.estimated);
   const missing = frame.sites.length - points.n;
   if (missing > 0) {
@@ -20,15 +20,15 @@ export function narrate(stage, frame) {
   }
   if (tool && tool !== "Sites" && !player.playing) {
     const copy =
-      hands.drawing || !BRUSHES.includes(tool) ? "" : " This works on a flat copy: your data stays as it is.";
+      editor.drawing || !BRUSHES.includes(tool) ? "" : " This works on a flat copy: your data stays as it is.";
     return { phase: tool, words: TOOLS[tool] + copy, cost };
   }
-  if (hands.draft && data.run.moves) {
+  if (editor.draft && data.run.moves) {
     const words = "The limits are applied when you let go.";
     return { phase: "Without limits", words, cost };
   }
   if (player.ended && data.run.stopped) return { phase: "Stopped", words: frame.words, cost };
-  if (hands.draft || (hands.byHand && player.position === 2 && !player.ended)) {
+  if (editor.draft || (editor.byHand && player.position === 2 && !player.ended)) {
     return { phase: "Your sites", words: `${comparison(stage, frame)}Play runs Lloyd from here.`, cost };
   }
   if (player.ended && tool) return { phase: frame.phase, words: `${frame.words} ${TOOLS.Sites}`, cost };
@@ -55,9 +55,9 @@ function written(run, cost, estimated) {
  * The hand's sites against the algorithm's, where the two can be compared and differ.
  * @type {(stage: Stage, frame: Frame) => string}
  */
-function comparison({ data, hands }, { cost, sites, estimated }) {
+function comparison({ data, editor }, { cost, sites, estimated }) {
   const { best, k } = data.run;
-  if (!best || cost === null || cost === Infinity || sites.length !== k || hands.painted || estimated) return "";
+  if (!best || cost === null || cost === Infinity || sites.length !== k || editor.painted || estimated) return "";
   const excess = figureOf(data.run, cost) / figureOf(data.run, best) - 1;
   if (Math.abs(excess) <= 1e-9) return "";
   return `${formatNumber(Math.abs(100 * excess), 2)}% ${excess < 0 ? "below" : "above"} the best found. `;

@@ -53,13 +53,13 @@ export class Toolbar {
     this.switches = namesOf(OVERLAYS).map((name) =>
       button(name, OVERLAYS[name], () => {
         stage.data.overlays[name] = !this.overlays[name];
-        stage.hands.postOverlays();
+        stage.editor.postOverlays();
       }),
     );
-    this.undo = button("Undo", "Ctrl + Z", () => stage.hands.undo());
+    this.undo = button("Undo", "Ctrl + Z", () => stage.editor.undo());
     this.clear = button("Clear", "Start a drawing with no points", () => {
       this.tool = "Paint";
-      stage.hands.clear();
+      stage.editor.clear();
     });
     this.fold = button("Tools", "Move or pin sites, draw cells and lines", () => {
       this.#unfolded = !this.#unfolded;
@@ -107,7 +107,7 @@ export class Toolbar {
 
   /** This runs at every frame, so it leaves alone what is right already. */
   refresh() {
-    const { data, hands } = this.stage;
+    const { data, editor } = this.stage;
     const { overlays } = this;
     this.node.toggleAttribute("hidden", !this.open);
     this.fold.toggleAttribute("hidden", data.mode !== "result");
@@ -122,9 +122,9 @@ export class Toolbar {
       setPressed(this.switches[i], overlays[name]);
       this.switches[i].toggleAttribute("hidden", !this.#offers(name));
     }
-    this.undo.toggleAttribute("disabled", !hands.history.length);
+    this.undo.toggleAttribute("disabled", !editor.history.length);
     this.clear.toggleAttribute("hidden", !BRUSHES.includes(this.tool));
-    this.clear.toggleAttribute("disabled", hands.returning);
+    this.clear.toggleAttribute("disabled", editor.returning);
   }
 }
 

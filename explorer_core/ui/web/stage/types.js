@@ -1,4 +1,4 @@
-// What figures/stage.py and ui/cluster/stage.py send to the stage, and what its parts hand each other.
+// What figures/stage_data.py and ui/cluster/stage_view.py send to the stage, and what its parts hand each other.
 
 /** @import { Objective } from "../cost.js" */
 /** @import { Shaped } from "../kit.js" */

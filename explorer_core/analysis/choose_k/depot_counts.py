@@ -1,0 +1,212 @@
+"""Choose k for depots: what each further site buys, and how many bring everyone within a distance."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.depot_wording import DepotWording, trip_of
+from explorer_core.arrays import Array
+from explorer_core.errors import InputError
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.problem import Problem
+from explorer_core.proofs.prover import proving
+from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.timing import TimeBudget
+from explorer_core.solvers.fit import fitting
+
+PROOF_SECONDS = 1.5  # for each k
+_COVER_SECONDS = 6.0  # for the one bound that settles how many are needed
+_PROOF_GAP = 1e-3  # finer than a chart can show
+_BLOCK = 256  # candidates measured at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Gains:
+    """For each k in `ks`, as far as is known: the objective as a trip (see `trip_of`) and a bound on it, or else why
+    that k is refused. A bound of 0 means that nothing useful was proven."""
+
+    ks: range
+    trips: dict[int, float] = field(default_factory=dict)
+    bounds: dict[int, float] = field(default_factory=dict)
+    refusals: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def progress(self) -> float:
+        return (len(self.trips) + len(self.bounds) + 2 * len(self.refusals)) / (2 * len(self.ks))
+
+    def saving(self, k: int) -> float | None:
+        """How much shorter the trip found for k sites is than that for one fewer."""
+        return self.trips[k - 1] - self.trips[k] if k in self.trips and k - 1 in self.trips else None
+
+
+@dataclass(frozen=True)
+class SitesNeeded:
+    """With `k` sites, the longest trip found is `longest`. That is within the distance asked for if they are `enough`.
+
+    With any k − 1 sites, some trip is proven to be at least `bound_for_fewer`; it is infinite if there cannot be fewer.
+    If `k` is None, a row lies `longest` from every place where a site may stand, so no number is enough.
+    `plan` has the sites that are enough.
+    """
+
+    k: int | None
+    longest: float
+    enough: bool
+    bound_for_fewer: float = 0.0
+    plan: Clustering | None = field(default=None, repr=False, compare=False)
+
+
+def gaining(
+    problem_for: Callable[[int], Problem], ks: range, first: int, seed: int = 0, known: Clustering | None = None
+) -> Generator[Gains, None, None]:
+    """Each k is solved and then proven, from `first` outwards. A clustering that is `known` is not sought again."""
+    gains = Gains(ks)
+    order = sorted(ks, key=lambda k: abs(k - first - 0.4))  # `first`, and next the one above it
+    for batch in (order[:2], *([k] for k in order[2:])):  # the first two answer the question, so no proof delays them
+        solved = []
+        for k in batch:
+            yield gains
+            try:
+                result = (
+                    known if known and known.k == k else (yield from repeating(gains, fitting(problem_for(k), seed)))
+                )
+            except InputError as error:
+                gains = replace(gains, refusals=gains.refusals | {k: str(error)})
+                continue
+            solved.append(result)
+            gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.cost)})
+        for result in reversed(solved):
+            bound, _ = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
+            gains = replace(gains, bounds=gains.bounds | {result.k: trip_of(result.problem, bound)})
+    yield gains
+
+
+def covering(
+    problem: Problem, distance: float, most: int, seed: int = 0, known: Array | None = None
+) -> Work[SitesNeeded]:
+    """The fewest sites found, up to `most`, with which no trip is longer than `distance`.
+
+    The problem's own k and objective play no part. Nor do its limits on size: they can only add to the number.
+    `known` are the sites (k, d) of a plan in use. If they are enough, the answer is never more.
+    """
+    center = replace(problem.without_limits(), objective=OBJECTIVES["center"])
+    unavoidable = yield from unavoidable_trip(center)
+    if unavoidable > distance:
+        return SitesNeeded(None, unavoidable, enough=False)
+    fewest = max(1, center.fixed_count)
+    plans: dict[int, Clustering | None] = {}
+    if known is not None and (in_use := Clustering.at(replace(center, k=len(known)), known)).cost <= distance:
+        plans[in_use.k] = in_use
+        most = in_use.k
+
+    def longest(k: int) -> Work[float]:
+        try:
+            if k not in plans:
+                plans[k] = yield from repeating(None, fitting(replace(center, k=k), seed))
+        except InputError:  # so few sites leave some rows without a route
+            plans[k] = None
+        plan = plans[k]
+        return plan.cost if plan else np.inf
+
+    too_few = fewest - 1
+    k = fewest
+    while (reached := (yield from longest(k))) > distance:
+        if k >= most:
+            return SitesNeeded(k, reached, enough=False)
+        too_few = k
+        k = min(2 * k, most)
+    while k - too_few > 1:
+        middle = (too_few + k) // 2
+        if (yield from longest(middle)) > distance:
+            too_few = middle
+        else:
+            k = middle
+    bound = np.inf
+    while k > fewest:  # the attempt to prove that one fewer cannot do may find that it can
+        yield from longest(k - 1)
+        fewer = plans[k - 1]
+        bound, fewer = (0.0, None) if fewer is None else (yield from _bounding(fewer, _COVER_SECONDS, distance))
+        if fewer is None or fewer.cost > distance:
+            break
+        k, bound = k - 1, np.inf
+        plans[k] = fewer
+    return SitesNeeded(k, (yield from longest(k)), enough=True, bound_for_fewer=bound, plan=plans[k])
+
+
+def _bounding(result: Clustering, seconds: float, enough: float = -np.inf) -> Work[tuple[float, Clustering]]:
+    """Return a bound and the best clustering found on the way. Stop at one whose cost is low `enough`."""
+    bound, best = 0.0, result
+    with closing(proving(result, gap=_PROOF_GAP, seconds=seconds)) as proofs:
+        for proof in TimeBudget(seconds).run(proofs):
+            bound, best = proof.lower_bound if proof.useful else 0.0, proof.best
+            if best.cost <= enough:
+                break
+            yield
+    return bound, best
+
+
+def unavoidable_trip(problem: Problem) -> Work[float]:
+    """The longest trip with a site on every candidate."""
+    if problem.on_rows or not problem.is_discrete:
+        return 0.0
+    places = problem.with_fixed_sites(problem.places)
+    squared = np.full(len(problem.X), np.inf)
+    for start in range(0, len(places), _BLOCK):
+        squared = np.minimum(squared, problem.squared_to_each(places[start : start + _BLOCK]).min(axis=0))
+        yield
+    return replace(problem, objective=OBJECTIVES["center"]).total(squared)
+
+
+def one_more(gains: Gains, k: int, trips: DepotWording, measure: str) -> str:
+    """What a further depot buys, as soon as that is known. `measure` names the trip."""
+    if k in gains.refusals:
+        return gains.refusals[k]
+    if k + 1 in gains.refusals or k + 1 not in gains.ks:
+        return f"There is no room for one more depot. {gains.refusals.get(k + 1, '')}".strip()
+    saving = gains.saving(k + 1)
+    if saving is None:
+        return ""
+    now = trips.written(gains.trips[k])
+    if saving <= 0:
+        return f"No way was found for one more depot to shorten the {measure} of {now}."
+    share = phrases.share(saving / gains.trips[k])
+    return f"One more depot shortens the {measure} by {share}: from {now} to {trips.written(gains.trips[k + 1])}."
+
+
+def gains_table(gains: Gains, trips: DepotWording, measure: str, existing: int) -> list[dict[str, str]]:
+    """A line for each k. What is not known yet is empty."""
+    today = gains.trips.get(existing)
+    lines = []
+    for k in gains.ks:
+        saving = gains.saving(k)
+        trip = trips.written(gains.trips[k]) if k in gains.trips else ""
+        line = {
+            "Depots": f"{k} (today)" if k == existing else str(k),
+            measure.capitalize(): "cannot serve" if k in gains.refusals else trip,
+            "None is below": trips.floor(gains.bounds[k]) if gains.bounds.get(k) else "",
+            "The last one saves": "" if saving is None else trips.written(saving),
+        }
+        if today:
+            line["Gain over today"] = phrases.share(1 - gains.trips[k] / today) if k in gains.trips else ""
+        lines.append(line)
+    return lines
+
+
+def how_many(cover: SitesNeeded, distance: float, trips: DepotWording) -> str:
+    """`distance` is the one that was asked for, in the problem's terms."""
+    within = trips.written(distance)
+    if cover.k is None:
+        return f"No number is enough: one place is {trips.floor(cover.longest)} from every possible site."
+    depots = phrases.count(cover.k, "depot")
+    longest = trips.written(cover.longest)
+    if not cover.enough:
+        return f"No way was found with up to {depots}: with that many, the longest trip found is {longest}."
+    found = f"{depots} can bring everyone within {within}: the longest trip is then {longest}."
+    if cover.bound_for_fewer == float("inf"):
+        return found
+    if cover.bound_for_fewer > distance:
+        return f"{found} No {cover.k - 1} can: some trip would be at least {trips.floor(cover.bound_for_fewer)}."
+    return f"{found} No way was found with {cover.k - 1}, but it is not proven that there is none."

@@ -1,0 +1,214 @@
+"""A clustering of places in a planner's terms: depots, loads and trips, and no word of costs."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.fit_sentences import plain_distance
+from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import words_of
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import relative_gap
+from explorer_core.problem.verdict import OPTIMAL
+
+if TYPE_CHECKING:
+    from explorer_core.proofs.proof import Proof
+
+DIGITS = 4  # of a trip and of its bound alike: with fewer, a rounded trip could seem to beat its own bound
+_PEOPLE = re.compile(r"\b(pop|population|people|persons|inhabitants|residents)(\b|\d)")
+_CURVE_POINTS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class DepotWording:
+    """Distances and costs come in the problem's terms, and are written in the user's unit."""
+
+    display: PlaceDisplay
+
+    @property
+    def unit(self) -> str:
+        """What follows a distance, with its own space."""
+        if self.display.unit:
+            return f" {self.display.unit}"
+        return "" if self.display.dataset.scale == "none" else " scaled units"
+
+    @property
+    def counts_people(self) -> bool:
+        return bool(_PEOPLE.search(words_of(self.display.weight_name or "")))
+
+    @property
+    def whom(self) -> str:
+        """What a share is a share of."""
+        if self.counts_people:
+            return "people"
+        return phrases.quoted(self.display.weight_name) if self.display.weight_name else "places"
+
+    @property
+    def caveat(self) -> str:
+        straight = self.display.dataset.distances is None
+        how = "as the crow flies, not by road" if straight else "as your table gives them"
+        return f"This is about trips alone, {how}."
+
+    def written(self, distance: float) -> str:
+        return phrases.number(distance * self.display.per_distance, DIGITS) + self.unit
+
+    def floor(self, distance: float) -> str:
+        """A bound, rounded down."""
+        return phrases.bound(distance * self.display.per_distance, DIGITS) + self.unit
+
+    @property
+    def left_out(self) -> str:
+        """As in "This leaves out “Berlin”: 20% of the people." It is "" if the plan serves every place."""
+        dataset, weight = self.display.dataset, self.display.weight_name
+        rows = _places_left_out(dataset)
+        if not len(rows):
+            return ""
+        which = phrases.quoted(dataset.names_of_rows(rows)[0], 30) if len(rows) == 1 else f"{len(rows):,} places"
+        if weight is None or dataset.weights is None:
+            return f"This leaves out {which}: {phrases.share(len(rows) / (len(rows) + len(dataset.rows)))} of all."
+        weights = dataset.table.numbers(weight)[rows]
+        known = (weights >= 0) & dataset.table.is_data[rows]
+        if not known.any():
+            return f"This leaves out {which}, whose share of the {self.whom} is not known."
+        share = phrases.share(weights[known].sum() / (weights[known].sum() + dataset.weights.sum()))
+        return f"This leaves out {which}: {'' if known.all() else 'at least '}{share} of the {self.whom}."
+
+    def headline(self, result: Clustering) -> str:
+        """As in "8 depots: 281.4 km a person on average.", with the gain over today and whoever is `left_out`."""
+        return f"{self._outcome(result)} {self.left_out}".rstrip()
+
+    def _outcome(self, result: Clustering) -> str:
+        problem = result.problem
+        depots = phrases.count(result.k, "depot")
+        trip = plain_distance(result)
+        if problem.objective.combine == "max":
+            sentence = f"{depots}: the longest trip is {self.written(trip)}"
+        elif self.counts_people and self.display.unit:
+            sentence = f"{depots}: {self.written(trip)} a person on average"
+        else:
+            weighted = f", weighted by {self.whom}" if self.display.weight_name else ""
+            sentence = f"{depots}: the average trip is {self.written(trip)}{weighted}"
+        if problem.fixed is None or problem.fixed_count == result.k:
+            return f"{sentence}."
+        today = plain_distance(Clustering.at(replace(problem.without_limits(), k=problem.fixed_count), problem.fixed))
+        if np.isinf(today):
+            return f"{sentence}. Today some places have no route to a depot."
+        aside = "" if problem.limits is None else " (limits aside)"
+        return f"{sentence}, against {self.written(today)} with today's {problem.fixed_count:,}{aside}."
+
+    def verdict(self, proof: "Proof") -> str:
+        """As in "No 8 places can do better than 281.3 km." """
+        if proof.failed or proof.stop_reason == "no method":
+            return proof.verdict
+        problem = proof.result.problem
+        trip = trip_of(problem, proof.result.cost)
+        least = trip_of(problem, proof.lower_bound)
+        sentences = []
+        if proof.improved:
+            sentences.append(f"Better places were found, at {self.written(trip_of(problem, proof.best.cost))}.")
+        if not proof.useful:
+            return " ".join([*sentences, "There is no useful bound yet."])
+        sentences.append(self.limit(problem, least))
+        if problem.objective.power != 1 and problem.objective.combine == "sum":
+            sentences.append(f"These have {self.written(trip)}.")
+        if not proof.optimal:
+            sentences.append(f"The gap is at most {phrases.gap(relative_gap(trip, least))}.")
+        if proof.loose and relative_gap(proof.best.cost, proof.lower_bound) > OPTIMAL:
+            sentences.append(f"The bound is loose, as it {phrases.joined(proof.loose)}.")
+        return " ".join(sentences)
+
+    def limit(self, problem: Problem, least: float) -> str:
+        """A proven bound on `trip_of`, with the choices that it is about."""
+        new = problem.k - problem.fixed_count
+        if not new:
+            choices = "way to use these depots"
+        elif problem.is_discrete:
+            choices = f"{new:,} of {'these places' if problem.on_rows else 'the candidates'}"
+        else:
+            choices = "one place" if new == 1 else f"{new:,} places"
+        if new and problem.fixed_count:
+            choices += f" beside today's {problem.fixed_count:,}"
+        within = "" if problem.limits is None else " within the limits"
+        if problem.objective.power != 1 and problem.objective.combine == "sum":
+            return f"No {choices} can bring the {trip_name(problem)} below {self.floor(least)}{within}."
+        return f"No {choices} can do better than {self.floor(least)}{within}."
+
+    def table(self, result: Clustering, names: list[str]) -> list[dict[str, str]]:
+        """A line for each depot, as people read it. Trips are weighted as the problem weighs them."""
+        problem = result.problem
+        load = self.display.load_name
+        lines = []
+        for j, (name, mean, longest) in enumerate(zip(names, mean_trips(result), longest_trips(result), strict=True)):
+            line = {"Depot": str(j + 1), "Place": f"{name} (exists)" if j < problem.fixed_count else name}
+            line["Serves"] = phrases.count(int(result.sizes[j]), "place")
+            if load:
+                line["Load"] = phrases.number(result.loads[j])
+            if np.isfinite(result.capacities).any():
+                capacity = result.capacities[j]
+                line["Capacity"] = phrases.number(capacity) if np.isfinite(capacity) else "no limit"
+                line["Full"] = phrases.share(result.loads[j] / capacity) if 0 < capacity < np.inf else ""
+            line["Mean trip"] = self.written(mean) if result.sizes[j] else ""
+            line["Longest trip"] = self.written(longest) if result.sizes[j] else ""
+            lines.append(line)
+        return lines
+
+    def coverage(self, result: Clustering) -> tuple[Array, Array]:
+        """Rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""
+        counted = result.problem.counted_rows
+        distances, level = np.unique(result.distances[counted], return_inverse=True)
+        reached = np.bincount(level, result.problem.weights[counted]).cumsum()
+        shares = reached / reached[-1]
+        even = np.linspace(0, 1, _CURVE_POINTS // 2)
+        kept = np.union1d(shares.searchsorted(even), distances.searchsorted(even * distances[-1]))
+        return distances[kept] * self.display.per_distance, shares[kept]
+
+    def reach(self, result: Clustering) -> str:
+        """Three points of the `coverage`. What follows "within" is rounded up, so that it is true as written."""
+        counted = result.problem.counted_rows
+        weights = result.problem.weights[counted]
+        found = np.quantile(result.distances[counted], [0.5, 0.9, 1], weights=weights, method="inverted_cdf")
+        half, most = (self.floor(-distance).removeprefix("-") for distance in found[:2])
+        verb = "is" if self.display.weight_name and not self.counts_people else "are"
+        return (
+            f"Half of the {self.whom} {verb} within {half} of the depot, and 90% within {most}. "
+            f"The longest trip is {self.written(found[2])}."
+        )
+
+
+def _places_left_out(dataset: Dataset) -> Ints:
+    """Return a row of the table for each place that is not in the plan. A row of totals is no place."""
+    aside = dataset.table.aside
+    rows = np.array([row for row in dataset.left_out.tolist() if "total" not in aside.get(row, "")], dtype=np.intp)
+    if not dataset.rows_are_routes:
+        return rows
+    first_lines = dict(zip(dataset.names_of_rows(rows[::-1]), rows[::-1], strict=True))
+    served = set(dataset.names_of_rows(dataset.rows))
+    return np.array([row for name, row in first_lines.items() if name not in served], dtype=np.intp)
+
+
+def depot_wording_of(display: PlaceDisplay) -> DepotWording | None:
+    """None unless the rows are places to serve: on the globe, in a table of distances, or with a table of sites."""
+    return DepotWording(display) if display.names_sites else None
+
+
+def trip_of(problem: Problem, cost: float) -> float:
+    """The distance that a cost stands for. It rises with the cost, so a bound on the one is a bound on the other."""
+    return float((cost / shared_among(problem)) ** (1 / problem.objective.power))
+
+
+def shared_among(problem: Problem) -> float:
+    return problem.total_weight if problem.objective.combine == "sum" else 1.0
+
+
+def trip_name(problem: Problem) -> str:
+    """What `trip_of` gives."""
+    if problem.objective.combine == "max":
+        return "longest trip"
+    return "average trip" if problem.objective.power == 1 else "root mean square trip"

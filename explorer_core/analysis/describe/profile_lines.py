@@ -1,0 +1,257 @@
+"""One line of a profile: a column's mean, or the rate of some of its values, in each cluster."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.variables import Variable
+from explorer_core.phrases import quoted
+from explorer_core.problem.clustering import Clustering
+
+MISSING = "–"  # stands for the figure of a cluster with no value in the column
+QUESTION = 140  # characters kept of a name: those of a survey often differ only at the end
+_QUANTILE = 0.975  # the upper end of a 95% interval
+_CHANCE = 0.01  # stricter than the intervals, as many columns are looked at
+_YEARS = (1500, 2200)
+
+
+@dataclass(frozen=True, eq=False)
+class ProfileLine:
+    """`means` (k,) are arithmetic means in the file's units or, if there are `levels`, the rate of those values.
+
+    A category's rate is counted over all rows, as an empty cell often means "none of these". Any other figure is
+    counted over the rows that have a value. `rows` (k,) is the number counted in each cluster, and `coverage` (k,)
+    their share of its weight. `weights` (k,) is their weight, `counts` (k,) their effective number (Kish's) and
+    `variances` (k,) their variance. A cluster with no such row has NaN for its mean.
+    """
+
+    variable: Variable
+    means: Array
+    variances: Array = field(repr=False)
+    weights: Array = field(repr=False)
+    counts: Array = field(repr=False)
+    rows: Ints = field(repr=False)
+    coverage: Array = field(repr=False)
+    levels: tuple[str, ...] = ()
+    is_year: bool = False
+    adds_up: bool = True  # no value is negative, so that a share of the total has a meaning
+
+    @property
+    def name(self) -> str:
+        return self.variable.name
+
+    @property
+    def is_rate(self) -> bool:
+        return bool(self.levels)
+
+    @property
+    def answer(self) -> str:
+        """The values whose rate this is, as in "Agree or above". It is "" for numbers and for yes/no."""
+        if self.variable.form in ("number", "yes/no"):
+            return ""
+        return answers_text(self.variable, self.levels)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}: {self.answer}" if self.answer else self.name
+
+    @cached_property
+    def overall(self) -> float:
+        known = self.weights > 0
+        first = self.means[known][0]  # so that a constant column gives exactly its value
+        return float(first + np.average(self.means[known] - first, weights=self.weights[known]))
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation of all rows."""
+        return math.sqrt(self.between + self._within)
+
+    @cached_property
+    def deviations(self) -> Array:
+        """Each cluster's distance from the overall mean in standard deviations, (k,)."""
+        return np.nan_to_num(self.means - self.overall) / (self.spread or 1)
+
+    @cached_property
+    def contrasts(self) -> Array:
+        """The same from the mean of the other rows: a cluster of nearly all rows is always near the overall one."""
+        others = 1 - self.weights / self.weights.sum()
+        return np.divide(self.deviations, others, out=np.zeros(len(others)), where=others > 0)
+
+    @cached_property
+    def explained(self) -> float:
+        """The share of the variance that lies between the clusters."""
+        return self.between / (self.between + self._within or 1)
+
+    @cached_property
+    def differs(self) -> bool:
+        """Whether the clusters differ by more than chance, by an analysis of variance."""
+        groups = np.count_nonzero(self.weights)
+        rows = self.weights.sum() ** 2 / (self.weights**2 / np.maximum(self.counts, 1)).sum()
+        if groups < 2 or rows <= groups:
+            return False
+        return bool(special.betaincc((groups - 1) / 2, (rows - groups) / 2, self.explained) < _CHANCE)
+
+    @cached_property
+    def intervals(self) -> Array:
+        """95% intervals, (k, 2): Wilson's for a rate, Student's for a mean. NaN where there are too few rows."""
+        if self.is_rate:
+            pull = special.ndtri(_QUANTILE) ** 2 / np.where(self.counts > 0, self.counts, np.nan)
+            middle = (self.means + pull / 2) / (1 + pull)
+            margin = np.sqrt(pull * self.variances + pull**2 / 4) / (1 + pull)
+        else:
+            freedom = np.where(self.counts >= 2, self.counts - 1, np.nan)
+            middle = self.means
+            margin = special.stdtrit(freedom, _QUANTILE) * np.sqrt(self.variances / freedom)
+        return np.column_stack([middle - margin, middle + margin])
+
+    @property
+    def totals(self) -> Array:
+        """The column's sum in each cluster, (k,); for a rate, the rows with these values."""
+        return np.nan_to_num(self.means) * self.weights
+
+    @property
+    def shares(self) -> Array | None:
+        """Each cluster's share of the total, (k,), if that has a meaning."""
+        return self.totals / self.totals.sum() if self.adds_up and self.totals.any() else None
+
+    def written(self, value: float) -> str:
+        """A value as its column looks, with as many decimals as the clusters' means have: 94%, 1968, 0.40."""
+        text = self.briefly(value)
+        if self.is_rate or text == MISSING or "e" in text:
+            return text
+        whole, _, fraction = text.removesuffix("%").partition(".")
+        return f"{whole}.{fraction.ljust(self._places, '0')}".rstrip(".") + "%" * text.endswith("%")
+
+    def briefly(self, value: float) -> str:
+        """Without zeros at the end."""
+        if math.isnan(value):
+            return MISSING
+        if self.is_rate:
+            return phrases.share(abs(value))
+        if self.is_year:
+            return f"{value:.0f}"
+        value = round(float(value), self._decimals)
+        digits = math.floor(math.log10(abs(value))) + 1 + self._decimals if value else 1
+        if self.variable.is_percentage:
+            return f"{phrases.number(100 * value, min(15, digits))}%"
+        return phrases.number(value, min(15, digits))
+
+    def basis(self, j: int | None = None) -> str:
+        """What cluster j's figure, or the overall one, was counted over, as in "6 rows"; "" if over all rows."""
+        own = slice(None) if j is None else slice(j, j + 1)
+        is_whole = (self.coverage[own] == 1).all()
+        return "" if is_whole or not self.rows[own].any() else phrases.count(int(self.rows[own].sum()), "row")
+
+    def interval(self, j: int) -> str:
+        """For instance "24% to 32%", or "" where there are too few rows."""
+        low, high = self.intervals[j]
+        return "" if math.isnan(low) else f"{self.written(low)} to {self.written(high)}"
+
+    @property
+    def sentence(self) -> str:
+        """From the lowest cluster to the highest."""
+        low, high = np.nanargmin(self.means), np.nanargmax(self.means)
+        span = f"from {self._in_cluster(int(low))} to {self._in_cluster(int(high))}"
+        subject = f"The rate of {quoted(self.answer)} in" if self.answer else "The rate of" if self.is_rate else "Mean"
+        return f"{subject} {quoted(self.name, QUESTION)} runs {span}."
+
+    def _in_cluster(self, j: int) -> str:
+        basis = f" ({self.basis(j)} with a value)" if self.basis(j) else ""
+        return f"{self.written(self.means[j])} in cluster {j + 1}{basis}"
+
+    @cached_property
+    def _decimals(self) -> int:
+        """Enough for a thirtieth of the spread, and for the smallest mean of a column with a long tail."""
+        scale = self.spread / 3
+        if self.adds_up and (self.means > 0).any():
+            scale = min(scale, self.means[self.means > 0].min())
+        return max(0, 1 - math.floor(math.log10(scale))) if scale > 0 else 9
+
+    @cached_property
+    def _places(self) -> int:
+        texts = [self.briefly(value).removesuffix("%") for value in (*self.means, self.overall)]
+        return max(len(text.partition(".")[2]) if "e" not in text else 0 for text in texts)
+
+    @cached_property
+    def between(self) -> float:
+        """The variance of the clusters' means."""
+        return float(np.average(np.nan_to_num(self.means - self.overall) ** 2, weights=self.weights))
+
+    @cached_property
+    def _within(self) -> float:
+        return float(np.average(np.nan_to_num(self.variances), weights=self.weights))
+
+
+def answers_text(variable: Variable, levels: Sequence[str]) -> str:
+    """Some of a column's values in words. A long run from one end of an order is named by its other end."""
+    if variable.form == "ordered" and len(levels) > 2:
+        if levels[0] == variable.levels[0]:
+            return f"{levels[-1]} or below"
+        if levels[-1] == variable.levels[-1]:
+            return f"{levels[0]} or above"
+        return f"{levels[0]} to {levels[-1]}"
+    return " or ".join(levels)
+
+
+def is_year(values: Array) -> bool:
+    """Whether these numbers, none of them NaN, look like years, which take no comma and no decimals."""
+    return bool(_YEARS[0] <= values.min() and values.max() <= _YEARS[1] and (values == np.rint(values)).all())
+
+
+def lines_of(variable: Variable, values: Array, result: Clustering) -> list[ProfileLine]:
+    """One for a number or a yes/no, one for each value of a category, and one for each side of each cut of an order.
+
+    `values` (n,) are those of `Dataset.values_of`. There is no line if no row has one.
+    """
+    size = len(variable.levels)
+    if variable.form == "category" and len(counted(values, result)[0]):
+        values = np.nan_to_num(values, nan=size)  # an empty cell is one more value, which gets no line
+    values, labels, weights = counted(values, result)
+    if not len(values):
+        return []
+    k = result.k
+    totals = np.bincount(labels, weights, k).astype(float)
+    whole = np.bincount(result.labels, result.problem.weights, k)
+    basis = np.bincount(labels, minlength=k), np.divide(totals, whole, out=np.ones(k), where=whole > 0)
+    divisors = np.where(totals > 0, totals, np.nan)
+    counts = np.nan_to_num(divisors**2 / np.bincount(labels, weights**2, k))
+    if variable.form == "number":
+        # Taken about the first row, so that a far origin does no harm.
+        means = values[0] + np.bincount(labels, weights * (values - values[0]), k) / divisors
+        variances = np.bincount(labels, weights * (values - means[labels]) ** 2, k) / divisors
+        year = is_year(values)
+        return [
+            ProfileLine(
+                variable, means, variances, totals, counts, *basis, (), year, not year and bool(values.min() >= 0)
+            )
+        ]
+    table = np.bincount(labels * (size + 1) + values.astype(np.intp), weights, k * (size + 1)).reshape(k, size + 1)
+    lines = []
+    for part in _parts(variable):
+        rates = np.minimum(table[:, part].sum(axis=1) / divisors, 1)
+        lines.append(ProfileLine(variable, rates, rates * (1 - rates), totals, counts, *basis, variable.levels[part]))
+    return lines
+
+
+def counted(values: Array, result: Clustering) -> tuple[Array, Ints, Array]:
+    """The values, labels and weights of the rows that have a value and weigh anything."""
+    weights = result.problem.weights
+    known = ~np.isnan(values) & (weights > 0)
+    if known.all():
+        return values, result.labels, weights
+    return values[known], result.labels[known], weights[known]
+
+
+def _parts(variable: Variable) -> list[slice]:
+    size = len(variable.levels)
+    if variable.form == "yes/no":
+        return [slice(1, 2)]
+    if variable.form == "ordered" and size > 1:
+        return [part for cut in range(1, size) for part in (slice(cut, size), slice(0, cut))]
+    return [slice(level, level + 1) for level in range(size)]

@@ -1,0 +1,149 @@
+"""Which columns are clustered, and whether as numbers, as ranks or as a 0/1 column for each value."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe, known_order
+from explorer_core.data.coordinates import coordinate_columns, find_coordinates
+from explorer_core.data.dataset import Preparation
+from explorer_core.data.transform import Feature, levels_in
+from explorer_core.errors import InputError
+from explorer_core.phrases import listed, quoted
+from explorer_core.readers.table import Mask, Table
+
+_Value = TypeVar("_Value")
+
+
+class OnlyWords(InputError):
+    """The table has no numbers to cluster, but it has answers in words, which `Preparation.answers` would use."""
+
+
+def resolved(table: Table, preparation: Preparation) -> Preparation:
+    """The same choices, with every column under the name that the table has for it, and with the file's own weights."""
+
+    def names(given: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(table.columns[table.position(name)] for name in table.resolve(given))
+
+    def pairs(given: tuple[tuple[str, _Value], ...]) -> tuple[tuple[str, _Value], ...]:
+        return tuple((name, value) for column, value in given for name in names((column,)))
+
+    def one(given: str | None) -> str | None:
+        return None if given is None else names((given,))[0]
+
+    declared_weight = None if table.weight_column in names(preparation.describe_only) else table.weight_column
+    return replace(
+        preparation,
+        weight=one(preparation.weight) or declared_weight,
+        demand=one(preparation.demand),
+        key=one(preparation.key),
+        columns=None if preparation.columns is None else names(preparation.columns),
+        log=names(preparation.log),
+        categories=names(preparation.categories),
+        describe_only=names(preparation.describe_only),
+        column_codes=pairs(preparation.column_codes),
+        orders=pairs(preparation.orders),
+        column_weights=pairs(preparation.column_weights),
+    )
+
+
+def features(table: Table, preparation: Preparation, rows: Mask) -> tuple[Feature, ...]:
+    """Not yet scaled. A category has the values that it takes in these rows (all rows,)."""
+    return tuple(
+        feature for name in chosen(table, preparation) for feature in _features(table, name, preparation, rows)
+    )
+
+
+def chosen(table: Table, preparation: Preparation) -> tuple[str, ...]:
+    """The columns to cluster."""
+    if preparation.are_places:
+        return _coordinates(table, preparation)
+    columns = _unasked(table, preparation) if preparation.columns is None else preparation.columns
+    columns = (*columns, *preparation.categories, *dict(preparation.orders))
+    described = {*preparation.describe_only, preparation.weight, preparation.demand}
+    if used := tuple(name for name in dict.fromkeys(columns) if name not in described):
+        return used
+    if {preparation.weight, preparation.demand} & set(columns):
+        raise InputError("A weight or a demand is not clustered too, and no other column is chosen.")
+    if preparation.columns is not None or columns:
+        raise InputError("No column is chosen: choose at least one.")
+    raise _nothing_to_cluster(table)
+
+
+def _coordinates(table: Table, preparation: Preparation) -> tuple[str, ...]:
+    """A table of distances needs none, so that it takes those that it finds only if every row has them."""
+    unfit = {
+        "scaling": preparation.scale not in ("auto", "none"),
+        "a log scale": preparation.log,
+        "categories and answers": preparation.categories or preparation.orders or preparation.answers,
+        "weights for columns": preparation.column_weights,
+        "filling missing cells": preparation.missing != "drop",
+    }
+    if asked := [what for what, is_asked in unfit.items() if is_asked]:
+        given = "With a table of distances" if preparation.distances else "With latitude and longitude"
+        raise InputError(f"{given}, distances are taken as they are: do without {phrases.joined(asked)}.")
+    if preparation.distances and preparation.columns is None:
+        found = find_coordinates(table) or ()
+        return () if any(np.isnan(table.numbers(name)[table.is_data]).any() for name in found) else found
+    columns = coordinate_columns(table, preparation.columns)
+    if taken := {preparation.weight, preparation.demand, *preparation.describe_only}.intersection(columns):
+        raise InputError(f"{quoted(str(taken.pop()))} is a coordinate, and can have no other use.")
+    if words := [name for name in columns if not describe(table)[name].numeric]:
+        raise InputError(f"Coordinates must be numbers, in degrees such as 37.77, but {quoted(words[0])} holds none.")
+    return columns
+
+
+def _unasked(table: Table, preparation: Preparation) -> tuple[str, ...]:
+    usual = default_columns(table)
+    if preparation.answers or (preparation.scale == "balanced" and not usual):
+        answers = set(answer_columns(table))
+        measured = {name for name, column in describe(table).items() if column.kind in ("number", "scale")}
+        return tuple(name for name in table.columns if name in measured or name in answers)
+    return usual
+
+
+def _nothing_to_cluster(table: Table) -> InputError:
+    if answers := answer_columns(table):
+        words = phrases.count(len(answers), "column holds", "columns hold")
+        return OnlyWords(f"The table has no numeric column, but {words} answers in words, which can be clustered.")
+    found = [f"{quoted(column.name)} is {column.reason}" for column in list(describe(table).values())[:4]]
+    sheets = table.origin.sheets if table.origin else ()
+    elsewhere = f" Its sheets are {listed(sheets, 12)}." if len(sheets) > 1 else ""
+    return InputError(f"The table has no numeric column to cluster: {', '.join(found)}.{elsewhere}")
+
+
+def _features(table: Table, name: str, preparation: Preparation, rows: Mask) -> list[Feature]:
+    column = describe(table)[name]
+    as_category = name in preparation.categories
+    order = dict(preparation.orders).get(name)
+    if column.kind == "empty":
+        raise InputError(f"The column {quoted(name)} is empty.")
+    if as_category and order is not None:
+        raise InputError(f"The column {quoted(name)} can be a category or have an order, but not both.")
+    if order is None and not as_category:
+        if column.numeric or (column.kind == "scale" and (preparation.keep_codes or name in preparation.log)):
+            return [Feature(name)]
+        if not column.groups:
+            raise InputError(f"The column {quoted(name)} is {column.reason}, not numbers.")
+    levels = levels_in(table, name, rows)
+    if column.kind == "tick":
+        return [Feature(name, level) for level in ("", *levels_in(table, name))]
+    if not 0 < len(levels) <= MAX_LEVELS:
+        raise InputError(f"The column {quoted(name)} has {len(levels):,} values; a category has 1 to {MAX_LEVELS}.")
+    if order is not None:
+        return [Feature(name, order=_checked_order(name, order or known_order(table, name, levels), levels))]
+    # With the other scalings, released programs rely on getting indicators for the text columns that they name.
+    ranks_unasked = not as_category and (
+        preparation.answers or preparation.scale == "balanced" or column.kind == "scale"
+    )
+    if ranks_unasked and (order := known_order(table, name, levels)):
+        return [Feature(name, order=order)]
+    return [Feature(name, level) for level in levels]
+
+
+def _checked_order(name: str, order: tuple[str, ...], levels: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(order)) < len(order) or len(set(order) & set(levels)) < min(2, len(levels)):
+        raise InputError(f"The order of {quoted(name)} must name its values, each once: {listed(levels, 12)}.")
+    return order

@@ -1,0 +1,206 @@
+"""One change to how a dataset is prepared, as the Preparation that keep everything else as it is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from explorer_core.arrays import Ints
+from explorer_core.data.columns import MAX_LEVELS, describe, known_order
+from explorer_core.data.coordinates import are_misnamed, find_coordinates
+from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.distance_tables import as_long_table
+from explorer_core.data.row_amounts import likely_weight, weight_fault
+from explorer_core.data.transform import levels_in
+from explorer_core.data.variables import DESCRIBING
+from explorer_core.readers.file import File
+from explorer_core.readers.table import spread_rows
+
+USES = {
+    "numbers": "Numbers",
+    "log": "Log scale",
+    "category": "Category",
+    "ranks": "Ranks",
+    "describe": "Describe only",
+}
+_FEWEST_IN_VECTOR = 16  # a shorter list in a cell is more often a few measurements
+_FEWEST_COLUMNS = 32
+_SAMPLE = 500  # rows
+_SIGNED = 0.5  # of the columns take both signs, as pixels, counts and spectra do not
+
+
+def usable_columns(dataset: Dataset) -> list[str]:
+    amounts = dataset.preparation.weight, dataset.preparation.demand
+    columns = [column for column in describe(dataset.table).values() if column.name not in amounts]
+    return [column.name for column in columns if column.numeric or column.groups or column.name in dataset.features]
+
+
+def uses_for(dataset: Dataset, name: str) -> list[str]:
+    """The keys of USES that this column allows."""
+    column = describe(dataset.table)[name]
+    if column.kind == "tick":
+        return ["category", "describe"]
+    if not (column.numeric or use_of(dataset, name) in ("numbers", "log")):
+        return ["category", "ranks", "describe"]
+    head = dataset.table.numbers(name)[: 20 * MAX_LEVELS]
+    has_few_values = len(set(head[head == head].tolist())) <= MAX_LEVELS
+    return ["numbers", "log", "category", "describe"] if has_few_values else ["numbers", "log", "describe"]
+
+
+def use_of(dataset: Dataset, name: str) -> str | None:
+    """A key of USES, or None for a column such as an ID that is neither clustered nor described."""
+    feature = dataset.features.get(name)
+    if feature is None:
+        describes = describe(dataset.table)[name].kind in DESCRIBING or name in dataset.preparation.describe_only
+        return "describe" if describes else None
+    if not feature.is_number:
+        return "ranks" if feature.order else "category"
+    return "log" if feature.log else "numbers"
+
+
+def order_of(dataset: Dataset, name: str) -> tuple[str, ...]:
+    """The order in use, or else the one to start from."""
+    if name in dataset.features and dataset.features[name].order:
+        return dataset.features[name].order
+    levels = levels_in(dataset.table, name)
+    return known_order(dataset.table, name, levels) or levels
+
+
+def with_columns(dataset: Dataset, names: Sequence[str]) -> Preparation:
+    """Just these columns. One of words that is new among them is used as ranks if its order is known."""
+    preparation = dataset.preparation
+    kept = set(names)
+    orders = {name: order for name, order in preparation.orders if name in kept}
+    for name in kept.difference(dataset.features, preparation.categories, orders):
+        table = dataset.table
+        if not describe(table)[name].numeric and (order := known_order(table, name, levels_in(table, name))):
+            orders[name] = order
+    return replace(
+        preparation,
+        columns=tuple(name for name in dataset.table.columns if name in kept),
+        log=tuple(name for name in preparation.log if name in kept),
+        categories=tuple(name for name in preparation.categories if name in kept),
+        orders=tuple(sorted(orders.items())),
+        column_weights=tuple(pair for pair in preparation.column_weights if pair[0] in kept),
+        describe_only=tuple(name for name in preparation.describe_only if name not in kept),
+    )
+
+
+def with_use(dataset: Dataset, name: str, use: str) -> Preparation:
+    preparation = dataset.preparation
+    if use == "describe":
+        return replace(preparation, describe_only=(*preparation.describe_only, name))
+    if name not in dataset.features:
+        preparation = with_columns(dataset, [*dataset.features, name])
+
+    def listing(names: tuple[str, ...], wanted: bool) -> tuple[str, ...]:
+        others = tuple(other for other in names if other != name)
+        return (*others, name) if wanted else others
+
+    orders = {other: order for other, order in preparation.orders if other != name}
+    if use == "ranks":
+        orders[name] = order_of(dataset, name)
+    return replace(
+        preparation,
+        log=listing(preparation.log, use == "log"),
+        categories=listing(preparation.categories, use == "category"),
+        orders=tuple(orders.items()),
+    )
+
+
+def with_order(dataset: Dataset, name: str, order: Sequence[str]) -> Preparation:
+    orders = dict(dataset.preparation.orders) | {name: tuple(order)}
+    return replace(dataset.preparation, orders=tuple(orders.items()))
+
+
+def with_weight(dataset: Dataset, name: str, weight: float) -> Preparation:
+    weights = dict(dataset.preparation.column_weights) | {name: weight}
+    return replace(dataset.preparation, column_weights=tuple(pair for pair in weights.items() if pair[1] != 1))
+
+
+def for_places(preparation: Preparation, **changes: Any) -> Preparation:
+    """With other coordinates or another table of distances, and without whatever prepares columns for a distance."""
+    preparing = (
+        "columns",
+        "scale",
+        "missing",
+        "log",
+        "categories",
+        "answers",
+        "orders",
+        "column_weights",
+        "describe_only",
+    )
+    afresh = {name: getattr(Preparation, name) for name in preparing}
+    if preparation.distance == "haversine":
+        afresh["columns"] = preparation.columns
+    return replace(preparation, **afresh | changes)
+
+
+def on_map(dataset: Dataset) -> Preparation | None:
+    """For rows that look like places but are not used as such: on the globe, weighted by their likely column."""
+    preparation = dataset.preparation
+    columns = None if preparation.are_places else find_coordinates(dataset.table)
+    if columns is None:
+        return None
+    if are_misnamed(dataset.table, columns):
+        columns = columns[::-1]
+    weight = preparation.weight or likely_weight(dataset.table, _located(dataset, columns[0]))
+    return for_places(preparation, distance="haversine", columns=columns, weight=weight)
+
+
+def why_unweighted(dataset: Dataset, mapped: Preparation) -> str:
+    """What keeps `on_map` from weighting by a column that is named like a weight, or ""."""
+    return (
+        "" if mapped.weight or not mapped.columns else weight_fault(dataset.table, _located(dataset, mapped.columns[0]))
+    )
+
+
+def as_distances(dataset: Dataset, file: File) -> Preparation | None:
+    """For a file with a line for each place, site and distance: as its own table of distances."""
+    preparation = dataset.preparation
+    columns = () if preparation.are_places or preparation.pivot else as_long_table(dataset.table)
+    if not columns:
+        return None
+    weight = preparation.weight or likely_weight(dataset.table, np.flatnonzero(dataset.table.is_data))
+    return for_places(preparation, distances=file, distance_columns=columns, key=columns[0], weight=weight)
+
+
+def _located(dataset: Dataset, latitude: str) -> Ints:
+    located = np.flatnonzero(~np.isnan(dataset.table.numbers(latitude)) & dataset.table.is_data)
+    return np.setdiff1d(located, dataset.preparation.leave_out)
+
+
+def by_cosine(dataset: Dataset) -> Preparation | None:
+    """For embeddings that are not yet used as such: their columns alone, as they are, by cosine distance."""
+    if dataset.distance != "euclidean" or dataset.table.origin is None:
+        return None
+    columns = _vector(dataset) or _numbered(dataset)
+    if not columns:
+        return None
+    rows = dataset.rows[spread_rows(len(dataset.rows), _SAMPLE)]
+    positions = np.array([dataset.table.position(name) for name in columns])
+    values = dataset.table.values[np.ix_(rows, positions)]
+    signed = (values < 0).any(axis=0) & (values > 0).any(axis=0)
+    if signed.mean() < _SIGNED:
+        return None
+    preparation = dataset.preparation if columns == dataset.transform.columns else with_columns(dataset, columns)
+    return replace(preparation, distance="cosine", scale="auto")
+
+
+def _vector(dataset: Dataset) -> tuple[str, ...]:
+    """The columns in use of the longest vector."""
+    used = [tuple(name for name in parts if name in dataset.features) for parts in dataset.table.vectors.values()]
+    longest = max(used, key=len, default=())
+    return longest if len(longest) >= _FEWEST_IN_VECTOR else ()
+
+
+def _numbered(dataset: Dataset) -> tuple[str, ...]:
+    """The many columns in use whose names differ only in a number at the end, such as dim_0, dim_1, …"""
+    families: dict[str, list[str]] = {}
+    for name, feature in dataset.features.items():
+        if feature.is_number and name[-1:].isdigit():
+            families.setdefault(name.rstrip("0123456789"), []).append(name)
+    largest = max(families.values(), key=len, default=[])
+    return tuple(largest) if len(largest) >= _FEWEST_COLUMNS else ()

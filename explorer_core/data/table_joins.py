@@ -1,0 +1,227 @@
+"""The tables of candidates, of existing sites and of distances, joined to the rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from explorer_core import limits
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import label_column
+from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
+from explorer_core.data.name_matching import best_match, matched, names_in, near_miss, positions
+from explorer_core.data.named_sites import Sites
+from explorer_core.data.row_amounts import amounts, likely_capacity
+from explorer_core.data.row_references import about, cited
+from explorer_core.data.site_tables import read_names
+from explorer_core.data.transform import Transform
+from explorer_core.errors import InputError
+from explorer_core.phrases import count, listed, quoted
+from explorer_core.readers.file import File
+from explorer_core.readers.table import Table, check_size
+
+
+def with_second_tables(dataset: Dataset) -> Dataset:
+    preparation = dataset.preparation
+    if preparation.distances:
+        dataset = _with_distances(dataset, preparation.distances)
+    elif preparation.key or preparation.distance_columns:
+        raise InputError("A key and the columns of distances belong to a table of distances: give one too.")
+    else:
+        for role in ("candidates", "fixed"):  # in this order, as existing sites may be named among the candidates
+            if file := getattr(preparation, role):
+                with about(file.name):
+                    sites, table = _located(dataset, file)
+                changes: dict[str, Any] = {role: sites, "notes": (*dataset.notes, *_notes(dataset, table, sites))}
+                dataset = replace(dataset, **changes)
+    if preparation.capacity and not dataset.has_capacities:
+        raise InputError(f"No table of candidates or existing sites has a column {quoted(preparation.capacity)}.")
+    return dataset
+
+
+def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
+    """Sites given by the columns that are clustered, or else by the names of candidates or of rows."""
+    try:
+        table = file.read()
+        transform = _transform_for(dataset, table)
+    except InputError as lacks_columns:
+        known = dataset.named_places
+        whose = quoted(dataset.table.name) + (", with the candidates," if dataset.candidates else "")
+        table = read_names(file, known.names)
+        rows = np.flatnonzero(table.is_data)
+        if len(table.columns) > 1 and not best_match(table, rows, known.names)[1]:
+            raise lacks_columns from None
+        sites = known.taken(_named(table, rows, known.names, whose))
+    else:
+        sites = _prepared(dataset, transform, table, np.flatnonzero(table.is_data))
+    if dataset.preparation.capacity in table.columns:
+        sites = replace(sites, capacities=_capacities(table, dataset.preparation.capacity))
+    return sites, table
+
+
+def _transform_for(dataset: Dataset, table: Table) -> Transform:
+    """Return the rows' transform under this table's names for its columns. Raise InputError if it lacks some."""
+    transform = dataset.transform
+    found = find_coordinates(table) if dataset.distance == "haversine" else None
+    if found and not set(transform.columns) <= set(table.columns):
+        transform = transform.renamed(dict(zip(transform.columns, found, strict=True)))
+    return matched(transform, table, "A site")[0]
+
+
+def _capacities(table: Table, column: str) -> Array:
+    """Return one for each row of data: NaN for an empty cell, as the download of the sites has for no limit."""
+    rows = np.flatnonzero(table.is_data)
+    given = ~table.blank[rows, table.position(column)]
+    capacities = np.full(len(rows), np.nan)
+    capacities[given] = amounts(table, column, rows[given], "capacity")
+    return capacities
+
+
+def _notes(dataset: Dataset, table: Table, sites: Sites | None = None) -> list[str]:
+    """Return the reader's notes on a second table and, if it is one of `sites`, what became of its capacities."""
+    notes = [f"{quoted(table.name)}: {note}" for note in table.notes]
+    column = dataset.preparation.capacity
+    if sites is None:
+        return notes
+    if column not in table.columns and (unused := likely_capacity(table)):
+        notes.append(f"{quoted(table.name)}: {quoted(unused)} limits no site, as it is not chosen as the capacity.")
+    elif column and (without := [sites.names[j] for j in np.flatnonzero(np.isnan(sites.capacities))]):
+        notes.append(f"{quoted(table.name)} gives no capacity of its own to {listed(without, 3)}.")
+    return notes
+
+
+def _prepared(dataset: Dataset, transform: Transform, table: Table, rows: Ints) -> Sites:
+    values = transform.filled(transform.extract(table)[rows])
+    with np.errstate(all="ignore"):
+        points = transform.scaled(values)
+    if (unfit := ~(np.abs(points) <= limits.MAX_MAGNITUDE)).any():
+        columns = listed([transform.features[j].column for j in np.flatnonzero(unfit.any(axis=0))])
+        raise InputError(f"There is no usable value in {columns} for {cited(table, rows[unfit.any(axis=1)])}.")
+    on_globe = dataset.distance == "haversine"
+    if on_globe:
+        check_coordinates(table, transform.columns, rows, values)
+        check_not_swapped(values, dataset.X)
+    label = label_column(table)
+    names = names_in(table, label, rows) if label else [""] * len(rows)
+    names = [name or f"Site {row + 1} of {table.name}" for name, row in zip(names, rows, strict=True)]
+    return Sites.of(names, points, values, on_globe)
+
+
+def _named(table: Table, rows: Ints, known: Sequence[str], whose: str) -> Ints:
+    """Where the sites that this table names are among the `known` ones. Each must be there once."""
+    column, _ = best_match(table, rows, known)
+    names = names_in(table, column, rows)
+    found = positions(names, known)
+    if (absent := np.flatnonzero(found < 0)).size:
+        raise InputError(f"{whose} has no {cited(table, rows[absent], column)}. {near_miss(names[absent[0]], known)}")
+    if (twice := np.bincount(found)[found] > 1).any():
+        raise InputError(f"A site is listed twice: {cited(table, rows[twice], column)}.")
+    uses = Counter(known)
+    if shared := [row for row, j in zip(rows, found, strict=True) if uses[known[j]] > 1]:
+        raise InputError(f"{whose} has several places called {cited(table, shared, column)}: give coordinates.")
+    return found
+
+
+def _with_distances(dataset: Dataset, file: File) -> Dataset:
+    """A table of candidates keeps only the sites that it names, beside those that exist."""
+    preparation = dataset.preparation
+    with about(file.name):
+        source = distance_table(file)
+        routes = read_routes(source, preparation.distance_columns, dataset.table, dataset.rows, preparation.key)
+        origins, key = origins_of(routes, dataset.table, dataset.rows, preparation.key)
+    dataset = replace(dataset, key_column=key, distance_columns=routes.columns)
+    if routes.columns and (source.header, source.n_rows) == (dataset.table.header, dataset.table.n_rows):
+        first = np.sort(np.unique(origins, return_index=True)[1])
+        dataset = _only(dataset, first)
+        origins = origins[first]
+    coordinates = np.full((len(routes.sites), 2), np.nan)
+    capacities = np.full(len(routes.sites), np.nan)
+    own = positions(routes.sites, names_in(dataset.table, key, dataset.rows))
+    if dataset.coordinates is not None and (own >= 0).all():  # the sites are among the rows
+        coordinates = dataset.coordinates[own]
+
+    notes = _notes(dataset, source)
+
+    def listed_in(file: File) -> Ints:
+        """The sites that it names. Their coordinates and capacities are filled in on the way."""
+        with about(file.name):
+            table = read_names(file, routes.sites)
+            rows = np.flatnonzero(table.is_data)
+            found = _named(table, rows, routes.sites, quoted(source.name))
+            if columns := find_coordinates(table):
+                coordinates[found] = _coordinates(table, columns, rows, dataset.coordinates)
+            if preparation.capacity in table.columns:
+                given = _capacities(table, preparation.capacity)
+                capacities[found] = np.where(np.isnan(given), capacities[found], given)
+        notes.extend(_notes(dataset, table, every.taken(found)))
+        return found
+
+    columns = np.arange(len(routes.sites), dtype=float)[:, None]
+    every = Sites(tuple(routes.sites), columns, columns, coordinates, capacities)
+    offered = listed_in(preparation.candidates) if preparation.candidates else np.arange(len(routes.sites))
+    existing = listed_in(preparation.fixed) if preparation.fixed else offered[:0]
+    kept = np.union1d(offered, existing)
+    sites = replace(every.taken(kept), points=columns[: len(kept)], values=columns[: len(kept)])
+    check_size(len(origins), len(kept))
+    distances = routes.distances[np.ix_(origins, kept)]
+    _check_routes(dataset, distances, source)
+    return replace(
+        dataset,
+        distances=distances,
+        candidates=sites,
+        fixed=sites.taken(kept.searchsorted(existing)) if len(existing) else None,
+        notes=(*dataset.notes, *_route_notes(source, routes, key, distances), *notes),
+    )
+
+
+def _only(dataset: Dataset, first: Ints) -> Dataset:
+    """A long table of distances may be its own table of rows. A place then counts once, as on its `first` line."""
+    weights, demand = (None if values is None else values[first] for values in (dataset.weights, dataset.demand))
+    note = f"The rows are the table of distances itself, so each of its {count(len(first), 'place')} counts once."
+    return replace(
+        dataset,
+        X=dataset.X[first],
+        values=dataset.values[first],
+        rows=dataset.rows[first],
+        weights=weights,
+        demand=demand,
+        rows_are_routes=True,
+        notes=(*dataset.notes, note),
+    )
+
+
+def _coordinates(table: Table, columns: tuple[str, ...], rows: Ints, of_rows: Array | None) -> Array:
+    degrees = np.column_stack([table.numbers(name)[rows] for name in columns])
+    check_coordinates(table, columns, rows, degrees)
+    if of_rows is not None and not np.isnan(degrees).any():
+        check_not_swapped(degrees, of_rows)
+    return degrees
+
+
+def _check_routes(dataset: Dataset, distances: Array, source: Table) -> None:
+    stranded = np.isinf(distances).all(axis=1)
+    if dataset.weights is not None:
+        stranded &= dataset.weights > 0
+    if stranded.any():
+        places = cited(dataset.table, dataset.rows[stranded], dataset.key_column)
+        raise InputError(
+            f"{quoted(source.name)} has no route to any site from {places}. Add one, or leave the row out."
+        )
+
+
+def _route_notes(source: Table, routes: Routes, key: str, distances: Array) -> list[str]:
+    layout = "a matrix"
+    if routes.columns:
+        row, site, distance = map(quoted, routes.columns)
+        layout = f"{distance} from {row} to {site}"
+    sites = count(distances.shape[1], "site")
+    notes = [f"Distances to {sites} come from {quoted(source.name)}, as {layout}. {quoted(key)} names the rows."]
+    if unused := len(routes.sites) - distances.shape[1]:
+        notes.append(f"Not among the candidates, so not used: {count(unused, 'site')} of {quoted(source.name)}.")
+    if absent := int(np.isinf(distances).sum()):
+        notes.append(f"No distance is given, so there is no route, for {absent:,} of {count(distances.size, 'pair')}.")
+    return notes

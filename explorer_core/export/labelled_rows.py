@@ -1,0 +1,97 @@
+"""Labelled rows: every row of the table in order, its cells unchanged, and its cluster and distance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.errors import InputError
+from explorer_core.phrases import quoted
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.globe import KM_PER_MILE
+from explorer_core.readers.table import Table, unique_names
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledRows:
+    """`labels` (m,) from 0 and `distances` (m,) belong to the table's `rows` (m,). `names` has one a cluster.
+
+    So has `sites`, if they are named places. `distances` in km are given in miles as well if `in_miles`.
+    `doubtful` (m,) marks the rows that move in a grouping that fits about as well.
+    """
+
+    table: Table
+    rows: Ints
+    labels: Ints
+    distances: Array
+    names: tuple[str, ...]
+    sites: tuple[str, ...] = ()
+    in_miles: bool = False
+    doubtful: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = ""
+    ) -> "LabelledRows":
+        places = PlaceDisplay(dataset, unit)
+        sites = tuple(places.site_names(result)) if places.names_sites else ()
+        names = cluster_names(result.k, names)
+        return cls(dataset.table, dataset.rows, result.labels, result.distances, names, sites, places.per_distance != 1)
+
+    def added(self) -> dict[str, np.ndarray]:
+        """The new columns, NaN or "" in a row that was left out. A name that the table has already gets a "(2)"."""
+        clusters, distances = np.full((2, self.table.n_rows), np.nan)
+        clusters[self.rows], distances[self.rows] = self.labels + 1, self.distances
+        distances[np.isinf(distances)] = np.nan  # a row of weight 0 may have no route
+        columns: dict[str, np.ndarray] = {"cluster": clusters, "distance": distances}
+        if self.in_miles:
+            columns["distance_miles"] = distances / KM_PER_MILE
+        numbers = np.nan_to_num(clusters).astype(int)
+        if self.names not in (cluster_names(len(self.names)), self.sites):
+            columns["cluster_name"] = np.array(["", *self.names], dtype=object)[numbers]
+        if self.sites:
+            columns["site"] = np.array(["", *self.sites], dtype=object)[numbers]
+        if self.doubtful is not None:
+            columns["moves_in_a_rival"] = np.full(self.table.n_rows, "", dtype=object)
+            columns["moves_in_a_rival"][self.rows] = np.where(self.doubtful, "yes", "no")
+        titles = unique_names([*self.table.columns, *columns])[-len(columns) :]
+        return dict(zip(titles, columns.values(), strict=True))
+
+    def csv(self) -> Iterator[bytes]:
+        from explorer_core.export.csv_file import csv_pieces
+
+        return csv_pieces(self.table, self.added())
+
+    @property
+    def csv_notes(self) -> tuple[str, ...]:
+        """Where the CSV file differs from the table."""
+        from explorer_core.export.csv_file import guarded_cells
+
+        count, example = guarded_cells(self.table, (*self.names, *self.sites))
+        if count == 0:
+            return ()
+        guarded = f"The CSV file has an apostrophe before {phrases.count(count, 'cell')} such as {quoted(example, 30)}"
+        return (f"{guarded}, which a spreadsheet would run as a formula. The Excel file (.xlsx) keeps them as typed.",)
+
+    def excel(self) -> bytes:
+        from explorer_core.export.excel_file import excel_bytes
+
+        check_fits_excel(self.table)
+        return excel_bytes(self.table, self.added())
+
+
+def fits_excel(table: Table) -> bool:
+    return table.n_rows < 1_048_576 and len(table.columns) + 6 <= 16_384
+
+
+def check_fits_excel(table: Table) -> None:
+    if not fits_excel(table):
+        raise InputError("The table has more rows or columns than an Excel sheet holds: write CSV instead.")
+
+
+def cluster_names(k: int, names: Sequence[str] | None = None) -> tuple[str, ...]:
+    return tuple(names or (f"Cluster {j + 1}" for j in range(k)))

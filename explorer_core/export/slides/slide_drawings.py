@@ -1,0 +1,154 @@
+"""Bars as a slide's own chart, and a picture as a group of its own shapes."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE, XL_LABEL_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
+from pptx.enum.shapes import MSO_SHAPE
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.util import Pt
+
+from explorer_core.arrays import Array
+from explorer_core.export.slides.slide_text import (
+    GREY,
+    Box,
+    Paragraph,
+    add_run,
+    drawing_xml,
+    fill,
+    rgb,
+    style,
+    width_of,
+)
+from explorer_core.export.story.parts import Bars
+from explorer_core.figures.picture import HEIGHT, LINE_COLOUR, SITE_RADIUS, TYPE_SIZE, WIDTH, Outline, Picture
+from explorer_core.palette import TEXT, colour, ink
+
+_MOST_LYING = 8  # bars that have room for their labels; more stand side by side, under their clusters' numbers
+_MOST_WRITTEN = 24  # standing bars that have room for their values
+_LABEL_ROOM = 0.25  # of the bars' span, beyond the end of a negative one
+_STEPS = 100  # to a pixel of a picture, as paths take whole numbers
+_TURN = 21_600_000  # DrawingML's full circle
+# A chart's labels go into a worksheet, which would take these for a formula or a link.
+_NOT_TEXT = re.compile(r"^(?=\{?=|\w+://|(mailto|internal|external):)")
+
+
+def add_bars(shapes: Any, bars: Bars, box: Box, size: float) -> None:
+    lying = len(bars.labels) <= _MOST_LYING
+    written = lying or len(bars.labels) * len(bars.series) <= _MOST_WRITTEN
+    data = CategoryChartData()
+    labels = bars.labels if lying else [str(j + 1) for j in bars.clusters]
+    data.categories = [_NOT_TEXT.sub("\u200e", label) for label in labels]
+    for series in bars.series:
+        data.add_series(series.name, series.values, series.number_format)
+    kind = XL_CHART_TYPE.BAR_CLUSTERED if lying else XL_CHART_TYPE.COLUMN_CLUSTERED
+    chart = shapes.add_chart(kind, *box.lengths, data).chart
+    style(chart.font, size)
+    chart.has_legend = False
+    add_run(chart.chart_title.text_frame.paragraphs[0], bars.title, size, GREY)
+    chart.category_axis.reverse_order = lying
+    chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    chart.category_axis.major_tick_mark = XL_TICK_MARK.NONE
+    chart.value_axis.visible = not written
+    chart.value_axis.has_major_gridlines = False
+    values = [0, *(value for series in bars.series for value in series.values)]
+    chart.value_axis.minimum_scale = min(values) and min(values) - _LABEL_ROOM * (max(values) - min(values))
+    plot = chart.plots[0]
+    plot.gap_width = 50
+    plot.vary_by_categories = False
+    for drawn, series, shade in zip(plot.series, bars.series, (colour(bars.clusters[0]), LINE_COLOUR), strict=False):
+        drawn.invert_if_negative = False
+        _paint(drawn.format.fill, shade)
+        if written:
+            drawn.data_labels.show_value = True
+            drawn.data_labels.number_format = series.number_format
+            drawn.data_labels.position = XL_LABEL_POSITION.OUTSIDE_END
+    for i, j in enumerate(bars.clusters):
+        if j != bars.clusters[0]:
+            _paint(plot.series[0].points[i].format.fill, colour(j))
+
+
+def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
+    """As large as fits, at the top of the box and centred in it."""
+    scale = min(box.width / WIDTH, box.height / HEIGHT)
+    whole = Box(box.left + (box.width - scale * WIDTH) / 2, box.top, scale * WIDTH, scale * HEIGHT)
+    group = shapes.add_group_shape()
+    group.name = "Picture of the clusters"
+
+    def around(u: float, v: float, width: float, height: float) -> Box:
+        left = whole.left + scale * (u - width / 2)
+        return Box(left, whole.top + scale * (v - height / 2), scale * width, scale * height)
+
+    for outline in picture.outlines:
+        _add_path(group.shapes, whole, map(_line, outline.lines), outline)
+    for j, dots in enumerate(picture.dots_by_cluster):
+        if len(dots):
+            # Overlaps within one path would be holes, so each dot is a path of the cluster's one shape.
+            shape = _add_path(
+                group.shapes, whole, map(_disc, dots), Outline([], "#FFFFFF", colour(j), 0.25), apart=True
+            )
+            shape.name = f"Rows of cluster {j + 1}"
+    for j, (u, v) in enumerate(picture.sites):
+        form = MSO_SHAPE.RECTANGLE if j < picture.squares else MSO_SHAPE.OVAL
+        disc = group.shapes.add_shape(form, *around(u, v, 2 * SITE_RADIUS, 2 * SITE_RADIUS).lengths)
+        _dress(disc, Outline([], TEXT, colour(j), 1.25))
+        _centre(disc, Paragraph(str(j + 1), scale * TYPE_SIZE, ink(j), bold=True))
+    for words in picture.letterings:
+        if words.text:
+            size = width_of(words.text, TYPE_SIZE), 1.5 * TYPE_SIZE
+            label = group.shapes.add_textbox(*around(words.u, words.v, *size[:: -1 if words.upright else 1]).lengths)
+            if words.upright:
+                label.element.txBody.bodyPr.set("vert", "vert270")
+            _centre(label, Paragraph(words.text, scale * TYPE_SIZE))
+
+
+def add_stripe(shapes: Any, box: Box, shade: str) -> None:
+    _dress(shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.lengths), Outline([], None, shade))
+
+
+def _add_path(shapes: Any, box: Box, traces: Iterable[str], look: Outline, apart: bool = False) -> Any:
+    """One shape over the whole picture. python-pptx's own free forms have no arcs, and are slow for many points."""
+    shape = shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.lengths)
+    opening = f'<a:path w="{WIDTH * _STEPS}" h="{HEIGHT * _STEPS}">'
+    paths = opening + (f"</a:path>{opening}" if apart else "").join(traces) + "</a:path>"
+    properties = shape._element.spPr
+    properties.replace(properties.prstGeom, drawing_xml(f"<a:custGeom><a:pathLst>{paths}</a:pathLst></a:custGeom>"))
+    _dress(shape, look)
+    return shape
+
+
+def _line(points: Array) -> str:
+    first, *rest = (f'<a:pt x="{u}" y="{v}"/>' for u, v in (points * _STEPS).astype(int).tolist())
+    closing = "<a:close/>" if (points[0] == points[-1]).all() else ""
+    return f"<a:moveTo>{first}</a:moveTo>" + "".join(f"<a:lnTo>{point}</a:lnTo>" for point in rest) + closing
+
+
+def _disc(dot: Array) -> str:
+    u, v, radius = (dot * _STEPS).astype(int).tolist()
+    arc = f'<a:arcTo wR="{radius}" hR="{radius}" stAng="0" swAng="{_TURN}"/>'
+    return f'<a:moveTo><a:pt x="{u + radius}" y="{v}"/></a:moveTo>{arc}<a:close/>'
+
+
+def _dress(shape: Any, look: Outline) -> None:
+    _paint(shape.fill, look.fill)
+    _paint(shape.line.fill, look.stroke)
+    shape.line.width = Pt(look.width)
+    shape._element.remove(shape._element.xpath("p:style")[0])  # the template's, with a shadow
+
+
+def _paint(area: Any, shade: str | None) -> None:
+    if shade is None:
+        area.background()
+    else:
+        area.solid()
+        area.fore_color.rgb = rgb(shade)
+
+
+def _centre(shape: Any, paragraph: Paragraph) -> None:
+    frame = shape.text_frame
+    fill(frame, [paragraph])
+    frame.word_wrap = False
+    frame.vertical_anchor = MSO_ANCHOR.MIDDLE
+    frame.paragraphs[0].alignment = PP_ALIGN.CENTER

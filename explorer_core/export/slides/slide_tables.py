@@ -1,0 +1,124 @@
+"""A grid as a slide's own table."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.util import Pt
+
+from explorer_core.export.slides.slide_text import GREY, LEADING, Box, add_run, drawing_xml, line_count, rgb, width_of
+from explorer_core.export.story.parts import Cell, TextTable
+from explorer_core.palette import colour, tint
+
+_PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No TextTable"
+_RULE = '<a:lnB w="9525"><a:solidFill><a:srgbClr val="D5D8DD"/></a:solidFill></a:lnB>'
+_ASIDE = 0.8  # of the type's size
+_PADDING = 0.3  # the same, above and below a cell's text; twice that at its sides
+_AIR = 0.8  # the same, added to each row of a table without a header, which holds sentences
+_BOLD = 1.1  # how much wider bold type runs
+_DOT = "● "
+
+
+@dataclass(frozen=True)
+class SetTable:
+    """A grid set in type of one `size`, on a `width`."""
+
+    grid: TextTable
+    size: float
+    width: float
+
+    @cached_property
+    def widths(self) -> list[float]:
+        """Numbers get the room that they need and all the same, and the words share the rest."""
+        words = self.grid.words
+        needs = np.max([[self._need(cell) for cell in row] for row in self._all_rows], axis=0)
+        if numbers := len(needs) - words:
+            least = max(self._need(cell) for row in self.grid.rows for cell in row[words:])
+            spare = self.width - min(needs[:words].sum(), 0.6 * self.width)
+            wanted = min(max(needs[words:].max(), self.width / (numbers + 2.5 * words**2)), spare / numbers)
+            needs[words:] = max(wanted, min(least, 0.85 * self.width / numbers))
+        # By the square root, so that a column of short words is not squeezed by one of long ones.
+        needs[:words] = np.sqrt(needs[:words]) / np.sqrt(needs[:words]).sum() * (self.width - needs[words:].sum())
+        return needs.tolist()
+
+    @cached_property
+    def heights(self) -> list[float]:
+        """Of every row, the header first if there is one."""
+        return [max(map(self._height, row, self.widths)) for row in self._all_rows]
+
+    @property
+    def keeps_words_whole(self) -> bool:
+        """Whether no word of the header is wider than its column."""
+        columns = zip(self.grid.header, self.widths, strict=False)
+        wrapped = [(cell.text.split(), width) for cell, width in columns if self._need(cell) > width]
+        words = [(word, width) for own, width in wrapped for word in own]
+        return all(width_of(word, _BOLD * self.size) <= width - 4 * _PADDING * self.size for word, width in words)
+
+    def slides_within(self, height: float) -> int:
+        """About how many slides the rows take, each with the header."""
+        return math.ceil(len(self.grid.rows) / self._most_rows(height))
+
+    def rows_within(self, height: float) -> int:
+        """How many rows to show below the header, so that the last slide is not left with a few."""
+        return math.ceil(len(self.grid.rows) / self.slides_within(height))
+
+    def draw(self, shapes: Any, box: Box, rows: int) -> None:
+        """The header and the first `rows`."""
+        heights = self.heights[: rows + bool(self.grid.header)]
+        box = replace(box, height=sum(heights))
+        table = shapes.add_table(len(heights), len(self.widths), *box.lengths).table
+        table.first_row = bool(self.grid.header)
+        table.horz_banding = False
+        table._tbl.tblPr[0].text = _PLAIN_STYLE
+        for column, width in zip(table.columns, self.widths, strict=True):
+            column.width = Pt(width)
+        for i, (row, cells) in enumerate(zip(table.rows, self._all_rows, strict=False)):
+            row.height = Pt(heights[i])
+            for j, (target, cell) in enumerate(zip(row.cells, cells, strict=True)):
+                is_heading = i == 0 if self.grid.header else j == 0
+                self._write(target, cell, PP_ALIGN.LEFT if j < self.grid.words else PP_ALIGN.RIGHT, is_heading)
+
+    @property
+    def _all_rows(self) -> Sequence[Sequence[Cell]]:
+        return [self.grid.header, *self.grid.rows] if self.grid.header else self.grid.rows
+
+    def _most_rows(self, height: float) -> int:
+        fitting = np.count_nonzero(np.cumsum(self.heights) <= height)
+        return max(1, int(fitting) - bool(self.grid.header))
+
+    def _need(self, cell: Cell) -> float:
+        text = _as_wide_as(cell)
+        return max(width_of(text, self.size), width_of(cell.aside, _ASIDE * self.size)) + 5 * _PADDING * self.size
+
+    def _height(self, cell: Cell, width: float) -> float:
+        room = width - 4 * _PADDING * self.size
+        lines = line_count(_as_wide_as(cell), self.size, room) or 1
+        asides = line_count(cell.aside, _ASIDE * self.size, room)
+        return self.size * (LEADING * (lines + _ASIDE * asides) + 2 * _PADDING + (0 if self.grid.header else _AIR))
+
+    def _write(self, target: Any, cell: Cell, alignment: PP_ALIGN, bold: bool) -> None:
+        target.margin_top = target.margin_bottom = Pt(_PADDING * self.size)
+        target.margin_left = target.margin_right = Pt(2 * _PADDING * self.size)
+        target.vertical_anchor = MSO_ANCHOR.MIDDLE
+        line = target.text_frame.paragraphs[0]
+        line.alignment = alignment
+        if cell.cluster is not None:
+            add_run(line, _DOT, self.size, colour(cell.cluster))
+        add_run(line, cell.text or " ", self.size, bold=bold)  # an empty cell would take the default type's height
+        if cell.aside:
+            line = target.text_frame.add_paragraph()
+            line.alignment = alignment
+            add_run(line, cell.aside, _ASIDE * self.size, GREY)
+        if cell.deviation:
+            target.fill.solid()
+            target.fill.fore_color.rgb = rgb(tint(cell.deviation))
+        target._tc.get_or_add_tcPr().insert(0, drawing_xml(_RULE))
+
+
+def _as_wide_as(cell: Cell) -> str:
+    """The cell's text, after its cluster's dot if it has one."""
+    return cell.text if cell.cluster is None else _DOT + cell.text

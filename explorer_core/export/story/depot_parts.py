@@ -1,0 +1,86 @@
+"""The parts that speak of depots: the map, and each one's place, load, capacity and trips."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.export.story.findings import Findings
+from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
+from explorer_core.figures.map_charts import coverage_chart
+from explorer_core.figures.picture import map_picture, scatter_picture
+
+_MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second slide
+
+
+def descriptions(findings: Findings, trips: DepotWording) -> Iterator[Part]:
+    result = findings.result
+    if findings.data.preparation.are_places:
+        picture = map_picture(findings.display, result)
+    else:
+        picture = scatter_picture(findings.data, result, findings.neighbours)
+    loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
+    legend = [TextTable.of(["Depot", "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
+    proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []
+    yield Part("Overview", trips.headline(result), proven, picture, grids=legend, notes=[picture.caption])
+    curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=260)}
+    table = _table(findings, "Depot")
+    yield Part("The depots", trips.reach(result), figures=curve, grids=[table], notes=_notes(findings))
+    if result.k > 1:
+        yield Part("The loads", drawing=_loads(findings), notes=_notes(findings))
+
+
+def loads_of_segments(findings: Findings) -> Part:
+    """For rows that have weights or limits on size, but are not known to be places."""
+    return Part("Loads and trips", grids=[_table(findings, "Cluster")], notes=_notes(findings))
+
+
+def what_was_done(findings: Findings) -> str:
+    data, problem = findings.data, findings.result.problem
+    measures = {"haversine": "along great circles", "precomputed": "by the table of distances"}
+    measured = measures.get(problem.distance, "in straight lines")
+    sentences = [f"{problem.title} on {phrases.count(len(data.rows), 'place')}, with trips measured {measured}."]
+    if data.candidates:
+        sentences.append(f"The depots were chosen among {phrases.count(len(data.candidates.names), 'candidate')}.")
+    if problem.fixed_count:
+        sentences.append(f"{phrases.count(problem.fixed_count, 'depot was', 'depots were')} fixed beforehand.")
+    if len(data.left_out):
+        sentences.append(f"{phrases.count(len(data.left_out), 'row was', 'rows were')} left out.")
+    return " ".join(sentences)
+
+
+def _table(findings: Findings, heading: str) -> TextTable:
+    """The figures of Results. Below a name that the user gave stands the depot's place."""
+    lines = DepotWording(findings.display).table(findings.result, findings.names)
+    columns = [column for column in lines[0] if column not in ("Depot", "Place")]
+    rows: list[list[Cell | str]] = []
+    for j, (line, place) in enumerate(zip(lines, findings.usual_names, strict=True)):
+        asides = [place] if findings.display.names_sites and place != findings.names[j] else []
+        if j < findings.result.problem.fixed_count:
+            asides.append("exists")
+        rows.append([Cell(findings.clusters[j].text, ", ".join(asides), j), *(line[column] for column in columns)])
+    return TextTable.of([heading, *columns], rows)
+
+
+def _loads(findings: Findings) -> Bars:
+    result = findings.result
+
+    def series(name: str, amounts: np.ndarray) -> Series:
+        texts = list(map(phrases.number, amounts))
+        return Series(name, amounts.tolist(), texts, "#,##0.00" if any("." in text for text in texts) else "#,##0")
+
+    capacities = series("Capacity", result.capacities) if np.isfinite(result.capacities).all() else None
+    title = "Each depot's load" + (", beside its capacity in grey" if capacities else "")
+    labels = [cell.text for cell in findings.clusters]
+    return Bars(title, labels, range(result.k), series("Load", result.loads), capacities)
+
+
+def _notes(findings: Findings) -> list[str]:
+    places, limits = findings.display, findings.result.problem.limits
+    notes = [f"A load adds up {phrases.quoted(places.load_name)}." if places.load_name else "A load counts rows."]
+    if limits and limits.least:
+        notes.append(f"None may be under {phrases.number(limits.least)}.")
+    if places.weight_name:
+        notes.append(f"Mean trips are weighted by {phrases.quoted(places.weight_name)}.")
+    return notes

@@ -1,0 +1,124 @@
+"""The evidence for each k: four small charts, and a thumbnail of each clustering."""
+
+import base64
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.figures.theme import figure
+from explorer_core.palette import BOUND, CLUSTERS, COST, MUTED, colour
+
+if TYPE_CHECKING:
+    from explorer_core.analysis.choose_k.k_scan import KScan
+
+MEANINGS = {
+    "Cost": "falls as k grows; look for the bend. No clustering can cost less than the proven bound.",
+    "Silhouette": "is near 1 when rows are much closer to their own cluster than to the next, and 0 on a border.",
+    "Gap statistic": "says how much tighter the clusters are than those of uniform noise with the same spread.",
+    "Stability": "is 1 when clustering a random half of the rows gives the same clusters again.",
+}
+_THUMBNAIL = np.array([300, 180])
+_MOST_TICKS = 12  # of k: more would touch in a chart a quarter of the page wide
+
+
+def measure_charts(survey: "KScan", height: int = 205) -> dict[str, go.Figure]:
+    """A chart for each of MEANINGS, with a band on the advised k and paler ones on its alternatives."""
+    measures = survey.measures.items()
+    cost = _line(survey, "Cost", {k: fit.cost for k, fit in survey.fits.items()})
+    bounds = _line(survey, "Proven bound", {k: bound for k, bound in survey.bounds.items() if bound})
+    bounds.update(mode="markers", marker={"symbol": "triangle-up", "color": BOUND, "size": 9}, showlegend=True)
+    silhouette = _line(survey, "Silhouette", survey.silhouettes)
+    gap = _line(survey, "Gap statistic", {k: measure.gap for k, measure in measures})
+    errors = _by_k(survey, {k: measure.gap_error for k, measure in measures})
+    gap.update(error_y={"array": errors, "thickness": 1, "width": 0})
+    stability = _line(survey, "Stability", {k: measure.stability for k, measure in measures if k > 1})
+    return {
+        "Cost": _chart(survey, [cost, bounds], height, reach=0),
+        "Silhouette": _chart(survey, [silhouette], height, reach=1),
+        "Gap statistic": _chart(survey, [gap], height, reach=0.5),
+        "Stability": _chart(survey, [stability], height, reach=1),
+    }
+
+
+def thumbnail(xy: Array, labels: Ints | None) -> str:
+    """The address of a picture of points (m, 2) at equal scale. One column is spread out vertically.
+
+    It is plain SVG: a page has dozens of them, and each is only a button's face.
+    """
+    if not np.ptp(xy[:, 1]):
+        xy = np.column_stack([xy[:, 0], np.random.default_rng(0).uniform(0, 0.3, len(xy)) * np.ptp(xy[:, 0])])
+    low = xy.min(axis=0)
+    extent = np.ptp(xy, axis=0)
+    pixels = _THUMBNAIL / 2 + (xy - low - extent / 2) * [1, -1] / ((extent / (_THUMBNAIL - 12)).max() or 1)
+    colours = np.array([MUTED] * len(xy) if labels is None else [colour(j) for j in labels])
+    dots = "".join(_dots(pixels[colours == shade], shade) for shade in np.unique(colours))
+    width, height = _THUMBNAIL
+    look = f'stroke-width="{7 if len(xy) <= 250 else 5}" stroke-linecap="round"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {look}>{dots}</svg>'
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+
+
+def _dots(pixels: Array, shade: str) -> str:
+    steps = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in pixels)
+    return f'<path d="{steps}" stroke="{shade}"/>'
+
+
+def _by_k(survey: "KScan", values: Mapping[int, float]) -> list[float | None]:
+    """A line breaks at a k that is still to come."""
+    return [values.get(k) for k in survey.ks]
+
+
+def _line(survey: "KScan", name: str, values: Mapping[int, float]) -> go.Scatter:
+    return go.Scatter(
+        x=list(survey.ks),
+        y=_by_k(survey, values),
+        text=[line[name] for line in survey.table],  # as the table rounds them: a bound is never rounded up
+        name=name,
+        mode="lines+markers",
+        line={"color": COST, "width": 2},
+        cliponaxis=False,
+        showlegend=False,
+        hovertemplate=f"{name} %{{text}}<extra></extra>",
+    )
+
+
+def _chart(survey: "KScan", traces: list[go.Scatter], height: int, reach: float) -> go.Figure:
+    """The axis runs from 0 to `reach` at least, so that chance wiggles do not look like peaks."""
+    last = survey.ks[-1]
+    known = any(value is not None for value in traces[0].y)
+    step = 1 if last <= _MOST_TICKS else 2 if last <= 20 else 5
+    return figure(
+        traces,
+        height=height,
+        x="k",
+        dragmode=False,
+        hovermode="x unified",
+        shapes=_bands(survey) if known else [],
+        font={"size": 12},
+        margin={"t": 8, "b": 46},
+        legend={"x": 1, "xanchor": "right", "yanchor": "top", "bgcolor": "rgba(0,0,0,0)"},
+        xaxis={
+            "range": [0.5, last + 0.5],
+            "dtick": step,
+            "tickangle": 0,
+            "showgrid": False,
+            "title": {"standoff": 8},
+            "unifiedhovertitle": {"text": "k = %{x}"},
+        },
+        yaxis={"autorangeoptions": {"include": [0, reach]}, "rangemode": "tozero", "visible": known},
+    )
+
+
+def _bands(survey: "KScan") -> list[go.layout.Shape]:
+    advice = survey.advice
+    if advice is None:
+        return []
+    opacities = {advice.k: 0.22} | dict.fromkeys(advice.alternatives, 0.08)
+    look = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "fillcolor": CLUSTERS[0], "layer": "below"}
+    return [
+        go.layout.Shape(x0=k - 0.5, x1=k + 0.5, opacity=opacity, line={"width": 0}, **look)
+        for k, opacity in opacities.items()
+    ]

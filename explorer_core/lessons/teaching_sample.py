@@ -1,0 +1,138 @@
+"""A clustering cut down to as many rows, and as few columns, as a teaching picture can show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.analysis.contingency import match_labels
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.scaling import SCALES
+from explorer_core.geometry.map_projection import projection_for
+from explorer_core.geometry.plane_view import View, sample_rows
+from explorer_core.phrases import listed
+from explorer_core.problem.argument_checks import distinct_rows
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.metrics import METRICS
+from explorer_core.problem.problem import Problem
+from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.solvers.fit import fitting
+
+
+@dataclass(frozen=True, eq=False)
+class TeachingSample:
+    """k-means on some `rows` of the data, with no empty cluster. `notes` own up to a sample."""
+
+    rows: Ints
+    result: Clustering
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Flat:
+    """Some `rows` of the data as `points` (m, 2) in a plane, measured from their `mean`, with the `labels` and the
+    `sites` (k, 2) of the whole data's clustering. `notes` own up to a sample and a projection."""
+
+    rows: Ints
+    points: Array
+    mean: Array
+    labels: Ints
+    sites: Array
+    axes: tuple[str, str]
+    notes: tuple[str, ...]
+
+
+def excerpt_rows(result: Clustering, most: int) -> Ints:
+    """A random sample of `most` rows, in order, with one from each cluster: so more than `most` if k is."""
+    if len(result.X) <= most:
+        return np.arange(len(result.X))
+    needed = np.unique(result.labels, return_index=True)[1]
+    if len(needed) < result.k:
+        needed = np.union1d(needed, distinct_rows(result.X, result.k))
+    others = np.random.default_rng(0).permutation(np.setdiff1d(sample_rows(len(result.X), most), needed))
+    return np.union1d(needed, others[: max(0, most - len(needed))])
+
+
+def solving(problem: Problem) -> Work[Clustering]:
+    """The global search, with k cut to the distinct points: a projection can make rows coincide."""
+    k = len(distinct_rows(problem.X, problem.k))
+    return repeating(None, fitting(replace(problem, k=k)))
+
+
+def excerpting(result: Clustering, most: int) -> Work[TeachingSample]:
+    """`result` is one of k-means. A sample is clustered anew, as the whole's sites are not its best."""
+    rows = excerpt_rows(result, most)
+    notes = sampled(len(rows), len(result.X))
+    if not notes and result.sizes.all():
+        return TeachingSample(rows, result, notes)
+    means = yield from solving(result.problem.subset(rows))
+    return TeachingSample(rows, numbered_like(means, result.labels[rows]), notes)
+
+
+def flattened(result: Clustering, view: View, most: int) -> Flat:
+    rows = excerpt_rows(result, most)
+    points, notes = view.project(result.X[rows]), sampled(len(rows), len(result.X))
+    if view.sentence:
+        notes += (view.sentence, "Distances are measured in this plane.")
+    mean = points.mean(axis=0)
+    return Flat(rows, points - mean, mean, result.labels[rows], view.project(result.sites) - mean, view.axes, notes)
+
+
+def numbered_like(result: Clustering, reference: Ints) -> Clustering:
+    """The same clustering, with the numbers and so the colours that agree best with other labels."""
+    numbers = np.append(match_labels(reference, result.labels), np.full(result.k, np.inf))[: result.k]
+    sites: Array = result.sites[np.argsort(numbers)]
+    return Clustering.at(result.problem, sites)
+
+
+def scaling_notes(dataset: Dataset) -> tuple[str, ...]:
+    """Owns up to distances that are not in the table's units."""
+    changes = []
+    if logged := [feature.column for feature in dataset.transform.features if feature.log]:
+        changes.append(f"A log scale is used for {listed(logged, 3)}.")
+    if dataset.scale != "none":
+        verb = "standardised" if dataset.scale == "standard" else "scaled"
+        changes.append(f"The columns were {verb}: {SCALES[dataset.scale]}.")
+    if preparation := METRICS[dataset.distance].preparation:
+        changes.append(preparation)
+    return (*changes, "So distances and costs are not in the table's units.") if changes else ()
+
+
+def sampled(shown: int, n: int) -> tuple[str, ...]:
+    return (f"A sample of {shown:,} of the {n:,} rows: every number here is about the sample.",) if shown < n else ()
+
+
+@dataclass(frozen=True, eq=False)
+class Plain:
+    """The points X (n, d), their columns' names, and the way from such points to the units of those columns."""
+
+    X: Array
+    names: tuple[str, ...]
+    to_units: Callable[[Array], Array]
+
+
+def plain_points(dataset: Dataset) -> Plain:
+    """Places become the points of their map."""
+    if dataset.coordinates is None:
+        return Plain(dataset.drawn, dataset.names, dataset.to_units)
+    xy = projection_for(dataset.coordinates).project(dataset.coordinates)
+    return Plain(xy, ("km east", "km north"), lambda points: points)
+
+
+def left_out(dataset: Dataset, limited: bool, pinned: bool) -> str:
+    """A sentence on what the plain problem lacks of the user's own, or "" if they are the same."""
+    parts = {
+        "the weights": dataset.weights is not None,
+        METRICS[dataset.distance].beyond_plain: True,
+        "the candidates": dataset.candidates and dataset.distances is None,
+        "the existing sites": dataset.fixed or pinned,
+        "the limits on size": limited or dataset.has_capacities,
+    }
+    if not (lacking := [words for words, there in parts.items() if words and there]):
+        return ""
+    points = (
+        "the places as plain points of a flat map" if dataset.preparation.are_places else "the rows as plain points"
+    )
+    return f"This page takes {points}. It leaves out {phrases.joined(lacking)}, so its clusters are not your result."

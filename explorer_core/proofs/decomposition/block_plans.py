@@ -1,0 +1,96 @@
+"""Which method proves a block, and how large blocks may be."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from explorer_core.checker import sdp_dual
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.objectives import MEANS
+from explorer_core.problem.problem import Problem
+from explorer_core.proofs import budgets, surrogates
+from explorer_core.proofs.lagrangian import column_generation, free_median
+from explorer_core.proofs.lagrangian.aggregation import principal_axes
+from explorer_core.proofs.portfolio import Bound, Bounds
+from explorer_core.proofs.sdp import branch_and_cut, fixed_steps
+
+_ROWS_PER_SITE = 12  # with fewer, a block's own sites fit it so well that the split loses most of the bound
+_SMALLEST_RANGE = (64, 1_000)  # rows in a smallest block, whatever k is
+_SMALLEST_LAGRANGIAN = 200  # rows: below this its set-up takes most of a block's time
+_LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little more
+_LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
+_SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
+# On blobs in 10 columns and blocks of 244 rows, these leave gaps of 1.4% and 0.6%. A close bound leaves 0.3%.
+_EFFORTS = (fixed_steps.SweepEffort(6, 0, tolerance=1e-3), fixed_steps.SweepEffort(10, 12, tolerance=3e-4))
+
+BlockMethod = Callable[[Incumbent, float], Bounds]  # of a block and the gap to reach
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A set amount of work on every block, far less than a close bound needs. It takes `block_seconds(rows)`."""
+
+    method: BlockMethod
+    block_seconds: Callable[[float], float]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to prove one block. `block_seconds(rows)` is about the time that `method` needs for a close bound.
+
+    `instant_bound` is a bound for a block that is not done yet. Blocks have from `smallest` to `largest` rows.
+    `sweeps` go first, in turn, if the blocks are too many for `method` to reach them all soon.
+    """
+
+    method: BlockMethod
+    block_seconds: Callable[[float], float]
+    smallest: int
+    largest: int
+    instant_bound: Callable[[Problem], Bound] | None = None
+    sweeps: tuple[Sweep, ...] = ()
+
+    def first_pass(self, n: int) -> float:
+        """Estimate the seconds that one core needs for n rows in small blocks."""
+        rows = 2 * self.smallest
+        seconds = sum(sweep.block_seconds(rows) for sweep in self.sweeps) if self.sweeps else self.block_seconds(rows)
+        return seconds * n / rows
+
+
+def block_plan(problem: Problem) -> Plan:
+    """Choose the method for the problem's blocks, and their range of sizes."""
+    n, d = problem.X.shape
+    k = problem.k
+    fewest, most = _SMALLEST_RANGE
+    smallest = min(max(fewest, _ROWS_PER_SITE * k), most)
+    by_sdp = problem.objective == MEANS
+    if d <= column_generation.quick_axes(problem) or not (by_sdp or free_median.can_free(problem)):
+        block_seconds = partial(budgets.column_generation_pace, min(d, budgets.FEW_AXES), k)
+        return Plan(
+            _by_column_generation, block_seconds, max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_COLUMN_GENERATION
+        )
+    if not by_sdp:
+        method = partial(free_median.bounds, alone=False)
+        return Plan(method, partial(budgets.p_median_pace, d), max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_P_MEDIAN)
+    largest = min(sdp_dual.MAX_POINTS - problem.fixed_count, max(2 * smallest, _SDP_EVIDENCE // (2 * n)))
+    instant_bound = branch_and_cut.pca_bound if k <= d and problem.fixed is None else None
+    sweeps = tuple(_sdp_sweep(d, effort) for effort in _EFFORTS)
+    return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, instant_bound, sweeps)
+
+
+def _sdp_sweep(d: int, effort: fixed_steps.SweepEffort) -> Sweep:
+    steps = effort.plain_steps + effort.steps_with_cuts
+    method = partial(_with_fixed_sites, partial(fixed_steps.bounds, effort=effort))
+    return Sweep(method, partial(budgets.sdp_steps_pace, d, steps))
+
+
+def _by_sdp(block: Incumbent, gap: float) -> Bounds:
+    return _with_fixed_sites(partial(branch_and_cut.bounds, gap=gap, branch=False), block, gap)
+
+
+def _with_fixed_sites(method: surrogates.Method, block: Incumbent, gap: float) -> Bounds:
+    """Run a method that knows no fixed sites, with heavy rows in their place if the block has any."""
+    return method(block) if block.problem.fixed is None else surrogates.anchored(method, block, gap)
+
+
+def _by_column_generation(block: Incumbent, gap: float) -> Bounds:
+    return column_generation.bounds(block, gap, principal_axes(block.problem.X, budgets.FEW_AXES), alone=False)

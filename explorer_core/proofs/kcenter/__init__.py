@@ -1,1 +1,0 @@
-"""Bounds for k-center."""

@@ -1,0 +1,297 @@
+"""The table of methods of proof. Those that apply to a problem run in the table's order, until the gap is reached.
+
+To add a method, add a row. Its `applies` starts from `checker.kinds.applies` for the evidence that it writes, which
+refuses every objective and every field of Problem that the formula has not been converted for.
+"""
+
+import math
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+from explorer_core.checker import evidence_kinds, sdp_dual
+from explorer_core.checker.evidence import Evidence
+from explorer_core.problem import verdict
+from explorer_core.problem.incumbent import Incumbent
+from explorer_core.problem.objectives import MEANS
+from explorer_core.problem.problem import Problem
+from explorer_core.proofs import budgets, kcenter_bound, surrogates
+from explorer_core.proofs.capacitated import discrete_sites, free_sites
+from explorer_core.proofs.decomposition import blocks
+from explorer_core.proofs.decomposition.block_plans import block_plan
+from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
+from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
+from explorer_core.proofs.portfolio import NO_BOUND, Bound, BoundMethod, Bounds, Request, in_turn, side_by_side
+from explorer_core.proofs.sdp import branch_and_cut
+from explorer_core.runtime import pools
+from explorer_core.runtime.resumable import repeating
+from explorer_core.runtime.timing import TimeBudget
+from explorer_core.solvers.capacitated import exhaustive
+
+
+def any_applies(problem: Problem) -> bool:
+    return any(method.applies(problem) for method in METHODS)
+
+
+def bounds(incumbent: Incumbent, request: Request) -> Bounds:
+    return in_turn(METHODS, incumbent, request)
+
+
+def _placing(kind: str, problem: Problem) -> bool:
+    """Whether evidence of this kind is valid, there is a site to place, and every row counts.
+
+    Other problems come here by their stand-ins.
+    """
+    return problem.fixed_count < problem.k and problem.counts_every_row and evidence_kinds.applies(kind, problem)
+
+
+def _free(kind: str, problem: Problem) -> bool:
+    """`_placing`, with free sites."""
+    return _placing(kind, problem) and not problem.is_discrete
+
+
+def _is_convex(problem: Problem) -> bool:
+    return problem.k == 1 and problem.metric.is_euclidean
+
+
+def _whole(kind: str, problem: Problem) -> bool:
+    """`_free`, not convex, and with few enough rows to take them all at once."""
+    return _free(kind, problem) and not _is_convex(problem) and len(problem.X) <= sdp_dual.MAX_POINTS
+
+
+def _has_free_relaxation(problem: Problem) -> bool:
+    """Whether a sum of costs has sites that keep to places, and a relaxation in which they do not."""
+    if not problem.is_discrete or problem.limits is not None or problem.objective.combine != "sum":
+        return False
+    relaxed = problem.with_free_sites()
+    return not relaxed.is_discrete and any_applies(relaxed)
+
+
+def _few_columns(problem: Problem) -> bool:
+    return problem.X.shape[1] <= budgets.FEW_AXES
+
+
+def _wants_anchors(problem: Problem) -> bool:
+    """Whether the SDP would be the method, but for the fixed sites."""
+    return _whole("anchored", problem) and problem.objective == MEANS and not _few_columns(problem)
+
+
+def _whole_in_time(problem: Problem, request: Request) -> bool:
+    in_time = p_median.seconds_needed(problem) < max(request.seconds, budgets.ALWAYS_WHOLE)
+    return in_time and len(problem.X) <= sdp_dual.MAX_POINTS
+
+
+def _with_free_sites(incumbent: Incumbent, request: Request) -> Bounds:
+    """Bounds for free sites hold for sites on rows, and stand in where the Lagrangian relaxation on rows is slow."""
+    needed = (
+        p_median.seconds_needed(incumbent.problem) if evidence_kinds.applies("prices", incumbent.problem) else math.inf
+    )
+    if incumbent.problem.candidates is not None:
+        needed *= budgets.CANDIDATES_SOONER
+    if needed < budgets.QUICK_ON_ROWS * max(request.seconds, 1):
+        return
+    seconds = request.seconds
+    if needed < budgets.SLOW_ON_ROWS * seconds:
+        seconds *= budgets.FREE_SITES_SHARE
+    budget = TimeBudget(seconds if math.isfinite(needed) else math.inf)
+    with closing(bounds(incumbent.with_free_sites(), replace(request, seconds=seconds))) as free:
+        yield from budget.run(surrogates.loose(free, "lets the sites stand anywhere"))
+
+
+def _all_fixed(incumbent: Incumbent, request: Request) -> Bounds:
+    evidence = partial(Evidence, "fixed")
+    yield Bound(evidence_kinds.supported(incumbent.problem, evidence()), "every site exists already", evidence)
+
+
+def _counted(incumbent: Incumbent, request: Request) -> Bounds:
+    return surrogates.counted(partial(bounds, request=request), incumbent, request.gap)
+
+
+def _every_partition(incumbent: Incumbent, request: Request) -> Bounds:
+    problem = incumbent.problem
+    solution, evidence = yield from repeating(NO_BOUND, exhaustive.optimum(problem, incumbent.best.solution))
+    incumbent.offer(solution, solution.cost)
+    yield Bound(evidence_kinds.supported(problem, evidence), "trying every partition", lambda: evidence)
+
+
+def _can_drop_limits(problem: Problem) -> bool:
+    return evidence_kinds.applies("unlimited", problem) and any_applies(problem.without_limits())
+
+
+def _unlimited_if_slack(incumbent: Incumbent, request: Request) -> Bounds:
+    """Where every row is at its nearest site, the quicker methods for no limits may close the gap. They get a part."""
+    if not verdict.cheaper(incumbent.problem.without_limits().cost(incumbent.best.solution.sites), incumbent.cost):
+        with closing(_unlimited(incumbent, request)) as unlimited:
+            yield from TimeBudget(request.seconds / 2).run(unlimited)
+
+
+def _unlimited(incumbent: Incumbent, request: Request) -> Bounds:
+    return surrogates.unlimited(partial(bounds, request=request), incumbent, request.gap)
+
+
+def _anchored_sdp(incumbent: Incumbent, request: Request) -> Bounds:
+    """Column generation takes fixed sites as they are, and can close the gap if the columns are not too many."""
+    sdp = surrogates.anchored(partial(branch_and_cut.bounds, gap=request.gap), incumbent, request.gap)
+    lagrangian = free_median.bounds(incumbent, request.gap)
+    return side_by_side({sdp: budgets.ANCHORED_SHARE, lagrangian: 1 - budgets.ANCHORED_SHARE})
+
+
+def _pca(incumbent: Incumbent, request: Request) -> Bounds:
+    yield branch_and_cut.pca_bound(incumbent.problem)
+
+
+def _quick_pass(incumbent: Incumbent, request: Request) -> Bounds:
+    """Something to show while the SDP on all the rows gets going."""
+    problem = incumbent.problem
+    n, d = problem.X.shape
+    if n > budgets.QUICK_SDP_ROWS and d >= budgets.FEW_AXES and _whole_in_time(problem, request):
+        seconds = budgets.quick_pass(request.seconds)
+        yield from _blocks(incumbent, request.gap, seconds, pools.here(), once=True)
+
+
+def _coreset_then_blocks(incumbent: Incumbent, request: Request) -> Bounds:
+    """A coreset gives a bound soonest, if a few axes show most of the cost. Blocks then do better, on every core."""
+    problem = incumbent.problem
+    if _whole_in_time(problem, request):
+        return
+    axes = principal_axes(problem.X, column_generation.quick_axes(problem))
+    within_reach = projected_cost(incumbent.best, axes)
+    shown = within_reach / incumbent.cost
+    one_pass = block_plan(problem).first_pass(len(problem.X)) / pools.local_cores()
+    budget = TimeBudget(budgets.coreset_first(request.seconds, one_pass, shown, axes.shape[1], bool(request.scheduler)))
+    with closing(column_generation.bounds(incumbent, request.gap, axes)) as by_coreset:
+        if shown > budgets.LEAST_SHOWN:
+            yield from budget.run(by_coreset)
+        seconds = max(request.seconds - budget.spent, budgets.RESTART_SHARE * request.seconds)
+        yield from _blocks(incumbent, request.gap, seconds, _executor(request))
+        if within_reach > incumbent.lower_bound:
+            yield from by_coreset
+
+
+def _blocks(
+    incumbent: Incumbent, gap: float, seconds: float, workers: pools.ExecutorContext, once: bool = False
+) -> Bounds:
+    """A block with a heavy row would spend a site on it, so such rows are shared out first."""
+
+    def method(even: Incumbent) -> Bounds:
+        return blocks.bounds(even.best, gap, seconds, block_plan(even.problem), workers, once)
+
+    return surrogates.evened(method, incumbent, gap)
+
+
+def _executor(request: Request) -> pools.ExecutorContext:
+    if request.scheduler:
+        return pools.on_dask(request.scheduler)
+    if request.seconds >= budgets.WORTH_A_POOL and pools.local_cores() > 1:
+        return pools.local()
+    return pools.here()
+
+
+def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds:
+    """Column generation is nearly always quicker, but the SDP copes with any scale."""
+    X = incumbent.problem.X
+    sdp_share = budgets.SDP_SHARE if X.shape[1] < budgets.FEW_AXES else budgets.SDP_SHARE_AT_FEW_AXES
+    lagrangian = column_generation.bounds(incumbent, request.gap, principal_axes(X, budgets.FEW_AXES))
+    return side_by_side({lagrangian: 1 - sdp_share, branch_and_cut.bounds(incumbent, request.gap): sdp_share})
+
+
+METHODS = (
+    BoundMethod(
+        "the cost of the fixed sites",
+        applies=lambda problem: evidence_kinds.applies("fixed", problem),
+        run=_all_fixed,
+    ),
+    BoundMethod(
+        "the rows that count",
+        applies=lambda problem: (
+            evidence_kinds.applies("counted", problem) and not evidence_kinds.applies("prices", problem)
+        ),
+        run=_counted,
+    ),
+    BoundMethod(
+        "k-center witnesses",
+        applies=lambda problem: _placing("uncovered", problem),
+        run=lambda incumbent, request: kcenter_bound.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "relaxation to free sites",
+        applies=_has_free_relaxation,
+        run=_with_free_sites,
+    ),
+    BoundMethod(
+        "Lagrangian relaxation on places",
+        applies=lambda problem: (
+            evidence_kinds.applies("prices", problem) and math.isfinite(p_median.seconds_needed(problem))
+        ),
+        run=lambda incumbent, request: p_median.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "principal components",
+        applies=lambda problem: _free("spectral", problem),
+        run=_pca,
+    ),
+    BoundMethod(
+        "convex duality for one median",
+        applies=lambda problem: _free("balance", problem) and problem.k == 1,
+        run=lambda incumbent, request: free_median.single(incumbent),
+    ),
+    BoundMethod(
+        "one pass over blocks",
+        applies=lambda problem: _whole("blocks", problem) and evidence_kinds.applies("spectral", problem),
+        run=_quick_pass,
+    ),
+    BoundMethod(
+        "a coreset, then blocks",
+        applies=lambda problem: (
+            _free("blocks", problem) and evidence_kinds.applies("boxes", problem) and not _is_convex(problem)
+        ),
+        run=_coreset_then_blocks,
+    ),
+    BoundMethod(
+        "column generation beside the SDP",
+        applies=lambda problem: _whole("boxes", problem) and _whole("spectral", problem) and _few_columns(problem),
+        run=_column_generation_and_sdp,
+    ),
+    BoundMethod(
+        "SDP branch and cut",
+        applies=lambda problem: _whole("spectral", problem) and not _few_columns(problem),
+        run=lambda incumbent, request: branch_and_cut.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "the SDP with anchors, beside column generation",
+        applies=_wants_anchors,
+        run=_anchored_sdp,
+    ),
+    BoundMethod(
+        "medoids over √2, then column generation",
+        applies=lambda problem: (
+            _whole("boxes", problem) and not (_whole("spectral", problem) or _wants_anchors(problem))
+        ),
+        run=lambda incumbent, request: free_median.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "every partition within limits",
+        applies=lambda problem: evidence_kinds.applies("partitions", problem),
+        run=_every_partition,
+    ),
+    BoundMethod(
+        "relaxation without limits that do not bind",
+        applies=_can_drop_limits,
+        run=_unlimited_if_slack,
+    ),
+    BoundMethod(
+        "knapsacks on places",
+        applies=lambda problem: evidence_kinds.applies("knapsacks", problem) and discrete_sites.is_in_reach(problem),
+        run=lambda incumbent, request: discrete_sites.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "knapsacks in boxes",
+        applies=lambda problem: evidence_kinds.applies("knapsack boxes", problem) and free_sites.is_in_reach(problem),
+        run=lambda incumbent, request: free_sites.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "relaxation without the limits on size",
+        applies=_can_drop_limits,
+        run=_unlimited,
+    ),
+)

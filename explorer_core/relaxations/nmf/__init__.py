@@ -1,1 +1,0 @@
-"""The NMF relaxations of k-means."""

@@ -1,0 +1,60 @@
+"""The global searches, and the problems that each can take."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core.errors import InputError
+from explorer_core.problem.feasibility import can_enumerate
+from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import Solution
+from explorer_core.solvers import discrete_lloyd
+from explorer_core.solvers.capacitated import capacitated_search as capacitated
+from explorer_core.solvers.capacitated import exhaustive as few_within_limits
+from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min_max, min_sum, place_search
+
+
+@dataclass(frozen=True)
+class Search:
+    """`run(problem, start, rng)` yields solutions that are likely to beat those before them, with None as a pause.
+
+    `suits(problem)` looks at the objective, `on_rows` and the size. `extras` names the problem's other fields that the
+    search honours: a problem that sets any more is not given to it. `samples(problem)` says whether it will work on
+    samples of the rows. No row of the problem has weight 0.
+    """
+
+    name: str
+    suits: Callable[[Problem], bool]
+    run: Callable[[Problem, Solution, np.random.Generator], Iterator[Solution | None]]
+    samples: Callable[[Problem], bool] = lambda _: False
+    extras: tuple[str, ...] = ()
+
+    def applies(self, problem: Problem) -> bool:
+        return problem.uses_only(*self.extras) and self.suits(problem)
+
+
+_WEIGHTS = ("sample_weight",)
+_FLAT = (*_WEIGHTS, "fixed")
+_FREE = (*_FLAT, "distance")
+_PLACED = (*_FREE, "candidates")
+
+# The first that applies is run.
+SEARCHES = (
+    Search("every partition within limits", can_enumerate, few_within_limits.search, extras=(*_PLACED, "limits")),
+    Search("search within limits", capacitated.suits, capacitated.search, capacitated.samples, (*_PLACED, "limits")),
+    Search("search on places", discrete_lloyd.applies, place_search.search, place_search.samples, _PLACED),
+    Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
+    Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),
+    Search("min-sum search", min_sum.suits, min_sum.search, coreset.is_needed, _FREE),
+    Search("min-sum search on rows", medoid_search.suits, medoid_search.search, coreset.is_needed, _WEIGHTS),
+    Search("min-max search", min_max.suits_free_sites, min_max.search, min_max.samples, _FREE),
+    Search("min-max search on rows", min_max.suits_rows, min_max.search, min_max.samples, _WEIGHTS),
+)
+
+
+def search_for(problem: Problem) -> Search:
+    for search in SEARCHES:
+        if search.applies(problem):
+            return search
+    raise InputError(f"{problem.title} is not offered with {', '.join(problem.extras)}.")

@@ -1,0 +1,136 @@
+"""Choose k for depots on a page: what one more buys, and how many bring everyone within a distance."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from explorer_core.analysis.choose_k.advice import LOOK_PAST, UP_TO
+from explorer_core.analysis.choose_k.depot_counts import (
+    covering,
+    gaining,
+    gains_table,
+    how_many,
+    one_more,
+    unavoidable_trip,
+)
+from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name
+from explorer_core.figures.map_charts import gains_chart
+from explorer_core.figures.theme import round_step
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.problem import Problem
+from explorer_core.runtime.resumable import Work
+from explorer_core.ui import current, session
+from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.problem_builder import problem_of
+from explorer_core.workspace.spec import ProblemOptions
+
+_HEIGHT = 300  # pixels of the chart and of the table
+_REACHES = 10  # the distance on offer at first is about this part of the data's width
+
+
+def show(trips: DepotWording) -> None:
+    """It must work for a k that the limits refuse, since this is where to find one that they do not."""
+    dataset = session.dataset()
+    asked = session.spec().problem
+    existing = len(dataset.fixed or ()) + len(asked.pins)
+    open_ended = ProblemOptions(max(1, existing), asked.objective, asked.on_rows, asked.pins)
+    unlimited = session.remember(
+        "unlimited", (dataset.key, open_ended), lambda: problem_of(dataset, open_ended, limited=False)
+    )
+    in_use = current.clustering() if session.workspace().adopted_run else None
+    found = [plan for plan in (current.best_so_far(), in_use) if plan]
+    _one_more(trips, unlimited, min(found, key=lambda plan: plan.cost, default=None))
+    _how_many(trips, unlimited, open_ended, in_use or current.best_so_far())
+
+
+def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None) -> None:
+    dataset = session.dataset()
+    now = session.spec()
+    existing = unlimited.fixed_count
+    k = max(now.k, existing)
+    last = min(max(UP_TO, k + LOOK_PAST), session.most_clusters())
+    ks = range(max(1, existing, last - 2 * UP_TO), last + 1)
+    inputs = dataset.key, replace(now.problem, k=1), now.search.seed, ks
+    start = partial(gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.search.seed, known)
+    job = live.watch("gains", inputs, start)
+    live.latest(job, "Placing depots")
+    measure, left_out = trip_name(unlimited), trips.left_out
+
+    def draw() -> None:
+        if session.spec().k != now.k:
+            st.rerun()  # a click inside a fragment reruns only that
+        gains = live.latest(job)
+        waiting = "What does one more depot buy?" if job.running else "Stopped before one more depot was tried."
+        page.headline(f"{one_more(gains, k, trips, measure) or waiting} {left_out}".rstrip())
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if k + 1 in gains.trips:
+                st.button(f"Use k = {k + 1}", type="primary", on_click=partial(session.change, k=k + 1))
+            if bound := gains.bounds.get(k + 1):
+                page.text(trips.limit(problem_of(dataset, replace(now.problem, k=k + 1)), bound))
+            if job.running:
+                st.progress(gains.progress, width=170)
+            live.stop_or_continue(job, "gains")
+        left, right = st.columns([2, 3])
+        # Streamlit blanks a chart whenever it changes, so the bounds join it only at the end.
+        charted = replace(gains, bounds={}) if job.running else gains
+        with left:
+            page.chart(gains_chart(charted, k, trips, measure, _HEIGHT), "gains", "What each depot buys")
+        table = pd.DataFrame(gains_table(gains, trips, measure, existing))
+        right.dataframe(table, hide_index=True, height=_HEIGHT, row_height=28)
+        if gains.refusals and k not in gains.refusals:
+            page.caption(gains.refusals[max(gains.refusals)])
+
+    live.follow(job, draw, every=0.7)
+
+
+def _how_many(trips: DepotWording, unlimited: Problem, spec: ProblemOptions, in_use: Clustering | None) -> None:
+    dataset = session.dataset()
+    now = session.spec()
+    per_distance = trips.display.per_distance
+    reaches = session.scratch().setdefault("reaches", {})
+    key = dataset.key, trips.unit
+    if key not in reaches:
+        reaches[key] = live.result("reach", key, partial(_first_reach, unlimited, per_distance), "Measuring")
+    page.headline("How many depots for everyone within a distance?")
+    unit = trips.unit.strip()
+    label = f"Longest trip ({unit if unit.isalpha() else page.literal(unit)})" if unit else "Longest trip"
+    view_options = {"min_value": 0.0, "format": "%g", "step": round_step(reaches[key] or 1, 10), "width": 200}
+    keep = partial(reaches.__setitem__, key)
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    with row:
+        page.control(st.number_input, label, key="reach", value=reaches[key], on_change=keep, **view_options)
+    distance = reaches[key] / per_distance
+    known = in_use.solution.sites if in_use else None
+    start = partial(covering, unlimited, distance, session.most_clusters(), now.search.seed, known)
+    job = live.watch("cover", (dataset.key, spec, distance, now.search.seed, in_use and current.key_of(in_use)), start)
+    with row:  # not `live.result`, during whose wait the chart above would stand still
+        at_rest = live.follow(job, lambda: None)
+        if not (at_rest and job.finished):
+            page.text("Stopped before the depots were counted." if job.stopped else "Counting depots…")
+            live.stop_or_continue(job, "cover")
+            return
+    cover = job.result
+    limited = dataset.has_capacities or now.problem.limits_sizes
+    with row:
+        page.text(how_many(cover, distance, trips))
+        if cover.plan and not limited:
+            st.button(f"Place these {cover.k}", key="place_these", on_click=_place, args=(cover.plan,))
+    aside = "This leaves out the limits on size, with which more may be needed." if limited else ""
+    page.caption(f"{aside} {trips.caveat}".strip())
+
+
+def _place(plan: Clustering) -> None:
+    """Take these very sites, which a new search might not find."""
+    session.change(k=plan.k, objective="center", on_rows=plan.on_rows)
+    current.adopt(plan)
+
+
+def _first_reach(problem: Problem, per_distance: float) -> Work[float]:
+    """A round distance that some number of depots can keep, in the user's unit."""
+    least = (yield from unavoidable_trip(problem)) * per_distance
+    distances = np.sqrt(problem.squared_to(problem.places[0])) * per_distance
+    step = round_step(distances.max(initial=0, where=np.isfinite(distances)) or 1, _REACHES)
+    return step * (1 + int(least / step))

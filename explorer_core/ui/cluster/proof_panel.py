@@ -1,0 +1,151 @@
+"""The proof beside the stage: its verdict, its chart, its certificate, and the score of sites placed by hand."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.depot_wording import trip_name, trip_of
+from explorer_core.analysis.describe.fit_sentences import space_sentence
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import relative_gap
+from explorer_core.problem.verdict import FAILED, contradicts
+from explorer_core.runtime.jobs import Job
+from explorer_core.ui import current, scene_navigation, session
+from explorer_core.ui.cluster import rival_view, shape_offer
+from explorer_core.ui.widgets import live, page
+from explorer_core.ui.widgets.canvas import canvas
+from explorer_core.workspace.spec import FILE
+
+if TYPE_CHECKING:
+    from explorer_core.analysis.uniqueness.agreement_result import Agreement
+    from explorer_core.proofs.proof import Proof
+
+_STARTING = "Looking for a bound on how much cheaper any clustering could be…"
+_STARTING_FOR_PLACES = "Looking for a bound on how much shorter the trips could be…"
+_SEPARATE = "A perfect fit: unfolded, each cluster is a single point."
+
+
+def sentence(result: Clustering) -> None:
+    """The verdict alone, tightening as the proof goes on."""
+    job = current.proof_job(result)
+    rivals = rival_view.job_after(job, result)
+    cuts = shape_offer.cut_groups_job(result)
+    live.follow([each for each in (job, rivals, cuts) if each], lambda: _say(job, rivals, cuts))
+
+
+def panel(result: Clustering) -> None:
+    job = current.proof_job(result)
+    trips = current.trips()
+    offered = bool(job.latest and job.latest.improved)
+    rivals = rival_view.job_after(job, result)
+    cuts = shape_offer.cut_groups_job(result)
+    refuted = rival_view.is_refuted(rivals)
+
+    def draw() -> None:
+        proof = job.latest
+        if (proof and proof.improved and not offered) or rival_view.is_refuted(rivals) != refuted:
+            st.rerun()  # the buttons stand outside this fragment, where a click reruns the whole page
+        _say(job, rivals, cuts)
+        if result.cost == 0:
+            return
+        history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
+        _, best, bound = history[-1]
+        chart = {"history": history, "best": f"Best cost {phrases.number(best)}", "bound": phrases.bound(bound)}
+        if trips:
+            trip = partial(trip_of, result.problem)
+            chart |= {"best": f"Best found {trips.written(trip(best))}", "bound": trips.floor(trip(bound))}
+        canvas("closing", chart, key="closing")
+
+    live.follow([job, rivals] if rivals else job, draw)
+    if rival_view.flip(result) or (refuted and not offered):
+        rival_view.flip_buttons(result)
+    if offered:
+        label = "Take the better places" if trips else "Take the cheaper one"
+        st.button(label, type="primary", width="stretch", on_click=_take, args=(result,))
+    if session.workspace().adopted_run:
+        st.button("Back to the algorithm's run", width="stretch", on_click=current.adopt, args=(None,))
+    with st.container(horizontal=True, gap="xsmall"):
+        at_work = rivals if rivals and not job.running and (rivals.running or job.finished) else job
+        live.stop_or_continue(at_work, "proof", current.MORE_SECONDS)
+        if job.latest and not job.running:
+            _certificate(job.latest)
+            rival_view.fold(result, rivals.latest if rivals else None)
+    if job.latest:
+        page.caption((trips or job.latest).caveat)
+
+
+def score(by_hand: Clustering, reported: Clustering) -> None:
+    """Beat the algorithm: the hand's sites against the best clustering found and the proven bound."""
+    job, searched = current.proof_job(reported), current.best_clustering()
+    trips = current.trips()
+    measure = partial(trip_of, reported.problem) if trips else float
+    written = trips.written if trips else phrases.number
+    floor = trips.floor if trips else phrases.bound
+    placed = by_hand.steps[0].cost
+
+    def draw() -> None:
+        best = min(searched.cost, job.latest.best.cost if job.latest else reported.cost)
+        bound = job.latest.lower_bound if job.latest else 0.0
+        if contradicts(bound, min(best, by_hand.cost)):
+            page.verdict(FAILED, settled=False)
+            return
+        points = int(100 * measure(best) / measure(placed) + 1e-6) if placed else 100
+        next_step = "You match the best found." if points >= 100 else "Drag a site to raise it."
+        outcome = "You beat the algorithm." if relative_gap(best, placed) > 1e-9 else next_step
+        page.verdict(f"Your score: {points} of 100. {outcome}", settled=points >= 100)
+        costs = {"Your sites": placed, "Lloyd from there": by_hand.cost, "Best found": best}
+        lines = [(name, written(measure(cost))) for name, cost in costs.items()]
+        page.figures([*lines, ("Proven bound", floor(measure(bound)) if bound else "none yet")])
+
+    live.follow(job, draw)
+    name = trip_name(reported.problem) if trips else "cost"
+    page.caption(f"The score is the best {name} found, as a percentage of yours. No sites can go below the bound.")
+    st.button("Back to the algorithm's run", width="stretch", on_click=current.adopt, args=(None,))
+    st.button("Use my run on all pages", width="stretch", on_click=current.adopt, args=(by_hand,))
+
+
+def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | None) -> None:
+    """With a user's own file the line about the rows leads, except for depots. The colour follows that line, but is
+    never green for clusters that cut through connected groups.
+    """
+    proof = job.latest
+    if trips := current.trips():
+        said = trips.verdict(proof) if proof else _STARTING_FOR_PLACES
+    else:
+        said = proof.verdict if proof else _STARTING
+    space = space_sentence(proof.result.problem) if proof else ""
+    if proof and (proof.improved or proof.failed):  # other groupings matter only once this one stands
+        page.verdict(said, False, space)
+        return
+    if proof and rival_view.is_perfect(proof.result):
+        page.verdict(_SEPARATE if proof.result.problem.stated_distance == "shape" else said, True, space)
+        return
+    in_rows = rival_view.line(rivals, job.stopped)
+    first, second = (in_rows, said) if session.spec().data == FILE and not trips else (said, in_rows)
+    proven = bool(rivals and rivals.latest and rivals.latest.status == "proven")
+    doubtful = rival_view.is_refuted(rivals) or bool(cuts and cuts.result)
+    page.verdict(first, proven, f"{second} {space}".strip(), doubtful)
+
+
+@scene_navigation.taking_over()
+def _take(result: Clustering) -> None:
+    job = live.peek("proof", current.key_of(result))
+    if job and job.latest:
+        current.adopt(job.latest.best)
+
+
+def _certificate(proof: "Proof") -> None:
+    """Written only when its popover is open, since it holds all the points."""
+    popover = st.popover("Certificate", key="certificate", on_change="rerun")
+    if popover.open:
+        with popover, st.spinner("Writing the certificate…"):
+            key = current.key_of(proof.result), proof.lower_bound
+            content = session.remember("certificate", key, proof.certificate)
+            rows = phrases.count(len(proof.result.X), "row")
+            page.text(f"It contains your {rows}, as they were clustered, and the evidence for the bound.")
+            page.caption(f"Method: {proof.method}. Anyone can check it with: cluster-explorer verify clustering.cert")
+            label = f"Download ({phrases.size(len(content))})"
+            st.download_button(label, content, "clustering.cert", icon=":material/download:", on_click="ignore")

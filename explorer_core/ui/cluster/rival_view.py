@@ -1,0 +1,134 @@
+"""Is this the only good answer? The verdict's second line, and the rival on the stage."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.problem.clustering import Clustering
+from explorer_core.runtime.jobs import Job
+from explorer_core.ui import current, session
+from explorer_core.ui.widgets import live, page
+
+if TYPE_CHECKING:
+    from explorer_core.analysis.uniqueness.agreement_result import Agreement
+    from explorer_core.analysis.uniqueness.rivals import Rival
+    from explorer_core.proofs.proof import Proof
+
+_LOOKING = "Looking for other groupings that fit as well…"
+_NOT_LOOKED = "Other groupings have not been looked for."
+_WITHINS = (0.0, 0.001, 0.005, 0.01, 0.02, 0.05, 0.1)
+
+
+@dataclass(frozen=True)
+class Flip:
+    """The rival that the stage compares with, which stays the same while the search goes on."""
+
+    inputs: tuple[str, float]
+    rival: "Rival"
+    shows_rival: bool
+
+
+def job_after(proof: "Job[Proof]", result: Clustering) -> "Job[Agreement] | None":
+    """It begins when the proof of the cost has come to rest by itself."""
+    waiting = (proof.running or proof.stopped) and current.agreement_so_far(result) is None
+    return None if waiting or is_perfect(result) else current.agreement_job(result)
+
+
+def is_perfect(result: Clustering) -> bool:
+    """Whether each cluster is one point and its copies, which no other grouping can match."""
+    return result.cost == 0 and result.problem.limits is None and result.problem.distance != "precomputed"
+
+
+def line(job: "Job[Agreement] | None", stopped_before: bool = False) -> str:
+    found = job.latest if job else None
+    if job and found and (found.status != "open" or not job.running):
+        return found.verdict
+    return _NOT_LOOKED if stopped_before and job is None else _LOOKING
+
+
+def is_refuted(job: "Job[Agreement] | None") -> bool:
+    return bool(job and job.latest and job.latest.status == "refuted")
+
+
+def flip(result: Clustering) -> Flip | None:
+    held = session.scratch().get("flip")
+    return held if held and held.inputs == _inputs(result) else None
+
+
+def flip_buttons(result: Clustering) -> None:
+    now = flip(result)
+    shows_rival = bool(now and now.shows_rival)
+    theirs = "Show other places as good" if current.trips() else "Show the other grouping"
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Back to ours" if shows_rival else theirs, width="stretch", on_click=_turn, args=(result,))
+        if now and shows_rival:
+            st.button("Keep it", help="Results compares kept runs.", on_click=_keep, args=(now.rival,))
+
+
+def fold(result: Clustering, found: "Agreement | None") -> None:
+    popover = st.popover("Rivals", key="rivals", on_change="rerun")
+    if not popover.open:
+        return
+    within = session.workspace().view_options.within
+    with popover:
+        page.control(
+            st.select_slider,
+            "A rival may fit worse by up to",
+            sorted({*_WITHINS, within}),
+            key="within",
+            value=within,
+            on_change=lambda new: session.change(within=new),
+            format_func=lambda share: f"{phrases.number(100 * share)}%",
+        )
+        page.caption("At 0%, the line says how far the best possible grouping can be from this one.")
+        if found and found.rival and found.status != "refuted" and not flip(result):
+            st.button("Show the most different one found", on_click=_turn, args=(result,))
+        if found and found.proven:
+            hint = "It contains your rows, as they were clustered."
+            st.download_button(
+                "Certificate of this line", found.certificate, "agreement.cert", help=hint, on_click="ignore"
+            )
+        elif found and not found.provable:
+            page.caption("This line can be proven only for means, on up to 2,000 rows, and not on a map or a table.")
+
+
+def _inputs(result: Clustering) -> tuple[str, float]:
+    return current.key_of(result), session.workspace().view_options.within
+
+
+def _turn(result: Clustering) -> None:
+    now = flip(result)
+    found = current.agreement_so_far(result)
+    if now and now.shows_rival:
+        session.scratch()["flip"] = Flip(now.inputs, now.rival, False)
+    elif found and found.most_different:
+        session.scratch()["flip"] = Flip(_inputs(result), found.most_different, True)
+
+
+def _keep(rival: "Rival") -> None:
+    from explorer_core.ui.results import runs_tab
+
+    kept = runs_tab.keep(rival.clustering, "A rival grouping")
+    st.toast("Kept. The Runs tab of Results compares it." if kept else "There is no room for another kept run.")
+
+
+def doubtful_rows(result: Clustering) -> np.ndarray | None:
+    """Draw the switch. If it is on, gives a mask (n,) of the rows found so far, and the page runs again at the end."""
+    wanted = session.workspace().view_options.mark_doubtful
+    label = "Mark the rows that move in a grouping that fits about as well"
+    page.control(st.toggle, label, key="mark-doubtful", value=wanted, on_change=_want)
+    if not wanted:
+        return None
+    job = current.agreement_job(result)
+    found = live.latest(job, "Looking for other groupings")
+    marked = phrases.count(int(found.doubtful.sum()), "row")
+    more = "The search goes on." if job.running else "Other rows may move in groupings that were not found."
+    live.follow(job, lambda: page.caption(f"Marked: {marked}. {more}"))
+    return found.doubtful
+
+
+def _want(wanted: bool) -> None:
+    session.change(mark_doubtful=wanted)

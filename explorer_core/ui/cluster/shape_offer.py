@@ -1,0 +1,51 @@
+"""Beside the verdict: the offer to cluster by shape, and once it is taken the unfolding and the way back."""
+
+from functools import partial
+
+import streamlit as st
+
+from explorer_core.analysis.curved_groups import counting_cut_groups
+from explorer_core.problem.clustering import Clustering
+from explorer_core.runtime.jobs import Job
+from explorer_core.ui import current, session
+from explorer_core.ui.data import distance_controls
+from explorer_core.ui.widgets import live, page
+
+
+def panel(result: Clustering) -> None:
+    with st.container(key="curves"):
+        if result.problem.stated_distance == "shape":
+            _by_shape(result)
+        elif job := cut_groups_job(result):
+            _offer(job)
+
+
+def cut_groups_job(result: Clustering) -> Job[None] | None:
+    """Its result is the number of connected groups, if the clusters cut through them. Only straight borders can."""
+    if result.problem.stated_distance != "euclidean":
+        return None
+    return live.watch("cut groups", current.key_of(result), partial(counting_cut_groups, result), head_start=0)
+
+
+def _offer(job: Job[None]) -> None:
+    if live.follow(job, lambda: None) and (k := job.result):
+        page.notice(f"These clusters cut through groups that hang together. By shape there are {k}.")
+        st.button("Cluster by shape", "use_shape", on_click=_take, args=(k,), type="primary", width="stretch")
+
+
+def _take(k: int) -> None:
+    distance_controls.choose("shape")
+    session.change(k=k)
+
+
+def _by_shape(result: Clustering) -> None:
+    def unfold(wanted: bool) -> None:
+        session.change(unfolded=wanted)
+
+    if result.k > 1:
+        value = session.workspace().view_options.unfolded
+        hint = "Show the space in which these groups are round, and where Lloyd's loop runs."
+        page.control(st.toggle, "Unfold", key="unfolded", value=value, on_change=unfold, help=hint)
+    st.button(
+        "Back to straight lines", "no_shape", width="stretch", on_click=distance_controls.choose, args=("euclidean",)
+    )

@@ -1,0 +1,165 @@
+"""The stage on a page, and the choice of what it looks at."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from explorer_core.figures import stage_data
+from explorer_core.geometry import neighbour_view
+from explorer_core.geometry.plane_view import view_of, view_through
+from explorer_core.problem.clustering import Clustering
+from explorer_core.ui import current, session
+from explorer_core.ui.cluster import rival_view, stage_edits
+from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets.canvas import canvas
+from explorer_core.workspace.spec import DRAWING, FILE
+from explorer_core.workspace.workspace import AUTOMATIC, PLANES, ViewOptions
+
+_BEGINNINGS = {
+    "k-means++": "k-means++ draws rows, favouring those far from the sites so far.",
+    "farthest": "Each new site is the row farthest from the sites so far.",
+    "random": "The sites start on rows drawn at random.",
+}
+
+
+def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bool = False) -> None:
+    """Play the reported clustering's run or, if there is one, the run from the sites placed by hand."""
+    now, dataset, colour = session.spec(), session.dataset(), view_options().colour
+    awaited = _wants_neighbours(reported) and current.neighbour_job().result is None
+    space = _space(reported)
+    flip = None if by_hand else rival_view.flip(reported)
+    result = flip.rival.clustering if flip and flip.shows_rival else by_hand or reported
+    start = (
+        "The sites start where you put them."
+        if by_hand
+        else _BEGINNINGS.get(now.search.start, "The first sites are spread over the rows.")
+    )
+    run = stage_data.run(result, space, current.trips()) | {
+        "key": repr((dataset.key, now, session.restarts())),
+        "id": repr(
+            (current.key_of(result), result.steps[0].cost, len(result.steps), bool(by_hand), session.restarts())
+        ),
+        "byHand": bool(by_hand),
+        "best": min(current.best_clustering().cost, reported.cost) if by_hand or now.search.init is None else None,
+        "beginning": "The sites as they were at the stop." if result.stop_reason == "interrupted" else start,
+    }
+    if flip:
+        run["id"] = f"{run['id']} beside a rival"
+        run["moved"] = np.flatnonzero(flip.rival.moved[space.rows])
+        run["ending"] = f"{'The other' if flip.shows_rival else 'Our'} grouping. The ringed points change groups."
+    limits = {"drawing": now.data == DRAWING, "mostSites": session.most_clusters(), "mostDrawn": stage_edits.MAX_DRAWN}
+    data = {
+        "space": space.data | limits,
+        "run": run,
+        "names": current.names(result),
+        "category": colour
+        and session.remember(
+            "category", (colour, space.data["id"]), lambda: stage_data.category(dataset, colour, space.rows)
+        ),
+        "overlays": stage_edits.switched_overlays(),
+        "cellsAgree": stage_data.cells_agree(reported, space),
+        "mode": "presentation" if presenting else "result" if now.data == FILE else "lesson",
+    }
+    canvas("stage", data, key="stage", on_edit=partial(stage_edits.take, space))
+    if refused := session.scratch().pop("edit refused", ""):
+        page.problem(refused)
+    if awaited:
+        current.await_neighbours()
+
+
+def view_options() -> ViewOptions:
+    """Of the columns that were chosen, only those that the data still has."""
+    dataset, chosen = session.dataset(), session.workspace().view_options
+    if dataset.preparation.are_places:
+        return ViewOptions(colour=chosen.colour if chosen.colour in dataset.categories else None)
+    across = chosen.across if chosen.across in dataset.names else dataset.names[0]
+    others = [name for name in dataset.names if name != across]
+    up = chosen.up if chosen.up in others else next(iter(others), None)
+    plane = chosen.plane if len(dataset.names) > 2 else "principal"
+    return ViewOptions(plane, across, up, chosen.colour if chosen.colour in dataset.categories else None)
+
+
+def options(result: Clustering) -> None:
+    """The plane and the colours, where the data offers a choice."""
+    dataset, now = session.dataset(), view_options()
+
+    def choice(widget: Any, field: str, *args: Any, value: Any, **more: Any) -> None:
+        page.control(
+            widget,
+            *args,
+            key=f"look-{field}",
+            value=value,
+            on_change=lambda new: session.change(**{field: new}),
+            **more,
+        )
+
+    if len(dataset.names) <= 2 and not dataset.categories:
+        return
+    with st.popover("View", icon=":material/visibility:", width="stretch"):
+        if len(dataset.names) > 2:
+            planes = _planes(result)
+            choice(st.radio, "plane", "Picture", planes, value=_plane(result), format_func=PLANES.get)
+        if _plane(result) == "columns":
+            choice(st.selectbox, "across", "Across", dataset.names, value=now.across)
+            choice(st.selectbox, "up", "Up", [name for name in dataset.names if name != now.across], value=now.up)
+        if dataset.categories:
+            titles = {None: "Cluster"} | {column: column for column in dataset.categories}
+            choice(st.selectbox, "colour", "Colour by", titles, value=now.colour, format_func=titles.get)
+
+
+def _planes(result: Clustering) -> list[str]:
+    """Those that can show this result."""
+    unfit = {
+        AUTOMATIC: True,
+        "neighbours": not neighbour_view.is_possible(session.dataset()),
+        "sites": result.k > 3 or result.problem.stated_distance == "shape",
+    }
+    return [plane for plane in PLANES if not unfit.get(plane)]
+
+
+def _plane(result: Clustering) -> str:
+    plane = view_options().plane
+    if plane in _planes(result):
+        return plane
+    if session.dataset().preparation.are_places:  # they have their map, and a table's places may have no columns at all
+        return "principal"
+    return "neighbours" if neighbour_view.is_better(session.dataset(), current.view()) else "principal"
+
+
+def _is_unfolded(result: Clustering) -> bool:
+    return session.workspace().view_options.unfolded and result.problem.stated_distance == "shape" and result.k > 1
+
+
+def _wants_neighbours(result: Clustering) -> bool:
+    return _plane(result) == "neighbours" and not _is_unfolded(result)
+
+
+def _pair() -> tuple[int, int]:
+    names, now = session.dataset().names, view_options()
+    return names.index(now.across or names[0]), names.index(now.up or names[0])
+
+
+def _space(result: Clustering) -> stage_data.Space:
+    dataset, plane = session.dataset(), _plane(result)
+    if dataset.preparation.are_places:
+        display = current.display()
+        return session.remember("space", (dataset.key, display.unit), lambda: stage_data.space_of_places(display))
+
+    by_shape = dataset.distance == "shape"
+    unfolded = _is_unfolded(result)
+    neighbours = current.neighbour_job().result if _wants_neighbours(result) else None
+
+    def build() -> stage_data.Space:
+        if unfolded:
+            return stage_data.unfolded_space(dataset, result.problem)
+        if neighbours:
+            return stage_data.space_of_neighbours(dataset, result.problem, neighbours)
+        if plane == "sites":
+            return stage_data.space(dataset, view_through(dataset.drawn, result.sites), sliced=False)
+        view = view_of(dataset.drawn, dataset.names, _pair()) if plane == "columns" else current.view()
+        return stage_data.space_by_shape(dataset, result.problem, view) if by_shape else stage_data.space(dataset, view)
+
+    follows_result = current.key_of(result) if plane == "sites" else by_shape and result.k
+    return session.remember("space", (dataset.key, plane, _pair(), unfolded, neighbours, follows_result), build)

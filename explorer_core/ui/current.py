@@ -1,0 +1,258 @@
+"""The clustering that the workspace asks for, its clusters' names and its proof: the same on every page."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.depot_wording import DepotWording, depot_wording_of, trip_name, trip_of
+from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.figures.map_charts import map_figure
+from explorer_core.figures.scatter import scatter
+from explorer_core.geometry.neighbour_view import NeighbourView, viewing
+from explorer_core.geometry.place_view import PlaceView, view_of_places
+from explorer_core.geometry.plane_view import View, sample_rows, view_of
+from explorer_core.problem.clustering import Clustering, Step
+from explorer_core.problem.problem import Problem
+from explorer_core.runtime.jobs import Job
+from explorer_core.solvers.fit import fitting
+from explorer_core.ui import session
+from explorer_core.ui.widgets import live, page
+from explorer_core.workspace import cluster_names
+from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.problem_builder import problem_of
+from explorer_core.workspace.spec import DRAWING, FILE, Spec
+from explorer_core.workspace.stored_runs import Run
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from explorer_core.analysis.uniqueness.agreement_result import Agreement
+    from explorer_core.proofs.proof import Proof
+
+PROOF_SECONDS = 10.0  # a proof stops by itself after this much work
+AGREEMENT_SECONDS = 10.0  # so does the search for other groupings, which follows it
+MORE_SECONDS = 60.0  # and "Keep going" gives either this much more
+STOPPED = "The search was stopped early: this is the best clustering that it had found."
+_PICTURE_FIRST = 20.0  # seconds for which the proof gives way to the neighbour view, which takes 3 on an idle machine
+_MOST_FITS = 8  # so that going back and forth between a few values of k is instant
+_MOST_PICTURED = 1_500  # points in a small chart
+
+
+def problem(spec: Spec | None = None) -> Problem:
+    """What the workspace asks; or what these settings ask of the same data."""
+    data, asked = session.dataset(), (spec or session.spec()).problem
+    return session.remember("problem", (data.key, asked), lambda: problem_of(data, asked), _MOST_FITS)
+
+
+def display() -> PlaceDisplay:
+    return PlaceDisplay(session.dataset(), session.workspace().view_options.unit)
+
+
+def trips() -> DepotWording | None:
+    """A planner's words, if the rows are places to serve."""
+    return depot_wording_of(display())
+
+
+def clustering(objective: str | None = None) -> Clustering:
+    """The clustering that every page reports; or, given one of CHOICES, the best found for it on the same points.
+
+    The page waits here, with progress and Stop if that takes a while.
+    """
+    now = session.spec()
+    if objective is not None:
+        return _fit(now.changed(objective=objective, on_rows=False, start="search"))
+    if not session.workspace().adopted_run and _fit(now).stop_reason == "interrupted":
+        adopt(session.shelf("fit").pop((now, None)))  # no search would stop at the same place again
+    taken = session.workspace().adopted_run
+    result = session.remember("adopted", taken, lambda: taken.clustering(problem())) if taken else _fit(now)
+    if found := _match(result):
+        key = key_of(result), taken, now.search, found.order.tobytes()
+        return session.remember("renumbered", key, lambda: cluster_names.renumbered(result, found.order))
+    return result
+
+
+def best_clustering() -> Clustering:
+    """The global search's answer, whatever was adopted, and also when the settings ask for plain Lloyd."""
+    now, taken = session.spec(), session.workspace().adopted_run
+    if taken and taken.stop_reason == "interrupted" and now.search.init is None:
+        return clustering()
+    return _fit(now.changed(start="search"))
+
+
+def best_so_far() -> Clustering | None:
+    """The better of the search's answer and the adopted one, without starting a search."""
+    searched = session.shelf("fit").get((session.spec().changed(start="search"), None))
+    if searched is None:
+        return None
+    return min(searched, clustering(), key=lambda result: result.cost) if session.workspace().adopted_run else searched
+
+
+def by_hand() -> Clustering | None:
+    """Plain Lloyd from the sites placed by hand, if there are any."""
+    hand = session.workspace().hand
+    return _fit(session.spec(), hand) if hand else None
+
+
+def adopt(result: Clustering | None) -> None:
+    """Report this clustering for the present settings from now on; with None, the algorithm's own again."""
+    session.edit(session.workspace().adopting(Run.of(session.spec(), result) if result else None))
+
+
+def seed() -> int | None:
+    """The seed with which `cluster` alone gives `clustering()` again, or None if it would not."""
+    search = session.spec().search
+    if search.init or session.workspace().adopted_run:
+        return None
+    return search.seed if clustering() is best_clustering() else None
+
+
+def view() -> View:
+    """The usual plane for pictures of the data."""
+    data = session.dataset()
+    return session.remember("view", data.key, lambda: view_of(data.drawn, data.names))
+
+
+def neighbour_job() -> Job[None]:
+    """Its result is the NeighbourView of the data."""
+    data = session.dataset()
+    return live.watch("neighbours", data.key, partial(viewing, data.drawn), head_start=_PICTURE_FIRST)
+
+
+def neighbours_so_far() -> NeighbourView | None:
+    """What `neighbour_job` has found, without starting it."""
+    job = live.peek("neighbours", session.dataset().key)
+    return job.result if job else None
+
+
+def await_neighbours() -> None:
+    """Under a picture on the principal plane, which stands in. The page runs again when the neighbour view is there."""
+    if live.follow(neighbour_job(), lambda: page.caption("Working out the neighbour view…")):
+        st.rerun()
+
+
+def picture(asked: Problem, step: Step, height: int) -> "go.Figure":
+    """A small chart of one step: on a map, or on the usual plane."""
+    if layout := _layout():
+        return map_figure(asked, step, layout, height)
+    rows = sample_rows(len(asked.X), _MOST_PICTURED)
+    sites = None if asked.stated_distance == "shape" else step.sites  # which stand in another space
+    return scatter(session.dataset().drawn[rows], step.labels_of(asked, rows), view(), sites, height)
+
+
+def picture_sentence() -> str:
+    return (_layout() or view()).sentence
+
+
+def key_of(result: Clustering) -> str:
+    """What tells this clustering of the current data from any other, for `remember` and `watch`."""
+    asked = replace(session.spec().problem, k=result.k, objective=result.objective, on_rows=result.on_rows)
+    digest = hashlib.sha256(repr((session.dataset().key, asked)).encode() + result.solution.sites.tobytes())
+    if result.problem.limits is not None:  # the same sites can share the rows in another way
+        digest.update(result.labels.tobytes())
+    return digest.hexdigest()
+
+
+def names(result: Clustering) -> list[str]:
+    """The names given to these groups of rows: until then their sites' places, or "Cluster 1", "Cluster 2", …"""
+    found = _match(result)
+    given = found.names if found else [""] * result.k
+    return [name or usual for name, usual in zip(given, unnamed(result), strict=True)]
+
+
+def unmatched_names(result: Clustering) -> str:
+    """A sentence about the names that no cluster of this result has taken over, if there are any."""
+    found = _match(result)
+    if not (found and found.unmatched):
+        return ""
+    lost = phrases.listed(found.unmatched)
+    return f"No cluster now has much the same rows as {lost}. Going back to the earlier settings restores every name."
+
+
+def set_names(result: Clustering, given: Sequence[str]) -> None:
+    own = ["" if name == usual else name.strip() for name, usual in zip(given, unnamed(result), strict=True)]
+    session.change(namings=cluster_names.renamed(session.workspace().namings, session.dataset(), result, own))
+
+
+def hold_numbers(result: Clustering) -> None:
+    """From here on, numbers and colours follow these groups of rows, named or not.
+
+    A sample with no names or kept runs is left alone, so that its link gives the same colours.
+    """
+    work, found = session.workspace(), _match(result)
+    if (work.spec.data in (FILE, DRAWING) or work.namings or work.kept_runs) and not (found and found.complete):
+        session.change(namings=cluster_names.numbered(work.namings, session.dataset(), result))
+
+
+def proof_job(result: Clustering) -> "Job[Proof]":
+    """The proof of this clustering, tightening in the background."""
+    from explorer_core.proofs.prover import proving
+
+    inputs = key_of(result)
+    return live.watch("proof", inputs, lambda: proving(result, seconds=PROOF_SECONDS), PROOF_SECONDS, head_start=0)
+
+
+def agreement_job(result: Clustering) -> "Job[Agreement]":
+    """The search for rivals of this clustering, and the proof that there are none, in the background."""
+    from explorer_core.analysis.uniqueness.agreement_prover import agreeing
+
+    within = session.workspace().view_options.within
+    start = partial(agreeing, result, within)
+    return live.watch("agreement", (key_of(result), within), start, AGREEMENT_SECONDS, head_start=0)
+
+
+def agreement_so_far(result: Clustering) -> "Agreement | None":
+    """What `agreement_job` has found, without starting it."""
+    job = live.peek("agreement", (key_of(result), session.workspace().view_options.within))
+    return job.latest if job else None
+
+
+def unnamed(result: Clustering) -> list[str]:
+    """What the clusters are called until the user names them."""
+    if trips():
+        return session.remember("site names", key_of(result), lambda: display().site_names(result), 4)
+    return [f"Cluster {j + 1}" for j in range(result.k)]
+
+
+def _layout() -> PlaceView | None:
+    data = session.dataset()
+    if not data.preparation.are_places:
+        return None
+    return session.remember(
+        "layout", data.key, lambda: view_of_places(display(), sample_rows(len(data.X), _MOST_PICTURED))
+    )
+
+
+def _match(result: Clustering) -> cluster_names.Match | None:
+    data, namings = session.dataset(), session.workspace().namings
+    if not namings:
+        return None
+    return session.remember(
+        "match", (key_of(result), namings), lambda: cluster_names.best_match(namings, data, result), 4
+    )
+
+
+def _fit(spec: Spec, hand: ArrayBlob | None = None) -> Clustering:
+    asked, search = problem(spec), spec.search
+    init = np.array(hand.array) if hand else search.init
+
+    def stopped_at(step: Step) -> Clustering:
+        return replace(Clustering.of(asked, step.solution(asked)), stop_reason="interrupted", notes=(STOPPED,))
+
+    start = partial(fitting, asked, search.seed, init)
+    return live.result("fit", (spec, hand), start, partial(_progress, asked), stopped_at, _MOST_FITS)
+
+
+def _progress(asked: Problem, job: Job[Step], key: str) -> None:
+    step = job.latest
+    so_far = f" The lowest cost so far is {phrases.number(step.cost)}." if step else ""
+    if step and (words := trips()):
+        so_far = f" The {trip_name(asked)} so far is {words.written(trip_of(asked, step.cost))}."
+    page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
+    if step and job.worked > 1:  # a chart costs the browser more than a shorter wait would
+        page.chart(picture(asked, step, height=420), key)

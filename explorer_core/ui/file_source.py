@@ -1,0 +1,152 @@
+"""The visitor's own table: uploaded or pasted, and read again when a setting for reading it changes."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.data.column_selection import OnlyWords
+from explorer_core.data.dataset import Preparation
+from explorer_core.errors import InputError
+from explorer_core.readers.file import Blob, File
+from explorer_core.readers.table import EncodingNeeded, SheetError, Table
+from explorer_core.ui import session
+from explorer_core.ui.widgets import page, uploads
+from explorer_core.workspace.problem_builder import table_of
+from explorer_core.workspace.project import is_project, is_zip_with, read_project
+from explorer_core.workspace.spec import FILE, Source
+
+PASTED = "pasted.tsv"
+MODEL = "saved_model"  # the key of the uploader for a model
+_READING = "Reading the table…"
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a file was not loaded. It keeps the `file` if another way to read it may still work."""
+
+    sentence: str
+    file: File | None = None
+    sheets: tuple[str, ...] = ()
+    has_answers: bool = False
+    needs_encoding: bool = False
+
+
+def file_picker() -> None:
+    hint = (
+        "CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy, zipped or not. "
+        "It goes no further than the machine that runs this app."
+    )
+    uploads.uploader("Upload a table or project", "upload", _uploaded, help=hint)
+    with st.popover("Paste a table", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
+        st.text_area("Cells copied from a spreadsheet", key="pasted", height=160)
+        st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
+    _take_offered()
+    if failed := refused():
+        if failed.has_answers:
+            page.notice(failed.sentence)
+            answers = failed.file, Preparation(answers=True)
+            st.button("Cluster the answers", key="use_answers", type="primary", on_click=take, args=answers)
+        else:
+            page.problem(failed.sentence)
+    if recognised := session.scratch().get("recognised"):
+        page.notice(recognised)
+    if current():
+        with st.spinner(_READING, show_time=True), suppress(InputError):  # the page says what is wrong
+            page.caption(_about(session.table()))
+
+
+def current() -> File | None:
+    """The file behind the table in use."""
+    return session.spec().source.file
+
+
+def refused() -> Refusal | None:
+    """Why the latest file could not be loaded, if it could not."""
+    return session.scratch().get("refused")
+
+
+def offer(file: File) -> None:
+    """For a widget's callback: the sidebar reads the file on the run that follows, where it can show progress."""
+    session.scratch()["offered"] = file
+
+
+def take(file: File, preparation: Preparation | None = None) -> None:
+    """Use this table, project, model or certificate. If that cannot be done, say why and keep the work as it is."""
+    scratch = session.scratch()
+    scratch["refused"] = scratch["recognised"] = None
+    try:
+        if is_project(file.blob.content):
+            session.open_work(*read_project(file.blob.content))
+        elif sentence := _recognise(file):
+            scratch["recognised"] = sentence
+        else:
+            _take_table(file, preparation)
+    except InputError as error:
+        scratch["refused"] = Refusal(f"{file.name} was not loaded. {error}")
+    except MemoryError:
+        scratch["refused"] = Refusal(f"{file.name} was not loaded. The server has too little memory for it.")
+
+
+def _take_table(file: File, preparation: Preparation | None) -> None:
+    source, table = Source(FILE, file=file), None
+    try:
+        table = table_of(source)
+        session.scratch()["recognised"] = session.load(source, table, preparation)
+    except OnlyWords as error:
+        session.scratch()["refused"] = Refusal(str(error), file, has_answers=True)
+    except InputError as error:
+        sheets = table.origin.sheets if table and table.origin else ()
+        sheets = error.sheets if isinstance(error, SheetError) else sheets
+        session.scratch()["refused"] = Refusal(
+            f"{file.name} was not loaded. {error}", file, sheets, needs_encoding=isinstance(error, EncodingNeeded)
+        )
+
+
+def _recognise(file: File) -> str:
+    """What became of a model or a certificate; "" for any other file."""
+    from explorer_core import checker
+    from explorer_core.checker.certificate_reader import MANIFEST
+    from explorer_core.export import saved_model
+
+    content = file.blob.content
+    if is_zip_with(content, MANIFEST):
+        checked = checker.verify(content)
+        return f"{file.name} is a certificate for {phrases.count(checked.rows, 'row')}, and it holds. {checked.verdict}"
+    if re.match(rb'(\xef\xbb\xbf)?\s*{\s*"', content) and f'"{saved_model.FORMAT}"'.encode() in content:
+        clusters = phrases.count(len(saved_model.read_model(content).names), "cluster")
+        uploads.keep(MODEL, file)
+        return f"{file.name} is a saved model of {clusters}. It is ready in Results, under Download, Label new rows."
+    return ""
+
+
+def _about(table: Table) -> str:
+    size = f"{phrases.count(table.n_rows, 'row')}, {phrases.count(len(table.columns), 'column')}"
+    return f"{table.name}: {size}."
+
+
+def _take_offered() -> None:
+    scratch = session.scratch()
+    if (file := scratch.get("offered")) is None:
+        return
+    with st.spinner(_READING, show_time=True):
+        try:
+            take(file)
+        except Exception:  # a fault must not come back at every run; a click, which is no Exception, may
+            scratch.pop("offered", None)
+            raise
+        session.scratch().pop("offered", None)
+    st.rerun()
+
+
+def _uploaded(file: File | None) -> None:
+    if file:
+        offer(file)
+    else:
+        session.scratch().update(refused=None, recognised=None)
+
+
+def _pasted() -> None:
+    offer(File(PASTED, Blob(session.widget_value("pasted").encode(errors="replace"))))

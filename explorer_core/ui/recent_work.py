@@ -1,0 +1,165 @@
+"""The sidebar's fold for kept work: Save project, and the list of recent work."""
+
+import time
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.errors import InputError
+from explorer_core.export.output_files import file_stem
+from explorer_core.ui import address, autosave, housekeeping, memory, session, streamlit_internals
+from explorer_core.ui.autosave import Autosaver
+from explorer_core.ui.widgets import page
+from explorer_core.workspace.problem_builder import title_of
+from explorer_core.workspace.project import SUFFIX, write_project
+from explorer_core.workspace.store import Rank, Recent, name_of
+from explorer_core.workspace.workspace import Workspace
+
+_SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
+
+
+def fold() -> None:
+    """Its content is worked out only while it is open."""
+    popover = st.popover("Save and reopen", icon=":material/history:", width="stretch", key="kept", on_change="rerun")
+    room = popover.container(width=340, height=300, border=False, gap="xsmall")  # so that it opens where it fits
+    if not popover.open:
+        return
+    with room:
+        _save_project()
+        if autosaver := session.visit().autosaver:
+            _recent_work(autosaver)
+
+
+def drop_forgotten() -> None:
+    """Take off this tab's desk any work that was forgotten in another."""
+    autosaver = session.visit().autosaver
+    if autosaver and autosaver.look_for_forgotten() and _let_go(autosaver):
+        session.scratch()["forgotten elsewhere"] = session.workspace()
+
+
+def notices() -> None:
+    """Say what became of kept work, and offer a new tab the latest."""
+    autosaver, scratch = session.visit().autosaver, session.scratch()
+    if autosaver is None:
+        return
+    if scratch.get("forgotten elsewhere") == session.workspace():
+        page.notice("The work that this tab showed was forgotten in another tab.")
+    if titles := [_title(old.outline) for old in autosaver.evicted if old.rank > Rank.PLAY]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(f"To make room, your older work on {', '.join(dict.fromkeys(titles))} is no longer kept.")
+            st.button("OK", "evicted", on_click=autosaver.evicted.clear)
+    if address.came_for_nothing():
+        _welcome(autosaver)
+
+
+def _welcome(autosaver: Autosaver) -> None:
+    """A new tab opens on a sample. Until anything changes, one click leads back to the latest work."""
+    if problem := session.scratch().pop("kept work problem", None):
+        page.problem(problem)
+    for latest in session.remember("latest work", None, lambda: autosaver.recent()[:1]):
+        title = _title(latest.outline)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(f"Your work on {title} is as you left it, {_ago(latest.saved_at).lower()}.")
+            st.button("Go on with it", "go_on", on_click=_reopen, args=(autosaver, latest.name), type="primary")
+
+
+def _save_project() -> None:
+    work = session.workspace()
+    stem = file_stem(title_of(work.spec.source))
+    write = partial(write_project, work)
+    st.download_button("Save project", write, stem + SUFFIX, icon=":material/download:", on_click="ignore")
+    page.caption("One file that holds your data, settings and names. To open it, upload it under Your file.")
+
+
+def _recent_work(autosaver: Autosaver) -> None:
+    st.markdown("**Recent work**")
+    if problem := session.scratch().pop("kept work problem", None):
+        page.problem(problem)
+    if forgotten := session.scratch().get("to undo"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            page.caption(f"Your work on {_title(forgotten[0])} is forgotten.")
+            st.button("Undo", key="undo-forget", on_click=_undo, args=(autosaver, *forgotten))
+    on_screen = name_of(session.workspace())
+    for recent in sorted(autosaver.recent(), key=lambda recent: recent.rank == Rank.PLAY):
+        _entry(autosaver, recent, recent.name == on_screen)
+    if autosaver.saves_in_memory:
+        where = f"in the server's memory for up to {autosave.MEMORY_HOURS} hours, and not on disk"
+    else:
+        where = f"for {autosave.DISK_DAYS} days, on the machine that runs this app"
+    page.caption(f"Your files, drawings and names are kept as they change, {where}.")
+
+
+def _entry(autosaver: Autosaver, recent: Recent, on_screen: bool) -> None:
+    spec = recent.outline.spec
+    names = [name for naming in recent.outline.namings[:1] for name in naming.names if name]
+    facts = ["On the screen" if on_screen else _ago(recent.saved_at), f"k = {spec.k}", *names[:2]]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        with st.container(gap=None):
+            page.text(title_of(spec.source))
+            page.caption(" · ".join(facts))
+        arguments = autosaver, recent.name
+        st.button("Open", key=f"open-{recent.name}", disabled=on_screen, on_click=_reopen, args=arguments)
+        st.button("Forget", key=f"forget-{recent.name}", type="tertiary", on_click=_forget, args=arguments)
+
+
+def _ago(then: float) -> str:
+    passed = time.time() - then
+    spans = (f"{phrases.count(int(passed // length), unit)} ago" for unit, length in _SPANS if passed >= length)
+    return next(spans, "Just now")
+
+
+def _title(work: Workspace) -> str:
+    return phrases.quoted(title_of(work.spec.source))
+
+
+def _reopen(autosaver: Autosaver, name: str) -> None:
+    try:
+        work = autosaver.work(name)
+    except InputError as error:
+        session.scratch()["kept work problem"] = str(error)
+        return
+    session.open_work(work)
+    if name_of(work) != name and not autosaver.trouble:  # an earlier release saved it, and it has just been saved again
+        autosaver.store.discard(autosaver.owner, name)
+
+
+def _forget(autosaver: Autosaver, name: str) -> None:
+    scratch, work = session.scratch(), None
+    with suppress(InputError):  # damaged work can be forgotten too, for good
+        work = autosaver.work(name)
+    try:
+        autosaver.forget(name)
+    except OSError as error:
+        sentence = f"That work cannot be forgotten: the folder that keeps it cannot be written ({error.strerror})."
+        scratch["kept work problem"] = sentence
+        return
+    autosaver.look_for_forgotten()
+    was_on_screen = _let_go(autosaver)
+    scratch["to undo"] = work and (work, was_on_screen)
+    housekeeping.revoke_downloads(session.visit())
+
+
+def _let_go(autosaver: Autosaver) -> bool:
+    """Take forgotten work off the desk and out of memory. Returns whether it was on the screen."""
+    visit, before = session.visit(), session.tab_state()
+    was_on_screen = autosaver.is_forgotten(before.current)
+    rest = before.without(autosaver.is_forgotten)
+    session.shelf("latest work").clear()
+    if rest != before:
+        session.set_tab_state(rest)
+        streamlit_internals.drop_uploads()
+        if was_on_screen:
+            memory.release(visit)
+        visit.tables = {key: held for key, held in visit.tables.items() if held[0] == rest.current.spec.source}
+    autosaver.forgotten.clear()
+    return was_on_screen
+
+
+def _undo(autosaver: Autosaver, work: Workspace, was_on_screen: bool) -> None:
+    tab_state = session.tab_state()
+    session.open_work(work)
+    if not was_on_screen:
+        session.set_tab_state(tab_state)
+    session.scratch().pop("to undo", None)

@@ -1,0 +1,98 @@
+"""Results in detail: distributions, silhouettes, the rows, and a comparison with a category."""
+
+from functools import partial
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.analysis.describe import row_list
+from explorer_core.analysis.describe.cross_table import comparable, compare
+from explorer_core.export.csv_file import silhouettes_csv
+from explorer_core.figures.profile_charts import BOX, cross_heatmap, distribution, silhouette_plot
+from explorer_core.figures.theme import numbered
+from explorer_core.problem.clustering import Clustering
+from explorer_core.ui import current, session
+from explorer_core.ui.cluster.rival_view import doubtful_rows
+from explorer_core.ui.results import described
+from explorer_core.ui.results.download_tab import download
+from explorer_core.ui.widgets import page
+
+_MOST_CHARTS = 12
+_MOST_OPTIONS = 500
+
+
+def distributions(result: Clustering) -> None:
+    data, names = session.dataset(), current.names(result)
+    profiles = described.profiles(result)
+    columns = list(profiles.numbers)[:_MOST_OPTIONS]
+    if not columns:
+        page.notice("This table has no column of numbers. Profiles gives the rate of each answer.")
+        return
+    chosen = st.multiselect(
+        "Columns, from the one on which the clusters differ most",
+        columns,
+        columns[:4],
+        max_selections=_MOST_CHARTS,
+        key=f"distributed-{current.key_of(result)}",
+    )
+    with st.container(key="distributions"):
+        for name in chosen:
+            measure = partial(profiles.quantiles, profiles.numbers[name].variable, BOX)
+            five = described.once("quantiles", result, measure, name, _MOST_CHARTS)[: result.k]
+            log = name in data.features and data.features[name].log == "log"
+            page.chart(distribution(five, name, names, log), f"distribution-{data.table.position(name)}", name)
+    page.caption("A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count.")
+
+
+def silhouettes(result: Clustering) -> None:
+    data, silhouette = session.dataset(), described.silhouette(result)
+    if silhouette is None:
+        lacking = "the distances between rows, which a table of distances to sites does not give"
+        needs = lacking if result.problem.distance == "precomputed" else "at least two clusters"
+        page.notice(f"A silhouette compares a row's cluster with the next one, so it takes {needs}.")
+        return
+    page.text(silhouette.sentence)
+    plot = silhouette_plot(silhouette, result.labels, data.row_names(silhouette.positions), current.names(result))
+    page.chart(plot, "silhouettes", silhouette.sentence)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page.caption(
+            "Each cluster's rows, from the best fitting to the worst."
+            " A row below 0 is nearer, on average, to the rows of another cluster."
+        )
+        download("Silhouettes (CSV)", partial(silhouettes_csv, data, result, silhouette), "silhouettes.csv")
+
+
+def table(result: Clustering) -> None:
+    data, names, examples = session.dataset(), current.names(result), described.examples(result)
+    options = dict(enumerate(numbered(names))) | ({row_list.LEFT_OUT: "Left out"} if len(data.left_out) else {})
+    with st.container(horizontal=True):
+        key = f"filter-{current.key_of(result)}"
+        clusters = st.multiselect("Clusters", options, format_func=options.__getitem__, placeholder="All", key=key)
+        text = st.text_input("Search", placeholder="Text in any cell", icon=":material/search:", key="search").strip()
+        order = st.selectbox("Order", row_list.ORDERS, key="order")
+    found = session.remember("search", text, lambda: row_list.search(data.table, text)) if text else None
+    doubtful = doubtful_rows(result)
+    shown, matching = row_list.select(data, result, examples, clusters, found, order)
+    unit = session.workspace().view_options.unit
+    listing = row_list.listing(data, result, names, examples, described.silhouette(result), shown, doubtful, unit)
+    formats = {"Silhouette": st.column_config.NumberColumn(format="%.2f")}
+    st.dataframe(listing, hide_index=True, height=430, column_config=formats, placeholder="", key="rows")
+    counted = f"{matching:,} of {phrases.count(data.table.n_rows, 'row')}."
+    cut = f" The first {len(shown):,} are shown; the downloads have all." if matching > len(shown) else ""
+    wide = (
+        f" The table stops at {row_list.MAX_COLUMNS} columns." if len(data.table.columns) > row_list.MAX_COLUMNS else ""
+    )
+    page.caption(counted + cut + wide)
+
+
+def comparison(result: Clustering) -> None:
+    data = session.dataset()
+    if not (columns := comparable(data)):
+        page.notice("This table has no text or category column to compare the clusters with.")
+        return
+    column = st.selectbox("Compare with", columns, width=320, key=f"compare-{data.table.key}")
+    found = described.once("comparison", result, lambda: compare(data, result, column), column)
+    page.text(found.sentence)
+    if found.index is not None:
+        page.chart(cross_heatmap(found, current.names(result)), "cross-table", found.sentence)
+    page.caption(" ".join(["The index is 1 for the same groups, and near 0 for any others.", *found.notes]))

@@ -1,0 +1,139 @@
+"""The report and the slides: the user's title and notes, the work that they wait for, and their buttons."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.analysis.choose_k.k_scan import KScan
+from explorer_core.analysis.uniqueness.agreement_result import Agreement
+from explorer_core.export.story.findings import Findings, Segments
+from explorer_core.export.story.outline import story_of
+from explorer_core.export.story.parts import Story
+from explorer_core.limits import MAX_NOTES, MAX_TITLE
+from explorer_core.problem.clustering import Clustering
+from explorer_core.proofs.proof import Proof
+from explorer_core.runtime.jobs import Job
+from explorer_core.ui import current, session
+from explorer_core.ui.choose_k.group_count import survey_job, survey_so_far
+from explorer_core.ui.results import described
+from explorer_core.ui.widgets import live, page
+
+# Seconds. The click that asks for a file may be the one that ends the typing of a title, which takes a rerun to arrive.
+_LAST_WORDS = 0.6
+_LOOK = 0.1  # seconds between two looks at the work, while a download waits for it
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What the files are made from. The jobs are those of the other pages, so that what they have done counts.
+
+    `known` lacks what the jobs will give. There is no `survey` for depots, or if its advice is known already.
+    The methods touch no Streamlit, as a download runs in a thread of its own.
+    """
+
+    visit: session.Visit
+    known: Findings
+    proof: Job[Proof]
+    agreement: Job[Agreement]
+    survey: Job[KScan] | None
+
+    @classmethod
+    def gathered(cls, result: Clustering) -> "Sources":
+        places = current.display()
+        known = Findings(
+            places, result, None, given_names=current.names(result), neighbours=current.neighbours_so_far()
+        )
+        survey = None
+        if not places.names_sites:
+            known = replace(known, segments=_segments(result), survey=survey_so_far())
+            survey = None if known.survey and known.survey.advice else survey_job()
+        return cls(session.visit(), known, current.proof_job(result), current.agreement_job(result), survey)
+
+    @property
+    def unfinished(self) -> dict[str, Job[Any]]:
+        """By what each is doing. Of the survey only the advice is needed."""
+        jobs: dict[str, Job[Any]] = {}
+        if self.survey and not (self.survey.latest and self.survey.latest.advice):
+            jobs["choosing k"] = self.survey
+        jobs |= {"proving": self.proof, "looking for other answers": self.agreement}
+        return {doing: job for doing, job in jobs.items() if job.running}
+
+    def stop(self) -> None:
+        for job in self.unfinished.values():
+            job.stop()
+
+    def report(self) -> bytes:
+        from explorer_core.export.report import report_html
+
+        return report_html(self._story()).encode(errors="replace")
+
+    def slides(self) -> bytes:
+        from explorer_core.export.slides.deck import slides_pptx
+
+        return slides_pptx(self._story())
+
+    def _story(self) -> Story:
+        """Waits until the work is done, stopped, or paused because the visitor has left the page."""
+        time.sleep(_LAST_WORDS)
+        while not all(job.wait(_LOOK) for job in self.unfinished.values()):
+            pass
+        survey = self.survey.latest if self.survey else self.known.survey
+        findings = replace(self.known, proof=self.proof.latest, agreement=self.agreement.latest, survey=survey)
+        work = self.visit.tab_state.current
+        return story_of(findings, work.title, work.notes)
+
+
+def words() -> None:
+    work = session.workspace()
+    for widget, field, value, most in (
+        (st.text_input, "title", work.title, MAX_TITLE),
+        (partial(st.text_area, height=96), "notes", work.notes, MAX_NOTES),
+    ):
+        page.control(
+            widget,
+            f"Your {field}",
+            key=f"story-{field}",
+            value=value,
+            on_change=partial(_keep, field),
+            max_chars=most,
+        )
+
+
+def progress(sources: Sources) -> None:
+    live.follow(
+        [sources.proof, sources.agreement], partial(_progress, sources), playing=lambda: bool(sources.unfinished)
+    )
+
+
+def _keep(field: str, text: str) -> None:
+    session.change(**{field: text})
+
+
+def _segments(result: Clustering) -> Segments:
+    return Segments(
+        profiles=described.profiles(result),
+        examples=described.examples(result),
+        silhouettes=described.silhouette(result),
+        rules=described.rules(result),
+        total=described.total(result),
+        medians=session.workspace().view_options.medians,
+    )
+
+
+def _progress(sources: Sources) -> None:
+    if unfinished := sources.unfinished:
+        seconds = sum(job.worked for job in (sources.proof, sources.agreement, sources.survey) if job)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.button("Stop", icon=":material/stop:", key="story-stop", on_click=sources.stop)
+            page.caption(
+                f"Still {phrases.joined(list(unfinished))}: {seconds:.0f} s. A download waits for that, or for Stop."
+            )
+    elif sources.proof.stopped or sources.agreement.stopped:
+        page.caption("Stopped early: the files say what was known by then.")
+    if proof := sources.proof.latest:
+        trips = current.trips()
+        page.caption(trips.verdict(proof) if trips else proof.verdict)

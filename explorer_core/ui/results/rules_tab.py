@@ -1,0 +1,81 @@
+"""The rules that tell the clusters apart, and their SQL."""
+
+import math
+
+import streamlit as st
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.rules import Rules, accuracy_text, usual_size
+from explorer_core.analysis.describe.sql_rules import DIALECTS, rules_sql
+from explorer_core.problem.clustering import Clustering
+from explorer_core.ui import current, session
+from explorer_core.ui.results import described
+from explorer_core.ui.results.cards import badge, points
+from explorer_core.ui.results.download_tab import download
+from explorer_core.ui.widgets import page
+
+_MOST_RULES = 20  # on offer, unless there are many clusters: more are not read
+
+
+def rules(result: Clustering) -> None:
+    if result.k == 1:
+        page.notice("Rules tell clusters apart, so it takes at least two.")
+        return
+    found, most = described.rules(result), max(_MOST_RULES, 2 * usual_size(result.k))
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        with st.container(gap="xxsmall"):
+            page.subhead(found.sentence)
+            page.caption(" ".join(found.notes))
+        page.control(
+            st.slider,
+            "Rules, at most",
+            2,
+            most,
+            key="rule-count",
+            value=min(max(session.workspace().view_options.rule_count or usual_size(result.k), 2), most),
+            on_change=lambda count: session.change(rule_count=count),
+            width=260,
+        )
+    with st.container(key="cards"):
+        for j, name in enumerate(current.names(result)):
+            _card(found, j, name)
+    with st.expander("The same rules in SQL"):
+        _sql(result, found)
+
+
+def _sql(result: Clustering, found: Rules) -> None:
+    dialect = session.workspace().view_options.dialect
+    dialect = dialect if dialect in DIALECTS else "ansi"
+    sql = described.once("sql", result, lambda: rules_sql(found, dialect), (found, dialect))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        page.control(
+            st.selectbox,
+            "Database",
+            list(DIALECTS),
+            key="dialect",
+            value=dialect,
+            on_change=lambda new: session.change(dialect=new),
+            format_func=lambda name: DIALECTS[name].title,
+            width=260,
+        )
+        download("Rules (SQL)", lambda: sql, "rules.sql")
+    page.caption("It gives each row's cluster from 1, and NULL for a row that lacks a value which the clusters need.")
+    st.code(sql, language="sql", wrap_lines=True)
+
+
+def _card(found: Rules, j: int, name: str) -> None:
+    with st.container(border=True, gap="xsmall", key=f"rules-{j + 1}"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            badge(j)
+            page.subhead(name)
+        if math.isnan(found.accuracies[j]):
+            page.caption("This cluster has no rows that count.")
+        elif not found.of(j):
+            page.caption("No rule finds this cluster. Allow more rules.")
+        else:
+            page.caption(f"These rules find {accuracy_text(found.accuracies[j])} of its rows{found.by_weight}.")
+        for number, rule in enumerate(found.of(j)):
+            right = accuracy_text(rule.precision) + found.by_weight
+            covered = f"{phrases.count(rule.rows, 'row')}, of which {right} belong here"
+            first, *rest = rule.texts or (rule.text,)
+            points([f"{'Or if' if number else 'If'} {first}", *(f"and {text}" for text in rest)], "rule", covered)
