@@ -1,6 +1,6 @@
 """Checks on single arguments of the Python API: points, distances, k and the seed."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NoReturn
 
 import numpy as np
@@ -41,6 +41,11 @@ def check_seed(seed: Any) -> int:
     if isinstance(seed, bool) or not isinstance(seed, Integral) or int(seed) < 0:
         raise InputError(f"The seed must be a whole number of at least 0, not {seed!r}.")
     return int(seed)
+
+
+def check_seconds(seconds: Any, purpose: str) -> None:
+    if not (isinstance(seconds, Real) and float(seconds) >= 0):
+        raise InputError(f"The time for {purpose} must be 0 seconds or more, not {seconds!r}.")
 
 
 def distinct_rows(X: Array, limit: int) -> Ints:

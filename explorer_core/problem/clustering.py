@@ -17,7 +17,7 @@ StopReason = Literal[
     "converged",  # no site moves any more
     "small gains",  # Lloyd's loop had spent its budget, and a round gained almost nothing
     "round limit",  # it had run its greatest number of rounds
-    "interrupted",  # the user stopped it
+    "interrupted",  # the user or a time limit stopped it
     "placed",  # the sites were put there, and no loop ran from them
 ]
 

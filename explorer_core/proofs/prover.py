@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from explorer_core.checker.float_errors import trusted
 from explorer_core.errors import InputError
+from explorer_core.problem.argument_checks import check_seconds
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent
 from explorer_core.problem.verdict import ROUNDING
@@ -84,8 +85,7 @@ def proving(result: Clustering, gap: float = 1e-4, seconds: float = 10, schedule
 def check_request(result: object, seconds: float) -> None:
     if not isinstance(result, Clustering):
         raise InputError("A proof needs the result of cluster().")
-    if not (isinstance(seconds, Real) and seconds >= 0):
-        raise InputError(f"The time for a proof must be 0 seconds or more, not {seconds!r}.")
+    check_seconds(seconds, "a proof")
 
 
 def _check_arguments(result: object, gap: float, seconds: float, scheduler: object) -> None:

@@ -1,20 +1,23 @@
-"""From points to a clustering: a seeding, Lloyd's loop, then the global search."""
+"""The `cluster` function: seeding, Lloyd's loop, then a global search, within an optional time limit."""
 
 from collections.abc import Generator
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.problem.argument_checks import as_points, check_seed
+from explorer_core.problem.argument_checks import as_points, check_seconds, check_seed
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import finish, repeating
+from explorer_core.runtime.timing import TimeBudget
 from explorer_core.solvers import discrete_lloyd, tuning
 from explorer_core.solvers.capacitated.capacitated_search import first_solution
+from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search.search_methods import search_for
 from explorer_core.solvers.seeding import starting_sites
 from explorer_core.solvers.shown_steps import any_rounds, improve, opening, renumber
@@ -22,6 +25,9 @@ from explorer_core.solvers.shown_steps import any_rounds, improve, opening, renu
 SAMPLED_START = "The starting sites were chosen from a sample of the rows."
 SAMPLED = "The search worked on samples of the {:,} rows and was polished on all of them. The cost is that of all rows."
 UNSETTLED = "Lloyd's loop was stopped while a few rows were still changing cluster, as a round gained almost nothing."
+TIME_UP = "The search was stopped at its time limit. This is the best clustering that it had found."
+
+Fit = Generator[Step, None, Clustering]
 
 
 def cluster(
@@ -39,16 +45,48 @@ def cluster(
     min_size: Any = None,
     max_size: Any = None,
     demand: Any = None,
+    seconds: float | None = None,
 ) -> Clustering:
-    """Cluster the rows of X, an array or DataFrame taken as it is, around k sites.
+    """Cluster the rows of X around k sites.
 
-    `objective` is "means" (Σ r²), "median" (Σ r), "center" (max r) or "medoids" (median with `on_rows`), and `on_rows`
-    keeps the sites on rows of X. By default a global search follows Lloyd's loop, and clusters are numbered by their
-    first rows. With `init` ("k-means++", "farthest", "random" or k sites) there is only Lloyd's loop from that start.
-    The same `seed` gives the same result.
+    Parameters
+    ----------
+    X : array or DataFrame, (n, d)
+        Numbers, taken as they are: nothing is scaled. It is copied, as are the other arrays.
+    k : int
+        The number of clusters, with any `fixed` sites.
+    objective : {"means", "median", "center", "medoids"}
+        Minimise Σ r², Σ r or max r, for each row's distance r to its site. "medoids" is "median" with `on_rows`.
+    on_rows : bool
+        Keep the sites on rows of X.
+    seed : int
+        The same seed gives the same result, unless `seconds` stops the search.
+    init : {"k-means++", "farthest", "random"} or k sites, optional
+        Run only Lloyd's loop, from this start. By default a global search follows it, and the clusters are numbered
+        by their first rows.
+    sample_weight : array, (n,), optional
+        How many rows each row counts as.
+    distance : {"euclidean", "haversine", "precomputed", "cosine", "shape"}
+        What X holds: points, latitudes and longitudes, each row's distance to each possible site, directions, or
+        points whose groups may be curved.
+    candidates, fixed : arrays of sites, optional
+        The only places for new sites, and the sites that exist already.
+    min_size, max_size, demand : optional
+        Each cluster's total `demand`, by default its weight, lies from `min_size` to `max_size`.
+    seconds : float, optional
+        Stop after about this long with the best clustering so far, whose `stop_reason` is "interrupted". The first
+        clustering is always completed.
 
-    A row counts as `sample_weight` rows. `distance` says what X holds. New sites keep to `candidates`, and the `fixed`
-    ones exist already and count towards k. Each cluster's `demand` lies from `min_size` to `max_size`.
+    Returns
+    -------
+    Clustering
+        Has `labels` (from 0), `sites`, `sizes`, `cost`, `notes` and the `steps` that led there.
+
+    Examples
+    --------
+    >>> result = cluster([[0, 0], [0, 1], [4, 0], [4, 1]], k=2)
+    >>> result.labels.tolist(), result.sites.tolist(), result.cost
+    ([0, 0, 1, 1], [[0.0, 0.5], [4.0, 0.5]], 1.0)
     """
     problem = make_problem(
         X,
@@ -65,24 +103,51 @@ def cluster(
     ).copied()
     if problem.embedding is not None and init is not None and not isinstance(init, str):
         init = problem.embedding.place_start(as_points(init, "init"))
-    return finish(fitting(problem, seed, init))
+    return finish(fitting(problem, seed, init, seconds))
 
 
-def fitting(problem: Problem, seed: int = 0, init: Any = None) -> Generator[Step, None, Clustering]:
-    """`cluster`, yielding the best step so far as it goes. Sites in `init` are in the terms of `problem.X`."""
+def fitting(problem: Problem, seed: int = 0, init: Any = None, seconds: float | None = None) -> Fit:
+    """Run `cluster` on a `Problem`, yielding the best step so far. Sites in `init` are in the terms of `problem.X`.
+
+    Only the work counts towards `seconds`, and not the time that the caller spends between two steps.
+    """
+    if seconds is not None:
+        check_seconds(seconds, "the search")
     rng = np.random.default_rng(check_seed(seed))
     if init is None:
-        result = yield from _with_search(problem, rng)
+        result = yield from _with_search(problem, rng, seconds)
     else:
-        result = yield from _plain_lloyd(problem, init, rng)
+        result = yield from _time_limited(problem, _plain_lloyd(problem, init, rng), seconds)
     if problem.embedding is not None:
         result = replace(result, notes=(*problem.embedding.notes, *result.notes))
     yield result.steps[-1]
     return result
 
 
+def _time_limited(problem: Problem, fit: Fit, seconds: float | None) -> Fit:
+    """Run `fit` to its end or, once `seconds` are spent, make a clustering of its latest step."""
+    if seconds is None:
+        return (yield from fit)
+    budget = TimeBudget(seconds)
+    with closing(fit):
+        while True:
+            try:
+                with budget.charging():
+                    step = next(fit)
+            except StopIteration as end:
+                return end.value
+            yield step
+            if budget.left <= 0:
+                break
+    if problem.limits is None:  # a start may leave a site without rows
+        solution = yield from repeating(step, filled(problem, step.sites))
+    else:
+        solution = step.solution(problem)
+    return replace(Clustering.of(problem, solution), stop_reason="interrupted", notes=(TIME_UP,))
+
+
 def _start(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array | Solution, bool]:
-    """`starting_sites`; under limits on size, a solution that keeps them."""
+    """Return the starting sites (with size limits, a solution that keeps them), and whether a sample chose them."""
     if problem.limits is None:
         return starting_sites(problem, init, rng)
     try:
@@ -92,7 +157,7 @@ def _start(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array
     return first_solution(problem, sites, rng), sampled
 
 
-def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
+def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Fit:
     start, sampled = _start(problem, init, rng)
     result = yield from any_rounds(problem, start, tuning.PLAIN_LLOYD, tuning.PLAIN_GAIN)
     notes = []
@@ -103,17 +168,20 @@ def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Gener
     return replace(result, notes=tuple(notes))
 
 
-def _with_search(problem: Problem, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
-    """Rows of weight 0 take no part, and get their labels at the end. Under limits on size their demand counts."""
+def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | None) -> Fit:
+    """Search without the rows of weight 0, and label those at the end. Under size limits their demand counts."""
     counted = problem.without_weightless_rows() if problem.limits is None else problem
-    result = yield from _searched(counted, rng)
+    result = yield from _time_limited(counted, _searched(counted, rng), seconds)
+    if result.stop_reason == "interrupted":
+        numbered = yield from repeating(result.steps[-1], renumber(result))
+        result = replace(result, solution=numbered.solution, steps=(Step.of(numbered.solution, "start"),))
     if counted is problem:
         return result
     solution = yield from repeating(result.steps[-1], problem.assigning(result.solution.sites))
     return replace(result, problem=problem, solution=replace(solution, cost=result.cost))
 
 
-def _searched(problem: Problem, rng: np.random.Generator) -> Generator[Step, None, Clustering]:
+def _searched(problem: Problem, rng: np.random.Generator) -> Fit:
     search = search_for(problem)
     seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
     start, _ = _start(problem, seeding, rng)
