@@ -7,17 +7,15 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import MILES, PlaceDisplay
+from explorer_core.figures.result_figure import usual_layout
 from explorer_core.figures.theme import round_step, ticks_in_units
-from explorer_core.geometry.neighbour_view import NeighbourView, is_better, viewing
-from explorer_core.geometry.place_view import view_of_places
-from explorer_core.geometry.plane_view import sample_rows, view_of
-from explorer_core.geometry.view_coordinates import site_places
+from explorer_core.geometry.layout import Layout
+from explorer_core.geometry.neighbour_view import NeighbourView
+from explorer_core.geometry.place_view import PlaceView
 from explorer_core.palette import TEXT
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.globe import KM_PER_MILE
-from explorer_core.runtime.resumable import finish
 
 WIDTH = 680  # every place and size is in pixels of a picture of this size, from its top left
 HEIGHT = 420
@@ -27,7 +25,6 @@ LINE_COLOUR = "#B9BEC6"
 _SEA = "#E4EEF6"
 _LAND = "#FBFAF7"
 _STATE_LINE = "#DADDE2"
-_MOST_DOTS = 2_000
 _CLEARANCE = 18  # between the outermost dot and the frame
 _LONGEST_AXIS_NAME = 55
 
@@ -110,41 +107,55 @@ class _Frame:
         return np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
 
 
-def scatter_picture(data: Dataset, result: Clustering, neighbours: NeighbourView | None = None) -> Picture:
-    """The rows on their two columns, or on their principal plane. One column is spread out vertically.
+def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | None = None) -> Picture:
+    """Draw a clustering in its usual layout. `neighbours` is the neighbour view, if that has been computed."""
+    layout = usual_layout(display, neighbours)
+    sites = layout.sites(result.problem, result.steps[-1])
+    everything = np.vstack([layout.xy, sites])
+    if isinstance(layout, PlaceView):
+        frame = _Frame.around(everything, bottom=2 * TYPE_SIZE)
+        outlines, letterings = _map(frame, layout, display.unit)
+    else:
+        margin = 3.4 * TYPE_SIZE if any(layout.axes) else 1
+        frame = _Frame.around(everything, left=margin, bottom=margin)
+        outlines, letterings = [Outline([frame.ring])], _axes(frame, layout, display)
+    return Picture(
+        outlines=[outline for outline in outlines if outline.lines],
+        dots=np.column_stack([frame.place(layout.xy), layout.dot_radii(result.problem)]),
+        labels=result.labels[layout.rows],
+        sites=frame.place(sites),
+        letterings=[lettering for lettering in letterings if lettering.text],
+        caption=f"{_key(display, result, layout)} {layout.caption(len(result.labels))}".strip(),
+        squares=result.problem.fixed_count,
+    )
 
-    Where that plane hides most of the variation it is their neighbour view, which is worked out unless it is given.
-    """
-    view = view_of(result.X, data.names)
-    if is_better(data, view):
-        return _neighbour_picture(result, neighbours or finish(viewing(data.drawn)))
-    rows = sample_rows(len(result.X), _MOST_DOTS)
-    xy = view.project(result.X[rows])
-    sites = view.project(result.sites)
-    if result.X.shape[1] == 1:
-        xy[:, 1] = np.random.default_rng(0).uniform(-0.2, 0.2, len(xy)) * np.ptp(xy[:, 0])
-    frame = _Frame.around(np.vstack([xy, sites]), left=3.4 * TYPE_SIZE, bottom=3.4 * TYPE_SIZE)
-    across, up = (phrases.label(name, _LONGEST_AXIS_NAME) for name in view.axes)
+
+def _key(display: PlaceDisplay, result: Clustering, layout: Layout) -> str:
+    """Say what the dots, discs and squares stand for."""
+    dot, disc = ("a place", "a depot") if isinstance(layout, PlaceView) else ("a row", "a cluster's site")
+    if isinstance(layout, NeighbourView):
+        disc = "the middle of a cluster"
+    if display.weight_name:
+        dot += f", sized by {phrases.quoted(display.weight_name)}"
+    if result.problem.fixed_count:
+        return f"Each dot is {dot}, each square an existing depot, and each disc a new one."
+    return f"Each dot is {dot}, and each numbered disc {disc}."
+
+
+def _axes(frame: _Frame, layout: Layout, display: PlaceDisplay) -> list[Lettering]:
+    """Return the axes' titles, and their ticks in the user's units."""
+    across, up = (phrases.label(name, _LONGEST_AXIS_NAME) for name in layout.axes)
     u, v = (frame.low + frame.high) / 2
     letterings = [Lettering(across, u, HEIGHT - 0.8 * TYPE_SIZE), Lettering(up, 0.8 * TYPE_SIZE, v, upright=True)]
-    for axis in view.columns if result.problem.stated_distance != "cosine" else ():
-        coordinates, texts = ticks_in_units(data, axis)
+    for axis, (coordinates, texts) in enumerate(ticks_in_units(display.dataset)):
         for text, (u, v) in zip(texts, frame.place(np.outer(coordinates, [1, 1])), strict=True):
             beside = Lettering(text, frame.low[0] - 0.9 * TYPE_SIZE, v, upright=True)
             letterings.append(beside if axis else Lettering(text, u, frame.high[1] + 0.9 * TYPE_SIZE))
-    dots = np.column_stack([frame.place(xy), _radii(result, rows)])
-    caption = f"Each dot is a row, and each numbered disc a cluster's site. {view.sentence} {_sampled(result, rows)}"
-    border = [Outline([frame.ring])]
-    return Picture(border, dots, result.labels[rows], frame.place(sites), letterings, " ".join(caption.split()))
+    return letterings
 
 
-def map_picture(places: PlaceDisplay, result: Clustering) -> Picture:
-    """The rows and the depots among coasts and borders, with a scale bar; or a sketch, if they have no coordinates."""
-    rows = sample_rows(len(result.labels), _MOST_DOTS)
-    rows = rows[np.argsort(-result.problem.weights[rows], kind="stable")]  # small dots on top
-    layout = view_of_places(places, rows)
-    sites = layout.place(result.sites)
-    frame = _Frame.around(np.vstack([layout.xy, sites]), bottom=2 * TYPE_SIZE)
+def _map(frame: _Frame, layout: PlaceView, unit: str) -> tuple[list[Outline], list[Lettering]]:
+    """Return the sea, the land and its borders, and a scale bar if the map has one scale."""
     layers = {layer: frame.clipped(lines) for layer, lines in layout.outlines.items()}
     outlines = [
         Outline([frame.ring], None, _SEA if layers["shores"] else _LAND),
@@ -153,32 +164,10 @@ def map_picture(places: PlaceDisplay, result: Clustering) -> Picture:
         Outline(layers["borders"]),
         Outline([frame.ring], width=1),
     ]
-    letterings = []
-    if layout.projection and not layout.projection.whole_world:  # the world's map has no one scale
-        bar, length = _scale_bar(frame, places.unit == MILES)
-        outlines.append(bar)
-        letterings.append(length)
-    sized = f", sized by {phrases.quoted(places.weight_name)}" if places.weight_name else ""
-    existing = result.problem.fixed_count
-    depots = "each square an existing depot, and each disc a new one" if existing else "and each numbered disc a depot"
-    caption = [f"Each dot is a place{sized}, {depots}.", _sampled(result, rows), layout.sentence]
-    return Picture(
-        outlines=[outline for outline in outlines if outline.lines],
-        dots=np.column_stack([frame.place(layout.xy), _radii(result, rows)]),
-        labels=result.labels[rows],
-        sites=frame.place(sites),
-        letterings=letterings,
-        caption=" ".join(filter(None, caption)),
-        squares=existing,
-    )
-
-
-def _neighbour_picture(result: Clustering, view: NeighbourView) -> Picture:
-    frame = _Frame.around(view.xy)
-    sites = site_places(result.problem.X[view.rows], view.xy, result.solution.sites)
-    dots = np.column_stack([frame.place(view.xy), _radii(result, view.rows)])
-    caption = f"Each dot is a row, and each numbered disc the middle of a cluster. {view.caption(len(result.X))}"
-    return Picture([Outline([frame.ring])], dots, result.labels[view.rows], frame.place(sites), [], caption)
+    if layout.projection is None or layout.projection.whole_world:
+        return outlines, []
+    bar, length = _scale_bar(frame, unit == MILES)
+    return [*outlines, bar], [length]
 
 
 def _scale_bar(frame: _Frame, in_miles: bool) -> tuple[Outline, Lettering]:
@@ -191,15 +180,3 @@ def _scale_bar(frame: _Frame, in_miles: bool) -> tuple[Outline, Lettering]:
     bar = Outline([np.array([[left, v - 3], [left, v + 3], [right, v + 3], [right, v - 3]])], TEXT, width=1.25)
     words = f"{phrases.number(length)} {MILES if in_miles else 'km'}"
     return bar, Lettering(words, right + (0.3 * len(words) + 0.6) * TYPE_SIZE, v)
-
-
-def _radii(result: Clustering, rows: Ints) -> Array:
-    """In pixels. A dot's area follows its row's weight, between a size that still shows and one that hides little."""
-    usual = np.clip(24 / len(rows) ** 0.33, 1.8, 5)
-    weights = result.problem.weights[rows]
-    return np.clip(usual * np.sqrt(weights / (weights.mean() or 1)), 1.2, 16)
-
-
-def _sampled(result: Clustering, rows: Ints) -> str:
-    n = len(result.labels)
-    return f"The dots are a sample of {len(rows):,} of the {n:,} rows." if len(rows) < n else ""

@@ -13,6 +13,7 @@ from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.transform import Transform
 from explorer_core.palette import GRID, colour
+from explorer_core.problem.metrics import METRICS
 
 _LONGEST_TITLE = 70  # characters along an axis
 
@@ -74,11 +75,16 @@ def cluster_ticks(names: Sequence[str]) -> dict[str, Any]:
     return {"tickvals": list(range(len(names))), "ticktext": text, "showgrid": False}
 
 
-def ticks_in_units(data: Dataset, i: int) -> tuple[Array, list[str]]:
-    """Where round values of the i-th column lie in the scaled space, and those values in the user's units."""
-    feature = data.transform.features[i]
-    ticks = _round_values(data.values[:, i], feature.log is not None)
-    return Transform((feature,)).scaled(ticks[:, None])[:, 0], [phrases.number(tick, 12) for tick in ticks]
+def ticks_in_units(data: Dataset) -> list[tuple[Array, list[str]]]:
+    """Return the ticks of each axis that shows a column: their scaled positions, and their texts as values."""
+    if len(data.names) > 2 or data.preparation.are_places or METRICS[data.distance].preparation:
+        return []
+    ticks = []
+    for feature, column in zip(data.transform.features, data.values.T, strict=True):
+        values = _round_values(column, feature.log is not None)
+        places = Transform((feature,)).scaled(values[:, None])[:, 0]
+        ticks.append((places, [phrases.number(value, 12) for value in values]))
+    return ticks
 
 
 def _round_values(values: Array, log: bool) -> Array:

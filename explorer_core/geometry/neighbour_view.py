@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.arrays import Array, Ints
+from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
+from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.plane_view import View, sample_rows
 from explorer_core.geometry.tsne import tsne
+from explorer_core.geometry.view_coordinates import site_places
+from explorer_core.problem.clustering import Step
+from explorer_core.problem.problem import Problem
 from explorer_core.runtime.resumable import Work
 
 MOST_ROWS = 2_000  # a few seconds' work
@@ -20,17 +24,11 @@ _MOST_COLUMNS = 100  # neighbours are found on this many principal components
 
 
 @dataclass(frozen=True, eq=False)
-class NeighbourView:
-    """The places `xy` (m, 2) of some `rows` (m,) of the data."""
+class NeighbourView(Layout):
+    """Rows laid out by t-SNE. A site has no position there, so it is drawn in the middle of its cluster."""
 
-    rows: Ints
-    xy: Array
-    sentence: str
-
-    def caption(self, n: int) -> str:
-        """With the size of the sample, if the data has more rows."""
-        m = len(self.rows)
-        return self.sentence + (f" It is of a sample of {m:,} of the {n:,} rows." if m < n else "")
+    def sites(self, problem: Problem, step: Step) -> Array:
+        return site_places(problem.X[self.rows], self.xy, step.sites)
 
 
 def is_possible(dataset: Dataset) -> bool:
@@ -61,4 +59,4 @@ def viewing(X: Array) -> Work[NeighbourView]:
         f"A neighbour view (t-SNE) of {phrases.count(X.shape[1], 'column')}: similar rows lie together, "
         "but distances and the sizes of groups are not to scale."
     )
-    return NeighbourView(rows, xy, sentence)
+    return NeighbourView(rows, xy, sentence=sentence)

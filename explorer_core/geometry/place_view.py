@@ -1,16 +1,13 @@
-"""Where places are drawn: on a map if they have coordinates, and else in a sketch made from their table of distances.
-
-Drawing never decides who goes where. That is the Problem's part.
-"""
+"""The layout of places: on a map if they have coordinates, and else in a sketch made from their table of distances."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.geometry import outlines
+from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.map_projection import Projection, projection_for
 from explorer_core.geometry.pca import leading_axes
 from explorer_core.problem import globe
@@ -24,21 +21,22 @@ _GRID = 90  # corners each way on which the cells' borders are traced
 
 
 @dataclass(frozen=True, eq=False)
-class PlaceView:
-    """`xy` (n, 2) are the `rows` (n,) that are drawn, and `columns` (m, 2) a table's. A sketch has no `projection`."""
+class PlaceView(Layout):
+    """Places on a map's `projection`, or in a sketch without one. A table of distances has its `columns` at (m, 2)."""
 
-    rows: Ints
-    xy: Array
     projection: Projection | None
     columns: Array | None = None
 
     @classmethod
     def on_map(cls, degrees: Array, rows: Ints, candidates: Array | None = None, table: bool = False) -> "PlaceView":
-        """Of places and candidates in degrees. With `table`, the candidates are a table's columns."""
+        """Map these rows and the candidates, given in degrees. With `table`, the candidates are a table's columns."""
         everywhere = degrees[rows] if candidates is None else np.vstack([degrees[rows], candidates])
         projection = projection_for(everywhere)
         xy = projection.project(everywhere)
-        return cls(rows, xy[: len(rows)], projection, xy[len(rows) :] if table else None)
+        columns = xy[len(rows) :] if table else None
+        lines = outlines.outlines(projection, xy if table else xy[: len(rows)])
+        sentence = " ".join(filter(None, [_BY_TABLE if table else "", outlines.CREDIT if len(lines["shores"]) else ""]))
+        return cls(rows, xy[: len(rows)], projection, columns, sentence=sentence, outlines=lines)
 
     @classmethod
     def sketched(cls, table: Array, rows: Ints) -> "PlaceView":
@@ -54,10 +52,14 @@ class PlaceView:
         xy[:, : leading.shape[1]] = leading / np.sqrt(np.maximum(np.linalg.norm(leading, axis=0), 1e-12))
         near = np.argsort(distances, axis=0, kind="stable")[:_NEIGHBOURS]
         closeness = 1 / (np.take_along_axis(distances, near, axis=0) + 1e-9)
-        return cls(rows, xy, None, np.einsum("nm,nmc->mc", closeness / closeness.sum(axis=0), xy[near]))
+        columns = np.einsum("nm,nmc->mc", closeness / closeness.sum(axis=0), xy[near])
+        return cls(rows, xy, None, columns, sentence=f"{_SKETCH} {_BY_TABLE}", outlines=outlines.NONE)
+
+    def sites(self, problem: Problem, step: Step) -> Array:
+        return self.place(step.sites)
 
     def place(self, sites: Array) -> Array:
-        """Sites in the problem's terms, in the picture, (k, 2)."""
+        """Return the positions (k, 2) of sites, which are given in degrees or as a table's column numbers."""
         if self.columns is not None:
             return self.columns[sites[:, 0].astype(np.intp)]
         assert self.projection
@@ -72,33 +74,17 @@ class PlaceView:
         """The reverse of `turn`."""
         return globe.to_degrees(coordinates[:, 2:]) if self.columns is None else coordinates[:, 2:].round()
 
-    @cached_property
-    def outlines(self) -> dict[str, Array]:
-        """Coasts and borders, as `outlines.outlines` gives them."""
-        drawn = self.xy if self.columns is None else np.vstack([self.xy, self.columns])
-        return outlines.outlines(self.projection, drawn) if self.projection else outlines.NONE
-
-    @property
-    def sentence(self) -> str:
-        sentences = [_SKETCH] if self.projection is None else []
-        if self.columns is not None:
-            sentences.append(_BY_TABLE)
-        if len(self.outlines["shores"]):
-            sentences.append(outlines.CREDIT)
-        return " ".join(sentences)
-
-    def cell_borders(self, problem: Problem, step: Step, box: Array) -> Array:
-        """The true borders within box = [x0, y0, x1, y1], as short lines (s, 2, 2). There are none for a table."""
+    def cell_borders(self, problem: Problem, step: Step, box: Array) -> list[Array]:
         shifts = cell_shifts(problem, step)
         if self.columns is not None or self.projection is None or shifts is None:
-            return np.empty((0, 2, 2))
+            return []
         corners = np.stack(np.meshgrid(*np.linspace(box[:2], box[2:], _GRID).T), axis=-1)
         places = replace(problem.without_limits(), X=self.projection.invert(corners.reshape(-1, 2)))
         scores = problem.objective.terms(places.squared_to_each(step.sites)).T + shifts
         lines = _borders(corners, scores.reshape(_GRID, _GRID, -1))
         ends = lines[:, 0]
         on_map = np.abs(self.projection.project(self.projection.invert(ends)) - ends).max(axis=1, initial=0) < 1
-        return lines[on_map]
+        return list(lines[on_map])
 
 
 def view_of_places(display: PlaceDisplay, rows: Ints) -> PlaceView:

@@ -1,4 +1,4 @@
-"""The plane through the data on which it is drawn."""
+"""Planes through the data (two columns, PCA, or through the sites), and the layout of rows projected on one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,11 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
+from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.pca import leading_axes
+from explorer_core.geometry.voronoi_diagram import power_diagram
+from explorer_core.problem.clustering import Clustering, Step
+from explorer_core.problem.problem import Problem
 
 _FIT_CELLS = 1_000_000  # a plane is fitted to at most this many numbers, and still measured on every row
 _FEWEST_ROWS = 50  # however wide they are
@@ -44,6 +48,40 @@ class View:
     def offsets(self, sites: Array) -> Array:
         """Squared distances from the plane: the weights that make a power diagram the true slice, (k,)."""
         return (self.away(sites) ** 2).sum(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class PlaneLayout(Layout):
+    """Rows projected on the plane `view`."""
+
+    view: View
+
+    @classmethod
+    def of(cls, X: Array, view: View, rows: Ints) -> "PlaneLayout":
+        """Lay out these rows of X (n, d). A single column is spread out vertically."""
+        xy = view.project(X[rows])
+        return cls(rows, jittered(xy[:, 0]) if X.shape[1] == 1 else xy, view, sentence=view.sentence, axes=view.axes)
+
+    def sites(self, problem: Problem, step: Step) -> Array:
+        if problem.metric.keeps_columns:
+            return self.view.project(step.sites)
+        return self.view.project(Clustering.of(problem, step.solution(problem)).sites)
+
+    def cell_borders(self, problem: Problem, step: Step, box: Array) -> list[Array]:
+        if len(self.view.origin) > 2 or problem.limits is not None or not problem.metric.keeps_columns:
+            return []
+        # Cells are cut off by the box that they are made in, so that one is larger than the one that shows.
+        wider = box + np.tile(box[2:] - box[:2], 2) * [-2, -2, 2, 2]
+        cells = power_diagram(self.sites(problem, step), wider.tolist(), np.zeros(problem.k)).cells
+        return [np.vstack([cell, cell[:1]]) for cell in cells]
+
+
+def jittered(x: Array) -> Array:
+    """Return points (n, 2) for one column's values, scattered up and down in proportion to their density."""
+    lifted = x - x.min()
+    counts, edges = np.histogram(lifted, bins=int(np.clip(np.sqrt(len(x)), 1, 60)))
+    density = np.interp(lifted, (edges[:-1] + edges[1:]) / 2, counts / counts.max())
+    return np.column_stack([x, 0.2 * np.ptp(x) * density * np.random.default_rng(0).uniform(-1, 1, len(x))])
 
 
 def view_of(X: Array, names: Sequence[str] = (), columns: tuple[int, int] | None = None) -> View:

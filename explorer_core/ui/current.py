@@ -12,11 +12,11 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording, depot_wording_of, trip_name, trip_of
 from explorer_core.data.place_display import PlaceDisplay
-from explorer_core.figures.map_charts import map_figure
-from explorer_core.figures.scatter import scatter
+from explorer_core.figures.result_figure import direct_layout
+from explorer_core.figures.scatter import step_figure
+from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.neighbour_view import NeighbourView, viewing
-from explorer_core.geometry.place_view import PlaceView, view_of_places
-from explorer_core.geometry.plane_view import View, sample_rows, view_of
+from explorer_core.geometry.plane_view import View, view_of
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.jobs import Job
@@ -30,8 +30,6 @@ from explorer_core.workspace.spec import DRAWING, FILE, Spec
 from explorer_core.workspace.stored_runs import Run
 
 if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
     from explorer_core.analysis.uniqueness.agreement_result import Agreement
     from explorer_core.proofs.proof import Proof
 
@@ -41,7 +39,6 @@ MORE_SECONDS = 60.0  # and "Keep going" gives either this much more
 STOPPED = "The search was stopped early: this is the best clustering that it had found."
 _PICTURE_FIRST = 20.0  # seconds for which the proof gives way to the neighbour view, which takes 3 on an idle machine
 _MOST_FITS = 8  # so that going back and forth between a few values of k is instant
-_MOST_PICTURED = 1_500  # points in a small chart
 
 
 def problem(spec: Spec | None = None) -> Problem:
@@ -118,6 +115,11 @@ def view() -> View:
     return session.remember("view", data.key, lambda: view_of(data.drawn, data.names))
 
 
+def layout() -> Layout:
+    """Where charts draw the rows: on a map, or on the usual plane."""
+    return session.remember("layout", session.dataset().key, lambda: direct_layout(display()))
+
+
 def neighbour_job() -> Job[None]:
     """Its result is the NeighbourView of the data."""
     data = session.dataset()
@@ -134,19 +136,6 @@ def await_neighbours() -> None:
     """Under a picture on the principal plane, which stands in. The page runs again when the neighbour view is there."""
     if live.follow(neighbour_job(), lambda: page.caption("Working out the neighbour view…")):
         st.rerun()
-
-
-def picture(asked: Problem, step: Step, height: int) -> "go.Figure":
-    """A small chart of one step: on a map, or on the usual plane."""
-    if layout := _layout():
-        return map_figure(asked, step, layout, height)
-    rows = sample_rows(len(asked.X), _MOST_PICTURED)
-    sites = None if asked.stated_distance == "shape" else step.sites  # which stand in another space
-    return scatter(session.dataset().drawn[rows], step.labels_of(asked, rows), view(), sites, height)
-
-
-def picture_sentence() -> str:
-    return (_layout() or view()).sentence
 
 
 def key_of(result: Clustering) -> str:
@@ -219,15 +208,6 @@ def unnamed(result: Clustering) -> list[str]:
     return [f"Cluster {j + 1}" for j in range(result.k)]
 
 
-def _layout() -> PlaceView | None:
-    data = session.dataset()
-    if not data.preparation.are_places:
-        return None
-    return session.remember(
-        "layout", data.key, lambda: view_of_places(display(), sample_rows(len(data.X), _MOST_PICTURED))
-    )
-
-
 def _match(result: Clustering) -> cluster_names.Match | None:
     data, namings = session.dataset(), session.workspace().namings
     if not namings:
@@ -255,4 +235,4 @@ def _progress(asked: Problem, job: Job[Step], key: str) -> None:
         so_far = f" The {trip_name(asked)} so far is {words.written(trip_of(asked, step.cost))}."
     page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
     if step and job.worked > 1:  # a chart costs the browser more than a shorter wait would
-        page.chart(picture(asked, step, height=420), key)
+        page.chart(step_figure(layout(), asked, step, height=420), key)

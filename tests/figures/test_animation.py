@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, animate, cluster
-from explorer_core.figures.animation import in_units
+from explorer_core.figures.result_figure import in_units
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.validate_problem import make_problem

@@ -64,7 +64,7 @@ def test_a_border_runs_where_two_sites_tie(limit):
     result = cluster(places, 3, "median", distance="haversine", max_size=limit, init="k-means++")
     layout = PlaceView.on_map(places, np.arange(60))
     step = result.steps[-1]
-    ends = layout.cell_borders(result.problem, step, np.array([-2e3, -2e3, 2e3, 2e3]))[:, 0]
+    ends = np.array(layout.cell_borders(result.problem, step, np.array([-2e3, -2e3, 2e3, 2e3])))[:, 0]
     shifts = cell_shifts(result.problem, step)
     sites = globe.to_vectors(result.sites)
     scores = np.sort(globe.arcs_between(globe.to_vectors(layout.projection.invert(ends)), sites) + shifts)

@@ -9,17 +9,14 @@ from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.map_charts import coverage_chart
-from explorer_core.figures.picture import map_picture, scatter_picture
+from explorer_core.figures.picture import picture_of
 
 _MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second slide
 
 
 def descriptions(findings: Findings, trips: DepotWording) -> Iterator[Part]:
     result = findings.result
-    if findings.data.preparation.are_places:
-        picture = map_picture(findings.display, result)
-    else:
-        picture = scatter_picture(findings.data, result, findings.neighbours)
+    picture = picture_of(findings.display, result, findings.neighbours)
     loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
     legend = [TextTable.of(["Depot", "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
     proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []

@@ -14,9 +14,10 @@ from explorer_core.data.columns import label_column
 from explorer_core.data.scaling import SCALES
 from explorer_core.export.story.findings import Findings, Segments
 from explorer_core.export.story.parts import Cell, Part, TextTable
-from explorer_core.figures.animation import animate, in_units
+from explorer_core.figures.animation import animate
 from explorer_core.figures.k_charts import MEANINGS, measure_charts
 from explorer_core.figures.profile_charts import silhouette_plot
+from explorer_core.figures.result_figure import in_units
 
 _MOST_LEFT_OUT = 20
 _MOST_SITE_COLUMNS = 6

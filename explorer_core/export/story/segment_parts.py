@@ -12,7 +12,7 @@ from explorer_core.analysis.describe.rules import accuracy_text
 from explorer_core.analysis.describe.total_shares import Total
 from explorer_core.export.story.findings import Findings, Segments
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
-from explorer_core.figures.picture import scatter_picture
+from explorer_core.figures.picture import picture_of
 
 _ACROSS = 6  # clusters side by side: more would not fit on a page
 _OWN_LINES = 5  # of the clustered columns, on a segment's slide
@@ -30,7 +30,7 @@ def overview(findings: Findings, segments: Segments) -> Part:
     points = [profiles.caution]
     if total and findings.result.k > 1:
         points.insert(0, f"{_called(findings, total.leader)} has {total.sentence(total.leader)}")
-    picture = scatter_picture(findings.data, findings.result, findings.neighbours)
+    picture = picture_of(findings.display, findings.result, findings.neighbours)
     grid = TextTable.of(["Cluster", *columns], list(zip(findings.clusters, *columns.values(), strict=True)))
     return Part("Overview", profiles.headline, points, picture, grids=[grid], notes=[picture.caption])
 

@@ -7,11 +7,10 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.total_shares import Total, addable
 from explorer_core.figures.map_charts import coverage_chart
 from explorer_core.figures.profile_charts import has_long_labels, others_heatmap, profile_heatmap, total_bars
-from explorer_core.figures.scatter import scatter
+from explorer_core.figures.scatter import step_figure
 from explorer_core.figures.theme import numbered
 from explorer_core.geometry import neighbour_view
-from explorer_core.geometry.plane_view import view_of
-from explorer_core.geometry.view_coordinates import site_places
+from explorer_core.geometry.plane_view import PlaneLayout
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
@@ -89,11 +88,11 @@ def _clustered(result: Clustering) -> None:
         left = st.container()
     elif result.k > _MOST_BESIDE_PICTURE:
         left = st.container()
-        _picture(result)
+        _picture(result, "map")
     else:
         left, right = st.container(key="glance").columns([5, 2])
         with right:
-            _picture(result)
+            _picture(result, "map")
     with left:
         heatmap = described.once(
             "heatmap", result, lambda: profile_heatmap(profiles, names, medians), (medians, *names)
@@ -103,20 +102,17 @@ def _clustered(result: Clustering) -> None:
         page.caption(" ".join([f"{figures}, in your file's units.", *profiles.notes]))
 
 
-def _picture(result: Clustering) -> None:
-    view = current.view()
-    if neighbour_view.is_better(session.dataset(), view):
+def _picture(result: Clustering, key: str, title: str = "") -> None:
+    layout = current.layout()
+    if isinstance(layout, PlaneLayout) and neighbour_view.is_better(session.dataset(), layout.view):
         if found := current.neighbour_job().result:
-            sites = site_places(result.problem.X[found.rows], found.xy, result.solution.sites)
-            figure = scatter(found.xy, result.labels[found.rows], view_of(found.xy), sites, 310)
-            page.chart(figure, "map", names=current.names(result))
-            page.caption(found.caption(len(result.X)))
-            return
-        current.await_neighbours()
-    page.chart(scatter(result.X, result.labels, view, result.sites, 310), "map", names=current.names(result))
-    across, up = view.axes
-    upward = f"{up} up" if up else "with the rows spread out to be seen"
-    page.caption(view.sentence or f"{across} across, {upward}.")
+            layout = found
+        else:
+            current.await_neighbours()
+    page.chart(step_figure(layout, result.problem, result.steps[-1], 300), key, title, names=current.names(result))
+    across, up = layout.axes
+    axes = f"{across} across, {f'{up} up' if up else 'with the rows spread out to be seen'}."
+    page.caption(f"{axes if across and not layout.sentence else ''} {layout.caption(len(result.labels))}".strip())
 
 
 def _sites(result: Clustering) -> None:
@@ -140,9 +136,7 @@ def depots(result: Clustering) -> None:
     st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key="depots")
     left, right = st.columns(2)
     with left:
-        picture = current.picture(result.problem, result.steps[-1], height=300)
-        page.chart(picture, "depots-map", trips.headline(result), names=current.names(result))
-        page.caption(current.picture_sentence())
+        _picture(result, "depots-map", trips.headline(result))
     with right:
         page.chart(
             coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=300), "coverage", trips.reach(result)

@@ -5,7 +5,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.figures import heatmaps
-from explorer_core.figures.scatter import linked, scatter
+from explorer_core.figures.scatter import graph_figure, scatter
 from explorer_core.lessons.block_matrices import GraphStory, telling
 from explorer_core.lessons.teaching_sample import scaling_notes
 from explorer_core.relaxations.sdp.peng_wei import Relaxed
@@ -57,7 +57,7 @@ def _graph(story: GraphStory) -> None:
     labels = story.by_shape.labels[story.order]
     st.markdown("**The graph's matrix A**")
     page.chart(heatmaps.square(story.A[np.ix_(story.order, story.order)], labels, _SIDE), "heatmap-graph")
-    page.chart(linked(story.straight.X, story.A, current.view(), _PICTURE), "points-links")
+    page.chart(graph_figure(story.straight.X, story.A, current.view(), _PICTURE), "points-links")
     page.text(
         f"Each point is linked to about {phrases.count(story.neighbours, 'near neighbour')}. A holds the links' "
         "weights, and 0 for all other pairs. A chain of links can follow any curve."
