@@ -17,7 +17,7 @@ from explorer_core.checker.solution_checks import COST_ROUNDING, check_loads, ch
 from explorer_core.errors import InputError
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.verdict import agreement_proven, scope, verdict
+from explorer_core.problem.verdict import CostTerms, agreement_proven, scope, verdict
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Verified:
 
     @property
     def verdict(self) -> str:
-        return self._agreement_verdict or verdict(self.scope, self.cost, self.lower_bound, self.cost)
+        return self._agreement_verdict or verdict(CostTerms(self.scope), self.cost, self.lower_bound, self.cost)
 
 
 def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:

@@ -35,6 +35,7 @@ class Metric:
     point = "point"  # what a row is to the metric
     measured = "in straight lines"  # completes "Distances are measured …"
     space = ""  # completes "no clustering …" in a verdict that is not about the columns as they are
+    caution = ""  # a sentence that must stand beside such a verdict or cost
     preparation = ""  # a sentence on what was done to each row
     beyond_plain = ""  # what is lost by taking the rows as plain points
     drawing: Literal["plane", "map", "layout"] = "plane"
@@ -136,6 +137,7 @@ class CosineMetric(Metric):
     name = "cosine"
     point = "direction"
     measured = space = "by cosine distance"
+    caution = "By cosine distance: costs and proofs are about the rows scaled to length 1."
     preparation = "For cosine distance, each row was scaled to length 1."
 
     def with_sites(self, problem: "Problem", candidates: Any, fixed: Any) -> "Problem":
@@ -153,6 +155,7 @@ class ShapeMetric(Metric):
     name = "shape"
     measured = "by shape"
     space = "in the spectral embedding"
+    caution = "By shape: costs and proofs are about the unfolded space, not about your columns."
     beyond_plain = "distance by shape"
     keeps_columns = False
 

@@ -1,6 +1,8 @@
-"""A bound in words. Bounds are rounded down and gaps up, and the words are about the cost only."""
+"""The sentence that states a proven bound. Bounds are rounded down and gaps up, and it is about the cost only."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from explorer_core import phrases
 from explorer_core.problem.metrics import METRICS
@@ -19,6 +21,40 @@ CAVEAT = (
 FAILED = "The proof failed: it reached a bound above a known cost, which is a fault in this program. Nothing is proven."
 NO_METHOD = "There is no bound: no method of proof applies to this problem."
 SCHEDULER_LOST = "The proof ended early, as the Dask scheduler was lost."
+
+
+@dataclass(frozen=True)
+class CostTerms:
+    """What one problem's cost is called, and how it and its bound are written. The defaults call it a cost.
+
+    `scope` names the clusterings that a bound is about. `measure` turns a cost into the figure that the user is told,
+    and rises with the cost. The rest are the templates among which `verdict` chooses.
+    """
+
+    scope: str
+    name: str = "cost"
+    measure: Callable[[float], float] = float
+    write: Callable[[float], str] = phrases.number
+    write_floor: Callable[[float], str] = phrases.bound
+
+    zero: str = "Optimal: no {scope} can cost less than 0."
+    optimal: str = "Optimal within {gap}: no {scope} can cost less than {floor}."
+    bounded: str = "No {scope} can be more than {gap} cheaper: none can cost less than {floor}."
+    unbounded: str = "There is no useful bound yet on the cost of a {scope}."
+    improved: str = "A cheaper {scope} was found, at {best}; none can be more than {gap} cheaper than the original."
+    improved_unbounded: str = "A cheaper {scope} was found, at {best}; there is no useful bound yet."
+
+    def cost(self, cost: float) -> str:
+        """Write a cost as the user is told it."""
+        return self.write(self.measure(cost))
+
+    def floor(self, lower_bound: float) -> str:
+        """Write a bound on the cost likewise, rounded down."""
+        return self.write_floor(self.measure(lower_bound))
+
+    def gap(self, cost: float, lower_bound: float) -> str:
+        """Write the gap between the two figures as a percentage, rounded up."""
+        return phrases.gap(relative_gap(self.measure(cost), self.measure(lower_bound)))
 
 
 def contradicts(lower_bound: float, cost: float) -> bool:
@@ -49,25 +85,21 @@ def scope(problem: Problem, distance: str | None = None) -> str:
     return " ".join(filter(None, words))
 
 
-def verdict(clustering: str, cost: float, lower_bound: float, cheapest: float) -> str:
-    """One sentence on a `clustering`, as `scope` words it, of this `cost`, when the best one known costs `cheapest`."""
+def verdict(terms: CostTerms, cost: float, lower_bound: float, cheapest: float) -> str:
+    """Say what a bound proves about a clustering of this `cost`, when the best one known costs `cheapest`."""
     if contradicts(lower_bound, min(cost, cheapest)):
         return FAILED
-    gap = relative_gap(cost, lower_bound)
-    floor = phrases.bound(lower_bound)
     useful = relative_gap(cheapest, lower_bound) <= USEFUL
     if cost == 0:
-        return f"Optimal: no {clustering} can cost less than 0."
-    if gap <= OPTIMAL:
-        return f"Optimal within {phrases.gap(gap)}: no {clustering} can cost less than {floor}."
-    if cheaper(cheapest, cost):
-        found = f"A cheaper {clustering} was found, at {phrases.number(cheapest)}"
-        if useful:
-            return f"{found}; none can be more than {phrases.gap(gap)} cheaper than the original."
-        return f"{found}; there is no useful bound yet."
-    if useful:
-        return f"No {clustering} can be more than {phrases.gap(gap)} cheaper: none can cost less than {floor}."
-    return f"There is no useful bound yet on the cost of a {clustering}."
+        template = terms.zero
+    elif relative_gap(cost, lower_bound) <= OPTIMAL:
+        template = terms.optimal
+    elif cheaper(cheapest, cost):
+        template = terms.improved if useful else terms.improved_unbounded
+    else:
+        template = terms.bounded if useful else terms.unbounded
+    figures = {"cost": terms.cost(cost), "best": terms.cost(cheapest), "floor": terms.floor(lower_bound)}
+    return template.format(scope=terms.scope, gap=terms.gap(cost, lower_bound), **figures)
 
 
 def agreement_proven(problem: Problem, share: float, within: float) -> str:

@@ -16,6 +16,7 @@ from explorer_core.problem.verdict import (
     OPTIMAL,
     SCHEDULER_LOST,
     USEFUL,
+    CostTerms,
     cheaper,
     scope,
     verdict,
@@ -76,19 +77,22 @@ class Proof:
     @property
     def verdict(self) -> str:
         """What is proven about `result`, in words."""
+        return self.verdict_in(CostTerms(scope(self.result.problem)))
+
+    def verdict_in(self, terms: CostTerms) -> str:
+        """Return the `verdict` with the cost put in these terms, such as kilometres a person."""
         if self.failed:
             return FAILED
         if self.stop_reason == "no method":
             return NO_METHOD
-        result = self.result
-        sentence = verdict(scope(result.problem), result.cost, self.lower_bound, self.best.cost)
+        sentence = verdict(terms, self.result.cost, self.lower_bound, self.best.cost)
         if self.loose and relative_gap(self.best.cost, self.lower_bound) > OPTIMAL:
             sentence += f" The bound is loose, as it {phrases.joined(self.loose)}."
         if self.stop_reason == "scheduler lost":
             return f"{sentence} {SCHEDULER_LOST}"
         if self.estimate is None:
             return sentence
-        expected = phrases.gap(relative_gap(result.cost, self.estimate))
+        expected = terms.gap(self.result.cost, self.estimate)
         return f"{sentence[:-1]} (an estimate from some of the rows, not a proof, puts the gap near {expected})."
 
     def certificate(self) -> bytes:

@@ -12,7 +12,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent
 from explorer_core.problem.objectives import MEANS, OBJECTIVES
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.verdict import FAILED, NO_METHOD, verdict
+from explorer_core.problem.verdict import FAILED, NO_METHOD, CostTerms, verdict
 from explorer_core.proofs import kcenter_bound, proof_methods
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import Plan
@@ -113,7 +113,7 @@ def test_rounding_alone_is_no_fault():
     incumbent.accept(incumbent.cost * (1 + 1e-12))
     with pytest.raises(FalseBound):
         incumbent.accept(incumbent.cost * (1 + 1e-8))
-    assert verdict("clustering", 10, 10.001, 10) == verdict("clustering", 12, 11, 10) == FAILED
+    assert verdict(CostTerms("clustering"), 10, 10.001, 10) == verdict(CostTerms("clustering"), 12, 11, 10) == FAILED
 
 
 @pytest.mark.parametrize("on_rows", [False, True])

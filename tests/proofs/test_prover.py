@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, cluster, prove, verify
-from explorer_core.problem.verdict import verdict
+from explorer_core.problem.verdict import CostTerms, verdict
 from explorer_core.proofs import proof_methods
 from explorer_core.proofs.portfolio import NO_BOUND
 from explorer_core.proofs.prover import proving
@@ -77,7 +77,7 @@ def test_only_a_clustering_can_be_proven(result):
     ],
 )
 def test_bounds_are_rounded_down_and_gaps_up(bound, cheapest, sentence):
-    assert verdict("clustering into 3 groups", 100, bound, cheapest) == sentence
+    assert verdict(CostTerms("clustering into 3 groups"), 100, bound, cheapest) == sentence
 
 
 @pytest.mark.parametrize(("objective", "on_rows"), PROBLEMS)

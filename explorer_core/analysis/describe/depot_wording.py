@@ -1,13 +1,13 @@
 """A clustering of places in a planner's terms: depots, loads and trips, and no word of costs."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.fit_sentences import plain_distance
+from explorer_core.analysis.describe.fit_sentences import Wording, plain_distance
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
@@ -15,29 +15,20 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.verdict import OPTIMAL
-
-if TYPE_CHECKING:
-    from explorer_core.proofs.proof import Proof
+from explorer_core.problem.verdict import CostTerms
 
 DIGITS = 4  # of a trip and of its bound alike: with fewer, a rounded trip could seem to beat its own bound
 _PEOPLE = re.compile(r"\b(pop|population|people|persons|inhabitants|residents)(\b|\d)")
 _CURVE_POINTS = 400
 
 
-@dataclass(frozen=True, eq=False)
-class DepotWording:
-    """Distances and costs come in the problem's terms, and are written in the user's unit."""
+class DepotWording(Wording):
+    """The words for places and their depots. Distances come in the problem's unit, and are written in the user's."""
 
-    display: PlaceDisplay
-
-    @property
-    def unit(self) -> str:
-        """What follows a distance, with its own space."""
-        if self.display.unit:
-            return f" {self.display.unit}"
-        return "" if self.display.dataset.scale == "none" else " scaled units"
+    proving = "Looking for a bound on how much shorter the trips could be…"
+    best_label = "Best found"
+    take_better = "Take the better places"
+    show_rival = "Show other places as good"
 
     @property
     def counts_people(self) -> bool:
@@ -45,22 +36,21 @@ class DepotWording:
 
     @property
     def whom(self) -> str:
-        """What a share is a share of."""
+        """The noun for the rows' weight, as in "20% of the people"."""
         if self.counts_people:
             return "people"
         return phrases.quoted(self.display.weight_name) if self.display.weight_name else "places"
 
     @property
     def caveat(self) -> str:
-        straight = self.display.dataset.distances is None
-        how = "as the crow flies, not by road" if straight else "as your table gives them"
-        return f"This is about trips alone, {how}."
+        return f"This is about trips alone, {self.display.dataset.kind.travel}."
 
     def written(self, distance: float) -> str:
+        """Write a distance with its unit."""
         return phrases.number(distance * self.display.per_distance, DIGITS) + self.unit
 
     def floor(self, distance: float) -> str:
-        """A bound, rounded down."""
+        """Write a bound on a distance with its unit, rounded down."""
         return phrases.bound(distance * self.display.per_distance, DIGITS) + self.unit
 
     @property
@@ -84,6 +74,17 @@ class DepotWording:
         """As in "8 depots: 281.4 km a person on average.", with the gain over today and whoever is `left_out`."""
         return f"{self._outcome(result)} {self.left_out}".rstrip()
 
+    def start_headline(self, result: Clustering) -> str:
+        terms = self.terms(result.problem)
+        return f"With your {phrases.count(result.k, 'depot')}, the {terms.name} is {terms.cost(result.steps[0].cost)}."
+
+    def source(self, result: Clustering) -> str:
+        dataset = self.display.dataset
+        return f"{result.problem.title} on {phrases.count(len(dataset.X), 'place')} of {dataset.table.name}."
+
+    def default_names(self, result: Clustering) -> list[str]:
+        return self.display.site_names(result)
+
     def _outcome(self, result: Clustering) -> str:
         problem = result.problem
         depots = phrases.count(result.k, "depot")
@@ -103,45 +104,30 @@ class DepotWording:
         aside = "" if problem.limits is None else " (limits aside)"
         return f"{sentence}, against {self.written(today)} with today's {problem.fixed_count:,}{aside}."
 
-    def verdict(self, proof: "Proof") -> str:
-        """As in "No 8 places can do better than 281.3 km." """
-        if proof.failed or proof.stop_reason == "no method":
-            return proof.verdict
-        problem = proof.result.problem
-        trip = trip_of(problem, proof.result.cost)
-        least = trip_of(problem, proof.lower_bound)
-        sentences = []
-        if proof.improved:
-            sentences.append(f"Better places were found, at {self.written(trip_of(problem, proof.best.cost))}.")
-        if not proof.useful:
-            return " ".join([*sentences, "There is no useful bound yet."])
-        sentences.append(self.limit(problem, least))
-        if problem.objective.power != 1 and problem.objective.combine == "sum":
-            sentences.append(f"These have {self.written(trip)}.")
-        if not proof.optimal:
-            sentences.append(f"The gap is at most {phrases.gap(relative_gap(trip, least))}.")
-        if proof.loose and relative_gap(proof.best.cost, proof.lower_bound) > OPTIMAL:
-            sentences.append(f"The bound is loose, as it {phrases.joined(proof.loose)}.")
-        return " ".join(sentences)
+    def terms(self, problem: Problem) -> CostTerms:
+        bound = _bound_template(problem) + (" These have {cost}." if _is_root_mean_square(problem) else "")
+        bounded = bound + " The gap is at most {gap}."
+        found, unbounded = "Better places were found, at {best}.", "There is no useful bound yet."
+        return CostTerms(
+            scope=_choices(problem),
+            name=trip_name(problem),
+            measure=partial(trip_of, problem),
+            write=self.written,
+            write_floor=self.floor,
+            zero=bound,
+            optimal=bound,
+            bounded=bounded,
+            unbounded=unbounded,
+            improved=f"{found} {bounded}",
+            improved_unbounded=f"{found} {unbounded}",
+        )
 
     def limit(self, problem: Problem, least: float) -> str:
-        """A proven bound on `trip_of`, with the choices that it is about."""
-        new = problem.k - problem.fixed_count
-        if not new:
-            choices = "way to use these depots"
-        elif problem.is_discrete:
-            choices = f"{new:,} of {'these places' if problem.on_rows else 'the candidates'}"
-        else:
-            choices = "one place" if new == 1 else f"{new:,} places"
-        if new and problem.fixed_count:
-            choices += f" beside today's {problem.fixed_count:,}"
-        within = "" if problem.limits is None else " within the limits"
-        if problem.objective.power != 1 and problem.objective.combine == "sum":
-            return f"No {choices} can bring the {trip_name(problem)} below {self.floor(least)}{within}."
-        return f"No {choices} can do better than {self.floor(least)}{within}."
+        """State a proven bound on `trip_of`, as in "No 8 places can do better than 281.3 km."."""
+        return _bound_template(problem).format(scope=_choices(problem), floor=self.floor(least))
 
     def table(self, result: Clustering, names: list[str]) -> list[dict[str, str]]:
-        """A line for each depot, as people read it. Trips are weighted as the problem weighs them."""
+        """Return a row of written figures for each depot. Trips are weighted as the problem weighs them."""
         problem = result.problem
         load = self.display.load_name
         lines = []
@@ -160,7 +146,7 @@ class DepotWording:
         return lines
 
     def coverage(self, result: Clustering) -> tuple[Array, Array]:
-        """Rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""
+        """Return rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""
         counted = result.problem.counted_rows
         distances, level = np.unique(result.distances[counted], return_inverse=True)
         reached = np.bincount(level, result.problem.weights[counted]).cumsum()
@@ -170,7 +156,7 @@ class DepotWording:
         return distances[kept] * self.display.per_distance, shares[kept]
 
     def reach(self, result: Clustering) -> str:
-        """Three points of the `coverage`. What follows "within" is rounded up, so that it is true as written."""
+        """State the median, 90th percentile and longest trip. The first two are rounded up, to be true as written."""
         counted = result.problem.counted_rows
         weights = result.problem.weights[counted]
         found = np.quantile(result.distances[counted], [0.5, 0.9, 1], weights=weights, method="inverted_cdf")
@@ -180,6 +166,27 @@ class DepotWording:
             f"Half of the {self.whom} {verb} within {half} of the depot, and 90% within {most}. "
             f"The longest trip is {self.written(found[2])}."
         )
+
+
+def _choices(problem: Problem) -> str:
+    """Name the plans that a bound is about, as in "3 of the candidates beside today's 2"."""
+    new = problem.k - problem.fixed_count
+    if not new:
+        return "way to use these depots"
+    if problem.is_discrete:
+        choices = f"{new:,} of {'these places' if problem.on_rows else 'the candidates'}"
+    else:
+        choices = "one place" if new == 1 else f"{new:,} places"
+    return f"{choices} beside today's {problem.fixed_count:,}" if problem.fixed_count else choices
+
+
+def _bound_template(problem: Problem) -> str:
+    claim = f"bring the {trip_name(problem)} below" if _is_root_mean_square(problem) else "do better than"
+    return f"No {{scope}} can {claim} {{floor}}{'' if problem.limits is None else ' within the limits'}."
+
+
+def _is_root_mean_square(problem: Problem) -> bool:
+    return problem.objective.power != 1 and problem.objective.combine == "sum"
 
 
 def _places_left_out(dataset: Dataset) -> Ints:
@@ -199,16 +206,17 @@ def depot_wording_of(display: PlaceDisplay) -> DepotWording | None:
 
 
 def trip_of(problem: Problem, cost: float) -> float:
-    """The distance that a cost stands for. It rises with the cost, so a bound on the one is a bound on the other."""
+    """Return the distance that a cost stands for. It rises with the cost, so a bound on one bounds the other."""
     return float((cost / shared_among(problem)) ** (1 / problem.objective.power))
 
 
 def shared_among(problem: Problem) -> float:
+    """Return the divisor that turns a cost into a cost for each unit of weight."""
     return problem.total_weight if problem.objective.combine == "sum" else 1.0
 
 
 def trip_name(problem: Problem) -> str:
-    """What `trip_of` gives."""
+    """Return the name of the distance that a cost stands for, such as "average trip"."""
     if problem.objective.combine == "max":
         return "longest trip"
     return "average trip" if problem.objective.power == 1 else "root mean square trip"

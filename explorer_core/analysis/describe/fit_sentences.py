@@ -1,47 +1,115 @@
-"""Sentences on how well a clustering fits, and on the space in which it was measured."""
+"""A clustering and its proof in words, for rows that fall into groups."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.verdict import CAVEAT, CostTerms, scope
 
-_SENTENCES = {
-    "cosine": "By cosine distance: costs and proofs are about the rows scaled to length 1.",
-    "shape": "By shape: costs and proofs are about the unfolded space, not about your columns.",
-}
+if TYPE_CHECKING:
+    from explorer_core.proofs.proof import Proof
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """The words for one dataset's results. These speak of groups and costs; `DepotWording` overrides them for places."""
+
+    display: PlaceDisplay
+
+    proving = "Looking for a bound on how much cheaper any clustering could be…"
+    best_label = "Best cost"
+    take_better = "Take the cheaper one"
+    show_rival = "Show the other grouping"
+
+    @property
+    def unit(self) -> str:
+        """The text that follows a distance, with its own space."""
+        if self.display.unit:
+            return f" {self.display.unit}"
+        return "" if self.display.dataset.scale == "none" else " scaled units"
+
+    @property
+    def caveat(self) -> str:
+        """A sentence on what a verdict does not say."""
+        return CAVEAT
+
+    @property
+    def left_out(self) -> str:
+        """A sentence on the rows that are left out, if they matter enough for the headline; else ""."""
+        return ""
+
+    def terms(self, problem: Problem) -> CostTerms:
+        """Return what this problem's cost is called, and how it and its bound are written."""
+        return CostTerms(scope(problem))
+
+    def verdict(self, proof: "Proof") -> str:
+        """Say what a proof has shown, in the user's terms."""
+        return proof.verdict_in(self.terms(proof.result.problem))
+
+    def headline(self, result: Clustering) -> str:
+        """Say how well a result fits, as in "3 groups explain 88% of the variation in the 150 points of Iris."."""
+        return outcome(result, self._points, self.unit)
+
+    def start_headline(self, result: Clustering) -> str:
+        """Say how well the sites fit from which a run started, which the user placed."""
+        cost = phrases.number(result.steps[0].cost)
+        return f"With your {phrases.count(result.k, 'site')}, the {self._points} cost {cost}."
+
+    def source(self, result: Clustering) -> str:
+        """Say in one sentence what was clustered, and how."""
+        dataset, metric = self.display.dataset, result.problem.metric
+        used, read = len(dataset.X), dataset.table.n_rows
+        facts = [
+            f"{used:,} of {read:,} rows" if used < read else phrases.count(used, "row"),
+            phrases.count(len(dataset.names), "column"),
+            "unscaled" if dataset.scale == "none" else f"{dataset.scale} scaling",
+            *([metric.measured] if metric.space else []),
+        ]
+        return f"{result.problem.title} on {', '.join(facts)}, at a cost of {phrases.number(result.cost)}."
+
+    def default_names(self, result: Clustering) -> list[str]:
+        """Return what the clusters are called until the user names them."""
+        return [f"Cluster {j + 1}" for j in range(result.k)]
+
+    @property
+    def _points(self) -> str:
+        dataset = self.display.dataset
+        return f"{phrases.count(len(dataset.X), 'point')} of {dataset.table.name}"
 
 
 def outcome(result: Clustering, points: str, unit: str = "") -> str:
-    """`points` names them, as in "150 points of Iris". `unit` follows a distance, with its own space."""
+    """Say how well a result fits its `points`, such as "150 points of Iris". `unit` follows a distance, with its space."""
     groups = phrases.count(result.k, "group")
-    objective = result.problem.objective
-    problem = result.problem
-    if problem.stated_distance == "shape":  # its distances say nothing about the user's columns
-        return f"By shape, the {points} fall into {groups}."
-    if problem.stated_distance == "cosine":
-        points = f"directions of the {points}"
-        unit = ""
-    if objective == MEANS and problem.distance == "euclidean":
+    problem, metric = result.problem, result.problem.metric
+    if not metric.keeps_columns:  # its distances say nothing about the user's columns
+        return f"{metric.measured.capitalize()}, the {points} fall into {groups}."
+    if metric.space:
+        points, unit = f"{metric.point}s of the {points}", ""
+    if problem.objective == MEANS and metric.is_euclidean:
         verb = "explains" if result.k == 1 else "explain"
         variation = "variation" if problem.sample_weight is None else "weighted variation"
         return f"{groups} {verb} {phrases.share(explained(result))} of the {variation} in the {points}."
     distance = phrases.number(plain_distance(result), 3)
-    if objective.combine == "max":
+    if problem.objective.combine == "max":
         return f"In {groups}, the farthest of the {points} lies {distance}{unit} from its site."
     average = "on average" if problem.sample_weight is None else "on a weighted average"
     return f"In {groups}, the {points} lie {distance}{unit} from their site, {average}."
 
 
 def plain_distance(result: Clustering) -> float:
-    """The longest distance if that is the objective, and else the weighted mean."""
+    """Return the longest distance if that is the objective, and else the weighted mean."""
     return float(longest_trips(result).max()) if result.problem.objective.combine == "max" else mean_trip(result)
 
 
 def explained(result: Clustering) -> float:
-    """The between-cluster share of the weighted sum of squares. It depends on the labels alone, not on the sites."""
+    """Return the between-cluster share of the weighted sum of squares, which depends on the labels alone."""
     weights = result.problem.weights
     centred = result.problem.X - weights @ result.problem.X / weights.sum()
     total = weights @ np.einsum("ij,ij->i", centred, centred)
@@ -54,4 +122,4 @@ def explained(result: Clustering) -> float:
 
 def space_sentence(problem: Problem) -> str:
     """What must stand beside a cost or a verdict; empty if they are about the columns."""
-    return _SENTENCES.get(problem.stated_distance, "")
+    return problem.metric.caution

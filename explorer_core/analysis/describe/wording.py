@@ -1,0 +1,16 @@
+"""The words for a dataset's results: `wording_of(display).headline(result)` and `.verdict(proof)`."""
+
+from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.analysis.describe.fit_sentences import Wording
+from explorer_core.data.place_display import PlaceDisplay
+
+_WORDINGS = {"segments": Wording, "depots": DepotWording}
+
+
+def wording_of(display: PlaceDisplay) -> Wording:
+    """Return the words that suit this dataset. `display` is `PlaceDisplay(dataset, unit)`.
+
+    `.headline(result)` is a result's headline, `.verdict(proof)` and `.caveat` state a proof in the user's terms, and
+    `.default_names(result)` names the clusters.
+    """
+    return _WORDINGS[display.story](display)
