@@ -11,7 +11,7 @@ from explorer_core.ui.widgets.canvas import WEB
 st.html(WEB / "data.css")
 dataset = session.dataset()
 with st.container(gap="xxsmall"):
-    page.headline(map_offer.sentence(dataset) if dataset.preparation.are_places else shares_sentence(dataset))
+    page.headline(dataset.kind.summary(dataset) or shares_sentence(dataset))
     with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
         page.caption(data_tabs.summary(dataset))
         offers.undo(dataset)
@@ -19,7 +19,7 @@ read_controls.rescue()
 offers.found_codes(dataset)
 if not (map_offer.offer(dataset) or distance_controls.offer(dataset)):
     offers.gravest(dataset)
-if dataset.preparation.are_places:
+if not dataset.kind.clusters_columns:
     map_offer.way_back()
 else:
     with st.container(horizontal=True, gap="medium", key="data-row"):

@@ -119,7 +119,8 @@ class Distances(Kind):
         return dataset.candidates.coordinates[sites[:, 0].astype(np.intp)]
 
     def summary(self, dataset: "Dataset") -> str:
-        assert dataset.candidates and dataset.preparation.distances
+        assert dataset.candidates
+        assert dataset.preparation.distances
         sites, file = phrases.count(len(dataset.candidates), "site"), dataset.preparation.distances.name
         return f"{_places(dataset)}, with distances to {sites} from {phrases.quoted(file)}."
 

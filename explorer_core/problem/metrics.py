@@ -31,15 +31,19 @@ class Metric:
     """
 
     name = "euclidean"  # in options, certificates and models
+    title = "Straight line"  # on the control that chooses it; "" if it comes with a kind of data and is not chosen
+    meaning = "Straight-line distance finds round groups."
     unit = ""  # of a distance, if the metric fixes it
     point = "point"  # what a row is to the metric
     measured = "in straight lines"  # completes "Distances are measured …"
     space = ""  # completes "no clustering …" in a verdict that is not about the columns as they are
     caution = ""  # a sentence that must stand beside such a verdict or cost
+    perfect_fit = ""  # the verdict on a cost of 0, if that says nothing about the columns
     preparation = ""  # a sentence on what was done to each row
     beyond_plain = ""  # what is lost by taking the rows as plain points
     drawing: Literal["plane", "map", "layout"] = "plane"
 
+    is_plain = True  # distances are straight lines in the scaled columns themselves
     has_coordinates = True  # rows and sites are points of one space, with the triangle inequality
     is_euclidean = True  # distances are straight lines in `Problem.X`, which the fast paths and the SDP need
     is_curved = False  # flat coordinates lie on a sphere, and distances are its arcs
@@ -135,10 +139,13 @@ class CosineMetric(Metric):
     """Straight lines between the rows scaled to length 1."""
 
     name = "cosine"
+    title = "Cosine"
+    meaning = "Cosine distance compares the rows' directions, not their lengths, as embeddings need."
     point = "direction"
     measured = space = "by cosine distance"
     caution = "By cosine distance: costs and proofs are about the rows scaled to length 1."
     preparation = "For cosine distance, each row was scaled to length 1."
+    is_plain = False
 
     def with_sites(self, problem: "Problem", candidates: Any, fixed: Any) -> "Problem":
         problem = super().with_sites(problem, candidates, fixed)
@@ -153,11 +160,14 @@ class ShapeMetric(Metric):
     """Straight lines in a spectral embedding of the rows, which depends on k."""
 
     name = "shape"
+    title = "Shape"
+    meaning = "Distance by shape follows chains of near neighbours, and finds curved groups."
     measured = "by shape"
     space = "in the spectral embedding"
     caution = "By shape: costs and proofs are about the unfolded space, not about your columns."
+    perfect_fit = "A perfect fit: unfolded, each cluster is a single point."
     beyond_plain = "distance by shape"
-    keeps_columns = False
+    is_plain = keeps_columns = False
 
     def with_sites(self, problem: "Problem", candidates: Any, fixed: Any) -> "Problem":
         if candidates is not None or fixed is not None:
@@ -184,11 +194,12 @@ class HaversineMetric(Metric):
     """Great circles between latitudes and longitudes in degrees. Flat coordinates are unit vectors (n, 3)."""
 
     name = "haversine"
+    title = meaning = ""
     unit = "km"
     measured = "along great circles"
     beyond_plain = "the curve of the Earth"
     drawing = "map"
-    is_euclidean = False
+    is_plain = is_euclidean = False
     is_curved = True
     flat_unit = globe.RADIUS
     convex_radius = 10_000  # just short of a hemisphere
@@ -227,10 +238,11 @@ class PrecomputedMetric(Metric):
     """A table X (n, m) of each row's distance to each of m places. A site is a column number, so sites are (k, 1)."""
 
     name = "precomputed"
+    title = meaning = ""
     measured = "by the table of distances"
     beyond_plain = "your table of distances"
     drawing = "layout"
-    has_coordinates = is_euclidean = False
+    is_plain = has_coordinates = is_euclidean = False
     may_lack_routes = True
 
     def validate(self, values: Any, name: str) -> Array:

@@ -4,7 +4,6 @@ import io
 
 import numpy as np
 import pandas as pd
-from explorer_core.workspace.spec import FILE, Source
 from streamlit.testing.v1 import AppTest
 
 from explorer_core.readers.file import Blob, File
@@ -13,6 +12,7 @@ from explorer_core.workspace import same_rows
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import ClusterNames
 from explorer_core.workspace.problem_builder import table_of
+from explorer_core.workspace.spec import FILE, Source
 from tests.apps import checked, control, open_app, upload, visit, words
 from tests.support import shared
 from tests.ui.test_session import change, click, work_of

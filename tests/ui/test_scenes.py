@@ -5,7 +5,6 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from explorer_core.workspace.spec import built_in
 from scipy.optimize import linear_sum_assignment
 
 from explorer_core import choose_k, cluster, prove, sdp
@@ -16,6 +15,7 @@ from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import fitting
 from explorer_core.ui.scenes import SCENES, scene_of
 from explorer_core.workspace.problem_builder import problem_of, table_of
+from explorer_core.workspace.spec import built_in
 from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
 
 

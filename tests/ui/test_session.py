@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from explorer_core.workspace.spec import ProblemOptions, SearchOptions
 
 from explorer_core import cluster, prove
 from explorer_core.export.saved_model import model_json
@@ -11,6 +10,7 @@ from explorer_core.runtime.jobs import Job
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import write_project
+from explorer_core.workspace.spec import ProblemOptions, SearchOptions
 from explorer_core.workspace.stored_runs import Run
 from tests.apps import canvas_data, checked, control, open_app, upload, visit, words
 from tests.support import ROOT

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from explorer_core.workspace.spec import DRAWING, ProblemOptions, Source, Spec
 
 from explorer_core import InputError, limits
 from explorer_core.cli import main
@@ -15,6 +14,7 @@ from explorer_core.workspace import documents
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import MANIFEST, is_project, read_project, write_project
+from explorer_core.workspace.spec import DRAWING, ProblemOptions, Source, Spec
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import SHOPS, with_everything
 

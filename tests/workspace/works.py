@@ -1,7 +1,6 @@
 """Work to save and reopen."""
 
 import numpy as np
-from explorer_core.workspace.spec import FILE, Source, Spec
 
 from explorer_core import cluster
 from explorer_core.data.dataset import Preparation
@@ -11,6 +10,7 @@ from explorer_core.readers.table import ReadOptions
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import ClusterNames
 from explorer_core.workspace.problem_builder import table_of
+from explorer_core.workspace.spec import FILE, Source, Spec
 from explorer_core.workspace.stored_runs import Run
 from explorer_core.workspace.workspace import Workspace
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Wording:
-    """The words for one dataset's results. These speak of groups and costs; `DepotWording` overrides them for places."""
+    """The words for one dataset's results. They speak of groups and costs, unless a subclass overrides them."""
 
     display: PlaceDisplay
 
@@ -85,7 +85,7 @@ class Wording:
 
 
 def outcome(result: Clustering, points: str, unit: str = "") -> str:
-    """Say how well a result fits its `points`, such as "150 points of Iris". `unit` follows a distance, with its space."""
+    """Say how well a result fits its `points`, such as "150 points of Iris". `unit` has its own space, as in " km"."""
     groups = phrases.count(result.k, "group")
     problem, metric = result.problem, result.problem.metric
     if not metric.keeps_columns:  # its distances say nothing about the user's columns

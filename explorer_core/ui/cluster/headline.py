@@ -1,34 +1,24 @@
-"""A clustering in words: the Cluster page's headline, its legend, and what was clustered."""
+"""The Cluster page's text: its headline, its legend, and the caption on what was clustered."""
 
 import math
 
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import trip_name, trip_of
-from explorer_core.analysis.describe.fit_sentences import outcome
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import current, session
 from explorer_core.ui.widgets import page
 
 _MOST_IN_A_COLUMN = 10  # a longer legend runs on in lines, and does not spell out "Cluster 11" beside the disc 11
 
-_DISTANCES = {"cosine": ", by cosine distance", "shape": ", by shape"}
-
 
 def headline(reported: Clustering, by_hand: Clustering | None = None) -> str:
-    dataset = session.dataset()
-    if trips := current.trips():
-        if by_hand:
-            placed = trips.written(trip_of(by_hand.problem, by_hand.steps[0].cost))
-            return f"With your {phrases.count(by_hand.k, 'depot')}, the {trip_name(by_hand.problem)} is {placed}."
-        return session.remember("headline", (current.key_of(reported), trips.unit), lambda: trips.headline(reported))
-    points = f"{phrases.count(len(reported.X), 'point')} of {dataset.table.name}"
+    """Return the sentence on the reported clustering or, if there are any, on the sites placed by hand."""
+    wording = wording_of(current.display())
     if by_hand:
-        cost = phrases.number(by_hand.steps[0].cost)
-        return f"With your {phrases.count(by_hand.k, 'site')}, the {points} cost {cost}."
-    unit = "" if dataset.scale == "none" else " scaled units"
-    return session.remember("headline", current.key_of(reported), lambda: outcome(reported, points, unit))
+        return wording.start_headline(by_hand)
+    return session.remember("headline", (current.key_of(reported), wording.unit), lambda: wording.headline(reported))
 
 
 def legend(result: Clustering) -> None:
@@ -43,7 +33,7 @@ def legend(result: Clustering) -> None:
 
 
 def _sizes(result: Clustering) -> list[str]:
-    """Each cluster's load, beside its capacity if it has one."""
+    """Write each cluster's load, beside its capacity if it has one."""
     if result.problem.sample_weight is None and result.problem.limits is None:
         return [f"{size:,}" for size in result.sizes]
     pairs = zip(result.loads, result.capacities, strict=True)
@@ -55,15 +45,7 @@ def _amount(value: float) -> str:
 
 
 def source(result: Clustering) -> None:
-    dataset = session.dataset()
-    load = current.display().load_name
-    loads = [f"The figures beside the names add up {phrases.quoted(load)}."] if load else []
-    used, read = len(dataset.X), dataset.table.n_rows
-    rows = f"{used:,} of {read:,} rows" if used < read else phrases.count(used, "row")
-    scale = "unscaled" if dataset.scale == "none" else f"{dataset.scale} scaling"
-    columns = phrases.count(len(dataset.names), "column")
-    how = scale + _DISTANCES.get(dataset.distance, "")
-    done = f"{result.problem.title} on {rows}, {columns}, {how}, at a cost of {phrases.number(result.cost)}."
-    if current.trips():
-        done = f"{result.problem.title} on {phrases.count(used, 'place')} of {dataset.table.name}."
-    page.caption(" ".join([done, *loads, *result.notes]))
+    """Show the caption on what was clustered, and how."""
+    display = current.display()
+    loads = [f"The figures beside the names add up {phrases.quoted(display.load_name)}."] if display.load_name else []
+    page.caption(" ".join([wording_of(display).source(result), *loads, *result.notes]))

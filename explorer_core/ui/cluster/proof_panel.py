@@ -1,14 +1,12 @@
 """The proof beside the stage: its verdict, its chart, its certificate, and the score of sites placed by hand."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import trip_name, trip_of
-from explorer_core.analysis.describe.fit_sentences import space_sentence
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import FAILED, contradicts
@@ -23,13 +21,9 @@ if TYPE_CHECKING:
     from explorer_core.analysis.uniqueness.agreement_result import Agreement
     from explorer_core.proofs.proof import Proof
 
-_STARTING = "Looking for a bound on how much cheaper any clustering could be…"
-_STARTING_FOR_PLACES = "Looking for a bound on how much shorter the trips could be…"
-_SEPARATE = "A perfect fit: unfolded, each cluster is a single point."
-
 
 def sentence(result: Clustering) -> None:
-    """The verdict alone, tightening as the proof goes on."""
+    """Show the verdict alone, tightening as the proof goes on."""
     job = current.proof_job(result)
     rivals = rival_view.job_after(job, result)
     cuts = shape_offer.cut_groups_job(result)
@@ -37,8 +31,10 @@ def sentence(result: Clustering) -> None:
 
 
 def panel(result: Clustering) -> None:
+    """Show the verdict, the chart of the closing gap, and the buttons that act on the proof."""
     job = current.proof_job(result)
-    trips = current.trips()
+    wording = wording_of(current.display())
+    terms = wording.terms(result.problem)
     offered = bool(job.latest and job.latest.improved)
     rivals = rival_view.job_after(job, result)
     cuts = shape_offer.cut_groups_job(result)
@@ -53,18 +49,14 @@ def panel(result: Clustering) -> None:
             return
         history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
         _, best, bound = history[-1]
-        chart = {"history": history, "best": f"Best cost {phrases.number(best)}", "bound": phrases.bound(bound)}
-        if trips:
-            trip = partial(trip_of, result.problem)
-            chart |= {"best": f"Best found {trips.written(trip(best))}", "bound": trips.floor(trip(bound))}
+        chart = {"history": history, "best": f"{wording.best_label} {terms.cost(best)}", "bound": terms.floor(bound)}
         canvas("closing", chart, key="closing")
 
     live.follow([job, rivals] if rivals else job, draw)
     if rival_view.flip(result) or (refuted and not offered):
         rival_view.flip_buttons(result)
     if offered:
-        label = "Take the better places" if trips else "Take the cheaper one"
-        st.button(label, type="primary", width="stretch", on_click=_take, args=(result,))
+        st.button(wording.take_better, type="primary", width="stretch", on_click=_take, args=(result,))
     if session.workspace().adopted_run:
         st.button("Back to the algorithm's run", width="stretch", on_click=current.adopt, args=(None,))
     with st.container(horizontal=True, gap="xsmall"):
@@ -74,16 +66,13 @@ def panel(result: Clustering) -> None:
             _certificate(job.latest)
             rival_view.fold(result, rivals.latest if rivals else None)
     if job.latest:
-        page.caption((trips or job.latest).caveat)
+        page.caption(wording.caveat)
 
 
 def score(by_hand: Clustering, reported: Clustering) -> None:
-    """Beat the algorithm: the hand's sites against the best clustering found and the proven bound."""
+    """Score the sites placed by hand against the best clustering found and the proven bound."""
     job, searched = current.proof_job(reported), current.best_clustering()
-    trips = current.trips()
-    measure = partial(trip_of, reported.problem) if trips else float
-    written = trips.written if trips else phrases.number
-    floor = trips.floor if trips else phrases.bound
+    terms = wording_of(current.display()).terms(reported.problem)
     placed = by_hand.steps[0].cost
 
     def draw() -> None:
@@ -92,39 +81,39 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
         if contradicts(bound, min(best, by_hand.cost)):
             page.verdict(FAILED, settled=False)
             return
-        points = int(100 * measure(best) / measure(placed) + 1e-6) if placed else 100
+        points = int(100 * terms.measure(best) / terms.measure(placed) + 1e-6) if placed else 100
         next_step = "You match the best found." if points >= 100 else "Drag a site to raise it."
         outcome = "You beat the algorithm." if relative_gap(best, placed) > 1e-9 else next_step
         page.verdict(f"Your score: {points} of 100. {outcome}", settled=points >= 100)
         costs = {"Your sites": placed, "Lloyd from there": by_hand.cost, "Best found": best}
-        lines = [(name, written(measure(cost))) for name, cost in costs.items()]
-        page.figures([*lines, ("Proven bound", floor(measure(bound)) if bound else "none yet")])
+        lines = [(name, terms.cost(cost)) for name, cost in costs.items()]
+        page.figures([*lines, ("Proven bound", terms.floor(bound) if bound else "none yet")])
 
     live.follow(job, draw)
-    name = trip_name(reported.problem) if trips else "cost"
+    name = terms.name
     page.caption(f"The score is the best {name} found, as a percentage of yours. No sites can go below the bound.")
     st.button("Back to the algorithm's run", width="stretch", on_click=current.adopt, args=(None,))
     st.button("Use my run on all pages", width="stretch", on_click=current.adopt, args=(by_hand,))
 
 
 def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | None) -> None:
-    """With a user's own file the line about the rows leads, except for depots. The colour follows that line, but is
-    never green for clusters that cut through connected groups.
+    """Show the verdict on the cost, and the line on whether other groupings fit as well.
+
+    With a user's own file that line leads, except for depots. The colour follows it, but is never green for clusters
+    that cut through connected groups.
     """
-    proof = job.latest
-    if trips := current.trips():
-        said = trips.verdict(proof) if proof else _STARTING_FOR_PLACES
-    else:
-        said = proof.verdict if proof else _STARTING
-    space = space_sentence(proof.result.problem) if proof else ""
+    proof, display = job.latest, current.display()
+    wording = wording_of(display)
+    said = wording.verdict(proof) if proof else wording.proving
+    space = proof.result.problem.metric.caution if proof else ""
     if proof and (proof.improved or proof.failed):  # other groupings matter only once this one stands
         page.verdict(said, False, space)
         return
     if proof and rival_view.is_perfect(proof.result):
-        page.verdict(_SEPARATE if proof.result.problem.stated_distance == "shape" else said, True, space)
+        page.verdict(proof.result.problem.metric.perfect_fit or said, True, space)
         return
     in_rows = rival_view.line(rivals, job.stopped)
-    first, second = (in_rows, said) if session.spec().data == FILE and not trips else (said, in_rows)
+    first, second = (in_rows, said) if session.spec().data == FILE and not display.names_sites else (said, in_rows)
     proven = bool(rivals and rivals.latest and rivals.latest.status == "proven")
     doubtful = rival_view.is_refuted(rivals) or bool(cuts and cuts.result)
     page.verdict(first, proven, f"{second} {space}".strip(), doubtful)
@@ -138,7 +127,7 @@ def _take(result: Clustering) -> None:
 
 
 def _certificate(proof: "Proof") -> None:
-    """Written only when its popover is open, since it holds all the points."""
+    """Offer the certificate. It holds all the points, so it is written only while its popover is open."""
     popover = st.popover("Certificate", key="certificate", on_change="rerun")
     if popover.open:
         with popover, st.spinner("Writing the certificate…"):

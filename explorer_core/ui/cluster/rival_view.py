@@ -1,4 +1,4 @@
-"""Is this the only good answer? The verdict's second line, and the rival on the stage."""
+"""The Cluster page's controls for rivals: other groupings of the rows that fit about as well as the result."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
@@ -32,14 +33,14 @@ class Flip:
 
 
 def job_after(proof: "Job[Proof]", result: Clustering) -> "Job[Agreement] | None":
-    """It begins when the proof of the cost has come to rest by itself."""
+    """Return the search for rivals, which begins once the proof of the cost has ended by itself; else None."""
     waiting = (proof.running or proof.stopped) and current.agreement_so_far(result) is None
     return None if waiting or is_perfect(result) else current.agreement_job(result)
 
 
 def is_perfect(result: Clustering) -> bool:
-    """Whether each cluster is one point and its copies, which no other grouping can match."""
-    return result.cost == 0 and result.problem.limits is None and result.problem.distance != "precomputed"
+    """Return whether each cluster is one point and its copies, which no other grouping can match."""
+    return result.cost == 0 and result.problem.limits is None and result.problem.metric.has_coordinates
 
 
 def line(job: "Job[Agreement] | None", stopped_before: bool = False) -> str:
@@ -61,7 +62,7 @@ def flip(result: Clustering) -> Flip | None:
 def flip_buttons(result: Clustering) -> None:
     now = flip(result)
     shows_rival = bool(now and now.shows_rival)
-    theirs = "Show other places as good" if current.trips() else "Show the other grouping"
+    theirs = wording_of(current.display()).show_rival
     with st.container(horizontal=True, gap="xsmall"):
         st.button("Back to ours" if shows_rival else theirs, width="stretch", on_click=_turn, args=(result,))
         if now and shows_rival:
@@ -116,7 +117,7 @@ def _keep(rival: "Rival") -> None:
 
 
 def doubtful_rows(result: Clustering) -> np.ndarray | None:
-    """Draw the switch. If it is on, gives a mask (n,) of the rows found so far, and the page runs again at the end."""
+    """Show the switch that marks rows which move in some rival. If it is on, return a mask (n,) of those so far."""
     wanted = session.workspace().view_options.mark_doubtful
     label = "Mark the rows that move in a grouping that fits about as well"
     page.control(st.toggle, label, key="mark-doubtful", value=wanted, on_change=_want)

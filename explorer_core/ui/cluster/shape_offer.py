@@ -1,4 +1,4 @@
-"""Beside the verdict: the offer to cluster by shape, and once it is taken the unfolding and the way back."""
+"""The Cluster page's offer to cluster by shape (spectral clustering), and its controls once it is taken."""
 
 from functools import partial
 
@@ -14,15 +14,15 @@ from explorer_core.ui.widgets import live, page
 
 def panel(result: Clustering) -> None:
     with st.container(key="curves"):
-        if result.problem.stated_distance == "shape":
+        if not result.problem.metric.keeps_columns:
             _by_shape(result)
         elif job := cut_groups_job(result):
             _offer(job)
 
 
 def cut_groups_job(result: Clustering) -> Job[None] | None:
-    """Its result is the number of connected groups, if the clusters cut through them. Only straight borders can."""
-    if result.problem.stated_distance != "euclidean":
+    """Return the job that counts the connected groups, if straight borders between the clusters cut through them."""
+    if not result.problem.metric.is_plain:
         return None
     return live.watch("cut groups", current.key_of(result), partial(counting_cut_groups, result), head_start=0)
 

@@ -1,4 +1,4 @@
-"""What the visitor has done by hand on the stage: sites of their own, a pin, or a drawing."""
+"""Apply the edits made in the browser's animated picture: dragged sites, a pinned site, or drawn points."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -39,7 +39,7 @@ def take(space: Space, edit: Mapping[str, Any]) -> None:
 
 @scene_navigation.taking_over()
 def _take_or_refuse(space: Space, edit: Mapping[str, Any]) -> None:
-    """One that states no problem changes nothing."""
+    """Apply a snapshot; if it makes the problem invalid, undo it and keep the reason to show."""
     before = session.tab_state()
     try:
         _take(space, edit)
@@ -49,7 +49,7 @@ def _take_or_refuse(space: Space, edit: Mapping[str, Any]) -> None:
 
 
 def _take(space: Space, edit: Mapping[str, Any]) -> None:
-    """A snapshot of a picture that is gone is dropped."""
+    """Apply a snapshot, unless it is of a picture that has been replaced."""
     if edit.get("back"):
         return _leave_drawing()
     sites = None if edit["sites"] is None else np.array(edit["sites"], dtype=float)
@@ -62,19 +62,19 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
     if "pin" in edit and sites is not None:
         return None if _is_pinned(sites[edit["pin"]]) == edit.get("pinned") else _pin(sites, edit["pin"])
     # By shape, another k is another space, in which these sites have no place.
-    leaves_space = session.dataset().distance == "shape" and edit["k"] != session.spec().k
+    leaves_space = not session.dataset().metric.keeps_columns and edit["k"] != session.spec().k
     session.change(k=min(edit["k"], session.most_clusters()))
     if sites is None or leaves_space or len(sites) != session.spec().k:
         return let_go()
     problem = current.problem()
     sites = _allowed(problem, sites)
-    if problem.limits is not None or problem.distance == "precomputed":
+    if problem.limits is not None or problem.metric.may_lack_routes:
         _check_served(problem, sites)
     session.change(hand=ArrayBlob.of(sites))
 
 
 def _allowed(problem: Problem, sites: Array) -> Array:
-    """The fixed sites exactly, and not as they come back from the picture."""
+    """Return the nearest sites that the problem allows. The fixed ones are exact, free of the picture's rounding."""
     return problem.nearest_allowed(problem.with_fixed_sites(sites[problem.fixed_count :]))
 
 
@@ -101,5 +101,5 @@ def _pin(sites: Array, j: int) -> None:
 
 
 def _leave_drawing() -> None:
-    """Back to the data and the sites that it was copied from. One with too few points never left the browser."""
+    """Go back to the data and the sites from which the drawing was copied."""
     session.set_tab_state(session.tab_state().undoing_drawing())

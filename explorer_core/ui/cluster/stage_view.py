@@ -1,4 +1,4 @@
-"""The stage on a page, and the choice of what it looks at."""
+"""The stage, which is the animated picture of a run, and the View popover that chooses its plane and colours."""
 
 from functools import partial
 from typing import Any
@@ -70,9 +70,9 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
 
 
 def view_options() -> ViewOptions:
-    """Of the columns that were chosen, only those that the data still has."""
+    """Return the user's view options, limited to the columns that the data still has."""
     dataset, chosen = session.dataset(), session.workspace().view_options
-    if dataset.preparation.are_places:
+    if dataset.kind.picture == "places":
         return ViewOptions(colour=chosen.colour if chosen.colour in dataset.categories else None)
     across = chosen.across if chosen.across in dataset.names else dataset.names[0]
     others = [name for name in dataset.names if name != across]
@@ -82,7 +82,7 @@ def view_options() -> ViewOptions:
 
 
 def options(result: Clustering) -> None:
-    """The plane and the colours, where the data offers a choice."""
+    """Show the controls for the plane and the colours, where the data offers a choice."""
     dataset, now = session.dataset(), view_options()
 
     def choice(widget: Any, field: str, *args: Any, value: Any, **more: Any) -> None:
@@ -110,11 +110,11 @@ def options(result: Clustering) -> None:
 
 
 def _planes(result: Clustering) -> list[str]:
-    """Those that can show this result."""
+    """Return the keys of the PLANES that can show this result."""
     unfit = {
         AUTOMATIC: True,
         "neighbours": not neighbour_view.is_possible(session.dataset()),
-        "sites": result.k > 3 or result.problem.stated_distance == "shape",
+        "sites": result.k > 3 or not result.problem.metric.keeps_columns,
     }
     return [plane for plane in PLANES if not unfit.get(plane)]
 
@@ -123,13 +123,13 @@ def _plane(result: Clustering) -> str:
     plane = view_options().plane
     if plane in _planes(result):
         return plane
-    if session.dataset().preparation.are_places:  # they have their map, and a table's places may have no columns at all
+    if session.dataset().kind.picture == "places":  # which may have no columns at all
         return "principal"
     return "neighbours" if neighbour_view.is_better(session.dataset(), current.view()) else "principal"
 
 
 def _is_unfolded(result: Clustering) -> bool:
-    return session.workspace().view_options.unfolded and result.problem.stated_distance == "shape" and result.k > 1
+    return session.workspace().view_options.unfolded and not result.problem.metric.keeps_columns and result.k > 1
 
 
 def _wants_neighbours(result: Clustering) -> bool:
@@ -143,11 +143,11 @@ def _pair() -> tuple[int, int]:
 
 def _space(result: Clustering) -> stage_data.Space:
     dataset, plane = session.dataset(), _plane(result)
-    if dataset.preparation.are_places:
+    if dataset.kind.picture == "places":
         display = current.display()
         return session.remember("space", (dataset.key, display.unit), lambda: stage_data.space_of_places(display))
 
-    by_shape = dataset.distance == "shape"
+    embedded = not dataset.metric.keeps_columns  # the sites stand in an embedding, which depends on k
     unfolded = _is_unfolded(result)
     neighbours = current.neighbour_job().result if _wants_neighbours(result) else None
 
@@ -159,7 +159,7 @@ def _space(result: Clustering) -> stage_data.Space:
         if plane == "sites":
             return stage_data.space(dataset, view_through(dataset.drawn, result.sites), sliced=False)
         view = view_of(dataset.drawn, dataset.names, _pair()) if plane == "columns" else current.view()
-        return stage_data.space_by_shape(dataset, result.problem, view) if by_shape else stage_data.space(dataset, view)
+        return stage_data.space_by_shape(dataset, result.problem, view) if embedded else stage_data.space(dataset, view)
 
-    follows_result = current.key_of(result) if plane == "sites" else by_shape and result.k
+    follows_result = current.key_of(result) if plane == "sites" else embedded and result.k
     return session.remember("space", (dataset.key, plane, _pair(), unfolded, neighbours, follows_result), build)

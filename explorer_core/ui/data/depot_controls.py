@@ -13,7 +13,6 @@ from explorer_core import phrases
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset, Preparation
-from explorer_core.data.place_display import MILES
 from explorer_core.data.row_amounts import likely_capacity
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
@@ -119,9 +118,9 @@ def distances(dataset: Dataset) -> None:
     else:
         page.caption("A matrix with named rows, or a line for each place, site and distance.")
     unit: dict[str, Any] = {"value": current.display().unit, "on_change": lambda new: session.change(unit=new)}
-    if dataset.distance == "haversine":
-        control(st.segmented_control, "Show distances in", ("km", MILES), key="unit", required=True, **unit)
-    elif dataset.distances is not None:
+    if dataset.kind.units:
+        control(st.segmented_control, "Show distances in", dataset.kind.units, key="unit", required=True, **unit)
+    elif dataset.kind.units is None:
         control(st.text_input, "Their unit", key="table_unit", placeholder="Such as m or minutes", max_chars=20, **unit)
 
 
@@ -240,7 +239,7 @@ def _coordinates(dataset: Dataset) -> None:
     shown = (preparation.columns or dataset.names) if preparation.distance == "haversine" else ()
     view_options: dict[str, Any] = {
         "max_selections": 2,
-        "placeholder": _found(", ".join(dataset.names)) if dataset.preparation.are_places else "None",
+        "placeholder": "None" if dataset.kind.clusters_columns else _found(", ".join(dataset.names)),
     }
     options = list(dict.fromkeys([*shown, *_numeric(dataset.table)]))
     control(
