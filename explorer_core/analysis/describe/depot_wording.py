@@ -12,6 +12,7 @@ from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_tri
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds import kind_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
@@ -43,7 +44,7 @@ class DepotWording(Wording):
 
     @property
     def caveat(self) -> str:
-        return f"This is about trips alone, {self.display.dataset.kind.travel}."
+        return f"This is about trips alone, {kind_of(self.display.dataset.preparation).travel}."
 
     def written(self, distance: float) -> str:
         """Write a distance with its unit."""
