@@ -15,9 +15,10 @@ from sklearn.datasets import make_circles, make_moons
 from benchmarks.common import DATA, header, row
 from explorer_core import choose_k, cluster
 from explorer_core.analysis.contingency import adjusted_rand
-from explorer_core.analysis.curved_groups import cuts_through_groups
+from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.generators import SHAPES, GeneratorOptions
+from explorer_core.runtime.resumable import finish
 
 QUICK = "--quick" in sys.argv
 LABELLED = DATA.parent / "labelled"
@@ -80,7 +81,7 @@ def accuracy() -> None:
         found = (means.labels, peer(X, k), result.labels)
         scores = [f"{adjusted_rand(labels[scored], classes[scored]):.2f}" for labels in found]
         neighbours = getattr(result.problem.embedding, "neighbours", "")
-        warns = "yes" if cuts_through_groups(means) else "no"
+        warns = "yes" if finish(counting_cut_groups(means)) else "no"
         row(name, k, *scores, neighbours, choose_k(X, distance="shape").k, warns)
 
 
@@ -92,7 +93,7 @@ def false_alarms() -> None:
         for i in range(6 if QUICK else 24):
             recipe = GeneratorOptions((100, 300, 1_000)[i % 3], (2, 2, 3, 10)[i % 4], int(rng.integers(2, 6)))
             X = SHAPES[shape].draw(recipe, rng)[0]
-            warned += [cuts_through_groups(cluster(X, k)) for k in (2, 3, 4)]
+            warned += [bool(finish(counting_cut_groups(cluster(X, k)))) for k in (2, 3, 4)]
         row(shape, len(warned), sum(warned))
 
 

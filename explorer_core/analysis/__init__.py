@@ -1,1 +1,1 @@
-"""What a clustering means: choosing k, profiles and comparisons."""
+"""Analysis of a clustering: the choice of k, descriptions of the clusters, and whether others fit as well."""

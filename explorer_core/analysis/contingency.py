@@ -1,4 +1,4 @@
-"""How far two groupings of the same points agree."""
+"""Agreement between two labellings of the same rows: their cross table, adjusted Rand index and best matching."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ def cross_table(a: Ints, b: Ints, shape: tuple[int, int] | None = None) -> Ints:
 
 
 def adjusted_rand(a: Ints, b: Ints) -> float:
-    """Hubert and Arabie's index: 1 for the same groups under any names, about 0 for unrelated ones."""
+    """Return the adjusted Rand index: 1 for the same groups under any names, about 0 for unrelated ones."""
     a, b = (np.unique(labels, return_inverse=True)[1] for labels in (a, b))
     # Only the pairs of labels that occur are counted: a full table of two ID columns would have n² cells.
     together, in_a, in_b = (_pairs(labels) for labels in (a * len(b) + b, a, b))

@@ -26,10 +26,6 @@ _DIFFERENT = 0.7  # and their adjusted Rand index with the clustering is under t
 _SAME = 0.9  # an index above this: straight borders find the groups by shape too
 
 
-def cuts_through_groups(result: Clustering) -> bool:
-    return finish(counting_cut_groups(result)) is not None
-
-
 def counting_cut_groups(result: Clustering) -> Work[int | None]:
     """How many groups by shape there are, if the result cuts through them. It looks at a sample of the rows.
 
@@ -84,13 +80,13 @@ def _labels_in(spectrum: Spectrum, k: int) -> Ints:
 
 
 def _normalised_cut(weights: sparse.csr_array, labels: Ints) -> float:
-    """Shi and Malik's: the sum over the clusters of the share of their links' weight that leaves them."""
+    """Return the normalised cut (Shi and Malik): the shares of link weight that leave each cluster, summed."""
     leaving, volumes = _cuts(weights, labels)
     return float((leaving / volumes).sum())
 
 
 def _cuts(weights: sparse.csr_array, labels: Ints) -> tuple[Array, Array]:
-    """For each cluster that has points, the weight of the links that leave it, and that of all its links."""
+    """Return, for each cluster that has points, the weight of the links that leave it, and that of all its links."""
     links = weights.tocoo()
     own = np.unique(labels, return_inverse=True)[1][links.row]
     leaving = np.bincount(own, links.data * (labels[links.row] != labels[links.col]))

@@ -26,7 +26,7 @@ _READINGS = (
 
 @dataclass(frozen=True, eq=False)
 class Silhouettes:
-    """`values` (m,) of the points at `positions` (m,), in order; `mean` is that of all points."""
+    """The silhouette `values` (m,) of the rows at `positions` (m,), and the `mean` of all rows."""
 
     positions: Ints
     values: Array
@@ -45,7 +45,7 @@ def written(silhouette: float) -> str:
 
 
 def silhouettes_of(result: Clustering) -> Silhouettes | None:
-    """By the problem's own distance and weights. None for a table of distances, which has none between rows."""
+    """Return a clustering's silhouettes, by its own distance and weights. None for a table of distances."""
     problem = result.problem
     if not problem.metric.has_coordinates:
         return None
@@ -53,7 +53,7 @@ def silhouettes_of(result: Clustering) -> Silhouettes | None:
 
 
 def silhouettes(X: Array, labels: Ints, weights: Array | None = None, measure: Measure = cdist) -> Silhouettes | None:
-    """None for a single cluster. Large data gets an estimate from a sample of each cluster, the same at every call."""
+    """Return the rows' silhouettes, or None for one cluster. Large data gets an estimate from a fixed sample."""
     weights = np.ones(len(X)) if weights is None else weights
     totals = np.bincount(labels, weights)
     if np.count_nonzero(totals) < 2:
@@ -69,13 +69,13 @@ def silhouettes(X: Array, labels: Ints, weights: Array | None = None, measure: M
 
 
 def mean_silhouette(X: Array, labels: Ints) -> float:
-    """0 for a single cluster."""
+    """Return the rows' mean silhouette, or 0 for a single cluster."""
     found = silhouettes(X, labels)
     return found.mean if found else 0.0
 
 
 def _sample(labels: Ints, weights: Array, size: int) -> Ints:
-    """Of the rows that weigh anything."""
+    """Draw about `size` rows of positive weight, from each cluster in proportion."""
     rng = np.random.default_rng(0)
     counted = weights > 0
     sizes = np.bincount(labels[counted])

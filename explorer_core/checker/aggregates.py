@@ -1,4 +1,4 @@
-"""Fewer columns and fewer points that stand for the data, with what a bound must allow for the difference."""
+"""Projected and grouped points for the box bound, with the error margins that keep it valid for the data."""
 
 from dataclasses import dataclass
 
@@ -14,9 +14,10 @@ from explorer_core.problem.problem import Problem
 
 @dataclass(frozen=True, eq=False)
 class Caps:
-    """No row costs more than at its nearest fixed site, so no multiplier may. `means` (m,) is each group's mean cap.
+    """Upper limits on the groups' multipliers.
 
-    A group's rows take its multiplier in proportion to their caps. As shares of it, `radii` (m,) is the most that one
+    No row costs more than at its nearest fixed site, so no multiplier may. `means` (m,) is each group's mean cap. A
+    group's rows take its multiplier in proportion to their caps. As shares of it, `radii` (m,) is the most that one
     then differs from it, and `spreads` (m,) their standard deviation.
     """
 
@@ -54,7 +55,7 @@ class Aggregates:
         return float((max(root, 0) / self.stretch) ** power)
 
     def capped(self, values: Array) -> Array:
-        """Multipliers or costs (…, m), none above its group's cap."""
+        """Lower multipliers or costs (…, m) to their groups' caps."""
         return values if self.caps is None else np.minimum(values, self.caps.means)
 
 
@@ -68,7 +69,7 @@ def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
     n = len(weights)
     on_globe = problem.metric.is_curved
     if on_globe:
-        points = globe.RADIUS * problem.unit_vectors
+        points = globe.RADIUS * problem.flat_rows
         boxes = sphere.FACES
         stretch = 1.0
         errors = np.full(n, sphere.ERROR)
@@ -137,14 +138,14 @@ class _Groups:
         return np.bincount(self.labels, self._shares * values).astype(float)
 
     def largest(self, values: Array) -> Array:
-        """Of values that are not negative."""
+        """Return each group's largest value, of `values` (n,) that are not negative."""
         largest = np.zeros(len(self.sizes))
         np.maximum.at(largest, self.labels, values)
         return largest
 
 
 def _spreads(offsets: Array, groups: _Groups) -> Array:
-    """At least each group's largest standard deviation, from its points' `offsets` (q, n)."""
+    """Return at least each group's largest standard deviation, from its points' `offsets` (q, n)."""
     moments = np.array([[groups.mean(a * b) for a in offsets] for b in offsets]).T
     widest = np.maximum(np.linalg.eigvalsh(moments)[:, -1], 0)
     # The means err by size × EPS of the trace, which is at most q times the largest eigenvalue. LAPACK adds a few.
@@ -153,7 +154,7 @@ def _spreads(offsets: Array, groups: _Groups) -> Array:
 
 
 def _caps(caps: Array, groups: _Groups) -> Caps:
-    """From each row's cap (n,)."""
+    """Summarise the rows' caps (n,) by group."""
     means = groups.mean(caps)
     deviations = np.abs(caps - means[groups.labels])
     radii = groups.largest(deviations)

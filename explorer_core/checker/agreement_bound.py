@@ -1,4 +1,4 @@
-"""How different from ours an equally good k-means clustering can be (Meilă, NeurIPS 2018).
+"""A bound on how far an equally good k-means clustering can differ from a given one (Meilă, NeurIPS 2018).
 
 Let Z₀ be our partition's matrix and Z another's. Their *drift* is k − ⟨Z₀, Z⟩, which is ½‖Z − Z₀‖². A bound L on
 cost − μ · drift shows that a clustering that costs at most c has drifted at most (c − L)/μ, and Meilă's theorem turns
@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import sdp_tree_bound
+from explorer_core.checker import sdp_dual
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS, trusted
 from explorer_core.checker.sdp_dual import MAX_POINTS
@@ -25,7 +25,7 @@ _LARGEST_PENALTY = 1e260  # with it no penalised distance can overflow
 
 
 def applies(problem: Problem) -> bool:
-    """Wherever its sites stand and whatever its limits, a clustering costs no less than its partition does."""
+    """Whether the problem is k-means on few enough rows. Rules on sites and sizes only add to a partition's cost."""
     is_k_means = problem.objective == MEANS and problem.uses_only("sample_weight", "candidates", "fixed", "limits")
     return is_k_means and 2 <= int(np.count_nonzero(problem.weights)) <= MAX_POINTS
 
@@ -50,7 +50,7 @@ def supported_share(
     require(0 < penalty <= _LARGEST_PENALTY * min(1, totals.min()), "its penalty is out of range")
     allowance.spend(len(labels) * problem.X.size / 4 + 20 * len(labels) ** 2)
     distances = penalised(pdist(problem.X, "sqeuclidean"), problem, labels, penalty)
-    bound = sdp_tree_bound.least_over_leaves(distances, problem, evidence, allowance)
+    bound = sdp_dual.least_over_leaves(distances, problem, evidence, allowance)
     require(bound < math.inf, "its numbers are too large")  # false for NaN too
     return kept_share(problem, labels, most_drift(problem, bound, highest_cost, penalty))
 
@@ -68,13 +68,16 @@ def penalised(distances: Array, problem: Problem, labels: Ints, penalty: float) 
 
 
 def most_drift(problem: Problem, bound: float, highest_cost: float, penalty: float) -> float:
-    """Of any partition up to this cost, given a bound on the penalised cost. Infinite if that is too small to trust."""
+    """Bound the drift of any partition up to this cost, from a penalised `bound`. Infinite if that is too small."""
     bound = trusted(bound, problem)
     return (highest_cost - bound) / penalty if bound > 0 else math.inf
 
 
 def kept_share(problem: Problem, labels: Ints, drift: float) -> float:
-    """Meilă's theorem. With p the groups' shares, at most drift · max p differs, provided that is below min p."""
+    """Return the share of the weight that keeps its groups, by Meilă's theorem.
+
+    With p the groups' shares, at most drift · max p differs, provided that is below min p.
+    """
     require(drift >= 0, "the check found a bound above the cost, which is a bug")
     totals = np.bincount(labels, problem.weights, problem.k)
     shares = totals / totals.sum()

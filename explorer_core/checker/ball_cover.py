@@ -1,4 +1,4 @@
-"""Can k balls of one radius cover these points? Exact answers, for a few hundred points at most.
+"""Exact tests of whether k balls of one radius can cover a few hundred points, for k-center bounds.
 
 Both searches are deterministic, so the same question can be asked again to check a proof. Only a "no" is
 trusted, and it rests on the distances between pairs of points alone, which keep their digits at any range.
@@ -51,7 +51,7 @@ def places_cover(witnesses: Problem, places: Array, radius: float) -> Work[Array
 
 
 def balls_cover(points: Array, k: int, radius: float) -> Work[Array | None]:
-    """At most k sites with every one of `points` (m, d) within `radius` of one, or None if there are none.
+    """Find at most k sites with every one of `points` (m, d) within `radius` of one, or None if there are none.
 
     Takes an uncovered point and tries it in each group that may have it, and in one new group. A dead end names the
     placed points that caused it, so the search jumps back past the choices that played no part.
@@ -119,7 +119,7 @@ class _Groups:
         self.known: dict[int, _Group | int] = {}
 
     def placings(self, groups: tuple[_Group, ...], k: int, point: int) -> Iterator[tuple[_Group, ...] | int]:
-        """For each group, all the groups after it takes the point, or else the members that keep the point out."""
+        """Yield for each group the groups once it takes the point, or else the members that keep the point out."""
         far = self.squared[point].item
         for j in sorted(range(len(groups)), key=lambda j: max(map(far, groups[j].members))):
             grown = self._grow(groups[j], point)
@@ -165,7 +165,7 @@ class _Groups:
         return _Group(members, bits, ball, _bits(squared <= self.limit) | bits, admits & self._third(point, point))
 
     def _obstacle(self, group: _Group, point: int) -> int:
-        """Few members, and early ones, that no ball holds together with the point."""
+        """Return a few members, and early ones, that no ball holds together with the point."""
         for i, a in enumerate(group.members):
             if not self._third(a, a) >> point & 1:
                 return 1 << a

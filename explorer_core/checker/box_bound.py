@@ -1,7 +1,7 @@
 """The Lagrangian bound for means or median with free sites, by spatial branch and bound.
 
-Every clustering costs at least Σλ plus k times the lowest reduced cost of any site (see lagrangian.py). The best sites
-lie in the box around the points. A tree cuts that into smaller boxes, and in each the reduced cost has a lower bound.
+Every clustering costs at least Σλ plus k times the lowest reduced cost of any site (lagrangian_bound.py). The best
+sites lie in the box around the points. A tree cuts that into smaller boxes, in each of which that cost is bounded.
 
 A point's *gain* at a site is λ less its cost there, so a reduced cost is minus the sum of the positive gains.
 
@@ -86,7 +86,7 @@ def uncut(boxes: Array, splits: Flags) -> Iterator[Array]:
 
 
 def work_per_box(aggregates: Aggregates) -> float:
-    """In nanoseconds, roughly."""
+    """Estimate the nanoseconds that bounding one box takes."""
     return aggregates.means.size * (4 if aggregates.on_globe else 2) + 200
 
 
@@ -102,7 +102,7 @@ def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: flo
 
 
 def halves(boxes: Array) -> Array:
-    """Boxes (m, 2, q), given by their low and high corners, each cut across its longest side: (2m, 2, q)."""
+    """Cut boxes (m, 2, q), given by their low and high corners, across their longest sides: (2m, 2, q)."""
     each = np.arange(len(boxes))
     # A handicap, or rounding would choose between the sides of a square, and another machine might choose otherwise.
     handicaps = 1 - np.arange(boxes.shape[2]) / _HANDICAP
@@ -153,7 +153,7 @@ class _Beyond:
 def reduced_cost_bounds(
     aggregates: Aggregates, power: float, multipliers: Array, boxes: Array, path: Path = ()
 ) -> Iterator[tuple[Array, Array]]:
-    """For a few boxes at a time: at most the reduced cost of any site in each, and of a site at its centre.
+    """Yield lower bounds on the reduced cost of any site in each box, and of its centre, a few boxes at a time.
 
     No check reads the second. It guides the prover, and is worked out here because it shares the distances.
     """
@@ -168,7 +168,7 @@ def reduced_cost_bounds(
 
 
 def gain_bounds(aggregates: Aggregates, power: float, multipliers: Array, boxes: Array) -> tuple[Array, Array]:
-    """`reduced_cost_bounds`, negated, for ungrouped rows whose `multipliers` (b, n) differ from box to box."""
+    """Bound the gain in each box and at its centre, for ungrouped rows with `multipliers` (b, n) for each box."""
     batch = _Batch.of(boxes, aggregates.on_globe)
     near = _near(aggregates, power, multipliers.max(axis=0), batch)
     return _gains(aggregates, near, power, multipliers[:, near], batch, [])
@@ -230,7 +230,7 @@ def _on_path(aggregates: Aggregates, power: float, path: Path, batch: _Batch) ->
 def _gains(
     aggregates: Aggregates, near: Ints, power: float, multipliers: Array, batch: _Batch, beyond: list[_Beyond]
 ) -> tuple[Array, Array]:
-    """At least the sum of the positive gains of the `near` aggregates: anywhere in each box, and at its centre.
+    """Bound from above the positive gains of the `near` aggregates: anywhere in each box, and at its centre.
 
     A cost is at least its tangent plane at the box's centre, so a gain is at most a linear function. That stays within
     `swing` of its central value. Its positive part is convex, so it lies below the chord over that range. The chords
@@ -290,7 +290,7 @@ def _slopes(aggregates: Aggregates, power: float, distances: Array) -> Array | f
 def _mean_positive_part(
     gain: Array, steepness: Array | float, aggregates: Aggregates, near: Ints, multipliers: Array
 ) -> Array:
-    """At least the mean of max(0, ·) over an aggregate whose gains average `gain` and change at this `steepness`.
+    """Bound the mean of max(0, ·) over an aggregate whose gains average `gain` and change at this `steepness`.
 
     The mean exceeds max(0, gain) by at most `peak` (half a standard deviation) at 0, by nothing at ±`width`, and is
     convex in between.

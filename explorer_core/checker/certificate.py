@@ -15,7 +15,7 @@ from explorer_core.problem.size_limits import SizeLimits
 
 @dataclass(frozen=True, eq=False)
 class AgreementClaim:
-    """Every clustering into k groups that costs at most 1 + `within` times ours groups this `share` as ours does."""
+    """The claim that any clustering costing at most 1 + `within` times this one agrees with it on this `share`."""
 
     within: float
     share: float

@@ -1,4 +1,4 @@
-"""What every kind of evidence shares. A kind is one function, `bound(problem, evidence, allowance) -> float`."""
+"""`Evidence`, the arrays that a certificate's bound rests on, and the limit on the work of checking it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -46,7 +46,7 @@ class Evidence:
         return values
 
     def floats_or_infinite(self, name: str, *shape: int | None) -> Array:
-        """As `floats`, where infinity stands for no route or no limit."""
+        """Return an array as float64, in which infinity stands for no route or no limit."""
         values = self._array(name, shape).astype(float)
         require(not np.isnan(values).any(), f"“{name}” holds something that is not a number")
         return values

@@ -1,4 +1,4 @@
-"""The kinds of evidence, and the problems for which each is valid."""
+"""The table of kinds of evidence: each one's formula for a bound, and the problems for which it is valid."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from explorer_core.checker import (
     knapsack_bound,
     lagrangian_bound,
     partitions,
-    sdp_tree_bound,
+    sdp_dual,
     single_median,
     solution_checks,
     witness_bound,
@@ -78,7 +78,7 @@ def _has_places(problem: Problem) -> bool:
 
 
 def _is_solid(problem: Problem) -> bool:
-    """Geometric, and with no row of weight 0. The kind "counted" takes those out."""
+    """Whether the rows are points and none has weight 0. The kind "counted" takes those out."""
     return _is_geometric(problem) and problem.counts_every_row
 
 
@@ -116,7 +116,7 @@ def _from_medoids(problem: Problem, evidence: Evidence, allowance: Allowance) ->
 
 
 def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """Every row is in one block, and each block may choose sites of its own, anywhere. One is read at a time."""
+    """Add up the bounds of blocks that partition the rows. Each block may choose sites of its own, anywhere."""
     X = problem.X
     count = len(evidence.parts)
     allowance.spend(200 * len(X) + 2 * X.size + 1e4 * count)
@@ -132,7 +132,7 @@ def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float
 
 # The keys are the names that certificates store.
 KINDS = {
-    "spectral": Kind(sdp_tree_bound.bound, (MEANS,), understands=_FREE_SITES, needs=_is_solid),
+    "spectral": Kind(sdp_dual.bound, (MEANS,), understands=_FREE_SITES, needs=_is_solid),
     "prices": Kind(lagrangian_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_has_places),
     "boxes": Kind(box_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "balance": Kind(single_median.bound, (MEDIAN,), understands=_FREE_SITES),

@@ -1,4 +1,4 @@
-"""What float64 loses, and the margin for underflow that every kind of evidence shares.
+"""Margins for floating-point rounding and underflow, which every bound in a certificate allows for.
 
 One operation errs by at most EPS / 2 of its result, so a sum of m terms errs by m EPS / 2 of their absolute sum.
 Distances are taken from differences of the points as given. A squared distance in d columns then errs by

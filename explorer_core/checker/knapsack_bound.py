@@ -5,7 +5,7 @@ multiplier less its cost there. A site may only collect rows that fit, so its ga
 clustering costs at least Σ weight × multiplier, less the gains of the fixed sites and of the best new ones.
 
 Any offset t bounds a knapsack by Σ max(0, gain − t × demand) + t × the greatest size, or the least if t < 0. For equal
-demands the best t is exact. For unequal ones, dynamic programming over the load can do better. The tree of quotas.py
+demands the best t is exact. For unequal ones, dynamic programming over the load can do better. A `quota_tree`
 may split the clusterings, and the bound is then the least over its leaves.
 """
 
@@ -81,14 +81,14 @@ class Knapsacks:
         return 2 * (sum(self.rows.X.shape) + self.rows.k + 64) * EPS
 
     def by_offsets(self, multipliers: Array, costs: Array, offsets: Array, most: Array | float) -> Array:
-        """At least the gain of each site with these `costs` (sites, n)."""
+        """Bound from above the gain of each site with these `costs` (sites, n)."""
         surplus = self.gains(multipliers, costs) - offsets[:, None] * self.demand
         return np.maximum(surplus, 0).sum(axis=1) + self.charges(multipliers, offsets, most)
 
     def by_packing(
         self, multipliers: Array, costs: Array, offsets: Array, most: Array, grain: float
     ) -> tuple[Array, NDArray[np.bool_]]:
-        """The same by dynamic programming, and the rows (sites, n) that each site takes.
+        """Bound each site's gain by dynamic programming, and return the rows (sites, n) that it takes too.
 
         Demands are rounded down to whole grains, so whatever fits still does. A grain is a power of 2, and divides
         exactly. Only an offset below 0, for the least size, is used.
@@ -102,7 +102,7 @@ class Knapsacks:
     def in_boxes(
         self, points: Aggregates, multipliers: Array, offsets: Array, corners: Array, path: Path, penalties: Array
     ) -> tuple[Array, Array]:
-        """At least the gain of any new site in each box (b, 2, q), and of one at its centre, less penalties."""
+        """Bound the gain of any new site in each box (b, 2, q), and of one at its centre, less penalties."""
         shifted = np.maximum(multipliers - offsets[:, None] * self.demand / self.rows.weights, 0)
         power = self.rows.objective.power
         anywhere, central = box_bound.gain_bounds(points, power, shifted, corners)
@@ -129,7 +129,7 @@ class Knapsacks:
 
 
 def on_places(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """For sites that keep to places. A leaf has an offset for each fixed site, and then for each place."""
+    """Return the bound for sites on places. A leaf has an offset for each fixed site, and then for each place."""
     knapsacks = Knapsacks.of(problem)
     n = len(knapsacks.demand)
     existing = problem.fixed_count
@@ -155,7 +155,7 @@ def on_places(problem: Problem, evidence: Evidence, allowance: Allowance) -> flo
 
 
 def in_boxes(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """For sites anywhere, by the boxes of boxes.py. A leaf has an offset for each fixed site, then each uncut box."""
+    """Return the bound for free sites. A leaf has an offset for each fixed site, then each uncut box."""
     knapsacks = Knapsacks.of(problem)
     n = len(knapsacks.demand)
     existing = problem.fixed_count
@@ -192,7 +192,7 @@ def _uncut_boxes(points: Aggregates, leaf: Evidence, allowance: Allowance) -> Ar
 
 
 def packing_work(n: int, grains: float) -> float:
-    """Nanoseconds, roughly, for one site's dynamic programme."""
+    """Estimate the nanoseconds of one site's dynamic programme."""
     return n * (2e4 + 10 * grains)
 
 
@@ -201,7 +201,7 @@ def work_per_box(points: Aggregates) -> float:
 
 
 def parts(sites: int, n: int) -> list[slice]:
-    """So many sites, a few at a time."""
+    """Split so many sites into slices whose costs for n rows fit the processor's cache."""
     size = max(4, _CHUNK // n)
     return [slice(start, min(start + size, sites)) for start in range(0, sites, size)]
 
@@ -215,7 +215,7 @@ def _gains_at(
     path: Path,
     allowance: Allowance,
 ) -> tuple[Array, Array]:
-    """At least the gain of each site, and its `sides` of the path's quotas."""
+    """Return an upper bound on each site's gain, and its `sides` of the path's quotas."""
     allowance.spend(
         assignment_work(knapsacks.rows, len(sites)) + len(sites) * (PAIR_WORK * len(multipliers) + 20 * len(path))
     )
@@ -229,7 +229,7 @@ def _gains_at(
 
 
 def best_knapsacks(gains: Array, sizes: Ints, room: Ints) -> tuple[Array, NDArray[np.bool_]]:
-    """For each row of `gains` (s, n), the best 0/1 knapsack of items with `sizes` (n,) in its `room` (s,)."""
+    """Solve a 0/1 knapsack for each row of `gains` (s, n), with item `sizes` (n,) and capacities `room` (s,)."""
     each = np.arange(len(gains))
     width = room.max() + 1
     padded = np.zeros((len(gains), 2 * width))

@@ -71,7 +71,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
 
 
 def pass_work(problem: Problem, places: int) -> float:
-    """Nanoseconds, roughly, to work out so many places' reduced costs."""
+    """Estimate the nanoseconds to work out so many places' reduced costs."""
     return len(problem.X) * places * work_per_cost(problem) + 20 * len(problem.X) + 1e5
 
 
@@ -100,7 +100,7 @@ def caps_on(table: CostTable, path: Path) -> Array:
 
 
 def allowed(table: CostTable, places: Ints, branch: Branch) -> Ints:
-    """Those of these places that may be used on this branch.
+    """Return those of the `places` that may hold a site on this branch.
 
     A place at the very reach is allowed. Its cost might round the other way in `restricted`, and then neither side of
     the split would hold it.
@@ -114,7 +114,7 @@ def allowed(table: CostTable, places: Ints, branch: Branch) -> Ints:
 
 
 def reduced_costs(table: CostTable, places: Ints, multipliers: Array, path: Path) -> Work[Array]:
-    """Σ w · min(0, cost − λ) for each of these places."""
+    """Return Σ w · min(0, cost − λ) for each of these places."""
     meter = Meter()
     reduced = np.empty(len(places))
     for part, block in table.blocks(places):
@@ -132,7 +132,7 @@ def value(table: CostTable, multipliers: Array, reduced: Array) -> float:
 
 
 def values_if_open(table: CostTable, multipliers: Array, reduced: Array) -> Array:
-    """For each allowed place, a bound on the clusterings that have a site there."""
+    """Return, for each allowed place, a bound on the clusterings that have a site there."""
     return _rounded(table, multipliers, np.sort(reduced)[: table.k - 1].sum() + reduced)
 
 

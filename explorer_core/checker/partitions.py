@@ -82,7 +82,7 @@ def _by_convexity(cluster: Problem, site: Array) -> float:
     reach = 2 * (cost / cluster.total_weight) ** (1 / power) * (1 + rounding) + 2 * TINY_DISTANCE
     if on_globe:
         centre = globe.to_vectors(site[None])[0]
-        away = cluster.unit_vectors - centre
+        away = cluster.flat_rows - centre
         at_site = ~away.any(axis=1)
         away -= np.outer(away @ centre, centre)
         is_sure = (r > _TINY_KM) & (r + reach < _CONVEX_KM)

@@ -1,4 +1,4 @@
-"""A tree that splits the clusterings by how many new sites stand within reach of a row.
+"""The branching tree of a bound under size limits. It splits by how many new sites are within reach of a row.
 
 Limits on size decide how many sites a crowded region needs, and the relaxation would give it a fraction of one. Each
 leaf has a penalty of 0 or more for each quota on its path, which is that quota's Lagrange multiplier.
@@ -58,7 +58,7 @@ def leaves(evidence: Evidence, n: int, k: int, allowance: Allowance) -> Iterator
 
 
 def sides(path: Path, costs: Array) -> Array:
-    """For sites with these `costs` (sites, n): each quota's sign where it counts the site, else 0. (quotas, sites)."""
+    """Return (quotas, sites): each quota's sign where it counts a site with these `costs` (sites, n), else 0."""
     counted = [quota.sign * (costs[:, quota.row] <= quota.reach) for quota in path]
     return np.array(counted, dtype=float).reshape(len(path), len(costs))
 

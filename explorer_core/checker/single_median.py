@@ -1,4 +1,4 @@
-"""One median, in any dimension. Its cost is convex in the site, so a subgradient at any site bounds it."""
+"""A lower bound for k-median with k = 1, from a subgradient of the convex cost at any site."""
 
 import numpy as np
 

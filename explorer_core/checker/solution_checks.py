@@ -32,14 +32,14 @@ def cost_of_fixed(problem: Problem, evidence: Evidence, allowance: Allowance) ->
 
 
 def squared_to_fixed(problem: Problem) -> Array:
-    """At most each row's squared distance (n,) to its nearest fixed site."""
+    """Return each row's squared distance (n,) to its nearest fixed site, rounded down."""
     if problem.fixed is None:
         return np.full(len(problem.X), np.inf)
     return _squared_to_own(problem, problem.fixed, None) * (1 - (problem.fixed.shape[1] + 16) * EPS)
 
 
 def assignment_work(problem: Problem, sites: int) -> float:
-    """Nanoseconds, roughly, to measure every row against so many sites."""
+    """Estimate the nanoseconds to measure every row against so many sites."""
     width = problem.metric.site_width(problem.X.shape[1])
     return len(problem.X) * sites * (_WORK_PER_ARC if problem.metric.is_curved else width)
 

@@ -31,7 +31,7 @@ _LONGEST_CHORD = 2 * RADIUS * _LAST_SINE
 
 
 def costs(chords: Array, power: float) -> Array:
-    """At most the cost at the far end of each chord."""
+    """Return a lower bound on the cost of the arc over each chord."""
     arcs = 2 * RADIUS * np.arcsin(np.minimum(chords / (2 * RADIUS), _LAST_SINE))
     if chords.max(initial=0) > _LONGEST_CHORD:
         arcs += np.maximum(chords - _LONGEST_CHORD, 0) / np.sqrt(1 - _LAST_SINE**2)
@@ -46,7 +46,7 @@ def slopes(chords: Array, power: float) -> Array:
 
 
 def discs(centres: Array, half_diagonals: Array) -> tuple[Array, Array]:
-    """For squares with `centres` (b, 3) and `half_diagonals` (b, 1): the central site, and a chord that reaches all.
+    """Return the central site of each square on the cube, and a chord that reaches all its sites, (b, 3) and (b, 1).
 
     Scaling points to length 1 shrinks their distances by the least of their lengths, at least.
     """

@@ -1,4 +1,4 @@
-"""Witnesses, for center. Balls that cover all the points cover any few of them."""
+"""Lower bounds for k-center from a few witness rows: balls that cover all the rows must cover those too."""
 
 import math
 from collections.abc import Iterator
@@ -52,16 +52,16 @@ def free_cover(witnesses: Problem, radius: float) -> Work[Array | None]:
     if witnesses.metric.is_euclidean:
         return balls_cover(witnesses.X[unserved], new_sites, radius)
     ball = globe.RADIUS * math.sin(min(radius / globe.RADIUS, math.pi / 2)) + sphere.ERROR
-    return balls_cover(globe.RADIUS * witnesses.unit_vectors[unserved], new_sites, ball)
+    return balls_cover(globe.RADIUS * witnesses.flat_rows[unserved], new_sites, ball)
 
 
 def uncovered(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """No k balls of the radius cover the witnesses. This searches for such balls again, and must find none."""
+    """Return the evidence's radius, after a search has shown that no k such balls cover the witnesses."""
     return next(radius for radius in replay(problem, evidence, allowance) if radius is not None)
 
 
 def replay(problem: Problem, evidence: Evidence, allowance: Allowance) -> Iterator[float | None]:
-    """`uncovered`, a step at a time: None after each, and at last the radius."""
+    """Run the search of `uncovered` a step at a time, yielding None after each step and at last the radius."""
     witnesses = _witnesses(problem, evidence, None)
     radius = float(evidence.floats("radius"))
     require(0 < radius < _LARGEST_RADIUS, "its radius is out of range")

@@ -1,1 +1,1 @@
-"""What is to be solved, and what an answer looks like."""
+"""The clustering problem and its solutions: validation, metrics, objectives, costs and assignments."""

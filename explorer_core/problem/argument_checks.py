@@ -21,7 +21,7 @@ def as_points(X: Any, name: str = "X") -> Array:
 
 
 def as_distances(X: Any, name: str = "X") -> Array:
-    """As `as_points`, for numbers that are never negative and may be infinite."""
+    """Convert to a float64 matrix of distances, which are never negative and may be infinite."""
     table = _as_matrix(X, name)
     allowed = (table >= 0) & ((table <= limits.MAX_MAGNITUDE) | np.isinf(table))
     if not allowed.all():

@@ -1,4 +1,4 @@
-"""A problem with its solution, and the steps that led there."""
+"""`Clustering`, the result of `cluster`: a problem, its solution, and the steps that led there."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -44,7 +44,7 @@ class Step:
         return cls(solution.sites, solution.cost, kind, compact, solution.offsets)
 
     def solution(self, problem: Problem) -> Solution:
-        """With this step's true labels."""
+        """Return the full solution at this step, with each row's label."""
         if self.labels is None:
             return problem.assign(self.sites)
         return problem.labelled(self.sites, self.labels, self.offsets)
@@ -54,7 +54,7 @@ class Step:
         return problem.subset(rows).assign(self.sites).labels if self.labels is None else self.labels[rows]
 
     def reordered(self, order: Ints) -> "Step":
-        """The same step, whose j-th cluster is this one's `order[j]`."""
+        """Renumber the clusters, so that the j-th is this step's `order[j]`."""
         if self.labels is None or self.offsets is None:
             return replace(self, sites=self.sites[order])
         labels = order.argsort().astype(self.labels.dtype)[self.labels]
@@ -85,7 +85,7 @@ class Clustering:
         return cls(problem, solution, (Step.of(solution, "start"),), "placed")
 
     def moved_to(self, end: Array | Solution) -> "Clustering":
-        """This run, with one more move of the search that ends at these sites (k, d), or at this very solution."""
+        """Return the clustering after one more move, to these sites (k, d) or to this very solution."""
         solution = end if isinstance(end, Solution) else self.problem.assign(end)
         steps = (*self.steps, Step.of(solution, "search"))
         return replace(self, solution=solution, steps=steps, stop_reason="placed")

@@ -1,4 +1,4 @@
-"""What each row would cost at each place: all that a problem with sites on `places` comes down to."""
+"""The table of each row's cost at each possible site, dense or sparse, for problems with discrete sites."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class Pairs:
 
 
 class CostTable:
-    """rᵖ from each of the m places to each of the n rows that weigh anything, before weights. No route costs inf.
+    """The cost rᵖ of each of the n rows of positive weight at each of the m places, unweighted; inf for no route.
 
     Rows are numbered among those that count. `k` is the number of new sites, and `caps` (n,) is what each row costs at
     its nearest fixed site: it never costs more. A small table is kept, and a large one is worked out in blocks.
@@ -88,7 +88,7 @@ class CostTable:
         return self._kept[places]
 
     def blocks(self, places: Ints) -> Iterator[tuple[slice, Array]]:
-        """`costs`, for one part of `places` after another."""
+        """Yield a slice of `places` and its `costs`, for one slice after another."""
         size = max(4, _BLOCK // self.n)
         for start in range(0, len(places), size):
             part = slice(start, start + size)
@@ -128,7 +128,7 @@ def is_kept(n: int, m: int) -> bool:
 
 
 def work_per_cost(problem: Problem) -> float:
-    """Nanoseconds, roughly, to work out one entry of the table and look at it."""
+    """Estimate the nanoseconds to work out one entry of the table and look at it."""
     return problem.metric.work_per_distance(problem.X.shape[1])
 
 

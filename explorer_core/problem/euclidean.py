@@ -42,7 +42,7 @@ def _by_differences(X: Array, sites: Array) -> tuple[Ints, Array]:
 
 
 def _by_product(X: Array, sites: Array) -> tuple[Ints, Array]:
-    """The same answer to the last bit: a product only names each point's site, where rounding leaves no doubt."""
+    """Do `nearest` by a matrix product, to the same bits: rows that rounding leaves in doubt are redone."""
     labels = np.empty(len(X), dtype=np.intp)
     lead = np.empty(len(X))  # over the next nearest site
     middle = sites.mean(axis=0)

@@ -17,7 +17,7 @@ from explorer_core.limits import MAX_K
 from explorer_core.phrases import count, number, rows_named
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.assignment import enumeration
-from explorer_core.problem.assignment.greedy import pack_greedily
+from explorer_core.problem.assignment.packing import pack_greedily
 from explorer_core.problem.assignment.task import TOLERANCE
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import NoFit, SizeLimits

@@ -13,7 +13,7 @@ KM_PER_MILE = 1.609344
 
 
 def to_vectors(degrees: Array) -> Array:
-    """Places (n, 2) as unit vectors (n, 3). Every spelling of a pole, or of the 180th meridian, gives one vector."""
+    """Convert places (n, 2) to unit vectors (n, 3). All spellings of a pole or the 180th meridian give one."""
     latitude = np.radians(degrees[:, 0])
     longitude = np.radians(np.where(degrees[:, 1] > 180, degrees[:, 1] - 360, degrees[:, 1]))
     longitude[degrees[:, 1] == -180] = np.pi
@@ -38,5 +38,5 @@ def arcs_of_pairs(first: Array, second: Array) -> Array:
 
 
 def _arcs(chords: Array, chords_to_antipodes: Array) -> Array:
-    """Unlike the arcsine of half a chord, this keeps its digits for places on opposite sides of the Earth."""
+    """Return the km of arcs. Unlike the arcsine of half a chord, this keeps its digits near the antipode."""
     return 2 * RADIUS * np.arctan2(chords, chords_to_antipodes)

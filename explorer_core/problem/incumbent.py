@@ -22,7 +22,7 @@ def check_bound(lower_bound: float, cost: float) -> None:
 
 
 class Incumbent:
-    """`best` is the cheapest clustering of one problem so far, and `lower_bound` the highest bound accepted for it.
+    """The cheapest clustering of one problem so far, `best`, and the highest `lower_bound` accepted for it.
 
     The methods at work on a problem share one. Whichever makes the two cross raises FalseBound.
     """

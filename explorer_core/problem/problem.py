@@ -1,4 +1,4 @@
-"""What is to be solved. Costs and assignments are worked out here."""
+"""`Problem`: the validated rows, k, objective and constraints. It computes all costs and assignments."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
@@ -63,7 +63,7 @@ class Problem:
 
     @cached_property
     def weights(self) -> Array:
-        """`sample_weight`, or ones, (n,)."""
+        """Each row's weight (n,), which is 1 if none were given."""
         return np.ones(len(self.X)) if self.sample_weight is None else self.sample_weight
 
     @cached_property
@@ -113,11 +113,6 @@ class Problem:
         return self.metric.to_flat(self.X)
 
     @property
-    def unit_vectors(self) -> Array:
-        """The `flat_rows` (n, 3) of a problem on the globe."""
-        return self.flat_rows
-
-    @property
     def extras(self) -> tuple[str, ...]:
         """The fields beyond X, k, the objective, `on_rows` and the embedding that differ from their defaults."""
         defaults: dict[str, Any] = {each.name: each.default for each in fields(self) if each.name not in _BASICS}
@@ -159,7 +154,7 @@ class Problem:
         return Solution(sites, labels, squared, self.total(squared))
 
     def assigning(self, sites: Array) -> Work[Solution]:
-        """`assign`, with pauses."""
+        """Assign the rows to these sites (k, d) as `assign` does, pausing between blocks of rows."""
         if self.limits is not None:
             return (yield from self.assigning_within(sites))
         n, d = self.X.shape
@@ -263,7 +258,7 @@ class Problem:
         return new if self.fixed is None else np.concatenate([self.fixed, new])
 
     def nearest_allowed(self, sites: Array) -> Array:
-        """These sites (k, d), each moved to the nearest place where a site may stand."""
+        """Move each of these sites (k, d) to the nearest place where a site may stand."""
         new = sites[self.fixed_count :]
         if not self.is_discrete or not self.metric.has_coordinates or not len(new):
             return sites
@@ -271,11 +266,11 @@ class Problem:
         return np.concatenate([sites[: self.fixed_count], self.places[chosen]])
 
     def copied(self) -> "Problem":
-        """The same problem with arrays of its own, which a later change to the caller's arrays cannot reach."""
+        """Return a copy with arrays of its own, which a later change to the caller's arrays cannot reach."""
         return deepcopy(self, {id(self.objective): self.objective})
 
     def subset(self, rows: Ints | slice) -> "Problem":
-        """The same problem for some of the rows. It has no embedding, and limits on size do not carry over."""
+        """Return the problem for some of the rows. It has no embedding, and limits on size do not carry over."""
         if self.limits is not None:
             raise NotImplementedError("Take the subset of `without_limits()`.")
         X = self.X[rows] if isinstance(rows, slice) else self.X.take(rows, axis=0)
@@ -283,7 +278,7 @@ class Problem:
         return replace(self, X=X, sample_weight=weights, embedding=None)
 
     def without_weightless_rows(self) -> "Problem":
-        """The same problem for the `counted_rows`: any sites cost the same in both."""
+        """Return the problem without its rows of weight 0."""
         return self if self.sample_weight is None or self.sample_weight.all() else self.subset(self.counted_rows)
 
     def one_cluster(self, rows: Ints) -> "Problem":
@@ -291,7 +286,7 @@ class Problem:
         return replace(self.without_limits().subset(rows), k=1, fixed=None)
 
     def with_k(self, k: int) -> "Problem":
-        """The same problem for k sites. By shape, the rows then lie in another space."""
+        """Return the problem for k sites. By shape, the rows then lie in another space."""
         return self.metric.with_k(self, k)
 
     def with_free_sites(self) -> "Problem":
@@ -309,7 +304,7 @@ class Problem:
         return replace(self.without_limits().with_free_sites(), X=X, sample_weight=weights, fixed=None)
 
     def with_copies(self, copies: Ints) -> "Problem":
-        """The same problem with each row so many times, (n,). The copies share its weight, rounded down."""
+        """Return the problem with each row repeated `copies` (n,) times. The copies share its weight, rounded down."""
         shares = np.where(copies > 1, np.nextafter(self.weights / copies, 0), self.weights)
         return replace(self.without_limits(), X=self.X.repeat(copies, axis=0), sample_weight=shares.repeat(copies))
 

@@ -1,4 +1,4 @@
-"""How much each cluster must, and may, hold."""
+"""Limits on each cluster's size: the least and the greatest total demand that it may hold."""
 
 import heapq
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ EQUAL_WITHIN = 0.02  # of the mean load: rows of unequal demand seldom add up to
 
 
 class NoFit(InputError):
-    """No assignment of the rows to some given sites was found that keeps the limits."""
+    """The error when no assignment of the rows to some given sites is found that keeps the size limits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class SizeLimits:
         return largest if ((self.demand == largest) | (self.demand == 0)).all() else None
 
     def counted(self, most: float | Array) -> "SizeLimits":
-        """These limits for sites that hold `most`: in whole rows if the demands are equal, and else as they are."""
+        """Return the limits for sites that hold `most`, counted in whole rows if the demands are equal."""
         if self.unit is None:
             return SizeLimits(self.demand, self.least, most)
         least = float(np.ceil(self.least / self.unit * (1 - 2 * EPS)))

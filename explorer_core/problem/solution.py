@@ -1,4 +1,4 @@
-"""An answer to a problem, and how far its cost may be from the best."""
+"""`Solution` (sites, labels and cost), and the relative gap between a cost and a lower bound."""
 
 from dataclasses import dataclass, field, replace
 
@@ -21,7 +21,7 @@ class Solution:
     offsets: Array | None = field(default=None, repr=False)
 
     def reordered(self, order: Ints) -> "Solution":
-        """The same clusters, of which the j-th is this one's `order[j]`."""
+        """Renumber the clusters, so that the j-th is this solution's `order[j]`."""
         offsets = None if self.offsets is None else self.offsets[order]
         return replace(self, sites=self.sites[order], labels=order.argsort()[self.labels], offsets=offsets)
 

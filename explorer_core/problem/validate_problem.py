@@ -1,4 +1,4 @@
-"""From a user's arguments to a Problem. Whatever is wrong with them is said here, once."""
+"""Validation of the arguments of `cluster`: `make_problem` gives a `Problem`, or an error that names the fault."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
 from explorer_core.problem.argument_checks import as_distances, as_points, check_k
 from explorer_core.problem.feasibility import check_limits, room_for_sites
-from explorer_core.problem.metrics import METRICS
+from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.objectives import OBJECTIVES, resolve
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
@@ -31,9 +31,7 @@ def make_problem(
     demand: Any = None,
 ) -> Problem:
     """The problem that the arguments of `cluster` state, or an InputError that says what is wrong with them."""
-    if not isinstance(distance, str) or distance not in METRICS:
-        raise InputError(f"The distance must be one of {', '.join(METRICS)}, not {distance!r}.")
-    metric = METRICS[distance]
+    metric = metric_named(distance)
     points = metric.validate(X, "X")
     name, on_rows = resolve(objective, on_rows)
     problem = Problem(points, check_k(k), OBJECTIVES[name], on_rows, distance=distance)
@@ -42,6 +40,12 @@ def make_problem(
     problem = metric.with_sites(problem, candidates, None if hasattr(fixed, "__len__") and not len(fixed) else fixed)
     _check_room_for_sites(problem)
     return _with_limits(metric.with_k(problem, problem.k), min_size, max_size, demand)
+
+
+def metric_named(distance: Any) -> Metric:
+    if not isinstance(distance, str) or distance not in METRICS:
+        raise InputError(f"The distance must be one of {', '.join(METRICS)}, not {distance!r}.")
+    return METRICS[distance]
 
 
 def for_new_rows(problem: Problem, X: Any, sample_weight: Any = None) -> Problem:
@@ -59,7 +63,7 @@ def as_places(values: Any, name: str, distance: str) -> Array:
 
 
 def _amounts(values: Any, noun: str, n: int) -> Array:
-    """One number of 0 or more for each of n rows, and not all of them 0."""
+    """Validate weights or demands: a number of 0 or more for each of n rows, not all of them 0."""
     amounts = as_points(values, f"The {noun}")
     if amounts.shape != (n, 1):
         raise InputError(f"There must be one {noun} for each of the {count(n, 'row')}, not {amounts.size:,}.")

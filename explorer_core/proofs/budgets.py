@@ -43,17 +43,17 @@ GOOD_BLOCK = 0.8  # a block whose bound is below this share of its cost may go i
 
 
 def grace(seconds: float) -> float:
-    """Past the limit, in which a method may finish its step and stop its workers."""
+    """Return the seconds past the time limit in which a method may finish its step and stop its workers."""
     return max(0.1, min(0.05 * seconds, 2))
 
 
 def quick_pass(seconds: float) -> float:
-    """For the one pass over blocks ahead of the SDP."""
+    """Return the seconds for the one pass over blocks ahead of the SDP."""
     return min(0.1 * seconds, 2)
 
 
 def coreset_first(seconds: float, one_pass: float, shown: float, axes: int, on_cluster: bool) -> float:
-    """For a coreset on `axes` that show `shown` of the cost, when a pass over blocks would take `one_pass` here."""
+    """Return the seconds for a coreset whose `axes` show `shown` of the cost, if blocks would take `one_pass`."""
     if on_cluster:
         return min(0.1 * seconds, 5)
     passes_in_time = 0.7 if shown > MOST_SHOWN else 3
@@ -65,17 +65,17 @@ def coreset_first(seconds: float, one_pass: float, shown: float, axes: int, on_c
 
 
 def longest_block(seconds: float) -> float:
-    """Short, as a paused proof still finishes the blocks in hand."""
+    """Return the most seconds for one block: few, as a paused proof still finishes the blocks in hand."""
     return min(max(5.0, seconds / 30), 60.0)
 
 
 def overtime(block_seconds: float) -> float:
-    """On a slow machine, rather than throw a block away with nothing to show."""
+    """Return the extra seconds that a block may take on a slow machine, rather than end with nothing to show."""
     return min(3 * block_seconds + 0.1, 1)
 
 
 def next_pass(previous: float, left: float) -> float:
-    """All that is `left`, if that allows a clearly longer pass but not two more."""
+    """Return the next pass's seconds: all that is `left`, if that allows a clearly longer pass but not two."""
     if 1.5 * previous < left < PASS_GROWTH**2 * previous / 2:
         return left
     return PASS_GROWTH * previous

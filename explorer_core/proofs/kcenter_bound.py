@@ -25,7 +25,7 @@ _CHECK_SHARE = 0.9  # of the work that `verify` allows: it has the cost to work 
 
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
-    """Ever larger radii that no k balls can cover the witnesses with. Between points, half the optimum comes first."""
+    """Yield rising radii at which no k balls cover the witnesses. Between points, half the optimum comes first."""
     result = incumbent.best
     X = result.problem.X
     problem = result.problem
@@ -46,7 +46,7 @@ def bounds(incumbent: Incumbent, gap: float) -> Bounds:
 
 
 def _far_apart(result: Clustering) -> Work[Ints]:
-    """One row more than there are new sites, in farthest-first order (Gonzalez) from the worst served."""
+    """Pick one row more than there are new sites, in farthest-first order (Gonzalez) from the worst served."""
     problem = result.problem
     room = 4 * squared_to_fixed(problem)  # `apart` counts all of a distance to a fixed site, and half of any other
     rows = [int(result.distances.argmax())]

@@ -1,4 +1,4 @@
-"""A portfolio of methods: what a method is, and running several one after another or side by side."""
+"""`Bound` and `BoundMethod`, and the running of several methods of proof in turn or side by side."""
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Bound:
-    """No clustering of these points costs less than `value`. It is what the evidence supports, and is never capped.
+    """A lower bound, `value`, on the cost of every clustering. It is what the evidence supports, and is never capped.
 
     `method` is a short phrase for people. `evidence()` gives what the checker needs to reach `value` again. It is
     called seldom and perhaps much later, so it must not read arrays that the method goes on to change. `estimate` is a
@@ -48,7 +48,7 @@ class Request:
 
 @dataclass(frozen=True)
 class BoundMethod:
-    """`applies` says for which problems the method is valid and within its limits.
+    """A way to prove bounds. `applies` says for which problems the method is valid and within its limits.
 
     `run` yields bounds, and offers the incumbent any cheaper clustering that it meets. It ends when it can do no more,
     which is at once if it is not worth trying in the time.
@@ -67,7 +67,7 @@ def in_turn(methods: Iterable[BoundMethod], incumbent: Incumbent, request: Reque
 
 
 def checked(bounds: Bounds, incumbent: Incumbent) -> Bounds:
-    """`bounds`, each accepted by the incumbent first. One above its cost raises FalseBound."""
+    """Yield the `bounds` after the incumbent has accepted each. One above its cost raises FalseBound."""
     with closing(bounds):
         for bound in bounds:
             incumbent.accept(trusted(bound.value, incumbent.problem))

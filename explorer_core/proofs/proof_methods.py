@@ -1,6 +1,6 @@
 """The table of methods of proof. Those that apply to a problem run in the table's order, until the gap is reached.
 
-To add a method, add a row. Its `applies` starts from `checker.kinds.applies` for the evidence that it writes, which
+To add a method, add a row. Its `applies` starts from `evidence_kinds.applies` for the evidence that it writes, which
 refuses every objective and every field of Problem that the formula has not been converted for.
 """
 
@@ -9,8 +9,10 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
-from explorer_core.checker import evidence_kinds, sdp_dual
+from explorer_core.checker import sdp_dual
 from explorer_core.checker.evidence import Evidence
+from explorer_core.checker.evidence_kinds import applies as can_prove
+from explorer_core.checker.evidence_kinds import supported
 from explorer_core.problem import verdict
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
@@ -40,13 +42,13 @@ def bounds(incumbent: Incumbent, request: Request) -> Bounds:
 def _placing(kind: str, problem: Problem) -> bool:
     """Whether evidence of this kind is valid, there is a site to place, and every row counts.
 
-    Other problems come here by their stand-ins.
+    Other problems come here through `surrogates`.
     """
-    return problem.fixed_count < problem.k and problem.counts_every_row and evidence_kinds.applies(kind, problem)
+    return problem.fixed_count < problem.k and problem.counts_every_row and can_prove(kind, problem)
 
 
 def _free(kind: str, problem: Problem) -> bool:
-    """`_placing`, with free sites."""
+    """Whether `_placing` holds, and sites may stand anywhere."""
     return _placing(kind, problem) and not problem.is_discrete
 
 
@@ -55,7 +57,7 @@ def _is_convex(problem: Problem) -> bool:
 
 
 def _whole(kind: str, problem: Problem) -> bool:
-    """`_free`, not convex, and with few enough rows to take them all at once."""
+    """Whether `_free` holds, the cost is not convex, and the rows are few enough to take all at once."""
     return _free(kind, problem) and not _is_convex(problem) and len(problem.X) <= sdp_dual.MAX_POINTS
 
 
@@ -82,10 +84,8 @@ def _whole_in_time(problem: Problem, request: Request) -> bool:
 
 
 def _with_free_sites(incumbent: Incumbent, request: Request) -> Bounds:
-    """Bounds for free sites hold for sites on rows, and stand in where the Lagrangian relaxation on rows is slow."""
-    needed = (
-        p_median.seconds_needed(incumbent.problem) if evidence_kinds.applies("prices", incumbent.problem) else math.inf
-    )
+    """Yield bounds for free sites, which hold on places too, if the Lagrangian relaxation there is slow."""
+    needed = p_median.seconds_needed(incumbent.problem) if can_prove("prices", incumbent.problem) else math.inf
     if incumbent.problem.candidates is not None:
         needed *= budgets.CANDIDATES_SOONER
     if needed < budgets.QUICK_ON_ROWS * max(request.seconds, 1):
@@ -100,7 +100,7 @@ def _with_free_sites(incumbent: Incumbent, request: Request) -> Bounds:
 
 def _all_fixed(incumbent: Incumbent, request: Request) -> Bounds:
     evidence = partial(Evidence, "fixed")
-    yield Bound(evidence_kinds.supported(incumbent.problem, evidence()), "every site exists already", evidence)
+    yield Bound(supported(incumbent.problem, evidence()), "every site exists already", evidence)
 
 
 def _counted(incumbent: Incumbent, request: Request) -> Bounds:
@@ -111,11 +111,11 @@ def _every_partition(incumbent: Incumbent, request: Request) -> Bounds:
     problem = incumbent.problem
     solution, evidence = yield from repeating(NO_BOUND, exhaustive.optimum(problem, incumbent.best.solution))
     incumbent.offer(solution, solution.cost)
-    yield Bound(evidence_kinds.supported(problem, evidence), "trying every partition", lambda: evidence)
+    yield Bound(supported(problem, evidence), "trying every partition", lambda: evidence)
 
 
 def _can_drop_limits(problem: Problem) -> bool:
-    return evidence_kinds.applies("unlimited", problem) and any_applies(problem.without_limits())
+    return can_prove("unlimited", problem) and any_applies(problem.without_limits())
 
 
 def _unlimited_if_slack(incumbent: Incumbent, request: Request) -> Bounds:
@@ -130,7 +130,7 @@ def _unlimited(incumbent: Incumbent, request: Request) -> Bounds:
 
 
 def _anchored_sdp(incumbent: Incumbent, request: Request) -> Bounds:
-    """Column generation takes fixed sites as they are, and can close the gap if the columns are not too many."""
+    """Run the SDP with heavy rows for the fixed sites, beside column generation, which takes them as they are."""
     sdp = surrogates.anchored(partial(branch_and_cut.bounds, gap=request.gap), incumbent, request.gap)
     lagrangian = free_median.bounds(incumbent, request.gap)
     return side_by_side({sdp: budgets.ANCHORED_SHARE, lagrangian: 1 - budgets.ANCHORED_SHARE})
@@ -141,7 +141,7 @@ def _pca(incumbent: Incumbent, request: Request) -> Bounds:
 
 
 def _quick_pass(incumbent: Incumbent, request: Request) -> Bounds:
-    """Something to show while the SDP on all the rows gets going."""
+    """Yield bounds from one pass over blocks, to show while the SDP on all the rows gets going."""
     problem = incumbent.problem
     n, d = problem.X.shape
     if n > budgets.QUICK_SDP_ROWS and d >= budgets.FEW_AXES and _whole_in_time(problem, request):
@@ -188,7 +188,7 @@ def _executor(request: Request) -> pools.ExecutorContext:
 
 
 def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds:
-    """Column generation is nearly always quicker, but the SDP copes with any scale."""
+    """Run column generation, which is nearly always quicker, beside the SDP, which copes with any scale."""
     X = incumbent.problem.X
     sdp_share = budgets.SDP_SHARE if X.shape[1] < budgets.FEW_AXES else budgets.SDP_SHARE_AT_FEW_AXES
     lagrangian = column_generation.bounds(incumbent, request.gap, principal_axes(X, budgets.FEW_AXES))
@@ -198,14 +198,12 @@ def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds
 METHODS = (
     BoundMethod(
         "the cost of the fixed sites",
-        applies=lambda problem: evidence_kinds.applies("fixed", problem),
+        applies=lambda problem: can_prove("fixed", problem),
         run=_all_fixed,
     ),
     BoundMethod(
         "the rows that count",
-        applies=lambda problem: (
-            evidence_kinds.applies("counted", problem) and not evidence_kinds.applies("prices", problem)
-        ),
+        applies=lambda problem: can_prove("counted", problem) and not can_prove("prices", problem),
         run=_counted,
     ),
     BoundMethod(
@@ -220,9 +218,7 @@ METHODS = (
     ),
     BoundMethod(
         "Lagrangian relaxation on places",
-        applies=lambda problem: (
-            evidence_kinds.applies("prices", problem) and math.isfinite(p_median.seconds_needed(problem))
-        ),
+        applies=lambda problem: can_prove("prices", problem) and math.isfinite(p_median.seconds_needed(problem)),
         run=lambda incumbent, request: p_median.bounds(incumbent, request.gap),
     ),
     BoundMethod(
@@ -237,14 +233,12 @@ METHODS = (
     ),
     BoundMethod(
         "one pass over blocks",
-        applies=lambda problem: _whole("blocks", problem) and evidence_kinds.applies("spectral", problem),
+        applies=lambda problem: _whole("blocks", problem) and can_prove("spectral", problem),
         run=_quick_pass,
     ),
     BoundMethod(
         "a coreset, then blocks",
-        applies=lambda problem: (
-            _free("blocks", problem) and evidence_kinds.applies("boxes", problem) and not _is_convex(problem)
-        ),
+        applies=lambda problem: _free("blocks", problem) and can_prove("boxes", problem) and not _is_convex(problem),
         run=_coreset_then_blocks,
     ),
     BoundMethod(
@@ -271,7 +265,7 @@ METHODS = (
     ),
     BoundMethod(
         "every partition within limits",
-        applies=lambda problem: evidence_kinds.applies("partitions", problem),
+        applies=lambda problem: can_prove("partitions", problem),
         run=_every_partition,
     ),
     BoundMethod(
@@ -281,12 +275,12 @@ METHODS = (
     ),
     BoundMethod(
         "knapsacks on places",
-        applies=lambda problem: evidence_kinds.applies("knapsacks", problem) and discrete_sites.is_in_reach(problem),
+        applies=lambda problem: can_prove("knapsacks", problem) and discrete_sites.is_in_reach(problem),
         run=lambda incumbent, request: discrete_sites.bounds(incumbent, request.gap),
     ),
     BoundMethod(
         "knapsacks in boxes",
-        applies=lambda problem: evidence_kinds.applies("knapsack boxes", problem) and free_sites.is_in_reach(problem),
+        applies=lambda problem: can_prove("knapsack boxes", problem) and free_sites.is_in_reach(problem),
         run=lambda incumbent, request: free_sites.bounds(incumbent, request.gap),
     ),
     BoundMethod(

@@ -1,4 +1,4 @@
-"""Prove how far from the best possible a clustering can be."""
+"""The `prove` function: runs the methods of proof until the gap is closed or the time is up."""
 
 import warnings
 from collections.abc import Generator
@@ -30,21 +30,38 @@ _LONGEST_STEP = 3600  # seconds: a lock cannot wait for an infinite time
 
 
 def prove(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None) -> Proof:
-    """A lower bound on the cost of every clustering of `result`'s points, with its k and objective.
+    """Prove a lower bound on the cost of every clustering of `result`'s problem.
 
-    Stops after `seconds`, or when the best clustering known is within `gap` of the bound. `scheduler` is the address
-    of a Dask scheduler, for data so large that it is proven in blocks.
+    Parameters
+    ----------
+    result : Clustering
+        From `cluster`.
+    seconds, gap : float
+        Stop after this long, or once the best clustering known is within this share of the bound.
+    scheduler : str, optional
+        The address of a Dask scheduler, for data so large that it is proven in blocks.
+
+    Returns
+    -------
+    Proof
+        Has `lower_bound`, `gap`, `optimal`, `verdict`, `certificate()`, and `best`: any cheaper clustering found.
+
+    Examples
+    --------
+    >>> from explorer_core import cluster
+    >>> prove(cluster([0, 1, 10, 11], k=2)).optimal
+    True
     """
     return last(proving_for(result, seconds, gap, scheduler))
 
 
 def proving_for(result: Clustering, seconds: float = 10, gap: float = 1e-4, scheduler: str | None = None) -> Proofs:
-    """`proving`, ended after `seconds`."""
+    """Yield ever better proofs about `result`, for at most `seconds`."""
     return until_time_is_up(proving(result, gap, seconds, scheduler), seconds)
 
 
 def until_time_is_up(proofs: Generator[State, None, None], seconds: float) -> Generator[State, None, None]:
-    """States that have a `stop_reason`, until one of them has ended or `seconds` have passed."""
+    """Yield the states of `proofs` until one has a final `stop_reason`, or `seconds` have passed."""
     proof = next(proofs)
     yield proof
     budget = TimeBudget(seconds)
@@ -65,7 +82,7 @@ def until_time_is_up(proofs: Generator[State, None, None], seconds: float) -> Ge
 
 
 def proving(result: Clustering, gap: float = 1e-4, seconds: float = 10, scheduler: str | None = None) -> Proofs:
-    """Ever better proofs, of which the last says why there are no more. `seconds` only guides the methods."""
+    """Yield ever better proofs; the last says why it is the last. `seconds` only guides the methods."""
     _check_arguments(result, gap, seconds, scheduler)
     proof = _unproven(result)
     if result.cost == 0:
@@ -168,7 +185,7 @@ def _news(proof: Proof) -> object:
 
 
 def _advanced(proof: Proof, bound: Bound, best: Clustering) -> Proof:
-    """`proof` with whatever `bound` and the best clustering add to it."""
+    """Return `proof` with whatever `bound` and the best clustering add to it."""
     if best is not proof.best:
         proof = replace(proof, best=best)
     # ROUNDING is taken off, so that a check on another machine's arithmetic still reaches the claim.

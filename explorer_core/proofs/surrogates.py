@@ -4,10 +4,8 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from explorer_core import limits
 from explorer_core.arrays import Array
@@ -16,11 +14,11 @@ from explorer_core.checker.float_errors import trusted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
+from explorer_core.proofs.branch_and_bound import Arrays
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
 from explorer_core.runtime.resumable import repeating
 from explorer_core.solvers.lloyd import rounds
 
-Arrays = dict[str, NDArray[Any]]
 Method = Callable[[Incumbent], Bounds]
 
 # Times the weight of all the rows. A heavier anchor holds its site closer, but slows the SDP.
@@ -29,7 +27,7 @@ _HEAVY = 2  # times the mean weight: copies no heavier than this add at most hal
 
 
 def counted(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
-    """Without the rows of weight 0. That is the same problem, so its clusterings are answers too."""
+    """Run `method` without the rows of weight 0. That is the same problem, so its clusterings are answers too."""
     problem = incumbent.problem
     easier = _incumbent_at(problem.without_weightless_rows(), incumbent.best.solution.sites)
     with closing(_bounds("counted", {}, method, easier, gap)) as bounds:
@@ -39,7 +37,7 @@ def counted(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
 
 
 def evened(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
-    """With each heavy row as several lighter copies, which blocks can share out. That is the same problem."""
+    """Run `method` with each heavy row as lighter copies, which blocks can share out. That is the same problem."""
     problem = incumbent.problem
     copies = np.maximum(np.ceil(problem.weights / problem.weights.mean() / _HEAVY), 1).astype(np.intp)
     if copies.max() == 1:
@@ -49,7 +47,7 @@ def evened(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
 
 
 def unlimited(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
-    """Without the limits on size."""
+    """Run `method` without the limits on size."""
     problem = incumbent.problem.without_limits()
     sites = incumbent.best.solution.sites
     if not problem.is_discrete:  # the limits have pulled the sites away from where they would be
@@ -59,7 +57,7 @@ def unlimited(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
 
 
 def anchored(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
-    """With a heavy row in place of each fixed site, for the methods that cannot take those."""
+    """Run a `method` that knows no fixed sites, with a heavy row in place of each."""
     problem = incumbent.problem
     weight = min(_ANCHOR * problem.total_weight, limits.MAX_MAGNITUDE)
     easier = _incumbent_at(problem.with_anchors(weight), incumbent.best.solution.sites)
@@ -68,7 +66,7 @@ def anchored(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
 
 
 def loose(bounds: Bounds, reason: str) -> Bounds:
-    """`bounds`, each marked with this reason why it may fall short."""
+    """Yield the `bounds`, each marked with this reason why it may fall short."""
     with closing(bounds):
         for bound in bounds:
             yield replace(bound, loose=(reason, *bound.loose))
@@ -85,10 +83,10 @@ def _bounds(kind: str, arrays: Arrays, method: Method, easier: Incumbent, gap: f
     with closing(checked(method(easier), easier)) as bounds:
         for bound in bounds:
             value = trusted(bound.value, easier.problem)
-            yield replace(bound, value=value, evidence=partial(_wrapped, kind, arrays, bound))
+            yield replace(bound, value=value, evidence=partial(wrapped_evidence, kind, arrays, bound))
             if easier.gap(value) <= gap:
                 return
 
 
-def _wrapped(kind: str, arrays: Arrays, bound: Bound) -> Evidence:
+def wrapped_evidence(kind: str, arrays: Arrays, bound: Bound) -> Evidence:
     return Evidence(kind, arrays, [bound.evidence()])

@@ -21,7 +21,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.relaxations.forms import compact
 from explorer_core.runtime.resumable import last
-from explorer_core.runtime.timing import no_news, throttled
+from explorer_core.runtime.timing import throttled
 from explorer_core.solvers.fit import cluster
 from explorer_core.solvers.seeding import seed_sites
 
@@ -43,7 +43,7 @@ _SECONDS_BETWEEN_STATES = 0.05
 def descend(
     U: Array, loss: Callable[[Array], tuple[float, Array]], project: Callable[[Array], Array]
 ) -> Iterator[tuple[Array, float]]:
-    """U ← project(U − α∇f) with its loss, without end. `loss` gives f and ∇f.
+    """Yield U and its loss after each step of projected gradient descent, without end. `loss` gives f and ∇f.
 
     α is found by backtracking. A step that momentum would carry uphill is not taken, so the loss never rises.
     """
@@ -109,7 +109,7 @@ def _on_sphere(U: Array, k: int) -> Array:
 
 
 def of_gram(X: Array, k: int, rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
-    """AU is X(XᵀU), so no n × n matrix is formed."""
+    """Yield factors U of A = XXᵀ with their losses. AU is X(XᵀU), so no n × n matrix is formed."""
     rows = seed_sites(Problem(X, k), "k-means++", rng)
     scale = float(np.linalg.norm(X)) or 1.0
     X = X / scale
@@ -144,7 +144,7 @@ def kernel(X: Array) -> Array:
 
 
 def _factor(times_A: Callable[[Array], Array], size: float, start: Array) -> Iterator[tuple[Array, float]]:
-    """`size` is ‖A‖²."""
+    """Yield U ≥ 0 and ‖A − UUᵀ‖² / ‖A‖² at each step, until that settles. `size` is ‖A‖²."""
 
     def loss(U: Array) -> tuple[float, Array]:
         AU, inner = times_A(U), U.T @ U
@@ -164,7 +164,7 @@ FORMS = {"gram": of_gram, "kernel": of_kernel, "constrained": constrained}
 
 @dataclass(frozen=True, eq=False)
 class Factored:
-    """U ≥ 0, (n, k), or (n, 2k) in the constrained form.
+    """The result of `nmf`: the factor U ≥ 0, (n, k), or (n, 2k) in the constrained form.
 
     `losses` has a value for each step: ‖A − UUᵀ‖² / ‖A‖², or in the constrained form the relaxed k-means cost.
     """
@@ -186,7 +186,29 @@ class Factored:
 
 
 def nmf(X: Any, k: int, form: str = "gram", seed: int = 0) -> Factored:
-    """Factor XXᵀ ("gram") or a Gaussian kernel ("kernel") as UUᵀ, or keep k-means' row sums ("constrained")."""
+    """Relax k-means to a nonnegative matrix factorisation A ≈ UUᵀ.
+
+    Parameters
+    ----------
+    X : array or DataFrame, (n, d)
+        Numbers, taken as they are.
+    k : int
+        The number of clusters.
+    form : {"gram", "kernel", "constrained"}
+        Factor XXᵀ, or a Gaussian kernel, or XXᵀ with k-means' constraint UUᵀ1 = 1.
+    seed : int
+        The same seed gives the same result.
+
+    Returns
+    -------
+    Factored
+        Has `U`, the `labels` that it rounds to, and the `losses` at each step.
+
+    Examples
+    --------
+    >>> nmf([[5, 0], [6, 0], [0, 5], [0, 6]], k=2).labels.tolist()
+    [0, 0, 1, 1]
+    """
     return last(factorising(X, k, form, seed))
 
 
@@ -204,5 +226,5 @@ def factorising(X: Any, k: int, form: str = "gram", seed: int = 0) -> Iterator[F
             losses.append(loss)
             yield len(losses), U
 
-    for count, U in throttled(numbered_factors(), _SECONDS_BETWEEN_STATES, key=no_news):
+    for count, U in throttled(numbered_factors(), _SECONDS_BETWEEN_STATES, key=None):
         yield Factored(X, k, form, U, np.array(losses[:count]))

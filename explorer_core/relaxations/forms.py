@@ -15,17 +15,17 @@ SHARED = 0.4  # of each point, in the example without UᵀU = I
 
 
 def compact(X: Array) -> Array:
-    """The same points turned into at most n columns, which keeps XXᵀ and D."""
+    """Rotate the points into at most n columns, which keeps XXᵀ and their distances."""
     return np.transpose(np.linalg.qr(X.T, mode="r")) if X.shape[1] > len(X) else X
 
 
 def membership(labels: Ints) -> Array:
-    """Column j is the indicator of cluster j, (n, k)."""
+    """Return the indicator matrix (n, k), whose column j marks the rows of cluster j."""
     return np.eye(labels.max() + 1)[labels]
 
 
 def factor(labels: Ints) -> Array:
-    """U (n, k): 1/√|G_j| for the points of cluster j, else 0."""
+    """Return a partition's factor U (n, k): 1/√size for the points of cluster j, else 0."""
     return _normalised(membership(labels))
 
 
@@ -39,7 +39,7 @@ def partition_cost(X: Array, labels: Ints) -> float:
 
 
 def values(X: Array, labels: Ints) -> list[float]:
-    """Forms (1) to (6), with the sites of (1) at the clusters' means.
+    """Return a partition's k-means cost in each of the forms (1) to (6), with the sites of (1) at the means.
 
     (2) to (5) and Σ‖x‖² − (6) agree for any partition; (1) agrees with them when each point's own mean is its nearest.
     """
@@ -55,14 +55,14 @@ def values(X: Array, labels: Ints) -> list[float]:
 
 
 def matrix_cost(X: Array, Z: Array) -> float:
-    """½⟨D, Z⟩."""
+    """Return the k-means cost ½⟨D, Z⟩ of a matrix Z (n, n), where D holds the squared distances."""
     terms = cdist(X, X, "sqeuclidean") * Z
     # Where Z has both signs, a total within the rounding of its terms is 0.
     return float(terms.sum() / 2) if abs(terms.sum()) > 1e-13 * abs(terms).sum() else 0.0
 
 
 def recovered_sites(X: Array, U: Array) -> Array:
-    """s_j = XᵀU_j / 1ᵀU_j, (k, d)."""
+    """Return the sites (k, d) that a factor U implies: s_j = XᵀU_j / 1ᵀU_j."""
     return U.T @ X / U.sum(axis=0)[:, None]
 
 

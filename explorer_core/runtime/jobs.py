@@ -20,7 +20,7 @@ STEP_DELAY = float(os.environ.get("CLUSTER_EXPLORER_STEP_DELAY", 0))
 
 
 class Traffic:
-    """Long jobs take turns on all cores but one, and hold back between steps while any click is being answered."""
+    """A scheduler: long jobs take turns on all cores but one, and hold back while any click is being answered."""
 
     def __init__(self, cores: int) -> None:
         self._turns = threading.Semaphore(max(1, cores - 1))

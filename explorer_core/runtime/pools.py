@@ -1,4 +1,4 @@
-"""Where blocks are worked on: in the caller's own steps, in processes on the local cores, or on a Dask cluster.
+"""Executors for the blocks of a large proof: inline, in local processes, or on a Dask cluster.
 
 Work is handed out only while the caller asks for more, so a paused proof comes to rest after one block a worker.
 """

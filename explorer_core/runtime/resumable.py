@@ -1,4 +1,4 @@
-"""Long computations with one answer, as generators: they yield None now and then so that a caller can stop them."""
+"""Helpers for long computations written as generators, which yield now and then so that a caller can stop them."""
 
 from collections import deque
 from collections.abc import Generator, Iterable

@@ -1,4 +1,4 @@
-"""Let long numerical calls pause at a steady rate, a heartbeat, so that a time limit or Stop takes effect soon."""
+"""Worker threads and chunking for long numerical calls, so that a time limit or Stop takes effect soon."""
 
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -24,8 +24,8 @@ _libraries = cache(ThreadpoolController)
 SKLEARN_IMPORT = RLock()
 
 
-def states_of(work: Iterator[None], latest: Callable[[], T]) -> Generator[T, None, None]:
-    """Run `work`, and yield its latest state: at once if that is new, and otherwise once a heartbeat."""
+def poll_progress(work: Iterator[None], latest: Callable[[], T]) -> Generator[T, None, None]:
+    """Run `work`, and yield its `latest()` state: at once if that is new, and otherwise once a heartbeat."""
 
     def states() -> Iterator[T]:
         for _ in work:

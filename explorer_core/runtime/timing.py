@@ -32,14 +32,14 @@ class Throttle:
 
 
 def throttled(
-    states: Iterable[T], seconds: float, key: Callable[[T], object] = lambda state: state
+    states: Iterable[T], seconds: float, key: Callable[[T], object] | None = lambda state: state
 ) -> Generator[T, None, None]:
     """Yield the first and last of `states`, each whose `key` has changed, and otherwise one every `seconds` of work."""
     shown: list[T] = []
     held_back: list[T] = []
     throttle = Throttle(seconds)
     for state in states:
-        if not shown or key(state) != key(shown[0]) or throttle.is_due():
+        if not shown or (key and key(state) != key(shown[0])) or throttle.is_due():
             shown = [state]
             held_back = []
             yield state
@@ -47,10 +47,6 @@ def throttled(
         elif state is not shown[0]:
             held_back = [state]
     yield from held_back
-
-
-def no_news(state: object) -> None:
-    """Serve as a `key` for `throttled` that never changes, so that only time lets a state through."""
 
 
 class TimeBudget:

@@ -67,7 +67,7 @@ def _tangents(points: Array, sites: Array, terms: Array, squared: Array, power: 
 
 
 def _batch(points: Array, size: int) -> Ints:
-    """Half from the middle, where the best row is likely to be, and half from all over, whose bounds cut most."""
+    """Pick rows to try: half from the middle, where the best is likely, and half from all over, to cut most."""
     if len(points) <= size:
         return np.arange(len(points))
     away = points - np.einsum("ij->j", points) / len(points)

@@ -26,7 +26,7 @@ _NEW_WITNESSES = 20  # rows without a route that join a search for routes at onc
 
 
 class NoRoutes(InputError):
-    """No k columns of a table give every row a route."""
+    """The error when no k columns of a table of distances give every row a route."""
 
 
 def applies(problem: Problem) -> bool:
@@ -36,7 +36,7 @@ def applies(problem: Problem) -> bool:
 
 
 def seeded(problem: Problem, start: str, rng: np.random.Generator) -> Array:
-    """k sites that give every row a route. A start picks rows as for free sites, and takes their nearest places."""
+    """Pick k sites that give every row a route: rows as for free sites, moved to their nearest places."""
     sites = sites_at(problem, np.empty(0, dtype=np.intp))
     squared = problem.assign(sites).squared if len(sites) else np.full(len(problem.X), np.inf)
     vacant = _vacant(problem, sites)
@@ -71,7 +71,7 @@ def given_columns(problem: Problem, init: Any) -> Array:
 
 
 def spread(problem: Problem, sites: Array) -> Array:
-    """These sites, after each that shares a place with an earlier one has moved to the vacant place nearest to it."""
+    """Move each site that shares a place with an earlier one to the vacant place nearest to it."""
     firsts = np.unique(sites + 0.0, axis=0, return_index=True)[1]
     doubled = np.setdiff1d(np.arange(problem.fixed_count, len(sites)), firsts)
     sites = sites.copy()
@@ -162,7 +162,7 @@ def _stranded(problem: Problem, sites: Array) -> Ints:
 
 
 def _with_routes(problem: Problem) -> Array:
-    """k columns of a table with a route from every row: found greedily, or else by an exact set cover."""
+    """Find k columns of a table with a route from every row: greedily, or else by an exact set cover."""
     wanted = problem.k - problem.fixed_count
     routes = np.isfinite(problem.X[_stranded(problem, sites_at(problem, np.empty(0, dtype=np.intp)))]).T
     greedy = _greedy_cover(routes)
@@ -189,7 +189,7 @@ def _greedy_cover(sets: NDArray[np.bool_]) -> Ints:
 
 
 def _exact_cover(sets: NDArray[np.bool_], k: int) -> Work[Ints | None]:
-    """`set_cover` for many items: the rarest of those that a cover misses join the few that it must hold."""
+    """Solve `set_cover` for many items on a few, adding the rarest of those that each cover misses."""
     rarest_first = sets.sum(axis=0).argsort(kind="stable")
     witnesses = rarest_first[:_NEW_WITNESSES]
     while (chosen := (yield from set_cover(sets[:, witnesses], k))) is not None:

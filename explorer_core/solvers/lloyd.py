@@ -97,7 +97,7 @@ def _unused_sites(problem: Problem, solution: Solution) -> Ints:
 
 
 def moved_sites(problem: Problem, now: Solution, stale: Ints, meter: Meter) -> Work[Array]:
-    """New sites for the `stale` clusters. A site stays unless the new one is better, so ties cannot go on for ever."""
+    """Move the sites of the `stale` clusters to their best places, but not on a tie, which could never end."""
     sites = now.sites.copy()
     rows_by_cluster = members(now.labels, len(sites))
     passes = 1 if problem.on_rows or problem.objective.is_sum_of_squares else _ITERATIVE_PASSES

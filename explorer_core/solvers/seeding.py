@@ -1,4 +1,4 @@
-"""Starts: the fixed sites, and distinct rows chosen one after another."""
+"""Seeding: the starting sites, by k-means++, farthest first, at random, or as the user gives them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -36,7 +36,7 @@ def starting_sites(problem: Problem, init: Any, rng: np.random.Generator) -> tup
 
 
 def seed_sites(problem: Problem, start: str, rng: np.random.Generator) -> Array:
-    """k sites (k, d), by one of STARTS. They begin with the fixed ones, or else with a row drawn by its weight."""
+    """Pick k sites (k, d) by one of STARTS, after the fixed ones or else a row drawn by its weight."""
     problem = problem.without_weightless_rows()
     sites = problem.X[[_any_row(problem, rng)]] if problem.fixed is None else problem.fixed
     if start == "k-means++":
@@ -52,7 +52,7 @@ def seed_sites(problem: Problem, start: str, rng: np.random.Generator) -> Array:
 
 
 def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, trials: int = 1) -> Array:
-    """These sites and more rows until there are k, each drawn in proportion to its cost (Arthur and Vassilvitskii).
+    """Add rows to these sites until there are k, each drawn in proportion to its cost (Arthur and Vassilvitskii).
 
     With several `trials` it is the greedy form: the best of that many draws is taken.
     """
@@ -71,7 +71,7 @@ def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, t
 
 
 def farthest_first(problem: Problem, taken: Sequence[int], caps: Array | None = None) -> Iterator[tuple[int, float]]:
-    """Without end, the row farthest from those taken so far, and its squared distance from them (Gonzalez).
+    """Yield without end the row farthest from those taken, and its squared distance from them (Gonzalez).
 
     No row comes twice until all have come. `caps` (n,) are the rows' squared distances to any other sites.
     """
@@ -87,13 +87,13 @@ def farthest_first(problem: Problem, taken: Sequence[int], caps: Array | None = 
 
 
 def draw(odds: Array | np.ndarray, size: int, rng: np.random.Generator) -> Ints:
-    """`size` positions, each drawn in proportion to `odds`."""
+    """Return `size` positions, each drawn in proportion to `odds`."""
     running = odds.cumsum(dtype=np.float64)
     return np.minimum(running.searchsorted(rng.random(size) * running[-1], side="right"), len(odds) - 1)
 
 
 def _at_random(problem: Problem, squared: Array, rng: np.random.Generator) -> Iterator[tuple[int, float]]:
-    """As `farthest_first`, but each row is drawn by its weight from those at no site yet."""
+    """Yield rows drawn by weight from those at no site yet, each with its squared distance from the sites."""
     while True:
         row = int(draw(np.where(squared > 0, problem.weights, 0), 1, rng)[0])
         yield row, float(squared[row])
@@ -107,7 +107,7 @@ def _any_row(problem: Problem, rng: np.random.Generator) -> int:
 
 
 def _given(problem: Problem, init: Any) -> Array:
-    """`init` holds all k sites, or only the new ones."""
+    """Validate a user's starting sites: all k, or only the new ones."""
     if not problem.metric.has_coordinates:
         return discrete_lloyd.given_columns(problem, init)
     sites = problem.metric.validate(init, "init")

@@ -1,4 +1,4 @@
-"""The steps that a viewer sees: Lloyd's rounds, then a few moves of the search in which few sites jump."""
+"""The steps recorded for the animation: Lloyd's rounds, then the search's main moves, with stable numbering."""
 
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ _RENUMBERINGS = 3  # ties can upset each new order, so the tries must end
 def any_rounds(
     problem: Problem, start: Array | Solution, budget: float, gain: float = 1.0
 ) -> Generator[Step, None, Clustering]:
-    """Lloyd's `rounds`, under limits on size too."""
+    """Run Lloyd's loop, with or without limits on size."""
     if problem.limits is None:
         return rounds(problem, start, budget, gain)
     solution = start if isinstance(start, Solution) else problem.assign(start)
@@ -33,7 +33,7 @@ def any_rounds(
 
 
 def opening(problem: Problem, start: Array | Solution) -> Generator[Step, None, Clustering]:
-    """Lloyd's rounds before the search."""
+    """Run the rounds of Lloyd's loop that come before the search."""
     n, d = problem.X.shape
     return any_rounds(problem, start, tuning.opening_budget(n, d, work_units.lloyd_round(problem.X, problem.k)))
 
@@ -111,7 +111,7 @@ def _ties_matter(problem: Problem, steps: Sequence[Step]) -> bool:
 
 
 def _replayed(problem: Problem, steps: Sequence[Step]) -> Generator[Step | None, None, Clustering]:
-    """Lloyd's loop from the first step, then the search's moves and the last step."""
+    """Run Lloyd's loop again from the first step, and then the search's moves and the last step."""
     targets = [step for step in steps[:-1] if step.kind == "search"]
     moves = []
     for step in (*targets, steps[-1]):
@@ -122,14 +122,14 @@ def _replayed(problem: Problem, steps: Sequence[Step]) -> Generator[Step | None,
 
 
 def _reordered(problem: Problem, solution: Solution, order: Ints) -> Work[Solution]:
-    """The same sites in this order. Where it is cheap the rows are assigned again, as ties follow the order."""
+    """Put the sites in this order. Where it is cheap the rows are assigned again, as ties follow the order."""
     if _assignment_work(problem) > _CHEAP or problem.limits is not None:
         return solution.reordered(order)
     return (yield from filled(problem, solution.sites[order]))
 
 
 def _main_moves(steps: Sequence[Step]) -> list[Step]:
-    """Of the ever cheaper steps after the first: the last, and those that each made a good part of the whole gain."""
+    """Pick the last of the ever cheaper steps, and those that each made a good part of the whole gain."""
     shown = [steps[0]]
     final = steps[-1]
     part = (steps[0].cost - final.cost) / MOST_MOVES

@@ -1,6 +1,6 @@
 """How much work each stage of a clustering may do, and how many rows it looks at.
 
-Work is counted in the units of `work`, so 1e9 is about a second. Budgets were set with benchmarks/optima.py and
+Work is counted in the units of `work_units`, so 1e9 is about a second. Budgets were set with benchmarks/optima.py and
 benchmarks/large.py: smaller ones miss published optima or lose to the peers there.
 """
 
@@ -43,7 +43,7 @@ def is_small(n: int, d: int) -> bool:
 
 
 def opening_budget(n: int, d: int, work_per_round: float) -> float:
-    """For Lloyd's loop before the search. The search's own descent is far quicker, so these rounds are for watching."""
+    """Return the work for Lloyd's loop before the search, which is only for watching: the search is quicker."""
     most = 1.5e8
     if is_small(n, d):
         return most
@@ -74,12 +74,12 @@ def limited_summary_rows(k: int) -> int:
 
 
 def limited_budget(k: int) -> float:
-    """For one stage of the search under limits on size."""
+    """Return the work for one stage of the search under limits on size."""
     return min(8e7 * k, 2e9)
 
 
 def limited_patience(new_sites: int) -> int:
-    """Moves in a row that may fail under limits on size."""
+    """Return how many moves in a row may fail in the search under limits on size."""
     return 12 + 6 * new_sites
 
 
@@ -99,52 +99,52 @@ def coreset_rows(n: int, d: int, k: int) -> int:
 
 
 def search_budget(k: int, work_per_pass: float) -> float:
-    """For the min-sum search: more for more sites, and 500 passes where those are dear, up to a ceiling."""
+    """Return the min-sum search's work: more for more sites, and 500 passes if those are dear, up to a ceiling."""
     for_sites = min(2.5e7 * k, 4e8)
     return min(max(for_sites, 500 * work_per_pass), 5e9)
 
 
 def search_patience(n: int, d: int, k: int) -> Patience:
-    """For the min-sum search on all the rows. A move tries one of about k² pairs of a site and a place."""
+    """Return the min-sum search's patience on all rows. A move tries one of about k² pairs of site and place."""
     if is_small(n, d):
         return Patience(failures=max(80, 10 * k + 3 * k * k // 2), repeats=5 * k + 10, thorough=True)
     return rough_patience(k)
 
 
 def rough_patience(k: int, stands_for: float = 1) -> Patience:
-    """For larger data. A coreset that `stands_for` many times its rows is cheap beside them, and gets more."""
+    """Return the patience for larger data. A coreset that `stands_for` many times its rows gets more."""
     effort = min(stands_for, 4)
     return Patience(failures=effort * (2 * k + 8), repeats=effort * (k / 2 + 4))
 
 
 def guide_patience(k: int) -> Patience:
-    """For the free sites from which the search on rows starts."""
+    """Return the patience for the free sites from which the search on rows starts."""
     return Patience(failures=8 * k, repeats=4 * k, thorough=True)
 
 
 def refining_patience(k: int, sampled: bool) -> Patience:
-    """After a sketch few moves are left to find. After a coreset there are more: its noise hides small gains."""
+    """Return the patience after a sketch, or the greater one after a coreset, whose noise hides small gains."""
     return Patience(failures=k, repeats=k / 2 + 2 if sampled else 2)
 
 
 def refining_budget(work_per_pass: float) -> float:
-    """For taking a coreset's sites to all the rows: 150 passes over them, within limits."""
+    """Return the work for taking a coreset's sites to all the rows: 150 passes over them, within limits."""
     return min(max(3e8, 150 * work_per_pass), 6e9)
 
 
 def medoid_budget(n: int, k: int, work_per_pass: float) -> float:
-    """For the min-sum search on rows: as for free sites, or enough for a sweep over all pairs if that is quick."""
+    """Return the work of the search on rows: as for free sites, or a sweep over all pairs if that is quick."""
     sweep = (2 + 0.06 * k) * n**2
     return max(search_budget(k, work_per_pass), min(sweep, 5e8))
 
 
 def medoid_patience(k: int) -> int:
-    """Disturbances in a row that may fail on one shortlist."""
+    """Return how many disturbances in a row may fail on one shortlist."""
     return 10 * k + 10
 
 
 def place_cover_budget(n: int, m: int, k: int) -> float:
-    """For the min-max search with k new sites among m places: as on rows, but little for a small table."""
+    """Return the work of the k-center search for k new sites among m places: little for a small table."""
     return min(5e7 * k + 1e3 * m * k * k, 1e8 + 5e3 * n * m, 3e9) + 100 * n * k
 
 
@@ -156,13 +156,13 @@ def min_max_rows(n: int, k: int, work_per_pass: float) -> int:
 
 
 def min_max_budget(k: int, shortlist: int | None, work_per_pass: float) -> float:
-    """For the min-max search on all the rows. Sites on a `shortlist` of so many rows need more than free ones."""
+    """Return the work of the k-center search on all the rows, which is more on a `shortlist` of so many."""
     wanted = min(2e7 * k, 1e9) if shortlist is None else min(2e7 * k + 1e3 * shortlist * k * k, 4e9)
     return max(_min_max_floor(work_per_pass), wanted)
 
 
 def min_max_turn(n: int, k: int, work_per_pass: float) -> float:
-    """For one turn of the min-max search on some of n rows, over which a pass takes `work_per_pass`."""
+    """Return the work of one turn of the k-center search on a sample, over which a pass takes `work_per_pass`."""
     wanted = min(2e7 * k, 4e8, 1e3 * n * k)
     return max(_min_max_floor(work_per_pass) / 4, wanted)
 

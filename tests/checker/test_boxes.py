@@ -11,7 +11,7 @@ from explorer_core.problem import globe
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.proofs.lagrangian.aggregation import Coordinates
 from explorer_core.runtime.resumable import finish
-from explorer_core.solvers.bisection import refined
+from explorer_core.solvers.search.coreset import refined
 from tests.checker.cases import over_boxes
 
 

@@ -8,7 +8,7 @@ import pytest
 from explorer_core import cluster, verify
 from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.evidence import Rejected
-from explorer_core.checker.sdp_tree_bound import LEAF
+from explorer_core.checker.sdp_dual import LEAF
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.certificate_writer import write
 from explorer_core.proofs.sdp import branch_and_cut

@@ -6,13 +6,13 @@ from benchmarks.shapes import LABELLED, labelled, spirals
 from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluster, prove, verify
 from explorer_core.analysis.choose_k.k_scan import surveying
 from explorer_core.analysis.contingency import adjusted_rand
-from explorer_core.analysis.curved_groups import cuts_through_groups
+from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.data.generators import GeneratorOptions, generate
 from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.readers.table import Table
-from explorer_core.runtime.resumable import last
+from explorer_core.runtime.resumable import finish, last
 
 MOONS, SIDES = make_moons(300, noise=0.06, random_state=0)
 published = pytest.mark.skipif(not LABELLED.exists(), reason="the reference data is absent")
@@ -31,7 +31,7 @@ def test_published_shapes_are_found(name):
     if name != "aggregation":
         advice = choose_k(X, distance="shape")
         assert (advice.k, advice.clear) == (k, True)
-        assert cuts_through_groups(cluster(X, k))
+        assert finish(counting_cut_groups(cluster(X, k)))
 
 
 def test_sparse_spirals_get_few_neighbours():
@@ -132,9 +132,9 @@ def test_cut_moons_are_noticed_but_not_blobs_or_noise():
     rng = np.random.default_rng(0)
     noise = rng.random((400, 2))
     blobs = rng.normal(size=(400, 2)) + 6 * np.eye(3, 2)[np.arange(400) % 3]
-    assert cuts_through_groups(cluster(MOONS, 2))
-    assert not cuts_through_groups(by_shape(MOONS, 2))
-    assert not any(cuts_through_groups(cluster(X, k)) for X in (noise, blobs) for k in (2, 3, 4))
+    assert finish(counting_cut_groups(cluster(MOONS, 2)))
+    assert not finish(counting_cut_groups(by_shape(MOONS, 2)))
+    assert not any(finish(counting_cut_groups(cluster(X, k))) for X in (noise, blobs) for k in (2, 3, 4))
     assert not choose_k(noise, distance="shape").clear
 
 
@@ -142,4 +142,4 @@ def test_cut_moons_are_noticed_but_not_blobs_or_noise():
 def test_round_groups_of_which_some_touch_are_not_cut(seed):
     """Seed 0 is the first scene."""
     blobs = generate("blobs", GeneratorOptions(n=300, groups=5, separation=4.5, seed=seed))
-    assert not cuts_through_groups(cluster(prepare(Table.from_frame(blobs, "blobs")).X, 5))
+    assert not finish(counting_cut_groups(cluster(prepare(Table.from_frame(blobs, "blobs")).X, 5)))

@@ -23,7 +23,7 @@ from explorer_core.proofs.lagrangian import column_generation, free_median, p_me
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.portfolio import Request
 from explorer_core.runtime.resumable import finish
-from explorer_core.solvers.bisection import refined
+from explorer_core.solvers.search.coreset import refined
 from tests.brute import optimum
 from tests.problems import clustering_at
 from tests.proofs.cases import blobs, checked, poor, rising

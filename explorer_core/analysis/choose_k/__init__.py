@@ -1,1 +1,1 @@
-"""How many groups to work with."""
+"""Advice on the number of clusters, k."""

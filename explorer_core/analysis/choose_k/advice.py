@@ -1,9 +1,14 @@
-"""The rule that gives a k to work with and its alternatives, and the sentences that say why."""
+"""Advice on k from the resampled measures: which k, its alternatives, and whether the groups are real.
+
+Groups are real if their clusters are tighter than those of noise, or if density valleys part them.
+The thresholds were chosen on generated data, with other seeds than those of benchmarks/choose_k.py.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from explorer_core.analysis.choose_k.real_groups import gap_error, parted, shows_groups
+import numpy as np
+
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS, Measures
 
 UP_TO = 12  # every k up to here is tried
@@ -18,6 +23,13 @@ _LESSER_PEAK = 2 / 3  # the same, for a peak elsewhere that is worth a look
 _DIFFERENT = 1.15  # times as many groups, for an alternative to be one: 16 are much the same as 15
 
 Scores = Mapping[int, float]  # for k = 2, 3 … without a hole
+_FAIRLY_STABLE = 0.8
+_LEAST_GAP = 0.04  # beyond two errors: below this, clusters are no tighter than noise
+_LARGE_GAP = 0.15  # beyond three errors: more than one skewed cloud usually reaches
+_GAIN = 0.1  # of the gap statistic, that the last cluster must have added
+_JUMP = 0.25  # the same, where nothing else points to groups
+_OFTEN = 4  # values of k that show a valley; noise shows one for fewer
+_NOISY = 0.06  # an error of the gap statistic that means so few points that holes appear by chance
 
 
 @dataclass(frozen=True)
@@ -74,7 +86,7 @@ def advise(measures: Measures) -> Advice:
 
 
 def advise_on_few_rows(silhouettes: Scores) -> Advice:
-    """Too few to resample, so the silhouette decides alone."""
+    """Choose k by the silhouette alone, for rows that are too few to resample."""
     k = _best(silhouettes)
     finding = f"There are too few rows to tell whether the groups are real: that takes {FEWEST_POINTS}."
     return Advice(k, False, {k: "These groups stand apart best."} | _alternatives(k, silhouettes), finding)
@@ -104,7 +116,7 @@ def _worth_one_more(k: int, measures: Measures) -> bool:
 
 
 def _alternatives(k: int, scores: Scores) -> dict[int, str]:
-    """The best smaller and the best larger k, among the near ties and the lesser peaks."""
+    """Return the reasons for the best smaller and the best larger k, among near ties and lesser peaks."""
     top = max(scores.values())
 
     def worth_a_look(j: int) -> bool:
@@ -144,3 +156,35 @@ def _finding(k: int, measures: Measures) -> str:
     if groups < k:
         return f"There are real groups, though some of these {k} touch: the rows thin out between only {groups}."
     return "There are real groups: the rows thin out between them, and other rows would give much the same ones."
+
+
+def shows_groups(measures: Measures) -> bool:
+    if len(measures) < 2:
+        return False
+    # A tight group beside a loose one hardly moves the gap statistic, but its valley shows again and again.
+    often = sum(measure.groups > 1 for measure in measures.values()) >= _OFTEN
+    return bool(paying(measures)) or (often and gap_error(measures) < _NOISY)
+
+
+def gap_error(measures: Measures) -> float:
+    """The gap statistic's error, pooled over k: a few references estimate each one poorly."""
+    return float(np.sqrt(np.mean([measure.gap_error**2 for k, measure in measures.items() if k > 1])))
+
+
+def _gain(k: int, measures: Measures) -> float:
+    return measures[k].gap - max(measures[j].gap for j in range(1, k))
+
+
+def parted(measures: Measures) -> int:
+    """The most groups into which valleys part the points for two different k, as once may be chance."""
+    return sorted(measure.groups for k, measure in measures.items() if k > 1)[-2:][0]
+
+
+def paying(measures: Measures) -> list[int]:
+    """Each k that beats noise, and every smaller k, by more than chance."""
+    error = gap_error(measures)
+    tight = {k: measure for k, measure in measures.items() if measure.gap > _LEAST_GAP + 2 * error}
+    steady = {k: measure for k, measure in tight.items() if measure.stability >= _FAIRLY_STABLE}
+    if parted(measures) > 1 or any(measure.gap > _LARGE_GAP + 3 * error for measure in steady.values()):
+        return [k for k, m in tight.items() if m.groups == k or _gain(k, measures) > max(error, _GAIN * m.gap)]
+    return [k for k, m in steady.items() if _gain(k, measures) > max(error, _JUMP * m.gap)]

@@ -23,7 +23,7 @@ _UNCLEAR_FINDING = (
 
 
 def advising_by_shape(held: Array) -> Work[Advice]:
-    """For distinct rows (m, d): the k with the least blur over all the graphs, as one can split by chance."""
+    """Choose k for distinct rows (m, d) by the clearest eigengap over several graphs, as one can mislead."""
     if len(held) == 1:
         return ONE_POINT
     most = int(np.clip(len(held) // _FEWEST_IN_GROUP, 2, _MOST_GROUPS))

@@ -1,10 +1,10 @@
-"""Every measure over a range of k, filled in one after another."""
+"""The `choose_k` function, and the scan of a range of k behind it: measures, costs and bounds for each."""
 
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -30,10 +30,10 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.validate_problem import make_problem
+from explorer_core.problem.validate_problem import make_problem, metric_named
 from explorer_core.proofs.proof import Proof
 from explorer_core.proofs.prover import proving
-from explorer_core.runtime.resumable import Work, finish, repeating
+from explorer_core.runtime.resumable import Work, repeating
 from explorer_core.runtime.timing import TimeBudget, throttled
 from explorer_core.solvers.fit import fitting
 
@@ -49,7 +49,7 @@ Stage = Literal["resampling", "clustering", "proving", "done", "advised"]
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The clustering of all rows for one k. `labels` are those of the survey's pictured points."""
+    """The clustering of all rows for one k. `labels` are those of the scan's pictured points."""
 
     cost: float
     sites: Array = field(repr=False)
@@ -125,102 +125,108 @@ class KScan:
 
     @property
     def advice_only(self) -> "KScan":
-        """For one that will not be finished: without its fits, and with the silhouettes on which the advice rests."""
+        """This scan without its fits and bounds, and with the silhouettes on which the advice rests."""
         return replace(self, stage="advised", fits={}, bounds={}, fitted=None)
 
     def including(self, result: Clustering, silhouette: Silhouettes | None) -> "KScan":
-        """With this clustering standing for its k."""
+        """Return the scan with this clustering as the fit for its k."""
         if result.k not in self.ks:
             return self
         fit = Fit(result.cost, result.solution.sites, result.labels[self.pictured], silhouette)
         return replace(self, fits=self.fits | {result.k: fit})
 
     def proven(self, proof: Proof) -> "KScan":
-        """With what `proof` adds to the bound of its k."""
+        """Return the scan with the bound that `proof` gives for its k, if that is higher."""
         k = proof.result.k
         value = max(self.bounds.get(k, 0.0), proof.lower_bound if proof.useful else 0.0)
         return replace(self, bounds=self.bounds | {k: value})
 
 
 def choose_k(X: Any, objective: str = "means", distance: str = "euclidean", sample_weight: Any = None) -> Advice:
-    """Advice on the number of clusters for the rows of X, an array or DataFrame taken as it is.
+    """Advise on the number of clusters. It takes about as long for any number of rows.
 
-    Of the result, `k` is a number to work with, `alternatives` are up to two others, and `clear` says whether the data
-    shows real groups. It takes about as long for any number of rows. A row counts as `sample_weight` rows.
+    Parameters
+    ----------
+    X : array or DataFrame, (n, d)
+        Numbers, taken as they are: nothing is scaled.
+    objective, distance, sample_weight
+        As for `cluster`, but not a table of distances.
+
+    Returns
+    -------
+    Advice
+        Has `k`, up to two `alternatives`, the `reasons` for each, and `clear`: whether the data shows real groups.
+
+    Examples
+    --------
+    >>> choose_k([0, 1, 2, 50, 51, 52, 100, 101, 102]).k
+    3
     """
-    k = 1 if distance == "shape" else 2  # the survey tries every k, and for 1 there is no embedding to work out
-    return finish(advising(make_problem(X, k, objective, distance=distance, sample_weight=sample_weight)))
-
-
-def advising(problem: Problem) -> Generator[KScan, None, Advice]:
-    """A survey that ends with its advice."""
-    for survey in surveying(problem):
-        if survey.advice:
-            return survey.advice
-        yield survey
-    raise AssertionError("Every survey ends with advice.")
+    k = 2 if metric_named(distance).keeps_columns else 1  # every k is tried, and 1 needs no spectral embedding
+    return cast(Advice, advised(make_problem(X, k, objective, distance=distance, sample_weight=sample_weight)).advice)
 
 
 def advised(problem: Problem) -> KScan:
-    """The survey as far as its advice."""
-    return next(survey for survey in surveying(problem) if survey.advice)
+    """Run the scan of k only until it has its advice."""
+    return next(scan for scan in surveying(problem) if scan.advice)
 
 
 def surveying(problem: Problem, seed: int = 0, up_to: int | None = None) -> Generator[KScan, None, None]:
-    """Resampling comes first, as it decides the advice and takes as long for any n. Then costs, then their bounds.
+    """Yield a `KScan` as it fills in.
 
-    The problem's own k plays no part. Without `up_to`, the survey goes past UP_TO while the evidence still rises.
+    Resampling comes first, as it decides the advice and takes as long for any n. Then costs, then their bounds. The
+    problem's own k plays no part. Without `up_to`, the scan goes past UP_TO while the evidence still rises.
     """
-    shape = problem.embedding
-    found = _states_by_shape(problem, shape, seed, up_to) if isinstance(shape, Shape) else _states(problem, seed, up_to)
-    with closing(found) as states:
+    method = _states if problem.metric.keeps_columns else _states_by_shape
+    with closing(method(problem, seed, up_to)) as states:
         # A job queues for its turn at every yield, and on small data the solvers yield every millisecond.
-        yield from throttled(states, _BEAT, key=lambda survey: survey.stage)
+        yield from throttled(states, _BEAT, key=lambda scan: scan.stage)
 
 
 def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[KScan, None, None]:
-    if problem.distance == "precomputed":
+    if not problem.metric.has_coordinates:
         raise InputError("Advice on k compares the rows' points with noise, and a table of distances has no points.")
     plain = problem.uses_only("sample_weight", "distance")
     problem = replace(problem.without_limits(), fixed=None, candidates=None)
     X = problem.X
     pictured = sample_rows(len(X), PICTURED)
     ks = range(1, len(distinct_rows(X[problem.counted_rows], up_to or UP_TO)) + 1)
-    view = projection_for(X[pictured]) if problem.distance == "haversine" else view_of(X)
-    survey = KScan(len(X), ks, pictured, view.project(X[pictured]), plain=plain)
-    yield survey
+    view = projection_for(X[pictured]) if problem.metric.is_curved else view_of(X)
+    scan = KScan(len(X), ks, pictured, view.project(X[pictured]), plain=plain)
+    yield scan
     if len(ks) == 1:
         advice = ONE_POINT
     elif np.count_nonzero(problem.weights) < FEWEST_POINTS:
-        advice = yield from repeating(survey, _advising_on_few_rows(problem, ks[-1]))
+        advice = yield from repeating(scan, _advising_on_few_rows(problem, ks[-1]))
     else:
-        survey = yield from _resampled(survey, problem, up_to or MAX_UP_TO)
-        advice = advise(survey.measures)
+        scan = yield from _resampled(scan, problem, up_to or MAX_UP_TO)
+        advice = advise(scan.measures)
     if up_to is None:
         # What was tried past the last k on offer came to nothing, and is not worth a fit and a proof.
-        survey = replace(survey, ks=survey.ks[: max(UP_TO, max(advice.reasons) + LOOK_PAST)])
-    survey = replace(survey, advice=advice)
-    order = [*advice.reasons, *(k for k in survey.ks if k not in advice.reasons)]
-    survey = yield from _clustered(survey, problem, seed, order)
-    survey = yield from _bounded(survey, problem, order)
-    yield replace(survey, stage="done")
+        scan = replace(scan, ks=scan.ks[: max(UP_TO, max(advice.reasons) + LOOK_PAST)])
+    scan = replace(scan, advice=advice)
+    order = [*advice.reasons, *(k for k in scan.ks if k not in advice.reasons)]
+    scan = yield from _clustered(scan, problem, seed, order)
+    scan = yield from _bounded(scan, problem, order)
+    yield replace(scan, stage="done")
 
 
-def _states_by_shape(problem: Problem, shape: Shape, seed: int, up_to: int | None) -> Generator[KScan, None, None]:
-    """Each k has a space of its own, so its cost says nothing of another's, and no bounds are sought."""
+def _states_by_shape(problem: Problem, seed: int, up_to: int | None) -> Generator[KScan, None, None]:
+    """Scan k for clustering by shape. Each k has its own space, so costs do not compare and get no bounds."""
+    shape = cast(Shape, problem.embedding)
     X = shape.rows
     pictured = sample_rows(len(X), PICTURED)
     possible = range(1, len(shape.held) + 1)
-    survey = KScan(len(X), possible[: up_to or UP_TO], pictured, view_of(X).project(X[pictured]))
-    yield survey
-    advice = yield from repeating(survey, advising_by_shape(shape.held))
-    ks = possible[: max(len(survey.ks), *advice.reasons)]
-    survey = replace(survey, ks=ks, advice=advice, stage="clustering")
+    scan = KScan(len(X), possible[: up_to or UP_TO], pictured, view_of(X).project(X[pictured]))
+    yield scan
+    advice = yield from repeating(scan, advising_by_shape(shape.held))
+    ks = possible[: max(len(scan.ks), *advice.reasons)]
+    scan = replace(scan, ks=ks, advice=advice, stage="clustering")
     for k in [*advice.reasons, *(k for k in ks if k not in advice.reasons)]:
-        yield survey
-        result = yield from repeating(survey, fitting(problem.with_k(k), seed))
-        survey = survey.including(result, silhouettes_of(result))
-    yield replace(survey, stage="done")
+        yield scan
+        result = yield from repeating(scan, fitting(problem.with_k(k), seed))
+        scan = scan.including(result, silhouettes_of(result))
+    yield replace(scan, stage="done")
 
 
 def _advising_on_few_rows(problem: Problem, up_to: int) -> Work[Advice]:
@@ -232,22 +238,22 @@ def _advising_on_few_rows(problem: Problem, up_to: int) -> Work[Advice]:
     return advise_on_few_rows(scores)
 
 
-def _resampled(survey: KScan, problem: Problem, most: int) -> Generator[KScan, None, KScan]:
-    """The measures of each k in the survey, and of more, up to `most`, while the evidence still rises."""
+def _resampled(scan: KScan, problem: Problem, most: int) -> Generator[KScan, None, KScan]:
+    """The measures of each k in the scan, and of more, up to `most`, while the evidence still rises."""
     # The seed is fixed: the advice is about the data, and should not change with the solver's seed.
     rng = np.random.default_rng(0)
     points, differences = probe(problem, rng)
-    survey = replace(survey, probed=tuple(differences))
+    scan = replace(scan, probed=tuple(differences))
     possible = range(1, len(distinct_rows(problem.X[problem.counted_rows], most)) + 1)
     for k, measure in zip(possible, resampling(points, rng), strict=False):
-        survey = replace(survey, ks=possible[: max(k, len(survey.ks))], measures=survey.measures | {k: measure})
-        yield survey
-        if k >= UP_TO and k == survey.ks[-1] and not still_rising(survey.measures):
+        scan = replace(scan, ks=possible[: max(k, len(scan.ks))], measures=scan.measures | {k: measure})
+        yield scan
+        if k >= UP_TO and k == scan.ks[-1] and not still_rising(scan.measures):
             break
-    return survey
+    return scan
 
 
-def _clustered(survey: KScan, problem: Problem, seed: int, order: list[int]) -> Generator[KScan, None, KScan]:
+def _clustered(scan: KScan, problem: Problem, seed: int, order: list[int]) -> Generator[KScan, None, KScan]:
     X = problem.X
     # A sample misses the farthest rows, and those alone decide a largest distance.
     whole = len(X) <= MAX_FITTED or problem.objective.combine == "max"
@@ -255,24 +261,24 @@ def _clustered(survey: KScan, problem: Problem, seed: int, order: list[int]) -> 
     if not whole:
         counted = problem.without_weightless_rows()
         rows = sample_rows(len(counted.X), MAX_FITTED)
-        fitted = counted.subset(np.union1d(rows, distinct_rows(counted.X, survey.ks[-1])))
-    survey = replace(survey, stage="clustering", fitted=None if whole else MAX_FITTED)
+        fitted = counted.subset(np.union1d(rows, distinct_rows(counted.X, scan.ks[-1])))
+    scan = replace(scan, stage="clustering", fitted=None if whole else MAX_FITTED)
     for k in order:
-        yield survey
-        result = yield from repeating(survey, fitting(replace(fitted, k=k), seed))
+        yield scan
+        result = yield from repeating(scan, fitting(replace(fitted, k=k), seed))
         if not whole:
             result = Clustering.at(replace(problem, k=k), result.solution.sites)
-        survey = survey.including(result, silhouettes_of(result))
-    return survey
+        scan = scan.including(result, silhouettes_of(result))
+    return scan
 
 
-def _bounded(survey: KScan, problem: Problem, order: list[int]) -> Generator[KScan, None, KScan]:
-    survey = replace(survey, stage="proving")
+def _bounded(scan: KScan, problem: Problem, order: list[int]) -> Generator[KScan, None, KScan]:
+    scan = replace(scan, stage="proving")
     for k in order:
-        yield survey
-        result = Clustering.at(replace(problem, k=k), survey.fits[k].sites)
+        yield scan
+        result = Clustering.at(replace(problem, k=k), scan.fits[k].sites)
         with closing(proving(result, gap=_PROOF_GAP, seconds=PROOF_SECONDS)) as proofs:
             for proof in TimeBudget(PROOF_SECONDS).run(proofs):
-                survey = survey.proven(proof)
-                yield survey
-    return survey
+                scan = scan.proven(proof)
+                yield scan
+    return scan

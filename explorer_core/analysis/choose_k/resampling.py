@@ -1,4 +1,4 @@
-"""The measures that cluster many times over: the gap statistic, stability, the valleys and the silhouette.
+"""Measures of each k from repeated clustering: the gap statistic, stability, density valleys and silhouette.
 
 They ask what is in the data, so they use k-means whatever the objective.
 """
@@ -48,7 +48,7 @@ Measures = Mapping[int, Resampled]  # for k = 1, 2, 3 … without a hole
 
 def probe(problem: Problem, rng: np.random.Generator) -> tuple[Array, list[str]]:
     """The points to resample, on their principal axes and of unit size, and how they differ from the problem's."""
-    X = problem.unit_vectors if problem.distance == "haversine" else problem.X
+    X = problem.flat_rows
     if problem.sample_weight is None:
         points = X[sample_rows(len(X), MAX_POINTS)]
         differences = [f"a sample of {len(points):,} of the {len(X):,} rows"] if len(points) < len(X) else []
@@ -150,7 +150,7 @@ def _principal_coordinates(points: Array) -> Array:
 
 
 def _isolated(points: Array) -> np.ndarray:
-    """Points whose few nearest neighbours are very far. One of them would outweigh the spread of all the rest."""
+    """Mark the points whose few nearest neighbours are very far: one would outweigh the spread of all the rest."""
     rank = min(len(points) - 1, max(3, len(points) // 100))
     reach = np.partition(squareform(pdist(points[:, :MAX_AXES])), rank, axis=1)[:, rank]
     usual = np.quantile(reach, 0.9)

@@ -1,1 +1,1 @@
-"""Is this the only good answer? How far a clustering that fits about as well can differ, in rows."""
+"""Uniqueness of a clustering: how differently the rows can be grouped at about the same cost."""

@@ -1,4 +1,4 @@
-"""The proof of agreement and the search for a rival, side by side."""
+"""The `prove_agreement` function: a proof that near-optimal clusterings agree, and a search for one that differs."""
 
 import warnings
 from collections.abc import Generator
@@ -20,7 +20,7 @@ from explorer_core.proofs.prover import check_request, until_time_is_up
 from explorer_core.proofs.sdp import agreement_sdp
 from explorer_core.proofs.sdp.agreement_sdp import DriftSearch, KeptShare
 from explorer_core.runtime.resumable import last
-from explorer_core.runtime.threads import states_of
+from explorer_core.runtime.threads import poll_progress
 from explorer_core.runtime.timing import throttled
 
 Agreements = Generator[Agreement, None, None]
@@ -31,9 +31,28 @@ _RIVAL_SHARE = 0.25  # of the time, while the proof runs too: a strong rival sho
 
 
 def prove_agreement(result: Clustering, seconds: float = 10, within: float = WITHIN) -> Agreement:
-    """How differently a clustering can group the rows if it costs at most (1 + `within`) × `result.cost`.
+    """Bound how differently the rows can be grouped by any clustering of about the same cost.
 
-    A proof bounds that from one side, for k-means. The most different rival found bounds it from the other.
+    Parameters
+    ----------
+    result : Clustering
+        From `cluster`. The proof is for k-means; other objectives get only the search for a rival.
+    seconds : float
+        The time limit.
+    within : float
+        The clusterings in question cost at most (1 + `within`) × `result.cost`.
+
+    Returns
+    -------
+    Agreement
+        Has `proven`, the share of the rows that all of them group as `result` does; `rival`, the most different one
+        found; `status`, `verdict` and `certificate()`.
+
+    Examples
+    --------
+    >>> from explorer_core import cluster
+    >>> prove_agreement(cluster([0, 1, 10, 11], k=2)).proven
+    1.0
     """
     check_request(result, seconds)
     if not (isinstance(within, Real) and 0 <= within <= MOST_WITHIN):
@@ -42,7 +61,7 @@ def prove_agreement(result: Clustering, seconds: float = 10, within: float = WIT
 
 
 def agreeing(result: Clustering, within: float = WITHIN) -> Agreements:
-    """Ever more that is known, of which the last says why there is no more."""
+    """Yield the `Agreement` as the proof and the search advance. The last one has the reason for stopping."""
     with closing(_states(result, within)) as states:
         yield from throttled(states, budgets.BEAT)
 
@@ -66,7 +85,7 @@ def _states(result: Clustering, within: float) -> Agreements:
         if not state.provable:
             return
         search = DriftSearch(result, within)
-        for kept in states_of(search.run(), lambda: search.proven):
+        for kept in poll_progress(search.run(), lambda: search.proven):
             if kept is not state.kept:
                 state = replace(state, kept=kept)
             yield state

@@ -36,8 +36,11 @@ _PUSH_ROUNDS = 2
 
 @dataclass(frozen=True, eq=False)
 class Rival:
-    """`clustering` is numbered like ours. `moved` (n,) marks the rows that it groups differently under the best
-    matching of the clusters, and `agreement` is the share of the weight that it does not."""
+    """Another clustering of about the same cost.
+
+    `clustering` is numbered like ours. `moved` (n,) marks the rows that it groups differently under the best matching
+    of the clusters, and `agreement` is the share of the weight that it does not.
+    """
 
     clustering: Clustering
     agreement: float
@@ -55,7 +58,7 @@ def rival_of(result: Clustering, other: Solution) -> Rival:
 
 
 def rivals(result: Clustering, highest_cost: float) -> Generator[Rival | None, None, None]:
-    """Ever more different rivals that cost at most `highest_cost` on all the rows, with None as a pause."""
+    """Yield ever more different rivals that cost at most `highest_cost` on all the rows, with None as a pause."""
     problem = result.problem
     if problem.fixed_count == problem.k:
         return
@@ -80,7 +83,7 @@ def rivals(result: Clustering, highest_cost: float) -> Generator[Rival | None, N
 
 
 class _Search:
-    """`ours` is our own solution on the sample, and `present` the most different one there that fits on all rows."""
+    """The moves that look for rivals. On the sample, `ours` is the given solution and `present` the best rival."""
 
     def __init__(self, result: Clustering, highest_cost: float) -> None:
         self.result = result
@@ -97,7 +100,7 @@ class _Search:
         return (yield from _lloyd(self.sample, sites))
 
     def swap(self) -> Work[Solution]:
-        """One new site of the present rival moves to a costly row, or to a place near one."""
+        """Move one new site of the present rival to a costly row, or to a place near one."""
         sample = self.sample
         row = draw(sample.terms(self.present.squared), 1, self.rng)
         sites = self.present.sites.copy()
@@ -145,7 +148,7 @@ class _Search:
         return (yield from sample.assigning(sites))
 
     def confirmed(self, found: Solution) -> Work[Rival | None]:
-        """`found` on all the rows, if it is a rival there and differs more than the present one on the sample."""
+        """Return `found` on all the rows, if it is a rival there and differs more than the present one."""
         problem = self.result.problem
         promising = found.cost <= self.limit * (1 + _NEAR_MISS if self.is_sampled else 1)
         if not promising or self._agreement(found) >= self._agreement(self.present):
@@ -164,7 +167,7 @@ class _Search:
 
 
 def _sample(result: Clustering, rng: np.random.Generator) -> Problem:
-    """Limits on size are about all the rows, and a largest distance is decided by rows that a sample would miss."""
+    """Return a sample to search on, or the whole problem if it is small, has size limits or is k-center."""
     problem = result.problem
     size = max(_SAMPLE, _SAMPLE_PER_SITE * problem.k)
     if len(problem.X) <= 2 * size or problem.limits or problem.objective.combine == "max":

@@ -1,1 +1,1 @@
-"""Giving rows to sites whose loads are limited."""
+"""Capacitated assignment: giving rows to sites whose loads are limited."""

@@ -1,4 +1,4 @@
-"""From the costs of rows at given sites to labels that keep the limits, or to the reason why there are none."""
+"""Assignment of rows to given sites under size limits: picks the method, or says why no labels fit."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ THOROUGH = Effort(patience=400, exact_up_to=1_500)
 def assign_within(
     limits: SizeLimits, costs: Array, most: Array, offsets: Array | None, known: Ints | None, effort: Effort
 ) -> Work[tuple[Ints, Array]]:
-    """Labels (n,) and offsets (k,) for rows with these `costs` (k, n) at sites that hold at most `most` (k,).
+    """Find labels (n,) and offsets (k,) for rows with these `costs` (k, n) at sites that hold at most `most` (k,).
 
     `offsets` are a guess. The labels are no dearer than the `known` ones, which must keep the limits. A row is sent
     where it has no route only if there seems no other way.
@@ -78,7 +78,7 @@ def task_of(limits: SizeLimits, costs: Array, most: Array) -> Task:
 
 
 def with_detours(costs: Array) -> Array:
-    """These costs (…, n), with a missing route dearer than all the other rows together."""
+    """Replace each infinite cost (…, n), a missing route, by one dearer than all the other rows together."""
     if costs.max() < np.inf:
         return costs
     routed = np.isfinite(costs)

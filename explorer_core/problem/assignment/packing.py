@@ -5,10 +5,13 @@ a border. It may break the limits at a penalty, which rises while it does. Wheth
 bin packing question, so where the search finds none an integer programme is tried, with a limit on its work.
 """
 
+import heapq
+
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.problem.assignment.task import TOLERANCE, Task
+from explorer_core.problem.assignment.task import EPS, TOLERANCE, Task
 from explorer_core.problem.assignment.transport import TransportPlan
 from explorer_core.runtime.resumable import Work
 
@@ -25,7 +28,7 @@ _PROGRAMME_NODES = 300
 
 
 def pack(task: Task, plan: TransportPlan, patience: int, known: Ints | None = None) -> Work[Ints | None]:
-    """Labels (n,) within the limits, and no dearer than the `known` ones; None if the search finds none.
+    """Find labels (n,) within the limits, and no dearer than the `known` ones; None if the search finds none.
 
     It ends after `patience` moves that find nothing cheaper.
     """
@@ -47,7 +50,7 @@ def pack(task: Task, plan: TransportPlan, patience: int, known: Ints | None = No
 
 
 def pack_by_programme(task: Task, plan: TransportPlan, known: Ints | None = None) -> tuple[Ints | None, bool]:
-    """Like `pack`, by branch and cut. Also says whether the answer is certain: the best, or that there is none."""
+    """Find labels by an integer programme, and say whether the answer (the best, or none) is certain."""
     from scipy import optimize, sparse  # slow to load, and seldom needed
 
     k, n = task.costs.shape
@@ -123,7 +126,7 @@ def _tabu_search(task: Task, labels: Ints, offsets: Array, patience: int) -> Wor
 
 
 def _best_move(task: Task, labels: Ints, changes: Array, loads: Array, penalties: Array) -> list[tuple[int, int]]:
-    """One row or two, each with its new site. `changes` (k, n) is what a row's cost would rise by at each site."""
+    """Choose one row or two, each with a new site. `changes` (k, n) is what a row's cost would rise by at each site."""
     fines = penalties * _breach(loads, task.least, task.most)
 
     def extra_fine(sites: Ints, added: Array) -> Array:
@@ -146,3 +149,57 @@ def _best_move(task: Task, labels: Ints, changes: Array, loads: Array, penalties
 
 def _breach(loads: Array, least: Array, most: Array) -> Array:
     return np.maximum(np.maximum(loads - most, least - loads), 0)
+
+
+def pack_greedily(demand: Array, least: float, most: Array, routes: NDArray[np.bool_] | None = None) -> Ints | None:
+    """Bin-pack the rows, largest first, with loads from `least` to `most` (k,). None if this rule finds no labels.
+
+    Each row goes to the emptiest site that it fits, or else to the first. `routes` (k, n) says where a row may go.
+    """
+    order = np.argsort(-demand, kind="stable")
+    if routes is not None:
+        order = order[np.argsort(routes.sum(axis=0)[order], kind="stable")]  # rows with little choice go first
+    rounding = len(demand) * EPS
+    room = most * (1 + rounding)
+    for place in (_to_emptiest, _to_first):
+        labels = np.empty(len(demand), dtype=np.intp)
+        placed = place(demand[order].tolist(), room, None if routes is None else routes.T[order])
+        if placed is not None:
+            labels[order] = placed
+            loads = np.bincount(labels, demand, len(most))
+            if ((loads >= least * (1 - rounding)) & (loads <= room)).all():
+                return labels
+    return None
+
+
+def _to_emptiest(demand: list[float], room: Array, routes: NDArray[np.bool_] | None) -> list[int] | None:
+    """Even out the loads, which suits a least size."""
+    limit = room.tolist()
+    heap = [(0.0, site) for site in range(len(room))]
+    labels = []
+    for row, amount in enumerate(demand):
+        passed = []
+        while heap and (heap[0][0] + amount > limit[heap[0][1]] or not (routes is None or routes[row, heap[0][1]])):
+            passed.append(heapq.heappop(heap))
+        if not heap:
+            return None
+        load, site = heap[0]
+        heapq.heapreplace(heap, (load + amount, site))
+        labels.append(site)
+        for entry in passed:
+            heapq.heappush(heap, entry)
+    return labels
+
+
+def _to_first(demand: list[float], room: Array, routes: NDArray[np.bool_] | None) -> list[int] | None:
+    """Fill one site after another, which suits a tight greatest size."""
+    left = room.copy()
+    labels = []
+    for row, amount in enumerate(demand):
+        fits = left >= amount if routes is None else (left >= amount) & routes[row]
+        site = int(fits.argmax())
+        if not fits[site]:
+            return None
+        left[site] -= amount
+        labels.append(site)
+    return labels

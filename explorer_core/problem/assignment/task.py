@@ -1,4 +1,4 @@
-"""The assignment of rows to given sites, as plain arrays."""
+"""`Task`: the costs, demands and load limits of assigning rows to given sites, as plain arrays."""
 
 from dataclasses import dataclass
 

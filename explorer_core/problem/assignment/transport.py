@@ -39,7 +39,7 @@ class PowerCells:
 
 
 def cells(task: Task, unit_costs: Array, offsets: Array) -> PowerCells:
-    """`unit_costs` (n, k) are the costs for each unit of demand."""
+    """Assign each row by its `unit_costs` (n, k), the costs for each unit of demand, plus these offsets."""
     offsets = _levelled(task, offsets)
     shifted = unit_costs + offsets
     flat = shifted.reshape(-1)
@@ -58,7 +58,7 @@ def wanted_loads(task: Task, offsets: Array, loads: Array) -> Array:
 
 
 def balanced(task: Task, unit_costs: Array, offsets: Array) -> Work[PowerCells]:
-    """Cells whose loads are near their limits, from these offsets."""
+    """Adjust the offsets by Newton's method until the cells' loads are near their limits."""
     now = cells(task, unit_costs, offsets)
     grain = task.demand @ task.demand / task.demand.sum()  # the size of the row that a border is likely to cut
     is_uneven = False  # until a step overshoots
@@ -123,7 +123,7 @@ def _charge(task: Task, offsets: Array) -> Array:
 
 
 def _levelled(task: Task, offsets: Array) -> Array:
-    """The same cells, with the common shift that is best for the dual. It makes one offset 0."""
+    """Shift all offsets by the amount that is best for the dual. It makes one offset 0."""
     order = np.argsort(-offsets, kind="stable")
     filled = np.cumsum((task.most - task.least)[order])
     last = min(int(filled.searchsorted(task.demand.sum() - task.least.sum())), task.k - 1)
@@ -141,7 +141,7 @@ class TransportPlan:
 
 
 def transport(task: Task, offsets: Array | None = None) -> Work[TransportPlan]:
-    """The limits must have room for the total demand. Offsets of a similar task save most of the work."""
+    """Solve the task exactly, if its limits have room for the demand. Offsets of a similar task save work."""
     task = _tightened(task)
     n = len(task.demand)
     unit_costs = _unit_costs(task)
@@ -161,7 +161,7 @@ def transport(task: Task, offsets: Array | None = None) -> Work[TransportPlan]:
 
 
 def rough_plan(task: Task, offsets: Array | None = None) -> Work[TransportPlan]:
-    """Like `transport`, but the loads are only near their limits, and the cost a little under the optimum."""
+    """Solve the task roughly: the loads are only near their limits, and the cost a little under the optimum."""
     task = _tightened(task)
     near = yield from balanced(task, _unit_costs(task), np.zeros(task.k) if offsets is None else offsets)
     return TransportPlan(near.offsets, near.labels, near.margins, near.value)
@@ -172,7 +172,7 @@ def _unit_costs(task: Task) -> Array:
 
 
 def _tightened(task: Task) -> Task:
-    """The same task with finite limits, each of which can be reached."""
+    """Return the task with finite limits, each of which can be reached."""
     total = task.demand.sum()
     most = np.minimum(task.most, total - (task.least.sum() - task.least))
     least = np.maximum(task.least, total - (most.sum() - most))
@@ -228,7 +228,7 @@ class _Network:
         self.arcs[k, :k] = np.where(self.passed > self.task.least + self.tiny, 0, np.inf)
 
     def _shortest_path(self) -> list[int]:
-        """From any excess to the nearest shortage, by Bellman and Ford. The potentials make its arcs cost nothing."""
+        """Find a path from an excess to the nearest shortage (Bellman–Ford), and make its arcs cost nothing."""
         lengths = np.maximum(self.arcs + self.potentials - self.potentials[:, None], 0)
         distances = np.where(self.excess > self.tiny, 0, np.inf)
         before = np.full(len(distances), -1)

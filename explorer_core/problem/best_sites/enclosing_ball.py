@@ -16,7 +16,7 @@ _NO_SHARE = 1e-12  # a share this small is rounding, and its point loses no weig
 
 @dataclass(frozen=True, eq=False)
 class Ball:
-    """`centre` (d,) is the mean of the points at `support` under `weights`. The checker trusts none of it."""
+    """A ball whose `centre` (d,) is the mean of the `support` points under `weights`. The checker trusts none of it."""
 
     centre: Array
     support: Ints
@@ -67,7 +67,7 @@ def _admit(points: Array, support: list[int], weights: Array, new: int) -> tuple
 
 
 def best_site(points: Array, weights: Array | None = None) -> Array:
-    """The largest distance is the same whatever the points weigh."""
+    """Return the centre (d,) of the smallest ball around points (m, d). Weights do not change it."""
     m, d = points.shape
     if d <= 2 * m:
         return smallest_ball(points).centre

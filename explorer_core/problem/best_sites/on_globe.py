@@ -26,7 +26,7 @@ _EVALUATION_ROWS = 2_000  # about so many rank them
 
 def best_site(cluster: "Problem") -> Work[Array]:
     """The best site (2,), in degrees, for one cluster. For a cluster wider than a hemisphere, a good one."""
-    vectors = cluster.unit_vectors
+    vectors = cluster.flat_rows
     site = yield from _descend(cluster, vectors[0])
     if (vectors @ site).min() < np.cos(_WIDE):
         found = [site]
@@ -41,7 +41,7 @@ def best_site(cluster: "Problem") -> Work[Array]:
 
 def _descend(cluster: "Problem", site: Array) -> Work[Array]:
     """The unit vector (3,) at which the steps from this one come to rest."""
-    vectors = cluster.unit_vectors
+    vectors = cluster.flat_rows
     for _ in range(_MAPS):
         axes = np.linalg.svd(site[None])[2][1:]  # two directions across the globe at the site
         points = _to_map(vectors, site, axes)
@@ -55,7 +55,7 @@ def _descend(cluster: "Problem", site: Array) -> Work[Array]:
 
 
 def _cheapest_first(cluster: "Problem", sites: Array) -> Array:
-    costs = [cluster.total(arcs**2) for arcs in globe.arcs_between(sites, cluster.unit_vectors)]
+    costs = [cluster.total(arcs**2) for arcs in globe.arcs_between(sites, cluster.flat_rows)]
     return sites[np.argsort(costs, kind="stable")]
 
 

@@ -14,7 +14,7 @@ class Cosine:
     notes: tuple[str, ...] = ()
 
     def place(self, points: Array, name: str = "X") -> Array:
-        """These vectors (m, d), scaled to length 1."""
+        """Scale vectors (m, d) to length 1."""
         largest = np.maximum(points.max(axis=1), -points.min(axis=1))
         if (rows := np.flatnonzero(largest == 0)).size:
             raise InputError(f"{name} has only zeros in {rows_named(rows)}, and cosine distance needs a direction.")

@@ -1,7 +1,5 @@
 """The nearest-neighbour graph of some points, its connected pieces, and the spectrum of its Laplacian.
 
-The least eigenvalues of a graph's normalised Laplacian, and their eigenvectors.
-
 Each piece of the graph has one eigenvalue 0, and each group that is all but a piece has one near 0.
 """
 
@@ -34,7 +32,7 @@ _HANDICAP = 0.25  # the power of the number of neighbours by which a graph with 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Symmetric `weights` (m, m) of links to about `count` neighbours. It had `pieces` before any was bridged."""
+    """A neighbour graph: symmetric `weights` (m, m) of about `count` links a point, in `pieces` before bridging."""
 
     weights: sparse.csr_array
     count: int
@@ -51,7 +49,7 @@ class Neighbours:
 
     @classmethod
     def of(cls, points: Array) -> "Neighbours":
-        """For two distinct points or more."""
+        """Find the nearest neighbours among two distinct points or more."""
         with SKLEARN_IMPORT:
             from sklearn.neighbors import NearestNeighbors
 
@@ -95,7 +93,7 @@ class Neighbours:
 
 
 def normalised(points: Array, like: Array) -> Array:
-    """Shifted and scaled as would centre `like` and give it size 1: neighbours may be found by matrix products."""
+    """Shift and scale the points as would centre `like` at size 1, so that matrix products keep their digits."""
     middle = np.median(like, axis=0)
     return (points - middle) / (np.abs(like - middle).max() or 1)
 
@@ -106,7 +104,7 @@ def pieces_of(weights: sparse.csr_array) -> Ints:
 
 
 def _bridged(weights: sparse.csr_array, points: Array, stages: Sequence[tuple[float, int]]) -> sparse.csr_array:
-    """With links across the narrowest gaps. Each stage joins pieces under a size, until only so many are left."""
+    """Add links across the narrowest gaps. Each stage joins pieces under a size, until only so many are left."""
     pieces = pieces_of(weights)
     left = pieces.max() + 1
     if left <= min(wanted for _, wanted in stages):
@@ -156,7 +154,10 @@ class Spectrum:
 
     @classmethod
     def of(cls, graph: Graph, count: int) -> "Spectrum":
-        """Piece by piece, as Lanczos's method can miss copies of an eigenvalue. With too few points, some are blank."""
+        """Compute a graph's spectrum piece by piece, as Lanczos's method can miss copies of an eigenvalue.
+
+        With too few points, some are blank.
+        """
         pieces = pieces_of(graph.weights)
         wanted = max(1, count - pieces.max())
         values = [np.full(count, _LARGEST)]
@@ -171,7 +172,7 @@ class Spectrum:
         return cls(graph, np.concatenate(values)[order], np.hstack(vectors)[:, order])
 
     def blur(self, k: int) -> float:
-        """λₖ / λₖ₊₁: 0 if the graph is in k pieces, and near 1 if nothing sets k groups apart."""
+        """Return λₖ / λₖ₊₁: 0 if the graph is in k pieces, and near 1 if nothing sets k groups apart."""
         return float(self.values[k - 1] / self.values[k]) if self.values[k] > 0 else 1.0
 
     def coordinates(self, k: int) -> Array:
@@ -180,7 +181,7 @@ class Spectrum:
 
 
 def clearest_spectrum(neighbours: Neighbours, k: int) -> Spectrum:
-    """That of the graph in which k groups stand apart best."""
+    """Return the spectrum of the neighbour graph in which k groups stand apart best."""
     tried = []
     for graph in neighbours.graphs(k, k):
         tried.append(Spectrum.of(graph, k + 1))
@@ -190,7 +191,7 @@ def clearest_spectrum(neighbours: Neighbours, k: int) -> Spectrum:
 
 
 def _least(weights: sparse.csr_array, count: int) -> tuple[Array, Array]:
-    """For a graph in one piece. The first eigenvalue is exactly 0, and each vector's largest entry is positive."""
+    """Return a connected graph's least eigenvalues, from exactly 0, and vectors with a positive largest entry."""
     m = weights.shape[0]
     roots = np.sqrt(weights.sum(axis=1))
     scaling = sparse.diags_array(1 / roots)

@@ -36,7 +36,7 @@ class Shape:
 
     @classmethod
     def of(cls, rows: Array, held: Array, k: int) -> "Shape":
-        """`held` are at least k distinct rows, from `held_rows`."""
+        """Embed the rows for k groups, by the graph of `held`: at least k distinct rows, from `held_rows`."""
         if k > MOST_GROUPS:
             raise InputError(f"Clustering by shape finds at most {MOST_GROUPS} groups, not {k:,}.")
         if k == 1:
@@ -70,10 +70,10 @@ class Shape:
         return self.place(sites)
 
 
-def held_rows(X: Array, most: int = MOST_HELD) -> Array:
-    """The distinct rows of X in sorted order, or a sample of `most` of them."""
+def held_rows(X: Array) -> Array:
+    """The distinct rows of X in sorted order, or a sample of MOST_HELD of them."""
     shuffled = X[np.random.default_rng(0).permutation(len(X))]
-    return np.unique(shuffled[distinct_rows(shuffled, most)], axis=0)
+    return np.unique(shuffled[distinct_rows(shuffled, MOST_HELD)], axis=0)
 
 
 def nearest_held(held: Array, points: Array) -> Ints:

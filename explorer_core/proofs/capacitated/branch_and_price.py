@@ -18,6 +18,7 @@ from explorer_core.checker.quota_tree import Path, Quota
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.branch_and_bound import Arrays, BranchAndBound, Leaf
 from explorer_core.proofs.capacitated.master_problem import CapacitatedMaster, ascend, site_gains
+from explorer_core.proofs.lagrangian.lagrangian_tree import SPLIT_AT
 from explorer_core.runtime.resumable import Work
 
 # Tuned on benchmarks/limits.py.
@@ -32,7 +33,6 @@ _TABLE_SIZE = 500_000  # sites × rows in the master problem
 _MOST_LEAVES = 500
 _MOST_MULTIPLIERS = 1_000_000  # in all the leaves, each of which takes 8 bytes in a certificate
 _FRACTIONAL = 0.03  # of a site: a region whose count is nearer to a whole number is not worth a split
-_SPLIT_AT = 0.4871  # between two distances. At a simple fraction a place of a grid might lie
 
 CapacitatedLeaf = Leaf[Quota, CapacitatedMaster]
 
@@ -85,7 +85,7 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
 
     @staticmethod
     def encode_tree(nodes: Sequence[Quota | None]) -> Arrays:
-        """Return the arrays that checker.quotas.leaves reads."""
+        """Return the arrays that `quota_tree.leaves` reads."""
         table = [(node.row, node.reach, node.count) if node else (-1, 0.0, 0) for node in nodes]
         return dict(zip(("rows", "reaches", "counts"), map(np.array, zip(*table, strict=True)), strict=True))
 
@@ -137,4 +137,4 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
         near, far = distances[place : place + 2, row]
         if not scores.max() > 0 or far <= near * (1 + 1e-9):
             return None
-        return Quota.both_sides(int(row), float((near + (far - near) * _SPLIT_AT) ** power), int(counts[place, row]))
+        return Quota.both_sides(int(row), float((near + (far - near) * SPLIT_AT) ** power), int(counts[place, row]))

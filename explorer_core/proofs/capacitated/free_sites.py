@@ -15,7 +15,7 @@ from explorer_core.proofs.capacitated import discrete_sites
 from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, CapacitatedLeaf, Pricing
 from explorer_core.proofs.capacitated.master_problem import CapacitatedMaster, best_offsets, first_multipliers
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at, principal_axes
-from explorer_core.proofs.lagrangian.pricing import search_boxes
+from explorer_core.proofs.lagrangian.column_generation import search_boxes
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.dual_ascent import diverse_columns

@@ -15,6 +15,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker import quota_tree
 from explorer_core.checker.knapsack_bound import Knapsacks
 from explorer_core.problem.clustering import Clustering
+from explorer_core.relaxations.sdp.eigenspace import project_on_capped_simplex
 from explorer_core.solvers.dual_ascent import HIGHEST_COST, KINK_WIDTH, PENALTY, SOFTNESS, TRUST, smoothed_hinge
 
 # Tuned on benchmarks/limits.py.
@@ -142,7 +143,8 @@ def ascend(
         excess, served = smoothed_hinge(excess)
         gains = (excess @ table_weights).astype(float) * width + above * capacities - below * least - penalties @ sides
         unprojected = master.openings + gains / softness
-        openings[fixed_count:] = _project_on_capped_simplex(unprojected[fixed_count:], k - fixed_count, most_open)
+        if k > fixed_count:
+            openings[fixed_count:] = project_on_capped_simplex(unprojected[fixed_count:], k - fixed_count, most_open)
         over = np.maximum(multipliers - trusted_up_to, 0)
         proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
         beyond = np.maximum(penalties - trusted_penalties, 0)
@@ -164,15 +166,3 @@ def ascend(
     found /= scale
     penalties = found[n + 2 * p :] * (cost / n)
     return replace(master, openings=openings, multipliers=found[:n] * unit, penalties=penalties), estimate
-
-
-def _project_on_capped_simplex(values: Array, total: float, cap: float) -> Array:
-    """Return the nearest vector with entries from 0 to `cap` that sum to `total`."""
-    if not total:
-        return np.zeros(len(values))
-    levels = np.concatenate([values, values - cap])  # between these, the sum is linear in the level taken off
-    order = np.argsort(-levels, kind="stable")
-    levels = levels[order]
-    rising = np.where(order < len(values), 1, -1).cumsum()[:-1]
-    sums = np.concatenate([[0], (rising * -np.diff(levels)).cumsum()])
-    return np.clip(values - np.interp(total, sums, levels), 0, cap)

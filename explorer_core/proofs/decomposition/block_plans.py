@@ -12,7 +12,7 @@ from explorer_core.proofs import budgets, surrogates
 from explorer_core.proofs.lagrangian import column_generation, free_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes
 from explorer_core.proofs.portfolio import Bound, Bounds
-from explorer_core.proofs.sdp import branch_and_cut, fixed_steps
+from explorer_core.proofs.sdp import branch_and_cut
 
 _ROWS_PER_SITE = 12  # with fewer, a block's own sites fit it so well that the split loses most of the bound
 _SMALLEST_RANGE = (64, 1_000)  # rows in a smallest block, whatever k is
@@ -21,7 +21,7 @@ _LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little mor
 _LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
 _SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
 # On blobs in 10 columns and blocks of 244 rows, these leave gaps of 1.4% and 0.6%. A close bound leaves 0.3%.
-_EFFORTS = (fixed_steps.SweepEffort(6, 0, tolerance=1e-3), fixed_steps.SweepEffort(10, 12, tolerance=3e-4))
+_EFFORTS = (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3), branch_and_cut.SweepEffort(10, 12, tolerance=3e-4))
 
 BlockMethod = Callable[[Incumbent, float], Bounds]  # of a block and the gap to reach
 
@@ -77,9 +77,9 @@ def block_plan(problem: Problem) -> Plan:
     return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, instant_bound, sweeps)
 
 
-def _sdp_sweep(d: int, effort: fixed_steps.SweepEffort) -> Sweep:
+def _sdp_sweep(d: int, effort: branch_and_cut.SweepEffort) -> Sweep:
     steps = effort.plain_steps + effort.steps_with_cuts
-    method = partial(_with_fixed_sites, partial(fixed_steps.bounds, effort=effort))
+    method = partial(_with_fixed_sites, partial(branch_and_cut.sweep_bounds, effort=effort))
     return Sweep(method, partial(budgets.sdp_steps_pace, d, steps))
 
 

@@ -22,7 +22,7 @@ from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
 from explorer_core.runtime import timing
 from explorer_core.runtime.pools import Executor, PendingResult
 from explorer_core.runtime.resumable import Work
-from explorer_core.runtime.timing import TimeBudget, no_news, throttled
+from explorer_core.runtime.timing import TimeBudget, throttled
 
 _TRIES = 3  # for one block: more failures than that are no accident
 _FETCH = 10  # seconds: a Dask worker that is lost takes its finished blocks with it
@@ -145,7 +145,7 @@ class BlockScheduler:
         return [tuple(order[start : start + size]) for start in range(0, len(order), size)]
 
     def _run(self, current: _Pass) -> Bounds:
-        for _ in throttled(self._steps(current), budgets.SUM_PER_BLOCK * self.count, key=no_news):
+        for _ in throttled(self._steps(current), budgets.SUM_PER_BLOCK * self.count, key=None):
             if current.done > 1 and current.cost_done > 0:
                 yield self._total(estimate=current.value_done / current.cost_done * self._costs.sum())
             else:

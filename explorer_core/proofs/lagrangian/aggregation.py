@@ -1,4 +1,4 @@
-"""Fewer columns and fewer points to stand for large data: its principal axes, and ever finer coresets."""
+"""Projection of the rows on their principal axes, for bounds in few dimensions."""
 
 from dataclasses import dataclass, replace
 
@@ -18,7 +18,7 @@ _FLAT = 1e-13  # an axis this much shorter than the first adds nothing to a boun
 
 
 def principal_axes(X: Array, most: int) -> Array:
-    """Up to `most` orthonormal directions (d, q) of large spread, widest first. Any directions give a valid bound."""
+    """Return up to `most` orthonormal directions (d, q), widest first. Any directions give a valid bound."""
     sample = X[sample_rows(len(X), max(4 * most, _SAMPLE_SIZE // X.shape[1]))]
     sample = sample - sample.mean(axis=0)
     axes = approximate_axes(sample, most)
@@ -66,7 +66,7 @@ def costs_at(sites: Array, points: Array, power: float, on_globe: bool) -> Array
 
 
 def projected_cost(result: Clustering, axes: Array) -> float:
-    """About the most that a bound on these axes can reach."""
+    """Estimate the most that a bound on these axes can reach."""
     frame = Coordinates.of(result.problem, axes)
     if frame.on_globe:
         return result.cost

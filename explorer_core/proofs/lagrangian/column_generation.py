@@ -4,14 +4,17 @@ Sites join the master problem by column generation, priced by spatial branch and
 coreset of weighted means, which gets finer as the gap closes; many columns are projected on a few axes.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import box_bound
 from explorer_core.checker.aggregates import Aggregates, aggregate
+from explorer_core.checker.box_bound import central_sites, halves
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
 from explorer_core.checker.lagrangian_bound import Path, restricted
 from explorer_core.problem.incumbent import Incumbent
@@ -22,10 +25,8 @@ from explorer_core.proofs import budgets
 from explorer_core.proofs.branch_and_bound import Leaf
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at
 from explorer_core.proofs.lagrangian.lagrangian_tree import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
-from explorer_core.proofs.lagrangian.pricing import Priced, price
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work, pausing_to_last
-from explorer_core.solvers.bisection import refined
 from explorer_core.solvers.dual_ascent import (
     Master,
     ascend,
@@ -36,8 +37,12 @@ from explorer_core.solvers.dual_ascent import (
     stalled,
 )
 from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.search.coreset import refined
 from explorer_core.solvers.search.swaps import swapping
 
+_MAX_DEPTH = 200  # past this a box is too small for float64 to halve
+_KEPT = 6_000  # promising sites
+_BOXES_PER_CUT = 6  # held in reserve: a cut makes two boxes, and must leave some for the levels below
 # Tuned on benchmarks/other_proofs.py and blocks.py.
 _FIRST_CORESET = 250  # points, and...
 _FIRST_CORESET_PER_SITE = 30  # ...this many more for each site
@@ -48,6 +53,64 @@ _MINOR = 0.3  # an error under this share of another is not worth more work
 _SLACK_OF_GAP = 0.1  # the share of the open gap that pricing may always leave unexplored
 _MOSTLY_HIDDEN = 0.8  # if the projection hides this share of the gap, no split can close it
 _PROMISING = 1 + 2e-3  # times the incumbent's cost: sites picked from the master problem are polished below this
+
+
+@dataclass(frozen=True, eq=False)
+class Priced:
+    """The result of pricing: the tree `splits` shows that no site's reduced cost is below `floor`.
+
+    `sites` (m, q) have about `reduced` (m,). It is `complete` unless it ran out of boxes.
+    """
+
+    floor: float
+    splits: NDArray[np.bool_]
+    sites: Array
+    reduced: Array
+    complete: bool
+
+
+def search_boxes(
+    coreset: Aggregates,
+    reduced_costs: Callable[[Array], Iterator[tuple[Array, Array]]],
+    known: float,
+    slack: float,
+    most_boxes: int,
+) -> Work[Priced]:
+    """Cut boxes until none might hold a reduced cost `slack` below the least met, or below the one `known`.
+
+    `reduced_costs` bounds each level of boxes in turn, as `box_bound.reduced_cost_bounds` does.
+    """
+    boxes = coreset.boxes
+    boxes_left = most_boxes
+    floor = np.inf
+    complete = True
+    splits: list[NDArray[np.bool_]] = []
+    sites = boxes[:0, 0]
+    reduced = np.empty(0)
+    while len(boxes):
+        parts = []
+        for part in reduced_costs(boxes):
+            parts.append(part)
+            yield
+        lowest, at_centres = (np.concatenate(column) for column in zip(*parts, strict=True))
+        known = min(known, at_centres.min())
+        sites = np.concatenate([sites, central_sites(coreset, boxes)])
+        reduced = np.concatenate([reduced, at_centres])
+        if len(reduced) > _KEPT:
+            kept = np.argpartition(reduced, _KEPT)[:_KEPT]
+            sites = sites[kept]
+            reduced = reduced[kept]
+        # Once a box is left whole, nothing is gained by cutting those with a higher bound.
+        cut = lowest < min(known - slack, floor)
+        boxes_left -= len(boxes)
+        most_cuts = max(boxes_left, 0) // _BOXES_PER_CUT if len(splits) < _MAX_DEPTH else 0
+        if cut.sum() > most_cuts:
+            cut &= lowest < np.sort(lowest)[most_cuts]
+            complete = False
+        floor = min(floor, lowest[~cut].min(initial=np.inf))
+        splits.append(cut)
+        boxes = halves(boxes[cut])
+    return Priced(float(floor), np.concatenate(splits), sites, reduced, complete)
 
 
 def bounds(incumbent: Incumbent, gap: float, axes: Array, alone: bool = True) -> Bounds:
@@ -164,7 +227,8 @@ class _FreeSites(LagrangianTree):
         """Bound the least reduced cost, and record the bound that follows, which may lose `slack` to the search."""
         multipliers = self.coreset.capped(master.multipliers)
         known = master.reduced_costs(self.coreset.counts).min(initial=0)
-        priced = yield from price(self.coreset, self.power, multipliers, leaf.path, known, slack / self.k, most_boxes)
+        reduced_costs = partial(box_bound.reduced_cost_bounds, self.coreset, self.power, multipliers, path=leaf.path)
+        priced = yield from search_boxes(self.coreset, reduced_costs, known, slack / self.k, most_boxes)
         value = box_bound.value(self.coreset, self.power, multipliers, priced.floor, self.k)
         self.record(leaf, value, {"prices": multipliers, "splits": priced.splits})
         return priced

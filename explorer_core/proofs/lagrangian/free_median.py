@@ -14,6 +14,7 @@ from explorer_core.proofs.budgets import FEW_AXES, WORTH_A_PROJECTION
 from explorer_core.proofs.lagrangian import column_generation, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
+from explorer_core.proofs.surrogates import wrapped_evidence
 from explorer_core.runtime.resumable import repeating
 from explorer_core.solvers.lloyd import rounds
 
@@ -21,7 +22,7 @@ _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their site
 
 
 def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
-    """Medoids where column generation is slow, then column generation on ever more axes. A block is not `alone`."""
+    """Yield bounds by medoids if column generation is slow, then by that on ever more axes. A block is not `alone`."""
     X = incumbent.problem.X
     d = X.shape[1]
     if can_free(incumbent.problem) and (d > FEW_AXES or (d == FEW_AXES and alone)):
@@ -40,7 +41,7 @@ def can_free(problem: Problem) -> bool:
 
 
 def single(incumbent: Incumbent) -> Bounds:
-    """For k = 1, where the cost is convex: a bound at the incumbent's site, then one at the best site."""
+    """Yield bounds for k = 1, where the cost is convex: at the incumbent's site, then at the best site."""
     problem = incumbent.problem
     yield _balance(problem, incumbent.best.solution.sites[0])
     settled = yield from repeating(NO_BOUND, rounds(problem, incumbent.best.solution.sites))
@@ -59,10 +60,5 @@ def from_medoids(result: Clustering) -> Bounds:
     if medoids.cost == 0:
         return
     for bound in checked(p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False), medoids):
-        yield Bound(
-            MEDOID_FACTOR * bound.value, "Lagrangian relaxation on rows, divided by √2", partial(_from_medoids, bound)
-        )
-
-
-def _from_medoids(bound: Bound) -> Evidence:
-    return Evidence("freed", parts=[bound.evidence()])
+        evidence = partial(wrapped_evidence, "freed", {}, bound)
+        yield Bound(MEDOID_FACTOR * bound.value, "Lagrangian relaxation on rows, divided by √2", evidence)

@@ -16,7 +16,7 @@ MAX_LEAVES = 400  # each is checked in a pass of its own
 ROUND_EVERY = 4  # rounds between two searches for a cheaper clustering
 _LEAST_GAP = 1e-7  # about what the smoothed ascent can reach
 # Where between two costs a split falls. At a simple fraction a row of a grid might lie, with rounding to pick its side.
-_SPLIT_AT = 0.4871
+SPLIT_AT = 0.4871
 
 LagrangianLeaf = Leaf[Branch, Master]
 
@@ -45,7 +45,7 @@ class LagrangianTree(BranchAndBound[Branch, Master]):
 
     @staticmethod
     def encode_tree(nodes: Sequence[Branch | None]) -> Arrays:
-        """Return the arrays that checker.lagrangian.paths reads."""
+        """Return the arrays that `lagrangian_bound.paths` reads."""
         rows, reaches = zip(*((node.row, node.reach) if node else (-1, 0.0) for node in nodes), strict=True)
         return {"rows": np.array(rows, dtype=np.int32), "reaches": np.array(reaches)}
 
@@ -60,5 +60,5 @@ def _most_fractional(master: Master) -> tuple[int, float] | None:
     place, row = np.unravel_index(doubt.argmax(), doubt.shape)
     near, far = costs[place : place + 2, row]
     if doubt.max() > 0 and far > near * (1 + 1e-9):
-        return int(row), float(near + (far - near) * _SPLIT_AT)
+        return int(row), float(near + (far - near) * SPLIT_AT)
     return None

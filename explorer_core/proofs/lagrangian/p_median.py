@@ -14,7 +14,7 @@ from explorer_core.problem.cost_table import CostTable, is_kept, sites_at
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import ROUNDING
-from explorer_core.proofs.branch_and_bound import Arrays, Leaf
+from explorer_core.proofs.branch_and_bound import Leaf
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.lagrangian.lagrangian_tree import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.portfolio import Bounds
@@ -87,9 +87,7 @@ class _OnPlaces(LagrangianTree):
         gaps = [1.0]
         while True:
             reduced = yield from self.relaxation.reduced_costs(master, places, path)
-            self.record(
-                leaf, lagrangian_bound.value(table, master.multipliers, reduced), {"prices": master.multipliers}
-            )
+            self._record(leaf, master.multipliers, reduced)
             yield
             if len(gaps) % ROUND_EVERY == 0 and len(places):
                 yield from self._round(master)
@@ -99,9 +97,7 @@ class _OnPlaces(LagrangianTree):
             if not len(places):  # no clustering is on this path, so the multipliers may rise as far as their caps
                 master = replace(master, multipliers=np.full(table.n, incumbent.cost / table.weights.min()))
                 master = self.relaxation.capped(master, path)
-                self.record(
-                    leaf, lagrangian_bound.value(table, master.multipliers, reduced), {"prices": master.multipliers}
-                )
+                self._record(leaf, master.multipliers, reduced)
                 return None
             if stalled(gaps) or self._is_mostly_fractional(master, path, gaps):
                 before = incumbent.best
@@ -115,9 +111,10 @@ class _OnPlaces(LagrangianTree):
         self.still_open[path] = places[if_open < incumbent.cost]
         return self.relaxation.with_costs(master, path)
 
-    def record(self, leaf: LagrangianLeaf, value: float, arrays: Arrays) -> None:
-        """Cap a bound below a split at the incumbent's cost, as dropped places are ruled out no further."""
-        super().record(leaf, min(value, self.incumbent.cost) if leaf.path else value, arrays)
+    def _record(self, leaf: LagrangianLeaf, multipliers: Array, reduced: Array) -> None:
+        """Record a leaf's bound. Below a split, dropped places are ruled out only up to the incumbent's cost."""
+        value = lagrangian_bound.value(self.table, multipliers, reduced)
+        self.record(leaf, min(value, self.incumbent.cost) if leaf.path else value, {"prices": multipliers})
 
     def evidence(self) -> Callable[[], Evidence]:
         paths = [leaf.path for leaf in self.leaves]

@@ -17,8 +17,7 @@ from explorer_core.checker.sdp_dual import LEAST_UNIT, Multipliers
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import check_bound
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs.sdp.branch_and_cut import ROUND, WINDOW
-from explorer_core.proofs.sdp.pair_tree import root_evidence
+from explorer_core.proofs.sdp.branch_and_cut import ROUND, WINDOW, root_evidence
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.resumable import Work
 from explorer_core.runtime.threads import squared_distances

@@ -1,26 +1,93 @@
 """Bounds for k-means with free sites: PCA at once, then the SDP, then cuts, then branching."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
+
+import numpy as np
 
 from explorer_core.checker import sdp_dual
 from explorer_core.checker.evidence import Evidence
-from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS
+from explorer_core.checker.sdp_dual import LEAF, LEAST_UNIT, MAX_POINTS, Multipliers
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs.branch_and_bound import BranchAndBound, Leaf
-from explorer_core.proofs.portfolio import Bound, Bounds
-from explorer_core.proofs.sdp.pair_tree import Pair, SdpLeaf, SdpState, children, encode_tree, has_room, leaf_arrays
+from explorer_core.proofs.branch_and_bound import Arrays, BranchAndBound, Leaf
+from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds
 from explorer_core.relaxations.sdp.admm import Admm
+from explorer_core.relaxations.sdp.cuts import relative_roots
 from explorer_core.relaxations.sdp.peng_wei import Rounding
-from explorer_core.runtime.resumable import Work
-from explorer_core.runtime.threads import run_in_thread, squared_distances, states_of
+from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.threads import poll_progress, run_in_thread, squared_distances
 
+Pair = tuple[int, int, bool]  # one side of a split: two points, and whether they are apart
+
+MAX_LEAVES = 500
+MAX_MEMORY = 2**28  # bytes, in the solvers of the open leaves
+MAX_EVIDENCE = 2**26  # bytes, before compression
 ROUND = 20  # steps between two searches for cuts
 WINDOW = 4  # rounds over which progress is judged, at least
 SLOW = 0.8  # a leaf that keeps this much of its gap over a window is split
 STALLED = 0.98  # and one that cannot be split is given up
 LEAST_GAP = 1e-6  # about what steps in float32 can reach
+
+
+@dataclass(frozen=True, eq=False)
+class SdpState:
+    """A leaf's solver, and the estimated gap after each of its rounds."""
+
+    solver: Admm
+    gaps: list[float] = field(default_factory=list)
+
+
+SdpLeaf = Leaf[Pair, SdpState]
+
+
+def has_room(leaves: Sequence[SdpLeaf], parent: SdpLeaf) -> bool:
+    """Say whether one more leaf like `parent` fits the memory and the certificate."""
+    leaves = [*leaves, parent]
+    memory = sum(leaf.state.solver.nbytes for leaf in leaves if leaf.state)
+    evidence = sum(array.nbytes for leaf in leaves for array in leaf.arrays.values())
+    return len(leaves) <= MAX_LEAVES and memory <= MAX_MEMORY and evidence <= MAX_EVIDENCE
+
+
+def children(solver: Admm) -> list[tuple[Pair, SdpState]]:
+    """Return both sides of a split, together and then apart, each with a solver. Empty if Z is a partition."""
+    if (pair := _most_fractional_pair(solver)) is None:
+        return []
+    return [((*pair, apart), SdpState(solver.branch(*pair, not apart))) for apart in (False, True)]
+
+
+def _most_fractional_pair(solver: Admm) -> tuple[int, int] | None:
+    """Find the pair that Z is furthest from having either together or apart."""
+    if solver.space.dimension < solver.k:  # the groups are the clusters
+        return None
+    Z, groups = solver.Z.dense(), solver.space.groups
+    roots = relative_roots(np.ones(len(Z)) if solver.sample_weight is None else solver.sample_weight)
+    Z /= np.outer(roots, roots)
+    diagonal = np.maximum(Z.diagonal(), 1 / len(Z))
+    together = 2 * Z / (diagonal[:, None] + diagonal)  # 0 or 1 in a partition
+    scores = np.minimum(together, 1 - together) * np.minimum.outer(roots, roots) ** 2  # a light point decides little
+    scores[groups[:, None] == groups] = 0
+    for a, b in zip(*np.divmod(solver.zeros, len(Z)), strict=True):
+        one, other = groups == groups[a], groups == groups[b]
+        scores[np.ix_(one, other)] = scores[np.ix_(other, one)] = 0
+    i, j = sorted(divmod(int(scores.argmax()), len(Z)))
+    return (i, j) if scores[i, j] > 0 else None
+
+
+def encode_tree(nodes: Sequence[Pair | None]) -> Arrays:
+    """Return the array of splits that `sdp_dual.least_over_leaves` reads."""
+    return {"splits": np.array([node[:2] if node else LEAF for node in nodes], dtype=np.int16)}
+
+
+def leaf_arrays(multipliers: Multipliers | None) -> Arrays:
+    return {name: np.asarray(value) for name, value in vars(multipliers).items()} if multipliers else {}
+
+
+def root_evidence(multipliers: Multipliers | None) -> Evidence:
+    """Return the evidence of a tree with no split."""
+    return Evidence("spectral", encode_tree([None]), [Evidence("leaf", leaf_arrays(multipliers))])
 
 
 def pca_bound(problem: Problem) -> Bound:
@@ -36,7 +103,7 @@ def bounds(incumbent: Incumbent, gap: float, cuts: bool = True, branch: bool = T
     with no `cuts` either this is the plain SDP.
     """
     search = _Search(incumbent, gap, cuts, cuts and branch)
-    yield from states_of(search.run(), lambda: search.latest)
+    yield from poll_progress(search.run(), lambda: search.latest)
 
 
 class _Search(BranchAndBound[Pair, SdpState]):
@@ -113,3 +180,36 @@ def _remaining_share(gaps: list[float]) -> float:
     """Return the share of a leaf's gap that its last rounds left open. The more rounds, the further back this looks."""
     window = max(WINDOW, len(gaps) // 4)
     return min(gaps) / max(min(gaps[:-window]), LEAST_GAP) if len(gaps) > window else 0.0
+
+
+@dataclass(frozen=True)
+class SweepEffort:
+    """Steps before and after one search for cuts. Storing the multipliers may lose about `tolerance` of the cost."""
+
+    plain_steps: int
+    steps_with_cuts: int
+    tolerance: float
+
+
+def sweep_bounds(incumbent: Incumbent, effort: SweepEffort) -> Bounds:
+    """Yield one bound after a set number of solver steps, for one of the many blocks of a large table.
+
+    The solver starts from the multipliers that the clustering itself suggests, so its first steps prove most of what it
+    ever will. There is no rounding and no test of progress, and only one eigensolve.
+    """
+    if incumbent.cost < LEAST_UNIT:
+        return
+    solver = yield from repeating(NO_BOUND, _solved(incumbent, effort))
+    if solver.multipliers is not None:
+        yield Bound(solver.bound, "SDP", partial(root_evidence, solver.multipliers))
+
+
+def _solved(incumbent: Incumbent, effort: SweepEffort) -> Work[Admm]:
+    distances = yield from squared_distances(incumbent.problem.X)
+    solver = yield from Admm.starting(distances, incumbent.best)
+    yield from solver.advance(effort.plain_steps)
+    if effort.steps_with_cuts:
+        yield from solver.renew_cuts()
+        yield from solver.advance(effort.steps_with_cuts)
+    yield from solver.certify(effort.tolerance)
+    return solver

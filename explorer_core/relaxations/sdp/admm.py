@@ -108,7 +108,7 @@ class Admm:
 
     @property
     def step_work(self) -> float:
-        """In nanoseconds, roughly."""
+        """The nanoseconds that one step takes, roughly."""
         width = len(self.Z.V)
         return self.n**2 * (1 + width / 16) + min(2 * width, self.n) ** 2 * (100 + width / 2) + 25 * len(self.y)
 
@@ -129,7 +129,7 @@ class Admm:
         self.steps += 1
 
     def _projection(self) -> Array:
-        """Y: T's projection on {Z ≥ 0, cuts}, for the present multipliers."""
+        """Return Y, the projection of T on {Z ≥ 0, cuts} for the present multipliers."""
         Y = np.maximum(self.T, 0)
         Y.ravel()[self.cuts.touched] = self.cuts.entries(self.T.take(self.cuts.touched), self.push)
         return Y
@@ -183,7 +183,7 @@ class Admm:
         return -float(mean + values[: self.k - 1].sum(dtype=float)) * self.rho * self.unit
 
     def primal(self) -> Work[tuple[float, float]]:
-        """Z's own cost, and its negative part as a share of its norm. The cost bounds nothing."""
+        """Return Z's own cost, and its negative part as a share of its norm. The cost bounds nothing."""
         return run_in_thread(self._primal, self.step_work)
 
     def _primal(self) -> tuple[float, float]:
@@ -211,14 +211,14 @@ class Admm:
 
 
 def _whole(values: Array, step: float) -> Ints:
-    """`values` in whole steps, in the smallest type that holds them."""
+    """Round `values` in whole steps, in the smallest type that holds them."""
     steps = np.rint(values / np.float64(step))
     low, high = int(steps.min(initial=0)), int(steps.max(initial=0))
     return steps.astype(np.min_scalar_type(min(low, -high - 1) if low < 0 else high))
 
 
 def _first_state(costs: Array, labels: Ints, weights: Array, rng: np.random.Generator) -> tuple[Array, float]:
-    """T and ρ. T is the partition's Z, less the multipliers that would prove it optimal if its clusters were far apart.
+    """Return the first T and ρ. T is the partition's Z, less multipliers that prove far-apart clusters optimal.
 
     A point's dual value is its squared residual plus its share of the largest scatter along any direction in any
     cluster, and N cancels whatever a pair costs beyond its two. From N = 0, most steps go on finding that out.

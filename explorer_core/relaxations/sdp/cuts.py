@@ -43,7 +43,7 @@ class Cuts:
         return np.column_stack(np.unravel_index(self.keys, (self.n,) * 3))
 
     def push(self, y: Array) -> Array:
-        """Σ y_c A_c at the touched entries."""
+        """Return Σ y_c A_c at the touched entries."""
         return self._adjoint @ y
 
     def entries(self, t: Array, push: Array) -> Array:
@@ -53,7 +53,7 @@ class Cuts:
         return values
 
     def improve(self, t: Array, y: Array, push: Array) -> tuple[Array, Array]:
-        """Better multipliers for projecting t on the cuts, and their push, by accelerated ascent from y."""
+        """Return better multipliers for projecting t on the cuts, and their push, by accelerated ascent from y."""
         ahead = y
         for step in range(INNER):
             before, y = y, self._ascent @ self.entries(t, push)
@@ -80,7 +80,7 @@ def relative_roots(weights: Array) -> Array:
 
 
 def violated(Z: Array, tries: int, rng: np.random.Generator, sample_weight: Array | None = None) -> tuple[Ints, Array]:
-    """Some cuts that Z violates: their keys, and their violations as shares of Z_ii.
+    """Find some cuts that Z violates: their keys, and their violations as shares of Z_ii.
 
     Trying every triangle would take n³. Instead each i draws a j with odds Z_ij, takes the worst h for that j, and
     then the worst j for that h: n² a try, and the cuts are spread over many entries, which the projection likes.

@@ -1,4 +1,4 @@
-"""Projection on {11ᵀ/n + W : 0 ⪯ W ⪯ I, tr W = k − 1, W1 = 0}, by following a few eigenvectors from step to step.
+"""The SDP's spectral step: projection on {11ᵀ/n + W : 0 ⪯ W ⪯ I, tr W = k − 1, W1 = 0} by a few eigenvectors.
 
 Vectors are rows, in float32. Of a symmetric matrix only the upper triangle is read. With weights, their roots take the
 place of the vector 1.
@@ -61,7 +61,7 @@ class LowRank:
     level: Array
 
     def factor(self) -> Array:
-        """F (n, r + 1) with Z = FFᵀ, in column order."""
+        """Return F (n, r + 1) with Z = FFᵀ, in column order."""
         n, r = self.V.shape[1], len(self.values)
         F = np.empty((r + 1, n), dtype=np.float32)
         F[0] = self.level
@@ -76,13 +76,13 @@ class LowRank:
 def nearest_low_rank(M: Array, V: Array, space: Subspace, k: int, spare: int) -> LowRank:
     """The projection of M (n, n), as far as one Rayleigh–Ritz step from V can see it, and `spare` more vectors."""
     ritz, turn, B = rayleigh_ritz(M, V, space)
-    values = share_out(ritz.astype(float), k - 1).astype(np.float32)
+    values = project_on_capped_simplex(ritz.astype(float), k - 1).astype(np.float32)
     rank = np.count_nonzero(values)
     return LowRank(np.ascontiguousarray(turn[: rank + spare]) @ B, values[:rank], space.level)
 
 
 def rayleigh_ritz(M: Array, V: Array, space: Subspace) -> tuple[Array, Array, Array]:
-    """M's Ritz values on the span of V and VM, largest first, then Q and B with the Ritz vectors in QB."""
+    """Return M's Ritz values on the span of V and VM, largest first, then Q and B with the Ritz vectors in QB."""
     w = len(V)
     if 2.5 * w >= space.dimension:
         return _on_basis(M, space.whole)
@@ -112,12 +112,12 @@ def _times(V: Array, M: Array) -> Array:
     return ssymm(1.0, M.T, V.T, lower=True).T
 
 
-def share_out(values: Array, total: int) -> Array:
-    """The nearest numbers in [0, 1] that add up to `total`: all are lowered alike, then clipped."""
-    # As the shift falls the sum is piecewise linear: a value starts to count at itself, and stops 1 below.
-    shifts = np.concatenate([values, values - 1])
+def project_on_capped_simplex(values: Array, total: float, cap: float = 1) -> Array:
+    """Return the nearest numbers from 0 to `cap` that add up to `total`: all are lowered alike, then clipped."""
+    # As the shift falls the sum is piecewise linear: a value starts to count at itself, and stops `cap` below.
+    shifts = np.concatenate([values, values - cap])
     order = np.argsort(-shifts)
     shifts, slopes = shifts[order], np.where(order < len(values), 1, -1).cumsum()
     sums = np.zeros(len(shifts))
     np.cumsum(slopes[:-1] * (shifts[:-1] - shifts[1:]), out=sums[1:])
-    return np.minimum(np.maximum(values - np.interp(total, sums, shifts), 0), 1)
+    return np.minimum(np.maximum(values - np.interp(total, sums, shifts), 0), cap)

@@ -21,7 +21,7 @@ from explorer_core.problem.validate_problem import make_problem
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.resumable import Work, last, pausing_to_last
-from explorer_core.runtime.threads import BEAT, run_in_thread, squared_distances, states_of
+from explorer_core.runtime.threads import BEAT, poll_progress, run_in_thread, squared_distances
 from explorer_core.solvers.fit import cluster
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.descent import descend, settle
@@ -41,7 +41,7 @@ _LOST = 1e-5  # a row of Z that sums to less belongs to a point so light that fl
 
 @dataclass(frozen=True, eq=False)
 class Relaxed:
-    """Z = FFᵀ for `factor` F (n, r), a bound on the cost of every clustering, and the clustering that Z rounds to.
+    """The result of `sdp`: Z = FFᵀ for `factor` F (n, r), a lower bound, and the clustering that Z rounds to.
 
     `progress` is an estimate, and 1 in the last state only. `cuts` counts those in use. It has `failed`, and its
     bound is 0, if a bound came out above a known cost.
@@ -81,12 +81,30 @@ class Relaxed:
 
 
 def sdp(X: Any, k: int) -> Relaxed:
-    """Solve the SDP relaxation of k-means, with no cuts, for the rows of X (an array or DataFrame taken as it is)."""
+    """Solve the SDP relaxation of k-means (Peng and Wei), with no cuts.
+
+    Parameters
+    ----------
+    X : array or DataFrame, (n, d)
+        At most 2,000 rows of numbers, taken as they are.
+    k : int
+        The number of clusters.
+
+    Returns
+    -------
+    Relaxed
+        Has the matrix `Z` (n, n), a `lower_bound` on the cost, the rounded `labels`, and whether it is `tight`.
+
+    Examples
+    --------
+    >>> sdp([0, 1, 10, 11], k=2).tight
+    True
+    """
     return last(relaxing(X, k))
 
 
 def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None) -> Generator[Relaxed, None, None]:
-    """`sdp` state by state, each with a valid bound. A state comes again while the next is being worked out.
+    """Yield the states of `sdp`, each with a valid bound. A state comes again while the next is being worked out.
 
     The first is the partition `start`, a k-means clustering of X. With `cuts` the plain relaxation is solved first,
     and then each round of cuts gives a state.
@@ -99,11 +117,11 @@ def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None
     if not evidence_kinds.applies("spectral", start.problem) or not start.problem.uses_only():
         raise InputError("The SDP relaxes plain k-means only.")
     run = _Run(start)
-    return states_of(run.solve(cuts), lambda: run.state)
+    return poll_progress(run.solve(cuts), lambda: run.state)
 
 
 class _Run:
-    """`state` is the latest to show."""
+    """One solution of the SDP, whose `state` is the latest to show."""
 
     def __init__(self, start: Clustering) -> None:
         self.state = Relaxed(forms.factor(start.labels), 0.0, start)
@@ -197,7 +215,7 @@ class _Run:
 
 
 def _error(cost: float, estimate: float, peaks: list[float]) -> float:
-    """About how far the bound's estimate is from the value, given Z's own cost and the highest estimates so far."""
+    """Estimate how far the bound's estimate is from the value, from Z's own cost and the estimates so far."""
     error = max(abs(cost - estimate), abs(estimate - peaks[-1]))
     if cost > estimate:
         return error
@@ -248,7 +266,7 @@ class Rounding:
 
 
 def _anchors(F: Array, k: int, rng: np.random.Generator) -> list[int]:
-    """k rows of F, each drawn by how little of it lies in the span of those before.
+    """Pick k rows of F, each drawn by how little of it lies in the span of those before.
 
     Rows of a partition's F are equal within a cluster and orthogonal between clusters, so each cluster gets one.
     """

@@ -45,16 +45,12 @@ _BESIDE_RECOMBINING = 0.3  # ...and before and after clusters are recombined
 _PROMISING = 1.01  # times the best cost: below this a quick assignment is followed by a better one
 
 
-def suits(problem: Problem) -> bool:
-    return problem.limits is not None
-
-
 def samples(problem: Problem) -> bool:
     return problem.metric.has_coordinates and len(problem.X) > 2 * tuning.limited_summary_rows(problem.k)
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    """Ever cheaper solutions, with None as a pause."""
+    """Yield ever cheaper solutions, with None as a pause."""
     return _Search(problem, start, rng).run()
 
 
@@ -87,7 +83,7 @@ class _Search:
             yield from self._repack()
 
     def _relaxed_optima(self) -> Work[list[RelaxedLayout]]:
-        """Layouts at which the relaxed loop rests, cheapest first."""
+        """Return the layouts at which Lloyd's loop with splittable rows rests, cheapest first."""
         layout = self.mover.layout(self.best)
         if not samples(self.problem):
             return (yield from self._explore(self.mover, layout))
@@ -103,7 +99,7 @@ class _Search:
         return sorted(refined, key=lambda each: each.cost)
 
     def _explore(self, mover: SiteMover, layout: Layout) -> Work[list[RelaxedLayout]]:
-        """Iterated local search."""
+        """Run an iterated local search with splittable rows, and return its distinct optima, cheapest first."""
         budget = self.meter.spent + tuning.limited_budget(self.problem.k)
         now = yield from descend(mover, layout, None, self.meter, _ROUGH_GAIN)
         found = [now]
@@ -126,7 +122,7 @@ class _Search:
         return distinct
 
     def _kicked(self, mover: SiteMover, layout: Layout, now: RelaxedLayout | Solution) -> Layout:
-        """One site, or sometimes two, moved to a row that is drawn by its cost."""
+        """Move one site, or sometimes two, to a row that is drawn by its cost."""
         terms = mover.task(layout).costs[now.labels, np.arange(len(now.labels))]
         for row in draw(terms, 1 + (self.rng.random() < 0.3), self.rng):
             own = now.labels[row]
@@ -166,7 +162,7 @@ class _Search:
             yield from self._search_whole_rows(_BESIDE_RECOMBINING)
 
     def _neighbours(self) -> Iterator[tuple[Layout, Array | None]]:
-        """Layouts near the best solutions that have been met, best first. It goes on as more are met."""
+        """Yield layouts near the best solutions that have been met, best first. It goes on as more are met."""
         mover = self.mover
         self._keep(self.best)
         seen = set()
@@ -266,7 +262,7 @@ def _near(problem: Problem, sites: Array, rng: np.random.Generator) -> Solution:
 
 
 def _large_enough(mover: PlacedSites, sites: Array) -> Layout:
-    """From the largest places, each site goes as near to its own as leaves room for the whole demand."""
+    """Start from the largest places, and move each site as near to its own as leaves room for the demand."""
     layout = mover.largest()
     for j in mover.new:
         suitable = mover.suitable(layout, j)

@@ -3,6 +3,10 @@
 Moving one site at a time cannot rebuild several tightly packed clusters at once. The Lagrangian relaxation with 0/1
 knapsacks is within about 1% of the optimum, so the best clusters are nearly the best knapsacks at its multipliers.
 Many such clusters are drawn, and k are picked from them and from those of the solutions known.
+
+That set partitioning problem is solved by depth-first search on the reduced costs of its linear programme.
+A partition costs the programme's optimum plus its sets' reduced costs, so few sets fit below a known cost. On pools of
+clusters this is several times quicker than branch and cut, and it can pause.
 """
 
 from dataclasses import dataclass
@@ -14,7 +18,6 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker.knapsack_bound import best_knapsacks
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.resumable import Work
-from explorer_core.solvers.capacitated.set_partitioning import partition
 from explorer_core.solvers.capacitated.site_moves import Layout, PlacedSites
 
 Flags = NDArray[np.bool_]
@@ -33,6 +36,10 @@ _LEAST_NOISE = 0.3  # in a row's gain, in gaps for each site
 _MOST_NOISE = 3.0
 _USUAL_GAP = 0.01  # of the relaxation: any more is owed to the known solutions
 _POOL = 3_000  # clusters of least reduced cost
+_NODES = 80_000  # about two seconds
+_NODES_PER_PAUSE = 512
+_SHARES = (0.4, 0.6, 0.8, 1.0)  # of the gap, searched in turn: the tree grows steeply with it
+_SAVING = 1e-7  # a smaller one may be the programme's rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +108,7 @@ class _Recombining:
         return (yield from self._partition(_Clusters.distinct([pool[best], self.known[0]])))
 
     def _multipliers(self) -> Work[Array]:
-        """By deflected subgradient steps. Demands are rounded, so their value is only an estimate of a bound."""
+        """Find Lagrange multipliers (n,) by deflected subgradient steps. Demands are rounded, so they prove nothing."""
         table = self.table[self.usable]
         n = table.shape[1]
         own = (self.table[self.known[0].locations] * self.known[0].rows).sum(axis=0)
@@ -147,7 +154,7 @@ class _Recombining:
         return (self.table[clusters.locations] * clusters.rows).sum(axis=1)
 
     def _partition(self, pool: _Clusters) -> Work[tuple[Layout, Ints] | None]:
-        """Of clusters with the same rows only the cheapest is tried. A fixed site is one more item to be held once."""
+        """Pick the cheapest k clusters that hold each row and each fixed site once. Of equal sets, one is tried."""
         pool = pool[self._costs(pool).argsort(kind="stable")]
         items = np.column_stack([pool.rows, pool.locations[:, None] == np.arange(self.existing)])
         firsts = np.unique(np.packbits(items, axis=1), axis=0, return_index=True)[1]
@@ -157,3 +164,58 @@ class _Recombining:
             return None
         chosen = pool[found[pool.locations[found].argsort()]]
         return chosen.locations, chosen.rows.argmax(axis=0)
+
+
+def partition(sets: NDArray[np.bool_], costs: Array, owners: Ints, k: int) -> Work[Ints | None]:
+    """The cheapest k of the `sets` (s, n) that hold each item once, have different `owners` and cost less than 1.
+
+    None if there are none. The search is limited, and may miss them.
+    """
+    from scipy import optimize, sparse  # slow to load, and seldom needed
+
+    counted = np.column_stack([sets, np.ones(len(sets))])
+    relaxed = optimize.linprog(costs, A_eq=sparse.csr_array(counted.T), b_eq=np.append(np.ones(sets.shape[1]), k))
+    if not relaxed.success:
+        return None
+    reduced = np.maximum(costs - counted @ relaxed.eqlin.marginals, 0)
+    order = reduced.argsort(kind="stable")
+    search = _PartitionSearch(sets[order], reduced[order], owners[order], k)
+    for share in _SHARES:
+        search.room = share * (1 - relaxed.fun) - _SAVING
+        yield from search.extend([], np.flatnonzero(search.reduced < search.room), 0.0)
+        if search.best is not None:
+            return order[search.best]
+    return None
+
+
+class _PartitionSearch:
+    """The sets are in order of reduced cost. A better partition has reduced costs that sum to less than `room`."""
+
+    def __init__(self, sets: NDArray[np.bool_], reduced: Array, owners: Ints, k: int) -> None:
+        self.sets = sets.astype(np.float32)
+        self.reduced = reduced
+        self.k = k
+        self.compatible = (self.sets @ self.sets.T == 0) & (owners[:, None] != owners)
+        self.room = 0.0
+        self.nodes = 0
+        self.best: list[int] | None = None
+
+    def extend(self, chosen: list[int], options: Ints, spent: float) -> Work[None]:
+        """Branch on the item that the fewest `options` hold."""
+        self.nodes += 1
+        if self.nodes % _NODES_PER_PAUSE == 0:
+            yield
+        held = self.sets[chosen].any(axis=0)
+        if len(chosen) == self.k:
+            if held.all():
+                self.best = chosen
+                self.room = spent - _SAVING
+            return
+        sets = self.sets[options]
+        item = np.where(held, np.inf, sets.sum(axis=0)).argmin()
+        for option in options[sets[:, item] > 0]:
+            total = spent + self.reduced[option]
+            if total >= self.room or self.nodes >= _NODES:
+                return
+            rest = options[self.compatible[option, options]]
+            yield from self.extend([*chosen, option], rest[self.reduced[rest] < self.room - total], total)

@@ -53,7 +53,7 @@ class SiteMover(ABC):
 
     @abstractmethod
     def moved(self, layout: Layout, labels: Ints) -> Layout:
-        """Sites that serve these clusters no worse."""
+        """Return sites that serve these clusters no worse."""
 
     @abstractmethod
     def relocated(self, layout: Layout, j: int, row: int) -> Layout:
@@ -101,11 +101,11 @@ class FreeSites(SiteMover):
 
 
 class PlacedSites(SiteMover):
-    """Numbers count the fixed sites first and then the problem's `places`. `most` is the capacity of each."""
+    """Moves among `locations`: the fixed sites, then the problem's `places`. `most` is the capacity of each."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
-        self.locations = problem.places if problem.fixed is None else np.concatenate([problem.fixed, problem.places])
+        self.locations = problem.with_fixed_sites(problem.places)
         self.most = np.asarray(self.counted.most)
 
     @cached_property

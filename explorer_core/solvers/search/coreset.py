@@ -1,4 +1,4 @@
-"""Coresets: weighted samples whose cost is about that of all the rows, wherever the sites stand."""
+"""Coresets: small weighted sets that stand for all the rows, by sensitivity sampling or by bisection."""
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def is_needed(problem: Problem) -> bool:
 def sensitivity_sample(
     labels: Ints, terms: Array, size: int, rng: np.random.Generator, weights: Array | None = None
 ) -> tuple[Ints, Array]:
-    """About `size` rows, and the weight that each stands for.
+    """Draw about `size` rows, and the weight that each stands for.
 
     `terms` (n,) is what each row costs in its cluster, and the mean of the rows' `weights` (n,) is 1.
     """
@@ -59,7 +59,7 @@ class Coresets:
         self._rng = rng
 
     def draw(self, size: int) -> Work[tuple[Array, PointSet]]:
-        """About `size` rows, or all if that is not many more: as they are in the data, and as a point set."""
+        """Draw about `size` rows, or all if that is not many more: as they are in the data, and as a point set."""
         flattening = self.flattening
         rows: Ints | slice = slice(None)
         weights = self._weights
@@ -73,3 +73,35 @@ class Coresets:
         yield
         yield from point_set.choose_precision(self._terms.sum(), self.problem.k)
         return self.problem.X[rows], point_set
+
+
+def refined(points: Array, labels: Ints, count: int, weights: Array | float = 1.0) -> Work[tuple[Ints, Ints]]:
+    """Cut the groups of `points` (n, q) with the most scatter in two, until there are `count` or none can be cut.
+
+    Returns the new labels, and for each new group the old one that it came from.
+    """
+    columns = np.ascontiguousarray(points.T)
+    labels = labels.copy()
+    parents = np.arange(labels.max() + 1)
+    while (m := len(parents)) < count:
+        sizes = np.bincount(labels)
+        means = []
+        scatter = []
+        for column in columns:
+            means.append(np.bincount(labels, column) / sizes)
+            scatter.append(np.bincount(labels, weights * (column - means[-1][labels]) ** 2))
+            yield
+        side = np.argmax(scatter, axis=0)
+        widest = np.max(scatter, axis=0)
+        beyond = points[np.arange(len(points)), side[labels]] > np.array(means)[side, np.arange(m)][labels]
+        moved = np.bincount(labels, beyond)
+        widest[(moved == 0) | (moved == sizes)] = 0
+        cut = np.argsort(-widest)[: min(count - m, max(2 * m // 3, 1), np.count_nonzero(widest))]
+        if not len(cut):
+            break
+        child = np.arange(m)
+        child[cut] = m + np.arange(len(cut))
+        labels = np.where(beyond, child[labels], labels)
+        parents = np.concatenate([parents, parents[cut]])
+        yield
+    return labels, parents

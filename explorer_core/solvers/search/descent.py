@@ -25,6 +25,12 @@ _TOLERANCE_PER_POINT = 1e-9
 _FINEST_TOLERANCE = 1e-8
 _ROUGHEST_TOLERANCE = 3e-6
 _IMMOVABLE = 1e30  # the weight of a cluster whose site no point can shift
+_BATCH = 60  # rows a site in the first batch
+_SMALLEST_BATCH = 2_000  # under this, the calls cost more than the arithmetic
+_BATCH_GROWTH = 10  # how many times larger the last batch is
+_STRIDE = 1.5  # longer steps than Lloyd's cross flat ground sooner
+_FEW = 3  # a site with about this many rows in a batch moves only half as far
+_BATCH_TOLERANCE = 1e-5  # a batch's own noise is greater
 
 
 class Placement(NamedTuple):
@@ -45,7 +51,7 @@ class Evaluation(NamedTuple):
 def descend(
     point_set: PointSet, sites: Array, tolerance: float, bar: float = np.inf, passes: int = MOST_PASSES
 ) -> Work[Placement]:
-    """Sites at which a pass gains less than `tolerance` of the cost.
+    """Move the sites until a pass gains less than `tolerance` of the cost.
 
     Gives up early when the gains are too slow to bring the cost under `bar`.
     """
@@ -76,7 +82,7 @@ def descend(
 
 
 def evaluate_sites(point_set: PointSet, sites: Array, tolerance: float, rows: range | None = None) -> Work[Evaluation]:
-    """One pass over all the point set's points, or over these `rows`."""
+    """Measure the sites' cost and next step, in one pass over all the points or over these `rows`."""
     k, d = sites.shape
     cost = 0.0
     sums = np.zeros((d + 1, k))  # of each cluster's weighted points, and of their weights
@@ -162,3 +168,22 @@ def _hartigan_step(point_set: PointSet, sites: Array) -> Array | None:
     sums = (point_set.columns[:-1] @ membership[:k].T).astype(np.float64)
     point_set.spend(2 * point_set.pass_work(k))
     return (sums[:-1] / np.where(sums[-1] > 0, sums[-1], 1)).T
+
+
+def minibatch_descent(point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
+    """Return the sites after `budget` work on random batches of growing size. Shuffles the point set.
+
+    Many rows with no clear groups have countless local optima that differ by less than a sample's noise, so a sample
+    cannot rank them. Small batches shake the sites out of the poorer ones.
+    """
+    yield from point_set.shuffle(rng)
+    n = len(point_set.Y)
+    first_size = max(_SMALLEST_BATCH, _BATCH * len(sites))
+    spent_before = point_set.spent
+    while (progress := (point_set.spent - spent_before) / budget) < 1:
+        size = min(int(first_size * _BATCH_GROWTH**progress), n // 2)
+        first = int(rng.integers(n - size))
+        _, shift, mass = yield from evaluate_sites(point_set, sites, _BATCH_TOLERANCE, range(first, first + size))
+        strides = _STRIDE * mass / (mass + _FEW * mass.sum() / size)
+        sites = point_set.allowed(sites + strides[:, None] * shift)
+    return sites

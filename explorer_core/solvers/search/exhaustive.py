@@ -99,7 +99,7 @@ def _branch_and_bound(problem: Problem, caps: Array | None, sites: Array) -> Wor
 
 
 def _far_points_first(problem: Problem) -> list[int]:
-    """All the rows, in an order in which bad branches end early."""
+    """Order the rows farthest first, so that bad branches end early."""
     X = problem.X
     first = int(cdist(X, X).max(axis=1).argmax())
     return [first, *(row for row, _ in islice(farthest_first(problem, [first]), len(X) - 1))]

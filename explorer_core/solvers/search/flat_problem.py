@@ -21,7 +21,7 @@ _FAR = 1e30  # a squared distance that no search can tell from a greater one, an
 
 @dataclass(frozen=True, eq=False)
 class Normalisation:
-    """Normalised distances are the data's, divided by `unit`. `axes` (d, r) is None where nothing is turned."""
+    """A shift to `origin`, a division by `unit`, and a rotation on to `axes` (d, r) unless they are None."""
 
     origin: Array
     unit: float
@@ -37,7 +37,7 @@ class Normalisation:
 
 
 def normalisation_for(X: Array, sites: Array) -> Normalisation:
-    """For the rows of X (n, d), where sites (k, d) are spread among them. A wide table keeps n columns."""
+    """Return a normalisation for the rows X (n, d) and sites (k, d) among them. A wide table keeps n columns."""
     n, d = X.shape
     some = X[:: max(1, n // _PROBED_ROWS)]
     # The median ignores far rows, but only a mean is sure to lie in the span of a wide table's rows.
@@ -49,7 +49,7 @@ def normalisation_for(X: Array, sites: Array) -> Normalisation:
 
 
 def sketch_for(X: Array, sites: Array, columns: int) -> Normalisation:
-    """The same, but it keeps only so many principal components, and so shortens distances."""
+    """Return a normalisation that keeps only so many principal components, and so shortens distances."""
     normalisation = replace(normalisation_for(X, sites), axes=None)
     rows = sample_rows(len(X), tuning.sketch_rows(X.shape[1]))
     sample = normalisation.apply(np.vstack([X[rows], sites]))  # the sites hold the far rows that a sample misses
@@ -64,7 +64,7 @@ class FlatProblem:
 
     @classmethod
     def of(cls, problem: Problem, sites: Array, columns: int | None = None) -> "FlatProblem":
-        """For a search that starts from these k sites; with `columns`, on a sketch that has only so many."""
+        """Flatten a problem for a search from these k sites; with `columns`, to only so many principal components."""
         points = problem.flat_rows
         new = problem.metric.to_flat(sites[problem.fixed_count :])
         return cls(problem, normalisation_for(points, new) if columns is None else sketch_for(points, new, columns))
@@ -99,11 +99,11 @@ class FlatProblem:
         return self.normalisation.apply(self.problem.metric.to_flat(sites[self.problem.fixed_count :]))
 
     def undo(self, found: Array) -> Array:
-        """All k sites in the problem's terms, from the new ones in flat space."""
+        """Return all k sites in the problem's terms, from the new ones in flat space."""
         new = self.normalisation.undo(found)
         return self.problem.with_fixed_sites(self.problem.metric.from_flat(new))
 
 
 def capped(solution: Solution, caps: Array | None) -> Solution:
-    """With no squared distance above its cap. The labels and the cost stay those without the caps."""
+    """Lower the solution's squared distances to their `caps`. The labels and the cost stay those without the caps."""
     return solution if caps is None else replace(solution, squared=np.minimum(solution.squared, caps))

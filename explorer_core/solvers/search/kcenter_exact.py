@@ -33,7 +33,7 @@ class Cover:
 def narrowing(
     problem: Problem, sites: Array, gap: float = 1e-4, gaps: Sequence[float] = _GAPS, hopeful: bool = True
 ) -> Iterator[Cover]:
-    """Better sites and higher bounds until they are within `gap`, asking for each of the wider `gaps` on the way.
+    """Yield better sites and higher bounds until they are within `gap`, aiming at each wider one of `gaps` first.
 
     If `hopeful`, every cover of the witnesses is polished on all the rows; otherwise only one that covers them all.
     """
@@ -88,7 +88,7 @@ def _lifted(problem: Problem, witnesses: Ints, radius: float) -> float:
 
 
 def _counted(problem: Problem, solution: Solution) -> Solution:
-    """With the rows of weight 0 nearer than any other, so that none becomes a witness."""
+    """Put the rows of weight 0 nearer than any other, so that none becomes a witness."""
     if problem.sample_weight is None:
         return solution
     return replace(solution, squared=np.where(problem.sample_weight > 0, solution.squared, -1))

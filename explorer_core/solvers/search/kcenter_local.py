@@ -46,7 +46,7 @@ def worst_served(solution: Solution, beyond: float) -> Ints:
 def tighten_rows(
     problem: Problem, shortlist: Array, budget: float, rng: np.random.Generator
 ) -> Generator[Ints | None, None, Ints]:
-    """Better and better rows of `shortlist` (m, d) as new sites, starting from its first. Radii are squared here."""
+    """Yield ever better rows of `shortlist` (m, d) as new sites, from its first ones. Radii are squared here."""
     meter = Meter()
     chosen = np.arange(problem.k - problem.fixed_count)
     fixed = shortlist[:0] if problem.fixed is None else problem.fixed
@@ -130,7 +130,7 @@ def _cover_by_swaps(
 def tighten_free(
     problem: Problem, caps: Array | None, sites: Array, budget: float, rng: np.random.Generator
 ) -> Generator[Array | None, None, Array]:
-    """Better and better free sites (k, d). Each aim is a margin under the best radius so far.
+    """Yield ever better free sites (k, d). Each aim is a margin under the best radius so far.
 
     `caps` (n,) are the rows' squared distances to other sites, which stay where they are.
     """
@@ -209,5 +209,5 @@ def _cover_by_descent(
 
 
 def _any_of(positions: Ints, rng: np.random.Generator) -> int:
-    """Several times quicker than `rng.choice`."""
+    """Draw one of the positions, several times quicker than `rng.choice`."""
     return positions[int(rng.random() * len(positions))]

@@ -26,7 +26,7 @@ _MASTER_PAIRS = 2_000_000  # kept between rounds, and a round may add as many: o
 
 
 def pairs_per_place(n: int, k: int) -> float:
-    """Roughly, for n rows and k sites."""
+    """Estimate how many of n rows matter to one place, when there are k sites."""
     return n if k < _SPARSE_FROM else n * _CLUSTERS_IN_REACH / k
 
 
@@ -36,7 +36,7 @@ def pairs_are_kept(n: int, m: int, k: int) -> bool:
 
 
 class LagrangianRelaxation:
-    """Its master problems hold place numbers, and no costs unless `with_costs` gave them.
+    """The p-median relaxation's rounds. Its master problems hold place numbers, and costs only by `with_costs`.
 
     `sketch` (m, a) tells which places are neighbours, if anything does.
     """
@@ -52,7 +52,7 @@ class LagrangianRelaxation:
         self._kept_reach = np.zeros(table.n)
 
     def start(self, chosen: Ints) -> Master:
-        """With sites at these places."""
+        """Return the first master problem, with sites at the `chosen` places."""
         table = self.table
         caps = None if table.problem.fixed is None else table.caps
         return _without_costs(dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps))
@@ -67,7 +67,7 @@ class LagrangianRelaxation:
     def ascend(
         self, master: Master, places: Ints, reduced: Array, cost: float, gap: float, path: Path = ()
     ) -> Work[Master]:
-        """One round among these places, from their `reduced` costs. `cost` and `gap` are as for the dual ascent."""
+        """Run one round among these places, from their `reduced` costs. `cost` and `gap` are as for the dual ascent."""
         weights = self.table.weights
         master = self._with_columns(master, places, reduced)
         bold = [branch.row for branch in path if branch.near]
@@ -84,7 +84,7 @@ class LagrangianRelaxation:
         return self.capped(_without_costs(master), path)
 
     def capped(self, master: Master, path: Path) -> Master:
-        """With the caps of the fixed sites on this path, and no multiplier above its own."""
+        """Give the master problem the fixed sites' caps on this path, and lower its multipliers to them."""
         if master.caps is None:
             return master
         caps = lagrangian_bound.caps_on(self.table, path)
@@ -96,7 +96,7 @@ class LagrangianRelaxation:
         return replace(master, costs=lagrangian_bound.restricted(self.table.costs(master.sites), path))
 
     def rounded(self, master: Master, cost: float) -> Work[tuple[Ints, float]]:
-        """Whole sites and their cost: swaps among the master problem's places, from `_most_open`."""
+        """Round the openings to k places, improve those by swaps, and return them with their cost."""
         chosen = yield from self._most_open(master)
         pairs = yield from self.pairs(master.sites, self.swap_reach(chosen, master.multipliers))
         return (yield from descend(self.table, pairs, chosen, 2 * cost, self.meter))
@@ -127,7 +127,7 @@ class LagrangianRelaxation:
         return self._kept.below(reach).keeping(places)
 
     def _most_open(self, master: Master) -> Work[Ints]:
-        """k places, greedily. An opening counts for less as those taken serve its rows, which spreads the sites."""
+        """Pick k places greedily. An opening counts for less as those taken serve its rows, which spreads them."""
         master = master.keeping(master.most_open(max(self.table.k, int(np.count_nonzero(master.openings)))))
         pairs = yield from self.pairs(master.sites, master.multipliers)
         gains = (master.multipliers[pairs.rows] - pairs.costs) * self.table.weights[pairs.rows]

@@ -1,4 +1,4 @@
-"""The min-sum search for sites on rows, with no n × n matrix.
+"""The search for k-medoids and other sums of costs with sites on rows, with no n × n matrix.
 
 A search for free sites gives the start. Then a sweep prices every row as a site, a block at a time. The most promising
 rows form a shortlist whose costs are kept, and on it the sites are disturbed and swapped back to rest, many times.
@@ -37,10 +37,6 @@ _MOST_DISTURBED = 5  # sites moved at once
 _ROUNDING = 1e-12  # a smaller gain is none
 
 
-def suits(problem: Problem) -> bool:
-    return problem.objective.combine == "sum" and problem.on_rows
-
-
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     coresets = coreset.Coresets(FlatProblem.of(problem, start.sites), start, rng)
     points, point_set = yield from coresets.draw(coreset.first_size(problem))
@@ -59,7 +55,7 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
 
 
 def _improving(point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator) -> Iterator[Ints | None]:
-    """Better and better rows (k,) of the point set, with None as a pause. `sites` (k, d) are rows to start from."""
+    """Yield ever better rows (k,) of the point set, with None as a pause. `sites` (k, d) are rows to start from."""
     n = len(point_set.Y)
     limit = point_set.spent + budget
     chosen, dense = yield from _guided_by_free_sites(point_set, sites, budget, rng)
@@ -96,7 +92,7 @@ def _shortlist_size(n: int, k: int) -> int:
 
 
 def _sweep(point_set: PointSet, chosen: Ints, limit: float, rng: np.random.Generator) -> Work[tuple[Ints, Array]]:
-    """For each row, the site that it had best replace and what that adds to the cost of an evaluation sample."""
+    """Return for each row the site that it had best replace and what that adds to the cost of an evaluation sample."""
     n = len(point_set.Y)
     k = len(chosen)
     sample = point_set.subset(rng.permutation(n)[: max(_EVALUATION_POINTS * k, _FEWEST_EVALUATION_POINTS)])
@@ -162,7 +158,7 @@ def _swap_to_rest(
 
 
 def _best_of_each(groups: Ints, scores: Array, size: int) -> Ints:
-    """`size` positions with low scores, taken from each group in turn."""
+    """Pick `size` positions with low scores, taken from each group in turn."""
     order = np.lexsort((scores, groups))
     sorted_groups = groups[order]
     rank_in_group = np.arange(len(order)) - sorted_groups.searchsorted(sorted_groups)

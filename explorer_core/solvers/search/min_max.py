@@ -1,4 +1,4 @@
-"""The min-max search. Large data is searched on its worst-served rows, again and again."""
+"""The search for k-center. Large data is searched on its worst-served rows, again and again."""
 
 from collections.abc import Iterator
 
@@ -17,14 +17,6 @@ from explorer_core.solvers.search.kcenter_local import tighten_free, tighten_row
 _SHORTLIST = 5_000  # the most rows that may become sites: each keeps a distance to each witness
 _EXACT = 8  # the largest k for which an exact search has a chance in the time
 _WIDEST_ANGLE = 1.5  # radians: at a right angle a ball's centre is the globe's, and points to no site
-
-
-def suits_free_sites(problem: Problem) -> bool:
-    return problem.objective.combine == "max" and not problem.is_discrete
-
-
-def suits_rows(problem: Problem) -> bool:
-    return problem.objective.combine == "max" and problem.on_rows
 
 
 def samples(problem: Problem) -> bool:
@@ -84,7 +76,7 @@ def _shortlist(problem: Problem, now: Solution, rng: np.random.Generator) -> Arr
 def _tightening(
     problem: Problem, shortlist: Array | None, sites: Array, budget: float, rng: np.random.Generator
 ) -> Iterator[Array | None]:
-    """Better and better sites: rows of `shortlist`, or free ones if that is None."""
+    """Yield ever better sites: rows of `shortlist`, or free ones if that is None."""
     flattening = FlatProblem.of(problem, sites)
     if shortlist is None:
         yield from _local_then_exact(flattening, sites, budget, rng)

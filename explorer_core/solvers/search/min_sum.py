@@ -1,4 +1,4 @@
-"""The min-sum search for free sites.
+"""The search for k-means, k-median and other sums of costs, with sites anywhere.
 
 Large data is searched on a coreset and wide data on a sketch, its first principal components; then on ever more of it.
 """
@@ -14,9 +14,8 @@ from explorer_core.runtime.resumable import Work, repeating
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
-from explorer_core.solvers.search.descent import descend
+from explorer_core.solvers.search.descent import descend, minibatch_descent
 from explorer_core.solvers.search.flat_problem import FlatProblem
-from explorer_core.solvers.search.minibatch import minibatch_descent
 from explorer_core.solvers.search.point_set import PointSet
 from explorer_core.solvers.search.relocation import relocating
 
@@ -25,10 +24,6 @@ _QUICK_PASSES = 12  # bring clear groups to rest
 _PROBING_PASSES = 3  # show whether the descent is still gaining
 _FEWEST_PASSES = 4  # however dear they are
 _SHOWING_INTERVAL = 10  # the search's work between two exact assignments, over the work of one
-
-
-def suits(problem: Problem) -> bool:
-    return problem.objective.combine == "sum" and not problem.is_discrete
 
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
@@ -84,7 +79,7 @@ def _roughly(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator)
 
 
 def _refine(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Work[Array]:
-    """From rough sites to those for all the data, by a short search on a larger coreset with every column."""
+    """Fit rough sites to all the data, by a short search on a larger coreset with every column."""
     n = len(coresets.problem.X)
     k = len(sites)
     sampled = coreset.is_needed(coresets.problem)

@@ -1,4 +1,4 @@
-"""The search for sites that keep to places, which needs nothing but a table of costs."""
+"""The search for sites on candidates, rows or a table's columns (p-median and p-center), from a table of costs."""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
@@ -110,7 +110,7 @@ def _tightened(
 
 
 def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
-    """Swaps from the start, then from the relaxation's rounded solutions, then from disturbed copies of the best.
+    """Search by swaps from the start, from the relaxation's rounded solutions, and from disturbed copies.
 
     The relaxation is often whole. Its bound then ends the search, at the optimum.
     """

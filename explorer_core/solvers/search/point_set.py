@@ -113,7 +113,7 @@ class PointSet(Meter):
         return self.terms(squared, chunk) / squared
 
     def capped(self, squared: Array, chunk: slice = slice(None)) -> Array:
-        """These squared distances (rows,), or the points' caps where those are less."""
+        """Lower squared distances (rows,) to the points' caps."""
         return squared if self.caps is None else np.minimum(squared, self.caps[chunk].astype(squared.dtype))
 
     def allowed(self, sites: Array) -> Array:
@@ -142,13 +142,13 @@ class PointSet(Meter):
         return TwoNearest(*map(np.concatenate, zip(*found, strict=True)))
 
     def chunks(self, k: int, rows: range | None = None) -> list[slice]:
-        """All the points, or these `rows`, in runs whose distances to k sites fit the cache."""
+        """Split all the points, or these `rows`, into runs whose distances to k sites fit the cache."""
         size = max(_FEWEST_ROWS, _CHUNK // k)
         rows = rows or range(len(self.Y))
         return [slice(start, min(start + size, rows.stop)) for start in rows[::size]]
 
     def subset(self, rows: Ints) -> "PointSet":
-        """Some of the points of a flat point set without caps, with the same arithmetic."""
+        """Return some of the points of a flat point set without caps, with the same arithmetic."""
         subset = PointSet(self.Y[rows], self.power, None if self.weights is None else self.weights[rows])
         subset.columns = self.columns.take(rows, axis=1)
         subset._by_differences = self._by_differences

@@ -30,7 +30,7 @@ _LEAST_SHAKE = 0.2  # of the way to its point: after less, a site would only rol
 def relocating(
     point_set: PointSet, sites: Array, budget: float, patience: Patience, rng: np.random.Generator
 ) -> Generator[Array | None, None, Array]:
-    """Better and better sites, with None as a pause, until `budget` work is spent or `patience` runs out."""
+    """Yield ever better sites, with None as a pause, until `budget` work is spent or `patience` runs out."""
     k = len(sites)
     limit = point_set.spent + budget
     passes = int(np.clip(budget / (3 * point_set.pass_work(k)), _FEWEST_PASSES, MOST_PASSES))

@@ -1,4 +1,4 @@
-"""The global searches, and the problems that each can take."""
+"""The table of global searches, and the problems that each can take."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,8 +17,9 @@ from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min
 
 @dataclass(frozen=True)
 class Search:
-    """`run(problem, start, rng)` yields solutions that are likely to beat those before them, with None as a pause.
+    """A global search.
 
+    `run(problem, start, rng)` yields solutions that are likely to beat those before them, with None as a pause.
     `suits(problem)` looks at the objective, `on_rows` and the size. `extras` names the problem's other fields that the
     search honours: a problem that sets any more is not given to it. `samples(problem)` says whether it will work on
     samples of the rows. No row of the problem has weight 0.
@@ -34,6 +35,15 @@ class Search:
         return problem.uses_only(*self.extras) and self.suits(problem)
 
 
+def _for(combine: str, on_rows: bool) -> Callable[[Problem], bool]:
+    """Return the test for a cost that is a sum or a maximum, with sites either on rows or anywhere."""
+    return lambda problem: problem.objective.combine == combine and problem.on_rows == problem.is_discrete == on_rows
+
+
+def _has_limits(problem: Problem) -> bool:
+    return problem.limits is not None
+
+
 _WEIGHTS = ("sample_weight",)
 _FLAT = (*_WEIGHTS, "fixed")
 _FREE = (*_FLAT, "distance")
@@ -42,14 +52,14 @@ _PLACED = (*_FREE, "candidates")
 # The first that applies is run.
 SEARCHES = (
     Search("every partition within limits", can_enumerate, few_within_limits.search, extras=(*_PLACED, "limits")),
-    Search("search within limits", capacitated.suits, capacitated.search, capacitated.samples, (*_PLACED, "limits")),
+    Search("search within limits", _has_limits, capacitated.search, capacitated.samples, (*_PLACED, "limits")),
     Search("search on places", discrete_lloyd.applies, place_search.search, place_search.samples, _PLACED),
     Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
     Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),
-    Search("min-sum search", min_sum.suits, min_sum.search, coreset.is_needed, _FREE),
-    Search("min-sum search on rows", medoid_search.suits, medoid_search.search, coreset.is_needed, _WEIGHTS),
-    Search("min-max search", min_max.suits_free_sites, min_max.search, min_max.samples, _FREE),
-    Search("min-max search on rows", min_max.suits_rows, min_max.search, min_max.samples, _WEIGHTS),
+    Search("min-sum search", _for("sum", on_rows=False), min_sum.search, coreset.is_needed, _FREE),
+    Search("min-sum search on rows", _for("sum", on_rows=True), medoid_search.search, coreset.is_needed, _WEIGHTS),
+    Search("min-max search", _for("max", on_rows=False), min_max.search, min_max.samples, _FREE),
+    Search("min-max search on rows", _for("max", on_rows=True), min_max.search, min_max.samples, _WEIGHTS),
 )
 
 

@@ -43,9 +43,10 @@ class Service:
         return extra @ self._membership.T + (kept @ np.ones_like(self.first))[:, None]
 
     def sparse_changes(self, pairs: Pairs) -> Array:
-        """`changes` for the places of these pairs (Resende and Werneck). A pair that is left out is taken as useless.
+        """Price swaps for the places of these pairs only (Resende and Werneck).
 
-        Only pairs that cost less than their point's second site matter, and there are few of them if k is large.
+        A pair that is left out is taken as useless. Only pairs that cost less than their point's second site matter,
+        and there are few of them if k is large.
         """
         k = len(self.costs)
         near = pairs.below(self.second)

@@ -5,8 +5,7 @@ import pytest
 
 from benchmarks.choose_k import COMPACT, LABELLED, labelled
 from explorer_core import choose_k
-from explorer_core.analysis.choose_k.advice import advise, still_rising
-from explorer_core.analysis.choose_k.real_groups import shows_groups
+from explorer_core.analysis.choose_k.advice import advise, shows_groups, still_rising
 from explorer_core.analysis.choose_k.resampling import Resampled
 
 

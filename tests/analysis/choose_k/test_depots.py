@@ -8,7 +8,7 @@ import pytest
 from explorer_core import InputError, choose_k
 from explorer_core.analysis.choose_k import depot_counts
 from explorer_core.analysis.choose_k.depot_counts import covering, gaining
-from explorer_core.analysis.choose_k.k_scan import advising
+from explorer_core.analysis.choose_k.k_scan import advised
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import finish
@@ -66,7 +66,7 @@ def groups(centres):
 def test_the_advice_follows_the_weights():
     X = groups([[0, 0], [20, 0], [0, 20], [20, 20]])
     weights = np.repeat([1, 2, 1, 1e-4], 50)
-    assert finish(advising(make_problem(X, 2, sample_weight=weights))).k == 3
+    assert advised(make_problem(X, 2, sample_weight=weights)).advice.k == 3
 
 
 def test_the_advice_works_across_the_180th_meridian_and_refuses_a_table():

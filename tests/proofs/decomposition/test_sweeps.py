@@ -14,7 +14,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import Plan, Sweep, block_plan
 from explorer_core.proofs.portfolio import NO_BOUND
-from explorer_core.proofs.sdp import fixed_steps
+from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime import pools
 from tests.brute import optimum
 from tests.checker.cases import claiming
@@ -41,11 +41,11 @@ def swept(result, sweeps=slice(None)):
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, *RANGES])
-@pytest.mark.parametrize("effort", [fixed_steps.SweepEffort(0, 0, 1e-3), fixed_steps.SweepEffort(10, 12, 3e-4)])
+@pytest.mark.parametrize("effort", [branch_and_cut.SweepEffort(0, 0, 1e-3), branch_and_cut.SweepEffort(10, 12, 3e-4)])
 def test_a_few_steps_stay_below_the_optimum_from_any_start(shape, effort):
     X = (SHAPES | RANGES)[shape](blobs(9, 3))
     for start in (cluster(X, 3, init="k-means++"), poor(X, 3, "means", False)):
-        for bound in rising(fixed_steps.bounds(Incumbent(start), effort)):
+        for bound in rising(branch_and_cut.sweep_bounds(Incumbent(start), effort)):
             assert bound.value <= optimum(X, 3, "means") * (1 + 1e-9)
             assert checked(start, bound.evidence()) == pytest.approx(bound.value, rel=1e-10, abs=0)
 
@@ -53,13 +53,15 @@ def test_a_few_steps_stay_below_the_optimum_from_any_start(shape, effort):
 def test_a_few_steps_that_prove_nothing_give_no_evidence():
     X = np.tile(np.eye(3)[:2], (5, 1))
     for sites in (np.eye(3), 2 * np.eye(3)):  # which cost nothing, and something
-        found = fixed_steps.bounds(Incumbent(Clustering.at(Problem(X, 3), sites)), fixed_steps.SweepEffort(6, 0, 1e-3))
+        found = branch_and_cut.sweep_bounds(
+            Incumbent(Clustering.at(Problem(X, 3), sites)), branch_and_cut.SweepEffort(6, 0, 1e-3)
+        )
         assert all(bound is NO_BOUND for bound in found)
 
 
 def test_the_evidence_of_a_few_steps_holds_exactly():
     result = cluster(np.random.default_rng(0).normal(size=(9, 3)), 3)
-    [bound] = rising(fixed_steps.bounds(Incumbent(result), fixed_steps.SweepEffort(10, 12, 3e-4)))
+    [bound] = rising(branch_and_cut.sweep_bounds(Incumbent(result), branch_and_cut.SweepEffort(10, 12, 3e-4)))
     assert len(bound.evidence().parts[0].arrays["triangles"])
     claim = trusted(bound.value * (1 - 1e-9), result.problem)
     assert exact.holds(read(claiming(result.problem, claim, bound.evidence())))

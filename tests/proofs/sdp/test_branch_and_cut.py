@@ -11,7 +11,7 @@ from explorer_core.checker.evidence_kinds import supported
 from explorer_core.checker.sdp_dual import MAX_POINTS
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.solution import relative_gap
-from explorer_core.proofs.sdp import branch_and_cut, pair_tree
+from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime.resumable import last
 from tests.brute import optimum
 from tests.problems import clustering_at
@@ -118,7 +118,7 @@ NOISE = np.random.default_rng(0).normal(size=(30, 40))
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_LEAVES", 3), ("MAX_MEMORY", 10**5), ("MAX_EVIDENCE", 10**4)])
 def test_a_tree_that_outgrows_a_limit_ends_with_a_valid_bound(limit, value, monkeypatch):
-    monkeypatch.setattr(pair_tree, limit, value)
+    monkeypatch.setattr(branch_and_cut, limit, value)
     result = cluster(NOISE, 3)
     bounds = list(islice(branch_and_cut.bounds(Incumbent(result), 1e-4), 2_000))
     assert len(bounds) < 2_000

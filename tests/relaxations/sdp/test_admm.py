@@ -12,7 +12,7 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp import eigenspace
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
-from explorer_core.relaxations.sdp.eigenspace import Subspace, nearest_low_rank, share_out
+from explorer_core.relaxations.sdp.eigenspace import Subspace, nearest_low_rank, project_on_capped_simplex
 from explorer_core.relaxations.sdp.peng_wei import Rounding
 from explorer_core.runtime import threads
 from explorer_core.runtime.resumable import finish
@@ -29,7 +29,7 @@ def shared_out(values, total):
 def test_eigenvalues_are_lowered_alike_and_clipped(seed):
     values = np.random.default_rng(seed).normal(size=12).round(1) * (0.1, 1, 10)[seed % 3]
     for total in (1, 4, 11):
-        assert share_out(values, total) == pytest.approx(shared_out(values, total), abs=1e-9)
+        assert project_on_capped_simplex(values, total) == pytest.approx(shared_out(values, total), abs=1e-9)
 
 
 @pytest.mark.parametrize(("n", "wide"), [(12, 600), (12, 0), (90, 600), (90, 0)])

@@ -10,8 +10,7 @@ from scipy.sparse import eye_array, hstack, kron
 from explorer_core import cluster
 from explorer_core.checker.solution_checks import check_loads
 from explorer_core.runtime.resumable import finish
-from explorer_core.solvers.capacitated.cluster_pool import recombined
-from explorer_core.solvers.capacitated.set_partitioning import partition
+from explorer_core.solvers.capacitated.cluster_pool import partition, recombined
 from explorer_core.solvers.capacitated.site_moves import PlacedSites
 
 

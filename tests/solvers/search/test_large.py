@@ -11,9 +11,8 @@ from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import finish
 from explorer_core.solvers import fit
 from explorer_core.solvers.search.coreset import Coresets, sensitivity_sample
-from explorer_core.solvers.search.descent import descend, evaluate_sites
+from explorer_core.solvers.search.descent import descend, evaluate_sites, minibatch_descent
 from explorer_core.solvers.search.flat_problem import FlatProblem
-from explorer_core.solvers.search.minibatch import minibatch_descent
 from explorer_core.solvers.search.point_set import PointSet
 from explorer_core.solvers.search.relocation import relocating
 from explorer_core.solvers.search.search_methods import search_for
