@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.ui import current
 from explorer_core.ui.results import STYLES, described, detail_tabs, download_tab, overview, rules_tab, runs_tab
 from explorer_core.ui.widgets import page
@@ -16,16 +17,17 @@ TABS = {
     "Runs": runs_tab.runs,
     "Download": download_tab.downloads,
 }
+FIRST_TABS = {"depots": {"Depots": overview.depots}}  # by `Kind.story`
 
 st.html(STYLES)
 result = current.clustering()
 current.hold_numbers(result)
 profiles = described.profiles(result)
-trips = current.trips()
-tabs = {"Depots": overview.depots} | TABS if trips else TABS
+headline, caption = wording_of(current.display()).description(profiles)
+tabs = FIRST_TABS.get(current.display().story, {}) | TABS
 with st.container(gap="xxsmall"):
-    page.headline(trips.headline(result) if trips else profiles.headline)
-    page.caption(" ".join([trips.caveat if trips else profiles.method, *result.notes]))
+    page.headline(headline)
+    page.caption(" ".join([caption, *result.notes]))
     if unmatched := current.unmatched_names(result):
         page.notice(unmatched)
     if profiles.caution:

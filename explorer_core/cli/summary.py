@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import depot_wording_of
-from explorer_core.analysis.describe.fit_sentences import space_sentence
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.rules import Rules
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip, mean_trips
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
@@ -85,7 +84,7 @@ def text(
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
-        *([trips.left_out] if (trips := depot_wording_of(places)) and trips.left_out else []),
+        *([left_out] if (left_out := wording_of(places).left_out) else []),
         *([advice.headline, advice.finding] if advice else []),
         *_measures(places, result),
         *([proof.verdict, proof.caveat] if proof else []),
@@ -113,7 +112,7 @@ def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
         lines.append(f"To the site: {places.length(mean_trip(result))} on average{weighted}; {longest} at most")
     else:
         lines.append(f"Scaling: {dataset.scale}")
-    if space := space_sentence(result.problem):
+    if space := result.problem.metric.caution:
         lines.append(space)
     if limits := result.problem.limits:
         lines.append(f"Loads: {_limits(limits)}, in {quoted(places.load_name) if places.load_name else 'rows'}")

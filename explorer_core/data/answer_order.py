@@ -1,4 +1,4 @@
-"""The order that answers in words stand in, such as "Never" to "Always". It is a suggestion, which users can change."""
+"""The low-to-high order of survey answers in words, such as "Never" to "Always", and yes/no answers."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -71,7 +71,7 @@ _AMOUNT = re.compile(rf"(({_BELOW}|{_ABOVE})=? ?)?[$€£(]?-?\d")
 
 
 def suggested_order(levels: Iterable[str]) -> tuple[str, ...]:
-    """From low to high, without answers such as "Don't know"; empty if these values have no order that is known."""
+    """Sort answers from low to high, without those such as "Don't know". Return () if no order is known."""
     answers = {level: level.casefold() for level in sorted(levels) if not _NO_ANSWER.search(level.casefold())}
     if len(answers) < 2 or yes_and_no(answers):
         return ()
@@ -90,7 +90,7 @@ def suggested_order(levels: Iterable[str]) -> tuple[str, ...]:
 
 
 def yes_and_no(levels: Iterable[str]) -> tuple[str, str] | None:
-    """The value that says no and the one that says yes, if there are just these two."""
+    """Return the value that says no and the one that says yes, if there are just these two."""
     levels = list(levels)
     openings = {re.split("[,:;]", level.casefold())[0]: level for level in levels}
     for no, yes in _YES_NO:
@@ -100,12 +100,12 @@ def yes_and_no(levels: Iterable[str]) -> tuple[str, str] | None:
 
 
 def is_tick(cell: str, title: str) -> bool:
-    """Whether a cell says yes, in a column that leaves its other cells empty: "Yes", "x", or the column's own name."""
+    """Return whether a cell reads as a ticked box: "Yes", "x", or the `title` of its own column."""
     return cell.casefold() in {*_TICKS, *(yes for _, yes in _YES_NO), title.casefold()}
 
 
 def non_answers(labels: Mapping[float, str]) -> list[float]:
-    """The codes beyond a scale's ends whose labels say that there is no answer. In its middle, "Not sure" is one."""
+    """Return the codes past a scale's ends that are labelled as no answer. "Not sure" in its middle is an answer."""
     texts = {code: label.casefold() for code, label in labels.items()}
     codes = [code for code, text in texts.items() if _NO_ANSWER.search(text) or _NO_ANSWER_LABEL.search(text)]
     answers = labels.keys() - codes
@@ -113,7 +113,7 @@ def non_answers(labels: Mapping[float, str]) -> list[float]:
 
 
 def _amount(text: str) -> Score | None:
-    """For "1 - Poor", "18-29", "Under $25k" and the like."""
+    """Return a sort key for an answer with a number, such as "1 - Poor", "18-29" or "Under $25k"; else None."""
     if not _AMOUNT.match(text):
         return (-float("inf"),) if text in ("none", "never") else None
     ungrouped = re.sub(r"(?<=\d)[,.](?=\d{3}\b)", "", text)
@@ -123,7 +123,7 @@ def _amount(text: str) -> Score | None:
 
 
 def _frequency(text: str) -> Score | None:
-    """For "Twice" and "A few times a month"."""
+    """Return a sort key for a frequency, such as "Twice" or "A few times a month"; else None."""
     times = _longest_match(text, _TIMES)
     periods = _longest_match(text, _A_YEAR)
     if times is None and not (periods and re.search(r"every|ly$", text)):
@@ -132,7 +132,7 @@ def _frequency(text: str) -> Score | None:
 
 
 def _side(text: str) -> int:
-    """ "Under 5" comes before 5, and "Over 5" after it."""
+    """Return −1 for "Under 5", 1 for "Over 5" and else 0, so that they sort around 5."""
     return -1 if re.match(_BELOW, text) else 1 if re.match(_ABOVE, text) else 0
 
 
@@ -142,7 +142,7 @@ def _rung(text: str, ladder: tuple[str, ...]) -> Score | None:
 
 
 def _degree(text: str, everything: list[str]) -> Score | None:
-    """For "Strongly disagree" to "Strongly agree", and "Not at all rude" to "Very rude"."""
+    """Return a sort key for a graded answer, such as "Strongly disagree" or "Very rude"; else None."""
     if _MIDDLE.search(text):
         return (0,)
     if re.search(r"\bnot\b.*\bat all\b", text):
@@ -157,6 +157,6 @@ def _degree(text: str, everything: list[str]) -> Score | None:
 
 
 def _longest_match(text: str, values: Mapping[str, float]) -> float | None:
-    """The value of the pattern that matches the longest run of whole words."""
+    """Return the value of the pattern that matches the longest run of whole words in the text."""
     matches = ((re.search(rf"\b(?:{pattern})\b", text), value) for pattern, value in values.items())
     return max(((len(match[0]), value) for match, value in matches if match), default=(0, None))[1]

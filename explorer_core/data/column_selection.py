@@ -1,4 +1,4 @@
-"""Which columns are clustered, and whether as numbers, as ranks or as a 0/1 column for each value."""
+"""The choice of the columns to cluster, and of each one's encoding: a number, a rank or 0/1 indicators."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -22,7 +22,7 @@ class OnlyWords(InputError):
 
 
 def resolved(table: Table, preparation: Preparation) -> Preparation:
-    """The same choices, with every column under the name that the table has for it, and with the file's own weights."""
+    """Return the options with each column named as the table names it, and with the weights that the file declares."""
 
     def names(given: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(table.columns[table.position(name)] for name in table.resolve(given))
@@ -50,14 +50,14 @@ def resolved(table: Table, preparation: Preparation) -> Preparation:
 
 
 def features(table: Table, preparation: Preparation, rows: Mask) -> tuple[Feature, ...]:
-    """Not yet scaled. A category has the values that it takes in these rows (all rows,)."""
+    """Return the unscaled features to cluster. A category gets one for each value in the masked `rows`."""
     return tuple(
         feature for name in chosen(table, preparation) for feature in _features(table, name, preparation, rows)
     )
 
 
 def chosen(table: Table, preparation: Preparation) -> tuple[str, ...]:
-    """The columns to cluster."""
+    """Return the names of the columns to cluster."""
     if preparation.are_places:
         return _coordinates(table, preparation)
     columns = _unasked(table, preparation) if preparation.columns is None else preparation.columns
@@ -96,6 +96,7 @@ def _coordinates(table: Table, preparation: Preparation) -> tuple[str, ...]:
 
 
 def _unasked(table: Table, preparation: Preparation) -> tuple[str, ...]:
+    """Return the columns to cluster when the user names none."""
     usual = default_columns(table)
     if preparation.answers or (preparation.scale == "balanced" and not usual):
         answers = set(answer_columns(table))

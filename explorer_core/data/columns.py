@@ -1,4 +1,4 @@
-"""What each column of a table is, and so whether it counts by default."""
+"""Column type detection: whether a column holds measurements, a category, an ID, a date, text and so on."""
 
 import re
 from collections.abc import Iterable
@@ -76,7 +76,9 @@ _ZERO_PADDED = re.compile(r"0\d+")
 
 @dataclass(frozen=True)
 class Column:
-    """`numeric`: most filled cells are numbers. `groups`: it has few enough values to colour or compare by.
+    """The detected type of one column.
+
+    `numeric` says that most filled cells are numbers, and `groups` that it has few enough values to compare by.
 
     `suspect` is what a column of numbers may really be, where that is too doubtful to leave it out.
     """
@@ -98,14 +100,14 @@ _DESCRIBED: WeakKeyDictionary[Table, dict[str, Column]] = WeakKeyDictionary()
 
 
 def describe(table: Table) -> dict[str, Column]:
-    """Every column by name, in the table's order."""
+    """Return each column's detected type by name, in the table's order."""
     if table not in _DESCRIBED:
         _DESCRIBED[table] = {name: _Evidence(table, name).column() for name in table.columns}
     return _DESCRIBED[table]
 
 
 def default_columns(table: Table) -> tuple[str, ...]:
-    """The measurements; failing those, whatever numbers there are that are no IDs."""
+    """Return the columns that are clustered by default: the measurements, or else any numbers that are not IDs."""
     numeric = [column for column in describe(table).values() if column.numeric or column.kind == "scale"]
     for kinds in (("number", "scale"), ("sparse", "date", "row number", "result"), ("constant",)):
         if names := tuple(column.name for column in numeric if column.kind in kinds):
@@ -114,7 +116,7 @@ def default_columns(table: Table) -> tuple[str, ...]:
 
 
 def answer_columns(table: Table) -> tuple[str, ...]:
-    """The categories that most rows have a value for, and the columns that say yes or nothing."""
+    """Return the columns that may hold survey answers: mostly filled categories, and tick boxes."""
     return tuple(
         name
         for name, column in describe(table).items()
@@ -124,7 +126,7 @@ def answer_columns(table: Table) -> tuple[str, ...]:
 
 
 def known_order(table: Table, name: str, levels: Iterable[str]) -> tuple[str, ...]:
-    """A column's answers from low to high, as its file declares them or else as their words suggest; or ()."""
+    """Return a column's answers from low to high, as its file declares or their words suggest; else ()."""
     if table.declared.get(name) != "ordinal":
         return suggested_order(levels)
     labels = table.value_labels[name]
@@ -132,13 +134,13 @@ def known_order(table: Table, name: str, levels: Iterable[str]) -> tuple[str, ..
 
 
 def label_column(table: Table) -> str | None:
-    """The column that best names a row: free text, else an ID."""
+    """Return the column that best names a row: free text, else an ID."""
     columns = describe(table).values()
     return next((column.name for kind in ("text", "id") for column in columns if column.kind == kind), None)
 
 
 def words_of(title: str) -> str:
-    """Both "CustomerID" and "customer_id" become "customer id"."""
+    """Split a column's title into lower-case words: "CustomerID" and "customer_id" give "customer id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
@@ -256,21 +258,21 @@ class _Evidence:
         return self._is_zero_padded()
 
     def _never_ties(self) -> bool:
-        """So many numbers in so narrow a range are all different only if they were handed out to be."""
+        """Return whether the numbers all differ, in a range so narrow that measurements would tie."""
         if len(self.table.columns) == 1 or _AMOUNT_NAME.search(self.words) or self._width < _ID_WIDTH - 1:
             return False
         expected_ties = len(self.numbers) ** 2 / (2 * np.ptp(self.numbers))
         return bool(expected_ties >= _SURE_TIES) and self._all_different
 
     def _is_labelled_scale(self) -> bool:
-        """1 to 5 with words at its ends, as in "1 - Poor", 2, 3, 4, "5 - Excellent"."""
+        """Return whether the column is a scale with words at its ends: "1 - Poor", 2, 3, 4, "5 - Excellent"."""
         if len(self.numbers) == self.n_filled or not self._whole or np.ptp(self.numbers) > 10:
             return False
         worded = np.flatnonzero(self.filled & np.isnan(self.table.numbers(self.name)))[:_SAMPLE]
         return any(_LABELLED_POINT.match(cell) for cell in self.table.text(self.name, worded))
 
     def _is_class(self) -> bool:
-        """A few whole values under a name such as "class", or in runs down the last column, as teaching sets have."""
+        """Return whether these look like class labels: few whole values, named so or in runs in the last column."""
         if _OUTCOME_NAME.search(self.words):
             return len(np.unique(self.numbers)) <= min(MAX_LEVELS, len(self.numbers) // 3)
         is_last = self.position == len(self.table.columns) - 1
@@ -279,13 +281,13 @@ class _Evidence:
         return len(np.flatnonzero(np.diff(self.numbers))) < len(np.unique(self.numbers))
 
     def _is_serial(self) -> bool:
-        """A name such as "number" may head a count, and "paid" a sum, so the values must look serial too."""
+        """Return whether the values look like serial numbers: all different, and dense or rising."""
         distinct = np.unique(self.numbers)
         dense = distinct[-1] - distinct[0] < 3 * len(distinct)
         return len(distinct) == len(self.numbers) > 1 and bool(dense or (np.diff(self.numbers) > 0).all())
 
     def _is_zero_padded(self) -> bool:
-        """Padding shows best on the smallest number. Two digits, as in hours and months, are no code."""
+        """Return whether the smallest number has leading zeros, as codes do. Two digits, as in hours, do not count."""
         if self.table.origin is None:
             return False
         row = int(np.nanargmin(np.where(self.filled, self.table.numbers(self.name), np.nan)))
@@ -311,13 +313,13 @@ class _Evidence:
         return bool(((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all())
 
     def _is_result(self) -> bool:
-        """The two columns that an export of labelled rows adds."""
+        """Return whether the column is the "cluster" or "distance" that an export of labelled rows adds."""
         at = self.position - self.name.startswith("distance")
         pair = " ".join(self.table.columns[at : at + 2])
         return bool(re.fullmatch(r"cluster( \(\d+\))? distance( \(\d+\))?", pair))
 
     def _is_coded(self) -> bool:
-        """Whole numbers that take very few values, or few under a name such as "class"."""
+        """Return whether the column has very few whole values, or few under a name such as "class"."""
         most = MAX_LEVELS if _CLASS_NAME.search(self.words) else 3
         if not self._whole or len(self.numbers) < _FEWEST_ROWS or len(set(self.numbers[:_SAMPLE].tolist())) > most:
             return False

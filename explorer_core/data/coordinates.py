@@ -1,4 +1,4 @@
-"""Latitude and longitude: which columns hold them, and whether they can be right."""
+"""Finding a table's latitude and longitude columns, and checking their values."""
 
 import re
 
@@ -21,7 +21,7 @@ _NEARER = 20  # times: if swapping its coordinates brings it this much nearer, t
 
 
 def find_coordinates(table: Table) -> tuple[str, str] | None:
-    """The numeric columns that are named like a latitude and a longitude, in that order."""
+    """Return the numeric columns that are named like a latitude and a longitude, in that order, or None."""
 
     def first(pattern: re.Pattern[str]) -> str | None:
         names = (name for name in table.columns if pattern.search(words_of(name)))
@@ -33,13 +33,13 @@ def find_coordinates(table: Table) -> tuple[str, str] | None:
 
 
 def are_misnamed(table: Table, columns: tuple[str, str]) -> bool:
-    """Whether too many latitudes are past 90 for slips of the pen, and all is right the other way round."""
+    """Return whether the two columns' names are swapped: many latitudes are past 90, and no longitude is."""
     latitudes, longitudes = (np.abs(table.numbers(name)[table.is_data]) for name in columns)
     return bool((latitudes > 90).mean() >= _NO_SLIP and not (longitudes > 90).any() and not (latitudes > 360).any())
 
 
 def coordinate_columns(table: Table, given: tuple[str, ...] | None) -> tuple[str, ...]:
-    """The latitude and the longitude: those given, or else those found."""
+    """Return the latitude and longitude columns, `given` or found, or raise an InputError."""
     columns = find_coordinates(table) if given is None else given
     if columns is None:
         raise InputError(
@@ -54,7 +54,7 @@ def coordinate_columns(table: Table, given: tuple[str, ...] | None) -> tuple[str
 
 
 def check_coordinates(table: Table, columns: tuple[str, ...], rows: Ints, degrees: Array) -> None:
-    """`degrees` (n, 2) are the numbers in these rows and columns."""
+    """Raise an InputError that cites any row whose `degrees` (n, 2), read from these columns, are out of range."""
     latitudes, longitudes = degrees.T
     if (past := rows[np.abs(latitudes) > 90]).size:
         hint = f" It looks swapped with {quoted(columns[1])}." if _are_swapped(degrees) else " It must be in degrees."
@@ -64,7 +64,7 @@ def check_coordinates(table: Table, columns: tuple[str, ...], rows: Ints, degree
 
 
 def check_not_swapped(sites: Array, rows: Array) -> None:
-    """Within 90° of Greenwich swapped coordinates are valid ones, and show only by lying far from every row."""
+    """Raise an InputError if the sites lie far from the rows, but near once latitude and longitude are swapped."""
     sites = sites[spread_rows(len(sites), _SAMPLE)]
     vectors = globe.to_vectors(rows[spread_rows(len(rows), _SAMPLE)])
 

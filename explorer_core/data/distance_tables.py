@@ -1,4 +1,4 @@
-"""A table of distances or travel times: a matrix with named rows, or a long table of row, site and distance."""
+"""Reading a table of distances or travel times: a matrix with named rows, or a line for each row and site."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ _MOST_LONG_COLUMNS = 12  # a wider table is a matrix
 
 @dataclass(frozen=True, eq=False)
 class Routes:
-    """`distances` (p, m) lead from each of the named `origins` to each of the `sites`; infinite for no route.
+    """Distances (p, m) from each of the named `origins` to each of the `sites`; infinite for no route.
 
     `columns` are those of a long table: the row's name, the site's name and the distance.
     """
@@ -38,7 +38,7 @@ class Routes:
 
 
 def read_routes(source: Table, columns: tuple[str, ...], table: Table, rows: Ints, key: str | None) -> Routes:
-    """The layout, unless `columns` give it, is told by where the names of these rows of the `table` are found."""
+    """Read the distances in `source`. Unless `columns` give its layout, the names of the `table`'s rows reveal it."""
     lines = np.flatnonzero(source.is_data)
 
     def share(names: Sequence[str]) -> float:
@@ -64,7 +64,7 @@ def read_routes(source: Table, columns: tuple[str, ...], table: Table, rows: Int
 
 
 def as_long_table(table: Table) -> tuple[str, ...]:
-    """The row, the site and the distance, if a table that came as plain data looks like one of distances."""
+    """Return the columns of the row, the site and the distance, if a table looks like one of distances; else ()."""
     if len(table.columns) > _MOST_LONG_COLUMNS or not any(_TRIP_NAME.search(words_of(name)) for name in table.columns):
         return ()
     lines = np.flatnonzero(table.is_data)
@@ -78,14 +78,14 @@ def as_long_table(table: Table) -> tuple[str, ...]:
 
 
 def distance_table(file: File) -> Table:
-    """It always has a header, though that may be all numbers, and no row of it is a total."""
+    """Read a file of distances. It always has a header, even one of numbers, and no row of it is a total."""
     reading = replace(file.reading, keep_totals=True)
     table = replace(file, reading=reading).read()
     return table if any(table.header) else replace(file, reading=replace(reading, header=1)).read()
 
 
 def origins_of(routes: Routes, table: Table, rows: Ints, key: str | None) -> tuple[Ints, str]:
-    """Where these rows are among the origins, and the column that names them. Several rows may share a name."""
+    """Return these rows' positions among the origins, and the column that names them. Rows may share a name."""
     key = key or best_match(table, rows, routes.origins)[0]
     names = names_in(table, key, rows)
     found = positions(names, routes.origins)
@@ -99,7 +99,7 @@ def origins_of(routes: Routes, table: Table, rows: Ints, key: str | None) -> tup
 
 
 def _long_columns(source: Table, lines: Ints, share: Callable[[Sequence[str]], float]) -> tuple[str, ...]:
-    """The row, the site and the distance, if the table is long and there is no doubt about which is the distance."""
+    """Return the columns of the row, the site and the distance, if the table is long and they are clear; else ()."""
     numeric = [name for name, column in describe(source).items() if column.numeric]
     named = [name for name in numeric if _DISTANCE_NAME.search(words_of(name))]
     cells = {name: names_in(source, name, lines) for name in naming_columns(source) if name not in named}
@@ -116,7 +116,7 @@ def _long_columns(source: Table, lines: Ints, share: Callable[[Sequence[str]], f
 
 
 def _pairs(origins: list[str], sites: list[str], numeric: bool) -> tuple[int, bool, int]:
-    """How well a column does as the sites: it tells the lines of one origin apart, in words, and with few names."""
+    """Score a column as the sites' names: best if it tells one origin's lines apart, in words, with few names."""
     return len(set(zip(origins, sites, strict=True))), not numeric, -len(set(sites))
 
 
@@ -135,7 +135,7 @@ def _long(source: Table, lines: Ints, columns: tuple[str, ...]) -> Routes:
 
 
 def _numbered(source: Table, column: str, lines: Ints) -> tuple[list[str], Ints]:
-    """The different names in the order in which they first come, and each line's position among them."""
+    """Return a column's distinct names in order of appearance, and each line's position among them."""
     names = names_in(source, column, lines)
     distinct = list(dict.fromkeys(names))
     found = positions(names, distinct)

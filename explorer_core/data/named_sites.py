@@ -1,4 +1,4 @@
-"""Named places where a site may stand, or stands already."""
+"""`Sites`: a list of named candidate sites or existing sites."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from explorer_core.problem.euclidean import rows_at
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """`points` (m, d) are in the problem's terms, and `values` the same in the file's units.
+    """Named sites, whose `points` (m, d) are scaled as the rows are, and whose `values` are in the file's units.
 
     With a table of distances both are column numbers, (m, 1). `coordinates` (m, 2) are latitude and longitude. They
     and the `capacities` (m,) are NaN where they are not known.
@@ -41,6 +41,6 @@ class Sites:
         return Sites((*self.names, *other.names), *joined)
 
     def at(self, points: Array) -> Ints:
-        """For each of these points, the first site that stands exactly there, or −1."""
+        """Return, for each of these points, the first site that stands exactly there, or −1."""
         matches = [rows_at(self.points, point) for point in points]
         return np.array([found[0] if len(found) else -1 for found in matches], dtype=np.intp)

@@ -1,4 +1,4 @@
-"""What deserves a look before clustering. It is pointed out with its remedy, and never changed unasked."""
+"""Data quality warnings, such as likely IDs, codes and outliers. Each has a remedy that the user may apply."""
 
 import re
 from collections import defaultdict
@@ -44,7 +44,7 @@ _AGGREGATE = re.compile(
 
 @dataclass(frozen=True)
 class Oddity:
-    """A `doubt` about some `columns`, and its `remedy`: a button's label for the `changes` to the Preparation.
+    """A warning, `doubt`, about some `columns`. `remedy` is a button's label for the `changes` to the Preparation.
 
     An `urgent` one can decide the clusters by itself. `details` are further sentences.
     """
@@ -62,7 +62,7 @@ class Oddity:
 
 
 class Inspection:
-    """The checks on one dataset."""
+    """The data quality checks on one dataset."""
 
     def __init__(self, dataset: "Dataset") -> None:
         self.dataset = dataset
@@ -73,7 +73,7 @@ class Inspection:
 
     @cached_property
     def oddities(self) -> dict[str, Oddity]:
-        """By kind, the gravest first."""
+        """The warnings by the name of their check, the gravest first."""
         if long := self._long():  # all else would be about a mixture of indicators
             return {"long": long}
         found = {
@@ -92,7 +92,7 @@ class Inspection:
 
     @cached_property
     def extreme(self) -> Ints:
-        """(m, 2): a point and the feature in which it is far out, farthest first."""
+        """The outliers, (m, 2), farthest first: a point's position, and the feature in which it is far out."""
         X = self.dataset.X
         _, low, middle, high, _ = self._percentiles
         spread = np.where(self._judged, high - low, np.inf)
@@ -235,7 +235,7 @@ class Inspection:
         return [name for name in self.numbers if self.columns[name].suspect == what]
 
     def _unfit_columns(self, names: list[str], doubt: str, remedy: str = "Describe only") -> Oddity | None:
-        """None if no column would remain."""
+        """Return a warning whose remedy stops clustering these columns, or None if no column would remain."""
         if not 0 < len(names) < len(self.dataset.transform.columns):
             return None
         return Oddity(doubt, remedy, {"describe_only": (*self.preparation.describe_only, *names)}, tuple(names))
@@ -245,7 +245,7 @@ class Inspection:
 
     @cached_property
     def _values(self) -> Array:
-        """(n, len(numbers)), in the file's units."""
+        """The numeric features in the file's units, (n, len(numbers))."""
         values = self.dataset.values
         return values if len(self.numbers) == values.shape[1] else values[:, list(self.numbers.values())]
 
@@ -265,13 +265,13 @@ class Inspection:
 
     @cached_property
     def _allowance(self) -> float:
-        """Among d columns of few rows, some range is this many times too narrow by chance: √(2 ln d) errors."""
+        """The factor by which some column's range is too narrow by chance: √(2 ln d) standard errors."""
         n, d = self.dataset.X.shape
         return float(np.exp(_IQR_ERROR * np.sqrt(2 * np.log(d) / n)))
 
 
 def _rank_correlations(values: Array) -> Array:
-    """Spearman's, (d, d). A constant column has 0."""
+    """Return Spearman's correlations between the columns, (d, d). A constant column has 0."""
     ranks = np.empty(values.shape)
     for j, column in enumerate(values.T):
         ordered = np.sort(column)

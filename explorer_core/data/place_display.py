@@ -1,4 +1,4 @@
-"""How to show a problem in the user's terms: what its places are called, where they are, and in which unit."""
+"""`PlaceDisplay`: the unit of a dataset's distances, and the names and coordinates of its sites."""
 
 from dataclasses import dataclass
 

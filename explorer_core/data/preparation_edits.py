@@ -1,4 +1,4 @@
-"""One change to how a dataset is prepared, as the Preparation that keep everything else as it is."""
+"""Edits that the Data page makes. Each returns a dataset's `Preparation` with one thing changed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,7 +37,7 @@ def usable_columns(dataset: Dataset) -> list[str]:
 
 
 def uses_for(dataset: Dataset, name: str) -> list[str]:
-    """The keys of USES that this column allows."""
+    """Return the keys of USES that this column allows."""
     column = describe(dataset.table)[name]
     if column.kind == "tick":
         return ["category", "describe"]
@@ -49,7 +49,7 @@ def uses_for(dataset: Dataset, name: str) -> list[str]:
 
 
 def use_of(dataset: Dataset, name: str) -> str | None:
-    """A key of USES, or None for a column such as an ID that is neither clustered nor described."""
+    """Return how a column is used, as a key of USES; None if, like an ID, it is not used at all."""
     feature = dataset.features.get(name)
     if feature is None:
         describes = describe(dataset.table)[name].kind in DESCRIBING or name in dataset.preparation.describe_only
@@ -60,7 +60,7 @@ def use_of(dataset: Dataset, name: str) -> str | None:
 
 
 def order_of(dataset: Dataset, name: str) -> tuple[str, ...]:
-    """The order in use, or else the one to start from."""
+    """Return a column's values from low to high: the order in use, or else a first guess."""
     if name in dataset.features and dataset.features[name].order:
         return dataset.features[name].order
     levels = levels_in(dataset.table, name)
@@ -68,7 +68,7 @@ def order_of(dataset: Dataset, name: str) -> tuple[str, ...]:
 
 
 def with_columns(dataset: Dataset, names: Sequence[str]) -> Preparation:
-    """Just these columns. One of words that is new among them is used as ranks if its order is known."""
+    """Return the options that cluster just these columns. A new one of words is ranked if its order is known."""
     preparation = dataset.preparation
     kept = set(names)
     orders = {name: order for name, order in preparation.orders if name in kept}
@@ -120,7 +120,7 @@ def with_weight(dataset: Dataset, name: str, weight: float) -> Preparation:
 
 
 def for_places(preparation: Preparation, **changes: Any) -> Preparation:
-    """With other coordinates or another table of distances, and without whatever prepares columns for a distance."""
+    """Return the options with these changes, and with those reset that only apply to clustering columns."""
     preparing = (
         "columns",
         "scale",
@@ -139,7 +139,7 @@ def for_places(preparation: Preparation, **changes: Any) -> Preparation:
 
 
 def on_map(dataset: Dataset) -> Preparation | None:
-    """For rows that look like places but are not used as such: on the globe, weighted by their likely column."""
+    """Return the options that treat the rows as weighted places on the globe, if they look like it and are not yet."""
     preparation = dataset.preparation
     columns = None if preparation.are_places else find_coordinates(dataset.table)
     if columns is None:
@@ -151,14 +151,14 @@ def on_map(dataset: Dataset) -> Preparation | None:
 
 
 def why_unweighted(dataset: Dataset, mapped: Preparation) -> str:
-    """What keeps `on_map` from weighting by a column that is named like a weight, or ""."""
+    """Return why `on_map` could not weight by a column that is named like a weight, or ""."""
     return (
         "" if mapped.weight or not mapped.columns else weight_fault(dataset.table, _located(dataset, mapped.columns[0]))
     )
 
 
 def as_distances(dataset: Dataset, file: File) -> Preparation | None:
-    """For a file with a line for each place, site and distance: as its own table of distances."""
+    """Return the options that use the file as its own table of distances, if it looks like one."""
     preparation = dataset.preparation
     columns = () if preparation.are_places or preparation.pivot else as_long_table(dataset.table)
     if not columns:
@@ -173,7 +173,7 @@ def _located(dataset: Dataset, latitude: str) -> Ints:
 
 
 def by_cosine(dataset: Dataset) -> Preparation | None:
-    """For embeddings that are not yet used as such: their columns alone, as they are, by cosine distance."""
+    """Return the options that cluster just the embedding columns by cosine distance, if the table has some."""
     if dataset.distance != "euclidean" or dataset.table.origin is None:
         return None
     columns = _vector(dataset) or _numbered(dataset)
@@ -190,7 +190,7 @@ def by_cosine(dataset: Dataset) -> Preparation | None:
 
 
 def _vector(dataset: Dataset) -> tuple[str, ...]:
-    """The columns in use of the longest vector."""
+    """Return the columns in use that came from the file's longest vector cell, if there are enough."""
     used = [tuple(name for name in parts if name in dataset.features) for parts in dataset.table.vectors.values()]
     longest = max(used, key=len, default=())
     return longest if len(longest) >= _FEWEST_IN_VECTOR else ()

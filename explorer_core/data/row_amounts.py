@@ -1,4 +1,4 @@
-"""Columns that say how much a row counts: weights, demands and capacities."""
+"""Finding and checking the columns of weights, demands and capacities."""
 
 import re
 
@@ -22,7 +22,7 @@ _CAPACITY_NAME = re.compile(r"(^| )(capacity|kapazität|capacité|capacidad)( |$
 
 
 def amounts(table: Table, column: str, rows: Ints, noun: str, codes: tuple[float, ...] = ()) -> Array:
-    """The column's numbers in these rows. None may be negative, missing, or one of the `codes` for missing."""
+    """Return a column's numbers in these rows. Raise an InputError about the `noun` if any is negative or missing."""
     numbers = table.numbers(column)[rows]
     subject = f"The {noun}, {quoted(column)},"
     if np.isnan(numbers).all():
@@ -38,7 +38,7 @@ def amounts(table: Table, column: str, rows: Ints, noun: str, codes: tuple[float
 
 
 def likely_weight(table: Table, rows: Ints) -> str | None:
-    """The column whose name best suggests a weight, among those that can be one for these rows."""
+    """Return the column whose name best suggests a weight, among those that can be one for these rows."""
     names = [name for name, column in describe(table).items() if column.kind == "number"]
     names = [name for name in names if not _NO_AMOUNT.search(words_of(name))]
     suggestive = (name for pattern in _WEIGHT_NAMES for name in names if re.search(pattern, words_of(name)))
@@ -46,7 +46,7 @@ def likely_weight(table: Table, rows: Ints) -> str | None:
 
 
 def weight_fault(table: Table, rows: Ints) -> str:
-    """Why the column that is best named as a weight cannot be one for these rows, or ""."""
+    """Return why the column that is best named as a weight cannot be one for these rows, or ""."""
     try:
         if named := likely_weight(table, rows[:0]):
             amounts(table, named, rows, "weight")

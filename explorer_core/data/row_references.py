@@ -1,4 +1,4 @@
-"""Files and rows as a message names them, so that the user can find them."""
+"""Naming files and rows in error messages, so that the user can find them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ _MOST = 3
 
 @contextmanager
 def about(name: str) -> Iterator[None]:
-    """Whatever is refused in here is said to be about the file of this name."""
+    """Put this file's name before the message of any InputError raised inside."""
     try:
         yield
     except InputError as error:
@@ -24,7 +24,7 @@ def about(name: str) -> Iterator[None]:
 
 
 def cited(table: Table, rows: Ints | Sequence[int], column: str | None = None) -> str:
-    """For instance “Perris” (line 3), “Provo” (line 9) and 2 more. The names are in `column`, or the likeliest one."""
+    """Name rows for a message: “Perris” (line 3), “Provo” (line 9) and 2 more. `column` holds their names."""
     first = np.asarray(rows[:_MOST], dtype=np.intp)
     column = column or label_column(table)
     names = [""] * len(first) if column is None else [name.strip() for name in table.text(column, first)]

@@ -1,4 +1,4 @@
-"""The samples, each with a k and a preparation that suit it. All but the cities ship with scikit-learn."""
+"""The sample data sets, each with a suitable k and scaling. All but the cities ship with scikit-learn."""
 
 import csv
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Sample:
-    """`file` holds the `columns`, then the index of the `label` among the `levels`."""
+    """A data set of scikit-learn's, whose `file` holds the `columns`, then the `label` as an index into `levels`."""
 
     title: str
     k: int
@@ -24,7 +24,7 @@ class Sample:
     levels: Sequence[str]
 
     def load(self) -> dict[str, Any]:
-        """The file is read in place, because importing scikit-learn would delay the picture by seconds."""
+        """Return the columns by name. The file is read directly, as importing scikit-learn takes seconds."""
         package = find_spec("sklearn")
         folder = Path(str(package and package.origin)).parent / "datasets" / "data"
         *values, codes = np.loadtxt(folder / self.file, delimiter=",", skiprows=int(self.file.endswith(".csv"))).T
@@ -33,7 +33,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Places:
-    """`file` is beside this one, and holds a name, a latitude, a longitude and the `weight` for each place."""
+    """A sample of places, whose `file` holds a name, a latitude, a longitude and the `weight` for each."""
 
     title: str
     k: int

@@ -1,4 +1,4 @@
-"""The tables of candidates, of existing sites and of distances, joined to the rows."""
+"""Reading the tables of candidates, of existing sites and of distances, and joining them to a Dataset."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def with_second_tables(dataset: Dataset) -> Dataset:
 
 
 def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
-    """Sites given by the columns that are clustered, or else by the names of candidates or of rows."""
+    """Read sites that are given by the clustered columns, or else by the names of candidates or of rows."""
     try:
         table = file.read()
         transform = _transform_for(dataset, table)
@@ -73,7 +73,7 @@ def _transform_for(dataset: Dataset, table: Table) -> Transform:
 
 
 def _capacities(table: Table, column: str) -> Array:
-    """Return one for each row of data: NaN for an empty cell, as the download of the sites has for no limit."""
+    """Return the capacity in each row of data; NaN for an empty cell, which means no limit."""
     rows = np.flatnonzero(table.is_data)
     given = ~table.blank[rows, table.position(column)]
     capacities = np.full(len(rows), np.nan)
@@ -112,7 +112,7 @@ def _prepared(dataset: Dataset, transform: Transform, table: Table, rows: Ints) 
 
 
 def _named(table: Table, rows: Ints, known: Sequence[str], whose: str) -> Ints:
-    """Where the sites that this table names are among the `known` ones. Each must be there once."""
+    """Return the positions among the `known` places of the sites that this table names. Each must be there once."""
     column, _ = best_match(table, rows, known)
     names = names_in(table, column, rows)
     found = positions(names, known)
@@ -127,7 +127,7 @@ def _named(table: Table, rows: Ints, known: Sequence[str], whose: str) -> Ints:
 
 
 def _with_distances(dataset: Dataset, file: File) -> Dataset:
-    """A table of candidates keeps only the sites that it names, beside those that exist."""
+    """Join a table of distances to the rows. With a table of candidates, keep only those and the existing sites."""
     preparation = dataset.preparation
     with about(file.name):
         source = distance_table(file)

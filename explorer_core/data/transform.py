@@ -1,4 +1,4 @@
-"""The way from a table's cells to points, and back. The same transform serves the fitted rows and new ones."""
+"""`Transform`: the mapping from a table's cells to scaled points and back, for fitted rows and new ones alike."""
 
 import re
 from collections import defaultdict
@@ -69,7 +69,7 @@ class Transform:
         return levels
 
     def extract(self, table: Table, any_spelling: bool = False) -> Array:
-        """(all rows, d) in the user's units, NaN where the cell is missing.
+        """Return the features' values (all rows, d) in the user's units, with NaN for a missing cell.
 
         With `any_spelling`, which is for new rows, a category's values are `respelled` as the known ones.
         """
@@ -103,7 +103,7 @@ class Transform:
         return values if np.isnan(fills).all() else np.where(np.isnan(values), fills, values)
 
     def scaled(self, values: Array) -> Array:
-        """(m, d) in the user's units -> the space in which distance is measured."""
+        """Convert values (m, d) in the user's units to the scaled points that are clustered."""
         points = np.array(values, dtype=float, order="C")
         for log, positions in self._logged.items():
             points[..., positions] = LOGS[log][0](points[..., positions])
@@ -148,12 +148,12 @@ def _spelling_key(value: str) -> str:
 
 
 def levels_in(table: Table, column: str, rows: Mask | None = None) -> tuple[str, ...]:
-    """The different values in these rows, by default all rows of data, sorted."""
+    """Return a column's distinct values, sorted, in these rows or by default all rows of data."""
     return tuple(sorted(set(levels_of(table, column)[table.is_data if rows is None else rows]) - {""}))
 
 
 def levels_of(table: Table, column: str) -> Texts:
-    """Each row's category, (n,): the cell made tidy, and "" where it is missing."""
+    """Return each row's value in a column as tidied text, (n,), with "" for a missing cell."""
     typed = table.text(column).tolist()
     levels = {cell: tidy(cell) for cell in set(typed)}
     cells = np.array([levels[cell] for cell in typed], dtype=object)

@@ -1,4 +1,4 @@
-"""The table's own columns as results describe them, whatever the preparation made of them."""
+"""`Variable`: a table's column as profiles and rules describe it, as a number, yes/no, category or order."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -33,7 +33,7 @@ class Variable:
 def variables_of(
     table: Table, features: dict[str, Feature], describe_only: tuple[str, ...], orders: dict[str, tuple[str, ...]]
 ) -> tuple[Variable, ...]:
-    """In the table's order. IDs, dates and the like are among them only if chosen, and free text never is."""
+    """Return the columns that can describe clusters, in the table's order. IDs and dates count only if chosen."""
     variables = []
     for name, column in describe(table).items():
         if column.kind == "tick":
@@ -50,7 +50,7 @@ def variables_of(
 
 
 def values_of(table: Table, variable: Variable, missing_codes: tuple[float, ...]) -> Array:
-    """(all rows,): a number in the file's units, or else a position in `levels`. NaN where the cell is missing."""
+    """Return a column's values (all rows,): numbers in the file's units, or positions in `levels`; NaN if missing."""
     if variable.form == "number" or (variable.form == "yes/no" and describe(table)[variable.name].numeric):
         numbers = table.numbers(variable.name)
         return np.where(np.isin(numbers, missing_codes), np.nan, numbers)

@@ -1,4 +1,4 @@
-"""Statistics of each column of values (n, d), in which a whole weight is that many copies of its row."""
+"""Weighted means, standard deviations and percentiles of columns. A whole weight acts as copies of its row."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ def means(values: Array, weights: Array | None) -> Array:
 
 
 def deviations(values: Array, weights: Array | None) -> Array:
-    """Taken about a row, so that a constant column gives exactly 0 and not a rounding error."""
+    """Return each column's standard deviation, (d,). That of a constant column is exactly 0."""
     if weights is None:
         return (values - values[0]).std(axis=0)
     shifted = values - values[weights.argmax()]
@@ -20,7 +20,7 @@ def deviations(values: Array, weights: Array | None) -> Array:
 
 
 def percentiles(values: Array, percents: Sequence[float], weights: Array | None) -> Array:
-    """(len(percents), d), of the values that are not NaN."""
+    """Return these percentiles of each column, (len(percents), d), ignoring NaN."""
     if weights is None:
         return (np.nanpercentile if np.isnan(values).any() else np.percentile)(values, percents, axis=0)
     copies = weights / min(1, weights[weights > 0].min())

@@ -11,6 +11,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording, depot_wording_of, trip_name, trip_of
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.figures.result_figure import direct_layout
 from explorer_core.figures.scatter import step_figure
@@ -203,9 +204,7 @@ def agreement_so_far(result: Clustering) -> "Agreement | None":
 
 def unnamed(result: Clustering) -> list[str]:
     """What the clusters are called until the user names them."""
-    if trips():
-        return session.remember("site names", key_of(result), lambda: display().site_names(result), 4)
-    return [f"Cluster {j + 1}" for j in range(result.k)]
+    return session.remember("default names", key_of(result), lambda: wording_of(display()).default_names(result), 4)
 
 
 def _match(result: Clustering) -> cluster_names.Match | None:

@@ -1,4 +1,4 @@
-"""The clusters beside a column that groups the rows in its own way."""
+"""The cross table of the clusters against a known category, with the adjusted Rand index."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,9 @@ _VERDICTS = (
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`counts` has a row for each of `levels` and a column for each cluster. `index` is None with no value at all.
+    """The clusters compared with one column's values.
+
+    `counts` has a row for each of `levels` and a column for each cluster. `index` is None with no value at all.
 
     `leading` is the value whose rate differs most between the clusters.
     """
@@ -55,7 +57,7 @@ class Comparison:
 
 
 def comparable(data: Dataset) -> list[str]:
-    """Categories first, then any other text."""
+    """Return the columns that the clusters can be compared with: categories first, then other text."""
     return [*data.categories, *(column.name for column in describe(data.table).values() if column.kind == "text")]
 
 
@@ -89,5 +91,5 @@ def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
 
 
 def _order(level: str) -> tuple[int, str]:
-    """Alphabetical, but with 2 before 10."""
+    """Return a sort key that is alphabetical, but puts 2 before 10."""
     return len(level) if level.isdecimal() else 0, level.casefold()

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.fit_sentences import Wording, plain_distance
+from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
@@ -56,7 +57,7 @@ class DepotWording(Wording):
 
     @property
     def left_out(self) -> str:
-        """As in "This leaves out “Berlin”: 20% of the people." It is "" if the plan serves every place."""
+        """A sentence such as "This leaves out “Berlin”: 20% of the people.", or "" if every place is served."""
         dataset, weight = self.display.dataset, self.display.weight_name
         rows = _places_left_out(dataset)
         if not len(rows):
@@ -72,8 +73,11 @@ class DepotWording(Wording):
         return f"This leaves out {which}: {'' if known.all() else 'at least '}{share} of the {self.whom}."
 
     def headline(self, result: Clustering) -> str:
-        """As in "8 depots: 281.4 km a person on average.", with the gain over today and whoever is `left_out`."""
+        """Say how long trips are, as in "8 depots: 281.4 km a person on average.", and who is left out."""
         return f"{self._outcome(result)} {self.left_out}".rstrip()
+
+    def description(self, profiles: Profiles) -> tuple[str, str]:
+        return self.headline(profiles.result), self.caveat
 
     def start_headline(self, result: Clustering) -> str:
         terms = self.terms(result.problem)

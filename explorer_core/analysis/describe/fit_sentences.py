@@ -14,6 +14,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import CAVEAT, CostTerms, scope
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.describe.profiles import Profiles
     from explorer_core.proofs.proof import Proof
 
 
@@ -56,6 +57,10 @@ class Wording:
     def headline(self, result: Clustering) -> str:
         """Say how well a result fits, as in "3 groups explain 88% of the variation in the 150 points of Iris."."""
         return outcome(result, self._points, self.unit)
+
+    def description(self, profiles: "Profiles") -> tuple[str, str]:
+        """Return the headline and the caption above a result's profiles."""
+        return profiles.headline, profiles.method
 
     def start_headline(self, result: Clustering) -> str:
         """Say how well the sites fit from which a run started, which the user placed."""

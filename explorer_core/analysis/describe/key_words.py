@@ -1,4 +1,4 @@
-"""Where rows are texts, such as reviews beside their embeddings: the column, and each cluster's own words."""
+"""Finding a table's column of free text, and the words that are typical of each cluster in it."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""A short name for each cluster, from what sets it apart."""
+"""Suggested names for clusters, such as "High spend, low age", from what sets each apart."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ _KEY_WORDS = 3  # kept of a long question
 
 
 def suggested_names(profiles: Profiles) -> list[str]:
-    """All different. A cluster that nothing sets apart is "Average"."""
+    """Return a different short name for each cluster. One that nothing sets apart is "Average"."""
     uses = Counter(word for name in profiles.columns for word in set(words_of(name).split()))
     traits = [[_part(line, j, uses) for line in profiles.traits(j)] for j in range(profiles.result.k)]
     is_embedding = len(profiles.data.names) >= _EMBEDDING or profiles.data.table.vectors
@@ -48,7 +48,7 @@ def _part(line: ProfileLine, j: int, uses: Counter[str]) -> str:
 
 
 def _gist(line: ProfileLine) -> str:
-    """Of "Yes, somewhat rude or Yes, very rude", the "Yes"."""
+    """Shorten a line's answers: "Yes, somewhat rude or Yes, very rude" becomes "Yes"."""
     openings = {level.partition(",")[0] for level in line.levels}
     if len(line.answer) > _LONGEST_PART and len(openings) == 1:
         return _cut(openings.pop(), _LONGEST_PART)
@@ -56,7 +56,7 @@ def _gist(line: ProfileLine) -> str:
 
 
 def _topic(name: str, uses: Counter[str]) -> str:
-    """A column's name without its unit; of a long question, the words that the other columns use least."""
+    """Shorten a column's name: drop its unit, and of a long question keep the words that other columns use least."""
     name = re.sub(r"\s*[(\[].*[)\]]$", "", name).replace("_", " ").strip() or name
     if len(name) <= _LONGEST_PART:
         return name

@@ -23,7 +23,9 @@ _YEARS = (1500, 2200)
 
 @dataclass(frozen=True, eq=False)
 class ProfileLine:
-    """`means` (k,) are arithmetic means in the file's units or, if there are `levels`, the rate of those values.
+    """One column's mean, or the rate of some of its values, in each cluster.
+
+    `means` (k,) are arithmetic means in the file's units or, if there are `levels`, the rate of those values.
 
     A category's rate is counted over all rows, as an empty cell often means "none of these". Any other figure is
     counted over the rows that have a value. `rows` (k,) is the number counted in each cluster, and `coverage` (k,)
@@ -79,7 +81,7 @@ class ProfileLine:
 
     @cached_property
     def contrasts(self) -> Array:
-        """The same from the mean of the other rows: a cluster of nearly all rows is always near the overall one."""
+        """Each cluster's distance from the mean of the other rows in standard deviations, (k,)."""
         others = 1 - self.weights / self.weights.sum()
         return np.divide(self.deviations, others, out=np.zeros(len(others)), where=others > 0)
 
@@ -121,7 +123,7 @@ class ProfileLine:
         return self.totals / self.totals.sum() if self.adds_up and self.totals.any() else None
 
     def written(self, value: float) -> str:
-        """A value as its column looks, with as many decimals as the clusters' means have: 94%, 1968, 0.40."""
+        """Write a value as its column looks, with as many decimals as the clusters' means have: 94%, 1968, 0.40."""
         text = self.briefly(value)
         if self.is_rate or text == MISSING or "e" in text:
             return text
@@ -129,7 +131,7 @@ class ProfileLine:
         return f"{whole}.{fraction.ljust(self._places, '0')}".rstrip(".") + "%" * text.endswith("%")
 
     def briefly(self, value: float) -> str:
-        """Without zeros at the end."""
+        """Write a value as its column looks, without trailing zeros."""
         if math.isnan(value):
             return MISSING
         if self.is_rate:
@@ -143,19 +145,19 @@ class ProfileLine:
         return phrases.number(value, min(15, digits))
 
     def basis(self, j: int | None = None) -> str:
-        """What cluster j's figure, or the overall one, was counted over, as in "6 rows"; "" if over all rows."""
+        """Return the rows that cluster j's figure, or the overall one, rests on, as in "6 rows"; "" if all."""
         own = slice(None) if j is None else slice(j, j + 1)
         is_whole = (self.coverage[own] == 1).all()
         return "" if is_whole or not self.rows[own].any() else phrases.count(int(self.rows[own].sum()), "row")
 
     def interval(self, j: int) -> str:
-        """For instance "24% to 32%", or "" where there are too few rows."""
+        """Write cluster j's 95% interval, as in "24% to 32%"; "" if it has too few rows."""
         low, high = self.intervals[j]
         return "" if math.isnan(low) else f"{self.written(low)} to {self.written(high)}"
 
     @property
     def sentence(self) -> str:
-        """From the lowest cluster to the highest."""
+        """A sentence on the range of the figure, from the lowest cluster to the highest."""
         low, high = np.nanargmin(self.means), np.nanargmax(self.means)
         span = f"from {self._in_cluster(int(low))} to {self._in_cluster(int(high))}"
         subject = f"The rate of {quoted(self.answer)} in" if self.answer else "The rate of" if self.is_rate else "Mean"
@@ -167,7 +169,7 @@ class ProfileLine:
 
     @cached_property
     def _decimals(self) -> int:
-        """Enough for a thirtieth of the spread, and for the smallest mean of a column with a long tail."""
+        """The decimals that show a thirtieth of the spread, and the smallest mean of a column with a long tail."""
         scale = self.spread / 3
         if self.adds_up and (self.means > 0).any():
             scale = min(scale, self.means[self.means > 0].min())
@@ -189,7 +191,7 @@ class ProfileLine:
 
 
 def answers_text(variable: Variable, levels: Sequence[str]) -> str:
-    """Some of a column's values in words. A long run from one end of an order is named by its other end."""
+    """Write some of a column's values. A long run of ordered answers becomes "Agree or above"."""
     if variable.form == "ordered" and len(levels) > 2:
         if levels[0] == variable.levels[0]:
             return f"{levels[-1]} or below"
@@ -205,7 +207,7 @@ def is_year(values: Array) -> bool:
 
 
 def lines_of(variable: Variable, values: Array, result: Clustering) -> list[ProfileLine]:
-    """One for a number or a yes/no, one for each value of a category, and one for each side of each cut of an order.
+    """Return a column's lines: one for a number or yes/no, one a value for a category, and two a cut for an order.
 
     `values` (n,) are those of `Dataset.values_of`. There is no line if no row has one.
     """

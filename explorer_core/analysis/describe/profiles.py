@@ -1,4 +1,4 @@
-"""What sets each cluster apart, in the file's own columns and units, whatever the preparation made of them."""
+"""Cluster profiles: the means and rates that set each cluster apart, in the file's own columns and units."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ _LONE = 20  # rows a cluster, on average, from which a cluster of one stands out
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """`columns` has the lines of every column that can describe, from the one on which the clusters differ most."""
+    """The profiles of one clustering. `columns` has each column's lines, the column that differs most first."""
 
     data: Dataset = field(repr=False)
     result: Clustering
@@ -40,7 +40,7 @@ class Profiles:
 
     @cached_property
     def others(self) -> list[ProfileLine]:
-        """The same of the columns that were not clustered."""
+        """The lines to show of the columns that were not clustered, the most telling first."""
         return self._shown(clustered=False)
 
     @cached_property
@@ -56,7 +56,7 @@ class Profiles:
 
     @property
     def whole(self) -> str:
-        """What `shares` are of."""
+        """The noun for what the clusters have `shares` of, such as "the rows"."""
         if self.result.problem.sample_weight is None:
             return "the rows"
         return f"the {phrases.label(self.data.preparation.weight or 'weight')}"
@@ -105,7 +105,7 @@ class Profiles:
 
     @property
     def notes(self) -> list[str]:
-        """How to read the lines of the clustered columns."""
+        """Footnotes for the table of the clustered columns."""
         notes = [left_off] if (left_off := self.left_off(clustered=True)) else []
         if self.result.problem.sample_weight is not None:
             notes.append("Each row counts by its weight.")
@@ -120,7 +120,7 @@ class Profiles:
         return note if self.result.problem.sample_weight is None else note + weighted
 
     def left_off(self, clustered: bool) -> str:
-        """What the lines that are shown leave out, or ""."""
+        """Return a note on the columns and values that the table of lines leaves out, or ""."""
         columns, notes = self._of(clustered), []
         if len(columns) > MAX_COLUMNS:
             notes.append(f"These are the {MAX_COLUMNS} of {len(columns):,} columns on which the clusters differ most.")
@@ -143,7 +143,7 @@ class Profiles:
         return [_trait(line, j, "" if i else " overall") for i, line in enumerate(self.traits(j, clustered))]
 
     def sentence(self, j: int) -> str:
-        """What sets cluster j apart."""
+        """Return a sentence on what sets cluster j apart."""
         if not self.result.sizes[j]:
             return "This site has no rows."
         if not self.shares[j]:
@@ -154,7 +154,7 @@ class Profiles:
         return f"{sentence[0].upper()}{sentence[1:]}."
 
     def cells(self, line: ProfileLine, medians: bool = False) -> list[str]:
-        """The line as text, by cluster and then for all rows. With `medians`, an order gives its middle answer."""
+        """Write a line's figure for each cluster and then for all rows: means or, if asked, `medians`."""
         if not medians or line.variable.form not in ("number", "ordered"):
             return [line.written(value) for value in (*line.means, line.overall)]
         middles = self.quantiles(line.variable, [0.5])[:, 0]
@@ -163,7 +163,7 @@ class Profiles:
         return [MISSING if np.isnan(rank) else line.variable.levels[int(rank)] for rank in middles]
 
     def quantiles(self, variable: Variable, shares: Sequence[float]) -> Array:
-        """Of each cluster and then of all rows, (k + 1, shares); NaN where no row has a value."""
+        """Return a column's quantiles in each cluster and then in all rows, (k + 1, shares); NaN if it has no value."""
         values, labels, weights = counted(self.data.values_of(variable), self.result)
         weighted = self.result.problem.sample_weight is not None
         found = np.full((self.result.k + 1, len(shares)), np.nan)
@@ -196,7 +196,7 @@ def profiles_of(data: Dataset, result: Clustering) -> Profiles:
 
 
 def numeric_means(data: Dataset, result: Clustering) -> list[dict[str, float | None]]:
-    """By cluster, the mean of every column that holds numbers. None where no row has one."""
+    """Return, for each cluster, the mean of every numeric column; None where no row has a value."""
     means: list[dict[str, float | None]] = [{} for _ in range(result.k)]
     for column in describe(data.table).values():
         variable = Variable(column.name, "number", column.name in data.features)
@@ -207,7 +207,7 @@ def numeric_means(data: Dataset, result: Clustering) -> list[dict[str, float | N
 
 
 def telling(lines: list[ProfileLine]) -> list[ProfileLine]:
-    """Those of a column's lines that are worth showing: one cut of an order, or a few values of a category."""
+    """Return those of a column's lines that are worth showing: one cut of an order, or a few values of a category."""
     # By percentage points, so that a rare value does not lead. Of a cut's two sides, the shorter is easier to read.
     ranked = sorted(lines, key=lambda line: (-round(line.between, 9), len(line.levels)))
     return ranked[: _MOST_VALUES if lines[0].variable.form == "category" and len(lines) > 2 else 1]
@@ -218,7 +218,7 @@ def _explained(lines: list[ProfileLine]) -> float:
 
 
 def _strength(line: ProfileLine, j: int) -> float:
-    """Of a column's values, the one that a cluster has says more than the one that it lacks."""
+    """Score how well a line describes cluster j. A value that it has counts for more than one that it lacks."""
     return line.contrasts[j] if line.answer else abs(line.contrasts[j])
 
 
@@ -235,7 +235,7 @@ def _trait(line: ProfileLine, j: int, basis: str) -> str:
 
 
 def _quantiles(values: Array, weights: Array | None, shares: Sequence[float]) -> Array:
-    """Halfway between two values where a share falls between them, so that a weight acts as copies of its row."""
+    """Return weighted quantiles, halfway between two values at a tie, so that a weight acts as copies of its row."""
     if weights is None:
         return np.quantile(values, shares, method="averaged_inverted_cdf")
     lower = np.quantile(values, shares, weights=weights, method="inverted_cdf")

@@ -1,4 +1,4 @@
-"""The table's rows beside their clusters: filtered, searched and ordered over all rows, then cut to a screenful."""
+"""The Rows tab's listing: the table's rows with their clusters, searched, filtered and sorted."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -25,7 +25,7 @@ ORDERS = ("In the table's order", "Most typical first", "Most doubtful first")
 
 
 def search(table: Table, text: str) -> Mask:
-    """The rows with this text in some cell, in any case, (all rows,). It is text, never a pattern."""
+    """Return a mask of the rows that have this text in some cell, in any case. It is never taken as a pattern."""
     found = np.zeros(table.n_rows, dtype=bool)
     for cells in table.cells:
         cells = pa.array(cells, from_pandas=True) if isinstance(cells, np.ndarray) else cells
@@ -39,7 +39,7 @@ def search(table: Table, text: str) -> Mask:
 def select(
     data: Dataset, result: Clustering, examples: Examples, clusters: Collection[int], found: Mask | None, order: str
 ) -> tuple[Ints, int]:
-    """The first MAX_ROWS of the table's rows that are `found` and in `clusters` (any, if empty), and how many are."""
+    """Return the first MAX_ROWS rows that are `found` and in `clusters` (any, if empty), and how many match."""
     wanted = np.ones(data.table.n_rows, dtype=bool) if found is None else found
     if clusters:
         wanted = wanted & np.isin(_by_row(data, result.labels, LEFT_OUT), list(clusters))
@@ -60,7 +60,7 @@ def listing(
     doubtful: Mask | None = None,
     unit: str = "",
 ) -> pd.DataFrame:
-    """These rows of the table, after what the clustering says of them. `unit` is the one asked for distances."""
+    """Return these rows of the table with their cluster, distance and fit in front. Distances are shown in `unit`."""
     places = PlaceDisplay(data, unit)
     positions = _by_row(data, np.arange(len(data.rows)), LEFT_OUT)[rows]
     used, called = positions != LEFT_OUT, np.array(names, dtype=object)
@@ -82,14 +82,14 @@ def listing(
 
 
 def _by_row(data: Dataset, values: Any, otherwise: float) -> Any:
-    """One value for each point as one for each of the table's rows."""
+    """Spread one value for each clustered point over all the table's rows, with `otherwise` for those left out."""
     spread = np.full(data.table.n_rows, otherwise, dtype=values.dtype)
     spread[data.rows] = values
     return spread
 
 
 def _cells(table: Table, column: str, rows: Ints) -> Any:
-    """Measurements as numbers, so that they sort as numbers; anything else as typed."""
+    """Return a column's cells: measurements as numbers, so that they sort as such, and anything else as typed."""
     numbers, blank = table.numbers(column)[rows], table.blank[rows, table.position(column)]
     clean = describe(table)[column].kind == "number" and (np.isnan(numbers) == blank).all()
     return numbers if clean else table.text(column, rows)

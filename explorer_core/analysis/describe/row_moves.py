@@ -13,7 +13,7 @@ from explorer_core.readers.table import Mask
 
 @dataclass(frozen=True, eq=False)
 class Moves:
-    """`before` and `after` give each of the table's rows its cluster, or −1 if it was left out.
+    """Two clusterings of one table: `before` and `after` give each row its cluster, or −1 if it was left out.
 
     `shape` is the two numbers of clusters. Rows are counted, whatever they weigh.
     """

@@ -1,4 +1,4 @@
-"""A test of one column, as rules print it: on the rows and in words."""
+"""`Condition`: one test in a decision rule, such as "age is over 30", applied to rows or written in words."""
 
 import math
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ _SAMPLE = 1_000  # rows
 
 @dataclass(frozen=True)
 class Condition:
-    """Holds where `above` < value ≤ `up_to` and the value is none of `excluded`, and for a missing cell if `missing`.
+    """The test `above` < value ≤ `up_to`, with the value not among `excluded`. A missing cell passes if `missing`.
 
     Values are those of `Dataset.values_of`, so positions in `variable.levels` for all but numbers.
     """
@@ -45,7 +45,7 @@ class Condition:
         return [level for level, holds in zip(self.variable.levels, met, strict=True) if holds]
 
     def text(self, values: Array) -> str:
-        """For a column with these values. Missing cells are mentioned only if it has any."""
+        """Write the condition for a column with these values. Missing cells are mentioned only if it has any."""
         known = values[~np.isnan(values)]
         words = self._range_text(known) if self.variable.form == "number" else self._levels_text()
         if self.missing and len(known) < len(values):

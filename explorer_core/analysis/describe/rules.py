@@ -1,4 +1,4 @@
-"""A few rules on the file's own columns that give most rows their cluster: a small decision tree, rounded."""
+"""Decision rules that give most rows their cluster: a small tree on the file's columns, with round thresholds."""
 
 import math
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _DIGITS = 15  # of a threshold, at most
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """Rows that meet every condition go to `cluster`. `rows` do, of which a share of `precision` belong there."""
+    """A rule that sends the rows meeting its conditions to `cluster`: `rows` of them, a share `precision` rightly."""
 
     cluster: int
     conditions: tuple[Condition, ...] = field(repr=False)
@@ -59,7 +59,7 @@ class Rules:
 
     @property
     def by_weight(self) -> str:
-        """What follows a share, if it is not one of the rows."""
+        """The words " by weight" to follow a share, if the rows have weights; else ""."""
         return "" if self.data.weights is None else " by weight"
 
     @property
@@ -78,7 +78,7 @@ class Rules:
 
 
 def accuracy_text(share: float) -> str:
-    """Never 100% unless no row is wrong."""
+    """Write a share of rows that are right, never as 100% unless no row is wrong."""
     return "over 99.9%" if 0.999 < share < 1 else phrases.share(share)
 
 
@@ -87,7 +87,7 @@ def usual_size(k: int) -> int:
 
 
 def rules_of(profiles: Profiles, size: int | None = None) -> Rules:
-    """At most `size` rules on the clustered columns, by default two for each cluster."""
+    """Find at most `size` rules on the clustered columns, by default two for each cluster."""
     data, result = profiles.data, profiles.result
     variables = [lines[0].variable for lines in profiles.columns.values()]
     variables = ([each for each in variables if each.clustered] or variables)[:_MOST_COLUMNS]
@@ -131,7 +131,7 @@ Leaf = tuple[int, tuple[Condition, ...]]
 
 @dataclass(frozen=True)
 class _Tree:
-    """scikit-learn chooses the splits. Then the thresholds are rounded from the root down, and the leaves labelled."""
+    """A decision tree whose splits scikit-learn chooses, and whose thresholds are then rounded from the root down."""
 
     values: dict[Variable, Array]
     labels: Ints
@@ -150,7 +150,7 @@ class _Tree:
 
     @cached_property
     def _features(self) -> list[tuple[Variable, int | None]]:
-        """A category has one for each of its values, and any other column just one."""
+        """The tree's inputs as (variable, level): one for each value of a category, and one for any other column."""
         return [
             (variable, level)
             for variable in self.values
@@ -158,7 +158,7 @@ class _Tree:
         ]
 
     def _feature(self, variable: Variable, level: int | None) -> Array:
-        """Numbers go in as ranks, because the tree works in single precision."""
+        """Return one input of the tree. Numbers go in as ranks, because it works in single precision."""
         values = self.values[variable]
         if level is not None:
             return (values == level).astype(float)

@@ -17,7 +17,7 @@ _NO_AMOUNTS = {"score", "rate", "ratio", "per", "avg", "average", "mean", "max",
 
 @dataclass(frozen=True, eq=False)
 class Total:
-    """`shares` (k,) of the sum of `columns`, and `row_shares` (k,) of the `whole`, such as "the rows"."""
+    """Each cluster's `shares` (k,) of the sum of `columns`, and its `row_shares` (k,) of the `whole`."""
 
     columns: tuple[str, ...]
     shares: Array
@@ -45,7 +45,7 @@ def addable(profiles: Profiles) -> list[str]:
 
 
 def total_of(profiles: Profiles, columns: Sequence[str] | None = None) -> Total | None:
-    """Of those `columns` that are addable; by default of those named like spending or sales. None if there is none."""
+    """Share out the sum of the addable `columns`, by default those named like spending or sales; else None."""
     offered = set(addable(profiles))
     chosen = tuple(name for name in (_amounts(profiles) if columns is None else columns) if name in offered)
     if not chosen:

@@ -1,4 +1,4 @@
-"""How far the rows are from their sites. A row counts by its weight, and one of weight 0 not at all."""
+"""Mean and longest distances from rows to their sites. Rows count by weight, and those of weight 0 not at all."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ def mean_trip(result: Clustering) -> float:
 
 
 def mean_trips(result: Clustering) -> Array:
-    """By cluster, (k,); 0 for a site that serves nobody."""
+    """Return each cluster's mean distance to its site, (k,); 0 for a site that serves nobody."""
     counted = result.problem.counted_rows
     labels = result.labels[counted]
     weights = result.problem.weights[counted]
@@ -21,7 +21,7 @@ def mean_trips(result: Clustering) -> Array:
 
 
 def longest_trips(result: Clustering) -> Array:
-    """By cluster, (k,)."""
+    """Return each cluster's longest distance to its site, (k,)."""
     counted = result.problem.counted_rows
     longest = np.zeros(result.k)
     np.maximum.at(longest, result.labels[counted], result.distances[counted])

@@ -14,9 +14,11 @@ _NO_DOUBT = 1e-6  # a row that is off its site only by rounding
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """`rivals` (n,) is each point's nearest other site, and `doubt` (n,) its distance to its own over that to the
-    rival: 0 on the site, 1 on the border, and more where a limit on size has sent it past a nearer site. `typical`
-    and `doubtful` hold a few positions for each cluster. `remoteness` (n,) is least for the most typical rows.
+    """How typical each row is of its cluster.
+
+    `rivals` (n,) is each point's nearest other site, and `doubt` (n,) its distance to its own over that to the rival: 0
+    on the site, 1 on the border, and more where a limit on size has sent it past a nearer site. `typical` and
+    `doubtful` hold a few positions for each cluster. `remoteness` (n,) is least for the most typical rows.
     """
 
     rivals: Ints
@@ -27,7 +29,7 @@ class Examples:
 
 
 def examples_of(result: Clustering) -> Examples:
-    """Typical rows are nearest their site, doubtful ones nearest a border. No row is both, or of weight 0."""
+    """Find the rows nearest each site (typical) and nearest a border (doubtful). None is both, or of weight 0."""
     problem, sites = result.problem, result.solution.sites
     rivals, doubt = result.labels.copy(), np.zeros(len(result.X))
     remoteness = result.distances

@@ -1,4 +1,4 @@
-"""The parts that speak of depots: the map, and each one's place, load, capacity and trips."""
+"""The report's and slides' sections on depots: the map, and each one's place, load, capacity and trips."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.export.story import method_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.map_charts import coverage_chart
@@ -14,7 +15,9 @@ from explorer_core.figures.picture import picture_of
 _MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second slide
 
 
-def descriptions(findings: Findings, trips: DepotWording) -> Iterator[Part]:
+def parts(findings: Findings) -> Iterator[Part]:
+    """Yield the story of a plan of depots."""
+    trips = DepotWording(findings.display)
     result = findings.result
     picture = picture_of(findings.display, result, findings.neighbours)
     loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
@@ -26,17 +29,17 @@ def descriptions(findings: Findings, trips: DepotWording) -> Iterator[Part]:
     yield Part("The depots", trips.reach(result), figures=curve, grids=[table], notes=_notes(findings))
     if result.k > 1:
         yield Part("The loads", drawing=_loads(findings), notes=_notes(findings))
+    yield method_parts.method(findings, _what_was_done(findings))
 
 
 def loads_of_segments(findings: Findings) -> Part:
-    """For rows that have weights or limits on size, but are not known to be places."""
+    """Return the table of loads for rows that have weights or limits on size, but are not places."""
     return Part("Loads and trips", grids=[_table(findings, "Cluster")], notes=_notes(findings))
 
 
-def what_was_done(findings: Findings) -> str:
+def _what_was_done(findings: Findings) -> str:
     data, problem = findings.data, findings.result.problem
-    measures = {"haversine": "along great circles", "precomputed": "by the table of distances"}
-    measured = measures.get(problem.distance, "in straight lines")
+    measured = problem.metric.measured
     sentences = [f"{problem.title} on {phrases.count(len(data.rows), 'place')}, with trips measured {measured}."]
     if data.candidates:
         sentences.append(f"The depots were chosen among {phrases.count(len(data.candidates.names), 'candidate')}.")
@@ -48,7 +51,7 @@ def what_was_done(findings: Findings) -> str:
 
 
 def _table(findings: Findings, heading: str) -> TextTable:
-    """The figures of Results. Below a name that the user gave stands the depot's place."""
+    """Return each depot's figures as a table. Below a name that the user gave stands the depot's place."""
     lines = DepotWording(findings.display).table(findings.result, findings.names)
     columns = [column for column in lines[0] if column not in ("Depot", "Place")]
     rows: list[list[Cell | str]] = []

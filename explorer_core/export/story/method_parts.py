@@ -1,4 +1,4 @@
-"""The parts that say how the clusters were found and how far to trust them. Only the first is a slide."""
+"""The report's sections on how the clusters were found and how far to trust them. Only the first is a slide."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,9 +6,8 @@ from dataclasses import replace
 from explorer_core import phrases
 from explorer_core.analysis import silhouette
 from explorer_core.analysis.choose_k.k_scan import KScan
-from explorer_core.analysis.describe.depot_wording import DepotWording
-from explorer_core.analysis.describe.fit_sentences import space_sentence
 from explorer_core.analysis.describe.profiles import MAX_COLUMNS
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.scaling import SCALES
@@ -24,29 +23,29 @@ _MOST_SITE_COLUMNS = 6
 _LONGEST_ROW_NAME = 40
 
 
-def method(findings: Findings, what_was_done: str, trips: DepotWording | None = None) -> Part:
+def method(findings: Findings, what_was_done: str) -> Part:
     result, segments, proof, agreement = findings.result, findings.segments, findings.proof, findings.agreement
+    wording = wording_of(findings.display)
     facts = {"The method": Cell(what_was_done, " ".join(result.notes))}
-    if space := space_sentence(result.problem):
+    if space := result.problem.metric.caution:
         facts["The distance"] = Cell(space)
     if findings.survey and (advice := findings.survey.advice):
         facts["The choice of k"] = Cell(f"{advice.about(result.k)} {advice.finding}")
     if segments and segments.silhouettes:
         facts["The separation"] = Cell(segments.silhouettes.sentence)
     if agreement and result.k > 1:
-        facts["Other answers"] = Cell(agreement.verdict, "" if trips else agreement.caveat)
-    if proof is None:
-        facts["The proof"] = Cell("It was stopped before it began.")
-    else:
-        facts["The proof"] = Cell(trips.verdict(proof), trips.caveat) if trips else Cell(proof.verdict, proof.caveat)
-    notes = [] if trips else [f"The cost is {result.problem.objective.meaning} from rows to their sites."]
+        facts["Other answers"] = Cell(agreement.verdict, agreement.caveat if segments else "")
+    facts["The proof"] = (
+        Cell(wording.verdict(proof), wording.caveat) if proof else Cell("It was stopped before it began.")
+    )
+    notes = [f"The cost is {result.problem.objective.meaning} from rows to their sites."] if segments else []
     if proof and proof.lower_bound:
         notes.append(f"Method of proof: {proof.method}.")
     return Part("Method and proof", grids=[TextTable.of([], list(facts.items()), words=2)], notes=notes)
 
 
 def evidence(findings: Findings, segments: Segments) -> Iterator[Part]:
-    """For a reader who wants to check the clusters."""
+    """Yield the appendix for a reader who wants to check the clusters."""
     data, result, silhouettes = findings.data, findings.result, segments.silhouettes
     if findings.survey and findings.survey.advice:
         yield _why_this_k(findings, segments, findings.survey)
@@ -94,7 +93,7 @@ def about_the_data(findings: Findings) -> Part:
         if more := len(data.left_out) - len(rows):
             rows.append([f"{more:,} more", "They have no cluster in the labelled rows."])
         grids.append(TextTable.of(["Row left out", "Why"], rows, words=2))
-    return Part("The data and what was left out", lead, notes, grids=grids)
+    return Part("The data and what was left out", lead, notes, grids=grids, on_slides=False)
 
 
 def _why_this_k(findings: Findings, segments: Segments, survey: KScan) -> Part:

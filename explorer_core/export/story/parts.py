@@ -1,4 +1,4 @@
-"""The pieces of a story. All text is literal, and numbers are already written as people read them."""
+"""The content of the report and the slides as plain values: a `Story` of parts, with tables and bar charts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Cell:
-    """`cluster` puts that one's colour before the text. `deviation`, in standard deviations, tints the cell."""
+    """A table's cell. `cluster` puts its colour before the text; `deviation`, in standard deviations, tints it."""
 
     text: str
     aside: str = ""
@@ -30,7 +30,7 @@ class TextTable:
 
     @classmethod
     def of(cls, header: Sequence[Cell | str], rows: Sequence[Sequence[Cell | str]], words: int = 1) -> "TextTable":
-        """Where a cell is only text, a string will do."""
+        """Build a table from cells, of which any may be given as a string."""
 
         def cells(row: Sequence[Cell | str]) -> list[Cell]:
             return [Cell(cell) if isinstance(cell, str) else cell for cell in row]
@@ -83,7 +83,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Story:
-    """`title` and `notes` are the user's own, the notes by paragraph. `source` names the data."""
+    """A report or a slide deck. `title` and the paragraphs of `notes` are the user's own; `source` names the data."""
 
     title: str
     notes: Sequence[str]

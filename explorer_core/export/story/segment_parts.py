@@ -1,7 +1,8 @@
-"""The parts that describe segments: an overview, each in turn, all side by side, and the rules."""
+"""The report's and slides' sections on segments: an overview, each in turn, all side by side, and the rules."""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from explorer_core.analysis.describe.profile_lines import QUESTION, ProfileLine
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.rules import accuracy_text
 from explorer_core.analysis.describe.total_shares import Total
+from explorer_core.export.story import depot_parts, method_parts
 from explorer_core.export.story.findings import Findings, Segments
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
@@ -21,7 +23,19 @@ _LONGEST_ANSWER = 40
 _LONGEST_TEXT = 110  # about a line of a slide
 
 
-def overview(findings: Findings, segments: Segments) -> Part:
+def parts(findings: Findings) -> Iterator[Part]:
+    """Yield the story of rows that fall into segments."""
+    segments = findings.segments
+    assert segments
+    yield _overview(findings, segments)
+    if findings.result.problem.extras:
+        yield depot_parts.loads_of_segments(findings)
+    yield from _descriptions(findings, segments)
+    yield method_parts.method(findings, segments.profiles.method)
+    yield from (replace(part, on_slides=False) for part in method_parts.evidence(findings, segments))
+
+
+def _overview(findings: Findings, segments: Segments) -> Part:
     profiles, total = segments.profiles, segments.total
     columns = {
         "Rows": [f"{size:,}" for size in findings.result.sizes],
@@ -35,7 +49,7 @@ def overview(findings: Findings, segments: Segments) -> Part:
     return Part("Overview", profiles.headline, points, picture, grids=[grid], notes=[picture.caption])
 
 
-def descriptions(findings: Findings, segments: Segments) -> Iterator[Part]:
+def _descriptions(findings: Findings, segments: Segments) -> Iterator[Part]:
     profiles, k = segments.profiles, findings.result.k
     if segments.total and k > 1:
         yield _total(findings, segments.total)
@@ -181,7 +195,7 @@ def _label(line: ProfileLine, longest: int = QUESTION) -> str:
 
 
 def _interval(segments: Segments, line: ProfileLine, j: int) -> str:
-    """Intervals are those of means and rates, so a median has none."""
+    """Write cluster j's 95% interval for a mean or a rate; "" for a median, which has none."""
     return "" if segments.medians and line.variable.form in ("number", "ordered") else line.interval(j)
 
 

@@ -1,4 +1,4 @@
-"""The sidebar's controls for weights and limits on size, for sites, and for distances. docs/depots.md has them all."""
+"""The sidebar's controls for weights, limits on size, candidate and existing sites, and tables of distances."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -35,7 +35,7 @@ _NONE = ""  # in a box of columns: no column has this name
 
 
 def summary() -> str:
-    """Whatever is set behind the fold and changes the result, so that it is never out of sight."""
+    """Return a line on the folded settings that change the result, so that they are never out of sight."""
     preparation = session.spec().preparation
     problem = session.spec().problem
     parts = {
@@ -54,7 +54,7 @@ def summary() -> str:
 
 
 def ways_out(error: InputError) -> None:
-    """Below a refusal of the limits on size, the clicks that end it."""
+    """Show the buttons that resolve an error about the limits on size."""
     with st.container(horizontal=True):
         if isinstance(error, TooFewSites) and error.needed <= session.most_clusters():
             st.button(
@@ -157,7 +157,7 @@ def _drop_idle_demand() -> None:
 
 
 def _without_idle_demand(preparation: Preparation) -> Preparation:
-    """A demand counts only against a limit."""
+    """Drop the column of demands unless there is a limit on size, against which alone it counts."""
     return (
         preparation
         if session.spec().problem.limits_sizes or preparation.capacity
@@ -205,7 +205,7 @@ def _pins(dataset: Dataset) -> None:
 
 
 def _places_to_pin(dataset: Dataset) -> dict[tuple[float, ...], str]:
-    """Names by place. One that several places have is followed by the place's numbers."""
+    """Return the names of the places where a site can be pinned, by place. A shared name gets its coordinates."""
     if len(dataset.candidates or dataset.rows) > _MOST_LISTED or len(dataset.names) > _MOST_COLUMNS:
         return {}
     known = dataset.candidates if dataset.candidates and len(dataset.rows) > _MOST_LISTED else dataset.named_places
@@ -220,7 +220,7 @@ def _places_to_pin(dataset: Dataset) -> dict[tuple[float, ...], str]:
 
 
 def _sites_table(role: str, file: File | None) -> None:
-    """The capacity's column stays while a table has it. A new table brings its own."""
+    """Set the table of "candidates" or "fixed" sites, keeping the column of capacities or finding one in it."""
     changes: dict[str, Any] = {role: file}
     new = replace(draft.preparation(), **changes)
     tables = list(filter(None, map(_read, (new.candidates, new.fixed))))
@@ -289,7 +289,7 @@ def _distance_columns(dataset: Dataset, file: File) -> None:
 
 
 def _weight(table: Table, column: str | None) -> None:
-    """Weights that the file declares count unless their column only describes."""
+    """Set the column of weights. To have none, the file's own weights must be marked as only describing."""
     own = table.weight_column
     described = [name for name in draft.preparation().describe_only if name != own]
     draft.change(weight=column, describe_only=(*described, *([own] if own and column is None else [])))
@@ -298,7 +298,7 @@ def _weight(table: Table, column: str | None) -> None:
 def _column(
     label: str, columns: Sequence[str], name: str, without: str, take: Callable[[str | None], None] | None = None
 ) -> None:
-    """A field of Preparation that names one column, or none."""
+    """Show a box for the Preparation's field `name`, which names one column or none."""
     value = getattr(draft.preparation(), name) or _NONE
     options = list(dict.fromkeys([_NONE, *columns[:_MOST_LISTED], value]))
     control(
@@ -313,7 +313,7 @@ def _column(
 
 
 def _table(label: str, key: str, file: File | None, take: Callable[[File | None], None]) -> None:
-    """The file lives in the workspace, and so outlasts the uploader."""
+    """Show an uploader for a second table or, once the workspace holds its file, a button that removes it."""
     if file is None:
         # Not in a callback: a rerun may cut that short while it reads the file, and it would not be called again.
         if st.file_uploader(label, key=key):
@@ -328,7 +328,7 @@ def _table(label: str, key: str, file: File | None, take: Callable[[File | None]
 
 
 def _read(file: File | None) -> Table | None:
-    """None, too, for a file that cannot be read: the draft says why."""
+    """Return a second table, or None if there is none or it cannot be read, which the draft reports."""
 
     def read() -> Table | None:
         with suppress(InputError):

@@ -24,7 +24,7 @@ def control(dataset: Dataset, key: str) -> None:
 
 
 def choose(distance: str) -> None:
-    """For a widget's callback. The scaling that the app chose for a file would distort its vectors."""
+    """Switch to this distance, from a widget's callback."""
     preparation = draft.preparation()
     afresh = distance == "cosine" and preparation.scale == "balanced"
     draft.propose(replace(preparation, distance=distance, scale="auto" if afresh else preparation.scale))

@@ -55,13 +55,13 @@ def _take(earlier: Workspace, dataset: Dataset) -> None:
 
 
 def _is_set_up(work: Workspace) -> bool:
-    """The scaling does not count, as the app chooses one for each new file."""
+    """Return whether the user has changed anything from a new file's defaults."""
     chosen = replace(work.spec.preparation, scale=Preparation.scale) != Preparation()
     return bool(chosen or work.spec.problem != ProblemOptions() or work.namings or work.title or work.notes)
 
 
 def _may_suit(work: Workspace, file: File, dataset: Dataset) -> bool:
-    """Judge without reading the earlier file: by the columns that its set-up names, or else its name or header."""
+    """Return whether earlier work may fit this file, by the columns that it names, or its file's name or header."""
     earlier, preparation = work.spec.source.file, work.spec.preparation
     if earlier is None or earlier.blob == file.blob or not _is_set_up(work):
         return False

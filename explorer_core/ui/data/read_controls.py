@@ -1,4 +1,4 @@
-"""How the file was read, and the settings that read it another way."""
+"""The controls for how a file is read: its sheet, encoding, separator, header and decimal mark."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -50,7 +50,7 @@ _NO_CURE = ("percent", "na")  # for a file that was refused
 
 
 def questions() -> None:
-    """What only the user can settle about the file, right below the uploader, where every page shows it."""
+    """Ask what only the user can settle about the file: its encoding, or a number that reads two ways."""
     refusal = file_source.refused()
     if refusal and refusal.file and refusal.needs_encoding:
         _encoding_question(refusal.file)
@@ -77,7 +77,7 @@ def _doubt(table: Table) -> None:
 
 
 def _encoding_question(file: File) -> None:
-    """For a file that was refused because only the user can name its encoding."""
+    """Ask for the encoding of a file that was refused for want of one."""
     control(
         st.selectbox,
         "Which encoding is it in?",
@@ -90,7 +90,7 @@ def _encoding_question(file: File) -> None:
 
 
 def rescue() -> None:
-    """A file that was refused may only need another sheet, separator or header."""
+    """Offer to read a refused file with another sheet, separator or header."""
     refusal = file_source.refused()
     if refusal and refusal.file:
         with st.expander(f"Read {page.literal(refusal.file.name)} another way", expanded=False):
@@ -121,7 +121,7 @@ def controls(
     prefix: str,
     on_change: Callable[[ReadOptions], None],
 ) -> None:
-    """Only the settings that the file's format has: `used` is None if that is not known."""
+    """Show the read options that apply to the file's format. `used` is None if the file could not be read."""
     shown = {"sheet": ("Sheet", {name: name for name in sheets})} if len(sheets) > 1 else {}
     for name, choice in _CHOICES.items():
         applies = getattr(used, name) is not None if used else not (sheets and name in _ONLY_FOR_TEXT)

@@ -34,7 +34,7 @@ def offer_names(result: Clustering) -> None:
         new if name == usual else name
         for name, usual, new in zip(names, current.unnamed(result), suggested, strict=True)
     ]
-    if taken != names and result.k > 1 and not current.trips():
+    if taken != names and result.k > 1 and not current.display().names_sites:
         take = partial(current.set_names, result, taken)
         st.button("Use the suggested names", icon=":material/label:", key="use-names", on_click=take)
 
@@ -66,7 +66,7 @@ def _card(result: Clustering, j: int) -> None:
                 max_chars=LONGEST,
                 icon=":material/edit:",
             )
-        if name == current.unnamed(result)[j] and result.k > 1 and not current.trips():
+        if name == current.unnamed(result)[j] and result.k > 1 and not current.display().names_sites:
             page.caption(f"Suggested name: {phrases.label(described.names(result)[j])}")
         page.subhead(profiles.size(j))
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.analysis.describe.total_shares import Total, addable
 from explorer_core.figures.map_charts import coverage_chart
 from explorer_core.figures.profile_charts import has_long_labels, others_heatmap, profile_heatmap, total_bars
@@ -128,8 +129,7 @@ def _sites(result: Clustering) -> None:
 
 
 def depots(result: Clustering) -> None:
-    trips = current.trips()
-    assert trips
+    trips = DepotWording(current.display())
     lines = pd.DataFrame(trips.table(result, current.names(result)))
     figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[2:]}
     height = _HEADER_HEIGHT + _ROW_HEIGHT * min(result.k, _MOST_UNSCROLLED)

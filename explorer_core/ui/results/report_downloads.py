@@ -9,6 +9,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.analysis.choose_k.k_scan import KScan
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.export.story.findings import Findings, Segments
 from explorer_core.export.story.outline import story_of
@@ -135,5 +136,4 @@ def _progress(sources: Sources) -> None:
     elif sources.proof.stopped or sources.agreement.stopped:
         page.caption("Stopped early: the files say what was known by then.")
     if proof := sources.proof.latest:
-        trips = current.trips()
-        page.caption(trips.verdict(proof) if trips else proof.verdict)
+        page.caption(wording_of(current.display()).verdict(proof))
