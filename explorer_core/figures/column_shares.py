@@ -1,4 +1,4 @@
-"""How much each column counts: its values as the distance sees them, and its share of that distance."""
+"""The Data page's chart and sentence on each column's share of the distance between rows."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -33,7 +33,7 @@ def shares_sentence(dataset: Dataset) -> str:
 
 
 def shares_figure(dataset: Dataset) -> go.Figure:
-    """The columns that count most. Each strip is centred on its mean, and all have one scale."""
+    """Plot the columns that count most: a strip of scaled values, centred and on one scale, and a bar of its share."""
     ranked = list(dataset.ranked_shares)
     shown, rest = ranked[:MOST_COLUMNS], ranked[MOST_COLUMNS:]
     labels = [escape(label(name, 30)) for name in shown]
@@ -83,7 +83,7 @@ def shares_figure(dataset: Dataset) -> go.Figure:
 
 
 def _strip(dataset: Dataset, column: str, place: int, most: int) -> go.Scatter:
-    """A category is drawn by its indicator that varies most."""
+    """Plot one column's scaled values as a row of dots. A category is drawn by its indicator that varies most."""
     own = [j for j, feature in enumerate(dataset.transform.features) if feature.column == column]
     j = own[0] if len(own) == 1 else max(own, key=lambda j: dataset.X[:, j].var())
     scaled = dataset.X[:, j]

@@ -1,4 +1,4 @@
-"""A flow chart of the rows from one clustering to another."""
+"""A flow (Sankey) chart of how rows move from the clusters of one run to those of another."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ _CURVE = _ACROSS**2 * (3 - 2 * _ACROSS)
 
 
 def flow_chart(moves: "Moves", before: Sequence[str], after: Sequence[str], title: str) -> go.Figure:
-    """Each present cluster stands opposite its counterpart, so that only the rows that moved cross over."""
+    """Plot the rows' moves between two runs. Matching clusters face each other, so only rows that moved cross over."""
     counts = moves.counts.copy()
     counts[-1, -1] = 0  # rows that both runs left out
     sources, targets = ([*numbered(names), "Left out"] for names in (before, after))
@@ -55,7 +55,7 @@ def flow_chart(moves: "Moves", before: Sequence[str], after: Sequence[str], titl
 
 
 def _tops(sizes: Ints) -> Array:
-    """Where each cluster's bar begins, in rows from the top."""
+    """Return where the bar of each cluster of these sizes begins, in rows from the top."""
     gap = _GAPS * sizes.sum() / max(np.count_nonzero(sizes) - 1, 1)
     heights = sizes + gap * (sizes > 0)
     return heights.cumsum() - heights

@@ -1,4 +1,4 @@
-"""Matrices with one row a point, in cluster order and with cluster bands; and the curves that go with them."""
+"""Charts for the SDP and NMF page: heatmaps of matrices in cluster order, Z's spectrum and NMF's loss."""
 
 from typing import Any
 
@@ -14,14 +14,13 @@ _BAND = 0.055  # of the matrix's side
 
 
 def blocks(factor: Array, labels: Ints, top: float | None = None, height: int = 320) -> go.Figure:
-    """FFᵀ for `factor` F (n, r), its rows sorted by their `labels`. Colour runs from 0 to `top`, or to nearly the
-    largest entry."""
+    """Plot FFᵀ for a `factor` F (n, r) sorted by `labels`. Colour is full at `top`, or near the largest entry."""
     rows, owners = pooled(factor, labels)
     return _banded(rows @ rows.T, owners, len(labels), top, height)
 
 
 def square(matrix: Array, labels: Ints, height: int = 320) -> go.Figure:
-    """A symmetric matrix (n, n) itself, its rows and columns sorted by their `labels`."""
+    """Plot a symmetric matrix (n, n) whose rows and columns are sorted by `labels`."""
     means, owners = pooled(pooled(matrix, labels)[0].T, labels)
     return _banded(means, owners, len(labels), None, height)
 
@@ -39,7 +38,7 @@ def _banded(matrix: Array, owners: Ints, n: int, top: float | None, height: int)
 
 
 def columns(U: Array, labels: Ints, height: int = 260) -> go.Figure:
-    """U (n, r) itself, its rows sorted by their `labels`."""
+    """Plot a factor U (n, r) whose rows are sorted by `labels`."""
     rows, owners = pooled(U, labels)
     width = U.shape[1]
     left = -0.5 - 1.25 * _BAND * width
@@ -52,8 +51,10 @@ def columns(U: Array, labels: Ints, height: int = 260) -> go.Figure:
 
 
 def pooled(factor: Array, labels: Ints) -> tuple[Array, Ints]:
-    """The means of runs of neighbouring rows, and their labels. No run crosses a cluster's edge, so blocks stay
-    sharp; and the product of two means is the mean of those entries of FFᵀ."""
+    """Shrink a matrix sorted by `labels` to the means of runs of rows, and return those with their labels.
+
+    No run crosses a cluster's edge, so blocks stay sharp. The product of two means is the mean of those entries of FFᵀ.
+    """
     first = np.searchsorted(labels, labels)
     starts = np.flatnonzero((np.arange(len(labels)) - first) % -(-len(labels) // MAX_CELLS) == 0)
     sums = np.add.reduceat(factor.astype(float), starts)
@@ -61,7 +62,7 @@ def pooled(factor: Array, labels: Ints) -> tuple[Array, Ints]:
 
 
 def spectrum(values: Array, k: int, height: int = 260) -> go.Figure:
-    """Z's leading eigenvalues as bars, against a partition's k ones."""
+    """Plot the leading eigenvalues of the SDP's Z as bars, against a partition's k ones."""
     shown = values[: max(2 * k + 2, 10)]
     ranks = np.arange(1, len(shown) + 1)
     bars = go.Bar(x=ranks, y=shown, name="Z", marker={"color": BOUND}, hovertemplate="%{y:.4f}<extra></extra>")
@@ -92,7 +93,7 @@ def _heatmap(matrix: Array, top: float | None, height: int, entry: str) -> go.Fi
 
 
 def _bands(labels: Ints, at: float, thickness: float, along: str) -> list[dict[str, Any]]:
-    """A strip in each cluster's colour, with its number where there is room."""
+    """Make a strip in each cluster's colour along a heatmap's edge, with its number where there is room."""
     across = "y" if along == "x" else "x"
     return [
         {

@@ -1,4 +1,4 @@
-"""The evidence for each k: four small charts, and a thumbnail of each clustering."""
+"""Charts for choosing k: cost, silhouette, gap statistic and stability by k, and a thumbnail of each clustering."""
 
 import base64
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import figure
+from explorer_core.geometry.plane_view import jittered
 from explorer_core.palette import BOUND, CLUSTERS, COST, MUTED, colour
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _MOST_TICKS = 12  # of k: more would touch in a chart a quarter of the page wide
 
 
 def measure_charts(survey: "KScan", height: int = 205) -> dict[str, go.Figure]:
-    """A chart for each of MEANINGS, with a band on the advised k and paler ones on its alternatives."""
+    """Plot each measure in MEANINGS against k, with a band on the advised k and paler ones on its alternatives."""
     measures = survey.measures.items()
     cost = _line(survey, "Cost", {k: fit.cost for k, fit in survey.fits.items()})
     bounds = _line(survey, "Proven bound", {k: bound for k, bound in survey.bounds.items() if bound})
@@ -44,12 +45,12 @@ def measure_charts(survey: "KScan", height: int = 205) -> dict[str, go.Figure]:
 
 
 def thumbnail(xy: Array, labels: Ints | None) -> str:
-    """The address of a picture of points (m, 2) at equal scale. One column is spread out vertically.
+    """Draw points (m, 2) at equal scale, and return the image as a data URL. One column is spread out vertically.
 
     It is plain SVG: a page has dozens of them, and each is only a button's face.
     """
     if not np.ptp(xy[:, 1]):
-        xy = np.column_stack([xy[:, 0], np.random.default_rng(0).uniform(0, 0.3, len(xy)) * np.ptp(xy[:, 0])])
+        xy = jittered(xy[:, 0])
     low = xy.min(axis=0)
     extent = np.ptp(xy, axis=0)
     pixels = _THUMBNAIL / 2 + (xy - low - extent / 2) * [1, -1] / ((extent / (_THUMBNAIL - 12)).max() or 1)
@@ -67,7 +68,7 @@ def _dots(pixels: Array, shade: str) -> str:
 
 
 def _by_k(survey: "KScan", values: Mapping[int, float]) -> list[float | None]:
-    """A line breaks at a k that is still to come."""
+    """Return the value at each k, with None, which breaks a line, where it is still to come."""
     return [values.get(k) for k in survey.ks]
 
 
@@ -86,7 +87,7 @@ def _line(survey: "KScan", name: str, values: Mapping[int, float]) -> go.Scatter
 
 
 def _chart(survey: "KScan", traces: list[go.Scatter], height: int, reach: float) -> go.Figure:
-    """The axis runs from 0 to `reach` at least, so that chance wiggles do not look like peaks."""
+    """Plot traces against k. The y axis runs from 0 to `reach` at least, so that wiggles do not look like peaks."""
     last = survey.ks[-1]
     known = any(value is not None for value in traces[0].y)
     step = 1 if last <= _MOST_TICKS else 2 if last <= 20 else 5

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def coverage_chart(distances: Array, shares: Array, unit: str, whom: str, height: int = 320) -> go.Figure:
-    """The share of the demand within each distance. `unit` has its own space."""
+    """Plot the share of the demand within each distance of its depot. `unit` begins with its space."""
     curve = go.Scatter(
         x=[0, *distances.tolist()],
         y=[0, *shares.tolist()],
@@ -31,15 +31,13 @@ def coverage_chart(distances: Array, shares: Array, unit: str, whom: str, height
 
 
 def gains_chart(gains: "Gains", k: int, trips: DepotWording, measure: str, height: int) -> go.Figure:
-    """The trip found for each number of depots, with its bound, and a band on the k in use."""
+    """Plot the trip found for each number of depots, with its bound, and a band on the k in use."""
     ks = list(gains.ks)
 
-    def trace(name: str, known: dict[int, float], written: Callable[[float], str], **view_options: Any) -> go.Scatter:
+    def trace(name: str, known: dict[int, float], written: Callable[[float], str], **style: Any) -> go.Scatter:
         y = [known[j] * trips.display.per_distance if j in known else None for j in ks]
         text = [escape(written(known[j])) if j in known else "" for j in ks]
-        return go.Scatter(
-            x=ks, y=y, text=text, name=name, hovertemplate=f"{name} %{{text}}<extra></extra>", **view_options
-        )
+        return go.Scatter(x=ks, y=y, text=text, name=name, hovertemplate=f"{name} %{{text}}<extra></extra>", **style)
 
     found = trace("Best found", gains.trips, trips.written, mode="lines+markers", line={"color": COST, "width": 2})
     useful = {j: bound for j, bound in gains.bounds.items() if bound}

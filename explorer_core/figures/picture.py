@@ -31,7 +31,7 @@ _LONGEST_AXIS_NAME = 55
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """Lines, each (m, 2), of one look. With a `fill` they are rings."""
+    """Lines, each (m, 2), drawn in one style. With a `fill` they are closed rings."""
 
     lines: Sequence[Array]
     stroke: str | None = LINE_COLOUR
@@ -41,7 +41,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Lettering:
-    """Text centred on a place. If `upright`, it is read from the bottom up."""
+    """Text centred on the pixel (u, v). If `upright`, it is read from the bottom up."""
 
     text: str
     u: float
@@ -51,8 +51,10 @@ class Lettering:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """From back to front: `outlines`, `dots` (m, 3) as place and radius in the colours of their `labels` (m,),
-    numbered `sites` (k, 2), of which the first `squares` exist already, and `letterings`.
+    """A clustering as shapes in pixels, listed from back to front.
+
+    `dots` (m, 3) are positions and radii, coloured by their `labels` (m,). The first `squares` of the numbered `sites`
+    (k, 2) are fixed ones.
     """
 
     outlines: Sequence[Outline]
@@ -89,7 +91,7 @@ class _Frame:
         return (self.low + self.high) / 2 + (xy - self.middle) * [self.scale, -self.scale]
 
     def clipped(self, xy: Array) -> list[Array]:
-        """Lines with a row of NaN after each, placed, and pressed against the frame where they go beyond it."""
+        """Convert NaN-separated lines to pixels, and press them against the frame where they go beyond it."""
         lines = []
         for line in np.split(self.place(xy), np.flatnonzero(np.isnan(xy[:, 0])) + 1)[:-1]:
             pressed = line[:-1].clip(self.low, self.high)
@@ -171,7 +173,7 @@ def _map(frame: _Frame, layout: PlaceView, unit: str) -> tuple[list[Outline], li
 
 
 def _scale_bar(frame: _Frame, in_miles: bool) -> tuple[Outline, Lettering]:
-    """Below the left end of a frame whose plane is in km."""
+    """Return a scale bar and its text, to go below the left end of a frame whose plane is in km."""
     pixels_a_unit = frame.scale * (KM_PER_MILE if in_miles else 1)
     length = round_step(WIDTH / pixels_a_unit, 10)
     left = frame.low[0]

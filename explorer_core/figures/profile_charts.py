@@ -41,7 +41,7 @@ _Cell = list[str]  # a figure, and the lines of small print below it
 
 
 def profile_heatmap(profiles: "Profiles", names: Sequence[str], medians: bool = False) -> go.Figure:
-    """Each cluster's means and rates in the clustered columns, coloured by how far they lie from those of all rows."""
+    """Plot each cluster's means and rates in the clustered columns, coloured by their distance from all rows'."""
     lines = profiles.clustered
     cells = [_cells(line, profiles.cells(line, medians)) for line in lines]
     labels = [_label(line, not (medians and line.variable.form == "ordered")) for line in lines]
@@ -49,7 +49,7 @@ def profile_heatmap(profiles: "Profiles", names: Sequence[str], medians: bool = 
 
 
 def others_heatmap(profiles: "Profiles", names: Sequence[str]) -> go.Figure:
-    """The same of the columns that were not clustered, with intervals, and shares of totals below those of the rows."""
+    """Plot each cluster's means and rates in the columns that were not clustered, with intervals and shares."""
     lines = profiles.others
     cells = [_cells(line, profiles.cells(line)) for line in lines]
     for line, own in zip(lines, cells, strict=True):
@@ -65,7 +65,7 @@ def others_heatmap(profiles: "Profiles", names: Sequence[str]) -> go.Figure:
 
 
 def total_bars(total: "Total", names: Sequence[str]) -> go.Figure:
-    """Two bars, each split among the clusters: the rows, and the total."""
+    """Plot two bars, each split among the clusters: the rows, and a total such as spending."""
     fig = figure(height=120, barmode="stack", bargap=0.15, dragmode=False, showlegend=len(names) <= _MOST_IN_LEGEND)
     for j, name in enumerate(numbered(names)):
         shares = [total.row_shares[j], total.shares[j]]
@@ -91,7 +91,7 @@ def total_bars(total: "Total", names: Sequence[str]) -> go.Figure:
 
 
 def cross_heatmap(comparison: "Comparison", names: Sequence[str]) -> go.Figure:
-    """Counts and their share of each cluster, coloured by that share."""
+    """Plot the cross table of a column's levels and the clusters: counts, coloured by their share of each cluster."""
     counts = np.column_stack([comparison.counts, comparison.counts.sum(axis=1)])
     shares = counts / np.maximum(counts.sum(axis=0), 1)
     cells = [
@@ -99,18 +99,14 @@ def cross_heatmap(comparison: "Comparison", names: Sequence[str]) -> go.Figure:
         for line in zip(counts, shares, strict=True)
     ]
     shares[:, -1] = 0
-    view_options = {
-        "colorscale": SEQUENTIAL,
-        "zmin": 0,
-        "zmax": 1.7,
-        "showscale": False,
-    }  # short of full: text stays legible
+    # The colour stops short of full, so that text stays legible.
+    style = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 1.7, "showscale": False}
     labels = [short(level, _LONGEST_LABEL) for level in comparison.levels]
-    return _grid(shares, cells, labels, cluster_ticks(names), view_options)
+    return _grid(shares, cells, labels, cluster_ticks(names), **style)
 
 
 def distribution(percentiles: Array, column: str, names: Sequence[str], log: bool = False) -> go.Figure:
-    """A box for each cluster, from its five `percentiles` (k, 5)."""
+    """Plot a column as a box for each cluster, from its five `percentiles` (k, 5)."""
     fig = figure(height=min(90 + 34 * len(names), 200 + 16 * len(names)), x=column, showlegend=False)
     for j, five in enumerate(percentiles.tolist()):
         box = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), ([value] for value in five), strict=True))
@@ -122,7 +118,7 @@ def distribution(percentiles: Array, column: str, names: Sequence[str], log: boo
 def silhouette_plot(
     silhouette: "Silhouettes", labels: Ints, rows: Sequence[str], names: Sequence[str], height: int = 420
 ) -> go.Figure:
-    """Each cluster's silhouettes from high to low. `labels` are of all points, `rows` name those that were measured."""
+    """Plot each cluster's silhouettes from high to low. `labels` are of all points; `rows` name those measured."""
     fig = figure(height=height, y="Silhouette", showlegend=len(names) <= 12)
     own, space = labels[silhouette.positions], max(0.3, len(rows) / 100)
     start, middles = 0.0, []
@@ -155,7 +151,7 @@ def has_long_labels(lines: Sequence["ProfileLine"]) -> bool:
 
 
 def _label(line: "ProfileLine", with_answer: bool = True) -> str:
-    """The column, on two lines if need be, and the answer whose rate is shown."""
+    """Write a heatmap row's label: the column, on two lines if need be, and the answer whose rate is shown."""
     parts = textwrap.wrap(phrases.label(line.name, 2 * _WRAP - 10), _WRAP, max_lines=2, placeholder="…") or [""]
     name = "<br>".join(map(escape, parts))
     if not (line.answer and with_answer):
@@ -169,7 +165,7 @@ def _small(text: str) -> str:
 
 
 def _cells(line: "ProfileLine", figures: list[str]) -> list[_Cell]:
-    """Each cluster's figure and the overall one, with the rows that it was counted over if those are not all."""
+    """Return a heatmap row's cells: each figure, with the rows that it was counted over if those are not all."""
     bases = [line.basis(j) for j in (*range(len(line.means)), None)]
     pairs = zip(figures, bases, strict=True)
     return [[phrases.label(text, _LONGEST_CELL), *([f"of {basis}"] if basis else [])] for text, basis in pairs]
@@ -180,14 +176,12 @@ def _lines_grid(
 ) -> go.Figure:
     key = {"tickvals": [-2, 0, 2], "ticktext": ["Low", "Average", "High"], "thickness": 10, "outlinewidth": 0}
     key |= {"lenmode": "pixels", "len": 150, "y": 1, "yanchor": "top"}
-    view_options = {"colorscale": _TINTS, "zmin": -REACH, "zmax": REACH, "colorbar": key, "showscale": len(lines) > 3}
-    return _grid(np.array([[*line.deviations, 0] for line in lines]), cells, labels, ticks, view_options)
+    style = {"colorscale": _TINTS, "zmin": -REACH, "zmax": REACH, "colorbar": key, "showscale": len(lines) > 3}
+    return _grid(np.array([[*line.deviations, 0] for line in lines]), cells, labels, ticks, **style)
 
 
-def _grid(
-    z: Array, cells: list[list[_Cell]], labels: list[str], ticks: dict[str, Any], view_options: dict[str, Any]
-) -> go.Figure:
-    """A column for each cluster and one for all rows. `labels` are escaped already.
+def _grid(z: Array, cells: list[list[_Cell]], labels: list[str], ticks: dict[str, Any], **style: Any) -> go.Figure:
+    """Plot a heatmap with text, with a column for each cluster and one for all rows. `labels` are escaped already.
 
     The type is never below the smallest size: what does not fit a cell then shows only under the pointer.
     The axes are numeric, as Plotly merges categories of equal name.
@@ -211,7 +205,7 @@ def _grid(
         hovertemplate="%{hovertext}<extra></extra>",
         xgap=2,
         ygap=2,
-        **view_options,
+        **style,
     )
     breaks = max(words.count("<br>") for words in (*labels, *(cell for row in text for cell in row)))
     height = 70 + max(min(70 * len(labels), 240), (28 + 19 * breaks) * len(labels))

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.figures.theme import equal_axes, figure
+from explorer_core.figures.theme import figure
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows
 from explorer_core.palette import MUTED, TEXT, colour, ink
@@ -64,7 +64,8 @@ def graph_figure(X: Array, links: Array, view: View, height: int) -> go.Figure:
 def _bare(traces: list[go.Scatter], height: int) -> go.Figure:
     """Make a figure of one scale both ways, with no axes, legend or hover."""
     fig = figure(traces, height=height, hovermode=False, dragmode=False, margin=dict.fromkeys("lrtb", 4))
-    return equal_axes(fig.update_traces(showlegend=False).update_xaxes(visible=False).update_yaxes(visible=False))
+    fig.update_xaxes(visible=False).update_yaxes(visible=False, scaleanchor="x", scaleratio=1)
+    return fig.update_traces(showlegend=False)
 
 
 def _box_around(xy: Array) -> Array:

@@ -1,8 +1,8 @@
-"""What the stage draws: the points in a view, a run's steps, and a column to colour by."""
+"""The data that the stage (ui/web/stage.js) draws: the points in a layout, a run's steps, and a column to colour by."""
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,9 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.transform import levels_of
-from explorer_core.geometry.neighbour_view import NeighbourView
+from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.place_view import PlaceView, cell_shifts, view_of_places
-from explorer_core.geometry.plane_view import View, sample_rows, view_of
+from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows, view_of
 from explorer_core.geometry.view_coordinates import Rotation, Warp, rotation_for
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem import globe
@@ -30,6 +30,7 @@ _NAMED_COLUMNS = 6
 _MOST_STRAYS = 0.02  # the share of points in a cell of another colour from which the cells look wrong
 _MOST_JUDGED = 2_000  # points enough to tell that share
 _SLICE = "The cells are this plane's slice of the full diagram, so a point off the plane may lie in another's cell."
+_ONE_COLUMN = "One column: the points are spread up and down only to show how many there are."
 _DISCS = "A site has no place in this picture, so its disc marks the middle of its cluster."
 _UNFOLDED = (
     "The unfolded space, in which Lloyd's loop runs: rows that chains of neighbours connect land together, "
@@ -47,7 +48,11 @@ _SCATTER = 0.04  # a standard deviation in the unfolded space, whose rows have l
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The positions in the dataset of the points shown, the way to the sites' coordinates, and the stage's `data`."""
+    """One view of the data on the stage.
+
+    `rows` are the dataset's rows that are shown, and `coordinates` converts sites to and from the browser's.
+    `data` is what the browser gets: `Space` in ui/web/stage/types.js.
+    """
 
     rows: Ints
     coordinates: Rotation | PlaceView | Warp
@@ -55,85 +60,67 @@ class Space:
 
 
 def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
-    """`sliced` is false for a view that shows every point in its own cell."""
-    n, d = dataset.X.shape
-    rows = _rows(n, d)
-    rotation = rotation_for(view, dataset.drawn[rows])
-    flat = rotation.turn(dataset.drawn[rows])
-    sentences = [view.sentence] if d > 2 else []
-    if dataset.distance == "cosine":
-        sentences.append("Each row is scaled to length 1.")
-    if d == 1:
-        sentences.append("One column: the points are spread up and down only to show how many there are.")
-    data = _shared(dataset, rows, rotation, sentences, view.columns) | {
-        "id": hashlib.sha256(dataset.key.encode() + view.origin.tobytes() + view.basis.tobytes()).hexdigest(),
-        "flat": flat,
-        "xy": _spread(flat[:, 0]) if d == 1 else flat[:, :2] if d > 2 else None,
+    """Show the rows on a plane. `sliced` is false for a plane that shows every point in its own cell."""
+    d = dataset.X.shape[1]
+    layout = PlaneLayout.of(dataset.drawn, view, _rows(*dataset.X.shape))
+    rotation = rotation_for(view, dataset.drawn[layout.rows])
+    notes = ["Each row is scaled to length 1." if dataset.metric.preparation else "", _ONE_COLUMN if d == 1 else ""]
+    own = {
+        "xy": None if d == 2 else layout.xy,
         "single": d == 1,
-        "axes": [_axis(dataset, view, which, flat[:, which]) for which in (0, 1)],
         "cellsSentence": "" if d <= 2 else _SLICE if sliced else "Every point lies in its own cell.",
     }
-    return Space(rows, rotation, data)
+    key = view.origin.tobytes() + view.basis.tobytes()
+    return _space(dataset, layout, rotation, rotation.turn(dataset.drawn[layout.rows]), key, notes, **own)
 
 
 def space_by_shape(dataset: Dataset, problem: Problem, view: View) -> Space:
-    """The rows on a plane of their own columns, coloured by what happens in the unfolded space."""
+    """Show the rows on a plane of their own columns, while the solver works in their spectral embedding."""
     rows = _rows(len(problem.X), max(dataset.X.shape[1], problem.k))
-    xy = view.project(dataset.X[rows])
-    axes = [_axis(dataset, view, which, xy[:, which]) for which in (0, 1)]
-    return _warped(dataset, problem, rows, _spread(xy[:, 0]) if dataset.X.shape[1] == 1 else xy, view.sentence, axes)
+    return space_of_neighbours(dataset, problem, PlaneLayout.of(dataset.X, view, rows))
 
 
-def space_of_neighbours(dataset: Dataset, problem: Problem, view: NeighbourView) -> Space:
-    return _warped(dataset, problem, view.rows, view.xy, view.sentence, [])
+def space_of_neighbours(dataset: Dataset, problem: Problem, layout: Layout) -> Space:
+    """Show the rows in a layout that is no projection of the problem's space, such as the neighbour view."""
+    points = problem.X[layout.rows]
+    warp = Warp(points, layout.xy, rotation_for(view_of(points), points))
+    key = points.shape, layout.xy.tobytes()
+    return _space(dataset, layout, warp, warp.rotation.turn(points), key, [_DISCS], warped=True, glides=True)
 
 
 def unfolded_space(dataset: Dataset, problem: Problem) -> Space:
-    """The space of a problem by shape, with k of 2 or more."""
+    """Show the spectral embedding of a problem by shape, with k of 2 or more."""
     rows = _rows(*problem.X.shape)
     view = view_of(problem.X, ["Eigenvector 1", "Eigenvector 2"] if problem.k == 2 else ())
+    view = replace(view, columns=())  # its axes are not the table's columns
     rotation = rotation_for(view, problem.X[rows])
     flat = rotation.turn(problem.X[rows])
-    sentences = [_UNFOLDED, view.sentence.replace("columns", "eigenvectors")]
-    data = _shared(dataset, rows, rotation, sentences, ()) | {
-        "id": repr((dataset.key, problem.k, "unfolded")),
-        "flat": flat,
-        "xy": flat[:, :2] + np.random.default_rng(0).normal(0, _SCATTER, (len(rows), 2)),
-        "single": False,
-        "axes": [{"name": name} for name in view.axes],
-        "cellsSentence": _SLICE if problem.k > 2 else "",
-        "glides": True,
-    }
-    return Space(rows, rotation, data)
+    xy = flat[:, :2] + np.random.default_rng(0).normal(0, _SCATTER, (len(rows), 2))
+    layout = PlaneLayout(rows, xy, view, sentence=_UNFOLDED, axes=view.axes)
+    notes = [view.sentence.replace("columns", "eigenvectors")]
+    cells = _SLICE if problem.k > 2 else ""
+    return _space(dataset, layout, rotation, flat, (problem.k, "unfolded"), notes, cellsSentence=cells, glides=True)
 
 
 def space_of_places(display: PlaceDisplay) -> Space:
-    """A map, or the sketch of a table of distances."""
-    dataset = display.dataset
-    table = dataset.distances
+    """Show places on their map, or in the sketch of their table of distances."""
+    dataset, table = display.dataset, display.dataset.distances
     rows = _rows(len(dataset.rows), 3 if table is None else table.shape[1])
     layout = view_of_places(display, rows)
-    data: dict[str, Any] = _shared(dataset, rows, layout, [layout.sentence], ()) | {
-        "id": hashlib.sha256(repr((dataset.key, display.unit)).encode()).hexdigest(),
-        "flat": globe.RADIUS * globe.to_vectors(dataset.X[rows]) if table is None else table[rows].astype(float),
-        "xy": layout.xy,
-        "single": False,
-        "axes": [],
-        "cellsSentence": "",
+    flat = globe.RADIUS * globe.to_vectors(dataset.X[rows]) if table is None else table[rows].astype(float)
+    in_miles = display.unit == "miles"
+    base_map = layout.projection and layout.outlines | {
+        "axes": layout.projection.axes.tolist(),
+        "wholeWorld": layout.projection.whole_world,
+        "rim": layout.projection.rim,
+        "unit": "miles" if in_miles else "km",
+        "kmPerUnit": globe.KM_PER_MILE if in_miles else 1,
     }
-    if projection := layout.projection:
-        in_miles = display.unit == "miles"
-        data["map"] = layout.outlines | {
-            "axes": projection.axes.tolist(),
-            "wholeWorld": projection.whole_world,
-            "rim": projection.rim,
-            "unit": "miles" if in_miles else "km",
-            "kmPerUnit": globe.KM_PER_MILE if in_miles else 1,
-        }
-    return Space(rows, layout, data)
+    return _space(dataset, layout, layout, flat, display.unit, [], map=base_map)
 
 
 def run(result: Clustering, shown: Space, trips: DepotWording | None = None) -> dict[str, Any]:
+    """Describe a clustering's steps for the browser to replay: `RunData` in ui/web/stage/types.js."""
     problem = result.problem
     stopped = result.stop_reason == "interrupted"
     ending = _ENDINGS[result.stop_reason]
@@ -144,9 +131,9 @@ def run(result: Clustering, shown: Space, trips: DepotWording | None = None) -> 
         "onRows": problem.is_discrete and not shown.data["candidates"],
         "fixed": problem.fixed_count,
         "paintable": problem.uses_only() and problem.embedding is None and not isinstance(shown.coordinates, Warp),
-        "pinnable": problem.stated_distance != "shape",
+        "pinnable": problem.metric.keeps_columns,
         "objective": objective(problem),
-        "reading": trips and _reading(problem, trips),
+        "trip": trips and _trip(problem, trips),
         "moves": None if problem.limits is None else _moves(result, shown.rows),
         "offsets": None if problem.limits is None else _offsets(result),
         "sites": np.vstack([shown.coordinates.turn(step.sites) for step in result.steps]),
@@ -158,12 +145,12 @@ def run(result: Clustering, shown: Space, trips: DepotWording | None = None) -> 
 
 
 def cells_agree(result: Clustering, shown: Space) -> bool:
-    """Whether, in the picture, nearly all points lie in the cell of their own cluster."""
+    """Return whether, in the picture, nearly all points lie in the cell of their own cluster."""
     if isinstance(shown.coordinates, Warp):
         return False
     shifts = cell_shifts(result.problem, result.steps[-1])
     if shifts is None or isinstance(shown.coordinates, PlaceView):
-        return shifts is not None and result.problem.distance == "haversine"
+        return shifts is not None and result.problem.metric.is_curved
     judged = sample_rows(len(shown.rows), _MOST_JUDGED)
     in_plane = shown.data["flat"][judged].copy()
     in_plane[:, 2:] = 0
@@ -173,7 +160,7 @@ def cells_agree(result: Clustering, shown: Space) -> bool:
 
 
 def objective(problem: Problem) -> dict[str, Any]:
-    """What the browser needs to work out a cost, and to say where a site goes."""
+    """Describe the objective for the browser, which works out costs and says where a site goes."""
     site = problem.objective.site
     if problem.is_discrete:
         site = f"the best {'row' if problem.on_rows else 'candidate'} for its cluster"
@@ -181,7 +168,7 @@ def objective(problem: Problem) -> dict[str, Any]:
 
 
 def category(dataset: Dataset, column: str, rows: Ints) -> dict[str, Any]:
-    """Codes from 0 for the most common levels. The rest have −1, which is grey and the last level."""
+    """Code these rows by a column to colour by: its commonest levels from 0, and all others as −1, which is grey."""
     cells = levels_of(dataset.table, column)[dataset.rows[rows]].tolist()
     common = sorted(level for level, _ in Counter(filter(None, cells)).most_common(len(CATEGORIES)))
     code_of = {level: code for code, level in enumerate(common)}
@@ -196,44 +183,40 @@ def _rows(n: int, numbers_each: int) -> Ints:
     return sample_rows(n, min(MAX_POINTS, max(_MIN_POINTS, _MAX_NUMBERS // numbers_each)))
 
 
-def _warped(
-    dataset: Dataset, problem: Problem, rows: Ints, xy: Array, sentence: str, axes: list[dict[str, Any]]
+def _space(
+    dataset: Dataset,
+    layout: Layout,
+    coordinates: Rotation | PlaceView | Warp,
+    flat: Array,
+    key: object,
+    notes: list[str],
+    **own: Any,
 ) -> Space:
-    """For a picture that is no projection of the problem's space."""
-    points = problem.X[rows]
-    warp = Warp(points, xy, rotation_for(view_of(points), points))
-    data = _shared(dataset, rows, warp, [sentence, _DISCS], ()) | {
-        "id": hashlib.sha256(repr((dataset.key, points.shape)).encode() + xy.tobytes()).hexdigest(),
-        "flat": warp.rotation.turn(points),
-        "xy": xy,
-        "single": False,
-        "axes": axes,
-        "cellsSentence": "",
-        "warped": True,
-        "glides": True,
-    }
-    return Space(rows, warp, data)
+    """Describe a layout for the browser, which measures distances from the coordinates `flat`.
 
-
-def _shared(
-    dataset: Dataset, rows: Ints, coordinates: Rotation | PlaceView | Warp, sentences: list[str], first: tuple[int, ...]
-) -> dict[str, Any]:
-    """What a plane and a map have in common. A hover tells the `first` columns first."""
-    n = len(dataset.rows)
-    weights = dataset.weights
+    `key` tells this view from others of the dataset, `notes` follow the layout's sentence, and `own` overrides fields.
+    """
+    n, rows, weights = len(dataset.rows), layout.rows, dataset.weights
+    sentences = [layout.sentence, *notes]
     if weights is not None:
-        sentences = [f"A dot's area follows {phrases.quoted(dataset.preparation.weight or '')}.", *sentences]
+        sentences.insert(0, f"A dot's area follows {phrases.quoted(dataset.preparation.weight or '')}.")
     if len(rows) < n:
-        sampled = f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's figures are those of all."
-        sentences = [*sentences, sampled]
+        sentences.append(f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's figures are those of all.")
     candidates = dataset.candidates and {
         "sites": coordinates.turn(dataset.as_drawn(dataset.candidates.points)),
         "names": [_line(name) for name in dataset.candidates.names],
         "marked": not _are_the_rows(dataset),
     }
-    return {
-        "distance": dataset.distance if dataset.preparation.are_places else "euclidean",
+    columns = layout.view.columns if isinstance(layout, PlaneLayout) else ()
+    data = {
+        "id": hashlib.sha256(repr((dataset.key, key)).encode()).hexdigest(),
         "table": dataset.table.key,
+        "onGlobe": dataset.metric.is_curved,
+        "byTable": not dataset.metric.has_coordinates,
+        "flat": flat,
+        "xy": layout.xy,
+        "axes": [_axis(dataset, layout, which, columns) for which in (0, 1) if any(layout.axes)],
+        "single": False,
         "warped": False,
         "glides": False,
         "sampled": len(rows) < n,
@@ -241,24 +224,26 @@ def _shared(
         "weights": None if weights is None else weights[rows].astype(float),
         "candidates": candidates,
         "map": None,
-        "about": _about(dataset, first, rows),
+        "about": _hover_texts(dataset, columns, rows),
         "sentence": " ".join(filter(None, sentences)),
+        "cellsSentence": "",
     }
+    return Space(rows, coordinates, data | own)
 
 
 def _are_the_rows(dataset: Dataset) -> bool:
-    """Whether a table's columns are its own rows, so that a mark on each would say nothing."""
+    """Return whether a table of distances has its own rows as columns, so that marking candidates says nothing."""
     table = dataset.distances
     return table is not None and len(table) == table.shape[1] and not table.min(axis=0).any()
 
 
-def _reading(problem: Problem, trips: DepotWording) -> dict[str, Any]:
+def _trip(problem: Problem, trips: DepotWording) -> dict[str, Any]:
     name = trip_name(problem).capitalize()
     return {"name": name, "unit": trips.unit, "factor": trips.display.per_distance, "per": shared_among(problem)}
 
 
 def _moves(result: Clustering, rows: Ints) -> Ints:
-    """(m, 3): the step, the point and its new label, wherever a stored label differs from the one before."""
+    """Return the step, the point and its new label, (m, 3), wherever a label differs from that of the step before."""
     before: Ints = np.zeros(len(rows), dtype=np.intp)
     moves = []
     for s, step in enumerate(result.steps):
@@ -270,25 +255,17 @@ def _moves(result: Clustering, rows: Ints) -> Ints:
 
 
 def _offsets(result: Clustering) -> Array | None:
-    """(steps, k), or None if no cells describe who goes where."""
+    """Return each step's `cell_shifts`, (steps, k), or None if no cells describe which row goes where."""
     shifts = [found for step in result.steps if (found := cell_shifts(result.problem, step)) is not None]
     return np.array(shifts) if len(shifts) == len(result.steps) else None
 
 
-def _spread(x: Array) -> Array:
-    """(n, 2): one column's values, scattered upwards and downwards in proportion to their density."""
-    lifted = x - x.min()
-    counts, edges = np.histogram(lifted, bins=int(np.clip(np.sqrt(len(x)), 1, 60)))
-    density = np.interp(lifted, (edges[:-1] + edges[1:]) / 2, counts / counts.max())
-    return np.column_stack([x, 0.2 * np.ptp(x) * density * np.random.default_rng(0).uniform(-1, 1, len(x))])
-
-
-def _axis(dataset: Dataset, view: View, which: int, coordinates: Array) -> dict[str, Any]:
-    """The axis's name and, where it shows a column, that column's values along it."""
-    name = _line(view.axes[which], 70)
-    if which >= len(view.columns) or dataset.distance == "cosine":
+def _axis(dataset: Dataset, layout: Layout, which: int, columns: tuple[int, ...]) -> dict[str, Any]:
+    """Return an axis's name and, if it shows one of the `columns`, that column's values along it."""
+    name = _line(layout.axes[which], 70)
+    if which >= len(columns) or dataset.metric.preparation:
         return {"name": name}
-    column, low, high = view.columns[which], coordinates.min(), coordinates.max()
+    column, low, high = columns[which], layout.xy[:, which].min(), layout.xy[:, which].max()
     curved = dataset.transform.features[column].log is not None
     plane = np.linspace(low, high if high > low else low + max(1, abs(low)), 65 if curved else 2)
     points = np.zeros((len(plane), dataset.X.shape[1]))
@@ -297,8 +274,8 @@ def _axis(dataset: Dataset, view: View, which: int, coordinates: Array) -> dict[
     return {"name": f"{name} (log scale)" if curved else name, "plane": plane, "units": units, "curved": curved}
 
 
-def _about(dataset: Dataset, first: tuple[int, ...], rows: Ints) -> dict[str, Any]:
-    """What a hover tells. The names travel as one text, which is much quicker to read than a list."""
+def _hover_texts(dataset: Dataset, first: tuple[int, ...], rows: Ints) -> dict[str, Any]:
+    """Return the rows' names and values, the `first` columns first. Names travel as one text, quicker than a list."""
     d = len(dataset.names)
     columns = list(dict.fromkeys([*first, *range(min(d, _NAMED_COLUMNS))]))[:_NAMED_COLUMNS]
     told = {dataset.names[column]: dataset.values[rows, column] for column in columns}

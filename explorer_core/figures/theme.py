@@ -1,4 +1,4 @@
-"""What all charts share: the layout, users' text made literal for Plotly, and labels of clusters and ticks."""
+"""Helpers for every Plotly chart: the base figure, escaping of users' text, and labels for clusters and ticks."""
 
 import html
 import math
@@ -19,13 +19,13 @@ _LONGEST_TITLE = 70  # characters along an axis
 
 
 def escape(text: object) -> str:
-    """Plotly reads tags, entities, %{…} and $…$ in any string, and Streamlit's theme rewrites #0000xx."""
+    """Make text literal: Plotly reads tags, entities, %{…} and $…$, and Streamlit's theme rewrites #0000xx."""
     literal = html.escape(phrases.contained(str(text)), quote=False)
     return literal.replace("#0", "&#35;0").replace("%", "&#37;").replace("$", "&#36;")
 
 
 def figure(traces: Sequence[Any] = (), *, height: int = 320, x: str = "", y: str = "", **layout: Any) -> go.Figure:
-    """A figure on a clear background, for light and dark pages alike. `x` and `y` are literal axis titles."""
+    """Make a figure on a clear background, for light and dark pages alike. `x` and `y` are literal axis titles."""
     fig = go.Figure(list(traces))
     fig.update_layout(
         height=height,
@@ -45,29 +45,24 @@ def _axis(title: str) -> dict[str, Any]:
     return {"title": {"text": text}, "gridcolor": GRID, "zeroline": False, "automargin": True}
 
 
-def equal_axes(fig: go.Figure) -> go.Figure:
-    """Wherever distance matters, a unit is as long on one axis as on the other."""
-    return fig.update_yaxes(scaleanchor="x", scaleratio=1)
-
-
 def numbered(names: Sequence[str]) -> list[str]:
-    """Each name with its cluster's number, which the sites carry and which tells equal names apart. Not escaped."""
+    """Prefix each name with its cluster's number, which tells equal names apart. The result is not escaped."""
     return [name if name == f"Cluster {j + 1}" else f"{j + 1} · {name}" for j, name in enumerate(names)]
 
 
 def short(text: str, most: int = 30) -> str:
-    """Escaped, on one line and cut to fit an axis."""
+    """Escape text, put it on one line, and cut it to `most` characters."""
     return escape(phrases.label(" ".join(text.split()), most))
 
 
 def round_step(span: float, most: int) -> float:
-    """The least of 1, 2 or 5 times a power of ten that crosses `span` in `most` steps."""
+    """Return the least of 1, 2 or 5 times a power of ten that crosses `span` in `most` steps."""
     power = 10.0 ** math.floor(math.log10(span / most))
     return next(power * digit for digit in (1, 2, 5, 10, 20) if power * digit * most >= span)
 
 
 def cluster_ticks(names: Sequence[str]) -> dict[str, Any]:
-    """An axis with each cluster's colour and name. Where there are many, their numbers stand in."""
+    """Return an axis's ticks with each cluster's colour and name, or only its number if there are many."""
     labels = numbered(names)
     if len(names) > 6:
         labels = [str(j + 1) if len(names) > 12 or label == names[j] else label for j, label in enumerate(labels)]
@@ -88,7 +83,7 @@ def ticks_in_units(data: Dataset) -> list[tuple[Array, list[str]]]:
 
 
 def _round_values(values: Array, log: bool) -> Array:
-    """A few round numbers within the range of these: even steps, or on a log scale powers of ten if they will do."""
+    """Return a few round numbers in the range of these: even steps, or powers of ten on a log scale if they will do."""
     low, high = values.min(), values.max()
     powers = 10.0 ** np.arange(-6 if low > 0 else 0, 16)
     if log and len(powers := powers[(low <= powers) & (powers <= high)]) > 1:

@@ -1,4 +1,4 @@
-"""The projection on which places are drawn. ui/web/stage/globe.js has the same formulas for the browser."""
+"""Map projections from latitude and longitude to km. ui/web/stage/globe.js has the same formulas for the browser."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ _RECENTRINGS = 3
 
 @dataclass(frozen=True)
 class Projection:
-    """From degrees to km on a map, with north up at the centre.
+    """A map projection from degrees to km, with north up at its centre.
 
     A region gets Lambert's azimuthal equal-area projection, which is the same at a pole or the 180th meridian as
     anywhere. The `whole_world` gets Kavrayskiy's seventh, cut opposite its central meridian.
@@ -27,13 +27,13 @@ class Projection:
 
     @cached_property
     def axes(self) -> Array:
-        """East, north and up at the centre, as rows (3, 3)."""
+        """The unit vectors east, north and up at the map's centre, as rows (3, 3)."""
         up = to_vectors(np.array([[self.latitude, self.longitude]]))[0]
         east = to_vectors(np.array([[0.0, self.longitude + 90]]))[0]
         return np.array([east, np.cross(up, east), up])
 
     def project(self, degrees: Array) -> Array:
-        """Places (n, 2) on the map, (n, 2)."""
+        """Return the positions on the map (n, 2) of latitudes and longitudes (n, 2)."""
         if self.whole_world:
             return world_xy(degrees[:, 0], (degrees[:, 1] - self.longitude + 180) % 360 - 180)
         east, north, up = self.axes @ to_vectors(degrees).T
@@ -42,7 +42,7 @@ class Projection:
         return np.column_stack([radius * np.cos(bearing), radius * np.sin(bearing)])
 
     def invert(self, xy: Array) -> Array:
-        """The places (n, 2) at these points of the map (n, 2). A point beyond the rim gives one on it."""
+        """Return the latitudes and longitudes (n, 2) at these map positions. One beyond the rim gives one on it."""
         x, y = xy.T / RADIUS
         if self.whole_world:
             latitude = np.clip(y, -np.pi / 2, np.pi / 2)
@@ -64,13 +64,13 @@ class Projection:
 
 
 def world_xy(latitude: Array, east: Array) -> Array:
-    """Points (n, 2) of the map of the whole world, from latitudes and degrees `east` of its central meridian."""
+    """Return positions (n, 2) on the world's map, from latitudes and degrees `east` of its central meridian."""
     north = np.radians(latitude)
     return RADIUS * np.column_stack([np.radians(east) * _parallel(north), north])
 
 
 def projection_for(degrees: Array) -> Projection:
-    """The projection that suits these places (n, 2)."""
+    """Choose the projection that suits these latitudes and longitudes (n, 2)."""
     vectors = to_vectors(degrees)
     region = Projection(*to_degrees(vectors.mean(axis=0, keepdims=True))[0].tolist())
     for _ in range(_RECENTRINGS):
@@ -88,5 +88,5 @@ def projection_for(degrees: Array) -> Projection:
 
 
 def _parallel(latitude: Array) -> Array:
-    """The length on the world's map of one radian of longitude, in radii."""
+    """Return the length on the world's map of one radian of longitude at this latitude, in Earth radii."""
     return 1.5 * np.sqrt(1 / 3 - (latitude / np.pi) ** 2)

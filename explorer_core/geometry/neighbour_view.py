@@ -1,4 +1,4 @@
-"""A picture of wide rows that keeps each one's neighbours near it (t-SNE), where no plane would."""
+"""The neighbour view: a t-SNE layout for rows of many columns, and the rule for when it replaces the PCA plane."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class NeighbourView(Layout):
 
 
 def is_possible(dataset: Dataset) -> bool:
-    """Candidates are not rows, so they would have no places in it."""
+    """Return whether the dataset can have a neighbour view. Candidate sites are not rows, so would have no position."""
     X = dataset.drawn
     if dataset.candidates or dataset.preparation.are_places:
         return False
@@ -40,12 +40,12 @@ def is_possible(dataset: Dataset) -> bool:
 
 
 def is_better(dataset: Dataset, principal: View) -> bool:
-    """Whether it should stand in for the principal plane without being asked for."""
+    """Return whether the neighbour view should be shown by default, as the principal plane hides too much."""
     return len(dataset.X) >= _FEWEST_UNASKED and principal.kept < _LEAST_KEPT and is_possible(dataset)
 
 
 def viewing(X: Array) -> Work[NeighbourView]:
-    """Always the same picture of the same X. It starts from the principal plane, so that points do not travel far."""
+    """Compute the neighbour view of X (n, d), always the same one. It starts from the principal plane."""
     yield
     rows = sample_rows(len(X), MOST_ROWS)
     centred = X[rows] - X[rows].mean(axis=0)

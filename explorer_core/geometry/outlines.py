@@ -1,4 +1,4 @@
-"""Coasts and borders around some places. They are Natural Earth's, at 1:50 million (public domain).
+"""The coasts and borders that maps are drawn with: Natural Earth's, at 1:50 million (public domain).
 
 scripts/make_outlines.py writes the file. For each layer it holds the lengths of its lines, and their latitudes and
 longitudes (2, m) in whole steps, each as its difference from the one before. A shore is a ring with land on its left.
@@ -28,7 +28,7 @@ NONE: dict[str, Array] = {layer: np.empty((0, 2)) for layer in LAYERS}
 
 
 def outlines(projection: Projection, xy: Array) -> dict[str, Array]:
-    """Each layer's lines (m, 2) around these points of the map, with a row of NaN after each line.
+    """Return each layer's lines (m, 2) around these points of the map, with a row of NaN after each line.
 
     Filled by the nonzero rule, the shores give the land. The map of a town has no lines.
     """
@@ -48,7 +48,7 @@ def outlines(projection: Projection, xy: Array) -> dict[str, Array]:
 
 
 def signed_area(ring: Array) -> float:
-    """Positive if the closed ring (m, 2) runs anticlockwise."""
+    """Return the area of a closed ring (m, 2): positive if it runs anticlockwise."""
     x, y = (ring - ring[0]).T
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
 
@@ -61,7 +61,7 @@ def _lines(layer: str) -> list[Array]:
 
 
 def _on_world(projection: Projection, line: Array, is_ring: bool) -> list[Array]:
-    """A copy for each side of the cut that the line reaches, pressed against the rim where it goes beyond."""
+    """Project a line on the world's map: a copy for each side of the cut that it reaches, clipped at the rim."""
     if is_ring and abs(line[-1, 1] - line[0, 1]) > 180:  # Antarctica, westwards: three turns of it, closed by the pole
         line = np.vstack([line + np.array([0, turn]) for turn in (360, 0, -360)])
         line = np.vstack([line, [-90, line[-1, 1]], [-90, line[0, 1]], line[0]])
@@ -73,7 +73,7 @@ def _on_world(projection: Projection, line: Array, is_ring: bool) -> list[Array]
 
 
 def _on_region(projection: Projection, line: Array, is_ring: bool) -> list[Array]:
-    """The line, if any of it is near enough. The centre's antipode is drawn out into the whole rim."""
+    """Project a line on a regional map, if any of it is near enough. The centre's antipode becomes the whole rim."""
     xy = projection.project(line)
     if np.hypot(*xy.T).min() > _HORIZON:
         return []
@@ -89,7 +89,7 @@ def _on_region(projection: Projection, line: Array, is_ring: bool) -> list[Array
 
 
 def _thinned(line: Array, middle: Array, span: float) -> Array:
-    """Its ends, and a point for each stretch that is long enough to show."""
+    """Simplify a line to its ends and a point for each stretch that is long enough to show."""
     spans_out = np.maximum(0, np.abs(line[1:] - middle).max(axis=1) / span - 1)
     detail = span * _SMALLEST_DETAIL * (1 + _COARSENING * spans_out)
     stretches = np.floor(np.cumsum(np.hypot(*np.diff(line, axis=0).T) / detail))

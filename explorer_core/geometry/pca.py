@@ -1,4 +1,4 @@
-"""Principal component analysis."""
+"""Principal component analysis: exact, and randomised for wide data."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _ITERATIONS = 3  # separate directions whose spreads differ by a half
 
 
 def leading_axes(centred: Array, count: int) -> Array:
-    """The `count` ≤ d directions of largest spread of centred points (n, d): orthonormal columns, widest first.
+    """Return the `count` ≤ d principal axes of centred points (n, d), as orthonormal columns, widest first.
 
     Each has its largest entry positive. Where the points span fewer directions, any others complete them.
     """
@@ -24,7 +24,7 @@ def leading_axes(centred: Array, count: int) -> Array:
 
 
 def approximate_axes(centred: Array, count: int) -> Array:
-    """Up to `count` orthonormal columns of nearly the largest spread, widest first, in time linear in n and in d.
+    """Approximate up to `count` principal axes of centred points (n, d), in time linear in n and in d.
 
     This is randomised subspace iteration (Halko, Martinsson and Tropp), from a fixed seed.
     """

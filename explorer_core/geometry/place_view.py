@@ -40,7 +40,7 @@ class PlaceView(Layout):
 
     @classmethod
     def sketched(cls, table: Array, rows: Ints) -> "PlaceView":
-        """Rows by classical scaling of the table (n, m), and each column among the rows that are nearest to it."""
+        """Place rows by classical scaling of a table of distances (n, m), and each column among its nearest rows."""
         known = table[rows]
         longest = known.max(initial=0, where=np.isfinite(known)) or 1
         distances = np.minimum(known / longest, 1.5)  # no route is drawn as a long one
@@ -66,12 +66,12 @@ class PlaceView(Layout):
         return self.projection.project(sites)
 
     def turn(self, sites: Array) -> Array:
-        """Sites as the stage holds them: their place in the picture, then their column or their vector in km."""
+        """Convert sites to the stage's coordinates: their position as drawn, then a column or a vector in km."""
         measured = globe.RADIUS * globe.to_vectors(sites) if self.columns is None else sites
         return np.hstack([self.place(sites), measured])
 
     def back(self, coordinates: Array) -> Array:
-        """The reverse of `turn`."""
+        """Convert the stage's coordinates to sites: the inverse of `turn`."""
         return globe.to_degrees(coordinates[:, 2:]) if self.columns is None else coordinates[:, 2:].round()
 
     def cell_borders(self, problem: Problem, step: Step, box: Array) -> list[Array]:
@@ -88,7 +88,7 @@ class PlaceView(Layout):
 
 
 def view_of_places(display: PlaceDisplay, rows: Ints) -> PlaceView:
-    """Of these rows of a dataset whose rows are places."""
+    """Lay out these rows of a dataset of places: on a map if everything has coordinates, and else in a sketch."""
     dataset = display.dataset
     if dataset.distances is not None and not display.has_map:
         return PlaceView.sketched(dataset.distances, rows)
@@ -97,9 +97,9 @@ def view_of_places(display: PlaceDisplay, rows: Ints) -> PlaceView:
 
 
 def cell_shifts(problem: Problem, step: Step) -> Array | None:
-    """What each site adds to rᵖ, (k,), so that a place belongs where the sum is least.
+    """Return what each site adds to rᵖ, (k,), so that a place belongs to the site where the sum is least.
 
-    Under limits on size that holds only if the rows' demands follow their weights. Otherwise there are no cells.
+    Under limits on size such shifts exist only if the rows' demands follow their weights. Otherwise return None.
     """
     if problem.limits is None or step.offsets is None:
         return np.zeros(problem.k)
@@ -109,7 +109,7 @@ def cell_shifts(problem: Problem, step: Step) -> Array | None:
 
 
 def _borders(corners: Array, scores: Array) -> Array:
-    """In each square of a grid (r, c, 2), lines to its middle from where the least of the scores (r, c, k) changes."""
+    """Trace where the least of the scores (r, c, k) changes on a grid (r, c, 2), as short lines (s, 2, 2)."""
     around = [np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, 1:], np.s_[1:, :-1]]
     crossings = np.full((4, *corners[around[0]].shape), np.nan)
     for side, (a, b) in enumerate(zip(around, around[1:] + around[:1], strict=True)):

@@ -34,19 +34,19 @@ class View:
     kept: float = 1.0
 
     def project(self, points: Array) -> Array:
-        """Coordinates in the plane, (m, 2)."""
+        """Return the coordinates in the plane (m, 2) of points (m, d)."""
         return (points - self.origin) @ self.basis.T
 
     def lift(self, coordinates: Array) -> Array:
-        """The points of the plane at these coordinates, (m, d)."""
+        """Return the points (m, d) of the plane at these coordinates (m, 2)."""
         return self.origin + coordinates @ self.basis
 
     def away(self, points: Array) -> Array:
-        """The part of each point that the plane does not show, (m, d)."""
+        """Return the component (m, d) of each point at right angles to the plane."""
         return points - self.lift(self.project(points))
 
     def offsets(self, sites: Array) -> Array:
-        """Squared distances from the plane: the weights that make a power diagram the true slice, (k,)."""
+        """Return the sites' squared distances from the plane, (k,): the power diagram with these is the true slice."""
         return (self.away(sites) ** 2).sum(axis=1)
 
 
@@ -85,7 +85,7 @@ def jittered(x: Array) -> Array:
 
 
 def view_of(X: Array, names: Sequence[str] = (), columns: tuple[int, int] | None = None) -> View:
-    """One or two columns as they are. More on their two principal components, or on the two `columns` given."""
+    """Choose a plane for X (n, d): one or two columns as they are; of more, the `columns` given or else PCA's."""
     d = X.shape[1]
     names = names or [f"x{i + 1}" for i in range(d)]
     if d == 1:
@@ -104,14 +104,14 @@ def view_of(X: Array, names: Sequence[str] = (), columns: tuple[int, int] | None
 
 
 def view_through(X: Array, sites: Array) -> View:
-    """The plane through up to three sites of d ≥ 3 columns. It shows every point in its own cell."""
+    """Return the plane through up to three sites of d ≥ 3 columns. It shows every point in its own cell."""
     origin = sites.mean(axis=0)
     directions = np.vstack([sites[1:] - sites[0], view_of(X).basis])
     return _measured(X, View(origin, np.linalg.qr(directions.T)[0].T[:2], ("", "")), "sites")
 
 
 def sample_rows(n: int, most: int) -> Ints:
-    """All of n rows, or always the same random `most` of them, in order."""
+    """Return all row numbers below n, or always the same random `most` of them, in order."""
     return np.arange(n) if n <= most else np.sort(np.random.default_rng(0).choice(n, most, replace=False))
 
 

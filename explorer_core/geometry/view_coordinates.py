@@ -1,4 +1,4 @@
-"""Coordinates between a problem's space and its picture: a rotation for a plane, and a warp for any other view."""
+"""The coordinates in which the stage holds points and sites: a rotation for a plane, and a warp for any other view."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,10 @@ _SAME = 1e-18  # a squared distance, over the points' variance, that is only rou
 
 @dataclass(frozen=True, eq=False)
 class Rotation:
-    """Orthonormal `axes` (m, d) from `origin` (d,). With m < d, one more coordinate is the distance from them."""
+    """A change of coordinates to orthonormal `axes` (m, d) from `origin` (d,).
+
+    With m < d, one more coordinate is a point's distance from their span.
+    """
 
     origin: Array
     axes: Array
@@ -26,12 +29,12 @@ class Rotation:
         return np.column_stack([inside, np.linalg.norm(moved - inside @ self.axes, axis=1)])
 
     def back(self, coordinates: Array) -> Array:
-        """The points within the span at these coordinates."""
+        """Return the points within the axes' span at these coordinates."""
         return self.origin + coordinates[:, : len(self.axes)] @ self.axes
 
 
 def rotation_for(view: View, points: Array) -> Rotation:
-    """It keeps the distance from each of these points (n, d) to any other point, in at most n + 3 coordinates."""
+    """Make a rotation that begins with the view's plane, and keeps all distances from these points (n, d)."""
     n, d = points.shape
     if d <= 2:
         return Rotation(view.origin, view.basis)
@@ -42,14 +45,14 @@ def rotation_for(view: View, points: Array) -> Rotation:
 
 @dataclass(frozen=True, eq=False)
 class Warp:
-    """`points` (m, d) of the problem's space, drawn at `xy` (m, 2). The browser measures in the `rotation`."""
+    """A view that draws `points` (m, d) at arbitrary positions `xy` (m, 2). The browser measures in the `rotation`."""
 
     points: Array
     xy: Array
     rotation: Rotation
 
     def turn(self, sites: Array) -> Array:
-        """For the stage: each site's place in the picture, and then its rotated coordinates."""
+        """Return each site's position in the picture, and then its rotated coordinates."""
         return np.hstack([site_places(self.points, self.xy, sites), self.rotation.turn(sites)])
 
     def back(self, coordinates: Array) -> Array:
@@ -57,7 +60,7 @@ class Warp:
 
 
 def site_places(points: Array, xy: Array, sites: Array) -> Array:
-    """(k, 2). A site that stands on a point is drawn on it, and any other on the point in the middle of its cell."""
+    """Return where to draw sites (k, 2) among points drawn at `xy`: on the point under each, or mid-cluster."""
     labels, squared = nearest(points, sites)
     under = squared <= _SAME * points[:1000].var(axis=0).sum()
     places = np.empty((len(sites), 2))

@@ -21,8 +21,9 @@ _ROUNDING = 4 * np.finfo(float).eps
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
-    """`cells[j]` is site j's polygon inside the box, anticlockwise, (corners, 2); it has no corners if it is empty.
+    """A Voronoi diagram with its Delaunay dual.
 
+    `cells[j]` is site j's polygon inside the box, anticlockwise, (corners, 2); it has no corners if it is empty.
     `edges` are the pairs i < j whose cells share a border, and `triangles` the triples whose cells share a corner
     with no fourth cell. Neither depends on the box.
     """
@@ -33,7 +34,29 @@ class Diagram:
 
 
 def voronoi(sites: ArrayLike, box: Sequence[float]) -> Diagram:
-    """The diagram of sites (k, 2) in the box (x0, y0, x1, y1). Of coincident sites, the first gets the cell."""
+    """Compute the Voronoi cells of sites in the plane, and their Delaunay edges and triangles.
+
+    Parameters
+    ----------
+    sites : array-like of shape (k, 2)
+        Of sites that coincide, the first gets the cell.
+    box : (x0, y0, x1, y1)
+        The rectangle to which the cells are cut.
+
+    Returns
+    -------
+    Diagram
+        `cells` has each site's polygon, and `edges` and `triangles` the sites whose cells share a border or a corner.
+
+    Examples
+    --------
+    >>> from explorer_core import voronoi
+    >>> diagram = voronoi([[1, 1], [3, 1]], box=(0, 0, 4, 2))
+    >>> diagram.cells[0].tolist()
+    [[0.0, 0.0], [2.0, 0.0], [2.0, 2.0], [0.0, 2.0]]
+    >>> diagram.edges
+    [(0, 1)]
+    """
     plane, frame = _numbers(sites, "The sites"), _numbers(box, "The box")
     if plane.ndim != 2 or plane.shape[1] != 2 or not 1 <= len(plane) <= MAX_K:
         raise InputError(f"The sites must be from 1 to {MAX_K:,} points with two coordinates each.")
@@ -43,7 +66,7 @@ def voronoi(sites: ArrayLike, box: Sequence[float]) -> Diagram:
 
 
 def power_diagram(sites: Array, box: Sequence[float], offsets: Array) -> Diagram:
-    """The diagram in which site j scores ‖p − sites[j]‖² + offsets[j].
+    """Compute the diagram in which a point p belongs to the site j with the least ‖p − sites[j]‖² + offsets[j].
 
     With the sites' squared distances from a plane as offsets, it is that plane's slice of their Voronoi diagram.
     """
@@ -75,7 +98,7 @@ def _numbers(given: ArrayLike, name: str) -> Array:
 
 
 def _borders(sites: Array, offsets: Array, i: int, others: Ints) -> list[tuple[int, set[int]]]:
-    """The later sites whose cells border on i's, each with the sites that end that border."""
+    """Return the sites after i whose cells border on i's, each with the sites that end that border."""
     nearest = others[np.argsort(((sites[others] - sites[i]) ** 2).sum(axis=1))[:_NEAR]]
     candidates = others[others > i]
     if len(candidates) == 0:
@@ -86,7 +109,7 @@ def _borders(sites: Array, offsets: Array, i: int, others: Ints) -> list[tuple[i
 
 
 def _cut(sites: Array, offsets: Array, i: int, partners: Ints, rivals: Ints) -> tuple[np.ndarray, Ints]:
-    """Whether the rivals leave any of each bisector of i and a partner, and which two end it (−1 for no end).
+    """Return whether any of each partner's bisector with i survives the rivals, and which two end it (−1 for none).
 
     At position t along the bisector, a rival is no nearer than i as long as slope · t ≤ room.
     """
@@ -121,7 +144,7 @@ def _cell(sites: Array, offsets: Array, i: int, neighbours: set[int], box: Seque
 
 
 def _clip(polygon: Array, excess: Array) -> Array:
-    """The part of a convex polygon where a linear function, given at its corners, is at most 0."""
+    """Return the part of a convex polygon where a linear function, given at its corners, is at most 0."""
     excess = np.where(abs(excess) <= _ROUNDING * abs(excess).max(initial=0), 0, excess)
     corners = []
     for a in range(len(polygon)):

@@ -1,4 +1,4 @@
-"""The matrices of the SDP and NMF page: the order that shows their blocks, and a graph's matrix by shape."""
+"""Computations for the SDP and NMF page: the row order that shows blocks, the cuts' frames, and a graph's matrices."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _NEW_FRAME = 0.6  # of the last frame's gap: from 10% to 0.01% that makes at mos
 
 
 def block_order(result: Clustering) -> Ints:
-    """Rows by cluster, and inside it by the rival cluster and the pull towards it, so that doubt shows as a patch."""
+    """Order rows by cluster, then by second-nearest site and the margin to it, so that doubt shows as a patch."""
     squared, own = cdist(result.X, result.sites, "sqeuclidean"), result.labels
     squared[np.arange(len(own)), own] = np.inf
     rival = squared.argmin(axis=1)
@@ -33,14 +33,13 @@ def block_order(result: Clustering) -> Ints:
 
 
 def block_top(result: Clustering) -> float:
-    """The top of a colour scale for partition matrices. A lone outlier's entry of 1 would leave the rest blank."""
+    """Return the top of a colour scale for partition matrices, ignoring tiny clusters, whose entries are large."""
     sizes = result.sizes
     return float(1.2 / sizes[4 * sizes >= sizes.mean()].min())
 
 
 def sharpening(result: Clustering) -> Iterator[tuple[Relaxed, ...]]:
-    """The SDP with cuts as a film: the states so far that differ visibly, then the latest. It starts at the first
-    cut, as the states before it only repeat the plain SDP."""
+    """Solve the SDP with cuts, and yield the states that differ visibly, from the first cut to the latest."""
     kept: tuple[Relaxed, ...] = ()
     for state in relaxing(result.X, result.k, cuts=True, start=result):
         if not (kept or state.cuts or state.progress == 1):
@@ -60,7 +59,7 @@ def renumbered(labels: Ints, reference: Ints) -> Ints:
 
 
 def compared(X: Array, labels: Ints, others: Mapping[str, Ints]) -> str:
-    """A clustering's k-means cost, and how it agrees with each of the named others."""
+    """Say what a clustering's k-means cost is, and how it agrees with each of the named others."""
     parts = []
     for name, other in others.items():
         moved = int((renumbered(labels, other) != other).sum())
@@ -73,7 +72,7 @@ def compared(X: Array, labels: Ints, others: Mapping[str, Ints]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class GraphStory:
-    """For m distinct points: k-means on them as they are, and on the rows of `U` (m, k).
+    """Two k-means clusterings of m distinct points: of the points as they are, and of their embedding `U` (m, k).
 
     `A` (m, m) is the graph's normalised matrix, and U holds its first eigenvectors, with rows of length 1.
     `order` (m,) goes cluster by cluster, and inside each along the links.
@@ -98,7 +97,7 @@ class GraphStory:
 
 
 def telling(result: Clustering, most: int) -> Work[GraphStory]:
-    """For a result by shape with k of 2 or more. A sample has a graph of its own."""
+    """Build the neighbour graph of at `most` so many rows of a result by shape (k ≥ 2), and cluster them both ways."""
     rows = excerpt_rows(result, most)
     notes = sampled(len(rows), len(result.X))
     points, first = np.unique(result.X[rows], axis=0, return_index=True)

@@ -22,8 +22,11 @@ _LARGEST_DIAGRAM = 10_000  # vertices; the next one is about three times as larg
 
 @dataclass(frozen=True)
 class Measure:
-    """In d dimensions: the share of the sites that a k-d tree must look at, its speed over the scan's, and the
-    number of Voronoi vertices (None once the diagram is too large to build)."""
+    """What nearest-site search costs in d dimensions.
+
+    `looked_at` is the share of the sites that a k-d tree must look at, and `speed_up` its speed over a scan's.
+    `vertices` counts the Voronoi diagram's, or is None once that is too large to build.
+    """
 
     d: int
     looked_at: float
@@ -32,7 +35,7 @@ class Measure:
 
 
 def measuring(seconds: float = SECONDS) -> Iterator[tuple[Measure, ...]]:
-    """The measures so far, one dimension more each time, until they have taken `seconds` of this thread's time."""
+    """Yield the measures so far, one dimension more each time, until they have taken `seconds` of thread time."""
     rng, spent, vertices = np.random.default_rng(0), 0.0, 0
     measures: tuple[Measure, ...] = ()
     for d in DIMENSIONS:
@@ -56,7 +59,7 @@ def _search(sites: Array, queries: Array) -> Measure:
 
 
 def _visited(node: cKDTree, queries: Array, gaps: Array, reach: Array) -> int:
-    """How many sites lie in leaves that come nearer to a query than its nearest site: no search can skip those.
+    """Count the sites in k-d tree leaves that come nearer to a query than its nearest site: no search skips those.
 
     `gaps` (queries, d) is how far each query is from the node's box along each axis.
     """
@@ -72,5 +75,5 @@ def _visited(node: cKDTree, queries: Array, gaps: Array, reach: Array) -> int:
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    """The quickest of a few runs, by the wall clock: a thread's own clock ticks only every 15.6 ms on Windows."""
+    """Time the quickest of a few runs by the wall clock: a thread's own clock ticks only every 15.6 ms on Windows."""
     return min(timeit.repeat(work, number=1, repeat=_RUNS))

@@ -1,4 +1,4 @@
-"""The best lines and subspaces through centred points, for residuals along y (regression) and at right angles (PCA)."""
+"""Least-squares fits to centred points: regression (residuals along y) and PCA (at right angles)."""
 
 from dataclasses import dataclass
 
@@ -16,25 +16,24 @@ class FittedLine:
 
 
 def regression(A: Array) -> FittedLine:
-    """For centred points A (n, 2)."""
+    """Fit the line with the least squared residuals along y to centred points A (n, 2)."""
     slope = np.linalg.lstsq(A[:, :1], A[:, 1], rcond=None)[0][0]
     return FittedLine(float(np.arctan(slope)), _squared_norm(A[:, 1] - slope * A[:, 0], A))
 
 
 def principal(A: Array) -> FittedLine:
-    """For centred points A (n, 2). Its cost is ‖A − A₁‖²."""
+    """Fit the line with the least squared residuals at right angles, ‖A − A₁‖², to centred points A (n, 2)."""
     x, y = np.linalg.svd(A, full_matrices=False)[2][0]
     return FittedLine(float(np.arctan2(y, x) % np.pi), truncation(A, 1)[0])
 
 
 def truncation(A: Array, rank: int) -> tuple[float, float]:
-    """‖A − A_rank‖², where A_rank is the nearest matrix of that rank, worked out twice: from the singular values
-    that it drops, and as the sum of the rows' squared distances from its subspace."""
+    """Compute the error ‖A − A_rank‖² of the best low-rank fit twice: from singular values, and from residuals."""
     _, singular, right = np.linalg.svd(A, full_matrices=False)
     return _squared_norm(singular[rank:], A), _squared_norm(A - A @ right[:rank].T @ right[:rank], A)
 
 
 def _squared_norm(residuals: Array, A: Array) -> float:
-    """Points on one line leave only rounding, which is reported as 0."""
+    """Return the sum of the squared residuals, or 0 if they are only the rounding of A."""
     total = float(np.vdot(residuals, residuals))
     return total if total > 1e-24 * np.vdot(A, A) else 0.0

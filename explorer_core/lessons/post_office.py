@@ -20,14 +20,17 @@ _ASPECT = 1.64
 
 @dataclass(frozen=True)
 class Slabs:
-    """Slab i lies between `walls[i]` and `walls[i + 1]`, and `stacks[i]` lists its cells from the bottom up."""
+    """A diagram cut into vertical strips: slab i lies between `walls[i]` and `walls[i + 1]`.
+
+    `stacks[i]` lists its cells from the bottom up.
+    """
 
     walls: list[float]
     stacks: list[list[int]]
 
 
 def slabs(cells: Sequence[Array]) -> Slabs:
-    """The slabs of convex cells that tile a box."""
+    """Cut convex cells that tile a box into slabs."""
     walls = np.sort(np.concatenate(cells)[:, 0])
     # Each corner comes from three cells, with different rounding.
     walls = walls[np.append(True, np.diff(walls) > 1e-9 * np.ptp(walls))]
@@ -37,7 +40,7 @@ def slabs(cells: Sequence[Array]) -> Slabs:
 
 
 def _floor(cell: Array, xs: Array) -> Array:
-    """The cell's lowest y at each x, or infinity where it does not reach."""
+    """Return the cell's lowest y at each x, or infinity where it does not reach."""
     floor = np.full(len(xs), np.inf)
     for (x0, y0), (x1, y1) in zip(cell, np.roll(cell, -1, axis=0), strict=True):
         under = (x0 <= xs) & (xs < x1)  # the sides of an anticlockwise polygon run to the right along its bottom
@@ -46,8 +49,10 @@ def _floor(cell: Array, xs: Array) -> Array:
 
 
 def more_sites(sites: Array, points: Array, count: int) -> Array:
-    """The first `count` of: the distinct sites (k, d), then each time the point farthest from those so far. There
-    are fewer if the points run out; places closer than a millionth of the picture count as one."""
+    """Extend the distinct sites (k, d) to `count`, each time by the point farthest from those so far.
+
+    There are fewer if the points run out; places closer than a millionth of the picture count as one.
+    """
     pool = np.vstack([sites, points])
     apart = (1e-6 * np.ptp(pool, axis=0).max()) ** 2
     chosen = [0]
@@ -62,7 +67,7 @@ def more_sites(sites: Array, points: Array, count: int) -> Array:
 
 
 def box_around(points: Array) -> tuple[float, float, float, float]:
-    """A box with room around points (m, 2), wider than it is high, and with some height whatever they are."""
+    """Return a box with room around points (m, 2), wider than it is high, and with some height whatever they are."""
     low, high = points.min(axis=0), points.max(axis=0)
     width = 1.1 * ((high - low) * [1, _ASPECT]).max() or 1.0
     room = ([width, width / _ASPECT] - (high - low)) / 2
@@ -71,5 +76,5 @@ def box_around(points: Array) -> tuple[float, float, float, float]:
 
 
 def most_comparisons(found: Slabs) -> int:
-    """An upper limit on the comparisons of one search."""
+    """Return an upper limit on the comparisons that one search of these slabs makes."""
     return (len(found.stacks) - 1).bit_length() + (max(map(len, found.stacks)) - 1).bit_length()

@@ -1,4 +1,4 @@
-"""The lessons of the Geometry page."""
+"""The Geometry page's lessons: point location, Voronoi and Delaunay, many dimensions, and regression against PCA."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -131,7 +131,7 @@ LESSONS = {
 
 
 def _widest_columns() -> View:
-    """Principal components are uncorrelated, so on them regression and PCA would be the same line."""
+    """Return the plane of the two widest columns. On principal components, regression and PCA would be one line."""
     data = plain()
     if data.X.shape[1] <= 2:
         return usual_view()
@@ -156,7 +156,7 @@ def _scanned(k: int, d: int) -> str:
 
 
 def _searched(mode: str, k: int, most: int) -> str:
-    """A search of at `most` so many comparisons, against the k − 1 of a scan."""
+    """Write the headline on a search of at `most` so many comparisons, against the k − 1 of a scan."""
     search = "On a line, binary search" if mode == "line" else "In the plane, the Voronoi diagram"
     found = f"{search} finds the nearest of {phrases.count(k, 'site')} in at most {phrases.count(most, 'comparison')}."
     if most < k - 1:
@@ -170,7 +170,7 @@ def _origin(found: int, wanted: int) -> str:
 
 
 def _search(plane: Flat, mode: str, count: int) -> dict[str, Any]:
-    """What post_office.js needs."""
+    """Return the data that post_office.js draws: sites, points and, unless it scans, the diagram's slabs."""
     if mode == "scan":
         view, result = usual_view(), clustering()
         whole = more_sites(result.sites, result.X[plane.rows], count)

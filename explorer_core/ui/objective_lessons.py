@@ -1,4 +1,4 @@
-"""The lessons of the Objectives page."""
+"""The Objectives page's lessons: an outlier's pull, residuals, the cost landscape, and why the mean is best."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""The slides' order and layout: a title slide, then one for each part, which runs on if its table is long."""
+"""The PowerPoint deck: a title slide, then a slide for each part of the story, or several if its table is long."""
 
 import io
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from pptx.enum.text import MSO_ANCHOR
 from pptx.util import Pt
 
 from explorer_core.export.slides.slide_drawings import add_bars, add_picture, add_stripe
-from explorer_core.export.slides.slide_tables import SetTable
+from explorer_core.export.slides.slide_tables import SlideTable
 from explorer_core.export.slides.slide_text import (
     GREY,
     Box,
@@ -61,7 +61,7 @@ def slides_pptx(story: Story) -> bytes:
 
 @dataclass(frozen=True)
 class _Layout:
-    """A part in type of one size: its sentences across the top, its drawing beside its table, its notes at the foot."""
+    """The arrangement of one part at one font size: sentences on top, drawing beside table, notes at the foot."""
 
     part: Part
     size: float
@@ -79,7 +79,7 @@ class _Layout:
 
     @property
     def remarks(self) -> list[Paragraph]:
-        """A picture needs the height, so the points stand beside it, above the table."""
+        """The bullet points that stand beside a picture, above the table, as a picture needs the full height."""
         return self._points if isinstance(self.part.drawing, Picture) else []
 
     @property
@@ -93,7 +93,7 @@ class _Layout:
 
     @property
     def room(self) -> Box:
-        """Between the sentences and the notes."""
+        """The box between the sentences and the notes."""
         room = _BODY.below(height_of(self.sentences, _BODY.width) + _GAP / 2)
         return replace(room, height=room.height - height_of(self.notes, _BODY.width) - _GAP / 2)
 
@@ -111,13 +111,13 @@ class _Layout:
     def table_room(self) -> Box:
         return self.side.below(height_of(self.remarks, self.side.width))
 
-    def set(self, grid: TextTable) -> SetTable:
-        return SetTable(grid, self.size - 2 if self.size > min(_SIZES) else self.size - 1, self.table_room.width)
+    def table(self, grid: TextTable) -> SlideTable:
+        return SlideTable(grid, self.size - 2 if self.size > min(_SIZES) else self.size - 1, self.table_room.width)
 
     @property
     def faults(self) -> tuple[int, int]:
-        """The slides that its tables take, and then how many of those tables break a word."""
-        tables = [self.set(grid) for grid in self.part.grids]
+        """The number of slides that the tables take, and of tables that break a word: the fewer the better."""
+        tables = [self.table(grid) for grid in self.part.grids]
         slides = sum(table.slides_within(self.table_room.height) for table in tables)
         return slides, sum(not table.keeps_words_whole for table in tables)
 
@@ -137,8 +137,8 @@ def _add_part(deck: Any, layout: _Layout) -> None:
             add_picture(shapes, drawing, layout.drawing_room)
         if grids:
             grid = grids.pop(0)
-            shown = layout.set(grid).rows_within(layout.table_room.height)
-            layout.set(grid).draw(shapes, layout.table_room, shown)
+            shown = layout.table(grid).rows_within(layout.table_room.height)
+            layout.table(grid).draw(shapes, layout.table_room, shown)
             if shown < len(grid.rows):
                 grids.insert(0, replace(grid, rows=grid.rows[shown:]))
         add_text(shapes, layout.notes, _BODY.below(_BODY.height - height_of(layout.notes, _BODY.width)))
@@ -149,7 +149,7 @@ def _add_part(deck: Any, layout: _Layout) -> None:
 
 
 def _add_cover(deck: Any, story: Story) -> None:
-    """Notes that do not fit below the title go on to slides of their own."""
+    """Add the title slide. Notes that do not fit below the title go on to slides of their own."""
     slide = deck.slides.add_slide(deck.slide_layouts[_TITLE_SLIDE])
     title, subtitle = slide.placeholders
     add_stripe(slide.shapes, _STRIPE, colour(0))
@@ -175,7 +175,7 @@ def _pages(paragraphs: Sequence[Paragraph]) -> list[list[Paragraph]]:
 
 
 def _add_slide(deck: Any, title: str, cluster: int | None = None) -> Any:
-    """Gives the shapes of a new slide that has its title, in the colour of a `cluster`, and its number."""
+    """Add a slide with its title, its number and a stripe in a `cluster`'s colour, and return its shapes."""
     shapes = deck.slides.add_slide(deck.slide_layouts[_TITLE_ONLY]).shapes
     size = next((size for size in _TITLE_SIZES if line_count(title, 1.1 * size, _TITLE.width) == 1), _TITLE_SIZES[-1])
     _place(shapes.title, _TITLE, [Paragraph(title, size, bold=True)], MSO_ANCHOR.MIDDLE)
@@ -194,7 +194,7 @@ def _place(placeholder: Any, box: Box, paragraphs: Sequence[Paragraph], anchor: 
 
 
 def _wide_presentation() -> Any:
-    """The template is 4:3. Its layouts are stretched too, for the slides that the user adds."""
+    """Make an empty 16:9 deck from the 4:3 template. Its layouts are stretched too, for slides that the user adds."""
     deck: Any = Presentation()
     stretch = Pt(WIDTH) / deck.slide_width
     deck.slide_width = Pt(WIDTH)

@@ -1,4 +1,4 @@
-"""Bars as a slide's own chart, and a picture as a group of its own shapes."""
+"""Drawings on slides: bars as an editable PowerPoint chart, and the clusters' picture as a group of shapes."""
 
 import re
 from collections.abc import Iterable
@@ -71,7 +71,7 @@ def add_bars(shapes: Any, bars: Bars, box: Box, size: float) -> None:
 
 
 def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
-    """As large as fits, at the top of the box and centred in it."""
+    """Draw a picture as large as fits the box, at its top and centred."""
     scale = min(box.width / WIDTH, box.height / HEIGHT)
     whole = Box(box.left + (box.width - scale * WIDTH) / 2, box.top, scale * WIDTH, scale * HEIGHT)
     group = shapes.add_group_shape()
@@ -109,7 +109,7 @@ def add_stripe(shapes: Any, box: Box, shade: str) -> None:
 
 
 def _add_path(shapes: Any, box: Box, traces: Iterable[str], look: Outline, apart: bool = False) -> Any:
-    """One shape over the whole picture. python-pptx's own free forms have no arcs, and are slow for many points."""
+    """Add one free-form shape over the whole picture. python-pptx's own have no arcs, and are slow for many points."""
     shape = shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.lengths)
     opening = f'<a:path w="{WIDTH * _STEPS}" h="{HEIGHT * _STEPS}">'
     paths = opening + (f"</a:path>{opening}" if apart else "").join(traces) + "</a:path>"

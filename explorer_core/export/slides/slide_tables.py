@@ -1,4 +1,4 @@
-"""A grid as a slide's own table."""
+"""Tables on slides: column widths, row heights, splitting across slides, and the PowerPoint table itself."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from explorer_core.export.slides.slide_text import GREY, LEADING, Box, add_run, 
 from explorer_core.export.story.parts import Cell, TextTable
 from explorer_core.palette import colour, tint
 
-_PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No TextTable"
+_PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
 _RULE = '<a:lnB w="9525"><a:solidFill><a:srgbClr val="D5D8DD"/></a:solidFill></a:lnB>'
 _ASIDE = 0.8  # of the type's size
 _PADDING = 0.3  # the same, above and below a cell's text; twice that at its sides
@@ -24,8 +24,8 @@ _DOT = "● "
 
 
 @dataclass(frozen=True)
-class SetTable:
-    """A grid set in type of one `size`, on a `width`."""
+class SlideTable:
+    """A table of text laid out at one font `size` on a `width`, both in points."""
 
     grid: TextTable
     size: float
@@ -33,7 +33,7 @@ class SetTable:
 
     @cached_property
     def widths(self) -> list[float]:
-        """Numbers get the room that they need and all the same, and the words share the rest."""
+        """The columns' widths: those of numbers get what they need, all the same, and words share the rest."""
         words = self.grid.words
         needs = np.max([[self._need(cell) for cell in row] for row in self._all_rows], axis=0)
         if numbers := len(needs) - words:
@@ -47,7 +47,7 @@ class SetTable:
 
     @cached_property
     def heights(self) -> list[float]:
-        """Of every row, the header first if there is one."""
+        """The rows' heights, the header's first if there is one."""
         return [max(map(self._height, row, self.widths)) for row in self._all_rows]
 
     @property
@@ -59,15 +59,15 @@ class SetTable:
         return all(width_of(word, _BOLD * self.size) <= width - 4 * _PADDING * self.size for word, width in words)
 
     def slides_within(self, height: float) -> int:
-        """About how many slides the rows take, each with the header."""
+        """Estimate how many slides the rows take if each has this much height, and the header."""
         return math.ceil(len(self.grid.rows) / self._most_rows(height))
 
     def rows_within(self, height: float) -> int:
-        """How many rows to show below the header, so that the last slide is not left with a few."""
+        """Return how many rows to show on one slide, so that the last slide is not left with a few."""
         return math.ceil(len(self.grid.rows) / self.slides_within(height))
 
     def draw(self, shapes: Any, box: Box, rows: int) -> None:
-        """The header and the first `rows`."""
+        """Add the header and the first `rows` to a slide's shapes."""
         heights = self.heights[: rows + bool(self.grid.header)]
         box = replace(box, height=sum(heights))
         table = shapes.add_table(len(heights), len(self.widths), *box.lengths).table
@@ -120,5 +120,5 @@ class SetTable:
 
 
 def _as_wide_as(cell: Cell) -> str:
-    """The cell's text, after its cluster's dot if it has one."""
+    """Return the text that a cell is measured by: its own, after its cluster's dot if it has one."""
     return cell.text if cell.cluster is None else _DOT + cell.text

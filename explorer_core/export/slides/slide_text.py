@@ -1,4 +1,4 @@
-"""Text on a slide. A file cannot measure its own text, so heights are estimated, on the generous side."""
+"""Text boxes on slides, and estimates of their size, on the generous side as a file cannot measure its own text."""
 
 import re
 import textwrap
@@ -26,7 +26,7 @@ _INDENT = 1.1  # of a bullet's text
 
 @dataclass(frozen=True)
 class Box:
-    """In points from the slide's top left."""
+    """A rectangle on a slide, in points from its top left."""
 
     left: float
     top: float
@@ -38,7 +38,7 @@ class Box:
         return Pt(self.left), Pt(self.top), Pt(self.width), Pt(self.height)
 
     def below(self, height: float) -> "Box":
-        """What is left when this much is taken from the top."""
+        """Return the box that is left when this much is taken from the top."""
         return replace(self, top=self.top + height, height=self.height - height)
 
 
@@ -114,7 +114,7 @@ def rgb(colour: str) -> RGBColor:
 
 
 def drawing_xml(xml: str) -> Any:
-    """An element of DrawingML, whose prefix is "a". It must hold none of the user's text."""
+    """Parse an element of DrawingML, whose prefix is "a". It must hold none of the user's text."""
     return parse_xml(re.sub(r"^<a:\w+", lambda tag: f"{tag[0]} {nsdecls('a')}", xml))
 
 

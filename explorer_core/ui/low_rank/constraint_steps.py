@@ -22,7 +22,7 @@ _NOISE = 1e-5  # in an entry of the solver's Z
 
 
 def switches() -> None:
-    """One constraint is off at a time: without two, the cost may have no least value."""
+    """Draw a toggle for each constraint. Only one can be off: without two, the cost may have no least value."""
 
     def flip(constraint: str, on: bool) -> None:
         session.scratch()["switched_off"] = None if on else constraint

@@ -16,7 +16,7 @@ _CONSTRAINTS = r"U \ge 0,\ U^\top U = I,\ UU^\top 1 = 1"
 
 @dataclass(frozen=True)
 class Shown:
-    """One step: its sentence, formula and picture. `other` is for `partition.show`."""
+    """What one step of the Low rank page shows: a sentence, a formula, matrices. `other` goes to `partition.show`."""
 
     sentence: str
     formula: str
@@ -132,7 +132,7 @@ def factors(U: np.ndarray, columns: str = "site") -> list[dict[str, Any]]:
 
 
 def disagreement(now: Partition) -> str:
-    """Why (1) differs from the rest, when it does."""
+    """Say why the cost in form (1) is lower than in the others, or return "" if it is not."""
     if now.values[0] >= now.values[1] * (1 - 1e-9):
         return ""
     return (

@@ -23,8 +23,11 @@ _THREE = np.array([[1.0, 1.0], [2.0, 4.0], [6.0, 2.0]])
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """X (n, d), the same in n columns or fewer as `compact`, in the picture's `plane` (n, 2), and the labels that
-    they start with. The rows have the table's `names` and `numbers`; `to_units` takes points back to its `columns`."""
+    """The points X (n, d) of the Low rank page, and the labels that they `start` with.
+
+    `compact` is X in n columns or fewer, and `plane` (n, 2) its picture. The rows have the table's `names` and
+    `numbers`; `to_units` takes points back to its `columns`.
+    """
 
     key: str
     X: Array
@@ -67,7 +70,7 @@ class Partition:
         return forms.values(self.points.compact, self.labels)
 
     def settled(self, value: float) -> float:
-        """A cost or a part of one, or 0 if that is all it is but for rounding."""
+        """Return a cost, or 0 if it is only rounding."""
         return value if value > 1e-14 * float(np.vdot(self.points.compact, self.points.compact)) else 0.0
 
 
@@ -81,8 +84,10 @@ def put_back() -> None:
 
 
 def matrix(name: str, meaning: str, values: Array, kinds: str = "point point", top: float = 0) -> dict[str, Any]:
-    """`kinds` says what a row and a column stand for: a point, a site, a column of the table, or another
-    column. Colour is full at `top`, or else at nearly the largest entry."""
+    """Describe a heatmap for matrices.js. Colour is full at `top`, or else at nearly the largest entry.
+
+    `kinds` says what a row and a column stand for: a point, a site, a feature of the table, or another column.
+    """
     sizes = abs(values)
     values = np.where(sizes > 1e-12 * sizes.max(), values, 0)
     top = top or float(np.quantile(sizes[sizes > 0], 0.98) if sizes.any() else 1)
@@ -94,7 +99,7 @@ def chip(name: str, value: float | str, marked: bool = False) -> dict[str, Any]:
 
 
 def show(now: Partition, matrices: Sequence[dict[str, Any]], chips: Sequence[dict[str, Any]], **other: Any) -> None:
-    """`other` replaces what matrices.js is told about the labels, the sites or whether points can be moved."""
+    """Draw the points beside these matrices. `other` overrides the labels, the sites, or whether points can move."""
     points = now.points
 
     def moved(edit: dict[str, Any]) -> None:

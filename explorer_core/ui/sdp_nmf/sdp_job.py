@@ -1,4 +1,4 @@
-"""The SDP of the data on the screen: solving it in the background, and showing it frame by frame."""
+"""Solving the SDP of the current data in the background, and playing its states frame by frame."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -25,8 +25,10 @@ _FRAME = 0.5  # seconds
 
 
 class Film:
-    """The plain SDP as it is solved, then the cuts. These often take less time than one look, so each look moves on
-    by one frame only."""
+    """The frames of the SDP as it is solved, and then as cuts are added.
+
+    Several may arrive between two redraws, so each redraw advances by one frame only.
+    """
 
     def __init__(self, means: Clustering, cuts: bool) -> None:
         key = current.key_of(means)
@@ -67,7 +69,7 @@ def follow(means: Clustering, cuts: bool, draw: Callable[[Relaxed, bool], None])
 
 
 def play(film: Film, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) -> bool:
-    """As `live.follow`, for a film and the jobs `beside` it. Whether all is at rest."""
+    """Call `draw` for each frame while the film or the jobs `beside` it run, and return whether all is at rest."""
 
     def frame() -> None:
         draw()
@@ -77,7 +79,7 @@ def play(film: Film, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) 
 
 
 def heatmap(means: Clustering, factor: Array, height: int = 320) -> "go.Figure":
-    """FFᵀ with its rows in the order of `means`, on the colour scale of that partition's matrix."""
+    """Plot FFᵀ with its rows in the order of the clustering `means`, on the colour scale of its partition matrix."""
     order = session.remember("block order", current.key_of(means), lambda: block_order(means))
     return blocks(factor[order], means.labels[order], block_top(means), height)
 

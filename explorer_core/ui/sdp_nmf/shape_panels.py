@@ -1,4 +1,4 @@
-"""The page for groups by shape: the SDP of XXᵀ, the graph's matrix, and the blocks of its first eigenvectors."""
+"""The SDP and NMF page when clustering by shape: the SDP's Z, the neighbour graph's matrix, and its eigenvectors."""
 
 import numpy as np
 import streamlit as st

@@ -1,5 +1,5 @@
 // @ts-nocheck
-// The best cost and the proven bound closing in on each other, over the seconds of a proof.
+// The chart of a proof's progress: the best cost and the proven bound against time.
 
 import { component, PALETTE, rowsOf } from "./kit.js";
 import { Plot } from "./plot.js";

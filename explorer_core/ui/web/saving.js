@@ -1,4 +1,4 @@
-// Any picture as a sharp PNG file, with its title above it and its legend and caption below.
+// Saves any picture as a sharp PNG file, with its title above it and its legend and caption below.
 
 import { colourOf, el, PALETTE } from "./kit.js";
 
@@ -128,8 +128,8 @@ function drawPiece(ctx, { text, font, u, v, cluster }, theme) {
  * @param {() => Words} words
  */
 export function offerSaving(plot, words) {
-  const looks = { class: "save", title: "Save as PNG", "aria-label": "Save as PNG" };
-  plot.node.append(el("button", { ...looks, onclick: () => savePlot(plot, words()) }, "PNG"));
+  const attributes = { class: "save", title: "Save as PNG", "aria-label": "Save as PNG" };
+  plot.node.append(el("button", { ...attributes, onclick: () => savePlot(plot, words()) }, "PNG"));
 }
 
 /** The page's own sentence, for a picture that has no title. */

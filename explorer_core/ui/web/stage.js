@@ -1,4 +1,4 @@
-// The stage: a run of Lloyd's loop to play, and a picture to take in hand. ui/cluster/stage_view.py feeds it.
+// The stage: the main picture, which replays a run and lets the user edit it. ui/cluster/stage_view.py feeds it.
 
 import { listenToKeys } from "./keyboard.js";
 import { clamp, component, el, reducedMotion, rowsOf } from "./kit.js";
@@ -80,7 +80,7 @@ export class Stage {
 
     this.points = pointsOf(data.space);
     if (newSpace) this.plot.bounds = this.#bounds();
-    if (newSpace && !(isAnswer && data.space.drawing)) this.plot.fit(); // never under the painting hand
+    if (newSpace && !(isAnswer && data.space.drawing)) this.plot.fit(); // never while the user paints
     if (!isAnswer) {
       this.chosen = -1;
       this.toolbar.tool = "Sites";
@@ -90,7 +90,7 @@ export class Stage {
   }
 
   /**
-   * The sites that Undo holds mean nothing in a picture that the points glide to.
+   * Start the glide to another view of the same rows. The sites that Undo holds mean nothing there.
    * @param {Space} next
    */
   #leaveFor(next) {
@@ -100,7 +100,7 @@ export class Stage {
     if (glides) this.editor.history = [];
   }
 
-  /** Around the points, the candidates and the sites that exist already. */
+  /** Return the box around the points, the candidates and the fixed sites. */
   #bounds() {
     const { sites, fixed } = this.data.run;
     const existing = rowsOf(sites).slice(0, fixed);
@@ -123,7 +123,7 @@ export class Stage {
   }
 
   /**
-   * Data that came in the middle of a gesture is out of date if that gesture changed anything.
+   * End a gesture, and take any data that came meanwhile, unless the gesture `changed` something and so outdated it.
    * @param {boolean} changed
    */
   released(changed) {
@@ -139,7 +139,7 @@ export class Stage {
     this.plot.redraw();
   }
 
-  /** With the tools folded away, a click changes nothing. */
+  /** The tool in use, or null while the tools are folded away. */
   get tool() {
     return this.toolbar.open ? this.toolbar.tool : null;
   }
@@ -167,11 +167,11 @@ export class Stage {
     const zoom = mode === "presentation" ? clamp(roomy, 1, 2) : 1;
     const margin = zoom * (space.axes.length ? MARGIN : MAP_MARGIN);
     if (plot.margin !== margin) plot.fit(plot.bounds, margin);
-    const names = run.reading && this.player.ended ? this.data.names : null;
+    const names = run.trip && this.player.ended ? this.data.names : null;
     const gliding = this.glide?.underWay(plot, this.points);
     if (gliding) {
-      const looks = { radius: radiusOf(this.points, zoom), colours: category?.colours };
-      drawDots(plot, gliding, category?.codes ?? frame.labels, looks);
+      const style = { radius: radiusOf(this.points, zoom), colours: category?.colours };
+      drawDots(plot, gliding, category?.codes ?? frame.labels, style);
       plot.redraw();
     } else {
       this.glide = null;
@@ -202,7 +202,7 @@ function candidatesOf({ candidates }) {
 }
 
 /**
- * Writing the same text again would lay the page out at every frame.
+ * Set a node's text if it differs: writing the same text again would lay the page out at every frame.
  * @type {(node: HTMLElement, text: string) => void}
  */
 function write(node, text) {

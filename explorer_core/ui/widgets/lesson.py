@@ -1,4 +1,4 @@
-"""What the lessons share: their switch and their points."""
+"""Helpers for the Learn pages: the switch between lessons, and the points and clustering that a lesson shows."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -30,7 +30,7 @@ def style() -> None:
 
 
 def plain() -> Plain:
-    """The rows as the lessons take them. The page ends here if they are no points."""
+    """Return the rows as Euclidean points, or end the page with a notice if they have no coordinates."""
     data = session.dataset()
     if not data.names:
         page.notice("This lesson is about points, and a table of distances has none. Choose a sample to see it.")
@@ -44,7 +44,7 @@ def usual_view() -> View:
 
 
 def clustering(objective: str | None = None) -> Clustering:
-    """As `current.clustering`, for the plain problem of these points. The page says what that leaves out."""
+    """Return the current clustering, or that of the plain points if the problem has more than a lesson shows."""
     points = plain()
     now = session.spec()
     if not left_out(session.dataset(), now.problem.limits_sizes, bool(now.problem.pins)):
@@ -63,7 +63,7 @@ def say_what_is_left_out() -> None:
 
 
 def switch(label: str, options: Iterable[str], key: str, **style: Any) -> str:
-    """One of the options, the first to begin with. The choice outlasts a visit to another page."""
+    """Draw a segmented control and return the chosen option. The choice outlasts a visit to another page."""
     names = list(options)
     kept: dict[str, Any] = {"required": True, "persist_state": "session", "label_visibility": "collapsed"}
     return st.segmented_control(label, names, default=names[0], key=key, wrap=True, **kept, **style) or names[0]
@@ -75,12 +75,12 @@ def lesson(name: str, data: Mapping[str, Any], on_edit: Callable[[Any], None] | 
 
 
 def about_plane(plane: Flat, hint: str) -> None:
-    """The small print under a picture of `flat` points."""
+    """Write the caption under a picture of `flat` points: the hint, and notes on sampling and scaling."""
     page.caption(" ".join([hint, *plane.notes, *scaling_notes(session.dataset())]))
 
 
 def means_excerpt(most: int) -> TeachingSample:
-    """k-means on about `most` rows, whatever the objective in the sidebar."""
+    """Return a k-means clustering of about `most` rows, whatever the objective in the sidebar."""
     result = clustering(None if is_means() else "means")
     key = current.key_of(result), most
     return live.result("excerpt", key, lambda: excerpting(result, most), "Clustering a sample")
@@ -91,7 +91,7 @@ def is_means() -> bool:
 
 
 def flat(most: int, view: View | None = None) -> tuple[Flat, str]:
-    """About `most` points in this plane or the usual one, and a key that tells them from any others."""
+    """Project about `most` rows on this plane or the usual one, and return them with a key that identifies them."""
     result, plane = clustering(), view or usual_view()
     key = f"{current.key_of(result)} {most} {plane.columns}"
     return session.remember("flat", key, lambda: flattened(result, plane, most), most=4), key

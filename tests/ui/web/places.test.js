@@ -3,8 +3,7 @@ import test from "node:test";
 import { totalOf } from "../../../explorer_core/ui/web/cost.js";
 import { traceCells } from "../../../explorer_core/ui/web/stage/cells.js";
 import { brokenAtCut, invert, project, RADIUS } from "../../../explorer_core/ui/web/stage/globe.js";
-import { assign, assignerFor } from "../../../explorer_core/ui/web/stage/measure.js";
-import { siteAt } from "../../../explorer_core/ui/web/stage/placing.js";
+import { assign, assignerFor, siteAt } from "../../../explorer_core/ui/web/stage/measure.js";
 import { Run } from "../../../explorer_core/ui/web/stage/run.js";
 
 const AXES = [
@@ -33,7 +32,7 @@ test("both projections can be undone, and agree with geometry/map_projection.py"
 
 test("distances go along the ground, across the 180th meridian, where a line is broken", () => {
   const map = { axes: AXES, wholeWorld: true };
-  const points = { flat: onEquator(179), n: 1, stride: 3, distance: "haversine" };
+  const points = { flat: onEquator(179), n: 1, stride: 3, onGlobe: true };
   const sites = [170, -179].map((degrees) => [...project(map, onEquator(degrees)), ...onEquator(degrees)]);
   const { labels, squared } = assign(points, sites);
   assert.equal(labels[0], 1);
@@ -44,7 +43,7 @@ test("distances go along the ground, across the 180th meridian, where a line is 
 test("a table decides who goes where, and a dragged site snaps to a candidate", () => {
   const sites = [0, 1, 2].map((column) => [10 * column, 0, column]);
   const candidates = { sites, xy: sites.flatMap((site) => site.slice(0, 2)) };
-  const points = { flat: [5, 1, 9, Infinity, Infinity, 2], n: 2, stride: 3, distance: "precomputed", candidates };
+  const points = { flat: [5, 1, 9, Infinity, Infinity, 2], n: 2, stride: 3, byTable: true, candidates };
   assert.deepEqual([...assign(points, sites.slice(0, 2)).labels], [1, -1]);
   const dragged = assignerFor(points, sites.slice(0, 2), 1)(siteAt(points, [18, 3], false));
   assert.deepEqual([...dragged.labels, ...dragged.squared], [0, 1, 25, 4]);

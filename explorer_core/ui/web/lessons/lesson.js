@@ -1,5 +1,5 @@
 // @ts-nocheck
-// What the teaching pictures share: titled panels, handles for mouse, touch and keyboard, and small plane geometry.
+// Helpers for the lessons' pictures: titled panels, handles for mouse, touch and keyboard, and small plane geometry.
 
 import { clamp, el } from "../kit.js";
 import { Plot } from "../plot.js";
@@ -33,7 +33,7 @@ export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1]
 export const REACH = 26; // pixels, for a fingertip
 
 /**
- * Let the hand move `places()`: `move(at, i)` at every step and `release()` at the end. A press on none of them takes
+ * Let the user move `places()`: `move(at, i)` at every step and `release()` at the end. A press on none of them takes
  * the one last held. Arrow keys move that one, faster with Shift, and Enter takes the next. `plot.held` is its index.
  */
 export function handles(plot, { places, move, release, hover, anywhere = true }) {

@@ -1,5 +1,5 @@
 // @ts-nocheck
-// Every objective on the same points. The hand drags one outlier; Lloyd's loop follows it here, and Python's global
+// Every objective on the same points. The user drags one outlier; Lloyd's loop follows it here, and Python's global
 // search takes over when it is let go.
 
 import { powerCells } from "../diagram.js";

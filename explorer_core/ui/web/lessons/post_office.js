@@ -1,11 +1,12 @@
 // @ts-nocheck
-// The post-office problem: the hand drags a query, and each comparison of the search is drawn with its number.
+// The post-office problem: the user drags a query, and each comparison of the search is drawn with its number.
 // Letting go plays the search again, one comparison at a time.
 
 import { clipPolygon } from "../diagram.js";
 import { clamp, colourOf, component, formatNumber, PALETTE, reducedMotion, rowsOf } from "../kit.js";
 import { argmin, distance, drawHandle, handles, layOut, nearestTo, panel, pixelBox, pixelLine, plural } from "./lesson.js";
 import { locate, scan } from "./locate.js";
+import { meanOf } from "./solve.js";
 
 const REPLAY = 3000; // milliseconds for a whole search, at most
 
@@ -22,7 +23,7 @@ export default component((root) => {
 
   /** Veil what a comparison rules out of `region`, draw the line that it asked about, and return what is left. */
   function drawProbe(plot, probe, region) {
-    const from = probe.wall === undefined ? meanOfTwo(sites[probe.winner], sites[probe.loser]) : [probe.wall, 0];
+    const from = probe.wall === undefined ? meanOf([sites[probe.winner], sites[probe.loser]]) : [probe.wall, 0];
     const [a, b] = probe.wall === undefined ? [0, 1].map((axis) => sites[probe.loser][axis] - sites[probe.winner][axis]) : [probe.right ? -1 : 1, 0];
     const c = a * from[0] + b * from[1], kept = clipPolygon(region, a, b, c);
     plot.polygon(clipPolygon(region, -a, -b, -c), { fill: plot.theme.background, alpha: 0.5 });
@@ -94,7 +95,6 @@ export default component((root) => {
   });
 
   const redraw = () => [map, tally].forEach((plot) => plot.redraw());
-  const meanOfTwo = (a, b) => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 
   function replay(step = 0) {
     const total = search().probes.length;

@@ -1,5 +1,5 @@
 // @ts-nocheck
-// Regression, PCA and k-means: three kinds of residual, one Σ r². The hand turns one line, and both kinds of
+// Regression, PCA and k-means: three kinds of residual, one Σ r². The user turns one line, and both kinds of
 // residual are measured to it. The points are centred.
 
 import { MEANS } from "../cost.js";
@@ -37,7 +37,7 @@ export default component((root) => {
     handles(plot, {
       places: () => [knob(plot)],
       move([x, y]) {
-        // Within a pixel of the best line, the hand gets that line exactly.
+        // Within a pixel of the best line, the user gets that line exactly.
         const wanted = Math.atan2(y, x), best = data[kind].angle + Math.PI * Math.round((wanted - data[kind].angle) / Math.PI);
         angle = Math.abs(wanted - best) * Math.hypot(x, y) * plot.scale < 1 ? best : wanted;
         lines.forEach((other) => other.redraw());

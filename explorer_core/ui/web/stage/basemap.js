@@ -1,4 +1,4 @@
-// What makes the picture a map: the sea, coasts and borders, and a scale bar.
+// The base map: the sea, coasts and borders, and a scale bar.
 
 import { el, formatNumber, PALETTE, roundTicks } from "../kit.js";
 import { kmBetween } from "./globe.js";
@@ -75,7 +75,7 @@ function pathOf(plot, xy) {
 }
 
 /**
- * The bar is true from west to east in the middle of the picture.
+ * Draw a scale bar, which is true from west to east in the middle of the picture.
  * @param {Plot} plot
  * @param {MapData} map
  * @param {number} size Of the type, in pixels.

@@ -14,7 +14,7 @@ const STEP = 8; // pixels between corners: borders are interpolated, so they are
 const grids = new WeakMap();
 
 /**
- * A place belongs to the site j where rᵖ + offsets[j] is least.
+ * Draw the cells, in which a place belongs to the site j where rᵖ + offsets[j] is least.
  * @param {Plot} plot
  * @param {Points} points
  * @param {Site[]} sites
@@ -23,7 +23,7 @@ const grids = new WeakMap();
 export function drawCurvedCells(plot, points, sites, { power, offsets, tint }) {
   const grid = gridOf(plot, points);
   const scores = sites.map((site, j) => {
-    if (!offsets) return squaredTo({ ...grid, distance: "euclidean" }, [site], null); // chords order as arcs do
+    if (!offsets) return squaredTo({ ...grid, onGlobe: false }, [site], null); // chords order as arcs do
     return squaredTo(grid, [site], null).map((squared) => (power === 1 ? Math.sqrt(squared) : squared) + offsets[j]);
   });
   const { areas, borders } = traceCells(scores, grid.columns);
@@ -49,7 +49,7 @@ function gridOf(plot, points) {
   const view = String([plot.box, plot.width]);
   const kept = grids.get(points);
   if (kept?.view === view) return kept.grid;
-  const { stride, map, distance } = points;
+  const { stride, map, onGlobe } = points;
   const columns = Math.ceil(plot.width / STEP) + 1;
   const n = columns * (Math.ceil(plot.height / STEP) + 1);
   const flat = new Float64Array(n * stride);
@@ -57,7 +57,7 @@ function gridOf(plot, points) {
     const place = plot.toWorld([STEP * (i % columns), STEP * Math.floor(i / columns)]);
     flat.set(map ? invert(map, place) : [place[0], points.single ? 0 : place[1]], i * stride);
   }
-  const grid = { flat, xy: [], n, stride, weight: 1, distance, columns };
+  const grid = { flat, xy: [], n, stride, weight: 1, onGlobe, columns };
   grids.set(points, { view, grid });
   return grid;
 }

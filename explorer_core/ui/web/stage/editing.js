@@ -1,7 +1,6 @@
-// What the hand changes: sites and points, with undo. The picture follows at once, and Python gets a snapshot on release.
+// The user's edits to sites and points, with undo. The picture follows at once, and Python gets a snapshot on release.
 
-import { assign, assignerFor, costOf } from "./measure.js";
-import { siteAt } from "./placing.js";
+import { assign, assignerFor, costOf, siteAt } from "./measure.js";
 
 /** @import { Place } from "../plot.js" */
 /** @import { Stage } from "../stage.js" */
@@ -35,7 +34,7 @@ export class Editor {
     this.send = send;
   }
 
-  /** The stage has loaded Python's data, which replaces the draft. Undo reaches only the hand's own changes. */
+  /** The stage has loaded Python's data, which replaces the draft. Undo reaches only the user's own edits. */
   accept() {
     const undos = this.#undosWaiting;
     const { run, space } = this.stage.data;

@@ -1,4 +1,4 @@
-// The points on their way from one picture of the same rows to another.
+// The animated transition of the points from one view of the same rows to another.
 
 import { clamp } from "../kit.js";
 

@@ -1,4 +1,4 @@
-// Between the Earth and its map. geometry/map_projection.py is the reference. A vector is a place's three coordinates, in km.
+// The map projection and great circles, as in geometry/map_projection.py. A vector is a place's three coordinates in km.
 
 /** @import { Place } from "../plot.js" */
 /** @import { Projection } from "./types.js" */
@@ -37,7 +37,7 @@ export function project({ axes, wholeWorld }, vector) {
 }
 
 /**
- * A point beyond the rim gives one on it.
+ * Return the vector at a point of the map. A point beyond the rim gives one on it.
  * @type {(projection: Projection, place: Place) => number[]}
  */
 export function invert({ axes, wholeWorld }, place) {

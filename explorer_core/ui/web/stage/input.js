@@ -1,4 +1,4 @@
-// The pointer and the keyboard on the stage.
+// The stage's input: dragging, clicking, hovering, zooming and keys.
 
 import { clamp } from "../kit.js";
 import { brushGesture } from "./brushes.js";

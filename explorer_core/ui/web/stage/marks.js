@@ -1,13 +1,12 @@
-// The marks that a problem adds to the picture: dots by weight, candidates, strays, sites' names, and their key.
+// The stage's marks and their key: dots sized by weight, candidate sites, and rings on points past their nearest site.
 
 import { clamp, PALETTE } from "../kit.js";
 
 /** @import { Place, Plot } from "../plot.js" */
-/** @import { Points, Site } from "./types.js" */
+/** @import { Points } from "./types.js" */
 
 const MOST_SIZED = 1200; // dots drawn one by one; lighter ones all have the least size
 const MOST_RINGED = 1500;
-const MOST_NAMED = 16;
 const INK = 9000; // square pixels of all dots together, if none is held at the least or the greatest size
 const LEAST_OUTLINED = 4; // pixels: an outline would swamp a smaller dot
 const LARGEST = 20; // pixels
@@ -44,11 +43,11 @@ function sizingOf(points, weights) {
 }
 
 /**
- * Heavy dots lie under light ones, so that all can be seen.
+ * Draw the points in their labels' colours. Heavy dots lie under light ones, so that all can be seen.
  * @param {Plot} plot
  * @param {Points} points
  * @param {ArrayLike<number> | null} labels
- * @param {{radius: (i: number) => number, colours?: string[]}} looks
+ * @param {{radius: (i: number) => number, colours?: string[]}} style
  */
 export function drawDots(plot, points, labels, { radius, colours = PALETTE.clusters }) {
   const heaviest = points.weights ? sizingOf(points, points.weights).heaviest : [];
@@ -105,37 +104,6 @@ export function drawCandidates(plot, places, zoom) {
     }
   };
   plot.mark(diamonds, { fill: places.length > 200 ? undefined : background, stroke: text, alpha: 0.75 });
-}
-
-/**
- * Each site's name beside it, on the first side where it covers no site or other name and stays in the picture.
- * @type {(plot: Plot, sites: Site[], names: string[], radius: number, size: number) => void}
- */
-export function drawSiteNames(plot, sites, names, radius, size) {
-  if (sites.length > MOST_NAMED) return;
-  const pixels = sites.map((site) => plot.toScreen(site));
-  const taken = pixels.map(([u, v]) => [u - radius, v - radius, u + radius, v + radius]);
-  plot.ctx.font = `600 ${size}px ${plot.theme.font}`;
-  for (const [j, [u, v]] of pixels.entries()) {
-    const half = plot.ctx.measureText(names[j]).width / 2;
-    const across = radius + half + size / 2;
-    const down = radius + 0.85 * size;
-    const boxes = [
-      [u + across, v],
-      [u - across, v],
-      [u, v + down],
-      [u, v - down],
-    ].map(([x, y]) => [x - half, y - size / 2, x + half, y + size / 2]);
-    const box = boxes.find(
-      ([u0, v0, u1, v1]) =>
-        u0 > 0 &&
-        u1 < plot.width &&
-        taken.every((other) => u1 < other[0] || u0 > other[2] || v1 < other[1] || v0 > other[3]),
-    );
-    if (!box) continue;
-    taken.push(box);
-    plot.text(names[j], [box[0], box[1] + size / 2], { size, weight: 600, align: "left" });
-  }
 }
 
 /**

@@ -1,10 +1,11 @@
-// Nearest sites and distances. They are the problem's own, in the full space, on the globe or from a table, wherever the
-// points are drawn.
+// Distances from points to sites, nearest sites, and the site that a place in the picture stands for. Distances are
+// the problem's own (in the full space, on the globe or from a table), wherever the points are drawn.
 
 import { totalOf } from "../cost.js";
-import { arcOf } from "./globe.js";
+import { arcOf, invert, onSurface, project } from "./globe.js";
 
 /** @import { Objective } from "../cost.js" */
+/** @import { Place } from "../plot.js" */
 /** @import { Assignment, Points, Site } from "./types.js" */
 
 /**
@@ -14,7 +15,7 @@ import { arcOf } from "./globe.js";
  * @returns {Assignment}
  */
 export function assign(points, sites, skip = -1) {
-  if (points.distance === "precomputed") return assignByTable(points, sites, skip);
+  if (points.byTable) return assignByTable(points, sites, skip);
   const { flat, stride, n } = points;
   const labels = new Int16Array(n);
   const squared = new Float64Array(n);
@@ -67,8 +68,8 @@ const coordinatesOf = (sites, stride) => Float64Array.from(sites.flatMap((site) 
  * On the globe, turn these squared chords into squared arcs.
  * @type {(points: Points, squared: Float64Array) => Float64Array}
  */
-function alongGround({ distance }, squared) {
-  if (distance === "haversine") for (let i = 0; i < squared.length; i++) squared[i] = arcOf(squared[i]) ** 2;
+function alongGround({ onGlobe }, squared) {
+  if (onGlobe) for (let i = 0; i < squared.length; i++) squared[i] = arcOf(squared[i]) ** 2;
   return squared;
 }
 
@@ -87,7 +88,7 @@ export const costOf = (points, squared, objective) => totalOf(squared, objective
  */
 export function squaredTo(points, sites, labels, squared = new Float64Array(points.n)) {
   const { flat, stride, n } = points;
-  if (points.distance === "precomputed") {
+  if (points.byTable) {
     for (let i = 0; i < n; i++) squared[i] = (flat[i * stride + sites[labels ? labels[i] : 0]?.[2]] ?? Infinity) ** 2;
     return squared;
   }
@@ -144,4 +145,41 @@ export function nearestPlace(xy, [x, y], reach = Infinity) {
     }
   }
   return found;
+}
+
+/**
+ * The site for this place in the picture: on the nearest candidate or row if it must be, and else as far off the
+ * plane as `like`.
+ * @param {Points} points
+ * @param {Place} place
+ * @param {boolean} onRows
+ * @param {Site} [like]
+ * @returns {Site}
+ */
+export function siteAt(points, [x, y], onRows, like) {
+  const { candidates, map } = points;
+  if (candidates) return candidates.sites[nearestPlace(candidates.xy, [x, y])];
+  const row = nearestPlace(points.xy, [x, y]);
+  const nearest =
+    row < 0 ? [x, y] : Array.from({ length: points.stride }, (_, c) => points.flat[row * points.stride + c]);
+  if (points.warped) return [points.xy[2 * row], points.xy[2 * row + 1], ...nearest];
+  if (map) {
+    const vector = onRows ? nearest : invert(map, [x, y]);
+    return [...project(map, vector), ...vector];
+  }
+  return onRows ? nearest : [x, points.single ? 0 : y, ...(like ?? nearest).slice(2)];
+}
+
+/**
+ * A site that has come this `part` of its way. On the globe it follows the great circle; on a table it only seems to
+ * move, and keeps its column until it arrives.
+ * @type {(points: Points, from: Site, to: Site, part: number) => Site}
+ */
+export function siteBetween({ byTable, map }, from, to, part) {
+  if (part >= 1) return to;
+  const site = from.map((value, c) => value * (1 - part) + to[c] * part);
+  if (byTable) return [site[0], site[1], from[2]];
+  if (!map) return site;
+  const vector = onSurface(site.slice(2));
+  return [...project(map, vector), ...vector];
 }

@@ -1,14 +1,16 @@
-// Rows' names on the picture, where there is room for them, and a box that finds a row by its name.
+// Rows' and sites' names on the stage, where there is room for them, and a box that finds a row by its name.
 
 import { el } from "../kit.js";
+import { placeOf } from "./marks.js";
 
 /** @import { Box, Pixel, Plot } from "../plot.js" */
 /** @import { Stage } from "../stage.js" */
-/** @import { About, Frame, Points } from "./types.js" */
+/** @import { About, Frame, Points, Site } from "./types.js" */
 /** @typedef {{i: number, box: Box}} Label A point, and the pixels [left, top, right, bottom] that its name takes. */
 
 const TYPE_SIZE = 12;
 const MOST_LABELS = 40; // more would hide the clusters
+const MOST_NAMED_SITES = 16;
 const MOST_IN_VIEW = 1500; // among more points, a name could belong to any of several
 const MOST_AMONG_DEPOTS = 30; // the depots' own names come first, so these wait for a closer look
 const MOST_TRIED = 200; // points that are ringed or offered a label, which keeps a pan smooth
@@ -47,17 +49,17 @@ export function matching(names, text) {
  * @param {number} height
  * @returns {Label[]}
  */
-export function placeLabels(wanted, taken, room, height) {
+export function placeLabels(wanted, taken, room, height, gap = GAP) {
   /** @type {Label[]} */
   const labels = [];
   for (const { i, pixel, width } of wanted) {
     if (labels.length === MOST_LABELS) break;
     const [u, v] = pixel;
     const corners = [
-      [u + GAP, v - height / 2],
-      [u - GAP - width, v - height / 2],
-      [u - width / 2, v - GAP - height],
-      [u - width / 2, v + GAP],
+      [u + gap, v - height / 2],
+      [u - gap - width, v - height / 2],
+      [u - width / 2, v - gap - height],
+      [u - width / 2, v + gap],
     ];
     const box = corners
       .map(([left, top]) => [left, top, left + width, top + height])
@@ -69,7 +71,21 @@ export function placeLabels(wanted, taken, room, height) {
 }
 
 /**
- * The name of a point that stands alone is the most telling, and the least easy to take for another's.
+ * Write each site's name beside it, where it covers no site or other name and stays in the picture.
+ * @type {(plot: Plot, sites: Site[], names: string[], radius: number, size: number) => void}
+ */
+export function drawSiteNames(plot, sites, names, radius, size) {
+  if (sites.length > MOST_NAMED_SITES) return;
+  plot.ctx.font = `600 ${size}px ${plot.theme.font}`;
+  const wanted = sites.map((at, i) => ({ i, pixel: plot.toScreen(at), width: plot.ctx.measureText(names[i]).width }));
+  const taken = wanted.map(({ pixel }) => around(pixel, radius));
+  for (const { i, box } of placeLabels(wanted, taken, [0, 0, plot.width, plot.height], size, radius + size / 2)) {
+    plot.text(names[i], [box[0], box[1] + size / 2], { size, weight: 600, align: "left" });
+  }
+}
+
+/**
+ * Sort points by the room around them, the most first: such a point's name is the least easy to take for another's.
  * @param {number[]} points
  * @param {(i: number) => Pixel} pixelOf
  * @param {Pixel[]} all
@@ -117,7 +133,7 @@ export class RowNames {
     const found = this.#found;
     const searching = Boolean(this.input.value.trim());
     for (const i of found.slice(0, MOST_TRIED)) {
-      plot.disc(this.#place(i), GAP - 1, { stroke: plot.theme.text, width: 2.5 });
+      plot.disc(placeOf(points, i), GAP - 1, { stroke: plot.theme.text, width: 2.5 });
     }
     const covered = searching ? [] : sites.map((site) => around(plot.toScreen(site), SITE * zoom));
     for (const { i, box } of this.#labels(size, searching)) {
@@ -146,18 +162,12 @@ export class RowNames {
   }
 
   #bringIntoView() {
-    const { plot } = this.stage;
-    if (this.#found.length && !this.#found.some((i) => inView(plot, this.#place(i)))) plot.fit();
-  }
-
-  /** @param {number} i */
-  #place(i) {
-    const { xy } = this.stage.points;
-    return [xy[2 * i], xy[2 * i + 1]];
+    const { plot, points } = this.stage;
+    if (this.#found.length && !this.#found.some((i) => inView(plot, placeOf(points, i)))) plot.fit();
   }
 
   /**
-   * Worked out once for each view. Names that were found may cover other points; the rest may not, and must be words.
+   * Place the rows' labels, once a view. Names that were searched for may cover points; others may not, and are words.
    * @param {number} size
    * @param {boolean} searching
    */
@@ -168,10 +178,11 @@ export class RowNames {
 
     const { names } = this.#known;
     const shown = [];
-    for (let i = 0; i < points.n && shown.length <= MOST_IN_VIEW; i++) if (inView(plot, this.#place(i))) shown.push(i);
-    const pixelOf = (/** @type {number} */ i) => plot.toScreen(this.#place(i));
+    for (let i = 0; i < points.n && shown.length <= MOST_IN_VIEW; i++)
+      if (inView(plot, placeOf(points, i))) shown.push(i);
+    const pixelOf = (/** @type {number} */ i) => plot.toScreen(placeOf(points, i));
     const isWord = (/** @type {number} */ i) => names[i].length <= LONGEST && !/\d$/.test(names[i]);
-    const most = this.stage.data.run.reading ? MOST_AMONG_DEPOTS : MOST_IN_VIEW;
+    const most = this.stage.data.run.trip ? MOST_AMONG_DEPOTS : MOST_IN_VIEW;
     const words = searching || shown.length > most ? [] : shown.filter(isWord);
     const others = words.length ? shown.map(pixelOf) : [];
     const named = searching ? this.#found : loneliestFirst(words, pixelOf, others);

@@ -33,7 +33,7 @@ export function narrate(stage, frame) {
   }
   if (player.ended && tool) return { phase: frame.phase, words: `${frame.words} ${TOOLS.Sites}`, cost };
   if (player.ended && !player.played && data.mode === "result")
-    return { phase: "", words: `Play shows how these ${data.run.reading ? "sites" : "groups"} were found.`, cost: "" };
+    return { phase: "", words: `Play shows how these ${data.run.trip ? "sites" : "groups"} were found.`, cost: "" };
   return { phase: frame.phase, words: frame.words, cost };
 }
 
@@ -41,18 +41,18 @@ export function narrate(stage, frame) {
  * A cost as the page gives it: for places, as a trip.
  * @type {(run: RunData, cost: number) => number}
  */
-const figureOf = ({ reading, objective }, cost) =>
-  reading ? reading.factor * (cost / reading.per) ** (1 / objective.power) : cost;
+const figureOf = ({ trip, objective }, cost) =>
+  trip ? trip.factor * (cost / trip.per) ** (1 / objective.power) : cost;
 
 /** @type {(run: RunData, cost: number, estimated?: boolean) => string} */
 function written(run, cost, estimated) {
   if (cost === Infinity) return "Some have no route";
-  if (!run.reading) return `${estimated ? "Estimated cost" : "Cost"} ${formatNumber(cost)}`;
-  return `${run.reading.name} ${estimated ? "about " : ""}${formatNumber(figureOf(run, cost), 4)}${run.reading.unit}`;
+  if (!run.trip) return `${estimated ? "Estimated cost" : "Cost"} ${formatNumber(cost)}`;
+  return `${run.trip.name} ${estimated ? "about " : ""}${formatNumber(figureOf(run, cost), 4)}${run.trip.unit}`;
 }
 
 /**
- * The hand's sites against the algorithm's, where the two can be compared and differ.
+ * Say how the user's sites compare with the algorithm's, where the two can be compared and differ.
  * @type {(stage: Stage, frame: Frame) => string}
  */
 function comparison({ data, editor }, { cost, sites, estimated }) {

@@ -1,4 +1,4 @@
-// One frame of the stage: cells, lines, points and sites, from back to front.
+// Draws one frame of the stage: cells, lines, points and sites, from back to front.
 
 import { delaunayEdges, powerCells } from "../diagram.js";
 import { colourOf, formatNumber, PALETTE } from "../kit.js";
@@ -6,15 +6,16 @@ import { drawAxes } from "./axes.js";
 import { drawBasemap, drawScaleBar } from "./basemap.js";
 import { drawCurvedCells } from "./cells.js";
 import { brokenAtCut, circleAround } from "./globe.js";
-import { drawCandidates, drawDots, drawKey, drawSiteNames, drawStrays, placeOf, radiusOf } from "./marks.js";
+import { drawCandidates, drawDots, drawKey, drawStrays, placeOf, radiusOf } from "./marks.js";
 import { squaredTo } from "./measure.js";
+import { drawSiteNames } from "./names.js";
 
 /** @import { Plot } from "../plot.js" */
 /** @import { Axis, Category, Frame, Points, RunData, Site } from "./types.js" */
 
 /** @typedef {{Voronoi: boolean, Delaunay: boolean, Residuals: boolean, Circles: boolean}} Overlays */
 /**
- * @typedef {object} Looks
+ * @typedef {object} FrameOptions
  * @property {Overlays} overlays
  * @property {Category | null} category
  * @property {Axis[]} axes
@@ -38,11 +39,11 @@ const heightsOf = (sites) => sites.map((site) => site.slice(2).reduce((sum, valu
  * @param {Plot} plot
  * @param {Points} points
  * @param {Frame} frame
- * @param {Looks} looks
+ * @param {FrameOptions} options
  */
-export function drawFrame(plot, points, frame, looks) {
+export function drawFrame(plot, points, frame, options) {
   const { sites, labels, changed, trails, strays = [] } = frame;
-  const { overlays, category, axes, run, names, chosen, zoom } = looks;
+  const { overlays, category, axes, run, names, chosen, zoom } = options;
   const { map, candidates } = points;
   const { text, primary } = plot.theme;
   const radius = radiusOf(points, zoom);

@@ -23,7 +23,7 @@ export class Player {
   position = 0;
   target = 0;
   speed = 1;
-  held = false; // the hand has changed the picture, so there is nothing to play until Python sends the new run
+  held = false; // the user has edited the picture, so there is nothing to play until Python sends the new run
   wanted = false; // Play was pressed meanwhile
   played = false; // this run has been seen moving
   #stepping = false;
@@ -102,7 +102,7 @@ export class Player {
   }
 
   /**
-   * Quick presses add up: each counts from where the last one was going.
+   * Go one beat on or back. Quick presses add up: each counts from where the last one was going.
    * @param {number} by 1 or −1.
    */
   step(by) {

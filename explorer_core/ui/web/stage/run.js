@@ -1,10 +1,9 @@
-// A run as a film. Its beats are the seeding, an assignment, and then a move and an assignment for each later step.
+// A solver's run as frames to animate. Its beats are the seeding, an assignment, then a move and an assignment a step.
 // Position p is the moment at which p beats are over, so step s is complete at 2s + 2.
 
 import { totalOf } from "../cost.js";
 import { formatNumber, rowsOf } from "../kit.js";
-import { assign, costOf, squaredTo } from "./measure.js";
-import { siteBetween } from "./placing.js";
+import { assign, costOf, siteBetween, squaredTo } from "./measure.js";
 
 /** @import { Assignment, Frame, Points, RunData } from "./types.js" */
 /** @typedef {Pick<Frame, "labels" | "phase" | "words" | "cost"> & Partial<Frame>} Moment */
@@ -116,7 +115,7 @@ export class Run {
     const to = this.steps[step];
     const sites = this.steps[step - 1].map((from, j) => siteBetween(this.points, from, to[j], eased));
     if (kinds[step] === "search") {
-      const words = `A jump that Lloyd cannot make leads to ${this.data.reading ? "shorter trips" : "a lower cost"}.`;
+      const words = `A jump that Lloyd cannot make leads to ${this.data.trip ? "shorter trips" : "a lower cost"}.`;
       return { sites, labels, phase: "Search", words, cost: this.costs[step - 1] };
     }
     const cost = this.points.sampled

@@ -1,9 +1,9 @@
 // The stage's buttons: tools and overlays above the picture, zoom and PNG in its corner.
 
 import { el } from "../kit.js";
+import { pageHeadline, savePlot } from "../saving.js";
 import { KEYS, ZOOM_STEP, zoomBy } from "./input.js";
 import { MOST_LINES } from "./picture.js";
-import { saveResult } from "./saving.js";
 
 /** @import { Stage } from "../stage.js" */
 /** @import { Overlays } from "./picture.js" */
@@ -33,18 +33,11 @@ export class Toolbar {
   constructor(stage) {
     this.stage = stage;
     /** @type {(name: string, title: string, act: () => void) => HTMLButtonElement} */
-    const button = (name, title, act) =>
-      el(
-        "button",
-        {
-          title,
-          onclick: () => {
-            act();
-            stage.plot.redraw();
-          },
-        },
-        name,
-      );
+    const button = (name, title, act) => {
+      const node = el("button", { title, onclick: act }, name);
+      node.addEventListener("click", () => stage.plot.redraw());
+      return node;
+    };
     this.tools = namesOf(TOOLS).map((name) =>
       button(name, TOOLS[name], () => {
         this.tool = name;
@@ -83,7 +76,7 @@ export class Toolbar {
   /** @returns {Overlays} */
   get overlays() {
     const { mode, cellsAgree, space } = this.stage.data;
-    const Residuals = space.distance === "precomputed"; // with no cells, lines show who goes where
+    const Residuals = space.byTable; // with no cells, lines show who goes where
     const usual = { Voronoi: cellsAgree, Delaunay: cellsAgree && mode === "lesson", Residuals, Circles: true };
     const wanted = this.open ? { ...usual, ...this.stage.data.overlays } : usual;
     for (const name of namesOf(OVERLAYS)) wanted[name] &&= this.#offers(name);
@@ -96,10 +89,10 @@ export class Toolbar {
    */
   #offers(name) {
     const { space, run } = this.stage.data;
-    const measurable = space.distance !== "precomputed" && !space.warped;
+    const measurable = !space.byTable && !space.warped;
     return {
       Voronoi: measurable && Boolean(run.offsets || !run.moves),
-      Delaunay: measurable && space.distance === "euclidean" && !run.moves,
+      Delaunay: measurable && !space.onGlobe && !run.moves,
       Residuals: true,
       Circles: measurable && run.objective.combine === "max",
     }[name];
@@ -143,6 +136,22 @@ export function cornerButtons(stage) {
     button("PNG", "Save as PNG", () => saveResult(stage)),
     button("?", "Keys", showKeys),
   );
+}
+
+/**
+ * Saves the end of the run, whichever frame is showing, and leaves the player where it was.
+ * @param {Stage} stage
+ */
+function saveResult(stage) {
+  const { player, plot, data } = stage;
+  const { position } = player;
+  // With sites placed by hand, the page's headline is about where they began.
+  const title = data.run.byHand ? "Where Lloyd's loop ends from your sites" : pageHeadline();
+  player.position = player.run.beats;
+  stage.glide = null;
+  savePlot(plot, { title, names: data.names, caption: stage.caption.textContent ?? "" });
+  player.position = position;
+  plot.paint();
 }
 
 /** @type {(button: HTMLElement, on: boolean) => void} */

@@ -1,4 +1,4 @@
-// What figures/stage_data.py and ui/cluster/stage_view.py send to the stage, and what its parts hand each other.
+// The stage's types: the data that figures/stage_data.py and ui/cluster/stage_view.py send, and what its parts share.
 
 /** @import { Objective } from "../cost.js" */
 /** @import { Shaped } from "../kit.js" */
@@ -20,8 +20,6 @@
  * @typedef {{rows: Shaped, names: string, list?: string[], columns: string[], values: Shaped, more: string}} About
  */
 
-/** @typedef {"euclidean" | "haversine" | "precomputed"} Distance */
-
 /**
  * `axes` are the vectors east, north and up at the map's centre.
  * @typedef {{axes: number[][], wholeWorld: boolean}} Projection
@@ -35,7 +33,8 @@
 /**
  * @typedef {object} Space
  * @property {string} id
- * @property {Distance} distance
+ * @property {boolean} onGlobe Distances are great circles.
+ * @property {boolean} byTable Distances are looked up in a table.
  * @property {Shaped} flat What is measured from: the points, rotated so that the picture's coordinates come first; or
  *   their vectors on the globe, in km; or their rows of the table.
  * @property {Shaped | null} xy Their places in the picture, if those are not all of `flat`.
@@ -68,7 +67,7 @@
  * @property {boolean} paintable Whether a flat copy of the points is the same kind of problem.
  * @property {Shaped | null} moves Under limits on size: the step, point and new label of every change, in order.
  * @property {Shaped | null} offsets Each step's shifts of the cells, if cells describe who goes where under the limits.
- * @property {{name: string, unit: string, factor: number, per: number} | null} reading For places, a cost is shown
+ * @property {{name: string, unit: string, factor: number, per: number} | null} trip For places, a cost is shown
  *   as factor × (cost / per)^(1/p).
  * @property {Objective & {site: string}} objective
  * @property {Shaped} sites Those of all steps, one below the other.
@@ -102,7 +101,8 @@
  * @property {number} n
  * @property {number} stride
  * @property {number} weight
- * @property {Distance} [distance]
+ * @property {boolean} [onGlobe]
+ * @property {boolean} [byTable]
  * @property {ArrayLike<number> | null} [weights]
  * @property {MapData | null} [map]
  * @property {{sites: Site[], xy: number[], names: string[], marked: boolean} | null} [candidates]
