@@ -72,7 +72,8 @@ def cluster_ticks(names: Sequence[str]) -> dict[str, Any]:
 
 def ticks_in_units(data: Dataset) -> list[tuple[Array, list[str]]]:
     """Return the ticks of each axis that shows a column: their scaled positions, and their texts as values."""
-    if len(data.names) > 2 or data.preparation.are_places or METRICS[data.distance].preparation:
+    metric = METRICS[data.distance]
+    if len(data.names) > 2 or metric.drawing != "plane" or metric.preparation:
         return []
     ticks = []
     for feature, column in zip(data.transform.features, data.values.T, strict=True):

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core.data.kinds import kind_of
 from explorer_core.geometry.plane_view import View, view_of
 from explorer_core.lessons.teaching_sample import (
     Flat,
@@ -40,7 +41,11 @@ def plain() -> Plain:
 
 def usual_view() -> View:
     points = plain()
-    return view_of(points.X, points.names) if session.dataset().preparation.are_places else current.view()
+    return (
+        view_of(points.X, points.names)
+        if kind_of(session.dataset().preparation).picture == "places"
+        else current.view()
+    )
 
 
 def clustering(objective: str | None = None) -> Clustering:
