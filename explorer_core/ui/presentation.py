@@ -1,13 +1,15 @@
-"""The parts of the presentation that no other page has."""
+"""The presentation's own parts: its buttons, the scene of the SDP, and the scene of two data sets side by side."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from explorer_core.data.prepare import prepare
 from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.plane_view import view_of
+from explorer_core.problem.clustering import Clustering
 from explorer_core.solvers.fit import fitting
 from explorer_core.ui import current, scene_navigation, session
 from explorer_core.ui.cluster import rival_view
@@ -24,27 +26,27 @@ def clicker(scene: Scene) -> None:
 
 
 def relaxation() -> None:
-    """The points beside the SDP's matrix, as it is solved."""
+    """Draw the points beside the SDP's matrix, as it is solved."""
     means = sdp_job.excerpt().result
+    film = sdp_job.Film(means, cuts=False)
 
-    def draw(state: sdp_job.Relaxed, running: bool) -> None:
-        points = scatter(means.X, means.labels, current.view(), means.sites)
-        points.update_traces(marker_size=11, selector={"mode": "markers"})
+    def draw() -> None:
+        state = film.frame
         with st.container(key="scene-pair"):
             with st.container(key="scene-left", gap=None):
                 page.text("The points, clustered by k-means")
-                page.chart(points, "scene-left-chart", height="stretch")
+                page.chart(_points(means), "scene-left-chart", height="stretch")
             with st.container(key="scene-right", gap=None):
                 page.text("The SDP's matrix Z: which points go together")
                 page.chart(sdp_job.heatmap(means, state.factor), "scene-right-chart", height="stretch")
         with st.container(key="scene-verdict"):
-            page.verdict(sdp_job.sentence(state, running), settled=state.tight)
+            page.verdict(sdp_job.sentence(state, film.playing), settled=state.tight)
 
-    sdp_job.follow(means, False, draw)
+    sdp_job.play(film, draw)
 
 
 def pair(scene: Scene) -> None:
-    """Two data sets side by side, each with what is known about its other groupings."""
+    """Draw two data sets side by side, each with what is known about its other groupings."""
     assert scene.beside is not None
     with st.container(key="scene-pair"):
         _with_agreement(scene.beside, "left")
@@ -57,16 +59,20 @@ def _with_agreement(spec: Spec, side: str) -> None:
     data = session.remember(f"{side} data", spec, lambda: prepare(table_of(spec.source), spec.preparation))
     result = live.result(f"{side} fit", spec, lambda: fitting(problem_of(data, spec.problem)), "Clustering")
     job = live.watch(f"{side} agreement", spec, lambda: agreeing(result), current.AGREEMENT_SECONDS)
-    points = scatter(result.X, result.labels, view_of(result.X), result.sites)
-    points.update_traces(marker_size=11, selector={"mode": "markers"})
 
     def say() -> None:
         proven = bool(job.latest and job.latest.status == "proven")
         page.verdict(rival_view.line(job), proven, refuted=rival_view.is_refuted(job))
 
     with st.container(key=f"scene-{side}", gap=None):
-        page.chart(points, f"scene-{side}-chart", height="stretch")
+        page.chart(_points(result), f"scene-{side}-chart", height="stretch")
         live.follow(job, say)
+
+
+def _points(result: Clustering) -> go.Figure:
+    """Plot a clustering with dots large enough for a projector."""
+    points = scatter(result.X, result.labels, view_of(result.X), result.sites)
+    return points.update_traces(marker_size=11, selector={"mode": "markers"})
 
 
 def _press(snapshot: Mapping[str, Any]) -> None:

@@ -62,12 +62,6 @@ def excerpt() -> TeachingSample:
     return means_excerpt(MOST_POINTS)
 
 
-def follow(means: Clustering, cuts: bool, draw: Callable[[Relaxed, bool], None]) -> None:
-    """Call `draw(state, running)` now, and again for each frame."""
-    film = Film(means, cuts)
-    play(film, lambda: draw(film.frame, film.playing))
-
-
 def play(film: Film, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) -> bool:
     """Call `draw` for each frame while the film or the jobs `beside` it run, and return whether all is at rest."""
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.data.kinds import kind_of
 from explorer_core.geometry.plane_view import View, view_of
 from explorer_core.lessons.teaching_sample import (
     Flat,
@@ -41,11 +40,7 @@ def plain() -> Plain:
 
 def usual_view() -> View:
     points = plain()
-    return (
-        view_of(points.X, points.names)
-        if kind_of(session.dataset().preparation).picture == "places"
-        else current.view()
-    )
+    return session.remember("lesson view", session.dataset().key, lambda: view_of(points.X, points.names))
 
 
 def clustering(objective: str | None = None) -> Clustering:
