@@ -60,16 +60,16 @@ def near_miss(name: str, among: Sequence[str]) -> str:
 def matched(transform: Transform, table: Table, whose: str) -> tuple[Transform, dict[str, str]]:
     """The transform under this table's names for its columns, and those names that differ.
 
-    Names match as they are, as an earlier release gave them or, if only one fits, as `_loose` makes them.
+    Names match as they are or, if only one fits, as `_loose` makes them.
     """
     present = set(table.columns)
     alike = defaultdict(list)
     for name in present - set(transform.columns):
         alike[_loose(name)].append(name)
     absent = [name for name in transform.columns if name not in present]
-    renamed = {name: table.former_names[name] for name in absent if name in table.former_names}
+    renamed = {}
     for name in absent:
-        if name not in renamed and len(alike[_loose(name)]) == 1:
+        if len(alike[_loose(name)]) == 1:
             renamed[name] = alike.pop(_loose(name))[0]
     if missing := [name for name in absent if name not in renamed]:
         raise InputError(f"{whose} needs {listed(missing, 20)}, but the table has only {listed(table.columns, 12)}.")

@@ -1,4 +1,4 @@
-"""The solvers as a scikit-learn estimator."""
+"""`ClusterExplorer`: the solvers as a scikit-learn estimator."""
 
 from numbers import Integral
 from typing import Any, Self
@@ -9,20 +9,21 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution
-from explorer_core.problem.validate_problem import for_new_rows
+from explorer_core.problem.metrics import METRICS, Metric
+from explorer_core.problem.predictor import Predictor
+from explorer_core.problem.validate_problem import _amounts
 from explorer_core.solvers.fit import cluster
 
 
 class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    """`cluster` with the interface of scikit-learn's `KMeans`, for any objective.
+    """Cluster an array with the interface of scikit-learn's `KMeans`, for any objective.
 
     Parameters
     ----------
     n_clusters : int
-        k.
+        The number of clusters, k.
     objective : {"means", "median", "center", "medoids"}
+        What is minimised: the sum of squared distances, their sum, the largest, or their sum with sites on rows.
     on_rows : bool
         Whether the sites must be rows of the data.
     init : None, "k-means++", "farthest", "random" or array of shape (n_clusters, n_features)
@@ -30,19 +31,31 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     random_state : int, RandomState or None
         An int is the `seed` of `cluster`.
     distance : {"euclidean", "cosine", "haversine", "precomputed", "shape"}
+        How the distance from a row to a site is measured.
     min_size, max_size : float or None
         Limits on each cluster's rows, or on its weight, in `fit`.
 
     Attributes
     ----------
     cluster_centers_ : array of shape (n_clusters, n_features)
+        The sites.
     labels_ : array of shape (n_samples,)
+        Each row's cluster, from 0.
     cost_, inertia_ : float
         The cost under the objective.
     n_iter_ : int
         The steps after the start, or 1 if none was needed.
     result_ : Clustering
         For `prove` and `animate`. It holds the training data, and so does a pickle of the estimator.
+
+    Examples
+    --------
+    >>> from explorer_core import ClusterExplorer
+    >>> model = ClusterExplorer(2).fit([[0, 0], [0, 1], [4, 0], [4, 1]])
+    >>> model.cost_
+    1.0
+    >>> model.cluster_centers_[model.predict([[5, 1]])].tolist()
+    [[4.0, 0.5]]
     """
 
     def __init__(
@@ -67,6 +80,7 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         self.max_size = max_size
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X (n, d), each counting `sample_weight` times, and return the estimator. y is unused."""
         state = self.random_state
         seed = int(state if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1))
         self.result_ = result = cluster(
@@ -89,31 +103,28 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         return self
 
     def predict(self, X: Any) -> Ints:
-        """Each row's nearest site. After a fit with size limits, the borders lie where the limits moved them."""
-        return self._assigned(X).labels
+        """Return each row's nearest site. After a fit with size limits, the borders lie where the limits moved them."""
+        predictor = self._predictor()
+        return predictor.assign(predictor.problem(self._points(X))).labels
 
     def transform(self, X: Any) -> Array:
-        """Each row's distance to every site, (n, k)."""
-        return np.sqrt(self._problem(X).squared_to_each(self.result_.solution.sites).T)
+        """Return each row's distance to every site, (n, k)."""
+        predictor = self._predictor()
+        return np.sqrt(predictor.problem(self._points(X)).squared_to_each(predictor.sites).T)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Minus the cost of these rows at the sites that `predict` gives them, so that higher is better."""
-        return -self._assigned(X, sample_weight).cost
+        """Return minus the cost of these rows at the sites that `predict` gives them, so that higher is better."""
+        predictor = self._predictor()
+        points = self._points(X)
+        weights = None if sample_weight is None else _amounts(sample_weight, "weight", len(points))
+        return -predictor.assign(predictor.problem(points, weights)).cost
 
-    def _assigned(self, X: Any, sample_weight: Any = None) -> Solution:
-        problem = self._problem(X, sample_weight)
-        fitted = self.result_.solution
-        if fitted.offsets is None:
-            return problem.assign(fitted.sites)
-        costs = problem.objective.terms(problem.squared_to_each(fitted.sites)) + fitted.offsets[:, None]
-        return problem.labelled(fitted.sites, costs.argmin(axis=0))
-
-    def _problem(self, X: Any, sample_weight: Any = None) -> Problem:
+    def _predictor(self) -> Predictor:
         check_is_fitted(self)
-        return for_new_rows(self.result_.problem, self._points(X), sample_weight)
+        return Predictor.of(self.result_)
 
     def _points(self, X: Any, reset: bool = False) -> Array:
-        finite = self.distance != "precomputed"  # a table may say that there is no route
+        finite = not METRICS.get(self.distance, Metric).may_lack_routes  # an unknown name is left for `cluster`
         try:
             return validate_data(self, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite=finite)
         except ValueError as error:

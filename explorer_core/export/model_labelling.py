@@ -1,4 +1,4 @@
-"""A model applied to new rows: they are prepared as the original rows were, and go to sites by its `rule`."""
+"""Labelling a new file with a saved model: its rows are prepared as the original rows were, and sent to sites."""
 
 from dataclasses import dataclass, replace
 
@@ -17,11 +17,8 @@ from explorer_core.data.row_references import about, cited
 from explorer_core.data.transform import Transform, levels_in, respelled
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import LabelledRows
-from explorer_core.export.saved_model import Borders, Model, NumberFormat, TableLayout
+from explorer_core.export.saved_model import Model, NumberFormat, TableLayout
 from explorer_core.phrases import listed, quoted, rows_named
-from explorer_core.problem.embeddings.cosine import Cosine
-from explorer_core.problem.embeddings.shape import nearest_held
-from explorer_core.problem.problem import Problem
 from explorer_core.readers.file import File
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import ReadOptions, Table, check_size
@@ -29,7 +26,7 @@ from explorer_core.readers.table import ReadOptions, Table, check_size
 
 @dataclass(frozen=True, eq=False)
 class Assigned:
-    """`cells_read` counts the values that were usable as they stood, before any was filled."""
+    """A file's rows with their clusters. `cells_read` counts the values that were usable before any was filled."""
 
     labelled: LabelledRows
     notes: tuple[str, ...]
@@ -48,7 +45,7 @@ def assign_file(
     asked: ReadOptions = ReadOptions(),  # noqa: B008
     distances: File | None = None,
 ) -> Assigned:
-    """The original file's settings and number format hold for this one too, unless it reads better without."""
+    """Label a file's rows. It is read as the original file was, unless that gives fewer usable values."""
     if model.table and not distances:
         raise InputError("The model was made with a table of distances: give one for the new rows too.")
     if distances and not model.table:
@@ -67,7 +64,7 @@ def assign_file(
             tables.insert(0, read_table(content, name, as_before))
         for table in tables:
             try:
-                attempts.append(assign(model, table, distances))
+                attempts.append(assign(model, table, distances, model.former_names(table, content)))
             except InputError as error:
                 failure = error
     if not attempts:
@@ -78,12 +75,15 @@ def assign_file(
     return max(attempts, key=lambda attempt: (_sheet(attempt) == sheet, attempt.cells_read))
 
 
-def assign(model: Model, table: Table, distances: File | None = None) -> Assigned:
+def assign(model: Model, table: Table, distances: File | None = None, names: dict[str, str] | None = None) -> Assigned:
+    """Label a table's rows. `names` are the table's for some of the model's columns; the rest are matched."""
     if model.pivot and set(model.pivot[:2]) <= set(table.columns):  # else the new rows may be wide already
         table = pivoted(table, model.pivot)
     if model.table and distances:
         return _by_table(model, model.table, table, distances)
-    transform, renamed = matched(model.transform, table, "The model")
+    transform, renamed = matched(model.transform.renamed(names or {}), table, "The model")
+    renamed |= names or {}
+    metric = model.predictor.metric
     notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
     check_size(table.n_rows, len(transform.features))
     values = transform.extract(table, any_spelling=True)
@@ -96,31 +96,20 @@ def assign(model: Model, table: Table, distances: File | None = None) -> Assigne
     notes += [*gap_notes(table, transform, gaps), *_level_notes(transform, table)]
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
-    if model.distance == "cosine" and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
+    if metric.point == "direction" and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
         notes.append(f"{NO_DIRECTION} in {rows_named(zeros)}: left out.")
         usable[zeros] = False
     rows = np.flatnonzero(complete & usable)
     if len(rows) == 0:
         raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
-    if model.distance == "haversine":
+    if metric.is_curved:
         check_coordinates(table, transform.columns, rows, X[rows])
-    labelled = _labelled(model, table, rows, *_beside_sites(model, X[rows]))
+    labelled = _labelled(model, table, rows, X[rows])
     return Assigned(labelled, (*table.notes, *notes), int(np.count_nonzero(~gaps[table.is_data])))
 
 
-def _beside_sites(model: Model, X: Array) -> tuple[Problem, Array]:
-    """The new rows and the sites, in the space where the model measures."""
-    k = len(model.sites)
-    if held := model.held:
-        embedded = np.array(held.coordinates)[nearest_held(np.array(held.rows), X)]
-        return Problem(embedded, k), np.array(held.sites)
-    if model.distance == "cosine":
-        return Problem(Cosine().place(X), k), model.sites
-    return Problem(X, k, distance=model.distance), model.sites
-
-
 def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> Assigned:
-    """The original's columns are used where the new tables have them, and else they are worked out again."""
+    """Label rows by a table of their distances. Its layout is the original's, or else is worked out again."""
     rows = np.flatnonzero(table.is_data)
     key = layout.key if layout.key in table.columns else None
     with about(file.name):
@@ -136,23 +125,17 @@ def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> As
     if not routed.any():
         raise InputError("No row has a route to any of the model's sites.")
     notes = [] if routed.all() else [f"Left out, with no route to any site: {cited(table, rows[~routed], key)}."]
-    problem = Problem(distances[routed], len(sites), distance="precomputed")
-    labelled = _labelled(model, table, rows[routed], problem, problem.places)
+    labelled = _labelled(model, table, rows[routed], distances[routed])
     return Assigned(labelled, (*table.notes, *notes), int(routed.sum()))
 
 
-def _labelled(model: Model, table: Table, rows: Ints, problem: Problem, sites: Array) -> LabelledRows:
-    if model.limits is None:
-        solution = problem.assign(sites)  # every objective takes the nearest site
-    else:
-        solution = problem.labelled(sites, _within_borders(model.limits, table, rows, problem, sites))
+def _labelled(model: Model, table: Table, rows: Ints, X: Array) -> LabelledRows:
+    """Label these rows of the table, whose points are X."""
+    borders = model.limits
+    weights = amounts(table, borders.weight, rows, "weight") if borders and borders.weight else None
+    demand = amounts(table, borders.demand, rows, "demand") if borders and borders.demand else None
+    solution = model.predictor.assign(model.predictor.problem(X), weights, demand)
     return LabelledRows(table, rows, solution.labels, np.sqrt(solution.squared), model.names, model.site_names)
-
-
-def _within_borders(borders: Borders, table: Table, rows: Ints, problem: Problem, sites: Array) -> Ints:
-    weights = amounts(table, borders.weight, rows, "weight") if borders.weight else np.ones(len(rows))
-    demand = amounts(table, borders.demand, rows, "demand") if borders.demand else weights
-    return borders.labels(problem, sites, weights, demand)
 
 
 def _sheet(attempt: Assigned) -> str | None:

@@ -6,13 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
 
 from explorer_core import limits, phrases
-from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
@@ -21,22 +21,18 @@ from explorer_core.export.labelled_rows import cluster_names
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.euclidean import nearest
-from explorer_core.problem.problem import Problem
+from explorer_core.problem.metrics import METRICS, Metric
+from explorer_core.problem.objectives import MEANS
+from explorer_core.problem.predictor import Predictor
 from explorer_core.readers.decoding import is_garbled
-from explorer_core.readers.table import ReadOptions, Table
+from explorer_core.readers.table import ReadOptions, Table, unique_names
 
 FORMAT, VERSION = "cluster-explorer model", 3
 MAX_MODEL_BYTES = 2**27
 _MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory, so commas are counted first
 _LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
-_TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that it too prefers a near site
 _ON_ROW = 1e-20  # a squared distance that is only rounding, as between a lone row and its mean
 _NEAR = "near "  # how PlaceDisplay begins the name of a site that stands at no place
-_MEASURED = {
-    "cosine": " by cosine distance",
-    "haversine": " by great circle",
-    "precomputed": " by a table of its distances",
-}
 
 _Number = Annotated[float, msgspec.Meta(ge=-_LARGEST, le=_LARGEST)]
 _Codes = Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
@@ -56,7 +52,7 @@ class NumberFormat(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class TableLayout(msgspec.Struct, frozen=True):
-    """How the table of distances was joined to the rows."""
+    """How a table of distances was joined to the rows: by their column `key`, and its `columns` if it was long."""
 
     key: str
     columns: tuple[str, ...] = ()
@@ -65,7 +61,7 @@ class TableLayout(msgspec.Struct, frozen=True):
 class Borders(msgspec.Struct, frozen=True):
     """Where limits on size left the borders: a row goes where weight × r^power + demand × offset is least.
 
-    The two columns are named only if they differ, as otherwise they cancel.
+    The columns of `weight` and `demand` are named only if they differ, as otherwise they cancel.
     """
 
     power: Annotated[float, msgspec.Meta(gt=0, le=10)]
@@ -77,28 +73,13 @@ class Borders(msgspec.Struct, frozen=True):
     def of(cls, dataset: Dataset, result: Clustering) -> "Borders | None":
         if result.solution.offsets is None:
             return None
-        preparation = dataset.preparation
-        columns = (
-            (None, None)
-            if preparation.demand in (None, preparation.weight)
-            else (preparation.weight, preparation.demand)
-        )
+        weight, demand = dataset.preparation.weight, dataset.preparation.demand
+        columns = () if demand in (None, weight) else (weight, demand)
         return cls(result.problem.objective.power, tuple(result.solution.offsets.tolist()), *columns)
-
-    def labels(self, problem: Problem, sites: Array, weights: Array, demand: Array) -> Ints:
-        """Return the side of the borders on which each of the problem's rows lies, (n,)."""
-        demand_per_weight = demand / np.maximum(weights, _TRACE * weights.mean())
-        labels = np.zeros(len(weights), dtype=np.intp)
-        least = np.full(len(weights), np.inf)
-        for j, (site, offset) in enumerate(zip(sites, self.offsets, strict=True)):
-            costs = problem.squared_to(site) ** (self.power / 2) + demand_per_weight * offset
-            labels[costs < least] = j
-            least = np.minimum(least, costs)
-        return labels
 
 
 class HeldRows(msgspec.Struct, frozen=True):
-    """By shape: scaled `rows` (m, d), their `coordinates` (m, k) in the embedding, and the `sites` (k, k) there."""
+    """A model by shape: scaled `rows` (m, d), their `coordinates` (m, k) in the embedding, and the `sites` there."""
 
     rows: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
     coordinates: list[list[_Number]]
@@ -120,7 +101,7 @@ class HeldRows(msgspec.Struct, frozen=True):
 
 
 class _Heading(msgspec.Struct):
-    """What is read first, as a later version may have changed all the rest."""
+    """The entries that are read first, as a later version may have changed all the rest."""
 
     format: str = ""
     version: int = 0
@@ -137,8 +118,13 @@ class _SavedFeature(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unk
     spread: Annotated[float, msgspec.Meta(gt=0, le=_LARGEST)]
 
 
-class _SavedModel(msgspec.Struct):
-    """The entries that labelling needs. One that a version adds has a default, so that earlier files still open."""
+@dataclass(frozen=True, eq=False)
+class Model:
+    """All that it takes to label new rows, as the file holds it. An entry that a version adds needs a default.
+
+    `sites` (k, d) are in the scaled space. `reading` holds the options that the original file was read with.
+    With a `table` of distances there are no features, and the sites are known by their `site_names`.
+    """
 
     reading: ReadOptions
     missing_codes: _Codes
@@ -147,60 +133,27 @@ class _SavedModel(msgspec.Struct):
     sites: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
     number_format: NumberFormat | None = None
     pivot: tuple[str, ...] = ()
-    distance: Literal["euclidean", "cosine", "haversine", "precomputed", "shape"] = "euclidean"
+    distance: str = Metric.name
     site_names: tuple[str, ...] = ()
     table: TableLayout | None = None
     limits: Borders | None = None
     held: HeldRows | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """`sites` (k, d) are in the scaled space. `reading` holds the settings that the original file was given.
-
-    With a `table` of distances there are no features, and the sites are known by their `site_names`.
-    """
-
-    transform: Transform
-    sites: Array
-    names: tuple[str, ...]
-    reading: ReadOptions
-    number_format: NumberFormat | None = None
-    pivot: tuple[str, ...] = ()
-    distance: str = "euclidean"
-    site_names: tuple[str, ...] = ()
-    table: TableLayout | None = None
-    limits: Borders | None = None
-    held: HeldRows | None = None
-
-    @property
-    def rule(self) -> str:
-        """How new rows are labelled, in the user's words."""
-        if self.held:
-            rows = phrases.count(len(self.held.rows), "row")
-            unlimited = " The limits on size are not imposed again." if self.limits else ""
-            return f"The model holds {rows} of the data, and each new row goes with the nearest of them.{unlimited}"
-        by = _MEASURED.get(self.distance, "")
-        if self.limits is None:
-            return f"Each new row goes to its nearest site{by}."
-        return (
-            f"Each new row goes to its nearest site{by}, with the borders where the limits on size moved them. "
-            "The limits are not imposed again, and a row on a border may change sides."
-        )
+    version: int = VERSION
 
     @classmethod
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
+        """Return the model of a dataset's clustering, whose clusters have these names or else numbers."""
         origin = dataset.table.origin
-        reading = origin.asked if origin else ReadOptions()
-        number_format = NumberFormat.of(dataset.table)
         places = PlaceDisplay(dataset)
         table = TableLayout(dataset.key_column, dataset.distance_columns) if dataset.key_column else None
+        transform = Transform(()) if table else dataset.transform
         return cls(
-            Transform(()) if table else dataset.transform,
-            result.sites,
+            origin.asked if origin else ReadOptions(),
+            transform.missing_codes,
             cluster_names(result.k, names),
-            reading,
-            number_format,
+            msgspec.convert(transform.features, list[_SavedFeature], from_attributes=True),
+            result.sites.tolist(),
+            NumberFormat.of(dataset.table),
             dataset.preparation.pivot,
             dataset.distance,
             tuple(places.site_names(result)) if places.names_sites else (),
@@ -209,11 +162,62 @@ class Model:
             HeldRows.of(result),
         )
 
+    @cached_property
+    def transform(self) -> Transform:
+        return Transform(tuple(Feature(**msgspec.structs.asdict(each)) for each in self.features), self.missing_codes)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """The rule for scaled rows, or with a table of distances for rows that have a column for each site."""
+        sites = np.array([[j] for j in range(len(self.sites))] if self.table else self.sites)
+        rule = Predictor(sites, METRICS[self.distance], MEANS)
+        if borders := self.limits:
+            rule = replace(rule, objective=replace(MEANS, power=borders.power), offsets=np.array(borders.offsets))
+        if held := self.held:
+            rows = np.array(held.rows)
+            rule = replace(rule, sites=np.array(held.sites), shape=Shape(rows, rows, np.array(held.coordinates), 0, 1))
+        return rule
+
+    @property
+    def rule(self) -> str:
+        """A sentence for the user on how new rows are labelled."""
+        if self.held:
+            rows = phrases.count(len(self.held.rows), "row")
+            unlimited = " The limits on size are not imposed again." if self.limits else ""
+            return f"The model holds {rows} of the data, and each new row goes with the nearest of them.{unlimited}"
+        nearest_site = f"Each new row goes to its nearest site, measured {METRICS[self.distance].measured}"
+        if self.limits is None:
+            return f"{nearest_site}."
+        return (
+            f"{nearest_site}, with the borders where the limits on size moved them. "
+            "The limits are not imposed again, and a row on a border may change sides."
+        )
+
+    def former_names(self, table: Table, content: bytes) -> dict[str, str]:
+        """Map the column names in a model of version 1 to those of this table, which was read from `content`.
+
+        Version 1 took the names from one row of a header alone, and numbered the columns in ARFF and below some titles.
+        """
+        from explorer_core.readers.read import read_table  # slow to import
+
+        needed = set(self.transform.columns)
+        if self.version > 1 or needed <= set(table.columns) or table.origin is None or table.lines is None:
+            return {}
+        used = table.origin.used
+        rows = range(used.header, used.header + used.header_rows) if used.header and used.header_rows else ()
+        one_row = replace(table.origin.asked, header_rows=1, first_row=used.first_row)
+        headers = [read_table(content, table.name, replace(one_row, header=row)).columns for row in rows]
+        numbered = [] if used.header == 1 else [unique_names([""] * len(table.columns))]
+        fitting = (
+            names for names in [*headers, *numbered] if needed <= set(names) and len(names) == len(table.columns)
+        )
+        pairs = zip(next(fitting, ()), table.columns, strict=False)
+        return {old: new for old, new in pairs if old in needed and old not in table.columns}
+
 
 def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
-    """The file. Of the rows it holds only what `model_notes` says."""
+    """Return the bytes of a model's file. Of single rows it holds only what `model_notes` says."""
     model = _without_landmarks(Model.of(dataset, result, names), dataset)
-    features = msgspec.convert(model.transform.features, list[_SavedFeature], from_attributes=True)
     saved = {
         "format": FORMAT,
         "version": VERSION,
@@ -225,18 +229,8 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
         "left_out": tuple(row + 1 for row in dataset.preparation.leave_out),
         "weight": dataset.preparation.weight,
         "rule": model.rule,
-        "distance": model.distance,
-        "table": msgspec.to_builtins(model.table),
-        "limits": msgspec.to_builtins(model.limits),
+        **msgspec.to_builtins(model),
         "reading": model.reading.given,
-        "number_format": msgspec.to_builtins(model.number_format),
-        "pivot": model.pivot,
-        "missing_codes": model.transform.missing_codes,
-        "names": model.names,
-        "site_names": model.site_names,
-        "features": msgspec.to_builtins(features),
-        "sites": model.sites.tolist(),
-        "held": msgspec.to_builtins(model.held),
     }
     entries = [f"  {json.dumps(key)}: {_one_a_line(value)}" for key, value in saved.items()]
     content = ("{\n" + ",\n".join(entries) + "\n}\n").encode()
@@ -260,9 +254,9 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
         notes.append(f"The model lists every value of {phrases.listed(rare)}, and some belong to a single row.")
     if borders := Borders.of(dataset, result):
         problem = result.problem
-        weights = problem.weights if borders.weight else np.ones(len(problem.X))
-        demand = problem.limits.demand if problem.limits and borders.demand else weights
-        labels = borders.labels(problem, result.solution.sites, weights, demand)
+        weights = problem.weights if borders.weight else None
+        demand = problem.limits.demand if problem.limits and borders.demand else None
+        labels = Predictor.of(result).assign(problem, weights, demand).labels
         if moved := np.count_nonzero(labels != result.labels):
             rows = phrases.count(int(moved), "row")
             notes.append(f"The model does not impose the limits on size, and gives {rows} of yours another cluster.")
@@ -270,7 +264,7 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
 
 
 def _columns_with_lone_values(dataset: Dataset) -> list[str]:
-    """The clustered categories in which a value, like an ID, stands for one row."""
+    """List the clustered categories in which a value, like an ID, stands for one row."""
     columns = [name for name, feature in dataset.features.items() if not feature.is_number]
     cells = {name: levels_of(dataset.table, name)[dataset.rows] for name in columns}
     return [name for name in columns if 1 in Counter(cells[name][cells[name] != ""]).values()]
@@ -295,6 +289,7 @@ def _without_landmarks(model: Model, dataset: Dataset) -> Model:
 
 
 def read_model(content: bytes) -> Model:
+    """Return the Model in a file of any version, or raise an InputError that says what is wrong with it."""
     _check_size(content)
     heading = _decoded(content, _Heading)
     if heading.format != FORMAT:
@@ -303,45 +298,35 @@ def read_model(content: bytes) -> Model:
         raise _damaged("version")
     if heading.version > VERSION:
         raise InputError("The model was saved by a later release of Cluster Explorer: upgrade to open it.")
-    saved = _decoded(content, _SavedModel)
-    if len(saved.sites) > limits.MAX_K or len(saved.features) > limits.MAX_COLUMNS:
+    model = _decoded(content, Model)
+    if len(model.sites) > limits.MAX_K or len(model.features) > limits.MAX_COLUMNS:
         raise InputError(f"The model has more than {limits.MAX_K:,} sites or {limits.MAX_COLUMNS:,} columns.")
-    _check_parts(saved)
-    features = tuple(Feature(**msgspec.structs.asdict(feature)) for feature in saved.features)
-    return Model(
-        Transform(features, saved.missing_codes),
-        np.array(saved.sites),
-        saved.names,
-        saved.reading if heading.version > 2 else _as_version_2_read(saved.reading, features),
-        saved.number_format,
-        saved.pivot,
-        saved.distance,
-        saved.site_names,
-        saved.table,
-        saved.limits,
-        saved.held,
-    )
+    _check_entries(model)
+    return model if model.version > 2 else replace(model, reading=_reading_of_version_2(model))
 
 
-def _as_version_2_read(reading: ReadOptions, features: tuple[Feature, ...]) -> ReadOptions:
-    """Spell out how earlier releases read a file, since the model's numbers and names came of that."""
-    words = " ".join(word for feature in features for word in (feature.name, *feature.order))
-    encoding = reading.encoding or ("cp1252" if is_garbled(words) else None)
-    return replace(reading, percent="points", keep_short=True, encoding=encoding)
+def _reading_of_version_2(model: Model) -> ReadOptions:
+    """Return the options that read a file as versions 1 and 2 did, since their numbers and names came of that."""
+    words = " ".join(word for feature in model.transform.features for word in (feature.name, *feature.order))
+    encoding = model.reading.encoding or ("cp1252" if is_garbled(words) else None)
+    return replace(model.reading, percent="points", keep_short=True, encoding=encoding)
 
 
-def _check_parts(saved: _SavedModel) -> None:
-    k = len(saved.sites)
-    d = len(saved.features)
-    on_table = saved.distance == "precomputed"
+def _check_entries(model: Model) -> None:
+    """Refuse a model whose entries do not fit each other."""
+    if (metric := METRICS.get(model.distance)) is None:
+        raise _damaged("distance")
+    k = len(model.sites)
+    d = len(model.features)
+    on_table = not metric.has_coordinates
     are_whole = {
-        "features": {"precomputed": d == 0, "haversine": d == 2}.get(saved.distance, d > 0),
-        "sites": all(len(site) == (1 if on_table else d) for site in saved.sites),
-        "names": len(saved.names) == k,
-        "site_names": len(saved.site_names) == k or not (saved.site_names or on_table),
-        "table": on_table == (saved.table is not None),
-        "limits": saved.limits is None or len(saved.limits.offsets) == k,
-        "held": saved.held.fits(k, d) if saved.held else saved.distance != "shape",
+        "features": d == 2 if metric.is_curved else (d == 0) == on_table,
+        "sites": all(len(site) == metric.site_width(d) for site in model.sites),
+        "names": len(model.names) == k,
+        "site_names": len(model.site_names) == k or not (model.site_names or on_table),
+        "table": on_table == (model.table is not None),
+        "limits": model.limits is None or len(model.limits.offsets) == k,
+        "held": model.held.fits(k, d) if model.held else metric.keeps_columns,
     }
     for entry, is_whole in are_whole.items():
         if not is_whole:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer_core import cluster, load
+from explorer_core import InputError, cluster, load
 from explorer_core.cli import main
 from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
@@ -138,11 +138,9 @@ def test_an_odd_first_row_of_data_is_not_taken_for_header(text):
     assert read(text).n_rows == 3
 
 
-def test_a_name_from_the_main_row_alone_still_finds_its_column():
-    table = read(f"{HEADERS['years below merged cells'][0]}\n{BODY}")
-    assert table.resolve(["Sales", "Column 3", "Visits 2023"]) == ("Sales 2022", "Sales 2023", "Visits 2023")
+def test_a_title_that_looks_like_data_is_no_row():
     titled = read("Umsatz;2024\nName;Alter;Betrag\n" + "a;20;526,5\nb;23;678,5\n" * 15)
-    assert (titled.n_rows, titled.resolve(["Column 2", "Betrag"])) == (30, ("Alter", "Betrag"))
+    assert (titled.n_rows, titled.columns) == (30, ("Name", "Alter", "Betrag"))
 
 
 @pytest.mark.parametrize(
@@ -169,12 +167,21 @@ def test_by_hand_in_python_and_on_the_command_line(tmp_path, capsys):
     assert "a 5" in capsys.readouterr().out
 
 
-def test_a_model_with_the_main_rows_names_labels_the_file(tmp_path):
-    content = f"{HEADERS['years below merged cells'][0]}\n{BODY}".encode()
-    data = prepare(read(content, header_rows=1, first_row=3), Preparation(scale="none"))
-    assert data.names == ("Sales", "Column 3", "Visits", "Column 5")
+@pytest.mark.parametrize(
+    ("header", "as_version_1", "names"),
+    [
+        (HEADERS["years below merged cells"][0], {"header_rows": 1}, ("Sales", "Column 3", "Visits", "Column 5")),
+        ("Sales,2024\nName,a,b,c,d", {"header": 0}, ("Column 2", "Column 3", "Column 4", "Column 5")),
+    ],
+)
+def test_a_model_of_version_1_finds_its_columns_under_the_names_that_they_had(header, as_version_1, names):
+    content = f"{header}\n{BODY}".encode()
+    data = prepare(read(content, **as_version_1, first_row=3), Preparation(scale="none"))
+    assert data.names == names
     result = cluster(data.X, 2)
     model = replace(read_model(model_json(data, result)), reading=ReadOptions())
-    assert assign_file(model, content, "new").labelled.labels.tolist() == result.labels.tolist()
-    (tmp_path / "shops.csv").write_bytes(content)
-    assert load(tmp_path / "shops.csv", ["Column 3"]).names == ("Sales 2023",)
+    assigned = assign_file(replace(model, version=1), content, "new")
+    assert assigned.labelled.labels.tolist() == result.labels.tolist()
+    assert any("for the model's" in note for note in assigned.notes)
+    with pytest.raises(InputError, match="The model needs"):
+        assign_file(model, content, "new")
