@@ -76,7 +76,7 @@ def _choices(table: Table, options: argparse.Namespace) -> Preparation:
 
 
 def column_names(text: str, table: Table) -> tuple[str, ...]:
-    return _split(text, {*table.columns, *table.former_names}.__contains__)
+    return _split(text, set(table.columns).__contains__)
 
 
 def _split(text: str, is_known: Callable[[str], bool]) -> tuple[str, ...]:

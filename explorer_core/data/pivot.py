@@ -143,7 +143,6 @@ def _wide(table: Table, pivot: Pivot) -> Table:
         notes=(*table.notes, note),
         aside={},
         lines=None if table.lines is None else table.lines[first_rows],
-        former_names={},
         vectors={},
     )
 

@@ -1,1 +1,1 @@
-"""From a file's bytes to a Table."""
+"""The readers: from a file's bytes, in any format, to a Table."""

@@ -1,4 +1,4 @@
-"""The one table inside a gzip, bzip2, xz or ZIP file."""
+"""Unpacking the one table inside a gzip, bzip2, xz or ZIP file."""
 
 import bz2
 import gzip
@@ -9,9 +9,10 @@ import zipfile
 import zlib
 from typing import IO, Any
 
+from explorer_core import limits
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
-from explorer_core.readers import formats, size_checks
+from explorer_core.readers import delimited, formats
 from explorer_core.readers.table import check_bytes
 
 _OPENERS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
@@ -24,7 +25,7 @@ _COMPANION = re.compile(r"meta_?data|read_?me|licen[cs]e|codebook|(^|/)index$|\.
 
 
 def unpack(content: bytes, kind: str) -> tuple[bytes, str, tuple[str, ...]]:
-    """The file inside, its format, and notes. A workbook stays as it is."""
+    """Return the file inside an archive, its format, and notes. A workbook stays as it is."""
     try:
         if kind != "zip":
             return _unpacked(_OPENERS[kind](io.BytesIO(content)), ())
@@ -59,14 +60,14 @@ def _only_table(archive: zipfile.ZipFile) -> str:
 
 
 def _unpacked(stream: IO[bytes], notes: tuple[str, ...]) -> tuple[bytes, str, tuple[str, ...]]:
-    """It is unpacked twice: first only to be measured, which takes no memory."""
+    """Read a packed file as `unpack` returns it. A first pass only measures it, which takes no memory."""
     with stream:
         kind = formats.identify(stream.read(formats.HEAD_BYTES))
         stream.seek(0)
         if kind == "delimited":
-            size_checks.check_text(stream)
+            delimited.check_stream_size(stream)
         else:
-            size_checks.check_length(stream)
+            check_bytes(stream.seek(limits.MAX_BYTES + 1), "unpacks to")  # a seek stops at the end
         stream.seek(0)
         content = stream.read()
     if kind == "zip" and _is_workbook(zipfile.ZipFile(io.BytesIO(content))):

@@ -1,13 +1,12 @@
-"""Weka's ARFF as a Grid. SciPy's reader refuses string attributes, sparse rows and letters outside ASCII."""
+"""The reader of Weka's ARFF. SciPy's refuses string attributes, sparse rows and letters outside ASCII."""
 
 import re
 
 import numpy as np
 
 from explorer_core.errors import InputError
-from explorer_core.readers import size_checks
-from explorer_core.readers.decoding import decode, encoding_notes
-from explorer_core.readers.grid import Grid, columns_of, stacked
+from explorer_core.readers.decoding import decode
+from explorer_core.readers.grid import Grid, check_lines, columns_of, stacked
 from explorer_core.readers.table import Declared, ReadOptions, check_size, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -17,7 +16,7 @@ _WEIGHT = re.compile(r",\s*\{\s*([^{}\s]*)\s*\}\s*(%.*)?$")  # of a row, after i
 
 
 def read(content: bytes, asked: ReadOptions) -> Grid:
-    size_checks.check_lines(content)
+    check_lines(content)
     text, encoding = decode(content, asked.encoding)
     stripped = enumerate(map(str.strip, text.split("\n")), 1)
     lines = {number: line for number, line in stripped if line and not line.startswith("%")}
@@ -40,14 +39,8 @@ def read(content: bytes, asked: ReadOptions) -> Grid:
         declared[len(names)] = "weight"
         names.append("row weight" if "weight" in map(tidy, names) else "weight")
         rows = [[*row, weight[1] if weight else "1"] for row, weight in zip(rows, weights, strict=True)]
-    return Grid(
-        stacked([columns_of(rows)]),
-        ReadOptions(encoding=encoding, separator=","),
-        encoding_notes(encoding),
-        lines=np.array(numbers),
-        names=tuple(names),
-        declared=declared,
-    )
+    used = ReadOptions(encoding=encoding, separator=",")
+    return Grid(stacked([columns_of(rows)]), used, lines=np.array(numbers), names=tuple(names), declared=declared)
 
 
 def _row(line: str, number: int, defaults: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What each cell holds, taken by itself: nothing, text, or a number with its decimal mark, unit and marks.
+"""Classifying each cell by itself: empty, missing, text, or a number with its decimal mark, unit and marks.
 
 Plain numbers are converted directly. The other cells are read by shape: with every digit turned into 9, a million
 numbers have a few dozen shapes. Each shape is parsed once, and says where the digits are in all its cells.
@@ -59,7 +59,10 @@ class Affix(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """All (n, c). A doubtful mark is taken as the decimal mark in `values`. `affix_ids` index `affixes`; 0 is none."""
+    """The `values` and `kinds` of a grid's cells, and `affix_ids` into `affixes` (0 for none), all (n, c).
+
+    In `values` a doubtful mark, as in 1,234, is taken as the decimal mark.
+    """
 
     values: Array
     kinds: Ints
@@ -74,7 +77,7 @@ class Cells:
 
 
 class _Shape(NamedTuple):
-    """The number is the characters in `span`, without its `grouping` marks."""
+    """How to read all cells of one shape: the number is the characters in `span`, without its `grouping` marks."""
 
     kind: int
     span: tuple[int, int] = (0, 0)
@@ -84,6 +87,7 @@ class _Shape(NamedTuple):
 
 
 def scan(grid: Grid) -> Cells:
+    """Classify every cell of a grid, and read its number."""
     n, c = grid.shape
     values = np.full(n * c, np.nan)
     kinds = np.full(n * c, TEXT, np.int8)
@@ -117,7 +121,7 @@ def scan(grid: Grid) -> Cells:
 
 
 def _batches(columns: list[Any]) -> Iterator[tuple[int, list[Any]]]:
-    """All cells, column after column, in runs of one type, each with its position."""
+    """Yield all cells, column after column, in runs of one type, each with its position."""
     held: list[Any] = []
     start = size = 0
     for column in columns:
@@ -134,7 +138,7 @@ def _batches(columns: list[Any]) -> Iterator[tuple[int, list[Any]]]:
 
 
 def _scan_text(cells: Any, values: Array, kinds: Ints) -> list[tuple[Affix, Ints]]:
-    """Fills `values` and `kinds`, and gives the cells that have each affix."""
+    """Fill `values` and `kinds` for cells of text, and return the cells that have each affix."""
     rest = np.arange(len(cells))
     for mark, pattern in _PLAIN.items():
         plain = matches(cells, pattern)
@@ -151,7 +155,7 @@ def _scan_text(cells: Any, values: Array, kinds: Ints) -> list[tuple[Affix, Ints
 
 
 def _scan_plain(cells: Any, mark: str) -> tuple[Array, Ints]:
-    """The values and kinds of cells such as -12.5, with this decimal mark."""
+    """Return the values and kinds of cells such as -12.5, with this decimal mark."""
     if mark == ",":
         cells = pc.replace_substring(cells, ",", ".")
     values = cells.cast(pa.float64()).to_numpy()
@@ -164,7 +168,7 @@ def _scan_plain(cells: Any, mark: str) -> tuple[Array, Ints]:
 
 
 def _scan_shapes(cells: Any) -> tuple[Array, Ints, list[tuple[Affix, Ints]]]:
-    """The cells' values and kinds, and the cells that have each affix."""
+    """Read cells by their shapes. Return their values and kinds, and the cells that have each affix."""
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         for wide, narrow in _FULL_WIDTH.items():
             cells = pc.replace_substring(cells, wide, narrow)
@@ -217,7 +221,7 @@ def _shape(text: str) -> _Shape:
 
 
 def _fits(digits: str, mark: str) -> bool:
-    """Whether these are a number with this decimal mark, in groups of three or in Indian lakhs."""
+    """Whether these digits are a number with this decimal mark, in groups of three or in Indian lakhs."""
     group = f"[{',' if mark == '.' else '.'}'’\\s]"
     lakhs = "|99?(,99)+,999" if mark == "." else ""
     return bool(re.fullmatch(rf"(9*|9{{1,3}}({group})999((?:\2)999)*{lakhs})([{mark}]9*)?", digits))

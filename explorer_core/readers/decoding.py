@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decoding a file's bytes as text, and refusing text whose encoding only the user can name."""
 
 import codecs
 import math
@@ -24,7 +24,7 @@ _CHOOSE = "Choose its encoding, such as cp1251, cp1250, cp932 or gb18030, or sav
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, in which every line ends with "\\n" or "\\r\\n", and the encoding that it was in."""
+    """Return the text, in which every line ends with "\\n" or "\\r\\n", and the encoding that it was in."""
     if not encoding:
         # The library's test for garbled letters is made for prose, and fails “−1” and “£5”. These options turn it off.
         best = from_bytes(
@@ -61,7 +61,3 @@ def is_garbled(text: str) -> bool:
         is_other_script = len(set(beyond)) > 2 and 4 * len(beyond) >= 3 * len(word)
         garbled.append(is_other_script or bool(_NEVER_WESTERN.search(word)))
     return 10 * sum(garbled) > len(garbled)
-
-
-def encoding_notes(encoding: str) -> tuple[str, ...]:
-    return () if encoding == "utf-8" else (f"The text was read as {encoding}.",)

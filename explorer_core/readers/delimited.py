@@ -1,10 +1,11 @@
-"""CSV, TSV and aligned text as a Grid."""
+"""The reader of CSV, TSV and aligned text."""
 
 import io
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +15,12 @@ import pyarrow.csv
 from explorer_core import limits, phrases
 from explorer_core.arrays import Ints
 from explorer_core.errors import InputError
-from explorer_core.readers import separators, size_checks, text_records
-from explorer_core.readers.decoding import decode, encoding_notes
+from explorer_core.readers import layout, separators, text_records
+from explorer_core.readers.cells import scan
+from explorer_core.readers.decoding import decode
 from explorer_core.readers.formats import HEAD_BYTES
 from explorer_core.readers.grid import HEAD, Grid, columns_of, in_threads, matches, replaced, stacked
-from explorer_core.readers.table import ReadOptions, check_size
+from explorer_core.readers.table import ReadOptions, check_bytes, check_count, check_size
 
 _BLOCK_CELLS = 2**19  # parsed at once: between blocks Ctrl-C is heard
 _BLOCK_ROWS = 250  # at least: a block costs a little for each column
@@ -30,15 +32,16 @@ _DECORATION = r"^(?:```\w*|[|+: ]*[-=]{3}[-=|+: ]*)\r*$"
 _CONTROLS = re.compile(r"[\0-\x08\x0e-\x19]")
 _PROBE = 4096  # characters in which control characters are counted
 _MOST_CONTROLS = 0.1  # their share: UTF-16 read as UTF-8 has a half, and text with a stray NUL next to none
+_BLOCK_BYTES = 2**22  # counted at once
 
 
 def read(content: bytes, asked: ReadOptions) -> Grid:
     if len(content) > limits.MAX_CELLS or content.count(b"\n") > limits.MAX_ROWS:
-        size_checks.check_text(io.BytesIO(content))
-    return parse(content, asked)
+        check_stream_size(io.BytesIO(content))
+    return _parse_text(content, asked)
 
 
-def parse(content: bytes, asked: ReadOptions) -> Grid:
+def _parse_text(content: bytes, asked: ReadOptions) -> Grid:
     """Read text whose size has been checked."""
     text, encoding = decode(content, asked.encoding)
     _check_is_text(text)
@@ -48,7 +51,7 @@ def parse(content: bytes, asked: ReadOptions) -> Grid:
     if asked.separator is None and (inner := _wrapped_separator(grid)):
         grid = _grid("\n".join(grid.columns[0].to_pylist()) + "\n", inner, first_line=2 if hint else 1)
         grid = replace(grid, notes=("Each line is one quoted cell, which was cut into columns.", *grid.notes))
-    return replace(grid, used=replace(grid.used, encoding=encoding), notes=(*encoding_notes(encoding), *grid.notes))
+    return replace(grid, used=replace(grid.used, encoding=encoding))
 
 
 def _check_is_text(text: str) -> None:
@@ -92,12 +95,12 @@ def _grid(text: str, given: str | None, first_line: int) -> Grid:
 
 
 def _plain(lines: Any) -> Any:
-    """A decoration counts as an empty line."""
+    """Empty the lines that only decorate a table, such as a code fence or a rule."""
     return replaced(lines, matches(lines, _DECORATION), ".+", "")
 
 
 def _parse(texts: Any, widths: Ints, separator: str) -> list[Any]:
-    """Arrow reads only records that all have the same number of cells, so the shorter ones are padded."""
+    """Cut records into columns. Arrow needs the same number of cells in each, so the shorter ones are padded."""
     width = int(widths.max())
     size = max(_BLOCK_ROWS, _BLOCK_CELLS // width)
     blocks = ((texts[i : i + size], width - widths[i : i + size]) for i in range(0, len(texts), size))
@@ -121,7 +124,7 @@ def _parse_block(block: tuple[Any, Ints], width: int, separator: str) -> list[An
 
 
 def _without_doubled_tabs(texts: Any, head: list[str], quoting: text_records.Quoting) -> tuple[Any, list[str]]:
-    """Tabs that were doubled to line the text up count as one, on lines where they cannot be empty cells."""
+    """Make single the tabs that were doubled to line the text up, on lines where they cannot be empty cells."""
     full = _full_row(head)
     doubled = matches(texts, r"^\t|\t\t")
     if full is None or not doubled.any():
@@ -134,7 +137,7 @@ def _without_doubled_tabs(texts: Any, head: list[str], quoting: text_records.Quo
 
 
 def _full_row(head: list[str]) -> int | None:
-    """The cells in a full row, if doubled tabs can be told from empty cells."""
+    """Return the number of cells in a full row, or None if doubled tabs cannot be told from empty cells."""
     rows = [line.rstrip("\r").split("\t") for line in head if line.strip()]
     if not rows:
         return None
@@ -146,7 +149,7 @@ def _full_row(head: list[str]) -> int | None:
 
 
 def _wrapped_separator(grid: Grid) -> str | None:
-    """A CSV file that Excel opened as one column, and saved again, has each whole line in quotes."""
+    """Return the separator inside a file whose every line is one quoted cell, as Excel can save a CSV, or None."""
     if len(grid.columns) > 1 or grid.lines is None or (np.diff(grid.lines) > 1).any():
         return None
     head = [cell for cell in grid.columns[0][:HEAD].to_pylist() if cell.strip()]
@@ -157,3 +160,42 @@ def _wrapped_separator(grid: Grid) -> str | None:
     if all(is_decimal[1:]) and (is_decimal[0] or ", " in head[0]):  # "1,75", perhaps below "Height, m"
         return None
     return separator
+
+
+def check_stream_size(stream: IO[bytes]) -> None:
+    """Refuse delimited text past a limit without holding it. Separators and line ends are alike in any encoding."""
+    start = block = stream.read(HEAD_BYTES)
+    line_end = "\n" if b"\n" in block else "\r"
+    head = block.decode("latin-1").split(line_end, HEAD)[:HEAD]
+    if len(head) > 1 and len(block) == HEAD_BYTES and len(head) < HEAD:
+        head.pop()  # it is cut off
+    separator = separators.choose(head) or line_end  # a single column has no separator
+    # Separators inside quotes part no cells, and neither do the spaces that line text up.
+    unquoted = ["".join(line.split('"')[::2]) for line in head]
+    width = int(np.median([len(line.split(None if separator == " " else separator)) for line in unquoted]))
+    size = lines = cell_ends = 0
+    all_part_cells = separator not in (" ", "\t", line_end)
+    while block:
+        data = np.frombuffer(block, np.uint8)
+        size += len(block)
+        lines += int(np.count_nonzero(data == ord(line_end)))
+        cell_ends += int(np.count_nonzero(data == ord(separator)))
+        all_part_cells &= b'"' not in block
+        check_bytes(size, "unpacks to")
+        # Not every line is as wide as the first ones, so the cells must also be there.
+        check_size(lines - HEAD, width if cell_ends + lines > limits.MAX_CELLS else 1)
+        check_count(cell_ends - HEAD * width if all_part_cells else 0, "cells")
+        block = stream.read(_BLOCK_BYTES)
+    if min(lines * width, cell_ends + lines) > limits.MAX_CELLS:  # by so little that the header decides
+        above, columns = _header_and_width(start[: start.rfind(line_end.encode()) + 1], width)
+        cells_above = sum(line.count(separator) + 1 for line in unquoted[:above])
+        check_count(min((lines - above) * columns, cell_ends + lines - cells_above), "cells")
+
+
+def _header_and_width(head: bytes, width: int) -> tuple[int, int]:
+    """Return how many of these first lines are above the data, and its number of columns, estimated as `width`."""
+    with suppress(InputError):
+        grid = _parse_text(head.replace(b"\0", b""), ReadOptions(encoding="latin-1"))
+        place = layout.find(grid, scan(grid), ReadOptions())
+        return int(place.rows[0]), len(place.columns)
+    return HEAD, width

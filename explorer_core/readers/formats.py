@@ -1,4 +1,4 @@
-"""A file's format, told by its first bytes and never by its name."""
+"""Telling a file's format from its first bytes, never from its name."""
 
 import codecs
 import re
@@ -11,7 +11,7 @@ _MARK = rb"(?:\xef\xbb\xbf)?\s*"
 # As it is pasted from a chat or a settings file, JSON may follow a code fence or comments.
 JSON_PREAMBLE = r"\s*+(?:(?:```|//)[^\n]*+\s*+|/\*.*?\*/\s*+)*+"
 _JSON = _MARK + JSON_PREAMBLE.encode()
-# Each is read by the module of its name.
+# Each is read by the module that is named after it.
 _READ = {
     "workbook": rb"\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1\x15|PAR1.{0,200}\0",
@@ -56,7 +56,7 @@ _FOREIGN = {
 
 
 def identify(head: bytes) -> str:
-    """A key of `PACKED`, or the module that reads the file. A format that none reads is refused by name."""
+    """Name a file's format: a key of `PACKED`, or one that is read. Any other known format is refused by name."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         head = head.decode("utf-16", errors="ignore").encode()  # as PowerShell saves JSON
     for description, pattern in _FOREIGN.items():

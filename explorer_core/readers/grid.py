@@ -1,4 +1,4 @@
-"""A file's cells as a rectangle, before anything is known about headers or numbers, and helpers for Arrow's text."""
+"""`Grid`: a file's cells as a rectangle, before headers and numbers are known; and helpers for Arrow's text."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer_core import limits
 from explorer_core.arrays import Ints
-from explorer_core.readers.table import Declared, Mask, ReadOptions, check_size
+from explorer_core.readers.table import Declared, Mask, ReadOptions, check_count, check_size
 from explorer_core.runtime.pools import local_cores
 
 HEAD = 100  # rows in which the separator and the header are looked for
@@ -24,7 +25,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`columns` are chunked Arrow arrays of one length, n. `used` holds the settings that made them.
+    """What a format's reader gives: `columns` of n cells as chunked Arrow arrays, and the options `used` for them.
 
     Attributes:
         lines: (n,), where each row starts in the file or sheet, from 1.
@@ -58,8 +59,13 @@ class Grid:
         return [column[i].as_py() for column in self.columns]
 
 
+def check_lines(content: bytes) -> None:
+    """Refuse too many rows in a format that has a line for each row, below at most one for each column."""
+    check_count(content.count(b"\n") - limits.MAX_COLUMNS - HEAD, "rows")
+
+
 def columns_of(rows: Sequence[Sequence[str]]) -> list[Any]:
-    """Rows of any lengths as Arrow columns, padded with empty cells."""
+    """Turn rows of any lengths into Arrow columns, padded with empty cells."""
     n = len(rows)
     width = max(1, max(map(len, rows), default=0))
     check_size(n - HEAD, width)
@@ -69,12 +75,12 @@ def columns_of(rows: Sequence[Sequence[str]]) -> list[Any]:
 
 
 def stacked(blocks: Iterable[list[Any]]) -> list[Any]:
-    """Blocks of equally many columns of text, one below the other."""
+    """Join blocks of equally many columns of text, one below the other."""
     return [pa.chunked_array(parts, pa.string()) for parts in zip(*blocks, strict=True)]
 
 
 def in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
-    """Like `map`. It runs only a little ahead, so that a refusal or Ctrl-C has little to wait for."""
+    """Map `work` over the items in threads, only a little ahead, so that a refusal or Ctrl-C has little to wait for."""
     threads = min(_MOST_THREADS, local_cores())
     with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[T]] = deque()
@@ -95,7 +101,7 @@ def counts_of(texts: Any, part: str) -> Ints:
 
 
 def replaced(texts: Any, where: Mask, pattern: str, replacement: str) -> Any:
-    """Replacing is far slower than matching, so it is done only `where` it is needed."""
+    """Replace a pattern in the texts marked by `where`. The mask saves time: replacing is slower than matching."""
     if not where.any():
         return texts
     return pc.replace_with_mask(texts, where, pc.replace_substring_regex(texts.filter(where), pattern, replacement))

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines as a Grid: a list of records or of rows, wherever it lies, or an object of columns."""
+"""The reader of JSON and JSON Lines: a list of records or of rows, wherever it lies, or an object of columns."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from explorer_core.errors import InputError
-from explorer_core.readers.decoding import decode, encoding_notes
+from explorer_core.readers.decoding import decode
 from explorer_core.readers.formats import JSON_PREAMBLE
 from explorer_core.readers.grid import Grid, columns_of, stacked
 from explorer_core.readers.table import ReadOptions, check_count, check_size
@@ -28,11 +28,11 @@ def read(content: bytes, asked: ReadOptions) -> Grid:
         grid = _grid(_parsed(text))
     except RecursionError:
         raise InputError("The JSON is nested too deeply to be a table.") from None
-    return replace(grid, used=ReadOptions(encoding=encoding), notes=(*encoding_notes(encoding), *grid.notes))
+    return replace(grid, used=ReadOptions(encoding=encoding))
 
 
 def _parsed(text: str) -> Any:
-    """The one value in the text, or a list of them if there are several."""
+    """Return the one JSON value in the text, or a list of them if there are several."""
     decoder = json.JSONDecoder()
     values = []
     preamble = re.match(JSON_PREAMBLE, text, re.DOTALL)
@@ -72,7 +72,7 @@ def _grid(document: Any) -> Grid:
 
 
 def _tables(value: Any, depth: int = 0) -> Iterator[list[Any]]:
-    """Every list of records or of rows. An API wraps it in an object or, like the World Bank's, in a list."""
+    """Yield every list of records or of rows. An API wraps it in an object or, like the World Bank's, in a list."""
     if isinstance(value, list) and (_all_are(value, dict) or _all_are(value, list)):
         yield value
     elif isinstance(value, dict | list) and depth < _DEEPEST:
@@ -86,7 +86,7 @@ def _all_are(values: Any, kind: type) -> bool:
 
 
 def _of_nested(document: dict[str, dict[str, Any]]) -> Grid:
-    """An object of objects: a column for each outer key, as pandas writes by default, or a row for each."""
+    """Read an object of objects, with a column for each outer key, as pandas writes by default, or a row for each."""
     inner_keys = dict.fromkeys(key for inner in document.values() for key in inner)
     if _outer_keys_are_rows(document, list(inner_keys)):
         return _of_records([{"": key, **inner} for key, inner in document.items()])
@@ -95,7 +95,7 @@ def _of_nested(document: dict[str, dict[str, Any]]) -> Grid:
 
 
 def _outer_keys_are_rows(document: dict[str, dict[str, Any]], inner_keys: list[str]) -> bool:
-    """A column's cells have one type. Failing that, rows are the side that is numbered, or else the longer one."""
+    """Tell rows from columns: a column's cells have one type. Else rows are the numbered side, or the longer one."""
     check_count(len(document) * len(inner_keys), "cells")
     mixed_within = any(_is_mixed(inner.values()) for inner in document.values())
     if mixed_within != any(_is_mixed(inner.get(key) for inner in document.values()) for key in inner_keys):
@@ -109,7 +109,7 @@ def _is_mixed(cells: Iterable[Any]) -> bool:
 
 
 def _are_row_numbers(keys: Iterable[str]) -> bool:
-    """Whether they are whole numbers, but not all years, which head columns as often as rows."""
+    """Whether the keys are whole numbers, but not all years, which head columns as often as rows."""
     return all(map(str.isdecimal, keys)) and not all(re.fullmatch(r"(19|20)\d\d", key) for key in keys)
 
 
@@ -121,7 +121,7 @@ def _of_records(records: list[dict[str, Any]]) -> Grid:
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """{"place": {"lat": 1}} has the column "place.lat"."""
+    """Yield a record's cells by name, with nested ones such as {"place": {"lat": 1}} named "place.lat"."""
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")

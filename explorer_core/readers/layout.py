@@ -1,4 +1,4 @@
-"""Where the table is among a file's rows: below which header, and between which titles and footnotes.
+"""Finding the table among a file's rows: its header, and the titles and footnotes around it.
 
 Every row of the grid ends up as data, or as skipped for a reason that a note gives.
 """
@@ -15,7 +15,7 @@ from explorer_core.phrases import listed, quoted
 from explorer_core.readers import headers
 from explorer_core.readers.cells import EMPTY, TEXT, WHOLE, Cells
 from explorer_core.readers.grid import HEAD, Grid
-from explorer_core.readers.preamble import Top
+from explorer_core.readers.headers import FirstRows
 from explorer_core.readers.table import Mask, ReadOptions
 
 _FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note|special value|data from database|last updated)s?\b.|\w+:)", re.I)
@@ -27,12 +27,10 @@ _HABIT = 0.1  # the share of short lines from which a file is taken to leave off
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The grid's `rows` of data and `columns`, and those columns' `names`.
+    """Where the table lies in a grid: the `rows` of data, the `columns` in use, and those columns' `names`.
 
     Attributes:
         header: the grid's rows that are the header.
-        plain_names: the names that release 0.1.0 gave, which must still find their columns. It read the header's
-            main row alone, and found none in ARFF or below a title that looks like data.
         misfits: positions in `rows` of lines whose cells cannot be matched to the columns.
         short: positions in `rows` of lines that lack a cell which need not be the last.
         skipped: the grid's other rows, by reason.
@@ -41,7 +39,6 @@ class Layout:
     rows: Ints
     columns: Ints
     names: tuple[str, ...]
-    plain_names: tuple[str, ...]
     header: tuple[int, ...] = ()
     misfits: tuple[int, ...] = ()
     short: tuple[int, ...] = ()
@@ -50,23 +47,21 @@ class Layout:
 
 
 def find(grid: Grid, cells: Cells, asked: ReadOptions) -> Layout:
+    """Locate the table in a grid. What the user `asked` for overrides what the cells suggest."""
     n, c = grid.shape
     if grid.names is not None:
-        return Layout(np.arange(n), np.arange(c), grid.names, ("",) * c if grid.lines is not None else grid.names)
+        return Layout(np.arange(n), np.arange(c), grid.names)
     _check_settings(asked, n)
     rows = _Rows(grid, cells)
-    top = Top(grid, cells, rows.left[: 2 * HEAD])
+    top = FirstRows(grid, cells, rows.left[: 2 * HEAD])
     header, main, start = _find_header(top, asked)
     names = _take_header(rows, header, main, start)
     _skip_footnotes(rows)
-    _note_empty_rows(rows)
-    plain_names = [""] * c if main is None else grid.row(main)
-    if main is not None:
-        _skip_repeats(rows, header)
-    shift, misfits, short = _match_widths(rows, main, plain_names, trusted=asked.header is not None)
-    names, plain_names = (_shifted(row, shift) for row in (names, plain_names))
-    if asked.header is None and top.follows_numbers(top.position(main) or 0):
-        plain_names = [""] * c
+    if empty := int(rows.left[-1] - rows.left[0] + 1 - len(rows.left)):
+        rows.notes.append(f"Skipped {phrases.count(empty, 'empty row')}.")
+    _skip_repeats(rows, header)
+    shift, misfits, short = _match_widths(rows, main, names, trusted=asked.header is not None)
+    names = ["", *names, ""][1 - shift :][:c]
     filled = (cells.kinds[rows.left[0] : rows.left[-1] + 1] != EMPTY).any(axis=0)
     columns = np.flatnonzero(filled | np.array([bool(name.strip()) for name in names]))
     if len(rows.left) + sum(map(len, rows.skipped.values())) != n:
@@ -75,7 +70,6 @@ def find(grid: Grid, cells: Cells, asked: ReadOptions) -> Layout:
         rows.left,
         columns,
         tuple(names[j] for j in columns),
-        tuple(plain_names[j] for j in columns),
         tuple(header),
         tuple(misfits.tolist()),
         tuple(short.tolist()),
@@ -85,7 +79,7 @@ def find(grid: Grid, cells: Cells, asked: ReadOptions) -> Layout:
 
 
 class _Rows:
-    """The rows that are `left` as data. A row leaves only through `skip`, with its reason."""
+    """A grid's rows, of which those `left` are still taken for data. A row leaves only through `skip`."""
 
     def __init__(self, grid: Grid, cells: Cells) -> None:
         self.grid = grid
@@ -125,13 +119,15 @@ def _check_settings(asked: ReadOptions, n: int) -> None:
         raise InputError(f"The data cannot start in row {asked.first_row:,}, which is not below the header.")
 
 
-def _find_header(top: Top, asked: ReadOptions) -> tuple[list[int], int | None, int]:
-    """The header's rows in the grid, the main one among them, and the first row that may be data."""
+def _find_header(top: FirstRows, asked: ReadOptions) -> tuple[list[int], int | None, int]:
+    """Return the header's rows in the grid, the main one among them, and the first row that may be data."""
+    header, start = [asked.header - 1] if asked.header else [], 0
     if asked.header is None:
-        header, start = _found_header(top, asked)
-    else:
-        header = [asked.header - 1] if asked.header else []
-        start = 0
+        position, first = top.header()
+        start = int(top.rows[first if position is None else position])
+        # A user who says how many rows the header has, or where the data starts, implies that there is one.
+        if position is not None or asked.header_rows or asked.first_row == start + 2:
+            header = [start]
     main = header[0] if header else None
     position = top.position(main)
     if position is not None:
@@ -149,19 +145,8 @@ def _find_header(top: Top, asked: ReadOptions) -> tuple[list[int], int | None, i
     return header, main, start
 
 
-def _found_header(top: Top, asked: ReadOptions) -> tuple[list[int], int]:
-    """A user who says how many rows the header has, or where the data starts, implies that there is one."""
-    position, first = top.header()
-    if position is not None:
-        return [int(top.rows[position])], 0
-    start = int(top.rows[first])
-    if asked.header_rows:
-        return [start], 0
-    return ([start], 0) if asked.first_row == start + 2 else ([], start)
-
-
 def _take_header(rows: _Rows, header: list[int], main: int | None, start: int) -> list[str]:
-    """Skips everything above the data, and gives the columns' names."""
+    """Skip every row above the data, and return the columns' names."""
     grid = rows.grid
     rows.skip_lines(rows.left[rows.left < (header[0] if header else start)], "above the table")
     if main is None:
@@ -189,7 +174,7 @@ def _header_note(rows: _Rows, header: list[int], main: int, names: list[str]) ->
 
 
 def _skip_footnotes(rows: _Rows) -> None:
-    """Narrow lines of text at the end, from the first that is set off or that starts like a footnote."""
+    """Skip narrow lines of text at the end, from the first that is set off or that starts like a footnote."""
     first_column = rows.grid.columns[0]
     usual = np.median(rows.filled[rows.left[:HEAD]])
 
@@ -209,13 +194,8 @@ def _skip_footnotes(rows: _Rows) -> None:
             return
 
 
-def _note_empty_rows(rows: _Rows) -> None:
-    if empty := int(rows.left[-1] - rows.left[0] + 1 - len(rows.left)):
-        rows.notes.append(f"Skipped {phrases.count(empty, 'empty row')}.")
-
-
 def _skip_repeats(rows: _Rows, header: list[int]) -> None:
-    """Files that were joined end to end repeat their header."""
+    """Skip the copies of the header that a file has if it was joined from several."""
     kinds = rows.cells.kinds
     repeats = []
     for row in header:
@@ -231,7 +211,7 @@ def _skip_repeats(rows: _Rows, header: list[int]) -> None:
 
 
 def _match_widths(rows: _Rows, header: int | None, names: list[str], trusted: bool) -> tuple[int, Ints, Ints]:
-    """How many columns the names must move to the right, and the misfits and short lines among the rows left.
+    """Return how far the names must move to the right, and the lines that do not fit them or lack a cell.
 
     A line with too many cells has a separator inside one of them, so the rest stand in the wrong columns.
     """
@@ -291,7 +271,3 @@ def _starts_with_row_names(rows: _Rows) -> bool:
     first_cells = rows.grid.columns[0].take(head).to_pylist()
     text_or_rising = (rows.cells.kinds[head, 0] == TEXT).all() or (np.diff(rows.cells.values[head, 0]) > 0).all()
     return bool(text_or_rising) and len(set(first_cells)) == len(first_cells)
-
-
-def _shifted(names: list[str], shift: int) -> list[str]:
-    return ["", *names, ""][1 - shift :][: len(names)]

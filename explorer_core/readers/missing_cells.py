@@ -1,4 +1,4 @@
-"""Which cells are missing. "NA" is, unless its column shows it to be a code, as for North America or Namibia."""
+"""Finding a table's missing cells. "NA" is one, unless its column shows it to be a code, as for North America."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ _ANSWER = r"^\s*(YES|TRUE|FALSE|LOW|HIGH|MALE|GOOD|BAD|POS|NEG|PASS|FAIL)\s*$"  
 _MOSTLY = 0.7  # the share of a column's different values that are codes, which leaves room for an "Other"
 
 
-def settle(
+def find(
     cells: Cells, columns: Sequence[Any], names: Sequence[str], na: str | None
 ) -> tuple[Mask, str | None, list[str]]:
     """Return the missing cells (n, c), how NA was read in columns of text (None if they have none), and notes.

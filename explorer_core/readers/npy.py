@@ -1,4 +1,4 @@
-"""NumPy's .npy files as a Grid. Nothing is ever unpickled."""
+"""The reader of NumPy's .npy files. Nothing is ever unpickled."""
 
 import io
 import math
@@ -28,7 +28,7 @@ def read(content: bytes, asked: ReadOptions) -> Grid:
 
 
 def _check_header(file: io.BytesIO) -> None:
-    """NumPy sets aside the memory that the header asks for before it reads any cell."""
+    """Refuse pickles and sizes past a limit: NumPy sets aside the memory that a header asks for before it reads."""
     first_version = np.lib.format.read_magic(file) == (1, 0)
     read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
     shape, _, dtype = read_header(file)
@@ -41,7 +41,7 @@ def _check_header(file: io.BytesIO) -> None:
 
 
 def _column(array: np.ndarray) -> pa.Array:
-    """The rows of a matrix are vectors."""
+    """Turn an array into one Arrow column, whose cells are vectors if the array is a matrix."""
     flat = pa.array(array.ravel().astype(np.int8) if array.dtype == bool else array.ravel())
     width = math.prod(array.shape[1:])
     return flat if width <= 1 else pa.FixedSizeListArray.from_arrays(flat, width)

@@ -1,4 +1,4 @@
-"""Parquet as a Grid. What the file would unpack to is worked out before it is unpacked."""
+"""The reader of Parquet. What a file would unpack to is worked out before it is unpacked."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A file's bytes as a Table: its cells, where the table is among them, and the numbers that they stand for."""
+"""`read_table`: from a file's bytes to a Table, through its format's reader, its layout and its numbers."""
 
 import hashlib
 import os
@@ -7,18 +7,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from explorer_core import limits
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted, rows_named
 from explorer_core.readers import (
     archives,
+    delimited,
     formats,
     layout,
     missing_cells,
     number_columns,
-    size_checks,
     total_rows,
     vectors,
 )
@@ -26,11 +26,9 @@ from explorer_core.readers.cells import TEXT, scan
 from explorer_core.readers.grid import Grid
 from explorer_core.readers.table import Origin, ReadOptions, SheetError, Table, check_bytes, check_size, unique_names
 
-_PIECE = 2**20  # bytes read from a pipe at once
-
 
 def read_table(content: bytes, name: str, reading: ReadOptions = ReadOptions()) -> Table:  # noqa: B008 (frozen)
-    """The format is told by the content, never by the name."""
+    """Read a file's bytes as a Table. The format is told by the content, never by the name."""
     check_bytes(len(content))
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(hashlib.sha256, content)
@@ -45,29 +43,23 @@ def read_table(content: bytes, name: str, reading: ReadOptions = ReadOptions()) 
 
 
 def file_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file past a limit is refused before it is read, and a pipe as soon as it has too many bytes."""
+    """Read a path. A file past a limit is refused before it is read, and a pipe as soon as it has too many bytes."""
     try:
         with Path(path).open("rb") as file:
             status = os.fstat(file.fileno())
             check_bytes(status.st_size)
             if not stat.S_ISREG(status.st_mode):
-                return _piped(file)
+                content = file.read(limits.MAX_BYTES + 1)
+                check_bytes(len(content))
+                return content
             may_have_too_many_cells = status.st_size > limits.MAX_CELLS
             if may_have_too_many_cells and formats.is_delimited(file.read(formats.HEAD_BYTES)):
                 file.seek(0)
-                size_checks.check_text(file)
+                delimited.check_stream_size(file)
             file.seek(0)
             return file.read()
     except OSError as error:
         raise InputError(f"The file {quoted(os.fspath(path), 200)} cannot be read: {error.strerror}.") from None
-
-
-def _piped(file: IO[bytes]) -> bytes:
-    content = bytearray()
-    while piece := file.read(_PIECE):
-        content += piece
-        check_bytes(len(content))
-    return bytes(content)
 
 
 def _grid(content: bytes, reading: ReadOptions) -> Grid:
@@ -77,7 +69,10 @@ def _grid(content: bytes, reading: ReadOptions) -> Grid:
         content, kind, notes = archives.unpack(content, kind)
     if reading.sheet is not None and kind != "workbook":
         raise InputError(f"There is no sheet {quoted(reading.sheet)}: the file is not a workbook.")
-    grid = import_module(f"{__package__}.{kind}").read(content, reading)  # some take long to import
+    module = "spss_stata" if kind in ("spss", "stata") else kind
+    grid = import_module(f"{__package__}.{module}").read(content, reading)  # some take long to import
+    if grid.used.encoding not in (None, "utf-8"):
+        notes += (f"The text was read as {grid.used.encoding}.",)
     return replace(grid, notes=(*notes, *grid.notes), format=kind)
 
 
@@ -93,8 +88,8 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
     cells = cells.part(rows, place.columns)
     names = unique_names(place.names)
     how = replace(grid.used, decimal=reading.decimal, other_decimal=reading.other_decimal, percent=reading.percent)
-    blank, na, na_notes = missing_cells.settle(cells, columns, names, reading.na)
-    found = number_columns.settle(cells, names, how, lambda i, j: columns[j][i].as_py())
+    blank, na, na_notes = missing_cells.find(cells, columns, names, reading.na)
+    found = number_columns.read_numbers(cells, names, how, lambda i, j: columns[j][i].as_py())
 
     notes = [*grid.notes, *place.notes, *found.notes, *na_notes]
     misfits = sorted([*place.misfits, *(() if reading.keep_short else place.short)])
@@ -127,7 +122,6 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
         aside,
         Origin(reading, used, grid.sheets, found.ambiguous, bool(sums), skipped, bool(place.short), grid.format),
         lines=None if lines is None else lines[rows],
-        former_names={old: new for old, new in zip(unique_names(place.plain_names), names, strict=True) if old != new},
         declared={names[j]: role for j, role in grid.declared.items()},
         value_labels={names[j]: labels for j, labels in grid.value_labels.items()},
         percentages=frozenset(found.percentages if percent == "fraction" else ()),

@@ -33,7 +33,7 @@ def isolated(
     memory: int = MOST_MEMORY,
     seconds: int = MOST_SECONDS,
 ) -> Grid:
-    """`failure` is what the user is told if the child gives no answer."""
+    """Run a reader in a child process with capped memory and time. If it dies, raise `failure` as an InputError."""
     home = str(Path(__file__).resolve().parents[2])  # under `streamlit run` the package need not be installed
     path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), home]))
     child = subprocess.run(

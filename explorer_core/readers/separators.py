@@ -1,4 +1,4 @@
-"""What parts a line of text into cells: a character, or the gutters of aligned text."""
+"""Finding what separates the cells of a text file: a character, or the gutters of aligned text."""
 
 import re
 from functools import lru_cache
@@ -18,7 +18,7 @@ _MOST_ALIGNED = 2**26  # characters, padding included
 
 
 def named(separator: str) -> str:
-    """A separator given by name or as itself. "" stands for none: the file is one column."""
+    """Return the character for a separator given by name or as itself. "" stands for none: the file is one column."""
     character = SEPARATORS.get(separator, "\t" if separator == r"\t" else separator)
     if len(character) > 1 or not character.isascii() or character in ('"', "\r", "\n", "\0"):
         raise InputError(f"The separator must be one character or {', '.join(SEPARATORS)}, not {quoted(separator)}.")
@@ -26,7 +26,7 @@ def named(separator: str) -> str:
 
 
 def choose(lines: list[str]) -> str:
-    """The separator of these first lines."""
+    """Detect the separator in the first lines of a file."""
     lines = [masked(line.rstrip("\r").replace("\0", "")) for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if _is_one_column(lines):
@@ -51,7 +51,7 @@ def _detected(sample: str, ruled_out: str) -> str:
 
 
 def aligned(lines: list[str]) -> list[list[str]] | None:
-    """The lines cut at the gutters that run through the table, or None if cutting at every space does as well."""
+    """Cut lines at the gutters that run through the table. Return None if cutting at every space does as well."""
     lines = [line.rstrip("\r").expandtabs() for line in lines]
     if not any(map(str.strip, lines)) or any('"' in line for line in lines):
         return None
@@ -81,12 +81,12 @@ def aligned(lines: list[str]) -> list[list[str]] | None:
 
 
 def _has_decimal_commas(line: str) -> bool:
-    """As in "1,5 2,5": two numbers or more with a comma inside, and something else between them."""
+    """Whether a line is like "1,5 2,5": two numbers or more with a comma inside, and something else between them."""
     return sum(bool(re.fullmatch(r"[-+]?\d+,\d+", cell)) for cell in re.split(r"[\s;|]", line)) > 1
 
 
 def _is_one_column(lines: list[str]) -> bool:
-    """A name with no separator in it above lone numbers, so that “1,75” below “height” is one cell."""
+    """Whether a name with no separator in it stands above lone numbers, as “height” above “1,75”."""
     if not lines or re.search(r"[,;\t|]", lines[0]) or not re.search(r"[^\W\d]{2}|^[^\W\d]", lines[0]):
         return False
     body = [line.strip() for line in lines[1:]]

@@ -1,4 +1,4 @@
-"""Which lines of delimited text make one row, and how many cells it has.
+"""Quoting in delimited text: which lines make one row, and how many cells it has.
 
 A record is one line, or several where a quoted cell holds line breaks. A parser takes a stray quotation mark for the
 start of such a cell, and silently loses every row up to the next one. So all quoting is checked here first.
@@ -38,7 +38,7 @@ class Quoting:
         self.hides_separator = f'(?:^|{mark}) *"{_INSIDE}{mark}'
 
     def widths(self, records: Any) -> Ints:
-        """The cells in each record."""
+        """Count the cells in each record."""
         hiding = _quoted_and_matching(records, self.hides_separator)
         widths = counts_of(records, self.separator) + 1
         if hiding.any():
@@ -48,7 +48,7 @@ class Quoting:
         return widths
 
     def unpadded(self, records: Any) -> Any:
-        """Without spaces before an opening quotation mark or, if spaces separate, more than one between cells."""
+        """Remove spaces before an opening quotation mark or, if spaces separate, all but one between cells."""
         if self.separator == " ":
             records = pc.ascii_trim_whitespace(records)
             return replaced(records, matches(records, "  "), f'(^| ) *("{_INSIDE}"|[^ ]+)', r"\1\2")
@@ -58,7 +58,7 @@ class Quoting:
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """`texts` have no line end. Record i is made of `spans[i]` lines, from line `lines[i]`, counted from 1."""
+    """Rows of delimited text, without line ends. `texts[i]` spans `spans[i]` lines from `lines[i]`, counted from 1."""
 
     texts: Any
     lines: Ints
@@ -74,7 +74,7 @@ def split(lines: Any, quoting: Quoting, first_line: int) -> Records:
 
 
 def check_quotes(records: Records, quoting: Quoting, widths: Ints) -> list[str]:
-    """Refuses a quoted cell that has swallowed rows, and gives notes on those that may have."""
+    """Refuse a quoted cell that has swallowed rows, and return notes on those that may have."""
     malformed = _quoted_and_matching(records.texts, quoting.well_formed, negate=True)
     several = records.spans > 1
     if (malformed & several).any():
@@ -97,20 +97,20 @@ def check_quotes(records: Records, quoting: Quoting, widths: Ints) -> list[str]:
 
 
 def joined(*parts: Any) -> Any:
-    """Strings and arrays of large strings, end to end in each row."""
+    """Concatenate strings and arrays of large strings, row by row."""
     arrays = [pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in (*parts, "")]
     return pc.binary_join_element_wise(*arrays)
 
 
 def _quoted_and_matching(texts: Any, pattern: str, negate: bool = False) -> Mask:
-    """Looking for a quotation mark is far quicker than matching the grammar, and most lines have none."""
+    """Mark the texts that have a quotation mark and match. Most have none, which is far quicker to find out."""
     found = matches(texts, '"')
     found[found] = matches(texts.filter(found), pattern) != negate
     return found
 
 
 def _continues(lines: Any, quoting: Quoting, first_line: int) -> Mask:
-    """Marks each line that starts inside a quoted cell."""
+    """Mark each line that starts inside a quoted cell."""
     continues = np.zeros(len(lines), dtype=bool)
     openers = np.flatnonzero(_quoted_and_matching(lines, quoting.ends_open))
     if len(openers) == 0:
@@ -128,7 +128,7 @@ def _continues(lines: Any, quoting: Quoting, first_line: int) -> Mask:
 
 
 def _row_like_lines(texts: Any, quoting: Quoting, width: int) -> Ints:
-    """How many lines of each record, after its first, have separators enough to be a row."""
+    """Count the lines of each record, after its first, that have separators enough to be a row."""
     later = pc.list_slice(pc.split_pattern(texts, "\n"), 1)
     row_like = counts_of(later.flatten(), quoting.separator) + 1 >= width
     # A line break in the first cell leaves all of the record's own separators on its last line.

@@ -1,4 +1,4 @@
-"""Rows that only sum up other rows. Left among the data, a total would take a cluster for itself."""
+"""Finding rows that only sum up other rows. Left among the data, a total would take a cluster for itself."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ _ENDS = 5_000  # rows
 
 
 def find(columns: Sequence[Any], values: Array, text: Mask) -> list[int]:
-    """A word such as "Total" is not enough, as a firm may be called that: the numbers (n, c) must add up too."""
+    """List the rows of totals. Their numbers (n, c) must add up, as a firm too may be called "Total"."""
     labelled = np.zeros(len(values), dtype=bool)
     bare = labelled.copy()
     for j in np.flatnonzero(text.any(axis=0))[:3]:
@@ -48,7 +48,7 @@ def _labels(cells: Any, pattern: str = _LABEL) -> Mask:
 
 
 def _sums_up(row: Array, sums: Array, counts: Array, bare_label: bool) -> bool:
-    """At least half of the row's numbers are sums or means, give or take their rounding.
+    """Whether at least half of a row's numbers are sums or means, give or take their rounding.
 
     A year, or any number that hardly varies, matches a mean or a single row by itself. So those matches count only
     beside a true sum, or if they are most of a row that is called nothing but "Total" or "Average".
@@ -64,7 +64,7 @@ def _sums_up(row: Array, sums: Array, counts: Array, bare_label: bool) -> bool:
 
 
 def _sums_all(values: Array) -> bool:
-    """With no label, every number of the last row must be its column's sum, in two columns or more."""
+    """Whether every number of an unlabelled last row is its column's sum, in two columns or more."""
     known = np.flatnonzero(~np.isnan(values[-1]))
     if len(values) <= _FEWEST_UNLABELLED or np.count_nonzero(values[-1, known]) < 2:
         return False

@@ -1,4 +1,4 @@
-"""The coordinates in a TSPLIB file, as a Grid."""
+"""The reader of the coordinates in a TSPLIB file."""
 
 import math
 import re
@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core.errors import InputError
-from explorer_core.readers import delimited, size_checks
+from explorer_core.readers import delimited
 from explorer_core.readers.decoding import decode
-from explorer_core.readers.grid import Grid, columns_of, stacked
+from explorer_core.readers.grid import Grid, check_lines, columns_of, stacked
 from explorer_core.readers.table import ReadOptions, number_text
 
 _NAMES = ("id", "x", "y", "z")
@@ -20,7 +20,7 @@ class OnlyDistances(InputError):
 
 
 def read(content: bytes, asked: ReadOptions) -> Grid:
-    size_checks.check_lines(content)
+    check_lines(content)
     text, encoding = decode(content, asked.encoding)
     about, heading, section = text.partition("NODE_COORD_SECTION")
     if not heading and asked.separator is not None:  # which asks for plain text

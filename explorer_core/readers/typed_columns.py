@@ -1,7 +1,6 @@
-"""Columns that come with names and types, as a Grid."""
+"""Making a Grid from columns that come with names and types, as in Parquet, NumPy and JSON."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +14,7 @@ from explorer_core.readers.table import check_size, number_text
 
 
 def grid_of(names: Sequence[str], columns: Sequence[Any], skipped: Sequence[str] = ()) -> Grid:
-    """`columns` are Arrow arrays. `skipped` names those that the reader has left out already."""
+    """Make a Grid from Arrow arrays, without those that are neither numbers nor text, like the `skipped` ones."""
     if columns and len(columns[0]) == 0:
         raise InputError("The file has no rows of data.")
     check_size(len(columns[0]) if columns else 0, len(columns))
@@ -33,27 +32,8 @@ def grid_of(names: Sequence[str], columns: Sequence[Any], skipped: Sequence[str]
     return Grid(chunked, notes=notes, names=tuple(names[j] for j in kept))
 
 
-def labelled_grid(frame: Any, labels: Mapping[str, Mapping[Any, str]], ordered: Sequence[str] = ()) -> Grid:
-    """A DataFrame from a statistics package, whose `labels` give, by column, the words that codes stand for.
-
-    A column with a label for each of its values is shown by its labels. It is a category, or a scale if it is among
-    the `ordered`. One with labels for only some values, such as the ends of a scale, stays numbers.
-    """
-    grid = grid_of([str(name) for name in frame], [pa.array(frame[name], from_pandas=True) for name in frame])
-    labelled = {j: name for j, name in enumerate(grid.names or ()) if labels.get(name)}
-    whole = {j: name for j, name in labelled.items() if frame[name].dropna().isin(list(labels[name])).all()}
-    shown = {j: frame[name].map(labels[name]).fillna("").tolist() for j, name in whole.items()}
-    coded = {j: name for j, name in labelled.items() if _is_numeric(grid.columns[j].type)}
-    return replace(
-        grid,
-        declared={j: "ordinal" if name in ordered and j in coded else "category" for j, name in whole.items()},
-        value_labels={j: {float(c): word for c, word in labels[name].items()} for j, name in coded.items()},
-        shown={j: pa.chunked_array([words], pa.string()) for j, words in shown.items()},
-    )
-
-
 def array_of(cells: Sequence[Any]) -> Any:
-    """Python's values as an Arrow array: numbers or lists of numbers if they all are, and else text."""
+    """Turn Python values into an Arrow array: of numbers or lists of numbers if they all are, and else of text."""
     kinds = {type(cell) for cell in cells} - {type(None)}
     try:
         if kinds <= {int, float}:
@@ -81,18 +61,18 @@ def is_plain(kind: Any) -> bool:
 
 def holds_number_lists(kind: Any) -> bool:
     is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
-    return is_list and _is_numeric(kind.value_type)
+    return is_list and is_numeric(kind.value_type)
 
 
-def _is_numeric(kind: Any) -> bool:
+def is_numeric(kind: Any) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
 
 
 def _cells(column: Any) -> Any:
-    """Numbers as they are stored, and everything else as text."""
+    """Return a column of numbers as it is stored, and any other as text."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
-    if _is_numeric(column.type):
+    if is_numeric(column.type):
         return column.cast(pa.float32()) if pa.types.is_float16(column.type) else column
     text = column.cast(pa.string()).fill_null("")
     return pc.replace_substring_regex(text, r"\.0+(Z|$)", r"\1") if pa.types.is_temporal(column.type) else text

@@ -1,4 +1,4 @@
-"""A column whose cells are vectors, such as embeddings, spread into one numbered column for each coordinate."""
+"""Spreading a column of vectors, such as embeddings, into one numbered column for each coordinate."""
 
 import re
 from dataclasses import replace
@@ -26,12 +26,12 @@ def is_vector(cell: str) -> bool:
 
 
 def masked(line: str) -> str:
-    """With each vector as one digit, since its commas and spaces say nothing about the file's separator."""
+    """Replace each vector in a line by one digit, as its commas and spaces say nothing about the file's separator."""
     return re.sub(r"[\[{] *[-+.\d][-+.\deE]*+[, ][-+.,\deE ]++([\]}]|$)", "0", line)
 
 
 def common_length(lists: Any) -> int | None:
-    """The length that nearly all these lists have, if it is 2 or more."""
+    """Return the length that nearly all these lists have, if it is 2 or more."""
     lengths = pc.list_value_length(lists).drop_null().to_numpy()
     lengths = lengths[lengths > 0]
     if len(lengths) == 0:
@@ -41,7 +41,7 @@ def common_length(lists: Any) -> int | None:
 
 
 def spread(table: Table) -> Table:
-    """The same table, with each column of vectors replaced by its coordinates."""
+    """Return the table with each column of vectors replaced by its coordinates."""
     no_number = np.flatnonzero(np.isnan(table.values[:HEAD]).all(axis=0)).tolist()
     found = {j: matrix for j in no_number if (matrix := _matrix(table, j)) is not None}
     if not found:
@@ -84,7 +84,7 @@ def spread(table: Table) -> Table:
 
 
 def _matrix(table: Table, j: int) -> Array | None:
-    """(n, d), with NaN in a row that holds no vector of the usual length. None if the column is not of vectors."""
+    """Return column j's vectors (n, d), NaN where a row has none of the usual length, or None if it has none."""
     lists = table.cells[j]
     if lists.type == pa.string():
         filled = np.flatnonzero(~table.blank[:, j])
@@ -111,7 +111,7 @@ def _matrix(table: Table, j: int) -> Array | None:
 
 
 def _parsed(texts: Any) -> Any:
-    """Lists of numbers, and null for a cell that is no vector."""
+    """Parse texts as lists of numbers, with null for one that is no vector."""
     texts = pc.if_else(matches(texts, _VECTOR), texts, None)
     spaced = pc.replace_substring(pc.ascii_trim(texts, "[]{} \t\r\n\f"), ",", " ")
     return pc.ascii_split_whitespace(spaced).cast(pa.list_(pa.float64()))

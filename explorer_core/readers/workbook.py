@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks as a Grid."""
+"""The reader of Excel and OpenDocument workbooks, which also picks the sheet that holds the data."""
 
 import datetime
 import io
@@ -56,7 +56,7 @@ def _read(content: bytes, asked: ReadOptions) -> Grid:
 
 
 def _open(content: bytes, name: str | None) -> tuple[tuple[str, ...], Any]:
-    """The sheets' names, and the sheet to read, if there is one."""
+    """Return the sheets' names, and the sheet to read, if there is one."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     about = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = tuple(sheet.name for sheet in about)
@@ -67,7 +67,7 @@ def _open(content: bytes, name: str | None) -> tuple[tuple[str, ...], Any]:
 
 
 def _first_table(book: CalamineWorkbook, names: tuple[str, ...]) -> Any:
-    """The first sheet with enough rows of measurements, or else the one with most."""
+    """Return the first sheet with enough rows of measurements, or else the one with most."""
     best = None
     most = (-1, -1)
     for name in names:
@@ -86,14 +86,14 @@ def _first_table(book: CalamineWorkbook, names: tuple[str, ...]) -> Any:
 
 
 def _count_measured(rows: list[list[str]]) -> int:
-    """Sheets of metadata and of contents have numbers too, but only years, or one that counts the rows."""
+    """Count the rows with a number other than a year or the row's own, which sheets of notes and contents have too."""
     without_years = [[numeral for numeral in row if not _YEAR.fullmatch(numeral)] for row in rows]
     others = [row for row in without_years if row]
     return sum(row != [str(position)] for position, row in enumerate(others, 1))
 
 
 def _cells(sheet: Any) -> tuple[list[Any], Any]:
-    """The columns as text, and a mask of the cells that are stored as numbers."""
+    """Return a sheet's columns as text, and a mask of the cells that are stored as numbers."""
     if sheet.end is None:
         raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
     check_size(sheet.end[0] + 1 - HEAD, sheet.width)

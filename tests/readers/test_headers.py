@@ -116,7 +116,7 @@ def test_a_statistical_annex_in_undps_style():
     top = ",Table 1. Development,,,,,\n,,,,,,\n,,Index,,Life span,,Schooling\nRank,Country,Value,,(years),,(years)\n"
     top += ",,2022,,2022,,2022\n,VERY HIGH,,,,,\n"
     rows = "".join(f"{i + 1},Land {i},0.9{i},,8{i}.5,{'c' * (i == 2)},1{i}.5\n" for i in range(8))
-    data = prepared(top + rows, columns=("Value", "(years)", "Schooling (years) 2022"))
+    data = prepared(top + rows, columns=("Index Value 2022", "Life span (years) 2022", "Schooling (years) 2022"))
     assert data.table.columns[:4] == ("Rank", "Country", "Index Value 2022", "Life span (years) 2022")
     assert (len(data.X), data.X[0].tolist()) == (8, [0.9, 80.5, 10.5])
 
