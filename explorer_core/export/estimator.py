@@ -9,9 +9,8 @@ from sklearn.utils.validation import check_is_fitted, check_random_state, valida
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.predictor import Predictor
-from explorer_core.problem.validate_problem import _amounts
+from explorer_core.problem.validate_problem import as_amounts, metric_named
 from explorer_core.solvers.fit import cluster
 
 
@@ -116,7 +115,7 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         """Return minus the cost of these rows at the sites that `predict` gives them, so that higher is better."""
         predictor = self._predictor()
         points = self._points(X)
-        weights = None if sample_weight is None else _amounts(sample_weight, "weight", len(points))
+        weights = None if sample_weight is None else as_amounts(sample_weight, "weight", len(points))
         return -predictor.assign(predictor.problem(points, weights)).cost
 
     def _predictor(self) -> Predictor:
@@ -124,7 +123,7 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         return Predictor.of(self.result_)
 
     def _points(self, X: Any, reset: bool = False) -> Array:
-        finite = not METRICS.get(self.distance, Metric).may_lack_routes  # an unknown name is left for `cluster`
+        finite = not metric_named(self.distance).may_lack_routes
         try:
             return validate_data(self, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite=finite)
         except ValueError as error:

@@ -36,7 +36,7 @@ def make_problem(
     name, on_rows = resolve(objective, on_rows)
     problem = Problem(points, check_k(k), OBJECTIVES[name], on_rows, distance=distance)
     if sample_weight is not None:
-        problem = replace(problem, sample_weight=_amounts(sample_weight, "weight", len(points)))
+        problem = replace(problem, sample_weight=as_amounts(sample_weight, "weight", len(points)))
     problem = metric.with_sites(problem, candidates, None if hasattr(fixed, "__len__") and not len(fixed) else fixed)
     _check_room_for_sites(problem)
     return _with_limits(metric.with_k(problem, problem.k), min_size, max_size, demand)
@@ -48,21 +48,12 @@ def metric_named(distance: Any) -> Metric:
     return METRICS[distance]
 
 
-def for_new_rows(problem: Problem, X: Any, sample_weight: Any = None) -> Problem:
-    """The problem of measuring other rows, in the user's terms and with the same columns, against `problem`'s sites."""
-    points = problem.metric.validate(X, "X")
-    if problem.embedding is not None:
-        points = problem.embedding.place(points)
-    weights = None if sample_weight is None else _amounts(sample_weight, "weight", len(points))
-    return Problem(points, problem.k, problem.objective, sample_weight=weights, distance=problem.distance)
-
-
 def as_places(values: Any, name: str, distance: str) -> Array:
     """Validate places for the metric of this name."""
     return METRICS[distance].validate(values, name)
 
 
-def _amounts(values: Any, noun: str, n: int) -> Array:
+def as_amounts(values: Any, noun: str, n: int) -> Array:
     """Validate weights or demands: a number of 0 or more for each of n rows, not all of them 0."""
     amounts = as_points(values, f"The {noun}")
     if amounts.shape != (n, 1):
@@ -95,7 +86,7 @@ def _with_limits(problem: Problem, min_size: Any, max_size: Any, demand: Any) ->
         return problem
     if problem.objective.combine != "sum":
         raise InputError(f"Limits on size are offered for means and median, not for {problem.objective.name}.")
-    loads = problem.weights if demand is None else _amounts(demand, "demand", len(problem.X))
+    loads = problem.weights if demand is None else as_amounts(demand, "demand", len(problem.X))
     least = 0.0 if min_size is None else _sizes(min_size, "min_size", 1).item()
     limits = SizeLimits(loads, least, _capacities(problem, max_size))
     problem = replace(problem, limits=limits)

@@ -5,6 +5,7 @@ Every row of the grid ends up as data, or as skipped for a reason that a note gi
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -25,9 +26,11 @@ _FAR = 10  # times the size of a column's numbers
 _HABIT = 0.1  # the share of short lines from which a file is taken to leave off its empty last cells
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
+@dataclass(eq=False)
+class FileLayout:
     """Where the table lies in a grid: the `rows` of data, the `columns` in use, and those columns' `names`.
+
+    `find` starts from the whole grid, and a row leaves only through `skip`, with its reason.
 
     Attributes:
         header: the grid's rows that are the header.
@@ -36,6 +39,8 @@ class Layout:
         skipped: the grid's other rows, by reason.
     """
 
+    grid: Grid
+    cells: Cells
     rows: Ints
     columns: Ints
     names: tuple[str, ...]
@@ -43,58 +48,17 @@ class Layout:
     misfits: tuple[int, ...] = ()
     short: tuple[int, ...] = ()
     skipped: dict[str, Ints] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
 
-
-def find(grid: Grid, cells: Cells, asked: ReadOptions) -> Layout:
-    """Locate the table in a grid. What the user `asked` for overrides what the cells suggest."""
-    n, c = grid.shape
-    if grid.names is not None:
-        return Layout(np.arange(n), np.arange(c), grid.names)
-    _check_settings(asked, n)
-    rows = _Rows(grid, cells)
-    top = FirstRows(grid, cells, rows.left[: 2 * HEAD])
-    header, main, start = _find_header(top, asked)
-    names = _take_header(rows, header, main, start)
-    _skip_footnotes(rows)
-    if empty := int(rows.left[-1] - rows.left[0] + 1 - len(rows.left)):
-        rows.notes.append(f"Skipped {phrases.count(empty, 'empty row')}.")
-    _skip_repeats(rows, header)
-    shift, misfits, short = _match_widths(rows, main, names, trusted=asked.header is not None)
-    names = ["", *names, ""][1 - shift :][:c]
-    filled = (cells.kinds[rows.left[0] : rows.left[-1] + 1] != EMPTY).any(axis=0)
-    columns = np.flatnonzero(filled | np.array([bool(name.strip()) for name in names]))
-    if len(rows.left) + sum(map(len, rows.skipped.values())) != n:
-        raise RuntimeError("A row of the file is neither data nor skipped for a reason.")
-    return Layout(
-        rows.left,
-        columns,
-        tuple(names[j] for j in columns),
-        tuple(header),
-        tuple(misfits.tolist()),
-        tuple(short.tolist()),
-        rows.skipped,
-        tuple(rows.notes),
-    )
-
-
-class _Rows:
-    """A grid's rows, of which those `left` are still taken for data. A row leaves only through `skip`."""
-
-    def __init__(self, grid: Grid, cells: Cells) -> None:
-        self.grid = grid
-        self.cells = cells
-        self.filled = (cells.kinds != EMPTY).sum(axis=1, dtype=np.uint16)  # the limit on columns is below 2¹⁶
-        self.left: Ints = np.flatnonzero(self.filled)
-        self.skipped: dict[str, Ints] = {"empty": np.flatnonzero(self.filled == 0)}
-        self.notes: list[str] = []
-        if len(self.left) == 0:
-            raise InputError("The file is empty.")
+    @cached_property
+    def filled(self) -> Ints:
+        """The number of cells that are not empty, in each row of the grid."""
+        return (self.cells.kinds != EMPTY).sum(axis=1, dtype=np.uint16)  # the limit on columns is below 2¹⁶
 
     def skip(self, rows: Ints | list[int], reason: str, note: str | None) -> None:
-        leaving = np.isin(self.left, rows)
-        self.skipped[reason] = self.left[leaving]
-        self.left = self.left[~leaving]
+        leaving = np.isin(self.rows, rows)
+        self.skipped[reason] = self.rows[leaving]
+        self.rows = self.rows[~leaving]
         if note:
             self.notes.append(note)
 
@@ -107,7 +71,33 @@ class _Rows:
         return quoted(next((cell.strip() for cell in self.grid.row(row) if cell.strip()), ""))
 
 
-def _check_settings(asked: ReadOptions, n: int) -> None:
+def find(grid: Grid, cells: Cells, asked: ReadOptions) -> FileLayout:
+    """Locate the table in a grid. What the user `asked` for overrides what the cells suggest."""
+    n, c = grid.shape
+    layout = FileLayout(grid, cells, np.arange(n), np.arange(c), grid.names or ())
+    if grid.names is not None:
+        return layout
+    _check_options(asked, n)
+    layout.skip(np.flatnonzero(layout.filled == 0), "empty", None)
+    if len(layout.rows) == 0:
+        raise InputError("The file is empty.")
+    header, main, start = _find_header(FirstRows(grid, cells, layout.rows[: 2 * HEAD]), asked)
+    layout.header = tuple(header)
+    names = _take_header(layout, header, main, start)
+    _skip_footnotes(layout)
+    if empty := int(layout.rows[-1] - layout.rows[0] + 1 - len(layout.rows)):
+        layout.notes.append(f"Skipped {phrases.count(empty, 'empty row')}.")
+    _skip_repeats(layout, header)
+    names = _match_widths(layout, main, names, trusted=asked.header is not None)
+    filled = (cells.kinds[layout.rows[0] : layout.rows[-1] + 1] != EMPTY).any(axis=0)
+    layout.columns = np.flatnonzero(filled | np.array([bool(name.strip()) for name in names]))
+    layout.names = tuple(names[j] for j in layout.columns)
+    if len(layout.rows) + sum(map(len, layout.skipped.values())) != n:
+        raise RuntimeError("A row of the file is neither data nor skipped for a reason.")
+    return layout
+
+
+def _check_options(asked: ReadOptions, n: int) -> None:
     has = f"the file has {phrases.count(n, 'row')}"
     if asked.header is not None and not 0 <= asked.header <= n:
         raise InputError(f"The header cannot be row {asked.header:,}: {has}.")
@@ -145,93 +135,94 @@ def _find_header(top: FirstRows, asked: ReadOptions) -> tuple[list[int], int | N
     return header, main, start
 
 
-def _take_header(rows: _Rows, header: list[int], main: int | None, start: int) -> list[str]:
+def _take_header(layout: FileLayout, header: list[int], main: int | None, start: int) -> list[str]:
     """Skip every row above the data, and return the columns' names."""
-    grid = rows.grid
-    rows.skip_lines(rows.left[rows.left < (header[0] if header else start)], "above the table")
+    grid = layout.grid
+    layout.skip_lines(layout.rows[layout.rows < (header[0] if header else start)], "above the table")
     if main is None:
-        rows.notes.append("There is no header: the first row is data, and the columns are numbered.")
+        layout.notes.append("There is no header: the first row is data, and the columns are numbered.")
         names = [""] * grid.shape[1]
     else:
         names = headers.join([grid.row(row) for row in header], header.index(main))
-        rows.skip(header, "header", _header_note(rows, header, main, names))
-        rows.skip_lines(rows.left[rows.left < start], "between the header and the data")
-    if len(rows.left) == 0:
-        raise InputError(f"The file has a header, from {rows.first_cell(main or 0)}, but no rows of data.")
+        layout.skip(header, "header", _header_note(layout, header, main, names))
+        layout.skip_lines(layout.rows[layout.rows < start], "between the header and the data")
+    if len(layout.rows) == 0:
+        raise InputError(f"The file has a header, from {layout.first_cell(main or 0)}, but no rows of data.")
     return names
 
 
-def _header_note(rows: _Rows, header: list[int], main: int, names: list[str]) -> str | None:
-    plain = rows.grid.row(main)
+def _header_note(layout: FileLayout, header: list[int], main: int, names: list[str]) -> str | None:
+    plain = layout.grid.row(main)
     if len(header) == 1:
-        if 2 * (rows.cells.kinds[main] >= WHOLE).sum() > rows.filled[main]:
+        if 2 * (layout.cells.kinds[main] >= WHOLE).sum() > layout.filled[main]:
             return f"The numbers in the first row were taken as column names: {listed([*filter(None, names)], 4)}."
         return None
     if joined := [name for name, own in zip(names, plain, strict=True) if name != own]:
         return f"The header has {len(header)} rows, joined in names such as {listed(joined, 3)}."
-    others = [cell.strip() for row in header if row != main for cell in rows.grid.row(row) if cell.strip()]
+    others = [cell.strip() for row in header if row != main for cell in layout.grid.row(row) if cell.strip()]
     return f"The header has {len(header)} rows. Skipped its units or descriptions: {listed(others, 4)}."
 
 
-def _skip_footnotes(rows: _Rows) -> None:
+def _skip_footnotes(layout: FileLayout) -> None:
     """Skip narrow lines of text at the end, from the first that is set off or that starts like a footnote."""
-    first_column = rows.grid.columns[0]
-    usual = np.median(rows.filled[rows.left[:HEAD]])
+    first_column = layout.grid.columns[0]
+    usual = np.median(layout.filled[layout.rows[:HEAD]])
 
     def is_narrow_text(row: int) -> bool:
-        kinds = rows.cells.kinds[row]
-        if rows.filled[row] == 1:
+        kinds = layout.cells.kinds[row]
+        if layout.filled[row] == 1:
             return bool(kinds[0] == TEXT or first_column[row].as_py().endswith(" rows)"))  # as psql ends
-        return bool(rows.filled[row] == 2 < usual and kinds[1] == TEXT and len(first_column[row].as_py()) == 1)
+        return bool(layout.filled[row] == 2 < usual and kinds[1] == TEXT and len(first_column[row].as_py()) == 1)
 
-    left = rows.left
+    left = layout.rows
     end = len(left)
     while end > max(1, len(left) - _MOST_FOOTNOTES) and is_narrow_text(left[end - 1]):
         end -= 1
     for i in range(end, len(left)):
         if left[i] - left[i - 1] > 1 or _FOOTNOTE.match(first_column[left[i]].as_py()):
-            rows.skip_lines(left[i:], "below the table")
+            layout.skip_lines(left[i:], "below the table")
             return
 
 
-def _skip_repeats(rows: _Rows, header: list[int]) -> None:
+def _skip_repeats(layout: FileLayout, header: list[int]) -> None:
     """Skip the copies of the header that a file has if it was joined from several."""
-    kinds = rows.cells.kinds
+    kinds = layout.cells.kinds
     repeats = []
     for row in header:
         alike = np.flatnonzero(kinds[:, -1] == kinds[row, -1])
         alike = alike[(alike > header[-1]) & (kinds[alike] == kinds[row]).all(axis=1)]
-        cells = rows.grid.row(row)
+        cells = layout.grid.row(row)
         j = int(np.argmax(kinds[row] != EMPTY))
-        same_start = np.array(rows.grid.columns[j].take(alike).to_pylist(), dtype=object) == cells[j]
+        same_start = np.array(layout.grid.columns[j].take(alike).to_pylist(), dtype=object) == cells[j]
         if (kinds[row] == TEXT).any():
-            repeats += [i for i in alike[same_start][:_MOST_REPEATS].tolist() if rows.grid.row(i) == cells]
-    if 0 < len(repeats) < len(rows.left):
-        rows.skip(repeats, "a repeat of the header", f"Skipped {phrases.count(len(repeats), 'repeat')} of the header.")
+            repeats += [i for i in alike[same_start][:_MOST_REPEATS].tolist() if layout.grid.row(i) == cells]
+    if 0 < len(repeats) < len(layout.rows):
+        layout.skip(
+            repeats, "a repeat of the header", f"Skipped {phrases.count(len(repeats), 'repeat')} of the header."
+        )
 
 
-def _match_widths(rows: _Rows, header: int | None, names: list[str], trusted: bool) -> tuple[int, Ints, Ints]:
-    """Return how far the names must move to the right, and the lines that do not fit them or lack a cell.
+def _match_widths(layout: FileLayout, header: int | None, names: list[str], trusted: bool) -> list[str]:
+    """Find the lines that do not fit the header or lack a cell. Return the names, moved to stand above their cells.
 
     A line with too many cells has a separator inside one of them, so the rest stand in the wrong columns.
     """
-    grid = rows.grid
-    if grid.widths is None or (grid.widths[rows.left[0] if header is None else header :] == len(names)).all():
-        return 0, np.arange(0), np.arange(0)
-    widths = grid.widths[rows.left]
+    grid = layout.grid
+    if grid.widths is None or (grid.widths[layout.rows[0] if header is None else header :] == len(names)).all():
+        return names
+    widths = grid.widths[layout.rows]
     usual = int(np.median(widths))
     width = usual if header is None else int(grid.widths[header])
     spaced = grid.used.separator == " "
 
     def longer_than(width: int) -> np.ndarray:
-        return (rows.cells.kinds[:, width:] != EMPTY).any(axis=1)[rows.left]
+        return (layout.cells.kinds[:, width:] != EMPTY).any(axis=1)[layout.rows]
 
-    shift = 0
     if header is not None and 2 * longer_than(width).sum() > len(widths):
-        if usual == width + 1 and _starts_with_row_names(rows):
-            shift = 1  # R and pandas print no name above the row names
+        if usual == width + 1 and _starts_with_row_names(layout):
+            names = ["", *names[:-1]]  # R and pandas print no name above the row names
         elif not trusted:
-            row = rows.left[np.argmax(longer_than(width))]
+            row = layout.rows[np.argmax(longer_than(width))]
             assert grid.lines is not None
             raise InputError(
                 f"Line {grid.lines[row]:,} has {grid.widths[row]:,} cells but the header has {width:,}: "
@@ -239,15 +230,17 @@ def _match_widths(rows: _Rows, header: int | None, names: list[str], trusted: bo
             )
         width = usual
     elif spaced and names[0] == "#" and usual == width - 1:
-        shift = -1  # NumPy's savetxt
+        names = [*names[1:], ""]  # NumPy's savetxt
         width = usual
     # Spaces leave no trace of an empty cell, so in a short line nobody can say which one it was.
     misfits = longer_than(width) | (spaced & (widths < min(width, usual)))
-    short = _lacks_a_cell(rows, widths, min(width, int(widths.max()))) & ~misfits & (not spaced)
-    return shift, np.flatnonzero(misfits), np.flatnonzero(short)
+    short = _lacks_a_cell(layout, widths, min(width, int(widths.max()))) & ~misfits & (not spaced)
+    layout.misfits = tuple(np.flatnonzero(misfits).tolist())
+    layout.short = tuple(np.flatnonzero(short).tolist())
+    return names
 
 
-def _lacks_a_cell(rows: _Rows, widths: Ints, full: int) -> Mask:
+def _lacks_a_cell(layout: FileLayout, widths: Ints, full: int) -> Mask:
     """Mark the lines whose cells may have slipped to the left.
 
     Some programs leave off a line's empty last cells, and then many lines are short. In such a file only a number
@@ -257,8 +250,8 @@ def _lacks_a_cell(rows: _Rows, widths: Ints, full: int) -> Mask:
     if np.count_nonzero(short) < max(2, _HABIT * len(widths)):
         return short
     slipped = np.zeros(len(widths), dtype=bool)
-    for column in rows.cells.values.T[: full - 1]:
-        numbers = column[rows.left]
+    for column in layout.cells.values.T[: full - 1]:
+        numbers = column[layout.rows]
         known = numbers[~short & ~np.isnan(numbers)]
         if len(known) > np.count_nonzero(~short) / 2 > 1:
             reach = _FAR * max(np.ptp(known), np.abs(known).max())
@@ -266,8 +259,8 @@ def _lacks_a_cell(rows: _Rows, widths: Ints, full: int) -> Mask:
     return short & slipped
 
 
-def _starts_with_row_names(rows: _Rows) -> bool:
-    head = rows.left[:HEAD]
-    first_cells = rows.grid.columns[0].take(head).to_pylist()
-    text_or_rising = (rows.cells.kinds[head, 0] == TEXT).all() or (np.diff(rows.cells.values[head, 0]) > 0).all()
+def _starts_with_row_names(layout: FileLayout) -> bool:
+    head = layout.rows[:HEAD]
+    first_cells = layout.grid.columns[0].take(head).to_pylist()
+    text_or_rising = (layout.cells.kinds[head, 0] == TEXT).all() or (np.diff(layout.cells.values[head, 0]) > 0).all()
     return bool(text_or_rising) and len(set(first_cells)) == len(first_cells)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -36,11 +36,9 @@ _BELOW = ("<", "<=", "≤")
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """`values` (n, c), the file's decimal mark, and the note on a cell that the other mark would read otherwise."""
+    """The options `used` for numbers, the note on a cell that reads two ways, and the columns with 12% as 0.12."""
 
-    values: Array
-    decimal: str
-    other_decimal: tuple[str, ...]
+    used: ReadOptions
     ambiguous: str | None
     percentages: tuple[str, ...]
     notes: tuple[str, ...]
@@ -105,7 +103,9 @@ def read_numbers(cells: Cells, names: Sequence[str], how: ReadOptions, text_at: 
             values[:, j] = _hundredths(values[:, j])
         notes.append(f"Percentages count as fractions, as in a workbook, so 12% is 0.12: {listed(percentages, 4)}.")
     other_decimal = tuple(name for name, comma in zip(names, by_comma, strict=True) if comma != (decimal == ","))
-    return Numbers(values, decimal, other_decimal, ambiguous, percentages, (*notes, *affix_notes))
+    percent = (how.percent or "fraction") if percentages else None
+    used = replace(how, decimal=decimal, other_decimal=other_decimal, percent=percent)
+    return Numbers(used, ambiguous, percentages if percent == "fraction" else (), (*notes, *affix_notes))
 
 
 def _hundredths(values: Array) -> Array:

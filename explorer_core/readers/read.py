@@ -98,14 +98,12 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
         notes.append(f"Left out for having more or fewer cells than the table has columns: {rows_named(misfits)}.")
     if place.short and reading.keep_short:
         notes.append(f"Kept with too few cells, which may be in the wrong columns: {rows_named(place.short)}.")
-    sums = total_rows.find(columns, found.values, cells.kinds == TEXT)
+    sums = total_rows.find(columns, cells.values, cells.kinds == TEXT)
     if sums and not reading.keep_totals:
         aside |= dict.fromkeys(sums, "It is a total of other rows.")
         notes.append(f"Left out as a total of other rows: {rows_named(sums)}.")
 
-    used = replace(how, decimal=found.decimal, other_decimal=found.other_decimal, keep_totals=reading.keep_totals)
-    percent = (reading.percent or "fraction") if found.percentages else None
-    used = replace(used, percent=percent, na=na, keep_short=reading.keep_short)
+    used = replace(found.used, na=na, keep_totals=reading.keep_totals, keep_short=reading.keep_short)
     if grid.names is None:
         header = place.header[0] + 1 if place.header else 0
         used = replace(used, header=header, header_rows=len(place.header) or None, first_row=int(place.rows[0]) + 1)
@@ -115,7 +113,7 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
         name,
         place.names,
         columns,
-        found.values,
+        cells.values,
         blank,
         key,
         tuple(notes),
@@ -124,5 +122,5 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
         lines=None if lines is None else lines[rows],
         declared={names[j]: role for j, role in grid.declared.items()},
         value_labels={names[j]: labels for j, labels in grid.value_labels.items()},
-        percentages=frozenset(found.percentages if percent == "fraction" else ()),
+        percentages=frozenset(found.percentages),
     )

@@ -52,7 +52,12 @@ def isolated(
 
 def _serve() -> None:
     reader, content, asked, memory, seconds = pickle.load(sys.stdin.buffer)
-    _cap(memory, seconds)
+    if sys.platform != "win32":
+        import resource
+
+        for what, most in ((resource.RLIMIT_DATA, memory), (resource.RLIMIT_CPU, seconds), (resource.RLIMIT_CORE, 0)):
+            with contextlib.suppress(ValueError, OSError):  # a lower cap is in force already
+                resource.setrlimit(what, (most, most))
     answer: Grid | InputError
     try:
         with contextlib.redirect_stdout(sys.stderr):
@@ -60,15 +65,6 @@ def _serve() -> None:
     except InputError as error:
         answer = error
     pickle.dump(answer, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
-
-
-def _cap(memory: int, seconds: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        for what, most in ((resource.RLIMIT_DATA, memory), (resource.RLIMIT_CPU, seconds), (resource.RLIMIT_CORE, 0)):
-            with contextlib.suppress(ValueError, OSError):  # a lower cap is in force already
-                resource.setrlimit(what, (most, most))
 
 
 if __name__ == "__main__":

@@ -142,6 +142,5 @@ def _never_closed(line: int) -> InputError:
 
 
 def _named(lines: Ints) -> str:
-    shown = ", ".join(str(line) for line in lines[:_LINES_NAMED])
-    more = f" and {phrases.count(len(lines) - _LINES_NAMED, 'other')}" if len(lines) > _LINES_NAMED else ""
-    return f"{'line' if len(lines) == 1 else 'lines'} {shown}{more}"
+    numbers = phrases.joined([str(line) for line in lines[:_LINES_NAMED]], len(lines))
+    return f"{'line' if len(lines) == 1 else 'lines'} {numbers}"

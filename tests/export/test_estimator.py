@@ -1,3 +1,5 @@
+import doctest
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,3 +66,8 @@ def test_weighted_rows_in_any_order_give_the_sites_of_repeated_ones():
     weighted = ClusterExplorer(3).fit(X[::-1], sample_weight=weights[::-1])
     repeated = ClusterExplorer(3).fit(X.repeat(weights, axis=0))
     np.testing.assert_allclose(np.sort(weighted.transform(X)), np.sort(repeated.transform(X)), atol=1e-12)
+
+
+def test_the_docstrings_example():
+    [example] = [test for test in doctest.DocTestFinder().find(ClusterExplorer, globs={}) if test.examples]
+    assert doctest.DocTestRunner().run(example) == (0, 4)
