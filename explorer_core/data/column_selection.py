@@ -3,12 +3,10 @@
 from dataclasses import replace
 from typing import TypeVar
 
-import numpy as np
-
 from explorer_core import phrases
 from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe, known_order
-from explorer_core.data.coordinates import coordinate_columns, find_coordinates
 from explorer_core.data.dataset import Preparation
+from explorer_core.data.kinds import kind_of
 from explorer_core.data.transform import Feature, levels_in
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
@@ -58,7 +56,7 @@ def features(table: Table, preparation: Preparation, rows: Mask) -> tuple[Featur
 
 def chosen(table: Table, preparation: Preparation) -> tuple[str, ...]:
     """Return the names of the columns to cluster."""
-    if preparation.are_places:
+    if not kind_of(preparation).clusters_columns:
         return _coordinates(table, preparation)
     columns = _unasked(table, preparation) if preparation.columns is None else preparation.columns
     columns = (*columns, *preparation.categories, *dict(preparation.orders))
@@ -73,7 +71,8 @@ def chosen(table: Table, preparation: Preparation) -> tuple[str, ...]:
 
 
 def _coordinates(table: Table, preparation: Preparation) -> tuple[str, ...]:
-    """A table of distances needs none, so that it takes those that it finds only if every row has them."""
+    """Return the latitude and the longitude, if any, and refuse the options that would alter them."""
+    kind = kind_of(preparation)
     unfit = {
         "scaling": preparation.scale not in ("auto", "none"),
         "a log scale": preparation.log,
@@ -82,17 +81,8 @@ def _coordinates(table: Table, preparation: Preparation) -> tuple[str, ...]:
         "filling missing cells": preparation.missing != "drop",
     }
     if asked := [what for what, is_asked in unfit.items() if is_asked]:
-        given = "With a table of distances" if preparation.distances else "With latitude and longitude"
-        raise InputError(f"{given}, distances are taken as they are: do without {phrases.joined(asked)}.")
-    if preparation.distances and preparation.columns is None:
-        found = find_coordinates(table) or ()
-        return () if any(np.isnan(table.numbers(name)[table.is_data]).any() for name in found) else found
-    columns = coordinate_columns(table, preparation.columns)
-    if taken := {preparation.weight, preparation.demand, *preparation.describe_only}.intersection(columns):
-        raise InputError(f"{quoted(str(taken.pop()))} is a coordinate, and can have no other use.")
-    if words := [name for name in columns if not describe(table)[name].numeric]:
-        raise InputError(f"Coordinates must be numbers, in degrees such as 37.77, but {quoted(words[0])} holds none.")
-    return columns
+        raise InputError(f"With {kind.given}, distances are taken as they are: do without {phrases.joined(asked)}.")
+    return kind.coordinate_columns(table, preparation)
 
 
 def _unasked(table: Table, preparation: Preparation) -> tuple[str, ...]:

@@ -6,9 +6,13 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.arrays import Array
-from explorer_core.data.columns import words_of
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import describe, words_of
+from explorer_core.data.coordinates import check_coordinates, check_not_swapped, coordinate_columns, find_coordinates
+from explorer_core.data.transform import Transform
+from explorer_core.errors import InputError
 from explorer_core.problem import globe
+from explorer_core.readers.table import Table
 
 if TYPE_CHECKING:
     from explorer_core.data.dataset import Dataset, Preparation
@@ -34,6 +38,8 @@ class Kind:
     clusters_columns = True  # the user's columns make the distance, so they are scaled, inspected and profiled
     picture: Literal["scatter", "places"] = "scatter"  # on a plane through the columns, or as a map or a layout
     story = "segments"  # chooses the wording of results, and the parts of the report and the slides
+    basis = ""  # completes "k-median on …", if the columns do not
+    given = ""  # and "With …, distances are taken as they are"
     travel = "as the crow flies, not by road"  # completes "This is about trips alone, …"
     units: tuple[str, ...] | None = ()  # those that distances can be shown in; None if the user may name any
     max_near = np.inf  # a site farther than this from a row is not called "near" it
@@ -53,6 +59,17 @@ class Kind:
     def per_distance(self, unit: str) -> float:
         """Return the factor from a problem's distances to this unit."""
         return 1.0
+
+    def coordinate_columns(self, table: Table, preparation: "Preparation") -> tuple[str, ...]:
+        """Return the columns of the latitude and the longitude, or () if the rows are not on a map."""
+        return ()
+
+    def site_transform(self, transform: Transform, table: Table) -> Transform:
+        """Return the rows' transform for a table of sites, which may have its own names for the columns."""
+        return transform
+
+    def check_sites(self, dataset: "Dataset", table: Table, columns: tuple[str, ...], rows: Ints, sites: Array) -> None:
+        """Raise an InputError if the `sites` read from these rows and columns cannot serve the dataset's rows."""
 
     def coordinates(self, points: Array) -> Array:
         """Return the latitudes and longitudes (m, 2) that points in the user's units stand for; NaN if none."""
@@ -74,6 +91,8 @@ class Places(Kind):
     clusters_columns = False
     picture = "places"
     story = "depots"
+    basis = "the globe"
+    given = "latitude and longitude"
     units = ("km", MILES)
     max_near = 50  # km
 
@@ -85,6 +104,19 @@ class Places(Kind):
 
     def per_distance(self, unit: str) -> float:
         return 1 / globe.KM_PER_MILE if unit == MILES else 1.0
+
+    def coordinate_columns(self, table: Table, preparation: "Preparation") -> tuple[str, ...]:
+        return _own_coordinates(table, preparation)
+
+    def site_transform(self, transform: Transform, table: Table) -> Transform:
+        found = find_coordinates(table)
+        if not found or set(transform.columns) <= set(table.columns):
+            return transform
+        return transform.renamed(dict(zip(transform.columns, found, strict=True)))
+
+    def check_sites(self, dataset: "Dataset", table: Table, columns: tuple[str, ...], rows: Ints, sites: Array) -> None:
+        check_coordinates(table, columns, rows, sites)
+        check_not_swapped(sites, dataset.X)
 
     def coordinates(self, points: Array) -> Array:
         return points
@@ -100,6 +132,7 @@ class Distances(Kind):
     clusters_columns = False
     picture = "places"
     story = "depots"
+    basis = given = "a table of distances"
     travel = "as your table gives them"
     units = None
 
@@ -108,6 +141,12 @@ class Distances(Kind):
 
     def distance(self, preparation: "Preparation") -> str:
         return "precomputed"
+
+    def coordinate_columns(self, table: Table, preparation: "Preparation") -> tuple[str, ...]:
+        if preparation.columns is not None:
+            return _own_coordinates(table, preparation)
+        found = find_coordinates(table) or ()  # none are needed, so these count only if every row has them
+        return () if any(np.isnan(table.numbers(name)[table.is_data]).any() for name in found) else found
 
     def unit(self, dataset: "Dataset", asked: str) -> str:
         title = words_of("".join(dataset.distance_columns[2:]))
@@ -131,6 +170,16 @@ KINDS = {each.name: each() for each in (Kind, Places, Distances)}
 def kind_of(preparation: "Preparation") -> Kind:
     """Return the kind of data that these options set a table up as."""
     return next(kind for kind in reversed(KINDS.values()) if kind.matches(preparation))
+
+
+def _own_coordinates(table: Table, preparation: "Preparation") -> tuple[str, ...]:
+    """Return the coordinate columns, given or found, having checked that they are numbers with no other use."""
+    columns = coordinate_columns(table, preparation.columns)
+    if taken := {preparation.weight, preparation.demand, *preparation.describe_only}.intersection(columns):
+        raise InputError(f"{phrases.quoted(str(taken.pop()))} is a coordinate, and can have no other use.")
+    if words := [phrases.quoted(name) for name in columns if not describe(table)[name].numeric]:
+        raise InputError(f"Coordinates must be numbers, in degrees such as 37.77, but {words[0]} holds none.")
+    return columns
 
 
 def _places(dataset: "Dataset") -> str:

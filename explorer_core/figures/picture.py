@@ -7,7 +7,8 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.place_display import MILES, PlaceDisplay
+from explorer_core.data.kinds import MILES
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.figures.result_figure import usual_layout
 from explorer_core.figures.theme import round_step, ticks_in_units
 from explorer_core.geometry.layout import Layout

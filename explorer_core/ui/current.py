@@ -10,7 +10,7 @@ import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import DepotWording, depot_wording_of, trip_name, trip_of
+from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name, trip_of
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.figures.result_figure import direct_layout
@@ -54,7 +54,7 @@ def display() -> PlaceDisplay:
 
 def trips() -> DepotWording | None:
     """A planner's words, if the rows are places to serve."""
-    return depot_wording_of(display())
+    return DepotWording(display()) if display().names_sites else None
 
 
 def clustering(objective: str | None = None) -> Clustering:

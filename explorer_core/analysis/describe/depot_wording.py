@@ -14,7 +14,6 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import kind_of
-from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import CostTerms
@@ -203,11 +202,6 @@ def _places_left_out(dataset: Dataset) -> Ints:
     first_lines = dict(zip(dataset.names_of_rows(rows[::-1]), rows[::-1], strict=True))
     served = set(dataset.names_of_rows(dataset.rows))
     return np.array([row for name, row in first_lines.items() if name not in served], dtype=np.intp)
-
-
-def depot_wording_of(display: PlaceDisplay) -> DepotWording | None:
-    """None unless the rows are places to serve: on the globe, in a table of distances, or with a table of sites."""
-    return DepotWording(display) if display.names_sites else None
 
 
 def trip_of(problem: Problem, cost: float) -> float:

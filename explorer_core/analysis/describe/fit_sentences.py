@@ -123,8 +123,3 @@ def explained(result: Clustering) -> float:
     clusters = [own for j in range(result.k) if weights[own := result.labels == j].any()]
     between = sum(((weights[own] @ centred[own]) ** 2).sum() / weights[own].sum() for own in clusters)
     return float(between / total)
-
-
-def space_sentence(problem: Problem) -> str:
-    """What must stand beside a cost or a verdict; empty if they are about the columns."""
-    return problem.metric.caution

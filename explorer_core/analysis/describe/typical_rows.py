@@ -33,7 +33,7 @@ def examples_of(result: Clustering) -> Examples:
     problem, sites = result.problem, result.solution.sites
     rivals, doubt = result.labels.copy(), np.zeros(len(result.X))
     remoteness = result.distances
-    if problem.stated_distance == "shape":  # unfolded, a group's rows all but coincide
+    if not problem.metric.keeps_columns:  # unfolded, a group's rows all but coincide
         remoteness = np.linalg.norm(result.X - result.sites[result.labels], axis=1)
     typical, doubtful = [], []
     for j, rows in enumerate(members(result.labels, result.k)):

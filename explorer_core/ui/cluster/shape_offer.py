@@ -39,13 +39,17 @@ def _take(k: int) -> None:
 
 
 def _by_shape(result: Clustering) -> None:
-    def unfold(wanted: bool) -> None:
-        session.change(unfolded=wanted)
-
     if result.k > 1:
         value = session.workspace().view_options.unfolded
         hint = "Show the space in which these groups are round, and where Lloyd's loop runs."
-        page.control(st.toggle, "Unfold", key="unfolded", value=value, on_change=unfold, help=hint)
+        page.control(
+            st.toggle,
+            "Unfold",
+            key="unfolded",
+            value=value,
+            on_change=lambda on: session.change(unfolded=on),
+            help=hint,
+        )
     st.button(
         "Back to straight lines", "no_shape", width="stretch", on_click=distance_controls.choose, args=("euclidean",)
     )

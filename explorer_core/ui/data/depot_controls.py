@@ -141,9 +141,9 @@ def _size(label: str, name: str) -> None:
         _drop_idle_demand()
 
     value = getattr(session.spec().problem, name)
-    view_options: dict[str, Any] = {"min_value": 0.0, "step": 1.0, "format": "%.10g", "placeholder": "No limit"}
+    style: dict[str, Any] = {"min_value": 0.0, "step": 1.0, "format": "%.10g", "placeholder": "No limit"}
     shown = None if value is None else float(value)
-    control(st.number_input, label, key=name, value=shown, on_change=change, clearable=True, **view_options)
+    control(st.number_input, label, key=name, value=shown, on_change=change, clearable=True, **style)
 
 
 def _equal_sizes(wanted: bool) -> None:
@@ -189,7 +189,7 @@ def _pins(dataset: Dataset) -> None:
         session.change(pins=tuple(new), k=min(max(session.spec().k, existing), MAX_K_IN_APP))
 
     options = list(dict.fromkeys([*names, *pins]))
-    view_options: dict[str, Any] = {
+    style: dict[str, Any] = {
         "format_func": label,
         "placeholder": "Type a name" if names else "Pin them on the picture",
     }
@@ -200,7 +200,7 @@ def _pins(dataset: Dataset) -> None:
         key="pins",
         value=list(pins),
         on_change=change,
-        **view_options,
+        **style,
     )
 
 
@@ -245,7 +245,7 @@ def _coordinates(dataset: Dataset) -> None:
             map_offer.leave(preparation)
 
     shown = (preparation.columns or dataset.names) if preparation.distance == "haversine" else ()
-    view_options: dict[str, Any] = {
+    style: dict[str, Any] = {
         "max_selections": 2,
         "placeholder": "None" if kind_of(dataset.preparation).clusters_columns else _found(", ".join(dataset.names)),
     }
@@ -257,7 +257,7 @@ def _coordinates(dataset: Dataset) -> None:
         key="globe",
         value=list(shown),
         on_change=change,
-        **view_options,
+        **style,
     )
 
 
@@ -323,8 +323,8 @@ def _table(label: str, key: str, file: File | None, take: Callable[[File | None]
         return
     with st.container(gap=None):
         page.caption(label)
-        view_options: dict[str, Any] = {"icon": ":material/close:", "help": "Remove this table", "width": "stretch"}
-        st.button(page.literal(file.name), key=f"remove_{key}", on_click=take, args=(None,), **view_options)
+        style: dict[str, Any] = {"icon": ":material/close:", "help": "Remove this table", "width": "stretch"}
+        st.button(page.literal(file.name), key=f"remove_{key}", on_click=take, args=(None,), **style)
 
 
 def _read(file: File | None) -> Table | None:
