@@ -117,7 +117,13 @@ class Store:
 
     def tab_state(self, owner: str, tab: str) -> TabState | None:
         """None if there is none; an InputError if there is one that cannot be read."""
-        return self._read(owner, _DESK + tab, TabState) if self._folder.has(owner, _DESK + tab) else None
+        if not self._folder.has(owner, _DESK + tab):
+            return None
+        tab_state = self._read(owner, _DESK + tab, TabState)
+        with suppress(OSError):  # saving fails too, and says so
+            if (stored := self._folder.read(owner, _DESK + tab)) != documents.encode(tab_state)[0]:
+                self._rename_outdated(owner, documents.blob_names(stored), {*map(name_of, tab_state.all_work)})
+        return tab_state
 
     def work(self, owner: str, name: str) -> Workspace:
         return self._read(owner, name, Workspace)
@@ -190,6 +196,19 @@ class Store:
                 lasts = self._most_seconds if entry.name.startswith(_TOMBSTONE) else _SETTLING
                 if (entry.owner, entry.name) not in kept and now - entry.saved_at > lasts:
                     self._folder.delete(entry.owner, entry.name)
+
+    def _rename_outdated(self, owner: str, blobs: set[str], names: set[str]) -> None:
+        """Save again, under one of these `names`, the work that an earlier release wrote, and so named, differently.
+
+        An edit could not replace it otherwise. Only work that has none but these `blobs` is read.
+        """
+        with self._lock:
+            for entry, document in reversed(self._documents(owner)):
+                if entry.name.startswith(_WORK) and entry.name not in names and documents.blob_names(document) <= blobs:
+                    with suppress(InputError):
+                        if (name := name_of(work := self.work(owner, entry.name))) in names:
+                            self._write(owner, name, work)
+                            self._folder.delete(owner, entry.name)
 
     def _make_room(
         self, owner: str, tab: str, tab_state: TabState, replaced: set[str]

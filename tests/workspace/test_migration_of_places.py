@@ -8,7 +8,7 @@ from explorer_core.data.prepare import prepare
 from explorer_core.workspace.folders import MemoryFolder
 from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.project import read_project
-from explorer_core.workspace.store import Store
+from explorer_core.workspace.store import Store, name_of
 
 STORED = Path(__file__).parent / "stored"
 CELLE, DORUM = (52.6, 10.1), (53.7, 8.6)
@@ -27,9 +27,18 @@ def kept_with_labels(label=b"Dorum"):
 def test_pins_that_were_stored_as_labels_are_places_again(label):
     store, tab = kept_with_labels(label)
     (listed,) = store.recent("owner")
-    for work in (store.tab_state("owner", tab).current, store.work("owner", listed.name)):
+    for work in (store.work("owner", listed.name), store.tab_state("owner", tab).current):
         assert work.spec.problem.pins == (CELLE, DORUM)
         assert work.spec.preparation.candidates.name == "stores.csv"
+
+
+def test_work_that_an_earlier_release_kept_is_listed_once_after_its_first_edit():
+    store, tab = kept_with_labels()
+    kept = store.tab_state("owner", tab)
+    store.save("owner", "next", kept)
+    assert [recent.name for recent in store.recent("owner")] == [name_of(kept.current)]
+    store.save("owner", "next", kept.editing(kept.current.changed(k=4)), replacing=kept.current)
+    assert [recent.outline.spec.k for recent in store.recent("owner")] == [4]
 
 
 def test_a_label_whose_place_is_gone_is_named():
