@@ -10,11 +10,19 @@ MOST_ALIKE = 20  # drawings, of 160 kB each at most; sheets of one file; pieces 
 
 
 @dataclass(frozen=True)
+class SideEffects:
+    """A sentence on what the latest change did beyond what was asked, and the work `before` it, for Undo."""
+
+    sentence: str
+    before: Workspace
+
+
+@dataclass(frozen=True)
 class TabState:
     """`parked` has the work that was put aside, the newest first: on samples, drawings and the last file's sheets.
 
-    `scene` is the scene as it was entered or changed on the stage, until a control changes its settings. The other two
-    are what Back returns to.
+    `scene` is the scene as it was entered or changed on the stage, until a control changes its settings.
+    `before_scene` and `before_drawing` are what Back returns to. `side_effects` last until the settings change again.
     """
 
     current: Workspace = field(default_factory=Workspace)
@@ -22,6 +30,7 @@ class TabState:
     scene: Workspace | None = None
     before_scene: Workspace | None = None
     before_drawing: Workspace | None = None
+    side_effects: SideEffects | None = None
 
     @property
     def all_work(self) -> tuple[Workspace, ...]:
@@ -36,10 +45,11 @@ class TabState:
 
         The way back stays if it leads to more than settings.
         """
+        edited = replace(self, current=work, side_effects=self.side_effects if work.spec == self.current.spec else None)
         if self.scene and work.spec != self.scene.spec:
             before = self.before_scene if self.before_scene and self.before_scene.is_own else None
-            return replace(self, current=work, scene=None, before_scene=before)
-        return replace(self, current=work)
+            return replace(edited, scene=None, before_scene=before)
+        return edited
 
     def playing_on(self, earlier: "TabState") -> "TabState":
         """Return this desk, which came of an edit on the stage, still in the scene that the `earlier` one was in."""
@@ -49,7 +59,7 @@ class TabState:
     def opening(self, work: Workspace) -> "TabState":
         """With other work on the screen, and the current work put aside."""
         parked = tuple(other for other in self._all_parked() if other != work)
-        return replace(self, current=work, parked=parked, scene=None, before_scene=None)
+        return TabState(work, parked, before_drawing=self.before_drawing)
 
     def choosing(self, data: str) -> "TabState":
         """With this data as it was left, or else as it opens."""
@@ -61,7 +71,7 @@ class TabState:
     def entering(self, scene: Workspace) -> "TabState":
         is_new_work = not self.scene and _is_authored(self.current)
         before = self.current if is_new_work else self.before_scene or self.current
-        return replace(self, current=scene, parked=self._all_parked(), scene=scene, before_scene=before)
+        return TabState(scene, self._all_parked(), scene, before, self.before_drawing)
 
     def leaving_scene(self) -> "TabState":
         return self.opening(self.before_scene) if self.before_scene else self
@@ -76,7 +86,7 @@ class TabState:
         if self.current.spec.data != DRAWING or self.before_drawing is None:
             return self
         parked = tuple(work for work in self.parked if work != self.before_drawing)
-        return replace(self, current=self.before_drawing, parked=parked, before_drawing=None)
+        return TabState(self.before_drawing, parked, self.scene, self.before_scene)
 
     def without(self, unwanted: Callable[[Workspace], bool]) -> "TabState":
         def left(work: Workspace | None) -> Workspace | None:
@@ -86,7 +96,8 @@ class TabState:
         if unwanted(self.current):
             back = left(self.before_scene) or Workspace()
             return TabState(back, tuple(work for work in parked if work != back))
-        return TabState(self.current, parked, self.scene, left(self.before_scene), left(self.before_drawing))
+        effects = self.side_effects if self.side_effects and left(self.side_effects.before) else None
+        return TabState(self.current, parked, self.scene, left(self.before_scene), left(self.before_drawing), effects)
 
     def _all_parked(self) -> tuple[Workspace, ...]:
         """With the current work. A scene is kept only if it was written on, and mere settings displace no work."""

@@ -10,7 +10,7 @@ from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.phrases import quoted
 from explorer_core.ui import session
-from explorer_core.ui.data import draft, earlier_setup
+from explorer_core.ui.data import draft, earlier_setup, side_effects
 from explorer_core.ui.widgets import page
 
 
@@ -72,5 +72,6 @@ def leave(preparation: Preparation, *asked: str) -> None:
 
 def _show_map(mapped: Preparation) -> None:
     """A planner counts kilometres, not their squares, so the default objective gives way to median."""
-    if draft.propose(mapped) and session.spec().problem.objective == "means":
-        session.change(objective="median")
+    with side_effects.announced():  # or the second change would end the sentence about the first
+        if draft.propose(mapped) and session.spec().problem.objective == "means":
+            session.change(objective="median")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 
 import streamlit as st
 
@@ -11,17 +11,8 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.carry_over import carried_pins, reset_choices
-from explorer_core.workspace.spec import Spec
+from explorer_core.workspace.tab_state import SideEffects
 from explorer_core.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class _Report:
-    """It is shown while the settings are those that the change led to, `after`."""
-
-    sentence: str
-    before: Workspace
-    after: Spec
 
 
 @contextmanager
@@ -43,12 +34,11 @@ def announced(asked: Collection[str] = ()) -> Iterator[list[str]]:
 
 def report(sentence: str, before: Workspace) -> None:
     """Show this about the change that has just been made to the work as it was `before`."""
-    session.scratch()["side effects"] = _Report(sentence, before, session.spec())
+    session.set_tab_state(replace(session.tab_state(), side_effects=SideEffects(sentence, before)))
 
 
 def show() -> None:
-    held = session.scratch().get("side effects")
-    if held and held.after == session.spec():
+    if held := session.tab_state().side_effects:
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(held.sentence)
             st.button("Undo", key="undo_change", icon=":material/undo:", on_click=_undo, args=(held.before,))

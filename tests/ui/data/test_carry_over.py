@@ -69,6 +69,13 @@ def test_leaving_the_map_names_the_tables_that_go():
     assert "drops the candidates in “candidates.csv” and the capacities in “capacity”." in notice
 
 
+def test_showing_the_map_names_what_goes_although_the_objective_changes_too():
+    app = enter(open_app("data", TOWNS), "missing", "median")
+    assert "drops the filling of missing cells" in words(click(app, "show_map"), "notice")
+    assert spec(app).problem.objective == "median"
+    assert spec(click(app, "undo_change")).preparation.missing == "median"
+
+
 def test_existing_sites_bring_their_capacities_and_their_number():
     existing = "name,lat,lon,capacity\nA,50,8,350\nB,53,9,500\nC,52,10,500\n"
     app = add(on_map(), "fixed", existing)
