@@ -88,3 +88,8 @@ def _rounded(value: Decimal, digits: int, rounding: str) -> str:
     place = value.adjusted() + 1 - digits
     value = value.quantize(Decimal(1).scaleb(min(place, 0) if plain else place), rounding).normalize()
     return f"{value:,f}" if plain else f"{value:e}"
+
+
+def tidy(text: str) -> str:
+    """Return the text on one line, with single spaces, and with each accent stored in one way."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())

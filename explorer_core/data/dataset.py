@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
-from explorer_core.data.missing_codes import sure_codes
+from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.name_matching import positions
 from explorer_core.data.named_sites import Sites
 from explorer_core.data.oddities import Inspection, Oddity
@@ -21,66 +21,11 @@ from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.euclidean import nearest
-from explorer_core.readers.file import File
 from explorer_core.readers.table import Mask, Table, tidy
+from explorer_core.spec import DISTANCES, MISSING, OF_COLUMNS, Preparation  # noqa: F401
 
-OF_COLUMNS = ("euclidean", "cosine", "shape")  # the distances that any columns allow
-DISTANCES = (*OF_COLUMNS, "haversine")
 NO_DIRECTION = "Cosine distance needs a direction, and every value is 0"
 _MOST_REASONS = 30  # columns named for one row
-MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """How a table is prepared. docs/files.md explains each choice.
-
-    `columns` None means the measurements, and with `answers` the categories too. The `categories` and the columns
-    with `orders` are used as well, and those that are `describe_only` never. An empty order means the suggested one.
-    `missing_codes` count as missing in every numeric column, and `column_codes` in one each. So do −999 and a
-    survey's code for "Don't know", unless `keep_codes` has every code count as its number. `leave_out` holds rows
-    from 0. `pivot` spreads a long table first, and all else is about the wide one.
-
-    The columns of each row's `weight` and `demand` are never clustered. With the `distance` "haversine", the `columns`
-    are the latitude and the longitude. So they are with a table of `distances`, where they serve only the map; `key`
-    is then the column of the rows' names. `capacity` is a column of the `candidates` or of the `fixed` sites.
-    """
-
-    columns: tuple[str, ...] | None = None
-    scale: str = "auto"
-    missing: str = "drop"
-    log: tuple[str, ...] = ()
-    categories: tuple[str, ...] = ()
-    missing_codes: tuple[float, ...] = ()
-    column_codes: tuple[tuple[str, float], ...] = ()
-    keep_codes: bool = False
-    answers: bool = False
-    orders: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    column_weights: tuple[tuple[str, float], ...] = ()
-    describe_only: tuple[str, ...] = ()
-    leave_out: tuple[int, ...] = ()
-    pivot: tuple[str, ...] = ()
-    weight: str | None = None
-    demand: str | None = None
-    distance: str = "euclidean"
-    candidates: File | None = None
-    fixed: File | None = None
-    capacity: str | None = None
-    distances: File | None = None
-    distance_columns: tuple[str, ...] = ()
-    key: str | None = None
-
-    @property
-    def are_places(self) -> bool:
-        """Whether the distances are given, by the globe or by a table, so that no column is scaled."""
-        return self.distance == "haversine" or self.distances is not None
-
-    def codes_by_column(self, table: Table) -> tuple[tuple[str, float], ...]:
-        """Each (column, code) that counts as missing in this table, given or found, beside the `missing_codes`."""
-        found = () if self.keep_codes else sure_codes(table)
-        return tuple(
-            dict.fromkeys([*self.column_codes, *(pair for pair in found if pair[1] not in self.missing_codes)])
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,7 +150,7 @@ class Dataset:
     @cached_property
     def _column_codes(self) -> dict[str, list[float]]:
         codes: dict[str, list[float]] = {}
-        for column, code in self.preparation.codes_by_column(self.table):
+        for column, code in codes_by_column(self.preparation, self.table):
             codes.setdefault(column, []).append(float(code))
         return codes
 

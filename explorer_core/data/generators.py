@@ -8,20 +8,10 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.spec import GeneratorOptions
 
 Points = tuple[Array, Ints]
 OUTLIER = -1
-
-
-@dataclass(frozen=True)
-class GeneratorOptions:
-    """`separation` is the distance between the closest two groups, in standard deviations of the noise."""
-
-    n: int = 400
-    dimensions: int = 2
-    groups: int = 4
-    separation: float = 5.0
-    seed: int = 0
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.data.answer_order import non_answers
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 
 _NINES = [10.0**digits - 1 + tail for digits in range(2, 10) for tail in (0, 0.9, 0.99)]
 _USUAL = [-1, -9, *_NINES, *(-code for code in _NINES)]
@@ -17,6 +18,13 @@ _STEPS = 5  # usual steps between neighbouring values: nearer than this, 0 or le
 _FEWEST_STEPS = 10  # to know what a usual step is
 
 _FOUND: WeakKeyDictionary[Table, tuple[tuple[str, float], ...]] = WeakKeyDictionary()
+
+
+def codes_by_column(preparation: Preparation, table: Table) -> tuple[tuple[str, float], ...]:
+    """Return each (column, code) that counts as missing in this table, given or found, beside `missing_codes`."""
+    found = () if preparation.keep_codes else sure_codes(table)
+    new = (pair for pair in found if pair[1] not in preparation.missing_codes)
+    return tuple(dict.fromkeys([*preparation.column_codes, *new]))
 
 
 def sure_codes(table: Table) -> tuple[tuple[str, float], ...]:

@@ -13,13 +13,15 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
-from explorer_core.data.dataset import DISTANCES, MISSING, NO_DIRECTION, Dataset, Preparation
+from explorer_core.data.dataset import NO_DIRECTION, Dataset, Preparation
+from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.pivot import pivoted, with_key
 from explorer_core.data.row_amounts import amounts
 from explorer_core.data.row_references import cited
 from explorer_core.data.table_joins import with_second_tables
 from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
+from explorer_core.options import check_shown
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.readers.table import Mask, Table, check_size, number_text
 
@@ -29,24 +31,17 @@ _MOST_NOTES = 5  # of one kind
 Features = tuple[Feature, ...]
 
 
-def prepare(table: Table, preparation: Preparation = Preparation(), prefer_balanced: bool = False) -> Dataset:  # noqa: B008
-    """With `prefer_balanced`, as in the app, `auto` gives way to `balanced` if the columns need scaling."""
+def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset:  # noqa: B008
+    """Return the table's rows as points, or raise an InputError that says why they cannot be prepared this way."""
     as_read = table
-    if preparation.missing not in MISSING:
-        raise InputError(
-            f"Missing cells are handled by {' or '.join(MISSING)}, not {quoted(str(preparation.missing))}."
-        )
-    if preparation.distance not in DISTANCES:
-        raise InputError(
-            f"The distance must be one of {', '.join(DISTANCES)}, not {quoted(str(preparation.distance))}."
-        )
+    check_shown(preparation)
     if preparation.pivot:
         preparation = replace(preparation, pivot=with_key(table, table.resolve(preparation.pivot)))
         table = pivoted(table, preparation.pivot)
     preparation = column_selection.resolved(table, preparation)
     codes = _codes(preparation.missing_codes)
     wanted = _wanted_rows(table, preparation.leave_out)
-    features = _with_codes(column_selection.features(table, preparation, wanted), preparation.codes_by_column(table))
+    features = _with_codes(column_selection.features(table, preparation, wanted), codes_by_column(preparation, table))
     check_size(table.n_rows, len(features))
 
     values = Transform(features, codes).extract(table)
@@ -72,14 +67,10 @@ def prepare(table: Table, preparation: Preparation = Preparation(), prefer_balan
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     names = tuple(feature.name for feature in features)
     keeps_units = preparation.are_places or (preparation.distance == "cosine" and preparation.scale == "auto")
-    scale, scale_notes = scaling.decide("none" if keeps_units else preparation.scale, logged, names, row_weights)
-    if (
-        preparation.scale == "auto"
-        and not keeps_units
-        and (preparation.answers or (prefer_balanced and scale != "none"))
-    ):
-        preparation = replace(preparation, scale="balanced")
-        scale, scale_notes = "balanced", []
+    scale = "none" if keeps_units else preparation.scale
+    scale, scale_notes = scaling.decide(
+        "balanced" if scale == "auto" and preparation.answers else scale, logged, names, row_weights
+    )
     features = _with_scaling(features, logged, scale, row_weights)
     if scale == "balanced" and all(feature.centre == 0 and feature.spread == 1 for feature in features):
         scale_notes = ["The columns seem to be in one unit, so balanced scaling leaves them as they are."]
@@ -137,7 +128,7 @@ def _with_directions(dataset: Dataset) -> Dataset:
 def _amounts(table: Table, preparation: Preparation, column: str | None, rows: Ints, noun: str) -> Array | None:
     if column is None:
         return None
-    own = [code for name, code in preparation.codes_by_column(table) if name == column]
+    own = [code for name, code in codes_by_column(preparation, table) if name == column]
     return amounts(table, column, rows, noun, (*preparation.missing_codes, *own))
 
 
@@ -235,7 +226,7 @@ def _choice_notes(table: Table, preparation: Preparation, transform: Transform) 
             groups[logs[feature.log]].append(feature.column)
     if transform.missing_codes:
         groups["Counted as missing"] = [number_text(code) for code in transform.missing_codes]
-    for name, code in preparation.codes_by_column(table):
+    for name, code in codes_by_column(preparation, table):
         groups[f"{number_text(float(code))} counts as missing in"].append(name)
     for name, weight in preparation.column_weights:
         if name in used:

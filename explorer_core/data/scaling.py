@@ -9,18 +9,10 @@ from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.data import weighted_statistics
 from explorer_core.data.transform import Feature
-from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Mask, spread_rows
+from explorer_core.spec import SCALES  # noqa: F401
 
-SCALES = {
-    "auto": "standard when one column varies over five times as much as another, else none",
-    "none": "the numbers as they are",
-    "balanced": "each column gets at most one share of the distance, and rare values get less",
-    "standard": "each column has mean 0 and standard deviation 1",
-    "robust": "each column has median 0 and interquartile range 1",
-    "range": "each column runs from 0 to 1",
-}
 _UNEVEN = 5
 _SAMPLE = 50_000  # rows, to tell how many stand out
 _NEAR_MEDIAN = 0.1  # standard deviations: a bell curve has 8% of its rows this near, an almost constant column most
@@ -29,8 +21,6 @@ _ALMOST_CONSTANT = 0.25  # the share of rows away from the median, below which a
 
 def decide(scale: str, values: Array, names: tuple[str, ...], weights: Array | None = None) -> tuple[str, list[str]]:
     """The scaling to apply to values (n, d), and a note if it was chosen here."""
-    if scale not in SCALES:
-        raise InputError(f"The scaling must be one of {', '.join(SCALES)}, not {quoted(str(scale))}.")
     if scale != "auto":
         return scale, []
     deviations = weighted_statistics.deviations(values, weights)
@@ -39,8 +29,7 @@ def decide(scale: str, values: Array, names: tuple[str, ...], weights: Array | N
         return "none", ["Scaling: none, because no column varies over five times as much as another."]
     times = phrases.number(deviations[widest] / deviations[narrowest], 2)
     wide, narrow = quoted(names[widest]), quoted(names[narrowest])
-    because = f"Scaling: standard, because {wide} varies {times} times as much as {narrow}."
-    return "standard", [f"{because} Unlike it, balanced scaling does not magnify rare values."]
+    return "balanced", [f"Scaling: balanced, because {wide} varies {times} times as much as {narrow}."]
 
 
 def centres_and_spreads(

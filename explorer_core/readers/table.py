@@ -1,7 +1,6 @@
 """A table as it was read: every cell as typed, and the number that it stands for."""
 
 import hashlib
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +13,8 @@ from numpy.typing import NDArray
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
-from explorer_core.phrases import listed, quoted
+from explorer_core.options import Choice, Names, Number, Spelled, Switch, Text, option
+from explorer_core.phrases import listed, quoted, tidy
 
 Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
@@ -28,26 +28,24 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space":
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How a file is read. None means "work it out". `header` is a row counted from 1, or 0 for no header.
+    """How a file is read. None means "work it out". Rows count from 1, from the top of the file or the sheet."""
 
-    `header_rows` is how many rows the header has, and `first_row` the row in which the data starts, from 1.
-    `other_decimal` names the columns whose decimal mark is not `decimal` but the other one.
-    `percent` reads 12% as the "fraction" 0.12, or as 12 "points". `na` says whether NA in a column of text is a
-    "value" or "missing". With `keep_short`, a line with too few cells lacks its last ones, and is not left out.
-    """
-
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header: int | None = None
-    keep_totals: bool = False
-    other_decimal: tuple[str, ...] = ()
-    header_rows: int | None = None
-    first_row: int | None = None
-    percent: str | None = None
-    na: str | None = None
-    keep_short: bool = False
+    sheet: str | None = option(None, Text(), "Sheet", "a workbook's sheet", "NAME")
+    encoding: str | None = option(None, Text(), "Encoding", "such as utf-8, utf-16, cp1252 or shift_jis", "NAME")
+    separator: str | None = option(
+        None, Spelled(SEPARATORS), "Separator", f"a character, or {', '.join(SEPARATORS)}", "S"
+    )
+    decimal: str | None = option(None, Spelled({"point": ".", "comma": ","}), "Decimal mark", "point or comma", "MARK")
+    header: int | None = option(None, Number(int, 0, "none"), "Header", "the row with the names, or 0 for none", "ROW")
+    keep_totals: bool = option(False, Switch(), "Totals", "cluster rows that look like totals too")
+    other_decimal: tuple[str, ...] = option((), Names(), "Columns with the other decimal mark", keyword=None)
+    header_rows: int | None = option(None, Number(int), "Rows of the header", "how many rows the header has", "N")
+    first_row: int | None = option(None, Number(int), "First row", "the row in which the data starts", "ROW")
+    percent: str | None = option(
+        None, Choice(("fraction", "points")), "Percentages", "read 12% as 0.12 (default) or 12"
+    )
+    na: str | None = option(None, Choice(("value", "missing")), "NA", "what NA is in a column of words")
+    keep_short: bool = option(False, Switch(), "Short lines", "cluster the lines with too few cells too")
 
     @property
     def given(self) -> dict[str, Any]:
@@ -205,11 +203,6 @@ def usable(numbers: Array) -> Array:
 def number_text(value: float) -> str:
     """The shortest text that reads back as this number."""
     return "" if value != value else repr(value).removesuffix(".0")
-
-
-def tidy(text: str) -> str:
-    """On one line, with single spaces, and with each accent stored in one way."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
 def unique_names(header: Iterable[str]) -> tuple[str, ...]:

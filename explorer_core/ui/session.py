@@ -22,7 +22,7 @@ from explorer_core.workspace import same_rows
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.carry_over import carried_pins
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.spec import DRAWING, FILE, Source, Spec
+from explorer_core.workspace.spec import DRAWING, FILE, Source, Spec, spec_for
 from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
 
@@ -147,8 +147,8 @@ def load(source: Source, table: Table, preparation: Preparation | None = None) -
     if earlier := same_rows.work_on_sheet(tab_state().parked, source.file, sheet):
         open_work(earlier)
     else:
-        fresh = spec().with_source(source)
-        prepared = prepare(table, preparation or fresh.preparation, prefer_balanced=preparation is None)
+        fresh = spec_for(source)
+        prepared = prepare(table, preparation or fresh.preparation)
         open_work(Workspace(fresh).changed(preparation=prepared.preparation, k=prepared.most_sites(fresh.k)), prepared)
     return ""
 
@@ -169,14 +169,14 @@ def draw(points: Array) -> None:
     elif undone := next((work for work in tab_state().other_drawings if work.spec.source == source), None):
         open_work(undone)
     else:
-        open_work(Workspace(before.spec.with_source(source)).changed(**changes), prepared)
+        open_work(Workspace(spec_for(source, before.spec)).changed(**changes), prepared)
     if not is_drawing:
         set_tab_state(replace(tab_state(), before_drawing=before))
 
 
-def set_choices(new: Preparation, prefer_balanced: bool = False) -> None:
+def set_choices(new: Preparation) -> None:
     """Prepare the table in use this way. On an InputError nothing has changed."""
-    prepared = prepare(table(), new, prefer_balanced)
+    prepared = prepare(table(), new)
     pins = spec().problem.pins
     if pins:
         pins, _ = carried_pins(pins, dataset(), prepared)

@@ -9,13 +9,15 @@ from explorer_core import phrases
 from explorer_core.data.generators import SHAPES
 from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import CHOICES, OBJECTIVES
+from explorer_core.options import Choice, Option, options_of
+from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.spec import DRAWING, FILE, STARTS, GeneratorOptions
 from explorer_core.ui import session
 from explorer_core.ui.data import depot_controls, read_controls
 from explorer_core.ui.file_source import file_picker
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
-from explorer_core.workspace.spec import DRAWING, FILE, RANGES, STARTS
+from explorer_core.workspace.workspace import OPTIONS
 
 _SAMPLE, _GENERATE, _FILE = "Sample", "Generate", "Your file"
 
@@ -49,8 +51,8 @@ def data_controls() -> None:
 
 def problem_controls() -> None:
     now = session.spec().problem
-    _setting(st.number_input, "k", "Clusters (k)", *RANGES["k"])
-    _setting(st.segmented_control, "objective", "Objective", CHOICES, **_SEGMENTS)
+    _setting(st.number_input, "k")
+    _setting(st.segmented_control, "objective", **_SEGMENTS)
     objective, on_rows = OBJECTIVES[now.resolved[0]], now.resolved[1]
     where = "Each site is one of the rows." if on_rows else f"Each site is {objective.site}."
     preparation = session.spec().preparation
@@ -68,10 +70,10 @@ def _fold(is_open: bool) -> None:
     """Closed, it reads no table and lists no places."""
     sizes, sites, distances, solver = st.tabs(["Sizes", "Sites", "Distances", "Solver"])
     with solver:
-        _setting(st.radio, "start", "What to run", STARTS, format_func=STARTS.get)
-        _setting(st.number_input, "seed", "Seed", *RANGES["seed"], help="The same seed gives the same start.")
+        _setting(st.radio, "start", format_func=STARTS.get)
+        _setting(st.number_input, "seed", help="The same seed gives the same start.")
         if session.spec().problem.objective != "medoids":
-            _setting(st.toggle, "on_rows", "Keep the sites on rows of the data")
+            _setting(st.toggle, "on_rows")
     if not is_open:
         return
     try:
@@ -114,26 +116,32 @@ def _recipe_controls() -> None:
     shape = SHAPES[session.spec().data]
     if shape.separable:
         hint = "The distance between the closest groups, in standard deviations of the noise."
-        _ingredient(st.slider, "separation", "Separation", step=0.5, format="%.1f", help=hint)
+        _ingredient(st.slider, "separation", step=0.5, format="%.1f", help=hint)
     with st.popover("Size and seed", icon=":material/casino:", width="stretch"):
-        _ingredient(st.number_input, "n", "Points", step=100)
-        _ingredient(st.number_input, "dimensions", "Dimensions")
+        _ingredient(st.number_input, "n", step=100)
+        _ingredient(st.number_input, "dimensions")
         if shape.k is None:
-            _ingredient(st.number_input, "groups", "Groups")
-        _ingredient(st.number_input, "seed", "Seed of the points")
+            _ingredient(st.number_input, "groups")
+        _ingredient(st.number_input, "seed")
 
 
-def _setting(widget: Any, name: str, *args: Any, **options: Any) -> None:
-    now = session.spec()
-    value = (vars(now.problem) | vars(now.search))[name]
-    control(widget, *args, key=name, value=value, on_change=lambda new: session.change(**{name: new}), **options)
+def _setting(widget: Any, name: str, **style: Any) -> None:
+    """Draw the control of an option of the problem or the search."""
+    value = (vars(session.spec().problem) | vars(session.spec().search))[name]
+    _control(widget, OPTIONS[name], key=name, value=value, on_change=lambda new: session.change(**{name: new}), **style)
 
 
-def _ingredient(widget: Any, name: str, label: str, **options: Any) -> None:
+def _ingredient(widget: Any, name: str, **style: Any) -> None:
+    """Draw the control of an option of the generator."""
+
     def change(new: Any) -> None:
-        session.change(
-            recipe=replace(session.spec().source.recipe, **{name: new}), **({"k": new} if name == "groups" else {})
-        )
+        recipe = replace(session.spec().source.recipe, **{name: new})
+        session.change(recipe=recipe, **({"k": new} if name == "groups" else {}))
 
     value = getattr(session.spec().source.recipe, name)
-    control(widget, label, *RANGES[name], key=f"recipe_{name}", value=value, on_change=change, **options)
+    _control(widget, options_of(GeneratorOptions)[name], key=f"recipe_{name}", value=value, on_change=change, **style)
+
+
+def _control(widget: Any, declared: Option, **arguments: Any) -> None:
+    values = (declared.type.words,) if isinstance(declared.type, Choice) else declared.bounds
+    control(widget, declared.label, *values, **arguments)

@@ -52,7 +52,29 @@ def from_version_1(work: Any, blob_named: BlobHook | None) -> Any:
     if blob_named:
         _write_out_reading(work, lambda name: blob_named(Blob, name).content)
     _mend_places(work, blob_named)
+    if blob_named:
+        _write_out_scaling(work, blob_named)
     return _with_new_keys(work)
+
+
+def _write_out_scaling(work: Any, blob_named: BlobHook) -> None:
+    """Replace the scaling "auto", in place, wherever it stood for another scaling than it does today."""
+    tables = cache(table_of)
+    for settings in objects_with(work, "source"):
+        with suppress(*_UNREADABLE):
+            if settings["choices"]["scale"] == "auto":
+                table = tables(msgspec.convert(settings["source"], Source, dec_hook=blob_named))
+                if (
+                    _old_scale(table, msgspec.convert(settings["choices"], Preparation, dec_hook=blob_named))
+                    == "standard"
+                ):
+                    settings["choices"]["scale"] = "standard"
+
+
+def _old_scale(table: Table, preparation: Preparation) -> str:
+    """Return the scaling that version 1 applied. Its "auto" standardised, unless answers in words were used."""
+    scale = prepare(table, preparation).scale
+    return "standard" if (preparation.scale, scale) == ("auto", "balanced") and not preparation.answers else scale
 
 
 def _with_new_keys(value: Any) -> Any:
@@ -144,9 +166,7 @@ def _migrate_settings(spec: Json, table: Table) -> bool:
     elif used_ticks := [name for name in ticks if name in named]:
         correction = f"When this work was saved, an empty cell in {listed(used_ticks)} was missing. It counts as no."
         with suppress(InputError):  # the column was constant, so it had no say in the scaling
-            saved["scale"] = prepare(
-                table, replace(preparation, describe_only=(*preparation.describe_only, *ticks))
-            ).scale
+            saved["scale"] = _old_scale(table, replace(preparation, describe_only=(*preparation.describe_only, *ticks)))
     else:
         return False
     try:

@@ -12,14 +12,14 @@ from explorer_core.data.generators import SHAPES
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
-from explorer_core.problem.objectives import CHOICES
+from explorer_core.options import check_shown
 from explorer_core.workspace import documents
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import MOST_NAMINGS
 from explorer_core.workspace.documents import damaged
 from explorer_core.workspace.problem_builder import problem_of, table_of
-from explorer_core.workspace.spec import DRAWING, FILE, RANGES, STARTS, Spec
-from explorer_core.workspace.workspace import PLANES, Workspace
+from explorer_core.workspace.spec import DRAWING, FILE, Spec
+from explorer_core.workspace.workspace import Workspace
 
 MANIFEST = "cluster-explorer-project.json"
 SUFFIX = ".cluster"
@@ -75,18 +75,11 @@ def is_zip_with(content: bytes, member: str) -> bool:
 
 
 def check_spec(spec: Spec) -> None:
-    """That the app's controls can show them."""
-    source, problem, search = spec.source, spec.problem, spec.search
-    numbers = [("k", problem.k), ("seed", search.seed), *vars(source.recipe).items()]
-    for name, value in numbers:
-        low, high = RANGES[name]
-        if not low <= value <= high:
-            raise InputError(f"In a project, {name} must be from {low:,} to {high:,}, not {value:,}.")
-    if not all(size is None or 0 <= size <= limits.MAX_MAGNITUDE for size in (problem.min_size, problem.max_size)):
-        raise damaged("a limit on size is negative or too large")
-    known = source.data in (*SAMPLES, *SHAPES, FILE, DRAWING) and problem.objective in CHOICES
-    if not known or search.start not in STARTS:
-        raise InputError("The project names data, an objective or a solver that this release does not have.")
+    """Raise an InputError unless the app's controls can show the Spec."""
+    source = spec.source
+    check_shown(source.recipe, spec.problem, spec.search)
+    if source.data not in (*SAMPLES, *SHAPES, FILE, DRAWING):
+        raise InputError("The project names data that this release does not have.")
     if bool(source.file) != (source.data == FILE) or bool(source.points) != (source.data == DRAWING):
         raise damaged("its data is missing")
 
@@ -106,8 +99,7 @@ def _check_work(work: Workspace) -> None:
         )
         if not (numbered and 0 < len(naming.names) <= limits.MAX_K_IN_APP and len(work.namings) <= MOST_NAMINGS):
             raise damaged("its names do not fit its clusters")
-    if work.view_options.plane not in PLANES or not 0 <= work.view_options.within <= 1:
-        raise InputError("The project names a view that this release does not have.")
+    check_shown(work.view_options)
 
 
 def _is_finite(blob: ArrayBlob, dimensions: int) -> bool:

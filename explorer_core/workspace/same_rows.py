@@ -47,13 +47,8 @@ def reread(
         work = with_rows(work, source, origins)
     else:  # the decisions are about the rows of the wide table
         left_out = list(old.leave_out) if keeps_preparation and np.array_equal(origins, range(before.n_rows)) else []
-    data = prepare(
-        table, replace(preparation or Preparation(), leave_out=tuple(left_out)), prefer_balanced=preparation is None
-    )
-    is_reset = (
-        preparation is None
-        and replace(old, scale=data.preparation.scale, leave_out=tuple(left_out)) != data.preparation
-    )
+    data = prepare(table, replace(preparation or Preparation(), leave_out=tuple(left_out)))
+    is_reset = preparation is None and replace(old, leave_out=tuple(left_out)) != data.preparation
     sentence = _RESET if is_reset else ""
     return work.changed(source=source, preparation=data.preparation, k=data.most_sites(work.spec.k)), data, sentence
 

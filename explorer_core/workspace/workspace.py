@@ -3,10 +3,14 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from explorer_core.data.dataset import OF_COLUMNS
+from explorer_core.analysis.describe.sql_dialects import DIALECTS
+from explorer_core.data.place_display import MILES
+from explorer_core.options import Choice, Name, Names, Number, Switch, Text, option, options_of
+from explorer_core.readers.table import ReadOptions
+from explorer_core.spec import DRAWING, FILE, OF_COLUMNS, Preparation, ProblemOptions, SearchOptions, Spec, take_fields
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import ClusterNames
-from explorer_core.workspace.spec import DRAWING, FILE, Spec, take_fields
+from explorer_core.workspace.spec import spec_for
 from explorer_core.workspace.stored_runs import KeptRun, Run
 
 AUTOMATIC = "auto"  # principal components, or the neighbour view where they hide most of the variation
@@ -23,32 +27,25 @@ MOST_ADOPTED = 8  # enough to try other settings and come back
 
 @dataclass(frozen=True)
 class ViewOptions:
-    """What the stage looks at: a key of PLANES, and columns by name. `colour` is None for the clusters.
+    """How a clustering is shown. None of these changes it."""
 
-    `cuts` says whether the SDP and NMF page adds them. `unit` is that of the distances shown: see PlaceDisplay.
-    `unfolded` shows groups by shape in the space where they are round.
-    `show` and `hide` are the OVERLAYS that the user switched on and off; the stage decides the others.
-    `within` is the share of the cost that a grouping may add and still fit "about as well", and
-    `mark_doubtful` says whether lists of rows mark those that move in such a grouping.
-    Results shows `medians` or means, at most `rule_count` rules, and each cluster's share of the sum of
-    `total_columns`; None leaves the choice to the page. `dialect` is that of the rules' SQL.
-    """
-
-    plane: str = AUTOMATIC
-    across: str | None = None
-    up: str | None = None
-    colour: str | None = None
-    cuts: bool = False
-    unfolded: bool = False
-    show: tuple[str, ...] = ()
-    hide: tuple[str, ...] = ()
-    within: float = 0.01
-    mark_doubtful: bool = False
-    unit: str = ""
-    medians: bool = False
-    rule_count: int | None = None
-    total_columns: tuple[str, ...] | None = None
-    dialect: str = "ansi"
+    plane: str = option(AUTOMATIC, Choice(PLANES), "Plane", keyword=None, link=True)
+    across: str | None = option(None, Name(), "The column across", keyword=None, link=True)
+    up: str | None = option(None, Name(), "The column up", keyword=None, link=True)
+    colour: str | None = option(None, Name(), "The column to colour by, if not the clusters", keyword=None, link=True)
+    cuts: bool = False  # whether the SDP and NMF page adds them
+    unfolded: bool = option(
+        False, Switch(), "Groups by shape, in the space where they are round", keyword=None, link=True
+    )
+    show: tuple[str, ...] = option((), Names(OVERLAYS), "Overlays switched on", keyword=None, link=True)
+    hide: tuple[str, ...] = option((), Names(OVERLAYS), "Overlays switched off", keyword=None, link=True)
+    within: float = option(0.01, Number(), "The share of the cost that a rival may add", keyword=None, bounds=(0, 1))
+    mark_doubtful: bool = False  # whether lists mark the rows that move in a rival
+    unit: str = option("", Switch(MILES, ""), "Unit", "show the distances between places in miles", keyword="miles")
+    medians: bool = False  # whether profiles show them, and not means
+    rule_count: int | None = None  # the most rules; None leaves the choice to the page, as does the next
+    total_columns: tuple[str, ...] | None = None  # whose sum each cluster has a share of
+    dialect: str = option("ansi", Choice(DIALECTS), "SQL dialect", "the rules' database; the default ansi suits DuckDB")
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,7 @@ class Workspace:
     """`adopted` are clusterings that the user took in place of the algorithm's, the newest first.
 
     `hand` are sites (k, d) placed on the stage, which last until a setting changes. `kept_runs` are to compare
-    with, the newest first. `title` and `notes` are the user's own words for the report and the slides.
+    with, the newest first.
     """
 
     spec: Spec = field(default_factory=Spec)
@@ -65,8 +62,8 @@ class Workspace:
     adopted: tuple[Run, ...] = ()
     hand: ArrayBlob | None = None
     kept_runs: tuple[KeptRun, ...] = ()
-    title: str = ""
-    notes: str = ""
+    title: str = option("", Text(), "Your title", "your title for the report and the slides", "TEXT")
+    notes: str = option("", Text(), "Your notes", "your notes, which follow the title", "TEXT")
 
     def changed(self, **changes: Any) -> "Workspace":
         """With other fields, of its own or of any part, as in `changed(k=4, plane="columns")`."""
@@ -97,7 +94,7 @@ class Workspace:
         """In the user's words, what a link leaves out."""
         preparation = self.spec.preparation
         problem = self.spec.problem
-        usual = self.spec.with_source(self.spec.source).preparation
+        usual = spec_for(self.spec.source).preparation
         linked = preparation.distance if preparation.distance in OF_COLUMNS else usual.distance
         held = {
             f"your {self.spec.data}": self.spec.data in (FILE, DRAWING),
@@ -111,3 +108,6 @@ class Workspace:
             "the runs that you kept": self.kept_runs,
         }
         return [words for words, there in held.items() if there]
+
+
+OPTIONS = options_of(ProblemOptions, SearchOptions, Preparation, ReadOptions, ViewOptions, Workspace)

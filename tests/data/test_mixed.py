@@ -123,10 +123,10 @@ def test_pixels_stay_as_they_are_and_ratings_keep_their_proportions():
     assert shares == pytest.approx({"split": 1, "calm": np.var(ratings["calm"]) / np.var(ratings["split"]), "pay": 1})
 
 
-def test_the_app_prefers_balanced_only_where_scaling_is_needed():
+def test_auto_is_balanced_only_where_scaling_is_needed():
     for spread, scale in ((100, "balanced"), (2, "none")):
         table = Table.from_frame({"a": [0, 1, 3], "b": [0, spread, 2 * spread]}, "t")
-        assert prepare(table, prefer_balanced=True).scale == scale
+        assert prepare(table).scale == scale
 
 
 def test_weights_multiply_shares_and_leave_the_units():

@@ -59,8 +59,8 @@ def test_scalings_match_scikit_learn_and_can_be_undone(scale, peer):
     np.testing.assert_allclose(data.to_units(data.X), values, atol=1e-9)
 
 
-@pytest.mark.parametrize(("times", "scale"), [(5, "none"), (5.01, "standard")])
-def test_auto_standardises_past_five_times_and_ignores_constants(times, scale):
+@pytest.mark.parametrize(("times", "scale"), [(5, "none"), (5.01, "balanced")])
+def test_auto_scales_past_five_times_and_ignores_constants(times, scale):
     data = prepared(csv(a=[-1, 1], b=[-times, times], c=[0.1, 0.1]), scale="auto", columns=("a", "b", "c"))
     assert data.scale == scale
     assert f"Scaling: {scale}" in said(data)
@@ -154,8 +154,8 @@ def test_a_site_on_a_row_has_that_rows_own_numbers():
         ("x,y\n1,2\n3,5", {"columns": ("x",), "log": ("y",)}, "log needs"),
         ("x\n1\n2", {"missing": "median", "missing_codes": (1, 2)}, "no value to take a median of"),
         ("x\n1\n2", {"missing_codes": (np.nan,)}, "finite"),
-        ("x\n1\n2", {"scale": "z"}, "scaling must be"),
-        ("x\n1\n2", {"missing": "zero"}, "drop or median"),
+        ("x\n1\n2", {"scale": "z"}, "scale must be one of"),
+        ("x\n1\n2", {"missing": "zero"}, "drop, median"),
     ],
 )
 def test_what_cannot_be_prepared_is_named(text, choices, cause):

@@ -14,13 +14,13 @@ from explorer_core.workspace import documents
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import MANIFEST, is_project, read_project, write_project
-from explorer_core.workspace.spec import DRAWING, ProblemOptions, Source, Spec
+from explorer_core.workspace.spec import DRAWING, ProblemOptions, Source, spec_for
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import SHOPS, with_everything
 
 WORK = with_everything()
 PROJECT = write_project(WORK)
-DRAWN = Workspace(Spec().with_source(Source(DRAWING, points=ArrayBlob.of(np.eye(3, 2)))))
+DRAWN = Workspace(spec_for(Source(DRAWING, points=ArrayBlob.of(np.eye(3, 2)))))
 
 
 def edited(change):
@@ -96,7 +96,7 @@ REFUSED = {
     "a path as a blob": (edited(lambda manifest: manifest["work"].update(hand="../token")), "name of a blob"),
     "too many points": (edited(lambda m: m["work"]["spec"]["source"]["recipe"].update(n=10**12)), "n must be"),
     "no file": (write_project(WORK.changed(file=None)), "data is missing"),
-    "unknown objective": (write_project(WORK.changed(objective="mode")), "does not have"),
+    "unknown objective": (write_project(WORK.changed(objective="mode")), "objective must be one of"),
     "unknown column": (write_project(WORK.changed(columns=("rent",))), "rent"),
     "other sites by hand": (write_project(WORK.changed(hand=ArrayBlob.of(np.eye(2)))), "do not fit"),
     "pickled objects": (with_object_array(), "array is damaged"),

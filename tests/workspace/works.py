@@ -10,7 +10,7 @@ from explorer_core.readers.table import ReadOptions
 from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import ClusterNames
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.spec import FILE, Source, Spec
+from explorer_core.workspace.spec import FILE, Source, spec_for
 from explorer_core.workspace.stored_runs import Run
 from explorer_core.workspace.workspace import Workspace
 
@@ -19,7 +19,7 @@ SHOPS = "shop;größe;sales;staff\nA;1,5;10;1\nB;2,5;11;1\nC;9,5;50;4\nD;8,5;52;
 
 def on_file(content=SHOPS, name="shops.csv", **changes):
     source = Source(FILE, file=File(name, Blob(content)))
-    return Workspace(Spec().with_source(source)).changed(**changes)
+    return Workspace(spec_for(source)).changed(**changes)
 
 
 def dataset_of(work):

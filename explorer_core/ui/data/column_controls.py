@@ -54,11 +54,9 @@ def choose(**changes: Any) -> None:
 
 def take(new: Preparation) -> None:
     """For a widget's callback. Preparation that cannot be taken are explained, and the earlier ones stay."""
-    # `auto` may find only now that the columns need scaling. If it was scaling already, the user chose it.
-    unscaled_so_far = new.scale == session.spec().preparation.scale and session.dataset().scale == "none"
     try:
         with side_effects.announced(asked=vars(new)):
-            session.set_choices(new, prefer_balanced=unscaled_so_far)
+            session.set_choices(new)
     except InputError as error:
         session.scratch()["choice_problem"] = str(error)
     else:

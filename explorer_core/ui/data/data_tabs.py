@@ -8,6 +8,7 @@ from explorer_core.arrays import Ints
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe, label_column
 from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.oddities import EXTREME
 from explorer_core.readers.table import number_text
 from explorer_core.ui import session
@@ -152,7 +153,7 @@ def _oddities(dataset: Dataset) -> None:
         page.caption(f"Each is over {EXTREME} interquartile ranges from the median. k-median minds such rows least.")
     preparation = dataset.preparation
     if codes := dict.fromkeys(
-        [*preparation.missing_codes, *(code for _, code in preparation.codes_by_column(dataset.table))]
+        [*preparation.missing_codes, *(code for _, code in codes_by_column(preparation, dataset.table))]
     ):
         with st.container(horizontal=True, vertical_alignment="center"):
             page.text(f"Counted as missing: {', '.join(map(number_text, codes))}.")

@@ -46,7 +46,7 @@ def propose(new: Preparation, *asked: str) -> bool:
     before = session.dataset()
     with side_effects.announced(asked) as sentences:
         try:
-            session.set_choices(new, prefer_balanced=before.preparation.are_places)
+            session.set_choices(new)
         except InputError as error:
             changes = {name: value for name, value in vars(new).items() if value != getattr(before.preparation, name)}
             session.scratch()["draft"] = _Draft(before.table_as_read.key, changes, asked, str(error))

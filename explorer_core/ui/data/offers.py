@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.oddities import Oddity
 from explorer_core.readers.table import number_text
 from explorer_core.ui import session
@@ -33,7 +34,7 @@ def gravest(dataset: Dataset) -> None:
 def found_codes(dataset: Dataset) -> None:
     """Say which numbers in the clustered columns count as missing unasked, with the way back."""
     given = dataset.preparation.column_codes
-    pairs = [pair for pair in dataset.preparation.codes_by_column(dataset.table) if pair not in given]
+    pairs = [pair for pair in codes_by_column(dataset.preparation, dataset.table) if pair not in given]
     if found := [(name, code) for name, code in pairs if name in dataset.features]:
         codes = phrases.joined([*dict.fromkeys(number_text(code) for _, code in found)])
         columns = phrases.listed([*dict.fromkeys(name for name, _ in found)], 4)

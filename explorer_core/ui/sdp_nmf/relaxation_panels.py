@@ -13,17 +13,18 @@ from explorer_core.data.generators import SHAPES
 from explorer_core.figures import heatmaps
 from explorer_core.figures.scatter import scatter
 from explorer_core.lessons.block_matrices import block_order, block_top, compared, renumbered
+from explorer_core.options import options_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed
 from explorer_core.runtime.jobs import Job
 from explorer_core.runtime.resumable import passing_on
+from explorer_core.spec import GeneratorOptions
 from explorer_core.ui import current, session
 from explorer_core.ui.sdp_nmf import sdp_job
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.lesson import usual_view
-from explorer_core.workspace.spec import RANGES
 
 _SIDE = 285  # pixels: the heatmaps and their clusterings fit a laptop's screen together
 _SDP = "The semidefinite program (SDP) gives up the rank, so Z may blur, and gains a proven bound."
@@ -197,7 +198,7 @@ def _how_to_sharpen(sdp: Relaxed, is_finished: bool) -> str:
     """Separation is named only where it helps: for groups, not curves, and while its slider can still move."""
     source = session.spec().source
     grouped = source.data in SHAPES and SHAPES[source.data].k is None and source.recipe.groups > 1
-    least, most = RANGES["separation"]
+    least, most = options_of(GeneratorOptions)["separation"].bounds
     cuts_are_on = session.workspace().view_options.cuts
     if sdp.tight:
         if sdp.cuts:

@@ -1,0 +1,233 @@
+"""The Spec: every decision that makes a clustering, each declared once.
+
+Keywords, flags, links, the project file, the snippet and the cache keys all derive from these fields, and from those
+of `ReadOptions`, which travel with each file. Each part is a frozen value, and so the cache key of what it decides.
+"""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from explorer_core.limits import MAX_K_IN_APP, MAX_MAGNITUDE
+from explorer_core.options import (
+    Choice,
+    Name,
+    Names,
+    Number,
+    NumberByColumn,
+    Numbers,
+    OrderByColumn,
+    Places,
+    Switch,
+    Text,
+    option,
+)
+from explorer_core.problem.metrics import METRICS
+from explorer_core.problem.objectives import CHOICES, resolve
+from explorer_core.readers.file import ArrayBlob, File
+
+FILE = "file"
+DRAWING = "drawing"
+SCALES = {
+    "auto": "balanced when one column varies over five times as much as another, else none",
+    "none": "the numbers as they are",
+    "balanced": "each column gets at most one share of the distance, and rare values get less",
+    "standard": "each column has mean 0 and standard deviation 1",
+    "robust": "each column has median 0 and interquartile range 1",
+    "range": "each column runs from 0 to 1",
+}
+MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
+OF_COLUMNS = tuple(name for name, metric in METRICS.items() if metric.is_euclidean)  # any columns allow these
+DISTANCES = tuple(name for name, metric in METRICS.items() if metric.has_coordinates)
+STARTS = {
+    "search": "Lloyd, then a global search",
+    "k-means++": "Plain Lloyd from k-means++",
+    "farthest": "Plain Lloyd from farthest-first",
+    "random": "Plain Lloyd from random rows",
+}
+_SEEDS = (0, 999_999)
+
+
+class SecondTable(Text):
+    """A table beside the rows: a path, a DataFrame or an array."""
+
+    def stored(self, value: Any) -> Any:
+        from explorer_core.readers.frames import as_file  # slow to import
+
+        return as_file(value)
+
+    def plain(self, value: Any) -> Any:
+        return value.name
+
+
+@dataclass(frozen=True)
+class GeneratorOptions:
+    """How points are generated. `separation` parts the closest two groups, in standard deviations of the noise."""
+
+    n: int = option(400, Number(int), "Points", link=True, bounds=(10, 1_000_000))
+    dimensions: int = option(2, Number(int), "Dimensions", link=True, bounds=(1, 50))
+    groups: int = option(4, Number(int), "Groups", link=True, bounds=(1, 20))
+    separation: float = option(5.0, Number(), "Separation", link=True, bounds=(0.5, 12.0))
+    seed: int = option(0, Number(int), "Seed of the points", link="draw", bounds=_SEEDS)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the table comes from. `data` names a sample or generator, or is FILE for `file` or DRAWING for `points`."""
+
+    data: str = "iris"
+    recipe: GeneratorOptions = field(default_factory=GeneratorOptions)
+    file: File | None = None
+    points: ArrayBlob | None = None
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """How a table becomes points. A long table is spread first, and the other options are about the wide one."""
+
+    columns: tuple[str, ...] | None = option(
+        None, Names(), "Columns", "the columns that count, or latitude and longitude; default: the measurements", "A,B"
+    )
+    scale: str = option("auto", Choice(SCALES), "Scaling", f"auto, the default, is {SCALES['auto']}", link=True)
+    missing: str = option("drop", Choice(MISSING), "Missing cells", "leave such a row out (the default), or fill it")
+    log: tuple[str, ...] = option((), Names(), "Log scale", "columns to put on a log scale", "A,B")
+    categories: tuple[str, ...] = option((), Names(), "Categories", "columns to use as a 0/1 column a value", "A,B")
+    missing_codes: tuple[float, ...] = option((), Numbers(), "Codes for missing", "numbers that mean missing", "N,M")
+    column_codes: tuple[tuple[str, float], ...] = option(
+        (), NumberByColumn(several=True), "Codes for missing", "numbers that mean missing in one column", "A=0,..."
+    )
+    keep_codes: bool = option(False, Switch(), "Codes as numbers", "take -999, and a survey's “Don't know”, as numbers")
+    answers: bool = option(False, Switch(), "Answers", "use the columns of words too, as ranks if they have an order")
+    orders: tuple[tuple[str, tuple[str, ...]], ...] = option(
+        (),
+        OrderByColumn(),
+        "Orders",
+        "use a column as ranks, in this or the suggested order",
+        "A,LOW,HIGH",
+        flag="--order",
+    )
+    column_weights: tuple[tuple[str, float], ...] = option(
+        (), NumberByColumn(), "Columns' weights", "how many times a column counts", "A=2,..."
+    )
+    describe_only: tuple[str, ...] = option((), Names(), "Described only", "columns that only describe clusters", "A,B")
+    leave_out: tuple[int, ...] = option(
+        (), Numbers(int, first=1), "Rows left out", "rows not to cluster: from 1 as a flag, from 0 in Python", "ROW,..."
+    )
+    pivot: tuple[str, ...] = option((), Names(), "Spreading", "spread a long table into columns", "NAMES,VALUES")
+    weight: str | None = option(None, Name(), "Weight", "the column that says how many rows a row counts as", "COLUMN")
+    demand: str | None = option(None, Name(), "Demand", "what a row adds to a load; default: its weight or 1", "COLUMN")
+    distance: str = option(
+        "euclidean",
+        Choice(DISTANCES),
+        "Distance",
+        "cosine: by direction, for embeddings; shape: along chains of neighbours; haversine: km between places",
+        link=True,
+    )
+    candidates: File | None = option(None, SecondTable(), "Candidates", "the only places for a new site", "FILE")
+    fixed: File | None = option(None, SecondTable(), "Existing sites", "sites that exist, and count towards k", "FILE")
+    capacity: str | None = option(None, Name(), "Capacity", "the column of each listed site's greatest load", "COLUMN")
+    distances: File | None = option(
+        None,
+        SecondTable(),
+        "Table of distances",
+        "distances or times: a matrix with named rows, or a long table",
+        "FILE",
+    )
+    distance_columns: tuple[str, ...] = option(
+        (), Names(), "Columns of the distances", "the columns of a long table of distances", "ROW,SITE,DISTANCE"
+    )
+    key: str | None = option(None, Name(), "Rows' names", "the column of names that the distances use", "COLUMN")
+
+    def codes_by_column(self, table: Any) -> tuple[tuple[str, float], ...]:
+        from explorer_core.data.missing_codes import codes_by_column
+
+        return codes_by_column(self, table)
+
+    @property
+    def are_places(self) -> bool:
+        """Whether the distances are given, by the globe or by a table, so that no column is scaled."""
+        return self.distance not in OF_COLUMNS or self.distances is not None
+
+
+@dataclass(frozen=True)
+class ProblemOptions:
+    """What is asked of the points. `pins` are stored as `Dataset.sites_in_units` gives them."""
+
+    k: int = option(3, Number(int), "Clusters (k)", keyword=None, link=True, bounds=(1, MAX_K_IN_APP))
+    objective: str = option(
+        "means", Choice(CHOICES), "Objective", "default: means; medoids is median on rows", link=True
+    )
+    on_rows: bool = option(False, Switch(), "Keep the sites on rows of the data", "keep the sites on rows", link=True)
+    pins: tuple[tuple[float, ...], ...] = option(
+        (), Places(), "Pinned sites", "more sites that exist: each a name, or its numbers", "NAME|X,Y", keyword="pin"
+    )
+    min_size: float | None = option(
+        None, Number(least=0), "Least size", "the least load of a cluster", "N", bounds=(0, MAX_MAGNITUDE)
+    )
+    max_size: float | None = option(
+        None, Number(least=0), "Greatest size", "the greatest load of a cluster", "N", bounds=(0, MAX_MAGNITUDE)
+    )
+    equal_sizes: bool = option(False, Switch(), "Equal sizes", "make the loads as equal as the rows allow")
+
+    @property
+    def limits_sizes(self) -> bool:
+        return self.equal_sizes or self.min_size is not None or self.max_size is not None
+
+    @property
+    def resolved(self) -> tuple[str, bool]:
+        """The objective as the solvers name it, and whether its sites keep to rows."""
+        return resolve(self.objective, self.on_rows)
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    """How the problem is solved."""
+
+    start: str = option(
+        "search", Choice(STARTS), "What to run", "run only Lloyd's loop, from this start", keyword="init", link=True
+    )
+    seed: int = option(0, Number(int), "Seed", "the same seed gives the same result", "N", link=True, bounds=_SEEDS)
+
+    @property
+    def init(self) -> str | None:
+        """The start as `cluster` takes it."""
+        return None if self.start == "search" else self.start
+
+
+@dataclass(frozen=True)
+class Spec:
+    """The decisions in the order of their use: source → Table → Dataset → Problem → Clustering."""
+
+    source: Source = field(default_factory=Source)
+    preparation: Preparation = field(default_factory=lambda: Preparation(scale="none"))
+    problem: ProblemOptions = field(default_factory=ProblemOptions)
+    search: SearchOptions = field(default_factory=SearchOptions)
+
+    @property
+    def data(self) -> str:
+        return self.source.data
+
+    @property
+    def k(self) -> int:
+        return self.problem.k
+
+    def with_source(self, source: Source) -> "Spec":
+        from explorer_core.workspace.spec import spec_for
+
+        return spec_for(source, self)
+
+    def changed(self, **changes: Any) -> "Spec":
+        """Return a copy with other parts, or other fields of them, as in `changed(k=4, scale="none")`."""
+        parts = {part.name: changes.pop(part.name, getattr(self, part.name)) for part in fields(self)}
+        for name, part in parts.items():
+            parts[name] = replace(part, **take_fields(part, changes))
+        if changes:
+            raise TypeError(f"There is no setting {', '.join(changes)}.")
+        if parts["source"].recipe.dimensions != self.source.recipe.dimensions:  # the columns chosen are gone
+            distance = Preparation.distance if parts["preparation"].are_places else parts["preparation"].distance
+            parts["preparation"] = Preparation(scale=parts["preparation"].scale, distance=distance)
+        return Spec(**parts)
+
+
+def take_fields(part: Any, changes: dict[str, Any]) -> dict[str, Any]:
+    """Remove from `changes` those that name a field of this dataclass, and return them."""
+    return {known.name: changes.pop(known.name) for known in fields(part) if known.name in changes}
