@@ -276,14 +276,12 @@ def _without_landmarks(model: Model, dataset: Dataset) -> Model:
         return model
     landmarks = {_NEAR + name for name in dataset.names_of_rows(np.arange(dataset.table.n_rows))}
 
+    def is_landmark(name: str) -> bool:
+        is_cut = name.startswith(_NEAR) and name.endswith("…")  # as a long name is shown, and may have been kept
+        return any(landmark.startswith(name[:-1]) for landmark in landmarks) if is_cut else name in landmarks
+
     def numbered(names: tuple[str, ...], noun: str) -> tuple[str, ...]:
-        # A long name is cut short where it is shown, and may have been kept so.
-        stems = [name.removesuffix("…") if name.startswith(_NEAR) and name.endswith("…") else None for name in names]
-        hidden = [
-            name in landmarks or bool(stem and any(landmark.startswith(stem) for landmark in landmarks))
-            for name, stem in zip(names, stems, strict=True)
-        ]
-        return tuple(f"{noun} {j + 1}" if hidden[j] else name for j, name in enumerate(names))
+        return tuple(f"{noun} {j}" if is_landmark(name) else name for j, name in enumerate(names, 1))
 
     return replace(model, names=numbered(model.names, "Cluster"), site_names=numbered(model.site_names, "Site"))
 

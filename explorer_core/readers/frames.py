@@ -2,6 +2,7 @@
 
 import io
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from explorer_core.readers.read import file_bytes
 from explorer_core.readers.table import check_size, unique_names
 from explorer_core.readers.typed_columns import holds_number_lists, is_plain, text_of
 
+_ROWS = (np.ndarray, list, tuple)
+
 
 def as_file(data: Any) -> File:
     """Return the File at a path, or a Parquet file with the rows of a DataFrame, Series, array or list of rows.
@@ -28,19 +31,22 @@ def as_file(data: Any) -> File:
         return data
     if isinstance(data, str | os.PathLike):
         return File(Path(data).name, Blob(file_bytes(data)))
-    if isinstance(data, np.ndarray | list | tuple):
+    if isinstance(data, _ROWS):
         data = _frame_of_rows(data)
     if isinstance(data, pd.Series):
         data = data.to_frame("" if data.name is None else data.name)
     columns = _pandas_columns(data) if isinstance(data, pd.DataFrame) else _narwhals_columns(data)
     content = io.BytesIO()
-    pq.write_table(pa.table(columns), content)
+    try:
+        pq.write_table(pa.table(columns), content)
+    except pa.ArrowNotImplementedError as error:
+        raise InputError(f"A column of the data has a type that cannot be read: {error}") from None
     return File("data.parquet", Blob(content.getvalue()))
 
 
 def _frame_of_rows(rows: Any) -> pd.DataFrame:
     """Return an array or a list of rows as a DataFrame. Columns have names only if the rows are records."""
-    if not isinstance(rows, np.ndarray) and len({len(row) if isinstance(row, list | tuple) else 0 for row in rows}) > 1:
+    if not isinstance(rows, np.ndarray) and len({len(row) if isinstance(row, _ROWS) else 0 for row in rows}) > 1:
         raise InputError("The rows of the data differ in length.")
     try:
         frame = pd.DataFrame(rows)
@@ -54,10 +60,15 @@ def _pandas_columns(frame: pd.DataFrame) -> dict[str, Any]:
     _check_shape(*frame.shape)
     titles = [" ".join(map(str, title)) if isinstance(title, tuple) else str(title) for title in frame.columns]
     levels = [frame.index.get_level_values(i) for i in range(frame.index.nlevels)]
-    levels = [level for level in levels if not pd.api.types.is_numeric_dtype(level) and str(level.name) not in titles]
+    levels = [level for level in levels if not _holds_numbers(level) and str(level.name) not in titles]
     names = unique_names([*titles, *("index" if level.name is None else str(level.name) for level in levels)])
     columns = zip(names[: len(titles)], (column for _, column in frame.items()), strict=True)
     return {name: _arrow(column) for name, column in [*zip(names[len(titles) :], levels, strict=True), *columns]}
+
+
+def _holds_numbers(level: pd.Index) -> bool:
+    values = level.categories if isinstance(level, pd.CategoricalIndex) else level
+    return pd.api.types.is_numeric_dtype(values.infer_objects())
 
 
 def _narwhals_columns(data: Any) -> dict[str, Any]:
@@ -96,10 +107,12 @@ def _arrow(column: Any) -> Any:
 
 def _from_pandas(column: pd.Series | pd.Index) -> Any:
     """Return a pandas column as Arrow's numbers, text, dates or lists of numbers, or else as the text of each cell."""
-    try:
+    content = pd.api.types.infer_dtype(column)
+    if content == "complex":
+        raise InputError("The data has complex numbers: give their real and imaginary parts as columns.")
+    with suppress(pa.ArrowException, ValueError, TypeError, OverflowError):  # mixed types, or one that Arrow lacks
         array = pa.array(column, from_pandas=True)
-        if is_plain(array.type) or holds_number_lists(array.type):
+        # Among dates, Arrow would take an integer for a date.
+        if content != "mixed-integer" and (is_plain(array.type) or holds_number_lists(array.type)):
             return array
-    except (pa.ArrowException, ValueError, TypeError, OverflowError):
-        pass  # cells of several types, or of one that Arrow lacks
     return pa.array([None if blank else text_of(cell) for cell, blank in zip(column, pd.isna(column), strict=True)])

@@ -1,6 +1,5 @@
 """The reader of the coordinates in a TSPLIB file."""
 
-import math
 import re
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from explorer_core.errors import InputError
 from explorer_core.readers import delimited
+from explorer_core.readers.cells import scan
 from explorer_core.readers.decoding import decode
 from explorer_core.readers.grid import Grid, check_lines, columns_of, stacked
 from explorer_core.readers.table import ReadOptions, number_text
@@ -50,8 +50,8 @@ def read(content: bytes, asked: ReadOptions) -> Grid:
 
 def _with_degrees(grid: Grid) -> Grid:
     """Add the latitude and longitude for which x and y stand. Type GEO writes 38° 24′ as 38.24."""
-    cells = zip(grid.columns[1].to_pylist(), grid.columns[2].to_pylist(), strict=True)
-    degrees = stacked([columns_of([[_degrees(x), _degrees(y)] for x, y in cells])])
+    minutes, whole = np.modf(scan(grid).values[:, 1:])
+    degrees = stacked([columns_of([[*map(number_text, row)] for row in np.round(whole + minutes / 0.6, 9).tolist()])])
     return replace(
         grid,
         columns=[*grid.columns, *degrees],
@@ -59,11 +59,3 @@ def _with_degrees(grid: Grid) -> Grid:
         declared={1: "minutes", 2: "minutes"},
         notes=("Read a TSPLIB file of type GEO: “latitude” and “longitude” are its degrees and minutes as degrees.",),
     )
-
-
-def _degrees(cell: str) -> str:
-    try:
-        minutes, whole = math.modf(float(cell))
-    except ValueError:
-        return ""
-    return number_text(round(whole + minutes * 100 / 60, 9))

@@ -50,7 +50,7 @@ def text_of(cell: Any) -> str:
         return ""
     if isinstance(cell, str):
         return cell.encode(errors="replace").decode()  # JSON may hold half of a surrogate pair
-    return number_text(cell) if isinstance(cell, float) else str(cell)
+    return number_text(float(cell)) if isinstance(cell, float) else str(cell)
 
 
 def is_plain(kind: Any) -> bool:

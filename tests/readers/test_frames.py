@@ -90,6 +90,8 @@ def test_pandas_types():
             "huge": [2**70, 1, 2],
             "price": [decimal.Decimal("1.25"), None, decimal.Decimal(2)],
             "nothing": None,
+            "sparse": pd.arrays.SparseArray([0, 1.5, np.nan]),
+            "date or not": [datetime.date(2024, 1, 31), 5, None],
         }
     )
     read = table(frame)
@@ -105,6 +107,8 @@ def test_pandas_types():
         "huge": [str(2**70), "1", "2"],
         "price": ["1.25", "", "2.00"],
         "nothing": ["", "", ""],
+        "sparse": ["0", "1.5", ""],
+        "date or not": ["2024-01-31", "5", ""],
     }
 
 
@@ -131,6 +135,8 @@ def test_polars_types():
         (["a", "b", "c"], ["index", 5], ("index (2)", "index", "5")),
         (pd.Index(["a", "b", "c"], name="x"), ["x", "y"], ("x", "y")),
         (pd.MultiIndex.from_arrays([[*"aab"], [1, 2, 1]], names=["shop", "n"]), [0, 1], ("shop", "0", "1")),
+        (pd.Index([5, 6, 7], dtype=object), ["x", "y"], ("x", "y")),
+        (pd.CategoricalIndex([5, 6, 7]), ["x", "y"], ("x", "y")),
         (None, pd.MultiIndex.from_tuples([("spend", "sum"), ("age", "")]), ("spend sum", "age")),
     ],
 )
@@ -146,6 +152,9 @@ def test_names_of_rows_and_columns(index, columns, names):
         (None, "not NoneType"),
         (b"x,y", "not bytes"),
         ([[1, 2], [3]], "differ in length"),
+        ([np.zeros(2), np.zeros(3)], "differ in length"),
+        (np.eye(2) * 1j, "complex"),
+        (pa.table({"s": pa.array([{}], pa.struct([]))}), "type that cannot be read"),
         (np.zeros((2, 2, 2)), "two dimensions"),
         (np.array(1.0), "two dimensions"),
         ([], "no rows"),
