@@ -1,4 +1,4 @@
-"""A table as it was read: every cell as typed, and the number that it stands for."""
+"""`Table`, a file as it was read, with every cell as typed and its number; `ReadOptions`; and the limits on size."""
 
 import hashlib
 from collections import Counter
@@ -49,7 +49,7 @@ class ReadOptions:
 
     @property
     def given(self) -> dict[str, Any]:
-        """The settings that are not at their defaults."""
+        """The options that are not at their defaults, by name."""
         return {name: value for name, value in vars(self).items() if value != getattr(ReadOptions, name)}
 
 
@@ -72,7 +72,7 @@ class SheetError(InputError):
 
 @dataclass(frozen=True)
 class Origin:
-    """The file behind a table: the settings asked for, those used, and the note on a number that reads two ways.
+    """How a Table's file was read: the options `asked` for and `used`, and a note if a number reads two ways.
 
     `skipped` gives, by reason, the lines on which a row starts that is no row of the table. `has_short_lines` says that
     `keep_short` matters, and `used.percent` and `used.na` are None unless they do. `format` names the reader.
@@ -90,13 +90,12 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`cells` holds one NumPy or Arrow array a column, and `header` the names as typed.
+    """A file's rows and columns: `header` has the names as typed, and `cells` one NumPy or Arrow array a column.
 
     `values` (n, c) is NaN where a cell is no usable number. `blank` (n, c) marks cells that are empty or say
     "missing". `aside` says of each row that is never clustered, such as a total, why not. `origin` is None for a
     table that no file holds. `lines` (n,) is the line of the file, or the row of the sheet, on which each row starts,
-    from 1; it is None for a format without lines. `former_names` gives the column for each name that it had in an
-    earlier release, and `vectors` the numbered columns into which each column of vectors was spread.
+    from 1, if the format has lines. `vectors` gives the numbered columns into which each column of vectors was spread.
     `declared` is what the file itself says of some columns, and `value_labels` the words that it gives their codes.
     `percentages` are the columns whose cells, such as 12%, were read as fractions.
     """
@@ -111,7 +110,6 @@ class Table:
     aside: Mapping[int, str] = field(default_factory=dict, repr=False)
     origin: Origin | None = None
     lines: Ints | None = field(default=None, repr=False)
-    former_names: Mapping[str, str] = field(default_factory=dict, repr=False)
     vectors: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     declared: Mapping[str, Declared] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict, repr=False)
@@ -119,7 +117,7 @@ class Table:
 
     @classmethod
     def from_frame(cls, frame: Any, name: str) -> "Table":
-        """From a DataFrame, or from a dict of equally long columns, which needs no pandas."""
+        """Make a Table from a DataFrame, or from a dict of equally long columns, with no reading of text as numbers."""
         header, cells = zip(*((str(title), _plain(column)) for title, column in frame.items()), strict=True)
         values = np.full((len(cells[0]), len(cells)), np.nan, order="F")
         blank = np.empty(values.shape, dtype=bool, order="F")
@@ -148,7 +146,7 @@ class Table:
 
     @cached_property
     def is_data(self) -> Mask:
-        """Every row that is not set aside, (n,)."""
+        """A mask (n,) of the rows that are not set aside as totals or broken lines."""
         mask = np.ones(self.n_rows, dtype=bool)
         mask[list(self.aside)] = False
         return mask
@@ -163,14 +161,9 @@ class Table:
         return {name: j for j, name in enumerate(self.columns)}
 
     def resolve(self, names: Iterable[str]) -> tuple[str, ...]:
-        """The columns that a user means: a former name stands for its column, and a vector's for all its columns."""
-        columns: list[str] = []
-        for name in names:
-            if name in self._positions:
-                columns.append(name)
-            else:
-                columns += self.vectors.get(name, [self.former_names.get(name, name)])
-        return tuple(columns)
+        """Return these names, with that of a column of vectors replaced by the columns that it was spread into."""
+        groups = ([name] if name in self._positions else self.vectors.get(name, [name]) for name in names)
+        return tuple(column for group in groups for column in group)
 
     def position(self, column: str) -> int:
         if column not in self._positions:
@@ -178,11 +171,11 @@ class Table:
         return self._positions[column]
 
     def numbers(self, column: str) -> Array:
-        """(n,), NaN where the cell is not a number."""
+        """Return a column's numbers (n,), with NaN where the cell is not one."""
         return self.values[:, self.position(column)]
 
     def text(self, column: str, rows: Rows = None) -> Texts:
-        """The cells as typed, of all rows or of these."""
+        """Return a column's cells as they were typed, in all rows or in these."""
         cells = self.cells[self.position(column)]
         if rows is not None and len(rows) > 0:
             # Arrow joins a column's chunks before it takes from them, so it is given only the stretch that is needed.
@@ -196,17 +189,17 @@ class Table:
 
 
 def usable(numbers: Array) -> Array:
-    """NaN in place of infinities, and of numbers too large to square."""
+    """Return the numbers with NaN in place of infinities, and of those too large to square."""
     return np.where(np.abs(numbers) <= limits.MAX_MAGNITUDE, numbers, np.nan)
 
 
 def number_text(value: float) -> str:
-    """The shortest text that reads back as this number."""
+    """Return the shortest text that reads back as this number, or "" for NaN."""
     return "" if value != value else repr(value).removesuffix(".0")
 
 
 def unique_names(header: Iterable[str]) -> tuple[str, ...]:
-    """Names on one line, with "Column 3" for an empty one and "x (2)" for the second "x"."""
+    """Return a header's names on one line each, with "Column 3" for an empty one and "x (2)" for a second "x"."""
     plain = [tidy(title) or f"Column {j}" for j, title in enumerate(header, 1)]
     taken, uses, names = set(plain), Counter[str](), []
     for base in plain:
@@ -218,7 +211,7 @@ def unique_names(header: Iterable[str]) -> tuple[str, ...]:
 
 
 def spread_rows(n: int, most: int) -> Ints:
-    """Up to `most` positions, evenly from the first of n rows to the last."""
+    """Return up to `most` row numbers, evenly spaced from the first of n rows to the last."""
     return np.linspace(0, n - 1, min(n, most)).round().astype(np.int64)
 
 
@@ -240,7 +233,7 @@ def check_bytes(size: int, verb: str = "is") -> None:
 
 
 def _plain(column: Any) -> NDArray[Any]:
-    """Integers, float64 or strings."""
+    """Return a column as a NumPy array of integers, float64 or strings."""
     array = np.asarray(column)
     if array.dtype.kind in "iu":
         return array
