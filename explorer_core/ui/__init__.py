@@ -1,1 +1,1 @@
-"""What the pages share: state, background jobs and the canvas components."""
+"""The Streamlit interface: each page's parts, and the state, background jobs and widgets that they share."""

@@ -1,4 +1,4 @@
-"""A visitor's arrival, and the browser's address, which is kept up to date so that it reopens the same picture."""
+"""Start a session from autosaved work or a link, and keep the browser's address up to date with the settings."""
 
 import os
 import secrets
@@ -49,35 +49,37 @@ def arrive(page: str) -> str:
     return trouble or (sentence if spec is session.spec() else "")
 
 
-def came_for_nothing() -> bool:
-    """Whether this tab opened on the first sample, with no link or work of its own, and is still there."""
+def shows_default_sample() -> bool:
+    """Return whether this tab opened on the first sample, with no link or work of its own, and still shows it."""
     return session.scratch().get("unasked") is session.workspace()
 
 
 def _has_browser() -> bool:
-    """Streamlit's AppTest has none."""
+    """Return whether a browser is connected. Under Streamlit's AppTest none is."""
     return st.context.url is not None
 
 
 def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
-    """`hello` is from address.js: the browser's token and address, and this tab's last visit and query if any."""
+    """Set a new session's work, and return a sentence for the user, or "".
+
+    `hello` is from address.js: the browser's token and address, and this tab's last visit and query if any.
+    """
     hello = hello or {}
     if "address" in hello:  # after a reconnection, Streamlit reports the address that the page was loaded with
         link = dict(parse_qsl(str(hello["address"]), keep_blank_values=True))
     ticket = link.pop(TICKET, "")
-    autosaver = _keeper(hello.get("token"), ticket)
+    autosaver = _autosaver_for(hello.get("token"), ticket)
     session.visit().autosaver = autosaver
     try:
-        kept = _kept_desk(autosaver, hello.get("tab"))
+        kept = _saved_tab_state(autosaver, hello.get("tab"))
     except (InputError, OSError) as error:
         return f"This tab's work could not be brought back. {error}"
     if kept and (not link or urlencode(link) == hello.get("query")):
         session.set_tab_state(kept)
         return ""
     if kept and (earlier := next((work for work in kept.all_work if to_link(work) == link), None)):
-        session.set_tab_state(
-            kept if earlier is kept.current else kept.opening(earlier)
-        )  # the browser's Back leads here
+        # The browser's Back leads here.
+        session.set_tab_state(kept if earlier is kept.current else kept.opening(earlier))
         return ""
     if kept and link.get("data") in (FILE, DRAWING) and kept.find(link["data"]):
         session.set_tab_state(kept.choosing(link["data"]))
@@ -92,8 +94,11 @@ def _begin(link: dict[str, str], hello: Mapping[str, Any] | None) -> str:
     return f"{sentence} {_EARLIER}".strip() if looking_for_it and autosaver.store.recent(autosaver.owner) else sentence
 
 
-def _keeper(token: object, ticket: str) -> Autosaver:
-    """The launcher's ticket is good once, for its user's token. Work under the browser's own token goes with it."""
+def _autosaver_for(token: object, ticket: str) -> Autosaver:
+    """Return the Autosaver for a browser's token.
+
+    The launcher's ticket is good once, for its user's token. Work under the browser's own token moves to that one.
+    """
     headers = st.context.headers if _has_browser() else {}
     own_machine = autosave.is_own_machine(st.get_option("server.address"), st.get_option("server.port"), headers)
     store = autosave.store_for(own_machine)
@@ -108,8 +113,8 @@ def _keeper(token: object, ticket: str) -> Autosaver:
     return Autosaver(store, owner, session.visit().id)
 
 
-def _kept_desk(autosaver: Autosaver, tab: object) -> TabState | None:
-    """It is in memory if the disk failed."""
+def _saved_tab_state(autosaver: Autosaver, tab: object) -> TabState | None:
+    """Return the saved state of the tab's last session, if any. It is in memory if the disk failed."""
     if not (isinstance(tab, str) and TOKEN.fullmatch(tab)):
         return None
     return autosave.MEMORY.tab_state(autosaver.owner, tab) or autosaver.store.tab_state(autosaver.owner, tab)

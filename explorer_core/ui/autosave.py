@@ -1,4 +1,4 @@
-"""Which store keeps a visitor's work, and whose work it is."""
+"""Autosave: save a tab's work after each change, on disk or in memory, under the browser's token."""
 
 import logging
 import os
@@ -52,7 +52,7 @@ class Autosaver:
 
     def __post_init__(self) -> None:
         self.look_for_forgotten()
-        self.forgotten.clear()  # the stored desks are rid of what was forgotten before this tab came
+        self.forgotten.clear()  # the stored tab states are rid of what was forgotten before this tab came
 
     @property
     def trouble(self) -> str:
@@ -91,7 +91,7 @@ class Autosaver:
         return self.store.work(self.owner, name)
 
     def forget(self, name: str) -> None:
-        """Raises an OSError if the disk cannot be written."""
+        """Delete a piece of work from disk and memory. Raise OSError if the disk cannot be written."""
         for store in self._stores():
             store.forget(self.owner, name)
 
@@ -121,7 +121,7 @@ def store_for(own_machine: bool) -> Store:
 
 
 def is_own_machine(address: str | None, port: int, headers: Mapping[str, str]) -> bool:
-    """Whether a server on this address and port is on loopback, and this request came straight to it.
+    """Return whether a server on this address and port is on loopback, and this request came straight to it.
 
     A proxy need not add a header, but the page's origin is then the proxy's.
     """
@@ -133,7 +133,7 @@ def is_own_machine(address: str | None, port: int, headers: Mapping[str, str]) -
 
 
 def users_token() -> str:
-    """The token of whoever started the server, the same on every port."""
+    """Return the token of the user who started the server, which is the same on every port."""
     path = home() / "token"
     if not (path.exists() and TOKEN.fullmatch(path.read_text(errors="replace"))):
         write_privately(path, secrets.token_hex(16).encode())

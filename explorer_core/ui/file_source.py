@@ -1,4 +1,4 @@
-"""The visitor's own table: uploaded or pasted, and read again when a setting for reading it changes."""
+"""The sidebar's “Your file”: load an uploaded or pasted table, project, model or certificate."""
 
 import re
 from contextlib import suppress
@@ -59,17 +59,17 @@ def file_picker() -> None:
 
 
 def current() -> File | None:
-    """The file behind the table in use."""
+    """Return the file behind the table in use; None for a sample or a drawing."""
     return session.spec().source.file
 
 
 def refused() -> Refusal | None:
-    """Why the latest file could not be loaded, if it could not."""
+    """Return why the latest file could not be loaded; None if it was."""
     return session.scratch().get("refused")
 
 
 def offer(file: File) -> None:
-    """For a widget's callback: the sidebar reads the file on the run that follows, where it can show progress."""
+    """Queue a file from a widget's callback. The sidebar loads it on the next run, where it can show progress."""
     session.scratch()["offered"] = file
 
 
@@ -106,7 +106,7 @@ def _take_table(file: File, preparation: Preparation | None) -> None:
 
 
 def _recognise(file: File) -> str:
-    """What became of a model or a certificate; "" for any other file."""
+    """Keep a model or verify a certificate, and return a sentence on that; "" for any other file."""
     from explorer_core import checker
     from explorer_core.checker.certificate_reader import MANIFEST
     from explorer_core.export import saved_model

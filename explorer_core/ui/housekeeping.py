@@ -1,4 +1,4 @@
-"""While the server runs: ending the visits whose tabs have gone, and giving their memory back."""
+"""The server's periodic clean-up: end the sessions of closed tabs, delete old work, and free memory."""
 
 import asyncio
 import ctypes
@@ -58,7 +58,7 @@ def _downloads() -> DownloadKeeper:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    """For `st.App`. By itself, Streamlit frees a session only when later ones end."""
+    """Run the clean-up for as long as `st.App` does. By itself, Streamlit frees a session only when later ones end."""
     task = asyncio.create_task(_keep_house())
     yield
     task.cancel()
@@ -88,7 +88,7 @@ async def _keep_house() -> None:
 
 
 def _end_visits() -> bool:
-    """Whether there were any to end."""
+    """End the visits whose tabs have been away too long, and return whether there were any."""
     ended = False
     for name, guest in list(_GUESTS.items()):
         guest.rounds_away = 0 if guest.is_there() else guest.rounds_away + 1
@@ -102,7 +102,7 @@ def _end_visits() -> bool:
 
 
 def _return_memory() -> None:
-    """Arrow and glibc both hold on to what was freed until they are told otherwise."""
+    """Give freed memory back to the system. Arrow and glibc both hold on to it until they are told to."""
     gc.collect()
     if arrow := sys.modules.get("pyarrow"):
         arrow.default_memory_pool().release_unused()

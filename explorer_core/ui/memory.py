@@ -68,7 +68,7 @@ def release(visit: Visit) -> None:
 
 
 def _close_table() -> None:
-    """Take the refused table off the desk, or its source's controls would lead straight back to the refusal."""
+    """Remove the refused table from the tab, or its source's controls would lead straight back to the refusal."""
     refused = session.spec().source
     session.set_tab_state(session.tab_state().without(lambda work: work.spec.source == refused))
 

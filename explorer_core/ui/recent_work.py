@@ -1,4 +1,4 @@
-"""The sidebar's fold for kept work: Save project, and the list of recent work."""
+"""The sidebar's “Save and reopen” popover: Save project, and the list of recent work with Open and Forget."""
 
 import time
 from contextlib import suppress
@@ -21,7 +21,7 @@ _SPANS = (("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
 def fold() -> None:
-    """Its content is worked out only while it is open."""
+    """Draw the popover. Its content is worked out only while it is open."""
     popover = st.popover("Save and reopen", icon=":material/history:", width="stretch", key="kept", on_change="rerun")
     room = popover.container(width=340, height=300, border=False, gap="xsmall")  # so that it opens where it fits
     if not popover.open:
@@ -33,7 +33,7 @@ def fold() -> None:
 
 
 def drop_forgotten() -> None:
-    """Take off this tab's desk any work that was forgotten in another."""
+    """Remove from this tab any work that was forgotten in another."""
     autosaver = session.visit().autosaver
     if autosaver and autosaver.look_for_forgotten() and _let_go(autosaver):
         session.scratch()["forgotten elsewhere"] = session.workspace()
@@ -50,12 +50,12 @@ def notices() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(f"To make room, your older work on {', '.join(dict.fromkeys(titles))} is no longer kept.")
             st.button("OK", "evicted", on_click=autosaver.evicted.clear)
-    if address.came_for_nothing():
+    if address.shows_default_sample():
         _welcome(autosaver)
 
 
 def _welcome(autosaver: Autosaver) -> None:
-    """A new tab opens on a sample. Until anything changes, one click leads back to the latest work."""
+    """Offer a new tab, which opens on a sample, one click back to the latest work."""
     if problem := session.scratch().pop("kept work problem", None):
         page.problem(problem)
     for latest in session.remember("latest work", None, lambda: autosaver.recent()[:1]):
@@ -142,7 +142,7 @@ def _forget(autosaver: Autosaver, name: str) -> None:
 
 
 def _let_go(autosaver: Autosaver) -> bool:
-    """Take forgotten work off the desk and out of memory. Returns whether it was on the screen."""
+    """Take forgotten work out of this tab and out of memory. Returns whether it was on the screen."""
     visit, before = session.visit(), session.tab_state()
     was_on_screen = autosaver.is_forgotten(before.current)
     rest = before.without(autosaver.is_forgotten)

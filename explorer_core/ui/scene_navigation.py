@@ -31,12 +31,12 @@ def open_scene(scene: Scene) -> None:
 
 
 def go_to(file: str) -> None:
-    """For a callback, which cannot change the page itself."""
+    """Switch to pages/<file>.py on the next run. It is for callbacks, which cannot change the page themselves."""
     session.scratch()["next page"] = file
 
 
 def presented() -> Scene:
-    """The scene that the presentation is on. It begins with the one in use, as that was made, or with the first."""
+    """Return the presentation's scene. It begins with the one in use, as that was made, or with the first."""
     session.scratch()["presenting"] = True
     scene = current()
     if scene is None or taken_over():
@@ -59,8 +59,10 @@ def arrive_on(file: str) -> None:
 
 @contextmanager
 def taking_over() -> Iterator[None]:
-    """Around a change made on the stage, after which a scene's sentence no longer holds. Its banner stays, with other
-    words, or the picture would jump under the hand."""
+    """Wrap a change made on the stage, after which a scene's sentence does not hold.
+
+    The banner stays, with other words, or the picture would jump under the pointer.
+    """
     scene, before = taken_over() or current(), session.tab_state()
     yield
     if before.scene or before.before_scene:
@@ -69,7 +71,7 @@ def taking_over() -> Iterator[None]:
 
 
 def banner(file: str) -> None:
-    """On a scene's page: what to watch, and the ways on. On any page: the way back to work that a scene put aside."""
+    """Draw a scene's sentence and buttons on its page, and on any page the way back to work that it put aside."""
     scene, before = taken_over() or current(), session.tab_state().before_scene
     if scene and scene.page != file:
         scene = None
@@ -87,7 +89,7 @@ def banner(file: str) -> None:
 
 
 def taken_over() -> Scene | None:
-    """The scene that was changed on the stage, until a setting changes."""
+    """Return the scene that the user has changed on the stage, if any, until a setting changes."""
     work = session.workspace()
     scene, spec = session.scratch().get("taken over", (None, None))
     if spec is work.spec:

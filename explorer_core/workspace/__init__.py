@@ -1,1 +1,1 @@
-"""A visitor's work as a value, and its file."""
+"""A user's work as an immutable value, its project file, and the store that autosaves it."""

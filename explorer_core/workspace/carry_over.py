@@ -128,7 +128,7 @@ def pin_label(pin: Pin) -> str:
 
 
 def reset_choices(before: Preparation, after: Preparation, asked: Collection[str]) -> list[str]:
-    """Name, in the user's words, the choices that went back to their defaults though they were not `asked` to."""
+    """Name, in the user's words, the preparation's fields that went back to their defaults without being `asked` to."""
     reset = []
     for field, words in _SETTINGS.items():
         value = getattr(before, field)

@@ -1,4 +1,4 @@
-"""Names and numbers belong to groups of rows, so they follow their clusters when the result changes."""
+"""Clusters' names and numbers, stored with their rows so that they follow the clusters when the result changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -83,7 +83,7 @@ def best_match(namings: Sequence[ClusterNames], dataset: Dataset, result: Cluste
 
 
 def renumbered(result: Clustering, order: Ints) -> Clustering:
-    """With its clusters in this order; the same object if they are already."""
+    """Return the result with its clusters in this order; the same object if they are already."""
     if np.array_equal(order, np.arange(result.k)):
         return result
     steps = tuple(step.reordered(order) for step in result.steps)
@@ -93,7 +93,7 @@ def renumbered(result: Clustering, order: Ints) -> Clustering:
 def renamed(
     namings: Sequence[ClusterNames], dataset: Dataset, result: Clustering, names: Sequence[str]
 ) -> tuple[ClusterNames, ...]:
-    """With these names for the result. Those of other groupings stay, for when the settings return to them.
+    """Return the namings with these names for the result. Other groupings keep theirs, in case they return.
 
     A name that changes does so in every grouping that has the same group, but not in a part of it or a merger.
     """
@@ -114,12 +114,12 @@ def renamed(
 
 
 def numbered(namings: Sequence[ClusterNames], dataset: Dataset, result: Clustering) -> tuple[ClusterNames, ...]:
-    """With the result's grouping, unnamed, so that later results take over its numbers."""
+    """Return the namings with the result's grouping added, unnamed, so that later results take over its numbers."""
     return _latest([ClusterNames.of(dataset, result, [""] * result.k), *namings])
 
 
 def _latest(namings: Sequence[ClusterNames]) -> tuple[ClusterNames, ...]:
-    """Those with names come first, so that mere numbers push none of them out."""
+    """Return the namings worth keeping. Those with names come first, so that mere numbers push none out."""
     return tuple(sorted(dict.fromkeys(namings), key=lambda naming: not any(naming.names)))[:MOST_NAMINGS]
 
 

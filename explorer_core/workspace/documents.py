@@ -18,7 +18,7 @@ _BLOB_NAME = re.compile(r"blob-[0-9a-f]{64}")
 
 
 class _Heading(msgspec.Struct):
-    """What is read first, as a later version may have changed all the rest."""
+    """A document's format and version. They are read first, as a later version may have changed all the rest."""
 
     format: str
     version: int
@@ -26,7 +26,10 @@ class _Heading(msgspec.Struct):
 
 
 def encode(work: object) -> tuple[bytes, dict[str, bytes]]:
-    """The document, and its blobs by name. Work that would not be read back is a bug, and raises ValidationError."""
+    """Return the work's JSON document, and its blobs by name.
+
+    Work that would not be read back as it is shows a bug, and raises ValidationError.
+    """
     blobs: dict[str, Blob] = {}
 
     def named(blob: Blob) -> str:
@@ -41,7 +44,10 @@ def encode(work: object) -> tuple[bytes, dict[str, bytes]]:
 
 
 def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) -> T:
-    """`read` gives a blob's bytes by name. Without it the blobs are left empty, which is enough to list the work."""
+    """Return the value of this `kind` in a JSON document, migrated if it is old. Raise InputError if it is damaged.
+
+    `read` gives a blob's bytes by name. Without it the blobs are left empty, which is enough to list the work.
+    """
     blobs: dict[tuple[type[Blob], str], Blob] = {}
 
     def blob_named(blob_type: type[Blob], name: Any) -> Blob:
@@ -66,18 +72,18 @@ def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) 
         work = msgspec.convert(heading.work, kind, dec_hook=blob_named)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise damaged(str(error)[:200]) from None
-    if _has_more(heading.work, msgspec.to_builtins(work, enc_hook=str)):
+    if _has_unknown_fields(heading.work, msgspec.to_builtins(work, enc_hook=str)):
         raise _newer()
     return work
 
 
 def blob_names(document: bytes) -> set[str]:
-    """Read without decoding, so that the blobs of a later release's documents are found too."""
+    """Return the names of a document's blobs. It is not decoded, so this works for a later release's too."""
     return set(_BLOB_NAME.findall(document.decode(errors="replace")))
 
 
 def objects_with(value: Any, key: str) -> Iterator[dict[str, Any]]:
-    """Every JSON object with this key, at any depth."""
+    """Yield every JSON object within `value` that has this key, at any depth."""
     if isinstance(value, dict) and key in value:
         yield value
     elif isinstance(value, dict | list):
@@ -97,8 +103,10 @@ def _name_of(blob: Blob) -> str:
     return f"blob-{blob.digest}"
 
 
-def _has_more(saved: Any, understood: Any) -> bool:
-    """Whether a field was passed over. It could be a weight or a limit, without which the result would mislead."""
+def _has_unknown_fields(saved: Any, understood: Any) -> bool:
+    """Return whether decoding ignored a saved field. It could be a weight or a limit, which changes the result."""
     if isinstance(saved, dict):
-        return any(name not in understood or _has_more(value, understood[name]) for name, value in saved.items())
-    return isinstance(saved, list) and any(map(_has_more, saved, understood))
+        return any(
+            name not in understood or _has_unknown_fields(value, understood[name]) for name, value in saved.items()
+        )
+    return isinstance(saved, list) and any(map(_has_unknown_fields, saved, understood))

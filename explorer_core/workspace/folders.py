@@ -22,12 +22,12 @@ class Entry:
 
 class Folder(Protocol):
     def entries(self, owner: str | None = None) -> list[Entry]:
-        """Of one owner, or of all."""
+        """List the files of one owner, or of all owners."""
 
     def has(self, owner: str, name: str) -> bool: ...
 
     def read(self, owner: str, name: str) -> bytes:
-        """Raises FileNotFoundError if there is none."""
+        """Return a file's bytes, or raise FileNotFoundError."""
 
     def write(self, owner: str, name: str, content: bytes) -> None: ...
 
@@ -35,14 +35,14 @@ class Folder(Protocol):
 
 
 def home() -> Path:
-    """The user's data folder."""
+    """Return the folder in which the app keeps this user's data."""
     from platformdirs import user_data_path
 
     return Path(os.environ.get(HOME_VARIABLE) or user_data_path("cluster-explorer", appauthor=False)).expanduser()
 
 
 def write_privately(path: Path, content: bytes) -> None:
-    """Whole or not at all, and readable by this user alone."""
+    """Write a file atomically, readable by this user alone."""
     path.parent.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
     handle, part = tempfile.mkstemp(dir=path.parent, prefix="part-")
     try:
@@ -54,7 +54,7 @@ def write_privately(path: Path, content: bytes) -> None:
 
 
 class DiskFolder:
-    """Another server may be using the same folder, so any file may vanish between two calls."""
+    """A Folder on disk. Another server may be using it too, so any file may vanish between two calls."""
 
     def __init__(self, root: Path) -> None:
         self._root = root

@@ -1,4 +1,4 @@
-"""Kept work. Each owner has a desk for each tab, a list of recent work, and the blobs that these name.
+"""The store of autosaved work: for each owner, each tab's state, a list of recent work, and the blobs that these name.
 
 A piece of recent work is named by its content, and an edit replaces the state that it began from. So two tabs that
 go on from one state leave two pieces, and neither overwrites the other. Forgetting leaves a tombstone, from which
@@ -26,8 +26,8 @@ from explorer_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
 
-MOST_OF_A_KIND = 30  # desks, and pieces of work of each Rank, for each owner
-_DESK = "desk-"
+MOST_OF_A_KIND = 30  # tab states, and pieces of work of each Rank, for each owner
+_TAB = "desk-"
 _WORK = "work-"
 _TOMBSTONE = "forgot-"
 _SETTLING = 60  # seconds for which a blob may wait for its document, which another server may be about to write
@@ -66,7 +66,7 @@ class Recent:
 
 
 def owner_of(token: str) -> str:
-    """A digest, so that a listing of the folder does not give the tokens away."""
+    """Return the folder name for a browser's token: a digest, so that a listing does not give the tokens away."""
     return f"owner-{hashlib.sha256(token.encode()).hexdigest()[:32]}"
 
 
@@ -84,7 +84,7 @@ def _marks(names: Iterable[str]) -> set[str]:
 
 
 class Store:
-    """Holds at most `most_bytes`, and at most `most_bytes_each` of one owner if that is given."""
+    """Autosaved work in a folder: at most `most_bytes` in all, and `most_bytes_each` of one owner if that is given."""
 
     def __init__(self, folder: Folder, most_bytes: int, most_seconds: float, most_bytes_each: int = 0) -> None:
         self._folder = folder
@@ -94,8 +94,9 @@ class Store:
         self._lock = threading.RLock()
 
     def save(self, owner: str, tab: str, tab_state: TabState, replacing: Workspace | None = None) -> list[Recent]:
-        """Save the desk, and its current work if a link would not bring that back. `replacing` is its earlier state.
+        """Save a tab's state, and list its current work unless a link would bring that back.
 
+        `replacing` is the work's earlier state, which leaves the list.
         Returns the owner's older work that made way for it. No other owner's ever does: see StoreFull.
         """
         work, name = tab_state.current, name_of(tab_state.current)
@@ -103,7 +104,7 @@ class Store:
         with self._lock:
             tab_state, evicted = self._make_room(owner, tab, tab_state, replaced)
             is_new = not any(self._folder.has(owner, state) for state in (name, *replaced))
-            self._write(owner, _DESK + tab, tab_state)
+            self._write(owner, _TAB + tab, tab_state)
             if work.is_own:
                 self._write(owner, name, work)
             for earlier in replaced:
@@ -116,12 +117,12 @@ class Store:
         return evicted
 
     def tab_state(self, owner: str, tab: str) -> TabState | None:
-        """None if there is none; an InputError if there is one that cannot be read."""
-        if not self._folder.has(owner, _DESK + tab):
+        """Return a tab's saved state, or None if it has none. Raise InputError if it cannot be read."""
+        if not self._folder.has(owner, _TAB + tab):
             return None
-        tab_state = self._read(owner, _DESK + tab, TabState)
+        tab_state = self._read(owner, _TAB + tab, TabState)
         with suppress(OSError):  # saving fails too, and says so
-            if (stored := self._folder.read(owner, _DESK + tab)) != documents.encode(tab_state)[0]:
+            if (stored := self._folder.read(owner, _TAB + tab)) != documents.encode(tab_state)[0]:
                 self._rename_outdated(owner, documents.blob_names(stored), {*map(name_of, tab_state.all_work)})
         return tab_state
 
@@ -129,7 +130,7 @@ class Store:
         return self._read(owner, name, Workspace)
 
     def recent(self, owner: str) -> list[Recent]:
-        """The newest first, without any that this release cannot read."""
+        """Return the owner's recent work, the newest first, without any that this release cannot read."""
         found = []
         for entry, document in self._documents(owner):
             if entry.name.startswith(_WORK):
@@ -138,7 +139,7 @@ class Store:
         return found
 
     def forget(self, owner: str, name: str) -> None:
-        """Delete this work and the blobs that no other work has, and take it off every desk, stored or open."""
+        """Delete this work and the blobs that no other work has, and take it out of every tab, stored or open."""
         with self._lock:
             named = {entry.name: documents.blob_names(document) for entry, document in self._documents(owner)}
             if name not in named:
@@ -147,13 +148,13 @@ class Store:
             doomed = blobs.difference(*(named[other] for other in named if other.startswith(_WORK)))
             marks = _marks([name, *doomed])
             suspects = [other for other in named if named[other] & doomed or named[other] >= blobs]
-            read = cache(partial(self._blob, owner))  # many desks may hold one large file
-            desks = {path: self._desk_without(owner, path, marks, read) for path in suspects if path.startswith(_DESK)}
-            unreadable = [other for other, tab_state in desks.items() if tab_state is None and named[other] & doomed]
+            read = cache(partial(self._blob, owner))  # many tabs may hold one large file
+            tabs = {path: self._tab_without(owner, path, marks, read) for path in suspects if path.startswith(_TAB)}
+            unreadable = [other for other, tab_state in tabs.items() if tab_state is None and named[other] & doomed]
             for path in (name, *doomed, *unreadable):  # before any writing, as the disk may be full
                 self._folder.delete(owner, path)
             self._folder.write(owner, _TOMBSTONE + secrets.token_hex(16), " ".join(marks).encode())
-            for other, tab_state in desks.items():
+            for other, tab_state in tabs.items():
                 if tab_state:
                     self._write(owner, other, tab_state)
 
@@ -178,17 +179,17 @@ class Store:
                 self._folder.delete(owner, entry.name)
 
     def trim(self, open_tabs: Collection[str] = ()) -> None:
-        """Delete what is too old, each owner's surplus desks, and unused blobs. The desks of open tabs always stay."""
+        """Delete what is too old, each owner's surplus tab states, and unused blobs. Open tabs' states stay."""
         with self._lock:
             now = time.time()
             kept: set[tuple[str, str]] = set()
-            desks: Counter[str] = Counter()
+            tabs: Counter[str] = Counter()
             for entry, document in self._documents():
-                is_desk = entry.name.startswith(_DESK)
-                desks[entry.owner] += is_desk
-                is_surplus = is_desk and desks[entry.owner] > MOST_OF_A_KIND
+                is_tab = entry.name.startswith(_TAB)
+                tabs[entry.owner] += is_tab
+                is_surplus = is_tab and tabs[entry.owner] > MOST_OF_A_KIND
                 is_old = now - entry.saved_at >= self._most_seconds
-                if entry.name.removeprefix(_DESK) in open_tabs or not (is_surplus or is_old):
+                if entry.name.removeprefix(_TAB) in open_tabs or not (is_surplus or is_old):
                     kept |= {(entry.owner, name) for name in (entry.name, *documents.blob_names(document))}
                 else:
                     self._folder.delete(entry.owner, entry.name)
@@ -215,27 +216,27 @@ class Store:
     ) -> tuple[TabState, list[Recent]]:
         """Delete as little of the owner's older work as lets the current work in, the lowest rank and oldest first.
 
-        Returns the desk without the work whose blobs are gone, and what was deleted.
+        Returns the tab state without the work whose blobs are gone, and what was deleted.
         """
         entries = self._folder.entries()
         sizes = {entry.name: entry.size for entry in entries if entry.owner == owner}
         others = sum(entry.size for entry in entries if entry.owner != owner)
         room = min(self._most_bytes_each, self._most_bytes - others)
         work, name = tab_state.current, name_of(tab_state.current)
-        (desk_document, blobs), (document, own_blobs) = documents.encode(tab_state), documents.encode(work)
+        (tab_document, blobs), (document, own_blobs) = documents.encode(tab_state), documents.encode(work)
         sizes |= {blob: len(content) for blob, content in blobs.items()}
-        sizes |= {_DESK + tab: len(desk_document), name: len(document)}
+        sizes |= {_TAB + tab: len(tab_document), name: len(document)}
         if sum(size for path, size in sizes.items() if path not in replaced) <= room:
             return tab_state, []
 
         named = {entry.name: documents.blob_names(document) for entry, document in self._documents(owner)}
-        named = {path: named[path] for path in named.keys() - replaced - {_DESK + tab}} | {name: set(own_blobs)}
+        named = {path: named[path] for path in named.keys() - replaced - {_TAB + tab}} | {name: set(own_blobs)}
         tombstones = [path for path in sizes if path.startswith(_TOMBSTONE)]
 
         def what_stays() -> set[str]:
             works = [path for path in named if path.startswith(_WORK)]
             needed = set().union(*(named[path] for path in works))
-            return {_DESK + tab, *tombstones, *needed, *(path for path in named if named[path] <= needed)}
+            return {_TAB + tab, *tombstones, *needed, *(path for path in named if named[path] <= needed)}
 
         older = [old for old in reversed(self.recent(owner)) if old.name in named and old.name != name]
         spare = sorted((old for old in older if old.rank <= Rank.of(work)), key=lambda old: old.rank)
@@ -256,8 +257,8 @@ class Store:
             self._folder.delete(owner, path)
         return tab_state.without(lambda other: not documents.encode(other)[1].keys() <= stays), evicted
 
-    def _desk_without(self, owner: str, name: str, marks: set[str], read: Callable[[str], bytes]) -> TabState | None:
-        """Return a stored desk less the work that has any of these marks; None if it has none, or cannot be read."""
+    def _tab_without(self, owner: str, name: str, marks: set[str], read: Callable[[str], bytes]) -> TabState | None:
+        """Return a stored tab state less the work with any of these marks; None if it has none, or is unreadable."""
         try:
             tab_state = documents.decode(self._folder.read(owner, name), TabState, read)
         except (InputError, FileNotFoundError):
@@ -280,17 +281,17 @@ class Store:
             raise InputError("That work is no longer kept.") from None
 
     def _blob(self, owner: str, name: str) -> bytes:
-        """A damaged one is removed, or it would stand in for the same file when that is uploaded again."""
+        """Return a blob's bytes. Delete it if it is damaged, or it would stand in for the next upload of its file."""
         content = self._folder.read(owner, name)
         if not name.endswith(hashlib.sha256(content).hexdigest()):
             self._folder.delete(owner, name)
         return content
 
     def _documents(self, owner: str | None = None) -> list[tuple[Entry, bytes]]:
-        """The newest first."""
+        """Return each stored tab state and piece of work with its bytes, the newest first."""
         found = []
         for entry in sorted(self._folder.entries(owner), key=lambda entry: -entry.saved_at):
-            if entry.name.startswith((_DESK, _WORK)):
+            if entry.name.startswith((_TAB, _WORK)):
                 with suppress(FileNotFoundError):
                     found.append((entry, self._folder.read(entry.owner, entry.name)))
         return found

@@ -23,7 +23,7 @@ MOST_KEPT = 12  # each holds a number for every row
 
 @dataclass(frozen=True)
 class Run:
-    """The settings that it answers, and its steps: their sites (steps, k, d), and each one's cost and kind.
+    """A stored clustering: the Spec that it answers, its steps' sites (steps, k, d), and each step's cost and kind.
 
     Under limits on size it also has their labels (steps, n) and offsets (steps, k).
     """
@@ -49,7 +49,7 @@ class Run:
         return replace(run, labels=labels, offsets=ArrayBlob.of(np.array([step.offsets for step in result.steps])))
 
     def clustering(self, problem: Problem) -> Clustering:
-        """The cost is worked out from the data, so that an edited file cannot claim another."""
+        """Rebuild the clustering. Its cost is worked out from the data, so that an edited file cannot claim another."""
         final = self.sites.array[-1]
         if not _are_allowed(problem, final):
             raise InputError("The clustering that was saved does not fit the data.")
@@ -78,7 +78,10 @@ def _are_allowed(problem: Problem, sites: Array) -> bool:
 
 @dataclass(frozen=True)
 class KeptRun:
-    """`naming` has its clusters' names and each table row's cluster. `columns` and `scale` are those that were used."""
+    """A clustering that the user kept to compare with later ones.
+
+    `naming` has its clusters' names and each table row's cluster. `columns` and `scale` are those that were used.
+    """
 
     title: str
     spec: Spec
@@ -94,7 +97,7 @@ class KeptRun:
         return self.is_of_table(other.spec) and len(self.naming.labels.array) == len(other.naming.labels.array)
 
     def is_of_table(self, spec: Spec) -> bool:
-        """Whether it was made from the table that these settings give."""
+        """Return whether this run was made from the table that `spec` gives."""
         own = self.spec
         return _content(own.source) == _content(spec.source) and own.preparation.pivot == spec.preparation.pivot
 
@@ -103,7 +106,7 @@ class KeptRun:
         return Moves(before.labels.array, after.labels.array, (len(before.names), len(after.names)))
 
     def changes_to(self, later: "KeptRun") -> str:
-        """What was changed between the two, as a sentence."""
+        """Return a sentence on the settings that differ between this run and a `later` one."""
         old, new = self.spec, later.spec
         pairs = {
             "k": (len(self.naming.names), len(later.naming.names)),
@@ -125,5 +128,5 @@ class KeptRun:
 
 
 def _content(source: Source) -> object:
-    """A file is the same under any name, encoding or decimal mark."""
+    """Return what identifies a source's rows. A file is the same under any name, encoding or decimal mark."""
     return (source.file.blob, source.file.reading.sheet) if source.file else source

@@ -19,8 +19,9 @@ class SideEffects:
 
 @dataclass(frozen=True)
 class TabState:
-    """`parked` has the work that was put aside, the newest first: on samples, drawings and the last file's sheets.
+    """The `current` work of one browser tab, and its ways back to other work.
 
+    `parked` has the work that was put aside, the newest first: on samples, drawings and the last file's sheets.
     `scene` is the scene as it was entered or changed on the stage, until a control changes its settings.
     `before_scene` and `before_drawing` are what Back returns to. `side_effects` last until the settings change again.
     """
@@ -37,11 +38,11 @@ class TabState:
         return (self.current, *self.parked)
 
     def find(self, data: str) -> Workspace | None:
-        """The work on this data, on the screen or not."""
+        """Return the newest work on this source of data, whether it is on the screen or put aside."""
         return next((work for work in self.all_work if work.spec.data == data), None)
 
     def editing(self, work: Workspace) -> "TabState":
-        """With a later state of the current work. A scene whose settings are changed becomes the user's.
+        """Return the state after an edit of the current work. A scene whose settings are changed becomes the user's.
 
         The way back stays if it leads to more than settings.
         """
@@ -52,17 +53,17 @@ class TabState:
         return edited
 
     def playing_on(self, earlier: "TabState") -> "TabState":
-        """Return this desk, which came of an edit on the stage, still in the scene that the `earlier` one was in."""
+        """Return this state, which came of an edit on the stage, still in the scene that the `earlier` one was in."""
         is_scene = earlier.scene and self.current.spec.data != DRAWING
         return replace(self, scene=self.current if is_scene else None, before_scene=earlier.before_scene)
 
     def opening(self, work: Workspace) -> "TabState":
-        """With other work on the screen, and the current work put aside."""
+        """Return the state with this work on the screen, and the current work put aside."""
         parked = tuple(other for other in self._all_parked() if other != work)
         return TabState(work, parked, before_drawing=self.before_drawing)
 
     def choosing(self, data: str) -> "TabState":
-        """With this data as it was left, or else as it opens."""
+        """Return the state showing this source of data: its parked work, or else its defaults."""
         spec, view_options = self.current.spec, self.current.view_options
         overlays = ViewOptions(show=view_options.show, hide=view_options.hide)
         fresh = Workspace(spec.with_source(Source(data, spec.source.recipe)), overlays)
@@ -78,11 +79,11 @@ class TabState:
 
     @property
     def other_drawings(self) -> list[Workspace]:
-        """The newest first."""
+        """The work on drawings that was put aside, the newest first."""
         return [work for work in self.parked if work.spec.data == DRAWING]
 
     def undoing_drawing(self) -> "TabState":
-        """Back on the data that the current drawing was copied from, as if it had never been begun."""
+        """Return the state showing the data that the current drawing was copied from, without the drawing."""
         if self.current.spec.data != DRAWING or self.before_drawing is None:
             return self
         parked = tuple(work for work in self.parked if work != self.before_drawing)
@@ -100,7 +101,10 @@ class TabState:
         return TabState(self.current, parked, self.scene, left(self.before_scene), left(self.before_drawing), effects)
 
     def _all_parked(self) -> tuple[Workspace, ...]:
-        """With the current work. A scene is kept only if it was written on, and mere settings displace no work."""
+        """Return `parked` with the current work added.
+
+        A scene is added only if it has names, notes or kept runs, and mere settings displace no work of the user's.
+        """
         now = self.current
         same = [work for work in self.parked if work.spec.data == now.spec.data]
         if (self.scene and not _is_authored(now)) or (same and same[0].is_own and not now.is_own):

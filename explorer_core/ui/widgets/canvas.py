@@ -45,12 +45,12 @@ def canvas(
 
 
 def modules_route() -> Mount:
-    """Serves `web/` to the browser, under whatever base path the server has."""
+    """Return the route that serves `web/` to the browser, under whatever base path the server has."""
     return Mount("/{base:path}" + modules_folder(), StaticFiles(directory=WEB))
 
 
 def pack(data: Mapping[str, Any]) -> bytes:
-    """The header's length, a JSON header, and the arrays that it points to, each on a multiple of eight bytes."""
+    """Serialise `data` as the header's length, a JSON header, and its arrays, each aligned to eight bytes."""
     body = bytearray()
 
     def stored(value: Any) -> Any:
@@ -68,7 +68,7 @@ def pack(data: Mapping[str, Any]) -> bytes:
 
 @cache
 def modules_folder() -> str:
-    """Named after the modules' contents, so that no browser or proxy answers with those of another release."""
+    """Return the URL folder of the ES modules. It holds their hash, so that no cache mixes two releases."""
     contents = b"".join(path.read_bytes() for path in sorted(WEB.rglob("*.js")))
     return f"web-{hashlib.sha256(contents).hexdigest()[:12]}"
 
@@ -78,7 +78,7 @@ def _last_edit(key: str) -> Mapping[str, Any]:
 
 
 def _is_for_this_visit(edit: Mapping[str, Any]) -> bool:
-    """A browser repeats its last edit to every new session, though the kept work has it already unless it was lost."""
+    """Return whether an edit is this session's, or was never answered. A browser repeats its last to every new one."""
     hello = session.scratch().get("hello", {})
     return edit.get("visit") == session.visit().id or edit["number"] in hello.get("unanswered", ())
 

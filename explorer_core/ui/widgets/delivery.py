@@ -1,4 +1,4 @@
-"""Each change in the browser reaches the work exactly once.
+"""Exactly-once delivery of a widget's changes to the code that acts on them.
 
 Streamlit calls a widget's callback only in the first run that brings the new value, which may be a poll's. If the next
 run overtakes it, the callback is cut short and never called again. So a widget also looks, as it is drawn, for what
@@ -14,7 +14,7 @@ import streamlit as st
 
 @dataclass
 class Delivery:
-    """`taken` is the widget's last value that has been acted on."""
+    """One widget's record of delivery: `taken` is its last value that has been acted on."""
 
     taken: Any = None
 
@@ -30,7 +30,7 @@ class Delivery:
         self.taken = value
 
     def catch_up(self, value: Any, act: Callable[[], None]) -> None:
-        """For the run that draws the widget, which then begins again."""
+        """Act on a new value whose callback was cut short, and rerun. Call it in the run that draws the widget."""
         if value != self.taken:
             self.take(value, act)
             st.rerun()

@@ -30,8 +30,9 @@ _GLANCE = 0.02  # seconds between two checks for a first state
 
 @dataclass
 class _PageRun:
-    """`place` is where every wait shows its progress, so that none shifts the page and remounts its pictures.
+    """The background jobs of one run of the page.
 
+    `place` is where every wait shows its progress, so that none shifts the page and remounts its pictures.
     `unfinished` holds the jobs that the page last saw running. It may have left something out on their account.
     """
 
@@ -48,7 +49,7 @@ def watch(
     seconds: float = math.inf,
     head_start: float = HEAD_START,
 ) -> Job[T]:
-    """This visitor's job in `slot`, running. Other `inputs` than last time end it and start a new one.
+    """Return this visitor's job in `slot`, running. Other `inputs` than last time end it and start a new one.
 
     `start` is called here, but its generator runs in another thread and must not touch Streamlit.
     A job pauses while no page watches it, and goes on when one does again.
@@ -66,7 +67,7 @@ def watch(
 
 
 def peek(slot: str, inputs: Hashable) -> Job[Any] | None:
-    """The job in `slot` if it is for these inputs, without starting one."""
+    """Return the job in `slot` if it is for these inputs, without starting one."""
     held, job = session.visit().jobs.get(slot, (None, None))
     return job if held == inputs else None
 
@@ -84,7 +85,7 @@ def result(
     if_stopped: Callable[[T], R] | None = None,
     most: int = 4,
 ) -> R:
-    """What the work returns, remembered for the `most` latest inputs. The page waits here, with progress and Stop.
+    """Return a job's result, cached for the `most` latest inputs. The page waits here, with progress and Stop.
 
     After Stop it is `if_stopped` of the last state; without that, the page ends here and offers to keep going.
     """
@@ -102,7 +103,7 @@ def result(
 
 
 def latest(job: Job[T], progress: Progress[T] = "Working") -> T:
-    """The job's newest state. The page waits here for the first, and ends here if the job is stopped before it."""
+    """Return the job's newest state. The page waits here for the first, and ends if the job is stopped before it."""
     _wait(job, progress, lambda: job.latest is not None)
     if job.latest is None:
         _end_page(job)
@@ -150,7 +151,7 @@ def follow(
 
 
 def stop_or_continue(job: Job[Any], key: str, more: float = math.inf) -> None:
-    """Stop while the job runs; Keep going, for `more` seconds, once it has stopped short of its end."""
+    """Draw a Stop button while the job runs, or Keep going, for `more` seconds, once it has stopped unfinished."""
     if job.running:
         st.button("Stop", icon=":material/stop:", key=f"{key}-stop", on_click=job.stop)
     elif not job.finished:
@@ -159,7 +160,7 @@ def stop_or_continue(job: Job[Any], key: str, more: float = math.inf) -> None:
 
 @contextmanager
 def page_run() -> Iterator[None]:
-    """Around a run of the whole app: long jobs give way to it, and those that it no longer watches pause."""
+    """Wrap a run of the whole app: long jobs give way to it, and those that it no longer watches pause."""
     _one_core_a_job()
     visit = session.visit()
     run = visit.scratch["page run"] = _PageRun()
@@ -225,5 +226,5 @@ def _page_run() -> _PageRun:
 
 @cache
 def _one_core_a_job() -> None:
-    """Beside a browser or another visitor, BLAS's own threads mostly wait for each other."""
+    """Limit BLAS to one thread. Beside a browser or another visitor, its threads mostly wait for each other."""
     threadpool_limits(1, "blas")

@@ -1,4 +1,4 @@
-"""The pieces that every page is laid out with."""
+"""Text, chart and control elements for every page, which show users' text literally and never as Markdown."""
 
 import html
 import inspect
@@ -26,38 +26,38 @@ if TYPE_CHECKING:
 
 
 def headline(sentence: str) -> None:
-    """The one sentence above a page's picture. Literal text."""
+    """Write the one sentence above a page's picture."""
     st.html(f'<h1 class="headline">{html.escape(sentence)}</h1>')
 
 
 def subhead(sentence: str) -> None:
-    """A heading, or a finding, within a page. Literal."""
+    """Write a heading, or a finding, within a page."""
     st.html(f'<h2 class="subhead">{html.escape(sentence)}</h2>')
 
 
 def text(sentence: str) -> None:
-    """Body text. Literal."""
+    """Write body text."""
     st.html(f'<p class="text">{html.escape(sentence)}</p>')
 
 
 def caption(sentence: str) -> None:
-    """Small print. Literal."""
+    """Write small print."""
     st.html(f'<p class="caption">{html.escape(sentence)}</p>')
 
 
 def notes(sentences: Iterable[str]) -> None:
-    """A list in small print. Literal."""
+    """Write a list in small print."""
     if items := "".join(f"<li>{html.escape(sentence)}</li>" for sentence in sentences):
         st.html(f'<ul class="caption">{items}</ul>')
 
 
 def problem(sentence: object) -> None:
-    """Why something could not be done. Literal."""
+    """Write an alert that says why something could not be done."""
     st.html(f'<p class="notice problem" role="alert">{html.escape(str(sentence))}</p>')
 
 
 def fault(error: Exception) -> bool:
-    """For `st.App`, which logs the traceback: a sentence takes its place on the page."""
+    """Show an apology in place of an uncaught error. It is the handler for `st.App`, which logs the traceback."""
     sentence = "Something went wrong in the app. Your work is as you left it, and the server's log has the details."
     st.html(f'<p class="notice problem fault" role="alert">{sentence}</p>')
     st.button("Try again", key=f"fault-{secrets.token_hex(4)}")  # any click runs the page again
@@ -65,19 +65,19 @@ def fault(error: Exception) -> bool:
 
 
 def notice(sentence: str) -> None:
-    """Something that the user should know before reading on. Literal."""
+    """Write a note that the user should see before reading on."""
     st.html(f'<p class="notice" role="status">{html.escape(sentence)}</p>')
 
 
 def verdict(sentence: str, settled: bool, second: str = "", refuted: bool = False) -> None:
-    """What the proofs say so far, in one or two lines. Literal."""
+    """Write what the proofs say so far, in one or two lines."""
     tone = "refuted" if refuted else "settled" if settled else ""
     below = f' <span class="second">{html.escape(second)}</span>' if second else ""
     st.html(f'<p class="verdict {tone}" role="status">{html.escape(sentence)}{below}</p>')
 
 
 def figures(lines: Sequence[tuple[str, str]], clusters: bool = False) -> None:
-    """Names on the left and numbers on the right. The lines of `clusters` open with their sites' discs. Literal."""
+    """List names on the left and numbers on the right. With `clusters`, each line opens with its cluster's disc."""
     discs = [f'<i style="background: {colour(j)}; color: {ink(j)}">{j + 1}</i>' for j in range(len(lines))]
     items = (
         f"<li>{disc if clusters else ''}<span>{html.escape(name)}</span> <b>{html.escape(number)}</b></li>"
@@ -87,14 +87,14 @@ def figures(lines: Sequence[tuple[str, str]], clusters: bool = False) -> None:
 
 
 def literal(name: object) -> str:
-    """Users' text as a code span, for labels and options that Streamlit reads as Markdown."""
+    """Return users' text as a code span, for labels and options that Streamlit reads as Markdown."""
     flat = " ".join(str(name).split())
     fence = "`" * (1 + max(map(len, re.findall("`+", flat)), default=0))
     return f"{fence} {flat} {fence}"
 
 
 def chart(figure: "go.Figure", key: str, title: str = "", names: Sequence[str] = (), **options: Any) -> Any:
-    """Its saved picture gets the `title`, else the page's headline, and a legend of the clusters' `names`. Literal."""
+    """Draw a Plotly figure. Its saved picture gets the `title`, else the headline, and a legend of the `names`."""
     # For web/camera.js. Quoted, as Streamlit's theme rewrites whatever looks like one of its colours.
     figure.layout.meta = quote(json.dumps({"title": title, "names": list(names)}))
     config = {"modeBarButtons": [["toImage"]], "displaylogo": False, "scrollZoom": False}
@@ -104,7 +104,7 @@ def chart(figure: "go.Figure", key: str, title: str = "", names: Sequence[str] =
 def control(
     widget: Callable[..., Any], *args: Any, key: str, value: Any, on_change: Callable[[Any], None], **options: Any
 ) -> None:
-    """A widget that shows `value` and reports a new one, so that the value itself can live outside the widget.
+    """Draw a widget that shows `value` and reports a new one, so that the value can live outside the widget.
 
     When the value changes elsewhere, a fresh widget takes this one's place, with the key `key@1`, `key@2`, and so on.
     Writing to the old one would not do: until the browser has heard, each of its polls sends the old value back, and
@@ -120,7 +120,7 @@ def control(
         options["format_func"] = lambda option: labels.get(option, str(option))
 
     def labelled(chosen: Any) -> list[str | None]:
-        """None stands for what is no option."""
+        """Return the labels of the chosen value or values, with None for any that is not an option."""
         return [] if labels is None else [labels.get(one) for one in (chosen if isinstance(chosen, list) else [chosen])]
 
     controls = session.scratch().setdefault("controls", {})

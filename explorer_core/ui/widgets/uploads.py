@@ -14,7 +14,7 @@ from explorer_core.ui.widgets.delivery import Delivery
 
 
 def uploader(label: str, key: str, take: Callable[[File | None], None], **options: Any) -> bool:
-    """Reports each new file, and None when the user removes one. Says whether it holds a file."""
+    """Draw an uploader that calls `take` with each new file, or None on removal. Return whether it holds a file."""
     delivery = session.scratch().setdefault(f"files of {key}", Delivery())
     refusal = f"no room for {key}"
 
@@ -52,7 +52,7 @@ def kept_uploader(label: str, key: str) -> File | None:
 
 
 def uploaded(key: str) -> File | None:
-    """What the uploader with this key holds now."""
+    """Return the file that the uploader with this key holds, if any."""
     upload = session.widget_value(key)
     return None if upload is None else File(upload.name, Blob(upload.getvalue()))
 
