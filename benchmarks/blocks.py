@@ -14,7 +14,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import block_plan
 from explorer_core.proofs.prover import proving_for
-from explorer_core.runtime.pools import ExecutorContext, here, local, local_cores, on_dask
+from explorer_core.runtime.pools import ExecutorContext, inline, local_cores, local_processes, on_dask
 from explorer_core.runtime.resumable import last
 
 QUICK, LONG = "--quick" in sys.argv, "--long" in sys.argv
@@ -82,7 +82,7 @@ def workers() -> None:
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     alone = 0.0
     with LocalCluster(n_workers=cores, threads_per_worker=1, scheduler_port=0, **loopback) as dask:
-        executors = {"one process": here(), f"joblib, {cores} workers": local()}
+        executors = {"one process": inline(), f"joblib, {cores} workers": local_processes()}
         for name, executor in (
             executors | {f"Dask on loopback, {cores} workers": on_dask(dask.scheduler_address)}
         ).items():

@@ -15,7 +15,7 @@ from sklearn.metrics import silhouette_score
 
 from benchmarks.common import DATA, header, row, timed
 from explorer_core.analysis.choose_k.advice import UP_TO
-from explorer_core.analysis.choose_k.k_scan import choose_k, surveying
+from explorer_core.analysis.choose_k.k_scan import choose_k, scanning_k
 from explorer_core.analysis.describe import row_list
 from explorer_core.analysis.describe.cross_table import compare
 from explorer_core.analysis.describe.profiles import profiles_of
@@ -120,7 +120,7 @@ def works(n: int) -> dict[str, Callable[[], object]]:
     data = prepare(Table.from_frame(generate("blobs", GeneratorOptions(n, 10, 4)), "blobs"), Preparation(scale="none"))
     return {
         "Choose k, to the advice": partial(choose_k, data.X),
-        "Choose k, to every cost": lambda: next(survey for survey in surveying(Problem(data.X, 1)) if survey.measured),
+        "Choose k, to every cost": lambda: next(survey for survey in scanning_k(Problem(data.X, 1)) if survey.measured),
         "Results, every tab": partial(results_page, data, cluster(data.X, 4)),
         "Results, a search of all cells": partial(row_list.search, data.table, "1.234"),
         "peer: `KMeans(4, n_init=10)`": partial(KMeans(4, n_init=10, random_state=0).fit, data.X),

@@ -10,7 +10,7 @@ from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.neighbour_graph import Neighbours, Spectrum, clearest_spectrum
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.resumable import Work, finish, repeating
+from explorer_core.runtime.resumable import Work, finish, run_yielding
 from explorer_core.solvers.fit import fitting
 
 # These were chosen on the sets of benchmarks/shapes.py.
@@ -52,7 +52,7 @@ def counting_cut_groups(result: Clustering) -> Work[int | None]:
     straight = {problem.k: labels}
     advice = yield from advising_by_shape(points)
     if advice.clear and advice.k != problem.k:
-        straight[advice.k] = (yield from repeating(None, fitting(Problem(points, advice.k)))).labels
+        straight[advice.k] = (yield from run_yielding(None, fitting(Problem(points, advice.k)))).labels
         if adjusted_rand(straight[advice.k], _labels_in(clearest_spectrum(neighbours, advice.k), advice.k)) > _SAME:
             return None  # the groups are round, and only k is amiss
     for k in sorted(straight):

@@ -86,7 +86,7 @@ def _sample(labels: Ints, weights: Array, size: int) -> Ints:
 
 
 def _values(X: Array, labels: Ints, weights: Array, measure: Measure) -> Array:
-    """A point alone in its cluster scores 0. cdist takes differences first, so a far origin does no harm."""
+    """Return each row's silhouette (n,). A row alone in its cluster scores 0."""
     totals, points = np.bincount(labels, weights), np.arange(len(X))
     membership = np.eye(len(totals))[labels] * weights[:, None]
     sums = np.vstack([measure(X[start : start + _CHUNK], X) @ membership for start in range(0, len(X), _CHUNK)])

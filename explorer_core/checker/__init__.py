@@ -45,7 +45,25 @@ class Verified:
 
 
 def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:
-    """Check a certificate, given as its bytes or its path. One that does not hold raises an InputError."""
+    """Check a certificate, by working its cost and its bound out again with no solver.
+
+    Parameters
+    ----------
+    certificate : bytes or path
+        From the `certificate()` of a proof. One that does not hold raises an `InputError`.
+
+    Returns
+    -------
+    Verified
+        Has the `cost`, `lower_bound`, `gap` and `verdict` that the certificate supports.
+
+    Examples
+    --------
+    >>> from explorer_core import cluster, prove
+    >>> checked = verify(prove(cluster([0, 1, 10, 11], k=2)).certificate())
+    >>> checked.cost, checked.gap <= 1e-4
+    (1.0, True)
+    """
     if isinstance(certificate, bytes | bytearray):
         return _verify(io.BytesIO(certificate), len(certificate))
     if not isinstance(certificate, str | os.PathLike):

@@ -47,7 +47,7 @@ class Certificate:
 
     @classmethod
     def of(cls, result: Clustering, lower_bound: float, evidence: Evidence) -> "Certificate":
-        """A field that Problem gains raises a TypeError here once it is set, so that none is silently left out."""
+        """Return the certificate of a result. A new field of Problem raises a TypeError, so none is left out."""
         problem = result.problem
         extras = {name: getattr(problem, name) for name in problem.extras}
         extras["distance"] = problem.stated_distance

@@ -68,7 +68,7 @@ def supported(problem: Problem, evidence: Evidence, allowance: Allowance | None 
 
 
 def _is_geometric(problem: Problem) -> bool:
-    """A table need not obey the triangle inequality, and has no places between its columns."""
+    """Whether rows are points. A table need not obey the triangle inequality, nor has places between columns."""
     return problem.metric.has_coordinates
 
 

@@ -45,7 +45,7 @@ class Knapsacks:
 
     @classmethod
     def of(cls, problem: Problem) -> "Knapsacks":
-        """A row of weight 0 is left out. It may be the one that fills a cluster, so the least size falls by it."""
+        """Set up a problem's knapsacks. Rows of weight 0 are left out, and the least size falls by their demand."""
         assert problem.limits is not None
         counted = problem.limits.counted(np.concatenate(problem.site_capacities))
         rounding = 1 + len(problem.X) * EPS

@@ -83,7 +83,7 @@ def squared_distances(problem: Problem, sites: Array, part: slice) -> Array:
 
 
 def check_sites(problem: Problem, sites: Array, allowance: Allowance) -> None:
-    """The fixed sites come first in `sites` (k, d), and the others stand where they may."""
+    """Reject `sites` (k, d) unless the fixed ones come first and the others stand where they may."""
     if problem.fixed is not None:
         require(np.array_equal(sites[: problem.fixed_count], problem.fixed), "a fixed site is missing")
     if problem.is_discrete:
@@ -93,7 +93,7 @@ def check_sites(problem: Problem, sites: Array, allowance: Allowance) -> None:
 
 
 def check_loads(problem: Problem, limits: SizeLimits, sites: Array, labels: Ints) -> None:
-    """The clusters that `labels` (n,) make keep the limits, up to rounding, and all demand has a route."""
+    """Reject `labels` (n,) unless they keep the limits, up to rounding, and all demand has a route."""
     loads = np.bincount(labels, limits.demand, problem.k).astype(float)
     rounding = len(labels) * EPS
     require((loads >= limits.least * (1 - rounding)).all(), "a cluster is below its least size")

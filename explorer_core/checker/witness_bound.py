@@ -21,7 +21,7 @@ _LARGEST_RADIUS = 1e120  # above any distance, and its square does not overflow
 
 
 def apart(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
-    """Take one point more than there are new sites. Either a fixed site serves one, or two share a site.
+    """Bound k-center by one witness more than there are new sites: a fixed site serves one, or two share a site.
 
     One of those two is at least half their distance from it.
     """

@@ -12,7 +12,7 @@ from explorer_core.problem import objectives
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.validate_problem import make_problem
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.lloyd import polish
 
 _ALMOST_TIED = 0.02  # of the cost: about what one point of the lesson's 60 adds to it
@@ -46,7 +46,7 @@ def disturbing(calm: Sequence[Clustering], outlier: Array) -> Iterator[list[Clus
     points = np.vstack([calm[0].X, outlier])
     near = [_settled(replace(before.problem, X=points), before.sites) for before in calm]
     yield near
-    found = yield from repeating(near, contrasting(points, calm[0].k, near[0].labels))
+    found = yield from run_yielding(near, contrasting(points, calm[0].k, near[0].labels))
     yield [
         numbered_like(far, local.labels) if _beats(far, local) else local
         for local, far in zip(near, found, strict=True)

@@ -17,7 +17,7 @@ from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.fit import fitting
 
 
@@ -58,7 +58,7 @@ def excerpt_rows(result: Clustering, most: int) -> Ints:
 def solving(problem: Problem) -> Work[Clustering]:
     """The global search, with k cut to the distinct points: a projection can make rows coincide."""
     k = len(distinct_rows(problem.X, problem.k))
-    return repeating(None, fitting(replace(problem, k=k)))
+    return run_yielding(None, fitting(replace(problem, k=k)))
 
 
 def excerpting(result: Clustering, most: int) -> Work[TeachingSample]:

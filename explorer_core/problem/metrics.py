@@ -68,9 +68,7 @@ class Metric:
             return found
 
         if candidates is not None and problem.on_rows:
-            raise InputError(
-                "Sites can keep to rows or to candidates, not both. For medoids on candidates, use median."
-            )
+            raise InputError(_ROWS_OR_CANDIDATES)
         return replace(problem, candidates=places(candidates, "candidates"), fixed=places(fixed, "fixed"))
 
     def with_k(self, problem: "Problem", k: int) -> "Problem":

@@ -32,14 +32,14 @@ class Objective:
         return self.power == 2 and self.combine == "sum"
 
     def placing(self, points: Array, weights: Array | None) -> Work[Array]:
-        """`best_site`, always as Work."""
+        """Run `best_site` as a generator, whether or not it is one."""
         site = self.best_site(points, weights)
         if isinstance(site, Generator):
             return (yield from site)
         return site
 
     def terms(self, squared: Array) -> Array:
-        """rᵖ for each of these squared distances."""
+        """Return rᵖ for each of these squared distances."""
         return squared ** (self.power / 2)
 
 

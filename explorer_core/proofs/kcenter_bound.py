@@ -16,7 +16,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.seeding import farthest_first
 
@@ -31,7 +31,7 @@ def bounds(incumbent: Incumbent, gap: float) -> Bounds:
     problem = result.problem
     latest = NO_BOUND
     if applies("apart", problem):
-        rows = yield from repeating(NO_BOUND, _far_apart(result))
+        rows = yield from run_yielding(NO_BOUND, _far_apart(result))
         evidence = partial(Evidence, "apart", {"rows": rows})
         latest = Bound(supported(problem, evidence()), "points that lie far apart", evidence)
     yield latest

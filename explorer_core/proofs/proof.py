@@ -1,4 +1,4 @@
-"""What is proven so far about one clustering."""
+"""`Proof`, the result of `prove`: a lower bound, its gap, its verdict and its certificate."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ History = tuple[tuple[float, float, float], ...]
 
 @dataclass(frozen=True, eq=False)
 class Proof:
-    """No clustering of `result`'s points, with its k and objective, costs less than `lower_bound`.
+    """A proof that no clustering of `result`'s problem costs less than `lower_bound`.
 
     `best` is `result` itself, or a cheaper clustering found on the way. `history` holds (seconds of work, best cost,
     bound). `estimate` is None, or the bound that the blocks done so far suggest for all of them: it proves nothing.

@@ -26,9 +26,9 @@ from explorer_core.proofs.lagrangian.aggregation import principal_axes, projecte
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, BoundMethod, Bounds, Request, in_turn, side_by_side
 from explorer_core.proofs.sdp import branch_and_cut
 from explorer_core.runtime import pools
-from explorer_core.runtime.resumable import repeating
+from explorer_core.runtime.resumable import run_yielding
 from explorer_core.runtime.timing import TimeBudget
-from explorer_core.solvers.capacitated import exhaustive
+from explorer_core.solvers.search import exhaustive
 
 
 def any_applies(problem: Problem) -> bool:
@@ -109,7 +109,9 @@ def _counted(incumbent: Incumbent, request: Request) -> Bounds:
 
 def _every_partition(incumbent: Incumbent, request: Request) -> Bounds:
     problem = incumbent.problem
-    solution, evidence = yield from repeating(NO_BOUND, exhaustive.optimum(problem, incumbent.best.solution))
+    solution, evidence = yield from run_yielding(
+        NO_BOUND, exhaustive.optimum_within_limits(problem, incumbent.best.solution)
+    )
     incumbent.offer(solution, solution.cost)
     yield Bound(supported(problem, evidence), "trying every partition", lambda: evidence)
 
@@ -119,7 +121,7 @@ def _can_drop_limits(problem: Problem) -> bool:
 
 
 def _unlimited_if_slack(incumbent: Incumbent, request: Request) -> Bounds:
-    """Where every row is at its nearest site, the quicker methods for no limits may close the gap. They get a part."""
+    """Give half the time to the quicker methods for no limits, if every row is at its nearest site."""
     if not verdict.cheaper(incumbent.problem.without_limits().cost(incumbent.best.solution.sites), incumbent.cost):
         with closing(_unlimited(incumbent, request)) as unlimited:
             yield from TimeBudget(request.seconds / 2).run(unlimited)
@@ -146,11 +148,11 @@ def _quick_pass(incumbent: Incumbent, request: Request) -> Bounds:
     n, d = problem.X.shape
     if n > budgets.QUICK_SDP_ROWS and d >= budgets.FEW_AXES and _whole_in_time(problem, request):
         seconds = budgets.quick_pass(request.seconds)
-        yield from _blocks(incumbent, request.gap, seconds, pools.here(), once=True)
+        yield from _blocks(incumbent, request.gap, seconds, pools.inline(), once=True)
 
 
 def _coreset_then_blocks(incumbent: Incumbent, request: Request) -> Bounds:
-    """A coreset gives a bound soonest, if a few axes show most of the cost. Blocks then do better, on every core."""
+    """Yield bounds from a coreset, if a few axes show most of the cost, and then from blocks on every core."""
     problem = incumbent.problem
     if _whole_in_time(problem, request):
         return
@@ -171,7 +173,7 @@ def _coreset_then_blocks(incumbent: Incumbent, request: Request) -> Bounds:
 def _blocks(
     incumbent: Incumbent, gap: float, seconds: float, workers: pools.ExecutorContext, once: bool = False
 ) -> Bounds:
-    """A block with a heavy row would spend a site on it, so such rows are shared out first."""
+    """Yield bounds from blocks. A block would spend a site on a heavy row, so such rows are shared out first."""
 
     def method(even: Incumbent) -> Bounds:
         return blocks.bounds(even.best, gap, seconds, block_plan(even.problem), workers, once)
@@ -183,8 +185,8 @@ def _executor(request: Request) -> pools.ExecutorContext:
     if request.scheduler:
         return pools.on_dask(request.scheduler)
     if request.seconds >= budgets.WORTH_A_POOL and pools.local_cores() > 1:
-        return pools.local()
-    return pools.here()
+        return pools.local_processes()
+    return pools.inline()
 
 
 def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds:

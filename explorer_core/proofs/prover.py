@@ -18,7 +18,7 @@ from explorer_core.proofs import budgets
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, Request, side_by_side
 from explorer_core.proofs.proof import History, Proof
 from explorer_core.runtime.pools import SchedulerLost
-from explorer_core.runtime.resumable import last, repeating
+from explorer_core.runtime.resumable import last, run_yielding
 from explorer_core.runtime.timing import TimeBudget, throttled
 
 State = TypeVar("State", bound=Any)
@@ -162,7 +162,7 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
         nonlocal restart
         if not any(each.applies(incumbent.problem) for each in SEARCHES):
             return
-        found = yield from repeating(NO_BOUND, fitting(incumbent.problem, seed=1))
+        found = yield from run_yielding(NO_BOUND, fitting(incumbent.problem, seed=1))
         restart = incumbent.gap(found.cost) > least_saving
         incumbent.offer(found.solution, found.cost)
         yield NO_BOUND

@@ -16,7 +16,7 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.branch_and_bound import Arrays
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
-from explorer_core.runtime.resumable import repeating
+from explorer_core.runtime.resumable import run_yielding
 from explorer_core.solvers.lloyd import rounds
 
 Method = Callable[[Incumbent], Bounds]
@@ -51,7 +51,7 @@ def unlimited(method: Method, incumbent: Incumbent, gap: float) -> Bounds:
     problem = incumbent.problem.without_limits()
     sites = incumbent.best.solution.sites
     if not problem.is_discrete:  # the limits have pulled the sites away from where they would be
-        settled = yield from repeating(NO_BOUND, rounds(problem, sites))
+        settled = yield from run_yielding(NO_BOUND, rounds(problem, sites))
         sites = settled.solution.sites
     yield from loose(_bounds("unlimited", {}, method, _incumbent_at(problem, sites), gap), "ignores the size limits")
 

@@ -63,13 +63,13 @@ def local_cores() -> int:
 
 
 @contextmanager
-def here() -> Iterator[Executor]:
+def inline() -> Iterator[Executor]:
     """Run tasks in the caller's own thread, a step at a time."""
     yield Executor(lambda work, *arguments: _InlineTask(work(*arguments)), lambda: 1, _advance_inline)
 
 
 @contextmanager
-def local() -> Iterator[Executor]:
+def local_processes() -> Iterator[Executor]:
     """Run tasks in local processes. All proofs share one pool, and the last to leave it shuts it down."""
     _POOL.join()
     try:

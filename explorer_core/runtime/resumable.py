@@ -35,11 +35,11 @@ def passing_on(states: Iterable[T]) -> Generator[T, None, T]:
 
 def pausing_to_last(states: Iterable[T]) -> Work[T]:
     """Run an iterative method to its end with a pause after each state, and return its last state."""
-    return repeating(None, passing_on(states))
+    return run_yielding(None, passing_on(states))
 
 
-def repeating(state: Any, work: Generator[Any, None, T]) -> Generator[Any, None, T]:
-    """Do `work` inside an iterative method, which yields its latest `state` again at each pause."""
+def run_yielding(state: Any, work: Generator[Any, None, T]) -> Generator[Any, None, T]:
+    """Run `work`, yield `state` in place of whatever it yields, and return its result."""
     while True:
         try:
             next(work)

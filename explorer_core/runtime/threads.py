@@ -64,7 +64,7 @@ def _single_threaded_blas() -> Iterator[None]:
 
 
 def squared_distances(X: Array) -> Work[Array]:
-    """Return what pdist would, adding up a few columns at a time."""
+    """Return the rows' condensed squared distances, as `pdist` does, pausing after every few columns."""
     n, d = X.shape
     total, width = np.zeros(n * (n - 1) // 2), max(1, int(2 * BEAT / n**2))
     for first in range(0, d, width):

@@ -34,7 +34,7 @@ class Throttle:
 def throttled(
     states: Iterable[T], seconds: float, key: Callable[[T], object] | None = lambda state: state
 ) -> Generator[T, None, None]:
-    """Yield the first and last of `states`, each whose `key` has changed, and otherwise one every `seconds` of work."""
+    """Yield the first and last of `states`, one every `seconds`, and each that differs by `key` if there is one."""
     shown: list[T] = []
     held_back: list[T] = []
     throttle = Throttle(seconds)

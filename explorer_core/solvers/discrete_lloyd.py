@@ -1,4 +1,4 @@
-"""What a start and Lloyd's loop need when sites keep to places: candidates, a table's columns, or rows.
+"""Seeding and the steps of Lloyd's loop for sites that must stand on candidates, rows or a table's columns.
 
 No two sites share a place. A site may be left with no rows, where no place would serve any of them better.
 """

@@ -13,7 +13,7 @@ from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.problem.validate_problem import make_problem
-from explorer_core.runtime.resumable import finish, repeating
+from explorer_core.runtime.resumable import finish, run_yielding
 from explorer_core.runtime.timing import TimeBudget
 from explorer_core.solvers import discrete_lloyd, tuning
 from explorer_core.solvers.capacitated.capacitated_search import first_solution
@@ -140,7 +140,7 @@ def _time_limited(problem: Problem, fit: Fit, seconds: float | None) -> Fit:
             if budget.left <= 0:
                 break
     if problem.limits is None:  # a start may leave a site without rows
-        solution = yield from repeating(step, filled(problem, step.sites))
+        solution = yield from run_yielding(step, filled(problem, step.sites))
     else:
         solution = step.solution(problem)
     return replace(Clustering.of(problem, solution), stop_reason="interrupted", notes=(TIME_UP,))
@@ -173,11 +173,11 @@ def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | No
     counted = problem.without_weightless_rows() if problem.limits is None else problem
     result = yield from _time_limited(counted, _searched(counted, rng), seconds)
     if result.stop_reason == "interrupted":
-        numbered = yield from repeating(result.steps[-1], renumber(result))
+        numbered = yield from run_yielding(result.steps[-1], renumber(result))
         result = replace(result, solution=numbered.solution, steps=(Step.of(numbered.solution, "start"),))
     if counted is problem:
         return result
-    solution = yield from repeating(result.steps[-1], problem.assigning(result.solution.sites))
+    solution = yield from run_yielding(result.steps[-1], problem.assigning(result.solution.sites))
     return replace(result, problem=problem, solution=replace(solution, cost=result.cost))
 
 
@@ -190,7 +190,7 @@ def _searched(problem: Problem, rng: np.random.Generator) -> Fit:
     has_choice = (problem.k > problem.fixed_count and not lloyd_is_exact) or problem.limits is not None
     worth_searching = has_choice and result.cost > 0
     result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())
-    result = yield from repeating(result.steps[-1], renumber(result))
+    result = yield from run_yielding(result.steps[-1], renumber(result))
     if worth_searching and search.samples(problem):
         return replace(result, notes=(SAMPLED.format(len(problem.X)),))
     if result.stop_reason != "converged":

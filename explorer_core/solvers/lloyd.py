@@ -9,7 +9,7 @@ from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Meter, Work, finish, repeating
+from explorer_core.runtime.resumable import Meter, Work, finish, run_yielding
 from explorer_core.solvers import discrete_lloyd, tuning, work_units
 from explorer_core.solvers.best_row import best_row
 from explorer_core.solvers.seeding import TOO_CLOSE
@@ -39,10 +39,10 @@ def rounds(
     stale: Ints = np.arange(k)
     reason: StopReason = "converged"
     for _ in range(tuning.MAX_ROUNDS):
-        moved = yield from repeating(steps[-1], moved_sites(problem, now, stale, meter))
+        moved = yield from run_yielding(steps[-1], moved_sites(problem, now, stale, meter))
         if np.array_equal(moved, now.sites) and not len(_unused_sites(problem, now)):
             break
-        after = yield from repeating(steps[-1], filled(problem, moved))
+        after = yield from run_yielding(steps[-1], filled(problem, moved))
         meter.spend(work_units.assignment(problem.X, k))
         if after.cost > now.cost:  # by rounding alone, in a round that gains next to nothing
             break

@@ -10,7 +10,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Meter, Work, repeating
+from explorer_core.runtime.resumable import Meter, Work, run_yielding
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.capacitated.capacitated_lloyd import rounds_within
 from explorer_core.solvers.capacitated.site_moves import SiteMover
@@ -38,24 +38,26 @@ def opening(problem: Problem, start: Array | Solution) -> Generator[Step, None, 
     return any_rounds(problem, start, tuning.opening_budget(n, d, work_units.lloyd_round(problem.X, problem.k)))
 
 
-def improve(result: Clustering, search: Iterable[Solution | None]) -> Generator[Step, None, Clustering]:
-    """The run, with the moves of `search` that lower the cost and the last of them brought to rest."""
+def improve(result: Clustering, search: Iterable[Array | Solution | None]) -> Generator[Step, None, Clustering]:
+    """Add the sites or solutions from `search` that lower the cost, and run Lloyd's loop from the last of them."""
     problem = result.problem
     best = result.solution
     moves = [result.steps[-1]]
     for tried in search:
+        if isinstance(tried, np.ndarray):
+            tried = yield from run_yielding(moves[-1], filled(problem, tried))
         if tried is not None and tried.cost < best.cost * (1 - _ROUNDING):
             best = tried
             moves.append(Step.of(best, "search"))
         yield moves[-1]
     shown = _main_moves(moves)
     if shown:
-        best = yield from repeating(moves[-1], _reordered(problem, best, pairing(shown[-1].sites, best.sites)))
+        best = yield from run_yielding(moves[-1], _reordered(problem, best, pairing(shown[-1].sites, best.sites)))
     elif result.stop_reason == "converged":
         return result
     can_rest = _assignment_work(problem) <= tuning.POLISH / tuning.POLISH_ROUNDS
     polish = any_rounds(problem, best, tuning.POLISH if can_rest else 0, tuning.POLISH_GAIN)
-    polished = yield from repeating(moves[-1], polish)
+    polished = yield from run_yielding(moves[-1], polish)
     added = (*shown[:-1], Step.of(polished.solution, "search")) if shown else polished.steps[1:]
     return replace(polished, steps=result.steps + added)
 
@@ -76,7 +78,7 @@ def renumber(result: Clustering) -> Work[Clustering]:
             return replace(result, solution=solution, steps=steps)
         if np.array_equal(order, np.arange(problem.k)):
             break
-        result = yield from repeating(None, _replayed(problem, steps))
+        result = yield from run_yielding(None, _replayed(problem, steps))
     return result
 
 
@@ -112,11 +114,7 @@ def _ties_matter(problem: Problem, steps: Sequence[Step]) -> bool:
 
 def _replayed(problem: Problem, steps: Sequence[Step]) -> Generator[Step | None, None, Clustering]:
     """Run Lloyd's loop again from the first step, and then the search's moves and the last step."""
-    targets = [step for step in steps[:-1] if step.kind == "search"]
-    moves = []
-    for step in (*targets, steps[-1]):
-        solution = yield from filled(problem, step.sites)
-        moves.append(solution)
+    moves = [step.sites for step in steps if step.kind == "search" or step is steps[-1]]
     result = yield from opening(problem, steps[0].sites)
     return (yield from improve(result, moves))
 

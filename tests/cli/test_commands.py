@@ -311,7 +311,7 @@ from explorer_core.runtime import pools
 
 def stall(self):
     yield b"x,y"
-    with pools.local() as workers:
+    with pools.local_processes() as workers:
         workers.submit(time.sleep, 600)
         print("writing", flush=True)
         time.sleep(600)

@@ -4,7 +4,7 @@ from sklearn.datasets import make_moons
 
 from benchmarks.shapes import LABELLED, labelled, spirals
 from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluster, prove, verify
-from explorer_core.analysis.choose_k.k_scan import surveying
+from explorer_core.analysis.choose_k.k_scan import scanning_k
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.data.generators import GeneratorOptions, generate
@@ -117,7 +117,7 @@ def test_proofs_are_about_the_embedding_and_never_read_the_users_terms(objective
 
 
 def test_a_survey_embeds_the_rows_for_each_k():
-    survey = last(surveying(make_problem(MOONS, 3, distance="shape"), up_to=4))
+    survey = last(scanning_k(make_problem(MOONS, 3, distance="shape"), up_to=4))
     assert (survey.advice.k, survey.stage) == (2, "done")
     assert [survey.fits[k].cost for k in (1, 4)] == pytest.approx([0, by_shape(MOONS, 4).cost])
 

@@ -96,7 +96,7 @@ def test_one_block_above_its_own_cost_is_a_fault_though_the_sum_is_not():
         yield replace(NO_BOUND, value=block.cost * next(factors))
 
     with pytest.raises(FalseBound):
-        list(blocks.bounds(result, 0.05, 0, Plan(first_too_high, lambda rows: 1, 32, 32), pools.here(), once=True))
+        list(blocks.bounds(result, 0.05, 0, Plan(first_too_high, lambda rows: 1, 32, 32), pools.inline(), once=True))
 
 
 def test_a_blocks_instant_bound_is_checked_too(monkeypatch):
@@ -104,7 +104,9 @@ def test_a_blocks_instant_bound_is_checked_too(monkeypatch):
     result = cluster(blobs(256, 12), 2)
     with pytest.raises(FalseBound):
         next(
-            b for b in blocks.bounds(result, 0.05, 0, proof_methods.block_plan(result.problem), pools.here()) if b.value
+            b
+            for b in blocks.bounds(result, 0.05, 0, proof_methods.block_plan(result.problem), pools.inline())
+            if b.value
         )
 
 

@@ -164,7 +164,7 @@ def test_a_coreset_bounds_many_rows_closely(objective, distance):
 @pytest.mark.parametrize(("objective", "distance", "d"), [("median", "haversine", 2), ("means", "euclidean", 6)])
 def test_blocks_keep_the_weights_and_the_fixed_sites(objective, distance, d):
     result = many_rows(objective, distance, d)
-    bound = rising(proof_methods._blocks(Incumbent(result), 0.1, 1, pools.here(), once=True))[-1]
+    bound = rising(proof_methods._blocks(Incumbent(result), 0.1, 1, pools.inline(), once=True))[-1]
     assert bound.evidence().kind == "copied"
     assert 0 < bound.value <= supported(result.problem, bound.evidence()) * ROUNDING <= result.cost
 

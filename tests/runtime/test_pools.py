@@ -21,7 +21,7 @@ def run(script):
 
 def test_a_worker_has_one_thread_in_accelerate_too():
     script = """
-with pools.local() as workers:
+with pools.local_processes() as workers:
     print(*(workers.submit(setting, name).result(120) for name in ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")))
 """
     assert run(script) == ("1 1\n", "")
@@ -30,7 +30,7 @@ with pools.local() as workers:
 def test_a_pool_that_ends_with_tasks_waiting_and_workers_starting_prints_nothing():
     script = """
 for _ in range(3):
-    with pools.local() as workers:
+    with pools.local_processes() as workers:
         for _ in range(20):
             workers.submit(setting, "HOME")
 """

@@ -110,7 +110,7 @@ def _best(scores: Scores) -> int:
 
 
 def _worth_one_more(k: int, measures: Measures) -> bool:
-    """The silhouette counts two groups that touch as one, if a third lies far off. The gap statistic does not."""
+    """Whether k + 1 is stable and clearly raises the gap statistic, which sees touching groups apart."""
     finer = measures[k + 1]
     return finer.stability >= _STABLE and finer.gap > _CLEAR_GAIN * max(measures[k].gap, _CHANCE_GAP)
 

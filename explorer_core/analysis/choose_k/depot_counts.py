@@ -14,7 +14,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.prover import proving
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.runtime.timing import TimeBudget
 from explorer_core.solvers.fit import fitting
 
@@ -26,8 +26,10 @@ _BLOCK = 256  # candidates measured at a time
 
 @dataclass(frozen=True, eq=False)
 class Gains:
-    """For each k in `ks`, as far as is known: the objective as a trip (see `trip_of`) and a bound on it, or else why
-    that k is refused. A bound of 0 means that nothing useful was proven."""
+    """What each k in `ks` achieves so far: its objective as a trip (see `trip_of`) and a bound, or a refusal.
+
+    A bound of 0 means that nothing useful was proven.
+    """
 
     ks: range
     trips: dict[int, float] = field(default_factory=dict)
@@ -45,11 +47,12 @@ class Gains:
 
 @dataclass(frozen=True)
 class SitesNeeded:
-    """With `k` sites, the longest trip found is `longest`. That is within the distance asked for if they are `enough`.
+    """How many sites a distance needs.
 
+    With `k` sites, the longest trip found is `longest`. That is within the distance asked for if they are `enough`.
     With any k − 1 sites, some trip is proven to be at least `bound_for_fewer`; it is infinite if there cannot be fewer.
-    If `k` is None, a row lies `longest` from every place where a site may stand, so no number is enough.
-    `plan` has the sites that are enough.
+    If `k` is None, a row lies `longest` from every place where a site may stand, so no number is enough. `plan` has the
+    sites that are enough.
     """
 
     k: int | None
@@ -62,7 +65,7 @@ class SitesNeeded:
 def gaining(
     problem_for: Callable[[int], Problem], ks: range, first: int, seed: int = 0, known: Clustering | None = None
 ) -> Generator[Gains, None, None]:
-    """Each k is solved and then proven, from `first` outwards. A clustering that is `known` is not sought again."""
+    """Yield the `Gains` as each k is solved and proven, from `first` outwards. A `known` result is reused."""
     gains = Gains(ks)
     order = sorted(ks, key=lambda k: abs(k - first - 0.4))  # `first`, and next the one above it
     for batch in (order[:2], *([k] for k in order[2:])):  # the first two answer the question, so no proof delays them
@@ -71,7 +74,7 @@ def gaining(
             yield gains
             try:
                 result = (
-                    known if known and known.k == k else (yield from repeating(gains, fitting(problem_for(k), seed)))
+                    known if known and known.k == k else (yield from run_yielding(gains, fitting(problem_for(k), seed)))
                 )
             except InputError as error:
                 gains = replace(gains, refusals=gains.refusals | {k: str(error)})
@@ -79,7 +82,7 @@ def gaining(
             solved.append(result)
             gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.cost)})
         for result in reversed(solved):
-            bound, _ = yield from repeating(gains, _bounding(result, PROOF_SECONDS))
+            bound, _ = yield from run_yielding(gains, _bounding(result, PROOF_SECONDS))
             gains = replace(gains, bounds=gains.bounds | {result.k: trip_of(result.problem, bound)})
     yield gains
 
@@ -105,7 +108,7 @@ def covering(
     def longest(k: int) -> Work[float]:
         try:
             if k not in plans:
-                plans[k] = yield from repeating(None, fitting(replace(center, k=k), seed))
+                plans[k] = yield from run_yielding(None, fitting(replace(center, k=k), seed))
         except InputError:  # so few sites leave some rows without a route
             plans[k] = None
         plan = plans[k]

@@ -33,7 +33,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.validate_problem import make_problem, metric_named
 from explorer_core.proofs.proof import Proof
 from explorer_core.proofs.prover import proving
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.runtime.timing import TimeBudget, throttled
 from explorer_core.solvers.fit import fitting
 
@@ -168,10 +168,10 @@ def choose_k(X: Any, objective: str = "means", distance: str = "euclidean", samp
 
 def advised(problem: Problem) -> KScan:
     """Run the scan of k only until it has its advice."""
-    return next(scan for scan in surveying(problem) if scan.advice)
+    return next(scan for scan in scanning_k(problem) if scan.advice)
 
 
-def surveying(problem: Problem, seed: int = 0, up_to: int | None = None) -> Generator[KScan, None, None]:
+def scanning_k(problem: Problem, seed: int = 0, up_to: int | None = None) -> Generator[KScan, None, None]:
     """Yield a `KScan` as it fills in.
 
     Resampling comes first, as it decides the advice and takes as long for any n. Then costs, then their bounds. The
@@ -197,7 +197,7 @@ def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[KScan, 
     if len(ks) == 1:
         advice = ONE_POINT
     elif np.count_nonzero(problem.weights) < FEWEST_POINTS:
-        advice = yield from repeating(scan, _advising_on_few_rows(problem, ks[-1]))
+        advice = yield from run_yielding(scan, _advising_on_few_rows(problem, ks[-1]))
     else:
         scan = yield from _resampled(scan, problem, up_to or MAX_UP_TO)
         advice = advise(scan.measures)
@@ -219,12 +219,12 @@ def _states_by_shape(problem: Problem, seed: int, up_to: int | None) -> Generato
     possible = range(1, len(shape.held) + 1)
     scan = KScan(len(X), possible[: up_to or UP_TO], pictured, view_of(X).project(X[pictured]))
     yield scan
-    advice = yield from repeating(scan, advising_by_shape(shape.held))
+    advice = yield from run_yielding(scan, advising_by_shape(shape.held))
     ks = possible[: max(len(scan.ks), *advice.reasons)]
     scan = replace(scan, ks=ks, advice=advice, stage="clustering")
     for k in [*advice.reasons, *(k for k in ks if k not in advice.reasons)]:
         yield scan
-        result = yield from repeating(scan, fitting(problem.with_k(k), seed))
+        result = yield from run_yielding(scan, fitting(problem.with_k(k), seed))
         scan = scan.including(result, silhouettes_of(result))
     yield replace(scan, stage="done")
 
@@ -232,7 +232,7 @@ def _states_by_shape(problem: Problem, seed: int, up_to: int | None) -> Generato
 def _advising_on_few_rows(problem: Problem, up_to: int) -> Work[Advice]:
     scores = {}
     for k in range(2, min(up_to, max(2, int(np.count_nonzero(problem.weights)) // 2)) + 1):
-        result = yield from repeating(None, fitting(replace(problem, k=k, objective=MEANS, on_rows=False)))
+        result = yield from run_yielding(None, fitting(replace(problem, k=k, objective=MEANS, on_rows=False)))
         silhouette = silhouettes_of(result)
         scores[k] = silhouette.mean if silhouette else 0.0
     return advise_on_few_rows(scores)
@@ -265,7 +265,7 @@ def _clustered(scan: KScan, problem: Problem, seed: int, order: list[int]) -> Ge
     scan = replace(scan, stage="clustering", fitted=None if whole else MAX_FITTED)
     for k in order:
         yield scan
-        result = yield from repeating(scan, fitting(replace(fitted, k=k), seed))
+        result = yield from run_yielding(scan, fitting(replace(fitted, k=k), seed))
         if not whole:
             result = Clustering.at(replace(problem, k=k), result.solution.sites)
         scan = scan.including(result, silhouettes_of(result))

@@ -105,7 +105,7 @@ def _drawn_by_weight(weights: Array, rng: np.random.Generator) -> Ints:
 
 
 def _one_more(parts: list[Array], sites: list[Array], rng: np.random.Generator, restart: bool) -> list[Array]:
-    """Each part's clustering with one more site. A half never starts from the whole's sites: that would be cheating."""
+    """Add a site to each part's clustering. No half starts from the whole's sites, which would fake stability."""
     found = []
     for points, before in zip(parts, sites, strict=True):
         starts = [before, points[rng.integers(len(points), size=1)]] if restart else [before]
@@ -135,7 +135,7 @@ def _noise_like(points: Array, rng: np.random.Generator) -> Array:
 
 
 def _dithered(points: Array, rng: np.random.Generator) -> Array:
-    """Each value spread over its column's smallest step: the gaps between ratings of 1 to 5 are not valleys."""
+    """Spread each value over its column's smallest step, as the gaps between ratings are not valleys."""
     steps = np.diff(np.sort(points, axis=0), axis=0)
     smallest = np.min(steps, axis=0, where=steps > 0, initial=np.inf)
     return points + rng.uniform(-0.5, 0.5, points.shape) * np.where((steps > 0).sum(axis=0) >= 3, smallest, 0)

@@ -1,4 +1,4 @@
-"""What is known about the clusterings that fit about as well as one of ours, and the sentence that says it."""
+"""`Agreement`, the result of `prove_agreement`, and the sentence that states it."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -23,7 +23,7 @@ StopReason = Literal["interrupted", "time up", "methods exhausted", "failed"]
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """About the clusterings into k groups that cost at most (1 + `within`) × `result.cost`.
+    """What is known of the clusterings into k groups that cost at most (1 + `within`) × `result.cost`.
 
     `doubtful` (n,) marks the rows that any rival found so far groups differently. `provable` says whether a method of
     proof applies. Shares are of the weight, if the rows have weights.

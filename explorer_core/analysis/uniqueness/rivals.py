@@ -109,7 +109,7 @@ class _Search:
         return (yield from _lloyd(sample, sample.nearest_allowed(sites)))
 
     def push(self) -> Work[Solution]:
-        """Each border gives way in a random direction, or one alone does, for as many rows as the cost allows."""
+        """Shift the borders in random directions, by as many rows as the limit on the cost allows."""
         k = self.sample.k
         giving = np.triu(self.rng.choice([-1, 1], (k, k)), 1)
         giving = giving - giving.T > 0
@@ -129,7 +129,7 @@ class _Search:
         return best
 
     def _pushed(self, giving: np.ndarray, share: float) -> Work[Solution]:
-        """Cluster a may give rows to b if `giving[a, b]`. The `share` of rows that lose least by that go over."""
+        """Move the `share` of rows that lose least to another cluster. Cluster a may give to b if `giving[a, b]`."""
         sample = self.sample
         own = self.present.labels
         rows = np.arange(len(own))
@@ -177,7 +177,7 @@ def _sample(result: Clustering, rng: np.random.Generator) -> Problem:
 
 
 def _lloyd(problem: Problem, start: Array | Solution, until: float = -np.inf) -> Work[Solution]:
-    """A few rounds, ended early at a cost of `until`."""
+    """Run a few rounds of Lloyd's loop, and stop early at a cost of `until`."""
     loop = any_rounds(problem, start, _LLOYD_ROUNDS * work_units.assignment(problem.X, problem.k), _LLOYD_GAIN)
     while True:
         try:

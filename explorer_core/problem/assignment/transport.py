@@ -85,7 +85,7 @@ def balanced(task: Task, unit_costs: Array, offsets: Array) -> Work[PowerCells]:
 
 
 def _newton_step(task: Task, now: PowerCells, excess: Array, misplaced: float, is_uneven: bool) -> Array:
-    """The Hessian is the Laplacian of the cells' graph, each edge weighed by the demand that lies near that border."""
+    """Return the offsets' step. The Hessian is the cells' graph Laplacian, weighted by demand near borders."""
     k = task.k
     count = int(min(max(2 * misplaced, _BAND * k), len(now.margins) - 1))
     width = np.partition(now.margins, count)[count] or now.margins.mean()

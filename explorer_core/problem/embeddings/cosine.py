@@ -23,6 +23,6 @@ class Cosine:
         return unit
 
     def place_start(self, sites: Array) -> Array:
-        """A site may be shorter than 1, as a mean of unit rows is. A longer one is taken for a direction."""
+        """Shorten starting sites that are longer than 1. A shorter one stays, as a mean of unit rows is shorter."""
         lengths = np.linalg.norm(sites, axis=1, keepdims=True)
         return sites / np.where(lengths > 1 + _ROUNDING, lengths, 1)

@@ -20,7 +20,7 @@ from explorer_core.proofs.decomposition.scheduler import BlockScheduler
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.portfolio import NO_BOUND, Bounds
 from explorer_core.runtime.pools import ExecutorContext
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.lloyd import members
 
 _SWEPT_ROWS = 300  # in a block, at most. Up to here a sweep's time for each row is level, and larger blocks lose less.
@@ -47,7 +47,7 @@ def bounds(
         if sweeps and count > 2 and 2 * n / count <= min(_SWEPT_ROWS, plan.largest):
             count //= 2
         work = _work_by_span(n, count, plan, longest)
-        partition = yield from repeating(NO_BOUND, anticluster(result, count))
+        partition = yield from run_yielding(NO_BOUND, anticluster(result, count))
         scheduler = BlockScheduler(result, gap, plan, executor, partition, count)
         yield from scheduler.start()
         for sweep in sweeps:

@@ -15,7 +15,7 @@ from explorer_core.proofs.lagrangian import column_generation, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
 from explorer_core.proofs.surrogates import wrapped_evidence
-from explorer_core.runtime.resumable import repeating
+from explorer_core.runtime.resumable import run_yielding
 from explorer_core.solvers.lloyd import rounds
 
 _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their sites
@@ -44,7 +44,7 @@ def single(incumbent: Incumbent) -> Bounds:
     """Yield bounds for k = 1, where the cost is convex: at the incumbent's site, then at the best site."""
     problem = incumbent.problem
     yield _balance(problem, incumbent.best.solution.sites[0])
-    settled = yield from repeating(NO_BOUND, rounds(problem, incumbent.best.solution.sites))
+    settled = yield from run_yielding(NO_BOUND, rounds(problem, incumbent.best.solution.sites))
     yield _balance(problem, settled.solution.sites[0])
 
 

@@ -17,7 +17,7 @@ from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.relaxations.sdp.cuts import relative_roots
 from explorer_core.relaxations.sdp.peng_wei import Rounding
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.runtime.threads import poll_progress, run_in_thread, squared_distances
 
 Pair = tuple[int, int, bool]  # one side of a split: two points, and whether they are apart
@@ -199,7 +199,7 @@ def sweep_bounds(incumbent: Incumbent, effort: SweepEffort) -> Bounds:
     """
     if incumbent.cost < LEAST_UNIT:
         return
-    solver = yield from repeating(NO_BOUND, _solved(incumbent, effort))
+    solver = yield from run_yielding(NO_BOUND, _solved(incumbent, effort))
     if solver.multipliers is not None:
         yield Bound(solver.bound, "SDP", partial(root_evidence, solver.multipliers))
 

@@ -225,7 +225,7 @@ def _error(cost: float, estimate: float, peaks: list[float]) -> float:
 
 
 class Rounding:
-    """Rounds any number of Z for the incumbent's problem, and offers it each clustering that comes of them."""
+    """The rounding of SDP solutions Z to clusterings, each of which is offered to the incumbent."""
 
     def __init__(self, incumbent: Incumbent) -> None:
         self.incumbent = incumbent

@@ -12,7 +12,7 @@ from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Meter, Work, repeating
+from explorer_core.runtime.resumable import Meter, Work, run_yielding
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.capacitated.site_moves import Layout, SiteMover
 from explorer_core.solvers.lloyd import best_site, members
@@ -43,10 +43,10 @@ def rounds_within(
     yield steps[-1]
     reason: StopReason = "converged"
     for _ in range(tuning.MAX_ROUNDS):
-        sites = yield from repeating(steps[-1], _moved_sites(mover, now, meter, effort is None))
+        sites = yield from run_yielding(steps[-1], _moved_sites(mover, now, meter, effort is None))
         if np.array_equal(sites, now.sites):
             break
-        after = yield from repeating(steps[-1], assigned(mover, sites, now, meter, effort or USUAL))
+        after = yield from run_yielding(steps[-1], assigned(mover, sites, now, meter, effort or USUAL))
         if not after.cost < now.cost:
             break
         small_gain = now.cost - after.cost <= gain * now.cost

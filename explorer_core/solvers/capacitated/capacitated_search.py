@@ -18,7 +18,7 @@ from explorer_core.problem.feasibility import any_packing, can_enumerate, no_pac
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Meter, Work, finish, repeating
+from explorer_core.runtime.resumable import Meter, Work, finish, run_yielding
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.capacitated import cluster_pool
 from explorer_core.solvers.capacitated.capacitated_lloyd import (
@@ -212,7 +212,7 @@ class _Search:
         yield self.best
 
     def _rest(self, solution: Solution, effort: Effort) -> Work[Solution]:
-        result = yield from repeating(None, rounds_within(self.mover, solution, self.meter, 0, _ROUGH_GAIN, effort))
+        result = yield from run_yielding(None, rounds_within(self.mover, solution, self.meter, 0, _ROUGH_GAIN, effort))
         return result.solution
 
     def _keep(self, solution: Solution) -> None:

@@ -189,7 +189,7 @@ def partition(sets: NDArray[np.bool_], costs: Array, owners: Ints, k: int) -> Wo
 
 
 class _PartitionSearch:
-    """The sets are in order of reduced cost. A better partition has reduced costs that sum to less than `room`."""
+    """A depth-first search, over sets in order of reduced cost, for a partition whose sum is under `room`."""
 
     def __init__(self, sets: NDArray[np.bool_], reduced: Array, owners: Ints, k: int) -> None:
         self.sets = sets.astype(np.float32)

@@ -1,4 +1,4 @@
-"""The searches for tiny inputs, which try everything that could be best."""
+"""Exhaustive searches for tiny inputs: every choice of rows, or every partition, with size limits too."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,11 +9,16 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array
+from explorer_core.checker import partitions
+from explorer_core.checker.evidence import Evidence
+from explorer_core.problem.assignment import enumeration
+from explorer_core.problem.assignment.task import TOLERANCE
+from explorer_core.problem.feasibility import possible_sites
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.resumable import Meter, Work, finish
 from explorer_core.solvers import tuning
-from explorer_core.solvers.lloyd import best_site, filled
+from explorer_core.solvers.lloyd import best_site
 from explorer_core.solvers.search.flat_problem import FlatProblem, capped
 from explorer_core.solvers.seeding import farthest_first
 
@@ -37,19 +42,17 @@ def has_few_partitions(problem: Problem) -> bool:
     return not problem.is_discrete and n <= (_MOST_POINTS if d <= _NARROW else _MOST_WIDE_POINTS)
 
 
-def search_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+def search_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     X = problem.X
     choices = np.array(list(combinations(range(len(X)), problem.k)))
     costs = [problem.total(squared) for squared in problem.squared_to_each(X)[choices].min(axis=1)]
-    solution = yield from filled(problem, X[choices[np.argmin(costs)]])
-    yield solution
+    yield X[choices[np.argmin(costs)]]
 
 
-def search_partitions(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+def search_partitions(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     flattening = FlatProblem.of(problem, start.sites)
     sites = yield from _branch_and_bound(flattening.flat_problem(), flattening.caps(), flattening.apply(start.sites))
-    solution = yield from filled(problem, flattening.undo(sites))
-    yield solution
+    yield flattening.undo(sites)
 
 
 def _branch_and_bound(problem: Problem, caps: Array | None, sites: Array) -> Work[Array]:
@@ -103,3 +106,58 @@ def _far_points_first(problem: Problem) -> list[int]:
     X = problem.X
     first = int(cdist(X, X).max(axis=1).argmax())
     return [first, *(row for row, _ in islice(farthest_first(problem, [first]), len(X) - 1))]
+
+
+def search_within_limits(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+    solution, _ = yield from optimum_within_limits(problem, start)
+    yield solution
+
+
+def optimum_within_limits(problem: Problem, start: Solution) -> Work[tuple[Solution, Evidence]]:
+    """Return the best solution, and the evidence that none is better. `start` is any that keeps the limits."""
+    if problem.is_discrete:
+        partition = partitions.cheapest(problem, None)
+        assert partition is not None
+        sites = problem.with_fixed_sites(problem.places)[partition.sites]
+        evidence = Evidence("partitions")
+    else:
+        costs, best_sites = yield from _free_sites(problem, start)
+        partition = partitions.cheapest(problem, costs)
+        assert partition is not None
+        sites = start.sites.copy()  # a fixed site stays, and so does one that serves no weight
+        for j in range(problem.fixed_count, problem.k):
+            sites[j] = best_sites.get(int(partition.groups[j]), sites[j])
+        listed = np.array(list(best_sites.values())).reshape(-1, problem.X.shape[1])
+        evidence = Evidence("partitions", {"groups": np.array(list(best_sites), dtype=np.uint16), "sites": listed})
+    solution = yield from problem.assigning_within(sites, None, partition.labels(len(problem.X)))
+    return solution, evidence
+
+
+def _free_sites(problem: Problem, start: Solution) -> Work[tuple[Array, dict[int, Array]]]:
+    """Return each group's cost (2ⁿ,) at a free site, and the best site of each group that had to be solved.
+
+    A group is passed over, at an infinite cost, if no site holds it or a part of it costs more than `start`.
+    The groups of `start` never are, or rounding could leave no partition at all.
+    """
+    n = len(problem.X)
+    counted, _ = possible_sites(problem)
+    most = np.asarray(counted.most)
+    costs = enumeration.within_limits(np.zeros(1), counted.demand, 0, most[-1:])[0]
+    # No partition has a group that leaves more than the other sites hold, so its cost does not matter.
+    leaves_too_much = enumeration.group_sums(counted.demand)[::-1] > most[:-1].sum() * (1 + TOLERANCE)
+    sites: dict[int, Array] = {}
+    if problem.fixed_count == problem.k:
+        return costs, sites
+    known = set(np.bincount(start.labels, 2 ** np.arange(n)).astype(int).tolist())
+    for group, holds in enumerate(enumeration.members(np.arange(2**n), n)):
+        rows = np.flatnonzero(holds)
+        if costs[group] == np.inf or leaves_too_much[group] or not problem.weights[rows].any():
+            continue
+        if costs[group - 2**rows].max() > start.cost and group not in known:
+            costs[group] = np.inf
+            continue
+        cluster = problem.one_cluster(rows)
+        sites[group] = yield from best_site(cluster, Meter())
+        costs[group] = cluster.total(cluster.squared_to(sites[group]))
+        yield
+    return costs, sites

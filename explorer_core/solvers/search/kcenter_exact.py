@@ -10,7 +10,7 @@ from explorer_core.checker.ball_cover import places_cover
 from explorer_core.checker.witness_bound import free_cover
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Work, finish, repeating
+from explorer_core.runtime.resumable import Work, finish, run_yielding
 from explorer_core.solvers import discrete_lloyd
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.kcenter_local import worst_served
@@ -46,7 +46,7 @@ def narrowing(
     widest = np.inf if problem.is_discrete else problem.metric.convex_radius  # wider covers are not searched for
     for share in (*(wider for wider in gaps if wider > gap), last_gap):
         while state.lower < (radius := min(state.cost * (1 - share), widest)):
-            centres = yield from repeating(state, _cover(problem, witnesses, radius))
+            centres = yield from run_yielding(state, _cover(problem, witnesses, radius))
             if centres is None:
                 state = replace(state, witnesses=witnesses, lower=_lifted(problem, witnesses, radius))
                 yield state
@@ -59,7 +59,7 @@ def narrowing(
             if hopeful:
                 found = finish(rounds(problem, found)).solution
             elif not len(new):
-                polished = yield from repeating(state, rounds(problem, found))
+                polished = yield from run_yielding(state, rounds(problem, found))
                 found = polished.solution
             if _radius(problem, found) < state.cost:
                 state = replace(state, sites=found.sites, cost=_radius(problem, found))

@@ -12,9 +12,8 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Meter, Work, repeating
+from explorer_core.runtime.resumable import Meter, Work, run_yielding
 from explorer_core.solvers import tuning, work_units
-from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
 from explorer_core.solvers.search.descent import descend
 from explorer_core.solvers.search.flat_problem import FlatProblem
@@ -37,21 +36,17 @@ _MOST_DISTURBED = 5  # sites moved at once
 _ROUNDING = 1e-12  # a smaller gain is none
 
 
-def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     coresets = coreset.Coresets(FlatProblem.of(problem, start.sites), start, rng)
     points, point_set = yield from coresets.draw(coreset.first_size(problem))
     budget = tuning.medoid_budget(len(points), problem.k, point_set.pass_work(problem.k))
     show_each_gain = not coreset.is_needed(problem)  # on large data, an assignment of all rows is too dear for that
     sites = start.sites
     for chosen in _improving(point_set, coresets.flattening.apply(sites), budget, rng):
-        solution = None
         if chosen is not None:
             sites = points[chosen]
-            if show_each_gain:
-                solution = yield from filled(problem, sites)
-        yield solution
-    solution = yield from filled(problem, sites)
-    yield solution
+        yield sites if show_each_gain and chosen is not None else None
+    yield sites
 
 
 def _improving(point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator) -> Iterator[Ints | None]:
@@ -81,7 +76,7 @@ def _guided_by_free_sites(
     dense = _total(point_set, _nearest_rows(point_set, rough.sites)) < rough.cost * (1 + _DENSE)
     share = _DENSE_SHARE if dense else _SPARSE_SHARE
     patience = tuning.guide_patience(len(sites))
-    free = yield from repeating(None, relocating(point_set, rough.sites, budget * share, patience, rng))
+    free = yield from run_yielding(None, relocating(point_set, rough.sites, budget * share, patience, rng))
     options = _nearest_rows(point_set, free), _nearest_rows(point_set, sites)
     return min(options, key=lambda rows: _total(point_set, rows)), dense
 

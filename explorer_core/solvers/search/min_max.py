@@ -23,7 +23,7 @@ def samples(problem: Problem) -> bool:
     return _sample_size(problem) < len(problem.X)
 
 
-def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | Solution | None]:
     return _on_samples(problem, start, rng) if samples(problem) else _on_all_rows(problem, start, rng)
 
 
@@ -31,19 +31,14 @@ def _sample_size(problem: Problem) -> int:
     return tuning.min_max_rows(len(problem.X), problem.k, work_units.assignment(problem.X, problem.k))
 
 
-def _on_all_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+def _on_all_rows(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     shortlisted = min(len(problem.X), _SHORTLIST) if problem.on_rows else None
     budget = tuning.min_max_budget(problem.k, shortlisted, work_units.assignment(problem.X, problem.k))
-    for sites in _tightening(problem, _shortlist(problem, start, rng), start.sites, budget, rng):
-        if sites is None:
-            yield None
-        else:
-            solution = yield from filled(problem, sites)
-            yield solution
+    yield from _tightening(problem, _shortlist(problem, start, rng), start.sites, budget, rng)
 
 
 def _on_samples(problem: Problem, now: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
-    """Each turn adds every cluster's worst-served rows to the sample, and covers that more tightly."""
+    """Search in turns, each adding every cluster's worst-served rows to a sample and covering that tighter."""
     X = problem.X
     k = problem.k
     size = _sample_size(problem)
@@ -89,7 +84,7 @@ def _tightening(
 def _local_then_exact(
     flattening: FlatProblem, sites: Array, budget: float, rng: np.random.Generator
 ) -> Iterator[Array | None]:
-    """The local search stops a margin short of the optimum. For few sites the exact one can often close that."""
+    """Search locally, and then for few sites exactly, to close the margin that the local search leaves."""
     flat = flattening.flat_problem()
     caps = flattening.caps()
     found = flattening.apply(sites)

@@ -10,9 +10,8 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Work, repeating
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers import tuning, work_units
-from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search import coreset
 from explorer_core.solvers.search.descent import descend, minibatch_descent
 from explorer_core.solvers.search.flat_problem import FlatProblem
@@ -26,7 +25,7 @@ _FEWEST_PASSES = 4  # however dear they are
 _SHOWING_INTERVAL = 10  # the search's work between two exact assignments, over the work of one
 
 
-def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     n, d = problem.X.shape
     columns = tuning.sketch_columns(n, d, problem.k) if problem.fixed is None else d  # a sketch cannot shorten caps
     coresets = coreset.Coresets(FlatProblem.of(problem, start.sites), start, rng)
@@ -39,12 +38,11 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
     else:
         sites = yield from _roughly(coresets, start.sites, rng)
     sites = yield from _refine(coresets, sites, rng)
-    solution = yield from filled(problem, sites)
-    yield solution
+    yield sites
 
 
-def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Iterator[Solution | None]:
-    """An exact assignment costs many passes of the search, so unless the data is small not every gain gets one."""
+def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Iterator[Array | None]:
+    """Search on all the rows. Assigning them exactly costs many passes, so only small data shows every gain."""
     problem = coresets.problem
     flattening = coresets.flattening
     n, d = problem.X.shape
@@ -57,15 +55,14 @@ def _on_all_data(coresets: coreset.Coresets, sites: Array, rng: np.random.Genera
     for found in relocating(point_set, flattening.apply(sites), budget, tuning.search_patience(n, d, k), rng):
         if found is not None:
             unshown = found
-        solution = None
-        if unshown is not None and point_set.spent >= next_showing:
-            solution = yield from filled(problem, flattening.undo(unshown))
+        if unshown is None or point_set.spent < next_showing:
+            yield None
+        else:
+            yield flattening.undo(unshown)
             unshown = None
             next_showing = point_set.spent + interval
-        yield solution
     if unshown is not None:
-        solution = yield from filled(problem, flattening.undo(unshown))
-        yield solution
+        yield flattening.undo(unshown)
 
 
 def _roughly(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) -> Work[Array]:
@@ -74,7 +71,9 @@ def _roughly(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator)
     _, point_set = yield from coresets.draw(coreset.first_size(coresets.problem))
     budget = tuning.search_budget(k, point_set.pass_work(k))
     patience = tuning.rough_patience(k, stands_for=len(coresets.problem.X) / len(point_set.Y))
-    found = yield from repeating(None, relocating(point_set, coresets.flattening.apply(sites), budget, patience, rng))
+    found = yield from run_yielding(
+        None, relocating(point_set, coresets.flattening.apply(sites), budget, patience, rng)
+    )
     return coresets.flattening.undo(found)
 
 
@@ -91,14 +90,14 @@ def _refine(coresets: coreset.Coresets, sites: Array, rng: np.random.Generator) 
         _, larger = yield from coresets.draw(size)
     patience = tuning.refining_patience(k, sampled)
     sites = coresets.flattening.apply(sites)
-    sites = yield from repeating(None, relocating(larger, sites, budget / 2, patience, rng))
+    sites = yield from run_yielding(None, relocating(larger, sites, budget / 2, patience, rng))
     if sampled:
         sites = yield from _descend_on_all(whole, sites, budget, rng)
     return coresets.flattening.undo(sites)
 
 
 def _descend_on_all(point_set: PointSet, sites: Array, budget: float, rng: np.random.Generator) -> Work[Array]:
-    """Where the descent is slow the ground is flat, and mini-batch descent may find a lower place."""
+    """Descend on all the rows. If that is slow the ground is flat, and mini-batches may find a lower place."""
     passes = max(_FEWEST_PASSES, int(budget / point_set.pass_work(len(sites))))
     quick = yield from descend(point_set, sites, _TOLERANCE, passes=min(passes, _QUICK_PASSES))
     probed = yield from descend(point_set, quick.sites, _TOLERANCE, passes=_PROBING_PASSES)

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer_core.arrays import Ints
+from explorer_core.arrays import Array, Ints
 from explorer_core.checker import lagrangian_bound
 from explorer_core.problem.cost_table import CostTable, sites_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.solvers import tuning, work_units
-from explorer_core.solvers.discrete_lloyd import filled
 from explorer_core.solvers.dual_ascent import stalled
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_rows
@@ -37,15 +36,11 @@ def samples(problem: Problem) -> bool:
     return _sizes(problem)[0] < len(problem.X)
 
 
-def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
+def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     smaller = _reduced(problem, start, rng)
     improving = _min_sum if problem.objective.combine == "sum" else _min_max
     for places in improving(smaller, smaller.metric.nearest_places(smaller, start.sites), rng):
-        if places is None:
-            yield None
-        else:
-            solution = yield from filled(problem, sites_at(smaller, places))
-            yield solution
+        yield None if places is None else sites_at(smaller, places)
 
 
 def _sizes(problem: Problem) -> tuple[int, int]:
@@ -81,7 +76,7 @@ def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Pro
 
 
 def _min_max(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
-    """A short local search, then the exact one, which often ends at once. If it does not, a long local search."""
+    """Search for k-center locally, then exactly, which often ends at once, and else locally for longer."""
     budget = tuning.place_cover_budget(len(problem.X), len(problem.places), len(chosen))
     chosen = yield from _tightened(problem, chosen, _FIRST_SHARE * budget, rng)
     sites = sites_at(problem, chosen)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.problem.feasibility import can_enumerate
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.solvers import discrete_lloyd
 from explorer_core.solvers.capacitated import capacitated_search as capacitated
-from explorer_core.solvers.capacitated import exhaustive as few_within_limits
 from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min_max, min_sum, place_search
 
 
@@ -19,7 +19,7 @@ from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min
 class Search:
     """A global search.
 
-    `run(problem, start, rng)` yields solutions that are likely to beat those before them, with None as a pause.
+    `run(problem, start, rng)` yields sites or solutions likely to beat those before them, with None as a pause.
     `suits(problem)` looks at the objective, `on_rows` and the size. `extras` names the problem's other fields that the
     search honours: a problem that sets any more is not given to it. `samples(problem)` says whether it will work on
     samples of the rows. No row of the problem has weight 0.
@@ -27,7 +27,7 @@ class Search:
 
     name: str
     suits: Callable[[Problem], bool]
-    run: Callable[[Problem, Solution, np.random.Generator], Iterator[Solution | None]]
+    run: Callable[[Problem, Solution, np.random.Generator], Iterator[Array | Solution | None]]
     samples: Callable[[Problem], bool] = lambda _: False
     extras: tuple[str, ...] = ()
 
@@ -48,11 +48,12 @@ _WEIGHTS = ("sample_weight",)
 _FLAT = (*_WEIGHTS, "fixed")
 _FREE = (*_FLAT, "distance")
 _PLACED = (*_FREE, "candidates")
+_LIMITED = (*_PLACED, "limits")
 
 # The first that applies is run.
 SEARCHES = (
-    Search("every partition within limits", can_enumerate, few_within_limits.search, extras=(*_PLACED, "limits")),
-    Search("search within limits", _has_limits, capacitated.search, capacitated.samples, (*_PLACED, "limits")),
+    Search("every partition within limits", can_enumerate, exhaustive.search_within_limits, extras=_LIMITED),
+    Search("search within limits", _has_limits, capacitated.search, capacitated.samples, _LIMITED),
     Search("search on places", discrete_lloyd.applies, place_search.search, place_search.samples, _PLACED),
     Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
     Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from explorer_core.analysis.choose_k.k_scan import MAX_UP_TO, KScan, surveying
+from explorer_core.analysis.choose_k.k_scan import MAX_UP_TO, KScan, scanning_k
 from explorer_core.figures.k_charts import MEANINGS, measure_charts, thumbnail
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
@@ -23,7 +23,7 @@ _DOING = {
 
 def survey_job() -> Job[KScan]:
     problem = current.problem()
-    return live.watch("survey", _inputs(), partial(surveying, problem, session.spec().search.seed, _up_to()))
+    return live.watch("survey", _inputs(), partial(scanning_k, problem, session.spec().search.seed, _up_to()))
 
 
 def survey_so_far() -> KScan | None:

@@ -5,7 +5,7 @@ from sklearn.datasets import load_iris
 from explorer_core import InputError, choose_k, cluster
 from explorer_core.analysis.choose_k import k_scan as surveys
 from explorer_core.analysis.choose_k.density_valleys import separate_groups
-from explorer_core.analysis.choose_k.k_scan import surveying
+from explorer_core.analysis.choose_k.k_scan import scanning_k
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import last
@@ -24,7 +24,7 @@ NOISE = {
 
 
 def advised(X, **options):
-    return next(survey for survey in surveying(make_problem(X, 1), **options) if survey.advice)
+    return next(survey for survey in scanning_k(make_problem(X, 1), **options) if survey.advice)
 
 
 @pytest.mark.parametrize("kind", NOISE)
@@ -88,7 +88,7 @@ def test_a_valley_parts_groups_but_a_cut_through_one_does_not():
 @pytest.mark.parametrize("objective", ["means", "center", "medoids"])
 def test_costs_are_the_solvers_and_each_has_its_own_bound_just_below(objective):
     X = blobs(3, 12)
-    survey = last(surveying(make_problem(X, 1, objective), up_to=3))
+    survey = last(scanning_k(make_problem(X, 1, objective), up_to=3))
     assert survey.stage == "done"
     for k in (1, 2, 3):
         assert survey.fits[k].cost == cluster(X, k, objective).cost
@@ -98,7 +98,7 @@ def test_costs_are_the_solvers_and_each_has_its_own_bound_just_below(objective):
 def test_large_data_is_advised_before_any_fit_and_costed_on_all_rows(monkeypatch):
     monkeypatch.setattr(surveys, "MAX_FITTED", 300)
     X = blobs(2, 6_000)
-    states = surveying(Problem(X, 1), up_to=3)
+    states = scanning_k(Problem(X, 1), up_to=3)
     assert not next(state for state in states if state.advice).fits
     survey = next(state for state in states if state.measured)
     assert survey.fits[2].cost == cost(X, survey.fits[2].sites, "means")

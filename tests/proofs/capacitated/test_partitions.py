@@ -12,7 +12,8 @@ from explorer_core.checker.evidence import Evidence, Rejected
 from explorer_core.problem import globe
 from explorer_core.proofs.certificate_writer import write
 from explorer_core.runtime.resumable import finish
-from explorer_core.solvers.capacitated import capacitated_search, exhaustive
+from explorer_core.solvers.capacitated import capacitated_search
+from explorer_core.solvers.search import exhaustive
 from tests.checker.exact import bounds
 from tests.checker.exact.reading import read
 from tests.limited import CASES, PLACINGS, case, lopsided_case
@@ -45,7 +46,7 @@ def test_the_evidence_holds_exactly_and_no_other_sites_pass_the_optimum(placing,
     proof = prove(poor, seconds=100)
     assert optimum * (1 - 1e-3) <= proof.lower_bound <= optimum
     assert bounds.holds(read(proof.certificate()))
-    _, evidence = finish(exhaustive.optimum(poor.problem, poor.solution))
+    _, evidence = finish(exhaustive.optimum_within_limits(poor.problem, poor.solution))
     rng = np.random.default_rng(seed)
     for noise in (1e-3, 0.1, 1) if evidence.arrays else ():
         sites = evidence.arrays["sites"] - noise * rng.random(evidence.arrays["sites"].shape)
@@ -76,7 +77,7 @@ def test_the_search_for_more_rows_finds_the_optimum_of_a_few(placing, seed):
 
 def test_a_start_that_is_cheaper_than_its_own_groups_by_rounding_is_kept():
     result = cluster([0, 1, 2, 10], 1, max_size=4)
-    solution, _ = finish(exhaustive.optimum(result.problem, replace(result.solution, cost=0.0)))
+    solution, _ = finish(exhaustive.optimum_within_limits(result.problem, replace(result.solution, cost=0.0)))
     assert solution.cost == result.cost
 
 

@@ -80,7 +80,7 @@ def test_blocks_are_even_and_keep_each_clusters_mean(n, d):
 def test_blocks_stay_below_the_optimum_from_a_poor_clustering(objective, d):
     points = blobs(8, d)
     result = poor(np.repeat(points, 16, axis=0), 2, objective, False)  # copies multiply the optimum, which is known
-    found = rising(small_blocks(result, pools.here()))
+    found = rising(small_blocks(result, pools.inline()))
     assert 0.5 < found[-1].value / (16 * optimum(points, 2, objective)) <= 1
     for bound in (found[0], found[-1]):
         assert checked(result, bound.evidence()) == pytest.approx(bound.value, rel=1e-10)
@@ -88,7 +88,7 @@ def test_blocks_stay_below_the_optimum_from_a_poor_clustering(objective, d):
 
 def test_larger_blocks_replace_their_parts_and_the_evidence_keeps_up():
     result = cluster(blobs(257, 6), 3)
-    found = rising(small_blocks(result, pools.here(), seconds=0.01, once=False))
+    found = rising(small_blocks(result, pools.inline(), seconds=0.01, once=False))
     counts = [len(bound.evidence().parts) for bound in found]
     assert counts[0] == 8 > counts[-1]
     assert 0.95 * result.cost < found[-1].value < result.cost
@@ -104,7 +104,7 @@ def test_a_larger_block_that_proves_less_than_its_parts_is_left_out():
         yield replace(NO_BOUND, value=block.cost / len(block.problem.X))
 
     *_, bound = blocks.bounds(
-        result, 0.05, 0, Plan(weaker_when_large, lambda rows: (rows / 64) ** 2, 32, 64), pools.here()
+        result, 0.05, 0, Plan(weaker_when_large, lambda rows: (rows / 64) ** 2, 32, 64), pools.inline()
     )
     assert sizes == {32, 64}
     assert len(bound.evidence().parts) == 4
@@ -122,7 +122,7 @@ def test_an_estimate_comes_first_and_is_named_as_one(large):
 def test_the_block_size_suits_the_time(large):
     def first_size(seconds):
         sizes = []
-        with pools.here() as here:
+        with pools.inline() as here:
 
             @contextmanager
             def workers():
@@ -138,7 +138,7 @@ def test_the_block_size_suits_the_time(large):
 
 def test_blocks_stop_before_the_certificate_outgrows_what_verify_reads(large, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", large.X.nbytes + 100_000)
-    *_, bound = small_blocks(large, pools.here(), once=False)
+    *_, bound = small_blocks(large, pools.inline(), once=False)
     done = sum(bool(part.arrays) for part in bound.evidence().parts)
     assert 0 < done < len(bound.evidence().parts)
 
@@ -147,7 +147,7 @@ def test_local_workers_are_shared_rest_when_paused_outlive_a_kill_and_end_with_t
     monkeypatch.setattr(pools, "local_cores", lambda: 2)
     submitted, submit = [], pools._POOL.submit
     monkeypatch.setattr(pools._POOL, "submit", lambda *call: submitted.append(submit(*call)) or submitted[-1])
-    first, second = small_blocks(large, pools.local()), proving(large, seconds=5)
+    first, second = small_blocks(large, pools.local_processes()), proving(large, seconds=5)
     next(bound for bound in first if bound.estimate)
     next(proof for proof in second if proof.estimate)
     assert len(pool_processes()) == 2
@@ -170,7 +170,7 @@ def test_local_workers_are_shared_rest_when_paused_outlive_a_kill_and_end_with_t
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_proofs_that_end_with_blocks_in_the_queue_leave_no_worker(large, monkeypatch):
     monkeypatch.setattr(pools, "local_cores", lambda: 2)
-    proofs = [small_blocks(large, pools.local()) for _ in range(3)]
+    proofs = [small_blocks(large, pools.local_processes()) for _ in range(3)]
     for proof in proofs:
         next(bound for bound in proof if bound.value)
     for proof in proofs:

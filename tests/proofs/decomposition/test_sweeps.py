@@ -37,7 +37,7 @@ def swept(result, sweeps=slice(None)):
     """The bounds of the sweeps alone."""
     plan = block_plan(result.problem)
     plan = replace(plan, method=no_bounds, instant_bound=None, sweeps=plan.sweeps[sweeps])
-    return rising(blocks.bounds(result, 1e-4, 0, plan, pools.here()))
+    return rising(blocks.bounds(result, 1e-4, 0, plan, pools.inline()))
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, *RANGES])
@@ -100,7 +100,7 @@ def test_sweeps_come_in_batches_and_only_when_a_pass_would_take_long():
 
         @contextmanager
         def workers():
-            with pools.here() as here:
+            with pools.inline() as here:
                 yield replace(here, submit=lambda *call: tasks.append(call) or here.submit(*call))
 
         plan = Plan(no_bounds, lambda rows: pace, 64, 128, sweeps=(Sweep(half, lambda rows: 0.02),))
@@ -116,7 +116,7 @@ def test_sweeps_come_in_batches_and_only_when_a_pass_would_take_long():
 def test_swept_blocks_keep_to_the_plans_largest_size():
     result = cluster(blobs(256, 8), 2)
     plan = replace(block_plan(result.problem), method=no_bounds, largest=64)
-    assert len(rising(blocks.bounds(result, 0.05, 0, plan, pools.here()))[-1].evidence().parts) == 4
+    assert len(rising(blocks.bounds(result, 0.05, 0, plan, pools.inline()))[-1].evidence().parts) == 4
 
 
 def test_a_sweeps_bound_above_its_blocks_cost_is_a_fault():
@@ -125,4 +125,4 @@ def test_a_sweeps_bound_above_its_blocks_cost_is_a_fault():
 
     plan = Plan(no_bounds, lambda rows: 1, 32, 32, sweeps=(Sweep(too_high, lambda rows: 0.02),))
     with pytest.raises(FalseBound):
-        list(blocks.bounds(cluster(blobs(128, 2), 2), 0.05, 0, plan, pools.here()))
+        list(blocks.bounds(cluster(blobs(128, 2), 2), 0.05, 0, plan, pools.inline()))

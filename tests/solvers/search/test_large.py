@@ -63,7 +63,7 @@ def test_a_few_rows_do_not_take_a_site_because_a_coreset_favours_them(objective,
     X[-few:] += 20
     problem = make_problem(X, 2, objective, on_rows=True)
     *_, found = search_for(problem).run(problem, problem.assign(X[[0, -1]]), rng)
-    assert found.sites.max() < 2
+    assert found.max() < 2
 
 
 @pytest.mark.parametrize("power", [1, 2])
