@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from explorer_core.arrays import Array, Ints
 
 
@@ -24,6 +26,12 @@ class Solution:
         """Renumber the clusters, so that the j-th is this solution's `order[j]`."""
         offsets = None if self.offsets is None else self.offsets[order]
         return replace(self, sites=self.sites[order], labels=order.argsort()[self.labels], offsets=offsets)
+
+
+def members(labels: Ints, k: int) -> list[Ints]:
+    """Return the rows of each of k clusters."""
+    order = np.argsort(labels.astype(np.int16), kind="stable")  # short keys are sorted in linear time
+    return np.split(order, np.bincount(labels, minlength=k).cumsum()[:-1])
 
 
 def relative_gap(cost: float, lower_bound: float) -> float:

@@ -8,7 +8,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution
+from explorer_core.problem.solution import Solution, members
 from explorer_core.runtime.resumable import Meter, Work, finish, run_yielding
 from explorer_core.solvers import discrete_lloyd, tuning, work_units
 from explorer_core.solvers.best_row import best_row
@@ -74,12 +74,6 @@ def filled(problem: Problem, sites: Array) -> Work[Solution]:
         solution = problem.with_unused_site_at(solution, empty[0], problem.X[squared.argmax()])
         yield
     return solution
-
-
-def members(labels: Ints, k: int) -> list[Ints]:
-    """Each cluster's rows."""
-    order = np.argsort(labels.astype(np.int16), kind="stable")  # short keys are sorted in linear time
-    return np.split(order, np.bincount(labels, minlength=k).cumsum()[:-1])
 
 
 def best_site(cluster: Problem, meter: Meter) -> Work[Array]:

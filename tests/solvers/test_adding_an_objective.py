@@ -80,7 +80,7 @@ LESSONS = """
 import json, numpy as np
 from explorer_core.analysis.choose_k.k_scan import scanning_k
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.validate_problem import state_problem
+from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import last
 from tests.apps import canvas_data, open_app, settle, words
 
@@ -88,7 +88,7 @@ app = settle(open_app("objectives", open("points.csv").read(), k=3, objective="c
 text = words(app)
 app.segmented_control(key="objectives_lesson").set_value("Residuals").run()
 (shown,) = [one for one in canvas_data(app, "lessons-histograms")["solutions"] if one["title"] == "k-cubes"]
-survey = last(scanning_k(state_problem(np.loadtxt("points.csv", delimiter=",", skiprows=1), 1, "cubes"), up_to=4))
+survey = last(scanning_k(make_problem(np.loadtxt("points.csv", delimiter=",", skiprows=1), 1, "cubes"), up_to=4))
 found = {"text": text, "objective": shown["objective"], "costs": [shown["cost"], survey.fits[3].cost]}
 print(json.dumps(found | {"bounds": list(survey.bounds.values()), "k": survey.advice.k}))
 """

@@ -7,9 +7,9 @@ import numpy as np
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import members
 from explorer_core.readers.table import Table, spread_rows
 from explorer_core.runtime.threads import SKLEARN_IMPORT
-from explorer_core.solvers.lloyd import members
 
 _PROSE = 4  # words a cell, on average, from which a column holds texts rather than names
 _SAMPLE = 200  # rows read of a column, or of a cluster

@@ -14,7 +14,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.variables import Variable
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
-from explorer_core.solvers.lloyd import members
+from explorer_core.problem.solution import members
 
 MAX_COLUMNS = 20  # shown in a profile
 _MOST_VALUES = 3  # shown of one category

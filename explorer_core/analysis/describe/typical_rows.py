@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.clustering import Clustering
-from explorer_core.solvers.lloyd import members
+from explorer_core.problem.solution import members
 
 _EACH = 3
 _NO_DOUBT = 1e-6  # a row that is off its site only by rounding

@@ -11,11 +11,11 @@ from explorer_core.problem.assignment.transport import rough_plan, transport
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
-from explorer_core.problem.solution import Solution
+from explorer_core.problem.solution import Solution, members
 from explorer_core.runtime.resumable import Meter, Work, run_yielding
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.capacitated.site_moves import Layout, SiteMover
-from explorer_core.solvers.lloyd import best_site, members
+from explorer_core.solvers.lloyd import best_site
 from explorer_core.solvers.search.coreset import refined
 
 _CRAWL = 1e-6  # a search ends a loop that saves a smaller share: a median near a row can creep for thousands of rounds

@@ -7,9 +7,9 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution
+from explorer_core.problem.solution import Solution, members
 from explorer_core.solvers import tuning, work_units
-from explorer_core.solvers.lloyd import filled, members
+from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search.flat_problem import FlatProblem
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_free, tighten_rows
