@@ -31,7 +31,10 @@ T = TypeVar("T")
 
 @dataclass
 class Visit:
-    """`tab_state` holds every decision, and `scratch` the pages' passing state. The rest can be computed again."""
+    """The state of one browser tab's session.
+
+    `tab_state` holds every decision, and `scratch` the pages' passing state. The rest can be computed again.
+    """
 
     id: str = field(default_factory=lambda: secrets.token_hex(16))
     autosaver: Autosaver | None = None
@@ -55,7 +58,10 @@ class Visit:
 
 
 def visit() -> Visit:
-    """Streamlit ends a run that a click has overtaken when it reads the session, so such a run changes nothing here."""
+    """Return this session's Visit.
+
+    Streamlit ends a run that a click has overtaken when it reads the session, so such a run changes nothing here.
+    """
     return st.session_state.setdefault("visit", Visit())
 
 
@@ -69,7 +75,7 @@ def prefill_widget(key: str, value: Any) -> None:
 
 
 def scratch() -> dict[str, Any]:
-    """For what outlasts a click but need not outlast a reload, such as a message that waits to be shown."""
+    """Return the dictionary for state that outlasts a click but not a reload, such as a message that is waiting."""
     return visit().scratch
 
 
@@ -89,7 +95,7 @@ def spec() -> Spec:
 
 
 def set_tab_state(new: TabState, replacing: Workspace | None = None) -> None:
-    """Every change of the work passes through here, and is saved."""
+    """Replace the tab's state, and autosave it. Every change of the work passes through here."""
     held = visit()
     if held.autosaver:  # first, so that work which the store refuses is not taken either
         held.autosaver.save(new, replacing)
@@ -97,7 +103,7 @@ def set_tab_state(new: TabState, replacing: Workspace | None = None) -> None:
 
 
 def edit(new: Workspace) -> None:
-    """Take this later state of the current work."""
+    """Replace the current work with an edited state of it."""
     set_tab_state(tab_state().editing(new), replacing=workspace())
 
 
@@ -111,7 +117,7 @@ def choose_data(data: str) -> None:
 
 
 def enter_scene(scene: Workspace) -> None:
-    """Show this from its beginning. The user's work is put aside, and `leave_scene` brings it back."""
+    """Show a scene from its beginning. The user's work is put aside, and `leave_scene` brings it back."""
     set_tab_state(tab_state().entering(scene))
     visit().shelves = {}
     scratch()["restarts"] = restarts() + 1
@@ -122,7 +128,7 @@ def leave_scene() -> None:
 
 
 def restarts() -> int:
-    """How often a scene was entered, by which a picture knows to play again."""
+    """Return how often a scene was entered. A picture plays again when this changes."""
     return scratch().get("restarts", 0)
 
 
@@ -200,13 +206,13 @@ def dataset() -> Dataset:
 
 
 def most_clusters() -> int:
-    """The largest k that the app can take for the data in use."""
+    """Return the largest k that the app can take for the data in use."""
     data = dataset()
     return remember("most clusters", data.key, lambda: data.most_sites(MAX_K_IN_APP))
 
 
 def remember(name: str, key: Hashable, compute: Callable[[], T], most: int = 1) -> T:
-    """`compute()`, kept for this visitor under the `most` latest keys of this name, until the data changes."""
+    """Return `compute()`, cached for this visitor under the `most` latest keys of this name, until the data changes."""
     kept = shelf(name)
     if key not in kept:
         kept[key] = compute()
@@ -217,12 +223,12 @@ def remember(name: str, key: Hashable, compute: Callable[[], T], most: int = 1) 
 
 
 def shelf(name: str) -> OrderedDict[Hashable, Any]:
-    """What `remember` holds under this name."""
+    """Return the cache that `remember` keeps under this name."""
     return visit().shelves.setdefault(name, OrderedDict())
 
 
 def _table_of(source: Source) -> Table:
-    """The file's table has a place of its own, so that a look at a sample does not mean reading the file again."""
+    """Return a source's table, cached. A file has its own slot, so that a look at a sample does not evict it."""
     tables, is_file = visit().tables, source.data == FILE
     if is_file not in tables or tables[is_file][0] != source:
         tables[is_file] = source, table_of(source)
@@ -230,7 +236,7 @@ def _table_of(source: Source) -> Table:
 
 
 def _hold(source: Source, prepared: Dataset) -> None:
-    """Work on other data is of no more use: ending it here keeps memory level."""
+    """Make this the dataset in use, and drop the results and jobs of any other, which keeps memory level."""
     held = visit()
     if held.dataset is None or held.dataset.key != prepared.key:
         held.drop_results()

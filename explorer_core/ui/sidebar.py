@@ -67,7 +67,7 @@ def problem_controls() -> None:
 
 
 def _fold(is_open: bool) -> None:
-    """Closed, it reads no table and lists no places."""
+    """Draw the tabs of “Sizes, sites and solver”. While that is closed, no table is read and no place listed."""
     sizes, sites, distances, solver = st.tabs(["Sizes", "Sites", "Distances", "Solver"])
     with solver:
         _setting(st.radio, "start", format_func=STARTS.get)

@@ -132,7 +132,7 @@ def _as_before(content: bytes, name: str, asked: ReadOptions) -> tuple[Table, Js
 
 
 def _migrate_settings(spec: Json, table: Table) -> bool:
-    """Write out the old choices for this table. Return whether its points have changed all the same."""
+    """Write out the old preparation for this table. Return whether its points have changed all the same."""
     saved = spec["choices"]
     preparation = msgspec.convert(
         {key: value for key, value in saved.items() if not isinstance(value, dict)}, Preparation
@@ -179,7 +179,7 @@ def _migrate_settings(spec: Json, table: Table) -> bool:
 
 
 def _has_shared_labels(table: Table) -> bool:
-    """Whether two codes that occur in a column have one label, for which all of a Stata file's labels were dropped."""
+    """Return whether two codes in a column share a label. Version 1 then dropped all of a Stata file's labels."""
     for name, labels in table.value_labels.items():
         words = [labels[code] for code in np.unique(table.numbers(name)).tolist() if code in labels]
         if len(set(words)) < len(words):
@@ -199,7 +199,7 @@ def _mend_places(work: Any, blob_named: BlobHook | None) -> None:
 
 
 def _migrate(spec: Json, blob_named: BlobHook) -> list[str]:
-    """Change these `spec` in place. Return the labels of pins whose places are no longer known."""
+    """Update a saved Spec's pins and second tables in place. Return the labels of pins whose places are no longer known."""
     saved = spec["choices"]
 
     def decoded(value: Json, kind: type) -> Any:

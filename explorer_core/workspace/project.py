@@ -40,7 +40,7 @@ def write_project(work: Workspace) -> bytes:
 
 
 def read_project(content: bytes) -> tuple[Workspace, Dataset]:
-    """The work and its prepared data, or an InputError that says why it cannot be opened."""
+    """Return a project file's work and its prepared data, or raise an InputError that says why it cannot be opened."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
         _check_size(archive.getinfo(MANIFEST).file_size, sum(member.file_size for member in archive.infolist()))
@@ -65,7 +65,7 @@ def is_project(content: bytes) -> bool:
 
 
 def is_zip_with(content: bytes, member: str) -> bool:
-    """Also if it is cut off, provided that this member came first."""
+    """Return whether these bytes are a zip file with this member, even a truncated one if the member comes first."""
     if not content.startswith(b"PK"):
         return False
     try:
@@ -120,7 +120,7 @@ def _names_in(content: bytes) -> list[str]:
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more than its stated size, which only these two kinds of packing can keep to."""
+    """Read a zip member up to its stated size. Only stored and deflated members can be held to that size."""
     member = archive.getinfo(name)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise zipfile.BadZipFile(name)
