@@ -185,3 +185,14 @@ def test_a_model_of_version_1_finds_its_columns_under_the_names_that_they_had(he
     assert any("for the model's" in note for note in assigned.notes)
     with pytest.raises(InputError, match="The model needs"):
         assign_file(model, content, "new")
+
+
+def test_a_model_of_version_1_finds_the_attributes_of_arff_by_number():
+    rows = "1,2\n1,3\n8,9\n8,8\n"
+    data = prepare(read(rows), Preparation(scale="none"))
+    result = cluster(data.X, 2)
+    model = replace(read_model(model_json(data, result)), version=1)
+    arff = f"@relation r\n@attribute x numeric\n@attribute y numeric\n@data\n{rows}".encode()
+    assert assign_file(model, arff, "new").labelled.labels.tolist() == result.labels.tolist()
+    with pytest.raises(InputError, match="The model needs"):
+        assign_file(model, f"x,y\n{rows}".encode(), "new")
