@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from explorer_core.data.kinds import kind_of
 from explorer_core.figures.column_shares import shares_figure, shares_sentence
 from explorer_core.ui import session
 from explorer_core.ui.data import column_controls, data_tabs, distance_controls, map_offer, offers, read_controls
@@ -12,7 +11,7 @@ from explorer_core.ui.widgets.canvas import WEB
 st.html(WEB / "data.css")
 dataset = session.dataset()
 with st.container(gap="xxsmall"):
-    page.headline(kind_of(dataset.preparation).summary(dataset) or shares_sentence(dataset))
+    page.headline(dataset.kind.summary(dataset) or shares_sentence(dataset))
     with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
         page.caption(data_tabs.summary(dataset))
         offers.undo(dataset)
@@ -20,7 +19,7 @@ read_controls.rescue()
 offers.found_codes(dataset)
 if not (map_offer.offer(dataset) or distance_controls.offer(dataset)):
     offers.gravest(dataset)
-if not kind_of(dataset.preparation).clusters_columns:
+if not dataset.kind.clusters_columns:
     map_offer.way_back()
 else:
     with st.container(horizontal=True, gap="medium", key="data-row"):

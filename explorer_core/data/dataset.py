@@ -1,14 +1,15 @@
-"""The points that are clustered, and their way back to the table's rows and units."""
+"""`Dataset`: the points that are clustered, and their way back to the table's rows and units."""
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
+from explorer_core.data.kinds import Kind, kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.name_matching import positions
 from explorer_core.data.named_sites import Sites
@@ -19,8 +20,8 @@ from explorer_core.data.weighted_statistics import deviations
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.euclidean import nearest
+from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.readers.table import Mask, Table, tidy
 from explorer_core.spec import DISTANCES, MISSING, OF_COLUMNS, Preparation  # noqa: F401
 
@@ -30,7 +31,9 @@ _MOST_REASONS = 30  # columns named for one row
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """X (n, d) is scaled and finite, `values` (n, d) is the same in the user's units, `rows` (n,) are the table's.
+    """A table prepared for clustering.
+
+    X (n, d) is scaled and finite, `values` (n, d) is the same in the user's units, `rows` (n,) are the table's.
 
     `table` is `table_as_read`, or its wide form if it was spread. `scale` is the scaling applied.
     `notes` say what the preparation did; the reader's are in `table.notes`.
@@ -61,22 +64,33 @@ class Dataset:
     directionless: frozenset[int] = field(default=frozenset(), repr=False)
 
     @property
+    def kind(self) -> Kind:
+        """The kind of data, whose `name` is "table", "places" or "distances"."""
+        return kind_of(self.preparation)
+
+    @property
     def distance(self) -> str:
-        """As a Problem names it."""
-        return "precomputed" if self.preparation.distances else self.preparation.distance
+        """The name of the `metric`."""
+        return self.kind.distance(self.preparation)
+
+    @property
+    def metric(self) -> Metric:
+        """The way in which distances between rows and sites are measured."""
+        return METRICS[self.distance]
 
     @cached_property
     def drawn(self) -> Array:
+        """The points (n, d) as pictures show them."""
         return self.as_drawn(self.X)
 
     def as_drawn(self, points: Array) -> Array:
-        """Scaled points (m, d) as pictures show them: by cosine distance, with length 1."""
-        return Cosine().place(points) if self.distance == "cosine" else points
+        """Return scaled points (m, d) as pictures show them: by cosine distance, with length 1."""
+        return self.metric.as_drawn(points)
 
     @property
     def coordinates(self) -> Array | None:
         """The rows' latitudes and longitudes, (n, 2), if they are places on a map."""
-        return self.values if self.preparation.are_places and self.names else None
+        return self.values if self.names and not self.kind.clusters_columns else None
 
     @property
     def has_capacities(self) -> bool:
@@ -88,7 +102,7 @@ class Dataset:
         return self.candidates.names if self.candidates and self.distances is not None else self.names
 
     def rows_as_sites(self) -> Sites:
-        return Sites.of(self.names_of_rows(self.rows), self.X, self.values, self.distance == "haversine")
+        return Sites.of(self.names_of_rows(self.rows), self.X, self.values, self.kind)
 
     @cached_property
     def named_places(self) -> Sites:
@@ -103,8 +117,14 @@ class Dataset:
             return rows
         return self.candidates.followed_by(rows.taken(np.flatnonzero(positions(rows.names, self.candidates.names) < 0)))
 
+    def subset(self, points: Ints | Mask, note: str) -> "Dataset":
+        """Return the dataset of only these points, with a note on why."""
+        by_point = {name: getattr(self, name) for name in ("X", "values", "rows", "weights", "demand")}
+        kept = {name: values[points] for name, values in by_point.items() if values is not None}
+        return replace(self, notes=(*self.notes, note), **kept)
+
     def most_sites(self, limit: int) -> int:
-        """How many different sites there can be, up to this limit."""
+        """Return how many different sites there can be, up to this limit."""
         places = self.candidates.points if self.candidates else self.drawn
         return len(distinct_rows(np.concatenate([places, self.fixed.points]) if self.fixed else places, limit))
 
@@ -114,7 +134,7 @@ class Dataset:
 
     @cached_property
     def features(self) -> dict[str, Feature]:
-        """One for each column in use: of a category's, the last."""
+        """The feature of each column in use, by column; for a category, the last of its features."""
         return {feature.column: feature for feature in self.transform.features}
 
     @property
@@ -128,8 +148,8 @@ class Dataset:
 
     @property
     def oddities(self) -> dict[str, Oddity]:
-        """What deserves a look, by kind, the gravest first."""
-        return {} if self.preparation.are_places else self.inspection.oddities
+        """The data quality warnings by the name of their check, the gravest first."""
+        return self.inspection.oddities if self.kind.clusters_columns else {}
 
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
@@ -137,7 +157,7 @@ class Dataset:
         return variables_of(self.table, self.features, self.preparation.describe_only, dict(self.preparation.orders))
 
     def values_of(self, variable: Variable) -> Array:
-        """(n,): numbers in the file's units, or else positions in `variable.levels`, so 1 for yes.
+        """Return a column's values (n,): numbers in the file's units, or positions in `variable.levels`, so 1 for yes.
 
         A missing cell is NaN, even if it was filled for clustering.
         """
@@ -176,7 +196,7 @@ class Dataset:
 
     @cached_property
     def ranked_shares(self) -> dict[str, float]:
-        """The largest first, and equal ones in the table's order."""
+        """The columns' `shares`, the largest first, and equal ones in the table's order."""
         return dict(sorted(self.shares.items(), key=lambda item: -item[1]))
 
     @cached_property
@@ -187,7 +207,7 @@ class Dataset:
         return np.flatnonzero(unused)
 
     def why_left_out(self, row: int) -> str:
-        """Every reason, a sentence each."""
+        """Return every reason why this row of the table is not clustered, a sentence each."""
         table = self.table
         if row in table.aside:
             return table.aside[row]
@@ -214,7 +234,7 @@ class Dataset:
         return " ".join(reasons)
 
     def _suspects(self, row: int) -> list[Feature]:
-        """One feature of each column in use, but for those whose cell in this row is plainly a number."""
+        """Return a feature of each column in use whose cell in this row may be missing."""
         features, positions, always = self._used
         numbers = self.table.values[row, positions]
         doubted = always | np.isnan(numbers) | np.isin(numbers, self.transform.missing_codes)
@@ -229,18 +249,18 @@ class Dataset:
         return features, positions, np.array(own_rules, dtype=bool)
 
     def to_units(self, points: Array | Sequence[float]) -> Array:
-        """Points (..., d) of the scaled space in the user's units."""
+        """Convert scaled points (..., d) to the user's units."""
         return self.transform.to_units(points)
 
     def sites_in_units(self, result: Clustering) -> Array:
-        """(k, d). A site on a row or a listed place has its own numbers, free of the rounding in scaling and back.
+        """Return the sites (k, d) in the user's units. One on a row or a listed place has exactly that one's numbers.
 
         With a table of distances they are column numbers.
         """
         if self.distances is not None:
             return result.sites
         values = self.to_units(result.sites)
-        if result.on_rows or self.distance == "shape":
+        if result.on_rows or not self.metric.keeps_columns:
             rows, squared = nearest(result.sites, self.X)
             values[squared == 0] = self.values[rows[squared == 0]]
         for sites in filter(None, (self.candidates, self.fixed)):
@@ -249,11 +269,11 @@ class Dataset:
         return values
 
     def row_names(self, positions: Ints | Sequence[int]) -> list[str]:
-        """What to call these points: their text label or ID if there is one, else "Row 12"."""
+        """Return the names of the points at these positions: their label or ID, or else "Row 12"."""
         return self.names_of_rows(self.rows[np.asarray(positions, dtype=np.intp)])
 
     def names_of_rows(self, rows: Ints) -> list[str]:
-        """As `row_names`, for any rows of the table."""
+        """Return the names of any rows of the table: their label or ID, or else "Row 12"."""
         column = self.key_column or label_column(self.table)
         labels = [""] * len(rows) if column is None else self.table.text(column, rows).tolist()
         return [label.strip() or f"Row {row + 1}" for label, row in zip(labels, rows, strict=True)]

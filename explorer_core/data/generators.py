@@ -1,4 +1,4 @@
-"""Generated points whose groups are known."""
+"""Synthetic data sets with known groups: blobs, moons, rings and noise."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ OUTLIER = -1
 
 @dataclass(frozen=True)
 class PointGenerator:
-    """`k` is None where the recipe's number of groups decides it. All columns share one unit, so none is scaled."""
+    """A named way to draw synthetic points. `k` is None if the number of groups asked for decides it."""
 
     title: str
     draw: Callable[[GeneratorOptions, np.random.Generator], Points]
@@ -25,7 +25,7 @@ class PointGenerator:
 
 
 def generate(shape: str, recipe: GeneratorOptions) -> dict[str, Any]:
-    """The coordinates, and a text column `group` that says where each point came from."""
+    """Draw points of one of the SHAPES. Return their columns, with `group`, which says where each came from."""
     X, groups = SHAPES[shape].draw(recipe, np.random.default_rng(recipe.seed))
     names = list("xyz"[: X.shape[1]]) if X.shape[1] <= 3 else [f"x{i + 1}" for i in range(X.shape[1])]
     frame = dict(zip(names, X.round(6).T, strict=True))
@@ -35,7 +35,7 @@ def generate(shape: str, recipe: GeneratorOptions) -> dict[str, Any]:
 
 
 def _centres(recipe: GeneratorOptions, rng: np.random.Generator) -> Array:
-    """The most even of many random layouts. Separation only stretches it, so its slider moves the groups apart."""
+    """Return the groups' centres: the most even of many random layouts, stretched to the separation asked for."""
     layouts = rng.uniform(-1, 1, (200, recipe.groups, recipe.dimensions))
     if recipe.groups == 1:
         return np.zeros_like(layouts[0])
@@ -62,7 +62,7 @@ def _stretched(recipe: GeneratorOptions, rng: np.random.Generator) -> Points:
 
 
 def _outliers(recipe: GeneratorOptions, rng: np.random.Generator) -> Points:
-    """One point in a hundred lies far out."""
+    """Draw blobs, and move one point in a hundred far out."""
     X, groups = _blobs(recipe, rng)
     far = rng.normal(size=(max(1, recipe.n // 100), recipe.dimensions))
     reach = 3 * np.linalg.norm(X, axis=1).max() * rng.uniform(0.8, 1.2, (len(far), 1))
@@ -82,7 +82,7 @@ def _rings(recipe: GeneratorOptions, rng: np.random.Generator) -> Points:
 
 
 def _blurred(curves: Array, recipe: GeneratorOptions, rng: np.random.Generator) -> Array:
-    """Two curves (n, 2) a unit apart, in noise of the recipe's dimensions."""
+    """Add Gaussian noise to points (n, 2) on two curves that are a unit apart."""
     X = rng.normal(size=(recipe.n, recipe.dimensions))
     X[:, :2] += recipe.separation * curves[:, : recipe.dimensions]
     return X

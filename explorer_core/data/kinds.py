@@ -100,7 +100,7 @@ class Places(Kind):
         return preparation.distance == "haversine"
 
     def unit(self, dataset: "Dataset", asked: str) -> str:
-        return MILES if asked == MILES else "km"
+        return MILES if asked == MILES else dataset.metric.unit
 
     def per_distance(self, unit: str) -> float:
         return 1 / globe.KM_PER_MILE if unit == MILES else 1.0

@@ -1,4 +1,4 @@
-"""Numbers such as −999 that stand for "missing": those that surely do, and those that may."""
+"""Detection of numbers, such as −999, that stand for a missing value."""
 
 from weakref import WeakKeyDictionary
 
@@ -28,7 +28,7 @@ def codes_by_column(preparation: Preparation, table: Table) -> tuple[tuple[str, 
 
 
 def sure_codes(table: Table) -> tuple[tuple[str, float], ...]:
-    """Each (column, code) that counts as missing unasked: −999 and the like, and what a file labels "Don't know"."""
+    """Return each (column, code) that surely means missing: −999 and the like, or a file's code for "Don't know"."""
     if table not in _FOUND:
         lowest = np.fmin.reduce(table.values, axis=0)
         found = [
@@ -44,7 +44,7 @@ def sure_codes(table: Table) -> tuple[tuple[str, float], ...]:
 
 
 def _negative_nines(values: Array) -> list[float]:
-    """Those that lie well below a column's other values. −99 is also a longitude, or a loss, so it must show more."""
+    """Return the codes such as −999 that lie well below a column's other values. −99 must lie further below."""
     is_nines = np.isin(values, SURE)
     others = values[~is_nines & ~np.isnan(values)]
     if len(others) < _FEWEST_OTHERS:
@@ -55,7 +55,7 @@ def _negative_nines(values: Array) -> list[float]:
 
 
 def likely_codes(values: Array) -> list[tuple[int, float]]:
-    """Each suspect among values (n, d) as (column, value). Only a column's two ends can be one."""
+    """Return each (column, value) in `values` (n, d) that may mean missing. Only a column's two ends are tried."""
     found = []
     for ends in (values.min(axis=0), values.max(axis=0)):
         usual = np.isin(ends, _USUAL)
@@ -71,7 +71,7 @@ def likely_codes(values: Array) -> list[tuple[int, float]]:
 
 
 def _usual_code_stands_apart(code: float, repeats: int, others: Array) -> bool:
-    """It is well away from the other values, or is the only one below 0."""
+    """Return whether a common code, such as −1 or 999, is far from the other values or the only one below 0."""
     low, high = others.min(), others.max()
     if code in (-1, -9):  # these are also ordinary numbers, on a scale from −1 to 1
         return bool(low >= 0 and high >= 5 and (low > 0 or repeats > (others == 0).sum()))
@@ -79,7 +79,7 @@ def _usual_code_stands_apart(code: float, repeats: int, others: Array) -> bool:
 
 
 def _stands_far_apart(value: float, others: Array) -> bool:
-    """For a value that repeats. A blood pressure of 0 and a sensor's −200 need not be as far out as others."""
+    """Return whether a repeated value is far enough from the others to be a code. 0 and negatives need less."""
     low, high = others.min(), others.max()
     gap = min(abs(value - low), abs(value - high))
     is_far = gap > _FAR * (high - low)

@@ -1,4 +1,4 @@
-"""Names in one table found in another. A name is text, so "007" is not "7"."""
+"""Matching names of places and columns between two tables. A name is text, so "007" is not "7"."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,7 +24,7 @@ def names_in(table: Table, column: str, rows: Ints) -> list[str]:
 
 
 def positions(names: Iterable[str], among: Sequence[str]) -> Ints:
-    """Where each name first stands, or −1. Letter case counts only where it tells two names apart."""
+    """Return each name's first position `among` others, or −1. Case counts only where it tells two names apart."""
     exact = {name: j for j, name in reversed(list(enumerate(among))) if name}
     spellings = Counter(name.casefold() for name in exact)
     loose = {name.casefold(): j for name, j in exact.items() if spellings[name.casefold()] == 1}
@@ -32,13 +32,13 @@ def positions(names: Iterable[str], among: Sequence[str]) -> Ints:
 
 
 def naming_columns(table: Table) -> list[str]:
-    """The columns that may hold names, those of numbers last."""
+    """Return the columns that may hold names, those of numbers last."""
     columns = list(describe(table).values())[:_MOST_TRIED]
     return [column.name for column in sorted(columns, key=lambda column: column.kind == "number")]
 
 
 def best_match(table: Table, rows: Ints, among: Sequence[str], columns: Sequence[str] = ()) -> tuple[str, float]:
-    """The column in which the largest share of these rows has a name `among` those given, and that share."""
+    """Return the column in which the largest share of these rows has a name `among` those given, and that share."""
     sample = rows[spread_rows(len(rows), _SAMPLE)]
     known = {name.casefold() for name in among} - {""}
     shares = {
@@ -50,7 +50,7 @@ def best_match(table: Table, rows: Ints, among: Sequence[str], columns: Sequence
 
 
 def near_miss(name: str, among: Sequence[str]) -> str:
-    """A sentence on what the other table has instead of this name."""
+    """Return a sentence for an error, on what another table has instead of this name: "It has “007”…"."""
     alike = next((other for other in among if _bare(other) == _bare(name)), None)
     if name and alike:
         return f"It has {quoted(alike)}: names must match as text, with any leading zeros."
@@ -81,5 +81,5 @@ def _loose(name: str) -> str:
 
 
 def _bare(name: str) -> str:
-    """Without what a spreadsheet takes from a name that it reads as a number."""
+    """Strip a name of the zeros that a spreadsheet drops when it reads the name as a number."""
     return re.sub(r"^0+|\.0*$|(?<=\.\d)0+$", "", _loose(name))

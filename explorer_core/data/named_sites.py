@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.kinds import Kind
 from explorer_core.problem.euclidean import rows_at
 
 
@@ -24,9 +25,9 @@ class Sites:
     capacities: Array
 
     @classmethod
-    def of(cls, names: Sequence[str], points: Array, values: Array, on_globe: bool = False) -> "Sites":
-        coordinates = values if on_globe else np.full((len(names), 2), np.nan)
-        return cls(tuple(names), points, values, coordinates, np.full(len(names), np.nan))
+    def of(cls, names: Sequence[str], points: Array, values: Array, kind: Kind) -> "Sites":
+        """Return sites with no capacities, which have coordinates if this kind of data does."""
+        return cls(tuple(names), points, values, kind.coordinates(values), np.full(len(names), np.nan))
 
     def __len__(self) -> int:
         return len(self.names)

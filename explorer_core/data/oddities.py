@@ -260,8 +260,8 @@ class Inspection:
         _, low, _, high, _ = self._percentiles
         measured = np.zeros(len(low), dtype=bool)
         measured[[j for name, j in self.numbers.items() if not self.columns[name].groups]] = True
-        length_counts = self.dataset.distance != "cosine"  # a long vector pulls no harder than a short one
-        return measured & (high > low) & (len(self.dataset.X) >= _FEWEST and length_counts)
+        # By direction, a long vector pulls no harder than a short one.
+        return measured & (high > low) & (len(self.dataset.X) >= _FEWEST and not self.dataset.metric.ignores_length)
 
     @cached_property
     def _allowance(self) -> float:

@@ -1,4 +1,4 @@
-"""Long tables, with a row for each country and indicator, spread into a column for each indicator."""
+"""Pivoting a long table, with a row for each country and indicator, to a column for each indicator."""
 
 import hashlib
 import re
@@ -30,7 +30,7 @@ _SUGGESTED: WeakKeyDictionary[Table, Pivot] = WeakKeyDictionary()
 
 
 def with_key(table: Table, pivot: Pivot) -> Pivot:
-    """`pivot` with its key worked out, if it has none."""
+    """Return `pivot`, with the columns that identify a row worked out if it names none."""
     if len(pivot) < 2 or len(set(pivot)) < len(pivot):
         raise InputError("To spread a long table, name its column of names and then its column of values.")
     for column in pivot:
@@ -45,7 +45,7 @@ def pivoted(table: Table, pivot: Pivot) -> Table:
 
 
 def suggested_pivot(table: Table) -> Pivot:
-    """Empty, unless one column holds the values of a nearly full grid of rows and names."""
+    """Return the pivot for a table in which one column fills a grid of rows and names; else ()."""
     if table not in _SUGGESTED:
         _SUGGESTED[table] = _suggested(table)
     return _SUGGESTED[table]
@@ -80,7 +80,7 @@ class _Labels:
         self._codes: dict[tuple[str, ...], Ints] = {(): np.zeros(len(self.rows), dtype=np.int64)}
 
     def codes(self, *columns: str) -> Ints:
-        """(rows,), from 0 in the order of first appearance."""
+        """Number each row's combination of values in these columns, from 0 in order of appearance."""
         import pandas as pd
 
         if columns not in self._codes:

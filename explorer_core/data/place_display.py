@@ -8,7 +8,6 @@ from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES as MILES
-from explorer_core.data.kinds import kind_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 
@@ -25,12 +24,12 @@ class PlaceDisplay:
     @property
     def unit(self) -> str:
         """The unit of the distances that are shown; "" if they have none, or it is not known."""
-        return kind_of(self.dataset.preparation).unit(self.dataset, self.asked_unit)
+        return self.dataset.kind.unit(self.dataset, self.asked_unit)
 
     @property
     def per_distance(self) -> float:
         """The factor from a problem's distances to `unit`."""
-        return kind_of(self.dataset.preparation).per_distance(self.unit)
+        return self.dataset.kind.per_distance(self.unit)
 
     @property
     def weight_name(self) -> str | None:
@@ -48,7 +47,7 @@ class PlaceDisplay:
     @property
     def story(self) -> str:
         """The kind's story. With a table of sites, rows of any kind are places that depots serve."""
-        return "depots" if self.dataset.candidates or self.dataset.fixed else kind_of(self.dataset.preparation).story
+        return "depots" if self.dataset.candidates or self.dataset.fixed else self.dataset.kind.story
 
     @property
     def names_sites(self) -> bool:
@@ -63,7 +62,7 @@ class PlaceDisplay:
 
     def site_coordinates(self, sites: Array) -> Array:
         """Return the latitudes and longitudes (k, 2) of a problem's sites, if there is a map."""
-        return kind_of(self.dataset.preparation).site_coordinates(self.dataset, sites)
+        return self.dataset.kind.site_coordinates(self.dataset, sites)
 
     def site_names(self, result: Clustering) -> list[str]:
         """Name each site after the place on which it stands, or else as "near" a row."""
@@ -87,7 +86,7 @@ class PlaceDisplay:
         weights = result.problem.weights * (result.labels == j)
         if squared[row] > 0 and weights.any():
             distances = np.sqrt(squared)
-            reach = min(_NEAR * np.average(distances, weights=weights), kind_of(self.dataset.preparation).max_near)
+            reach = min(_NEAR * np.average(distances, weights=weights), self.dataset.kind.max_near)
             close = weights * (distances <= reach)
             if close.max() > weights[row]:
                 row = int(np.where(close == close.max(), squared, np.inf).argmin())

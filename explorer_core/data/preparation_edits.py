@@ -121,18 +121,8 @@ def with_weight(dataset: Dataset, name: str, weight: float) -> Preparation:
 
 def for_places(preparation: Preparation, **changes: Any) -> Preparation:
     """Return the options with these changes, and with those reset that only apply to clustering columns."""
-    preparing = (
-        "columns",
-        "scale",
-        "missing",
-        "log",
-        "categories",
-        "answers",
-        "orders",
-        "column_weights",
-        "describe_only",
-    )
-    afresh = {name: getattr(Preparation, name) for name in preparing}
+    of_columns = ("columns", "log", "categories", "orders", "column_weights", "describe_only")
+    afresh = {name: getattr(Preparation, name) for name in ("scale", "missing", "answers", *of_columns)}
     if preparation.distance == "haversine":
         afresh["columns"] = preparation.columns
     return replace(preparation, **afresh | changes)
@@ -141,7 +131,7 @@ def for_places(preparation: Preparation, **changes: Any) -> Preparation:
 def on_map(dataset: Dataset) -> Preparation | None:
     """Return the options that treat the rows as weighted places on the globe, if they look like it and are not yet."""
     preparation = dataset.preparation
-    columns = None if preparation.are_places else find_coordinates(dataset.table)
+    columns = find_coordinates(dataset.table) if dataset.kind.clusters_columns else None
     if columns is None:
         return None
     if are_misnamed(dataset.table, columns):
@@ -160,7 +150,7 @@ def why_unweighted(dataset: Dataset, mapped: Preparation) -> str:
 def as_distances(dataset: Dataset, file: File) -> Preparation | None:
     """Return the options that use the file as its own table of distances, if it looks like one."""
     preparation = dataset.preparation
-    columns = () if preparation.are_places or preparation.pivot else as_long_table(dataset.table)
+    columns = as_long_table(dataset.table) if dataset.kind.clusters_columns and not preparation.pivot else ()
     if not columns:
         return None
     weight = preparation.weight or likely_weight(dataset.table, np.flatnonzero(dataset.table.is_data))
@@ -174,7 +164,7 @@ def _located(dataset: Dataset, latitude: str) -> Ints:
 
 def by_cosine(dataset: Dataset) -> Preparation | None:
     """Return the options that cluster just the embedding columns by cosine distance, if the table has some."""
-    if dataset.distance != "euclidean" or dataset.table.origin is None:
+    if not dataset.metric.is_plain or dataset.table.origin is None:
         return None
     columns = _vector(dataset) or _numbered(dataset)
     if not columns:

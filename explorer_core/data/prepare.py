@@ -1,4 +1,4 @@
-"""Table + Preparation -> Dataset: choose the columns, deal with missing cells, scale, and say what was done."""
+"""`prepare`: turn a Table into a Dataset by choosing columns, handling missing cells and scaling."""
 
 import math
 from collections import defaultdict
@@ -14,6 +14,7 @@ from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
 from explorer_core.data.dataset import NO_DIRECTION, Dataset, Preparation
+from explorer_core.data.kinds import kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.pivot import pivoted, with_key
 from explorer_core.data.row_amounts import amounts
@@ -23,6 +24,7 @@ from explorer_core.data.transform import MAX_CODES, Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.options import check_shown
 from explorer_core.phrases import listed, quoted, rows_named
+from explorer_core.problem.metrics import METRICS
 from explorer_core.readers.table import Mask, Table, check_size, number_text
 
 MAX_WEIGHT = 1000
@@ -39,6 +41,8 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
         preparation = replace(preparation, pivot=with_key(table, table.resolve(preparation.pivot)))
         table = pivoted(table, preparation.pivot)
     preparation = column_selection.resolved(table, preparation)
+    kind = kind_of(preparation)
+    metric = METRICS[kind.distance(preparation)]
     codes = _codes(preparation.missing_codes)
     wanted = _wanted_rows(table, preparation.leave_out)
     features = _with_codes(column_selection.features(table, preparation, wanted), codes_by_column(preparation, table))
@@ -60,13 +64,13 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
         features = _with_fills(features, values[wanted], row_weights)
     values = Transform(features).filled(values if len(rows) == table.n_rows else values[rows])
 
-    if preparation.are_places and features:
+    if features and not kind.clusters_columns:
         check_coordinates(table, Transform(features).columns, rows, values)
 
     features = _with_logs(features, values, {*preparation.log} - {*preparation.describe_only})
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     names = tuple(feature.name for feature in features)
-    keeps_units = preparation.are_places or (preparation.distance == "cosine" and preparation.scale == "auto")
+    keeps_units = not kind.clusters_columns or (metric.ignores_length and preparation.scale == "auto")
     scale = "none" if keeps_units else preparation.scale
     scale, scale_notes = scaling.decide(
         "balanced" if scale == "auto" and preparation.answers else scale, logged, names, row_weights
@@ -84,11 +88,11 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     ]
     X = transform.scaled(values)
     dataset = Dataset(table, as_read, preparation, transform, scale, X, values, rows, tuple(notes), row_weights, demand)
-    return with_second_tables(_with_directions(dataset) if preparation.distance == "cosine" else dataset)
+    return with_second_tables(_with_directions(dataset) if metric.ignores_length else dataset)
 
 
 def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
-    """What became of the rows with gaps (all rows, d), and which gaps are text among numbers."""
+    """Return notes on the rows with missing cells, masked by `gaps` (all rows, d), and on text among numbers."""
     rows = np.flatnonzero(gaps.any(axis=1))
     if len(rows) == 0:
         return []
@@ -109,20 +113,15 @@ def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
 
 
 def _with_directions(dataset: Dataset) -> Dataset:
-    """Without the rows of zeros. An empty text often has such a vector."""
+    """Drop the rows of zeros, which have no direction. An empty text often has such a vector."""
     kept = dataset.X.any(axis=1)
     if kept.all():
         return dataset
     if not kept.any():
         raise InputError(f"{NO_DIRECTION} in every row.")
     zeros = dataset.rows[~kept]
-    by_row = {name: getattr(dataset, name) for name in ("X", "values", "rows", "weights", "demand")}
-    return replace(
-        dataset,
-        notes=(*dataset.notes, f"{NO_DIRECTION} in {rows_named(zeros)}: left out."),
-        directionless=frozenset(zeros.tolist()),
-        **{name: values[kept] for name, values in by_row.items() if values is not None},
-    )
+    note = f"{NO_DIRECTION} in {rows_named(zeros)}: left out."
+    return replace(dataset.subset(kept, note), directionless=frozenset(zeros.tolist()))
 
 
 def _amounts(table: Table, preparation: Preparation, column: str | None, rows: Ints, noun: str) -> Array | None:
@@ -158,7 +157,7 @@ def _with_codes(features: Features, column_codes: tuple[tuple[str, float], ...])
 
 
 def _with_fills(features: Features, values: Array, weights: Array | None) -> Features:
-    """A number's fill is its median. A category has no median, so its commonest level stands in."""
+    """Give each feature its value for missing cells: a number's median, or a category's commonest level."""
     if (unknown := np.flatnonzero(np.isnan(values).all(axis=0))).size:
         raise InputError(f"The column {quoted(features[unknown[0]].column)} has no value to take a median of.")
     counts: dict[str, dict[str, float]] = defaultdict(dict)
@@ -190,7 +189,7 @@ def _with_scaling(features: Features, logged: Array, scale: str, weights: Array 
 
 
 def _with_weights(features: Features, weights: dict[str, float]) -> Features:
-    """A weight multiplies a column's part of the squared distance."""
+    """Apply the columns' weights, each of which multiplies its column's part of the squared distance."""
     if unfit := weights.keys() - {feature.column for feature in features}:
         raise InputError(f"A weight needs a column that is in use, which {quoted(min(unfit))} is not.")
     if not all(isinstance(weight, Real) and 1 / MAX_WEIGHT <= weight <= MAX_WEIGHT for weight in weights.values()):
@@ -208,7 +207,7 @@ def _choice_notes(table: Table, preparation: Preparation, transform: Transform) 
         if column.name in (preparation.weight, preparation.demand):
             role = "weight" if column.name == preparation.weight else "demand"
             groups[f"Each row's {role}, so not clustered"].append(column.name)
-        elif preparation.are_places:
+        elif not kind_of(preparation).clusters_columns:
             continue
         elif column.name in described:
             groups["Only described, not clustered"].append(column.name)

@@ -1,4 +1,4 @@
-"""The scalings: what is taken from each column, and what it is then divided by."""
+"""Column scaling: the centre that is subtracted from each column, and the spread that it is divided by."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def decide(scale: str, values: Array, names: tuple[str, ...], weights: Array | N
 def centres_and_spreads(
     scale: str, values: Array, features: Sequence[Feature], weights: Array | None = None
 ) -> tuple[Array, Array]:
-    """Both (d,). A constant column gets a spread of 1."""
+    """Return each column's centre and spread under this scaling, both (d,). A constant column's spread is 1."""
     if weights is not None:
         values = values[weights > 0]
         weights = weights[weights > 0]
@@ -55,7 +55,7 @@ def centres_and_spreads(
 
 
 def _balanced(values: Array, features: Sequence[Feature], weights: Array | None) -> tuple[Array, Array]:
-    """One share is a variance of 1. A column in which only a part q < ½ of the rows stands out gets (4q(1 − q))².
+    """Scale each column to a variance of 1, or of (4q(1 − q))² if only a share q < ½ of its rows stands out.
 
     That is near 1 for an even yes/no column, and 0.01 for 2.5% of yeses: too little to pay for a cluster.
     """
@@ -87,8 +87,9 @@ def _balanced(values: Array, features: Sequence[Feature], weights: Array | None)
 
 
 def _in_one_unit(values: Array, among: Mask) -> tuple[Mask, Mask]:
-    """Pixels and ratings run between the same two ends. Gives the columns (d,) that span at least half of the
-    commonest such range, and those that fit within it.
+    """Find columns that share one range, as pixels and ratings do.
+
+    Return masks (d,) of those that span at least half of the commonest range, and of those that fit within it.
     """
     lows, highs = values.min(axis=0), values.max(axis=0)
     ranges = Counter(zip(lows[among].tolist(), highs[among].tolist(), strict=True))

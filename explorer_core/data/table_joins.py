@@ -47,7 +47,7 @@ def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
     """Read sites that are given by the clustered columns, or else by the names of candidates or of rows."""
     try:
         table = file.read()
-        transform = _transform_for(dataset, table)
+        transform, _ = matched(dataset.kind.site_transform(dataset.transform, table), table, "A site")
     except InputError as lacks_columns:
         known = dataset.named_places
         whose = quoted(dataset.table.name) + (", with the candidates," if dataset.candidates else "")
@@ -61,15 +61,6 @@ def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
     if dataset.preparation.capacity in table.columns:
         sites = replace(sites, capacities=_capacities(table, dataset.preparation.capacity))
     return sites, table
-
-
-def _transform_for(dataset: Dataset, table: Table) -> Transform:
-    """Return the rows' transform under this table's names for its columns. Raise InputError if it lacks some."""
-    transform = dataset.transform
-    found = find_coordinates(table) if dataset.distance == "haversine" else None
-    if found and not set(transform.columns) <= set(table.columns):
-        transform = transform.renamed(dict(zip(transform.columns, found, strict=True)))
-    return matched(transform, table, "A site")[0]
 
 
 def _capacities(table: Table, column: str) -> Array:
@@ -101,14 +92,11 @@ def _prepared(dataset: Dataset, transform: Transform, table: Table, rows: Ints) 
     if (unfit := ~(np.abs(points) <= limits.MAX_MAGNITUDE)).any():
         columns = listed([transform.features[j].column for j in np.flatnonzero(unfit.any(axis=0))])
         raise InputError(f"There is no usable value in {columns} for {cited(table, rows[unfit.any(axis=1)])}.")
-    on_globe = dataset.distance == "haversine"
-    if on_globe:
-        check_coordinates(table, transform.columns, rows, values)
-        check_not_swapped(values, dataset.X)
+    dataset.kind.check_sites(dataset, table, transform.columns, rows, values)
     label = label_column(table)
     names = names_in(table, label, rows) if label else [""] * len(rows)
     names = [name or f"Site {row + 1} of {table.name}" for name, row in zip(names, rows, strict=True)]
-    return Sites.of(names, points, values, on_globe)
+    return Sites.of(names, points, values, dataset.kind)
 
 
 def _named(table: Table, rows: Ints, known: Sequence[str], whose: str) -> Ints:
@@ -136,7 +124,8 @@ def _with_distances(dataset: Dataset, file: File) -> Dataset:
     dataset = replace(dataset, key_column=key, distance_columns=routes.columns)
     if routes.columns and (source.header, source.n_rows) == (dataset.table.header, dataset.table.n_rows):
         first = np.sort(np.unique(origins, return_index=True)[1])
-        dataset = _only(dataset, first)
+        note = f"The rows are the table of distances itself, so each of its {count(len(first), 'place')} counts once."
+        dataset = replace(dataset.subset(first, note), rows_are_routes=True)
         origins = origins[first]
     coordinates = np.full((len(routes.sites), 2), np.nan)
     capacities = np.full(len(routes.sites), np.nan)
@@ -175,22 +164,6 @@ def _with_distances(dataset: Dataset, file: File) -> Dataset:
         candidates=sites,
         fixed=sites.taken(kept.searchsorted(existing)) if len(existing) else None,
         notes=(*dataset.notes, *_route_notes(source, routes, key, distances), *notes),
-    )
-
-
-def _only(dataset: Dataset, first: Ints) -> Dataset:
-    """A long table of distances may be its own table of rows. A place then counts once, as on its `first` line."""
-    weights, demand = (None if values is None else values[first] for values in (dataset.weights, dataset.demand))
-    note = f"The rows are the table of distances itself, so each of its {count(len(first), 'place')} counts once."
-    return replace(
-        dataset,
-        X=dataset.X[first],
-        values=dataset.values[first],
-        rows=dataset.rows[first],
-        weights=weights,
-        demand=demand,
-        rows_are_routes=True,
-        notes=(*dataset.notes, note),
     )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.kinds import kind_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.figures.scatter import step_figure
 from explorer_core.figures.theme import escape, numbered, short, ticks_in_units
@@ -29,7 +28,7 @@ def direct_layout(display: PlaceDisplay) -> Layout:
     """Lay out at most MAX_POINTS rows: places on a map, and others on their two columns or their principal plane."""
     dataset = display.dataset
     rows = sample_rows(len(dataset.rows), MAX_POINTS)
-    if kind_of(dataset.preparation).picture == "places":
+    if dataset.kind.picture == "places":
         if dataset.weights is not None:
             rows = rows[np.argsort(-dataset.weights[rows], kind="stable")]  # small dots on top
         return view_of_places(display, rows)

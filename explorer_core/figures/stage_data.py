@@ -21,7 +21,6 @@ from explorer_core.geometry.view_coordinates import Rotation, Warp, rotation_for
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem import globe
 from explorer_core.problem.clustering import Clustering, StopReason
-from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
 
 MAX_POINTS = 100_000
@@ -65,7 +64,7 @@ def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
     d = dataset.X.shape[1]
     layout = PlaneLayout.of(dataset.drawn, view, _rows(*dataset.X.shape))
     rotation = rotation_for(view, dataset.drawn[layout.rows])
-    notes = [METRICS[dataset.distance].preparation, _ONE_COLUMN if d == 1 else ""]
+    notes = [dataset.metric.preparation, _ONE_COLUMN if d == 1 else ""]
     own = {
         "xy": None if d == 2 else layout.xy,
         "single": d == 1,
@@ -212,8 +211,8 @@ def _space(
     data = {
         "id": hashlib.sha256(repr((dataset.key, key)).encode()).hexdigest(),
         "table": dataset.table.key,
-        "onGlobe": METRICS[dataset.distance].is_curved,
-        "byTable": not METRICS[dataset.distance].has_coordinates,
+        "onGlobe": dataset.metric.is_curved,
+        "byTable": not dataset.metric.has_coordinates,
         "flat": flat,
         "xy": layout.xy,
         "axes": [_axis(dataset, layout, which, columns) for which in (0, 1) if any(layout.axes)],
@@ -264,7 +263,7 @@ def _offsets(result: Clustering) -> Array | None:
 def _axis(dataset: Dataset, layout: Layout, which: int, columns: tuple[int, ...]) -> dict[str, Any]:
     """Return an axis's name and, if it shows one of the `columns`, that column's values along it."""
     name = _line(layout.axes[which], 70)
-    if which >= len(columns) or METRICS[dataset.distance].preparation:
+    if which >= len(columns) or dataset.metric.preparation:
         return {"name": name}
     column, low, high = columns[which], layout.xy[:, which].min(), layout.xy[:, which].max()
     curved = dataset.transform.features[column].log is not None

@@ -13,7 +13,6 @@ from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.transform import Transform
 from explorer_core.palette import GRID, colour
-from explorer_core.problem.metrics import METRICS
 
 _LONGEST_TITLE = 70  # characters along an axis
 
@@ -72,7 +71,7 @@ def cluster_ticks(names: Sequence[str]) -> dict[str, Any]:
 
 def ticks_in_units(data: Dataset) -> list[tuple[Array, list[str]]]:
     """Return the ticks of each axis that shows a column: their scaled positions, and their texts as values."""
-    metric = METRICS[data.distance]
+    metric = data.metric
     if len(data.names) > 2 or metric.drawing != "plane" or metric.preparation:
         return []
     ticks = []

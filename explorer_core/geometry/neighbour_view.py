@@ -7,7 +7,6 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.kinds import kind_of
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.pca import approximate_axes
 from explorer_core.geometry.plane_view import View, sample_rows
@@ -35,7 +34,7 @@ class NeighbourView(Layout):
 def is_possible(dataset: Dataset) -> bool:
     """Return whether the dataset can have a neighbour view. Candidate sites are not rows, so would have no position."""
     X = dataset.drawn
-    if dataset.candidates or kind_of(dataset.preparation).picture == "places":
+    if dataset.candidates or dataset.kind.picture == "places":
         return False
     return X.shape[1] > 2 and len(X) >= _FEWEST_ROWS and bool(np.ptp(X[sample_rows(len(X), MOST_ROWS)], axis=0).any())
 

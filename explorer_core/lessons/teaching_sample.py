@@ -15,7 +15,6 @@ from explorer_core.geometry.plane_view import View, sample_rows
 from explorer_core.phrases import listed
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.fit import fitting
@@ -95,7 +94,7 @@ def scaling_notes(dataset: Dataset) -> tuple[str, ...]:
     if dataset.scale != "none":
         verb = "standardised" if dataset.scale == "standard" else "scaled"
         changes.append(f"The columns were {verb}: {SCALES[dataset.scale]}.")
-    if preparation := METRICS[dataset.distance].preparation:
+    if preparation := dataset.metric.preparation:
         changes.append(preparation)
     return (*changes, "So distances and costs are not in the table's units.") if changes else ()
 
@@ -125,14 +124,12 @@ def left_out(dataset: Dataset, limited: bool, pinned: bool) -> str:
     """A sentence on what the plain problem lacks of the user's own, or "" if they are the same."""
     parts = {
         "the weights": dataset.weights is not None,
-        METRICS[dataset.distance].beyond_plain: True,
+        dataset.metric.beyond_plain: True,
         "the candidates": dataset.candidates and dataset.distances is None,
         "the existing sites": dataset.fixed or pinned,
         "the limits on size": limited or dataset.has_capacities,
     }
     if not (lacking := [words for words, there in parts.items() if words and there]):
         return ""
-    points = (
-        "the places as plain points of a flat map" if dataset.preparation.are_places else "the rows as plain points"
-    )
+    points = "the rows as plain points" if dataset.kind.clusters_columns else "the places as plain points of a flat map"
     return f"This page takes {points}. It leaves out {phrases.joined(lacking)}, so its clusters are not your result."

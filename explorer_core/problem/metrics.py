@@ -48,6 +48,7 @@ class Metric:
     is_euclidean = True  # distances are straight lines in `Problem.X`, which the fast paths and the SDP need
     is_curved = False  # flat coordinates lie on a sphere, and distances are its arcs
     may_lack_routes = False  # a distance can be infinite
+    ignores_length = False  # only a row's direction counts, so a row of zeros cannot be placed
     keeps_columns = True  # the solver's sites are in the user's columns
 
     flat_unit = 1.0  # the distance that a short step of 1 in flat coordinates covers
@@ -100,6 +101,10 @@ class Metric:
         """Return the site that serves this row best, wherever sites may otherwise stand."""
         return row
 
+    def as_drawn(self, points: Array) -> Array:
+        """Return points (m, d) of the scaled columns as a picture of those columns shows them."""
+        return points
+
     def to_flat(self, places: Array, /) -> Array:
         """Return the flat coordinates of rows or sites."""
         return places
@@ -144,6 +149,10 @@ class CosineMetric(Metric):
     caution = "By cosine distance: costs and proofs are about the rows scaled to length 1."
     preparation = "For cosine distance, each row was scaled to length 1."
     is_plain = False
+    ignores_length = True
+
+    def as_drawn(self, points: Array) -> Array:
+        return Cosine().place(points)
 
     def with_sites(self, problem: "Problem", candidates: Any, fixed: Any) -> "Problem":
         problem = super().with_sites(problem, candidates, fixed)

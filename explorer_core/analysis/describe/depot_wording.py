@@ -13,7 +13,6 @@ from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_tri
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.kinds import kind_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import CostTerms
@@ -44,7 +43,7 @@ class DepotWording(Wording):
 
     @property
     def caveat(self) -> str:
-        return f"This is about trips alone, {kind_of(self.display.dataset.preparation).travel}."
+        return f"This is about trips alone, {self.display.dataset.kind.travel}."
 
     def written(self, distance: float) -> str:
         """Write a distance with its unit."""

@@ -21,7 +21,6 @@ _MOST_VALUES = 3  # shown of one category
 _NOTABLE = 0.5  # standard deviations between a cluster's average and that of the other rows
 _EXTREME = 1.5  # and between it and that of all rows
 _MOST_TRAITS = 3
-_BY = {"cosine": "by cosine distance", "shape": "by shape"}
 _LONE = 20  # rows a cluster, on average, from which a cluster of one stands out
 
 
@@ -69,8 +68,8 @@ class Profiles:
         span = f"{sizes.min():,} to {sizes.max():,} rows" if np.ptp(sizes) else f"{sizes[0]:,} each"
         in_vectors = {part for parts in self.data.table.vectors.values() for part in parts}
         named = [name for name in self._leading if name not in in_vectors]  # "vector 188" tells nobody anything
-        by = _BY.get(self.data.distance)  # such clusters need not differ in any column's mean
-        leading = f", {by}" if by else f", which differ most in {listed(named)}" if named else ""
+        metric = self.data.metric  # in another space, clusters need not differ in any column's mean
+        leading = f", {metric.measured}" if metric.space else f", which differ most in {listed(named)}" if named else ""
         return f"{rows} fall into {len(sizes)} clusters of {span}{leading}."
 
     @property
@@ -91,16 +90,15 @@ class Profiles:
         problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
-        if self.data.preparation.are_places:
-            basis = "the globe" if self.data.distances is None else "a table of distances"
+        if basis := self.data.kind.basis:
             return f"{problem} on {basis}, at a cost of {cost}.{left_out}"
         columns = phrases.count(len(self.data.transform.columns), "column")
         if logged := sum(bool(feature.log) for feature in self.data.transform.features):
             columns += f" ({logged:,} on a log scale)"
-        if by := _BY.get(self.data.distance):
-            problem += f" {by}"
+        if self.data.metric.space:
+            problem += f" {self.data.metric.measured}"
         # By shape the cost is that of a space which the method made itself, where any separate groups cost 0.
-        at_cost = "" if self.data.distance == "shape" else f", at a cost of {cost}"
+        at_cost = f", at a cost of {cost}" if self.data.metric.keeps_columns else ""
         return f"{problem} on {columns} with {scaling} scaling{at_cost}.{left_out}"
 
     @property

@@ -1,4 +1,4 @@
-"""Rules as one SQL expression, for a database into which the file, or its labelled rows, were loaded."""
+"""Decision rules as one SQL CASE expression, for a database into which the file was loaded."""
 
 import math
 import re
@@ -41,7 +41,7 @@ def rules_sql(rules: Rules, dialect: str = "ansi") -> str:
         if len(needed) <= _MOST_CHECKED or column.variable in used or np.isnan(column.values).any():
             unplaced.append(column.unusable)
     zero_is_origin = all(feature.is_number and feature.centre == 0 for feature in data.transform.features)
-    if data.distance == "cosine" and zero_is_origin and needed:  # a row of zeros has no direction
+    if data.metric.ignores_length and zero_is_origin and needed:  # a row of zeros has no direction
         zeros = [f"{column.number} = 0" for column in needed]
         groups = [" AND ".join(zeros[i : i + _MOST_CHECKED]) for i in range(0, len(zeros), _MOST_CHECKED)]
         unplaced.append(" AND ".join(f"({group})" for group in groups))  # SQLite limits an expression's depth
@@ -66,7 +66,7 @@ class _Column:
 
     @cached_property
     def values(self) -> np.ndarray:
-        """For every row of the table, as conditions read them."""
+        """The column's value in every row of the table, as conditions read it."""
         return values_of(self.data.table, self.variable, self._codes)
 
     @property

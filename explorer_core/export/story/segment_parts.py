@@ -104,7 +104,7 @@ def _segment(findings: Findings, segments: Segments, j: int) -> Part:
     if total:
         points.append(f"It has {total.sentence(j)}")
     texts = _typical_texts(findings, segments, j)
-    if texts and findings.data.distance == "cosine":  # an embedding's single numbers tell a reader nothing
+    if texts and findings.data.metric.ignores_length:  # an embedding's single numbers tell a reader nothing
         return Part(title, f"{profiles.size(j)}. Its most typical texts:", [*texts, *points], cluster=j)
     if texts:
         points.append(f"A typical text: {texts[0]}")

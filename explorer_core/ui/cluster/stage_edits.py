@@ -9,7 +9,6 @@ from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.figures.stage_data import Space
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
 from explorer_core.ui import current, scene_navigation, session
 from explorer_core.workspace.blobs import ArrayBlob
@@ -63,7 +62,7 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
     if "pin" in edit and sites is not None:
         return None if _is_pinned(sites[edit["pin"]]) == edit.get("pinned") else _pin(sites, edit["pin"])
     # By shape, another k is another space, in which these sites have no place.
-    leaves_space = not METRICS[session.dataset().distance].keeps_columns and edit["k"] != session.spec().k
+    leaves_space = not session.dataset().metric.keeps_columns and edit["k"] != session.spec().k
     session.change(k=min(edit["k"], session.most_clusters()))
     if sites is None or leaves_space or len(sites) != session.spec().k:
         return let_go()

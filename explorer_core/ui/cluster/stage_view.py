@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from explorer_core.data.kinds import kind_of
 from explorer_core.figures import stage_data
 from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.plane_view import view_of, view_through
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.metrics import METRICS
 from explorer_core.ui import current, session
 from explorer_core.ui.cluster import rival_view, stage_edits
 from explorer_core.ui.widgets import page
@@ -74,7 +72,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
 def view_options() -> ViewOptions:
     """Return the user's view options, limited to the columns that the data still has."""
     dataset, chosen = session.dataset(), session.workspace().view_options
-    if kind_of(dataset.preparation).picture == "places":
+    if dataset.kind.picture == "places":
         return ViewOptions(colour=chosen.colour if chosen.colour in dataset.categories else None)
     across = chosen.across if chosen.across in dataset.names else dataset.names[0]
     others = [name for name in dataset.names if name != across]
@@ -125,7 +123,7 @@ def _plane(result: Clustering) -> str:
     plane = view_options().plane
     if plane in _planes(result):
         return plane
-    if kind_of(session.dataset().preparation).picture == "places":  # which may have no columns at all
+    if session.dataset().kind.picture == "places":  # which may have no columns at all
         return "principal"
     return "neighbours" if neighbour_view.is_better(session.dataset(), current.view()) else "principal"
 
@@ -145,11 +143,11 @@ def _pair() -> tuple[int, int]:
 
 def _space(result: Clustering) -> stage_data.Space:
     dataset, plane = session.dataset(), _plane(result)
-    if kind_of(dataset.preparation).picture == "places":
+    if dataset.kind.picture == "places":
         display = current.display()
         return session.remember("space", (dataset.key, display.unit), lambda: stage_data.space_of_places(display))
 
-    embedded = not METRICS[dataset.distance].keeps_columns  # the sites stand in an embedding, which depends on k
+    embedded = not dataset.metric.keeps_columns  # the sites stand in an embedding, which depends on k
     unfolded = _is_unfolded(result)
     neighbours = current.neighbour_job().result if _wants_neighbours(result) else None
 

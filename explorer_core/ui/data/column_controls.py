@@ -1,4 +1,4 @@
-"""The controls for preparing: the columns and the scaling, and behind one fold all that is about one column."""
+"""The Data page's controls for the columns in use, their scaling, and each column's encoding and weight."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,8 +29,8 @@ def controls(dataset: Dataset) -> None:
     _choice(st.segmented_control, "Scaling", SCALES, name="scale", value=preparation.scale, **_SEGMENTS)
     applied = f"Auto chose {dataset.scale}" if preparation.scale == "auto" else dataset.scale.capitalize()
     page.caption(f"{applied}: {SCALES[dataset.scale]}.")
-    if dataset.distance != "euclidean":
-        page.caption(distance_controls.MEANINGS[dataset.distance])
+    if not dataset.metric.is_plain:
+        page.caption(dataset.metric.meaning)
     with st.popover("Distance, weights, logs, orders and missing cells", icon=":material/tune:", width="stretch"):
         distance_controls.control(dataset, "distance")
         _one_column(dataset)
@@ -48,12 +48,12 @@ def controls(dataset: Dataset) -> None:
 
 
 def choose(**changes: Any) -> None:
-    """For a widget's callback."""
+    """Change these fields of the Preparation, from a widget's callback."""
     take(replace(session.spec().preparation, **changes))
 
 
 def take(new: Preparation) -> None:
-    """For a widget's callback. Preparation that cannot be taken are explained, and the earlier ones stay."""
+    """Apply a new Preparation, from a widget's callback. If it is refused, keep the old one and say why."""
     try:
         with side_effects.announced(asked=vars(new)):
             session.set_choices(new)
@@ -77,26 +77,26 @@ def _columns(dataset: Dataset) -> None:
         if names:
             take(preparation_edits.with_columns(dataset, names))
 
-    view_options: dict[str, Any] = {"format_func": label, "placeholder": "Choose columns"}
+    style: dict[str, Any] = {"format_func": label, "placeholder": "Choose columns"}
     emptied = session.scratch().get("no_columns") == dataset.key
     if max(len(usual), len(used)) > _MOST_LISTED:
         ways = ("All but", "Only")
         start = ways[len(used) <= _MOST_LISTED]
         way = st.segmented_control("Columns", ways, default=start, key=f"way-{dataset.table.key}", **_SEGMENTS)
-        view_options["label_visibility"] = "collapsed"
+        style["label_visibility"] = "collapsed"
         if way == "All but":
             every = set(options)
             unused = sorted(every.difference(used), key=dataset.table.position)
-            view_options["placeholder"] = "None is left out"
+            style["placeholder"] = "None is left out"
             change: dict[str, Any] = {"key": "unused", "on_change": lambda names: use(list(every.difference(names)))}
             if len(unused) <= _MOST_UNUSED:
-                control(st.multiselect, "Columns not in use", options, value=unused, **change, **view_options)
+                control(st.multiselect, "Columns not in use", options, value=unused, **change, **style)
             else:
                 st.button("Use all the measurements", on_click=use, args=(usual,), width="stretch")
             return
         emptied = emptied or len(used) > 3 * _MOST_LISTED
     shown = [] if emptied else list(used)
-    control(st.multiselect, "Columns in use", options, key="columns", value=shown, on_change=use, **view_options)
+    control(st.multiselect, "Columns in use", options, key="columns", value=shown, on_change=use, **style)
     if emptied:
         page.caption("The earlier columns stay in use until you choose one.")
 

@@ -25,13 +25,13 @@ def summary(dataset: Dataset) -> str:
     table = dataset.table
     rows = f"{len(dataset.rows):,} of {phrases.count(table.n_rows, 'row')}"
     columns = f"{len(dataset.transform.columns):,} of {phrases.count(len(table.columns), 'column')}"
-    return f"{table.name}: {rows}{'' if dataset.preparation.are_places else f' and {columns}'} are used."
+    return f"{table.name}: {rows}{f' and {columns}' if dataset.kind.clusters_columns else ''} are used."
 
 
 def tabs(dataset: Dataset) -> None:
     odd = len(dataset.oddities)
     titles = ["As read", "Columns", f"Rows left out ({len(dataset.left_out):,})", f"Worth a look ({odd})"]
-    if dataset.preparation.are_places:  # the checks are about columns that make a distance
+    if not dataset.kind.clusters_columns:  # the checks are about columns that make a distance
         titles.pop()
     for tab, draw in zip(st.tabs(titles), (_cells, _columns, _left_out, _oddities), strict=False):
         with tab:
@@ -42,7 +42,7 @@ def _cells(dataset: Dataset) -> None:
     table = dataset.table
     if table.origin:
         with st.expander("How the file is read", expanded=len(table.origin.sheets) > 1):
-            read_controls.spec(table)
+            read_controls.options(table)
     if dataset.preparation.pivot:
         st.button(
             "Back to the long table",
@@ -85,7 +85,7 @@ def _column_listing(dataset: Dataset) -> dict[str, object]:
         "What it is": [column.reason for column in columns],
         "Missing cells": (lacking & table.is_data[:, None]).sum(axis=0),
     }
-    if not dataset.preparation.are_places:
+    if dataset.kind.clusters_columns:
         listing["Share"] = [dataset.shares.get(name, np.nan) for name in table.columns]
     if weights:
         listing["Weight"] = [weights.get(name, np.nan) for name in table.columns]
@@ -119,7 +119,7 @@ def _identities(dataset: Dataset, rows: Ints) -> dict[str, object]:
 
 
 def _row_picker(dataset: Dataset) -> None:
-    """In a long table only the extreme rows are on offer."""
+    """Show the box for leaving out rows. In a long table only the extreme rows are on offer."""
     table, left = dataset.table, dataset.preparation.leave_out
     if table.n_rows <= _MOST_OFFERED:
         offered: Ints = np.flatnonzero(table.is_data)

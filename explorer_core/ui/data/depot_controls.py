@@ -13,7 +13,6 @@ from explorer_core import phrases
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset, Preparation
-from explorer_core.data.kinds import kind_of
 from explorer_core.data.row_amounts import likely_capacity
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
@@ -119,16 +118,16 @@ def distances(dataset: Dataset) -> None:
     else:
         page.caption("A matrix with named rows, or a line for each place, site and distance.")
     unit: dict[str, Any] = {"value": current.display().unit, "on_change": lambda new: session.change(unit=new)}
-    if kind_of(dataset.preparation).units:
+    if dataset.kind.units:
         control(
             st.segmented_control,
             "Show distances in",
-            kind_of(dataset.preparation).units,
+            dataset.kind.units,
             key="unit",
             required=True,
             **unit,
         )
-    elif kind_of(dataset.preparation).units is None:
+    elif dataset.kind.units is None:
         control(st.text_input, "Their unit", key="table_unit", placeholder="Such as m or minutes", max_chars=20, **unit)
 
 
@@ -247,7 +246,7 @@ def _coordinates(dataset: Dataset) -> None:
     shown = (preparation.columns or dataset.names) if preparation.distance == "haversine" else ()
     style: dict[str, Any] = {
         "max_selections": 2,
-        "placeholder": "None" if kind_of(dataset.preparation).clusters_columns else _found(", ".join(dataset.names)),
+        "placeholder": "None" if dataset.kind.clusters_columns else _found(", ".join(dataset.names)),
     }
     options = list(dict.fromkeys([*shown, *_numeric(dataset.table)]))
     control(

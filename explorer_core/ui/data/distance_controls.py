@@ -11,14 +11,13 @@ from explorer_core.ui import session
 from explorer_core.ui.data import draft
 from explorer_core.ui.widgets import page
 
-MEANINGS = {name: metric.meaning for name, metric in METRICS.items()}
 _TITLES = {name: metric.title for name, metric in METRICS.items() if metric.title}
 
 
 def control(dataset: Dataset, key: str) -> None:
     style = {"format_func": _TITLES.get, "required": True, "width": "stretch"}
     chosen = draft.preparation().distance
-    if METRICS[dataset.distance].title and chosen in _TITLES:
+    if dataset.metric.title and chosen in _TITLES:
         page.control(st.segmented_control, "Distance", _TITLES, key=key, value=chosen, on_change=choose, **style)
         page.caption(METRICS[chosen].meaning)
 

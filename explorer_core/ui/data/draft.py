@@ -1,4 +1,4 @@
-"""Preparation that take several steps, such as a table of distances and then its columns.
+"""Pending changes to the Preparation that take several steps, such as a table of distances and then its columns.
 
 Until they work together they are a draft: the controls show it, with a sentence on what is wrong, and the results
 stay those of the last choices that worked.
@@ -19,7 +19,7 @@ from explorer_core.workspace.carry_over import fitted_to_sites
 
 @dataclass(frozen=True)
 class _Draft:
-    """The `changes` to the choices that wait. It lasts while the table in use has this `key`."""
+    """The `changes` to the Preparation that were refused for a `fault`. They last while the table has this `key`."""
 
     key: str
     changes: dict[str, Any]
@@ -28,6 +28,7 @@ class _Draft:
 
 
 def preparation() -> Preparation:
+    """Return the Preparation that the controls show: the one in use, with the draft's changes."""
     held = _held()
     return replace(session.spec().preparation, **held.changes if held else {})
 
@@ -39,7 +40,7 @@ def retry() -> None:
 
 
 def propose(new: Preparation, *asked: str) -> bool:
-    """For a widget's callback. Says whether they were taken.
+    """Apply a new Preparation, or hold it as the draft if it is refused. Return whether it was applied.
 
     `asked` are the fields that the user changed. Any other setting that this costs is announced.
     """

@@ -1,10 +1,9 @@
-"""Rows as places: the offer of a map or of a table's sites, and what the Data page says once it is taken."""
+"""The offer to treat rows as places on a map or as a table of distances, and the way back to a plain table."""
 
 from dataclasses import replace
 
 import streamlit as st
 
-from explorer_core import phrases
 from explorer_core.data import preparation_edits
 from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Dataset, Preparation
@@ -15,7 +14,7 @@ from explorer_core.ui.widgets import page
 
 
 def offer(dataset: Dataset) -> bool:
-    """Says whether there was anything to offer."""
+    """Show the offer that suits this dataset, if there is one. Return whether one is shown."""
     if earlier_setup.offer(dataset):
         return True
     file = session.spec().source.file
@@ -43,16 +42,6 @@ def offer(dataset: Dataset) -> bool:
     return True
 
 
-def sentence(dataset: Dataset) -> str:
-    preparation = dataset.preparation
-    weighted = f", weighted by {quoted(preparation.weight)}" if preparation.weight else ""
-    places = phrases.count(len(dataset.rows), "place") + weighted
-    if preparation.distances and dataset.candidates:
-        sites = phrases.count(len(dataset.candidates), "site")
-        return f"{places}, with distances to {sites} from {quoted(preparation.distances.name)}."
-    return f"{places}, with great-circle distances from {phrases.listed(dataset.names)}."
-
-
 def way_back() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         page.text(
@@ -62,7 +51,7 @@ def way_back() -> None:
 
 
 def leave(preparation: Preparation, *asked: str) -> None:
-    """For a widget's callback: back to an ordinary table. The second tables, being about places, go too."""
+    """Go back to a plain table, from a widget's callback. The tables of sites and distances go too."""
     second_tables = ("candidates", "fixed", "capacity", "distances", "distance_columns", "key")
     plain = {name: getattr(Preparation, name) for name in ("distance", *second_tables)}
     if not session.spec().problem.limits_sizes:  # a demand counts only against a limit
@@ -71,7 +60,7 @@ def leave(preparation: Preparation, *asked: str) -> None:
 
 
 def _show_map(mapped: Preparation) -> None:
-    """A planner counts kilometres, not their squares, so the default objective gives way to median."""
+    """Take the offer. Planners count kilometres, not their squares, so the objective means becomes median."""
     with side_effects.announced():  # or the second change would end the sentence about the first
         if draft.propose(mapped) and session.spec().problem.objective == "means":
             session.change(objective="median")

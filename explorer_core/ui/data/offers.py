@@ -1,4 +1,4 @@
-"""What deserves a look, each with the one click that deals with it, and the click that takes that back."""
+"""The Data page's data quality warnings, each with a button that applies its remedy and one that undoes it."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ from explorer_core.ui.widgets import page
 
 @dataclass(frozen=True)
 class _Taken:
-    """A remedy, the choices before it, and the key of the dataset that it led to."""
+    """A remedy that was applied, the Preparation before it, and the key of the dataset that it led to."""
 
     remedy: str
     before: Preparation
@@ -24,7 +24,7 @@ class _Taken:
 
 
 def gravest(dataset: Dataset) -> None:
-    """One −999, or a region's number, can decide the clusters, so this is said before the picture and not in a tab."""
+    """Show the gravest urgent warning, such as a −999 that could decide the clusters, with its remedy."""
     if urgent := [kind for kind, oddity in dataset.oddities.items() if oddity.urgent]:
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(dataset.oddities[urgent[0]].doubt)
@@ -48,7 +48,7 @@ def remedy(oddity: Oddity, key: str) -> None:
 
 
 def undo(dataset: Dataset) -> None:
-    """Shown until something else changes."""
+    """Show a button that undoes the latest remedy, until something else changes."""
     taken = session.scratch().get("remedy")
     if taken and taken.key == dataset.key:
         label = f"Undo “{taken.remedy}”"

@@ -97,7 +97,8 @@ def rescue() -> None:
             controls(refusal.file.reading, None, refusal.sheets, "rescue", partial(_read, refusal.file))
 
 
-def spec(table: Table) -> None:
+def options(table: Table) -> None:
+    """Show the controls for how this table's file is read."""
     source, origin = file_source.current(), table.origin
     if source and origin:
         controls(source.reading, origin.used, origin.sheets, "read", partial(_read, source))

@@ -1,4 +1,4 @@
-"""Say, above the plan, what a change did beyond what was asked, and offer to undo it."""
+"""The notice that a change dropped other settings, with a button that undoes it."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ def announced(asked: Collection[str] = ()) -> Iterator[list[str]]:
 
 
 def report(sentence: str, before: Workspace) -> None:
-    """Show this about the change that has just been made to the work as it was `before`."""
+    """Show this sentence about the change just made, with an undo that restores the workspace `before` it."""
     session.set_tab_state(replace(session.tab_state(), side_effects=SideEffects(sentence, before)))
 
 

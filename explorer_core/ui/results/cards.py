@@ -72,7 +72,7 @@ def _card(result: Clustering, j: int) -> None:
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]
         data = session.dataset()
         # A map says more than "high latitude" would, and texts more than single numbers of their embeddings.
-        if not (data.preparation.are_places or (data.distance == "cosine" and _text_column())):
+        if data.kind.clusters_columns and not (data.metric.ignores_length and _text_column()):
             points(traits or [profiles.sentence(j)], "traits")
         if others := profiles.trait_texts(j, clustered=False)[:_MOST_OTHERS]:
             page.text(f"Not clustered on: {'; '.join(others)}.")

@@ -6,7 +6,6 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.analysis.describe.total_shares import Total, addable
-from explorer_core.data.kinds import kind_of
 from explorer_core.figures.map_charts import coverage_chart
 from explorer_core.figures.profile_charts import has_long_labels, others_heatmap, profile_heatmap, total_bars
 from explorer_core.figures.scatter import step_figure
@@ -86,7 +85,7 @@ def _clustered(result: Clustering) -> None:
             st.toggle, "Medians", key="medians", value=medians, on_change=lambda on: session.change(medians=on)
         )
     # The picture of places is the map on the Cluster page, and a survey's questions or many clusters need the width.
-    if kind_of(session.dataset().preparation).picture == "places" or has_long_labels(profiles.clustered):
+    if session.dataset().kind.picture == "places" or has_long_labels(profiles.clustered):
         left = st.container()
     elif result.k > _MOST_BESIDE_PICTURE:
         left = st.container()

@@ -8,7 +8,6 @@ from explorer_core.figures import heatmaps
 from explorer_core.figures.scatter import graph_figure, scatter
 from explorer_core.lessons.block_matrices import GraphStory, telling
 from explorer_core.lessons.teaching_sample import scaling_notes
-from explorer_core.problem.metrics import METRICS
 from explorer_core.relaxations.sdp.peng_wei import Relaxed
 from explorer_core.ui import current, session
 from explorer_core.ui.sdp_nmf import sdp_job
@@ -19,7 +18,7 @@ _PICTURE = 150
 
 
 def applies() -> bool:
-    return not METRICS[session.dataset().distance].keeps_columns and session.spec().k > 1
+    return not session.dataset().metric.keeps_columns and session.spec().k > 1
 
 
 def show() -> None:
