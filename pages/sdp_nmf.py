@@ -20,7 +20,7 @@ if shape_panels.applies():
 excerpt = sdp_job.excerpt()
 means = excerpt.result
 nmf = relaxation_panels.nmf_job(means, session.widget_value("nmf_form", "gram"))
-film = sdp_job.Film(means, session.workspace().view_options.cuts)
+film = sdp_job.SdpPlayback(means, session.workspace().view_options.cuts)
 
 
 def set_cuts(on: bool) -> None:

@@ -41,7 +41,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Lettering:
+class TextLabel:
     """Text centred on the pixel (u, v). If `upright`, it is read from the bottom up."""
 
     text: str
@@ -62,7 +62,7 @@ class Picture:
     dots: Array
     labels: Ints
     sites: Array
-    letterings: Sequence[Lettering]
+    letterings: Sequence[TextLabel]
     caption: str
     squares: int = 0
 
@@ -145,19 +145,19 @@ def _key(display: PlaceDisplay, result: Clustering, layout: Layout) -> str:
     return f"Each dot is {dot}, and each numbered disc {disc}."
 
 
-def _axes(frame: _Frame, layout: Layout, display: PlaceDisplay) -> list[Lettering]:
+def _axes(frame: _Frame, layout: Layout, display: PlaceDisplay) -> list[TextLabel]:
     """Return the axes' titles, and their ticks in the user's units."""
     across, up = (phrases.label(name, _LONGEST_AXIS_NAME) for name in layout.axes)
     u, v = (frame.low + frame.high) / 2
-    letterings = [Lettering(across, u, HEIGHT - 0.8 * TYPE_SIZE), Lettering(up, 0.8 * TYPE_SIZE, v, upright=True)]
+    letterings = [TextLabel(across, u, HEIGHT - 0.8 * TYPE_SIZE), TextLabel(up, 0.8 * TYPE_SIZE, v, upright=True)]
     for axis, (coordinates, texts) in enumerate(ticks_in_units(display.dataset)):
         for text, (u, v) in zip(texts, frame.place(np.outer(coordinates, [1, 1])), strict=True):
-            beside = Lettering(text, frame.low[0] - 0.9 * TYPE_SIZE, v, upright=True)
-            letterings.append(beside if axis else Lettering(text, u, frame.high[1] + 0.9 * TYPE_SIZE))
+            beside = TextLabel(text, frame.low[0] - 0.9 * TYPE_SIZE, v, upright=True)
+            letterings.append(beside if axis else TextLabel(text, u, frame.high[1] + 0.9 * TYPE_SIZE))
     return letterings
 
 
-def _map(frame: _Frame, layout: PlaceView, unit: str) -> tuple[list[Outline], list[Lettering]]:
+def _map(frame: _Frame, layout: PlaceView, unit: str) -> tuple[list[Outline], list[TextLabel]]:
     """Return the sea, the land and its borders, and a scale bar if the map has one scale."""
     layers = {layer: frame.clipped(lines) for layer, lines in layout.outlines.items()}
     outlines = [
@@ -173,7 +173,7 @@ def _map(frame: _Frame, layout: PlaceView, unit: str) -> tuple[list[Outline], li
     return [*outlines, bar], [length]
 
 
-def _scale_bar(frame: _Frame, in_miles: bool) -> tuple[Outline, Lettering]:
+def _scale_bar(frame: _Frame, in_miles: bool) -> tuple[Outline, TextLabel]:
     """Return a scale bar and its text, to go below the left end of a frame whose plane is in km."""
     pixels_a_unit = frame.scale * (KM_PER_MILE if in_miles else 1)
     length = round_step(WIDTH / pixels_a_unit, 10)
@@ -182,4 +182,4 @@ def _scale_bar(frame: _Frame, in_miles: bool) -> tuple[Outline, Lettering]:
     v = HEIGHT - TYPE_SIZE
     bar = Outline([np.array([[left, v - 3], [left, v + 3], [right, v + 3], [right, v - 3]])], TEXT, width=1.25)
     words = f"{phrases.number(length)} {MILES if in_miles else 'km'}"
-    return bar, Lettering(words, right + (0.3 * len(words) + 0.6) * TYPE_SIZE, v)
+    return bar, TextLabel(words, right + (0.3 * len(words) + 0.6) * TYPE_SIZE, v)

@@ -70,7 +70,7 @@ class PlaceView(Layout):
         measured = globe.RADIUS * globe.to_vectors(sites) if self.columns is None else sites
         return np.hstack([self.place(sites), measured])
 
-    def back(self, coordinates: Array) -> Array:
+    def from_stage(self, coordinates: Array) -> Array:
         """Convert the stage's coordinates to sites: the inverse of `turn`."""
         return globe.to_degrees(coordinates[:, 2:]) if self.columns is None else coordinates[:, 2:].round()
 

@@ -28,7 +28,7 @@ class Rotation:
             return inside
         return np.column_stack([inside, np.linalg.norm(moved - inside @ self.axes, axis=1)])
 
-    def back(self, coordinates: Array) -> Array:
+    def from_stage(self, coordinates: Array) -> Array:
         """Return the points within the axes' span at these coordinates."""
         return self.origin + coordinates[:, : len(self.axes)] @ self.axes
 
@@ -55,8 +55,8 @@ class Warp:
         """Return each site's position in the picture, and then its rotated coordinates."""
         return np.hstack([site_places(self.points, self.xy, sites), self.rotation.turn(sites)])
 
-    def back(self, coordinates: Array) -> Array:
-        return self.rotation.back(coordinates[:, 2:])
+    def from_stage(self, coordinates: Array) -> Array:
+        return self.rotation.from_stage(coordinates[:, 2:])
 
 
 def site_places(points: Array, xy: Array, sites: Array) -> Array:

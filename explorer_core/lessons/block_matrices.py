@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from explorer_core import phrases
 from explorer_core.analysis.contingency import adjusted_rand, match_labels
 from explorer_core.arrays import Array, Ints
-from explorer_core.lessons.teaching_sample import excerpt_rows, numbered_like, sampled, solving
+from explorer_core.lessons.teaching_sample import numbered_like, rows_of_every_cluster, sampled, solving
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.neighbour_graph import Neighbours, clearest_spectrum
 from explorer_core.problem.problem import Problem
@@ -38,7 +38,7 @@ def block_top(result: Clustering) -> float:
     return float(1.2 / sizes[4 * sizes >= sizes.mean()].min())
 
 
-def sharpening(result: Clustering) -> Iterator[tuple[Relaxed, ...]]:
+def solving_with_cuts(result: Clustering) -> Iterator[tuple[Relaxed, ...]]:
     """Solve the SDP with cuts, and yield the states that differ visibly, from the first cut to the latest."""
     kept: tuple[Relaxed, ...] = ()
     for state in relaxing(result.X, result.k, cuts=True, start=result):
@@ -71,7 +71,7 @@ def compared(X: Array, labels: Ints, others: Mapping[str, Ints]) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class GraphStory:
+class GraphMatrices:
     """Two k-means clusterings of m distinct points: of the points as they are, and of their embedding `U` (m, k).
 
     `A` (m, m) is the graph's normalised matrix, and U holds its first eigenvectors, with rows of length 1.
@@ -96,9 +96,9 @@ class GraphStory:
         return float(self.A[labels[:, None] == labels].sum() / self.A.sum())
 
 
-def telling(result: Clustering, most: int) -> Work[GraphStory]:
+def graph_matrices(result: Clustering, most: int) -> Work[GraphMatrices]:
     """Build the neighbour graph of at `most` so many rows of a result by shape (k ≥ 2), and cluster them both ways."""
-    rows = excerpt_rows(result, most)
+    rows = rows_of_every_cluster(result, most)
     notes = sampled(len(rows), len(result.X))
     points, first = np.unique(result.X[rows], axis=0, return_index=True)
     labels = result.labels[rows[first]]
@@ -112,4 +112,4 @@ def telling(result: Clustering, most: int) -> Work[GraphStory]:
     along = reverse_cuthill_mckee(weights, symmetric_mode=True)
     order = along[np.argsort(by_shape.labels[along], kind="stable")]
     A = weights.toarray() / np.outer(roots, roots)
-    return GraphStory(straight, by_shape, A, order, spectrum.graph.count, notes)
+    return GraphMatrices(straight, by_shape, A, order, spectrum.graph.count, notes)

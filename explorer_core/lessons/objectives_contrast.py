@@ -1,4 +1,4 @@
-"""Every objective on the same points in the plane, with and without one outlier."""
+"""Clustering the same points under every objective, with and without an outlier, and sentences that compare them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,8 +20,10 @@ _ALMOST_TIED = 0.02  # of the cost: about what one point of the lesson's 60 adds
 
 @dataclass(frozen=True)
 class Effect:
-    """How far an outlier pulls a site under one objective. It may also flip the clustering to an almost tied one, so
-    that a site makes a longer `jump`, or be left `alone` with a site."""
+    """How far an outlier pulls a site under one objective.
+
+    It may also flip the clustering to an almost tied one, so that a site makes a longer `jump`, or get a site `alone`.
+    """
 
     title: str
     pull: float
@@ -29,8 +31,8 @@ class Effect:
     alone: bool = False
 
 
-def contrasting(points: Array, k: int, reference: Ints) -> Work[list[Clustering]]:
-    """A clustering for each objective, numbered like the `reference` labels. k is cut to the distinct points."""
+def solving_each_objective(points: Array, k: int, reference: Ints) -> Work[list[Clustering]]:
+    """Cluster the points under each objective, numbered like the `reference` labels."""
     found = []
     for choice in objectives.CHOICES:
         found.append((yield from solving(replace(make_problem(points, 1, choice), k=k))))
@@ -41,12 +43,12 @@ def contrasting(points: Array, k: int, reference: Ints) -> Work[list[Clustering]
     return best
 
 
-def disturbing(calm: Sequence[Clustering], outlier: Array) -> Iterator[list[Clustering]]:
-    """The same problems with one more point: first by Lloyd from their `calm` sites, then by the global search."""
+def adding_outlier(calm: Sequence[Clustering], outlier: Array) -> Iterator[list[Clustering]]:
+    """Add an outlier to the `calm` clusterings, and yield them solved again: by Lloyd, then by the global search."""
     points = np.vstack([calm[0].X, outlier])
     near = [_settled(replace(before.problem, X=points), before.sites) for before in calm]
     yield near
-    found = yield from run_yielding(near, contrasting(points, calm[0].k, near[0].labels))
+    found = yield from run_yielding(near, solving_each_objective(points, calm[0].k, near[0].labels))
     yield [
         numbered_like(far, local.labels) if _beats(far, local) else local
         for local, far in zip(near, found, strict=True)
@@ -54,13 +56,16 @@ def disturbing(calm: Sequence[Clustering], outlier: Array) -> Iterator[list[Clus
 
 
 def first_outlier(points: Array) -> Array:
-    """A place above the points: far enough to pull, and for most data too near to earn a site of its own."""
+    """Return where the outlier starts: far enough above the points to pull, yet mostly too near to earn a site."""
     return np.array([np.quantile(points[:, 0], 0.7), points[:, 1].max() + 0.4 * (np.ptp(points, axis=0).max() or 1)])
 
 
 def effect(calm: Clustering, disturbed: Clustering) -> Effect:
-    """Take the outlier away again and let the sites settle. If they stay about where they are, at about the calm
-    cost, then the outlier only tipped a balance, and its pull is the little that they do move."""
+    """Measure an outlier's effect, by taking it away again and letting the sites settle.
+
+    If they stay about where they are, at about the calm cost, then it only tipped a balance, and its pull is the little
+    that they do move.
+    """
     without = _settled(calm.problem, calm.problem.nearest_allowed(disturbed.sites))
     move = _farthest_move(calm, disturbed)
     pull = _farthest_move(without, disturbed)
@@ -71,7 +76,7 @@ def effect(calm: Clustering, disturbed: Clustering) -> Effect:
     return Effect(calm.problem.title, move, alone=bool(alone))
 
 
-def who_follows(effects: Sequence[Effect]) -> str:
+def pull_sentence(effects: Sequence[Effect]) -> str:
     ranked = sorted(effects, key=lambda effect: -effect.pull)
     if len({number(effect.pull, 2) for effect in ranked}) == 1:
         return f"One outlier pulls a site by {number(ranked[0].pull, 2)}, whatever the objective."
@@ -80,7 +85,7 @@ def who_follows(effects: Sequence[Effect]) -> str:
 
 
 def besides_the_pull(effects: Sequence[Effect]) -> str:
-    """The moves that say little of how hard the outlier pulls."""
+    """Say which sites moved for another reason than the outlier's pull: a flip, or a site of its own."""
     sentences = [
         f"Under {effect.title} a site jumps by {number(effect.jump, 2)}, but that is a flip between two almost tied "
         "clusterings, which any small change could cause."
@@ -93,13 +98,13 @@ def besides_the_pull(effects: Sequence[Effect]) -> str:
 
 
 def why_they_differ(results: Sequence[Clustering]) -> str:
-    """How each objective of free sites heeds a far point."""
-    reasons = [_heed(result.problem) for result in results if not result.on_rows]
+    """Say how each objective of free sites weighs a far point."""
+    reasons = [_far_point_pull(result.problem) for result in results if not result.on_rows]
     return f"Why they differ: {'; '.join(reasons)}. A site that must stand on a row stays put or hops to another."
 
 
-def who_reaches(results: Sequence[Clustering]) -> str:
-    """What center's short tail costs the typical point."""
+def residuals_sentence(results: Sequence[Clustering]) -> str:
+    """Compare the longest and the mean distance under k-center and k-median, in a sentence."""
     distances = {result.problem.title: result.distances for result in results}
     median = distances["k-median"]
     center = distances["k-center"]
@@ -110,8 +115,8 @@ def who_reaches(results: Sequence[Clustering]) -> str:
     )
 
 
-def _heed(problem: Problem) -> str:
-    """A point pulls its site with the slope of its term in the cost."""
+def _far_point_pull(problem: Problem) -> str:
+    """Say how hard a far point pulls its site, which is the slope of its term in the cost."""
     objective = problem.objective
     if objective.combine == "max":
         how = "only the farthest point counts"
@@ -127,7 +132,7 @@ def _farthest_move(before: Clustering, after: Clustering) -> float:
 
 
 def _best_from(result: Clustering, others: Sequence[Clustering]) -> Clustering:
-    """So that no rival beats a solution under that solution's own objective."""
+    """Improve a result by starting from the others' sites, so that none beats it under its own objective."""
     problem = result.problem
     starts = [problem.nearest_allowed(other.sites) for other in others]
     rival = min((_settled(problem, sites) for sites in starts), key=lambda found: found.cost)
@@ -139,5 +144,5 @@ def _settled(problem: Problem, sites: Array) -> Clustering:
 
 
 def _beats(rival: Clustering, result: Clustering) -> bool:
-    """By more than rounding. k-center has many optima, and a jump between two would be blamed on the outlier."""
+    """Return whether a rival costs less by more than rounding: a jump between tied optima is not the outlier's."""
     return rival.cost < result.cost * (1 - 1e-9)

@@ -1,4 +1,4 @@
-"""A clustering cut down to as many rows, and as few columns, as a teaching picture can show."""
+"""Samples and projections of a clustering that are small enough for a lesson, with notes on what they leave out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from explorer_core.solvers.fit import fitting
 
 @dataclass(frozen=True, eq=False)
 class TeachingSample:
-    """k-means on some `rows` of the data, with no empty cluster. `notes` own up to a sample."""
+    """A k-means clustering of some `rows` of the data, with no empty cluster. `notes` say if it is a sample."""
 
     rows: Ints
     result: Clustering
@@ -30,9 +30,11 @@ class TeachingSample:
 
 
 @dataclass(frozen=True, eq=False)
-class Flat:
-    """Some `rows` of the data as `points` (m, 2) in a plane, measured from their `mean`, with the `labels` and the
-    `sites` (k, 2) of the whole data's clustering. `notes` own up to a sample and a projection."""
+class PlaneSample:
+    """Some `rows` of the data projected on a plane, as `points` (m, 2) measured from their `mean`.
+
+    `labels` and `sites` (k, 2) are those of the whole data's clustering. `notes` mention a sample and a projection.
+    """
 
     rows: Ints
     points: Array
@@ -43,8 +45,8 @@ class Flat:
     notes: tuple[str, ...]
 
 
-def excerpt_rows(result: Clustering, most: int) -> Ints:
-    """A random sample of `most` rows, in order, with one from each cluster: so more than `most` if k is."""
+def rows_of_every_cluster(result: Clustering, most: int) -> Ints:
+    """Sample `most` rows, in order, with one from each cluster: so more than `most` if k is."""
     if len(result.X) <= most:
         return np.arange(len(result.X))
     needed = np.unique(result.labels, return_index=True)[1]
@@ -55,14 +57,14 @@ def excerpt_rows(result: Clustering, most: int) -> Ints:
 
 
 def solving(problem: Problem) -> Work[Clustering]:
-    """The global search, with k cut to the distinct points: a projection can make rows coincide."""
+    """Run the global search, with k cut to the distinct points: a projection can make rows coincide."""
     k = len(distinct_rows(problem.X, problem.k))
     return run_yielding(None, fitting(replace(problem, k=k)))
 
 
-def excerpting(result: Clustering, most: int) -> Work[TeachingSample]:
-    """`result` is one of k-means. A sample is clustered anew, as the whole's sites are not its best."""
-    rows = excerpt_rows(result, most)
+def clustering_a_sample(result: Clustering, most: int) -> Work[TeachingSample]:
+    """Cut a k-means result down to `most` rows. A sample is clustered anew, as the whole's sites are not its best."""
+    rows = rows_of_every_cluster(result, most)
     notes = sampled(len(rows), len(result.X))
     if not notes and result.sizes.all():
         return TeachingSample(rows, result, notes)
@@ -70,24 +72,26 @@ def excerpting(result: Clustering, most: int) -> Work[TeachingSample]:
     return TeachingSample(rows, numbered_like(means, result.labels[rows]), notes)
 
 
-def flattened(result: Clustering, view: View, most: int) -> Flat:
-    rows = excerpt_rows(result, most)
+def plane_sample(result: Clustering, view: View, most: int) -> PlaneSample:
+    rows = rows_of_every_cluster(result, most)
     points, notes = view.project(result.X[rows]), sampled(len(rows), len(result.X))
     if view.sentence:
         notes += (view.sentence, "Distances are measured in this plane.")
     mean = points.mean(axis=0)
-    return Flat(rows, points - mean, mean, result.labels[rows], view.project(result.sites) - mean, view.axes, notes)
+    return PlaneSample(
+        rows, points - mean, mean, result.labels[rows], view.project(result.sites) - mean, view.axes, notes
+    )
 
 
 def numbered_like(result: Clustering, reference: Ints) -> Clustering:
-    """The same clustering, with the numbers and so the colours that agree best with other labels."""
+    """Renumber the clusters to agree best with the `reference` labels, so that their colours match."""
     numbers = np.append(match_labels(reference, result.labels), np.full(result.k, np.inf))[: result.k]
     sites: Array = result.sites[np.argsort(numbers)]
     return Clustering.at(result.problem, sites)
 
 
 def scaling_notes(dataset: Dataset) -> tuple[str, ...]:
-    """Owns up to distances that are not in the table's units."""
+    """Return sentences on how the columns were transformed, if distances are not in the table's units."""
     changes = []
     if logged := [feature.column for feature in dataset.transform.features if feature.log]:
         changes.append(f"A log scale is used for {listed(logged, 3)}.")
@@ -104,24 +108,24 @@ def sampled(shown: int, n: int) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Plain:
-    """The points X (n, d), their columns' names, and the way from such points to the units of those columns."""
+class PlainPoints:
+    """The rows as Euclidean points X (n, d), their columns' names, and the function back to those columns' units."""
 
     X: Array
     names: tuple[str, ...]
     to_units: Callable[[Array], Array]
 
 
-def plain_points(dataset: Dataset) -> Plain:
-    """Places become the points of their map."""
+def plain_points(dataset: Dataset) -> PlainPoints:
+    """Return the dataset's rows as Euclidean points. Places become their positions on the map, in km."""
     if dataset.coordinates is None:
-        return Plain(dataset.drawn, dataset.names, dataset.to_units)
+        return PlainPoints(dataset.drawn, dataset.names, dataset.to_units)
     xy = projection_for(dataset.coordinates).project(dataset.coordinates)
-    return Plain(xy, ("km east", "km north"), lambda points: points)
+    return PlainPoints(xy, ("km east", "km north"), lambda points: points)
 
 
 def left_out(dataset: Dataset, limited: bool, pinned: bool) -> str:
-    """A sentence on what the plain problem lacks of the user's own, or "" if they are the same."""
+    """Say what a lesson's plain problem lacks of the user's own, or return "" if they are the same."""
     parts = {
         "the weights": dataset.weights is not None,
         dataset.metric.beyond_plain: True,

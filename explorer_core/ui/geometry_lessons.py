@@ -14,7 +14,7 @@ from explorer_core.geometry.plane_view import View, sample_rows, view_of
 from explorer_core.geometry.voronoi_diagram import voronoi
 from explorer_core.lessons import dimensionality, linear_fits
 from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
-from explorer_core.lessons.teaching_sample import Flat, numbered_like, solving
+from explorer_core.lessons.teaching_sample import PlaneSample, numbered_like, solving
 from explorer_core.problem.problem import Problem
 from explorer_core.ui import session
 from explorer_core.ui.widgets import live, page
@@ -23,7 +23,7 @@ from explorer_core.ui.widgets.lesson import (
     clustering,
     flat,
     lesson,
-    means_excerpt,
+    means_sample,
     plain,
     switch,
     usual_view,
@@ -64,14 +64,14 @@ def duals() -> None:
     about_plane(plane, _origin(len(sites), count))
 
 
-def the_curse() -> None:
+def many_dimensions() -> None:
     job = live.watch("curse", None, dimensionality.measuring)
     job.wait(live.PATIENCE / 2)
     live.latest(job, "Measuring")
 
     def draw() -> None:
         measures = live.latest(job)
-        page.headline(_cursed(measures))
+        page.headline(_dimensions_headline(measures))
         charts = {
             f"The diagram of {dimensionality.DIAGRAM_SITES} sites": geometry_charts.diagram_sizes,
             f"A k-d tree of {dimensionality.TREE_SITES:,} sites": geometry_charts.tree_work,
@@ -125,7 +125,7 @@ def three_residuals() -> None:
 LESSONS = {
     "Post office": post_office,
     "Voronoi and Delaunay": duals,
-    "Many dimensions": the_curse,
+    "Many dimensions": many_dimensions,
     "Regression and PCA": three_residuals,
 }
 
@@ -169,7 +169,7 @@ def _origin(found: int, wanted: int) -> str:
     return f"The sites are the clustering's own, then well-spread points of the data{short}."
 
 
-def _search(plane: Flat, mode: str, count: int) -> dict[str, Any]:
+def _search(plane: PlaneSample, mode: str, count: int) -> dict[str, Any]:
     """Return the data that post_office.js draws: sites, points and, unless it scans, the diagram's slabs."""
     if mode == "scan":
         view, result = usual_view(), clustering()
@@ -188,7 +188,7 @@ def _search(plane: Flat, mode: str, count: int) -> dict[str, Any]:
     return {"sites": sites, "points": points, "box": box, "axes": axes} | search
 
 
-def _cursed(measures: Sequence[dimensionality.Measure]) -> str:
+def _dimensions_headline(measures: Sequence[dimensionality.Measure]) -> str:
     first, last, built = measures[0], measures[-1], [measure for measure in measures if measure.vertices][-1]
     if first is last:
         return f"In the plane, the diagram of {dimensionality.DIAGRAM_SITES} sites has {first.vertices} corners."
@@ -200,7 +200,7 @@ def _cursed(measures: Sequence[dimensionality.Measure]) -> str:
 
 
 def _pca_bounds_means() -> None:
-    excerpt = means_excerpt(_POINTS)
+    excerpt = means_sample(_POINTS)
     means, rank = excerpt.result, excerpt.result.k - 1
     dropped, summed = linear_fits.truncation(means.X - means.X.mean(axis=0), rank)
     st.latex(r"\|A - A_q\|^2 = \sum_{j > q} \sigma_j^2 = \sum_i r_i^2")

@@ -9,7 +9,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.figures import stage_data
 from explorer_core.lessons import objectives_contrast
-from explorer_core.lessons.teaching_sample import Flat
+from explorer_core.lessons.teaching_sample import PlaneSample
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.ui import session
@@ -26,7 +26,7 @@ def outlier() -> None:
     placed = session.shelf("outlier")
     start = objectives_contrast.first_outlier(plane.points)
     where = placed.get(key, start)
-    job = live.watch("disturbed", (key, where.tobytes()), lambda: objectives_contrast.disturbing(calm, where))
+    job = live.watch("disturbed", (key, where.tobytes()), lambda: objectives_contrast.adding_outlier(calm, where))
     if where is not start:  # the page opens on Lloyd's answer; after a drag, it has a picture to show meanwhile
         job.wait(live.PATIENCE / 2)
     live.latest(job, "Clustering")
@@ -41,7 +41,7 @@ def outlier() -> None:
         disturbed = live.latest(job)
         effects = [objectives_contrast.effect(*pair) for pair in zip(calm, disturbed, strict=True)]
         with st.container(key="outlier_sentence", gap="xxsmall"):
-            page.headline(objectives_contrast.who_follows(effects))
+            page.headline(objectives_contrast.pull_sentence(effects))
             page.text(objectives_contrast.besides_the_pull(effects) if job.finished else _INTERIM)
         solutions = [_described(after) | {"calm": before.sites} for before, after in zip(calm, disturbed, strict=True)]
         corners = np.vstack([plane.points, 1.2 * start])
@@ -55,7 +55,7 @@ def outlier() -> None:
 
 def residuals() -> None:
     plane, _, found = _solutions(_MANY)
-    page.headline(objectives_contrast.who_reaches(found))
+    page.headline(objectives_contrast.residuals_sentence(found))
     solutions = [_described(result) | {"distances": result.distances, "cost": result.cost} for result in found]
     lesson("histograms", {"points": plane.points, "solutions": solutions})
     about_plane(
@@ -101,13 +101,13 @@ LESSONS = {
 }
 
 
-def _solutions(most: int) -> tuple[Flat, str, Sequence[Clustering]]:
+def _solutions(most: int) -> tuple[PlaneSample, str, Sequence[Clustering]]:
     plane, key = flat(most)
     k = len(plane.sites)
     found = live.result(
         "contrast",
         key,
-        lambda: objectives_contrast.contrasting(plane.points, k, plane.labels),
+        lambda: objectives_contrast.solving_each_objective(plane.points, k, plane.labels),
         "Solving for each objective",
     )
     if found[0].k < k:

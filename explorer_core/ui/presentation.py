@@ -28,7 +28,7 @@ def clicker(scene: Scene) -> None:
 def relaxation() -> None:
     """Draw the points beside the SDP's matrix, as it is solved."""
     means = sdp_job.excerpt().result
-    film = sdp_job.Film(means, cuts=False)
+    film = sdp_job.SdpPlayback(means, cuts=False)
 
     def draw() -> None:
         state = film.frame

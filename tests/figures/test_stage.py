@@ -56,7 +56,7 @@ def test_a_rotation_starts_with_the_view_and_keeps_distances(n, d):
     assert turned.shape[1] <= max(2, min(d, n + 3))
     assert turned[:, :2] == pytest.approx(view.project(X))
     assert cdist(turned, rotation.turn(sites)) == pytest.approx(cdist(X, sites))
-    assert rotation.back(turned) == pytest.approx(X)
+    assert rotation.from_stage(turned) == pytest.approx(X)
 
 
 def test_ticks_and_hovers_are_in_the_users_units():

@@ -7,7 +7,7 @@ from explorer_core import cluster
 from explorer_core.figures import heatmaps
 from explorer_core.geometry.plane_view import view_of
 from explorer_core.lessons import block_matrices, objectives_contrast, teaching_sample
-from explorer_core.lessons.teaching_sample import excerpting, flattened, numbered_like
+from explorer_core.lessons.teaching_sample import clustering_a_sample, numbered_like, plane_sample
 from explorer_core.runtime.resumable import finish, last
 from tests.problems import clustering_at
 
@@ -17,14 +17,14 @@ LINE = np.array([[0.0], [1], [2], [10], [11], [12]])
 def test_a_sample_keeps_a_cluster_of_one_and_the_whole_s_numbers():
     X = np.vstack([np.random.default_rng(0).normal(size=(900, 2)) + np.tile([[0], [20]], (450, 1)), [[900, 0]]])
     whole = clustering_at(X, np.array([[20.0, 20], [900, 0], [0, 0]]), "means", False)
-    sample = finish(excerpting(whole, 30))
+    sample = finish(clustering_a_sample(whole, 30))
     assert (len(sample.rows), sample.rows[-1]) == (30, 900)
     assert sample.result.labels.tolist() == whole.labels[sample.rows].tolist()
     assert "30 of the 901 rows" in sample.notes[0]
 
 
 def test_flat_points_and_sites_share_an_origin_near_them():
-    flat = flattened(cluster(LINE + 1.7e9, 2, init=[[1.7e9], [1.7e9 + 9]]), view_of(LINE), 10)
+    flat = plane_sample(cluster(LINE + 1.7e9, 2, init=[[1.7e9], [1.7e9 + 9]]), view_of(LINE), 10)
     assert (flat.points[:, 0].tolist(), flat.sites.tolist()) == ([-6, -5, -4, 4, 5, 6], [[-5, 0], [5, 0]])
     assert flat.notes == ()
 
@@ -56,7 +56,7 @@ def test_only_the_same_clustering_scores_one():
 
 
 def test_the_film_starts_at_the_first_cut_and_ends_at_the_last_state():
-    film = last(block_matrices.sharpening(cluster(np.random.default_rng(0).random((40, 2)), 4)))
+    film = last(block_matrices.solving_with_cuts(cluster(np.random.default_rng(0).random((40, 2)), 4)))
     gaps = [block_matrices.gap_of(state) for state in film[:-1]]
     assert len(film) > 2
     assert film[0].cuts > 0
@@ -74,11 +74,11 @@ def test_pooling_averages_entries_and_never_crosses_a_cluster_s_edge():
 
 def test_each_objective_follows_an_outlier_in_its_own_way():
     points = np.column_stack([[0.0, 1, 2, 3, 4], np.zeros(5)])
-    calm = finish(objectives_contrast.contrasting(points, 1, np.zeros(5, dtype=int)))
-    means, _, center, _ = disturbed = last(objectives_contrast.disturbing(calm, np.array([2.0, 60])))
+    calm = finish(objectives_contrast.solving_each_objective(points, 1, np.zeros(5, dtype=int)))
+    means, _, center, _ = disturbed = last(objectives_contrast.adding_outlier(calm, np.array([2.0, 60])))
     assert (means.sites[0, 1], center.sites[0, 1]) == pytest.approx((10, (60**2 - 4) / 120))
     effects = list(map(objectives_contrast.effect, calm, disturbed))
-    assert objectives_contrast.who_follows(effects).startswith(
+    assert objectives_contrast.pull_sentence(effects).startswith(
         "One outlier pulls a site by 30 under k-center, 10 under k-means"
     )
     assert not objectives_contrast.besides_the_pull(effects)
@@ -95,9 +95,9 @@ def test_a_flip_between_tied_clusterings_is_not_called_a_pull():
 
 def test_the_search_gives_a_far_outlier_a_site_that_lloyd_would_not():
     points = np.column_stack([np.arange(40.0) % 20 / 10 + 30 * (np.arange(40) // 20), np.zeros(40)])
-    calm = finish(objectives_contrast.contrasting(points, 2, np.arange(40) // 20))
+    calm = finish(objectives_contrast.solving_each_objective(points, 2, np.arange(40) // 20))
     assert all(result.labels.tolist() == [0] * 20 + [1] * 20 for result in calm)
-    first, *_, final = objectives_contrast.disturbing(calm, np.array([0.0, 200]))
+    first, *_, final = objectives_contrast.adding_outlier(calm, np.array([0.0, 200]))
     assert (sorted(first[0].sizes), sorted(final[0].sizes)) == ([20, 21], [1, 40])
 
 
@@ -105,4 +105,4 @@ def test_a_poor_search_is_mended_from_a_rival_s_sites(monkeypatch):
     corners, search = np.array([[0.0, 0], [0, 1], [4, 0], [4, 1]]), teaching_sample.fitting
     trap = {"k-means": [[2, 0], [2, 1]]}
     monkeypatch.setattr(teaching_sample, "fitting", lambda problem: search(problem, init=trap.get(problem.title)))
-    assert finish(objectives_contrast.contrasting(corners, 2, np.array([0, 0, 1, 1])))[0].cost == 1
+    assert finish(objectives_contrast.solving_each_objective(corners, 2, np.array([0, 0, 1, 1])))[0].cost == 1

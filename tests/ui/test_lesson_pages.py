@@ -260,7 +260,7 @@ def test_the_post_office_admits_that_a_scan_wins_among_few_sites():
 
 
 def test_the_outlier_s_figures_are_interim_until_the_search_ends(monkeypatch):
-    search, free = objectives_contrast.disturbing, threading.Event()
+    search, free = objectives_contrast.adding_outlier, threading.Event()
 
     def held_up(*args):
         states = search(*args)
@@ -270,7 +270,7 @@ def test_the_outlier_s_figures_are_interim_until_the_search_ends(monkeypatch):
             yield first
         yield from states
 
-    monkeypatch.setattr(objectives_contrast, "disturbing", held_up)
+    monkeypatch.setattr(objectives_contrast, "adding_outlier", held_up)
     app = open_app("objectives", data="blobs", n=20, k=1)
     assert "interim" in words(app, "text")
     free.set()

@@ -93,7 +93,7 @@ def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
     for j, (u, v) in enumerate(picture.sites):
         form = MSO_SHAPE.RECTANGLE if j < picture.squares else MSO_SHAPE.OVAL
         disc = group.shapes.add_shape(form, *around(u, v, 2 * SITE_RADIUS, 2 * SITE_RADIUS).lengths)
-        _dress(disc, Outline([], TEXT, colour(j), 1.25))
+        _apply_style(disc, Outline([], TEXT, colour(j), 1.25))
         _centre(disc, Paragraph(str(j + 1), scale * TYPE_SIZE, ink(j), bold=True))
     for words in picture.letterings:
         if words.text:
@@ -105,7 +105,7 @@ def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
 
 
 def add_stripe(shapes: Any, box: Box, shade: str) -> None:
-    _dress(shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.lengths), Outline([], None, shade))
+    _apply_style(shapes.add_shape(MSO_SHAPE.RECTANGLE, *box.lengths), Outline([], None, shade))
 
 
 def _add_path(shapes: Any, box: Box, traces: Iterable[str], look: Outline, apart: bool = False) -> Any:
@@ -115,7 +115,7 @@ def _add_path(shapes: Any, box: Box, traces: Iterable[str], look: Outline, apart
     paths = opening + (f"</a:path>{opening}" if apart else "").join(traces) + "</a:path>"
     properties = shape._element.spPr
     properties.replace(properties.prstGeom, drawing_xml(f"<a:custGeom><a:pathLst>{paths}</a:pathLst></a:custGeom>"))
-    _dress(shape, look)
+    _apply_style(shape, look)
     return shape
 
 
@@ -131,7 +131,7 @@ def _disc(dot: Array) -> str:
     return f'<a:moveTo><a:pt x="{u + radius}" y="{v}"/></a:moveTo>{arc}<a:close/>'
 
 
-def _dress(shape: Any, look: Outline) -> None:
+def _apply_style(shape: Any, look: Outline) -> None:
     _paint(shape.fill, look.fill)
     _paint(shape.line.fill, look.stroke)
     shape.line.width = Pt(look.width)

@@ -50,7 +50,7 @@ def panel(result: Clustering) -> None:
         history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
         _, best, bound = history[-1]
         chart = {"history": history, "best": f"{wording.best_label} {terms.cost(best)}", "bound": terms.floor(bound)}
-        canvas("closing", chart, key="closing")
+        canvas("proof_chart", chart, key="closing")
 
     live.follow([job, rivals] if rivals else job, draw)
     if rival_view.flip(result) or (refuted and not offered):

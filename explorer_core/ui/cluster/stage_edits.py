@@ -58,7 +58,7 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
     elif edit["space"] != space.data["id"]:
         return None
     elif sites is not None:
-        sites = space.coordinates.back(sites)
+        sites = space.coordinates.from_stage(sites)
     if "pin" in edit and sites is not None:
         return None if _is_pinned(sites[edit["pin"]]) == edit.get("pinned") else _pin(sites, edit["pin"])
     # By shape, another k is another space, in which these sites have no place.

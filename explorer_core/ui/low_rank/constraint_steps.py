@@ -13,7 +13,7 @@ from explorer_core.relaxations.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
 from explorer_core.runtime.resumable import Work, pausing_to_last
 from explorer_core.ui import session
-from explorer_core.ui.low_rank.form_steps import Shown, factors
+from explorer_core.ui.low_rank.form_steps import LessonStep, factors
 from explorer_core.ui.low_rank.partition import Partition, chip, matrix
 from explorer_core.ui.widgets import live, page
 
@@ -32,7 +32,7 @@ def switches() -> None:
         page.control(st.toggle, constraint, key=f"constraint_{i}", value=on, on_change=partial(flip, constraint))
 
 
-def constraints(now: Partition) -> Shown:
+def constraints(now: Partition) -> LessonStep:
     off, X = session.scratch().get("switched_off"), now.points.compact
     U = forms.without(off, X, now.labels) if off else now.U
     cost = now.settled(forms.matrix_cost(X, U @ U.T))
@@ -46,14 +46,14 @@ def constraints(now: Partition) -> Shown:
             "sites": forms.recovered_sites(now.points.plane, U),
         }
     sentence, remark = _what_goes_wrong(off, U, number(cost))
-    return Shown(sentence, "", factors(U, "column" if off == POSITIVE else "site"), chips, remark, other)
+    return LessonStep(sentence, "", factors(U, "column" if off == POSITIVE else "site"), chips, remark, other)
 
 
-def relaxations(now: Partition) -> Shown:
+def relaxations(now: Partition) -> LessonStep:
     X = now.points.compact
     sdp, nmf = live.result("both relaxations", now.points.key, lambda: _relaxing(X, now.k), "Solving both relaxations")
     partition = matrix("k-means", "all constraints", now.U @ now.U.T)
-    return Shown(
+    return LessonStep(
         "The exact problem is NP-hard. The SDP gives up the rank and gains a bound. NMF keeps the rank and U ≥ 0, "
         "gives up UᵀU = I and UUᵀ1 = 1, and bounds nothing.",
         r"\text{SDP: } \max \langle XX^\top, Z \rangle,\ Z \succeq 0,\ Z \ge 0,\ Z1 = 1,\ \mathrm{tr}\,Z = k"

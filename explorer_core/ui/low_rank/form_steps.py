@@ -15,7 +15,7 @@ _CONSTRAINTS = r"U \ge 0,\ U^\top U = I,\ UU^\top 1 = 1"
 
 
 @dataclass(frozen=True)
-class Shown:
+class LessonStep:
     """What one step of the Low rank page shows: a sentence, a formula, matrices. `other` goes to `partition.show`."""
 
     sentence: str
@@ -26,9 +26,9 @@ class Shown:
     other: dict[str, Any] | None = None
 
 
-def sites(now: Partition) -> Shown:
+def sites(now: Partition) -> LessonStep:
     squared = _to_means(now)
-    return Shown(
+    return LessonStep(
         f"Each point pays its squared distance to the nearest site: {number(now.values[0])} in all.",
         r"(1)\quad \min_{s_1, \dots, s_k} \sum_i \min_j \|x_i - s_j\|^2",
         [
@@ -40,9 +40,9 @@ def sites(now: Partition) -> Shown:
     )
 
 
-def means(now: Partition) -> Shown:
+def means(now: Partition) -> LessonStep:
     members = forms.membership(now.labels)
-    return Shown(
+    return LessonStep(
         "A cluster's best site is its mean, so only the partition is left to choose. "
         f"This one costs {number(now.values[1])}.",
         r"(2)\quad \text{for a fixed partition } G_1, \dots, G_k \text{, the best } s_j = \mathrm{mean}(G_j)",
@@ -56,9 +56,9 @@ def means(now: Partition) -> Shown:
     )
 
 
-def pairs(now: Partition) -> Shown:
+def pairs(now: Partition) -> LessonStep:
     together = now.labels[:, None] == now.labels
-    return Shown(
+    return LessonStep(
         f"The means can go too: the distances between points of one cluster give the same {number(now.values[2])}.",
         r"(3)\quad \min_{G_1, \dots, G_k} \sum_j \sum_{i \in G_j} \|x_i - \mathrm{mean}(G_j)\|^2"
         r" = \min_{G_1, \dots, G_k} \sum_j \frac{1}{2|G_j|} \sum_{a, b \in G_j} D_{ab},"
@@ -70,8 +70,8 @@ def pairs(now: Partition) -> Shown:
     )
 
 
-def blocks(now: Partition) -> Shown:
-    return Shown(
+def blocks(now: Partition) -> LessonStep:
+    return LessonStep(
         f"Put the weights 1/|G| in a matrix Z. The cost, {number(now.values[3])}, is now linear in Z.",
         r"(4)\quad \min_{G_1, \dots, G_k} \tfrac12 \langle D, Z \rangle,"
         r"\qquad Z = \sum_j 1_{G_j} 1_{G_j}^\top / |G_j|",
@@ -81,9 +81,9 @@ def blocks(now: Partition) -> Shown:
     )
 
 
-def low_rank(now: Partition) -> Shown:
+def low_rank(now: Partition) -> LessonStep:
     n, rank = len(now.U), np.linalg.matrix_rank(now.U @ now.U.T, hermitian=True)
-    return Shown(
+    return LessonStep(
         f"Z is {n} × {n}, but has only {count(int(rank), 'different row')}: it is UUᵀ, of rank {rank}. "
         "So k-means is a search for a low-rank matrix."
         if rank < n
@@ -95,9 +95,9 @@ def low_rank(now: Partition) -> Shown:
     )
 
 
-def gram(now: Partition) -> Shown:
+def gram(now: Partition) -> LessonStep:
     X, sixth = now.points.compact, now.settled(now.values[5])
-    return Shown(
+    return LessonStep(
         f"The cost is Σ‖x‖² − (6) = {number((X**2).sum())} − {number(sixth)} = {number(_from_gram(now))}: "
         "the best UUᵀ is the one most like XXᵀ.",
         r"(6)\quad \max_U \langle XX^\top, UU^\top \rangle, \qquad " + _CONSTRAINTS,
@@ -108,13 +108,13 @@ def gram(now: Partition) -> Shown:
     )
 
 
-def back_to_sites(now: Partition) -> Shown:
+def back_to_sites(now: Partition) -> LessonStep:
     points = now.points
     recovered = forms.recovered_sites(points.X, now.U)
     direct = forms.means(points.X, now.labels)
     error = abs(recovered - direct).max()
     rounding = 1e-12 * abs(points.X).max()
-    return Shown(
+    return LessonStep(
         f"Nothing was lost on the way: U gives back {'the site' if now.k == 1 else f'all {now.k} sites'}.",
         r"s_j = X^\top U_j \,/\, 1^\top U_j",
         [

@@ -13,7 +13,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.lessons.teaching_sample import scaling_notes
 from explorer_core.relaxations import forms
 from explorer_core.ui import current, session
-from explorer_core.ui.widgets.lesson import is_means, lesson, means_excerpt, plain, usual_view
+from explorer_core.ui.widgets.lesson import is_means, lesson, means_sample, plain, usual_view
 
 SHOWN_COLUMNS = 8  # of the sites, in the picture
 _MOST_POINTS = 200
@@ -115,7 +115,7 @@ def show(now: Partition, matrices: Sequence[dict[str, Any]], chips: Sequence[dic
 
 
 def _own_points() -> Points:
-    excerpt = means_excerpt(_MOST_POINTS)
+    excerpt = means_sample(_MOST_POINTS)
     result, view = excerpt.result, usual_view()
 
     def arranged() -> Points:

@@ -1,4 +1,4 @@
-"""The partition, the SDP and NMF side by side, and what lies behind the two relaxations."""
+"""The panels of the SDP and NMF page: heatmaps of the partition, the SDP's Z and NMF's UUᵀ, and their explanations."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -78,7 +78,7 @@ def nmf_job(means: Clustering, form: str) -> Job[Factored]:
 
 
 def side_by_side(means: Clustering, sdp: Relaxed, nmf: Job[Factored]) -> None:
-    """Three heatmaps, each above the clustering that it rounds to."""
+    """Draw the three heatmaps, each above the clustering that it rounds to."""
     factored = nmf.latest
     labels = {"k-means": means.labels, "the SDP": sdp.labels}
     if factored and not nmf.running:
@@ -104,8 +104,8 @@ def side_by_side(means: Clustering, sdp: Relaxed, nmf: Job[Factored]) -> None:
                 page.caption(f"Step {len(factored.losses):,} of projected gradient.")
 
 
-def progress(film: sdp_job.Film, nmf: Job[Factored]) -> None:
-    """A bar and Stop while anything is being solved, and Keep going after a stop."""
+def progress(film: sdp_job.SdpPlayback, nmf: Job[Factored]) -> None:
+    """Draw a progress bar and Stop while anything is being solved, and Keep going after a stop."""
     unfinished = [job for job in (*film.jobs, nmf) if not job.finished]
     if film.playing and film.frame.progress < 1:
         st.progress(film.frame.progress, width=110)
@@ -115,8 +115,8 @@ def progress(film: sdp_job.Film, nmf: Job[Factored]) -> None:
         st.button("Keep going", icon=":material/play_arrow:", key="sdp-more", on_click=_go_on, args=(unfinished,))
 
 
-def explanations(means: Clustering, film: sdp_job.Film, factored: Factored, nmf_finished: bool) -> None:
-    """Under each column, what its matrix is and what was given up to get it."""
+def explanations(means: Clustering, film: sdp_job.SdpPlayback, factored: Factored, nmf_finished: bool) -> None:
+    """Say under each heatmap what its matrix is, and what was given up to get it."""
     shared_by = "here and for the SDP" if factored.form == "kernel" else "in all three"
     first, second, third = st.columns(3)
     with first:
@@ -132,7 +132,7 @@ def explanations(means: Clustering, film: sdp_job.Film, factored: Factored, nmf_
 
 
 def inside(means: Clustering, sdp: Relaxed, factored: Factored) -> None:
-    """Z's spectrum and the U that it holds; NMF's loss and its U."""
+    """Draw the details: Z's spectrum and the U that it holds, and NMF's loss and its U."""
     order, form = block_order(means), FORMS[factored.form]
     st.latex(r"\text{SDP: } \max \langle XX^\top, Z \rangle, \quad Z \succeq 0,\ Z \ge 0,\ Z1 = 1,\ \mathrm{tr}\,Z = k")
     left, right = st.columns(2)
@@ -195,7 +195,7 @@ def _rounding(means: Clustering, name: str, labels: dict[str, Ints], with_sites:
 
 
 def _how_to_sharpen(sdp: Relaxed, is_finished: bool) -> str:
-    """Separation is named only where it helps: for groups, not curves, and while its slider can still move."""
+    """Say what would make Z sharper or more blurred. Separation is named only where its slider would help."""
     source = session.spec().source
     grouped = source.data in SHAPES and SHAPES[source.data].k is None and source.recipe.groups > 1
     least, most = options_of(GeneratorOptions)["separation"].bounds

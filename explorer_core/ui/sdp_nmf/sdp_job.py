@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.figures.heatmaps import blocks
-from explorer_core.lessons.block_matrices import block_order, block_top, gap_of, sharpening
+from explorer_core.lessons.block_matrices import block_order, block_top, gap_of, solving_with_cuts
 from explorer_core.lessons.teaching_sample import TeachingSample
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.verdict import FAILED
@@ -14,7 +14,7 @@ from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
 from explorer_core.ui.widgets import live
-from explorer_core.ui.widgets.lesson import means_excerpt
+from explorer_core.ui.widgets.lesson import means_sample
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -24,7 +24,7 @@ SECONDS = 30.0  # of work before the solver stops by itself, and for each "Keep 
 _FRAME = 0.5  # seconds
 
 
-class Film:
+class SdpPlayback:
     """The frames of the SDP as it is solved, and then as cuts are added.
 
     Several may arrive between two redraws, so each redraw advances by one frame only.
@@ -35,7 +35,7 @@ class Film:
         self.plain = live.watch("sdp", key, lambda: relaxing(means.X, means.k, start=means), SECONDS)
         self.plain.wait(live.PATIENCE / 2)
         live.latest(self.plain, "Solving the SDP")
-        self.cut = live.watch("sdp cuts", key, lambda: sharpening(means), SECONDS) if cuts else None
+        self.cut = live.watch("sdp cuts", key, lambda: solving_with_cuts(means), SECONDS) if cuts else None
         self._seen = session.remember("sdp frames", (key, cuts), lambda: [0])
 
     @property
@@ -59,10 +59,10 @@ class Film:
 
 
 def excerpt() -> TeachingSample:
-    return means_excerpt(MOST_POINTS)
+    return means_sample(MOST_POINTS)
 
 
-def play(film: Film, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) -> bool:
+def play(film: SdpPlayback, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) -> bool:
     """Call `draw` for each frame while the film or the jobs `beside` it run, and return whether all is at rest."""
 
     def frame() -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.figures import heatmaps
 from explorer_core.figures.scatter import graph_figure, scatter
-from explorer_core.lessons.block_matrices import GraphStory, telling
+from explorer_core.lessons.block_matrices import GraphMatrices, graph_matrices
 from explorer_core.lessons.teaching_sample import scaling_notes
 from explorer_core.relaxations.sdp.peng_wei import Relaxed
 from explorer_core.ui import current, session
@@ -24,7 +24,9 @@ def applies() -> bool:
 def show() -> None:
     result = current.clustering()
     key = current.key_of(result)
-    story = live.result("graph story", key, lambda: telling(result, sdp_job.MOST_POINTS), "Linking the neighbours")
+    story = live.result(
+        "graph story", key, lambda: graph_matrices(result, sdp_job.MOST_POINTS), "Linking the neighbours"
+    )
     blocks = phrases.count(result.k, "block")
     page.headline(f"With a graph's matrix in place of XXᵀ, {phrases.share(story.within)} of it lies in {blocks}.")
     left_out = "Each distinct row counts once here, with no limits on size." if result.problem.extras else ""
@@ -36,12 +38,12 @@ def show() -> None:
     with third:
         _eigenvectors(story)
     with first:
-        film = sdp_job.Film(story.straight, cuts=False)
+        film = sdp_job.SdpPlayback(story.straight, cuts=False)
         sdp_job.play(film, lambda: _straight(story, film.frame))
         live.stop_or_continue(film.plain, "sdp", sdp_job.SECONDS)
 
 
-def _straight(story: GraphStory, sdp: Relaxed) -> None:
+def _straight(story: GraphMatrices, sdp: Relaxed) -> None:
     labels = story.by_shape.labels[story.order]
     st.markdown("**From XXᵀ: the SDP's Z**" if sdp.progress == 1 else "**From XXᵀ: the SDP's Z so far**")
     page.chart(heatmaps.blocks(sdp.factor[story.order], labels, None, _SIDE), "heatmap-sdp")
@@ -53,7 +55,7 @@ def _straight(story: GraphStory, sdp: Relaxed) -> None:
     )
 
 
-def _graph(story: GraphStory) -> None:
+def _graph(story: GraphMatrices) -> None:
     labels = story.by_shape.labels[story.order]
     st.markdown("**The graph's matrix A**")
     page.chart(heatmaps.square(story.A[np.ix_(story.order, story.order)], labels, _SIDE), "heatmap-graph")
@@ -64,7 +66,7 @@ def _graph(story: GraphStory) -> None:
     )
 
 
-def _eigenvectors(story: GraphStory) -> None:
+def _eigenvectors(story: GraphMatrices) -> None:
     labels = story.by_shape.labels
     k = story.U.shape[1]
     st.markdown(f"**From A: UUᵀ, of rank {k}**")

@@ -7,13 +7,13 @@ import streamlit as st
 
 from explorer_core.geometry.plane_view import View, view_of
 from explorer_core.lessons.teaching_sample import (
-    Flat,
-    Plain,
+    PlainPoints,
+    PlaneSample,
     TeachingSample,
-    excerpting,
-    flattened,
+    clustering_a_sample,
     left_out,
     plain_points,
+    plane_sample,
     scaling_notes,
     solving,
 )
@@ -29,7 +29,7 @@ def style() -> None:
     st.html(WEB / "lessons" / "page.css")
 
 
-def plain() -> Plain:
+def plain() -> PlainPoints:
     """Return the rows as Euclidean points, or end the page with a notice if they have no coordinates."""
     data = session.dataset()
     if not data.names:
@@ -74,24 +74,24 @@ def lesson(name: str, data: Mapping[str, Any], on_edit: Callable[[Any], None] | 
     canvas(f"lessons/{name}", data, name, on_edit, sheets=["lessons/lesson"])
 
 
-def about_plane(plane: Flat, hint: str) -> None:
+def about_plane(plane: PlaneSample, hint: str) -> None:
     """Write the caption under a picture of `flat` points: the hint, and notes on sampling and scaling."""
     page.caption(" ".join([hint, *plane.notes, *scaling_notes(session.dataset())]))
 
 
-def means_excerpt(most: int) -> TeachingSample:
+def means_sample(most: int) -> TeachingSample:
     """Return a k-means clustering of about `most` rows, whatever the objective in the sidebar."""
     result = clustering(None if is_means() else "means")
     key = current.key_of(result), most
-    return live.result("excerpt", key, lambda: excerpting(result, most), "Clustering a sample")
+    return live.result("excerpt", key, lambda: clustering_a_sample(result, most), "Clustering a sample")
 
 
 def is_means() -> bool:
     return session.spec().problem.resolved == ("means", False)
 
 
-def flat(most: int, view: View | None = None) -> tuple[Flat, str]:
+def flat(most: int, view: View | None = None) -> tuple[PlaneSample, str]:
     """Project about `most` rows on this plane or the usual one, and return them with a key that identifies them."""
     result, plane = clustering(), view or usual_view()
     key = f"{current.key_of(result)} {most} {plane.columns}"
-    return session.remember("flat", key, lambda: flattened(result, plane, most), most=4), key
+    return session.remember("flat", key, lambda: plane_sample(result, plane, most), most=4), key

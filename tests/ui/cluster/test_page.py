@@ -37,7 +37,7 @@ def test_it_opens_on_iris_clustered_and_proves_it():
     assert "slice" in stage["space"]["cellsSentence"]
     assert stage["run"]["kinds"][0] == "start"
     assert stage["run"]["costs"][-1] == pytest.approx(78.8514, abs=1e-4)
-    seconds, costs, bounds = canvas_data(app, "closing")["history"].T
+    seconds, costs, bounds = canvas_data(app, "proof_chart")["history"].T
     assert (np.diff(seconds) >= 0).all()
     assert (np.diff(bounds) >= 0).all()
     assert (bounds <= costs).all()
