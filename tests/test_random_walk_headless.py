@@ -43,6 +43,7 @@ RESETS = {
     "^(columns|use-|order-)": {"columns", "log", "categories", "orders", "column_weights", "describe_only"},
     "^weight-": {"column_weights"},
     "^name-": {"names"},
+    "remove-run": {"runs"},
 }
 UNDOING = re.compile("^undo_")
 # How a sentence names a setting, unless by its value.
@@ -229,7 +230,8 @@ class Walk:
         asked = set().union(*(names for pattern, names in RESETS.items() if re.search(pattern, key)))
         for name in gone - asked:
             called = CALLED.get(name, str(getattr(old[name], "name", old[name])))
-            assert name in key or called in said or "start again" in said, f"{name} vanished unannounced: {said}"
+            starts_again = "start again" in said and name not in ("pins", *SECOND_TABLES)
+            assert name in key or called in said or starts_again, f"{name} vanished unannounced: {said}"
 
     # The app
 
@@ -287,6 +289,18 @@ def test_work_reopens_downloads_agree_and_no_setting_vanishes(walk, table):
         walk.step()
     walk.restart()
     walk.compare_downloads(everything=True)
+
+
+def test_another_reading_of_the_file_names_the_second_tables_that_go_and_leaves_no_stray_pin(walk):
+    walk.upload("towns.csv")
+    walk.take_offer()
+    walk.pin("Cburg")
+    walk.add_table("candidates")
+    walk.turn_page("data")
+    walk.use(walk.find("read_header"), "None")
+    assert "drops the candidates in" in words(walk.app, "notice")
+    walk.turn_page("cluster")
+    assert not words(walk.app, "problem")
 
 
 def test_the_walk_notices_work_that_does_not_reopen(walk, monkeypatch):

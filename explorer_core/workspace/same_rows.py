@@ -1,16 +1,18 @@
-"""Work on a file that is read another way, or on a drawing that is changed: its decisions stay with their rows."""
+"""Keep names and other decisions with their rows when a file is read another way or a drawing is edited."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
+from explorer_core.workspace.carry_over import carried_pins, reset_choices
 from explorer_core.workspace.spec import Source
 from explorer_core.workspace.workspace import Workspace
 
@@ -35,8 +37,8 @@ def reread(
 ) -> tuple[Workspace, Dataset, str]:
     """Return the work on another reading of its file, and its data. A row is known by its line in the file.
 
-    Unless `preparation` are given, the preparation stays if the reading finds the same kinds of column. If it goes, a
-    sentence says so.
+    Unless a `preparation` is given, the old one stays if the reading finds the same kinds of column. A sentence
+    names whatever goes.
     """
     old = work.spec.preparation
     keeps_preparation = preparation is None and describe(before) == describe(table)
@@ -49,8 +51,15 @@ def reread(
         left_out = list(old.leave_out) if keeps_preparation and np.array_equal(origins, range(before.n_rows)) else []
     data = prepare(table, replace(preparation or Preparation(), leave_out=tuple(left_out)))
     is_reset = preparation is None and replace(old, leave_out=tuple(left_out)) != data.preparation
-    sentence = _RESET if is_reset else ""
-    return work.changed(source=source, preparation=data.preparation, k=data.most_sites(work.spec.k)), data, sentence
+    sentences = [_RESET] if is_reset else []
+    dropped = reset_choices(old, data.preparation, asked=())
+    if pins := work.spec.problem.pins:
+        pins, lost = carried_pins(pins, prepare(before, old), data)
+        dropped += [f"the existing site {phrases.quoted(name)}" for name in lost]
+    if dropped:
+        sentences.append(f"This reading drops {phrases.joined(dropped)}.")
+    work = work.changed(source=source, preparation=data.preparation, pins=pins, k=data.most_sites(work.spec.k))
+    return work, data, " ".join(sentences)
 
 
 def with_rows(work: Workspace, source: Source, origins: Ints) -> Workspace:
