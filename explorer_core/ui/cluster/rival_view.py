@@ -120,7 +120,9 @@ def doubtful_rows(result: Clustering) -> np.ndarray | None:
     """Show the switch that marks rows which move in some rival. If it is on, return a mask (n,) of those so far."""
     wanted = session.workspace().view_options.mark_doubtful
     label = "Mark the rows that move in a grouping that fits about as well"
-    page.control(st.toggle, label, key="mark-doubtful", value=wanted, on_change=_want)
+    page.control(
+        st.toggle, label, key="mark-doubtful", value=wanted, on_change=lambda on: session.change(mark_doubtful=on)
+    )
     if not wanted:
         return None
     job = current.agreement_job(result)
@@ -129,7 +131,3 @@ def doubtful_rows(result: Clustering) -> np.ndarray | None:
     more = "The search goes on." if job.running else "Other rows may move in groupings that were not found."
     live.follow(job, lambda: page.caption(f"Marked: {marked}. {more}"))
     return found.doubtful
-
-
-def _want(wanted: bool) -> None:
-    session.change(mark_doubtful=wanted)
