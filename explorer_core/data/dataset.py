@@ -12,8 +12,8 @@ from explorer_core.data.columns import describe, label_column
 from explorer_core.data.kinds import Kind, kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.name_matching import positions
-from explorer_core.data.named_sites import Sites
 from explorer_core.data.oddities import Inspection, Oddity
+from explorer_core.data.site_tables import Sites
 from explorer_core.data.transform import Feature, Transform
 from explorer_core.data.variables import Variable, values_of, variables_of
 from explorer_core.data.weighted_statistics import deviations

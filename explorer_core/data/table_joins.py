@@ -14,10 +14,9 @@ from explorer_core.data.coordinates import check_coordinates, check_not_swapped,
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
 from explorer_core.data.name_matching import best_match, matched, names_in, near_miss, positions
-from explorer_core.data.named_sites import Sites
 from explorer_core.data.row_amounts import amounts, likely_capacity
 from explorer_core.data.row_references import about, cited
-from explorer_core.data.site_tables import read_names
+from explorer_core.data.site_tables import Sites, read_names
 from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, listed, quoted

@@ -11,9 +11,9 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.dataset import Dataset, Preparation
 from explorer_core.data.name_matching import positions
-from explorer_core.data.named_sites import Sites
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import prepare
+from explorer_core.data.site_tables import Sites
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table

@@ -7,9 +7,9 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.generators import SHAPES, generate
-from explorer_core.data.named_sites import Sites
 from explorer_core.data.row_references import cited
 from explorer_core.data.samples import SAMPLES
+from explorer_core.data.site_tables import Sites
 from explorer_core.errors import InputError
 from explorer_core.problem.argument_checks import check_k
 from explorer_core.problem.clustering import Clustering
