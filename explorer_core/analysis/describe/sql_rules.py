@@ -8,8 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from explorer_core.analysis.describe.rule_conditions import Condition, is_single_precision
-from explorer_core.analysis.describe.rules import Rules
+from explorer_core.analysis.describe.rules import Condition, Rules, is_single_precision
 from explorer_core.analysis.describe.sql_dialects import ANSI, DIALECTS, SQLITE, Dialect
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
