@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.fit_sentences import Wording, plain_distance
 from explorer_core.analysis.describe.profiles import Profiles
+from explorer_core.analysis.describe.segment_wording import Wording, plain_distance
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of

@@ -1,7 +1,7 @@
 """The words for a dataset's results: `wording_of(display).headline(result)` and `.verdict(proof)`."""
 
 from explorer_core.analysis.describe.depot_wording import DepotWording
-from explorer_core.analysis.describe.fit_sentences import Wording
+from explorer_core.analysis.describe.segment_wording import Wording
 from explorer_core.data.place_display import PlaceDisplay
 
 _WORDINGS = {"segments": Wording, "depots": DepotWording}

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import r2_score
 
 from explorer_core import cluster
-from explorer_core.analysis.describe.fit_sentences import explained, outcome
+from explorer_core.analysis.describe.segment_wording import explained, outcome
 
 X = np.array([[0.0], [1.0], [5.0], [20.0], [22.0]])
 
