@@ -1,25 +1,27 @@
-"""A seeded walk over whatever controls are on the screen, with every background step slowed.
+"""Two seeded walks in a browser. One hurries over whatever controls are on the screen, with every background step
+slowed. The other sets up work step by step, and is interrupted after each by a restart, a reload or Back.
 
 For a long walk, set WALK_STEPS and perhaps WALK_SEED. A failure lists the steps that led to it.
+test_random_walk_headless.py takes many more steps of the second kind.
 """
 
 import os
 import random
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import numpy as np
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
-from benchmarks.serving import STAGE, serve
+from benchmarks.serving import STAGE, free_port, serve
 from explorer_core.problem.objectives import CHOICES, OBJECTIVES, resolve
 from explorer_core.ui.scenes import SCENES
 from explorer_core.workspace.project import read_project
-from tests.browsing import go_to, k_field, upload
+from tests.browsing import go_to, k_field, set_k, upload
+from tests.walking import SECOND_TABLES, SEED, TABLES, check_downloads
 
 STEPS = int(os.environ.get("WALK_STEPS", 25))
-SEED = int(os.environ.get("WALK_SEED", 0))
 STEP_DELAY = 0.02  # seconds added to each step of each background job
 HASTE = 3_000  # milliseconds for which a step waits for its control, which a new drawing of the page may have removed
 PAGES = ("Cluster", "Data", "Choose k", "Results", "SDP and NMF", "Objectives", "Geometry", "Low rank", "Scenes")
@@ -31,6 +33,20 @@ CONTROLS = ", ".join(
 # Losing work is what Forget is for. The others open a dialog of the browser's own.
 LEFT_ALONE = re.compile("Forget|Upload|Browse|Fullscreen|Copy", re.IGNORECASE)
 NAME = "Far north"
+
+
+def downloaded(tab, label):
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name=label).click()
+    return download.value.path().read_bytes()
+
+
+def saved_project(tab):
+    tab.get_by_role("button", name="Save and reopen").click()
+    work, _ = read_project(downloaded(tab, "Save project"))
+    tab.keyboard.press("Escape")
+    expect(tab.get_by_role("button", name="Save project")).to_have_count(0)
+    return work
 
 
 class Walk:
@@ -130,10 +146,7 @@ class Walk:
         self._go_to_cluster()
         self.tab.get_by_text("Your file", exact=True).click()
         expect(self.tab).to_have_url(re.compile("data=file"))
-        self.tab.get_by_role("button", name="Save and reopen").click()
-        with self.tab.expect_download() as project:
-            self.tab.get_by_role("button", name="Save project").click()
-        return read_project(project.value.path().read_bytes())[0]
+        return saved_project(self.tab)
 
     def _go_to_cluster(self):
         self.tab.keyboard.press("Escape")
@@ -170,3 +183,134 @@ def test_no_page_breaks_and_no_work_is_lost(new_tab, tmp_path):
         assert work.spec.source.file.blob.content == mine.read_bytes()
         assert any(NAME in naming.names for naming in work.namings)
         tab.close()
+
+
+class InterruptedWalk:
+    """Every step changes the Cluster page's headline, and waits for that."""
+
+    def __init__(self, new_tab, folder, servers):
+        self.random = random.Random(SEED)
+        self.folder = folder
+        self.servers = servers
+        self.options = {"port": free_port(), "env": os.environ | {"CLUSTER_EXPLORER_HOME": str(folder / "home")}}
+        self.url, _ = servers.enter_context(serve(**self.options))
+        self.tab = new_tab(url=self.url)
+        self.headline = self.tab.locator(".st-key-page-cluster .headline").first
+        self.interruptions = []
+
+    def take(self, step, *args):
+        print(step.__name__, *args)
+        before = self.headline.inner_text()
+        step(*args)
+        expect(self.headline).not_to_have_text(before)
+
+    def interrupt(self):
+        """Check that the headline and the saved project are the same afterwards."""
+        if not self.interruptions:
+            self.interruptions = self.random.sample([self.restart, self.reload, self.link_and_back], 3)
+        interruption = self.interruptions.pop()
+        print(interruption.__name__)
+        before, work = self.headline.inner_text(), saved_project(self.tab)
+        interruption()
+        expect(self.headline).to_have_text(before)
+        assert saved_project(self.tab) == work
+        return work
+
+    def upload(self, name):
+        upload(self.tab, self._written(name, TABLES[name]))
+
+    def press(self, label):
+        self.tab.get_by_role("button", name=label).click()
+
+    def set_k(self, k):
+        set_k(self.tab, k)
+
+    def pin(self, place):
+        self._open_fold("Sites")
+        self._choose("pins", place)
+
+    def add_table(self, key, name):
+        self._open_fold("Distances" if key == "distances" else "Sites")
+        self._box(key).locator("input[type=file]").set_input_files(self._written(name, SECOND_TABLES[key][name]))
+
+    def pick_sheet(self, sheet):
+        go_to(self.tab, "Data")
+        self._choose("read_sheet", sheet)
+        expect(self.tab.get_by_test_id("stMain")).to_contain_text(f"Read the sheet “{sheet}”")
+        go_to(self.tab, "Cluster")
+
+    def restart(self):
+        visit = "sessionStorage['cluster-explorer tab']"
+        last = self.tab.evaluate(visit)
+        self.servers.close()
+        self.servers.enter_context(serve(**self.options))
+        self.tab.wait_for_function(f"last => {visit} !== last", arg=last)
+
+    def reload(self):
+        self.tab.reload()
+
+    def link_and_back(self):
+        self.tab.goto(f"{self.url}/?data=wine&k=2")
+        expect(self.headline).to_contain_text("Wine")
+        self.tab.go_back()
+
+    def compare_downloads(self, labels):
+        go_to(self.tab, "Results")
+        self.tab.get_by_role("tab", name="Profiles").click()
+        k = int(k_field(self.tab).input_value())
+        cards = [self._box(f"card-{j + 1}") for j in range(k)]
+        for card in cards:  # a box is empty when it is first drawn
+            expect(card.get_by_role("textbox")).not_to_have_value("")
+        names = [card.get_by_role("textbox").input_value() for card in cards]
+        sizes = [int(card.locator(".subhead").inner_text().split()[0]) for card in cards]
+        self.tab.get_by_role("tab", name="Download").click()
+        check_downloads({label: downloaded(self.tab, label) for label in labels}, names, sizes)
+        go_to(self.tab, "Cluster")
+        expect(self._box("legend").locator("li span")).to_have_text(names)
+
+    def _open_fold(self, title):
+        self.tab.get_by_text("Sizes, sites and solver", exact=True).wait_for()
+        if not self.tab.get_by_test_id("stSidebar").locator("details[open]").count():
+            self.tab.get_by_text("Sizes, sites and solver", exact=True).click()
+        self.tab.get_by_role("tab", name=title).click()
+
+    def _choose(self, key, label):
+        self._box(key).get_by_role("combobox").click()
+        self.tab.get_by_role("option", name=label, exact=True).click()
+        self.tab.keyboard.press("Escape")
+
+    def _box(self, key):
+        return self.tab.locator(f"[class*=st-key-{key}]:visible")
+
+    def _written(self, name, content):
+        (self.folder / name).write_bytes(content)
+        return self.folder / name
+
+
+def test_work_outlasts_a_restart_a_reload_and_back_after_each_step(new_tab, tmp_path):
+    rows_and_model = ["Rows (CSV)", "Rows (Excel)", "Model (JSON)"]
+    with ExitStack() as servers:
+        walk = InterruptedWalk(new_tab, tmp_path, servers)
+        walk.take(walk.upload, "towns.csv")
+        walk.take(walk.press, "Show them on a map")
+        steps = [(walk.pin, "Cburg"), (walk.add_table, "candidates", "yards.csv"), (walk.set_k, 4)]
+        for step in walk.random.sample(steps, len(steps)):
+            walk.take(*step)
+            spec = walk.interrupt().spec
+        assert (len(spec.problem.pins), spec.preparation.candidates.name, spec.k) == (1, "yards.csv", 4)
+        walk.compare_downloads([*rows_and_model, "Sites (CSV)", "Sites (GeoJSON)", "Rows (GeoJSON)"])
+
+        walk.take(walk.add_table, "distances", "minutes.csv")
+        walk.reload()
+        expect(walk.tab.get_by_text("This change drops the existing site “Cburg”")).to_be_visible()
+        walk.take(walk.press, "Undo")
+        assert saved_project(walk.tab).spec == spec
+
+        walk.take(walk.upload, "shops.xlsx")
+        walk.take(walk.set_k, 2)
+        walk.pick_sheet("South")
+        assert walk.interrupt().spec.k == 3
+        walk.pick_sheet("North")
+        expect(k_field(walk.tab)).to_have_value("2")
+        walk.compare_downloads(rows_and_model)
+        walk.tab.close()
