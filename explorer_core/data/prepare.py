@@ -114,7 +114,7 @@ def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
 
 def _with_directions(dataset: Dataset) -> Dataset:
     """Drop the rows of zeros, which have no direction. An empty text often has such a vector."""
-    kept = dataset.X.any(axis=1)
+    kept = np.count_nonzero(dataset.X, axis=1) > 0
     if kept.all():
         return dataset
     if not kept.any():

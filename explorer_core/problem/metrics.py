@@ -32,6 +32,7 @@ class Metric:
 
     name = "euclidean"  # in options, certificates and models
     title = "Straight line"  # on the control that chooses it; "" if it comes with a kind of data and is not chosen
+    setting = ""  # in the sidebar's summary of what is not at its default
     meaning = "Straight-line distance finds round groups."
     unit = ""  # of a distance, if the metric fixes it
     point = "point"  # what a row is to the metric
@@ -143,6 +144,7 @@ class CosineMetric(Metric):
 
     name = "cosine"
     title = "Cosine"
+    setting = "Cosine distance"
     meaning = "Cosine distance compares the rows' directions, not their lengths, as embeddings need."
     point = "direction"
     measured = space = "by cosine distance"
@@ -168,6 +170,7 @@ class ShapeMetric(Metric):
 
     name = "shape"
     title = "Shape"
+    setting = "Distance by shape"
     meaning = "Distance by shape follows chains of near neighbours, and finds curved groups."
     measured = "by shape"
     space = "in the spectral embedding"

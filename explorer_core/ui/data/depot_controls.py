@@ -18,6 +18,7 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
 from explorer_core.problem.feasibility import TooFewSites
+from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.size_limits import EQUAL_WITHIN, NoFit
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
@@ -37,10 +38,10 @@ def summary() -> str:
     """Return a line on the folded settings that change the result, so that they are never out of sight."""
     preparation = session.spec().preparation
     problem = session.spec().problem
+    setting = METRICS[preparation.distance].setting
     parts = {
         f"Weighted by {quoted(preparation.weight or '')}": preparation.weight,
-        "Cosine distance": preparation.distance == "cosine",
-        "Distance by shape": preparation.distance == "shape",
+        setting: setting,
         "Distances from a table": preparation.distances,
         "Sites on candidates": preparation.candidates,
         "Existing sites": preparation.fixed or problem.pins,

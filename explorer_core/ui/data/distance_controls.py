@@ -7,6 +7,7 @@ import streamlit as st
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.preparation_edits import by_cosine
 from explorer_core.problem.metrics import METRICS
+from explorer_core.spec import Preparation
 from explorer_core.ui import session
 from explorer_core.ui.data import draft
 from explorer_core.ui.widgets import page
@@ -25,7 +26,7 @@ def control(dataset: Dataset, key: str) -> None:
 def choose(distance: str) -> None:
     """Switch to this distance, from a widget's callback."""
     preparation = draft.preparation()
-    afresh = distance == "cosine" and preparation.scale == "balanced"
+    afresh = METRICS[distance].ignores_length and preparation.scale == "balanced"
     draft.propose(replace(preparation, distance=distance, scale="auto" if afresh else preparation.scale))
 
 
@@ -36,5 +37,9 @@ def offer(dataset: Dataset) -> bool:
         return False
     with st.container(horizontal=True, vertical_alignment="center"):
         page.notice("These look like embeddings, which are best compared by direction.")
-        st.button("Use cosine distance", "use_cosine", on_click=draft.propose, args=(preparation,), type="primary")
+        st.button("Use cosine distance", "use_cosine", on_click=_take, args=(preparation,), type="primary")
     return True
+
+
+def _take(preparation: Preparation) -> None:
+    draft.propose(preparation)
