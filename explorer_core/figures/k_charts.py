@@ -1,19 +1,21 @@
-"""Charts for choosing k: cost, silhouette, gap statistic and stability by k, and a thumbnail of each clustering."""
+"""Charts for choosing k: cost, silhouette, gap, stability or depots' trips by k, and thumbnails of clusterings."""
 
 import base64
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.figures.theme import figure
+from explorer_core.figures.theme import escape, figure
 from explorer_core.geometry.plane_view import jittered
 from explorer_core.palette import BOUND, CLUSTERS, COST, MUTED, colour
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.choose_k.depot_counts import Gains
     from explorer_core.analysis.choose_k.k_scan import KScan
+    from explorer_core.analysis.describe.depot_wording import DepotWording
 
 MEANINGS = {
     "Cost": "falls as k grows; look for the bend. No clustering can cost less than the proven bound.",
@@ -42,6 +44,26 @@ def measure_charts(survey: "KScan", height: int = 205) -> dict[str, go.Figure]:
         "Gap statistic": _chart(survey, [gap], height, reach=0.5),
         "Stability": _chart(survey, [stability], height, reach=1),
     }
+
+
+def gains_chart(gains: "Gains", k: int, trips: "DepotWording", measure: str, height: int) -> go.Figure:
+    """Plot the trip found for each number of depots, with its bound, and a band on the k in use."""
+    ks = list(gains.ks)
+
+    def trace(name: str, known: dict[int, float], written: Callable[[float], str], **style: Any) -> go.Scatter:
+        y = [known[j] * trips.display.per_distance if j in known else None for j in ks]
+        text = [escape(written(known[j])) if j in known else "" for j in ks]
+        return go.Scatter(x=ks, y=y, text=text, name=name, hovertemplate=f"{name} %{{text}}<extra></extra>", **style)
+
+    found = trace("Best found", gains.trips, trips.written, mode="lines+markers", line={"color": COST, "width": 2})
+    useful = {j: bound for j, bound in gains.bounds.items() if bound}
+    marker = {"symbol": "triangle-up", "color": BOUND, "size": 9}
+    bounds = trace("Proven bound", useful, trips.floor, mode="markers", marker=marker)
+    y = measure.capitalize() + (f" ({trips.unit.strip()})" if trips.unit else "")
+    fig = figure([found, bounds], height=height, x="Depots", y=y, dragmode=False, hovermode="x unified")
+    fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
+    fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
+    return fig.update_yaxes(rangemode="tozero")
 
 
 def thumbnail(xy: Array, labels: Ints | None) -> str:

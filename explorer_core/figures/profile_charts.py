@@ -1,4 +1,4 @@
-"""The charts that describe clusters: profiles, shares of a total, distributions, silhouettes and a cross table."""
+"""The charts that describe clusters: profiles, shares of a total, distributions, silhouettes and coverage."""
 
 import re
 import textwrap
@@ -12,7 +12,7 @@ from plotly.colors import hex_to_rgb
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import cluster_ticks, escape, figure, numbered, short
-from explorer_core.palette import COST, DIVERGING, REACH, SEQUENTIAL, colour, ink
+from explorer_core.palette import CLUSTERS, COST, DIVERGING, REACH, SEQUENTIAL, colour, ink
 
 if TYPE_CHECKING:
     from explorer_core.analysis.describe.cross_table import Comparison
@@ -144,6 +144,22 @@ def silhouette_plot(
     fig.update_layout(margin_r=48, hovermode="x", legend={"traceorder": "normal", "font_size": 12})
     fig.update_xaxes(tickvals=middles, ticktext=[str(j + 1) for j in range(len(names))], tickangle=0, showgrid=False)
     return fig.update_yaxes(range=[min(0, silhouette.values.min()) - 0.02, 1.02])
+
+
+def coverage_chart(distances: Array, shares: Array, unit: str, whom: str, height: int = 320) -> go.Figure:
+    """Plot the share of the demand within each distance of its depot. `unit` begins with its space."""
+    curve = go.Scatter(
+        x=[0, *distances.tolist()],
+        y=[0, *shares.tolist()],
+        mode="lines",
+        line={"shape": "hv", "color": CLUSTERS[0], "width": 2.5},
+        fill="tozeroy",
+        fillcolor="rgba(31,127,196,0.12)",
+        hovertemplate=f"%{{y:.1%}} within %{{x:,.4r}}{escape(unit)}<extra></extra>",
+    )
+    x = f"Trip ({unit.strip()})" if unit else "Trip"
+    fig = figure([curve], height=height, x=x, y=f"Share of the {whom}", dragmode=False, hovermode="x")
+    return fig.update_yaxes(range=[0, 1.02], tickformat=".0%").update_layout(margin_t=8)
 
 
 def has_long_labels(lines: Sequence["ProfileLine"]) -> bool:

@@ -71,7 +71,7 @@ def space(dataset: Dataset, view: View, sliced: bool = True) -> Space:
         "cellsSentence": "" if d <= 2 else _SLICE if sliced else "Every point lies in its own cell.",
     }
     key = view.origin.tobytes() + view.basis.tobytes()
-    return _space(dataset, layout, rotation, rotation.turn(dataset.drawn[layout.rows]), key, notes, **own)
+    return _space(dataset, layout, rotation, rotation.to_stage(dataset.drawn[layout.rows]), key, notes, **own)
 
 
 def space_by_shape(dataset: Dataset, problem: Problem, view: View) -> Space:
@@ -85,7 +85,7 @@ def space_of_neighbours(dataset: Dataset, problem: Problem, layout: Layout) -> S
     points = problem.X[layout.rows]
     warp = Warp(points, layout.xy, rotation_for(view_of(points), points))
     key = points.shape, layout.xy.tobytes()
-    return _space(dataset, layout, warp, warp.rotation.turn(points), key, [_DISCS], warped=True, glides=True)
+    return _space(dataset, layout, warp, warp.rotation.to_stage(points), key, [_DISCS], warped=True, glides=True)
 
 
 def unfolded_space(dataset: Dataset, problem: Problem) -> Space:
@@ -94,7 +94,7 @@ def unfolded_space(dataset: Dataset, problem: Problem) -> Space:
     view = view_of(problem.X, ["Eigenvector 1", "Eigenvector 2"] if problem.k == 2 else ())
     view = replace(view, columns=())  # its axes are not the table's columns
     rotation = rotation_for(view, problem.X[rows])
-    flat = rotation.turn(problem.X[rows])
+    flat = rotation.to_stage(problem.X[rows])
     xy = flat[:, :2] + np.random.default_rng(0).normal(0, _SCATTER, (len(rows), 2))
     layout = PlaneLayout(rows, xy, view, sentence=_UNFOLDED, axes=view.axes)
     notes = [view.sentence.replace("columns", "eigenvectors")]
@@ -136,7 +136,7 @@ def run(result: Clustering, shown: Space, trips: DepotWording | None = None) -> 
         "trip": trips and _trip(problem, trips),
         "moves": None if problem.limits is None else _moves(result, shown.rows),
         "offsets": None if problem.limits is None else _offsets(result),
-        "sites": np.vstack([shown.coordinates.turn(step.sites) for step in result.steps]),
+        "sites": np.vstack([shown.coordinates.to_stage(step.sites) for step in result.steps]),
         "costs": np.array([step.cost for step in result.steps]),
         "kinds": [step.kind for step in result.steps],
         "ending": ending,
@@ -154,7 +154,7 @@ def cells_agree(result: Clustering, shown: Space) -> bool:
     judged = sample_rows(len(shown.rows), _MOST_JUDGED)
     in_plane = shown.data["flat"][judged].copy()
     in_plane[:, 2:] = 0
-    squared = cdist(in_plane, shown.coordinates.turn(result.solution.sites), "sqeuclidean")
+    squared = cdist(in_plane, shown.coordinates.to_stage(result.solution.sites), "sqeuclidean")
     cells = (result.problem.objective.terms(squared) + shifts).argmin(axis=1)
     return bool(np.mean(cells != result.labels[shown.rows[judged]]) <= _MOST_STRAYS)
 
@@ -203,7 +203,7 @@ def _space(
     if len(rows) < n:
         sentences.append(f"A sample of {len(rows):,} of the {n:,} points is drawn; a run's figures are those of all.")
     candidates = dataset.candidates and {
-        "sites": coordinates.turn(dataset.as_drawn(dataset.candidates.points)),
+        "sites": coordinates.to_stage(dataset.as_drawn(dataset.candidates.points)),
         "names": [_line(name) for name in dataset.candidates.names],
         "marked": not _are_the_rows(dataset),
     }

@@ -65,13 +65,13 @@ class PlaceView(Layout):
         assert self.projection
         return self.projection.project(sites)
 
-    def turn(self, sites: Array) -> Array:
+    def to_stage(self, sites: Array) -> Array:
         """Convert sites to the stage's coordinates: their position as drawn, then a column or a vector in km."""
         measured = globe.RADIUS * globe.to_vectors(sites) if self.columns is None else sites
         return np.hstack([self.place(sites), measured])
 
     def from_stage(self, coordinates: Array) -> Array:
-        """Convert the stage's coordinates to sites: the inverse of `turn`."""
+        """Convert the stage's coordinates to sites: the inverse of `to_stage`."""
         return globe.to_degrees(coordinates[:, 2:]) if self.columns is None else coordinates[:, 2:].round()
 
     def cell_borders(self, problem: Problem, step: Step, box: Array) -> list[Array]:

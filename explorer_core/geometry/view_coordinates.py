@@ -21,7 +21,7 @@ class Rotation:
     origin: Array
     axes: Array
 
-    def turn(self, points: Array) -> Array:
+    def to_stage(self, points: Array) -> Array:
         moved = points - self.origin
         inside = moved @ self.axes.T
         if len(self.axes) >= len(self.origin):
@@ -51,9 +51,9 @@ class Warp:
     xy: Array
     rotation: Rotation
 
-    def turn(self, sites: Array) -> Array:
+    def to_stage(self, sites: Array) -> Array:
         """Return each site's position in the picture, and then its rotated coordinates."""
-        return np.hstack([site_places(self.points, self.xy, sites), self.rotation.turn(sites)])
+        return np.hstack([site_places(self.points, self.xy, sites), self.rotation.to_stage(sites)])
 
     def from_stage(self, coordinates: Array) -> Array:
         return self.rotation.from_stage(coordinates[:, 2:])

@@ -52,10 +52,10 @@ def test_the_plane_through_the_sites_shows_every_point_in_its_own_cell(k):
 def test_a_rotation_starts_with_the_view_and_keeps_distances(n, d):
     X, sites = cloud(n, d) + 1e3, cloud(4, d) + 1e3
     rotation = rotation_for(view := view_of(X), X)
-    turned = rotation.turn(X)
+    turned = rotation.to_stage(X)
     assert turned.shape[1] <= max(2, min(d, n + 3))
     assert turned[:, :2] == pytest.approx(view.project(X))
-    assert cdist(turned, rotation.turn(sites)) == pytest.approx(cdist(X, sites))
+    assert cdist(turned, rotation.to_stage(sites)) == pytest.approx(cdist(X, sites))
     assert rotation.from_stage(turned) == pytest.approx(X)
 
 

@@ -9,8 +9,8 @@ from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.export.story import method_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
-from explorer_core.figures.map_charts import coverage_chart
 from explorer_core.figures.picture import picture_of
+from explorer_core.figures.profile_charts import coverage_chart
 
 _MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second slide
 

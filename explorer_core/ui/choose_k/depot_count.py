@@ -17,7 +17,7 @@ from explorer_core.analysis.choose_k.depot_counts import (
     unavoidable_trip,
 )
 from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name
-from explorer_core.figures.map_charts import gains_chart
+from explorer_core.figures.k_charts import gains_chart
 from explorer_core.figures.theme import round_step
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem

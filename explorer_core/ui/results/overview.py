@@ -6,8 +6,13 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.analysis.describe.total_shares import Total, addable
-from explorer_core.figures.map_charts import coverage_chart
-from explorer_core.figures.profile_charts import has_long_labels, others_heatmap, profile_heatmap, total_bars
+from explorer_core.figures.profile_charts import (
+    coverage_chart,
+    has_long_labels,
+    others_heatmap,
+    profile_heatmap,
+    total_bars,
+)
 from explorer_core.figures.scatter import step_figure
 from explorer_core.figures.theme import numbered
 from explorer_core.geometry import neighbour_view
