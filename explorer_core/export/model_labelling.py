@@ -96,7 +96,7 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
     notes += [*gap_notes(table, transform, gaps), *_level_notes(transform, table)]
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
-    if metric.point == "direction" and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
+    if metric.ignores_length and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
         notes.append(f"{NO_DIRECTION} in {rows_named(zeros)}: left out.")
         usable[zeros] = False
     rows = np.flatnonzero(complete & usable)
