@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.k_scan import choose_k
     from explorer_core.analysis.uniqueness.agreement_prover import prove_agreement
+    from explorer_core.api.model import read_model
+    from explorer_core.api.result import Result
+    from explorer_core.api.solve import load, solve
     from explorer_core.checker import verify
-    from explorer_core.data.loading import load
     from explorer_core.errors import InputError
     from explorer_core.export.estimator import ClusterExplorer
     from explorer_core.figures.animation import animate
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ClusterExplorer",
     "InputError",
+    "Result",
     "animate",
     "choose_k",
     "cluster",
@@ -27,7 +30,9 @@ __all__ = [
     "nmf",
     "prove",
     "prove_agreement",
+    "read_model",
     "sdp",
+    "solve",
     "verify",
     "voronoi",
 ]
@@ -39,7 +44,10 @@ _HOMES = {
     "animate": "figures.animation",
     "choose_k": "analysis.choose_k.k_scan",
     "cluster": "solvers.fit",
-    "load": "data.loading",
+    "load": "api.solve",
+    "read_model": "api.model",
+    "Result": "api.result",
+    "solve": "api.solve",
     "nmf": "relaxations.factorisation",
     "prove_agreement": "analysis.uniqueness.agreement_prover",
     "prove": "proofs.prover",

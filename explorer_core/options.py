@@ -240,6 +240,22 @@ class Option:
     name: str = ""
     default: Any = None
 
+    def parsed(self, text: Any, known: Vocabulary) -> Any:
+        """Convert its flag's text, or list of texts, to the stored value, or raise an InputError."""
+        try:
+            return self.type.stored(text if text is True else self.type.parse(text, known))
+        except InputError:
+            raise
+        except ValueError as error:
+            raise InputError(f"{self.flag} {error}.") from None
+
+    def words(self, plain: Any) -> list[str]:
+        """Return the words of a command line that give this plain value."""
+        if isinstance(self.type, Switch):
+            return [self.flag] * plain
+        texts = self.type.texts(plain)  # a text that starts with a minus would be taken for a flag
+        return [word for text in texts for word in ([f"{self.flag}={text}"] if text[:1] == "-" else [self.flag, text])]
+
     def stored(self, value: Any) -> Any:
         """Convert a plain value, in which None is the default, or raise an InputError."""
         try:

@@ -22,7 +22,7 @@ FIRST_TABS = {"depots": {"Depots": overview.depots}}  # by `Kind.story`
 st.html(STYLES)
 result = current.clustering()
 current.hold_numbers(result)
-profiles = described.profiles(result)
+profiles = described.description(result).profiles
 headline, caption = wording_of(current.display()).description(profiles)
 tabs = FIRST_TABS.get(current.display().story, {}) | TABS
 with st.container(gap="xxsmall"):

@@ -59,14 +59,9 @@ def _run(options: argparse.Namespace) -> int:
         return _verify(options)
     if options.command == "app":
         return _app(options)
-    if options.command == "assign":
-        from explorer_core.cli.assign import assign
+    from explorer_core.cli.fit import assign, fit
 
-        assign(options)
-        return 0
-    from explorer_core.cli.fit import fit
-
-    return fit(options)
+    return assign(options) if options.command == "assign" else fit(options)
 
 
 def _app(options: argparse.Namespace) -> int:

@@ -42,7 +42,7 @@ def excel_bytes(table: Table, added: Mapping[str, np.ndarray]) -> bytes:
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
-        hold_numbers = {name: _holds_numbers(table, name) for name in table.columns}
+        hold_numbers = {name: holds_numbers(table, name) for name in table.columns}
         size = max(1, _BATCH // len(titles))
         for start in range(0, table.n_rows, size):
             rows = np.arange(start, min(start + size, table.n_rows))
@@ -61,7 +61,7 @@ def excel_bytes(table: Table, added: Mapping[str, np.ndarray]) -> bytes:
     return content.getvalue()
 
 
-def _holds_numbers(table: Table, column: str) -> bool:
+def holds_numbers(table: Table, column: str) -> bool:
     """Whether a column is one of numbers. Among codes, a cell such as 7577E3 or 123456 only looks like one."""
     about = describe(table)[column]
     cells = table.cells[table.position(column)]

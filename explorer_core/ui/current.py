@@ -102,12 +102,9 @@ def adopt(result: Clustering | None) -> None:
     session.edit(session.workspace().adopting(Run.of(session.spec(), result) if result else None))
 
 
-def seed() -> int | None:
-    """The seed with which `cluster` alone gives `clustering()` again, or None if it would not."""
-    search = session.spec().search
-    if search.init or session.workspace().adopted_run:
-        return None
-    return search.seed if clustering() is best_clustering() else None
+def is_reproducible() -> bool:
+    """Return whether `solve`, given the Spec alone, gives `clustering()` again with the same numbers."""
+    return not session.workspace().adopted_run and clustering() is _fit(session.spec())
 
 
 def view() -> View:

@@ -23,7 +23,7 @@ _MOST_OPTIONS = 500
 
 def distributions(result: Clustering) -> None:
     data, names = session.dataset(), current.names(result)
-    profiles = described.profiles(result)
+    profiles = described.description(result).profiles
     columns = list(profiles.numbers)[:_MOST_OPTIONS]
     if not columns:
         page.notice("This table has no column of numbers. Profiles gives the rate of each answer.")
@@ -45,7 +45,7 @@ def distributions(result: Clustering) -> None:
 
 
 def silhouettes(result: Clustering) -> None:
-    data, silhouette = session.dataset(), described.silhouette(result)
+    data, silhouette = session.dataset(), described.description(result).silhouettes
     if silhouette is None:
         lacking = "the distances between rows, which a table of distances to sites does not give"
         needs = lacking if result.problem.distance == "precomputed" else "at least two clusters"
@@ -63,7 +63,7 @@ def silhouettes(result: Clustering) -> None:
 
 
 def table(result: Clustering) -> None:
-    data, names, examples = session.dataset(), current.names(result), described.examples(result)
+    data, names, examples = session.dataset(), current.names(result), described.description(result).examples
     options = dict(enumerate(numbered(names))) | ({row_list.LEFT_OUT: "Left out"} if len(data.left_out) else {})
     with st.container(horizontal=True):
         key = f"filter-{current.key_of(result)}"
@@ -74,7 +74,9 @@ def table(result: Clustering) -> None:
     doubtful = doubtful_rows(result)
     shown, matching = row_list.select(data, result, examples, clusters, found, order)
     unit = session.workspace().view_options.unit
-    listing = row_list.listing(data, result, names, examples, described.silhouette(result), shown, doubtful, unit)
+    listing = row_list.listing(
+        data, result, names, examples, described.description(result).silhouettes, shown, doubtful, unit
+    )
     formats = {"Silhouette": st.column_config.NumberColumn(format="%.2f")}
     st.dataframe(listing, hide_index=True, height=430, column_config=formats, placeholder="", key="rows")
     counted = f"{matching:,} of {phrases.count(data.table.n_rows, 'row')}."

@@ -7,45 +7,45 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.data.place_display import PlaceDisplay
-from explorer_core.export.labelled_rows import LabelledRows, fits_excel
+from explorer_core.api.exports import content
+from explorer_core.api.result import Result
+from explorer_core.export.labelled_rows import fits_excel
 from explorer_core.export.output_files import file_stem
-from explorer_core.export.saved_model import model_json
-from explorer_core.export.site_files import assignments_geojson, sites_csv, sites_geojson
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import current, session
+from explorer_core.ui import session
 from explorer_core.ui.cluster.rival_view import doubtful_rows
 from explorer_core.ui.results import described, report_downloads
 from explorer_core.ui.results.apply_model import apply_model, has_files
-from explorer_core.ui.results.reproduce import reproduce
+from explorer_core.ui.results.reproduce import model_notes, reproduce
 from explorer_core.ui.widgets import page
 
 
 def downloads(result: Clustering) -> None:
-    data, names = session.dataset(), current.names(result)
-    places = current.display()
+    solved = described.solved(result)
     with st.container(border=True):
-        _meeting(result)
+        _report_and_slides(solved)
     with st.container(key="downloads"):
         with st.container(border=True):
             buttons = st.container(horizontal=True)
-            labelled = replace(LabelledRows.of(data, result, names, places.unit), doubtful=doubtful_rows(result))
+            labelled = replace(solved.labelled_rows, doubtful=doubtful_rows(result))
             with buttons:
                 download("Rows (CSV)", lambda: b"".join(labelled.csv()), "clusters.csv")
-                if small_enough := fits_excel(data.table):
+                if small_enough := fits_excel(labelled.table):
                     download("Rows (Excel)", labelled.excel, "clusters.xlsx")
             too_large = "" if small_enough else " The table is too large for an Excel sheet."
             page.text(f"Every row as it was, with its cluster and its distance from the site.{too_large}")
-            page.notes(session.remember("apostrophes", (data.key, *names), lambda: labelled.csv_notes))
-        if places.names_sites:
+            page.notes(
+                session.remember("apostrophes", (solved.dataset.key, *labelled.names), lambda: labelled.csv_notes)
+            )
+        if solved.display.names_sites:
             with st.container(border=True):
-                _sites(places, result, names)
+                _sites(solved)
         with st.container(border=True):
-            download("Model (JSON)", partial(model_json, data, result, names), "model.json")
+            download("Model (JSON)", partial(content, solved, "model"), "model.json")
             page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")
-            page.notes(described.model_notes(result))
+            page.notes(model_notes(solved))
     with st.expander("Reproduce this in Python or on the command line"):
-        reproduce(result)
+        reproduce(solved)
     with st.expander("Label new rows", expanded=has_files()):
         apply_model(result)
 
@@ -53,28 +53,28 @@ def downloads(result: Clustering) -> None:
 def download(label: str, build: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:
     """`build` runs in another thread, so it must not touch Streamlit."""
     stem = file_stem(session.table().name)
-    view_options: dict[str, Any] = {"icon": ":material/download:", "type": "primary" if primary else "secondary"}
-    st.download_button(label, build, f"{stem}-{ending}", key=f"download-{ending}", on_click="ignore", **view_options)
+    style: dict[str, Any] = {"icon": ":material/download:", "type": "primary" if primary else "secondary"}
+    st.download_button(label, build, f"{stem}-{ending}", key=f"download-{ending}", on_click="ignore", **style)
 
 
-def _sites(places: PlaceDisplay, result: Clustering, names: list[str]) -> None:
+def _sites(solved: Result) -> None:
     with st.container(horizontal=True):
-        download("Sites (CSV)", partial(sites_csv, places, result, names), "sites.csv")
-        if places.has_map:
-            download("Sites (GeoJSON)", lambda: b"".join(sites_geojson(places, result, names)), "sites.geojson")
-            download("Rows (GeoJSON)", lambda: b"".join(assignments_geojson(places, result, names)), "rows.geojson")
-    for_maps = " GeoJSON opens in mapping programs." if places.has_map else ""
+        download("Sites (CSV)", partial(content, solved, "sites"), "sites.csv")
+        if solved.display.has_map:
+            download("Sites (GeoJSON)", partial(content, solved, "sites", ".geojson"), "sites.geojson")
+            download("Rows (GeoJSON)", partial(content, solved, "labels", ".geojson"), "rows.geojson")
+    for_maps = " GeoJSON opens in mapping programs." if solved.display.has_map else ""
     page.text(f"Each site with its name, its load, and its mean and longest distance.{for_maps}")
 
 
-def _meeting(result: Clustering) -> None:
+def _report_and_slides(solved: Result) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         report_downloads.words()
     with right:
-        sources = report_downloads.Sources.gathered(result)
+        sources = report_downloads.Sources.gathered(solved)
         with st.container(horizontal=True):
-            download("Report (HTML)", sources.report, "report.html", primary=True)
-            download("Slides (PowerPoint)", sources.slides, "slides.pptx", primary=True)
+            download("Report (HTML)", partial(sources.content, "report"), "report.html", primary=True)
+            download("Slides (PowerPoint)", partial(sources.content, "slides"), "slides.pptx", primary=True)
         page.text("Your title and notes, then the clusters, and last the method and the proof.")
         report_downloads.progress(sources)

@@ -11,16 +11,14 @@ from explorer_core import phrases
 from explorer_core.analysis.choose_k.k_scan import KScan
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
-from explorer_core.export.story.findings import Findings, Segments
-from explorer_core.export.story.outline import story_of
-from explorer_core.export.story.parts import Story
+from explorer_core.api.exports import content
+from explorer_core.api.result import Result
+from explorer_core.export.story.findings import Findings
 from explorer_core.limits import MAX_NOTES, MAX_TITLE
-from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.proof import Proof
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
 from explorer_core.ui.choose_k.group_count import survey_job, survey_so_far
-from explorer_core.ui.results import described
 from explorer_core.ui.widgets import live, page
 
 # Seconds. The click that asks for a file may be the one that ends the typing of a title, which takes a rerun to arrive.
@@ -37,22 +35,20 @@ class Sources:
     """
 
     visit: session.Visit
+    solved: Result
     known: Findings
     proof: Job[Proof]
     agreement: Job[Agreement]
     survey: Job[KScan] | None
 
     @classmethod
-    def gathered(cls, result: Clustering) -> "Sources":
-        places = current.display()
-        known = Findings(
-            places, result, None, given_names=current.names(result), neighbours=current.neighbours_so_far()
-        )
-        survey = None
-        if not places.names_sites:
-            known = replace(known, segments=_segments(result), survey=survey_so_far())
+    def gathered(cls, solved: Result) -> "Sources":
+        known, survey = solved.known_findings(neighbours=current.neighbours_so_far()), None
+        if known.segments:
+            known = replace(known, survey=survey_so_far())
             survey = None if known.survey and known.survey.advice else survey_job()
-        return cls(session.visit(), known, current.proof_job(result), current.agreement_job(result), survey)
+        jobs = current.proof_job(solved.clustering), current.agreement_job(solved.clustering)
+        return cls(session.visit(), solved, known, *jobs, survey)
 
     @property
     def unfinished(self) -> dict[str, Job[Any]]:
@@ -67,25 +63,15 @@ class Sources:
         for job in self.unfinished.values():
             job.stop()
 
-    def report(self) -> bytes:
-        from explorer_core.export.report import report_html
-
-        return report_html(self._story()).encode(errors="replace")
-
-    def slides(self) -> bytes:
-        from explorer_core.export.slides.deck import slides_pptx
-
-        return slides_pptx(self._story())
-
-    def _story(self) -> Story:
-        """Waits until the work is done, stopped, or paused because the visitor has left the page."""
+    def content(self, export: str) -> bytes:
+        """Return the report or the slides, once the work is done, stopped, or paused because the visitor has left."""
         time.sleep(_LAST_WORDS)
         while not all(job.wait(_LOOK) for job in self.unfinished.values()):
             pass
         survey = self.survey.latest if self.survey else self.known.survey
         findings = replace(self.known, proof=self.proof.latest, agreement=self.agreement.latest, survey=survey)
         work = self.visit.tab_state.current
-        return story_of(findings, work.title, work.notes)
+        return content(replace(self.solved, work=work, findings=findings), export)
 
 
 def words() -> None:
@@ -112,17 +98,6 @@ def progress(sources: Sources) -> None:
 
 def _keep(field: str, text: str) -> None:
     session.change(**{field: text})
-
-
-def _segments(result: Clustering) -> Segments:
-    return Segments(
-        profiles=described.profiles(result),
-        examples=described.examples(result),
-        silhouettes=described.silhouette(result),
-        rules=described.rules(result),
-        total=described.total(result),
-        medians=session.workspace().view_options.medians,
-    )
 
 
 def _progress(sources: Sources) -> None:

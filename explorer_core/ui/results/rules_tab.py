@@ -21,7 +21,7 @@ def rules(result: Clustering) -> None:
     if result.k == 1:
         page.notice("Rules tell clusters apart, so it takes at least two.")
         return
-    found, most = described.rules(result), max(_MOST_RULES, 2 * usual_size(result.k))
+    found, most = described.description(result).rules, max(_MOST_RULES, 2 * usual_size(result.k))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         with st.container(gap="xxsmall"):
             page.subhead(found.sentence)

@@ -1,54 +1,49 @@
-"""What `fit` prints: an object for scripts, or a few lines for people."""
+"""A Result in brief: an object for scripts, a few lines for people, and a table for notebooks."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.profiles import numeric_means
-from explorer_core.analysis.describe.rules import Rules
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip, mean_trips
 from explorer_core.analysis.describe.wording import wording_of
+from explorer_core.api.snippet import options_for
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.place_display import PlaceDisplay
-from explorer_core.export.snippet import options_for
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.size_limits import SizeLimits
 
 if TYPE_CHECKING:
-    from explorer_core.analysis.choose_k.advice import Advice
-    from explorer_core.proofs.proof import Proof
+    from explorer_core.api.result import Result
 
 _SHOWN = 6  # columns of the sites
+_SHOWN_IN_NOTEBOOK = 24
 
 
 def notes(dataset: Dataset, result: Clustering) -> list[str]:
-    """The dataset's and the result's, with the options that would carry out each remedy."""
+    """Return the notes of the data and of the search, with the options that would carry out each remedy."""
     oddities = [f"{odd.note[:-1]}, with {options_for(odd.changes)}." for odd in dataset.oddities.values()]
     origin = dataset.table.origin
     remedies = []
     if origin and origin.ambiguous and origin.asked.decimal is None:
         other = "comma" if origin.used.decimal == "." else "point"
         remedies.append(f"Some numbers read two ways. For the other way, add --decimal {other}.")
-    if dataset.preparation.codes_by_column(dataset.table) != tuple(dict.fromkeys(dataset.preparation.column_codes)):
+    if codes_by_column(dataset.preparation, dataset.table) != tuple(dict.fromkeys(dataset.preparation.column_codes)):
         remedies.append("To take the codes for “missing” as numbers, add --keep-codes.")
     return [*dataset.table.notes, *dataset.notes, *remedies, *oddities, *result.notes]
 
 
-def facts(
-    dataset: Dataset,
-    result: Clustering,
-    proof: "Proof | None",
-    notes: Sequence[str],
-    advice: "Advice | None",
-    rules: Rules | None,
-) -> dict[str, Any]:
-    places = PlaceDisplay(dataset)
+def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
+    """Return what `fit --json` prints."""
+    dataset, places, result, proof = solved.dataset, solved.display, solved.clustering, solved.proof
     return {
+        "kind": solved.kind,
         "rows_read": dataset.table.n_rows,
         "rows_used": len(dataset.rows),
         "columns": dataset.names,
@@ -58,6 +53,7 @@ def facts(
         "on_rows": result.on_rows,
         "k": result.k,
         "cost": result.cost,
+        "names": solved.names,
         "sizes": result.sizes.tolist(),
         "loads": result.loads.tolist(),
         "sites": dataset.sites_in_units(result).tolist(),
@@ -67,20 +63,22 @@ def facts(
         "gap": proof.gap if proof else None,
         "stop_reason": proof.stop_reason if proof else None,
         "notes": notes,
-        **({"clear_groups": advice.clear} if advice else {}),
-        **({"rules_accuracy": rules.accuracy} if rules else {}),
+        **({"clear_groups": solved.advice.clear} if solved.advice else {}),
     }
 
 
-def text(
-    places: PlaceDisplay,
-    result: Clustering,
-    proof: "Proof | None",
-    notes: Sequence[str],
-    written: Sequence[Path],
-    advice: "Advice | None",
-) -> str:
-    dataset = places.dataset
+def html(solved: "Result") -> str:
+    """Return the headline, the profiles and the notes as HTML, in which the user's text stays text."""
+    headline = wording_of(solved.display).headline(solved.clustering)
+    table = solved.profiles().to_html(max_cols=_SHOWN_IN_NOTEBOOK, float_format=lambda x: phrases.number(x, 4))
+    items = "".join(f"<li>{escape(note)}</li>" for note in solved.notes)
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(headline)}</b></p>{table}<ul>{items}</ul></div>'
+
+
+def text(solved: "Result", notes: Sequence[str]) -> str:
+    """Return the summary that `fit` and `print` show."""
+    dataset, places, result = solved.dataset, solved.display, solved.clustering
+    proof, advice = solved.proof, solved.advice
     rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
@@ -93,8 +91,6 @@ def text(
     ]
     if notes:
         lines += ["", *(f"- {note}" for note in notes)]
-    if written:
-        lines += ["", f"Wrote {', '.join(quoted(str(path), 200) for path in written)}."]
     return "\n".join(lines)
 
 
@@ -104,10 +100,10 @@ def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
     weighted = f", weighted by {quoted(places.weight_name)}" if places.weight_name else ""
     if result.problem.objective.combine == "sum":
         meaning += weighted
-    if dataset.distance == "haversine":
-        meaning += "; distances in km"
-    lines = [f"Columns: {listed(dataset.names, 12)}"] if dataset.distances is None else []
-    if dataset.preparation.are_places:
+    if unit := result.problem.metric.unit:
+        meaning += f"; distances in {unit}"
+    lines = [f"Columns: {listed(dataset.names, 12)}"] if result.problem.metric.has_coordinates else []
+    if not dataset.kind.clusters_columns:
         longest = places.length(longest_trips(result).max())
         lines.append(f"To the site: {places.length(mean_trip(result))} on average{weighted}; {longest} at most")
     else:
@@ -145,10 +141,10 @@ def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
         columns.append(numbers("load", result.loads))
     if dataset.has_capacities:
         columns.append([cell.replace("inf", "any") for cell in numbers("capacity", result.capacities)])
-    if dataset.preparation.are_places:
+    if not dataset.kind.clusters_columns:
         columns.append(numbers(f"mean {places.unit}".strip(), mean_trips(result) * places.per_distance))
         columns.append(numbers(f"longest {places.unit}".strip(), longest_trips(result) * places.per_distance))
-    if dataset.distances is None:
+    if result.problem.metric.has_coordinates:
         for name, values in zip(dataset.names[:_SHOWN], dataset.sites_in_units(result).T, strict=False):
             columns.append(numbers(phrases.label(name, 24), values))
     if len(dataset.names) > _SHOWN:

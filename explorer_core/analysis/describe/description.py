@@ -1,0 +1,57 @@
+"""`Description`: all that is said about one clustering's groups, each part worked out when it is first needed."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from explorer_core.analysis.describe.name_suggestions import suggested_names
+from explorer_core.analysis.describe.profiles import Profiles, profiles_of
+from explorer_core.analysis.describe.rules import Rules, rules_of
+from explorer_core.analysis.describe.total_shares import Total, total_of
+from explorer_core.analysis.describe.typical_rows import Examples, examples_of
+from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
+from explorer_core.data.dataset import Dataset
+from explorer_core.problem.clustering import Clustering
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """The options are those of `ViewOptions`. Descriptions of the same clustering can share one `cache`."""
+
+    data: Dataset
+    result: Clustering
+    rule_count: int | None = None
+    total_columns: tuple[str, ...] | None = None
+    medians: bool = False
+    cache: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def profiles(self) -> Profiles:
+        return self._once("profiles", lambda: profiles_of(self.data, self.result))
+
+    @property
+    def examples(self) -> Examples:
+        return self._once("examples", lambda: examples_of(self.result))
+
+    @property
+    def silhouettes(self) -> Silhouettes | None:
+        return self._once("silhouettes", lambda: silhouettes_of(self.result))
+
+    @property
+    def suggested_names(self) -> list[str]:
+        return self._once("names", lambda: suggested_names(self.profiles))
+
+    @property
+    def rules(self) -> Rules:
+        return self._once(("rules", self.rule_count), lambda: rules_of(self.profiles, self.rule_count))
+
+    @property
+    def total(self) -> Total | None:
+        return self._once(("total", self.total_columns), lambda: total_of(self.profiles, self.total_columns))
+
+    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self.cache:
+            self.cache[key] = compute()
+        return self.cache[key]

@@ -1,0 +1,129 @@
+"""The files that a Result can be written as, in one table: `EXPORTS`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from explorer_core.analysis.describe.sql_rules import rules_sql
+from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.errors import InputError
+from explorer_core.export.labelled_rows import check_fits_excel
+from explorer_core.export.saved_model import model_json, model_notes
+from explorer_core.export.site_files import assignments_geojson, check_has_map, sites_csv, sites_geojson
+from explorer_core.phrases import joined, quoted
+from explorer_core.workspace.project import SUFFIX, write_project
+
+if TYPE_CHECKING:
+    from explorer_core.api.result import Result
+
+CSV_ENDINGS = (".csv", ".txt", "")
+_GEOJSON = ".geojson"
+
+
+@dataclass(frozen=True)
+class Export:
+    """One kind of file. `build` makes its bytes for one of its `endings`, and `notes` are what its user should know.
+
+    Unless it `needs_ending`, it has one format, which is written under any name.
+    """
+
+    help: str
+    endings: tuple[str, ...]
+    build: Callable[["Result", str], Iterable[bytes]]
+    notes: Callable[["Result", str], Sequence[str]] = lambda *_: ()
+    needs_ending: bool = False
+
+
+def _labels(result: "Result", ending: str) -> Iterable[bytes]:
+    if ending == _GEOJSON:
+        return assignments_geojson(result.display, result.clustering, result.shown_names)
+    return [result.labelled_rows.excel()] if ending == ".xlsx" else result.labelled_rows.csv()
+
+
+def _sites(result: "Result", ending: str) -> Iterable[bytes]:
+    arguments = result.display, result.clustering, result.shown_names
+    return sites_geojson(*arguments) if ending == _GEOJSON else [sites_csv(*arguments)]
+
+
+def _report(result: "Result", _: str) -> Iterable[bytes]:
+    from explorer_core.export.report import report_html  # slow to import
+
+    return [report_html(result.story).encode(errors="replace")]
+
+
+def _slides(result: "Result", _: str) -> Iterable[bytes]:
+    from explorer_core.export.slides.deck import slides_pptx  # slow to import
+
+    return [slides_pptx(result.story)]
+
+
+EXPORTS = {
+    "labels": Export(
+        "the rows with their clusters",
+        (*CSV_ENDINGS, ".xlsx", _GEOJSON),
+        _labels,
+        lambda result, ending: result.labelled_rows.csv_notes if ending in CSV_ENDINGS else (),
+        needs_ending=True,
+    ),
+    "sites": Export("the sites with their loads", (*CSV_ENDINGS, _GEOJSON), _sites, needs_ending=True),
+    "model": Export(
+        "a model for labelling new rows",
+        (".json",),
+        lambda result, _: [model_json(result.dataset, result.clustering, result.shown_names)],
+        lambda result, _: model_notes(result.dataset, result.clustering),
+    ),
+    "report": Export("a report", (".html", ".htm"), _report),
+    "certificate": Export(
+        "the proof, which contains the rows",
+        (".cert",),
+        lambda result, _: [(result.proof or result.prove()).certificate()],
+    ),
+    "project": Export(
+        "a project for the app, which contains the table", (SUFFIX,), lambda result, _: [write_project(result.work)]
+    ),
+    "rules": Export(
+        "rules that give a row its cluster, as an SQL expression",
+        (".sql",),
+        lambda result, _: [
+            rules_sql(result.description.rules, result.work.view_options.dialect).encode(errors="replace")
+        ],
+        lambda result, _: [result.description.rules.sentence, *result.description.rules.notes],
+    ),
+    "slides": Export("slides for PowerPoint", (".pptx",), _slides, needs_ending=True),
+}
+
+
+def export_named(path: Path) -> str:
+    """Return the key in EXPORTS that a file's ending asks for."""
+    for name, export in EXPORTS.items():
+        if path.suffix.lower() in export.endings:
+            return name
+    endings = dict.fromkeys(ending for export in EXPORTS.values() for ending in export.endings if ending)
+    raise InputError(f"A result is saved as one of {', '.join(endings)}, not as {quoted(path.suffix)}.")
+
+
+def check_ending(name: str, path: Path, endings: Sequence[str] = ()) -> None:
+    """Raise an InputError if this export is not written under the path's ending, or if that is none of `endings`."""
+    endings = endings or EXPORTS[name].endings
+    if EXPORTS[name].needs_ending and path.suffix.lower() not in endings:
+        usual = joined([ending for ending in endings if ending not in CSV_ENDINGS[1:]]).replace(" and ", " or ")
+        raise InputError(f"{name.capitalize()} are written as {usual}, not as {quoted(path.suffix)}.")
+
+
+def check_data_fits(path: Path, display: PlaceDisplay) -> None:
+    """Raise an InputError if the format that the path's ending names cannot hold this data."""
+    if path.suffix.lower() == ".xlsx":
+        check_fits_excel(display.dataset.table)
+    if path.suffix.lower() == _GEOJSON:
+        check_has_map(display)
+
+
+def pieces(result: "Result", name: str, ending: str) -> Iterator[bytes]:
+    """Yield an export's bytes. Nothing is built until they are asked for."""
+    yield from EXPORTS[name].build(result, ending.lower())
+
+
+def content(result: "Result", name: str, ending: str = "") -> bytes:
+    """Return an export's bytes at once, as a download needs them."""
+    return b"".join(pieces(result, name, ending))

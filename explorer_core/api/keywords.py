@@ -1,0 +1,152 @@
+"""From data and options, as keywords or as the texts of flags, to a Workspace and its prepared Dataset."""
+
+import difflib
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from explorer_core.data.column_selection import OnlyWords
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.name_matching import near_miss, positions
+from explorer_core.data.pivot import pivoted, with_key
+from explorer_core.data.prepare import prepare
+from explorer_core.data.transform import levels_in
+from explorer_core.errors import InputError
+from explorer_core.options import Choice, Numbers, Option, Switch, Vocabulary, options_of
+from explorer_core.phrases import listed, quoted
+from explorer_core.problem.metrics import METRICS
+from explorer_core.readers.frames import as_file
+from explorer_core.readers.table import ReadOptions, Table, number_text
+from explorer_core.spec import FILE, Preparation, Source, Spec, take_fields
+from explorer_core.workspace.problem_builder import table_of
+from explorer_core.workspace.project import is_project, read_project
+from explorer_core.workspace.workspace import OPTIONS, Workspace
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+KEYWORDS = {each.keyword: each for each in OPTIONS.values() if each.keyword}
+FOR_READING = {name: KEYWORDS[name] for name in options_of(ReadOptions) if name in KEYWORDS}
+FOR_LOADING = {name: KEYWORDS[name] for name in options_of(Preparation)} | FOR_READING
+
+
+def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tuple[Workspace, Dataset]:
+    """Return the work that these options set up on a table or a project, with its prepared data.
+
+    `options` are by keyword. With `as_flags` their values are the flags' texts, and messages name flags.
+    """
+    later = {name: options[name] for name in options if as_flags and KEYWORDS[name].type.needs_table}
+    changes = stored({name: options[name] for name in options if name not in later}, KEYWORDS, as_flags)
+    if changes.get("distances") and "distance" in changes and (as_flags or changes["distance"] != Preparation.distance):
+        raise InputError(
+            "{} gives the distances, so there is no {} to choose.".format(*_spelled(as_flags, "distances", "distance"))
+        )
+    file = as_file(data)
+    known = None
+    if is_project(file.blob.content):
+        work, known = read_project(file.blob.content)
+    else:
+        work = Workspace(Spec(Source(FILE, file=file), Preparation()))
+    source = work.spec.source
+    if source.file and (reading := take_fields(ReadOptions, changes)):
+        source = replace(source, file=replace(source.file, reading=replace(source.file.reading, **reading)))
+    table = known.table_as_read if known and source == work.spec.source else table_of(source)
+    changes |= _parsed_with_names(later, table)
+    pins = changes.pop("pins", None)
+    work = work.changed(source=source, **changes)
+    try:
+        dataset = prepare(table, work.spec.preparation)
+    except OnlyWords as error:
+        raise InputError(f"{error} {'Add --answers' if as_flags else 'Pass answers=True'}.") from None
+    if changes.get("unit") and changes["unit"] not in (dataset.kind.units or ()):
+        raise InputError(
+            "{} is a way to show km: it needs {} haversine.".format(*_spelled(as_flags, "miles", "distance"))
+        )
+    found = {} if pins is None else {"pins": _located(dataset, pins)}
+    return work.changed(preparation=dataset.preparation, **found), dataset
+
+
+def stored(
+    options: Mapping[str, Any], offered: Mapping[str, Option], as_flags: bool = False, known: Vocabulary = lambda _: ()
+) -> dict[str, Any]:
+    """Return the options by their fields' names and as those store them, or raise an InputError that names one."""
+    changes = {}
+    for keyword, value in options.items():
+        if keyword not in offered:
+            hint = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(keyword, offered, 1))
+            raise InputError(f"There is no option {quoted(keyword)}.{hint}")
+        declared = offered[keyword]
+        changes[declared.name] = declared.parsed(value, known) if as_flags else declared.stored(value)
+    return changes
+
+
+def with_options(offered: Mapping[str, Option]) -> Callable[[Function], Function]:
+    """Put these options into a function's signature, in place of `**options`, and its docstring, at `{options}`."""
+
+    def document(function: Function) -> Function:
+        signature = inspect.signature(function)
+        parameters = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
+        entries = []
+        for keyword, declared in offered.items():
+            if keyword not in signature.parameters:
+                default = False if isinstance(declared.type, Switch) else declared.default
+                parameters.append(inspect.Parameter(keyword, inspect.Parameter.KEYWORD_ONLY, default=default))
+                words = (
+                    f" : {{{', '.join(map(repr, declared.type.words))}}}" if isinstance(declared.type, Choice) else ""
+                )
+                entries.append(f"{keyword}{words}\n    {declared.help[0].upper()}{declared.help[1:]}.")
+        function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        function.__doc__ = inspect.cleandoc(function.__doc__ or "").replace("{options}", "\n".join(entries))
+        return function
+
+    return document
+
+
+def _spelled(as_flags: bool, *keywords: str) -> list[str]:
+    return [KEYWORDS[keyword].flag if as_flags else keyword for keyword in keywords]
+
+
+def _parsed_with_names(texts: Mapping[str, Any], table: Table) -> dict[str, Any]:
+    """Parse the flags that list columns, whose names may hold commas. Those of a spread table are its wide form's."""
+
+    def known(column: str | None) -> Collection[str]:
+        return table.columns if column is None else levels_in(table, column)
+
+    changes = stored({name: texts[name] for name in texts if name == "pivot"}, KEYWORDS, True, known)
+    if changes.get("pivot"):
+        table = pivoted(table, with_key(table, table.resolve(changes["pivot"])))
+    return stored(texts, KEYWORDS, True, known) | changes
+
+
+def _located(dataset: Dataset, places: tuple[str | tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
+    """Return pins as a Spec holds them. Each is given as a candidate's or a row's name, or a number for each column."""
+    existing = list(map(tuple, dataset.fixed.values.tolist() if dataset.fixed else ()))
+    for place in places:
+        text = place if isinstance(place, str) else ",".join(map(number_text, place))
+        if (pin := _pin(dataset, text)) in existing:
+            raise InputError(f"{quoted(text)} is given twice as a site that exists.")
+        existing.append(pin)
+    return tuple(existing[len(existing) - len(places) :])
+
+
+def _pin(dataset: Dataset, text: str) -> tuple[float, ...]:
+    known = dataset.named_places
+    (found,) = positions([text], known.names)
+    if found >= 0 and known.names.count(known.names[found]) > 1:
+        example = f"--pin={','.join(map(number_text, known.values[found].tolist()))}"  # "=", or a minus is an option
+        raise InputError(
+            f"Several places are called {quoted(text)}: pin one by its {listed(dataset.names)}, as in {example}"
+        )
+    if found >= 0:
+        return tuple(known.values[found].tolist())
+    metric = METRICS[dataset.distance]
+    try:
+        numbers = Numbers().stored(list(map(float, text.split(",")))) if metric.has_coordinates else ()
+    except ValueError:
+        numbers = ()
+    if not numbers:
+        raise InputError(f"The table has no place {quoted(text)} to pin. {near_miss(text, known.names)}")
+    if len(numbers) != len(dataset.names):
+        raise InputError(f"A pin is a name, or a number for each of {listed(dataset.names)}, not {quoted(text)}.")
+    metric.validate([numbers], f"The pin {quoted(text)}")
+    return numbers

@@ -1,0 +1,40 @@
+"""Progress on standard error: one changing line on a terminal, and a line now and then in a log or a notebook."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from explorer_core.runtime import timing
+
+LOG_EVERY = 5.0  # seconds; quick work, and a file that is refused, leave no line of progress in a log
+
+Say = Callable[[str], None]
+Progress = bool | Say
+
+
+@contextmanager
+def reporting(progress: Progress, log: Say = lambda line: print(line, file=sys.stderr)) -> Iterator[Say]:
+    """Give a function to call with what is being done now: `progress` itself if it is one, and a silent one if False.
+
+    Away from a terminal, lines go to `log`.
+    """
+    if callable(progress) or not progress:
+        yield progress if callable(progress) else lambda _: None
+    elif sys.stderr and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress as Line
+        from rich.progress import SpinnerColumn, TextColumn, TimeElapsedColumn
+
+        columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+        with Line(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as line:
+            task = line.add_task("", total=None)
+            yield lambda doing: line.update(task, description=doing)
+    else:
+        start, throttle = timing.now(), timing.Throttle(LOG_EVERY)
+
+        def say(doing: str) -> None:
+            if throttle.is_due():
+                throttle.restart()
+                log(f"{doing} ({timing.now() - start:.0f} s)")
+
+        yield say
