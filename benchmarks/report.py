@@ -17,12 +17,13 @@ from benchmarks.common import header, row
 from explorer_core import cluster, prove
 from explorer_core.analysis.choose_k.advice import UP_TO
 from explorer_core.analysis.choose_k.k_scan import advised
+from explorer_core.analysis.describe.description import Description
 from explorer_core.data.dataset import Preparation
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
 from explorer_core.export.slides.deck import slides_pptx
-from explorer_core.export.story.findings import Findings, Segments
+from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.outline import story_of
 from explorer_core.readers.table import Table
 
@@ -42,7 +43,7 @@ def measure(n: int, d: int, k: int) -> None:
     proof = prove(result, seconds=0.5)
     survey, advising = cpu(lambda: advised(result.problem))
     story, telling = cpu(
-        lambda: story_of(Findings(PlaceDisplay(data), result, Segments.of(data, result), proof, None, survey))
+        lambda: story_of(Findings(PlaceDisplay(data), result, Description(data, result), proof, None, survey))
     )
     _, report = cpu(lambda: report_html(story))
     _, slides = cpu(lambda: slides_pptx(story))

@@ -137,11 +137,6 @@ class Preparation:
     )
     key: str | None = option(None, Name(), "Rows' names", "the column of names that the distances use", "COLUMN")
 
-    def codes_by_column(self, table: Any) -> tuple[tuple[str, float], ...]:
-        from explorer_core.data.missing_codes import codes_by_column
-
-        return codes_by_column(self, table)
-
     @property
     def are_places(self) -> bool:
         """Whether the distances are given, by the globe or by a table, so that no column is scaled."""
@@ -209,11 +204,6 @@ class Spec:
     @property
     def k(self) -> int:
         return self.problem.k
-
-    def with_source(self, source: Source) -> "Spec":
-        from explorer_core.workspace.spec import spec_for
-
-        return spec_for(source, self)
 
     def changed(self, **changes: Any) -> "Spec":
         """Return a copy with other parts, or other fields of them, as in `changed(k=4, scale="none")`."""

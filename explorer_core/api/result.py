@@ -144,7 +144,7 @@ class Result:
         return replace(self, work=replace(self.work, namings=namings))
 
     def to_frame(self) -> Any:
-        """Return every row with its own types, its `cluster` and its `distance`: in polars if it came so, else pandas."""
+        """Return every row with its own types, `cluster` and `distance`: in polars if it came so, else in pandas."""
         from explorer_core.api.data_frames import labelled_frame
 
         return labelled_frame(self.labelled_rows, self._own_rows)

@@ -103,7 +103,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
 
 
 def _group(parser: argparse.ArgumentParser, title: str, *parts: type) -> Any:
-    """Add a group with a flag for each option of these dataclasses. A flag keeps its text, and is absent unless given."""
+    """Add a group with a flag for each option of these dataclasses. Only given flags appear, as their text."""
     group = parser.add_argument_group(title)
     for declared in (each for each in options_of(*parts).values() if each.keyword):
         if isinstance(declared.type, Switch):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from explorer_core.workspace.spec import DRAWING, FILE, Source
+from explorer_core.workspace.spec import DRAWING, FILE, Source, spec_for
 from explorer_core.workspace.workspace import ViewOptions, Workspace
 
 MOST_ALIKE = 20  # drawings, of 160 kB each at most; sheets of one file; pieces of work on one sample
@@ -66,7 +66,7 @@ class TabState:
         """Return the state showing this source of data: its parked work, or else its defaults."""
         spec, view_options = self.current.spec, self.current.view_options
         overlays = ViewOptions(show=view_options.show, hide=view_options.hide)
-        fresh = Workspace(spec.with_source(Source(data, spec.source.recipe)), overlays)
+        fresh = Workspace(spec_for(Source(data, spec.source.recipe), spec), overlays)
         return self.opening(next((work for work in self._all_parked() if work.spec.data == data), fresh))
 
     def entering(self, scene: Workspace) -> "TabState":

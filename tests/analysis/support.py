@@ -7,10 +7,11 @@ import numpy as np
 
 from explorer_core import cluster
 from explorer_core.analysis.choose_k.k_scan import advised
+from explorer_core.analysis.describe.description import Description
 from explorer_core.data.dataset import Preparation
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
-from explorer_core.export.story.findings import Findings, Segments
+from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.outline import story_of
 from explorer_core.readers.table import Table
 
@@ -41,7 +42,7 @@ def awkward_csv():
 def told(data, result, names=None, proof=None, agreement=None, advise=False, **words):
     """The story of a clustering. Only with `advise` does it have advice on k, which takes a second."""
     places = PlaceDisplay(data)
-    segments = None if places.names_sites else Segments.of(data, result)
+    segments = None if places.names_sites else Description(data, result)
     survey = advised(result.problem) if advise else None
     return story_of(Findings(places, result, segments, proof, agreement, survey, names), **words)
 

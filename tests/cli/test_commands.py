@@ -159,7 +159,7 @@ def test_verify_exits_0_or_1_and_imports_no_solver(fit, run):
 
 
 def test_a_cheaper_clustering_from_the_proof_is_the_one_reported_and_certified(fit, run, monkeypatch):
-    monkeypatch.setattr("explorer_core.cli.fit._solved", lambda data, *_: cluster(data.X, 2, init=[[2, 0], [2, 1]]))
+    monkeypatch.setattr("explorer_core.cli.fit.search", lambda _, data, *__: cluster(data.X, 2, init=[[2, 0], [2, 1]]))
     facts = fit("x,y\n0,0\n0,1\n4,0\n4,1", "-k 2 --prove 20 --certificate c")
     assert (facts["cost"], facts["gap"] <= 1e-4) == (1, True)
     assert "cheaper than the search's 16" in facts["notes"][-1]

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from explorer_core.api.snippet import command_line, python_snippet
 from explorer_core.cli import main
-from explorer_core.export.snippet import command_line, python_snippet
 from explorer_core.problem.size_limits import equal_limits
 from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import fitting
@@ -81,9 +81,9 @@ def test_the_project_the_snippet_and_the_command_give_the_same_clustering(fit, o
     result = finish(fitting(problem_of(data, work.spec.problem)))
     assert result.cost == cost
     scope = {}
-    exec(python_snippet(data, result, "towns.csv", 0), scope)
+    exec(python_snippet(data, work.spec, "towns.csv"), scope)
     assert scope["result"].cost == cost
-    assert main(shlex.split(command_line(data, result, "towns.csv", 0, vars(work.spec.problem)))[1:]) == 0
+    assert main(shlex.split(command_line(data, work.spec, "towns.csv"))[1:]) == 0
     assert Path("labels.csv").read_text() == Path("first.csv").read_text()
 
 

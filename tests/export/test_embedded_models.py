@@ -7,11 +7,12 @@ import pytest
 
 from explorer_core import InputError, cluster, load
 from explorer_core.analysis.contingency import adjusted_rand
+from explorer_core.api.snippet import python_snippet
 from explorer_core.cli import main
 from explorer_core.data.preparation_edits import by_cosine
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
-from explorer_core.export.snippet import python_snippet
+from explorer_core.spec import Spec
 from tests.wide import embeddings_csv, moons_csv
 
 CASES = {"cosine": (embeddings_csv, 8, ["vector"]), "shape": (moons_csv, 2, ["x", "y"])}
@@ -48,8 +49,8 @@ def test_a_model_by_shape_without_all_its_rows_is_refused(tmp_path):
 def test_the_snippet_and_the_command_line_give_the_same_clusters(tmp_path, distance, capsys):
     path, data, result = fitted(tmp_path, distance)
     scope = {}
-    exec(python_snippet(data, result, str(path), 0), scope)
-    assert np.array_equal(scope["clusters"], result.labels + 1)
+    exec(python_snippet(data, Spec().changed(k=result.k), str(path)), scope)
+    assert np.array_equal(scope["clusters"].tolist(), result.labels + 1)
     columns = ",".join(CASES[distance][2])
     main(["fit", str(path), "-k", str(result.k), "--columns", columns, "--distance", distance, "--json"])
     facts = json.loads(capsys.readouterr().out)

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from explorer_core import InputError, cluster, load
+from explorer_core.api.snippet import command_line, python_snippet
 from explorer_core.cli import main
 from explorer_core.data.generators import GeneratorOptions, generate
 from explorer_core.data.prepare import prepare
@@ -21,8 +22,8 @@ from explorer_core.export.csv_file import csv_pieces
 from explorer_core.export.labelled_rows import LabelledRows
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
-from explorer_core.export.snippet import command_line, python_snippet
 from explorer_core.readers.table import Table
+from explorer_core.spec import Spec
 from explorer_core.workspace.project import read_project
 from tests.data.files import LONG, parquet, prepared, workbook
 
@@ -158,9 +159,10 @@ def test_the_snippet_and_the_command_line_give_the_labels_again(messy, objective
     result = cluster(data.X, 5, objective, seed=seed or 0, init="random" if seed is None else None)
     Path("model.json").write_bytes(model_json(data, result))
     names = {}
-    exec(python_snippet(data, result, name, seed), names)
-    assert names["clusters"].tolist() == (result.labels + 1).tolist()
-    assert main(shlex.split(command_line(data, result, name, seed))[1:]) == 0
+    spec = None if seed is None else Spec().changed(k=5, objective=objective, seed=seed)
+    exec(python_snippet(data, spec, name), names)
+    assert names["clusters"].dropna().tolist() == (result.labels + 1).tolist()
+    assert main(shlex.split(command_line(data, spec, name))[1:]) == 0
     assert Path("labels.csv").read_bytes() == labelled_csv(data, result)
 
 
@@ -170,8 +172,8 @@ def test_a_sample_saved_as_csv_gives_the_same_points(tmp_path, make):
     path = tmp_path / "sample.csv"
     path.write_bytes(b"".join(csv_pieces(data.table, {})))
     names = {}
-    exec(python_snippet(data, cluster(data.X, 1), str(path), 0), names)
-    assert names["data"].X.tolist() == data.X.tolist()
+    exec(python_snippet(data, Spec(), str(path)), names)
+    assert names["result"].dataset.X.tolist() == data.X.tolist()
 
 
 @pytest.fixture
@@ -206,9 +208,9 @@ def test_the_snippet_the_command_line_the_project_and_the_model_carry_every_choi
     name, data = request.getfixturevalue(kind)
     result = cluster(data.X, 2)
     names = {}
-    exec(python_snippet(data, result, name, 0), names)
-    assert names["data"].X.tolist() == data.X.tolist()
-    assert main([*shlex.split(command_line(data, result, name, 0))[1:], "--project", "saved.project"]) == 0
+    exec(python_snippet(data, Spec().changed(k=2), name), names)
+    assert names["result"].dataset.X.tolist() == data.X.tolist()
+    assert main([*shlex.split(command_line(data, Spec().changed(k=2), name))[1:], "--project", "saved.project"]) == 0
     work, *_ = read_project(Path("saved.project").read_bytes())
     assert prepare(data.table_as_read, work.spec.preparation).X.tolist() == data.X.tolist()
     assert Path("labels.csv").read_bytes() == labelled_csv(data, result)

@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 from pptx import Presentation
 
-from explorer_core import cluster, prove
+from explorer_core import cluster, load, prove
 from explorer_core.data.dataset import Preparation
-from explorer_core.data.loading import load
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html

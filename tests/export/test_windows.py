@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from explorer_core import cluster
+from explorer_core.api.snippet import command_line, shell_line
 from explorer_core.cli import main
-from explorer_core.export.snippet import command_line, shell_line
+from explorer_core.spec import Spec
 from tests.data.files import prepared
 
 
@@ -44,5 +44,5 @@ def test_words_are_quoted_for_cmd(word, quoted):
 
 def test_the_command_line_has_no_single_quotes_on_windows():
     data = prepared("net pay,age\n1.5,2\n3,4")
-    line = command_line(data, cluster(data.X, 1), "my file.csv", 0, windows=True)
-    assert line.startswith('cluster-explorer fit "my file.csv" -k 1 --objective means --columns "net pay,age" ')
+    line = command_line(data, Spec().changed(k=1), "my file.csv", windows=True)
+    assert line.startswith('cluster-explorer fit "my file.csv" -k 1 --columns "net pay,age" ')

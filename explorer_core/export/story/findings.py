@@ -6,12 +6,8 @@ from functools import cached_property
 
 from explorer_core import phrases
 from explorer_core.analysis.choose_k.k_scan import KScan
+from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.key_words import text_column
-from explorer_core.analysis.describe.profiles import Profiles, profiles_of
-from explorer_core.analysis.describe.rules import Rules, rules_of
-from explorer_core.analysis.describe.total_shares import Total, total_of
-from explorer_core.analysis.describe.typical_rows import Examples, examples_of
-from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
@@ -24,36 +20,12 @@ from explorer_core.proofs.proof import Proof
 
 
 @dataclass(frozen=True, eq=False)
-class Segments:
-    """What describes clusters of rows that are not places."""
-
-    profiles: Profiles
-    examples: Examples
-    silhouettes: Silhouettes | None
-    rules: Rules
-    total: Total | None
-    medians: bool = False
-
-    @classmethod
-    def of(cls, data: Dataset, result: Clustering, rules: Rules | None = None) -> "Segments":
-        """Worked out here, for a caller that has none of it yet, or only the rules."""
-        profiles = profiles_of(data, result)
-        return cls(
-            profiles=profiles,
-            examples=examples_of(result),
-            silhouettes=silhouettes_of(result),
-            rules=rules or rules_of(profiles),
-            total=total_of(profiles),
-        )
-
-
-@dataclass(frozen=True, eq=False)
 class Findings:
     """`segments` is None where the sites are places. What was stopped before it began is None too."""
 
     display: PlaceDisplay
     result: Clustering
-    segments: Segments | None
+    segments: Description | None
     proof: Proof | None = None
     agreement: Agreement | None = None
     survey: KScan | None = None

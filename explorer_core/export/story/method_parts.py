@@ -6,12 +6,13 @@ from dataclasses import replace
 from explorer_core import phrases
 from explorer_core.analysis import silhouette
 from explorer_core.analysis.choose_k.k_scan import KScan
+from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.profiles import MAX_COLUMNS
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.scaling import SCALES
-from explorer_core.export.story.findings import Findings, Segments
+from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Cell, Part, TextTable
 from explorer_core.figures.animation import animate
 from explorer_core.figures.k_charts import MEANINGS, measure_charts
@@ -44,7 +45,7 @@ def method(findings: Findings, what_was_done: str) -> Part:
     return Part("Method and proof", grids=[TextTable.of([], list(facts.items()), words=2)], notes=notes)
 
 
-def evidence(findings: Findings, segments: Segments) -> Iterator[Part]:
+def evidence(findings: Findings, segments: Description) -> Iterator[Part]:
     """Yield the appendix for a reader who wants to check the clusters."""
     data, result, silhouettes = findings.data, findings.result, segments.silhouettes
     if findings.survey and findings.survey.advice:
@@ -96,7 +97,7 @@ def about_the_data(findings: Findings) -> Part:
     return Part("The data and what was left out", lead, notes, grids=grids, on_slides=False)
 
 
-def _why_this_k(findings: Findings, segments: Segments, survey: KScan) -> Part:
+def _why_this_k(findings: Findings, segments: Description, survey: KScan) -> Part:
     result, advice = findings.result, survey.advice
     assert advice is not None
     notes = []
@@ -120,7 +121,7 @@ def _why_this_k(findings: Findings, segments: Segments, survey: KScan) -> Part:
     )
 
 
-def _examples(findings: Findings, segments: Segments) -> Part:
+def _examples(findings: Findings, segments: Description) -> Part:
     data, examples, silhouettes = findings.data, segments.examples, segments.silhouettes
     values = silhouettes.values if silhouettes and silhouettes.exact else None
 
