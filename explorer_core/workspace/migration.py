@@ -199,7 +199,7 @@ def _mend_places(work: Any, blob_named: BlobHook | None) -> None:
 
 
 def _migrate(spec: Json, blob_named: BlobHook) -> list[str]:
-    """Update a saved Spec's pins and second tables in place. Return the labels of pins whose places are no longer known."""
+    """Update a saved Spec's pins and second tables in place. Return the labels of pins that have no place."""
     saved = spec["choices"]
 
     def decoded(value: Json, kind: type) -> Any:

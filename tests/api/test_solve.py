@@ -52,7 +52,7 @@ def test_the_app_the_command_and_python_agree_with_no_options(capsys):
 
 
 def test_the_app_gives_what_solve_gives(shops):
-    app = open_app(table=("shops.csv", Path("shops.csv").read_bytes()), k=4)
+    app = open_app(table=Path("shops.csv").read_text(), k=4)
     (shown,) = app.session_state["visit"].shelves["fit"].values()
     assert shown.labels.tolist() == solve("shops.csv", 4).clustering.labels.tolist()
 

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.profile_lines import QUESTION, ProfileLine
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.rules import accuracy_text
 from explorer_core.analysis.describe.total_shares import Total
 from explorer_core.export.story import depot_parts, method_parts
-from explorer_core.export.story.findings import Findings, Segments
+from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
 
@@ -35,7 +36,7 @@ def parts(findings: Findings) -> Iterator[Part]:
     yield from (replace(part, on_slides=False) for part in method_parts.evidence(findings, segments))
 
 
-def _overview(findings: Findings, segments: Segments) -> Part:
+def _overview(findings: Findings, segments: Description) -> Part:
     profiles, total = segments.profiles, segments.total
     columns = {
         "Rows": [f"{size:,}" for size in findings.result.sizes],
@@ -49,7 +50,7 @@ def _overview(findings: Findings, segments: Segments) -> Part:
     return Part("Overview", profiles.headline, points, picture, grids=[grid], notes=[picture.caption])
 
 
-def _descriptions(findings: Findings, segments: Segments) -> Iterator[Part]:
+def _descriptions(findings: Findings, segments: Description) -> Iterator[Part]:
     profiles, k = segments.profiles, findings.result.k
     if segments.total and k > 1:
         yield _total(findings, segments.total)
@@ -94,7 +95,7 @@ def _total(findings: Findings, total: Total) -> Part:
     return Part("Who makes up the total", lead, drawing=bars, notes=[added])
 
 
-def _segment(findings: Findings, segments: Segments, j: int) -> Part:
+def _segment(findings: Findings, segments: Description, j: int) -> Part:
     profiles, rules, total = segments.profiles, segments.rules, segments.total
     title = findings.clusters[j].text
     lead = f"{profiles.size(j)}. {profiles.sentence(j)}"
@@ -133,7 +134,7 @@ def _segment(findings: Findings, segments: Segments, j: int) -> Part:
     )
 
 
-def _typical_texts(findings: Findings, segments: Segments, j: int) -> list[str]:
+def _typical_texts(findings: Findings, segments: Description, j: int) -> list[str]:
     if findings.text_column is None:
         return []
     data = findings.data
@@ -151,7 +152,7 @@ def _most_telling(profiles: Profiles, j: int) -> list[ProfileLine]:
 
 
 def _side_by_side(
-    findings: Findings, segments: Segments, lines: Sequence[ProfileLine], intervals: bool
+    findings: Findings, segments: Description, lines: Sequence[ProfileLine], intervals: bool
 ) -> list[TextTable]:
     k = findings.result.k
     texts = [segments.profiles.cells(line, segments.medians) for line in lines]
@@ -169,7 +170,7 @@ def _side_by_side(
     ]
 
 
-def _rules(findings: Findings, segments: Segments) -> Part:
+def _rules(findings: Findings, segments: Description) -> Part:
     rules = segments.rules
     rows: list[list[Cell | str]] = []
     for j in np.flatnonzero(segments.profiles.shares).tolist():
@@ -194,12 +195,12 @@ def _label(line: ProfileLine, longest: int = QUESTION) -> str:
     return f"{column}{colon} {phrases.label(line.answer, _LONGEST_ANSWER)}" if line.answer else column
 
 
-def _interval(segments: Segments, line: ProfileLine, j: int) -> str:
+def _interval(segments: Description, line: ProfileLine, j: int) -> str:
     """Write cluster j's 95% interval for a mean or a rate; "" for a median, which has none."""
     return "" if segments.medians and line.variable.form in ("number", "ordered") else line.interval(j)
 
 
-def _averages(segments: Segments) -> str:
+def _averages(segments: Description) -> str:
     return f"{'Medians' if segments.medians else 'Means'} are in the file's units, and percentages are rates."
 
 

@@ -29,7 +29,7 @@ def cards(result: Clustering) -> None:
 
 def offer_names(result: Clustering) -> None:
     """One click names every cluster that has no name yet. A depot has that of its place."""
-    names, suggested = current.names(result), described.names(result)
+    names, suggested = current.names(result), described.description(result).suggested_names
     taken = [
         new if name == usual else name
         for name, usual, new in zip(names, current.unnamed(result), suggested, strict=True)
@@ -52,7 +52,7 @@ def points(lines: Sequence[str], kind: str, small: str = "") -> None:
 
 
 def _card(result: Clustering, j: int) -> None:
-    profiles, name = described.profiles(result), current.names(result)[j]
+    profiles, name = described.description(result).profiles, current.names(result)[j]
     with st.container(border=True, gap="xsmall", key=f"card-{j + 1}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             badge(j)
@@ -67,7 +67,7 @@ def _card(result: Clustering, j: int) -> None:
                 icon=":material/edit:",
             )
         if name == current.unnamed(result)[j] and result.k > 1 and not current.display().names_sites:
-            page.caption(f"Suggested name: {phrases.label(described.names(result)[j])}")
+            page.caption(f"Suggested name: {phrases.label(described.description(result).suggested_names[j])}")
         page.subhead(profiles.size(j))
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]
         data = session.dataset()
@@ -80,7 +80,7 @@ def _card(result: Clustering, j: int) -> None:
 
 
 def _examples(result: Clustering, j: int) -> None:
-    data, examples = session.dataset(), described.examples(result)
+    data, examples = session.dataset(), described.description(result).examples
     typical, doubtful = examples.typical[j], examples.doubtful[j]
     if column := _text_column():
         texts = [text for text in data.table.text(column, data.rows[typical]) if text.strip()]
