@@ -53,7 +53,7 @@ def test_the_app_the_command_and_python_agree_with_no_options(capsys):
 
 def test_the_app_gives_what_solve_gives(shops):
     app = open_app(table=Path("shops.csv").read_text(), k=4)
-    (shown,) = app.session_state["visit"].shelves["fit"].values()
+    *_, shown = app.session_state["visit"].shelves["fit"].values()
     assert shown.labels.tolist() == solve("shops.csv", 4).clustering.labels.tolist()
 
 
@@ -133,7 +133,7 @@ def test_every_export_is_chosen_by_its_ending(shops):
     for name in ("a.xlsx", "a.html", "a.pptx", "a.sql", "a.cert"):
         result.save(name)
     result.save("sites.csv", "sites")
-    assert pd.read_excel("a.xlsx")["cluster"].astype("Int64").tolist() == result.clusters.tolist()
+    assert pd.read_excel("a.xlsx", engine="openpyxl")["cluster"].astype("Int64").tolist() == result.clusters.tolist()
     assert "Our shops" in Path("a.html").read_text()
     assert b"Our shops" in zipfile.ZipFile("a.pptx").read("ppt/slides/slide1.xml")
     assert verify("a.cert").cost == pytest.approx(result.cost)
