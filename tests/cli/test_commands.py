@@ -57,7 +57,9 @@ def python(*words, **environment):
 def test_json_and_labels_for_a_row_with_a_gap(fit):
     facts = fit(GAPPY, "-k 2 --labels out.csv")
     first, second = (1, 2) if facts["sites"][0][0] == 0 else (2, 1)
-    assert facts | {"sites": sorted(facts["sites"])} == {
+    assert facts | {"sites": sorted(facts["sites"]), "names": sorted(facts["names"])} == {
+        "kind": "table",
+        "names": ["High x", "Low x"],
         "rows_read": 5,
         "rows_used": 4,
         "columns": ["x", "y"],
@@ -184,20 +186,20 @@ def test_the_scheduler_reaches_the_proof(fit, monkeypatch):
         ("fit in.csv -k 0", "at least 1"),
         ("fit in.csv -k 5", "only 4 distinct points"),
         ("fit in.csv -k 2 --seed -1", "seed"),
-        ("fit in.csv -k 2 --objective mode", "--objective: invalid choice"),
+        ("fit in.csv -k 2 --objective mode", "--objective must be one of"),
         ("fit in.csv -k 2 --columns z", "no column “z”"),
         ("fit in.csv -k 2 --column-weights x", "“=” and a number"),
         ("fit in.csv -k 2 --leave-out 0", "table's 5 rows"),
         ("fit in.csv -k 2 --order z", "no column “z”"),
         ("fit in.csv -k 2 --prove nan", "seconds"),
-        ("fit in.csv -k 2 --header top", "row number"),
+        ("fit in.csv -k 2 --header top", "--header must be a whole number"),
         ("fit in.csv -k 2 --certificate c", "needs a proof"),
         ("fit in.csv -k 2 --labels in.csv", "it is the input"),
         ("fit in.csv -k 2 --report ./in.csv", "it is the input"),
         ("fit in.csv -k 2 --labels o.csv --model o.csv", "two outputs"),
         ("fit in.csv -k 2 --labels o.csv --model no/m.json", "folder does not exist"),
         ("fit in.csv -k 2 --model .", "is a folder"),
-        ("fit in.csv -k 2 --labels o.xls", ".csv or .xlsx"),
+        ("fit in.csv -k 2 --labels o.xls", ".csv, .xlsx or .geojson"),
         ("assign in.csv in.csv --labels o.csv", "not a saved model"),
         ("assign in.csv other.csv --labels in.csv", "it is the input"),
         ("verify absent", "cannot be read"),
@@ -205,7 +207,7 @@ def test_the_scheduler_reaches_the_proof(fit, monkeypatch):
         ("app --port 99999", "65535"),
         ("cluster", "invalid choice"),
         ("fit in.csv -k", "-k: expected one"),
-        ("fit in.csv", "required: -k"),
+        ("fit", "required: FILE"),
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_changes_nothing(run, folder, line, cause):
@@ -273,7 +275,8 @@ def test_long_work_shows_progress_and_stops_cleanly_on_ctrl_c(folder):
     np.savetxt("in.csv", np.random.default_rng(0).normal(size=(400, 12)))
     script = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from explorer_core.cli import main, progress; progress.LOG_EVERY = 0.05; sys.exit(main())"
+        "from explorer_core.cli import main; from explorer_core.runtime import progress\n"
+        "progress.LOG_EVERY = 0.05; sys.exit(main())"
     )
     with python("-c", script, "fit", "in.csv", "-k", "9", "--prove", "600", "--labels", "out.csv") as child:
         assert any(line.startswith("Proving") for line in child.stderr)
@@ -306,7 +309,7 @@ def test_sigterm_leaves_no_worker_and_no_half_file(folder):
     script = """
 import os, sys, time
 from explorer_core.cli import main
-from explorer_core.export.labelled_rows import Labelled
+from explorer_core.export.labelled_rows import LabelledRows
 from explorer_core.runtime import pools
 
 def stall(self):
@@ -316,7 +319,7 @@ def stall(self):
         print("writing", flush=True)
         time.sleep(600)
 
-Labelled.csv = stall
+LabelledRows.csv = stall
 sys.exit(main())
 """
     with python("-c", script, "fit", "in.csv", "-k", "2", "--labels", "out.csv") as child:

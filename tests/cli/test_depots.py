@@ -138,7 +138,7 @@ def test_exported_sites_can_come_back_as_existing_ones(fit):
         ("-k 2 --objective center --equal-sizes", "offered for means and median"),
         (f"-k 2 {GLOBE} --max-size 300", "you need 3"),
         (f"-k 3 {GLOBE} --max-size 180 --leave-out 1", "too little for “Celle” (line 4)"),
-        (f"-k 2 {ROADS} --pin North --pin north", "“North” is given twice"),
+        (f"-k 2 {ROADS} --pin North --pin north", "“north” is given twice"),
         (f"-k 2 {GLOBE} --pin 100,8", "The pin “100,8” has a latitude past 90"),
         (f"-k 2 {GLOBE} --pin Ulm", "no place “Ulm”"),
         (f"-k 2 {GLOBE} --fixed old.csv --capacity room", "only if new ones keep to rows or to candidates"),

@@ -39,11 +39,11 @@ def overview(result: Clustering) -> None:
 
 
 def _total(result: Clustering) -> None:
-    total, names = described.total(result), current.names(result)
+    total, names = described.description(result).total, current.names(result)
     with st.container(horizontal=True, vertical_alignment="center"):
         if total and result.k > 1:
             page.subhead(_finding(total, names))
-        if result.k > 1 and (columns := addable(described.profiles(result))[:_MOST_OPTIONS]):
+        if result.k > 1 and (columns := addable(described.description(result).profiles)[:_MOST_OPTIONS]):
             with st.popover("Share of a total", icon=":material/functions:"):
                 chosen = list(total.columns) if total else []
                 page.control(
@@ -65,7 +65,7 @@ def _finding(total: Total, names: list[str]) -> str:
 
 
 def _others(result: Clustering) -> None:
-    profiles = described.profiles(result)
+    profiles = described.description(result).profiles
     if not profiles.others or result.k == 1:
         return
     leading = profiles.others[0]
@@ -80,7 +80,7 @@ def _others(result: Clustering) -> None:
 
 
 def _clustered(result: Clustering) -> None:
-    profiles, names = described.profiles(result), current.names(result)
+    profiles, names = described.description(result).profiles, current.names(result)
     medians = session.workspace().view_options.medians
     if not profiles.clustered:
         return
