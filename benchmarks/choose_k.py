@@ -23,13 +23,14 @@ from explorer_core.analysis.describe.rules import rules_of
 from explorer_core.analysis.describe.typical_rows import examples_of
 from explorer_core.analysis.silhouette import silhouettes
 from explorer_core.arrays import Array
-from explorer_core.data.dataset import Dataset, Preparation
-from explorer_core.data.generators import SHAPES, GeneratorOptions, generate
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.generators import SHAPES, generate
 from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.readers.table import Table
 from explorer_core.solvers.fit import cluster
+from explorer_core.spec import GeneratorOptions, Preparation
 
 QUICK = "--quick" in sys.argv
 FIRST_SEED = 100  # the test for real groups was set on seeds 0 to 5

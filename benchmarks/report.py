@@ -18,7 +18,6 @@ from explorer_core import cluster, prove
 from explorer_core.analysis.choose_k.advice import UP_TO
 from explorer_core.analysis.choose_k.k_scan import advised
 from explorer_core.analysis.describe.description import Description
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
@@ -26,6 +25,7 @@ from explorer_core.export.slides.deck import slides_pptx
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.outline import story_of
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 
 T = TypeVar("T")
 CASES = ((300, 5, 4), (300, 400, 4), (300, 5, 30), (20_000, 20, 5))  # rows, columns, k

@@ -17,8 +17,9 @@ from explorer_core import choose_k, cluster
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.generators import SHAPES, GeneratorOptions
+from explorer_core.data.generators import SHAPES
 from explorer_core.runtime.resumable import finish
+from explorer_core.spec import GeneratorOptions
 
 QUICK = "--quick" in sys.argv
 LABELLED = DATA.parent / "labelled"

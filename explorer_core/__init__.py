@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.k_scan import choose_k
     from explorer_core.analysis.uniqueness.agreement_prover import prove_agreement
+    from explorer_core.api.estimator import ClusterExplorer
     from explorer_core.api.model import read_model
     from explorer_core.api.result import Result
     from explorer_core.api.solve import load, solve
     from explorer_core.checker import verify
     from explorer_core.errors import InputError
-    from explorer_core.export.estimator import ClusterExplorer
     from explorer_core.figures.animation import animate
     from explorer_core.geometry.voronoi_diagram import voronoi
     from explorer_core.proofs.prover import prove
@@ -39,7 +39,7 @@ __all__ = [
 
 # Imported on first use: the app starts without scikit-learn, and `verify` runs without any solver.
 _HOMES = {
-    "ClusterExplorer": "export.estimator",
+    "ClusterExplorer": "api.estimator",
     "InputError": "errors",
     "animate": "figures.animation",
     "choose_k": "analysis.choose_k.k_scan",

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer_core import cluster, verify
-from explorer_core.data.generators import GeneratorOptions, generate
+from explorer_core.data.generators import generate
 from explorer_core.problem.objectives import CHOICES, resolve, title
+from explorer_core.spec import GeneratorOptions
 from tests.browsing import Stage, choose_objective, go_to, headline, k_field, open_scene, set_k, upload
 from tests.support import SHARED
 

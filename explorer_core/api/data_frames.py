@@ -34,7 +34,7 @@ def labelled_frame(labelled: LabelledRows, frame: Any) -> Any:
     frame = _frame_of(labelled.table) if frame is None else frame
     added = labelled.added()
     cells = {
-        title: pd.array(np.where(own == "", None, own) if own.dtype == object else own) for title, own in added.items()
+        title: pd.array([cell or None for cell in own] if own.dtype == object else own) for title, own in added.items()
     }
     cells[next(iter(added))] = cluster_series(labelled, None).array
     if isinstance(frame, pd.DataFrame):
@@ -74,7 +74,7 @@ def _frame_of(table: Table) -> pd.DataFrame:
     for name in table.columns:
         numbers, blank = table.numbers(name), table.blank[:, table.position(name)]
         if not (holds_numbers(table, name) and np.array_equal(np.isnan(numbers), blank)):
-            columns[name] = np.where(blank, None, table.text(name))
+            columns[name] = pd.Series(table.text(name)).mask(blank)
         else:
             is_whole = np.all(numbers % 1 == 0) and np.abs(numbers).max() < 2**53
             columns[name] = numbers.astype(np.int64) if is_whole else numbers

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from explorer_core import phrases
 from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe, known_order
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.kinds import kind_of
 from explorer_core.data.transform import Feature, levels_in
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
 from explorer_core.readers.table import Mask, Table
+from explorer_core.spec import Preparation
 
 _Value = TypeVar("_Value")
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.data.answer_order import is_tick, non_answers, suggested_order
-from explorer_core.readers.table import Table, spread_rows, tidy
+from explorer_core.phrases import tidy
+from explorer_core.readers.table import Table, spread_rows
 
 MAX_LEVELS = 50  # of a category: past this a column is free text
 _SAMPLE = 500

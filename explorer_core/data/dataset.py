@@ -17,13 +17,13 @@ from explorer_core.data.site_tables import Sites
 from explorer_core.data.transform import Feature, Transform
 from explorer_core.data.variables import Variable, values_of, variables_of
 from explorer_core.data.weighted_statistics import deviations
-from explorer_core.phrases import listed, quoted
+from explorer_core.phrases import listed, quoted, tidy
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.metrics import METRICS, Metric
-from explorer_core.readers.table import Mask, Table, tidy
-from explorer_core.spec import DISTANCES, MISSING, OF_COLUMNS, Preparation  # noqa: F401
+from explorer_core.readers.table import Mask, Table
+from explorer_core.spec import Preparation
 
 NO_DIRECTION = "Cosine distance needs a direction, and every value is 0"
 _MOST_REASONS = 30  # columns named for one row

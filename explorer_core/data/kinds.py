@@ -15,7 +15,8 @@ from explorer_core.problem import globe
 from explorer_core.readers.table import Table
 
 if TYPE_CHECKING:
-    from explorer_core.data.dataset import Dataset, Preparation
+    from explorer_core.data.dataset import Dataset
+    from explorer_core.spec import Preparation
 
 MILES = "miles"
 _UNITS = {

@@ -10,8 +10,8 @@ from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe, label_column
 from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
-from explorer_core.phrases import listed, quoted
-from explorer_core.readers.table import Table, spread_rows, tidy
+from explorer_core.phrases import listed, quoted, tidy
+from explorer_core.readers.table import Table, spread_rows
 
 _SAMPLE = 200  # rows by which a column is judged
 _MOST_TRIED = 50  # columns

@@ -9,13 +9,14 @@ import numpy as np
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import MAX_LEVELS, describe, known_order
 from explorer_core.data.coordinates import are_misnamed, find_coordinates
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.distance_tables import as_long_table
 from explorer_core.data.row_amounts import likely_weight, weight_fault
 from explorer_core.data.transform import levels_in
 from explorer_core.data.variables import DESCRIBING
 from explorer_core.readers.file import File
 from explorer_core.readers.table import spread_rows
+from explorer_core.spec import Preparation
 
 USES = {
     "numbers": "Numbers",

@@ -13,7 +13,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
-from explorer_core.data.dataset import NO_DIRECTION, Dataset, Preparation
+from explorer_core.data.dataset import NO_DIRECTION, Dataset
 from explorer_core.data.kinds import kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.pivot import pivoted, with_key
@@ -26,6 +26,7 @@ from explorer_core.options import check_shown
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.problem.metrics import METRICS
 from explorer_core.readers.table import Mask, Table, check_size, number_text
+from explorer_core.spec import Preparation
 
 MAX_WEIGHT = 1000
 _MOST_NOTES = 5  # of one kind

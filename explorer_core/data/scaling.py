@@ -11,7 +11,6 @@ from explorer_core.data import weighted_statistics
 from explorer_core.data.transform import Feature
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Mask, spread_rows
-from explorer_core.spec import SCALES  # noqa: F401
 
 _UNEVEN = 5
 _SAMPLE = 50_000  # rows, to tell how many stand out

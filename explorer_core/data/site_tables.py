@@ -13,10 +13,10 @@ from explorer_core.data.columns import words_of
 from explorer_core.data.kinds import Kind
 from explorer_core.data.name_matching import best_match, positions
 from explorer_core.errors import InputError
-from explorer_core.phrases import quoted
+from explorer_core.phrases import quoted, tidy
 from explorer_core.problem.euclidean import rows_at
 from explorer_core.readers.file import File
-from explorer_core.readers.table import Table, tidy
+from explorer_core.readers.table import Table
 
 _HEADING = re.compile(r"^(name|id|site|depot|store|town|city|place|location)s?$|(^| )name$")  # plainly no place
 _MISSPELT = 0.8  # difflib's ratio, from which a first line is a misspelt name and no heading: "Kasel" has 0.91

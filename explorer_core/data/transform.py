@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core.arrays import Array
-from explorer_core.readers.table import NA, Mask, Table, Texts, tidy
+from explorer_core.phrases import tidy
+from explorer_core.readers.table import NA, Mask, Table, Texts
 
 MAX_CODES = 100
 LOGS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {

@@ -9,7 +9,6 @@ from explorer_core import phrases
 from explorer_core.analysis.contingency import match_labels
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.scaling import SCALES
 from explorer_core.geometry.map_projection import projection_for
 from explorer_core.geometry.plane_view import View, sample_rows
 from explorer_core.phrases import listed
@@ -18,6 +17,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.fit import fitting
+from explorer_core.spec import SCALES
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from explorer_core.errors import InputError
+from explorer_core.phrases import tidy
 from explorer_core.readers.decoding import decode
 from explorer_core.readers.grid import Grid, check_lines, columns_of, stacked
-from explorer_core.readers.table import Declared, ReadOptions, check_size, tidy
+from explorer_core.readers.table import Declared, ReadOptions, check_size
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,{{}}]+")

@@ -24,7 +24,7 @@ def last(states: Iterable[T]) -> T:
     return deque(states, maxlen=1)[0]
 
 
-def passing_on(states: Iterable[T]) -> Generator[T, None, T]:
+def yield_each(states: Iterable[T]) -> Generator[T, None, T]:
     """Yield each of the states, and give the last."""
     latest: deque[T] = deque(maxlen=1)
     for state in states:
@@ -35,7 +35,7 @@ def passing_on(states: Iterable[T]) -> Generator[T, None, T]:
 
 def pausing_to_last(states: Iterable[T]) -> Work[T]:
     """Run an iterative method to its end with a pause after each state, and return its last state."""
-    return run_yielding(None, passing_on(states))
+    return run_yielding(None, yield_each(states))
 
 
 def run_yielding(state: Any, work: Generator[Any, None, T]) -> Generator[Any, None, T]:

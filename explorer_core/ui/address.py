@@ -12,12 +12,12 @@ import streamlit as st
 
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
+from explorer_core.spec import DRAWING, FILE
 from explorer_core.ui import autosave, file_source, housekeeping, session
 from explorer_core.ui.autosave import TOKEN, Autosaver
 from explorer_core.ui.launch import FILE_VARIABLE, TICKET, TICKET_VARIABLE
 from explorer_core.ui.links import from_link, to_link, values_of
 from explorer_core.ui.widgets.canvas import canvas
-from explorer_core.workspace.spec import DRAWING, FILE
 from explorer_core.workspace.store import owner_of
 from explorer_core.workspace.tab_state import TabState
 

@@ -20,14 +20,14 @@ from explorer_core.geometry.neighbour_view import NeighbourView, viewing
 from explorer_core.geometry.plane_view import View, view_of
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
+from explorer_core.readers.file import ArrayBlob
 from explorer_core.runtime.jobs import Job
 from explorer_core.solvers.fit import fitting
+from explorer_core.spec import DRAWING, FILE, Spec
 from explorer_core.ui import session
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace import cluster_names
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.problem_builder import problem_of
-from explorer_core.workspace.spec import DRAWING, FILE, Spec
 from explorer_core.workspace.stored_runs import Run
 
 if TYPE_CHECKING:

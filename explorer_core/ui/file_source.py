@@ -8,15 +8,14 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.data.column_selection import OnlyWords
-from explorer_core.data.dataset import Preparation
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
 from explorer_core.readers.table import EncodingNeeded, SheetError, Table
+from explorer_core.spec import FILE, Preparation, Source
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page, uploads
 from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.project import is_project, is_zip_with, read_project
-from explorer_core.workspace.spec import FILE, Source
 
 PASTED = "pasted.tsv"
 MODEL = "saved_model"  # the key of the uploader for a model

@@ -7,7 +7,7 @@ from explorer_core.data.generators import SHAPES
 from explorer_core.data.samples import SAMPLES
 from explorer_core.options import Name, Option, options_of
 from explorer_core.spec import DRAWING, FILE, OF_COLUMNS, GeneratorOptions, Source
-from explorer_core.workspace.spec import built_in
+from explorer_core.workspace.default_specs import built_in
 from explorer_core.workspace.workspace import OPTIONS, Workspace
 
 _PARTIAL = (

@@ -11,6 +11,7 @@ from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.plane_view import view_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.solvers.fit import fitting
+from explorer_core.spec import Spec
 from explorer_core.ui import current, scene_navigation, session
 from explorer_core.ui.cluster import rival_view
 from explorer_core.ui.scenes import SCENES, Scene
@@ -18,7 +19,6 @@ from explorer_core.ui.sdp_nmf import sdp_job
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.problem_builder import problem_of, table_of
-from explorer_core.workspace.spec import Spec
 
 
 def clicker(scene: Scene) -> None:

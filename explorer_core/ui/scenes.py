@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from explorer_core.data.generators import GeneratorOptions
-from explorer_core.workspace.spec import Spec, built_in
+from explorer_core.spec import GeneratorOptions, Spec
+from explorer_core.workspace.default_specs import built_in
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,18 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from explorer_core.arrays import Array
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.prepare import prepare
 from explorer_core.limits import MAX_K_IN_APP
+from explorer_core.readers.file import ArrayBlob
 from explorer_core.readers.table import Table
 from explorer_core.runtime.jobs import Job
+from explorer_core.spec import DRAWING, FILE, Preparation, Source, Spec
 from explorer_core.ui.autosave import Autosaver
 from explorer_core.workspace import same_rows
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.carry_over import carried_pins
+from explorer_core.workspace.default_specs import spec_for
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.spec import DRAWING, FILE, Source, Spec, spec_for
 from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
 

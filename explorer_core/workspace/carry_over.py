@@ -9,7 +9,7 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import label_column
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.name_matching import positions
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import prepare
@@ -17,8 +17,8 @@ from explorer_core.data.site_tables import Sites
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation, ProblemOptions, Source
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.spec import ProblemOptions, Source
 from explorer_core.workspace.workspace import Workspace
 
 Pin = tuple[float, ...]

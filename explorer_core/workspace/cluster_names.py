@@ -8,7 +8,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.problem.clustering import Clustering
-from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.readers.file import ArrayBlob
 
 MOST_NAMINGS = 8  # each holds a number for every row
 _LEFT_OUT = -1

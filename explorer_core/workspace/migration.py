@@ -17,7 +17,7 @@ import numpy as np
 
 from explorer_core.data import column_selection
 from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.missing_codes import SURE
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
@@ -27,9 +27,9 @@ from explorer_core.readers.json_records import WIDE_NOTE
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import EncodingNeeded, ReadOptions, Table
 from explorer_core.readers.tsplib import OnlyDistances
+from explorer_core.spec import Preparation, Source
 from explorer_core.workspace.documents import objects_with
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.spec import Source
 
 Json = dict[str, Any]
 

@@ -18,7 +18,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import equal_limits
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.readers.table import Table
-from explorer_core.workspace.spec import ProblemOptions, Source
+from explorer_core.spec import ProblemOptions, Source
 
 
 def table_of(source: Source) -> Table:

@@ -13,12 +13,12 @@ from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
 from explorer_core.options import check_shown
+from explorer_core.readers.file import ArrayBlob
+from explorer_core.spec import DRAWING, FILE, Spec
 from explorer_core.workspace import documents
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import MOST_NAMINGS
 from explorer_core.workspace.documents import damaged
 from explorer_core.workspace.problem_builder import problem_of, table_of
-from explorer_core.workspace.spec import DRAWING, FILE, Spec
 from explorer_core.workspace.workspace import Workspace
 
 MANIFEST = "cluster-explorer-project.json"

@@ -8,12 +8,12 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.prepare import prepare
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation, Source
 from explorer_core.workspace.carry_over import carried_pins, reset_choices
-from explorer_core.workspace.spec import Source
 from explorer_core.workspace.workspace import Workspace
 
 _RESET = "Read this way, the table has other columns, so your choices on the Data page start again."

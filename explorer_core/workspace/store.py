@@ -18,9 +18,9 @@ from functools import cache, partial
 from typing import TypeVar
 
 from explorer_core.errors import InputError
+from explorer_core.spec import DRAWING, FILE
 from explorer_core.workspace import documents
 from explorer_core.workspace.folders import Entry, Folder
-from explorer_core.workspace.spec import DRAWING, FILE
 from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
 

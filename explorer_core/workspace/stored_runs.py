@@ -14,9 +14,9 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StepKind, StopReason
 from explorer_core.problem.problem import Problem
-from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.readers.file import ArrayBlob
+from explorer_core.spec import Source, Spec
 from explorer_core.workspace.cluster_names import ClusterNames
-from explorer_core.workspace.spec import Source, Spec
 
 MOST_KEPT = 12  # each holds a number for every row
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from explorer_core.workspace.spec import DRAWING, FILE, Source, spec_for
+from explorer_core.spec import DRAWING, FILE, Source
+from explorer_core.workspace.default_specs import spec_for
 from explorer_core.workspace.workspace import ViewOptions, Workspace
 
 MOST_ALIKE = 20  # drawings, of 160 kB each at most; sheets of one file; pieces of work on one sample

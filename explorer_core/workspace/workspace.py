@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from explorer_core.analysis.describe.sql_dialects import DIALECTS
-from explorer_core.data.place_display import MILES
+from explorer_core.data.kinds import MILES
 from explorer_core.options import Choice, Name, Names, Number, Switch, Text, option, options_of
+from explorer_core.readers.file import ArrayBlob
 from explorer_core.readers.table import ReadOptions
 from explorer_core.spec import DRAWING, FILE, OF_COLUMNS, Preparation, ProblemOptions, SearchOptions, Spec, take_fields
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import ClusterNames
-from explorer_core.workspace.spec import spec_for
+from explorer_core.workspace.default_specs import spec_for
 from explorer_core.workspace.stored_runs import KeptRun, Run
 
 AUTOMATIC = "auto"  # principal components, or the neighbour view where they hide most of the variation

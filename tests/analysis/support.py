@@ -8,12 +8,12 @@ import numpy as np
 from explorer_core import cluster
 from explorer_core.analysis.choose_k.k_scan import advised
 from explorer_core.analysis.describe.description import Description
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.outline import story_of
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 
 AWKWARD = ("=1+1", "<b>x</b>", "![i](x)")
 

@@ -7,8 +7,8 @@ import numpy as np
 from explorer_core import choose_k, load
 from explorer_core.analysis.choose_k.k_scan import advised
 from explorer_core.cli import main
+from explorer_core.spec import ProblemOptions
 from explorer_core.workspace.problem_builder import problem_of
-from explorer_core.workspace.spec import ProblemOptions
 from tests.analysis.support import blobs
 
 

@@ -7,10 +7,10 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import ReadOptions
+from explorer_core.spec import Preparation
 
 LONG = "Country,Indicator,Value\n" + "".join(
     f"{country},Life span,{life}\n{country},Income,{income}\n"

@@ -7,10 +7,10 @@ import pytest
 from explorer_core import InputError, cluster, load
 from explorer_core.data.answer_order import suggested_order
 from explorer_core.data.column_selection import OnlyWords
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 from tests.data.files import prepared, said
 from tests.support import shared
 

@@ -6,8 +6,9 @@ import pytest
 from scipy.spatial.distance import pdist
 from sklearn import datasets
 
-from explorer_core.data.generators import SHAPES, GeneratorOptions, generate
+from explorer_core.data.generators import SHAPES, generate
 from explorer_core.data.samples import SAMPLES, Sample
+from explorer_core.spec import GeneratorOptions
 
 
 @pytest.mark.parametrize("name", [name for name in SAMPLES if isinstance(SAMPLES[name], Sample)])

@@ -15,7 +15,7 @@ import pytest
 from explorer_core import InputError, cluster, load
 from explorer_core.api.snippet import command_line, python_snippet
 from explorer_core.cli import main
-from explorer_core.data.generators import GeneratorOptions, generate
+from explorer_core.data.generators import generate
 from explorer_core.data.prepare import prepare
 from explorer_core.data.samples import SAMPLES
 from explorer_core.export.csv_file import csv_pieces
@@ -23,7 +23,7 @@ from explorer_core.export.labelled_rows import LabelledRows
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
 from explorer_core.readers.table import Table
-from explorer_core.spec import Spec
+from explorer_core.spec import GeneratorOptions, Spec
 from explorer_core.workspace.project import read_project
 from tests.data.files import LONG, parquet, prepared, workbook
 

@@ -8,12 +8,12 @@ import pytest
 from pptx import Presentation
 
 from explorer_core import cluster, load, prove
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
 from explorer_core.export.slides.deck import slides_pptx
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 from tests.analysis.support import AWKWARD, blobs, fitted, report_text, told
 from tests.export.marketing import Marketing
 from tests.support import SHARED

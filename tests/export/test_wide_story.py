@@ -6,11 +6,11 @@ from sklearn.datasets import make_circles
 from explorer_core import cluster, load
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.typical_rows import examples_of
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
 from explorer_core.export.slides.deck import slides_pptx
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 from tests.analysis.support import report_text, told
 from tests.wide import embeddings_csv, moons_csv
 

@@ -7,7 +7,6 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.figures import stage_data
 from explorer_core.geometry.plane_view import view_of, view_through
@@ -15,6 +14,7 @@ from explorer_core.geometry.view_coordinates import rotation_for
 from explorer_core.problem.euclidean import nearest
 from explorer_core.readers.table import Table
 from explorer_core.solvers.fit import cluster
+from explorer_core.spec import Preparation
 
 
 def cloud(n, d):

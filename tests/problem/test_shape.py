@@ -7,12 +7,13 @@ from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluste
 from explorer_core.analysis.choose_k.k_scan import scanning_k
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import counting_cut_groups
-from explorer_core.data.generators import GeneratorOptions, generate
+from explorer_core.data.generators import generate
 from explorer_core.data.prepare import prepare
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.readers.table import Table
 from explorer_core.runtime.resumable import finish, last
+from explorer_core.spec import GeneratorOptions
 
 MOONS, SIDES = make_moons(300, noise=0.06, random_state=0)
 published = pytest.mark.skipif(not LABELLED.exists(), reason="the reference data is absent")

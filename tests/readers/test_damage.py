@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, cluster
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.export.labelled_rows import LabelledRows
 from explorer_core.export.model_labelling import assign
 from explorer_core.export.saved_model import model_json, read_model
+from explorer_core.spec import Preparation
 from tests.data.files import parquet, prepared, read, rezipped, workbook
 
 TEXTS = [

@@ -8,11 +8,11 @@ import pytest
 
 from explorer_core import InputError, cluster, load
 from explorer_core.cli import main
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import model_json, read_model
 from explorer_core.readers.table import ReadOptions
+from explorer_core.spec import Preparation
 from tests.data.files import prepared, read, said, workbook
 
 POINTS = [[1, 2, 3, 4], [2, 1, 4, 3], [1, 1, 3, 3], [9, 8, 7, 6], [8, 9, 6, 7], [9, 9, 7, 7]]

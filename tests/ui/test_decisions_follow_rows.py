@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from streamlit.testing.v1 import AppTest
 
-from explorer_core.readers.file import Blob, File
+from explorer_core.readers.file import ArrayBlob, Blob, File
 from explorer_core.readers.table import ReadOptions
+from explorer_core.spec import FILE, Source
 from explorer_core.workspace import same_rows
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.cluster_names import ClusterNames
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.spec import FILE, Source
 from tests.apps import checked, control, open_app, upload, visit, words
 from tests.support import shared
 from tests.ui.test_session import change, click, work_of

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from explorer_core.data.generators import GeneratorOptions
+from explorer_core.readers.file import ArrayBlob
+from explorer_core.spec import FILE, GeneratorOptions
 from explorer_core.ui.links import from_link, to_link
 from explorer_core.ui.scenes import SCENES
-from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.spec import FILE, built_in
+from explorer_core.workspace.default_specs import built_in
 from explorer_core.workspace.workspace import Workspace
 
 UNUSUAL = Workspace(built_in("rings", GeneratorOptions(77, 3, 2, 9.5, 12))).changed(

@@ -14,8 +14,8 @@ from explorer_core.data.samples import SAMPLES
 from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import fitting
 from explorer_core.ui.scenes import SCENES, scene_of
+from explorer_core.workspace.default_specs import built_in
 from explorer_core.workspace.problem_builder import problem_of, table_of
-from explorer_core.workspace.spec import built_in
 from tests.apps import canvas_data, charts, checked, control, open_app, settle, visit, words
 
 

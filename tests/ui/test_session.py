@@ -6,11 +6,11 @@ import pytest
 from explorer_core import cluster, prove
 from explorer_core.export.saved_model import model_json
 from explorer_core.problem.clustering import Clustering
+from explorer_core.readers.file import ArrayBlob
 from explorer_core.runtime.jobs import Job
-from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.spec import ProblemOptions, SearchOptions
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import write_project
-from explorer_core.workspace.spec import ProblemOptions, SearchOptions
 from explorer_core.workspace.stored_runs import Run
 from tests.apps import canvas_data, checked, control, open_app, upload, visit, words
 from tests.support import ROOT

@@ -3,7 +3,7 @@ import pytest
 
 from explorer_core import cluster, prove, verify
 from explorer_core.workspace import cluster_names
-from explorer_core.workspace.spec import built_in
+from explorer_core.workspace.default_specs import built_in
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import dataset_of, on_file
 

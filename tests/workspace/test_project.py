@@ -9,12 +9,12 @@ import pytest
 
 from explorer_core import InputError, limits
 from explorer_core.cli import main
-from explorer_core.readers.file import Blob, File
+from explorer_core.readers.file import ArrayBlob, Blob, File
+from explorer_core.spec import DRAWING, ProblemOptions, Source
 from explorer_core.workspace import documents
-from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.workspace.default_specs import spec_for
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import MANIFEST, is_project, read_project, write_project
-from explorer_core.workspace.spec import DRAWING, ProblemOptions, Source, spec_for
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import SHOPS, with_everything
 

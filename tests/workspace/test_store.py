@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError
+from explorer_core.readers.file import ArrayBlob
 from explorer_core.workspace import folders, store
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.folders import DiskFolder, MemoryFolder
 from explorer_core.workspace.store import Store, StoreFull, marks_of, name_of, owner_of
 from explorer_core.workspace.tab_state import TabState

@@ -3,9 +3,9 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
-from explorer_core.data.generators import GeneratorOptions
-from explorer_core.workspace.blobs import ArrayBlob
-from explorer_core.workspace.spec import FILE, built_in
+from explorer_core.readers.file import ArrayBlob
+from explorer_core.spec import FILE, GeneratorOptions
+from explorer_core.workspace.default_specs import built_in
 from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
 from tests.workspace.works import on_file, with_everything

@@ -3,14 +3,13 @@
 import numpy as np
 
 from explorer_core import cluster
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
-from explorer_core.readers.file import Blob, File
+from explorer_core.readers.file import ArrayBlob, Blob, File
 from explorer_core.readers.table import ReadOptions
-from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.spec import FILE, Preparation, Source
 from explorer_core.workspace.cluster_names import ClusterNames
+from explorer_core.workspace.default_specs import spec_for
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.spec import FILE, Source, spec_for
 from explorer_core.workspace.stored_runs import Run
 from explorer_core.workspace.workspace import Workspace
 

@@ -11,13 +11,13 @@ from explorer_core.analysis.describe.profiles import MAX_COLUMNS
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
-from explorer_core.data.scaling import SCALES
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Cell, Part, TextTable
 from explorer_core.figures.animation import animate
 from explorer_core.figures.k_charts import MEANINGS, measure_charts
 from explorer_core.figures.profile_charts import silhouette_plot
 from explorer_core.figures.result_figure import in_units
+from explorer_core.spec import SCALES
 
 _MOST_LEFT_OUT = 20
 _MOST_SITE_COLUMNS = 6

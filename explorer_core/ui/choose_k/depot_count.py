@@ -22,10 +22,10 @@ from explorer_core.figures.theme import round_step
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.resumable import Work
+from explorer_core.spec import ProblemOptions
 from explorer_core.ui import current, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.problem_builder import problem_of
-from explorer_core.workspace.spec import ProblemOptions
 
 _HEIGHT = 300  # pixels of the chart and of the table
 _REACHES = 10  # the distance on offer at first is about this part of the data's width

@@ -11,11 +11,11 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import FAILED, contradicts
 from explorer_core.runtime.jobs import Job
+from explorer_core.spec import FILE
 from explorer_core.ui import current, scene_navigation, session
 from explorer_core.ui.cluster import rival_view, shape_offer
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import canvas
-from explorer_core.workspace.spec import FILE
 
 if TYPE_CHECKING:
     from explorer_core.analysis.uniqueness.agreement_result import Agreement

@@ -10,8 +10,8 @@ from explorer_core.errors import InputError
 from explorer_core.figures.stage_data import Space
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
+from explorer_core.readers.file import ArrayBlob
 from explorer_core.ui import current, scene_navigation, session
-from explorer_core.workspace.blobs import ArrayBlob
 from explorer_core.workspace.problem_builder import pinning
 from explorer_core.workspace.workspace import OVERLAYS
 

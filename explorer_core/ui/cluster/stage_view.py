@@ -10,11 +10,11 @@ from explorer_core.figures import stage_data
 from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.plane_view import view_of, view_through
 from explorer_core.problem.clustering import Clustering
+from explorer_core.spec import DRAWING, FILE
 from explorer_core.ui import current, session
 from explorer_core.ui.cluster import rival_view, stage_edits
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import canvas
-from explorer_core.workspace.spec import DRAWING, FILE
 from explorer_core.workspace.workspace import AUTOMATIC, PLANES, ViewOptions
 
 _BEGINNINGS = {

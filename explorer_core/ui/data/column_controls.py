@@ -8,11 +8,11 @@ import streamlit as st
 
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import default_columns, describe
-from explorer_core.data.dataset import MISSING, Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.prepare import MAX_WEIGHT
-from explorer_core.data.scaling import SCALES
 from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
+from explorer_core.spec import MISSING, SCALES, Preparation
 from explorer_core.ui import session
 from explorer_core.ui.data import distance_controls, draft, side_effects
 from explorer_core.ui.widgets import page

@@ -7,10 +7,11 @@ from explorer_core import phrases
 from explorer_core.arrays import Ints
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe, label_column
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.oddities import EXTREME
 from explorer_core.readers.table import number_text
+from explorer_core.spec import Preparation
 from explorer_core.ui import session
 from explorer_core.ui.data import offers, read_controls
 from explorer_core.ui.data.column_controls import choose, take

@@ -12,7 +12,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.row_amounts import likely_capacity
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
@@ -22,6 +22,7 @@ from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.size_limits import EQUAL_WITHIN, NoFit
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 from explorer_core.ui import current, session
 from explorer_core.ui.data import distance_controls, draft, map_offer
 from explorer_core.ui.widgets import page, uploads

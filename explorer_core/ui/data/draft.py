@@ -9,8 +9,8 @@ from typing import Any
 
 import streamlit as st
 
-from explorer_core.data.dataset import Preparation
 from explorer_core.errors import InputError
+from explorer_core.spec import Preparation
 from explorer_core.ui import session
 from explorer_core.ui.data import side_effects
 from explorer_core.ui.widgets import page

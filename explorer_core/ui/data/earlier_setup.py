@@ -6,14 +6,14 @@ from pathlib import PurePath
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.errors import InputError
 from explorer_core.readers.file import File
+from explorer_core.spec import Preparation, ProblemOptions
 from explorer_core.ui import session
 from explorer_core.ui.data import side_effects
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.carry_over import carried_work
-from explorer_core.workspace.spec import ProblemOptions
 from explorer_core.workspace.workspace import Workspace
 
 _HEAD = 2**16  # bytes in which a header line is looked for

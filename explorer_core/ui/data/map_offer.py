@@ -6,8 +6,9 @@ import streamlit as st
 
 from explorer_core.data import preparation_edits
 from explorer_core.data.coordinates import find_coordinates
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.phrases import quoted
+from explorer_core.spec import Preparation
 from explorer_core.ui import session
 from explorer_core.ui.data import draft, earlier_setup, side_effects
 from explorer_core.ui.widgets import page

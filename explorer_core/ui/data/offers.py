@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.data.dataset import Dataset, Preparation
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.oddities import Oddity
 from explorer_core.readers.table import number_text
+from explorer_core.spec import Preparation
 from explorer_core.ui import session
 from explorer_core.ui.data.column_controls import choose, take
 from explorer_core.ui.widgets import page

@@ -18,7 +18,8 @@ def once(name: str, result: Clustering, compute: Callable[[], T], detail: Hashab
 
 def solved(result: Clustering) -> Result:
     """Return the Result that `solve` would give for the present work, with this clustering."""
-    work, cache = session.workspace(), once("description", result, dict)
+    work = session.workspace()
+    cache: dict[Hashable, object] = once("description", result, dict)
     return once("result", result, lambda: Result(work, session.dataset(), result, cache=cache), work)
 
 

@@ -19,7 +19,7 @@ from explorer_core.relaxations import forms
 from explorer_core.relaxations.factorisation import Factored, factorising
 from explorer_core.relaxations.sdp.peng_wei import Relaxed
 from explorer_core.runtime.jobs import Job
-from explorer_core.runtime.resumable import passing_on
+from explorer_core.runtime.resumable import yield_each
 from explorer_core.spec import GeneratorOptions
 from explorer_core.ui import current, session
 from explorer_core.ui.sdp_nmf import sdp_job
@@ -71,7 +71,7 @@ FORMS = {
 
 def nmf_job(means: Clustering, form: str) -> Job[Factored]:
     def rounding() -> Iterator[Factored]:
-        factored = yield from passing_on(factorising(means.X, means.k, form))
+        factored = yield from yield_each(factorising(means.X, means.k, form))
         _ = factored.labels  # a clustering of its own, so it is done here and not on the page
 
     return live.watch(f"nmf {form}", current.key_of(means), rounding)

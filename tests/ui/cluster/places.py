@@ -1,9 +1,8 @@
 """Work on places, as project files that the app can be given."""
 
-from explorer_core.data.dataset import Preparation
 from explorer_core.readers.file import Blob, File
+from explorer_core.spec import FILE, Preparation, Source, Spec
 from explorer_core.workspace.project import write_project
-from explorer_core.workspace.spec import FILE, Source, Spec
 from explorer_core.workspace.workspace import Workspace
 
 

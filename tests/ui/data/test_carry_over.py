@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 
-from explorer_core.data.dataset import Preparation
-from explorer_core.readers.file import Blob, File
-from explorer_core.workspace.blobs import ArrayBlob
+from explorer_core.readers.file import ArrayBlob, Blob, File
+from explorer_core.spec import FILE, Preparation, Source, Spec
 from explorer_core.workspace.carry_over import carried_work
 from explorer_core.workspace.cluster_names import ClusterNames
-from explorer_core.workspace.spec import FILE, Source, Spec
 from explorer_core.workspace.workspace import Workspace
 from tests.apps import checked, control, open_app, settle, upload, visit, words
 from tests.support import shared

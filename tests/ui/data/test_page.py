@@ -10,10 +10,10 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from explorer_core.cli import main
-from explorer_core.data.dataset import Preparation
 from explorer_core.data.prepare import prepare
 from explorer_core.figures.column_shares import shares_figure, shares_sentence
 from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 from tests import browsing
 from tests.apps import charts, checked, control, open_app, upload, visit, words
 from tests.data.files import LONG, prepared, workbook

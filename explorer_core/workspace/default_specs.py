@@ -4,7 +4,7 @@ from typing import Any
 
 from explorer_core.data.generators import SHAPES
 from explorer_core.data.samples import SAMPLES, Places
-from explorer_core.spec import DRAWING, FILE, GeneratorOptions, Preparation, ProblemOptions, SearchOptions, Source, Spec  # noqa: F401
+from explorer_core.spec import FILE, GeneratorOptions, Preparation, ProblemOptions, Source, Spec
 
 
 def spec_for(source: Source, before: Spec = Spec()) -> Spec:  # noqa: B008

@@ -1,3 +1,0 @@
-from explorer_core.readers.file import ArrayBlob
-
-__all__ = ["ArrayBlob"]
