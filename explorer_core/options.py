@@ -242,6 +242,8 @@ class Option:
 
     def parsed(self, text: Any, known: Vocabulary) -> Any:
         """Convert its flag's text, or list of texts, to the stored value, or raise an InputError."""
+        if text == "" and self.default is None and isinstance(self.type, Name):
+            return None
         try:
             return self.type.stored(text if text is True else self.type.parse(text, known))
         except InputError:
@@ -253,7 +255,8 @@ class Option:
         """Return the words of a command line that give this plain value."""
         if isinstance(self.type, Switch):
             return [self.flag] * plain
-        texts = self.type.texts(plain)  # a text that starts with a minus would be taken for a flag
+        texts = [""] if plain is None else self.type.texts(plain)
+        # A text that starts with a minus would be taken for a flag.
         return [word for text in texts for word in ([f"{self.flag}={text}"] if text[:1] == "-" else [self.flag, text])]
 
     def stored(self, value: Any) -> Any:

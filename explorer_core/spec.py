@@ -38,6 +38,7 @@ SCALES = {
 MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
 OF_COLUMNS = tuple(name for name, metric in METRICS.items() if metric.is_euclidean)  # any columns allow these
 DISTANCES = tuple(name for name, metric in METRICS.items() if metric.has_coordinates)
+KIND_NAMES = ("auto", "table", "places", "distances", "purchases", "texts", "curves", "survey")
 STARTS = {
     "search": "Lloyd, then a global search",
     "k-means++": "Plain Lloyd from k-means++",
@@ -136,6 +137,8 @@ class Preparation:
         (), Names(), "Columns of the distances", "the columns of a long table of distances", "ROW,SITE,DISTANCE"
     )
     key: str | None = option(None, Name(), "Rows' names", "the column of names that the distances use", "COLUMN")
+    # As stored, this names only a kind that no other field tells.
+    kind: str = option("auto", Choice(KIND_NAMES), "Kind of data", "what the file is; table recognises nothing")
 
     @property
     def are_places(self) -> bool:

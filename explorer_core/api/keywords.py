@@ -6,8 +6,10 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from explorer_core.api.snippet import keywords_for, options_for
 from explorer_core.data.column_selection import OnlyWords
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds.set_up import Question
 from explorer_core.data.name_matching import near_miss, positions
 from explorer_core.data.pivot import pivoted, with_key
 from explorer_core.data.prepare import prepare
@@ -19,6 +21,7 @@ from explorer_core.problem.metrics import METRICS
 from explorer_core.readers.frames import as_file
 from explorer_core.readers.table import ReadOptions, Table, number_text
 from explorer_core.spec import FILE, Preparation, Source, Spec, take_fields
+from explorer_core.workspace.opening import open_table
 from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.project import is_project, read_project
 from explorer_core.workspace.workspace import OPTIONS, Workspace
@@ -42,8 +45,8 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
             "{} gives the distances, so there is no {} to choose.".format(*_spelled(as_flags, "distances", "distance"))
         )
     file = as_file(data)
-    known = None
-    if is_project(file.blob.content):
+    known, is_new = None, not is_project(file.blob.content)
+    if not is_new:
         work, known = read_project(file.blob.content)
     else:
         work = Workspace(Spec(Source(FILE, file=file), Preparation()))
@@ -53,9 +56,18 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     table = known.table_as_read if known and source == work.spec.source else table_of(source)
     changes |= _parsed_with_names(later, table)
     pins = changes.pop("pins", None)
-    work = work.changed(source=source, **changes)
     try:
-        dataset = prepare(table, work.spec.preparation)
+        if is_new:
+            work, dataset = open_table(source, table, changes)
+        else:
+            kind = changes.pop("kind", "auto")
+            work = work.changed(source=source, **changes)
+            dataset = prepare(table, work.spec.preparation)
+            if kind not in ("auto", dataset.kind.name):
+                raise InputError(f"A project keeps its kind, which is {quoted(dataset.kind.name)}.")
+    except Question as question:
+        ways = (f"{label}: {_written(answer, as_flags)}." for label, answer in question.answers.items())
+        raise InputError(" ".join([str(question), *ways])) from None
     except OnlyWords as error:
         raise InputError(f"{error} {'Add --answers' if as_flags else 'Pass answers=True'}.") from None
     if changes.get("unit") and changes["unit"] not in (dataset.kind.units or ()):
@@ -100,6 +112,10 @@ def with_options(offered: Mapping[str, Option]) -> Callable[[Function], Function
         return function
 
     return document
+
+
+def _written(changes: Mapping[str, Any], as_flags: bool) -> str:
+    return f"add {options_for(changes)}" if as_flags else f"pass {keywords_for(changes)}"
 
 
 def _spelled(as_flags: bool, *keywords: str) -> list[str]:

@@ -4,10 +4,13 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from explorer_core.data.columns import default_columns
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds import is_set_up, recognise
+from explorer_core.errors import InputError
 from explorer_core.spec import Spec
 from explorer_core.workspace.workspace import OPTIONS
 
@@ -42,6 +45,11 @@ def options_for(changes: Mapping[str, Any]) -> str:
     return "".join(character if character.isprintable() else "?" for character in line)
 
 
+def keywords_for(changes: Mapping[str, Any]) -> str:
+    """Return the keywords of `solve` that make these changes to a Spec."""
+    return ", ".join(f"{OPTIONS[name].keyword}={value!r}" for name, value in _plain(changes).items())
+
+
 def shell_line(words: Iterable[str], windows: bool) -> str:
     """Join the words of a command, quoted for cmd.exe on `windows` and else for a POSIX shell."""
     return " ".join(map(_for_cmd, words)) if windows else shlex.join(words)
@@ -67,12 +75,30 @@ def _options(dataset: Dataset, spec: Spec) -> dict[str, Any]:
     if values["distances"]:
         values |= {"distance": None, "key": dataset.key_column, "distance_columns": dataset.distance_columns}
         values["pins"] = tuple(dataset.site_columns[int(column)] for (column,) in spec.problem.pins)
-    return _plain(values | (vars(table.origin.asked) if table.origin else {}))
+    origin = dataset.table_as_read.origin
+    values |= vars(origin.asked) if origin else {}
+    return _plain(values) | _against_recognising(dataset, spec, values)
+
+
+def _against_recognising(dataset: Dataset, spec: Spec, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the plain options that keep the recognisers from changing what these values leave at its default."""
+    if values["kind"] == "auto":
+        return {} if is_set_up(_given(values)) else {"kind": "table"}
+    given = {name: value for name, value in _given(values).items() if name != "kind"}
+    with suppress(InputError):  # which the snippet then shows its user
+        if set_up := recognise(dataset.table_as_read, {"file": spec.source.file} | given, values["kind"]):
+            undone = [name for name in _plain(set_up.changes) if name not in _given(values) and name != "columns"]
+            return {name: OPTIONS[name].type.plain(OPTIONS[name].default) for name in undone if name in values}
+    return {}
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    offered = {name: value for name, value in values.items() if name in OPTIONS and OPTIONS[name].keyword}
+    return {name: value for name, value in offered.items() if value not in (None, OPTIONS[name].default)}
 
 
 def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in values.items() if value not in (None, OPTIONS[name].default)}
-    return {name: OPTIONS[name].type.plain(value) for name, value in given.items() if OPTIONS[name].keyword}
+    return {name: OPTIONS[name].type.plain(value) for name, value in _given(values).items()}
 
 
 def _words(options: Mapping[str, Any]) -> list[str]:

@@ -69,7 +69,7 @@ def solve(
 
 @with_options(FOR_LOADING)
 def load(path: Any, columns: Sequence[str] | None = None, **options: Any) -> Dataset:
-    """Read a table and prepare it as `solve` does, to give scaled points for `cluster`.
+    """Read a table and prepare it as `solve` does, to give scaled points for `cluster`. It recognises no kind.
 
     Parameters
     ----------
@@ -92,7 +92,9 @@ def load(path: Any, columns: Sequence[str] | None = None, **options: Any) -> Dat
     (('age',), [[0.0], [1.0]], [0, 2])
     """
     stored(dict.fromkeys(options), FOR_LOADING)  # refuses the options that only `solve` has
-    return specify(path, options if columns is None else options | {"columns": columns})[1]
+    file = as_file(path)
+    plain = {} if is_project(file.blob.content) else {"kind": "table"}
+    return specify(file, plain | (options if columns is None else options | {"columns": columns}))[1]
 
 
 def set_up(

@@ -1,17 +1,19 @@
 """The sidebar's “Your file”: load an uploaded or pasted table, project, model or certificate."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.data.column_selection import OnlyWords
+from explorer_core.data.kinds.set_up import Options, Question
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
 from explorer_core.readers.table import EncodingNeeded, SheetError, Table
-from explorer_core.spec import FILE, Preparation, Source
+from explorer_core.spec import FILE, Source
 from explorer_core.ui import session
 from explorer_core.ui.widgets import page, uploads
 from explorer_core.workspace.problem_builder import table_of
@@ -19,17 +21,21 @@ from explorer_core.workspace.project import is_project, is_zip_with, read_projec
 
 PASTED = "pasted.tsv"
 MODEL = "saved_model"  # the key of the uploader for a model
+_USE_ANSWERS = "Cluster the answers"
 _READING = "Reading the table…"
 
 
 @dataclass(frozen=True)
 class Refusal:
-    """Why a file was not loaded. It keeps the `file` if another way to read it may still work."""
+    """Why a file was not loaded. It keeps the `file` if another way to read it may still work.
+
+    `answers` are the options with which it can be opened, by the label of their button.
+    """
 
     sentence: str
     file: File | None = None
     sheets: tuple[str, ...] = ()
-    has_answers: bool = False
+    answers: Mapping[str, Options] = field(default_factory=dict)
     needs_encoding: bool = False
 
 
@@ -44,12 +50,10 @@ def file_picker() -> None:
         st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
     _take_offered()
     if failed := refused():
-        if failed.has_answers:
-            page.notice(failed.sentence)
-            answers = failed.file, Preparation(answers=True)
-            st.button("Cluster the answers", key="use_answers", type="primary", on_click=take, args=answers)
-        else:
-            page.problem(failed.sentence)
+        (page.notice if failed.answers else page.problem)(failed.sentence)
+        for i, (label, given) in enumerate(failed.answers.items()):
+            key = "use_answers" if label == _USE_ANSWERS else f"answer-{i}"
+            st.button(_unformatted(label), key, on_click=take, args=(failed.file, given), width="stretch")
     if recognised := session.scratch().get("recognised"):
         page.notice(recognised)
     if current():
@@ -72,7 +76,7 @@ def offer(file: File) -> None:
     session.scratch()["offered"] = file
 
 
-def take(file: File, preparation: Preparation | None = None) -> None:
+def take(file: File, given: Options | None = None) -> None:
     """Use this table, project, model or certificate. If that cannot be done, say why and keep the work as it is."""
     scratch = session.scratch()
     scratch["refused"] = scratch["recognised"] = None
@@ -82,20 +86,23 @@ def take(file: File, preparation: Preparation | None = None) -> None:
         elif sentence := _recognise(file):
             scratch["recognised"] = sentence
         else:
-            _take_table(file, preparation)
+            _take_table(file, given or {})
     except InputError as error:
         scratch["refused"] = Refusal(f"{file.name} was not loaded. {error}")
     except MemoryError:
         scratch["refused"] = Refusal(f"{file.name} was not loaded. The server has too little memory for it.")
 
 
-def _take_table(file: File, preparation: Preparation | None) -> None:
+def _take_table(file: File, given: Options) -> None:
     source, table = Source(FILE, file=file), None
     try:
         table = table_of(source)
-        session.scratch()["recognised"] = session.load(source, table, preparation)
+        session.scratch()["recognised"] = session.load(source, table, given)
     except OnlyWords as error:
-        session.scratch()["refused"] = Refusal(str(error), file, has_answers=True)
+        session.scratch()["refused"] = Refusal(str(error), file, answers={_USE_ANSWERS: {**given, "answers": True}})
+    except Question as question:
+        answers = {label: {**given, **answer} for label, answer in question.answers.items()}
+        session.scratch()["refused"] = Refusal(f"{file.name}: {question}", file, answers=answers)
     except InputError as error:
         sheets = table.origin.sheets if table and table.origin else ()
         sheets = error.sheets if isinstance(error, SheetError) else sheets
@@ -119,6 +126,13 @@ def _recognise(file: File) -> str:
         uploads.keep(MODEL, file)
         return f"{file.name} is a saved model of {clusters}. It is ready in Results, under Download, Label new rows."
     return ""
+
+
+def _unformatted(label: str) -> str:
+    """Return a button's label with the user's text in it, which stands in curly quotes, safe from Markdown."""
+    before, quote, rest = label.partition("“")
+    inside, _, after = rest.rpartition("”")
+    return before + page.literal(inside) + after if quote else label
 
 
 def _about(table: Table) -> str:

@@ -13,6 +13,7 @@ import streamlit as st
 
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds.set_up import Options
 from explorer_core.data.prepare import prepare
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.readers.file import ArrayBlob
@@ -23,6 +24,7 @@ from explorer_core.ui.autosave import Autosaver
 from explorer_core.workspace import same_rows
 from explorer_core.workspace.carry_over import carried_pins
 from explorer_core.workspace.default_specs import spec_for
+from explorer_core.workspace.opening import open_table, reopen_table
 from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
@@ -139,24 +141,24 @@ def open_work(work: Workspace, prepared: Dataset | None = None) -> None:
         _hold(work.spec.source, prepared)
 
 
-def load(source: Source, table: Table, preparation: Preparation | None = None) -> str:
+def load(source: Source, table: Table, given: Options) -> str:
     """Begin work on a file, or go on with that on the same sheet of it. On an InputError nothing has changed.
 
+    `given` are the options that the user has answered a question with.
     Returns a sentence if another reading of the sheet has no place for its preparation.
     """
     assert source.file is not None
     held, sheet = spec().source, same_rows.sheet_of(table)
     if held.file and held.file.blob == source.file.blob and same_rows.sheet_of(_table_of(held)) == sheet:
-        work, prepared, sentence = same_rows.reread(workspace(), _table_of(held), source, table, preparation)
+        work, prepared, sentence = reopen_table(workspace(), _table_of(held), source, table, given)
         edit(work)
-        _hold(source, prepared)
+        _hold(work.spec.source, prepared)
         return sentence
     if earlier := same_rows.work_on_sheet(tab_state().parked, source.file, sheet):
         open_work(earlier)
     else:
-        fresh = spec_for(source)
-        prepared = prepare(table, preparation or fresh.preparation)
-        open_work(Workspace(fresh).changed(preparation=prepared.preparation, k=prepared.most_sites(fresh.k)), prepared)
+        work, prepared = open_table(source, table, given)
+        open_work(work.changed(k=prepared.most_sites(work.spec.k)), prepared)
     return ""
 
 

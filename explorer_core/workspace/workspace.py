@@ -53,7 +53,7 @@ class Workspace:
     """`adopted` are clusterings that the user took in place of the algorithm's, the newest first.
 
     `hand` are sites (k, d) placed on the stage, which last until a setting changes. `kept_runs` are to compare
-    with, the newest first.
+    with, the newest first. `recognised` says what the file was taken for, until the user changes its preparation.
     """
 
     spec: Spec = field(default_factory=Spec)
@@ -64,6 +64,7 @@ class Workspace:
     kept_runs: tuple[KeptRun, ...] = ()
     title: str = option("", Text(), "Your title", "your title for the report and the slides", "TEXT")
     notes: str = option("", Text(), "Your notes", "your notes, which follow the title", "TEXT")
+    recognised: str = ""
 
     def changed(self, **changes: Any) -> "Workspace":
         """With other fields, of its own or of any part, as in `changed(k=4, plane="columns")`."""
@@ -72,6 +73,8 @@ class Workspace:
         spec = own.pop("spec", self.spec).changed(**changes)
         if spec != self.spec:
             own = {"spec": spec, "hand": None} | own
+        if spec.preparation != self.spec.preparation:
+            own = {"recognised": ""} | own
         return replace(self, view_options=view_options, **own)
 
     @property

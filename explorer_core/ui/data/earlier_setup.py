@@ -56,8 +56,9 @@ def _take(earlier: Workspace, dataset: Dataset) -> None:
 
 def _is_set_up(work: Workspace) -> bool:
     """Return whether the user has changed anything from a new file's defaults."""
-    chosen = replace(work.spec.preparation, scale=Preparation.scale) != Preparation()
-    return bool(chosen or work.spec.problem != ProblemOptions() or work.namings or work.title or work.notes)
+    chosen = not work.recognised and replace(work.spec.preparation, scale=Preparation.scale) != Preparation()
+    usual = ProblemOptions(objective=work.spec.problem.objective) if work.recognised else ProblemOptions()
+    return bool(chosen or work.spec.problem != usual or work.namings or work.title or work.notes)
 
 
 def _may_suit(work: Workspace, file: File, dataset: Dataset) -> bool:

@@ -1,4 +1,4 @@
-"""The offer to treat rows as places on a map or as a table of distances, and the way back to a plain table."""
+"""What the file was taken for, the offer of a map or a table of distances, and the way back to a plain table."""
 
 from dataclasses import replace
 
@@ -7,8 +7,9 @@ import streamlit as st
 from explorer_core.data import preparation_edits
 from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds.set_up import AS_PLAIN_TABLE
 from explorer_core.phrases import quoted
-from explorer_core.spec import Preparation
+from explorer_core.spec import Preparation, ProblemOptions
 from explorer_core.ui import session
 from explorer_core.ui.data import draft, earlier_setup, side_effects
 from explorer_core.ui.widgets import page
@@ -17,6 +18,11 @@ from explorer_core.ui.widgets import page
 def offer(dataset: Dataset) -> bool:
     """Show the offer that suits this dataset, if there is one. Return whether one is shown."""
     if earlier_setup.offer(dataset):
+        return True
+    if sentence := session.workspace().recognised:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(sentence)
+            plain_button()
         return True
     file = session.spec().source.file
 
@@ -43,12 +49,25 @@ def offer(dataset: Dataset) -> bool:
     return True
 
 
+def plain_button() -> None:
+    """Draw the way back from a recognised kind, to what `--kind table` gives."""
+    st.button(AS_PLAIN_TABLE, key="plain_table", on_click=_treat_as_plain)
+
+
+def _treat_as_plain() -> None:
+    asked = tuple(vars(Preparation())) if session.workspace().recognised else ()  # none of it was the user's choice
+    with side_effects.announced(asked):
+        if draft.propose(Preparation(), *asked):
+            session.change(objective=ProblemOptions.objective, k=session.dataset().most_sites(session.spec().k))
+
+
 def way_back() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         page.text(
             "No column is scaled. “Sizes, sites and solver”, in the sidebar, has the weight, sites and distances."
         )
-        st.button("Cluster the columns instead", key="no_map", on_click=leave, args=(session.spec().preparation,))
+        if not session.workspace().recognised:
+            st.button("Cluster the columns instead", key="no_map", on_click=leave, args=(session.spec().preparation,))
 
 
 def leave(preparation: Preparation, *asked: str) -> None:

@@ -1,0 +1,78 @@
+"""`Kind`: the plain table, from which every other kind of data derives."""
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.kinds.set_up import Options, SetUp
+from explorer_core.data.transform import Transform
+from explorer_core.readers.table import Table
+
+if TYPE_CHECKING:
+    from explorer_core.data.dataset import Dataset
+    from explorer_core.spec import Preparation
+
+
+class Kind:
+    """A plain table, whose columns are scaled to make a distance. Every other kind overrides what differs from it.
+
+    A kind has no state. It says how a table's rows are prepared, named, measured and drawn.
+    """
+
+    name = "table"
+    clusters_columns = True  # the user's columns make the distance, so they are scaled, inspected and profiled
+    picture: Literal["scatter", "places"] = "scatter"  # on a plane through the columns, or as a map or a layout
+    story = "segments"  # chooses the wording of results, and the parts of the report and the slides
+    basis = ""  # completes "k-median on …", if the columns do not
+    given = ""  # and "With …, distances are taken as they are"
+    travel = "as the crow flies, not by road"  # completes "This is about trips alone, …"
+    units: tuple[str, ...] | None = ()  # those that distances can be shown in; None if the user may name any
+    max_near = np.inf  # a site farther than this from a row is not called "near" it
+
+    def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:
+        """Return the set-up for a table as read that is clearly of this kind, or None. It may raise a `Question`.
+
+        `given` has the user's explicit options, which win over the set-up, and the table's `file`. If the user `asked`
+        for this kind, do without the evidence, or raise an InputError that says what the table lacks.
+        """
+        return None
+
+    def matches(self, preparation: "Preparation") -> bool:
+        """Return whether these options set a table up as this kind. The last kind in `KINDS` that matches is used."""
+        return self.name in (Kind.name, preparation.kind)
+
+    def distance(self, preparation: "Preparation") -> str:
+        """Return the name of the metric."""
+        return preparation.distance
+
+    def unit(self, dataset: "Dataset", asked: str) -> str:
+        """Return the unit in which distances are shown, given the one that the user `asked` for; "" for none."""
+        return ""
+
+    def per_distance(self, unit: str) -> float:
+        """Return the factor from a problem's distances to this unit."""
+        return 1.0
+
+    def coordinate_columns(self, table: Table, preparation: "Preparation") -> tuple[str, ...]:
+        """Return the columns of the latitude and the longitude, or () if the rows are not on a map."""
+        return ()
+
+    def site_transform(self, transform: Transform, table: Table) -> Transform:
+        """Return the rows' transform for a table of sites, which may have its own names for the columns."""
+        return transform
+
+    def check_sites(self, dataset: "Dataset", table: Table, columns: tuple[str, ...], rows: Ints, sites: Array) -> None:
+        """Raise an InputError if the `sites` read from these rows and columns cannot serve the dataset's rows."""
+
+    def coordinates(self, points: Array) -> Array:
+        """Return the latitudes and longitudes (m, 2) that points in the user's units stand for; NaN if none."""
+        return np.full((len(points), 2), np.nan)
+
+    def site_coordinates(self, dataset: "Dataset", sites: Array) -> Array:
+        """Return the latitudes and longitudes (k, 2) of a problem's sites, for a dataset that has a map."""
+        return sites
+
+    def summary(self, dataset: "Dataset") -> str:
+        """Return a sentence on how the file was understood, or "" if the columns' shares say it better."""
+        return ""

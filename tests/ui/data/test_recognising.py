@@ -1,0 +1,26 @@
+"""The sentence on what a file was taken for, its way back, and a recogniser's question."""
+
+from explorer_core.data.kinds import KINDS
+from explorer_core.spec import Preparation
+from tests.apps import checked, control, open_app, visit, words
+from tests.data.test_recognising import CITIES, PLAIN, Asking
+from tests.ui.data.test_depots import spec
+
+
+def test_places_open_on_a_map_with_one_way_back():
+    app = open_app(table=CITIES)
+    assert (spec(app).preparation.distance, spec(app).problem.objective) == ("haversine", "median")
+    assert "These are places, weighted by “pop”." in words(visit(app, "data"), "notice")
+    checked(control(app, "plain_table").click().run())
+    assert (spec(app).preparation, spec(app).problem.objective) == (Preparation(), "means")
+    assert "These are places" not in words(app)
+
+
+def test_a_question_is_answered_with_a_button(monkeypatch):
+    monkeypatch.setitem(KINDS, Asking.name, Asking())
+    app = open_app(table=PLAIN)
+    assert "Which counts?" in words(app, "notice")
+    assert spec(app).data == "iris"
+    checked(control(app, "answer-0").click().run())
+    assert spec(app).preparation.weight == "x"
+    assert "These are logs." in words(app, "notice")
