@@ -1,14 +1,17 @@
 """The low-to-high order of survey answers in words, such as "Never" to "Always", and yes/no answers."""
 
 import re
-from collections.abc import Iterable, Mapping
+import tomllib
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
 
 Score = tuple[float, ...]
+Words = dict[str, Any]  # one language's table in survey_words.toml
 
-_NO_ANSWER = re.compile(
-    r"\b(do ?n.?t know|do not know|not sure|unsure|can.?t say|no (answer|opinion|response)|prefer not|rather not"
-    r"|not applicable|does ?n.?t apply|does not apply|refused|unknown|wei(ß|ss) nicht|keine angabe)\b|^other\b"
-)
 _NO_ANSWER_LABEL = re.compile(r"^(dk|na|n/a|dk/na|iap|inapplicable|missing|not (asked|answered)|refusal|skipped)\b")
 _TICKS = {"x", "1", "✓", "✔", "✅", "checked", "selected"}
 _YES_NO = (
@@ -16,49 +19,8 @@ _YES_NO = (
     ("no", "sí"), ("no", "si"), ("não", "sim"),
 )  # fmt: skip
 
-# Each ladder is a list of patterns from low to high. An answer stands on the rung that matches most of it.
-_LADDERS = (
-    (
-        "never|nie|jamais|nunca|none of the time", "almost never|hardly ever|very rarely",
-        "rarely|seldom|selten|rarement|a little of the time", "once in a while|occasionally|gelegentlich",
-        "sometimes|some of the time|manchmal|parfois|a veces", "half (of )?the time",
-        "often|frequently|regularly|oft|häufig|souvent|a menudo", "very (often|frequently)|usually|most of the time",
-        "(almost|nearly) always", "always|all (of )?the time|immer|toujours|siempre",
-    ),
-    (
-        "terrible|awful|very (poor|bad)", "poor|bad", "below average", "fair|average|ok(ay)?|neutral|neither.*",
-        "above average", "good", "very good", "great", "excellent", "outstanding",
-    ),
-    ("none|no", "very low", "low|mild|minor", "med(ium)?|mid(dle)?|moderate|normal|average", "high|major", "severe",
-     "very high|critical"),
-    ("^xs$|(very|extra) small", "^s$|small", "^m$|medium", "^l$|large|big", "^xl$|(very|extra) large", "^xxl$"),
-    ("none|not at all", "very little", "a little|a few|not (too )?much", "some(what)?", "quite a (bit|lot)",
-     "a lot|very much|a great deal"),
-    ("beginner|novice", "intermediate", "advanced", "expert"),
-    (
-        "none|no (formal )?(education|schooling)", "primary|elementary", "(less than|some) high school",
-        "high school|secondary", "some college( or associate)?", "associate", "bachelor|undergraduate|college degree",
-        "master|(post)?graduate", "phd|doctorate|doctoral",
-    ),
-)  # fmt: skip
-
-# How strongly a quality such as "agree" or "rude" is meant. The bare word has _PLAIN.
-_DEGREES = {
-    "slightly|a little|a bit|mildly": 1,
-    "somewhat|tend to|probably|maybe|partly": 2,
-    "moderately|fairly|rather": 3,
-    "quite|mostly": 5,
-    "very|much|strongly|highly": 6,
-    "extremely|completely|totally|definitely|absolutely": 7,
-}
-_PLAIN = 4
+_PLAIN = 4  # the strength of a quality such as "agree" with no word of degree
 _NOT_AT_ALL = 8
-_MIDDLE = re.compile(r"\b(neutral|neither|undecided|no change|the same)\b|^maybe$")
-_AGAINST = re.compile(
-    r"\b(no|not|oppose|worse|less|difficult|negative|false|dis(agree|satisfied|approve|like|trust)"
-    r"|un(likely|important|happy|satisfied|comfortable|favou?rable|familiar|safe|true|helpful|interested))\b"
-)
-_FOR = re.compile(r"\b(yes|agree|satisfied|approve|like|likely|support|favou?r|better|more|easy|positive|true)\b")
 
 _TIMES = {
     "never|not": 0, "once": 1, "twice": 2, "(a few|several) times": 2.5, "three times": 3, "four times": 4,
@@ -70,23 +32,51 @@ _ABOVE = r">|≥|over|more than|above"
 _AMOUNT = re.compile(rf"(({_BELOW}|{_ABOVE})=? ?)?[$€£(]?-?\d")
 
 
-def suggested_order(levels: Iterable[str]) -> tuple[str, ...]:
-    """Sort answers from low to high, without those such as "Don't know". Return () if no order is known."""
-    answers = {level: level.casefold() for level in sorted(levels) if not _NO_ANSWER.search(level.casefold())}
+def unaccented(text: str) -> str:
+    """Return the text without the accents of Latin letters, which people type or not."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+
+
+@cache
+def vocabularies() -> dict[str, Words]:
+    """Return the patterns of survey_words.toml by language."""
+    return tomllib.loads(unaccented(Path(__file__).with_name("survey_words.toml").read_text(encoding="utf-8")))
+
+
+def says(entry: str, text: str, languages: Iterable[str] = ()) -> bool:
+    """Return whether the text has words of this entry of survey_words.toml, in these languages or else in any."""
+    text = unaccented(text.casefold())
+    return any(_has(vocabularies()[language][entry], text) for language in languages or vocabularies())
+
+
+def suggested_order(levels: Iterable[str], languages: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """Sort answers from low to high, without those such as "Don't know". Return () if no order is known.
+
+    The words are looked up in these `languages`, or else in all.
+    """
+    answers = {
+        level: unaccented(level.casefold()) for level in sorted(levels) if not says("no_answer", level, languages)
+    }
     if len(answers) < 2 or yes_and_no(answers):
         return ()
     texts = list(answers.values())
-    for scores in (
-        [_amount(text) for text in texts],
-        *([_rung(text, ladder) for text in texts] for ladder in _LADDERS),
-        [_frequency(text) for text in texts],
-        [_degree(text, texts) for text in texts],
-    ):
-        scored = {level: score for level, score in zip(answers, scores, strict=True) if score is not None}
+    for score in _scorers(texts, languages or vocabularies()):
+        scores = list(takewhile(bool, map(score, texts)))
         # Only answers that differ in capitals alone may tie.
-        if len(scored) == len(answers) and len(set(scored.values())) == len(set(texts)) > 1:
-            return tuple(sorted(scored, key=scored.__getitem__))
+        if len(scores) == len(texts) and len(set(scores)) == len(set(texts)) > 1:
+            return tuple(level for _, level in sorted(zip(scores, answers, strict=True)))
     return ()
+
+
+def _scorers(texts: list[str], languages: Iterable[str]) -> Iterator[Callable[[str], Score | None]]:
+    """Yield the functions that may give each of these answers a sort key, the surest first."""
+    yield _amount
+    for language in languages:
+        words = vocabularies()[language]
+        yield from (partial(_rung, ladder=ladder) for ladder in words["ladders"])
+        if language == "en":
+            yield _frequency
+        yield partial(_degree, everything=texts, words=words)
 
 
 def yes_and_no(levels: Iterable[str]) -> tuple[str, str] | None:
@@ -107,7 +97,7 @@ def is_tick(cell: str, title: str) -> bool:
 def non_answers(labels: Mapping[float, str]) -> list[float]:
     """Return the codes past a scale's ends that are labelled as no answer. "Not sure" in its middle is an answer."""
     texts = {code: label.casefold() for code, label in labels.items()}
-    codes = [code for code, text in texts.items() if _NO_ANSWER.search(text) or _NO_ANSWER_LABEL.search(text)]
+    codes = [code for code, text in texts.items() if says("no_answer", text) or _NO_ANSWER_LABEL.search(text)]
     answers = labels.keys() - codes
     return sorted(code for code in codes if not answers or not min(answers) < code < max(answers))
 
@@ -136,24 +126,26 @@ def _side(text: str) -> int:
     return -1 if re.match(_BELOW, text) else 1 if re.match(_ABOVE, text) else 0
 
 
-def _rung(text: str, ladder: tuple[str, ...]) -> Score | None:
+def _rung(text: str, ladder: list[str]) -> Score | None:
+    """Return the step of a ladder whose pattern matches most of the answer; else None."""
     rung = _longest_match(text, {f"(?:{pattern})(?:.?s)?": place for place, pattern in enumerate(ladder)})
     return None if rung is None else (rung,)
 
 
-def _degree(text: str, everything: list[str]) -> Score | None:
+def _degree(text: str, everything: list[str], words: Words) -> Score | None:
     """Return a sort key for a graded answer, such as "Strongly disagree" or "Very rude"; else None."""
-    if _MIDDLE.search(text):
-        return (0,)
-    if re.search(r"\bnot\b.*\bat all\b", text):
-        return (-_NOT_AT_ALL,)
-    if re.search(r"\bnot (very|so|too|really)\b", text):
-        return (-1,)
-    degree = _longest_match(text, _DEGREES)
-    if _AGAINST.search(text):
+    for entry, score in {"middle": 0, "not_at_all": -_NOT_AT_ALL, "not_very": -1}.items():
+        if _has(words[entry], text):
+            return (score,)
+    degree = _longest_match(text, words["degrees"])
+    if _has(words["against"], text):
         return (-(degree or _PLAIN),)
-    is_graded_elsewhere = any(other.endswith(f" {text}") and _longest_match(other, _DEGREES) for other in everything)
-    return (degree or _PLAIN,) if degree or _FOR.search(text) or is_graded_elsewhere else None
+    is_graded = any(other.endswith(f" {text}") and _longest_match(other, words["degrees"]) for other in everything)
+    return (degree or _PLAIN,) if degree or _has(words["for"], text) or is_graded else None
+
+
+def _has(pattern: str, text: str) -> bool:
+    return bool(re.search(rf"\b(?:{pattern})\b", text))
 
 
 def _longest_match(text: str, values: Mapping[str, float]) -> float | None:

@@ -16,10 +16,12 @@ import msgspec
 import numpy as np
 
 from explorer_core.data import column_selection
+from explorer_core.data.answer_order import suggested_order
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.missing_codes import SURE
 from explorer_core.data.prepare import prepare
+from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed
 from explorer_core.readers.file import Blob, File
@@ -75,6 +77,22 @@ def _old_scale(table: Table, preparation: Preparation) -> str:
     """Return the scaling that version 1 applied. Its "auto" standardised, unless answers in words were used."""
     scale = prepare(table, preparation).scale
     return "standard" if (preparation.scale, scale) == ("auto", "balanced") and not preparation.answers else scale
+
+
+def _write_out_orders(saved: Json, table: Table, preparation: Preparation) -> None:
+    """Keep, in place, the encoding of the answers in words that version 1 chose, which knew only English scales."""
+    if preparation.pivot or not (preparation.answers or preparation.orders or preparation.scale == "balanced"):
+        return
+    orders, categories = dict(preparation.orders), list(preparation.categories)
+    for feature in column_selection.features(table, preparation, table.is_data):
+        name = feature.column
+        if not feature.order or orders.get(name) or name in table.value_labels:
+            continue
+        if not (old := suggested_order(levels_in(table, name), ("en",))):
+            categories.append(name)
+        elif old != feature.order:
+            orders[name] = old
+    saved |= {"orders": list(orders.items()), "categories": categories}
 
 
 def _with_new_keys(value: Any) -> Any:
@@ -157,6 +175,8 @@ def _migrate_settings(spec: Json, table: Table) -> bool:
                 if name not in added
             ]
     saved["describe_only"] = [*preparation.describe_only, *unused]
+    with suppress(InputError):
+        _write_out_orders(saved, table, preparation)
 
     if WIDE_NOTE in table.notes:
         correction = "When this work was saved, the file's rows and columns were read the wrong way round."
