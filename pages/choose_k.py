@@ -2,15 +2,19 @@
 
 import streamlit as st
 
-from explorer_core.ui import current
-from explorer_core.ui.choose_k import depot_count, group_count
+from explorer_core.ui import current, session
+from explorer_core.ui.choose_k import depot_count, group_count, site_advice
 from explorer_core.ui.results import STYLES
 from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.auto_k import has_sites_or_limits
 
 st.html(STYLES)
 if trips := current.trips():
     depot_count.show(trips)
     st.stop()
+if has_sites_or_limits(session.dataset(), session.spec().problem):
+    site_advice.show()
+    page.caption("The rest of this page leaves out the pinned sites and the limits on size.")
 group_count.warnings()
 job = group_count.survey_job()
 job.wait(0.15)

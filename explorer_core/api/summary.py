@@ -63,7 +63,7 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
         "gap": proof.gap if proof else None,
         "stop_reason": proof.stop_reason if proof else None,
         "notes": notes,
-        **({"clear_groups": solved.advice.clear} if solved.advice else {}),
+        **({"clear_groups": solved.advice.clear} if solved.advice and solved.advice.clear is not None else {}),
     }
 
 

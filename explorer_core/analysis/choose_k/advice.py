@@ -40,7 +40,7 @@ class Advice:
     """
 
     k: int
-    clear: bool
+    clear: bool | None  # None under sites or limits, where it is not asked
     reasons: Mapping[int, str] = field(repr=False)
     finding: str = field(repr=False)
 

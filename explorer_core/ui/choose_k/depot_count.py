@@ -24,6 +24,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.runtime.resumable import Work
 from explorer_core.spec import ProblemOptions
 from explorer_core.ui import current, session
+from explorer_core.ui.choose_k import site_advice
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.problem_builder import problem_of
 
@@ -42,6 +43,7 @@ def show(trips: DepotWording) -> None:
     )
     in_use = current.clustering() if session.workspace().adopted_run else None
     found = [plan for plan in (current.best_so_far(), in_use) if plan]
+    site_advice.show()
     _one_more(trips, unlimited, min(found, key=lambda plan: plan.cost, default=None))
     _how_many(trips, unlimited, open_ended, in_use or current.best_so_far())
 

@@ -1,0 +1,38 @@
+"""The line of Choose k that gives the advice of `auto` for places, sites and limits on size."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from explorer_core.analysis.choose_k.advice import Advice
+from explorer_core.data.dataset import Dataset
+from explorer_core.errors import InputError
+from explorer_core.runtime.resumable import Work
+from explorer_core.spec import Spec
+from explorer_core.ui import session
+from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.auto_k import advising_k
+
+
+def show() -> None:
+    dataset, now = session.dataset(), session.spec()
+    inputs = dataset.key, replace(now.problem, k=1), now.search.seed
+    job = live.watch("advised k", inputs, partial(_advising, dataset, now))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not (live.follow(job, lambda: None) and job.finished):
+            page.text("Stopped before there was advice on k." if job.stopped else "Working out the advice on k…")
+            live.stop_or_continue(job, "advised_k")
+        elif advice := job.result:
+            page.notice(f"The advice is k = {advice.k}. {advice.reasons[advice.k]}")
+            if now.k != advice.k <= session.most_clusters():
+                st.button("Take this advice", "take_advised_k", on_click=partial(session.change, k=advice.k))
+        else:
+            page.notice("No k was found that keeps these limits.")
+
+
+def _advising(dataset: Dataset, spec: Spec) -> Work[Advice | None]:
+    try:
+        return (yield from advising_k(dataset, spec))
+    except InputError:
+        return None

@@ -1,0 +1,50 @@
+"""The k that `auto` stands for, for any problem. Choose k shows the same advice."""
+
+import math
+from dataclasses import replace
+
+from explorer_core.analysis.choose_k.advice import UP_TO, Advice
+from explorer_core.analysis.choose_k.k_scan import scanning_k
+from explorer_core.analysis.choose_k.site_advice import advising_sites
+from explorer_core.data.dataset import Dataset
+from explorer_core.problem.validate_problem import make_problem
+from explorer_core.runtime.resumable import Work
+from explorer_core.spec import ProblemOptions, Spec
+from explorer_core.workspace.problem_builder import problem_of
+
+_MOST_EXTRA = 20 * UP_TO  # sites beyond the fewest that counting allows
+
+
+def has_sites_or_limits(dataset: Dataset, options: ProblemOptions) -> bool:
+    """Return whether more than the rows' own groups decides k. A table of distances has its sites as candidates."""
+    return bool(dataset.candidates or dataset.fixed or options.pins or options.limits_sizes)
+
+
+def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Work[Advice]:
+    """Return the advice on k, whatever k the Spec has. `seconds` roughly limits the searches under sites or limits."""
+    options = spec.problem
+    if has_sites_or_limits(dataset, options):
+        fewest = _fewest(dataset, options)
+        ks = range(fewest, max(fewest, dataset.most_sites(fewest + _MOST_EXTRA)) + 1)
+        each = seconds and seconds / UP_TO
+        return (
+            yield from advising_sites(lambda k: problem_of(dataset, replace(options, k=k)), ks, spec.search.seed, each)
+        )
+    k = 2 if dataset.metric.keeps_columns else 1  # every k is tried, and 1 needs no spectral embedding
+    problem = make_problem(dataset.X, k, options.objective, distance=dataset.distance, sample_weight=dataset.weights)
+    for scan in scanning_k(problem):
+        if scan.advice:
+            return scan.advice
+        yield
+    raise AssertionError("A scan of k ends with advice.")
+
+
+def _fewest(dataset: Dataset, options: ProblemOptions) -> int:
+    """Return a k below which counting rules a plan out: the sites that exist, or the load over the greatest size."""
+    fewest = max(1, len(dataset.fixed or ()) + len(options.pins))
+    if options.max_size and not dataset.has_capacities:
+        demand = dataset.weights if dataset.demand is None else dataset.demand
+        load = len(dataset.rows) if demand is None else float(demand.sum())
+        # Rounded down, so that the solver judges a load that just fills the sites.
+        fewest = max(fewest, dataset.most_sites(max(1, math.floor(min(load / options.max_size, len(dataset.rows))))))
+    return fewest
