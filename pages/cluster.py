@@ -4,12 +4,11 @@ import streamlit as st
 
 from explorer_core.ui import current, session
 from explorer_core.ui.cluster import headline, proof_panel, rival_view, shape_offer, stage_view
-from explorer_core.ui.data import distance_controls, map_offer
+from explorer_core.ui.data import map_offer
 from explorer_core.ui.widgets import page
 
 with st.container():  # always there, so that the stage keeps its place and its state
-    if not map_offer.offer(session.dataset()):
-        distance_controls.offer(session.dataset())
+    map_offer.offer(session.dataset())
 reported, by_hand = current.clustering(), current.by_hand()
 
 page.headline(headline.headline(reported, by_hand))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from explorer_core.figures.column_shares import shares_figure, shares_sentence
 from explorer_core.ui import session
-from explorer_core.ui.data import column_controls, data_tabs, distance_controls, map_offer, offers, read_controls
+from explorer_core.ui.data import column_controls, data_tabs, map_offer, offers, read_controls
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import WEB
 
@@ -15,9 +15,10 @@ with st.container(gap="xxsmall"):
     with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
         page.caption(data_tabs.summary(dataset))
         offers.undo(dataset)
+        offers.take_all(dataset)
 read_controls.rescue()
 offers.found_codes(dataset)
-if not (map_offer.offer(dataset) or distance_controls.offer(dataset)):
+if not map_offer.offer(dataset):
     offers.gravest(dataset)
 if not dataset.kind.clusters_columns:
     map_offer.way_back()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, Literal
 
 from explorer_core import phrases
@@ -9,17 +10,16 @@ from explorer_core.api.data_frames import own_copy
 from explorer_core.api.keywords import FOR_LOADING, KEYWORDS, specify, stored, with_options
 from explorer_core.api.result import Result
 from explorer_core.data.dataset import Dataset
-from explorer_core.errors import InputError
 from explorer_core.problem.argument_checks import check_k
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.frames import as_file
 from explorer_core.runtime.progress import Progress, Say, reporting
+from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import fitting
+from explorer_core.workspace.offers import taking_offers
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import is_project
 from explorer_core.workspace.workspace import Workspace
-
-_NOT_WITH_AUTO = ("distances", "candidates", "fixed", "pin", "min_size", "max_size", "equal_sizes", "demand")
 
 
 @with_options(KEYWORDS)
@@ -27,6 +27,7 @@ def solve(
     data: Any,
     k: int | Literal["auto"] = "auto",
     *,
+    suggested: bool = False,
     seconds: float | None = None,
     progress: Progress = True,
     **options: Any,
@@ -38,7 +39,10 @@ def solve(
     data : path, DataFrame or array
         A table in any format that the app reads, a project, a pandas or polars DataFrame, or an array (n, d).
     k : int or "auto"
-        The number of clusters. "auto" takes the advice of Choose k, or a project's own k.
+        The number of clusters. "auto" takes the advice of Choose k, or a project's own k. With sites, limits or
+        a table of distances, that is the count after which one more saves little.
+    suggested : bool
+        Whether to take every offer that the app would make, unless it overrules an option. The notes name each.
     seconds : float, optional
         The search's time limit, at which it gives the best clustering so far.
     progress : bool or callable
@@ -62,7 +66,7 @@ def solve(
     {'a': 1, 'b': 1, 'c': 2, 'd': 2}
     """
     with reporting(progress) as say:
-        work, dataset, advice = set_up(data, k, options, say)
+        work, dataset, advice = set_up(data, k, options, say, suggested=suggested, seconds=seconds)
         clustering = search(work, dataset, seconds, say)
     return Result.of(work, dataset, clustering, advice=advice, frame=own_copy(data), progress=progress)
 
@@ -98,26 +102,35 @@ def load(path: Any, columns: Sequence[str] | None = None, **options: Any) -> Dat
 
 
 def set_up(
-    data: Any, k: Any, options: Mapping[str, Any], say: Say, as_flags: bool = False
+    data: Any,
+    k: Any,
+    options: Mapping[str, Any],
+    say: Say,
+    as_flags: bool = False,
+    suggested: bool = False,
+    seconds: float | None = None,
 ) -> tuple[Workspace, Dataset, Any]:
     """Read and prepare the data, and settle k. Return the work, its Dataset, and the Advice on k if it was asked."""
     say("Reading the table")
     file = as_file(data)
-    is_auto = isinstance(k, str) and k == "auto"
-    if is_auto and is_project(file.blob.content):
-        return *specify(file, options, as_flags), None
-    if not is_auto:
-        k = check_k(k)
-    elif given := next((name for name in _NOT_WITH_AUTO if _is_given(options.get(name))), None):
-        auto, name = ("-k auto", KEYWORDS[given].flag) if as_flags else ('k="auto"', given)
-        raise InputError(f"{auto} looks for groups in the rows, and does not take {name}: give k as a number.")
+    is_auto = _is_auto(k)
+    asked = {} if is_auto else {"k": check_k(k)}
     work, dataset = specify(file, options, as_flags)
-    if not is_auto:
-        return work.changed(k=k), dataset, None
-    from explorer_core.analysis.choose_k.k_scan import choose_k  # slow to import
+    work = work.changed(**asked)
+    is_open = is_auto and not is_project(file.blob.content)
+    if suggested:
+        say("Taking the suggestions")
+        given = {KEYWORDS[name].name for name, value in options.items() if value is not None and not _is_auto(value)}
+        taken = finish(taking_offers(work, dataset, given if is_open else given | {"k"}))
+        earlier = [work.recognised] if work.recognised != taken.work.recognised else []
+        work, dataset = taken.work, replace(taken.dataset, notes=(*earlier, *taken.notes, *taken.dataset.notes))
+        is_open &= not any("k" in offer.changes for offer in taken.offers)
+    if not is_open:
+        return work, dataset, None
+    from explorer_core.workspace.auto_k import advising_k  # slow to import
 
     say("Choosing k")
-    advice = choose_k(dataset.X, work.spec.problem.objective, dataset.distance, dataset.weights)
+    advice = finish(advising_k(dataset, work.spec, seconds))
     return work.changed(k=advice.k), dataset, advice
 
 
@@ -135,5 +148,5 @@ def search(work: Workspace, dataset: Dataset, seconds: float | None, say: Say) -
                 return end.value
 
 
-def _is_given(value: Any) -> bool:
-    return value is not None and value is not False and not (isinstance(value, list | tuple) and not value)
+def _is_auto(value: Any) -> bool:
+    return isinstance(value, str) and value == "auto"

@@ -71,6 +71,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=_table, metavar="FILE", help=f"{_TABLE}, or a project; - reads standard input")
     add = _group(parser, "the problem", ProblemOptions, SearchOptions).add_argument
     add("-k", type=_k, default="auto", metavar="K|auto", help="the number of clusters; default: Choose k's advice")
+    add("--suggested", action="store_true", help="take every offer that the app would make")
     add("--seconds", type=_seconds, metavar="SECONDS", help="stop the search after this long")
     _group(parser, "columns, weights and places", Preparation)
     _reading(parser)

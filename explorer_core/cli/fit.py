@@ -26,7 +26,8 @@ def fit(flags: argparse.Namespace) -> int:
     outputs: dict[str, Path] = {name: path for name in exports.EXPORTS if (path := getattr(flags, name))}
     _check_flags(flags, options, outputs)
     with reporting(True, tell) as say:
-        work, dataset, advice = set_up(table_file(flags.file), flags.k, options, say, as_flags=True)
+        file = table_file(flags.file)
+        work, dataset, advice = set_up(file, flags.k, options, say, True, flags.suggested, flags.seconds)
         for path in (outputs[name] for name in outputs if exports.EXPORTS[name].needs_ending):
             exports.check_data_fits(path, PlaceDisplay(dataset))
         if flags.project:

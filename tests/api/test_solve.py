@@ -197,7 +197,7 @@ def test_a_time_limit_gives_a_clustering_that_its_project_keeps(shops):
         (3, {"answers": "no"}, "True or False"),
         (3, {"orders": ["staff"]}, "dict"),
         (3, {"miles": True}, "needs distance haversine"),
-        ("auto", {"max_size": 30}, "does not take max_size"),
+        ("auto", {"max_size": 0.5}, "greatest size"),
         ("many", {}, "k"),
         (2.5, {}, "k"),
     ],

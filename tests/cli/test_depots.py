@@ -132,7 +132,7 @@ def test_exported_sites_can_come_back_as_existing_ones(fit):
     [
         ("-k 2 --miles", "needs --distance haversine"),
         (f"-k 2 {ROADS} --distance haversine", "no --distance to choose"),
-        ("-k auto --max-size 3", "does not take --max-size"),
+        ("-k auto --objective center --max-size 3", "offered for means and median"),
         ("-k 2 --demand people", "counts only against"),
         ("-k 2 --equal-sizes --max-size 3", "do without other limits"),
         ("-k 2 --objective center --equal-sizes", "offered for means and median"),

@@ -8,8 +8,9 @@ from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
-from explorer_core.ui.data import distance_controls
+from explorer_core.ui.data import distance_controls, offers
 from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.offers import shape_offer
 
 
 def panel(result: Clustering) -> None:
@@ -29,13 +30,7 @@ def cut_groups_job(result: Clustering) -> Job[None] | None:
 
 def _offer(job: Job[None]) -> None:
     if live.follow(job, lambda: None) and (k := job.result):
-        page.notice(f"These clusters cut through groups that hang together. By shape there are {k}.")
-        st.button("Cluster by shape", "use_shape", on_click=_take, args=(k,), type="primary", width="stretch")
-
-
-def _take(k: int) -> None:
-    distance_controls.choose("shape")
-    session.change(k=k)
+        offers.button(shape_offer(k), type="primary", width="stretch")
 
 
 def _by_shape(result: Clustering) -> None:

@@ -1,18 +1,18 @@
-"""What the file was taken for, the offer of a map or a table of distances, and the way back to a plain table."""
+"""What the file was taken for, or else the offer to take it for something, and the way back to a plain table."""
 
 from dataclasses import replace
 
 import streamlit as st
 
 from explorer_core.data import preparation_edits
-from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.set_up import AS_PLAIN_TABLE
 from explorer_core.phrases import quoted
 from explorer_core.spec import Preparation, ProblemOptions
 from explorer_core.ui import session
-from explorer_core.ui.data import draft, earlier_setup, side_effects
+from explorer_core.ui.data import draft, earlier_setup, offers, side_effects
 from explorer_core.ui.widgets import page
+from explorer_core.workspace.offers import Offer
 
 
 def offer(dataset: Dataset) -> bool:
@@ -24,29 +24,21 @@ def offer(dataset: Dataset) -> bool:
             page.notice(sentence)
             plain_button()
         return True
+    return offers.set_up(dataset) or _offer_distances(dataset)
+
+
+def _offer_distances(dataset: Dataset) -> bool:
     file = session.spec().source.file
-
-    def find() -> Preparation | None:
-        return preparation_edits.on_map(dataset) or (preparation_edits.as_distances(dataset, file) if file else None)
-
-    offered = session.remember("map offer", dataset.key, find)
-    if offered is None:
-        return False
-    if offered.distances:
+    offered = file and session.remember("distances", dataset.key, lambda: preparation_edits.as_distances(dataset, file))
+    if offered:
         place, site = map(quoted, offered.distance_columns[:2])
-        finding, label = f"These look like distances from each {place} to each {site}.", "Choose among these sites"
-    else:
-        finding, label = "These look like places.", "Show them on a map"
-        if offered.columns and offered.columns != find_coordinates(dataset.table):
-            finding = f"These look like places, if the names are swapped: {quoted(offered.columns[0])} is the latitude."
-    if offered.weight:
-        finding += f" They would be weighted by {quoted(offered.weight)}."
-    elif fault := preparation_edits.why_unweighted(dataset, offered):
-        finding += f" They would all count alike. {fault}"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page.notice(finding)
-        st.button(label, "show_map", on_click=_show_map, args=(offered,), type="primary", icon=":material/map:")
-    return True
+        finding = f"These look like distances from each {place} to each {site}."
+        finding += f" They would be weighted by {quoted(offered.weight)}." if offered.weight else ""
+        with st.container(horizontal=True, vertical_alignment="center"):
+            offers.button(
+                Offer("show_map", finding, "Choose among these sites", vars(offered) | {"objective": "median"})
+            )
+    return bool(offered)
 
 
 def plain_button() -> None:
@@ -77,10 +69,3 @@ def leave(preparation: Preparation, *asked: str) -> None:
     if not session.spec().problem.limits_sizes:  # a demand counts only against a limit
         plain["demand"] = None
     draft.propose(replace(preparation_edits.for_places(preparation), columns=None, **plain), *asked)
-
-
-def _show_map(mapped: Preparation) -> None:
-    """Take the offer. Planners count kilometres, not their squares, so the objective means becomes median."""
-    with side_effects.announced():  # or the second change would end the sentence about the first
-        if draft.propose(mapped) and session.spec().problem.objective == "means":
-            session.change(objective="median")

@@ -1,6 +1,8 @@
-"""The Data page's data quality warnings, each with a button that applies its remedy and one that undoes it."""
+"""The buttons that take an offer or a warning's remedy, take them all, and undo that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -9,10 +11,12 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.oddities import Oddity
 from explorer_core.readers.table import number_text
-from explorer_core.spec import Preparation
+from explorer_core.spec import Preparation, take_fields
 from explorer_core.ui import session
+from explorer_core.ui.data import draft, side_effects
 from explorer_core.ui.data.column_controls import choose, take
-from explorer_core.ui.widgets import page
+from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.offers import Offer, all_offers, changes_of, set_up_offers, taking_offers
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,47 @@ class _Taken:
     remedy: str
     before: Preparation
     key: str
+
+
+def set_up(dataset: Dataset) -> bool:
+    """Show the offer to measure the rows in another way, such as on a map. Return whether there is one."""
+    offers = session.remember("set-up offers", dataset.key, lambda: set_up_offers(dataset))
+    for offer in offers:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            button(offer, type="secondary" if offer.alternative else "primary")
+    return bool(offers)
+
+
+def button(offer: Offer, **style: Any) -> None:
+    """Show an offer's finding, and the button that takes it."""
+    page.notice(offer.finding)
+    st.button(offer.label, offer.key, on_click=_accept, args=(offer,), **style)
+
+
+def take_all(dataset: Dataset) -> None:
+    """Show the button that does what `suggested` does, with the k in use. One Undo takes it all back."""
+    if not session.remember("any offer", dataset.key, lambda: any(not o.alternative for o in all_offers(dataset))):
+        return
+    before, scratch = session.workspace(), session.scratch()
+    if st.button("Take all suggestions", "take_all", icon=":material/done_all:", type="tertiary"):
+        scratch["taking all"] = before.spec
+    if scratch.get("taking all") != before.spec:
+        scratch.pop("taking all", None)
+        return
+    start = partial(taking_offers, before, dataset, (), keeps_k=True)
+    taken = live.result("taking all", before.spec, start, "Taking the suggestions", most=1)
+    del scratch["taking all"]
+    session.change(spec=taken.work.spec)
+    session.change(k=session.dataset().most_sites(session.spec().k))
+    side_effects.report(" ".join(taken.notes) or "No suggestion can be taken with these settings.", before)
+    st.rerun()
+
+
+def _accept(offer: Offer) -> None:
+    changes = changes_of(offer, session.spec())
+    with side_effects.announced():  # or the second change would end the sentence about the first
+        if draft.propose(replace(draft.preparation(), **take_fields(Preparation, changes))):
+            session.change(**changes)
 
 
 def gravest(dataset: Dataset) -> None:

@@ -55,4 +55,4 @@ def _dropped(before: Workspace, dataset: Dataset, asked: Collection[str]) -> lis
 
 
 def _undo(before: Workspace) -> None:
-    session.change(spec=before.spec, unit=before.view_options.unit)
+    session.change(spec=before.spec, unit=before.view_options.unit, recognised=before.recognised)

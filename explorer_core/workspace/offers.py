@@ -1,0 +1,150 @@
+"""The offers: changes that are a matter of judgement. The app shows them, and `suggested` takes them all.
+
+To add one, list a function in `_FINDERS`, or add a check to `data/oddities.py` if it is the remedy for a warning.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from explorer_core.data import preparation_edits
+from explorer_core.data.coordinates import find_coordinates
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.prepare import prepare
+from explorer_core.errors import InputError
+from explorer_core.phrases import quoted
+from explorer_core.runtime.resumable import Work, run_yielding
+from explorer_core.solvers.fit import fitting
+from explorer_core.spec import ProblemOptions, Spec
+from explorer_core.workspace.carry_over import carried_pins
+from explorer_core.workspace.problem_builder import problem_of
+from explorer_core.workspace.workspace import Workspace
+
+_MOST_TAKEN = 20  # one remedy can bring the next to light, as with one extreme row after another
+_ADDED_TO = ("log", "describe_only", "leave_out", "missing_codes", "column_codes")  # an offer keeps what these hold
+_OPTIONAL = ("k", "objective")  # an offer is still worth taking without its change to these
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A `finding`, and the `changes` to the Spec's fields that a button with this `label` and `key` makes.
+
+    One that is not `urgent` is taken once at most. An `alternative` is one of several for the user to choose from.
+    """
+
+    key: str
+    finding: str
+    label: str
+    changes: dict[str, Any] = field(repr=False)
+    urgent: bool = True
+    alternative: bool = False
+
+
+@dataclass(frozen=True)
+class Taken:
+    """The `work` and its `dataset` after these `offers`."""
+
+    work: Workspace
+    dataset: Dataset
+    offers: tuple[Offer, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Took the suggestion “{offer.label}”. {offer.finding}" for offer in self.offers]
+
+
+def set_up_offers(dataset: Dataset) -> list[Offer]:
+    """Return the offers to measure the rows in another way: those of the first finder that has any."""
+    return next(filter(None, (list(find(dataset)) for find in _FINDERS)), [])
+
+
+def all_offers(dataset: Dataset) -> list[Offer]:
+    """Return the offers that need no clustering, in the order in which to take them."""
+    oddities = dataset.oddities.items()
+    remedies = [Offer(f"remedy_{name}", odd.doubt, odd.remedy, odd.changes, odd.urgent) for name, odd in oddities]
+    return [*set_up_offers(dataset), *remedies]
+
+
+def shape_offer(k: int) -> Offer:
+    """Return the offer for a clustering that cuts through k connected groups."""
+    finding = f"These clusters cut through groups that hang together. By shape there are {k}."
+    return Offer("use_shape", finding, "Cluster by shape", {"distance": "shape", "k": k})
+
+
+def changes_of(offer: Offer, spec: Spec) -> dict[str, Any]:
+    """Return those of an offer's changes that alter this Spec. An objective that the user chose stays."""
+    now = vars(spec.preparation) | vars(spec.problem)
+    kept = ("objective",) if spec.problem.objective != ProblemOptions.objective else ()
+    return {name: value for name, value in offer.changes.items() if name not in kept and value != now.get(name)}
+
+
+def taking_offers(work: Workspace, dataset: Dataset, given: Collection[str], keeps_k: bool = False) -> Work[Taken]:
+    """Take each offer in turn, and those that come up on the way, unless it overrules the fields that are `given`.
+
+    The last is that of shapes, which is judged by a clustering: with the work's k if that is given or it `keeps_k`,
+    and else with the advised one.
+    """
+    from explorer_core.analysis.curved_groups import counting_cut_groups  # these are slow to import
+    from explorer_core.workspace.auto_k import advising_k, has_sites_or_limits
+
+    taken = Taken(work, dataset)
+    while len(taken.offers) < _MOST_TAKEN:
+        yield
+        done = {offer.key for offer in taken.offers}
+        offers = [offer for offer in all_offers(taken.dataset) if offer.urgent or offer.key not in done]
+        if not (more := next(filter(None, (_after(taken, offer, given) for offer in offers)), None)):
+            break
+        taken = more
+    spec, dataset = taken.work.spec, taken.dataset
+    if "distance" in given or not dataset.metric.is_plain or has_sites_or_limits(dataset, spec.problem):
+        return taken
+    if not ("k" in given or keeps_k):
+        spec = spec.changed(k=(yield from advising_k(dataset, spec)).k)
+    problem = problem_of(dataset, spec.changed(k=dataset.most_sites(spec.k)).problem)
+    result = yield from run_yielding(None, fitting(problem, spec.search.seed, spec.search.init))
+    k = yield from counting_cut_groups(result)
+    return (k and _after(taken, shape_offer(k), given)) or taken
+
+
+def _after(taken: Taken, offer: Offer, given: Collection[str]) -> Taken | None:
+    """Return the state after one more offer; None if it changes nothing, overrules the user, or is refused."""
+    spec = taken.work.spec
+    changes = changes_of(offer, spec)
+    changes = {name: value for name, value in changes.items() if not (name in _OPTIONAL and name in given)}
+    overruled = {name for name in changes if name not in _ADDED_TO or not changes[name]}
+    overruled |= {"columns", "categories", "orders"} if "describe_only" in changes else set()
+    after = spec.changed(**changes).preparation
+    if after.are_places != spec.preparation.are_places or after.kind != spec.preparation.kind:
+        overruled |= {"kind", "columns"}
+    if offer.alternative or after == spec.preparation or overruled.intersection(given):
+        return None
+    with suppress(InputError):
+        dataset = prepare(taken.dataset.table_as_read, after)
+        pins, lost = carried_pins(spec.problem.pins, taken.dataset, dataset) if spec.problem.pins else ((), [])
+        if not lost:
+            work = taken.work.changed(**changes).changed(preparation=dataset.preparation, pins=pins)
+            return Taken(work, dataset, (*taken.offers, offer))
+    return None
+
+
+def _map(dataset: Dataset) -> Iterator[Offer]:
+    if mapped := preparation_edits.on_map(dataset):
+        finding = "These look like places."
+        if mapped.columns and mapped.columns != find_coordinates(dataset.table):
+            finding = f"These look like places, if the names are swapped: {quoted(mapped.columns[0])} is the latitude."
+        if mapped.weight:
+            finding += f" They would be weighted by {quoted(mapped.weight)}."
+        elif fault := preparation_edits.why_unweighted(dataset, mapped):
+            finding += f" They would all count alike. {fault}"
+        # Planners count kilometres, not their squares.
+        yield Offer("show_map", finding, "Show them on a map", vars(mapped) | {"objective": "median"})
+
+
+def _cosine(dataset: Dataset) -> Iterator[Offer]:
+    if preparation := preparation_edits.by_cosine(dataset):
+        finding = "These look like embeddings, which are best compared by direction."
+        yield Offer("use_cosine", finding, "Use cosine distance", vars(preparation))
+
+
+_FINDERS = (_map, _cosine)
