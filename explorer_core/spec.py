@@ -114,13 +114,16 @@ class Preparation:
         (), Numbers(int, first=1), "Rows left out", "rows not to cluster: from 1 as a flag, from 0 in Python", "ROW,..."
     )
     pivot: tuple[str, ...] = option((), Names(), "Spreading", "spread a long table into columns", "NAMES,VALUES")
+    series: tuple[str, ...] = option(
+        (), Names(), "Series", "for curves in a long table: its columns of times and of values", "TIME,VALUE"
+    )
     weight: str | None = option(None, Name(), "Weight", "the column that says how many rows a row counts as", "COLUMN")
     demand: str | None = option(None, Name(), "Demand", "what a row adds to a load; default: its weight or 1", "COLUMN")
     distance: str = option(
         "euclidean",
         Choice(DISTANCES),
         "Distance",
-        "cosine: by direction, for embeddings; shape: along chains of neighbours; haversine: km between places",
+        "cosine: by direction, for embeddings; shape: by connection, along neighbours; haversine: km between places",
         link=True,
     )
     candidates: File | None = option(None, SecondTable(), "Candidates", "the only places for a new site", "FILE")

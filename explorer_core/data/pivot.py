@@ -10,16 +10,20 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
+from explorer_core.data.timeline import find_timeline
 from explorer_core.data.transform import levels_of
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted, rows_named
-from explorer_core.readers.table import Table, Texts, check_size
+from explorer_core.readers.table import Table, Texts, check_size, spread_rows
 
 # The column of names, the column of values, and then the key: the columns that say which row a value belongs to.
 Pivot = tuple[str, ...]
 
 _NAMES = re.compile(r"(?i)indi[ck]at|variable|measure|series|subject|metric|parameter|question|attribute|item|element")
 _VALUES = re.compile(r"(?i)^(obs.)?(value|wert|valeur|valor)s?$")
+_MEASURES = re.compile(r"(?i)indi[ck]at|variable|measure|metric|parameter|question|attribute|element")
+_SAMPLE = 5000  # rows, which show most of a long table's times
+_FULL_SERIES = 0.9  # of the cells of a table of series: with fewer filled, it may be a log of events
 _FULL = 0.6  # of the wide table's cells: with fewer filled, the rows are events rather than a grid
 _MOST_LABELS = 20  # columns that are tried as names and keys
 _MOST_ROWS = 200_000  # past this a long table is only suspected by its header, as the test takes seconds
@@ -42,6 +46,44 @@ def pivoted(table: Table, pivot: Pivot) -> Table:
     if table not in _LATEST or _LATEST[table][0] != pivot:
         _LATEST[table] = pivot, _wide(table, with_key(table, pivot))
     return _LATEST[table][1]
+
+
+def pivoted_with_owners(table: Table, pivot: Pivot) -> Table:
+    """Return the wide table, with the way back to the rows of the long one."""
+    labels, owners = _Labels(table), np.full(table.n_rows, -1)
+    owners[labels.rows] = labels.codes(*with_key(table, pivot)[2:])
+    return replace(pivoted(table, pivot), owners=owners)
+
+
+def series_pivot(table: Table, fewest_steps: int) -> Pivot:
+    """Return the pivot that gives a column for each time, if there is one value for each thing and time; else ()."""
+    columns, labels = describe(table), _Labels(table)
+    numbers = [name for name, column in columns.items() if column.kind == "number"]
+    if len(columns) > _MOST_LABELS or not 0 < len(numbers) <= 3:  # the time and the thing may be numbers too
+        return ()
+    sample = labels.rows[spread_rows(len(labels.rows), _SAMPLE)]
+    seen = {name: tuple(dict.fromkeys(cell.strip() for cell in table.text(name, sample))) for name in columns}
+    for time, times in seen.items():
+        if not fewest_steps <= len(times) <= len(labels.rows) / 3:
+            continue
+        # A sample shows too few of both, so a table that is too short for their grid is no grid.
+        fits = [
+            name for name in columns if name != time and _FULL_SERIES * len(times) * len(seen[name]) <= len(labels.rows)
+        ]
+        things = [name for name in fits if len(seen[name]) > 2 and not _MEASURES.search(name)]
+        if not things or not _are_times(times[:fewest_steps], time) or not _are_times(times, time):
+            continue
+        for thing in things:
+            values = [name for name in numbers if name not in (time, thing)]
+            full = _FULL_SERIES * labels.count(time) * labels.count(thing)
+            if len(values) == 1 and full <= len(labels.rows) == labels.count(time, thing):
+                return time, values[0], thing
+    return ()
+
+
+def _are_times(cells: tuple[str, ...], heading: str) -> bool:
+    timeline = find_timeline(cells, heading)
+    return timeline is not None and len(timeline.titles) == len(cells)
 
 
 def suggested_pivot(table: Table) -> Pivot:
@@ -67,7 +109,7 @@ def _suggested(table: Table) -> Pivot:
             continue
         is_grid = labels.count(names, *key) == len(labels.rows) >= _FULL * labels.count(names) * labels.count(*key)
         if is_grid and labels.count(*key) > 2 and labels.count(names) > 1:
-            return names, values[0], *key
+            return series_pivot(table, 3) or (names, values[0], *key)  # times go across
     return ()
 
 

@@ -38,6 +38,7 @@ class Outline:
     stroke: str | None = LINE_COLOUR
     fill: str | None = None
     width: float = 0.75
+    opacity: float = 1.0  # of the fill
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Picture:
     """A clustering as shapes in pixels, listed from back to front.
 
     `dots` (m, 3) are positions and radii, coloured by their `labels` (m,). The first `squares` of the numbered `sites`
-    (k, 2) are fixed ones.
+    (k, 2) are fixed ones, and one that is NaN is not drawn.
     """
 
     outlines: Sequence[Outline]

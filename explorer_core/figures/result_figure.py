@@ -6,8 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from explorer_core.data.curve_groups import CurveGroups
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.figures.curve_chart import curve_chart
 from explorer_core.figures.scatter import step_figure
 from explorer_core.figures.theme import escape, numbered, short, ticks_in_units
 from explorer_core.geometry import neighbour_view
@@ -45,6 +47,8 @@ def usual_layout(display: PlaceDisplay, neighbours: Layout | None = None) -> Lay
 
 def result_figure(display: PlaceDisplay, clustering: Clustering, names: Sequence[str]) -> go.Figure:
     """Plot a clustering of the display's dataset. `names` are the clusters'; pointing at a dot names its row."""
+    if display.dataset.kind.picture == "curves":
+        return curve_chart(CurveGroups.of(display.dataset, clustering.labels, clustering.k), names, _HEIGHT)
     dataset, layout = display.dataset, usual_layout(display)
     fig = labelled_figure(layout, clustering, names, clustering.problem.metric.preparation)
     clusters = [short(name) for name in numbered(names)]

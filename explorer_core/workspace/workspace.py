@@ -16,6 +16,7 @@ from explorer_core.workspace.stored_runs import KeptRun, Run
 AUTOMATIC = "auto"  # principal components, or the neighbour view where they hide most of the variation
 PLANES = {
     AUTOMATIC: "Automatic",
+    "curves": "Curves over time",
     "principal": "Principal components",
     "neighbours": "Neighbours (t-SNE)",
     "columns": "Two columns",
@@ -35,7 +36,7 @@ class ViewOptions:
     colour: str | None = option(None, Name(), "The column to colour by, if not the clusters", keyword=None, link=True)
     cuts: bool = False  # whether the SDP and NMF page adds them
     unfolded: bool = option(
-        False, Switch(), "Groups by shape, in the space where they are round", keyword=None, link=True
+        False, Switch(), "Groups by connection, in the space where they are round", keyword=None, link=True
     )
     show: tuple[str, ...] = option((), Names(OVERLAYS), "Overlays switched on", keyword=None, link=True)
     hide: tuple[str, ...] = option((), Names(OVERLAYS), "Overlays switched off", keyword=None, link=True)

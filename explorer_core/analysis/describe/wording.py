@@ -1,10 +1,11 @@
 """The words for a dataset's results: `wording_of(display).headline(result)` and `.verdict(proof)`."""
 
+from explorer_core.analysis.describe.curve_wording import CurveWording
 from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.analysis.describe.segment_wording import Wording
 from explorer_core.data.place_display import PlaceDisplay
 
-_WORDINGS = {"segments": Wording, "depots": DepotWording}
+_WORDINGS = {"segments": Wording, "depots": DepotWording, "curves": CurveWording}
 
 
 def wording_of(display: PlaceDisplay) -> Wording:

@@ -1,5 +1,6 @@
 """Drawings on slides: bars as an editable PowerPoint chart, and the clusters' picture as a group of shapes."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -91,6 +92,8 @@ def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
             )
             shape.name = f"Rows of cluster {j + 1}"
     for j, (u, v) in enumerate(picture.sites):
+        if math.isnan(u):
+            continue
         form = MSO_SHAPE.RECTANGLE if j < picture.squares else MSO_SHAPE.OVAL
         disc = group.shapes.add_shape(form, *around(u, v, 2 * SITE_RADIUS, 2 * SITE_RADIUS).lengths)
         _apply_style(disc, Outline([], TEXT, colour(j), 1.25))
@@ -133,6 +136,9 @@ def _disc(dot: Array) -> str:
 
 def _apply_style(shape: Any, look: Outline) -> None:
     _paint(shape.fill, look.fill)
+    if look.opacity < 1:
+        shade = shape._element.xpath("p:spPr/a:solidFill/a:srgbClr")[0]
+        shade.append(drawing_xml(f'<a:alpha val="{round(look.opacity * 100_000)}"/>'))
     _paint(shape.line.fill, look.stroke)
     shape.line.width = Pt(look.width)
     shape._element.remove(shape._element.xpath("p:style")[0])  # the template's, with a shadow

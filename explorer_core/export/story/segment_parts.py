@@ -56,13 +56,20 @@ def _descriptions(findings: Findings, segments: Description) -> Iterator[Part]:
         yield _total(findings, segments.total)
     for j in range(k):
         yield _segment(findings, segments, j)
-    how_to_read = f"{_averages(segments)} Orange is above all rows, and blue below."
     yield Part(
         "The clusters side by side",
         grids=_side_by_side(findings, segments, profiles.clustered, intervals=False),
-        notes=[how_to_read, *profiles.notes],
+        notes=[_how_to_read(segments), *profiles.notes],
         on_slides=k <= _ACROSS,
     )
+    yield from other_columns(findings, segments)
+    if k > 1:
+        yield _rules(findings, segments)
+
+
+def other_columns(findings: Findings, segments: Description) -> Iterator[Part]:
+    """Yield the section on the columns that were not clustered, if there are any."""
+    profiles, k = segments.profiles, findings.result.k
     if profiles.others and k > 1:
         differing = [line for line in profiles.others if line.differs]
         lines = differing or profiles.others[:_OWN_LINES]
@@ -71,11 +78,13 @@ def _descriptions(findings: Findings, segments: Description) -> Iterator[Part]:
             "Columns that were not clustered",
             differing[0].sentence if differing else "The clusters differ on none of them by more than chance.",
             grids=_side_by_side(findings, segments, lines, intervals=True),
-            notes=[how_to_read, profiles.left_off(clustered=False), chance, profiles.interval_note],
+            notes=[_how_to_read(segments), profiles.left_off(clustered=False), chance, profiles.interval_note],
             on_slides=k <= _ACROSS,
         )
-    if k > 1:
-        yield _rules(findings, segments)
+
+
+def _how_to_read(segments: Description) -> str:
+    return f"{_averages(segments)} Orange is above all rows, and blue below."
 
 
 def _total(findings: Findings, total: Total) -> Part:

@@ -12,7 +12,7 @@ from explorer_core.geometry.plane_view import view_of, view_through
 from explorer_core.problem.clustering import Clustering
 from explorer_core.spec import DRAWING, FILE
 from explorer_core.ui import current, session
-from explorer_core.ui.cluster import rival_view, stage_edits
+from explorer_core.ui.cluster import curve_view, rival_view, stage_edits
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.workspace import AUTOMATIC, PLANES, ViewOptions
@@ -28,9 +28,12 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
     """Play the reported clustering's run or, if there is one, the run from the sites placed by hand."""
     now, dataset, colour = session.spec(), session.dataset(), view_options().colour
     awaited = _wants_neighbours(reported) and current.neighbour_job().result is None
-    space = _space(reported)
     flip = None if by_hand else rival_view.flip(reported)
     result = flip.rival.clustering if flip and flip.shows_rival else by_hand or reported
+    if _plane(reported) == "curves" and not by_hand:
+        curve_view.show(result)
+        return
+    space = _space(reported)
     start = (
         "The sites start where you put them."
         if by_hand
@@ -104,7 +107,7 @@ def options(result: Clustering) -> None:
         if _plane(result) == "columns":
             choice(st.selectbox, "across", "Across", dataset.names, value=now.across)
             choice(st.selectbox, "up", "Up", [name for name in dataset.names if name != now.across], value=now.up)
-        if dataset.categories:
+        if dataset.categories and _plane(result) != "curves":
             titles = {None: "Cluster"} | {column: column for column in dataset.categories}
             choice(st.selectbox, "colour", "Colour by", titles, value=now.colour, format_func=titles.get)
 
@@ -113,6 +116,7 @@ def _planes(result: Clustering) -> list[str]:
     """Return the keys of the PLANES that can show this result."""
     unfit = {
         AUTOMATIC: True,
+        "curves": session.dataset().kind.picture != "curves",
         "neighbours": not neighbour_view.is_possible(session.dataset()),
         "sites": result.k > 3 or not result.problem.metric.keeps_columns,
     }
@@ -125,6 +129,8 @@ def _plane(result: Clustering) -> str:
         return plane
     if session.dataset().kind.picture == "places":  # which may have no columns at all
         return "principal"
+    if "curves" in _planes(result):
+        return "curves"
     return "neighbours" if neighbour_view.is_better(session.dataset(), current.view()) else "principal"
 
 

@@ -20,6 +20,7 @@ from explorer_core.geometry.plane_view import PlaneLayout
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
+from explorer_core.ui.cluster import curve_view
 from explorer_core.ui.results import cards, described
 from explorer_core.ui.widgets import page
 
@@ -31,10 +32,14 @@ _MOST_UNSCROLLED = 15
 
 
 def overview(result: Clustering) -> None:
+    are_curves = session.dataset().kind.picture == "curves"
+    if are_curves:
+        curve_view.show(result, height=300)
     _total(result)
     cards.cards(result)
     _others(result)
-    _clustered(result)
+    if not are_curves:
+        _clustered(result)
     _sites(result)
 
 

@@ -1,0 +1,133 @@
+"""Curves: one measure over hours, days, months or years, in a row for each thing or in a long table."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import default_columns, describe
+from explorer_core.data.curve_groups import CurveGroups, timeline_of
+from explorer_core.data.kinds.set_up import Options, SetUp
+from explorer_core.data.kinds.table import Kind
+from explorer_core.data.pivot import pivoted, pivoted_with_owners, series_pivot
+from explorer_core.data.timeline import Timeline, find_timeline
+from explorer_core.errors import InputError
+from explorer_core.readers.table import Table, spread_rows
+from explorer_core.spec import Preparation
+
+if TYPE_CHECKING:
+    from explorer_core.data.dataset import Dataset
+
+BY_FORM, BY_SIZE = "cosine", "euclidean"
+_FEWEST_STEPS = 6
+_MOST_OTHERS = 0.25  # measurements for each step, beside which the curve is still what the table is about
+_SAMPLE = 1000  # rows
+_JUMP = 4  # times, from one step's typical size to the next: one measure seldom does that
+_HOURS = ([*range(24)], [*range(1, 25)])
+
+
+class Curves(Kind):
+    """Rows that are one measure over time, unscaled. Cosine distance groups them by form, and Euclidean by size."""
+
+    name = "curves"
+    picture = "curves"
+    story = "curves"
+    noun = "curve"
+    derived_from = ("kind", "series")
+    unchecked = ("long", "ids", "dates", "classes", "coded", "answers", "repeats", "tails")  # would break up the curve
+
+    def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:
+        series = tuple(given.get("series", ()))
+        asked = asked or bool(series)
+        of_columns = ("log", "categories", "orders", "answers", "column_weights", "pivot")
+        if not asked and (given.get("scale", "auto") not in ("auto", "none") or any(map(given.get, of_columns))):
+            return None
+        table = pivoted(table, table.resolve(given["pivot"])) if given.get("pivot") else table
+        timeline = None if series else _timeline(table, given, asked)
+        if timeline is None and not given.get("columns") and (series := series or series_pivot(table, _FEWEST_STEPS)):
+            series = table.resolve(series)
+            table = pivoted(table, series)
+            timeline = _timeline(table, given, asked, series[0])
+        if timeline is None and asked:
+            columns = table.resolve(given["columns"]) if given.get("columns") else default_columns(table)
+            timeline = Timeline(columns, columns)
+            if len(columns) < 3:
+                raise InputError(
+                    "Curves need three columns of numbers or more, or --series TIME,VALUE for a long table."
+                )
+        if timeline is None:
+            return None
+        distance = given.get("distance") or (BY_SIZE if timeline.unit == "year" else BY_FORM)
+        changes = {
+            "kind": self.name,
+            "series": series,
+            "columns": timeline.titles,
+            "scale": "none",
+            "distance": distance,
+        }
+        of = f" of {phrases.quoted(series[1])}" if series else ""
+        return SetUp(changes, f"These are curves{of} {_span(timeline)}{grouped_by(distance)}.")
+
+    def matches(self, preparation: Preparation) -> bool:
+        return preparation.kind == self.name and not preparation.are_places
+
+    def derive(self, table: Table, preparation: Preparation) -> Table:
+        return pivoted_with_owners(table, table.resolve(preparation.series)) if preparation.series else replace(table)
+
+    def suggested_names(self, dataset: "Dataset", labels: Ints, k: int) -> list[str]:
+        return CurveGroups.of(dataset, labels, k).names()
+
+    def traits(self, dataset: "Dataset", labels: Ints, k: int) -> list[list[str]]:
+        return list(map(CurveGroups.of(dataset, labels, k).traits, range(k)))
+
+    def summary(self, dataset: "Dataset") -> str:
+        return (
+            f"{phrases.count(len(dataset.rows), 'curve')} {_span(timeline_of(dataset))}{grouped_by(dataset.distance)}."
+        )
+
+
+def grouped_by(distance: str) -> str:
+    """Return words such as ", grouped by form", or "" for a distance that is neither by form nor by size."""
+    return {BY_FORM: ", grouped by form", BY_SIZE: ", grouped by size and form"}.get(distance, "")
+
+
+def _span(timeline: Timeline) -> str:
+    return f"from {phrases.label(timeline.labels[0])} to {phrases.label(timeline.labels[-1])}"
+
+
+def _timeline(table: Table, given: Options, asked: bool, heading: str = "") -> Timeline | None:
+    """Return the columns that are one measure over time, if they are most of the table's measurements."""
+    aside = {given.get("weight"), given.get("demand"), *given.get("describe_only", ())}
+    numeric = [name for name, column in describe(table).items() if column.numeric and column.kind != "sparse"]
+    columns = table.resolve(given["columns"]) if given.get("columns") else tuple(n for n in numeric if n not in aside)
+    timeline = find_timeline(columns, heading) or _numbered_hours(table, columns)
+    if timeline is None or len(timeline.titles) < _FEWEST_STEPS:
+        return None
+    if asked:
+        return timeline
+    others = set(default_columns(table)) - {*timeline.titles, *aside}
+    if len(others) > _MOST_OTHERS * len(timeline.titles):
+        return None
+    sizes = np.abs(_sample(table, timeline.titles)).sum(axis=0)
+    jumps = np.maximum(sizes[1:], sizes[:-1]) > _JUMP * np.minimum(sizes[1:], sizes[:-1])
+    return timeline if jumps.mean() < 0.5 else None
+
+
+def _numbered_hours(table: Table, columns: tuple[str, ...]) -> Timeline | None:
+    """Return 24 columns numbered as hours are, such as h0 to h23, if the values run smoothly from one to the next."""
+    numbered = {name: match for name in columns if (match := re.fullmatch(r"(?i)h?[_ ]?(\d\d?)h?", name))}
+    if [int(match[1]) for match in numbered.values()] not in _HOURS:
+        return None
+    values = _sample(table, tuple(numbered))
+    # From one unrelated column to the next, the mean squared step is twice the variance.
+    is_smooth = (np.diff(values) ** 2).mean() < values.var(axis=1).mean()
+    return Timeline(tuple(numbered), tuple(numbered), "hour", repeats=True) if is_smooth else None
+
+
+def _sample(table: Table, columns: tuple[str, ...]) -> Array:
+    rows = np.flatnonzero(table.is_data)
+    rows = rows[spread_rows(len(rows), _SAMPLE)]
+    return np.nan_to_num(table.values[np.ix_(rows, [table.position(name) for name in columns])])
