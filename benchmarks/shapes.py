@@ -1,4 +1,4 @@
-"""Clustering by shape beside k-means and scikit-learn's spectral clustering, and the warning of cut groups.
+"""Clustering by connection beside k-means and scikit-learn's spectral clustering, and the offer of it.
 
 `--quick` takes fewer sets of noise and a tenth of the rows.
 """
@@ -6,14 +6,14 @@
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from sklearn.cluster import SpectralClustering
 from sklearn.datasets import make_circles, make_moons
 
 from benchmarks.common import DATA, header, row
-from explorer_core import choose_k, cluster
+from explorer_core import choose_k, cluster, load
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import counting_cut_groups
 from explorer_core.arrays import Array, Ints
@@ -23,6 +23,12 @@ from explorer_core.spec import GeneratorOptions
 
 QUICK = "--quick" in sys.argv
 LABELLED = DATA.parent / "labelled"
+USER_FILES = DATA.parent / "user-files"
+TABLES = (
+    "Mall_Customers.csv", "Wholesale customers data.csv", "marketing_campaign.csv", "penguins.csv", "faithful.csv",
+    "iris.data", "seeds_dataset.txt", "winequality-red.csv", "world-happiness-report-2021.csv", "USArrests.csv",
+)  # fmt: skip
+FIRST_SEED = 100
 PUBLISHED = ("atom", "jain", "lsun", "spiral", "aggregation", "hepta", "tetra", "twodiamonds", "r15")
 
 
@@ -73,7 +79,7 @@ def peer(X: Array, k: int) -> Ints:
 
 
 def accuracy() -> None:
-    header("set", "k", "k-means", "SpectralClustering", "by shape", "neighbours", "advised k", "warns")
+    header("set", "k", "k-means", "SpectralClustering", "by connection", "neighbours", "advised k", "offers")
     for name, X, classes in grouped():
         k = int(classes.max()) + 1
         means = cluster(X, k)
@@ -82,24 +88,36 @@ def accuracy() -> None:
         found = (means.labels, peer(X, k), result.labels)
         scores = [f"{adjusted_rand(labels[scored], classes[scored]):.2f}" for labels in found]
         neighbours = getattr(result.problem.embedding, "neighbours", "")
-        warns = "yes" if finish(counting_cut_groups(means)) else "no"
-        row(name, k, *scores, neighbours, choose_k(X, distance="shape").k, warns)
+        row(name, k, *scores, neighbours, choose_k(X, distance="shape").k, offered(X, k) or "nothing")
 
 
-def false_alarms() -> None:
-    header("set", "clusterings", "warnings")
-    rng = np.random.default_rng(100)
+def offered(X: Array, k: int) -> int | None:
+    return finish(counting_cut_groups(cluster(X, k, init="k-means++")))
+
+
+def offers() -> None:
+    """Each set is judged at another k, from 1 to 15, as the sidebar may hold any."""
+    header("set", "sets", "right count", "wrong count", "no offer")
+
+    def score(name: str, sets: Iterable[Array], right: int = 0) -> None:
+        counts = [offered(X, 1 + i % 15) for i, X in enumerate(sets)]
+        row(name, len(counts), counts.count(right), sum(n not in (right, None) for n in counts), counts.count(None))
+
+    seeds = range(FIRST_SEED, FIRST_SEED + (10 if QUICK else 40))
+    for noise in (0.04, 0.06, 0.08, 0.1):
+        moons = (make_moons((200, 300, 500, 1_000)[i % 4], noise=noise, random_state=i)[0] for i in seeds)
+        score(f"moons, noise {noise}", moons, 2)
+    score("circles, noise 0.05", (make_circles(400, noise=0.05, factor=0.5, random_state=i)[0] for i in seeds), 2)
+    rng = np.random.default_rng(FIRST_SEED)
+    recipes = [GeneratorOptions((100, 300, 1_000)[i % 3], (2, 2, 3, 10)[i % 4], 2 + i % 7, 3.0 + i % 5) for i in seeds]
     for shape in ("uniform", "blobs", "outliers"):
-        warned = []
-        for i in range(6 if QUICK else 24):
-            recipe = GeneratorOptions((100, 300, 1_000)[i % 3], (2, 2, 3, 10)[i % 4], int(rng.integers(2, 6)))
-            X = SHAPES[shape].draw(recipe, rng)[0]
-            warned += [bool(finish(counting_cut_groups(cluster(X, k)))) for k in (2, 3, 4)]
-        row(shape, len(warned), sum(warned))
+        score(shape, (SHAPES[shape].draw(recipe, rng)[0] for recipe in recipes))
+    if USER_FILES.exists():
+        score("users' tables", (load(USER_FILES / name).X for name in TABLES))
 
 
 def speed() -> None:
-    header("rows", "by shape, CPU s", "adjusted Rand", "SpectralClustering, CPU s", "adjusted Rand")
+    header("rows", "by connection, CPU s", "adjusted Rand", "SpectralClustering, CPU s", "adjusted Rand")
     X, classes = make_moons(10_000 if QUICK else 100_000, noise=0.07, random_state=100)
     cells = []
     for labelling in (lambda: cluster(X, 2, distance="shape").labels, lambda: peer(X, 2)):
@@ -111,5 +129,5 @@ def speed() -> None:
 
 if __name__ == "__main__":
     accuracy()
-    false_alarms()
+    offers()
     speed()

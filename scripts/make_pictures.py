@@ -118,8 +118,8 @@ def depots(tab: Page) -> None:
 
 def wide(tab: Page) -> None:
     tab.goto("/?data=moons&n=400&separation=10&k=2")
-    shoot(tab, "wide-moons", button(tab, "Cluster by shape"))
-    button(tab, "Cluster by shape").click()
+    shoot(tab, "wide-moons", button(tab, "Cluster by connection"))
+    button(tab, "Cluster by connection").click()
     shoot(tab, "wide-shape", "about the unfolded space")
     tab.goto("/?data=digits&k=10")
     shoot(tab, "wide-digits", "t-SNE")

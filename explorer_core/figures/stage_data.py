@@ -89,7 +89,7 @@ def space_of_neighbours(dataset: Dataset, problem: Problem, layout: Layout) -> S
 
 
 def unfolded_space(dataset: Dataset, problem: Problem) -> Space:
-    """Show the spectral embedding of a problem by shape, with k of 2 or more."""
+    """Show the spectral embedding of a problem by connection, with k of 2 or more."""
     rows = _rows(*problem.X.shape)
     view = view_of(problem.X, ["Eigenvector 1", "Eigenvector 2"] if problem.k == 2 else ())
     view = replace(view, columns=())  # its axes are not the table's columns

@@ -97,7 +97,7 @@ class GraphMatrices:
 
 
 def graph_matrices(result: Clustering, most: int) -> Work[GraphMatrices]:
-    """Build the neighbour graph of at `most` so many rows of a result by shape (k ≥ 2), and cluster them both ways."""
+    """Build the neighbour graph of at `most` rows of a result by connection (k ≥ 2), and cluster them both ways."""
     rows = rows_of_every_cluster(result, most)
     notes = sampled(len(rows), len(result.X))
     points, first = np.unique(result.X[rows], axis=0, return_index=True)

@@ -65,7 +65,7 @@ class Step:
 class Clustering:
     """What `cluster` returns. The last of `steps` has the solution's sites and cost.
 
-    `X` and `sites` are in the user's terms. By shape those are not the problem's, so whatever solves or proves
+    `X` and `sites` are in the user's terms. By connection those are not the problem's, so whatever solves or proves
     reads `problem.X` and `solution.sites`.
     """
 

@@ -39,7 +39,7 @@ class Metric:
     measured = "in straight lines"  # completes "Distances are measured …"
     space = ""  # completes "no clustering …" in a verdict that is not about the columns as they are
     caution = ""  # a sentence that must stand beside such a verdict or cost
-    perfect_fit = ""  # the verdict on a cost of 0, if that says nothing about the columns
+    zero_cost = ""  # the verdict on a cost of 0, if that says nothing about the columns
     preparation = ""  # a sentence on what was done to each row
     beyond_plain = ""  # what is lost by taking the rows as plain points
     drawing: Literal["plane", "map", "layout"] = "plane"
@@ -169,19 +169,21 @@ class ShapeMetric(Metric):
     """Straight lines in a spectral embedding of the rows, which depends on k."""
 
     name = "shape"
-    title = "Shape"
-    setting = "Distance by shape"
-    meaning = "Distance by shape follows chains of near neighbours, and finds curved groups."
-    measured = "by shape"
+    title = "Connection"
+    setting = "Distance by connection"
+    meaning = "Distance by connection follows chains of near neighbours, and finds curved groups."
+    measured = "by connection"
     space = "in the spectral embedding"
-    caution = "By shape: costs and proofs are about the unfolded space, not about your columns."
-    perfect_fit = "A perfect fit: unfolded, each cluster is a single point."
-    beyond_plain = "distance by shape"
+    caution = "By connection: costs and proofs are about the unfolded space, not about your columns."
+    zero_cost = "Groups that do not touch cost 0 by construction. That does not show that k is right."
+    beyond_plain = "distance by connection"
     is_plain = keeps_columns = False
 
     def with_sites(self, problem: "Problem", candidates: Any, fixed: Any) -> "Problem":
         if candidates is not None or fixed is not None:
-            raise InputError("A group found by shape has no site of its own, so candidates and fixed are not offered.")
+            raise InputError(
+                "A group found by connection has no site of its own, so candidates and fixed are not offered."
+            )
         return problem
 
     def with_k(self, problem: "Problem", k: int) -> "Problem":

@@ -17,7 +17,7 @@ _TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that i
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """The k `sites` of a clustering, in the space where its `metric` measures: by shape, the embedding `shape`.
+    """The k `sites` of a clustering, in the space where its `metric` measures: by connection, the embedding `shape`.
 
     Limits on size leave `offsets` (k,), which move the borders between the clusters.
     """

@@ -286,7 +286,7 @@ class Problem:
         return replace(self.without_limits().subset(rows), k=1, fixed=None)
 
     def with_k(self, k: int) -> "Problem":
-        """Return the problem for k sites. By shape, the rows then lie in another space."""
+        """Return the problem for k sites. By connection, the rows then lie in another space."""
         return self.metric.with_k(self, k)
 
     def with_free_sites(self) -> "Problem":

@@ -60,7 +60,7 @@ SCENES = (
         _MOONS,
     ),
     Scene(
-        "Moons: by shape",
+        "Moons: by connection",
         "Link each point to its neighbours and unfold the links: there the moons are round, and k-means finds both.",
         _MOONS.changed(distance="shape"),
     ),

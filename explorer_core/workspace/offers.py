@@ -68,8 +68,8 @@ def all_offers(dataset: Dataset) -> list[Offer]:
 
 def shape_offer(k: int) -> Offer:
     """Return the offer for a clustering that cuts through k connected groups."""
-    finding = f"These clusters cut through groups that hang together. By shape there are {k}."
-    return Offer("use_shape", finding, "Cluster by shape", {"distance": "shape", "k": k})
+    finding = f"Straight borders cut through groups that hang together. By connection there are {k}."
+    return Offer("use_shape", finding, "Cluster by connection", {"distance": "shape", "k": k})
 
 
 def changes_of(offer: Offer, spec: Spec) -> dict[str, Any]:

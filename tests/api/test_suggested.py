@@ -43,7 +43,7 @@ def test_moons_are_clustered_by_shape_unless_a_distance_is_given(tmp_path, capsy
     assert main(["fit", str(tmp_path / "moons.csv"), "--suggested", "--json"]) == 0
     facts = json.loads(capsys.readouterr().out)
     assert (facts["distance"], facts["sizes"]) == ("shape", np.bincount(moon).tolist())
-    assert any("Cluster by shape" in note for note in facts["notes"])
+    assert any("Cluster by connection" in note for note in facts["notes"])
     assert solve(points, 2, suggested=True, distance="euclidean").dataset.distance == "euclidean"
 
 

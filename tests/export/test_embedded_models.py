@@ -1,4 +1,4 @@
-"""Files clustered by cosine distance and by shape: preparing, saved models, and the command line."""
+"""Files clustered by cosine distance and by connection: preparing, saved models, and the command line."""
 
 import json
 

@@ -41,7 +41,7 @@ def test_a_map_model_names_no_customer():
         (moons_csv()[0], "--distance shape --columns x,y", "holds the values of 200 rows"),
         ("x,who\n1,Al\n2,Al\n8,Bo\n9,Cy", "--categories who", "every value of “who”, and some belong to a single row"),
     ],
-    ids=["medoids", "a cluster of one", "by shape", "a category like an ID"],
+    ids=["medoids", "a cluster of one", "by connection", "a category like an ID"],
 )
 def test_fit_says_what_the_model_holds_of_rows(tmp_path, monkeypatch, capsys, rows, options, note):
     monkeypatch.chdir(tmp_path)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from sklearn.datasets import make_moons
+from sklearn.datasets import make_circles, make_moons
 
-from benchmarks.shapes import LABELLED, labelled, spirals
-from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluster, prove, verify
+from benchmarks.shapes import LABELLED, labelled, offered, spirals
+from explorer_core import ClusterExplorer, InputError, animate, choose_k, cluster, load, prove, verify
 from explorer_core.analysis.choose_k.k_scan import scanning_k
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.analysis.curved_groups import counting_cut_groups
@@ -14,6 +14,7 @@ from explorer_core.problem.validate_problem import make_problem
 from explorer_core.readers.table import Table
 from explorer_core.runtime.resumable import finish, last
 from explorer_core.spec import GeneratorOptions
+from tests.support import shared
 
 MOONS, SIDES = make_moons(300, noise=0.06, random_state=0)
 published = pytest.mark.skipif(not LABELLED.exists(), reason="the reference data is absent")
@@ -125,7 +126,7 @@ def test_a_survey_embeds_the_rows_for_each_k():
 
 @pytest.mark.parametrize(("k", "options"), [(2, {"fixed": [[0, 0]]}), (2, {"candidates": MOONS}), (101, {})])
 def test_what_makes_no_sense_is_refused(k, options):
-    with pytest.raises(InputError, match="by shape"):
+    with pytest.raises(InputError, match="by connection"):
         by_shape(MOONS, k, **options)
 
 
@@ -144,3 +145,20 @@ def test_round_groups_of_which_some_touch_are_not_cut(seed):
     """Seed 0 is the first scene."""
     blobs = generate("blobs", GeneratorOptions(n=300, groups=5, separation=4.5, seed=seed))
     assert not finish(counting_cut_groups(cluster(prepare(Table.from_frame(blobs, "blobs")).X, 5)))
+
+
+@pytest.mark.parametrize("k", [1, 3, 6, 14])
+def test_the_offer_counts_two_noisy_moons_at_any_k(k):
+    assert offered(make_moons(200, noise=0.1, random_state=42)[0], k) == 2
+    assert offered(make_moons(300, noise=0.08, random_state=k)[0], k) == 2
+
+
+@pytest.mark.parametrize("k", [2, 3])
+def test_the_offer_counts_moons_and_rings_together(k):
+    rings = make_circles(300, noise=0.04, factor=0.5, random_state=0)[0]
+    assert offered(np.vstack([MOONS, rings + np.array([5, 0])]), k) == 4
+
+
+@pytest.mark.parametrize("columns", [None, ["Annual Income (k$)", "Spending Score (1-100)"]])
+def test_the_offer_stays_away_from_customers(columns):
+    assert offered(load(shared("user-files/Mall_Customers.csv"), columns=columns).X, 6) is None

@@ -123,7 +123,7 @@ def test_the_presentation_begins_with_the_scene_in_use_and_has_no_other_controls
         assert len(charts(app)) == 2
     elif scene.page == "cluster":
         assert canvas_data(app, "stage")["mode"] == "presentation"
-        assert canvas_data(app, "stage")["cellsAgree"] or scene.title in ("Scaled", "Moons: by shape")
+        assert canvas_data(app, "stage")["cellsAgree"] or scene.title in ("Scaled", "Moons: by connection")
     else:
         assert [chart["data"][0]["type"] for chart in charts(settle(app))] == ["scatter", "heatmap"]
         assert ("is tight" in words(app, "verdict")) == (scene.title == "SDP: tight")

@@ -17,7 +17,7 @@ _WORTH_A_LOOK = 0.25  # that mean, for an alternative: halving long groups does 
 
 _CLEAR_FINDING = "There are real groups: hardly any rows have their nearest neighbours in another of them."
 _UNCLEAR_FINDING = (
-    "There are no clear groups by shape: however the rows are divided, neighbours link the parts. "
+    "There are no clear groups by connection: however the rows are divided, neighbours link the parts. "
     "Any k is a choice and not a finding, and groups that overlap can go unseen."
 )
 

@@ -212,7 +212,7 @@ def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[KScan, 
 
 
 def _states_by_shape(problem: Problem, seed: int, up_to: int | None) -> Generator[KScan, None, None]:
-    """Scan k for clustering by shape. Each k has its own space, so costs do not compare and get no bounds."""
+    """Scan k for clustering by connection. Each k has its own space, so costs do not compare and get no bounds."""
     shape = cast(Shape, problem.embedding)
     X = shape.rows
     pictured = sample_rows(len(X), PICTURED)

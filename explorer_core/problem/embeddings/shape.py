@@ -1,4 +1,4 @@
-"""Distance by shape: the Euclidean distance in a spectral embedding of the nearest-neighbour graph.
+"""Distance by connection: the Euclidean distance in a spectral embedding of the nearest-neighbour graph.
 
 The graph is built on distinct rows, so neither copies nor weights change it. docs/methods/shape.md has the method.
 """
@@ -38,7 +38,7 @@ class Shape:
     def of(cls, rows: Array, held: Array, k: int) -> "Shape":
         """Embed the rows for k groups, by the graph of `held`: at least k distinct rows, from `held_rows`."""
         if k > MOST_GROUPS:
-            raise InputError(f"Clustering by shape finds at most {MOST_GROUPS} groups, not {k:,}.")
+            raise InputError(f"Clustering by connection finds at most {MOST_GROUPS} groups, not {k:,}.")
         if k == 1:
             return cls(rows, held, np.ones((len(held), 1)), neighbours=0, pieces=1)
         spectrum = clearest_spectrum(Neighbours.of(held), k)
@@ -50,7 +50,7 @@ class Shape:
         notes = []
         if len(self.held) == MOST_HELD < len(self.rows):
             notes.append(
-                f"The shapes were found on a sample of {MOST_HELD:,} of the {len(self.rows):,} rows."
+                f"The connections were found on a sample of {MOST_HELD:,} of the {len(self.rows):,} rows."
                 " Each other row goes with the nearest of those."
             )
         if self.pieces > k:

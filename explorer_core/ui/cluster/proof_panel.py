@@ -110,7 +110,8 @@ def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | N
         page.verdict(said, False, space)
         return
     if proof and rival_view.is_perfect(proof.result):
-        page.verdict(proof.result.problem.metric.perfect_fit or said, True, space)
+        by_construction = proof.result.problem.metric.zero_cost
+        page.verdict(by_construction or said, not by_construction, space)
         return
     in_rows = rival_view.line(rivals, job.stopped)
     first, second = (in_rows, said) if session.spec().data == FILE and not display.names_sites else (said, in_rows)

@@ -1,4 +1,4 @@
-"""The Cluster page's offer to cluster by shape (spectral clustering), and its controls once it is taken."""
+"""The Cluster page's offer to cluster by connection (spectral clustering), and its controls once it is taken."""
 
 from functools import partial
 

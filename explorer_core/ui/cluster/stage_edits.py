@@ -61,7 +61,7 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
         sites = space.coordinates.from_stage(sites)
     if "pin" in edit and sites is not None:
         return None if _is_pinned(sites[edit["pin"]]) == edit.get("pinned") else _pin(sites, edit["pin"])
-    # By shape, another k is another space, in which these sites have no place.
+    # By connection, another k is another space, in which these sites have no place.
     leaves_space = not session.dataset().metric.keeps_columns and edit["k"] != session.spec().k
     session.change(k=min(edit["k"], session.most_clusters()))
     if sites is None or leaves_space or len(sites) != session.spec().k:

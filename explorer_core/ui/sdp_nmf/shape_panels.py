@@ -1,4 +1,4 @@
-"""The SDP and NMF page when clustering by shape: the SDP's Z, the neighbour graph's matrix, and its eigenvectors."""
+"""The SDP and NMF page, by connection: the SDP's Z, the neighbour graph's matrix, and its eigenvectors."""
 
 import numpy as np
 import streamlit as st
@@ -74,5 +74,5 @@ def _eigenvectors(story: GraphMatrices) -> None:
     page.chart(scatter(story.straight.X, labels, current.view(), height=_PICTURE), "points-shape")
     page.text(
         f"U holds A's first {k} eigenvectors, with each row scaled to length 1. Points that hang together get "
-        "almost the same row, so UUᵀ falls into blocks. Clustering by shape is k-means on the rows of U."
+        "almost the same row, so UUᵀ falls into blocks. Clustering by connection is k-means on the rows of U."
     )

@@ -30,7 +30,7 @@ def test_two_moons_are_one_click_from_the_right_answer_and_unfold():
     assert adjusted_rand(shown_labels(app), moon) < 0.5
     own_picture = canvas_data(app, "stage")["space"]["flat"]
 
-    settle(checked(buttons(app)["Cluster by shape"].click().run()))
+    settle(checked(buttons(app)["Cluster by connection"].click().run()))
     stage = canvas_data(app, "stage")
     assert adjusted_rand(shown_labels(app), moon) == 1
     assert np.array_equal(stage["space"]["xy"], own_picture)
@@ -50,7 +50,7 @@ def test_two_moons_are_one_click_from_the_right_answer_and_unfold():
 
 @pytest.mark.parametrize("data", ["blobs", "uniform"])
 def test_round_groups_and_noise_get_no_offer(data):
-    assert "Cluster by shape" not in buttons(settle(open_app(data=data, n=150, k=2)))
+    assert "Cluster by connection" not in buttons(settle(open_app(data=data, n=150, k=2)))
 
 
 def test_embeddings_are_offered_cosine_and_open_on_their_neighbours():
