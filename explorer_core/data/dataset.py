@@ -35,7 +35,7 @@ class Dataset:
 
     X (n, d) is scaled and finite, `values` (n, d) is the same in the user's units, `rows` (n,) are the table's.
 
-    `table` is `table_as_read`, or its wide form if it was spread. `scale` is the scaling applied.
+    `table` is `table_as_read`, or what `table_to_cluster` made of it. `scale` is the scaling applied.
     `notes` say what the preparation did; the reader's are in `table.notes`.
 
     With a table of `distances` (n, m), the `candidates` are its columns, and X holds coordinates or has no columns.

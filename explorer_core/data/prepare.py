@@ -14,9 +14,9 @@ from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
 from explorer_core.data.dataset import NO_DIRECTION, Dataset
+from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.kinds import kind_of
 from explorer_core.data.missing_codes import codes_by_column
-from explorer_core.data.pivot import pivoted, with_key
 from explorer_core.data.row_amounts import amounts
 from explorer_core.data.row_references import cited
 from explorer_core.data.table_joins import with_second_tables
@@ -38,9 +38,7 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     """Return the table's rows as points, or raise an InputError that says why they cannot be prepared this way."""
     as_read = table
     check_shown(preparation)
-    if preparation.pivot:
-        preparation = replace(preparation, pivot=with_key(table, table.resolve(preparation.pivot)))
-        table = pivoted(table, preparation.pivot)
+    table, preparation = table_to_cluster(table, preparation)
     preparation = column_selection.resolved(table, preparation)
     kind = kind_of(preparation)
     metric = METRICS[kind.distance(preparation)]

@@ -1,13 +1,15 @@
-"""The sample data sets, each with a suitable k and scaling. All but the cities ship with scikit-learn."""
+"""The sample data sets, each with a suitable k and scaling. Some are invented, by seeded generators."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from explorer_core.data import invented_customers
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,16 @@ class Places:
         return {label: np.array(names)} | {name: np.array(cells, dtype=float) for name, *cells in numbers}
 
 
+@dataclass(frozen=True)
+class Invented:
+    """An invented sample, whose columns `load` draws from a fixed seed. It is recognised as a user's file is."""
+
+    title: str
+    k: int
+    about: str
+    load: Callable[[], dict[str, Any]]
+
+
 _IRIS = [f"{part} {side} (cm)" for part in ("sepal", "petal") for side in ("length", "width")]
 _WINE = [
     "alcohol", "malic acid", "ash", "alcalinity of ash", "magnesium", "total phenols", "flavanoids",
@@ -59,7 +71,7 @@ _NUCLEUS = [
 _CANCER = [wording.format(measure) for wording in ("mean {}", "{} error", "worst {}") for measure in _NUCLEUS]
 _PIXELS = [f"pixel {row} {column}" for row in range(8) for column in range(8)]
 
-SAMPLES: dict[str, Sample | Places] = {
+SAMPLES: dict[str, Sample | Places | Invented] = {
     "iris": Sample(
         "Iris", 3, "none", "150 flowers of three species (Fisher, 1936).",
         "iris.csv", _IRIS, "species", ["setosa", "versicolor", "virginica"],
@@ -80,4 +92,5 @@ SAMPLES: dict[str, Sample | Places] = {
         "US cities", 8, "Cities of 50,000 people or more (GeoNames, CC BY 4.0).",
         "us_cities.csv", "population",
     ),
+    "customers": Invented("Customers", 4, "600 invented customers of a shop.", invented_customers.customers),
 }  # fmt: skip

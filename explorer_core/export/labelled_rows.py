@@ -1,13 +1,14 @@
 """Labelled rows: every row of the table in order, its cells unchanged, and its cluster and distance."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.derived_tables import records_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
@@ -21,7 +22,8 @@ class LabelledRows:
     """`labels` (m,) from 0 and `distances` (m,) belong to the table's `rows` (m,). `names` has one a cluster.
 
     So has `sites`, if they are named places. `distances` in km are given in miles as well if `in_miles`.
-    `doubtful` (m,) marks the rows that move in a grouping that fits about as well.
+    `doubtful` (m,) marks the rows that move in a grouping that fits about as well. If the table is not the one
+    that was clustered, it is by point, and `points` (m,) gives each row's.
     """
 
     table: Table
@@ -32,15 +34,37 @@ class LabelledRows:
     sites: tuple[str, ...] = ()
     in_miles: bool = False
     doubtful: np.ndarray | None = None
+    points: Ints | None = None
 
     @classmethod
     def of(
         cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = ""
     ) -> "LabelledRows":
+        """Return the file's rows, each with the cluster of the point that stands for it."""
+        return cls.as_clustered(dataset, result, names, unit).traced_to(
+            records_of(dataset.table_as_read, dataset.preparation)
+        )
+
+    @classmethod
+    def as_clustered(
+        cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = ""
+    ) -> "LabelledRows":
+        """Return the rows of the table that was clustered, such as the customers of a log of purchases."""
         places = PlaceDisplay(dataset, unit)
         sites = tuple(places.site_names(result)) if places.names_sites else ()
         names = cluster_names(result.k, names)
         return cls(dataset.table, dataset.rows, result.labels, result.distances, names, sites, places.per_distance != 1)
+
+    def traced_to(self, records: Table) -> "LabelledRows":
+        """Return the same clusters on the rows of the table from which this one was derived, if it was."""
+        if self.table.owners is None:
+            return self
+        point_of = np.full(self.table.n_rows + 1, -1)  # the last entry serves the owner −1
+        point_of[self.rows] = np.arange(len(self.rows))
+        rows = np.flatnonzero(point_of[self.table.owners] >= 0)
+        points = point_of[self.table.owners[rows]]
+        labels, distances = self.labels[points], self.distances[points]
+        return replace(self, table=records, rows=rows, labels=labels, distances=distances, points=points)
 
     def added(self) -> dict[str, np.ndarray]:
         """The new columns, NaN or "" in a row that was left out. A name that the table has already gets a "(2)"."""
@@ -57,7 +81,8 @@ class LabelledRows:
             columns["site"] = np.array(["", *self.sites], dtype=object)[numbers]
         if self.doubtful is not None:
             columns["moves_in_a_rival"] = np.full(self.table.n_rows, "", dtype=object)
-            columns["moves_in_a_rival"][self.rows] = np.where(self.doubtful, "yes", "no")
+            doubtful = self.doubtful if self.points is None else self.doubtful[self.points]
+            columns["moves_in_a_rival"][self.rows] = np.where(doubtful, "yes", "no")
         titles = unique_names([*self.table.columns, *columns])[-len(columns) :]
         return dict(zip(titles, columns.values(), strict=True))
 

@@ -8,6 +8,7 @@ from explorer_core import limits, phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.coordinates import check_coordinates
 from explorer_core.data.dataset import NO_DIRECTION
+from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.distance_tables import distance_table, origins_of, read_routes
 from explorer_core.data.name_matching import matched, positions
 from explorer_core.data.pivot import pivoted
@@ -81,6 +82,7 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
         table = pivoted(table, model.pivot)
     if model.table and distances:
         return _by_table(model, model.table, table, distances)
+    records, table = table, _derived(model, table)
     transform, renamed = matched(model.transform.renamed(names or {}), table, "The model")
     renamed |= names or {}
     metric = model.predictor.metric
@@ -104,8 +106,18 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
         raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
     if metric.is_curved:
         check_coordinates(table, transform.columns, rows, X[rows])
-    labelled = _labelled(model, table, rows, X[rows])
+    labelled = _labelled(model, table, rows, X[rows]).traced_to(records)
     return Assigned(labelled, (*table.notes, *notes), int(np.count_nonzero(~gaps[table.is_data])))
+
+
+def _derived(model: Model, table: Table) -> Table:
+    """Return the table that the model's kind derives from this one, unless it is such a table already."""
+    try:
+        return table_to_cluster(table, model.preparation)[0]
+    except InputError:
+        if set(model.transform.columns) <= set(table.columns):
+            return table
+        raise
 
 
 def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> Assigned:

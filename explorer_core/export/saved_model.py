@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -14,10 +14,13 @@ import numpy as np
 
 from explorer_core import limits, phrases
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.derived_tables import derivation
+from explorer_core.data.kinds import KINDS
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import cluster_names
+from explorer_core.options import options_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.euclidean import nearest
@@ -26,6 +29,7 @@ from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.predictor import Predictor
 from explorer_core.readers.decoding import is_garbled
 from explorer_core.readers.table import ReadOptions, Table, unique_names
+from explorer_core.spec import Preparation
 
 FORMAT, VERSION = "cluster-explorer model", 3
 MAX_MODEL_BYTES = 2**27
@@ -37,6 +41,7 @@ _NEAR = "near "  # how PlaceDisplay begins the name of a site that stands at no 
 _Number = Annotated[float, msgspec.Meta(ge=-_LARGEST, le=_LARGEST)]
 _Codes = Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
 _Part = TypeVar("_Part")
+_OPTIONS = options_of(Preparation)
 
 
 class NumberFormat(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -124,6 +129,7 @@ class Model:
 
     `sites` (k, d) are in the scaled space. `reading` holds the options that the original file was read with.
     With a `table` of distances there are no features, and the sites are known by their `site_names`.
+    `derivation` has the options by which a kind made the clustered table, as Python's users write them.
     """
 
     reading: ReadOptions
@@ -139,6 +145,7 @@ class Model:
     limits: Borders | None = None
     held: HeldRows | None = None
     version: int = VERSION
+    derivation: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
@@ -160,7 +167,15 @@ class Model:
             table,
             Borders.of(dataset, result),
             HeldRows.of(result),
+            derivation={
+                name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
+            },
         )
+
+    @cached_property
+    def preparation(self) -> Preparation:
+        """The options that derive the table to label from a new file."""
+        return Preparation(**{name: _OPTIONS[name].stored(value) for name, value in self.derivation.items()})
 
     @cached_property
     def transform(self) -> Transform:
@@ -321,6 +336,9 @@ def _check_entries(model: Model) -> None:
         "features": d == 2 if metric.is_curved else (d == 0) == on_table,
         "sites": all(len(site) == metric.site_width(d) for site in model.sites),
         "names": len(model.names) == k,
+        "derivation": model.derivation.keys()
+        <= {name for kind in KINDS.values() for name in getattr(kind, "derived_from", ())}
+        and model.derivation.keys() <= derivation(model.preparation).keys(),
         "site_names": len(model.site_names) == k or not (model.site_names or on_table),
         "table": on_table == (model.table is not None),
         "limits": model.limits is None or len(model.limits.offsets) == k,

@@ -98,6 +98,7 @@ class Table:
     from 1, if the format has lines. `vectors` gives the numbered columns into which each column of vectors was spread.
     `declared` is what the file itself says of some columns, and `value_labels` the words that it gives their codes.
     `percentages` are the columns whose cells, such as 12%, were read as fractions.
+    In a table that a kind derived, `owners` gives for each row of the original the row that stands for it, or −1.
     """
 
     name: str
@@ -114,6 +115,7 @@ class Table:
     declared: Mapping[str, Declared] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict, repr=False)
     percentages: frozenset[str] = frozenset()
+    owners: Ints | None = field(default=None, repr=False)
 
     @classmethod
     def from_frame(cls, frame: Any, name: str) -> "Table":

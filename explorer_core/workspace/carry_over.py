@@ -10,8 +10,8 @@ from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.name_matching import positions
-from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import prepare
 from explorer_core.data.site_tables import Sites
 from explorer_core.limits import MAX_K_IN_APP
@@ -49,7 +49,7 @@ def carried_work(earlier: Workspace, source: Source, table: Table) -> tuple[Work
     preparation = replace(old.preparation, leave_out=())
     if preparation.distances and preparation.distances == old.source.file:  # it was its own table of distances
         preparation = replace(preparation, distances=source.file)
-    origins = _earlier_rows(before.table, pivoted(table, preparation.pivot) if preparation.pivot else table)
+    origins = _earlier_rows(before.table, table_to_cluster(table, preparation)[0])
     left_out = np.flatnonzero(np.isin(origins, old.preparation.leave_out))
     after = prepare(table, replace(preparation, leave_out=tuple(left_out.tolist())))
     pins, lost_pins = carried_pins(old.problem.pins, before, after)

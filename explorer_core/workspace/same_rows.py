@@ -9,6 +9,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.derived_tables import derivation
 from explorer_core.data.prepare import prepare
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
@@ -44,10 +45,10 @@ def reread(
     keeps_preparation = preparation is None and describe(before) == describe(table)
     preparation = old if keeps_preparation else preparation
     origins = _rows_by_line(before, table)
-    if not old.pivot:
+    if not (old.pivot or derivation(old)):
         left_out = np.flatnonzero(np.isin(origins, old.leave_out)).tolist()
         work = with_rows(work, source, origins)
-    else:  # the decisions are about the rows of the wide table
+    else:  # the decisions are about the rows of the wide or derived table
         left_out = list(old.leave_out) if keeps_preparation and np.array_equal(origins, range(before.n_rows)) else []
     data = prepare(table, replace(preparation or Preparation(), leave_out=tuple(left_out)))
     is_reset = preparation is None and replace(old, leave_out=tuple(left_out)) != data.preparation
