@@ -1,8 +1,10 @@
 """Progress on standard error: one changing line on a terminal, and a line now and then in a log or a notebook."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
 
 from explorer_core.runtime import timing
 
@@ -10,6 +12,9 @@ LOG_EVERY = 5.0  # seconds; quick work, and a file that is refused, leave no lin
 
 Say = Callable[[str], None]
 Progress = bool | Say
+T = TypeVar("T")
+
+_SAY: ContextVar[Say] = ContextVar("say", default=lambda _: None)
 
 
 @contextmanager
@@ -18,6 +23,25 @@ def reporting(progress: Progress, log: Say = lambda line: print(line, file=sys.s
 
     Away from a terminal, lines go to `log`.
     """
+    with _reporter(progress, log) as say:
+        token = _SAY.set(say)
+        try:
+            yield say
+        finally:
+            _SAY.reset(token)
+
+
+def finish_reporting(work: Generator[str, None, T]) -> T:
+    """Run a generator to its end and return its result. What it yields goes to the enclosing `reporting`, if any."""
+    while True:
+        try:
+            _SAY.get()(next(work))
+        except StopIteration as end:
+            return end.value
+
+
+@contextmanager
+def _reporter(progress: Progress, log: Say) -> Iterator[Say]:
     if callable(progress) or not progress:
         yield progress if callable(progress) else lambda _: None
     elif sys.stderr and sys.stderr.isatty():
