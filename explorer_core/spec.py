@@ -35,7 +35,7 @@ SCALES = {
     "robust": "each column has median 0 and interquartile range 1",
     "range": "each column runs from 0 to 1",
 }
-MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
+MISSING = {"drop": "Leave the row out", "median": "Fill with the median", "nearest": "Place it by the rest"}
 OF_COLUMNS = tuple(name for name, metric in METRICS.items() if metric.is_euclidean)  # any columns allow these
 DISTANCES = tuple(name for name, metric in METRICS.items() if metric.has_coordinates)
 KIND_NAMES = ("auto", "table", "places", "distances", "purchases", "texts", "curves", "survey")
@@ -89,7 +89,12 @@ class Preparation:
         None, Names(), "Columns", "the columns that count, or latitude and longitude; default: the measurements", "A,B"
     )
     scale: str = option("auto", Choice(SCALES), "Scaling", f"auto, the default, is {SCALES['auto']}", link=True)
-    missing: str = option("drop", Choice(MISSING), "Missing cells", "leave such a row out (the default), or fill it")
+    missing: str = option(
+        "drop",
+        Choice(MISSING),
+        "Missing cells",
+        "drop such a row; place it at the site nearest in its other columns, as surveys do; or fill it",
+    )
     log: tuple[str, ...] = option((), Names(), "Log scale", "columns to put on a log scale", "A,B")
     categories: tuple[str, ...] = option((), Names(), "Categories", "columns to use as a 0/1 column a value", "A,B")
     missing_codes: tuple[float, ...] = option((), Numbers(), "Codes for missing", "numbers that mean missing", "N,M")
@@ -98,6 +103,7 @@ class Preparation:
     )
     keep_codes: bool = option(False, Switch(), "Codes as numbers", "take -999, and a survey's “Don't know”, as numbers")
     answers: bool = option(False, Switch(), "Answers", "use the columns of words too, as ranks if they have an order")
+    several: tuple[str, ...] = option((), Names(), "Several answers", "columns with cells such as Bus;Bike", "A,B")
     orders: tuple[tuple[str, tuple[str, ...]], ...] = option(
         (),
         OrderByColumn(),

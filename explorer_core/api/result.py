@@ -19,6 +19,7 @@ from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.api import exports, summary
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import LabelledRows
@@ -105,7 +106,7 @@ class Result:
 
     @property
     def sizes(self) -> list[int]:
-        return self.clustering.sizes.tolist()
+        return with_placed(self.dataset, self.clustering)[1].sizes.tolist()
 
     @property
     def cost(self) -> float:

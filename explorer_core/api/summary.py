@@ -14,6 +14,7 @@ from explorer_core.api.snippet import options_for
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.missing_codes import codes_by_column
+from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
@@ -45,7 +46,7 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
     return {
         "kind": solved.kind,
         "rows_read": dataset.table.n_rows,
-        "rows_used": len(dataset.rows),
+        "rows_used": dataset.n_used,
         "columns": dataset.names,
         "scale": dataset.scale,
         "distance": dataset.distance,
@@ -54,8 +55,8 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
         "k": result.k,
         "cost": result.cost,
         "names": solved.names,
-        "sizes": result.sizes.tolist(),
-        "loads": result.loads.tolist(),
+        "sizes": solved.sizes,
+        "loads": with_placed(dataset, result)[1].loads.tolist(),
         "sites": dataset.sites_in_units(result).tolist(),
         **({"site_names": places.site_names(result)} if places.names_sites else {}),
         "means": numeric_means(dataset, result),
@@ -79,7 +80,7 @@ def text(solved: "Result", notes: Sequence[str]) -> str:
     """Return the summary that `fit` and `print` show."""
     dataset, places, result = solved.dataset, solved.display, solved.clustering
     proof, advice = solved.proof, solved.advice
-    rows = f"{len(dataset.rows):,} of {phrases.count(dataset.table.n_rows, 'row')}"
+    rows = f"{dataset.n_used:,} of {phrases.count(dataset.table.n_rows, 'row')}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
         *([left_out] if (left_out := wording_of(places).left_out) else []),
@@ -136,9 +137,10 @@ def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
         marks = [" (exists)" if j < result.problem.fixed_count else "" for j in range(k)]
         names = [phrases.label(name, 32) for name in places.site_names(result)]
         columns.append(["site", *map(str.__add__, names, marks)])
-    columns.append(["size", *(f"{size:,}" for size in result.sizes)])
+    everyone = with_placed(dataset, result)[1]
+    columns.append(["size", *(f"{size:,}" for size in everyone.sizes)])
     if places.load_name:
-        columns.append(numbers("load", result.loads))
+        columns.append(numbers("load", everyone.loads))
     if dataset.has_capacities:
         columns.append([cell.replace("inf", "any") for cell in numbers("capacity", result.capacities)])
     if not dataset.kind.clusters_columns:

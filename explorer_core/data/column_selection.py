@@ -6,6 +6,7 @@ from typing import TypeVar
 from explorer_core import phrases
 from explorer_core.data.columns import MAX_LEVELS, answer_columns, default_columns, describe, known_order
 from explorer_core.data.kinds import kind_of
+from explorer_core.data.several_answers import all_answers, separator_of
 from explorer_core.data.transform import Feature, levels_in
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted
@@ -40,6 +41,7 @@ def resolved(table: Table, preparation: Preparation) -> Preparation:
         columns=None if preparation.columns is None else names(preparation.columns),
         log=names(preparation.log),
         categories=names(preparation.categories),
+        several=names(preparation.several),
         describe_only=names(preparation.describe_only),
         column_codes=pairs(preparation.column_codes),
         orders=pairs(preparation.orders),
@@ -59,7 +61,7 @@ def chosen(table: Table, preparation: Preparation) -> tuple[str, ...]:
     if not kind_of(preparation).clusters_columns:
         return _coordinates(table, preparation)
     columns = _unasked(table, preparation) if preparation.columns is None else preparation.columns
-    columns = (*columns, *preparation.categories, *dict(preparation.orders))
+    columns = (*columns, *preparation.categories, *preparation.several, *dict(preparation.orders))
     described = {*preparation.describe_only, preparation.weight, preparation.demand}
     if used := tuple(name for name in dict.fromkeys(columns) if name not in described):
         return used
@@ -76,7 +78,9 @@ def _coordinates(table: Table, preparation: Preparation) -> tuple[str, ...]:
     unfit = {
         "scaling": preparation.scale not in ("auto", "none"),
         "a log scale": preparation.log,
-        "categories and answers": preparation.categories or preparation.orders or preparation.answers,
+        "categories and answers": any(
+            (preparation.categories, preparation.several, preparation.orders, preparation.answers)
+        ),
         "weights for columns": preparation.column_weights,
         "filling missing cells": preparation.missing != "drop",
     }
@@ -113,6 +117,8 @@ def _features(table: Table, name: str, preparation: Preparation, rows: Mask) -> 
         raise InputError(f"The column {quoted(name)} is empty.")
     if as_category and order is not None:
         raise InputError(f"The column {quoted(name)} can be a category or have an order, but not both.")
+    if name in preparation.several:
+        return _one_for_each_answer(name, levels_in(table, name, rows))
     if order is None and not as_category:
         if column.numeric or (column.kind == "scale" and (preparation.keep_codes or name in preparation.log)):
             return [Feature(name)]
@@ -132,6 +138,14 @@ def _features(table: Table, name: str, preparation: Preparation, rows: Mask) -> 
     if ranks_unasked and (order := known_order(table, name, levels)):
         return [Feature(name, order=order)]
     return [Feature(name, level) for level in levels]
+
+
+def _one_for_each_answer(name: str, cells: tuple[str, ...]) -> list[Feature]:
+    separator = separator_of(cells)
+    answers = all_answers(cells, separator)
+    if not 0 < len(answers) <= MAX_LEVELS:
+        raise InputError(f"The column {quoted(name)} has {len(answers):,} answers; it may have 1 to {MAX_LEVELS}.")
+    return [Feature(name, answer, separator=separator) for answer in answers]
 
 
 def _checked_order(name: str, order: tuple[str, ...], levels: tuple[str, ...]) -> tuple[str, ...]:

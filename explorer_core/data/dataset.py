@@ -13,6 +13,7 @@ from explorer_core.data.kinds import Kind, kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.name_matching import positions
 from explorer_core.data.oddities import Inspection, Oddity
+from explorer_core.data.partial_rows import PartialRows
 from explorer_core.data.site_tables import Sites
 from explorer_core.data.transform import Feature, Transform
 from explorer_core.data.variables import Variable, values_of, variables_of
@@ -42,6 +43,9 @@ class Dataset:
     `key_column` and `distance_columns` are then those that were given or found. If the `rows_are_routes`, the
     table is its own table of distances, and a place's first line stands for it.
     `directionless` are the table's rows of zeros, which cosine distance leaves out.
+
+    `partial` rows have gaps, and are placed once the sites are found. `filled` are the table's rows whose gaps were
+    filled. `gap_note` says which of the two was done under `missing="nearest"`.
     """
 
     table: Table = field(repr=False)
@@ -62,6 +66,10 @@ class Dataset:
     distance_columns: tuple[str, ...] = ()
     rows_are_routes: bool = False
     directionless: frozenset[int] = field(default=frozenset(), repr=False)
+    partial: PartialRows | None = field(default=None, repr=False)
+    filled: Ints | None = field(default=None, repr=False)
+    gap_note: str = ""
+    placeable: int = 0  # rows that have gaps, but at least half of the values
 
     @property
     def kind(self) -> Kind:
@@ -154,7 +162,7 @@ class Dataset:
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The table's columns that were clustered or can describe the clusters, and the form of each."""
-        return variables_of(self.table, self.features, self.preparation.describe_only, dict(self.preparation.orders))
+        return variables_of(self.table, self.transform, self.preparation.describe_only, dict(self.preparation.orders))
 
     def values_of(self, variable: Variable) -> Array:
         """Return a column's values (n,): numbers in the file's units, or positions in `variable.levels`, so 1 for yes.
@@ -199,11 +207,18 @@ class Dataset:
         """The columns' `shares`, the largest first, and equal ones in the table's order."""
         return dict(sorted(self.shares.items(), key=lambda item: -item[1]))
 
+    @property
+    def n_used(self) -> int:
+        """The number of rows that get a cluster: the points, and the `partial` rows."""
+        return len(self.rows) + (len(self.partial.rows) if self.partial else 0)
+
     @cached_property
     def left_out(self) -> Ints:
         """The table's rows that are not clustered."""
         unused = np.ones(self.table.n_rows, dtype=bool)
         unused[self.rows] = False
+        if self.partial:
+            unused[self.partial.rows] = False
         return np.flatnonzero(unused)
 
     def why_left_out(self, row: int) -> str:
@@ -214,8 +229,10 @@ class Dataset:
         reasons = ["You left it out."] if row in self.preparation.leave_out else []
         if row in self.directionless:
             reasons.append(f"{NO_DIRECTION}.")
-        if self.preparation.missing != "drop":
+        if self.preparation.missing == "median" or (self.preparation.missing == "nearest" and reasons):
             return " ".join(reasons)
+        if self.preparation.missing == "nearest":
+            reasons.append("It has fewer than half of the values.")
         lacking = []
         for feature in self._suspects(row):
             column = feature.column

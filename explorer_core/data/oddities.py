@@ -84,6 +84,7 @@ class Inspection:
             "classes": self._classes(),
             "coded": self._coded(),
             "answers": self._answers(),
+            "gaps": self._gaps(),
             "repeats": self._repeats(),
             "tails": self._tails(),
             "extreme": self._extreme(),
@@ -194,6 +195,14 @@ class Inspection:
             return None
         doubt = f"{listed(ordered, 2)} hold answers in words, which are not used."
         return Oddity(doubt, "Use the answers", {"answers": True}, ordered, urgent=len(ordered) > len(self.numbers))
+
+    def _gaps(self) -> Oddity | None:
+        dataset = self.dataset
+        if self.preparation.missing != "drop" or not dataset.placeable or len(dataset.rows) < _FEWEST:
+            return None
+        rows = phrases.count(dataset.placeable, "row that is left out has", "rows that are left out have")
+        doubt = f"{rows} at least half of the values."
+        return Oddity(doubt, "Place such rows by what they have", {"missing": "nearest"}, urgent=False)
 
     def _repeats(self) -> Oddity | None:
         most_rows, most_columns = _REPEATS_SHAPE

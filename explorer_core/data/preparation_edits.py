@@ -12,6 +12,7 @@ from explorer_core.data.coordinates import are_misnamed, find_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.distance_tables import as_long_table
 from explorer_core.data.row_amounts import likely_weight, weight_fault
+from explorer_core.data.several_answers import holds_several
 from explorer_core.data.transform import levels_in
 from explorer_core.data.variables import DESCRIBING
 from explorer_core.readers.file import File
@@ -22,6 +23,7 @@ USES = {
     "numbers": "Numbers",
     "log": "Log scale",
     "category": "Category",
+    "several": "Several answers",
     "ranks": "Ranks",
     "describe": "Describe only",
 }
@@ -42,6 +44,8 @@ def uses_for(dataset: Dataset, name: str) -> list[str]:
     column = describe(dataset.table)[name]
     if column.kind == "tick":
         return ["category", "describe"]
+    if not column.numeric and (name in dataset.preparation.several or holds_several(levels_in(dataset.table, name))):
+        return ["several", "category", "describe"]
     if not (column.numeric or use_of(dataset, name) in ("numbers", "log")):
         return ["category", "ranks", "describe"]
     head = dataset.table.numbers(name)[: 20 * MAX_LEVELS]
@@ -56,7 +60,7 @@ def use_of(dataset: Dataset, name: str) -> str | None:
         describes = describe(dataset.table)[name].kind in DESCRIBING or name in dataset.preparation.describe_only
         return "describe" if describes else None
     if not feature.is_number:
-        return "ranks" if feature.order else "category"
+        return "ranks" if feature.order else "several" if feature.separator else "category"
     return "log" if feature.log else "numbers"
 
 
@@ -73,15 +77,19 @@ def with_columns(dataset: Dataset, names: Sequence[str]) -> Preparation:
     preparation = dataset.preparation
     kept = set(names)
     orders = {name: order for name, order in preparation.orders if name in kept}
-    for name in kept.difference(dataset.features, preparation.categories, orders):
+    several = [name for name in preparation.several if name in kept]
+    for name in sorted(kept.difference(dataset.features, preparation.categories, several, orders)):
         table = dataset.table
-        if not describe(table)[name].numeric and (order := known_order(table, name, levels_in(table, name))):
+        if not describe(table)[name].numeric and holds_several(levels_in(table, name)):
+            several.append(name)
+        elif not describe(table)[name].numeric and (order := known_order(table, name, levels_in(table, name))):
             orders[name] = order
     return replace(
         preparation,
         columns=tuple(name for name in dataset.table.columns if name in kept),
         log=tuple(name for name in preparation.log if name in kept),
         categories=tuple(name for name in preparation.categories if name in kept),
+        several=tuple(several),
         orders=tuple(sorted(orders.items())),
         column_weights=tuple(pair for pair in preparation.column_weights if pair[0] in kept),
         describe_only=tuple(name for name in preparation.describe_only if name not in kept),
@@ -106,6 +114,7 @@ def with_use(dataset: Dataset, name: str, use: str) -> Preparation:
         preparation,
         log=listing(preparation.log, use == "log"),
         categories=listing(preparation.categories, use == "category"),
+        several=listing(preparation.several, use == "several"),
         orders=tuple(orders.items()),
     )
 
@@ -122,7 +131,7 @@ def with_weight(dataset: Dataset, name: str, weight: float) -> Preparation:
 
 def for_places(preparation: Preparation, **changes: Any) -> Preparation:
     """Return the options with these changes, and with those reset that only apply to clustering columns."""
-    of_columns = ("columns", "log", "categories", "orders", "column_weights", "describe_only")
+    of_columns = ("columns", "log", "categories", "several", "orders", "column_weights", "describe_only")
     afresh = {name: getattr(Preparation, name) for name in ("scale", "missing", "answers", *of_columns)}
     if preparation.distance == "haversine":
         afresh["columns"] = preparation.columns

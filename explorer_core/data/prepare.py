@@ -17,6 +17,7 @@ from explorer_core.data.dataset import NO_DIRECTION, Dataset
 from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.kinds import kind_of
 from explorer_core.data.missing_codes import codes_by_column
+from explorer_core.data.partial_rows import PartialRows, answered_half, filled_from_nearest
 from explorer_core.data.row_amounts import amounts
 from explorer_core.data.row_references import cited
 from explorer_core.data.table_joins import with_second_tables
@@ -54,7 +55,15 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
         unplaced = cited(table, np.flatnonzero(gaps.any(axis=1)))
         map_notes = [f"There is no map, as {unplaced} cannot be placed. Fill in the coordinates, or leave the row out."]
         features, values, gaps = (), values[:, :0], gaps[:, :0]
-    rows = np.flatnonzero(wanted if preparation.missing == "median" else wanted & ~gaps.any(axis=1))
+    has_gap = gaps.any(axis=1)
+    half_done = has_gap & answered_half(Transform(features), gaps) if has_gap.any() else has_gap
+    placeable = half_done & (preparation.missing == "nearest")
+    # Only straight distances split by column, so that a row can be placed by some of them.
+    places_later = metric.is_plain and placeable.sum() <= (wanted & ~has_gap).sum()
+    to_fill = has_gap if preparation.missing == "median" else placeable & (not places_later)
+    rows = np.flatnonzero((wanted & ~has_gap) | to_fill)
+    partial_rows = np.flatnonzero(placeable & places_later)
+    partial_values = values[partial_rows]
     if len(rows) == 0:
         raise InputError("Every row lacks a value in some chosen column: choose fewer columns, or fill missing cells.")
     row_weights = _amounts(table, preparation, preparation.weight, rows, "weight")
@@ -62,11 +71,14 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     if preparation.missing == "median":
         features = _with_fills(features, values[wanted], row_weights)
     values = Transform(features).filled(values if len(rows) == table.n_rows else values[rows])
+    if placeable[rows].any():
+        _check_has_values(features, values, "fill its gaps from")
+        values = filled_from_nearest(values)
 
     if features and not kind.clusters_columns:
         check_coordinates(table, Transform(features).columns, rows, values)
 
-    features = _with_logs(features, values, {*preparation.log} - {*preparation.describe_only})
+    features = _with_logs(features, values, partial_values, {*preparation.log} - {*preparation.describe_only})
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     names = tuple(feature.name for feature in features)
     keeps_units = not kind.clusters_columns or (metric.ignores_length and preparation.scale == "auto")
@@ -75,32 +87,55 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
         "balanced" if scale == "auto" and preparation.answers else scale, logged, names, row_weights
     )
     features = _with_scaling(features, logged, scale, row_weights)
+    if (preparation.scale, scale) == ("auto", "balanced") and not preparation.answers:
+        features, damping_notes = scaling.damp_two_valued(features)
+        scale_notes += damping_notes
     if scale == "balanced" and all(feature.centre == 0 and feature.spread == 1 for feature in features):
         scale_notes = ["The columns seem to be in one unit, so balanced scaling leaves them as they are."]
     weights = {name: weight for name, weight in preparation.column_weights if name not in preparation.describe_only}
     transform = Transform(_with_weights(features, weights), codes)
+    gap_note = _placing_note(len(rows), len(partial_rows), int(placeable[rows].sum()))
     notes = [
         *_choice_notes(table, preparation, transform),
-        *gap_notes(table, transform, gaps),
+        *([gap_note] if gap_note else []),
+        *gap_notes(table, transform, gaps, placeable),
         *scale_notes,
         *map_notes,
     ]
     X = transform.scaled(values)
     dataset = Dataset(table, as_read, preparation, transform, scale, X, values, rows, tuple(notes), row_weights, demand)
+    dataset = replace(dataset, filled=rows[has_gap[rows]], gap_note=gap_note, placeable=int(half_done.sum()))
+    if len(partial_rows):
+        partial_weights = _amounts(table, preparation, preparation.weight, np.r_[rows, partial_rows], "weight")
+        own_weights = None if partial_weights is None else partial_weights[len(rows) :]
+        dataset = replace(dataset, partial=PartialRows(partial_rows, transform.scaled(partial_values), own_weights))
     return with_second_tables(_with_directions(dataset) if metric.ignores_length else dataset)
 
 
-def gap_notes(table: Table, transform: Transform, gaps: Mask) -> list[str]:
-    """Return notes on the rows with missing cells, masked by `gaps` (all rows, d), and on text among numbers."""
-    rows = np.flatnonzero(gaps.any(axis=1))
-    if len(rows) == 0:
+def _placing_note(points: int, placed: int, filled: int) -> str:
+    """Say what became of the rows that have gaps, but at least half of their values."""
+    if placed:
+        more = phrases.count(
+            placed, "row with gaps is placed by the values it has", "rows with gaps are placed by the values they have"
+        )
+        return f"The sites and the proof come from the {phrases.count(points, 'complete row')}; {more}."
+    gaps = f"The gaps in {phrases.count(filled, 'row')} are filled from the nearest rows"
+    why = ", as too few are complete" if 2 * filled > points else ""
+    return f"{gaps}{why}; the sites and the proof rest on those estimates." if filled else ""
+
+
+def gap_notes(table: Table, transform: Transform, gaps: Mask, placed: Mask) -> list[str]:
+    """Return notes on the rows with `gaps` (all rows, d) that are not `placed` despite them, and on stray text."""
+    rows = np.flatnonzero(gaps.any(axis=1) & ~placed)
+    if not gaps.any():
         return []
     lacking = np.flatnonzero(gaps.any(axis=0))
     features = [transform.features[j] for j in lacking]
     columns = list(dict.fromkeys(feature.column for feature in features))
     filler = "median" if all(feature.level is None for feature in features) else "median or commonest value"
     fate = "left out" if features[0].fill is None else f"filled with the column's {filler}"
-    notes = [f"{phrases.count(len(rows), 'row')} with no value in {listed(columns, 4)}, {fate}: {rows_named(rows)}."]
+    lack = "fewer than half of the values" if placed.any() else f"no value in {listed(columns, 4)}"
+    notes = [f"{phrases.count(len(rows), 'row')} with {lack}, {fate}: {rows_named(rows)}."] if len(rows) else []
     for j, feature in zip(lacking, features, strict=True):
         column = feature.column
         strays = np.flatnonzero(gaps[:, j] & np.isnan(table.numbers(column)) & ~table.blank[:, table.position(column)])
@@ -155,10 +190,14 @@ def _with_codes(features: Features, column_codes: tuple[tuple[str, float], ...])
     )
 
 
+def _check_has_values(features: Features, values: Array, purpose: str) -> None:
+    if (unknown := np.flatnonzero(np.isnan(values).all(axis=0))).size:
+        raise InputError(f"The column {quoted(features[unknown[0]].column)} has no value to {purpose}.")
+
+
 def _with_fills(features: Features, values: Array, weights: Array | None) -> Features:
     """Give each feature its value for missing cells: a number's median, or a category's commonest level."""
-    if (unknown := np.flatnonzero(np.isnan(values).all(axis=0))).size:
-        raise InputError(f"The column {quoted(features[unknown[0]].column)} has no value to take a median of.")
+    _check_has_values(features, values, "take a median of")
     counts: dict[str, dict[str, float]] = defaultdict(dict)
     for feature, column in zip(features, values.T, strict=True):
         if feature.level is not None:
@@ -172,12 +211,14 @@ def _with_fills(features: Features, values: Array, weights: Array | None) -> Fea
     return tuple(replace(f, fill=fill(f, median)) for f, median in zip(features, medians, strict=True))
 
 
-def _with_logs(features: Features, values: Array, wanted: set[str]) -> Features:
+def _with_logs(features: Features, values: Array, partial: Array, wanted: set[str]) -> Features:
     if unfit := wanted - {feature.column for feature in features if feature.is_number}:
         raise InputError(f"A log needs a numeric column that is in use, which {quoted(min(unfit))} is not.")
     return tuple(
-        replace(feature, log="log" if column.min() > 0 else "log1p") if feature.column in wanted else feature
-        for feature, column in zip(features, values.T, strict=True)
+        replace(feature, log="log1p" if (column <= 0).any() or (more <= 0).any() else "log")
+        if feature.column in wanted
+        else feature
+        for feature, column, more in zip(features, values.T, partial.T, strict=True)
     )
 
 
@@ -216,7 +257,9 @@ def _choice_notes(table: Table, preparation: Preparation, transform: Transform) 
             groups["The same in every row, so of no effect"].append(column.name)
     logs = {"log": "On a log scale", "log1p": "On a log scale, as ±log(1 + |x|) since not all values are above 0"}
     for feature in {feature.column: feature for feature in transform.features}.values():
-        if feature.level is not None:
+        if feature.separator:
+            groups["Several answers in a cell, with one yes/no column for each"].append(feature.column)
+        elif feature.level is not None:
             groups["Used as a category, with one 0/1 column for each value"].append(feature.column)
         elif feature.order:
             groups[f"Ranked from 1, in the order {listed(feature.order, MAX_LEVELS)}"].append(feature.column)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.data import invented_customers
+from explorer_core.data import invented_customers, invented_survey
 
 
 @dataclass(frozen=True)
@@ -93,4 +93,5 @@ SAMPLES: dict[str, Sample | Places | Invented] = {
         "us_cities.csv", "population",
     ),
     "customers": Invented("Customers", 4, "600 invented customers of a shop.", invented_customers.customers),
+    "survey": Invented("Survey", 3, "500 invented answers by bus passengers.", invented_survey.survey),
 }  # fmt: skip

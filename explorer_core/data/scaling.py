@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from explorer_core.phrases import quoted
 from explorer_core.readers.table import Mask, spread_rows
 
 _UNEVEN = 5
+_DAMPING = 10  # a split by the category then gains less than a split of a typical group along a measurement
 _SAMPLE = 50_000  # rows, to tell how many stand out
 _NEAR_MEDIAN = 0.1  # standard deviations: a bell curve has 8% of its rows this near, an almost constant column most
 _ALMOST_CONSTANT = 0.25  # the share of rows away from the median, below which a column's own range says little
@@ -51,6 +53,20 @@ def centres_and_spreads(
     else:
         centres, spreads = np.zeros(values.shape[1]), np.ones(values.shape[1])
     return centres, np.where(spreads > 0, spreads, 1.0)
+
+
+def damp_two_valued(features: tuple[Feature, ...]) -> tuple[tuple[Feature, ...], list[str]]:
+    """Return scaled features in which a two-valued category among measurements counts little, and a note if any does.
+
+    At a full share its two values lie so far apart, with nothing between, that every cluster would hold only one.
+    """
+    levels = Counter(feature.column for feature in features if feature.level is not None and not feature.separator)
+    names = [name for name, count in levels.items() if count == 2]
+    if not 0 < len(names) < sum(feature.is_number for feature in features):
+        return features, []
+    damped = tuple(replace(f, spread=f.spread * _DAMPING**0.5) if f.column in names else f for f in features)
+    counts = f"so it counts 1/{_DAMPING} as much as a measurement; a weight of {_DAMPING} undoes that"
+    return damped, [f"A category of two values would split every group in two, {counts}: {phrases.listed(names)}."]
 
 
 def _balanced(values: Array, features: Sequence[Feature], weights: Array | None) -> tuple[Array, Array]:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.data.several_answers import answers_in
 from explorer_core.phrases import tidy
 from explorer_core.readers.table import NA, Mask, Table, Texts
 
@@ -25,6 +27,7 @@ class Feature:
 
     The `codes` are missing in this column, and so is an answer that is not in the `order`. An empty cell is not, in a
     column that has the level "". A missing value becomes `fill`, if there is one.
+    With a `separator`, a cell lists several answers, and holds `level` if that is among them.
     Then come the `log` (a key of LOGS) and (x − centre) / spread.
     """
 
@@ -36,6 +39,7 @@ class Feature:
     spread: float = 1.0
     order: tuple[str, ...] = ()
     codes: tuple[float, ...] = ()
+    separator: str = ""
 
     @property
     def is_number(self) -> bool:
@@ -93,6 +97,11 @@ class Transform:
             if feature.order:
                 ranks = {answer: rank for rank, answer in enumerate(feature.order, 1)}
                 values[:, j] = [ranks.get(cell, np.nan) for cell in cells]
+            elif feature.separator:
+                listed = {cell: answers_in(cell, feature.separator) for cell in set(cells)}
+                known = respelled(chain(*listed.values()), self.levels[feature.column]) if any_spelling else {}
+                has = {cell: feature.level in [known.get(a, a) for a in own] for cell, own in listed.items() if cell}
+                values[:, j] = [has.get(cell, np.nan) for cell in cells]
             elif feature.level is not None:
                 values[:, j] = np.where(
                     (cells == "") & ("" not in self.levels[feature.column]), np.nan, cells == feature.level

@@ -8,7 +8,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.data.answer_order import yes_and_no
 from explorer_core.data.columns import describe, known_order
-from explorer_core.data.transform import Feature, levels_in, levels_of
+from explorer_core.data.transform import Feature, Transform, levels_in, levels_of
 from explorer_core.readers.table import Table
 
 Form = Literal["number", "yes/no", "category", "ordered"]
@@ -28,16 +28,25 @@ class Variable:
     clustered: bool
     levels: tuple[str, ...] = ()
     is_percentage: bool = False  # written as 12% in the file, and held as 0.12
+    answer: Feature | None = None  # that it stands for, if its column has several in a cell
+
+    @property
+    def column(self) -> str:
+        return self.answer.column if self.answer else self.name
 
 
 def variables_of(
-    table: Table, features: dict[str, Feature], describe_only: tuple[str, ...], orders: dict[str, tuple[str, ...]]
+    table: Table, transform: Transform, describe_only: tuple[str, ...], orders: dict[str, tuple[str, ...]]
 ) -> tuple[Variable, ...]:
     """Return the columns that can describe clusters, in the table's order. IDs and dates count only if chosen."""
+    features = {feature.column: feature for feature in transform.features}
     variables = []
     for name, column in describe(table).items():
         if column.kind == "tick":
             variables.append(Variable(name, "yes/no", name in features, ("", *levels_in(table, name))))
+        elif name in features and features[name].separator:
+            answers = [feature for feature in transform.features if feature.column == name]
+            variables += [Variable(f"{f.level} ({name})", "yes/no", True, ("no", "yes"), answer=f) for f in answers]
         elif name in features:
             variables.append(_clustered(table, features[name]))
         elif column.kind in ("category", "scale"):
@@ -51,6 +60,8 @@ def variables_of(
 
 def values_of(table: Table, variable: Variable, missing_codes: tuple[float, ...]) -> Array:
     """Return a column's values (all rows,): numbers in the file's units, or positions in `levels`; NaN if missing."""
+    if variable.answer:
+        return Transform((variable.answer,)).extract(table)[:, 0]
     if variable.form == "number" or (variable.form == "yes/no" and describe(table)[variable.name].numeric):
         numbers = table.numbers(variable.name)
         return np.where(np.isin(numbers, missing_codes), np.nan, numbers)

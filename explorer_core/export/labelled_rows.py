@@ -9,6 +9,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import records_of
+from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
@@ -53,6 +54,7 @@ class LabelledRows:
         places = PlaceDisplay(dataset, unit)
         sites = tuple(places.site_names(result)) if places.names_sites else ()
         names = cluster_names(result.k, names)
+        dataset, result = with_placed(dataset, result)
         return cls(dataset.table, dataset.rows, result.labels, result.distances, names, sites, places.per_distance != 1)
 
     def traced_to(self, records: Table) -> "LabelledRows":
@@ -82,7 +84,7 @@ class LabelledRows:
         if self.doubtful is not None:
             columns["moves_in_a_rival"] = np.full(self.table.n_rows, "", dtype=object)
             doubtful = self.doubtful if self.points is None else self.doubtful[self.points]
-            columns["moves_in_a_rival"][self.rows] = np.where(doubtful, "yes", "no")
+            columns["moves_in_a_rival"][self.rows[: len(doubtful)]] = np.where(doubtful, "yes", "no")
         titles = unique_names([*self.table.columns, *columns])[-len(columns) :]
         return dict(zip(titles, columns.values(), strict=True))
 

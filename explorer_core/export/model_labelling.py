@@ -11,10 +11,12 @@ from explorer_core.data.dataset import NO_DIRECTION
 from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.distance_tables import distance_table, origins_of, read_routes
 from explorer_core.data.name_matching import matched, positions
+from explorer_core.data.partial_rows import answered_half, completed
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import gap_notes
 from explorer_core.data.row_amounts import amounts
 from explorer_core.data.row_references import about, cited
+from explorer_core.data.several_answers import all_answers
 from explorer_core.data.transform import Transform, levels_in, respelled
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import LabelledRows
@@ -94,8 +96,13 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
     with np.errstate(all="ignore"):
         X = transform.scaled(values)
     complete = table.is_data & ~np.isnan(values).any(axis=1)
+    placed = table.is_data & ~complete & answered_half(transform, gaps) & model.places_partial_rows
+    if placed.any():
+        X[placed] = np.where(gaps[placed], completed(X[placed], np.array(model.sites))[0], X[placed])
+        complete |= placed
+        notes.append(f"{phrases.count(int(placed.sum()), 'row')} with gaps, placed by the other values.")
     usable = np.asarray((np.abs(X) <= limits.MAX_MAGNITUDE).all(axis=1))
-    notes += [*gap_notes(table, transform, gaps), *_level_notes(transform, table)]
+    notes += [*gap_notes(table, transform, gaps, placed), *_level_notes(transform, table)]
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
     if metric.ignores_length and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
@@ -159,7 +166,10 @@ def _level_notes(transform: Transform, table: Table) -> list[str]:
     """Say which of the table's values were taken for the model's, and which categories have new ones."""
     notes = []
     for column, known in transform.levels.items():
-        unknown = sorted(set(levels_in(table, column)) - set(known))
+        levels = levels_in(table, column)
+        if separator := next(feature.separator for feature in transform.features if feature.column == column):
+            levels = all_answers(levels, separator)
+        unknown = sorted(set(levels) - set(known))
         taken = respelled(unknown, known)
         if taken:
             notes.append(f"Took {listed([*taken])} for the model's {listed([*taken.values()])} in {quoted(column)}.")

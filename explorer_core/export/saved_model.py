@@ -117,6 +117,7 @@ class _SavedFeature(msgspec.Struct, kw_only=True, omit_defaults=True, forbid_unk
     level: str | None = None
     order: tuple[str, ...] = ()
     codes: _Codes = ()
+    separator: Literal["", ";", "|", ","] = ""
     fill: _Number | None = None
     log: Literal["log", "log1p"] | None = None
     centre: _Number
@@ -145,6 +146,7 @@ class Model:
     limits: Borders | None = None
     held: HeldRows | None = None
     version: int = VERSION
+    places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -167,6 +169,7 @@ class Model:
             table,
             Borders.of(dataset, result),
             HeldRows.of(result),
+            places_partial_rows=dataset.preparation.missing == "nearest" and dataset.metric.is_plain,
             derivation={
                 name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
             },
@@ -201,6 +204,8 @@ class Model:
             unlimited = " The limits on size are not imposed again." if self.limits else ""
             return f"The model holds {rows} of the data, and each new row goes with the nearest of them.{unlimited}"
         nearest_site = f"Each new row goes to its nearest site, measured {METRICS[self.distance].measured}"
+        if self.places_partial_rows:
+            nearest_site += " on the columns that it has, if those are at least half"
         if self.limits is None:
             return f"{nearest_site}."
         return (
@@ -265,6 +270,9 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
         sites = phrases.count(int(on_rows), "site stands on a row", "sites stand on rows")
         what = "name and place" if PlaceDisplay(dataset).names_sites else "values"
         notes.append(f"{sites} of your table, so the model holds the {what} of each.")
+    if dataset.preparation.missing == "nearest" and dataset.filled is not None and len(dataset.filled):
+        fate = "places a row with gaps by the values it has" if dataset.metric.is_plain else "skips a row with gaps"
+        notes.append(f"The model holds no rows to fill gaps from. It {fate}, so its labels may differ for such rows.")
     if rare := _columns_with_lone_values(dataset):
         notes.append(f"The model lists every value of {phrases.listed(rare)}, and some belong to a single row.")
     if borders := Borders.of(dataset, result):
@@ -336,6 +344,7 @@ def _check_entries(model: Model) -> None:
         "features": d == 2 if metric.is_curved else (d == 0) == on_table,
         "sites": all(len(site) == metric.site_width(d) for site in model.sites),
         "names": len(model.names) == k,
+        "places_partial_rows": metric.is_plain or not model.places_partial_rows,
         "derivation": model.derivation.keys()
         <= {name for kind in KINDS.values() for name in getattr(kind, "derived_from", ())}
         and model.derivation.keys() <= derivation(model.preparation).keys(),

@@ -65,6 +65,11 @@ def _stated(dataset: Dataset, options: ProblemOptions, limited: bool) -> Problem
     candidates = dataset.candidates
     least, most = _sizes(dataset, options) if limited else (None, None)
     is_limited = limited and (options.limits_sizes or dataset.has_capacities)
+    if is_limited and dataset.partial:
+        raise InputError(
+            "Rows with gaps are placed after the sites are found, and could break a limit on size. "
+            "To set one, leave such rows out or fill them with the median."
+        )
     objective, on_rows = options.resolved
     has_new_sites = options.k > len(fixed if fixed is not None else ())
     if limited and dataset.has_capacities and not candidates and has_new_sites:

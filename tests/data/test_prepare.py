@@ -113,7 +113,7 @@ def test_a_likely_code_is_pointed_out_and_changed_only_when_asked():
     assert (len(data.rows), data.oddities["codes"].changes["missing_codes"]) == (N, (9999,))
     assert "9999 in “pay”" in said(data)
     data = prepared(text, missing_codes=(-999, 9999))
-    assert (data.left_out.tolist(), data.oddities) == ([0, N], {})
+    assert (data.left_out.tolist(), list(data.oddities)) == ([0, N], ["gaps"])
     assert data.why_left_out(N) == "No value for “age”."
 
 

@@ -11,6 +11,7 @@ from explorer_core.analysis.describe.profile_lines import ProfileLine, lines_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.transform import levels_of
 from explorer_core.data.variables import Variable
 from explorer_core.phrases import quoted
@@ -62,6 +63,7 @@ def comparable(data: Dataset) -> list[str]:
 
 
 def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
+    data, result = with_placed(data, result)
     cells = levels_of(data.table, column)[data.rows]
     known = cells != ""
     codes, levels = pd.factorize(cells[known])

@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+
 from explorer_core.analysis.describe.name_suggestions import suggested_names
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
@@ -33,7 +35,8 @@ class Description:
 
     @property
     def examples(self) -> Examples:
-        return self._once("examples", lambda: examples_of(self.result))
+        filled = () if self.data.filled is None else self.data.filled
+        return self._once("examples", lambda: examples_of(self.result, np.isin(self.data.rows, filled)))
 
     @property
     def silhouettes(self) -> Silhouettes | None:

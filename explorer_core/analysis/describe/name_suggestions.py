@@ -52,6 +52,9 @@ def _gist(line: ProfileLine) -> str:
     openings = {level.partition(",")[0] for level in line.levels}
     if len(line.answer) > _LONGEST_PART and len(openings) == 1:
         return _cut(openings.pop(), _LONGEST_PART)
+    mildest = min(line.levels, key=len)  # "Disagree" stands for "Strongly disagree" too
+    if line.answer and all(level.casefold().endswith(f" {mildest.casefold()}") for level in {*line.levels} - {mildest}):
+        return _cut(mildest, _LONGEST_PART)
     return _cut(line.answer, _LONGEST_PART)
 
 

@@ -11,6 +11,7 @@ from explorer_core.analysis.describe.profile_lines import MISSING, QUESTION, Pro
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.variables import Variable
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
@@ -90,6 +91,7 @@ class Profiles:
         problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
+        left_out = f" {self.data.gap_note}".rstrip() + left_out
         if basis := self.data.kind.basis:
             return f"{problem} on {basis}, at a cost of {cost}.{left_out}"
         columns = phrases.count(len(self.data.transform.columns), "column")
@@ -108,7 +110,10 @@ class Profiles:
         if self.result.problem.sample_weight is not None:
             notes.append("Each row counts by its weight.")
         if any(line.basis() for line in self.clustered):
-            notes.append("Missing cells are not counted, though they were filled for clustering.")
+            were_filled = self.data.filled is not None and len(self.data.filled)
+            notes.append(
+                f"Missing cells are not counted{', though they were filled for clustering' if were_filled else ''}."
+            )
         return notes
 
     @property
@@ -183,6 +188,7 @@ class Profiles:
 
 
 def profiles_of(data: Dataset, result: Clustering) -> Profiles:
+    data, result = with_placed(data, result)
     # The weights are told by the clusters' shares. Their own mean, weighted by themselves, would mislead.
     skipped = {data.preparation.weight}
     if set(data.distance_columns) <= set(data.table.columns):  # a place has one line of its many, which tells nothing
@@ -195,6 +201,7 @@ def profiles_of(data: Dataset, result: Clustering) -> Profiles:
 
 def numeric_means(data: Dataset, result: Clustering) -> list[dict[str, float | None]]:
     """Return, for each cluster, the mean of every numeric column; None where no row has a value."""
+    data, result = with_placed(data, result)
     means: list[dict[str, float | None]] = [{} for _ in range(result.k)]
     for column in describe(data.table).values():
         variable = Variable(column.name, "number", column.name in data.features)

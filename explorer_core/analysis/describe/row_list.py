@@ -14,6 +14,7 @@ from explorer_core.analysis.silhouette import Silhouettes
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Mask, Table, unique_names
@@ -42,7 +43,8 @@ def select(
     """Return the first MAX_ROWS rows that are `found` and in `clusters` (any, if empty), and how many match."""
     wanted = np.ones(data.table.n_rows, dtype=bool) if found is None else found
     if clusters:
-        wanted = wanted & np.isin(_by_row(data, result.labels, LEFT_OUT), list(clusters))
+        everyone, placed = with_placed(data, result)
+        wanted = wanted & np.isin(_by_row(everyone, placed.labels, LEFT_OUT), list(clusters))
     rows = np.flatnonzero(wanted)
     if order == ORDERS[0]:
         return rows[:MAX_ROWS], len(rows)
@@ -64,11 +66,12 @@ def listing(
     places = PlaceDisplay(data, unit)
     positions = _by_row(data, np.arange(len(data.rows)), LEFT_OUT)[rows]
     used, called = positions != LEFT_OUT, np.array(names, dtype=object)
+    everyone, placed = with_placed(data, result)
     distance = f"Distance ({places.unit})" if places.unit else "Distance"
     added: dict[str, Any] = {
         "Row": rows + 1,
-        "Cluster": np.where(used, called[result.labels[positions]], "Left out"),
-        distance: np.where(used, result.distances[positions] * places.per_distance, np.nan),
+        "Cluster": np.append(called, "Left out")[_by_row(everyone, placed.labels, LEFT_OUT)[rows]],
+        distance: _by_row(everyone, placed.distances, np.nan)[rows] * places.per_distance,
     }
     if doubtful is not None:
         added["Moves in a rival"] = used & doubtful[positions]

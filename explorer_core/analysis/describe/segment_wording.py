@@ -39,7 +39,7 @@ class Wording:
     @property
     def caveat(self) -> str:
         """A sentence on what a verdict does not say."""
-        return CAVEAT
+        return f"{CAVEAT} {self.display.dataset.gap_note}".rstrip()
 
     @property
     def left_out(self) -> str:
@@ -86,7 +86,9 @@ class Wording:
     @property
     def _points(self) -> str:
         dataset = self.display.dataset
-        return f"{phrases.count(len(dataset.X), 'point')} of {dataset.table.name}"
+        return (
+            f"{phrases.count(len(dataset.X), 'complete row' if dataset.partial else 'point')} of {dataset.table.name}"
+        )
 
 
 def outcome(result: Clustering, points: str, unit: str = "") -> str:

@@ -12,6 +12,8 @@ from explorer_core.analysis.describe.rules import Condition, Rules, is_single_pr
 from explorer_core.analysis.describe.sql_dialects import ANSI, DIALECTS, SQLITE, Dialect
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.partial_rows import questions
+from explorer_core.data.transform import Feature
 from explorer_core.data.variables import Variable, values_of
 from explorer_core.readers.grid import matches
 from explorer_core.readers.table import number_text, spread_rows
@@ -39,12 +41,17 @@ def rules_sql(rules: Rules, dialect: str = "ansi") -> str:
     for column in needed:
         if len(needed) <= _MOST_CHECKED or column.variable in used or np.isnan(column.values).any():
             unplaced.append(column.unusable)
+    if data.preparation.missing == "nearest":
+        by_name = {variable.column: column for variable, column in columns.items()}
+        gaps = [f"CASE WHEN {by_name[name].unusable} THEN 1 ELSE 0 END" for name in questions(data.transform)]
+        sums = ["\n      + ".join(gaps[i : i + _MOST_CHECKED]) for i in range(0, len(gaps), _MOST_CHECKED)]
+        unplaced.append(f"({') + ('.join(sums)}) > {len(gaps) // 2}" if gaps else "1 = 0")
     zero_is_origin = all(feature.is_number and feature.centre == 0 for feature in data.transform.features)
     if data.metric.ignores_length and zero_is_origin and needed:  # a row of zeros has no direction
         zeros = [f"{column.number} = 0" for column in needed]
         groups = [" AND ".join(zeros[i : i + _MOST_CHECKED]) for i in range(0, len(zeros), _MOST_CHECKED)]
         unplaced.append(" AND ".join(f"({group})" for group in groups))  # SQLite limits an expression's depth
-    lines = [f"  WHEN {test} THEN NULL" for test in unplaced if test != "1 = 0"]
+    lines = [f"  WHEN {test} THEN NULL" for test in dict.fromkeys(unplaced) if test != "1 = 0"]
     for rule in rules.rules:
         test = "\n   AND ".join(columns[condition.variable].test(condition) for condition in rule.conditions)
         lines.append(f"  WHEN {test or '1 = 1'}\n  THEN {rule.cluster + 1}")
@@ -71,8 +78,8 @@ class _Column:
     @property
     def is_needed(self) -> bool:
         """Whether a row without a value here has no cluster."""
-        feature = self.data.features.get(self.variable.name)
-        return feature is not None and feature.fill is None and "" not in self.variable.levels
+        feature = self.data.features.get(self.variable.column)
+        return feature is not None and self.data.preparation.missing == "drop" and "" not in self.variable.levels
 
     @property
     def name_is_text(self) -> str:
@@ -89,18 +96,20 @@ class _Column:
                 return self._among((cell for cell, value in self._spellings.items() if value == value), rest=True)
             # A value that is new counts as none of the known ones, as in a saved model.
             return self._among(cell for cell, value in self._spellings.items() if math.isnan(value))
-        not_positive = [f"{self.number} <= 0"] if self.data.features[self.variable.name].log == "log" else []
+        not_positive = [f"{self.number} <= 0"] if self.data.features[self.variable.column].log == "log" else []
         return " OR ".join([*self._missing_number, *not_positive])
 
     def test(self, condition: Condition) -> str:
         """Write the condition. It is not about missing cells if `unusable` has dealt with them."""
+        if self.variable.answer:
+            return self._lists_answer(self.variable.answer, condition)
         if self._is_words:
             # The side that takes missing cells is written as the rest, so that it takes new values too.
             met = condition.holds(np.array([*self._spellings.values()]))
             cells = [cell for cell, holds in zip(self._spellings, met, strict=True) if holds != condition.missing]
             return self._among(cells, rest=condition.missing)
         if self.variable.form != "number":
-            numbers, rows = np.unique(self.data.table.numbers(self.variable.name), return_index=True)
+            numbers, rows = np.unique(self.data.table.numbers(self.variable.column), return_index=True)
             known = ~np.isnan(self.values[rows]) & ~np.isnan(numbers)
             listed = numbers[known & (condition.holds(self.values[rows]) != condition.missing)].tolist()
             tests = [f"{self.number} {'NOT IN' if condition.missing else 'IN'} ({_listed(listed)})"] if listed else []
@@ -116,18 +125,28 @@ class _Column:
             return f"({' OR '.join([inside, *self._missing_number])})"
         return f"{inside} AND {self.number} NOT IN ({_listed(self._codes)})" if self._codes else inside
 
+    def _lists_answer(self, answer: Feature, condition: Condition) -> str:
+        """Test for one of several answers in a cell, in any combination. Longer answers that contain it go first."""
+        level, rest = str(answer.level), self.name
+        for other in sorted(self.data.transform.levels[answer.column], key=len, reverse=True):
+            if other != level and level.casefold() in other.casefold():
+                rest = f"REPLACE({rest}, {self.dialect.text(other)}, '')"
+        signs = [sign for sign, holds in zip(("=", "<>"), condition.holds(np.arange(2.0)), strict=True) if holds]
+        tests = " OR ".join(f"REPLACE({rest}, {self.dialect.text(level)}, '') {sign} {rest}" for sign in signs)
+        return f"(({tests or '1 = 0'}) {'OR' if condition.missing else 'AND NOT'} {self.unusable})"
+
     @cached_property
     def _title(self) -> str:
         table = self.data.table
-        typed = table.header[table.position(self.variable.name)]
+        typed = table.header[table.position(self.variable.column)]
         if not typed.strip() or table.header.count(typed) > 1:
-            return self.variable.name
+            return self.variable.column
         is_text_file = table.origin is not None and table.origin.used.separator is not None
         return typed.strip() if is_text_file and self.dialect.trims_names else typed
 
     @cached_property
     def _codes(self) -> tuple[float, ...]:
-        return self.data.codes_of(self.variable.name)
+        return self.data.codes_of(self.variable.column)
 
     @property
     def _as_text(self) -> str:
@@ -135,12 +154,12 @@ class _Column:
 
     @cached_property
     def _is_words(self) -> bool:
-        return not describe(self.data.table)[self.variable.name].numeric
+        return not describe(self.data.table)[self.variable.column].numeric
 
     @cached_property
     def _spellings(self) -> dict[str, float]:
         """The value of each different cell, and of the code that may be stored in place of a label."""
-        cells = self.data.table.text(self.variable.name).tolist()
+        cells = self.data.table.text(self.variable.column).tolist()
         spellings = {"": math.nan} | dict(zip(cells, self.values.tolist(), strict=True))
         codes = {write(code): spellings[label] for label, code in self._labels.items() for write in (number_text, repr)}
         return codes | spellings
@@ -178,7 +197,7 @@ class _Column:
     @cached_property
     def _odd(self) -> dict[str, float]:
         """The different cells that a database would not take for the number beside them."""
-        table, name = self.data.table, self.variable.name
+        table, name = self.data.table, self.variable.column
         cells = table.cells[table.position(name)]
         if isinstance(cells, np.ndarray) or cells.type != "string":
             return {}
@@ -207,7 +226,7 @@ class _Column:
         units = {unit for cell in numbers for unit in re.findall(r"[^\d.,+-]+", cell)}
         if len(units) > _MOST_REPLACED or units & {"e", "E"}:
             return
-        hundredths = "e-2" if self.variable.name in self.data.table.percentages else ""
+        hundredths = "e-2" if self.variable.column in self.data.table.percentages else ""
         removals = [
             (unit, hundredths if "%" in unit else "") for unit in sorted(units, key=lambda unit: (-len(unit), unit))
         ]
@@ -221,7 +240,7 @@ class _Column:
 
     def _threshold(self, cut: float) -> str:
         """A float32 that reads 0.1 is a little more than that, so the threshold moves up to meet it."""
-        if is_single_precision(self.data.table, self.variable.name) and abs(cut) < np.finfo(np.float32).max:
+        if is_single_precision(self.data.table, self.variable.column) and abs(cut) < np.finfo(np.float32).max:
             last = np.float32(cut)
             if float(str(last)) > cut:
                 last = np.nextafter(last, np.float32(-np.inf))

@@ -28,13 +28,17 @@ class Examples:
     remoteness: Array
 
 
-def examples_of(result: Clustering) -> Examples:
-    """Find the rows nearest each site (typical) and nearest a border (doubtful). None is both, or of weight 0."""
+def examples_of(result: Clustering, filled: np.ndarray | bool = False) -> Examples:
+    """Find the rows nearest each site (typical) and nearest a border (doubtful). None is both, or of weight 0.
+
+    A row whose gaps were `filled`, by this mask (n,), is never typical.
+    """
     problem, sites = result.problem, result.solution.sites
     rivals, doubt = result.labels.copy(), np.zeros(len(result.X))
     remoteness = result.distances
     if not problem.metric.keeps_columns:  # unfolded, a group's rows all but coincide
         remoteness = np.linalg.norm(result.X - result.sites[result.labels], axis=1)
+    remoteness = np.where(filled, np.inf, remoteness)
     typical, doubtful = [], []
     for j, rows in enumerate(members(result.labels, result.k)):
         if result.k > 1 and len(rows):
@@ -44,7 +48,9 @@ def examples_of(result: Clustering) -> Examples:
             defined = (other.squared > 0) & np.isfinite(own)
             doubt[rows] = np.divide(own, np.sqrt(other.squared), np.ones(len(rows)), where=defined)
         counted = rows[problem.weights[rows] > 0]
-        typical.append(lowest(counted, remoteness, min(_EACH, (len(counted) + 1) // 2)))
+        typical.append(
+            lowest(counted[np.isfinite(remoteness[counted])], remoteness, min(_EACH, (len(counted) + 1) // 2))
+        )
         rest = counted[(doubt[counted] > _NO_DOUBT) & ~np.isin(counted, typical[-1])]
         doubtful.append(rest[lowest(np.arange(len(rest)), -doubt[rest], _EACH)])
     return Examples(rivals, doubt, typical, doubtful, remoteness)

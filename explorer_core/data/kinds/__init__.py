@@ -4,13 +4,14 @@ from explorer_core.data.kinds.distances import Distances
 from explorer_core.data.kinds.places import MILES as MILES
 from explorer_core.data.kinds.places import Places
 from explorer_core.data.kinds.set_up import Options, SetUp
+from explorer_core.data.kinds.survey import Survey
 from explorer_core.data.kinds.table import Kind as Kind
 from explorer_core.errors import InputError
 from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation
 
 # Where two kinds fit, the later one is used.
-KINDS = {each.name: each() for each in (Kind, Places, Distances)}
+KINDS = {each.name: each() for each in (Kind, Survey, Places, Distances)}
 
 
 def kind_of(preparation: Preparation) -> Kind:

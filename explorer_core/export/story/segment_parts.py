@@ -39,7 +39,7 @@ def parts(findings: Findings) -> Iterator[Part]:
 def _overview(findings: Findings, segments: Description) -> Part:
     profiles, total = segments.profiles, segments.total
     columns = {
-        "Rows": [f"{size:,}" for size in findings.result.sizes],
+        "Rows": [f"{size:,}" for size in profiles.result.sizes],
         f"Share of {profiles.whole}": list(map(phrases.share, profiles.shares)),
     }
     points = [profiles.caution]

@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.wording import wording_of
+from explorer_core.data.partial_rows import with_placed
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import current, session
 from explorer_core.ui.widgets import page
@@ -27,7 +28,7 @@ def legend(result: Clustering) -> None:
     if long:
         names = ["" if name == f"Cluster {j + 1}" else name for j, name in enumerate(names)]
     with st.container(key="long-legend" if long else "legend"):
-        page.figures(list(zip(names, _sizes(result), strict=True)), clusters=True)
+        page.figures(list(zip(names, _sizes(with_placed(session.dataset(), result)[1]), strict=True)), clusters=True)
     if unmatched := current.unmatched_names(result):
         page.caption(unmatched)
 
