@@ -292,7 +292,6 @@ def test_work_outlasts_a_restart_a_reload_and_back_after_each_step(new_tab, tmp_
     with ExitStack() as servers:
         walk = InterruptedWalk(new_tab, tmp_path, servers)
         walk.take(walk.upload, "towns.csv")
-        walk.take(walk.press, "Show them on a map")
         steps = [(walk.pin, "Cburg"), (walk.add_table, "candidates", "yards.csv"), (walk.set_k, 4)]
         for step in walk.random.sample(steps, len(steps)):
             walk.take(*step)

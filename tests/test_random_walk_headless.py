@@ -39,7 +39,7 @@ RESETS = {
     "no_limits": {"max_size", "min_size", "equal_sizes", "capacity"},
     "remove_fixed|remove_candidates": {"capacity"},
     "remove_distances|^distances": {"key", "distance_columns"},
-    "globe|no_map|show_map|remove_distances|^distances": {"columns", "distance"},
+    "globe|plain_table|no_map|show_map|remove_distances|^distances": {"columns", "distance"},
     "^(columns|use-|order-)": {"columns", "log", "categories", "orders", "column_weights", "describe_only"},
     "^weight-": {"column_weights"},
     "^name-": {"names"},

@@ -11,7 +11,7 @@ from explorer_core.workspace.workspace import Workspace
 from tests.apps import checked, control, open_app, settle, upload, visit, words
 from tests.support import shared
 from tests.towns import MATRIX, STORES, TOWNS
-from tests.ui.data.test_depots import enter, on_map, spec, unfolded
+from tests.ui.data.test_depots import as_plain, enter, on_map, spec, unfolded
 
 CELLE, DORUM = (52.6, 10.1), (53.7, 8.6)
 SQUARE = "from,Alzey,Bingen,Celle,Dorum\nAlzey,0,1,5,6\nBingen,1,0,5,6\nCelle,5,5,0,2\nDorum,6,6,2,0\n"
@@ -35,7 +35,7 @@ def test_existing_towns_stay_beside_candidates():
     def text(name):
         return shared(f"as-found/depots/{name}.csv").read_text(encoding="utf-8")
 
-    app = enter(click(open_app(table=text("towns")), "show_map"), "k", 5)
+    app = enter(open_app(table=text("towns")), "k", 5)
     add(enter(app, "pins", [(51.3127, 9.4797), (53.0793, 8.8017)]), "candidates", text("cands"))
     assert pinned(app) == ["Kassel", "Bremen"]
     assert words(app, "headline").startswith("5 depots: 79.8 km a person")  # the best of all 120 choices
@@ -68,7 +68,7 @@ def test_leaving_the_map_names_the_tables_that_go():
 
 
 def test_showing_the_map_names_what_goes_although_the_objective_changes_too():
-    app = enter(open_app("data", TOWNS), "missing", "median")
+    app = enter(as_plain(TOWNS, "data"), "missing", "median")
     assert "drops the filling of missing cells" in words(click(app, "show_map"), "notice")
     assert spec(app).problem.objective == "median"
     assert spec(click(app, "undo_change")).preparation.missing == "median"
@@ -126,7 +126,7 @@ def test_a_corrected_file_is_offered_the_set_up():
 def test_a_set_up_that_does_not_fit_says_why_and_another_file_gets_no_offer():
     app = upload(add(on_map(), "distances", MATRIX), TOWNS + "Essen,05,50,7,51.5\n")
     assert "no distances for 1 of the 5 names" in words(checked(control(app, "use_setup").click().run()), "problem")
-    assert "look like places" in words(checked(control(app, "no_setup").click().run()), "notice")
+    assert "These are places" in words(checked(control(app, "no_setup").click().run()), "notice")
     assert "set-up" not in words(upload(on_map(), "x,y\n1,2\n3,4\n5,7\n", "other.csv"))
 
 

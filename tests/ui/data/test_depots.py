@@ -22,13 +22,17 @@ def spec(app):
 
 
 def on_map():
-    app = open_app(table=TOWNS, k=2)
-    return checked(control(app, "show_map").click().run())
+    return open_app(table=TOWNS, k=2)
+
+
+def as_plain(table, page="cluster"):
+    app = open_app(page, table, k=2)
+    return checked(control(app, "plain_table").click().run())
 
 
 def test_one_click_puts_places_on_the_globe_and_one_takes_them_back():
     assert "look like places" not in words(open_app())
-    app = on_map()
+    app = checked(control(as_plain(TOWNS), "show_map").click().run())
     assert (spec(app).preparation.weight, spec(app).problem.objective) == ("people", "median")
     assert "look like places" not in words(app)
     assert "4 places, weighted by “people”" in words(visit(app, "data"), "headline")
@@ -79,12 +83,16 @@ def test_a_log_of_trips_is_no_table_of_distances():
 
 @pytest.mark.parametrize(("cell", "fault"), [("", "missing"), ("-5", "negative")])
 def test_the_offer_says_why_it_would_not_weight(cell, fault):
-    notice = words(open_app(table=TOWNS.replace(",100,", f",{cell},"), k=2), "notice")
+    table = TOWNS.replace(",100,", f",{cell},")
+    assert f"They all count alike. The weight, “people”, is {fault}" in words(open_app(table=table), "notice")
+    notice = words(as_plain(table), "notice")
     assert f"They would all count alike. The weight, “people”, is {fault}" in notice
     assert "Bingen" in notice
 
 
 def test_coordinates_under_swapped_names_are_offered_the_right_way_round():
-    app = open_app(table="town,lat,lon\nA,-122,48\nB,-117,33\nC,-81,41\nD,-71,42\n", k=2)
+    table = "town,lat,lon\nA,-122,48\nB,-117,33\nC,-81,41\nD,-71,42\n"
+    assert "The names are swapped: “lon” is the latitude" in words(open_app(table=table), "notice")
+    app = as_plain(table)
     assert "if the names are swapped: “lon” is the latitude" in words(app, "notice")
     assert words(checked(control(app, "show_map").click().run()), "headline").startswith("2 depots")

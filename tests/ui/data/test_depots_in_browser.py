@@ -12,7 +12,6 @@ def tab(new_tab, tmp_path):
     """Four towns on a map, with the sidebar's fold open."""
     tab = new_tab()
     upload(tab, written(tmp_path, "towns", TOWNS))
-    tab.get_by_role("button", name="Show them on a map").click()
     headline(tab).to_contain_text("3 depots")
     tab.get_by_text("Sizes, sites and solver").click()
     return tab

@@ -3,7 +3,7 @@
 from explorer_core.data.kinds import KINDS
 from explorer_core.spec import Preparation
 from tests.apps import checked, control, open_app, visit, words
-from tests.data.test_recognising import CITIES, PLAIN, Asking
+from tests.data.test_recognising import CITIES, PLAIN, Asking, with_columns
 from tests.ui.data.test_depots import spec
 
 
@@ -14,6 +14,23 @@ def test_places_open_on_a_map_with_one_way_back():
     checked(control(app, "plain_table").click().run())
     assert (spec(app).preparation, spec(app).problem.objective) == (Preparation(), "means")
     assert "These are places" not in words(app)
+
+
+def test_the_kind_can_be_chosen():
+    app = open_app("data", with_columns(CITIES, "rooms", "age", "income"))
+    assert "look like places" in words(app, "notice")
+    checked(control(app, "kind").set_value("places").run())
+    assert (spec(app).preparation.weight, spec(app).problem.objective) == ("pop", "median")
+    checked(control(app, "kind").set_value("table").run())
+    assert (spec(app).preparation, spec(app).problem.objective) == (Preparation(), "means")
+
+
+def test_another_reading_is_recognised_afresh():
+    app = open_app("data", CITIES)
+    checked(control(app, "read_header").set_value("None").run())
+    assert (spec(app).preparation, spec(app).problem.objective) == (Preparation(), "means")
+    checked(control(app, "read_header").set_value("Row 1").run())
+    assert (spec(app).preparation.weight, spec(app).problem.objective) == ("pop", "median")
 
 
 def test_a_question_is_answered_with_a_button(monkeypatch):
