@@ -1,4 +1,7 @@
-"""Reading beside pandas, and a whole run's memory: `python -m benchmarks.reading [--quick] [read] [vectors] [run]`."""
+"""Reading beside pandas, and a whole run's memory: `python -m benchmarks.reading [--quick] [PART]...`.
+
+The parts are read, recognise, vectors and run.
+"""
 
 import subprocess
 import sys
@@ -16,6 +19,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.common import header, row, timed
+from explorer_core.data.columns import describe
+from explorer_core.data.kinds import recognise
+from explorer_core.readers.file import Blob, File
 from explorer_core.readers.read import file_bytes, read_table
 
 
@@ -67,6 +73,30 @@ def reading(folder: Path, n: int) -> None:
         row(about, f"{path.stat().st_size / 1e6:.0f}", *(f"{figure:.2f}" for figure in figures))
 
 
+def recognising(folder: Path, n: int) -> None:
+    """The recognisers alone. The columns' types are worked out first, since preparing any table needs them."""
+    rng = np.random.default_rng(0)
+    numbers = {f"c{j}": column for j, column in enumerate(blobs(n, 10).T.round(2))}
+    words = {"name": np.char.add("C", np.arange(n).astype(str)), "region": rng.choice(["north", "south"], n)}
+    places = {"pop": rng.integers(9_000, size=n), "lat": rng.uniform(30, 50, n), "lon": rng.uniform(-120, -70, n)}
+    header(f"{n:,} rows of", "taken for", "recognising (s of processor time)", "over reading's")
+    for about, columns in {
+        "10 numbers": numbers,
+        "words and numbers": words | numbers,
+        "towns": words | places,
+    }.items():
+        path = folder / "table.csv"
+        pyarrow.csv.write_csv(pa.table(columns), path)
+        start = time.process_time()
+        table = (file := File(path.name, Blob(file_bytes(path)))).read()
+        read = time.process_time() - start
+        describe(table)
+        start = time.process_time()
+        set_up = recognise(table, {"file": file})
+        spent = time.process_time() - start
+        row(about, set_up.sentence if set_up else "a plain table", f"{spent:.3f}", f"{spent / read:.3f}")
+
+
 def vectors(folder: Path, n: int) -> None:
     matrix = blobs(n // 50, 384).astype(np.float32)
     frame = pd.DataFrame({"vector": matrix.astype(float).round(6).tolist()})
@@ -99,7 +129,7 @@ def peak_memory(command: list[str]) -> int:
 
 
 def main(words: list[str]) -> None:
-    parts = {"read": reading, "vectors": vectors, "run": whole_run}
+    parts = {"read": reading, "recognise": recognising, "vectors": vectors, "run": whole_run}
     with tempfile.TemporaryDirectory() as folder:
         for name in [word for word in words if word in parts] or parts:
             parts[name](Path(folder), 100_000 if "--quick" in words else 1_000_000)

@@ -49,6 +49,8 @@ def reopen_table(
         fresh, opened = open_table(source, table, given)
         source, table = fresh.spec.source, opened.table_as_read
         preparation = opened.preparation if given or fresh.recognised or work.recognised else None
+        if opened.table.n_rows != table.n_rows:  # its rows are no longer the file's
+            work = work.changed(leave_out=())
     again, dataset, sentence = same_rows.reread(work, before, source, table, preparation)
     if dataset.kind is not kind_of(work.spec.preparation):
         again = again.changed(objective=fresh.spec.problem.objective)

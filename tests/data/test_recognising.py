@@ -1,16 +1,20 @@
 """What a file is taken for by `solve` and `fit`, and how the user overrules it."""
 
 import shlex
+from contextlib import suppress
 
+import numpy as np
 import pytest
 
 from explorer_core import InputError, load, solve
 from explorer_core.api.keywords import specify
 from explorer_core.api.snippet import command_line, python_snippet
 from explorer_core.cli import main
+from explorer_core.data.column_selection import OnlyWords
 from explorer_core.data.kinds import KINDS
 from explorer_core.data.kinds.set_up import Question, SetUp
 from explorer_core.data.kinds.table import Kind
+from tests.support import shared
 from tests.towns import written
 
 CITIES = """town,pop,lat,lon
@@ -64,6 +68,34 @@ def test_a_table_that_is_mainly_coordinates_is_places(opened):
 )
 def test_a_table_that_merely_has_such_columns_stays_a_table(opened, table):
     assert opened(table) == opened(table, kind="table")
+
+
+@pytest.mark.parametrize("folder", ["labelled", "benchmarks", "user-files"])
+def test_no_plain_table_becomes_places_or_distances(folder):
+    kinds = {}
+    for path in shared(folder).iterdir():
+        with suppress(OnlyWords):
+            kinds[path.name] = specify(path, {})[1].kind.name
+    placed = {name: kind for name, kind in kinds.items() if kind in ("places", "distances")}
+    assert placed == ({"us-cities-top-1k.csv": "places"} if folder == "user-files" else {})
+
+
+def test_a_few_large_towns_do_not_decide_alone():
+    result = solve(shared("as-found/places-default.csv"), 3)
+    assert (result.kind, result.sizes) == ("places", [4, 4, 4])
+
+
+def test_unit_vectors_are_compared_by_direction():
+    vectors = np.random.default_rng(0).normal(size=(30, 32)) * np.geomspace(0.05, 1, 32)
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    units[3] = 0
+    for same in (units, units.round(3), units.astype(np.float16).astype(float)):
+        dataset = specify(same, {})[1]
+        assert (dataset.kind.name, dataset.distance, dataset.scale) == ("table", "cosine", "none")
+    assert specify(units, {"kind": "table"})[1].distance == "euclidean"
+    assert specify(units, {"scale": "standard"})[1].distance == "euclidean"
+    for other in (vectors, np.eye(32)[np.arange(90) % 32]):
+        assert specify(other, {})[1].distance == "euclidean"
 
 
 def test_asking_for_a_kind_needs_no_evidence(opened):

@@ -5,13 +5,18 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import default_columns
 from explorer_core.data.kinds.set_up import Options, SetUp
 from explorer_core.data.transform import Transform
-from explorer_core.readers.table import Table
+from explorer_core.readers.table import Table, spread_rows
 
 if TYPE_CHECKING:
     from explorer_core.data.dataset import Dataset
     from explorer_core.spec import Preparation
+
+_SAMPLE = 200  # rows
+_FEWEST_IN_EMBEDDING = 8  # columns
+_ROUNDING = 0.01  # of a length, as with half precision or three decimals
 
 
 class Kind:
@@ -35,8 +40,12 @@ class Kind:
 
         `given` has the user's explicit options, which win over the set-up, and the table's `file`. If the user `asked`
         for this kind, do without the evidence, or raise an InputError that says what the table lacks.
+
+        A plain table has one set-up of its own, for embeddings.
         """
-        return None
+        if alters_columns(given) or not _are_unit_vectors(table, given):
+            return None
+        return SetUp({"distance": "cosine"}, "These are vectors of length 1, so they are compared by direction.")
 
     def matches(self, preparation: "Preparation") -> bool:
         """Return whether these options set a table up as this kind. The last kind in `KINDS` that matches is used."""
@@ -76,3 +85,23 @@ class Kind:
     def summary(self, dataset: "Dataset") -> str:
         """Return a sentence on how the file was understood, or "" if the columns' shares say it better."""
         return ""
+
+
+def alters_columns(given: Options) -> bool:
+    """Return whether the user asks to scale, fill or recode columns, which a kind with given distances cannot do."""
+    of_columns = ("log", "categories", "orders", "answers", "column_weights", "pivot")
+    is_scaled = given.get("scale", "auto") not in ("auto", "none")
+    return is_scaled or given.get("missing", "drop") != "drop" or any(map(given.get, of_columns))
+
+
+def _are_unit_vectors(table: Table, given: Options) -> bool:
+    """Return whether the rows have length 1, or 0 for an empty text, and take both signs, as 0/1 columns do not."""
+    if len(table.columns) < _FEWEST_IN_EMBEDDING:
+        return False
+    unused = {given.get("weight"), given.get("demand"), *given.get("describe_only", ())}
+    positions = [table.position(name) for name in default_columns(table) if name not in unused]
+    sample = table.values[spread_rows(table.n_rows, _SAMPLE)][:, positions]
+    lengths = np.linalg.norm(sample, axis=1)
+    is_unit = np.abs(lengths - 1) <= _ROUNDING
+    are_units = is_unit.mean() > 0.5 and not (lengths[~is_unit] > 0).any()
+    return bool(len(positions) >= _FEWEST_IN_EMBEDDING and are_units and (sample < 0).any(axis=0).mean() > 0.5)

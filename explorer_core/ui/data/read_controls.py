@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.data.kinds import KINDS
 from explorer_core.errors import InputError
 from explorer_core.readers.file import File
 from explorer_core.readers.table import SEPARATORS, ReadOptions, Table
@@ -102,6 +103,17 @@ def options(table: Table) -> None:
     source, origin = file_source.current(), table.origin
     if source and origin:
         controls(source.reading, origin.used, origin.sheets, "read", partial(_read, source))
+        control(
+            st.selectbox,
+            "Kind of data",
+            list(KINDS),
+            key="kind",
+            value=session.dataset().kind.name,
+            on_change=lambda kind: file_source.take(source, {"kind": kind}),
+            format_func=str.capitalize,
+            help="Another kind starts from its own set-up.",
+            width=190,
+        )
         for name, label, applies in (
             ("keep_totals", "Cluster the rows of totals too", origin.has_totals),
             ("keep_short", "Cluster the lines with too few cells too", origin.has_short_lines),
