@@ -1,7 +1,6 @@
 """What a file is taken for by `solve` and `fit`, and how the user overrules it."""
 
 import shlex
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -10,10 +9,11 @@ from explorer_core import InputError, load, solve
 from explorer_core.api.keywords import specify
 from explorer_core.api.snippet import command_line, python_snippet
 from explorer_core.cli import main
-from explorer_core.data.column_selection import OnlyWords
-from explorer_core.data.kinds import KINDS
+from explorer_core.data.kinds import KINDS, kind_of, recognise
 from explorer_core.data.kinds.set_up import Question, SetUp
 from explorer_core.data.kinds.table import Kind
+from explorer_core.readers.frames import as_file
+from explorer_core.workspace.workspace import Workspace
 from tests.support import shared
 from tests.towns import written
 
@@ -74,8 +74,9 @@ def test_a_table_that_merely_has_such_columns_stays_a_table(opened, table):
 def test_no_plain_table_becomes_places_or_distances(folder):
     kinds = {}
     for path in shared(folder).iterdir():
-        with suppress(OnlyWords):
-            kinds[path.name] = specify(path, {})[1].kind.name
+        file = as_file(path)
+        set_up = recognise(file.read(), {"file": file})
+        kinds[path.name] = kind_of(Workspace().changed(**set_up.changes if set_up else {}).spec.preparation).name
     placed = {name: kind for name, kind in kinds.items() if kind in ("places", "distances")}
     assert placed == ({"us-cities-top-1k.csv": "places"} if folder == "user-files" else {})
 

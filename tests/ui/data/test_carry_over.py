@@ -114,7 +114,7 @@ def test_a_corrected_file_is_offered_the_set_up():
     checked(control(visit(app, "data"), "leave_out").set_value([1]).run())
     header, *lines = TOWNS.replace("52.6", "52.7").splitlines()
     upload(app, "\n".join([header, "Essen,05,50,7,51.5", *lines[::-1]]))
-    assert not spec(app).preparation.are_places
+    assert not spec(app).problem.pins
     checked(control(app, "use_setup").click().run())
     now = spec(app)
     assert (now.k, now.problem.objective, now.problem.max_size, now.preparation.weight) == (2, "median", 600, "people")
