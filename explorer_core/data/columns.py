@@ -19,6 +19,7 @@ _SAMPLE = 500
 _ID_WIDTH = 5  # digits: narrower numbers of one width are usually measurements
 _FEWEST_FOR_IDS = 6  # rows, to suspect an ID by its values
 _SURE_TIES = 12  # expected among measurements, of which none occurs with a chance of under 1 in 100,000
+_NARROWEST_NUMBERING = 100  # the range of numbers that are names: a narrower one may be a count or a grade
 _FEWEST_ROWS = 10  # below this, 1, 2, 3 may well be measurements
 
 Kind = Literal[
@@ -52,6 +53,9 @@ _SERIAL_NAME = re.compile(
     r"|^(index|idx|row|row ?names?|obs|unnamed \d+|)$"
 )
 _NUMBER_OF_NAME = re.compile(r"^(nr|nº|n[uú]m[eé]ro|numer|номер) ")  # heads a customer's number, or a count of them
+# The number of one thing, as "branchnum" is. "Rooms number" is a count, and some numbers of physics are measurements.
+_NUMBERED_NAME = re.compile(r"(?<=[^\W\d]{2}(?:[^\Ws\d]|(?<=s)s)) ?(num|number| no| nr)$")
+_MEASURED_NUMBER = re.compile(r"wave|reynolds|rayleigh|nusselt|atomic|mass|copy|cell|particle|case|sunspot|max|min|avg")
 _AMOUNT_NAME = re.compile(
     r"^(x|y|z)\d*$|(^| )(easting|northing|income|salary|wage|pay|price|cost|value|amount|revenue|sales|spend|budget"
     r"|balance|total|count|population|people|area|gdp|distance|umsatz|einkommen|preis|einwohner)s?( |$)"
@@ -116,6 +120,12 @@ def default_columns(table: Table) -> tuple[str, ...]:
     return ()
 
 
+def ids_by_spread(table: Table) -> tuple[str, ...]:
+    """Return the columns that are IDs only as they are named like "branchnum" and their numbers are spread evenly."""
+    ids = (name for name, column in describe(table).items() if column.kind == "id")
+    return tuple(name for name in ids if _Evidence(table, name, by_spread=False).column().kind != "id")
+
+
 def answer_columns(table: Table) -> tuple[str, ...]:
     """Return the columns that may hold survey answers: mostly filled categories, and tick boxes."""
     return tuple(
@@ -149,7 +159,8 @@ def words_of(title: str) -> str:
 class _Evidence:
     """One column's facts, each worked out only if a rule asks for it: a table may have 50,000 columns."""
 
-    def __init__(self, table: Table, name: str) -> None:
+    def __init__(self, table: Table, name: str, by_spread: bool = True) -> None:
+        self.by_spread = by_spread
         self.table, self.name, self.position = table, name, table.position(name)
         self.filled = ~table.blank[:, self.position] & table.is_data
         self.n_filled = int(np.count_nonzero(self.filled))
@@ -199,7 +210,9 @@ class _Evidence:
             return "row number"
         if self._whole and self._never_ties():
             return "id"
-        return "sparse" if 2 * len(self.numbers) < self.table.n_rows - len(self.table.aside) else "number"
+        if 2 * len(self.numbers) < self.table.n_rows - len(self.table.aside):
+            return "sparse"
+        return "id" if self.by_spread and self._whole and self._is_spread_evenly() else "number"
 
     def _suspect(self) -> Suspect | None:
         if _AMOUNT_NAME.search(self.words):
@@ -264,6 +277,19 @@ class _Evidence:
             return False
         expected_ties = len(self.numbers) ** 2 / (2 * np.ptp(self.numbers))
         return bool(expected_ties >= _SURE_TIES) and self._all_different
+
+    def _is_spread_evenly(self) -> bool:
+        """Return whether a column named like "branchnum" fills its range evenly, where a count has a peak or a tail."""
+        if not _NUMBERED_NAME.search(self.words) or _MEASURED_NUMBER.search(self.words):
+            return False
+        sample = self.numbers[spread_rows(len(self.numbers), _SAMPLE)]
+        distinct, low, width = np.unique(sample), sample.min(), np.ptp(sample)
+        if _AMOUNT_NAME.search(self.words) or len(distinct) < _FEWEST_FOR_IDS or low < 0 or not (distinct % 5).any():
+            return False
+        # Kolmogorov's distance from an even spread, against its 5% level.
+        distance = np.abs((distinct - low) / width - np.linspace(0, 1, len(distinct))).max()
+        is_even = distance <= np.clip(1.36 / np.sqrt(len(distinct)), 0.1, 0.35)
+        return bool(width >= _NARROWEST_NUMBERING and is_even and 0.2 <= (np.median(sample) - low) / width <= 0.8)
 
     def _is_labelled_scale(self) -> bool:
         """Return whether the column is a scale with words at its ends: "1 - Poor", 2, 3, 4, "5 - Excellent"."""

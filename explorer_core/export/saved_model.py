@@ -214,13 +214,18 @@ class Model:
         )
 
     def former_names(self, table: Table, content: bytes) -> dict[str, str]:
-        """Map the column names in a model of version 1 to those of this table, which was read from `content`.
+        """Map the column names in an older model to those of this table, which was read from `content`.
 
         Version 1 took the names from one row of a header alone, and numbered the columns in ARFF and below some titles.
+        Versions 1 and 2 numbered those below a header of amounts.
         """
+        from explorer_core.readers.layout import AMOUNTS_NOTE
         from explorer_core.readers.read import read_table  # slow to import
 
         needed = set(self.transform.columns)
+        if AMOUNTS_NOTE in table.notes:
+            pairs = zip(unique_names([""] * len(table.columns)), table.columns, strict=True)
+            return {old: new for old, new in pairs if old in needed}
         if self.version > 1 or needed <= set(table.columns) or table.origin is None or table.lines is None:
             return {}
         used = table.origin.used

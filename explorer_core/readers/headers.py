@@ -36,7 +36,7 @@ class FirstRows:
     """The first filled `rows` of a grid, with the counts by which the header is told from titles and data.
 
     Methods take and give positions among these rows. Each array has an entry a row, except `numeric` (c,), which marks
-    the columns of numbers.
+    the columns of numbers, and `has_unit`, which marks cells. `headed_by_amounts` says how `header` decided.
     """
 
     def __init__(self, grid: Grid, cells: Cells, rows: Ints) -> None:
@@ -55,6 +55,8 @@ class FirstRows:
         self.like_data = ((self.numbers > self.texts) | only_missing) & (2 * self.filled > self.usual)
         lone_title = (self.filled == 1) & (self.usual >= 2) & (self.kinds[:, 0] != EMPTY)
         self.like_names = (self.texts > 0) & ~self.like_data & ~lone_title
+        self.has_unit = np.array([affix.unit[-1:].isalpha() for affix in cells.affixes])[cells.affix_ids[rows]]
+        self.headed_by_amounts = False
         self.after_gap = np.diff(rows, prepend=0) > 1
 
     def header(self) -> tuple[int | None, int]:
@@ -72,6 +74,8 @@ class FirstRows:
             header = self._best_names(first)
         if header is None:
             header = self._names_below_title(first)
+        if header is None and self._amounts_are_names(first):
+            header, self.headed_by_amounts = first, True
         return (None, self._start_of_numbers(first)) if header is None else (header, header + 1)
 
     def position(self, row: int | None) -> int | None:
@@ -145,6 +149,12 @@ class FirstRows:
         while first > 0 and not self.after_gap[first] and self.numbers[first - 1] and not self.is_remark(first - 1):
             first -= 1
         return first
+
+    def _amounts_are_names(self, i: int) -> bool:
+        """Whether a row is such as "0, 10min, 2hours": different cells, most with a unit that none below them has."""
+        units, is_number = self.has_unit[i], self.kinds[i] >= WHOLE
+        is_bare_below = i + 1 < len(self.rows) and not self.has_unit[i + 1 :, units].any()
+        return bool(is_bare_below and units.sum() >= max(2, is_number.sum() / 2) and self.distinct(i) == self.filled[i])
 
     def _numbers_are_names(self, i: int) -> bool:
         """Whether a row's numbers are names, such as years, wavelengths or 0, 1, 2: orderly above rows that are not."""

@@ -20,6 +20,7 @@ from explorer_core.readers.headers import FirstRows
 from explorer_core.readers.table import Mask, ReadOptions
 
 _FOOTNOTE = re.compile(r"\s*([#*(©]|(source|note|special value|data from database|last updated)s?\b.|\w+:)", re.I)
+AMOUNTS_NOTE = "The first row has units, and the rows below it have none."
 _MOST_FOOTNOTES = 20  # lines
 _MOST_REPEATS = 1000  # of the header
 _FAR = 10  # times the size of a column's numbers
@@ -81,9 +82,12 @@ def find(grid: Grid, cells: Cells, asked: ReadOptions) -> FileLayout:
     layout.skip(np.flatnonzero(layout.filled == 0), "empty", None)
     if len(layout.rows) == 0:
         raise InputError("The file is empty.")
-    header, main, start = _find_header(FirstRows(grid, cells, layout.rows[: 2 * HEAD]), asked)
+    top = FirstRows(grid, cells, layout.rows[: 2 * HEAD])
+    header, main, start = _find_header(top, asked)
     layout.header = tuple(header)
     names = _take_header(layout, header, main, start)
+    if top.headed_by_amounts and header:
+        layout.notes.append(AMOUNTS_NOTE)
     _skip_footnotes(layout)
     if empty := int(layout.rows[-1] - layout.rows[0] + 1 - len(layout.rows)):
         layout.notes.append(f"Skipped {phrases.count(empty, 'empty row')}.")

@@ -100,8 +100,8 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
         notes.append(f"Kept with too few cells, which may be in the wrong columns: {rows_named(place.short)}.")
     sums = total_rows.find(columns, cells.values, cells.kinds == TEXT)
     if sums and not reading.keep_totals:
-        aside |= dict.fromkeys(sums, "It is a total of other rows.")
-        notes.append(f"Left out as a total of other rows: {rows_named(sums)}.")
+        aside |= sums
+        notes.append(f"Left out as a total of other rows: {rows_named(list(sums))}.")
 
     used = replace(found.used, na=na, keep_totals=reading.keep_totals, keep_short=reading.keep_short)
     if grid.names is None:

@@ -1,5 +1,6 @@
 """Finding rows that only sum up other rows. Left among the data, a total would take a cluster for itself."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,10 +17,86 @@ _ROUNDING = 5e-3
 _FEWEST_UNLABELLED = 5  # rows, below which the last may be the sum of the others by chance
 _MOST = 10_000
 _ENDS = 5_000  # rows
+_MOST_SEARCHED = 1_000  # rows, among which sums of any run are looked for
+_LARGEST = 150  # rows that are tried as such sums
+_CLOSE = 1e-3  # relative: sums of rounded figures are a little off
+_SLACK = 2  # rows between a run and the next boundary, which may be totals of higher levels
+_COVERED = 0.8  # of the rows belong to some total, in a table that has totals
+
+TOTAL = "It is a total of other rows."
+SUM_OF_RUN = "Its numbers are the sums of a run of other rows."
 
 
-def find(columns: Sequence[Any], values: Array, text: Mask) -> list[int]:
-    """List the rows of totals. Their numbers (n, c) must add up, as a firm too may be called "Total"."""
+def find(columns: Sequence[Any], values: Array, text: Mask) -> dict[int, str]:
+    """Return the rows of totals among the numbers (n, c), each with the reason. `text` marks the cells of words."""
+    if found := _called_totals(columns, values, text):
+        return dict.fromkeys(found, TOTAL)
+    return dict.fromkeys(_sums_of_runs(values) if len(values) > _FEWEST_UNLABELLED and text.any() else (), SUM_OF_RUN)
+
+
+def _sums_of_runs(values: Array) -> list[int]:
+    """List the totals and subtotals by their arithmetic alone, level by level, wherever they stand."""
+    if _sums_all(values[::-1]):
+        return [0]
+    if len(values) > _MOST_SEARCHED:
+        return []
+    amounts = np.nan_to_num(values[:, :20])
+    # Among a few values, such as a survey's, sums come about by chance.
+    amounts = amounts[:, [len(np.unique(column)) > min(30, len(column) / 2) for column in amounts.T]]
+    # So they do in one column, and in its multiples.
+    if amounts.shape[1] < 2 or np.linalg.matrix_rank(amounts / np.abs(amounts).max(axis=0), rtol=_CLOSE) < 2:
+        return []
+    rows, keys = np.arange(len(values)), np.flatnonzero((amounts >= 0).all(axis=0))[:3]
+    while level := next(filter(None, (_level(amounts[rows], key) for key in keys)), None):
+        rows = np.delete(rows, level)
+    return np.setdiff1d(np.arange(len(values)), rows).tolist() if 2 * len(rows) >= len(values) else []
+
+
+def _level(amounts: Array, key: int) -> list[int]:
+    """List the rows that sum runs of others, in the `key` column and in at least half of all, and at least two.
+
+    Chance gives runs that stand alone or overlap. Totals give runs that adjoin each other and cover the table.
+    """
+    n, c = amounts.shape
+    sums = np.vstack([np.zeros(c), amounts.cumsum(axis=0)])
+    starts, runs = np.arange(n), []
+    for row in np.argsort(-amounts[:, key])[: min(_LARGEST, n // 2 + 1)].tolist():
+        total = amounts[row]
+        ends = np.searchsorted(sums[:, key], sums[:n, key] + total[key] * (1 - _CLOSE)).clip(max=n)
+        for _ in range(2):  # a run's last row may be smaller than the tolerance
+            fits = np.abs(sums[ends, key] - sums[:n, key] - total[key]) <= _CLOSE * total[key]
+            near = np.flatnonzero(fits & (ends > starts + 1) & ((row < starts) | (row >= ends)))
+            agree = (np.abs(sums[ends[near]] - sums[near] - total) < _CLOSE * np.abs(total)).sum(axis=1)
+            for start in near[agree >= max(2, c / 2)].tolist():
+                if np.count_nonzero(amounts[start : ends[start], key]) > 1:
+                    runs.append((row, start, int(ends[start])))
+            ends = (ends + 1).clip(max=n)
+    while len(kept := _adjoining(runs, n)) < len(runs):
+        runs = kept
+    shortest = {row: slice(start, end) for row, start, end in sorted(runs, key=lambda run: run[1] - run[2])}
+    counted = np.zeros(n)
+    for run in shortest.values():
+        counted[run] += 1
+    others = np.delete(counted, list(shortest))
+    is_tiled = len(others) >= _FEWEST_UNLABELLED and counted.max() == 1 and others.mean() >= _COVERED
+    return list(shortest) if is_tiled else []
+
+
+def _adjoining(runs: list[tuple[int, int, int]], n: int) -> list[tuple[int, int, int]]:
+    """Keep the (total, start, end) whose run lies between boundaries: the table's ends, totals, and others' runs."""
+    owners: dict[int, set[int]] = defaultdict(set, {0: {-1}, n: {-1}})
+    for row, start, end in runs:
+        for boundary in (row, row + 1, start, end):
+            owners[boundary].add(row)
+
+    def is_bounded(edge: int, row: int) -> bool:
+        return edge in (row, row + 1) or any(owners[at] - {row} for at in range(edge - _SLACK, edge + _SLACK + 1))
+
+    return [(row, start, end) for row, start, end in runs if is_bounded(start, row) and is_bounded(end, row)]
+
+
+def _called_totals(columns: Sequence[Any], values: Array, text: Mask) -> list[int]:
+    """List the rows that are named like totals, or stand last. They must add up, as a firm may be called "Total"."""
     labelled = np.zeros(len(values), dtype=bool)
     bare = labelled.copy()
     for j in np.flatnonzero(text.any(axis=0))[:3]:

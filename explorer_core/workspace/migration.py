@@ -17,17 +17,20 @@ import numpy as np
 
 from explorer_core.data import column_selection
 from explorer_core.data.answer_order import suggested_order
-from explorer_core.data.columns import describe
+from explorer_core.data.columns import describe, ids_by_spread
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.missing_codes import SURE
+from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import prepare
 from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed
 from explorer_core.readers.file import Blob, File
 from explorer_core.readers.json_records import WIDE_NOTE
+from explorer_core.readers.layout import AMOUNTS_NOTE
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import EncodingNeeded, ReadOptions, Table
+from explorer_core.readers.total_rows import SUM_OF_RUN
 from explorer_core.readers.tsplib import OnlyDistances
 from explorer_core.spec import Preparation, Source
 from explorer_core.workspace.documents import objects_with
@@ -95,6 +98,20 @@ def _write_out_orders(saved: Json, table: Table, preparation: Preparation) -> No
     saved |= {"orders": list(orders.items()), "categories": categories}
 
 
+def _write_out_ids(saved: Json, table: Table, preparation: Preparation) -> None:
+    """Keep, in place, the columns such as "branchnum" that version 1 took for measurements."""
+    if preparation.columns is not None or preparation.are_places or saved.get("distances"):
+        return
+    table = pivoted(table, preparation.pivot) if preparation.pivot else table
+    if ids := ids_by_spread(table):
+        used = [*ids]
+        with suppress(InputError):  # they may be the only numbers
+            chosen = saved.get("columns") or column_selection.chosen(table, preparation)
+            is_measured = any(describe(table)[name].kind in ("number", "scale") for name in chosen)
+            used += chosen if is_measured or preparation.answers else ()
+        saved["columns"] = [name for name in table.columns if name in used]
+
+
 def _with_new_keys(value: Any) -> Any:
     if isinstance(value, dict):
         return {_NEW_KEYS.get(key, key): _with_new_keys(inner) for key, inner in value.items()}
@@ -138,6 +155,14 @@ def _as_before(content: bytes, name: str, asked: ReadOptions) -> tuple[Table, Js
         written_out, notice = ({"encoding": "cp1252"}, _GARBLED) if is_garbled else ({"separator": " "}, _EXPLICIT)
         table = read_table(content, name, replace(reading, **written_out))
     assert table.origin
+    header = table.origin.used.header or 0
+    if AMOUNTS_NOTE in table.notes and not asked.header_rows and asked.first_row != header + 1:
+        written_out |= {"header": 0, "first_row": asked.first_row or header}
+        table = read_table(content, name, replace(reading, **written_out))
+    if SUM_OF_RUN in table.aside.values():
+        written_out["keep_totals"] = True
+        table = read_table(content, name, replace(reading, **written_out))
+    assert table.origin
     if table.origin.used.percent:
         written_out["percent"] = "points"
     if table.origin.has_short_lines:
@@ -174,6 +199,8 @@ def _migrate_settings(spec: Json, table: Table) -> bool:
                 for name in column_selection.chosen(replace(table, declared=plain), preparation)
                 if name not in added
             ]
+    with suppress(InputError):
+        _write_out_ids(saved, table, preparation)
     saved["describe_only"] = [*preparation.describe_only, *unused]
     with suppress(InputError):
         _write_out_orders(saved, table, preparation)

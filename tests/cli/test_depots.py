@@ -130,7 +130,7 @@ def test_exported_sites_can_come_back_as_existing_ones(fit):
 @pytest.mark.parametrize(
     ("options", "sentence"),
     [
-        ("-k 2 --miles", "needs --distance haversine"),
+        ("-k 2 --kind table --miles", "needs --distance haversine"),
         (f"-k 2 {ROADS} --distance haversine", "no --distance to choose"),
         ("-k auto --objective center --max-size 3", "offered for means and median"),
         ("-k 2 --demand people", "counts only against"),

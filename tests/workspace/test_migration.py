@@ -71,6 +71,10 @@ def test_a_model_gives_the_labels_that_it_gave(name):
     model = read_model(json.dumps(EXPECTED[name]["model"]).encode())
     labelled = assign_file(model, content, name).labelled
     rows, labels, distances = EXPECTED[name]["assigned"]
+    if name == "amounts":  # whose header is no row
+        rows = [row - 1 for row in rows]
+    if name == "subtotals":  # whose first three rows are sums, to which no cluster applies
+        rows, labels, distances = rows[3:], labels[3:], distances[3:]
     assert (labelled.rows.tolist(), labelled.labels.tolist()) == (rows, labels)
     np.testing.assert_allclose(labelled.distances, distances, atol=1e-8)
 
