@@ -39,6 +39,7 @@ MISSING = {"drop": "Leave the row out", "median": "Fill with the median", "neare
 OF_COLUMNS = tuple(name for name, metric in METRICS.items() if metric.is_euclidean)  # any columns allow these
 DISTANCES = tuple(name for name, metric in METRICS.items() if metric.has_coordinates)
 KIND_NAMES = ("auto", "table", "places", "distances", "purchases", "texts", "curves", "survey")
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 STARTS = {
     "search": "Lloyd, then a global search",
     "k-means++": "Plain Lloyd from k-means++",
@@ -146,6 +147,21 @@ class Preparation:
         (), Names(), "Columns of the distances", "the columns of a long table of distances", "ROW,SITE,DISTANCE"
     )
     key: str | None = option(None, Name(), "Rows' names", "the column of names that the distances use", "COLUMN")
+    per: str | None = option(None, Name(), "Customer", "the column of a log's customers: each becomes a row", "COLUMN")
+    date: str | None = option(None, Name(), "Date", "the column of a purchase's date", "COLUMN")
+    amount: str | None = option(None, Name(), "Amount or price", "the column of a purchase's amount or price", "COLUMN")
+    quantity: str | None = option(None, Name(), "Quantity", "the column that a price is multiplied by", "COLUMN")
+    order_id: str | None = option(
+        None, Name(), "Order", "the column that an order's lines share; empty, to count lines", "COLUMN"
+    )
+    date_order: str | None = option(None, Choice(DATE_ORDERS), "Order of a date", "how to read a date such as 01/02/24")
+    spend_by: tuple[str, ...] = option(
+        (),
+        Names(),
+        "Share of spend by",
+        "a category, and perhaps its values, for shares of a customer's spend",
+        "COLUMN",
+    )
     # As stored, this names only a kind that no other field tells.
     kind: str = option("auto", Choice(KIND_NAMES), "Kind of data", "what the file is; table recognises nothing")
 

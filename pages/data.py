@@ -4,7 +4,7 @@ import streamlit as st
 
 from explorer_core.figures.column_shares import shares_figure, shares_sentence
 from explorer_core.ui import session
-from explorer_core.ui.data import column_controls, data_tabs, map_offer, offers, read_controls
+from explorer_core.ui.data import column_controls, data_tabs, map_offer, offers, purchase_controls, read_controls
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import WEB
 
@@ -28,4 +28,5 @@ else:
             page.chart(session.remember("shares", dataset.key, lambda: shares_figure(dataset)), "shares")
         with st.container(gap="xsmall", key="data-controls"):
             column_controls.controls(dataset)
+            purchase_controls.controls(dataset)
 data_tabs.tabs(dataset)

@@ -66,6 +66,13 @@ EXPORTS = {
         lambda result, ending: result.labelled_rows.csv_notes if ending in CSV_ENDINGS else (),
         needs_ending=True,
     ),
+    "summary": Export(
+        "a row for each customer of a log of purchases, with their cluster",
+        (*CSV_ENDINGS, ".xlsx"),
+        lambda result, ending: [result.summary_rows.excel()] if ending == ".xlsx" else result.summary_rows.csv(),
+        lambda result, ending: result.summary_rows.csv_notes if ending in CSV_ENDINGS else (),
+        needs_ending=True,
+    ),
     "sites": Export("the sites with their loads", (*CSV_ENDINGS, _GEOJSON), _sites, needs_ending=True),
     "model": Export(
         "a model for labelling new rows",
@@ -108,7 +115,8 @@ def check_ending(name: str, path: Path, endings: Sequence[str] = ()) -> None:
     endings = endings or EXPORTS[name].endings
     if EXPORTS[name].needs_ending and path.suffix.lower() not in endings:
         usual = joined([ending for ending in endings if ending not in CSV_ENDINGS[1:]]).replace(" and ", " or ")
-        raise InputError(f"{name.capitalize()} are written as {usual}, not as {quoted(path.suffix)}.")
+        verb = "are" if name.endswith("s") else "is"
+        raise InputError(f"{name.capitalize()} {verb} written as {usual}, not as {quoted(path.suffix)}.")
 
 
 def check_data_fits(path: Path, display: PlaceDisplay) -> None:

@@ -195,10 +195,10 @@ class Result:
         return SavedModel(Model.of(self.dataset, self.clustering, self.shown_names)).predict(data, distances, **reading)
 
     def save(self, path: str | os.PathLike[str], what: str | None = None) -> None:
-        """Write a file, whole or not at all. Its ending says what it holds, unless `what` does, as "sites" must.
+        """Write a file, whole or not at all. Its ending says what it holds, unless `what` does.
 
         The labelled rows are .csv, .xlsx or .geojson; the report .html; the slides .pptx; the rules .sql; the model
-        .json; the project .cluster; and the certificate .cert.
+        .json; the project .cluster; and the certificate .cert. "sites" and "summary" need `what`.
         """
         path = Path(path)
         if what is not None and what not in exports.EXPORTS:
@@ -260,6 +260,13 @@ class Result:
     @cached_property
     def labelled_rows(self) -> LabelledRows:
         return LabelledRows.of(self.dataset, self.clustering, self.shown_names, self.display.unit)
+
+    @cached_property
+    def summary_rows(self) -> LabelledRows:
+        """A row for each customer of a log of purchases, with their measures and their cluster."""
+        if not self.spec.preparation.per:
+            raise InputError("Only a log of purchases has a summary. If this is one, name its customers with --per.")
+        return LabelledRows.as_clustered(self.dataset, self.clustering, self.shown_names)
 
     @cached_property
     def story(self) -> "Story":

@@ -45,7 +45,7 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
     dataset, places, result, proof = solved.dataset, solved.display, solved.clustering, solved.proof
     return {
         "kind": solved.kind,
-        "rows_read": dataset.table.n_rows,
+        "rows_read": solved.labelled_rows.table.n_rows,
         "rows_used": dataset.n_used,
         "columns": dataset.names,
         "scale": dataset.scale,

@@ -78,7 +78,7 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     if features and not kind.clusters_columns:
         check_coordinates(table, Transform(features).columns, rows, values)
 
-    features = _with_logs(features, values, partial_values, {*preparation.log} - {*preparation.describe_only})
+    features = _with_logs(table, features, values, partial_values, {*preparation.log} - {*preparation.describe_only})
     logged = Transform(features).scaled(values) if any(feature.log for feature in features) else values
     names = tuple(feature.name for feature in features)
     keeps_units = not kind.clusters_columns or (metric.ignores_length and preparation.scale == "auto")
@@ -211,11 +211,14 @@ def _with_fills(features: Features, values: Array, weights: Array | None) -> Fea
     return tuple(replace(f, fill=fill(f, median)) for f, median in zip(features, medians, strict=True))
 
 
-def _with_logs(features: Features, values: Array, partial: Array, wanted: set[str]) -> Features:
+def _with_logs(table: Table, features: Features, values: Array, partial: Array, wanted: set[str]) -> Features:
     if unfit := wanted - {feature.column for feature in features if feature.is_number}:
         raise InputError(f"A log needs a numeric column that is in use, which {quoted(min(unfit))} is not.")
+    measures = {name for name, role in table.declared.items() if role == "measure"}
     return tuple(
-        replace(feature, log="log1p" if (column <= 0).any() or (more <= 0).any() else "log")
+        replace(
+            feature, log="log1p" if feature.column in measures or (column <= 0).any() or (more <= 0).any() else "log"
+        )
         if feature.column in wanted
         else feature
         for feature, column, more in zip(features, values.T, partial.T, strict=True)
@@ -255,7 +258,7 @@ def _choice_notes(table: Table, preparation: Preparation, transform: Transform) 
             groups[f"Not used, being {column.reason}"].append(column.name)
         elif column.kind == "constant" and column.name in used:
             groups["The same in every row, so of no effect"].append(column.name)
-    logs = {"log": "On a log scale", "log1p": "On a log scale, as ±log(1 + |x|) since not all values are above 0"}
+    logs = {"log": "On a log scale", "log1p": "On a log scale, as ±log(1 + |x|) since values can be 0 or less"}
     for feature in {feature.column: feature for feature in transform.features}.values():
         if feature.separator:
             groups["Several answers in a cell, with one yes/no column for each"].append(feature.column)

@@ -93,5 +93,6 @@ SAMPLES: dict[str, Sample | Places | Invented] = {
         "us_cities.csv", "population",
     ),
     "customers": Invented("Customers", 4, "600 invented customers of a shop.", invented_customers.customers),
+    "purchases": Invented("Purchases", 4, "Two years of an invented shop's orders.", invented_customers.purchases),
     "survey": Invented("Survey", 3, "500 invented answers by bus passengers.", invented_survey.survey),
 }  # fmt: skip

@@ -20,7 +20,8 @@ Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Rows = Ints | Sequence[int] | None
 # What a file can say of a column. An "ordinal" one is a scale of labelled codes, and "minutes" are degrees as DDD.MM.
-Declared = Literal["category", "ordinal", "date", "weight", "minutes"]
+# A "measure" was worked out here, so it is no ID or code, and it may be 0 or less in new rows.
+Declared = Literal["category", "ordinal", "date", "weight", "measure", "minutes"]
 
 NA = "NA"  # missing, or a code such as North America's
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " ", "none": ""}

@@ -98,8 +98,8 @@ class KeptRun:
 
     def is_of_table(self, spec: Spec) -> bool:
         """Return whether this run was made from the table that `spec` gives."""
-        own = self.spec
-        return _content(own.source) == _content(spec.source) and own.preparation.pivot == spec.preparation.pivot
+        own, other = self.spec.preparation, spec.preparation
+        return _content(self.spec.source) == _content(spec.source) and (own.pivot, own.per) == (other.pivot, other.per)
 
     def moves_to(self, later: "KeptRun") -> Moves:
         before, after = self.naming, later.naming

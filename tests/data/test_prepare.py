@@ -104,7 +104,7 @@ def test_a_log_takes_zeros_and_negatives_and_says_how():
     data = prepared("a,b\n1,0\n10,-9\n100,99", log=("a", "b"))
     np.testing.assert_allclose(data.X, np.log(10) * np.array([[0, 0], [1, -1], [2, 2]]))
     np.testing.assert_allclose(data.to_units(data.X), data.values)
-    assert "log(1 + |x|) since not all values are above 0: “b”" in said(data)
+    assert "log(1 + |x|) since values can be 0 or less: “b”" in said(data)
 
 
 def test_a_likely_code_is_pointed_out_and_changed_only_when_asked():

@@ -18,6 +18,14 @@ _KEY_WORDS = 3  # kept of a long question
 
 def suggested_names(profiles: Profiles) -> list[str]:
     """Return a different short name for each cluster. One that nothing sets apart is "Average"."""
+    names = getattr(profiles.data.kind, "suggested_names", lambda *_: [])(
+        profiles.data, profiles.result.labels, profiles.result.k
+    )
+    names = [_cut(name, LONGEST - 5) for name in names] or _by_traits(profiles)
+    return [name if names.count(name) == 1 else f"{name} ({j + 1})" for j, name in enumerate(names)]
+
+
+def _by_traits(profiles: Profiles) -> list[str]:
     uses = Counter(word for name in profiles.columns for word in set(words_of(name).split()))
     traits = [[_part(line, j, uses) for line in profiles.traits(j)] for j in range(profiles.result.k)]
     is_embedding = len(profiles.data.names) >= _EMBEDDING or profiles.data.table.vectors
@@ -32,7 +40,7 @@ def suggested_names(profiles: Profiles) -> list[str]:
             length += 1
         name = ", ".join(own[:length]) or ("average" if profiles.shares[j] else "empty")
         names.append(_cut(name[0].upper() + name[1:], LONGEST - 5))
-    return [name if names.count(name) == 1 else f"{name} ({j + 1})" for j, name in enumerate(names)]
+    return names
 
 
 def _part(line: ProfileLine, j: int, uses: Counter[str]) -> str:

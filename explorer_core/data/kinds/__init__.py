@@ -3,6 +3,7 @@
 from explorer_core.data.kinds.distances import Distances
 from explorer_core.data.kinds.places import MILES as MILES
 from explorer_core.data.kinds.places import Places
+from explorer_core.data.kinds.purchases import Purchases
 from explorer_core.data.kinds.set_up import Options, SetUp
 from explorer_core.data.kinds.survey import Survey
 from explorer_core.data.kinds.table import Kind as Kind
@@ -11,7 +12,7 @@ from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation
 
 # Where two kinds fit, the later one is used.
-KINDS = {each.name: each() for each in (Kind, Survey, Places, Distances)}
+KINDS = {each.name: each() for each in (Kind, Survey, Places, Distances, Purchases)}
 
 
 def kind_of(preparation: Preparation) -> Kind:

@@ -67,7 +67,7 @@ def _may_suit(work: Workspace, file: File, dataset: Dataset) -> bool:
     if earlier is None or earlier.blob == file.blob or not _is_set_up(work):
         return False
     if named := {
-        *(preparation.pivot or preparation.columns or ()),
+        *(preparation.pivot or ([preparation.per] if preparation.per else preparation.columns) or ()),
         *filter(None, [preparation.weight, preparation.key]),
     }:
         return named <= {*dataset.table_as_read.columns}

@@ -37,6 +37,13 @@ def downloads(result: Clustering) -> None:
             page.notes(
                 session.remember("apostrophes", (solved.dataset.key, *labelled.names), lambda: labelled.csv_notes)
             )
+        if solved.spec.preparation.per:
+            with st.container(border=True):
+                with st.container(horizontal=True):
+                    download("Customers (CSV)", partial(content, solved, "summary"), "customers.csv")
+                    if fits_excel(solved.dataset.table):
+                        download("Customers (Excel)", partial(content, solved, "summary", ".xlsx"), "customers.xlsx")
+                page.text("A row for each customer, with their recency, frequency, spend and cluster.")
         if solved.display.names_sites:
             with st.container(border=True):
                 _sites(solved)

@@ -1,0 +1,165 @@
+"""Finding the customer, the date, the amount and the order among the columns of a log of purchases."""
+
+import re
+import tomllib
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import describe, words_of
+from explorer_core.data.dates import distinct_cells
+from explorer_core.readers.table import Table, spread_rows
+
+_SAMPLE = 2_000  # lines
+_MOST_COLUMNS = 100  # a wider table is no log
+_MOST_TRIED = 4  # unnamed columns, as the customer
+_FEWEST_CUSTOMERS = 5  # and twice as many, if no name says that they are customers
+_RETURNS = 1.1  # dates a customer, on average: fewer are a table of customers in which some appear twice
+_GRID = 0.8  # of all pairs of an ID and a date: more are regular readings, and half as many are doubtful
+
+
+@cache
+def words() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("purchase_words.toml").read_text(encoding="utf-8"))
+
+
+def is_named(title: str, role: str) -> bool:
+    """Return whether a column's title is one of those that `purchase_words.toml` lists for this role."""
+    pattern = words()[role].replace("{id}", f"({words()['id']}){{0,3}}")
+    return bool(re.fullmatch(pattern, words_of(title).replace(" ", "")))
+
+
+class LogColumns:
+    """The likeliest column for each role, or None. Each is worked out only if it is asked for."""
+
+    def __init__(
+        self, table: Table, per: str | None = None, date: str | None = None, amount: str | None = None
+    ) -> None:
+        self.table = table
+        self._per, self._date, self._amount = per, date, amount
+        self.columns = {name: own for name, own in describe(table).items() if name not in (per, date, amount)}
+
+    @cached_property
+    def date(self) -> str | None:
+        dates = [name for name in self._of_kind("date") if words_of(name) != "year" and not self._is_time(name)]
+        dates += [name for name, column in self.columns.items() if column.suspect == "date"]
+        return self._date or min(dates, key=lambda name: is_named(name, "other_date"), default=None)
+
+    @cached_property
+    def amount(self) -> str | None:
+        """The column of each line's total, or else of its price, or else the only one that looks like money."""
+        totals = [name for name in self._named("amount", self._numbers) if not is_named(name, "quantity")]
+        prices = self._named("price", self._numbers)
+        if prices:  # beside a price, an "amount" of 1, 2 or 3 is the quantity
+            totals = [name for name in totals if not self._counts(name)]
+        totals.sort(key=lambda name: is_named(name, "order_total"))  # a line's own amount is the safer
+        money = [name for name in self._numbers if self._is_money(name)]
+        return self._amount or next(iter(totals + prices + (money if len(money) == 1 else [])), None)
+
+    @cached_property
+    def quantity(self) -> str | None:
+        if self._amount or not self.amount or not is_named(self.amount, "price") or is_named(self.amount, "amount"):
+            return None
+        counts = [name for name in self._named("amount", self._numbers) if self._counts(name)]
+        return next(iter(self._named("quantity", self._numbers) + counts), None)
+
+    @cached_property
+    def per(self) -> str | None:
+        """The column named like a customer that has the most values, or else the only other that could be."""
+        if self._per:
+            return self._per
+        named = [name for name in self._named("customer", self._labels) if self._returns(name) > 1]
+        if named:
+            return max(named, key=lambda name: (self._count(name), self.columns[name].kind == "id"))
+        others = [name for name in self._labels if not (is_named(name, "not_customer") or is_named(name, "order"))]
+        others = [name for name in others if self.columns[name].kind != "number"]
+        fit = [name for name in others[:_MOST_TRIED] if self._count(name) >= 2 * _FEWEST_CUSTOMERS]
+        fit = [name for name in fit if self._returns(name) >= _RETURNS]
+        return fit[0] if len(fit) == 1 else None
+
+    @cached_property
+    def order_id(self) -> str | None:
+        """The column named like an order, unless it holds a few words, as a status or a way to pay does."""
+        named = [name for name in self._named("order", self._labels) if name != self.per]
+        serial = [name for name in named if self.columns[name].kind in ("id", "row number")]
+        return next(iter(serial + [name for name in named if self._count(name) >= self._count(self.per)]), None)
+
+    @property
+    def leave_no_doubt(self) -> bool:
+        """Whether the same IDs come back on irregular dates with an amount, and the table can hardly be another thing.
+
+        Without a name for the customer, it must hold next to nothing else that could be clustered.
+        """
+        if len(self.table.columns) > _MOST_COLUMNS or not (self.date and self.amount and self.per):
+            return False
+        is_spend = is_named(self.amount, "amount") or bool(self.quantity)
+        has_name = is_named(self.per, "customer")
+        others = set(self._of_kind("number")) - {self.per, self.date, self.amount, self.quantity}
+        if has_name:
+            fits = is_spend or is_named(self.amount, "price") or all(map(self._counts, others))
+        else:
+            sample = self._sample(self.amount)
+            has_tail = self._is_money(self.amount) and sample.mean() > 1.05 * np.median(sample)
+            fits = all(map(self._counts, others)) and len(others) <= 1 and (is_spend or has_tail)
+            fits = fits and not (is_named(self.amount, "price") and not self.quantity)  # as of shares or houses
+        returns, is_grid = self._returns(self.per), _GRID if has_name else _GRID / 2
+        irregular = _RETURNS <= returns < is_grid * self._count(self.date)
+        return bool(fits and irregular and self._count(self.per) >= _FEWEST_CUSTOMERS)
+
+    def _of_kind(self, *kinds: str) -> list[str]:
+        return [name for name, column in self.columns.items() if column.kind in kinds]
+
+    def _named(self, role: str, names: list[str]) -> list[str]:
+        return [name for name in names if is_named(name, role)]
+
+    @cached_property
+    def _numbers(self) -> list[str]:
+        names = self._of_kind("number", "sparse")
+        return [name for name in names if name != self.date and not is_named(name, "not_spend")]
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        whole = [name for name in self._of_kind("number") if not (self._sample(name) % 1).any()]
+        return [name for name in self._of_kind("id", "text", "category", "row number") + whole if name != self.amount]
+
+    def _sample(self, name: str) -> Array:
+        numbers = self.table.numbers(name)
+        numbers = numbers[~np.isnan(numbers)]
+        return numbers[spread_rows(len(numbers), _SAMPLE)]
+
+    def _is_time(self, name: str) -> bool:
+        cells = self.table.text(name, spread_rows(self.table.n_rows, 5))
+        return any(re.match(r"\s*\d\d?:\d\d", cell) for cell in cells)
+
+    def _counts(self, name: str) -> bool:
+        sample = self._sample(name)
+        return not (sample % 1).any() and bool(np.median(sample) <= 10)
+
+    def _is_money(self, name: str) -> bool:
+        """Return whether a column is in hundredths, and seldom negative."""
+        cents = self._sample(name) * 100
+        in_cents = np.allclose(cents, cents.round(), rtol=0, atol=1e-4) and (cents.round() % 10).any()
+        return bool(in_cents and (cents > 0).mean() > 0.8)
+
+    @cached_property
+    def _known_codes(self) -> dict[str, Ints]:
+        return {}
+
+    def _codes(self, name: str) -> Ints:
+        if name not in self._known_codes:
+            self._known_codes[name] = distinct_cells(self.table, name)[0]
+        return self._known_codes[name]
+
+    def _count(self, name: str | None) -> int:
+        return int(self._codes(name).max()) + 1 if name else 0
+
+    def _returns(self, name: str) -> float:
+        """Return on how many different dates a value of this column comes, on average."""
+        if not self.date:
+            return 0
+        ids, dates = self._codes(name), self._codes(self.date)
+        pairs = np.sort((ids * self.table.n_rows + dates)[(ids >= 0) & (dates >= 0)])
+        return (np.count_nonzero(np.diff(pairs)) + 1) / max(self._count(name), 1)
