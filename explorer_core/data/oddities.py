@@ -74,6 +74,9 @@ class Inspection:
     @cached_property
     def oddities(self) -> dict[str, Oddity]:
         """The warnings by the name of their check, the gravest first."""
+        if self.dataset.kind.picture == "curves":  # neighbouring steps are alike by nature, and none is to be dropped
+            of_rows = {"codes": self._codes(), "sums": self._sums(), "gaps": self._gaps(), "extreme": self._extreme()}
+            return {check: oddity for check, oddity in of_rows.items() if oddity}
         if long := self._long():  # all else would be about a mixture of indicators
             return {"long": long}
         found = {

@@ -10,6 +10,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.profile_lines import MISSING, QUESTION, ProfileLine, counted, lines_of
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe
+from explorer_core.data.curve_groups import CurveGroups
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.variables import Variable
@@ -99,7 +100,7 @@ class Profiles:
             columns += f" ({logged:,} on a log scale)"
         if self.data.metric.space:
             problem += f" {self.data.metric.measured}"
-        # By shape the cost is that of a space which the method made itself, where any separate groups cost 0.
+        # By connection the cost is that of a space which the method made itself, where any separate groups cost 0.
         at_cost = f", at a cost of {cost}" if self.data.metric.keeps_columns else ""
         return f"{problem} on {columns} with {scaling} scaling{at_cost}.{left_out}"
 
@@ -143,6 +144,8 @@ class Profiles:
 
     def trait_texts(self, j: int, clustered: bool = True) -> list[str]:
         """The `traits` in words, as in "high “spend” (91 against 51 overall)"."""
+        if clustered and self.data.kind.picture == "curves":
+            return self._curves.traits(j)
         return [_trait(line, j, "" if i else " overall") for i, line in enumerate(self.traits(j, clustered))]
 
     def sentence(self, j: int) -> str:
@@ -174,6 +177,10 @@ class Profiles:
             if len(rows):
                 found[j] = _quantiles(values[rows], weights[rows] if weighted else None, shares)
         return found
+
+    @cached_property
+    def _curves(self) -> CurveGroups:
+        return CurveGroups.of(self.data, self.result.labels, self.result.k)
 
     @property
     def _leading(self) -> list[str]:

@@ -11,7 +11,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import default_columns, describe
 from explorer_core.data.curve_groups import CurveGroups, timeline_of
 from explorer_core.data.kinds.set_up import Options, SetUp
-from explorer_core.data.kinds.table import Kind
+from explorer_core.data.kinds.table import Kind, alters_columns
 from explorer_core.data.pivot import pivoted, pivoted_with_owners, series_pivot
 from explorer_core.data.timeline import Timeline, find_timeline
 from explorer_core.errors import InputError
@@ -26,6 +26,7 @@ _FEWEST_STEPS = 6
 _MOST_OTHERS = 0.25  # measurements for each step, beside which the curve is still what the table is about
 _SAMPLE = 1000  # rows
 _JUMP = 4  # times, from one step's typical size to the next: one measure seldom does that
+_OF_OTHER_KINDS = ("per", "date", "amount", "text")
 _HOURS = ([*range(24)], [*range(1, 25)])
 
 
@@ -37,13 +38,11 @@ class Curves(Kind):
     story = "curves"
     noun = "curve"
     derived_from = ("kind", "series")
-    unchecked = ("long", "ids", "dates", "classes", "coded", "answers", "repeats", "tails")  # would break up the curve
 
     def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:
         series = tuple(given.get("series", ()))
         asked = asked or bool(series)
-        of_columns = ("log", "categories", "orders", "answers", "column_weights", "pivot")
-        if not asked and (given.get("scale", "auto") not in ("auto", "none") or any(map(given.get, of_columns))):
+        if not asked and (alters_columns({**given, "missing": "drop"}) or any(map(given.get, _OF_OTHER_KINDS))):
             return None
         table = pivoted(table, table.resolve(given["pivot"])) if given.get("pivot") else table
         timeline = None if series else _timeline(table, given, asked)
@@ -74,14 +73,14 @@ class Curves(Kind):
     def matches(self, preparation: Preparation) -> bool:
         return preparation.kind == self.name and not preparation.are_places
 
+    def completed(self, table: Table, preparation: Preparation) -> Preparation:
+        return preparation
+
     def derive(self, table: Table, preparation: Preparation) -> Table:
         return pivoted_with_owners(table, table.resolve(preparation.series)) if preparation.series else replace(table)
 
     def suggested_names(self, dataset: "Dataset", labels: Ints, k: int) -> list[str]:
         return CurveGroups.of(dataset, labels, k).names()
-
-    def traits(self, dataset: "Dataset", labels: Ints, k: int) -> list[list[str]]:
-        return list(map(CurveGroups.of(dataset, labels, k).traits, range(k)))
 
     def summary(self, dataset: "Dataset") -> str:
         return (
