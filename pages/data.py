@@ -18,7 +18,7 @@ with st.container(gap="xxsmall"):
         offers.take_all(dataset)
 read_controls.rescue()
 offers.found_codes(dataset)
-if not map_offer.offer(dataset):
+if not map_offer.offer(dataset) or session.workspace().recognised:
     offers.gravest(dataset)
 if not dataset.kind.clusters_columns:
     map_offer.way_back()

@@ -115,7 +115,7 @@ class Result:
     @property
     def notes(self) -> list[str]:
         """Sentences on everything that was dropped, guessed, sampled or odd."""
-        return summary.notes(self.dataset, self.clustering)
+        return [*filter(None, [self.work.recognised]), *summary.notes(self.dataset, self.clustering)]
 
     @property
     def clusters(self) -> "pd.Series":

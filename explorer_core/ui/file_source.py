@@ -102,7 +102,7 @@ def _take_table(file: File, given: Options) -> None:
         session.scratch()["refused"] = Refusal(str(error), file, answers={_USE_ANSWERS: {**given, "answers": True}})
     except Question as question:
         answers = {label: {**given, **answer} for label, answer in question.answers.items()}
-        session.scratch()["refused"] = Refusal(f"{file.name}: {question}", file, answers=answers)
+        session.scratch()["refused"] = Refusal(f"{file.name} is not loaded yet. {question}", file, answers=answers)
     except InputError as error:
         sheets = table.origin.sheets if table and table.origin else ()
         sheets = error.sheets if isinstance(error, SheetError) else sheets

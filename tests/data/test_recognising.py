@@ -84,6 +84,7 @@ def test_no_plain_table_becomes_places_or_distances(folder):
 def test_a_few_large_towns_do_not_decide_alone():
     result = solve(shared("as-found/places-default.csv"), 3)
     assert (result.kind, result.sizes) == ("places", [4, 4, 4])
+    assert result.notes[0] == "These are places, weighted by “pop”."
 
 
 def test_unit_vectors_are_compared_by_direction():
