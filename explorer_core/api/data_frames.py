@@ -31,7 +31,7 @@ def cluster_series(labelled: LabelledRows, frame: Any) -> pd.Series:
 
 def labelled_frame(labelled: LabelledRows, frame: Any) -> Any:
     """Return `frame`, or without one the table, with the columns of the labelled rows after its own."""
-    frame = _frame_of(labelled.table) if frame is None else frame
+    frame = _frame_of(labelled.table.as_typed) if frame is None else frame
     added = labelled.added()
     cells = {
         title: pd.array([cell or None for cell in own] if own.dtype == object else own) for title, own in added.items()

@@ -24,7 +24,7 @@ _FEWEST_ROWS = 10  # below this, 1, 2, 3 may well be measurements
 
 Kind = Literal[
     "number", "scale", "category", "tick", "text", "id", "row number", "date", "constant", "sparse", "empty", "result",
-    "weight", "minutes",
+    "weight", "minutes", "coordinate",
 ]  # fmt: skip
 Suspect = Literal["id", "date", "class"]
 REASONS: dict[Kind, str] = {
@@ -42,6 +42,7 @@ REASONS: dict[Kind, str] = {
     "result": "an earlier clustering",
     "weight": "the rows' weights",
     "minutes": "degrees and minutes",
+    "coordinate": "a coordinate from another column",
 }
 
 _ID_NAME = re.compile(
@@ -114,7 +115,7 @@ def describe(table: Table) -> dict[str, Column]:
 def default_columns(table: Table) -> tuple[str, ...]:
     """Return the columns that are clustered by default: the measurements, or else any numbers that are not IDs."""
     numeric = [column for column in describe(table).values() if column.numeric or column.kind == "scale"]
-    for kinds in (("number", "scale"), ("sparse", "date", "row number", "result"), ("constant",)):
+    for kinds in (("number", "scale"), ("sparse", "date", "row number", "result"), ("coordinate",), ("constant",)):
         if names := tuple(column.name for column in numeric if column.kind in kinds):
             return names
     return ()
@@ -172,6 +173,8 @@ class _Evidence:
     def column(self) -> Column:
         if self.n_filled == 0:
             return Column(self.name, "empty", numeric=False)
+        if self.name in self.table.added:
+            return Column(self.name, "coordinate", numeric=True)
         if self._is_tick():
             return Column(self.name, "tick", numeric=False, groups=True)
         is_numeric = 2 * len(self.numbers) > self.n_filled

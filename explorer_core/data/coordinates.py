@@ -1,35 +1,112 @@
-"""Finding a table's latitude and longitude columns, and checking their values."""
-
-import re
+"""Finding a table's two columns of coordinates, and checking their values."""
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.columns import describe, words_of
+from explorer_core.data.columns import default_columns, describe, label_column
 from explorer_core.data.row_references import cited
 from explorer_core.errors import InputError
-from explorer_core.phrases import listed, quoted
+from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.problem import globe
-from explorer_core.readers.table import Table, spread_rows
+from explorer_core.readers.coordinate_names import DEGREES, Axis, axis_named, has_word
+from explorer_core.readers.table import Mask, Table, spread_rows
 
-_LATITUDE = re.compile(r"(^| )(lat|latitud[eo]?|latitudine|breite|breitengrad|intptlat)( |$)")
-_LONGITUDE = re.compile(r"(^| )(lon|long|lng|longitud[eo]?|longitudine|länge|längengrad|intptlong?)( |$)")
+Pair = tuple[str, str]
+
+FAILED_LOOKUP = "(0, 0) is in the sea, where a failed look-up of an address puts it"
+_OFF_ZERO = 5  # degrees. No land is nearer to (0, 0), and made-up numbers mostly are
+_FAR_NEGATIVE = -20  # degrees: the Americas and the far south, where few other measurements lie
 _SAMPLE = 500  # places of each table, to tell how far one lies from the other
 _FAR = 1_000  # km from the nearest row, at which a site is suspect
 _NO_SLIP = 0.1  # of the rows: fewer latitudes past 90 are more likely mistyped than swapped
 _NEARER = 20  # times: if swapping its coordinates brings it this much nearer, they were swapped
 
 
-def find_coordinates(table: Table) -> tuple[str, str] | None:
-    """Return the numeric columns that are named like a latitude and a longitude, in that order, or None."""
+def find_coordinates(table: Table, axes: tuple[Axis, Axis] = DEGREES) -> Pair | None:
+    """Return the numeric columns that are declared or named as these two axes, in that order, or None."""
+    first, second = (next((n for n in table.columns_of(axis) if describe(table)[n].numeric), None) for axis in axes)
+    return (first, second) if first and second else None
 
-    def first(pattern: re.Pattern[str]) -> str | None:
-        names = (name for name in table.columns if pattern.search(words_of(name)))
-        return min((name for name in names if describe(table)[name].numeric), key=len, default=None)
 
-    latitude = first(_LATITUDE)
-    longitude = first(_LONGITUDE)
-    return (latitude, longitude) if latitude and longitude and latitude != longitude else None
+def unnamed_coordinates(table: Table) -> Pair | None:
+    """Return the only two columns that could be a latitude and a longitude by their values, or None.
+
+    Their order is that of their ranges, or else y before x, or else the table's.
+    """
+    rows = _sampled(table)
+    numbers = {name: table.numbers(name)[rows] for name in default_columns(table)[:_SAMPLE]}
+    fit = [name for name, column in numbers.items() if (np.abs(column) <= 180).mean() > 0.5]
+    if len(fit) > 2:
+        fit = [name for name in fit if is_precise(numbers[name])]
+    if len(fit) != 2:
+        return None
+    past_90 = [bool((np.abs(numbers[name]) > 90).mean() >= _NO_SLIP) for name in fit]
+    if all(past_90):
+        return None
+    is_reversed = past_90[0] or (not past_90[1] and has_word(fit[0], "x") and has_word(fit[1], "y"))
+    return (fit[1], fit[0]) if is_reversed else (fit[0], fit[1])
+
+
+def likely_coordinates(table: Table, surely: bool = False) -> Pair | None:
+    """Return the `unnamed_coordinates` if they have a place's decimals, and lie away from zero.
+
+    Heights and weights can too. To be sure, no title may say otherwise, and rows need names or negative values.
+    """
+    if (surely and any(table.header)) or not (pair := unnamed_coordinates(table)):
+        return None
+    degrees = np.column_stack([table.numbers(name)[_sampled(table)] for name in pair])
+    degrees = degrees[np.isfinite(degrees).all(axis=1) & degrees.any(axis=1)]
+    if not (
+        len(degrees)
+        and all(is_precise(column, 3) for column in degrees.T)
+        and np.abs(degrees).max(axis=1).min() > _OFF_ZERO
+    ):
+        return None
+    is_told = label_column(table) is not None or (degrees < _FAR_NEGATIVE).all(axis=0).any()
+    return pair if is_told or not (surely or any(table.header)) else None
+
+
+def is_precise(numbers: Array, decimals: int = 2) -> bool:
+    """Return whether most of these numbers have more `decimals` than this, as coordinates do and sizes seldom."""
+    return bool((np.abs(numbers - numbers.round(decimals)) > 1e-9).mean() > 0.5)
+
+
+def own_columns(table: Table, columns: tuple[str, ...], places: Array) -> dict[str, str]:
+    """Map the `columns` of some `places` (n, 2) to a second table's coordinates, where their names differ."""
+    if set(columns) <= set(table.columns):
+        is_converted = table.added and (np.abs(places) > (np.pi / 2, 2 * np.pi)).any()  # from radians
+        found = table.added if is_converted and tuple(map(axis_named, columns)) == DEGREES else None
+    else:
+        found = (
+            find_coordinates(table)
+            or likely_coordinates(table)
+            or (None if any(table.header) else unnamed_coordinates(table))
+        )
+    return {old: new for old, new in zip(columns, found or columns, strict=True) if old != new}
+
+
+def failed_lookups(table: Table, degrees: Array, wanted: Mask, leave_out: bool) -> tuple[Mask, list[str]]:
+    """Return a mask of the `wanted` rows to leave out because their `degrees` are (0, 0), and a note on any there."""
+    at_zero = wanted & (degrees == 0).all(axis=1)
+    rows = np.flatnonzero(at_zero)
+    if len(rows) == 0 or (not leave_out and reaches_zero(degrees[wanted & ~at_zero])):
+        return at_zero & False, []
+    if leave_out and len(rows) == np.count_nonzero(wanted):
+        raise InputError(f"No row has a place: {FAILED_LOOKUP}.")
+    fate = "Left out" if leave_out else "Counted as a place, although"
+    return at_zero & leave_out, [
+        f"{fate}{', as' * leave_out} {FAILED_LOOKUP}: {rows_named(rows)}, {cited(table, rows)}."
+    ]
+
+
+def reaches_zero(degrees: Array) -> bool:
+    """Return whether any of these places (n, 2) is in the sea around (0, 0), so that a row may be there too."""
+    return bool((np.abs(degrees) < _OFF_ZERO - 1).all(axis=1).any())
+
+
+def _sampled(table: Table) -> Ints:
+    rows = spread_rows(table.n_rows, _SAMPLE)
+    return rows[table.is_data[rows]] if table.is_data[rows].any() else rows
 
 
 def are_misnamed(table: Table, columns: tuple[str, str]) -> bool:
@@ -47,7 +124,7 @@ def coordinate_columns(table: Table, given: tuple[str, ...] | None) -> tuple[str
         )
     if len(set(columns)) != 2 or len(columns) != 2:
         raise InputError(f"Places need two columns, the latitude and then the longitude, not {listed(columns)}.")
-    named_swapped = _LONGITUDE.search(words_of(columns[0])) and _LATITUDE.search(words_of(columns[1]))
+    named_swapped = columns[0] in table.columns_of("longitude") and columns[1] in table.columns_of("latitude")
     if named_swapped and not (np.abs(table.numbers(columns[1])) > 90).any():  # else it is the names that are wrong
         raise InputError(f"{listed(columns)} look swapped: the latitude comes first.")
     return columns

@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
+from explorer_core.data.coordinates import FAILED_LOOKUP
 from explorer_core.data.kinds import Kind, kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.name_matching import positions
@@ -98,7 +99,7 @@ class Dataset:
     @property
     def coordinates(self) -> Array | None:
         """The rows' latitudes and longitudes, (n, 2), if they are places on a map."""
-        return self.values if self.names and not self.kind.clusters_columns else None
+        return self.values if self.names and self.kind.on_globe else None
 
     @property
     def has_capacities(self) -> bool:
@@ -227,6 +228,8 @@ class Dataset:
         if row in table.aside:
             return table.aside[row]
         reasons = ["You left it out."] if row in self.preparation.leave_out else []
+        if self.coordinates is not None:
+            reasons += [f"{FAILED_LOOKUP}."] * all(table.numbers(name)[row] == 0 for name in self.names)
         if row in self.directionless:
             reasons.append(f"{NO_DIRECTION}.")
         if self.preparation.missing == "median" or (self.preparation.missing == "nearest" and reasons):

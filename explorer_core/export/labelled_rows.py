@@ -91,7 +91,7 @@ class LabelledRows:
     def csv(self) -> Iterator[bytes]:
         from explorer_core.export.csv_file import csv_pieces
 
-        return csv_pieces(self.table, self.added())
+        return csv_pieces(self.table.as_typed, self.added())
 
     @property
     def csv_notes(self) -> tuple[str, ...]:
@@ -108,7 +108,7 @@ class LabelledRows:
         from explorer_core.export.excel_file import excel_bytes
 
         check_fits_excel(self.table)
-        return excel_bytes(self.table, self.added())
+        return excel_bytes(self.table.as_typed, self.added())
 
 
 def fits_excel(table: Table) -> bool:

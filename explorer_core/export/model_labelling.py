@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer_core import limits, phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.coordinates import check_coordinates
+from explorer_core.data.coordinates import check_coordinates, failed_lookups, own_columns, reaches_zero
 from explorer_core.data.dataset import NO_DIRECTION
 from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.distance_tables import distance_table, origins_of, read_routes
@@ -22,6 +22,7 @@ from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import LabelledRows
 from explorer_core.export.saved_model import Model, NumberFormat, TableLayout
 from explorer_core.phrases import listed, quoted, rows_named
+from explorer_core.readers.coordinate_names import DEGREES
 from explorer_core.readers.file import File
 from explorer_core.readers.read import read_table
 from explorer_core.readers.table import ReadOptions, Table, check_size
@@ -85,12 +86,15 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
     if model.table and distances:
         return _by_table(model, model.table, table, distances)
     records, table = table, _derived(model, table)
+    metric = model.predictor.metric
+    if metric.is_curved and not names:
+        names = own_columns(table, model.transform.columns, np.array(model.sites))
     transform, renamed = matched(model.transform.renamed(names or {}), table, "The model")
     renamed |= names or {}
-    metric = model.predictor.metric
     notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
     check_size(table.n_rows, len(transform.features))
     values = transform.extract(table, any_spelling=True)
+    notes += _restore_lost_signs(model, table, transform, values)
     gaps = np.isnan(values) & table.is_data[:, None]
     values = transform.filled(values)
     with np.errstate(all="ignore"):
@@ -108,6 +112,10 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
     if metric.ignores_length and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
         notes.append(f"{NO_DIRECTION} in {rows_named(zeros)}: left out.")
         usable[zeros] = False
+    if metric.is_curved and not reaches_zero(np.array(model.sites)):
+        failed, said = failed_lookups(table, values, complete, leave_out=True)
+        usable &= ~failed
+        notes += said
     rows = np.flatnonzero(complete & usable)
     if len(rows) == 0:
         raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
@@ -125,6 +133,22 @@ def _derived(model: Model, table: Table) -> Table:
         if set(model.transform.columns) <= set(table.columns):
             return table
         raise
+
+
+def _restore_lost_signs(model: Model, table: Table, transform: Transform, values: Array) -> list[str]:
+    """Make west and south positive, in place, for a model of version 1 or 2 that was fitted so. Return notes."""
+    notes = []
+    lettered = [j for j, name in enumerate(transform.columns) if table.declared.get(name) in DEGREES]
+    for j in lettered if model.version < 3 and len(transform.columns) == len(transform.features) else ():
+        sites = model.transform.to_units(np.array(model.sites))[:, j] if model.held is None else np.zeros(1)
+        if (
+            not (values[:, j] > 0).any()
+            and sites.min() > 0
+            and sites.min() / 2 <= -np.nanmedian(values[:, j]) <= 2 * sites.max()
+        ):
+            values[:, j] *= -1
+            notes.append(f"The model has {quoted(transform.columns[j])} without its sign. Fit it again for a true map.")
+    return notes
 
 
 def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> Assigned:

@@ -335,7 +335,8 @@ def _reading_of_version_2(model: Model) -> ReadOptions:
     """Return the options that read a file as versions 1 and 2 did, since their numbers and names came of that."""
     words = " ".join(word for feature in model.transform.features for word in (feature.name, *feature.order))
     encoding = model.reading.encoding or ("cp1252" if is_garbled(words) else None)
-    return replace(model.reading, percent="points", keep_short=True, encoding=encoding)
+    as_json = any(name.startswith(("geometry.", "properties.")) for name in model.transform.columns)
+    return replace(model.reading, percent="points", keep_short=True, encoding=encoding, plain_places=as_json)
 
 
 def _check_entries(model: Model) -> None:

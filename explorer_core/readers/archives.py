@@ -25,7 +25,7 @@ _COMPANION = re.compile(r"meta_?data|read_?me|licen[cs]e|codebook|(^|/)index$|\.
 
 
 def unpack(content: bytes, kind: str) -> tuple[bytes, str, tuple[str, ...]]:
-    """Return the file inside an archive, its format, and notes. A workbook stays as it is."""
+    """Return the file inside an archive, its format, and notes. A workbook, a KMZ or a shapefile stays as it is."""
     try:
         if kind != "zip":
             return _unpacked(_OPENERS[kind](io.BytesIO(content)), ())
@@ -33,6 +33,8 @@ def unpack(content: bytes, kind: str) -> tuple[bytes, str, tuple[str, ...]]:
         check_bytes(sum(member.file_size for member in archive.infolist()), "unpacks to")
         if _is_workbook(archive):
             return content, "workbook", ()
+        if geographic_members(archive):
+            return content, "geographic", ()
         member = _only_table(archive)
         return _unpacked(archive.open(member), (f"Read {quoted(member)} from the archive.",))
     except InputError:
@@ -40,6 +42,11 @@ def unpack(content: bytes, kind: str) -> tuple[bytes, str, tuple[str, ...]]:
     except _DAMAGE:
         what = "workbook or ZIP archive" if kind == "zip" else f"compressed file ({kind})"
         raise InputError(f"The {what} is damaged and cannot be read.") from None
+
+
+def geographic_members(archive: zipfile.ZipFile) -> list[str]:
+    """Return the names of the shapefiles and KML documents in an archive."""
+    return [name for name in archive.namelist() if name.lower().endswith((".shp", ".kml")) and not _HIDDEN.search(name)]
 
 
 def _is_workbook(archive: zipfile.ZipFile) -> bool:

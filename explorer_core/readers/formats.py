@@ -11,17 +11,20 @@ _MARK = rb"(?:\xef\xbb\xbf)?\s*"
 # As it is pasted from a chat or a settings file, JSON may follow a code fence or comments.
 JSON_PREAMBLE = r"\s*+(?:(?:```|//)[^\n]*+\s*+|/\*.*?\*/\s*+)*+"
 _JSON = _MARK + JSON_PREAMBLE.encode()
-# Each is read by the module that is named after it.
+# Each is read by the module that is named after it, or that `READERS` gives.
 _READ = {
     "workbook": rb"\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1\x15|PAR1.{0,200}\0",
     "npy": rb"\x93NUMPY",
     "stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01[\0\x01]",
     "spss": rb"\$FL[23]@",
+    "geographic": rb"SQLite format 3\0.{52}GP(?:KG|1[01])|" + _MARK + rb"(?:<[?!][^<]*+)*+<(?:\w+:)?kml\b",
+    "geojson": _JSON + rb'(?:\[\s*)?\{(?=.{0,4000}?"type"\s*:\s*"Feature(?:Collection)?")(?=.*?"geometry"\s*:)',
     "json_records": _JSON + rb'(?:\[\s*)?\{\s*"|' + _JSON + rb"\[\s*(?:[\[\]]|-?\d[-+.,\deE\s]*(?:\] *[\r\n]|\]?\Z))",
     "arff": _MARK + rb"(?i:(?:%[^\r\n]*+\s++)*+@relation\s)",
     "tsplib": _MARK + rb"(?:[A-Z_]++ *:[^\n]*+\s++)++(?:NODE_COORD|EDGE_WEIGHT)_SECTION",
 }
+READERS = {"spss": "spss_stata", "stata": "spss_stata", "geojson": "geographic"}
 # These hold another file. A workbook is a ZIP archive too.
 PACKED = {"zip": rb"PK\x03\x04", "gzip": rb"\x1f\x8b", "bzip2": rb"BZh\d1AY", "xz": rb"\xfd7zXZ"}
 _FOREIGN = {
@@ -53,12 +56,15 @@ _FOREIGN = {
     "a Matrix Market file": rb"%%MatrixMarket",
     "a saved model": rb'\{\s*"format":\s*"cluster-explorer model"',
 }
+_REMEDIES = {"a shapefile": "give it in a ZIP archive with its .shx, .dbf and .prj files"}
 
 
 def identify(head: bytes) -> str:
     """Name a file's format: a key of `PACKED`, or one that is read. Any other known format is refused by name."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         head = head.decode("utf-16", errors="ignore").encode()  # as PowerShell saves JSON
+    if re.match(_READ["geographic"], head, re.DOTALL):  # which is XML or SQLite too
+        return "geographic"
     for description, pattern in _FOREIGN.items():
         if re.match(pattern, head, re.DOTALL):
             raise foreign(description)
@@ -71,4 +77,5 @@ def is_delimited(head: bytes) -> bool:
 
 
 def foreign(description: str) -> InputError:
-    return InputError(f"The file is {description}, which cannot be read: save the table as CSV, Excel or Parquet.")
+    remedy = _REMEDIES.get(description, "save the table as CSV, Excel or Parquet")
+    return InputError(f"The file is {description}, which cannot be read: {remedy}.")

@@ -20,15 +20,20 @@ _DEEPEST = 4  # objects round the table, as in {"result": {"records": [...]}}
 
 
 def read(content: bytes, asked: ReadOptions) -> Grid:
+    try:
+        document, encoding = parse(content, asked)
+        return replace(_grid(document), used=ReadOptions(encoding=encoding))
+    except RecursionError:
+        raise InputError("The JSON is nested too deeply to be a table.") from None
+
+
+def parse(content: bytes, asked: ReadOptions) -> tuple[Any, str]:
+    """Return a file's JSON value and its encoding."""
     check_count(content.count(b",") + content.count(b"}\n{"), "cells")
     check_count(content.count(b"}\n{"), "rows")
     check_count(content.count(b"[") // 4, "rows")  # a list takes Python far more memory than its two bytes
     text, encoding = decode(content, asked.encoding)
-    try:
-        grid = _grid(_parsed(text))
-    except RecursionError:
-        raise InputError("The JSON is nested too deeply to be a table.") from None
-    return replace(grid, used=ReadOptions(encoding=encoding))
+    return _parsed(text), encoding
 
 
 def _parsed(text: str) -> Any:
@@ -114,10 +119,15 @@ def _are_row_numbers(keys: Iterable[str]) -> bool:
 
 
 def _of_records(records: list[dict[str, Any]]) -> Grid:
+    return grid_of(*columns_of_records(records))
+
+
+def columns_of_records(records: list[dict[str, Any]]) -> tuple[list[str], list[Any]]:
+    """Return the names of the records' cells, and an Arrow array for each."""
     flat = [dict(_flattened(record)) for record in records]
     names = list(dict.fromkeys(name for record in flat for name in record))
     check_size(len(flat), len(names))
-    return grid_of([text_of(name) for name in names], [array_of([row.get(name) for row in flat]) for name in names])
+    return [text_of(name) for name in names], [array_of([row.get(name) for row in flat]) for name in names]
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

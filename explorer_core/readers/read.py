@@ -14,6 +14,7 @@ from explorer_core.errors import InputError
 from explorer_core.phrases import quoted, rows_named
 from explorer_core.readers import (
     archives,
+    coordinate_cells,
     delimited,
     formats,
     layout,
@@ -35,7 +36,8 @@ def read_table(content: bytes, name: str, reading: ReadOptions = ReadOptions()) 
         grid = _grid(content, reading)
     key = hashlib.sha256(digest.result().digest() + repr((name, reading)).encode()).hexdigest()
     try:
-        return vectors.spread(_table(grid, name, key, reading))
+        table = vectors.spread(_table(grid, name, key, reading))
+        return table if reading.plain_places else coordinate_cells.with_added_pair(table)
     except InputError as error:
         if grid.used.sheet is None:
             raise
@@ -67,9 +69,11 @@ def _grid(content: bytes, reading: ReadOptions) -> Grid:
     notes: tuple[str, ...] = ()
     if kind in formats.PACKED:
         content, kind, notes = archives.unpack(content, kind)
-    if reading.sheet is not None and kind != "workbook":
+    if reading.sheet is not None and kind not in ("workbook", "geographic"):
         raise InputError(f"There is no sheet {quoted(reading.sheet)}: the file is not a workbook.")
-    module = "spss_stata" if kind in ("spss", "stata") else kind
+    if kind == "geojson" and reading.plain_places:
+        kind = "json_records"
+    module = formats.READERS.get(kind, kind)
     grid = import_module(f"{__package__}.{module}").read(content, reading)  # some take long to import
     if grid.used.encoding not in (None, "utf-8"):
         notes += (f"The text was read as {grid.used.encoding}.",)
@@ -79,6 +83,8 @@ def _grid(content: bytes, reading: ReadOptions) -> Grid:
 def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
     cells = scan(grid)
     place = layout.find(grid, cells, reading)
+    if reading.header is None and not reading.plain_places and any(map(coordinate_cells.is_place, place.names[:9])):
+        place = layout.find(grid, cells, replace(reading, header=0)) if place.header == (0,) else place
     check_size(len(place.rows), len(place.columns))
     rows: Any = place.rows
     if rows[-1] - rows[0] + 1 == len(rows):
@@ -88,10 +94,11 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
     cells = cells.part(rows, place.columns)
     names = unique_names(place.names)
     how = replace(grid.used, decimal=reading.decimal, other_decimal=reading.other_decimal, percent=reading.percent)
+    axes, angle_notes = ({}, []) if reading.plain_places else coordinate_cells.read_angles(cells, columns, names)
     blank, na, na_notes = missing_cells.find(cells, columns, names, reading.na)
     found = number_columns.read_numbers(cells, names, how, lambda i, j: columns[j][i].as_py())
 
-    notes = [*grid.notes, *place.notes, *found.notes, *na_notes]
+    notes = [*grid.notes, *place.notes, *found.notes, *angle_notes, *na_notes]
     misfits = sorted([*place.misfits, *(() if reading.keep_short else place.short)])
     aside = dict.fromkeys(misfits, "Its line has more or fewer cells than the table has columns.")
     if aside:
@@ -120,7 +127,7 @@ def _table(grid: Grid, name: str, key: str, reading: ReadOptions) -> Table:
         aside,
         Origin(reading, used, grid.sheets, found.ambiguous, bool(sums), skipped, bool(place.short), grid.format),
         lines=None if lines is None else lines[rows],
-        declared={names[j]: role for j, role in grid.declared.items()},
+        declared={**axes, **{names[j]: role for j, role in grid.declared.items()}},
         value_labels={names[j]: labels for j, labels in grid.value_labels.items()},
         percentages=frozenset(found.percentages),
     )

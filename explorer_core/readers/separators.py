@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
+from explorer_core.readers.coordinate_names import PLAIN_COORDINATE
 from explorer_core.readers.grid import HEAD
 from explorer_core.readers.table import SEPARATORS
 from explorer_core.readers.vectors import masked
@@ -27,7 +28,7 @@ def named(separator: str) -> str:
 
 def choose(lines: list[str]) -> str:
     """Detect the separator in the first lines of a file."""
-    lines = [masked(line.rstrip("\r").replace("\0", "")) for line in lines if line.strip()]
+    lines = [PLAIN_COORDINATE.sub("0", masked(line.rstrip("\r").replace("\0", ""))) for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     if _is_one_column(lines):
         return ""

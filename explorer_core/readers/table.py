@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,13 +15,14 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.options import Choice, Names, Number, Spelled, Switch, Text, option
 from explorer_core.phrases import listed, quoted, tidy
+from explorer_core.readers.coordinate_names import MOST_TITLES, Axis, axis_named
 
 Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 Rows = Ints | Sequence[int] | None
 # What a file can say of a column. An "ordinal" one is a scale of labelled codes, and "minutes" are degrees as DDD.MM.
 # A "measure" was worked out here, so it is no ID or code, and it may be 0 or less in new rows.
-Declared = Literal["category", "ordinal", "date", "weight", "measure", "minutes"]
+Declared = Literal["category", "ordinal", "date", "weight", "measure", "minutes"] | Axis
 
 NA = "NA"  # missing, or a code such as North America's
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " ", "none": ""}
@@ -47,6 +48,7 @@ class ReadOptions:
     )
     na: str | None = option(None, Choice(("value", "missing")), "NA", "what NA is in a column of words")
     keep_short: bool = option(False, Switch(), "Short lines", "cluster the lines with too few cells too")
+    plain_places: bool = option(False, Switch(), "Coordinates and GeoJSON as any other cells", keyword=None)
 
     @property
     def given(self) -> dict[str, Any]:
@@ -99,6 +101,7 @@ class Table:
     from 1, if the format has lines. `vectors` gives the numbered columns into which each column of vectors was spread.
     `declared` is what the file itself says of some columns, and `value_labels` the words that it gives their codes.
     `percentages` are the columns whose cells, such as 12%, were read as fractions.
+    `added` are the last columns, of coordinates, which the reader worked out and the file does not have.
     In a table that a kind derived, `owners` gives for each row of the original the row that stands for it, or −1.
     """
 
@@ -116,6 +119,7 @@ class Table:
     declared: Mapping[str, Declared] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict, repr=False)
     percentages: frozenset[str] = frozenset()
+    added: tuple[str, ...] = ()
     owners: Ints | None = field(default=None, repr=False)
 
     @classmethod
@@ -158,6 +162,30 @@ class Table:
     def weight_column(self) -> str | None:
         """The column that the file declares to hold its rows' weights."""
         return next((name for name, role in self.declared.items() if role == "weight" and name in self.columns), None)
+
+    @cached_property
+    def as_typed(self) -> "Table":
+        """The table without the `added` columns."""
+        if not self.added:
+            return self
+        own = slice(-len(self.added))
+        values, blank = self.values[:, own], self.blank[:, own]
+        return replace(self, header=self.header[own], cells=self.cells[own], values=values, blank=blank, added=())
+
+    def columns_of(self, axis: Axis) -> list[str]:
+        """Return the columns declared to hold this coordinate, or else those named so, the shortest name first."""
+        declared = [name for name, role in self.declared.items() if role == axis and name in self._positions]
+        return declared or sorted(
+            (name for name in self._named_axes.get(axis, ()) if name not in self.declared), key=len
+        )
+
+    @cached_property
+    def _named_axes(self) -> dict[Axis, list[str]]:
+        named: dict[Axis, list[str]] = {}
+        for name in self.columns[:MOST_TITLES]:
+            if axis := axis_named(name):
+                named.setdefault(axis, []).append(name)
+        return named
 
     @cached_property
     def _positions(self) -> dict[str, int]:

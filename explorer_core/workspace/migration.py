@@ -43,6 +43,7 @@ _FOLLOW = "The groups were found again, and names follow their rows where they c
 _GARBLED = "This work keeps the Western encoding that it was saved with. If names look garbled, choose another."
 _SHORT = "This work keeps lines with too few cells, as when it was saved. “How the file is read” can leave them out."
 _EXPLICIT = "This TSPLIB file lists distances, not coordinates. It is read as plain text, as when this work was saved."
+_SIGNS = "When this work was saved, coordinates to the south and west lost their sign."
 BlobHook = Callable[[type, Any], Any]
 
 _UNREADABLE = (InputError, ValueError, KeyError, TypeError, AttributeError)  # damage, which the decoder reports
@@ -145,7 +146,7 @@ def _write_out_reading(work: Any, read_blob: Callable[[str], bytes]) -> None:
 
 def _as_before(content: bytes, name: str, asked: ReadOptions) -> tuple[Table, Json, str]:
     """Return the table as version 1 read it, the settings that this takes, and a notice for the user."""
-    reading = replace(asked, percent="points", keep_short=True)
+    reading = replace(asked, percent="points", keep_short=True, plain_places=True)
     written_out: Json = {}
     notice = ""
     try:
@@ -170,7 +171,15 @@ def _as_before(content: bytes, name: str, asked: ReadOptions) -> tuple[Table, Js
         notice = notice or _SHORT
     if table.origin.used.na == "value":
         written_out["na"] = "missing"
-        table = read_table(content, name, replace(asked, **written_out))
+        table = read_table(content, name, replace(asked, **written_out, plain_places=True))
+    try:
+        today = read_table(content, name, replace(asked, **written_out))
+    except InputError:
+        return table, written_out | {"plain_places": True}, notice
+    if today.values.shape == table.values.shape and ((today.values < 0) & (table.values > 0)).any():
+        return today, written_out, _SIGNS  # no plan is kept in the wrong hemisphere
+    if today.header != table.header or today.declared != table.declared or today.notes != table.notes:
+        written_out["plain_places"] = True
     return table, written_out, notice
 
 
@@ -210,6 +219,8 @@ def _migrate_settings(spec: Json, table: Table) -> bool:
         spec["choices"] = {"scale": preparation.scale}
     elif table.origin and table.origin.format == "stata" and _has_shared_labels(table):
         correction = "When this work was saved, the file's value labels were lost and its codes were clustered."
+    elif spec["source"]["file"]["notice"] == _SIGNS:
+        correction = _SIGNS
     elif used_ticks := [name for name in ticks if name in named]:
         correction = f"When this work was saved, an empty cell in {listed(used_ticks)} was missing. It counts as no."
         with suppress(InputError):  # the column was constant, so it had no say in the scaling

@@ -17,7 +17,7 @@ KINDS = {each.name: each() for each in (Kind, Survey, Places, Distances, Purchas
 
 def kind_of(preparation: Preparation) -> Kind:
     """Return the kind of data that these options set a table up as."""
-    return next(kind for kind in reversed(KINDS.values()) if kind.matches(preparation))
+    return next(kind for kind in reversed(KINDS.values()) if kind.matches(preparation)).variant(preparation)
 
 
 def is_set_up(given: Options) -> bool:

@@ -51,6 +51,15 @@ class Kind:
         """Return whether these options set a table up as this kind. The last kind in `KINDS` that matches is used."""
         return self.name in (Kind.name, preparation.kind)
 
+    def variant(self, preparation: "Preparation") -> "Kind":
+        """Return the form of this kind that these options set up, if it has several under one name."""
+        return self
+
+    @property
+    def on_globe(self) -> bool:
+        """Whether the columns in use, if there are any, are a latitude and a longitude."""
+        return not self.clusters_columns
+
     def distance(self, preparation: "Preparation") -> str:
         """Return the name of the metric."""
         return preparation.distance
