@@ -63,7 +63,7 @@ def series_pivot(table: Table, fewest_steps: int) -> Pivot:
         return ()
     sample = labels.rows[spread_rows(len(labels.rows), _SAMPLE)]
     seen = {name: tuple(dict.fromkeys(cell.strip() for cell in table.text(name, sample))) for name in columns}
-    for time, times in seen.items():
+    for time, times in sorted(seen.items(), key=lambda item: item[0].lower() == "year"):  # months go across years
         if not fewest_steps <= len(times) <= len(labels.rows) / 3:
             continue
         # A sample shows too few of both, so a table that is too short for their grid is no grid.

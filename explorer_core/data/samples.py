@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.data import invented_customers, invented_survey
+from explorer_core.data import invented_customers, invented_meters, invented_survey
 
 
 @dataclass(frozen=True)
@@ -95,4 +95,5 @@ SAMPLES: dict[str, Sample | Places | Invented] = {
     "customers": Invented("Customers", 4, "600 invented customers of a shop.", invented_customers.customers),
     "purchases": Invented("Purchases", 4, "Two years of an invented shop's orders.", invented_customers.purchases),
     "survey": Invented("Survey", 3, "500 invented answers by bus passengers.", invented_survey.survey),
+    "meters": Invented("Meters", 4, "A day's hourly use at 300 invented electricity meters.", invented_meters.meters),
 }  # fmt: skip

@@ -1,5 +1,6 @@
 """The kinds of data, in one table: `KINDS`. Other code asks `dataset.kind`, and never compares its name."""
 
+from explorer_core.data.kinds.curves import Curves
 from explorer_core.data.kinds.distances import Distances
 from explorer_core.data.kinds.places import MILES as MILES
 from explorer_core.data.kinds.places import Places
@@ -12,7 +13,7 @@ from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation
 
 # Where two kinds fit, the later one is used.
-KINDS = {each.name: each() for each in (Kind, Survey, Places, Distances, Purchases)}
+KINDS = {each.name: each() for each in (Kind, Survey, Places, Distances, Purchases, Curves)}
 
 
 def kind_of(preparation: Preparation) -> Kind:
