@@ -146,6 +146,9 @@ class Preparation:
     distance_columns: tuple[str, ...] = option(
         (), Names(), "Columns of the distances", "the columns of a long table of distances", "ROW,SITE,DISTANCE"
     )
+    sites_in: str | None = option(
+        None, Choice(("columns", "rows")), "The sites' side", "where a matrix that is the file itself has its sites"
+    )
     key: str | None = option(None, Name(), "Rows' names", "the column of names that the distances use", "COLUMN")
     per: str | None = option(None, Name(), "Customer", "the column of a log's customers: each becomes a row", "COLUMN")
     date: str | None = option(None, Name(), "Date", "the column of a purchase's date", "COLUMN")
@@ -168,7 +171,12 @@ class Preparation:
     @property
     def are_places(self) -> bool:
         """Whether the distances are given, by the globe or by a table, so that no column is scaled."""
-        return self.distance not in OF_COLUMNS or self.distances is not None
+        return self.distance not in OF_COLUMNS or self.has_distances
+
+    @property
+    def has_distances(self) -> bool:
+        """Whether a table gives the distances: a second one, or the file itself."""
+        return self.distances is not None or self.kind == "distances"
 
 
 @dataclass(frozen=True)

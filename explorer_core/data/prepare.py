@@ -51,7 +51,7 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     values = Transform(features, codes).extract(table)
     gaps = np.isnan(values) & wanted[:, None]
     map_notes = []
-    if preparation.distances and gaps.any():  # the coordinates serve only the map, so it is the map that gives way
+    if preparation.has_distances and gaps.any():  # the coordinates serve only the map, so it is the map that gives way
         unplaced = cited(table, np.flatnonzero(gaps.any(axis=1)))
         map_notes = [f"There is no map, as {unplaced} cannot be placed. Fill in the coordinates, or leave the row out."]
         features, values, gaps = (), values[:, :0], gaps[:, :0]
