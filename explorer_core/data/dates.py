@@ -3,11 +3,11 @@
 import re
 from datetime import date
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.kinds.set_up import Question
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table
@@ -18,10 +18,19 @@ _TIME = r"[\sT,]+\d\d?:\d\d.*"
 _EPOCH = date(1970, 1, 1).toordinal()
 # Dates stored as numbers: their range, their units in a day and their day for 1970. A spreadsheet's, and then Unix's.
 _SERIALS = ((18_264, 60_000, 1, 25_569), (3e8, 3e9, 86_400, 0), (3e11, 3e12, 86_400_000, 0))
+# Recognising a log and summarising it ask for the same columns. Entries go when their table does.
+_DISTINCT: WeakKeyDictionary[Table, dict[str, tuple[Ints, Any]]] = WeakKeyDictionary()
 
 
 def distinct_cells(table: Table, column: str) -> tuple[Ints, Any]:
     """Return each row's number (n,) among a column's different cells, or −1 if it has none, and those in Arrow."""
+    known = _DISTINCT.setdefault(table, {})
+    if column not in known:
+        known[column] = _distinct_cells(table, column)
+    return known[column]
+
+
+def _distinct_cells(table: Table, column: str) -> tuple[Ints, Any]:
     import pyarrow as pa  # slow to import
     import pyarrow.compute as pc
 
@@ -61,6 +70,8 @@ def date_text(day: float) -> str:
 
 def _in_one_order(texts: list[str], column: str, asked: str | None) -> tuple[Array, str | None]:
     """Return the days of these different texts, and their order if it is not plain from every one of them."""
+    from explorer_core.data.kinds.set_up import Question  # whose package imports this module
+
     parts = [_parts(text) for text in texts]
     short = [own for own in parts if len(own) == 3 and max(map(len, own)) <= 2]
     # With two digits for the year, it can come first only if that leaves more days of the month than years.

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.arrays import Array, Ints
+from explorer_core.arrays import Array
 from explorer_core.data.columns import describe, words_of
 from explorer_core.data.dates import distinct_cells
 from explorer_core.readers.table import Table, spread_rows
 
 _SAMPLE = 2_000  # lines
+_SAMPLE_OF_IDS = 30_000  # lines: even of the most that a file may have, some share an ID if IDs come back
 _MOST_COLUMNS = 100  # a wider table is no log
 _MOST_TRIED = 4  # unnamed columns, as the customer
 _FEWEST_CUSTOMERS = 5  # and twice as many, if no name says that they are customers
@@ -76,8 +77,8 @@ class LogColumns:
             return max(named, key=lambda name: (self._count(name), self.columns[name].kind == "id"))
         others = [name for name in self._labels if not (is_named(name, "not_customer") or is_named(name, "order"))]
         others = [name for name in others if self.columns[name].kind != "number"]
-        fit = [name for name in others[:_MOST_TRIED] if self._count(name) >= 2 * _FEWEST_CUSTOMERS]
-        fit = [name for name in fit if self._returns(name) >= _RETURNS]
+        fit = [name for name in others[:_MOST_TRIED] if self._returns(name) >= _RETURNS]
+        fit = [name for name in fit if self._count(name) >= 2 * _FEWEST_CUSTOMERS]
         return fit[0] if len(fit) == 1 else None
 
     @cached_property
@@ -144,22 +145,15 @@ class LogColumns:
         in_cents = np.allclose(cents, cents.round(), rtol=0, atol=1e-4) and (cents.round() % 10).any()
         return bool(in_cents and (cents > 0).mean() > 0.8)
 
-    @cached_property
-    def _known_codes(self) -> dict[str, Ints]:
-        return {}
-
-    def _codes(self, name: str) -> Ints:
-        if name not in self._known_codes:
-            self._known_codes[name] = distinct_cells(self.table, name)[0]
-        return self._known_codes[name]
-
     def _count(self, name: str | None) -> int:
-        return int(self._codes(name).max()) + 1 if name else 0
+        return len(distinct_cells(self.table, name)[1]) if name else 0
 
     def _returns(self, name: str) -> float:
         """Return on how many different dates a value of this column comes, on average."""
-        if not self.date:
-            return 0
-        ids, dates = self._codes(name), self._codes(self.date)
-        pairs = np.sort((ids * self.table.n_rows + dates)[(ids >= 0) & (dates >= 0)])
+        n = self.table.n_rows
+        some = np.sort(np.random.default_rng(0).choice(n, min(n, _SAMPLE_OF_IDS), replace=False))
+        if not self.date or len(set(self.table.text(name, some))) == len(some):
+            return 1
+        ids, dates = (distinct_cells(self.table, column)[0] for column in (name, self.date))
+        pairs = np.sort((ids * n + dates)[(ids >= 0) & (dates >= 0)])
         return (np.count_nonzero(np.diff(pairs)) + 1) / max(self._count(name), 1)
