@@ -80,7 +80,7 @@ def text(solved: "Result", notes: Sequence[str]) -> str:
     """Return the summary that `fit` and `print` show."""
     dataset, places, result = solved.dataset, solved.display, solved.clustering
     proof, advice = solved.proof, solved.advice
-    rows = f"{dataset.n_used:,} of {phrases.count(dataset.table.n_rows, 'row')}"
+    rows = f"{dataset.n_used:,} of {phrases.count(dataset.table.n_rows, dataset.kind.noun)}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
         *([left_out] if (left_out := wording_of(places).left_out) else []),

@@ -175,6 +175,8 @@ class _Evidence:
             return Column(self.name, "empty", numeric=False)
         if self.name in self.table.added:
             return Column(self.name, "coordinate", numeric=True)
+        if self.declared == "measure":
+            return Column(self.name, "number", numeric=True)
         if self._is_tick():
             return Column(self.name, "tick", numeric=False, groups=True)
         is_numeric = 2 * len(self.numbers) > self.n_filled

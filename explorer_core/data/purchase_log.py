@@ -51,7 +51,7 @@ def summarise(table: Table, preparation: Preparation) -> Table:
     np.fmax.at(last, owners[bought], days[bought])
     frequency = np.bincount(owners[bought][np.unique(orders[bought], return_index=True)[1]], minlength=n)
     spend = np.bincount(owners[known], np.nan_to_num(amounts[known]), n).round(8)  # without the sum's rounding errors
-    average = (spend / np.where(frequency, frequency, np.nan)).round(8)
+    average = (spend / np.where(frequency, frequency, np.nan)).round(4)
     measures = {
         RECENCY: today - last,
         FREQUENCY: frequency,

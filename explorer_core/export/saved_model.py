@@ -278,6 +278,8 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
     if dataset.preparation.missing == "nearest" and dataset.filled is not None and len(dataset.filled):
         fate = "places a row with gaps by the values it has" if dataset.metric.is_plain else "skips a row with gaps"
         notes.append(f"The model holds no rows to fill gaps from. It {fate}, so its labels may differ for such rows.")
+    if dataset.preparation.per:
+        notes.append("Frequency and spend grow with a log's period, so give the model logs about as long as this one.")
     if rare := _columns_with_lone_values(dataset):
         notes.append(f"The model lists every value of {phrases.listed(rare)}, and some belong to a single row.")
     if borders := Borders.of(dataset, result):
@@ -351,8 +353,7 @@ def _check_entries(model: Model) -> None:
         "sites": all(len(site) == metric.site_width(d) for site in model.sites),
         "names": len(model.names) == k,
         "places_partial_rows": metric.is_plain or not model.places_partial_rows,
-        "derivation": model.derivation.keys()
-        <= {name for kind in KINDS.values() for name in getattr(kind, "derived_from", ())}
+        "derivation": model.derivation.keys() <= {name for kind in KINDS.values() for name in kind.derived_from}
         and model.derivation.keys() <= derivation(model.preparation).keys(),
         "site_names": len(model.site_names) == k or not (model.site_names or on_table),
         "table": on_table == (model.table is not None),

@@ -23,9 +23,6 @@ class Pairs(Kind):
     def recognise(self, table, given, asked):
         return SetUp({"kind": self.name}, "These are pairs.")
 
-    def completed(self, table, preparation):
-        return preparation
-
     def derive(self, table, preparation):
         n = table.n_rows // 2
         sums = Table.from_frame({"sum": table.numbers("x")[: 2 * n].reshape(n, 2).sum(axis=1)}, table.name)

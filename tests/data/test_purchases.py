@@ -1,6 +1,7 @@
 """A log of purchases: recognising it, its summary, its dates, its names, its files and its model."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -183,6 +184,13 @@ def test_names_are_the_trades_and_true(result):
     assert own.recency.quantile(0.25) > 180
     assert own.spend.quantile(0.25) > 1.5 * np.median(result.dataset.table.numbers("spend"))
     assert len({name.partition(" (")[0] for name in solve(LOG, 8).names}) == 8
+
+
+def test_the_story_speaks_of_customers_and_says_what_recency_is(result):
+    story = replace(result, findings=result.known_findings()).story
+    assert story.source.startswith("From 500 customers")
+    assert story.parts[0].lead.startswith("500 customers fall into 4 clusters")
+    assert any("days since the last" in note for part in story.parts if part.on_slides for note in part.notes)
 
 
 def test_the_model_labels_a_later_log_and_a_summary(result, tmp_path):

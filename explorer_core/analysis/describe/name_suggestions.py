@@ -18,9 +18,7 @@ _KEY_WORDS = 3  # kept of a long question
 
 def suggested_names(profiles: Profiles) -> list[str]:
     """Return a different short name for each cluster. One that nothing sets apart is "Average"."""
-    names = getattr(profiles.data.kind, "suggested_names", lambda *_: [])(
-        profiles.data, profiles.result.labels, profiles.result.k
-    )
+    names = profiles.data.kind.suggested_names(profiles.data, profiles.result.labels, profiles.result.k)
     names = [_cut(name, LONGEST - 5) for name in names] or _by_traits(profiles)
     return [name if names.count(name) == 1 else f"{name} ({j + 1})" for j, name in enumerate(names)]
 

@@ -59,15 +59,16 @@ class Profiles:
     def whole(self) -> str:
         """The noun for what the clusters have `shares` of, such as "the rows"."""
         if self.result.problem.sample_weight is None:
-            return "the rows"
+            return f"the {self.data.kind.noun}s"
         return f"the {phrases.label(self.data.preparation.weight or 'weight')}"
 
     @property
     def headline(self) -> str:
-        rows, sizes = phrases.count(len(self.result.X), "row"), self.result.sizes
+        noun, sizes = self.data.kind.noun, self.result.sizes
+        rows = phrases.count(len(self.result.X), noun)
         if len(sizes) == 1:
-            return f"One cluster holds {'the only row' if len(self.result.X) == 1 else f'all {rows}'}."
-        span = f"{sizes.min():,} to {sizes.max():,} rows" if np.ptp(sizes) else f"{sizes[0]:,} each"
+            return f"One cluster holds {f'the only {noun}' if len(self.result.X) == 1 else f'all {rows}'}."
+        span = f"{sizes.min():,} to {sizes.max():,} {noun}s" if np.ptp(sizes) else f"{sizes[0]:,} each"
         in_vectors = {part for parts in self.data.table.vectors.values() for part in parts}
         named = [name for name in self._leading if name not in in_vectors]  # "vector 188" tells nobody anything
         metric = self.data.metric  # in another space, clusters need not differ in any column's mean
@@ -134,7 +135,9 @@ class Profiles:
 
     def size(self, j: int) -> str:
         basis = "" if self.result.problem.sample_weight is None else f" of {self.whole}"
-        return f"{phrases.count(int(self.result.sizes[j]), 'row')} ({phrases.share(self.shares[j])}{basis})"
+        return (
+            f"{phrases.count(int(self.result.sizes[j]), self.data.kind.noun)} ({phrases.share(self.shares[j])}{basis})"
+        )
 
     def traits(self, j: int, clustered: bool = True) -> list[ProfileLine]:
         """The few lines, one a column, that set cluster j most apart from the other rows."""

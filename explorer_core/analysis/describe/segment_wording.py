@@ -86,9 +86,8 @@ class Wording:
     @property
     def _points(self) -> str:
         dataset = self.display.dataset
-        return (
-            f"{phrases.count(len(dataset.X), 'complete row' if dataset.partial else 'point')} of {dataset.table.name}"
-        )
+        noun = "complete row" if dataset.partial else dataset.kind.noun.replace("row", "point")
+        return f"{phrases.count(len(dataset.X), noun)} of {dataset.table.name}"
 
 
 def outcome(result: Clustering, points: str, unit: str = "") -> str:

@@ -31,6 +31,7 @@ class Purchases(Kind):
 
     name = "purchases"
     noun = "customer"
+    glossary = "Recency and tenure are the days since the last and the first purchase, at the log's end."
     derived_from = ("per", "date", "amount", "quantity", "order_id", "date_order", "spend_by")
 
     def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:

@@ -34,6 +34,11 @@ class Kind:
     travel = "as the crow flies, not by road"  # completes "This is about trips alone, …"
     units: tuple[str, ...] | None = ()  # those that distances can be shown in; None if the user may name any
     max_near = np.inf  # a site farther than this from a row is not called "near" it
+    noun = "row"  # what a clustered row is, in headlines
+    glossary = ""  # says what the columns mean, under their figures, if the kind made them
+    # The fields of Preparation that `derive` reads, if the kind has one. A model stores them, so they must also make
+    # `matches` true.
+    derived_from: tuple[str, ...] = ()
 
     def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:
         """Return the set-up for a table as read that is clearly of this kind, or None. It may raise a `Question`.
@@ -59,6 +64,21 @@ class Kind:
     def on_globe(self) -> bool:
         """Whether the columns in use, if there are any, are a latitude and a longitude."""
         return not self.clusters_columns
+
+    def completed(self, table: Table, preparation: "Preparation") -> "Preparation":
+        """Return the options with whatever `derive` needs, and they leave open, worked out from the table."""
+        return preparation
+
+    def derive(self, table: Table, preparation: "Preparation") -> Table:
+        """Return the table to cluster, made from the file's. The other options are about the new one.
+
+        With `owners`, clusters are given back on the file's rows, and without them on the new table's.
+        """
+        return table
+
+    def suggested_names(self, dataset: "Dataset", labels: Ints, k: int) -> list[str]:
+        """Return a name for each cluster in the words of this kind's trade, or [] to name them by their columns."""
+        return []
 
     def distance(self, preparation: "Preparation") -> str:
         """Return the name of the metric."""

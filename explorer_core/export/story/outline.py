@@ -24,6 +24,6 @@ def story_of(findings: Findings, title: str = "", notes: str = "") -> Story:
     return Story(
         title=phrases.label(title.strip(), MAX_TITLE) or f"{subject} {file}",
         notes=[paragraph for paragraph in paragraphs if paragraph],
-        source=f"From {phrases.count(data.n_used, 'row')} of {file}",
+        source=f"From {phrases.count(data.n_used, data.kind.noun)} of {file}",
         parts=[*parts(findings), method_parts.about_the_data(findings)],
     )

@@ -39,7 +39,7 @@ def parts(findings: Findings) -> Iterator[Part]:
 def _overview(findings: Findings, segments: Description) -> Part:
     profiles, total = segments.profiles, segments.total
     columns = {
-        "Rows": [f"{size:,}" for size in profiles.result.sizes],
+        f"{findings.data.kind.noun.capitalize()}s": [f"{size:,}" for size in profiles.result.sizes],
         f"Share of {profiles.whole}": list(map(phrases.share, profiles.shares)),
     }
     points = [profiles.caution]
@@ -210,7 +210,8 @@ def _interval(segments: Description, line: ProfileLine, j: int) -> str:
 
 
 def _averages(segments: Description) -> str:
-    return f"{'Medians' if segments.medians else 'Means'} are in the file's units, and percentages are rates."
+    units = f"{'Medians' if segments.medians else 'Means'} are in the file's units, and percentages are rates."
+    return f"{units} {segments.data.kind.glossary}".strip()
 
 
 def _called(findings: Findings, j: int) -> str:

@@ -24,7 +24,7 @@ _HEIGHT = 300
 
 def summary(dataset: Dataset) -> str:
     table = dataset.table
-    rows = f"{dataset.n_used:,} of {phrases.count(table.n_rows, 'row')}"
+    rows = f"{dataset.n_used:,} of {phrases.count(table.n_rows, dataset.kind.noun)}"
     columns = f"{len(dataset.transform.columns):,} of {phrases.count(len(table.columns), 'column')}"
     return f"{table.name}: {rows}{f' and {columns}' if dataset.kind.clusters_columns else ''} are used."
 

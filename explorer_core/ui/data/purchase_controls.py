@@ -25,18 +25,20 @@ def controls(dataset: Dataset) -> None:
     every = [column.name for column in columns]
     categories = [column.name for column in columns if column.kind == "category" and column.name != preparation.per]
     with st.popover("How the purchases are summed up", icon=":material/receipt_long:", width="stretch"):
-        for name, offered in (("per", every), ("date", every), ("amount", numbers)):
-            _column(name, offered, getattr(preparation, name), partial(_change, name))
-        _column("quantity", ["", *numbers], preparation.quantity or "", partial(_change, "quantity"))
-        _column("order_id", ["", *every], preparation.order_id or "", partial(_change, "order_id"))
-        _column("spend_by", ["", *categories], next(iter(preparation.spend_by), ""), partial(_share_by, dataset))
+        with st.container(horizontal=True):
+            for name, offered in (("per", every), ("date", every), ("amount", numbers)):
+                _column(name, offered, getattr(preparation, name), partial(_change, name))
+        with st.container(horizontal=True):
+            _column("quantity", ["", *numbers], preparation.quantity or "", partial(_change, "quantity"))
+            _column("order_id", ["", *every], preparation.order_id or "", partial(_change, "order_id"))
+            _column("spend_by", ["", *categories], next(iter(preparation.spend_by), ""), partial(_share_by, dataset))
         page.caption("The average order and the tenure describe the clusters. Add them to the columns to use them too.")
 
 
 def _column(name: str, offered: list[str], value: str, change: Any) -> None:
     options = list(dict.fromkeys([*offered, value]))
     style = {"key": name, "value": value, "on_change": change, "format_func": lambda column: column or "None"}
-    page.control(st.selectbox, OPTIONS[name].label, options, **style)
+    page.control(st.selectbox, OPTIONS[name].label, options, width=180, **style)
 
 
 def _change(name: str, column: str) -> None:
