@@ -72,8 +72,9 @@ def _options(dataset: Dataset, spec: Spec) -> dict[str, Any]:
     values = vars(spec.problem) | vars(dataset.preparation) | vars(spec.search) | {"scale": dataset.scale}
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
     values["columns"] = None if many or not columns or (values["answers"] and not values["columns"]) else columns
-    if values["distances"]:
-        values |= {"distance": None, "key": dataset.key_column, "distance_columns": dataset.distance_columns}
+    if dataset.distances is not None:
+        key = dataset.key_column if values["distances"] else None
+        values |= {"distance": None, "key": key, "distance_columns": dataset.distance_columns}
         values["pins"] = tuple(dataset.site_columns[int(column)] for (column,) in spec.problem.pins)
     origin = dataset.table_as_read.origin
     values |= vars(origin.asked) if origin else {}

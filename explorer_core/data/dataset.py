@@ -41,7 +41,8 @@ class Dataset:
     `notes` say what the preparation did; the reader's are in `table.notes`.
 
     With a table of `distances` (n, m), the `candidates` are its columns, and X holds coordinates or has no columns.
-    `key_column` and `distance_columns` are then those that were given or found. If the `rows_are_routes`, the
+    `key_column` and `distance_columns` are then those that were given or found, and `distance_unit` is any that
+    the cells show. If the `rows_are_routes`, the
     table is its own table of distances, and a place's first line stands for it.
     `directionless` are the table's rows of zeros, which cosine distance leaves out.
 
@@ -65,6 +66,7 @@ class Dataset:
     distances: Array | None = field(default=None, repr=False)
     key_column: str | None = None
     distance_columns: tuple[str, ...] = ()
+    distance_unit: str = ""
     rows_are_routes: bool = False
     directionless: frozenset[int] = field(default=frozenset(), repr=False)
     partial: PartialRows | None = field(default=None, repr=False)

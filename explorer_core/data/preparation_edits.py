@@ -10,12 +10,10 @@ from explorer_core.arrays import Ints
 from explorer_core.data.columns import MAX_LEVELS, describe, known_order
 from explorer_core.data.coordinates import are_misnamed, find_coordinates
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.distance_tables import as_long_table
 from explorer_core.data.row_amounts import likely_weight, weight_fault
 from explorer_core.data.several_answers import holds_several
 from explorer_core.data.transform import levels_in
 from explorer_core.data.variables import DESCRIBING
-from explorer_core.readers.file import File
 from explorer_core.readers.table import spread_rows
 from explorer_core.spec import Preparation
 
@@ -155,16 +153,6 @@ def why_unweighted(dataset: Dataset, mapped: Preparation) -> str:
     return (
         "" if mapped.weight or not mapped.columns else weight_fault(dataset.table, _located(dataset, mapped.columns[0]))
     )
-
-
-def as_distances(dataset: Dataset, file: File) -> Preparation | None:
-    """Return the options that use the file as its own table of distances, if it looks like one."""
-    preparation = dataset.preparation
-    columns = as_long_table(dataset.table) if dataset.kind.clusters_columns and not preparation.pivot else ()
-    if not columns:
-        return None
-    weight = preparation.weight or likely_weight(dataset.table, np.flatnonzero(dataset.table.is_data))
-    return for_places(preparation, distances=file, distance_columns=columns, key=columns[0], weight=weight)
 
 
 def _located(dataset: Dataset, latitude: str) -> Ints:

@@ -12,8 +12,10 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.derived_tables import records_of
 from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
 from explorer_core.data.name_matching import best_match, matched, names_in, near_miss, positions
+from explorer_core.data.own_distances import own_distances
 from explorer_core.data.row_amounts import amounts, likely_capacity
 from explorer_core.data.row_references import about, cited
 from explorer_core.data.site_tables import Sites, read_names
@@ -26,8 +28,17 @@ from explorer_core.readers.table import Table, check_size
 
 def with_second_tables(dataset: Dataset) -> Dataset:
     preparation = dataset.preparation
+    if preparation.sites_in and (
+        preparation.distances or preparation.distance_columns or not preparation.has_distances
+    ):
+        raise InputError("The side of the sites can be given only for a matrix of distances that is the file itself.")
     if preparation.distances:
-        dataset = _with_distances(dataset, preparation.distances)
+        dataset = _with_second_table(dataset, preparation.distances)
+    elif preparation.has_distances:
+        own = own_distances(records_of(dataset.table_as_read, preparation), preparation)
+        key = dataset.table.columns[0]
+        dataset = replace(dataset, notes=(*dataset.notes, *own.notes))
+        dataset = _with_routes(dataset, own.routes, dataset.rows, key, replace(dataset.table, notes=()))
     elif preparation.key or preparation.distance_columns:
         raise InputError("A key and the columns of distances belong to a table of distances: give one too.")
     else:
@@ -113,20 +124,27 @@ def _named(table: Table, rows: Ints, known: Sequence[str], whose: str) -> Ints:
     return found
 
 
-def _with_distances(dataset: Dataset, file: File) -> Dataset:
-    """Join a table of distances to the rows. With a table of candidates, keep only those and the existing sites."""
+def _with_second_table(dataset: Dataset, file: File) -> Dataset:
+    """Join a table of distances to the rows, by their names."""
     preparation = dataset.preparation
     with about(file.name):
         source = distance_table(file)
         routes = read_routes(source, preparation.distance_columns, dataset.table, dataset.rows, preparation.key)
         origins, key = origins_of(routes, dataset.table, dataset.rows, preparation.key)
-    dataset = replace(dataset, key_column=key, distance_columns=routes.columns)
     if routes.columns and (source.header, source.n_rows) == (dataset.table.header, dataset.table.n_rows):
         first = np.sort(np.unique(origins, return_index=True)[1])
         note = f"The rows are the table of distances itself, so each of its {count(len(first), 'place')} counts once."
         dataset = replace(dataset.subset(first, note), rows_are_routes=True)
         origins = origins[first]
-    coordinates = np.full((len(routes.sites), 2), np.nan)
+    return _with_routes(dataset, routes, origins, key, source)
+
+
+def _with_routes(dataset: Dataset, routes: Routes, origins: Ints, key: str, source: Table) -> Dataset:
+    """Give the rows the distances of these `origins`. With candidates, keep only those and the existing sites."""
+    preparation = dataset.preparation
+    dataset = replace(dataset, key_column=key, distance_columns=routes.columns, distance_unit=routes.unit)
+    coordinates = np.array([routes.coordinates.get(site, (np.nan, np.nan)) for site in routes.sites])
+    coordinates[(np.abs(coordinates) > (90, 360)).any(axis=1)] = np.nan
     capacities = np.full(len(routes.sites), np.nan)
     own = positions(routes.sites, names_in(dataset.table, key, dataset.rows))
     if dataset.coordinates is not None and (own >= 0).all():  # the sites are among the rows
@@ -192,6 +210,8 @@ def _route_notes(source: Table, routes: Routes, key: str, distances: Array) -> l
         layout = f"{distance} from {row} to {site}"
     sites = count(distances.shape[1], "site")
     notes = [f"Distances to {sites} come from {quoted(source.name)}, as {layout}. {quoted(key)} names the rows."]
+    if routes.unit:
+        notes.append("Times such as 3:55 are read as hours and minutes, and given in minutes.")
     if unused := len(routes.sites) - distances.shape[1]:
         notes.append(f"Not among the candidates, so not used: {count(unused, 'site')} of {quoted(source.name)}.")
     if absent := int(np.isinf(distances).sum()):

@@ -9,8 +9,9 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.coordinates import check_coordinates, failed_lookups, own_columns, reaches_zero
 from explorer_core.data.dataset import NO_DIRECTION
 from explorer_core.data.derived_tables import table_to_cluster
-from explorer_core.data.distance_tables import distance_table, origins_of, read_routes
+from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
 from explorer_core.data.name_matching import matched, positions
+from explorer_core.data.own_distances import own_distances
 from explorer_core.data.partial_rows import answered_half, completed
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import gap_notes
@@ -50,7 +51,7 @@ def assign_file(
     distances: File | None = None,
 ) -> Assigned:
     """Label a file's rows. It is read as the original file was, unless that gives fewer usable values."""
-    if model.table and not distances:
+    if model.table and not (distances or model.preparation.has_distances):
         raise InputError("The model was made with a table of distances: give one for the new rows too.")
     if distances and not model.table:
         raise InputError("The model measures distances itself, and takes no table of them.")
@@ -85,6 +86,8 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
         table = pivoted(table, model.pivot)
     if model.table and distances:
         return _by_table(model, model.table, table, distances)
+    if model.table:
+        return _by_own_distances(model, table)
     records, table = table, _derived(model, table)
     metric = model.predictor.metric
     if metric.is_curved and not names:
@@ -160,9 +163,22 @@ def _by_table(model: Model, layout: TableLayout, table: Table, file: File) -> As
         columns = layout.columns if set(layout.columns) <= set(source.columns) else ()
         routes = read_routes(source, columns, table, rows, key)
         origins, key = origins_of(routes, table, rows, key)
-        sites = positions(model.site_names, routes.sites)
-        if absent := [name for name, j in zip(model.site_names, sites, strict=True) if j < 0]:
-            raise InputError(f"It has no distance to the model's {listed(absent)}.")
+        return _by_routes(model, table, rows, routes, origins, key)
+
+
+def _by_own_distances(model: Model, table: Table) -> Assigned:
+    """Label a table that is itself one of distances, laid out as the original was."""
+    own = own_distances(table, model.preparation)
+    rows = np.arange(own.places.n_rows)
+    assigned = _by_routes(model, own.places, rows, own.routes, rows, own.places.columns[0])
+    return replace(assigned, labelled=assigned.labelled.traced_to(table))
+
+
+def _by_routes(model: Model, table: Table, rows: Ints, routes: Routes, origins: Ints, key: str) -> Assigned:
+    """Label these rows, which stand at these positions among the routes' origins."""
+    sites = positions(model.site_names, routes.sites)
+    if absent := [name for name, j in zip(model.site_names, sites, strict=True) if j < 0]:
+        raise InputError(f"It has no distance to the model's {listed(absent)}.")
     distances = routes.distances[np.ix_(origins, sites)]
     routed = np.isfinite(distances).any(axis=1)
     if not routed.any():

@@ -56,7 +56,7 @@ def problem_controls() -> None:
     objective, on_rows = OBJECTIVES[now.resolved[0]], now.resolved[1]
     where = "Each site is one of the rows." if on_rows else f"Each site is {objective.site}."
     preparation = session.spec().preparation
-    if preparation.candidates or preparation.distances:
+    if preparation.candidates or preparation.has_distances:
         where = "Each site is one of the candidates."
     page.caption(f"Minimise {objective.meaning}, {objective.formula}. {where}")
     fold = st.expander("Sizes, sites and solver", key="fold", on_change="rerun")

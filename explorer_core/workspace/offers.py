@@ -11,12 +11,13 @@ from typing import Any
 from explorer_core.data import preparation_edits
 from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds.distances import possible_set_ups
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.fit import fitting
-from explorer_core.spec import ProblemOptions, Spec
+from explorer_core.spec import Preparation, ProblemOptions, Spec
 from explorer_core.workspace.carry_over import carried_pins
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.workspace import Workspace
@@ -141,10 +142,19 @@ def _map(dataset: Dataset) -> Iterator[Offer]:
         yield Offer("show_map", finding, "Show them on a map", vars(mapped) | {"objective": "median"})
 
 
+def _distances(dataset: Dataset) -> Iterator[Offer]:
+    if dataset.kind.clusters_columns and dataset.table is dataset.table_as_read and dataset.table.origin:
+        ways = possible_set_ups(dataset.table)
+        for i, (label, set_up) in enumerate(ways.items()):
+            finding = set_up.sentence.replace("These are", "These look like", 1)
+            changes = vars(Preparation()) | dict(set_up.changes)
+            yield Offer(f"use_distances_{i}", finding, label, changes, alternative=len(ways) > 1)
+
+
 def _cosine(dataset: Dataset) -> Iterator[Offer]:
     if preparation := preparation_edits.by_cosine(dataset):
         finding = "These look like embeddings, which are best compared by direction."
         yield Offer("use_cosine", finding, "Use cosine distance", vars(preparation))
 
 
-_FINDERS = (_map, _cosine)
+_FINDERS = (_map, _distances, _cosine)

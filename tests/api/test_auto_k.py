@@ -43,6 +43,10 @@ def test_it_goes_past_counts_that_leave_a_row_without_a_route():
     assert solve(pd.DataFrame({"name": names}), distances=routes, objective="median").k == 4
 
 
+def test_a_table_of_distances_alone():
+    assert solve(np.linalg.norm(POINTS[:, None] - POINTS, axis=2)).k == 3
+
+
 def test_limits_that_no_count_keeps_are_refused():
     with pytest.raises(InputError, match="least size"):
         solve(ROWS, min_size=19)

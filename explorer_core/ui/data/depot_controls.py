@@ -43,7 +43,7 @@ def summary() -> str:
     parts = {
         f"Weighted by {quoted(preparation.weight or '')}": preparation.weight,
         setting: setting,
-        "Distances from a table": preparation.distances,
+        "Distances from a table": preparation.has_distances,
         "Sites on candidates": preparation.candidates,
         "Existing sites": preparation.fixed or problem.pins,
         "Equal sizes": problem.equal_sizes,
@@ -111,8 +111,12 @@ def distances(dataset: Dataset) -> None:
     preparation = draft.preparation()
     distance_controls.control(dataset, "distance_in_fold")
     _coordinates(dataset)
-    _table("A table of distances or travel times", "distances", preparation.distances, _distances_table)
-    if preparation.distances:
+    is_own = preparation.has_distances and not preparation.distances
+    if not is_own:
+        _table("A table of distances or travel times", "distances", preparation.distances, _distances_table)
+    if is_own:
+        _own_layout(dataset)
+    elif preparation.distances:
         _column("The rows' names", dataset.table.columns, "key", _found(dataset.key_column))
         _distance_columns(dataset, preparation.distances)
         if dataset.coordinates is not None and not current.display().has_map:
@@ -240,7 +244,7 @@ def _coordinates(dataset: Dataset) -> None:
     def change(new: list[str]) -> None:
         if new:
             draft.propose(preparation_edits.for_places(preparation, distance="haversine", columns=tuple(new)))
-        elif preparation.distances:
+        elif preparation.has_distances:
             draft.change(distance="euclidean", columns=None)
         else:
             map_offer.leave(preparation)
@@ -260,6 +264,17 @@ def _coordinates(dataset: Dataset) -> None:
         on_change=change,
         **style,
     )
+
+
+def _own_layout(dataset: Dataset) -> None:
+    """Show the controls of a file that is its own table of distances."""
+    other_way: dict[str, Any]
+    if columns := dataset.distance_columns:
+        other_way = {"distance_columns": (columns[1], columns[0], columns[2])}
+    else:
+        other_way = {"sites_in": "columns" if dataset.preparation.sites_in == "rows" else "rows"}
+    afresh = {"weight": None, "demand": None, "leave_out": ()}  # these were about the other side
+    st.button("Swap the places and the sites", "swap_sides", on_click=draft.change, kwargs=other_way | afresh)
 
 
 def _distances_table(file: File | None) -> None:

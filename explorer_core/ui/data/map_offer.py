@@ -7,12 +7,10 @@ import streamlit as st
 from explorer_core.data import preparation_edits
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.set_up import AS_PLAIN_TABLE
-from explorer_core.phrases import quoted
 from explorer_core.spec import Preparation, ProblemOptions
 from explorer_core.ui import session
 from explorer_core.ui.data import draft, earlier_setup, offers, side_effects
 from explorer_core.ui.widgets import page
-from explorer_core.workspace.offers import Offer
 
 
 def offer(dataset: Dataset) -> bool:
@@ -24,21 +22,7 @@ def offer(dataset: Dataset) -> bool:
             page.notice(sentence)
             plain_button()
         return True
-    return offers.set_up(dataset) or _offer_distances(dataset)
-
-
-def _offer_distances(dataset: Dataset) -> bool:
-    file = session.spec().source.file
-    offered = file and session.remember("distances", dataset.key, lambda: preparation_edits.as_distances(dataset, file))
-    if offered:
-        place, site = map(quoted, offered.distance_columns[:2])
-        finding = f"These look like distances from each {place} to each {site}."
-        finding += f" They would be weighted by {quoted(offered.weight)}." if offered.weight else ""
-        with st.container(horizontal=True, vertical_alignment="center"):
-            offers.button(
-                Offer("show_map", finding, "Choose among these sites", vars(offered) | {"objective": "median"})
-            )
-    return bool(offered)
+    return offers.set_up(dataset)
 
 
 def plain_button() -> None:
@@ -64,7 +48,7 @@ def way_back() -> None:
 
 def leave(preparation: Preparation, *asked: str) -> None:
     """Go back to a plain table, from a widget's callback. The tables of sites and distances go too."""
-    second_tables = ("candidates", "fixed", "capacity", "distances", "distance_columns", "key")
+    second_tables = ("candidates", "fixed", "capacity", "distances", "distance_columns", "sites_in", "key", "kind")
     plain = {name: getattr(Preparation, name) for name in ("distance", *second_tables)}
     if not session.spec().problem.limits_sizes:  # a demand counts only against a limit
         plain["demand"] = None

@@ -63,18 +63,26 @@ def test_a_table_that_does_not_fit_yet_waits_until_its_columns_are_named():
     assert "distances to 2 sites from “roads.csv”" in words(visit(app, "data"), "headline")
 
 
-def test_a_table_of_distances_alone_gets_the_offer_of_its_sites():
+def test_a_table_of_distances_alone_opens_as_a_plan():
     people = {"01": 300, "02": 100, "03": 200, "1,": 150}
     lines = [f"{line},{people[line[:2]]}" for line in LONG.splitlines()[1:]]
     app = open_app(table="\n".join(["from,to,minutes,demand", *lines]), k=2)
-    assert "distances from each “from” to each “to”. They would be weighted by “demand”." in words(app, "notice")
-    checked(control(app, "show_map").click().run())
+    assert "from 4 places in “from” to 3 sites in “to”, weighted by “demand”." in words(app, "notice")
     # (300 × 1 + 100 × 2 + 200 × 1 + 150 × 2) / 750
     assert words(app, "headline") == "2 depots: the average trip is 1.333 minutes, weighted by “demand”."
     app.session_state["results-tab"] = "Profiles"
     assert "not clustered" not in words(visit(app, "results"))
     app.session_state["results-tab"] = "Rules"
     checked(app.run())
+
+
+def test_a_doubtful_table_offers_both_sides_and_they_can_be_swapped():
+    app = open_app(table="\n".join(["a,b,minutes", *LONG.splitlines()[1:]]), k=2)
+    assert spec(app).preparation.kind == "auto"
+    checked(control(app, "use_distances_0").click().run())
+    assert spec(app).preparation.distance_columns == ("a", "b", "minutes")
+    control(unfolded(app), "swap_sides").click()
+    assert spec(unfolded(app)).preparation.distance_columns == ("b", "a", "minutes")
 
 
 def test_a_log_of_trips_is_no_table_of_distances():
