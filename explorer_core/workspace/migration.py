@@ -19,7 +19,10 @@ from explorer_core.data import column_selection
 from explorer_core.data.answer_order import suggested_order
 from explorer_core.data.columns import describe, ids_by_spread
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.derived_tables import records_of
+from explorer_core.data.distance_tables import distance_table, likeliest_routes, read_routes
 from explorer_core.data.missing_codes import SURE
+from explorer_core.data.name_matching import best_match
 from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import prepare
 from explorer_core.data.transform import levels_in
@@ -266,6 +269,8 @@ def _migrate(spec: Json, blob_named: BlobHook) -> list[str]:
     for role in ("candidates", "fixed"):
         if saved.get(role):
             saved[role]["reading"] |= _as_a_table(decoded(saved[role], File))
+    if saved.get("distances") and not (saved.get("key") or saved.get("distance_columns")):
+        saved["key"] = _former_key(table_of(decoded(spec["source"], Source)), decoded(saved, Preparation))
     labels = [pin for pin in spec["problem"]["pins"] if isinstance(pin, str)]
     if not (labels or (saved.get("distances") and saved.get("columns"))):
         return []
@@ -284,6 +289,19 @@ def _migrate(spec: Json, blob_named: BlobHook) -> list[str]:
     pins = [places[pin] if isinstance(pin, str) else pin for pin in spec["problem"]["pins"]]
     spec["problem"]["pins"] = list(filter(None, pins))
     return [label for label, place in places.items() if place is None]
+
+
+def _former_key(table: Table, preparation: Preparation) -> str | None:
+    """Return the column by which version 1 found the rows in a table of distances, if that would not be found today."""
+    assert preparation.distances
+    table = records_of(table, preparation)
+    rows = np.setdiff1d(np.flatnonzero(table.is_data), preparation.leave_out)
+    arguments = distance_table(preparation.distances), (), table, rows, None
+    origins = likeliest_routes(*arguments).origins
+    with suppress(InputError):
+        if read_routes(*arguments).origins == origins:
+            return None
+    return best_match(table, rows, origins)[0]
 
 
 def _as_a_table(file: File) -> Json:

@@ -54,12 +54,13 @@ def advising_sites(
         fewest = min(ks[-1], fewest + max(1, (fewest - ks.start) // _SINGLE_STEPS))
 
     rows = len(problem_for(fewest).X)
+    little = max(LITTLE, 1 / rows)  # a site that serves one row alone saves about that row's part
 
     def next_worth_having(k: int) -> Work[int | None]:
         if (yield from is_feasible(k + 1)) and trips[k + 1] < (1 - _MUCH) * trips[k] and _FEWEST_ROWS * (k + 1) <= rows:
             return k + 1
         for more in range(k + 1, k + 1 + LOOK_PAST):
-            if (yield from is_feasible(more)) and trips[k] - trips[more] > (more - k) * LITTLE * trips[fewest]:
+            if (yield from is_feasible(more)) and trips[k] - trips[more] > (more - k) * little * trips[fewest]:
                 return more
         return None
 
@@ -67,8 +68,8 @@ def advising_sites(
     while more := (yield from next_worth_having(k)):
         k = more
     if k + 1 in trips:
-        little, first = phrases.share(LITTLE), phrases.count(fewest, "site")
-        reason = f"One more saves little: under {little} of the distance with {first}."
+        first = phrases.count(fewest, "site")
+        reason = f"After {k}, one more saves little: under {phrases.share(little)} of the distance with {first}."
     else:
-        reason = "No plan was found with one more."
+        reason = f"No plan was found with {k + 1}."
     return SiteAdvice(k, None, {k: reason}, reason)
