@@ -130,7 +130,7 @@ def _open(path: Path, link: dict[str, str]) -> str:
     except InputError as error:
         return str(error)
     if refused := file_source.refused():
-        if refused.has_answers:  # the offer to use them stands under "Your file"
+        if refused.answers:  # their buttons stand under "Your file"
             session.scratch()["awaiting_file"] = work.spec.data
             return ""
         return refused.sentence

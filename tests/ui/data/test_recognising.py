@@ -2,8 +2,10 @@
 
 from explorer_core.data.kinds import KINDS
 from explorer_core.spec import Preparation
+from explorer_core.ui.launch import FILE_VARIABLE
 from tests.apps import checked, control, open_app, visit, words
 from tests.data.test_recognising import CITIES, PLAIN, Asking, with_columns
+from tests.towns import written
 from tests.ui.data.test_depots import spec
 
 
@@ -41,3 +43,13 @@ def test_a_question_is_answered_with_a_button(monkeypatch):
     checked(control(app, "answer-0").click().run())
     assert spec(app).preparation.weight == "x"
     assert "These are logs." in words(app, "notice")
+
+
+def test_a_file_on_the_command_line_is_recognised_or_asked_about(monkeypatch, tmp_path):
+    monkeypatch.setenv(FILE_VARIABLE, str(written(tmp_path, "towns", CITIES)))
+    assert "These are places" in words(open_app("data"), "notice")
+    monkeypatch.setitem(KINDS, Asking.name, Asking())
+    monkeypatch.setenv(FILE_VARIABLE, str(written(tmp_path, "plain", PLAIN)))
+    app = open_app("data")
+    assert "Which counts?" in words(app, "notice")
+    assert spec(checked(control(app, "answer-1").click().run())).data == "file"
