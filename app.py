@@ -7,7 +7,7 @@ from starlette.middleware import Middleware
 
 from explorer_core.errors import InputError
 from explorer_core.ui import address, housekeeping, memory, recent_work, scene_navigation, sidebar
-from explorer_core.ui.data import depot_controls, draft
+from explorer_core.ui.data import depot_controls, draft, text_controls
 from explorer_core.ui.hosts import HostGuard
 from explorer_core.ui.streamlit_internals.polling import LeanPolling
 from explorer_core.ui.widgets import live, page
@@ -70,6 +70,7 @@ def main() -> None:
                 current.run()
         except InputError as error:
             page.problem(error)
+            text_controls.offer_download(error, "kept_text_model")
             depot_controls.ways_out(error)
 
 

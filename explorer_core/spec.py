@@ -165,6 +165,10 @@ class Preparation:
         "a category, and perhaps its values, for shares of a customer's spend",
         "COLUMN",
     )
+    text: str | None = option(None, Name(), "Texts", "the column of sentences to sort into topics", "COLUMN")
+    text_model: str | None = option(
+        None, Text(), "Sentence model", "a sentence model in ONNX, from Hugging Face or a folder", "NAME|FOLDER"
+    )
     # As stored, this names only a kind that no other field tells.
     kind: str = option("auto", Choice(KIND_NAMES), "Kind of data", "what the file is; table recognises nothing")
 

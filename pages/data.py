@@ -4,7 +4,15 @@ import streamlit as st
 
 from explorer_core.figures.column_shares import shares_figure, shares_sentence
 from explorer_core.ui import session
-from explorer_core.ui.data import column_controls, data_tabs, map_offer, offers, purchase_controls, read_controls
+from explorer_core.ui.data import (
+    column_controls,
+    data_tabs,
+    map_offer,
+    offers,
+    purchase_controls,
+    read_controls,
+    text_controls,
+)
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.canvas import WEB
 
@@ -20,7 +28,9 @@ read_controls.rescue()
 offers.found_codes(dataset)
 if not map_offer.offer(dataset) or session.workspace().recognised:
     offers.gravest(dataset)
-if not dataset.kind.clusters_columns:
+if dataset.preparation.text:
+    text_controls.controls(dataset)
+elif not dataset.kind.clusters_columns:
     map_offer.way_back()
 else:
     with st.container(horizontal=True, gap="medium", key="data-row"):
@@ -29,4 +39,5 @@ else:
         with st.container(gap="xsmall", key="data-controls"):
             column_controls.controls(dataset)
             purchase_controls.controls(dataset)
+    text_controls.offer(dataset)
 data_tabs.tabs(dataset)

@@ -17,7 +17,8 @@ TABS = {
     "Runs": runs_tab.runs,
     "Download": download_tab.downloads,
 }
-FIRST_TABS = {"depots": {"Depots": overview.depots}}  # by `Kind.story`
+FIRST_TABS = {"depots": {"Depots": overview.depots}, "topics": {"Topics": overview.topics}}  # by `Kind.story`
+UNFIT_TABS = {"topics": ("Profiles", "Rules", "Distributions")}
 
 st.html(STYLES)
 result = current.clustering()
@@ -25,6 +26,7 @@ current.hold_numbers(result)
 profiles = described.description(result).profiles
 headline, caption = wording_of(current.display()).description(profiles)
 tabs = FIRST_TABS.get(current.display().story, {}) | TABS
+tabs = {title: draw for title, draw in tabs.items() if title not in UNFIT_TABS.get(current.display().story, ())}
 with st.container(gap="xxsmall"):
     page.headline(headline)
     page.caption(" ".join([caption, *result.notes]))

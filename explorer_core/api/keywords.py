@@ -13,6 +13,7 @@ from explorer_core.data.kinds.set_up import Question
 from explorer_core.data.name_matching import near_miss, positions
 from explorer_core.data.pivot import pivoted, with_key
 from explorer_core.data.prepare import prepare
+from explorer_core.data.texts.sentence_model import fetching
 from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.options import Choice, Numbers, Option, Switch, Vocabulary, options_of
@@ -20,6 +21,7 @@ from explorer_core.phrases import listed, quoted
 from explorer_core.problem.metrics import METRICS
 from explorer_core.readers.frames import as_file
 from explorer_core.readers.table import ReadOptions, Table, number_text
+from explorer_core.runtime.progress import finish_reporting
 from explorer_core.spec import FILE, Preparation, Source, Spec, take_fields
 from explorer_core.workspace.opening import open_table
 from explorer_core.workspace.problem_builder import table_of
@@ -45,9 +47,11 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
             "{} gives the distances, so there is no {} to choose.".format(*_spelled(as_flags, "distances", "distance"))
         )
     file = as_file(data)
+    if model := changes.get("text_model"):  # the user's own word, which a name in a project is not
+        finish_reporting(fetching(model))
     known, is_new = None, not is_project(file.blob.content)
     if not is_new:
-        work, known = read_project(file.blob.content)
+        work, known = read_project(file.blob.content, model)
     else:
         work = Workspace(Spec(Source(FILE, file=file), Preparation()))
     source = work.spec.source

@@ -8,10 +8,13 @@ import pandas as pd
 
 from explorer_core.api.data_frames import cluster_series
 from explorer_core.api.keywords import FOR_READING, stored
+from explorer_core.data.texts.sentence_model import fetching
+from explorer_core.errors import InputError
 from explorer_core.export import saved_model
 from explorer_core.export.model_labelling import Assigned, assign_file
 from explorer_core.readers.frames import as_file
 from explorer_core.readers.read import file_bytes
+from explorer_core.runtime.progress import finish_reporting
 
 
 @dataclass(frozen=True)
@@ -52,13 +55,15 @@ class SavedModel:
         return f"SavedModel({len(self.names)} clusters. {self.model.rule})"
 
 
-def read_model(path: str | os.PathLike[str]) -> SavedModel:
+def read_model(path: str | os.PathLike[str], text_model: str | os.PathLike[str] | None = None) -> SavedModel:
     """Open a model that `Result.save`, `fit --model` or the app wrote, in this release or an earlier one.
 
     Parameters
     ----------
     path : path
         The model's JSON file.
+    text_model : str or path, optional
+        The name or folder of the sentence model that it was made with. Without it, nothing is downloaded.
 
     Returns
     -------
@@ -72,4 +77,10 @@ def read_model(path: str | os.PathLike[str]) -> SavedModel:
     >>> read_model("model.json").predict([[10, 10], [0, 0]]).tolist()
     [2, 1]
     """
-    return SavedModel(saved_model.read_model(file_bytes(path)))
+    model = saved_model.read_model(file_bytes(path))
+    if text_model:
+        if model.sentence_model is None:
+            raise InputError("The model was made without a sentence model, and takes none.")
+        finish_reporting(fetching(str(text_model)))
+        model = replace(model, sentence_model=replace(model.sentence_model, name=str(text_model)))
+    return SavedModel(model)

@@ -221,6 +221,7 @@ class Result:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             address = probe.getsockname()
         command = [sys.executable, "-m", "explorer_core", "app", str(project), f"--port={address[1]}"]
+        command += [f"--text-model={model}"] if (model := self.spec.preparation.text_model) else []
         server = subprocess.Popen(command + ["--no-browser"] * (not browser), stdin=subprocess.DEVNULL)
         atexit.register(server.wait)
         atexit.register(server.terminate)

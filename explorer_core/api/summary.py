@@ -104,11 +104,13 @@ def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
     if unit := result.problem.metric.unit:
         meaning += f"; distances in {unit}"
     lines = [f"Columns: {listed(dataset.names, 12)}"] if result.problem.metric.has_coordinates else []
-    if not dataset.kind.clusters_columns:
+    if dataset.kind.picture == "places":
         longest = places.length(longest_trips(result).max())
         lines.append(f"To the site: {places.length(mean_trip(result))} on average{weighted}; {longest} at most")
-    else:
+    elif dataset.kind.clusters_columns:
         lines.append(f"Scaling: {dataset.scale}")
+    else:
+        lines = [dataset.kind.summary(dataset)]
     if space := result.problem.metric.caution:
         lines.append(space)
     if limits := result.problem.limits:
@@ -143,13 +145,15 @@ def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
         columns.append(numbers("load", everyone.loads))
     if dataset.has_capacities:
         columns.append([cell.replace("inf", "any") for cell in numbers("capacity", result.capacities)])
-    if not dataset.kind.clusters_columns:
+    if dataset.kind.picture == "places":
         columns.append(numbers(f"mean {places.unit}".strip(), mean_trips(result) * places.per_distance))
         columns.append(numbers(f"longest {places.unit}".strip(), longest_trips(result) * places.per_distance))
-    if result.problem.metric.has_coordinates:
+    if dataset.preparation.text:  # a vector's single numbers tell nobody anything
+        columns.append(["topic", *wording_of(places).default_names(result)])
+    elif result.problem.metric.has_coordinates:
         for name, values in zip(dataset.names[:_SHOWN], dataset.sites_in_units(result).T, strict=False):
             columns.append(numbers(phrases.label(name, 24), values))
-    if len(dataset.names) > _SHOWN:
+    if len(dataset.names) > _SHOWN and not dataset.preparation.text:
         columns.append(["…"] * (k + 1))
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
     return ["  ".join(row) for row in zip(*padded, strict=True)]

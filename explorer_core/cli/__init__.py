@@ -67,6 +67,10 @@ def _run(options: argparse.Namespace) -> int:
 def _app(options: argparse.Namespace) -> int:
     from explorer_core.ui.launch import launch
 
+    if options.text_model:
+        from explorer_core.data.texts.sentence_model import offer_model
+
+        offer_model(options.text_model)
     if options.file:  # a file that cannot be used is named here, not in a browser tab
         _check_opens(options.file)
     sharing = options.keep_work, options.public_host, options.max_memory

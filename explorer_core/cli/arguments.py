@@ -44,7 +44,16 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if argv and argv[0] == name:  # their flags bring in the solvers, which `verify` must run without
             add_flags(subparser)
     command("verify", "check a certificate").add_argument("certificate", type=Path, metavar="CERTIFICATE")
-    of_app = ("--port", "--host", "--public-host", "--max-memory", "--no-browser", "--keep-work", "--no-keep-work")
+    of_app: tuple[str, ...] = (
+        "--port",
+        "--host",
+        "--public-host",
+        "--max-memory",
+        "--no-browser",
+        "--keep-work",
+        "--no-keep-work",
+    )
+    of_app += ("--text-model",)
     bare = not argv or argv[0].split("=")[0] in of_app
     return parser.parse_args(["app", *argv] if bare else argv)
 
@@ -58,6 +67,7 @@ def _app(parser: argparse.ArgumentParser) -> None:
     add("--public-host", action="append", default=[], metavar="NAME", help=public)
     memory = "the memory that all tabs' tables may take together (default: three quarters of the machine's)"
     add("--max-memory", type=float, metavar="GB", help=memory)
+    add("--text-model", metavar="NAME|FOLDER", help="the sentence model to offer for texts, which is fetched now")
     add("--no-browser", action="store_true", help="do not open a browser")
     keep = "keep visitors' work on disk (default: only for a person at this machine)"
     add("--keep-work", action=argparse.BooleanOptionalAction, help=keep)
@@ -94,6 +104,7 @@ def _assign(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=_table, metavar="FILE", help=f"{_TABLE}; - reads standard input")
     parser.add_argument("--labels", type=Path, required=True, metavar="OUT", help="the file to write: .csv or .xlsx")
     parser.add_argument("--distances", type=Path, metavar="FILE", help="the new rows', if the model was made with some")
+    parser.add_argument("--text-model", metavar="NAME|FOLDER", help="the sentence model, if it was made with one")
     _reading(parser)
 
 

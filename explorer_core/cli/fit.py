@@ -64,7 +64,7 @@ def assign(flags: argparse.Namespace) -> int:
     reading = stored({name: text for name, text in vars(flags).items() if name in FOR_READING}, FOR_READING, True)
     with reporting(True, tell) as say:
         say("Reading the table")
-        saved = read_model(flags.model)
+        saved = read_model(flags.model, flags.text_model)
         assigned = saved.assign(table_file(flags.file), flags.distances, reading)
         say("Writing the labels")
         write_all({flags.labels: assigned.labelled.csv() if is_csv else [assigned.labelled.excel()]})

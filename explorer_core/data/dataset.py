@@ -27,7 +27,7 @@ from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.readers.table import Mask, Table
 from explorer_core.spec import Preparation
 
-NO_DIRECTION = "Cosine distance needs a direction, and every value is 0"
+NO_DIRECTION = Transform.no_direction
 _MOST_REASONS = 30  # columns named for one row
 
 
@@ -233,7 +233,7 @@ class Dataset:
         if self.coordinates is not None:
             reasons += [f"{FAILED_LOOKUP}."] * all(table.numbers(name)[row] == 0 for name in self.names)
         if row in self.directionless:
-            reasons.append(f"{NO_DIRECTION}.")
+            reasons.append(f"{self.transform.no_direction}.")
         if self.preparation.missing == "median" or (self.preparation.missing == "nearest" and reasons):
             return " ".join(reasons)
         if self.preparation.missing == "nearest":
@@ -245,7 +245,7 @@ class Dataset:
             is_code = feature.is_number and number in (*self.transform.missing_codes, *feature.codes)
             if is_code or (table.blank[row, table.position(column)] and describe(table)[column].kind != "tick"):
                 lacking.append(column)
-            elif feature.is_number and np.isnan(number):
+            elif feature.is_number and np.isnan(number) and column != self.preparation.text:
                 reasons.append(f"{quoted(table.text(column, [row])[0])} in {quoted(column)} is not a usable number.")
             elif feature.order and (answer := tidy(table.text(column, [row])[0])) not in feature.order:
                 reasons.append(f"{quoted(answer)} in {quoted(column)} has no place in the order.")
@@ -296,6 +296,6 @@ class Dataset:
 
     def names_of_rows(self, rows: Ints) -> list[str]:
         """Return the names of any rows of the table: their label or ID, or else "Row 12"."""
-        column = self.key_column or label_column(self.table)
+        column = self.key_column or self.preparation.text or label_column(self.table)
         labels = [""] * len(rows) if column is None else self.table.text(column, rows).tolist()
         return [label.strip() or f"Row {row + 1}" for label, row in zip(labels, rows, strict=True)]

@@ -13,7 +13,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
-from explorer_core.data.dataset import NO_DIRECTION, Dataset
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.kinds import kind_of
 from explorer_core.data.missing_codes import codes_by_column
@@ -45,6 +45,10 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     metric = METRICS[kind.distance(preparation)]
     codes = _codes(preparation.missing_codes)
     wanted = _wanted_rows(table, preparation.leave_out)
+    if own := kind.own_transform(table, preparation, wanted):
+        return _encoded(table, as_read, replace(own[0], missing_codes=codes), own[1], wanted)
+    if preparation.text or preparation.text_model:
+        raise InputError(f"Texts cannot be sorted into topics while the table is set up as {quoted(kind.name)}.")
     features = _with_codes(column_selection.features(table, preparation, wanted), codes_by_column(preparation, table))
     check_size(table.n_rows, len(features))
 
@@ -146,15 +150,27 @@ def gap_notes(table: Table, transform: Transform, gaps: Mask, placed: Mask) -> l
     return notes
 
 
+def _encoded(table: Table, as_read: Table, transform: Transform, preparation: Preparation, wanted: Mask) -> Dataset:
+    """Return the dataset whose points a kind's own transform gives, with no filling or scaling."""
+    values = transform.extract(table)
+    gaps = np.isnan(values) & wanted[:, None]
+    rows = np.flatnonzero(wanted & ~gaps.any(axis=1))
+    weights = _amounts(table, preparation, preparation.weight, rows, "weight")
+    demand = _amounts(table, preparation, preparation.demand, rows, "demand")
+    notes = *_choice_notes(table, preparation, transform), *gap_notes(table, transform, gaps, np.zeros_like(wanted))
+    X = values[rows]
+    return _with_directions(Dataset(table, as_read, preparation, transform, "none", X, X, rows, notes, weights, demand))
+
+
 def _with_directions(dataset: Dataset) -> Dataset:
     """Drop the rows of zeros, which have no direction. An empty text often has such a vector."""
     kept = np.count_nonzero(dataset.X, axis=1) > 0
     if kept.all():
         return dataset
     if not kept.any():
-        raise InputError(f"{NO_DIRECTION} in every row.")
+        raise InputError(f"{dataset.transform.no_direction} in every row.")
     zeros = dataset.rows[~kept]
-    note = f"{NO_DIRECTION} in {rows_named(zeros)}: left out."
+    note = f"{dataset.transform.no_direction} in {rows_named(zeros)}: left out."
     return replace(dataset.subset(kept, note), directionless=frozenset(zeros.tolist()))
 
 

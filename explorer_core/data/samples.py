@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.data import invented_customers, invented_meters, invented_survey
+from explorer_core.data import invented_customers, invented_meters, invented_survey, invented_tickets
 
 
 @dataclass(frozen=True)
@@ -96,4 +96,5 @@ SAMPLES: dict[str, Sample | Places | Invented] = {
     "purchases": Invented("Purchases", 4, "Two years of an invented shop's orders.", invented_customers.purchases),
     "survey": Invented("Survey", 3, "500 invented answers by bus passengers.", invented_survey.survey),
     "meters": Invented("Meters", 4, "A day's hourly use at 300 invented electricity meters.", invented_meters.meters),
+    "tickets": Invented("Tickets", 6, "480 invented messages to a shop's support.", invented_tickets.tickets),
 }  # fmt: skip

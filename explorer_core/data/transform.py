@@ -55,6 +55,8 @@ class Transform:
     features: tuple[Feature, ...]
     missing_codes: tuple[float, ...] = ()
 
+    no_direction = "Cosine distance needs a direction, and every value is 0"  # why a row of zeros is left out
+
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(feature.column for feature in self.features))

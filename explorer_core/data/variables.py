@@ -8,6 +8,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.data.answer_order import yes_and_no
 from explorer_core.data.columns import describe, known_order
+from explorer_core.data.texts.text_transform import Coordinate
 from explorer_core.data.transform import Feature, Transform, levels_in, levels_of
 from explorer_core.readers.table import Table
 
@@ -39,7 +40,7 @@ def variables_of(
     table: Table, transform: Transform, describe_only: tuple[str, ...], orders: dict[str, tuple[str, ...]]
 ) -> tuple[Variable, ...]:
     """Return the columns that can describe clusters, in the table's order. IDs and dates count only if chosen."""
-    features = {feature.column: feature for feature in transform.features}
+    features = {feature.column: feature for feature in transform.features if not isinstance(feature, Coordinate)}
     variables = []
     for name, column in describe(table).items():
         if column.kind == "tick":

@@ -17,6 +17,9 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import derivation
 from explorer_core.data.kinds import KINDS
 from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.data.texts.sentence_model import SentenceModel
+from explorer_core.data.texts.text_transform import TextTransform
+from explorer_core.data.texts.word_parts import WordParts
 from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import cluster_names
@@ -146,6 +149,8 @@ class Model:
     limits: Borders | None = None
     held: HeldRows | None = None
     version: int = VERSION
+    word_parts: WordParts | None = field(default=None, kw_only=True)
+    sentence_model: SentenceModel | None = field(default=None, kw_only=True)
     places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
 
@@ -156,6 +161,7 @@ class Model:
         places = PlaceDisplay(dataset)
         table = TableLayout(dataset.key_column, dataset.distance_columns) if dataset.key_column else None
         transform = Transform(()) if table else dataset.transform
+        encoder = transform.encoder if isinstance(transform, TextTransform) else None
         return cls(
             origin.asked if origin else ReadOptions(),
             transform.missing_codes,
@@ -169,6 +175,8 @@ class Model:
             table,
             Borders.of(dataset, result),
             HeldRows.of(result),
+            word_parts=encoder if isinstance(encoder, WordParts) else None,
+            sentence_model=encoder if isinstance(encoder, SentenceModel) else None,
             places_partial_rows=dataset.preparation.missing == "nearest" and dataset.metric.is_plain,
             derivation={
                 name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
@@ -182,6 +190,8 @@ class Model:
 
     @cached_property
     def transform(self) -> Transform:
+        if encoder := self.word_parts or self.sentence_model:
+            return TextTransform.of(self.features[0].column, encoder)
         return Transform(tuple(Feature(**msgspec.structs.asdict(each)) for each in self.features), self.missing_codes)
 
     @cached_property
@@ -206,6 +216,12 @@ class Model:
         nearest_site = f"Each new row goes to its nearest site, measured {METRICS[self.distance].measured}"
         if self.places_partial_rows:
             nearest_site += " on the columns that it has, if those are at least half"
+        if encoder := self.word_parts or self.sentence_model:
+            held = "words, and parts of words," if self.word_parts else "no words but its topics' names"
+            nearest_site = (
+                f"The model holds {held} from the texts that it was made of. "
+                f"Each new text goes to its nearest topic, comparing texts by {encoder.method}"
+            )
         if self.limits is None:
             return f"{nearest_site}."
         return (
@@ -280,6 +296,9 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
         notes.append(f"The model holds no rows to fill gaps from. It {fate}, so its labels may differ for such rows.")
     if dataset.preparation.per:
         notes.append("Frequency and spend grow with a log's period, so give the model logs about as long as this one.")
+    if dataset.preparation.text:
+        words = "its topics' names" if dataset.preparation.text_model else "every part of a word that two of them share"
+        notes.append(f"The model holds words from your texts: {words}. Share it only as you would those.")
     if rare := _columns_with_lone_values(dataset):
         notes.append(f"The model lists every value of {phrases.listed(rare)}, and some belong to a single row.")
     if borders := Borders.of(dataset, result):
@@ -349,6 +368,8 @@ def _check_entries(model: Model) -> None:
     d = len(model.features)
     on_table = not metric.has_coordinates
     are_whole = {
+        "word_parts": not (parts := model.word_parts) or (parts.is_whole() and 0 < parts.dimensions == d),
+        "sentence_model": not model.sentence_model or 0 < model.sentence_model.dimensions == d,
         "features": d == 2 if metric.is_curved else (d == 0) == on_table,
         "sites": all(len(site) == metric.site_width(d) for site in model.sites),
         "names": len(model.names) == k,

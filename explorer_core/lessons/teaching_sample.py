@@ -135,5 +135,7 @@ def left_out(dataset: Dataset, limited: bool, pinned: bool) -> str:
     }
     if not (lacking := [words for words, there in parts.items() if words and there]):
         return ""
-    points = "the rows as plain points" if dataset.kind.clusters_columns else "the places as plain points of a flat map"
+    points = (
+        "the rows as plain points" if dataset.kind.picture != "places" else "the places as plain points of a flat map"
+    )
     return f"This page takes {points}. It leaves out {phrases.joined(lacking)}, so its clusters are not your result."

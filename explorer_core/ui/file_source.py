@@ -10,11 +10,13 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.data.column_selection import OnlyWords
 from explorer_core.data.kinds.set_up import Options, Question
+from explorer_core.data.texts.sentence_model import ModelMissing
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
 from explorer_core.readers.table import EncodingNeeded, SheetError, Table
 from explorer_core.spec import FILE, Source
 from explorer_core.ui import session
+from explorer_core.ui.data import text_controls
 from explorer_core.ui.widgets import page, uploads
 from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.project import is_project, is_zip_with, read_project
@@ -37,6 +39,7 @@ class Refusal:
     sheets: tuple[str, ...] = ()
     answers: Mapping[str, Options] = field(default_factory=dict)
     needs_encoding: bool = False
+    missing: ModelMissing | None = None
 
 
 def file_picker() -> None:
@@ -54,6 +57,8 @@ def file_picker() -> None:
         for i, (label, given) in enumerate(failed.answers.items()):
             key = "use_answers" if label == _USE_ANSWERS else f"answer-{i}"
             st.button(_unformatted(label), key, on_click=take, args=(failed.file, given), width="stretch")
+        if (project := failed.file) and failed.missing:
+            text_controls.offer_download(failed.missing, "project_text_model", lambda: offer(project))
     if recognised := session.scratch().get("recognised"):
         page.notice(recognised)
     if current():
@@ -87,6 +92,8 @@ def take(file: File, given: Options | None = None) -> None:
             scratch["recognised"] = sentence
         else:
             _take_table(file, given or {})
+    except ModelMissing as error:
+        scratch["refused"] = Refusal(f"{file.name} was not loaded. {error}", file, missing=ModelMissing(error.name))
     except InputError as error:
         scratch["refused"] = Refusal(f"{file.name} was not loaded. {error}")
     except MemoryError:

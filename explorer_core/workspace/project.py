@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,8 +40,11 @@ def write_project(work: Workspace) -> bytes:
     return file.getvalue()
 
 
-def read_project(content: bytes) -> tuple[Workspace, Dataset]:
-    """Return a project file's work and its prepared data, or raise an InputError that says why it cannot be opened."""
+def read_project(content: bytes, text_model: str | None = None) -> tuple[Workspace, Dataset]:
+    """Return a project file's work and its prepared data, or raise an InputError that says why it cannot be opened.
+
+    A `text_model` takes the place of the project's own, whose folder may have moved.
+    """
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
         _check_size(archive.getinfo(MANIFEST).file_size, sum(member.file_size for member in archive.infolist()))
@@ -51,6 +55,8 @@ def read_project(content: bytes) -> tuple[Workspace, Dataset]:
         raise damaged("it is cut off, or a part of it is missing") from None
     check_spec(work.spec)
     _check_work(work)
+    if text_model and work.spec.preparation.text_model:
+        work = replace(work, spec=work.spec.changed(text_model=text_model))
     dataset = prepare(table_of(work.spec.source), work.spec.preparation)
     width = {"precomputed": 1, "shape": work.spec.k}.get(dataset.distance, dataset.X.shape[1])
     if work.hand and work.hand.array.shape != (work.spec.k, width):

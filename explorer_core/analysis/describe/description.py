@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core.analysis.describe.name_suggestions import suggested_names
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
+from explorer_core.analysis.describe.topics import KeyPhrase, key_phrases, topic_names
 from explorer_core.analysis.describe.total_shares import Total, total_of
 from explorer_core.analysis.describe.typical_rows import Examples, examples_of
 from explorer_core.analysis.silhouette import Silhouettes, silhouettes_of
@@ -43,7 +44,15 @@ class Description:
         return self._once("silhouettes", lambda: silhouettes_of(self.result))
 
     @property
+    def key_phrases(self) -> list[list[KeyPhrase]]:
+        """Each topic's key phrases, if the rows are texts."""
+        column = self.data.preparation.text
+        return self._once("phrases", lambda: key_phrases(self.data, self.result, column) if column else [])
+
+    @property
     def suggested_names(self) -> list[str]:
+        if self.key_phrases:
+            return topic_names(self.key_phrases)
         return self._once("names", lambda: suggested_names(self.profiles))
 
     @property

@@ -3,9 +3,10 @@
 from explorer_core.analysis.describe.curve_wording import CurveWording
 from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.analysis.describe.segment_wording import Wording
+from explorer_core.analysis.describe.topics import TopicWording
 from explorer_core.data.place_display import PlaceDisplay
 
-_WORDINGS = {"segments": Wording, "depots": DepotWording, "curves": CurveWording}
+_WORDINGS = {"segments": Wording, "depots": DepotWording, "topics": TopicWording, "curves": CurveWording}
 
 
 def wording_of(display: PlaceDisplay) -> Wording:

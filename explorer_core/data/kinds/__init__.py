@@ -8,12 +8,13 @@ from explorer_core.data.kinds.purchases import Purchases
 from explorer_core.data.kinds.set_up import Options, SetUp
 from explorer_core.data.kinds.survey import Survey
 from explorer_core.data.kinds.table import Kind as Kind
+from explorer_core.data.kinds.texts import Texts
 from explorer_core.errors import InputError
 from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation
 
 # Where two kinds fit, the later one is used.
-KINDS = {each.name: each() for each in (Kind, Survey, Places, Distances, Purchases, Curves)}
+KINDS = {each.name: each() for each in (Kind, Texts, Survey, Places, Distances, Purchases, Curves)}
 
 
 def kind_of(preparation: Preparation) -> Kind:
@@ -23,7 +24,7 @@ def kind_of(preparation: Preparation) -> Kind:
 
 def is_set_up(given: Options) -> bool:
     """Return whether the user's options name columns or a distance, so that no kind is recognised unasked."""
-    return any(map(given.get, ("columns", "distance", "distances")))
+    return any(map(given.get, ("columns", "distance", "distances", "text")))
 
 
 def recognise(table: Table, given: Options, kind: str = "auto") -> SetUp | None:

@@ -8,7 +8,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import default_columns
 from explorer_core.data.kinds.set_up import Options, SetUp
 from explorer_core.data.transform import Transform
-from explorer_core.readers.table import Table, spread_rows
+from explorer_core.readers.table import Mask, Table, spread_rows
 
 if TYPE_CHECKING:
     from explorer_core.data.dataset import Dataset
@@ -83,6 +83,12 @@ class Kind:
     def distance(self, preparation: "Preparation") -> str:
         """Return the name of the metric."""
         return preparation.distance
+
+    def own_transform(
+        self, table: Table, preparation: "Preparation", rows: Mask
+    ) -> "tuple[Transform, Preparation] | None":
+        """Return a transform fitted to the masked rows and the completed options, if the points are not columns."""
+        return None
 
     def unit(self, dataset: "Dataset", asked: str) -> str:
         """Return the unit in which distances are shown, given the one that the user `asked` for; "" for none."""

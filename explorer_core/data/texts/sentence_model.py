@@ -79,7 +79,7 @@ class SentenceModel:
         for length in np.unique(lengths[lengths > 0]):  # texts of one length need no padding
             rows, size = np.flatnonzero(lengths == length), _TOKENS_A_BATCH // length
             for batch in np.split(rows, range(size, len(rows), size)):
-                yield f"Reading the texts: {done:,} of {len(texts):,}"
+                yield f"Reading the texts: {done:,} of {len(texts):,} different ones"
                 vectors[batch] = runner.run([tokens[row] for row in batch])
                 done += len(batch)
         return vectors

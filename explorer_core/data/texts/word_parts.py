@@ -70,7 +70,7 @@ class WordParts:
         weights = np.frombuffer(self.weights, "<f4").reshape(len(self.parts), -1).astype(float)
         vectors = np.empty((len(texts), self.dimensions))
         for start in range(0, len(texts), _BATCH):
-            yield f"Reading the texts: {start:,} of {len(texts):,}"
+            yield f"Reading the texts: {start:,} of {len(texts):,} different ones"
             counts, parts = _count_parts(texts[start : start + _BATCH])
             rows = np.array([self._rows.get(part, -1) for part in parts], dtype=np.intp)
             vectors[start : start + _BATCH] = counts @ (weights[rows] * (rows >= 0)[:, None])

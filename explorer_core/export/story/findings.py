@@ -38,7 +38,7 @@ class Findings:
 
     @cached_property
     def text_column(self) -> str | None:
-        return text_column(self.data.table)
+        return self.data.preparation.text or text_column(self.data.table)
 
     @cached_property
     def usual_names(self) -> list[str]:

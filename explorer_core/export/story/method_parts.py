@@ -63,7 +63,7 @@ def evidence(findings: Findings, segments: Description) -> Iterator[Part]:
             ],
         )
     yield _examples(findings, segments)
-    if result.objective != "means" or result.problem.is_discrete:
+    if data.kind.clusters_columns and (result.objective != "means" or result.problem.is_discrete):
         sites = data.sites_in_units(result)[:, :_MOST_SITE_COLUMNS]
         header = ["", *map(phrases.label, data.names[:_MOST_SITE_COLUMNS])]
         lines = [[findings.clusters[j], *(Cell(phrases.number(x)) for x in site)] for j, site in enumerate(sites)]
@@ -83,7 +83,7 @@ def about_the_data(findings: Findings) -> Part:
     lead = f"{file} has {phrases.count(data.table.n_rows, 'row')}, of which {left_out} left out."
     notes = list(data.all_notes)
     grids = []
-    if findings.segments:
+    if findings.segments and data.kind.clusters_columns:
         lead += f" The scaling is “{data.scale}”: {SCALES[data.scale]}."
         grids.append(_shares(data.ranked_shares))
         # The preparation explains the columns that it passed over itself, but not those that the user did.
@@ -137,7 +137,7 @@ def _examples(findings: Findings, segments: Description) -> Part:
         [cell, named(typical), named(doubtful, rivals=True)]
         for cell, typical, doubtful in zip(findings.clusters, examples.typical, examples.doubtful, strict=True)
     ]
-    label = label_column(data.table)
+    label = data.preparation.text or label_column(data.table)
     notes = [
         "Typical rows are nearest their site, and doubtful ones nearest the border with another cluster.",
         f"Rows go by their {phrases.quoted(label)}." if label else "",

@@ -1,7 +1,7 @@
 """`story_of`: the sections of the report and the slides, in order, for any kind of data."""
 
 from explorer_core import phrases
-from explorer_core.export.story import curve_parts, depot_parts, method_parts, segment_parts
+from explorer_core.export.story import curve_parts, depot_parts, method_parts, segment_parts, topic_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Story
 from explorer_core.limits import MAX_NOTES, MAX_TITLE
@@ -10,6 +10,7 @@ from explorer_core.limits import MAX_NOTES, MAX_TITLE
 _STORIES = {
     "segments": (segment_parts.parts, "cluster", "in"),
     "curves": (curve_parts.parts, "cluster", "in"),
+    "topics": (topic_parts.parts, "topic", "in"),
     "depots": (depot_parts.parts, "depot", "for"),
 }
 

@@ -28,7 +28,7 @@ def parts(findings: Findings) -> Iterator[Part]:
     """Yield the story of rows that fall into segments."""
     segments = findings.segments
     assert segments
-    yield _overview(findings, segments)
+    yield overview(findings, segments)
     if findings.result.problem.extras:
         yield depot_parts.loads_of_segments(findings)
     yield from _descriptions(findings, segments)
@@ -36,7 +36,7 @@ def parts(findings: Findings) -> Iterator[Part]:
     yield from (replace(part, on_slides=False) for part in method_parts.evidence(findings, segments))
 
 
-def _overview(findings: Findings, segments: Description) -> Part:
+def overview(findings: Findings, segments: Description) -> Part:
     profiles, total = segments.profiles, segments.total
     columns = {
         f"{findings.data.kind.noun.capitalize()}s": [f"{size:,}" for size in profiles.result.sizes],
@@ -113,7 +113,7 @@ def _segment(findings: Findings, segments: Description, j: int) -> Part:
     points = []
     if total:
         points.append(f"It has {total.sentence(j)}")
-    texts = _typical_texts(findings, segments, j)
+    texts = typical_texts(findings, segments, j)
     if texts and findings.data.metric.ignores_length:  # an embedding's single numbers tell a reader nothing
         return Part(title, f"{profiles.size(j)}. Its most typical texts:", [*texts, *points], cluster=j)
     if texts:
@@ -143,7 +143,7 @@ def _segment(findings: Findings, segments: Description, j: int) -> Part:
     )
 
 
-def _typical_texts(findings: Findings, segments: Description, j: int) -> list[str]:
+def typical_texts(findings: Findings, segments: Description, j: int) -> list[str]:
     if findings.text_column is None:
         return []
     data = findings.data

@@ -116,6 +116,7 @@ def _planes(result: Clustering) -> list[str]:
     """Return the keys of the PLANES that can show this result."""
     unfit = {
         AUTOMATIC: True,
+        "columns": not session.dataset().kind.clusters_columns,
         "curves": session.dataset().kind.picture != "curves",
         "neighbours": not neighbour_view.is_possible(session.dataset()),
         "sites": result.k > 3 or not result.problem.metric.keeps_columns,

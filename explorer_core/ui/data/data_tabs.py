@@ -72,6 +72,7 @@ def _column_listing(dataset: Dataset) -> dict[str, object]:
     lacking = np.where([column.numeric for column in columns], np.isnan(table.values), table.blank)
     roles = {
         dataset.key_column: "Names",
+        dataset.preparation.text: "Texts",
         dataset.preparation.demand: "Demand",
         dataset.preparation.weight: "Row weight",
     }

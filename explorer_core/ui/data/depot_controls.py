@@ -252,7 +252,7 @@ def _coordinates(dataset: Dataset) -> None:
     shown = (preparation.columns or dataset.names) if preparation.distance == "haversine" else ()
     style: dict[str, Any] = {
         "max_selections": 2,
-        "placeholder": "None" if dataset.kind.clusters_columns else _found(", ".join(dataset.names)),
+        "placeholder": "None" if dataset.kind.picture != "places" else _found(", ".join(dataset.names)),
     }
     options = list(dict.fromkeys([*shown, *_numeric(dataset.table)]))
     control(

@@ -15,7 +15,7 @@ _TITLES = {name: metric.title for name, metric in METRICS.items() if metric.titl
 def control(dataset: Dataset, key: str) -> None:
     style = {"format_func": _TITLES.get, "required": True, "width": "stretch"}
     chosen = draft.preparation().distance
-    if dataset.metric.title and chosen in _TITLES:
+    if dataset.kind.clusters_columns and dataset.metric.title and chosen in _TITLES:
         page.control(st.segmented_control, "Distance", _TITLES, key=key, value=chosen, on_change=choose, **style)
         page.caption(METRICS[chosen].meaning)
 

@@ -16,7 +16,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Origin, ReadOptions
 from explorer_core.ui import current, file_source, session
-from explorer_core.ui.data import read_controls
+from explorer_core.ui.data import read_controls, text_controls
 from explorer_core.ui.widgets import page, uploads
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -55,6 +55,7 @@ def apply_model(result: Clustering) -> None:
     except InputError as error:
         _reading_controls(rows, session.remember("origin of new rows", rows, partial(_origin, rows)))
         page.problem(error)
+        text_controls.offer_download(error, "saved_text_model")
         return
     _reading_controls(rows, assigned.labelled.table.origin)
     labelled = assigned.labelled

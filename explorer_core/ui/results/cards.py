@@ -52,7 +52,8 @@ def points(lines: Sequence[str], kind: str, small: str = "") -> None:
 
 
 def _card(result: Clustering, j: int) -> None:
-    profiles, name = described.description(result).profiles, current.names(result)[j]
+    description = described.description(result)
+    profiles, name = description.profiles, current.names(result)[j]
     with st.container(border=True, gap="xsmall", key=f"card-{j + 1}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             badge(j)
@@ -66,14 +67,17 @@ def _card(result: Clustering, j: int) -> None:
                 max_chars=LONGEST,
                 icon=":material/edit:",
             )
-        if name == current.unnamed(result)[j] and result.k > 1 and not current.display().names_sites:
-            page.caption(f"Suggested name: {phrases.label(described.description(result).suggested_names[j])}")
+        suggested = name if current.display().names_sites else description.suggested_names[j]
+        if suggested != name == current.unnamed(result)[j] and result.k > 1:
+            page.caption(f"Suggested name: {phrases.label(suggested)}")
         page.subhead(profiles.size(j))
         traits = [text[0].upper() + text[1:] for text in profiles.trait_texts(j)]
         data = session.dataset()
         # A map says more than "high latitude" would, and texts more than single numbers of their embeddings.
         if data.kind.clusters_columns and not (data.metric.ignores_length and _text_column()):
             points(traits or [profiles.sentence(j)], "traits")
+        if description.key_phrases and (own := description.key_phrases[j]):
+            page.text(f"Key phrases: {', '.join(f'{each.text} ({phrases.share(each.share)})' for each in own)}.")
         if others := profiles.trait_texts(j, clustered=False)[:_MOST_OTHERS]:
             page.text(f"Not clustered on: {'; '.join(others)}.")
         _examples(result, j)
@@ -87,14 +91,14 @@ def _examples(result: Clustering, j: int) -> None:
         points([phrases.quoted(text, _LONGEST_TEXT) for text in texts], "typical")
     elif len(typical):
         page.caption(f"Most typical: {'; '.join(_row_names(typical))}")
-    if len(doubtful):
+    if len(doubtful) and not data.preparation.text:  # cut to the length of a name, texts say little
         rows = zip(_row_names(doubtful), examples.rivals[doubtful], strict=True)
         page.caption(f"Most doubtful: {'; '.join(f'{row} (next to {rival + 1})' for row, rival in rows)}")
 
 
 def _text_column() -> str | None:
     data = session.dataset()
-    return session.remember("text column", data.key, lambda: text_column(data.table))
+    return data.preparation.text or session.remember("text column", data.key, lambda: text_column(data.table))
 
 
 def _row_names(positions: Ints) -> list[str]:

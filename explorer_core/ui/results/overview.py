@@ -5,6 +5,7 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.analysis.describe.topics import SAMPLE as TOPIC_SAMPLE
 from explorer_core.analysis.describe.total_shares import Total, addable
 from explorer_core.figures.profile_charts import (
     coverage_chart,
@@ -41,6 +42,13 @@ def overview(result: Clustering) -> None:
     if not are_curves:
         _clustered(result)
     _sites(result)
+
+
+def topics(result: Clustering) -> None:
+    cards.cards(result)
+    sampled = f" They are counted in at most {TOPIC_SAMPLE} texts a topic." if result.sizes.max() > TOPIC_SAMPLE else ""
+    page.caption(f"Beside a key phrase is the share of the topic's texts that have it.{sampled}")
+    _others(result)
 
 
 def _total(result: Clustering) -> None:
