@@ -8,7 +8,7 @@ from explorer_core.data.row_references import cited
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.problem import globe
-from explorer_core.readers.coordinate_names import DEGREES, Axis, axis_named, has_word
+from explorer_core.readers.coordinate_names import DEGREES, PLANE, Axis, axis_named, has_word
 from explorer_core.readers.table import Mask, Table, spread_rows
 
 Pair = tuple[str, str]
@@ -71,11 +71,10 @@ def is_precise(numbers: Array, decimals: int = 2) -> bool:
     return bool((np.abs(numbers - numbers.round(decimals)) > 1e-9).mean() > 0.5)
 
 
-def own_columns(table: Table, columns: tuple[str, ...], places: Array) -> dict[str, str]:
-    """Map the `columns` of some `places` (n, 2) to a second table's coordinates, where their names differ."""
+def own_columns(table: Table, columns: tuple[str, ...]) -> dict[str, str]:
+    """Map the rows' coordinate `columns` to a second table's, where their names differ."""
     if set(columns) <= set(table.columns):
-        is_converted = table.added and (np.abs(places) > (np.pi / 2, 2 * np.pi)).any()  # from radians
-        found = table.added if is_converted and tuple(map(axis_named, columns)) == DEGREES else None
+        found = table.added if table.added == tuple(f"{name} in degrees" for name in columns) else None
     else:
         found = (
             find_coordinates(table)
@@ -85,18 +84,14 @@ def own_columns(table: Table, columns: tuple[str, ...], places: Array) -> dict[s
     return {old: new for old, new in zip(columns, found or columns, strict=True) if old != new}
 
 
-def failed_lookups(table: Table, degrees: Array, wanted: Mask, leave_out: bool) -> tuple[Mask, list[str]]:
-    """Return a mask of the `wanted` rows to leave out because their `degrees` are (0, 0), and a note on any there."""
-    at_zero = wanted & (degrees == 0).all(axis=1)
-    rows = np.flatnonzero(at_zero)
-    if len(rows) == 0 or (not leave_out and reaches_zero(degrees[wanted & ~at_zero])):
-        return at_zero & False, []
-    if leave_out and len(rows) == np.count_nonzero(wanted):
+def failed_lookups(table: Table, degrees: Array, wanted: Mask) -> tuple[Mask, list[str]]:
+    """Return a mask of the `wanted` rows whose `degrees` (n, 2) are (0, 0), and a note that they are left out."""
+    failed = wanted & (degrees == 0).all(axis=1)
+    if len(rows := np.flatnonzero(failed)) == 0:
+        return failed, []
+    if len(rows) == np.count_nonzero(wanted):
         raise InputError(f"No row has a place: {FAILED_LOOKUP}.")
-    fate = "Left out" if leave_out else "Counted as a place, although"
-    return at_zero & leave_out, [
-        f"{fate}{', as' * leave_out} {FAILED_LOOKUP}: {rows_named(rows)}, {cited(table, rows)}."
-    ]
+    return failed, [f"Left out, as {FAILED_LOOKUP}: {rows_named(rows)}, {cited(table, rows)}."]
 
 
 def reaches_zero(degrees: Array) -> bool:
@@ -132,6 +127,8 @@ def coordinate_columns(table: Table, given: tuple[str, ...] | None) -> tuple[str
 
 def check_coordinates(table: Table, columns: tuple[str, ...], rows: Ints, degrees: Array) -> None:
     """Raise an InputError that cites any row whose `degrees` (n, 2), read from these columns, are out of range."""
+    if {*map(axis_named, columns)} == {*PLANE} or table.declared.get(columns[0]) in PLANE:
+        return
     latitudes, longitudes = degrees.T
     if (past := rows[np.abs(latitudes) > 90]).size:
         hint = f" It looks swapped with {quoted(columns[1])}." if _are_swapped(degrees) else " It must be in degrees."

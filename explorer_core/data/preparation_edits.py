@@ -10,6 +10,7 @@ from explorer_core.arrays import Ints
 from explorer_core.data.columns import MAX_LEVELS, describe, known_order
 from explorer_core.data.coordinates import are_misnamed, find_coordinates
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds.places import Places
 from explorer_core.data.row_amounts import likely_weight, weight_fault
 from explorer_core.data.several_answers import holds_several
 from explorer_core.data.transform import levels_in
@@ -139,13 +140,15 @@ def for_places(preparation: Preparation, **changes: Any) -> Preparation:
 def on_map(dataset: Dataset) -> Preparation | None:
     """Return the options that treat the rows as weighted places on the globe, if they look like it and are not yet."""
     preparation = dataset.preparation
-    columns = find_coordinates(dataset.table) if dataset.kind.clusters_columns else None
-    if columns is None:
+    columns = find_coordinates(dataset.table)
+    if columns is None or not dataset.kind.clusters_columns:
         return None
     if are_misnamed(dataset.table, columns):
         columns = columns[::-1]
     weight = preparation.weight or likely_weight(dataset.table, _located(dataset, columns[0]))
-    return for_places(preparation, distance="haversine", columns=columns, weight=weight)
+    has_zeros = ((dataset.table.numbers(columns[0]) == 0) & (dataset.table.numbers(columns[1]) == 0)).any()
+    kind = Places.name if has_zeros else Preparation.kind  # which sets failed look-ups aside
+    return for_places(preparation, distance="haversine", columns=columns, weight=weight, kind=kind)
 
 
 def why_unweighted(dataset: Dataset, mapped: Preparation) -> str:

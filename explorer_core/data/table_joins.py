@@ -10,7 +10,7 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import label_column
-from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates
+from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates, reaches_zero
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import records_of
 from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
@@ -57,6 +57,8 @@ def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
     """Read sites that are given by the clustered columns, or else by the names of candidates or of rows."""
     try:
         table = file.read()
+        if dataset.coordinates is not None and reaches_zero(dataset.X):  # what looks like radians counts as degrees
+            table = table.as_typed
         transform, _ = matched(dataset.kind.site_transform(dataset.transform, table), table, "A site")
     except InputError as lacks_columns:
         known = dataset.named_places

@@ -91,7 +91,8 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
     records, table = table, _derived(model, table)
     metric = model.predictor.metric
     if metric.is_curved and not names:
-        names = own_columns(table, model.transform.columns, np.array(model.sites))
+        is_as_typed = reaches_zero(np.array(model.sites))  # what looks like radians was fitted as degrees
+        names = own_columns(table.as_typed if is_as_typed else table, model.transform.columns)
     transform, renamed = matched(model.transform.renamed(names or {}), table, "The model")
     renamed |= names or {}
     notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
@@ -116,7 +117,7 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
         notes.append(f"{NO_DIRECTION} in {rows_named(zeros)}: left out.")
         usable[zeros] = False
     if metric.is_curved and not reaches_zero(np.array(model.sites)):
-        failed, said = failed_lookups(table, values, complete, leave_out=True)
+        failed, said = failed_lookups(table, values, complete)
         usable &= ~failed
         notes += said
     rows = np.flatnonzero(complete & usable)

@@ -104,7 +104,7 @@ def test_asking_for_a_kind_needs_no_evidence(opened):
     assert opened(with_columns(CITIES, "rooms", "age", "income"), kind="places").spec.preparation.weight == "pop"
     assert opened(PLAIN, kind="places", columns=["x", "y"]).spec.preparation.distance == "haversine"
     with pytest.raises(InputError, match="latitude"):
-        opened(PLAIN, kind="places")
+        opened("a,b,c\n1,2,3\n4,6,5\n9,7,8\n", kind="places")
     with pytest.raises(InputError, match="does not go with"):
         opened(kind="places", distance="cosine")
 
