@@ -23,7 +23,7 @@ from explorer_core.data.coordinates import (
     unnamed_coordinates,
 )
 from explorer_core.data.kinds.set_up import Options, SetUp
-from explorer_core.data.kinds.table import Kind
+from explorer_core.data.kinds.table import Kind, alters_columns
 from explorer_core.data.row_amounts import likely_weight, weight_fault
 from explorer_core.data.row_references import cited
 from explorer_core.data.transform import Transform
@@ -55,7 +55,7 @@ class Places(Kind):
 
     def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:
         found = _asked_columns(table, given) if asked else _evident_columns(table)
-        if found is None or not (asked or fits_places(given)):
+        if found is None or (alters_columns(given) and not asked):
             return None
         columns, on_globe = found
         is_swapped = on_globe and "columns" not in given and are_misnamed(table, (columns[0], columns[1]))
@@ -209,13 +209,6 @@ def _are_degrees(table: Table, columns: tuple[str, ...]) -> bool:
     return 2 * np.count_nonzero((np.abs(sample) <= (90, 360)).all(axis=1)) > np.count_nonzero(
         ~np.isnan(sample).any(axis=1)
     )
-
-
-def fits_places(given: Options) -> bool:
-    """Return whether the user's options leave distances as they are: none of them is about clustering columns."""
-    of_columns = ("log", "categories", "orders", "answers", "column_weights", "pivot")
-    is_scaled = given.get("scale", "auto") not in ("auto", "none")
-    return not (is_scaled or given.get("missing", "drop") != "drop" or any(map(given.get, of_columns)))
 
 
 def _is_mainly(table: Table, columns: tuple[str, ...], rows: Ints, amounts: set[str | None], on_globe: bool) -> bool:
