@@ -55,8 +55,6 @@ def counting_cut_groups(result: Clustering) -> Work[int | None]:
 
 def _splits_again(points: Array) -> bool:
     """Return whether a group is really several that touch, so that the count would be too low."""
-    if len(points) < 2 * _FEWEST_ROWS:
-        return False
     neighbours = Neighbours.of(points)
     usual = Spectrum.of(next(neighbours.graphs(2, 1)), 3)
     return usual.blur(2) < _NECK or _connected_groups(neighbours, 2) is not None

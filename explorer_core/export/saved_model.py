@@ -87,7 +87,7 @@ class Borders(msgspec.Struct, frozen=True):
 
 
 class HeldRows(msgspec.Struct, frozen=True):
-    """A model by shape: scaled `rows` (m, d), their `coordinates` (m, k) in the embedding, and the `sites` there."""
+    """A model by connection: scaled `rows` (m, d), their `coordinates` (m, k) in the embedding, and the `sites` there."""
 
     rows: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
     coordinates: list[list[_Number]]
@@ -284,7 +284,7 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
     notes = []
     if isinstance(shape := result.problem.embedding, Shape):
         rows = phrases.count(len(shape.held), "row")
-        notes.append(f"By shape, the model holds the values of {rows}. Share it only as you would the data.")
+        notes.append(f"By connection, the model holds the values of {rows}. Share it only as you would the data.")
     elif dataset.distances is not None:
         notes.append("The model holds the names of its sites.")
     elif on_rows := np.count_nonzero(nearest(result.sites, dataset.drawn)[1] <= _ON_ROW):

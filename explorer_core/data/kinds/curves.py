@@ -73,9 +73,6 @@ class Curves(Kind):
     def matches(self, preparation: Preparation) -> bool:
         return preparation.kind == self.name and not preparation.are_places
 
-    def completed(self, table: Table, preparation: Preparation) -> Preparation:
-        return preparation
-
     def derive(self, table: Table, preparation: Preparation) -> Table:
         return pivoted_with_owners(table, table.resolve(preparation.series)) if preparation.series else replace(table)
 

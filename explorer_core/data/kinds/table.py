@@ -27,7 +27,7 @@ class Kind:
 
     name = "table"
     clusters_columns = True  # the user's columns make the distance, so they are scaled, inspected and profiled
-    picture: Literal["scatter", "places"] = "scatter"  # on a plane through the columns, or as a map or a layout
+    picture: Literal["scatter", "places", "curves"] = "scatter"  # on a plane, as a map or a layout, or as lines
     story = "segments"  # chooses the wording of results, and the parts of the report and the slides
     basis = ""  # completes "k-median on …", if the columns do not
     given = ""  # and "With …, distances are taken as they are"

@@ -15,7 +15,7 @@ def show(result: Clustering, height: int = 440) -> None:
     dataset, names = session.dataset(), current.names(result)
     key = current.key_of(result), result.cost
     groups = session.remember("curves", key, lambda: CurveGroups.of(dataset, result.labels, result.k))
-    page.chart(curve_chart(groups, names, height), "curve-chart")
+    page.chart(curve_chart(groups, names, height, legend=False), "curve-chart", names=names)
     with st.container(horizontal=True, vertical_alignment="center"):
         page.control(
             st.toggle,
