@@ -8,7 +8,7 @@ from explorer_core.data.row_references import cited
 from explorer_core.errors import InputError
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.problem import globe
-from explorer_core.readers.coordinate_names import DEGREES, PLANE, Axis, axis_named, has_word
+from explorer_core.readers.coordinate_names import DEGREES, Axis, has_word
 from explorer_core.readers.table import Mask, Table, spread_rows
 
 Pair = tuple[str, str]
@@ -127,8 +127,6 @@ def coordinate_columns(table: Table, given: tuple[str, ...] | None) -> tuple[str
 
 def check_coordinates(table: Table, columns: tuple[str, ...], rows: Ints, degrees: Array) -> None:
     """Raise an InputError that cites any row whose `degrees` (n, 2), read from these columns, are out of range."""
-    if {*map(axis_named, columns)} == {*PLANE} or table.declared.get(columns[0]) in PLANE:
-        return
     latitudes, longitudes = degrees.T
     if (past := rows[np.abs(latitudes) > 90]).size:
         hint = f" It looks swapped with {quoted(columns[1])}." if _are_swapped(degrees) else " It must be in degrees."

@@ -79,7 +79,7 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
         _check_has_values(features, values, "fill its gaps from")
         values = filled_from_nearest(values)
 
-    if features and not kind.clusters_columns:
+    if features and kind.on_globe:
         check_coordinates(table, Transform(features).columns, rows, values)
 
     features = _with_logs(table, features, values, partial_values, {*preparation.log} - {*preparation.describe_only})

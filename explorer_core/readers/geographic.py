@@ -15,6 +15,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+import pyarrow as pa
 
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, listed, quoted
@@ -23,7 +24,7 @@ from explorer_core.readers.decoding import decode
 from explorer_core.readers.grid import Grid
 from explorer_core.readers.reader_process import isolated
 from explorer_core.readers.table import ReadOptions, SheetError, check_count
-from explorer_core.readers.typed_columns import array_of, grid_of
+from explorer_core.readers.typed_columns import grid_of
 
 _ENVELOPE_BYTES = (0, 32, 48, 48, 64)  # between a GeoPackage geometry's header and its WKB, by the header's flags
 
@@ -84,7 +85,7 @@ def _grid(layer: _Layer) -> Grid:
     if np.isnan(places).all():
         raise InputError("The file has no feature with a place.")
     names, columns = json_records.columns_of_records(layer.records)
-    pair = [array_of(np.where(np.isnan(column), None, column).tolist()) for column in places.T]
+    pair = [pa.array(column, from_pandas=True) for column in places.T]
     grid = grid_of([*names, *axes], [*columns, *pair])
     notes = [*grid.notes]
     if not layer.system:

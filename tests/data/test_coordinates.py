@@ -217,3 +217,4 @@ def test_eastings_and_northings_stay_unscaled_in_their_unit(tmp_path):
         result.save(tmp_path / name)
     assert solve(tmp_path / "plan.cluster").cost == pytest.approx(best)
     assert read_model(tmp_path / "model.json").predict(path).tolist() == result.clusters.tolist()
+    assert solve(written(tmp_path, ["x", "y"], grid), 2, kind="places").dataset.X.tolist() == grid.tolist()
