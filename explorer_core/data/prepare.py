@@ -59,7 +59,7 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
         unplaced = cited(table, np.flatnonzero(gaps.any(axis=1)))
         map_notes = [f"There is no map, as {unplaced} cannot be placed. Fill in the coordinates, or leave the row out."]
         features, values, gaps = (), values[:, :0], gaps[:, :0]
-    has_gap = gaps.any(axis=1)
+    has_gap = np.asarray(gaps.any(axis=1))
     half_done = has_gap & answered_half(Transform(features), gaps) if has_gap.any() else has_gap
     placeable = half_done & (preparation.missing == "nearest")
     # Only straight distances split by column, so that a row can be placed by some of them.
