@@ -87,7 +87,7 @@ class Borders(msgspec.Struct, frozen=True):
 
 
 class HeldRows(msgspec.Struct, frozen=True):
-    """A model by connection: scaled `rows` (m, d), their `coordinates` (m, k) in the embedding, and the `sites` there."""
+    """By connection: scaled `rows` (m, d), their `coordinates` (m, k) in the embedding, and the `sites` there."""
 
     rows: Annotated[list[list[_Number]], msgspec.Meta(min_length=1)]
     coordinates: list[list[_Number]]
