@@ -52,7 +52,7 @@ class Taken:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Took the suggestion “{offer.label}”. {offer.finding}" for offer in self.offers]
+        return [f"Took the suggestion “{offer.label}”, made for this reason: {offer.finding}" for offer in self.offers]
 
 
 def set_up_offers(dataset: Dataset) -> list[Offer]:

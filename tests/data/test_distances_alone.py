@@ -1,6 +1,8 @@
 """A table of distances that is given alone: its forms, its sides, what is not one, and all that follows from it."""
 
 import itertools
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ import pytest
 from explorer_core import InputError, read_model, solve
 from explorer_core.api.keywords import specify
 from explorer_core.api.snippet import python_snippet
+from explorer_core.cli import main
 from explorer_core.data.distance_tables import minutes_in
 from tests.support import shared
 
@@ -179,6 +182,22 @@ def test_the_present_schools_as_found():
     assert solve(rows, 3, objective="medoids", distances=times).cost == 138
 
 
+def test_a_released_project_that_was_read_backwards_reopens_as_it_was():
+    result = solve(Path(__file__).parents[1] / "workspace/stored/v1-present-site.cluster")
+    assert (result.cost, result.dataset.key_column) == (68, "current_school")
+
+
+def test_the_report_the_slides_and_the_sites_name_the_plan(written, tmp_path):
+    result = solve(written(matrix(between(8))), 2)
+    outputs = {"report": "out.html", "slides": "out.pptx", "sites": "out.csv"}
+    flags = [word for name, file in outputs.items() for word in (f"--{name}", str(tmp_path / file))]
+    assert main(["fit", str(tmp_path / "table.csv"), "-k", "2", *flags]) == 0
+    with zipfile.ZipFile(tmp_path / "out.pptx") as slides:
+        spoken = "".join(slides.read(name).decode() for name in slides.namelist() if "slides/slide" in name)
+    for text in (spoken, (tmp_path / "out.html").read_text(), (tmp_path / "out.csv").read_text()):
+        assert all(name in text for name in result.names)
+
+
 def _others():
     random = np.random.default_rng(5)
     links = np.triu(random.integers(0, 2, (10, 10)), 1)
@@ -195,7 +214,7 @@ def _others():
     yield "flights", beside(trips(("from", "to", "miles")), fare=random.uniform(50, 500, TRIPS.size))
 
 
-@pytest.mark.parametrize(("name", "lines"), _others(), ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.parametrize(("name", "lines"), [*_others()], ids=lambda value: value if isinstance(value, str) else "")
 def test_other_tables_stay_tables(written, name, lines):
     assert specify(written(lines), {})[1].kind.name != "distances"
 

@@ -58,7 +58,8 @@ def take_all(dataset: Dataset) -> None:
     del scratch["taking all"]
     session.change(spec=taken.work.spec)
     session.change(k=session.dataset().most_sites(session.spec().k))
-    side_effects.report(" ".join(taken.notes) or "No suggestion can be taken with these settings.", before)
+    labels = phrases.joined([phrases.quoted(offer.label) for offer in taken.offers])
+    side_effects.report(f"Taken: {labels}." if labels else "No suggestion can be taken with these settings.", before)
     st.rerun()
 
 

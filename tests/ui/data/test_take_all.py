@@ -12,7 +12,7 @@ def test_one_click_takes_all_offers_and_one_undoes_them():
     before = spec(app)
     checked(control(app, "take_all").click().run())
     assert spec(app).preparation == solve(customers(), 3, suggested=True).spec.preparation != before.preparation
-    assert words(app, "notice").count("Took the suggestion") == 3
+    assert "Taken: “Leave the repeats out”, “Use a log scale” and “Leave out row 8”." in words(app, "notice")
     checked(control(app, "undo_change").click().run())
     assert spec(app) == before
 
