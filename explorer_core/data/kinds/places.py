@@ -206,9 +206,7 @@ def _asked_columns(table: Table, given: Options) -> tuple[tuple[str, ...], bool]
 def _are_degrees(table: Table, columns: tuple[str, ...]) -> bool:
     """Return whether most rows that have these two columns are in the range of a latitude and a longitude."""
     sample = np.column_stack([table.numbers(name)[spread_rows(table.n_rows, _SAMPLE)] for name in columns])
-    return 2 * np.count_nonzero((np.abs(sample) <= (90, 360)).all(axis=1)) > np.count_nonzero(
-        ~np.isnan(sample).any(axis=1)
-    )
+    return bool(2 * (np.abs(sample) <= (90, 360)).all(axis=1).sum() > np.isfinite(sample).all(axis=1).sum())
 
 
 def _is_mainly(table: Table, columns: tuple[str, ...], rows: Ints, amounts: set[str | None], on_globe: bool) -> bool:
