@@ -72,6 +72,8 @@ def _options(dataset: Dataset, spec: Spec) -> dict[str, Any]:
     values = vars(spec.problem) | vars(dataset.preparation) | vars(spec.search) | {"scale": dataset.scale}
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
     values["columns"] = None if many or not columns or (values["answers"] and not values["columns"]) else columns
+    if values["text"]:
+        values |= {"columns": None, "scale": None}
     if dataset.distances is not None:
         key = dataset.key_column if values["distances"] else None
         values |= {"distance": None, "key": key, "distance_columns": dataset.distance_columns}
