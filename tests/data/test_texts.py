@@ -70,6 +70,11 @@ def test_a_key_phrases_shares_are_those_of_the_texts(topics):
             assert (phrase.share, phrase.elsewhere) == pytest.approx(shares)
 
 
+def test_typical_texts_differ():
+    twice = pd.concat([TICKETS[:60]] * 2, ignore_index=True)
+    assert [twice["message"][rows].nunique() for rows in solve(twice, 3).description.examples.typical] == [3, 3, 3]
+
+
 def test_the_banks_questions_agree_with_their_intents():
     path = shared("raw/bank_questions.csv")
     assert agreement(pd.read_csv(path)["intent"], solve(path, 12)) >= 0.6

@@ -36,8 +36,15 @@ class Description:
 
     @property
     def examples(self) -> Examples:
-        filled = () if self.data.filled is None else self.data.filled
-        return self._once("examples", lambda: examples_of(self.result, np.isin(self.data.rows, filled)))
+        def find() -> Examples:
+            data = self.data
+            unfit = np.isin(data.rows, () if data.filled is None else data.filled)
+            if column := data.preparation.text:  # a text that comes again is shown once
+                seen: dict[str, int] = {}
+                unfit = np.array([seen.setdefault(t, i) != i for i, t in enumerate(data.table.text(column, data.rows))])
+            return examples_of(self.result, unfit)
+
+        return self._once("examples", find)
 
     @property
     def silhouettes(self) -> Silhouettes | None:

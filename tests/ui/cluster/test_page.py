@@ -47,7 +47,9 @@ def test_it_opens_on_iris_clustered_and_proves_it():
 def test_every_source_opens_with_its_own_k(data):
     app = open_app(data=data, n=60)
     k = SAMPLES[data].k if data in SAMPLES else SHAPES[data].k or 4
-    assert words(app, "headline").startswith((f"{k} groups explain", f"{k} depots"))
+    assert words(app, "headline").startswith(
+        (f"{k} groups explain", f"{k} depots", f"The 480 texts of Tickets fall into {k} topics")
+    )
     assert canvas_data(app, "stage")["run"]["k"] == k
 
 
