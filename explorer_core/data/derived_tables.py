@@ -18,7 +18,7 @@ def derivation(preparation: Preparation) -> dict[str, Any]:
     """Return the options from which the kind derives its table, by field; empty if it derives none."""
     if preparation.distances:  # a second table gives the distances of the rows as they are
         return {}
-    return {name: getattr(preparation, name) for name in getattr(kind_of(preparation), "derived_from", ())}
+    return {name: getattr(preparation, name) for name in kind_of(preparation).derived_from}
 
 
 def records_of(table: Table, preparation: Preparation) -> Table:

@@ -10,6 +10,7 @@ from explorer_core.data.coordinates import check_coordinates, failed_lookups, ow
 from explorer_core.data.dataset import NO_DIRECTION
 from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
+from explorer_core.data.kinds.set_up import Question
 from explorer_core.data.name_matching import matched, positions
 from explorer_core.data.own_distances import own_distances
 from explorer_core.data.partial_rows import answered_half, completed
@@ -133,6 +134,8 @@ def _derived(model: Model, table: Table) -> Table:
     """Return the table that the model's kind derives from this one, unless it is such a table already."""
     try:
         return table_to_cluster(table, model.preparation)[0]
+    except Question as question:
+        raise InputError(f"{question} The model does not say which: save the dates as in 2024-02-01.") from None
     except InputError:
         if set(model.transform.columns) <= set(table.columns):
             return table

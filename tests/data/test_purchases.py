@@ -12,7 +12,7 @@ from explorer_core.api.snippet import python_snippet
 from explorer_core.cli import main
 from explorer_core.data.dates import date_text, read_dates
 from explorer_core.data.invented_customers import customers, purchases
-from explorer_core.data.kinds import recognise
+from explorer_core.data.kinds import KINDS, recognise
 from explorer_core.data.kinds.set_up import Question
 from explorer_core.errors import InputError
 from explorer_core.readers.read import read_table
@@ -77,7 +77,7 @@ def test_the_summary_is_that_of_a_groupby(result):
     bought, ours = log[log.amount > 0].groupby("customer"), summary_of(result.dataset.table).sort_index()
     theirs = [bought.ago.min(), bought.order.nunique(), log.groupby("customer").amount.sum(), bought.ago.max()]
     np.testing.assert_allclose(ours[[*RFM, "tenure"]], np.column_stack(theirs))
-    np.testing.assert_allclose(ours["average order"], ours.spend / ours.frequency)
+    np.testing.assert_allclose(ours["average order"], ours.spend / ours.frequency, atol=5.1e-5)  # it has 4 decimals
     assert result.spec.preparation.log == ("frequency", "spend")
 
 
@@ -146,7 +146,7 @@ def test_a_log_is_recognised_in_any_language(names):
     assert (changes["per"], changes["date"], changes["amount"]) == names
 
 
-def test_other_tables_with_dates_stay_plain():
+def test_other_tables_with_dates_are_no_logs():
     people = pd.DataFrame(customers()).assign(joined=LOG.date[::5].tolist()[:600], spend=LOG.amount[:600])
     months = pd.DataFrame({"month": pd.date_range("2024-01-01", periods=12, freq="MS")})
     others = {
@@ -156,7 +156,7 @@ def test_other_tables_with_dates_stay_plain():
         "prices": LOG[["customer", "date", "amount"]].set_axis(["firm", "date", "price"], axis=1),
         "trips": LOG.rename(columns={"customer": "pickup"}).assign(distance=LOG.amount.abs() ** 0.5),
     }
-    assert [name for name, frame in others.items() if recognise(table_of(frame), {})] == []
+    assert [name for name, frame in others.items() if KINDS["purchases"].recognise(table_of(frame), {}, False)] == []
     assert solve(LOG[:200], 2, kind="table").dataset.names == ("amount",)
     assert solve(LOG[:200], 2, per="department").dataset.table.n_rows == 3
 
@@ -203,6 +203,8 @@ def test_the_model_labels_a_later_log_and_a_summary(result, tmp_path):
     new = [["B-1", "Newcomer", "2025-01-20", "Tools", 25.0], ["B-2", "Returner", "2025-01-21", "Tools", 0.0]]
     later = model.predict(pd.concat([LOG, pd.DataFrame(new, columns=LOG.columns)], ignore_index=True))
     assert [result.names[j - 1] for j in later[-2:]] == ["New customers"] * 2
+    with pytest.raises(InputError, match=r"read two ways.*save the dates as"):
+        model.predict(LOG[:2].assign(date="01/02/2025"))
 
 
 def test_a_project_and_the_snippet_give_the_same_clusters(tmp_path, monkeypatch):
