@@ -9,7 +9,6 @@ import numpy as np
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe, label_column
-from explorer_core.data.coordinates import FAILED_LOOKUP
 from explorer_core.data.kinds import Kind, kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.name_matching import positions
@@ -230,8 +229,6 @@ class Dataset:
         if row in table.aside:
             return table.aside[row]
         reasons = ["You left it out."] if row in self.preparation.leave_out else []
-        if self.coordinates is not None:
-            reasons += [f"{FAILED_LOOKUP}."] * all(table.numbers(name)[row] == 0 for name in self.names)
         if row in self.directionless:
             reasons.append(f"{self.transform.no_direction}.")
         if self.preparation.missing == "median" or (self.preparation.missing == "nearest" and reasons):

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import MAX_LEVELS, describe, known_order
-from explorer_core.data.coordinates import are_misnamed, find_coordinates
+from explorer_core.data.coordinates import are_misnamed, find_coordinates, likely_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.places import Places
 from explorer_core.data.row_amounts import likely_weight, weight_fault
@@ -140,7 +140,7 @@ def for_places(preparation: Preparation, **changes: Any) -> Preparation:
 def on_map(dataset: Dataset) -> Preparation | None:
     """Return the options that treat the rows as weighted places on the globe, if they look like it and are not yet."""
     preparation = dataset.preparation
-    columns = find_coordinates(dataset.table)
+    columns = find_coordinates(dataset.table) or likely_coordinates(dataset.table)
     if columns is None or not dataset.kind.clusters_columns:
         return None
     if are_misnamed(dataset.table, columns):

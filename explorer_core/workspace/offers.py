@@ -132,7 +132,7 @@ def _after(taken: Taken, offer: Offer, given: Collection[str]) -> Taken | None:
 def _map(dataset: Dataset) -> Iterator[Offer]:
     if mapped := preparation_edits.on_map(dataset):
         finding = "These look like places."
-        if mapped.columns and mapped.columns != find_coordinates(dataset.table):
+        if mapped.columns and mapped.columns[::-1] == find_coordinates(dataset.table):
             finding = f"These look like places, if the names are swapped: {quoted(mapped.columns[0])} is the latitude."
         if mapped.weight:
             finding += f" They would be weighted by {quoted(mapped.weight)}."

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from explorer_core import InputError, read_model, solve
+from explorer_core.data.preparation_edits import on_map
 from explorer_core.readers.read import read_table
 from tests.support import shared
 
@@ -141,7 +142,9 @@ def test_other_measurements_in_range_stay_a_table(header, tmp_path):
 def test_unnamed_columns_are_ordered_by_their_ranges(tmp_path):
     places = known_places(0) * [1, 1] + [-10, -120]
     assert_read(written(tmp_path, None, named(places[:, ::-1].round(6))), places)
-    assert_read(written(tmp_path, ["name", "X", "Y"], named(known_places(0)[:, ::-1])), known_places(0), kind="places")
+    path = written(tmp_path, ["name", "X", "Y"], named(known_places(0)[:, ::-1]))
+    assert_read(path, known_places(0), kind="places")
+    assert on_map(solve(path, 2).dataset).columns == ("Y", "X")
 
 
 @pytest.mark.parametrize(
