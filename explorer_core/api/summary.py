@@ -146,7 +146,8 @@ def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
         columns.append(numbers(f"longest {places.unit}".strip(), longest_trips(result) * places.per_distance))
     if result.problem.metric.has_coordinates:
         for name, values in zip(dataset.names[:_SHOWN], dataset.sites_in_units(result).T, strict=False):
-            columns.append(numbers(phrases.label(name, 24), values))
+            is_noise = np.abs(values) < 1e-12 * np.abs(values).max()  # from scaling a 0 and scaling it back
+            columns.append(numbers(phrases.label(name, 24), np.where(is_noise, 0, values)))
     if len(dataset.names) > _SHOWN:
         columns.append(["…"] * (k + 1))
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]

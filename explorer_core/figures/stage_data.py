@@ -40,7 +40,7 @@ _ENDINGS: dict[StopReason, str] = {
     "converged": "Lloyd has come to rest.",
     "small gains": "Lloyd ends here, as a round gained almost nothing.",
     "round limit": "Lloyd ends here, at its limit on rounds.",
-    "interrupted": "You stopped the search. These are the best sites that it had found.",
+    "interrupted": "The search was stopped. These are the best sites that it had found.",
     "placed": "These sites were found without Lloyd's steps.",
 }
 _SCATTER = 0.04  # a standard deviation in the unfolded space, whose rows have length 1

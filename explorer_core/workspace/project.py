@@ -52,7 +52,7 @@ def read_project(content: bytes) -> tuple[Workspace, Dataset]:
     check_spec(work.spec)
     _check_work(work)
     dataset = prepare(table_of(work.spec.source), work.spec.preparation)
-    width = {"precomputed": 1, "shape": work.spec.k}.get(dataset.distance, dataset.X.shape[1])
+    width = dataset.metric.site_width(dataset.X.shape[1]) if dataset.metric.keeps_columns else work.spec.k
     if work.hand and work.hand.array.shape != (work.spec.k, width):
         raise damaged("the sites placed by hand do not fit the data")
     if run := work.adopted_run:

@@ -66,14 +66,13 @@ class Run:
 
 
 def _are_allowed(problem: Problem, sites: Array) -> bool:
-    on_table = problem.distance == "precomputed"
-    if sites.shape != (problem.k, 1 if on_table else problem.X.shape[1]):
+    if sites.shape != (problem.k, problem.metric.site_width(problem.X.shape[1])):
         return False
     if problem.fixed is not None and not np.allclose(sites[: problem.fixed_count], problem.fixed):
         return False
-    return (
-        bool(np.isin(sites, problem.places).all()) if on_table else np.allclose(problem.nearest_allowed(sites), sites)
-    )
+    if not problem.metric.has_coordinates:
+        return bool(np.isin(sites, problem.places).all())
+    return np.allclose(problem.nearest_allowed(sites), sites)
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def test_rare_and_missing_levels_share_the_grey():
     ("reason", "words"),
     [
         ("converged", "come to rest"),
-        ("interrupted", "You stopped the search"),
+        ("interrupted", "The search was stopped"),
         ("small gains", "gained almost nothing"),
         ("round limit", "limit on rounds"),
         ("placed", "without Lloyd's steps"),

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from explorer_core import cluster
+from explorer_core import cluster, solve
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import read_model
 from explorer_core.workspace import documents
@@ -78,3 +78,9 @@ def test_a_model_gives_the_labels_that_it_gave(name):
 def test_the_app_shows_the_notice():
     app = upload(open_app("data"), (STORED / "shared-label.cluster").read_bytes(), "old.cluster")
     assert "value labels were lost" in words(app, "notice")
+
+
+def test_a_project_that_was_scaled_by_auto_keeps_its_clusters():
+    result = solve(STORED.parent / "v1-auto-scale.cluster")
+    assert (result.spec.preparation.scale, result.sizes) == ("standard", [2, 17, 21])
+    assert solve(result.spec.source.file, 3).sizes == [13, 14, 13]

@@ -48,7 +48,7 @@ def silhouettes(result: Clustering) -> None:
     data, silhouette = session.dataset(), described.description(result).silhouettes
     if silhouette is None:
         lacking = "the distances between rows, which a table of distances to sites does not give"
-        needs = lacking if result.problem.distance == "precomputed" else "at least two clusters"
+        needs = "at least two clusters" if result.problem.metric.has_coordinates else lacking
         page.notice(f"A silhouette compares a row's cluster with the next one, so it takes {needs}.")
         return
     page.text(silhouette.sentence)

@@ -216,10 +216,10 @@ def test_many_columns_share_a_budget_of_dots_and_keep_their_ends():
     assert np.allclose(sorted(np.ptp(strip.x) for strip in strips), np.sort(np.ptp(X, axis=0)))
 
 
-def test_an_upload_that_needs_scaling_is_balanced_until_auto_is_asked_for():
+def test_an_upload_that_needs_scaling_is_balanced_until_another_is_chosen():
     app = open_app("data", PEOPLE)
-    assert control(app, "scale").value == "balanced"
-    control(app, "scale").set_value("auto").run()
+    assert (control(app, "scale").value, data_of(app).scale) == ("auto", "balanced")
+    control(app, "scale").set_value("standard").run()
     edit_column(app, "pay", "weight", 3.0)
     assert (data_of(app).scale, data_of(app).shares) == ("standard", {"age": 0.25, "pay": 0.75})
     assert data_of(edit_column(app, "pay", "use", "describe")).names == ("age",)
