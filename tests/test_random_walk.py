@@ -275,9 +275,16 @@ class InterruptedWalk:
         self.tab.get_by_role("tab", name=title).click()
 
     def _choose(self, key, label):
-        self._box(key).get_by_role("combobox").click()
-        self.tab.get_by_role("option", name=label, exact=True).click()
-        self.tab.keyboard.press("Escape")
+        """Try again if the list closes by itself, as it may while the fold around it is still opening."""
+        option = self.tab.get_by_role("option", name=label, exact=True)
+        for _ in range(6):
+            if not option.is_visible():
+                self._box(key).get_by_role("combobox").click()
+            with suppress(BrowserError):
+                option.click(timeout=10_000)
+                self.tab.keyboard.press("Escape")
+                return
+        raise AssertionError(f"{label} could not be chosen")
 
     def _box(self, key):
         return self.tab.locator(f"[class*=st-key-{key}]:visible")
