@@ -37,10 +37,8 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     """
     later = {name: options[name] for name in options if as_flags and KEYWORDS[name].type.needs_table}
     changes = stored({name: options[name] for name in options if name not in later}, KEYWORDS, as_flags)
-    if changes.get("distances") and "distance" in changes and (as_flags or changes["distance"] != Preparation.distance):
-        raise InputError(
-            "{} gives the distances, so there is no {} to choose.".format(*_spelled(as_flags, "distances", "distance"))
-        )
+    if as_flags and {"distances", "distance"} <= changes.keys():
+        raise InputError("--distances gives the distances, so there is no --distance to choose.")
     file = as_file(data)
     known = None
     if is_project(file.blob.content):
