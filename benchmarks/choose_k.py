@@ -77,7 +77,7 @@ def groups() -> None:
     header("2 to 8 groups", "separation", "sets", "right", "top silhouette is right", "on offer", "clear groups")
     for seed, (shape, separation) in enumerate(GROUPED, FIRST_SEED):
         sets = [(k, choose_k(X), highest_silhouette(X)) for X, k in grouped(shape, separation, seed)]
-        hits = [(advice.k == k, peer == k, k in advice.reasons, advice.clear) for k, advice, peer in sets]
+        hits = [(advice.k == k, peer == k, k in advice.reasons, bool(advice.clear)) for k, advice, peer in sets]
         row(SHAPES[shape].title, f"{separation}σ", len(sets), *np.sum(hits, axis=0))
 
 

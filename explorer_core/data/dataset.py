@@ -26,7 +26,6 @@ from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.readers.table import Mask, Table
 from explorer_core.spec import Preparation
 
-NO_DIRECTION = Transform.no_direction
 _MOST_REASONS = 30  # columns named for one row
 
 

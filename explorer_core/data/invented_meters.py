@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 # By kind of premises: its share, and each of its humps as (hour, width in hours, height over the base load).
-_PREMISES = {
+_PREMISES: dict[str, tuple[float, list[tuple[float, float, float]]]] = {
     "home": (0.45, [(7, 1.2, 1.2), (19, 2.0, 2.6)]),
     "office": (0.25, [(10, 2.0, 2.6), (14.5, 2.2, 2.2)]),
     "bakery": (0.12, [(5, 2.0, 3.2), (11, 3.0, 0.8)]),

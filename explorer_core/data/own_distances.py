@@ -151,7 +151,7 @@ def _completed(routes: Routes) -> tuple[Routes, int, tuple[str, ...]]:
     distances = routes.distances.copy()
     distances[found[both], both] = 0
     if len(both) >= max(distances.shape) - 1:  # a triangle lacks one place on each side
-        names = [*routes.origins, *(routes.sites[j] for j in np.flatnonzero(found < 0))]
+        names = [*routes.origins, *(routes.sites[j] for j in np.flatnonzero(found < 0).tolist())]
         check_size(len(names), len(names))
         square = np.full((len(names), len(names)), np.inf)
         square[: len(routes.origins), positions(routes.sites, names)] = distances
@@ -170,7 +170,8 @@ def _places(
     """Return a table of these names, and of the `others` columns in the table's `rows`. Further places have none."""
     n, known, columns = len(names), len(rows), [table.position(name) for name in others]
     values, blank = np.full((n, 1 + len(others)), np.nan, order="F"), np.ones((n, 1 + len(others)), bool, order="F")
-    values[:known, 1:], blank[:known, 1:] = table.values[np.ix_(rows, columns)], table.blank[np.ix_(rows, columns)]
+    cells = np.ix_(rows, np.array(columns, dtype=np.intp))
+    values[:known, 1:], blank[:known, 1:] = table.values[cells], table.blank[cells]
     blank[:, 0] = False
     cells = [names, *([*table.text(name, rows), *[""] * (n - known)] for name in others)]
     of_row = np.full(table.n_rows, -1)

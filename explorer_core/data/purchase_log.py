@@ -72,9 +72,9 @@ def summarise(table: Table, preparation: Preparation) -> Table:
             notes.append(f"{what}: {phrases.count(len(rows), 'line')} ({rows_named(rows, 3)} of the log).")
     counted = f"orders, by {quoted(preparation.order_id)}" if preparation.order_id else "lines"
     meaning = (
-        f"The log has {phrases.count(int(table.is_data.sum()), 'line')}, from {date_text(np.nanmin(days))} to "
-        f"{date_text(today)}. Recency is the days from a customer's last purchase to that last date, and tenure from "
-        f"their first. Frequency counts {counted}. Spend adds up {amount_text(preparation)}."
+        f"The log has {phrases.count(int(table.is_data.sum()), 'line')}, from {date_text(float(np.nanmin(days)))} "
+        f"to {date_text(float(today))}. Recency is the days from a customer's last purchase to that last date, and "
+        f"tenure from their first. Frequency counts {counted}. Spend adds up {amount_text(preparation)}."
     )
     numbers = measures | shares
     texts = {preparation.per: ids} | _traits(table, preparation, owners, n)
@@ -129,7 +129,7 @@ def _amounts(table: Table, preparation: Preparation, orders: Ints, known: Mask) 
     if is_negative[known].mean() > 0.5:
         is_negative = ~is_negative & (amounts > 0)
         notes.append("Most amounts are negative, so those are taken as the purchases.")
-    amounts = usable(np.where(is_negative, -amounts, amounts))
+    amounts[:] = usable(np.where(is_negative, -amounts, amounts))
     if preparation.order_id and not preparation.quantity and is_named(preparation.amount, "order_total"):
         _, firsts, numbers, sizes = np.unique(orders[known], return_index=True, return_inverse=True, return_counts=True)
         own = amounts[known]
@@ -148,7 +148,7 @@ def _shares(table: Table, preparation: Preparation, buyers: Ints, amounts: Array
     code_of = {phrases.tidy(value): code for code, value in enumerate(cells.to_pylist())}
 
     def sums(lines: Mask) -> Array:
-        return np.bincount(buyers[lines], amounts[lines], n)
+        return np.bincount(buyers[lines], amounts[lines], n).astype(float)
 
     total = sums(buyers >= 0)
     return {

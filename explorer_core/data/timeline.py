@@ -101,8 +101,8 @@ def _read(title: str) -> list[tuple[str, str, list[Moment]]]:
                 found.append((unit, rest, [(*numbers, number)]))
     if year := re.search(rf"(?<!\d){_YEAR}(?!\d)", title):
         found.append(("year", title, [(int(year[0]),)]))
-    elif len(numbers) == 1:
-        found += [(units[word], title, [(numbers[0],)]) for word in words if word in units][:1]
+    elif len(numbers) == 1 and (named := [units[word] for word in words if word in units]):
+        found.append((named[0], title, [(numbers[0],)]))
     return found
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from explorer_core import limits, phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.coordinates import check_coordinates, failed_lookups, own_columns, reaches_zero
-from explorer_core.data.dataset import NO_DIRECTION
 from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
 from explorer_core.data.kinds.set_up import Question
@@ -115,7 +114,7 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
     if metric.ignores_length and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
-        notes.append(f"{NO_DIRECTION} in {rows_named(zeros)}: left out.")
+        notes.append(f"{transform.no_direction} in {rows_named(zeros)}: left out.")
         usable[zeros] = False
     if metric.is_curved and not reaches_zero(np.array(model.sites)):
         failed, said = failed_lookups(table, values, complete)

@@ -25,7 +25,9 @@ def curve_chart(groups: CurveGroups, names: Sequence[str], height: int = 420, le
         fig.add_scatter(**ring, **look, hoverinfo="skip", showlegend=False, legendgroup=str(j))
     for j in groups.drawn:
         name = short(numbered(names)[j], 40)
-        hovers = [f"{name}<br>{short(groups.label(i))}: {short(groups.amount(groups.means[j, i]))}" for i in steps]
+        hovers = [
+            f"{name}<br>{short(groups.label(i))}: {short(groups.amount(groups.means[j, i]))}" for i in steps.tolist()
+        ]
         line = {"mode": "lines", "line": {"color": colour(j), "width": 3}, "hovertext": hovers, "hoverinfo": "text"}
         fig.add_scatter(x=steps, y=groups.means[j], name=name, legendgroup=str(j), **line)
     for j in groups.drawn:

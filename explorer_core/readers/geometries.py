@@ -39,7 +39,8 @@ def points_in(shapes: Sequence[Any]) -> Array:
             xy[i] = (shape.get("coordinates") or xy[i])[:2]
         elif shape:
             shapely = library("shapely")
-            read = {dict: shapely.from_geojson, str: shapely.from_wkt, bytes: shapely.from_wkb}[type(shape)]
+            readers: dict[type, Any] = {dict: shapely.from_geojson, str: shapely.from_wkt, bytes: shapely.from_wkb}
+            read = readers[type(shape)]
             found = read(json.dumps(shape) if isinstance(shape, dict) else shape, on_invalid="fix")
             if found is not None and not found.is_empty:
                 centre = found.centroid  # the best single stand-in, but a bay or a ring does not contain its own

@@ -172,3 +172,10 @@ def test_the_app_draws_curves_and_has_a_switch_for_size():
     settle(checked(control(app, "size-counts").set_value(True).run()))
     assert "variation in the 300 curves" in words(app, "headline")
     assert len(bands(settle(visit(app, "results")))) == 4
+
+
+def test_weeks_that_few_rows_have_in_full_stay_a_table():
+    ranks = np.random.default_rng(0).uniform(40, 60, (50, 12))
+    ranks[1:, 8:] = np.nan
+    result = solve(pd.DataFrame(ranks, columns=[f"week {n}" for n in range(1, 13)]), 2)
+    assert (result.kind, sum(result.sizes)) == ("table", 50)

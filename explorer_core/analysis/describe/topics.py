@@ -50,9 +50,9 @@ def key_phrases(data: Dataset, result: Clustering, column: str) -> list[list[Key
         texts = Counter(data.table.text(column, data.rows[rows[spread_rows(len(rows), SAMPLE)]]))
         uses, different = Counter[str](), Counter[str]()
         for text, times in texts.items():
-            own = set(_phrases_in(text[:_READ]))
-            different.update(own)
-            uses.update(dict.fromkeys(own, times))
+            in_text = set(_phrases_in(text[:_READ]))
+            different.update(in_text)
+            uses.update(dict.fromkeys(in_text, times))
         size = texts.total()
         shares.append({phrase: n / size for phrase, n in uses.items()})
         repeated.append(sorted(phrase for phrase, n in different.items() if n > 1))

@@ -107,7 +107,10 @@ def _timeline(table: Table, given: Options, asked: bool, heading: str = "") -> T
     others = set(default_columns(table)) - {*timeline.titles, *aside}
     if len(others) > _MOST_OTHERS * len(timeline.titles):
         return None
-    sizes = np.abs(_sample(table, timeline.titles)).sum(axis=0)
+    values = _sample(table, timeline.titles)
+    if np.isnan(values).any(axis=1).mean() > 0.5:  # most rows would be left out for their gaps
+        return None
+    sizes = np.nansum(np.abs(values), axis=0)
     jumps = np.maximum(sizes[1:], sizes[:-1]) > _JUMP * np.minimum(sizes[1:], sizes[:-1])
     return timeline if jumps.mean() < 0.5 else None
 
@@ -117,7 +120,7 @@ def _numbered_hours(table: Table, columns: tuple[str, ...]) -> Timeline | None:
     numbered = {name: match for name in columns if (match := re.fullmatch(r"(?i)h?[_ ]?(\d\d?)h?", name))}
     if [int(match[1]) for match in numbered.values()] not in _HOURS:
         return None
-    values = _sample(table, tuple(numbered))
+    values = np.nan_to_num(_sample(table, tuple(numbered)))
     # From one unrelated column to the next, the mean squared step is twice the variance.
     is_smooth = (np.diff(values) ** 2).mean() < values.var(axis=1).mean()
     return Timeline(tuple(numbered), tuple(numbered), "hour", repeats=True) if is_smooth else None
@@ -126,4 +129,4 @@ def _numbered_hours(table: Table, columns: tuple[str, ...]) -> Timeline | None:
 def _sample(table: Table, columns: tuple[str, ...]) -> Array:
     rows = np.flatnonzero(table.is_data)
     rows = rows[spread_rows(len(rows), _SAMPLE)]
-    return np.nan_to_num(table.values[np.ix_(rows, [table.position(name) for name in columns])])
+    return table.values[np.ix_(rows, np.array([table.position(name) for name in columns]))]
