@@ -50,7 +50,11 @@ def test_every_source_opens_with_its_own_k(data):
     assert words(app, "headline").startswith(
         (f"{k} groups explain", f"{k} depots", f"The 480 texts of Tickets fall into {k} topics")
     )
-    assert canvas_data(app, "stage")["run"]["k"] == k
+    if data == "meters":  # curves are drawn as a line for each group, in place of the stage
+        (chart,) = app.get("plotly_chart")
+        assert chart.proto.spec.count('"mode":"lines"') == k
+    else:
+        assert canvas_data(app, "stage")["run"]["k"] == k
 
 
 @pytest.mark.usefixtures("_no_hurry")

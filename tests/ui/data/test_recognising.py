@@ -30,7 +30,7 @@ def test_the_kind_can_be_chosen():
 def test_another_reading_is_recognised_afresh():
     app = open_app("data", CITIES)
     checked(control(app, "read_header").set_value("None").run())
-    assert (spec(app).preparation, spec(app).problem.objective) == (Preparation(), "means")
+    assert spec(app).preparation == Preparation(("Column 3", "Column 4"), distance="haversine")
     checked(control(app, "read_header").set_value("Row 1").run())
     assert (spec(app).preparation.weight, spec(app).problem.objective) == ("pop", "median")
 
