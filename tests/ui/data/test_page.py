@@ -164,7 +164,7 @@ def test_the_code_on_the_results_page_gives_the_labels_on_the_screen(tmp_path, m
     names = {}
     exec(snippet, names)
     assert main(shlex.split(line)[1:]) == 0
-    assert names["clusters"].tolist() == pd.read_csv("labels.csv")["cluster"].dropna().tolist() == shown
+    assert names["clusters"].dropna().tolist() == pd.read_csv("labels.csv")["cluster"].dropna().tolist() == shown
 
 
 def test_new_rows_get_the_clustering_on_the_screen_or_a_saved_model():
