@@ -174,4 +174,4 @@ def test_the_cuts_close_the_gap_of_iris_while_one_watches(new_tab):
     tab.get_by_text("Add the cuts", exact=True).click()
     expect(tab.locator(".headline")).to_contain_text(re.compile(r"cuts.* less than 78\.8[45].* rounds to"))
     tab.get_by_text("Kernel", exact=True).click()
-    expect(tab.get_by_text("copies a Gaussian kernel")).to_be_visible()
+    expect(tab.get_by_text("is fitted to a Gaussian kernel")).to_be_visible()
