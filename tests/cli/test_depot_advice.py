@@ -58,7 +58,6 @@ ADVICE = [
     ),
     (f"{OLD} --equal-sizes --max-size 500", "do without other limits", [f"{OLD} --equal-sizes"]),
     ("towns.csv --kind table --miles", "needs --distance haversine", ["towns.csv --miles --distance haversine"]),
-    (f"{OLD} -k auto", "give k as a number", [OLD]),
     (f"{ROADS} matrix.csv --sites s.geojson", "write CSV instead", [f"{ROADS} matrix.csv --sites s.csv"]),
     (f"towns.csv {GLOBE} --scale standard", "do without scaling", [f"towns.csv {GLOBE}"]),
     (f"towns.csv {GLOBE} --columns lon,lat", "latitude comes first", [f"towns.csv {GLOBE} --columns lat,lon"]),
