@@ -17,7 +17,6 @@ job.wait(0.15)
 
 
 def draw() -> None:
-    group_count.end_of_clicks()
     if (survey := job.latest) is None:
         page.headline("Looking for groups…")
         live.stop_or_continue(job, "survey")

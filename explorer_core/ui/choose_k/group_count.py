@@ -11,6 +11,7 @@ from explorer_core.figures.k_charts import MEANINGS, measure_charts, thumbnail
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
 from explorer_core.ui.data.offers import gravest
+from explorer_core.ui.streamlit_internals import run_marker
 from explorer_core.ui.widgets import live, page
 
 _DOING = {
@@ -107,11 +108,10 @@ def thumbnails(survey: KScan) -> None:
 
 def _take(k: int) -> None:
     # Quick clicks reach one run together, and Streamlit calls back for the latest first. That one must stand.
-    session.change(k=session.scratch().setdefault("k taken", k))
-
-
-def end_of_clicks() -> None:
-    session.scratch().pop("k taken", None)
+    run, taken = session.scratch().get("k taken", (None, k))
+    if run is not run_marker():
+        run, taken = session.scratch()["k taken"] = run_marker(), k
+    session.change(k=taken)
 
 
 def numbers(survey: KScan) -> None:

@@ -32,6 +32,12 @@ def session_id() -> str:
     return context.session_id if context else ""
 
 
+def run_marker() -> object:
+    """Return an object that is the same throughout one run of the script and its callbacks, and another in the next."""
+    context = get_script_run_ctx()
+    return context.cursors if context else object()
+
+
 def rerun(session: str) -> None:
     """Have another tab draw its page again, if it is connected. Any thread may call this."""
     server = runtime.get_instance()
