@@ -7,8 +7,8 @@ from starlette.middleware import Middleware
 
 from explorer_core.errors import InputError
 from explorer_core.ui import address, housekeeping, memory, recent_work, scene_navigation, sidebar
+from explorer_core.ui.allowed_hosts import HostGuard
 from explorer_core.ui.data import depot_controls, draft, text_controls
-from explorer_core.ui.hosts import HostGuard
 from explorer_core.ui.streamlit_internals.polling import LeanPolling
 from explorer_core.ui.widgets import live, page
 from explorer_core.ui.widgets.canvas import WEB, canvas, modules_route

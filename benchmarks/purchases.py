@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import header, row
-from explorer_core.api.keywords import specify
+from explorer_core.api.option_parsing import specify
 from explorer_core.readers.read import read_table
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from explorer_core.lessons.teaching_sample import scaling_notes
 from explorer_core.ui import session
-from explorer_core.ui.sdp_nmf import relaxation_panels, sdp_job, shape_panels
+from explorer_core.ui.sdp_nmf import relaxation_panels, sdp_job, spectral_panels
 from explorer_core.ui.widgets import lesson, page
 
 CUTS = (
@@ -12,9 +12,9 @@ CUTS = (
     "with h. Each one can only raise the bound."
 )
 
-if shape_panels.applies():
+if spectral_panels.applies():
     lesson.style()
-    shape_panels.show()
+    spectral_panels.show()
     st.stop()
 
 excerpt = sdp_job.excerpt()

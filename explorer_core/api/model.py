@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from explorer_core.api.data_frames import cluster_series
-from explorer_core.api.keywords import FOR_READING, stored
+from explorer_core.api.option_parsing import FOR_READING, stored
 from explorer_core.data.texts.sentence_model import fetching
 from explorer_core.errors import InputError
 from explorer_core.export import saved_model

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from explorer_core import phrases
 from explorer_core.api.data_frames import own_copy
-from explorer_core.api.keywords import FOR_LOADING, KEYWORDS, specify, stored, with_options
+from explorer_core.api.option_parsing import FOR_LOADING, KEYWORDS, specify, stored, with_options
 from explorer_core.api.result import Result
 from explorer_core.data.dataset import Dataset
 from explorer_core.problem.argument_checks import check_k

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from explorer_core.api import exports, summary
-from explorer_core.api.keywords import FOR_READING, KEYWORDS, stored
+from explorer_core.api.option_parsing import FOR_READING, KEYWORDS, stored
 from explorer_core.api.result import STORY_SECONDS, Result
 from explorer_core.api.solve import search, set_up
 from explorer_core.cli.streams import show, table_file, tell

@@ -22,7 +22,10 @@ _GRID = 90  # corners each way on which the cells' borders are traced
 
 @dataclass(frozen=True, eq=False)
 class PlaceView(Layout):
-    """Places on a map's `projection`, or in a sketch without one. A table of distances has its `columns` at (m, 2)."""
+    """The layout of places: on a map's `projection`, or in a sketch without one.
+
+    With a table of distances, `columns` (m, 2) are the positions of its m candidate sites.
+    """
 
     projection: Projection | None
     columns: Array | None = None

@@ -39,7 +39,7 @@ def bounds(incumbent: Incumbent, request: Request) -> Bounds:
     return in_turn(METHODS, incumbent, request)
 
 
-def _placing(kind: str, problem: Problem) -> bool:
+def _can_prove_new_sites(kind: str, problem: Problem) -> bool:
     """Whether evidence of this kind is valid, there is a site to place, and every row counts.
 
     Other problems come here through `surrogates`.
@@ -47,9 +47,9 @@ def _placing(kind: str, problem: Problem) -> bool:
     return problem.fixed_count < problem.k and problem.counts_every_row and can_prove(kind, problem)
 
 
-def _free(kind: str, problem: Problem) -> bool:
-    """Whether `_placing` holds, and sites may stand anywhere."""
-    return _placing(kind, problem) and not problem.is_discrete
+def _can_prove_free_sites(kind: str, problem: Problem) -> bool:
+    """Whether evidence of this kind is valid, every row counts, and there is a site to place anywhere."""
+    return _can_prove_new_sites(kind, problem) and not problem.is_discrete
 
 
 def _is_convex(problem: Problem) -> bool:
@@ -58,7 +58,7 @@ def _is_convex(problem: Problem) -> bool:
 
 def _whole(kind: str, problem: Problem) -> bool:
     """Whether `_free` holds, the cost is not convex, and the rows are few enough to take all at once."""
-    return _free(kind, problem) and not _is_convex(problem) and len(problem.X) <= sdp_dual.MAX_POINTS
+    return _can_prove_free_sites(kind, problem) and not _is_convex(problem) and len(problem.X) <= sdp_dual.MAX_POINTS
 
 
 def _has_free_relaxation(problem: Problem) -> bool:
@@ -210,7 +210,7 @@ METHODS = (
     ),
     BoundMethod(
         "k-center witnesses",
-        applies=lambda problem: _placing("uncovered", problem),
+        applies=lambda problem: _can_prove_new_sites("uncovered", problem),
         run=lambda incumbent, request: kcenter_bound.bounds(incumbent, request.gap),
     ),
     BoundMethod(
@@ -225,12 +225,12 @@ METHODS = (
     ),
     BoundMethod(
         "principal components",
-        applies=lambda problem: _free("spectral", problem),
+        applies=lambda problem: _can_prove_free_sites("spectral", problem),
         run=_pca,
     ),
     BoundMethod(
         "convex duality for one median",
-        applies=lambda problem: _free("balance", problem) and problem.k == 1,
+        applies=lambda problem: _can_prove_free_sites("balance", problem) and problem.k == 1,
         run=lambda incumbent, request: free_median.single(incumbent),
     ),
     BoundMethod(
@@ -240,7 +240,9 @@ METHODS = (
     ),
     BoundMethod(
         "a coreset, then blocks",
-        applies=lambda problem: _free("blocks", problem) and can_prove("boxes", problem) and not _is_convex(problem),
+        applies=lambda problem: (
+            _can_prove_free_sites("blocks", problem) and can_prove("boxes", problem) and not _is_convex(problem)
+        ),
         run=_coreset_then_blocks,
     ),
     BoundMethod(

@@ -11,7 +11,7 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from explorer_core.errors import InputError
-from explorer_core.ui.hosts import is_loopback
+from explorer_core.ui.allowed_hosts import is_loopback
 from explorer_core.workspace.folders import DiskFolder, MemoryFolder, home, write_privately
 from explorer_core.workspace.store import Recent, Store, StoreFull, marks_of
 from explorer_core.workspace.tab_state import TabState

@@ -9,11 +9,11 @@ import streamlit as st
 
 from explorer_core import phrases
 from explorer_core.arrays import Array
-from explorer_core.figures import geometry_charts
+from explorer_core.figures import dimensionality_charts
 from explorer_core.geometry.plane_view import View, sample_rows, view_of
 from explorer_core.geometry.voronoi_diagram import voronoi
 from explorer_core.lessons import dimensionality, linear_fits
-from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
+from explorer_core.lessons.point_location import box_around, more_sites, most_comparisons, slabs
 from explorer_core.lessons.teaching_sample import PlaneSample, numbered_like, solving
 from explorer_core.problem.problem import Problem
 from explorer_core.ui import session
@@ -73,9 +73,9 @@ def many_dimensions() -> None:
         measures = live.latest(job)
         page.headline(_dimensions_headline(measures))
         charts = {
-            f"The diagram of {dimensionality.DIAGRAM_SITES} sites": geometry_charts.diagram_sizes,
-            f"A k-d tree of {dimensionality.TREE_SITES:,} sites": geometry_charts.tree_work,
-            "The tree's speed": geometry_charts.tree_speeds,
+            f"The diagram of {dimensionality.DIAGRAM_SITES} sites": dimensionality_charts.diagram_sizes,
+            f"A k-d tree of {dimensionality.TREE_SITES:,} sites": dimensionality_charts.tree_work,
+            "The tree's speed": dimensionality_charts.tree_speeds,
         }
         for column, (name, chart) in zip(st.columns(3), charts.items(), strict=True):
             with column:

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from explorer_core.errors import InputError
+from explorer_core.ui.allowed_hosts import PUBLIC_HOST_VARIABLE, is_loopback, public_host
 from explorer_core.ui.autosave import KEEP_VARIABLE
-from explorer_core.ui.hosts import PUBLIC_HOST_VARIABLE, is_loopback, public_host
 from explorer_core.ui.memory import MEMORY_VARIABLE, memory_cap
 
 FILE_VARIABLE = "CLUSTER_EXPLORER_FILE"

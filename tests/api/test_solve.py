@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from explorer_core import InputError, load, read_model, solve, verify
-from explorer_core.api.keywords import KEYWORDS
+from explorer_core.api.option_parsing import KEYWORDS
 from explorer_core.cli import main
 from tests.apps import open_app
 from tests.support import shared

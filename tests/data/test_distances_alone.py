@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from explorer_core import InputError, read_model, solve
-from explorer_core.api.keywords import specify
+from explorer_core.api.option_parsing import specify
 from explorer_core.api.snippet import python_snippet
 from explorer_core.cli import main
 from explorer_core.data.distance_tables import minutes_in

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from explorer_core import InputError, load, solve
-from explorer_core.api.keywords import specify
+from explorer_core.api.option_parsing import specify
 from explorer_core.api.snippet import command_line, python_snippet
 from explorer_core.cli import main
 from explorer_core.data.kinds import KINDS, kind_of, recognise

@@ -6,7 +6,7 @@ from scipy.spatial import cKDTree
 
 from explorer_core import voronoi
 from explorer_core.lessons import dimensionality, linear_fits
-from explorer_core.lessons.post_office import box_around, more_sites, most_comparisons, slabs
+from explorer_core.lessons.point_location import box_around, more_sites, most_comparisons, slabs
 from explorer_core.problem.euclidean import nearest
 
 RANDOM = np.random.default_rng(0).random((100, 2))

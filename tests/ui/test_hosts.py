@@ -1,7 +1,7 @@
 import pytest
 
 from explorer_core import InputError
-from explorer_core.ui.hosts import public_host, refusal
+from explorer_core.ui.allowed_hosts import public_host, refusal
 
 LOOPBACK, NETWORK = "127.0.0.1", "0.0.0.0"
 PUBLIC = ["clusters.example", "team.example:8443"]

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 
 from explorer_core import cluster, voronoi
 from explorer_core.figures import stage_data
-from explorer_core.lessons.post_office import box_around, most_comparisons, slabs
+from explorer_core.lessons.point_location import box_around, most_comparisons, slabs
 from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.objectives import CHOICES
 

@@ -114,7 +114,7 @@ class ProfileLine:
 
     @property
     def totals(self) -> Array:
-        """The column's sum in each cluster, (k,); for a rate, the rows with these values."""
+        """The column's sum in each cluster, (k,); for a rate, the number of rows that it counts."""
         return np.nan_to_num(self.means) * self.weights
 
     @property

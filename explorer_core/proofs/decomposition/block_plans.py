@@ -63,7 +63,7 @@ def block_plan(problem: Problem) -> Plan:
     fewest, most = _SMALLEST_RANGE
     smallest = min(max(fewest, _ROWS_PER_SITE * k), most)
     by_sdp = problem.objective == MEANS
-    if d <= column_generation.quick_axes(problem) or not (by_sdp or free_median.can_free(problem)):
+    if d <= column_generation.quick_axes(problem) or not (by_sdp or free_median.medoid_bound_applies(problem)):
         block_seconds = partial(budgets.column_generation_pace, min(d, budgets.FEW_AXES), k)
         return Plan(
             _by_column_generation, block_seconds, max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_COLUMN_GENERATION

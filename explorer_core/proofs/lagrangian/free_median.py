@@ -25,7 +25,7 @@ def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
     """Yield bounds by medoids if column generation is slow, then by that on ever more axes. A block is not `alone`."""
     X = incumbent.problem.X
     d = X.shape[1]
-    if can_free(incumbent.problem) and (d > FEW_AXES or (d == FEW_AXES and alone)):
+    if medoid_bound_applies(incumbent.problem) and (d > FEW_AXES or (d == FEW_AXES and alone)):
         yield from from_medoids(incumbent.best)
     axis_counts = (2, FEW_AXES, min(d, MAX_AXES)) if alone and d > FEW_AXES else (FEW_AXES,)
     for count in axis_counts:
@@ -35,8 +35,8 @@ def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
             yield from column_generation.bounds(incumbent, gap, axes, alone)
 
 
-def can_free(problem: Problem) -> bool:
-    """Whether a bound for medoids is to be had, and says anything about this problem."""
+def medoid_bound_applies(problem: Problem) -> bool:
+    """Return whether a bound for sites on rows can be computed, and gives one for this problem's free sites."""
     return applies("freed", problem) and applies("prices", replace(problem, on_rows=True))
 
 

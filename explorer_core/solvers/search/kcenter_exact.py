@@ -38,7 +38,7 @@ def narrowing(
     If `hopeful`, every cover of the witnesses is polished on all the rows; otherwise only one that covers them all.
     """
     start = problem.assign(sites)
-    witnesses = worst_served(_counted(problem, start), 0)
+    witnesses = worst_served(_hiding_weightless_rows(problem, start), 0)
     state = Cover(sites, _radius(problem, start), witnesses[:0], 0.0)
     yield state
     # The last aim is just inside the gap, so that rounding cannot leave it open.
@@ -54,7 +54,7 @@ def narrowing(
             spare = np.repeat(centres[:1], problem.k - len(centres), axis=0)
             sites = np.concatenate([centres, spare])
             found = problem.assign(discrete_lloyd.spread(problem, sites) if discrete_lloyd.applies(problem) else sites)
-            new = np.setdiff1d(worst_served(_counted(problem, found), radius**2), witnesses)
+            new = np.setdiff1d(worst_served(_hiding_weightless_rows(problem, found), radius**2), witnesses)
             witnesses = np.append(witnesses, new)
             if hopeful:
                 found = finish(rounds(problem, found)).solution
@@ -87,7 +87,7 @@ def _lifted(problem: Problem, witnesses: Ints, radius: float) -> float:
     return max(radius, float(np.sqrt(squared[squared > radius**2].min())) * (1 - _CLOSED))
 
 
-def _counted(problem: Problem, solution: Solution) -> Solution:
+def _hiding_weightless_rows(problem: Problem, solution: Solution) -> Solution:
     """Put the rows of weight 0 nearer than any other, so that none becomes a witness."""
     if problem.sample_weight is None:
         return solution
@@ -95,4 +95,4 @@ def _counted(problem: Problem, solution: Solution) -> Solution:
 
 
 def _radius(problem: Problem, solution: Solution) -> float:
-    return float(np.sqrt(_counted(problem, solution).squared.max()))
+    return float(np.sqrt(_hiding_weightless_rows(problem, solution).squared.max()))

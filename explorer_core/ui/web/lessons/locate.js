@@ -22,7 +22,7 @@ function findStrip(walls, x, probes) {
   });
 }
 
-/** The slab by its walls, then the cell by the borders that cross the slab. lessons/post_office.py builds them. */
+/** The slab by its walls, then the cell by the borders that cross the slab. lessons/point_location.py builds them. */
 export function locate(query, sites, { walls, stacks }) {
   const probes = [], slab = findStrip(walls, query[0], probes), stack = stacks[slab];
   const level = bisect(stack.length - 1, (i) => {
