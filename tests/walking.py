@@ -89,7 +89,7 @@ def check_downloads(files, names, sizes, source=None):
     model = read_model(files["Model (JSON)"])
     assert len(model.names) == len(names), "The model disagrees with the screen"
     if source:
-        labelled = assign_file(model, source.file.blob.content, source.file.name, distances=source.distances)
+        labelled = assign_file(model, source.file.blob.content, source.file.name, source.file.reading, source.distances)
         again, clustered = labelled.labelled.added()["cluster"], rows["cluster"].notna()
         assert list(again[clustered]) == list(rows["cluster"][clustered]), "The model disagrees with the CSV file"
 

@@ -57,7 +57,7 @@ def _is_convex(problem: Problem) -> bool:
 
 
 def _whole(kind: str, problem: Problem) -> bool:
-    """Whether `_free` holds, the cost is not convex, and the rows are few enough to take all at once."""
+    """Whether free sites can be proven, the cost is not convex, and the rows are few enough to take all at once."""
     return _can_prove_free_sites(kind, problem) and not _is_convex(problem) and len(problem.X) <= sdp_dual.MAX_POINTS
 
 

@@ -20,7 +20,7 @@ from explorer_core.data.answer_order import suggested_order
 from explorer_core.data.columns import describe, ids_by_spread
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import records_of
-from explorer_core.data.distance_tables import distance_table, likeliest_routes, read_routes
+from explorer_core.data.distance_tables import coordinates_beside, distance_table, likeliest_routes, read_routes
 from explorer_core.data.missing_codes import SURE
 from explorer_core.data.name_matching import best_match
 from explorer_core.data.pivot import pivoted
@@ -46,6 +46,7 @@ _FOLLOW = "The groups were found again, and names follow their rows where they c
 _GARBLED = "This work keeps the Western encoding that it was saved with. If names look garbled, choose another."
 _SHORT = "This work keeps lines with too few cells, as when it was saved. “How the file is read” can leave them out."
 _EXPLICIT = "This TSPLIB file lists distances, not coordinates. It is read as plain text, as when this work was saved."
+_NOT_SITES = "When this work was saved, latitude and longitude were taken for sites. Choose any existing sites again."
 _SIGNS = "When this work was saved, coordinates to the south and west lost their sign."
 BlobHook = Callable[[type, Any], Any]
 
@@ -139,6 +140,11 @@ def _write_out_reading(work: Any, read_blob: Callable[[str], bytes]) -> None:
     for spec in objects_with(work, "source"):
         with suppress(*_UNREADABLE):
             if _migrate_settings(spec, tables[id(spec["source"]["file"])]):
+                corrected.add(id(spec))
+        with suppress(*_UNREADABLE):
+            if _had_coordinates_as_sites(tables[id(spec["choices"]["distances"])]):
+                spec["problem"]["pins"] = []
+                spec["source"]["file"]["notice"] = f"{_NOT_SITES} {_FOLLOW}"
                 corrected.add(id(spec))
     for workspace in objects_with(work, "looks"):  # sites for other points than today's would be refused
         if id(workspace.get("settings")) in corrected:
@@ -289,6 +295,12 @@ def _migrate(spec: Json, blob_named: BlobHook) -> list[str]:
     pins = [places[pin] if isinstance(pin, str) else pin for pin in spec["problem"]["pins"]]
     spec["problem"]["pins"] = list(filter(None, pins))
     return [label for label, place in places.items() if place is None]
+
+
+def _had_coordinates_as_sites(distances: Table) -> bool:
+    """Return whether this is a matrix with columns of latitude and longitude, which version 1 took for sites."""
+    names = distances.text(distances.columns[0]).tolist()
+    return len(set(names)) == len(names) and bool(coordinates_beside(distances, names))
 
 
 def _former_key(table: Table, preparation: Preparation) -> str | None:

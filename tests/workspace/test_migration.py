@@ -88,3 +88,9 @@ def test_a_project_that_was_scaled_by_auto_keeps_its_clusters():
     result = solve(STORED.parent / "v1-auto-scale.cluster")
     assert (result.spec.preparation.scale, result.sizes) == ("standard", [2, 17, 21])
     assert solve(result.spec.source.file, 3).sizes == [13, 14, 13]
+
+
+def test_coordinates_that_were_taken_for_sites_are_corrected_with_a_notice():
+    result = solve(STORED.parent / "v1-coordinates-as-sites.cluster")
+    assert (result.dataset.site_columns, result.spec.problem.pins) == (("North", "South", "West"), ())
+    assert "latitude and longitude were taken for sites" in result.spec.source.file.notice
