@@ -1,6 +1,7 @@
 """The rule by which new points get a cluster. The estimator and saved models both label rows through it."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Predictor:
     @classmethod
     def of(cls, result: Clustering) -> "Predictor":
         problem = result.problem
-        shape = problem.embedding if isinstance(problem.embedding, Shape) else None
+        shape = None if problem.metric.keeps_columns else cast(Shape, problem.embedding)
         return cls(result.solution.sites, problem.metric, problem.objective, result.solution.offsets, shape)
 
     def problem(self, X: Array, sample_weight: Array | None = None) -> Problem:
