@@ -170,8 +170,8 @@ def _places(
     """Return a table of these names, and of the `others` columns in the table's `rows`. Further places have none."""
     n, known, columns = len(names), len(rows), [table.position(name) for name in others]
     values, blank = np.full((n, 1 + len(others)), np.nan, order="F"), np.ones((n, 1 + len(others)), bool, order="F")
-    cells = np.ix_(rows, np.array(columns, dtype=np.intp))
-    values[:known, 1:], blank[:known, 1:] = table.values[cells], table.blank[cells]
+    block = np.ix_(rows, np.array(columns, dtype=np.intp))
+    values[:known, 1:], blank[:known, 1:] = table.values[block], table.blank[block]
     blank[:, 0] = False
     cells = [names, *([*table.text(name, rows), *[""] * (n - known)] for name in others)]
     of_row = np.full(table.n_rows, -1)
