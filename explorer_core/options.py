@@ -251,6 +251,10 @@ class Option:
         except ValueError as error:
             raise InputError(f"{self.flag} {error}.") from None
 
+    def is_in_bounds(self, value: Any) -> bool:
+        """Return whether a stored value lies within the `bounds`, if there are any."""
+        return not self.bounds or value is None or self.bounds[0] <= value <= self.bounds[1]
+
     def words(self, plain: Any) -> list[str]:
         """Return the words of a command line that give this plain value."""
         if isinstance(self.type, Switch):
@@ -295,8 +299,8 @@ def check_shown(*parts: Any) -> None:
             value = getattr(part, name)
             if isinstance(declared.type, Choice | Number):
                 declared.stored(value)
-            low, high = declared.bounds or (None, None)
-            if declared.bounds and value is not None and not low <= value <= high:
+            if not declared.is_in_bounds(value):
+                low, high = declared.bounds
                 raise InputError(
                     f"In the app and in a project, {name} must be from {low:,} to {high:,}, not {value:,}."
                 )

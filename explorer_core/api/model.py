@@ -41,9 +41,8 @@ class SavedModel:
             The options of `solve` that say how a file is read, such as `sheet`.
         """
         labelled = self.assign(data, distances, stored(reading, FOR_READING)).labelled
-        return cluster_series(
-            labelled, data if len(getattr(data, "shape", ())) and len(data) == labelled.table.n_rows else None
-        )
+        has_same_rows = isinstance(data, pd.DataFrame) and len(data) == labelled.table.n_rows
+        return cluster_series(labelled, data if has_same_rows else None)
 
     def assign(self, data: Any, distances: Any, reading: dict[str, Any]) -> Assigned:
         """Label new rows as `predict` does, and return them with notes. `reading` holds fields of ReadOptions."""

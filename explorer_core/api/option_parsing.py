@@ -18,11 +18,10 @@ from explorer_core.data.transform import levels_in
 from explorer_core.errors import InputError
 from explorer_core.options import Choice, Numbers, Option, Switch, Vocabulary, options_of
 from explorer_core.phrases import listed, quoted
-from explorer_core.problem.metrics import METRICS
 from explorer_core.readers.frames import as_file
 from explorer_core.readers.table import ReadOptions, Table, number_text
 from explorer_core.runtime.progress import finish_reporting
-from explorer_core.spec import FILE, Preparation, Source, Spec, take_fields
+from explorer_core.spec import FILE, Preparation, Source, take_fields
 from explorer_core.workspace.opening import open_table
 from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.project import is_project, read_project
@@ -47,19 +46,15 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     file = as_file(data)
     if model := changes.get("text_model"):  # the user's own word, which a name in a project is not
         finish_reporting(fetching(model))
-    known, is_new = None, not is_project(file.blob.content)
-    if not is_new:
-        work, known = read_project(file.blob.content, model)
-    else:
-        work = Workspace(Spec(Source(FILE, file=file), Preparation()))
-    source = work.spec.source
+    work, known = read_project(file.blob.content, model) if is_project(file.blob.content) else (None, None)
+    stored_source = source = work.spec.source if work else Source(FILE, file=file)
     if source.file and (reading := take_fields(ReadOptions, changes)):
         source = replace(source, file=replace(source.file, reading=replace(source.file.reading, **reading)))
-    table = known.table_as_read if known and source == work.spec.source else table_of(source)
+    table = known.table_as_read if known and source == stored_source else table_of(source)
     changes |= _parsed_with_names(later, table)
     pins = changes.pop("pins", None)
     try:
-        if is_new:
+        if work is None:
             work, dataset = open_table(source, table, changes)
         else:
             kind = changes.pop("kind", "auto")
@@ -73,9 +68,8 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     except OnlyWords as error:
         raise InputError(f"{error} {'Add --answers' if as_flags else 'Pass answers=True'}.") from None
     if changes.get("unit") and changes["unit"] not in (dataset.kind.units or ()):
-        raise InputError(
-            "{} is a way to show km: it needs {} haversine.".format(*_spelled(as_flags, "miles", "distance"))
-        )
+        miles, distance = ("--miles", "--distance") if as_flags else ("miles", "distance")
+        raise InputError(f"{miles} is a way to show km: it needs {distance} haversine.")
     found = {} if pins is None else {"pins": _located(dataset, pins)}
     return work.changed(preparation=dataset.preparation, **found), dataset
 
@@ -120,10 +114,6 @@ def _written(changes: Mapping[str, Any], as_flags: bool) -> str:
     return f"add {options_for(changes)}" if as_flags else f"pass {keywords_for(changes)}"
 
 
-def _spelled(as_flags: bool, *keywords: str) -> list[str]:
-    return [KEYWORDS[keyword].flag if as_flags else keyword for keyword in keywords]
-
-
 def _parsed_with_names(texts: Mapping[str, Any], table: Table) -> dict[str, Any]:
     """Parse the flags that list columns, whose names may hold commas. Those of a spread table are its wide form's."""
 
@@ -157,7 +147,7 @@ def _pin(dataset: Dataset, text: str) -> tuple[float, ...]:
         )
     if found >= 0:
         return tuple(known.values[found].tolist())
-    metric = METRICS[dataset.distance]
+    metric = dataset.metric
     try:
         numbers = Numbers().stored(list(map(float, text.split(",")))) if metric.has_coordinates else ()
     except ValueError:

@@ -27,7 +27,6 @@ from explorer_core.export.output_files import check_outputs, write_all
 from explorer_core.export.saved_model import Model
 from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.progress import Progress, reporting
-from explorer_core.runtime.resumable import last
 from explorer_core.spec import Spec
 from explorer_core.workspace import cluster_names
 from explorer_core.workspace.stored_runs import Run
@@ -176,7 +175,9 @@ class Result:
             reporting(self.progress) as say,
             closing(proving_for(self.clustering, seconds, scheduler=scheduler)) as proofs,
         ):
-            return last(say(f"Proving: the gap is at most {phrases.gap(proof.gap)}") or proof for proof in proofs)
+            for proof in proofs:
+                say(f"Proving: the gap is at most {phrases.gap(proof.gap)}")
+        return proof
 
     def with_proof(self, proof: "Proof") -> "Result":
         """Return a Result that holds this proof of it, and the cheaper clustering that the proof found, if any."""
@@ -231,7 +232,8 @@ class Result:
             time.sleep(0.1)
         else:
             raise RuntimeError("The app did not start. Its message is on standard error.")
-        if not (hasattr(sys, "ps1") or "ipykernel" in sys.modules) if wait is None else wait:
+        is_interactive = hasattr(sys, "ps1") or "ipykernel" in sys.modules
+        if wait or (wait is None and not is_interactive):
             with suppress(KeyboardInterrupt):
                 server.wait()
         return "http://{}:{}".format(*address)

@@ -67,7 +67,6 @@ def _read(declared: Option, text: str) -> Any:
     if isinstance(declared.type, Name):
         return text
     value = declared.stored(declared.type.parse(text.lower(), lambda _: ()))
-    is_unshown = declared.bounds and not declared.bounds[0] <= value <= declared.bounds[1]
-    if is_unshown or (declared.name == "distance" and value not in OF_COLUMNS):
+    if not declared.is_in_bounds(value) or (declared.name == "distance" and value not in OF_COLUMNS):
         raise ValueError(text)
     return value
