@@ -150,6 +150,7 @@ def test_the_address_gives_the_picture_after_the_presentation_and_with_its_overl
     tab = new_tab("/the-scenes?data=wine&k=4")
     tab.get_by_role("button", name="Present the scenes").click()
     Stage(tab)
+    expect(tab).to_have_url(re.compile(r"/presentation\?data=blobs&k=5"))
     tab.keyboard.press("Escape")
     expect(k_field(tab)).to_have_value("4")
     expect(tab).to_have_url(f"{server}/the-scenes?data=wine&k=4&objective=means&seed=0")

@@ -39,7 +39,9 @@ def canvas(
             deliver(edit["number"], partial(on_edit, edit["value"]))
 
     hand_over(delivery.catch_up)
-    seen = _last_edit(key).get("number", 0)
+    # A change of page can make Streamlit forget the last edit, while the component stays and waits for its answer.
+    last_seen = session.scratch().setdefault("last edits seen", {})
+    seen = last_seen[key] = _last_edit(key).get("number", last_seen.get(key, 0))
     payload = pack({"data": data, "seen": seen, "visit": session.visit().id, "palette": _PALETTE})
     _component(name, tuple(sheets))(key=key, data=payload, on_edit_change=partial(hand_over, delivery.take))
 
