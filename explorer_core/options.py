@@ -208,6 +208,20 @@ class OrderByColumn(Text):
         return [_joined([name, *order]) for name, order in value.items()]
 
 
+class Lines(Text):
+    """A list of texts, whose flag is given once for each."""
+
+    repeats = True
+
+    def stored(self, value: Any) -> Any:
+        if not all(isinstance(line, str) for line in _items(value)):
+            raise ValueError("must be a text, or a list of texts")
+        return tuple(map(tidy, _items(value)))
+
+    def texts(self, value: Any) -> list[str]:
+        return list(value)
+
+
 class Places(Text):
     """A list of places, each a name or a number for every column. Only the prepared data can tell what they are."""
 

@@ -10,6 +10,7 @@ from typing import Any
 from explorer_core.limits import MAX_K_IN_APP, MAX_MAGNITUDE
 from explorer_core.options import (
     Choice,
+    Lines,
     Name,
     Names,
     Number,
@@ -119,6 +120,9 @@ class Preparation:
     describe_only: tuple[str, ...] = option((), Names(), "Described only", "columns that only describe clusters", "A,B")
     leave_out: tuple[int, ...] = option(
         (), Numbers(int, first=1), "Rows left out", "rows not to cluster: from 1 as a flag, from 0 in Python", "ROW,..."
+    )
+    where: tuple[str, ...] = option(
+        (), Lines(), "Rules for rows", "keep only the rows that meet a rule, such as age>=18", "COLUMN>=VALUE"
     )
     pivot: tuple[str, ...] = option((), Names(), "Spreading", "spread a long table into columns", "NAMES,VALUES")
     series: tuple[str, ...] = option(

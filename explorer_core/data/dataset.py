@@ -42,7 +42,8 @@ class Dataset:
     `key_column` and `distance_columns` are then those that were given or found, and `distance_unit` is any that
     the cells show. If the `rows_are_routes`, the
     table is its own table of distances, and a place's first line stands for it.
-    `directionless` are the table's rows of zeros, which cosine distance leaves out.
+    `directionless` are the table's rows of zeros, which cosine distance leaves out. `failing` masks those that
+    fail each rule for rows.
 
     `partial` rows have gaps, and are placed once the sites are found. `filled` are the table's rows whose gaps were
     filled. `gap_note` says which of the two was done under `missing="nearest"`.
@@ -67,6 +68,7 @@ class Dataset:
     distance_unit: str = ""
     rows_are_routes: bool = False
     directionless: frozenset[int] = field(default=frozenset(), repr=False)
+    failing: dict[str, Mask] = field(default_factory=dict, repr=False)
     partial: PartialRows | None = field(default=None, repr=False)
     filled: Ints | None = field(default=None, repr=False)
     gap_note: str = ""
@@ -228,6 +230,7 @@ class Dataset:
         if row in table.aside:
             return table.aside[row]
         reasons = ["You left it out."] if row in self.preparation.leave_out else []
+        reasons += [f"It fails the rule {quoted(rule)}." for rule, fails in self.failing.items() if fails[row]]
         if row in self.directionless:
             reasons.append(f"{self.transform.no_direction}.")
         if self.preparation.missing == "median" or (self.preparation.missing == "nearest" and reasons):

@@ -63,6 +63,11 @@ def read_dates(table: Table, column: str, order: str | None) -> tuple[Array, str
     return np.append(days[dates.indices.to_numpy()], np.nan)[codes], order
 
 
+def day_of(text: str, order: str) -> float:
+    """Return one date in days from 1970, or NaN. `order`, such as "dmy", counts only if the date does not show it."""
+    return _day(_parts(text), order)
+
+
 def date_text(day: float) -> str:
     """Write a day from 1970 as in "3 Feb 2024"."""
     return f"{date.fromordinal(int(day) + _EPOCH):%d %b %Y}".lstrip("0")

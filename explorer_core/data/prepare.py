@@ -14,11 +14,12 @@ from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.derived_tables import table_to_cluster
+from explorer_core.data.derived_tables import derivation, records_of, table_to_cluster
 from explorer_core.data.kinds import kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.partial_rows import PartialRows, answered_half, filled_from_nearest
 from explorer_core.data.row_amounts import amounts
+from explorer_core.data.row_filters import failing_rows, filter_notes, parse_filters
 from explorer_core.data.row_references import cited
 from explorer_core.data.table_joins import with_second_tables
 from explorer_core.data.transform import MAX_CODES, Feature, Transform
@@ -41,10 +42,19 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     check_shown(preparation)
     table, preparation = table_to_cluster(table, preparation)
     preparation = column_selection.resolved(table, preparation)
+    # A rule about a column that only the lines of a derived table have is applied already.
+    lines = records_of(as_read, preparation).columns if derivation(preparation) else ()
+    filters = parse_filters(preparation.where, dict.fromkeys([*table.columns, *lines]))
+    failing = failing_rows(table, [rule for rule in filters if rule.column in table.columns], preparation)
+    dataset = _prepared(table, as_read, preparation, _wanted_rows(table, preparation.leave_out, failing))
+    return replace(dataset, failing=failing, notes=(*filter_notes(failing, dataset.kind.noun), *dataset.notes))
+
+
+def _prepared(table: Table, as_read: Table, preparation: Preparation, wanted: Mask) -> Dataset:
+    """Return the dataset of the `wanted` rows of the table to cluster."""
     kind = kind_of(preparation)
     metric = METRICS[kind.distance(preparation)]
     codes = _codes(preparation.missing_codes)
-    wanted = _wanted_rows(table, preparation.leave_out)
     if own := kind.own_transform(table, preparation, wanted):
         return _encoded(table, as_read, replace(own[0], missing_codes=codes), own[1], wanted)
     if preparation.text or preparation.text_model:
@@ -187,11 +197,13 @@ def _codes(codes: Sequence[float]) -> tuple[float, ...]:
     return tuple(map(float, codes))
 
 
-def _wanted_rows(table: Table, leave_out: tuple[int, ...]) -> Mask:
+def _wanted_rows(table: Table, leave_out: tuple[int, ...], failing: dict[str, Mask]) -> Mask:
     if not all(isinstance(row, Integral) and 0 <= row < table.n_rows for row in leave_out):
         raise InputError(f"A row to leave out must be one of the table's {phrases.count(table.n_rows, 'row')}.")
     wanted = table.is_data.copy()
     wanted[list(leave_out)] = False
+    for fails in failing.values():
+        wanted &= ~fails
     if not wanted.any():
         raise InputError("Every row is left out.")
     return wanted

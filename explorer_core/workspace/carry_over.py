@@ -31,6 +31,7 @@ _SETTINGS = {
     "column_weights": "the columns' weights",
     "describe_only": "the columns that only describe",
     "missing": "the filling of missing cells",
+    "where": "the rules for rows",
     "demand": "the demand in {}",
     "candidates": "the candidates in {}",
     "fixed": "the existing sites in {}",
@@ -69,6 +70,23 @@ def carried_work(earlier: Workspace, source: Source, table: Table) -> tuple[Work
         hand=None,
     )
     return work, lost
+
+
+def with_rules(work: Workspace, before: Dataset, where: tuple[str, ...]) -> tuple[Workspace, Dataset]:
+    """Return the work with these rules for rows, and its data. Raise an InputError if they cannot be used.
+
+    A rule about the lines of a log changes which customers there are. Decisions about rows then follow their rows.
+    """
+    preparation = replace(before.preparation, where=where)
+    table = table_to_cluster(before.table_as_read, preparation)[0]
+    if table.key != before.table.key:
+        origins = _earlier_rows(before.table, table)
+        left_out = np.flatnonzero(np.isin(origins, preparation.leave_out))
+        preparation = replace(preparation, leave_out=tuple(left_out.tolist()))
+        work = replace(work, namings=tuple(naming.for_rows(origins) for naming in work.namings))
+    after = prepare(before.table_as_read, preparation)
+    pins = carried_pins(work.spec.problem.pins, before, after)[0]
+    return work.changed(preparation=after.preparation, pins=pins, k=after.most_sites(work.spec.k)), after
 
 
 def carried_pins(pins: Sequence[Pin], before: Dataset, after: Dataset) -> tuple[tuple[Pin, ...], list[str]]:

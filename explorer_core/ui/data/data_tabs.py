@@ -13,12 +13,11 @@ from explorer_core.data.oddities import EXTREME
 from explorer_core.readers.table import number_text
 from explorer_core.spec import Preparation
 from explorer_core.ui import session
-from explorer_core.ui.data import offers, read_controls
+from explorer_core.ui.data import offers, read_controls, row_controls
 from explorer_core.ui.data.column_controls import choose, take
 from explorer_core.ui.widgets import page
 
 _ROWS, _COLUMNS, _LEFT_OUT = 200, 60, 1_000
-_MOST_OFFERED = 5_000  # rows, to pick those to leave out from
 _HEIGHT = 300
 
 
@@ -97,7 +96,7 @@ def _column_listing(dataset: Dataset) -> dict[str, object]:
 
 
 def _left_out(dataset: Dataset) -> None:
-    _row_picker(dataset)
+    row_controls.controls(dataset)
     rows = dataset.left_out[:_LEFT_OUT]
     if len(rows) == 0:
         page.text("Every row is used.")
@@ -118,28 +117,6 @@ def _left_out_listing(dataset: Dataset, rows: Ints) -> dict[str, object]:
 def _identities(dataset: Dataset, rows: Ints) -> dict[str, object]:
     column = label_column(dataset.table)
     return {"Row": rows + 1} | ({"Name or ID": dataset.table.text(column, rows)} if column else {})
-
-
-def _row_picker(dataset: Dataset) -> None:
-    """Show the box for leaving out rows. In a long table only the extreme rows are on offer."""
-    table, left = dataset.table, dataset.preparation.leave_out
-    if table.n_rows <= _MOST_OFFERED:
-        offered: Ints = np.flatnonzero(table.is_data)
-    else:
-        offered = dataset.rows[dataset.inspection.extreme[:_MOST_OFFERED, 0]]
-    rows = np.union1d(offered, left).astype(np.int64)
-    column = label_column(table)
-    names = dict(zip(rows.tolist(), table.text(column, rows), strict=True)) if column else {}
-    page.control(
-        st.multiselect,
-        "Leave out rows yourself",
-        rows.tolist(),
-        key="leave_out",
-        value=list(left),
-        on_change=lambda chosen: choose(leave_out=tuple(chosen)),
-        format_func=lambda row: f"Row {row + 1}: {names[row][:60]}" if names.get(row) else f"Row {row + 1}",
-        placeholder="Type a row's name or number",
-    )
 
 
 def _oddities(dataset: Dataset) -> None:

@@ -102,5 +102,6 @@ def _use_column(column: str) -> None:
 
 def _find_topics(column: str) -> None:
     with side_effects.announced():
-        if draft.propose(Preparation(text=column, leave_out=session.spec().preparation.leave_out)):
+        before = session.spec().preparation
+        if draft.propose(Preparation(text=column, leave_out=before.leave_out, where=before.where)):
             session.change(k=session.dataset().most_sites(FIRST_K))
