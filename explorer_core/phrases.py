@@ -1,13 +1,51 @@
 """Numbers and names as they stand in sentences. Bounds are rounded down and gaps up, so nothing overclaims."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 from explorer_core.arrays import Ints
 
 _LEFT_TO_RIGHT = "\u200e"  # a mark, where HTML would use an isolate: PowerPoint and terminals know no isolates
 _HARMLESS = _LEFT_TO_RIGHT + "\u200c\u200d"  # the joiners are part of Persian spelling and of emoji
+
+# From the end of an English plural to that of its singular. The first that matches applies.
+_SINGULARS = (("([^aeiou])ies$", r"\1y"), ("(ss|sh|ch|x|campus|\\bbus)es$", r"\1"), ("(?<![su])s$", ""))
+_PLURALS = (("([^aeiou])y$", r"\1ies"), ("(s|sh|ch|x)$", r"\1es"), ("$", "s"))
+
+
+@dataclass(frozen=True)
+class Noun:
+    """A word for things that are counted, in the singular and in the plural."""
+
+    one: str
+    many: str
+
+    @classmethod
+    def of(cls, text: str) -> "Noun":
+        """Read either form of a regular English noun, as in "pharmacies", or both of any: "Filiale/Filialen"."""
+        first, _, second = (label(tidy(part), 30) for part in text.partition("/"))
+        if first and second:
+            return cls(first, second)
+        word = first or second
+        head, of, rest = word.partition(" of ")  # "points of sale"
+        if one := _inflected(head, _SINGULARS):
+            return cls(one + of + rest, word)
+        return cls(word, _inflected(head, _PLURALS) + of + rest)
+
+    def count(self, n: int) -> str:
+        return count(n, self.one, self.many)
+
+    @property
+    def titled(self) -> "Noun":
+        """Both forms as they begin a sentence."""
+        return Noun(*(word[:1].upper() + word[1:] for word in (self.one, self.many)))
+
+
+def _inflected(word: str, rules: Sequence[tuple[str, str]]) -> str:
+    return next((re.sub(ending, other, word) for ending, other in rules if re.search(ending, word)), "")
 
 
 def number(value: float, digits: int = 5) -> str:

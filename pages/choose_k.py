@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.ui import current, session
 from explorer_core.ui.choose_k import depot_count, group_count, site_advice
 from explorer_core.ui.results import STYLES
@@ -9,7 +11,7 @@ from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.auto_k import has_sites_or_limits
 
 st.html(STYLES)
-if trips := current.trips():
+if isinstance(trips := wording_of(current.display()), DepotWording):
     depot_count.show(trips)
     st.stop()
 if has_sites_or_limits(session.dataset(), session.spec().problem):

@@ -17,7 +17,10 @@ TABS = {
     "Runs": runs_tab.runs,
     "Download": download_tab.downloads,
 }
-FIRST_TABS = {"depots": {"Depots": overview.depots}, "topics": {"Topics": overview.topics}}  # by `Kind.story`
+FIRST_TABS = {  # by `Kind.story`
+    "depots": {page.label(current.display().site.titled.many): overview.depots},
+    "topics": {"Topics": overview.topics},
+}
 UNFIT_TABS = {"topics": ("Profiles", "Rules", "Distributions")}
 
 st.html(STYLES)

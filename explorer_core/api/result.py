@@ -248,7 +248,7 @@ class Result:
 
     @cached_property
     def display(self) -> PlaceDisplay:
-        return PlaceDisplay(self.dataset, self.work.view_options.unit)
+        return self.work.display(self.dataset)
 
     @cached_property
     def description(self) -> Description:

@@ -1,6 +1,6 @@
 """`PlaceDisplay`: the unit of a dataset's distances, and the names and coordinates of its sites."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,16 +10,27 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES as MILES
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
+from explorer_core.spec import ProblemOptions
 
 _NEAR = 1 / 3  # of a site's mean trip: far enough to reach a suburb's city, and seldom the next city
 
 
 @dataclass(frozen=True, eq=False)
 class PlaceDisplay:
-    """A dataset with the unit in which the user asked to see its distances, which its kind may overrule."""
+    """A dataset with the user's word for its sites, and the unit that they asked for, which its kind may overrule.
+
+    `options` are those of the problem, which say what else exists and what it costs.
+    """
 
     dataset: Dataset
     asked_unit: str = ""
+    sites_are: str = ""
+    options: ProblemOptions = field(default_factory=ProblemOptions)
+
+    @property
+    def site(self) -> phrases.Noun:
+        """What a site is called."""
+        return phrases.Noun.of(self.sites_are.strip(" /") or "depots")
 
     @property
     def unit(self) -> str:

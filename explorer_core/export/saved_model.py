@@ -153,6 +153,7 @@ class Model:
     sentence_model: SentenceModel | None = field(default=None, kw_only=True)
     places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
+    sites_are: str = ""  # the user's word for them
 
     @classmethod
     def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
@@ -213,7 +214,8 @@ class Model:
             rows = phrases.count(len(self.held.rows), "row")
             unlimited = " The limits on size are not imposed again." if self.limits else ""
             return f"The model holds {rows} of the data, and each new row goes with the nearest of them.{unlimited}"
-        nearest_site = f"Each new row goes to its nearest site, measured {METRICS[self.distance].measured}"
+        site = phrases.Noun.of(self.sites_are.strip(" /") or "site").one
+        nearest_site = f"Each new row goes to its nearest {site}, measured {METRICS[self.distance].measured}"
         if self.places_partial_rows:
             nearest_site += " on the columns that it has, if those are at least half"
         if encoder := self.word_parts or self.sentence_model:
@@ -256,9 +258,9 @@ class Model:
         return {old: new for old, new in pairs if old in needed and old not in table.columns}
 
 
-def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> bytes:
+def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, sites_are: str = "") -> bytes:
     """Return the bytes of a model's file. Of single rows it holds only what `model_notes` says."""
-    model = _without_landmarks(Model.of(dataset, result, names), dataset)
+    model = _without_landmarks(replace(Model.of(dataset, result, names), sites_are=sites_are), dataset)
     saved = {
         "format": FORMAT,
         "version": VERSION,

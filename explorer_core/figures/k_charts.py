@@ -60,7 +60,9 @@ def gains_chart(gains: "Gains", k: int, trips: "DepotWording", measure: str, hei
     marker = {"symbol": "triangle-up", "color": BOUND, "size": 9}
     bounds = trace("Proven bound", useful, trips.floor, mode="markers", marker=marker)
     y = measure.capitalize() + (f" ({trips.unit.strip()})" if trips.unit else "")
-    fig = figure([found, bounds], height=height, x="Depots", y=y, dragmode=False, hovermode="x unified")
+    fig = figure(
+        [found, bounds], height=height, x=escape(trips.site.titled.many), y=y, dragmode=False, hovermode="x unified"
+    )
     fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
     fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
     return fig.update_yaxes(rangemode="tozero")

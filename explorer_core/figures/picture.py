@@ -136,13 +136,15 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
 
 def _key(display: PlaceDisplay, result: Clustering, layout: Layout) -> str:
     """Say what the dots, discs and squares stand for."""
-    dot, disc = ("a place", "a depot") if isinstance(layout, PlaceView) else ("a row", "a cluster's site")
+    dot, disc = (
+        ("a place", f"one {display.site.one}") if isinstance(layout, PlaceView) else ("a row", "a cluster's site")
+    )
     if isinstance(layout, NeighbourView):
         disc = "the middle of a cluster"
     if display.weight_name:
         dot += f", sized by {phrases.quoted(display.weight_name)}"
     if result.problem.fixed_count:
-        return f"Each dot is {dot}, each square an existing depot, and each disc a new one."
+        return f"Each dot is {dot}, each square an existing {display.site.one}, and each disc a new one."
     return f"Each dot is {dot}, and each numbered disc {disc}."
 
 

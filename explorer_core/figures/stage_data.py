@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording, shared_among, trip_name
+from explorer_core.analysis.describe.segment_wording import Wording
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
@@ -119,9 +120,10 @@ def space_of_places(display: PlaceDisplay) -> Space:
     return _space(dataset, layout, layout, flat, display.unit, [], map=base_map)
 
 
-def run(result: Clustering, shown: Space, trips: DepotWording | None = None) -> dict[str, Any]:
+def run(result: Clustering, shown: Space, wording: Wording | None = None) -> dict[str, Any]:
     """Describe a clustering's steps for the browser to replay: `RunData` in ui/web/stage/types.js."""
     problem = result.problem
+    trips = wording if isinstance(wording, DepotWording) else None
     stopped = result.stop_reason == "interrupted"
     ending = _ENDINGS[result.stop_reason]
     if not stopped and any(step.kind == "search" for step in result.steps):

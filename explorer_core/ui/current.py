@@ -10,7 +10,6 @@ import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name, trip_of
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.figures.result_figure import direct_layout
@@ -49,12 +48,7 @@ def problem(spec: Spec | None = None) -> Problem:
 
 
 def display() -> PlaceDisplay:
-    return PlaceDisplay(session.dataset(), session.workspace().view_options.unit)
-
-
-def trips() -> DepotWording | None:
-    """A planner's words, if the rows are places to serve."""
-    return DepotWording(display()) if display().names_sites else None
+    return session.workspace().display(session.dataset())
 
 
 def clustering(objective: str | None = None) -> Clustering:
@@ -226,9 +220,8 @@ def _fit(spec: Spec, hand: ArrayBlob | None = None) -> Clustering:
 
 def _progress(asked: Problem, job: Job[Step], key: str) -> None:
     step = job.latest
-    so_far = f" The lowest cost so far is {phrases.number(step.cost)}." if step else ""
-    if step and (words := trips()):
-        so_far = f" The {trip_name(asked)} so far is {words.written(trip_of(asked, step.cost))}."
+    terms = wording_of(display()).terms(asked)
+    so_far = f" The {terms.name} so far is {terms.cost(step.cost)}." if step else ""
     page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
     if step and job.worked > 1:  # a chart costs the browser more than a shorter wait would
         page.chart(step_figure(layout(), asked, step, height=420), key)

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from explorer_core.analysis.describe.sql_dialects import DIALECTS
+from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.options import Choice, Name, Names, Number, Switch, Text, option, options_of
 from explorer_core.readers.file import ArrayBlob
 from explorer_core.readers.table import ReadOptions
@@ -43,6 +45,7 @@ class ViewOptions:
     within: float = option(0.01, Number(), "The share of the cost that a rival may add", keyword=None, bounds=(0, 1))
     mark_doubtful: bool = False  # whether lists mark the rows that move in a rival
     unit: str = option("", Switch(MILES, ""), "Unit", "show the distances between places in miles", keyword="miles")
+    sites_are: str = option("", Text(), "The sites are", "what to call the sites in place of depots", "clinics")
     medians: bool = False  # whether profiles show them, and not means
     rule_count: int | None = None  # the most rules; None leaves the choice to the page, as does the next
     total_columns: tuple[str, ...] | None = None  # whose sum each cluster has a share of
@@ -78,6 +81,10 @@ class Workspace:
             own = {"recognised": ""} | own
         return replace(self, view_options=view_options, **own)
 
+    def display(self, dataset: Dataset) -> PlaceDisplay:
+        """Return this work's dataset with the words and units in which its plans are shown."""
+        return PlaceDisplay(dataset, self.view_options.unit, self.view_options.sites_are, self.spec.problem)
+
     @property
     def adopted_run(self) -> Run | None:
         """The clustering that was taken for the present settings."""
@@ -107,6 +114,7 @@ class Workspace:
             "the limits on size": problem.limits_sizes,
             "the clustering that you took": self.adopted_run,
             "the sites that you placed": self.hand,
+            "your word for the sites": self.view_options.sites_are,
             "your title and notes": self.title or self.notes,
             "the clusters' names": self.namings,
             "the runs that you kept": self.kept_runs,

@@ -168,15 +168,16 @@ def one_more(gains: Gains, k: int, trips: DepotWording, measure: str) -> str:
     if k in gains.refusals:
         return gains.refusals[k]
     if k + 1 in gains.refusals or k + 1 not in gains.ks:
-        return f"There is no room for one more depot. {gains.refusals.get(k + 1, '')}".strip()
+        return f"There is no room for one more {trips.site.one}. {gains.refusals.get(k + 1, '')}".strip()
     saving = gains.saving(k + 1)
     if saving is None:
         return ""
     now = trips.written(gains.trips[k])
     if saving <= 0:
-        return f"No way was found for one more depot to shorten the {measure} of {now}."
+        return f"No way was found for one more {trips.site.one} to shorten the {measure} of {now}."
     share = phrases.share(saving / gains.trips[k])
-    return f"One more depot shortens the {measure} by {share}: from {now} to {trips.written(gains.trips[k + 1])}."
+    then = trips.written(gains.trips[k + 1])
+    return f"One more {trips.site.one} shortens the {measure} by {share}: from {now} to {then}."
 
 
 def gains_table(gains: Gains, trips: DepotWording, measure: str, existing: int) -> list[dict[str, str]]:
@@ -187,7 +188,7 @@ def gains_table(gains: Gains, trips: DepotWording, measure: str, existing: int) 
         saving = gains.saving(k)
         trip = trips.written(gains.trips[k]) if k in gains.trips else ""
         line = {
-            "Depots": f"{k} (today)" if k == existing else str(k),
+            trips.site.titled.many: f"{k} (today)" if k == existing else str(k),
             measure.capitalize(): "cannot serve" if k in gains.refusals else trip,
             "None is below": trips.floor(gains.bounds[k]) if gains.bounds.get(k) else "",
             "The last one saves": "" if saving is None else trips.written(saving),
@@ -203,7 +204,7 @@ def how_many(cover: SitesNeeded, distance: float, trips: DepotWording) -> str:
     within = trips.written(distance)
     if cover.k is None:
         return f"No number is enough: one place is {trips.floor(cover.longest)} from every possible site."
-    depots = phrases.count(cover.k, "depot")
+    depots = trips.site.count(cover.k)
     longest = trips.written(cover.longest)
     if not cover.enough:
         return f"No way was found with up to {depots}: with that many, the longest trip found is {longest}."

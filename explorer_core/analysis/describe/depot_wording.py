@@ -31,6 +31,10 @@ class DepotWording(Wording):
     show_rival = "Show other places as good"
 
     @property
+    def site(self) -> phrases.Noun:
+        return self.display.site
+
+    @property
     def counts_people(self) -> bool:
         return bool(_PEOPLE.search(words_of(self.display.weight_name or "")))
 
@@ -79,7 +83,7 @@ class DepotWording(Wording):
 
     def start_headline(self, result: Clustering) -> str:
         terms = self.terms(result.problem)
-        return f"With your {phrases.count(result.k, 'depot')}, the {terms.name} is {terms.cost(result.steps[0].cost)}."
+        return f"With your {self.site.count(result.k)}, the {terms.name} is {terms.cost(result.steps[0].cost)}."
 
     def source(self, result: Clustering) -> str:
         dataset = self.display.dataset
@@ -90,7 +94,7 @@ class DepotWording(Wording):
 
     def _outcome(self, result: Clustering) -> str:
         problem = result.problem
-        depots = phrases.count(result.k, "depot")
+        depots = self.site.count(result.k)
         trip = plain_distance(result)
         if problem.objective.combine == "max":
             sentence = f"{depots}: the longest trip is {self.written(trip)}"
@@ -103,7 +107,7 @@ class DepotWording(Wording):
             return f"{sentence}."
         today = plain_distance(Clustering.at(replace(problem.without_limits(), k=problem.fixed_count), problem.fixed))
         if np.isinf(today):
-            return f"{sentence}. Today some places have no route to a depot."
+            return f"{sentence}. Today some places have no route to any {self.site.one}."
         aside = "" if problem.limits is None else " (limits aside)"
         return f"{sentence}, against {self.written(today)} with today's {problem.fixed_count:,}{aside}."
 
@@ -112,7 +116,7 @@ class DepotWording(Wording):
         bounded = bound + " The gap is at most {gap}."
         found, unbounded = "Better places were found, at {best}.", "There is no useful bound yet."
         return CostTerms(
-            scope=_choices(problem),
+            scope=self._choices(problem),
             name=trip_name(problem),
             measure=partial(trip_of, problem),
             write=self.written,
@@ -127,7 +131,7 @@ class DepotWording(Wording):
 
     def limit(self, problem: Problem, least: float) -> str:
         """State a proven bound on `trip_of`, as in "No 8 places can do better than 281.3 km."."""
-        return _bound_template(problem).format(scope=_choices(problem), floor=self.floor(least))
+        return _bound_template(problem).format(scope=self._choices(problem), floor=self.floor(least))
 
     def table(self, result: Clustering, names: list[str]) -> list[dict[str, str]]:
         """Return a row of written figures for each depot. Trips are weighted as the problem weighs them."""
@@ -135,7 +139,7 @@ class DepotWording(Wording):
         load = self.display.load_name
         lines = []
         for j, (name, mean, longest) in enumerate(zip(names, mean_trips(result), longest_trips(result), strict=True)):
-            line = {"Depot": str(j + 1), "Place": f"{name} (exists)" if j < problem.fixed_count else name}
+            line = {"No.": str(j + 1), self.site.titled.one: f"{name} (exists)" if j < problem.fixed_count else name}
             line["Serves"] = phrases.count(int(result.sizes[j]), "place")
             if load:
                 line["Load"] = phrases.number(result.loads[j])
@@ -166,21 +170,20 @@ class DepotWording(Wording):
         half, most = (self.floor(-distance).removeprefix("-") for distance in found[:2])
         verb = "is" if self.display.weight_name and not self.counts_people else "are"
         return (
-            f"Half of the {self.whom} {verb} within {half} of the depot, and 90% within {most}. "
+            f"Half of the {self.whom} {verb} within {half} of their {self.site.one}, and 90% within {most}. "
             f"The longest trip is {self.written(found[2])}."
         )
 
-
-def _choices(problem: Problem) -> str:
-    """Name the plans that a bound is about, as in "3 of the candidates beside today's 2"."""
-    new = problem.k - problem.fixed_count
-    if not new:
-        return "way to use these depots"
-    if problem.is_discrete:
-        choices = f"{new:,} of {'these places' if problem.on_rows else 'the candidates'}"
-    else:
-        choices = "one place" if new == 1 else f"{new:,} places"
-    return f"{choices} beside today's {problem.fixed_count:,}" if problem.fixed_count else choices
+    def _choices(self, problem: Problem) -> str:
+        """Name the plans that a bound is about, as in "3 of the candidates beside today's 2"."""
+        new = problem.k - problem.fixed_count
+        if not new:
+            return f"way to use these {self.site.many}"
+        if problem.is_discrete:
+            choices = f"{new:,} of {'these places' if problem.on_rows else 'the candidates'}"
+        else:
+            choices = "one place" if new == 1 else f"{new:,} places"
+        return f"{choices} beside today's {problem.fixed_count:,}" if problem.fixed_count else choices
 
 
 def _bound_template(problem: Problem) -> str:

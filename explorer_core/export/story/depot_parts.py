@@ -21,12 +21,12 @@ def parts(findings: Findings) -> Iterator[Part]:
     result = findings.result
     picture = picture_of(findings.display, result, findings.neighbours)
     loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
-    legend = [TextTable.of(["Depot", "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
+    legend = [TextTable.of([trips.site.titled.one, "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
     proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []
     yield Part("Overview", trips.headline(result), proven, picture, grids=legend, notes=[picture.caption])
     curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=260)}
-    table = _table(findings, "Depot")
-    yield Part("The depots", trips.reach(result), figures=curve, grids=[table], notes=_notes(findings))
+    table = _table(findings, trips.site.titled.one)
+    yield Part(f"The {trips.site.many}", trips.reach(result), figures=curve, grids=[table], notes=_notes(findings))
     if result.k > 1:
         yield Part("The loads", drawing=_loads(findings), notes=_notes(findings))
     yield method_parts.method(findings, _what_was_done(findings))
@@ -39,12 +39,12 @@ def loads_of_segments(findings: Findings) -> Part:
 
 def _what_was_done(findings: Findings) -> str:
     data, problem = findings.data, findings.result.problem
-    measured = problem.metric.measured
+    site, measured = findings.display.site, problem.metric.measured
     sentences = [f"{problem.title} on {phrases.count(len(data.rows), 'place')}, with trips measured {measured}."]
     if data.candidates:
-        sentences.append(f"The depots were chosen among {phrases.count(len(data.candidates.names), 'candidate')}.")
+        sentences.append(f"The {site.many} were chosen among {phrases.count(len(data.candidates.names), 'candidate')}.")
     if problem.fixed_count:
-        sentences.append(f"{phrases.count(problem.fixed_count, 'depot was', 'depots were')} fixed beforehand.")
+        sentences.append(f"It keeps {site.count(problem.fixed_count)} of today.")
     if len(data.left_out):
         sentences.append(f"{phrases.count(len(data.left_out), 'row was', 'rows were')} left out.")
     return " ".join(sentences)
@@ -53,7 +53,7 @@ def _what_was_done(findings: Findings) -> str:
 def _table(findings: Findings, heading: str) -> TextTable:
     """Return each depot's figures as a table. Below a name that the user gave stands the depot's place."""
     lines = DepotWording(findings.display).table(findings.result, findings.names)
-    columns = [column for column in lines[0] if column not in ("Depot", "Place")]
+    columns = list(lines[0])[2:]
     rows: list[list[Cell | str]] = []
     for j, (line, place) in enumerate(zip(lines, findings.usual_names, strict=True)):
         asides = [place] if findings.display.names_sites and place != findings.names[j] else []
@@ -71,7 +71,7 @@ def _loads(findings: Findings) -> Bars:
         return Series(name, amounts.tolist(), texts, "#,##0.00" if any("." in text for text in texts) else "#,##0")
 
     capacities = series("Capacity", result.capacities) if np.isfinite(result.capacities).all() else None
-    title = "Each depot's load" + (", beside its capacity in grey" if capacities else "")
+    title = f"Each {findings.display.site.one}'s load" + (", beside its capacity in grey" if capacities else "")
     labels = [cell.text for cell in findings.clusters]
     return Bars(title, labels, range(result.k), series("Load", result.loads), capacities)
 

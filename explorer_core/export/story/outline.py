@@ -6,12 +6,12 @@ from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Story
 from explorer_core.limits import MAX_NOTES, MAX_TITLE
 
-# By `Kind.story`: its parts, and the title that it has until the user gives one.
+# By `Kind.story`: its parts, and the title that it has until the user gives one. Depots have the user's noun.
 _STORIES = {
     "segments": (segment_parts.parts, "cluster", "in"),
     "curves": (curve_parts.parts, "cluster", "in"),
     "topics": (topic_parts.parts, "topic", "in"),
-    "depots": (depot_parts.parts, "depot", "for"),
+    "depots": (depot_parts.parts, "", "for"),
 }
 
 
@@ -19,7 +19,7 @@ def story_of(findings: Findings, title: str = "", notes: str = "") -> Story:
     """Return the user's title and notes, then the clusters, and last the method, the proof and the data."""
     data = findings.data
     parts, noun, preposition = _STORIES[findings.display.story]
-    subject = f"{phrases.count(findings.result.k, noun)} {preposition}"
+    subject = f"{(phrases.Noun.of(noun) if noun else findings.display.site).count(findings.result.k)} {preposition}"
     file = phrases.label(data.table.name)
     paragraphs = [phrases.label(line.strip(), MAX_NOTES) for line in notes[:MAX_NOTES].splitlines()]
     return Story(

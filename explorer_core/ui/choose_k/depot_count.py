@@ -58,14 +58,14 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
     inputs = dataset.key, replace(now.problem, k=1), now.search.seed, ks
     start = partial(gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.search.seed, known)
     job = live.watch("gains", inputs, start)
-    live.latest(job, "Placing depots")
+    live.latest(job, f"Placing {trips.site.many}")
     measure, left_out = trip_name(unlimited), trips.left_out
 
     def draw() -> None:
         if session.spec().k != now.k:
             st.rerun()  # a click inside a fragment reruns only that
         gains = live.latest(job)
-        waiting = "What does one more depot buy?" if job.running else "Stopped before one more depot was tried."
+        waiting = f"What does one more {trips.site.one} buy?" if job.running else "Stopped before one more was tried."
         page.headline(f"{one_more(gains, k, trips, measure) or waiting} {left_out}".rstrip())
         with st.container(horizontal=True, vertical_alignment="center"):
             if k + 1 in gains.trips:
@@ -79,7 +79,7 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
         # Streamlit blanks a chart whenever it changes, so the bounds join it only at the end.
         charted = replace(gains, bounds={}) if job.running else gains
         with left:
-            page.chart(gains_chart(charted, k, trips, measure, _HEIGHT), "gains", "What each depot buys")
+            page.chart(gains_chart(charted, k, trips, measure, _HEIGHT), "gains", f"What each {trips.site.one} buys")
         table = pd.DataFrame(gains_table(gains, trips, measure, existing))
         right.dataframe(table, hide_index=True, height=_HEIGHT, row_height=28)
         if gains.refusals and k not in gains.refusals:
@@ -96,9 +96,9 @@ def _how_many(trips: DepotWording, unlimited: Problem, spec: ProblemOptions, in_
     key = dataset.key, trips.unit
     if key not in reaches:
         reaches[key] = live.result("reach", key, partial(_first_reach, unlimited, per_distance), "Measuring")
-    page.headline("How many depots for everyone within a distance?")
+    page.headline(f"How many {trips.site.many} for everyone within a distance?")
     unit = trips.unit.strip()
-    label = f"Longest trip ({unit if unit.isalpha() else page.literal(unit)})" if unit else "Longest trip"
+    label = f"Longest trip ({page.label(unit)})" if unit else "Longest trip"
     view_options = {"min_value": 0.0, "format": "%g", "step": round_step(reaches[key] or 1, 10), "width": 200}
     keep = partial(reaches.__setitem__, key)
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
@@ -111,7 +111,7 @@ def _how_many(trips: DepotWording, unlimited: Problem, spec: ProblemOptions, in_
     with row:  # not `live.result`, during whose wait the chart above would stand still
         at_rest = live.follow(job, lambda: None)
         if not (at_rest and job.finished):
-            page.text("Stopped before the depots were counted." if job.stopped else "Counting depots…")
+            page.text("Stopped before they were counted." if job.stopped else f"Counting {trips.site.many}…")
             live.stop_or_continue(job, "cover")
             return
     cover = job.result

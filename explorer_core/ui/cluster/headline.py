@@ -19,7 +19,8 @@ def headline(reported: Clustering, by_hand: Clustering | None = None) -> str:
     wording = wording_of(current.display())
     if by_hand:
         return wording.start_headline(by_hand)
-    return session.remember("headline", (current.key_of(reported), wording.unit), lambda: wording.headline(reported))
+    key = current.key_of(reported), wording.unit, wording.display.site
+    return session.remember("headline", key, lambda: wording.headline(reported))
 
 
 def legend(result: Clustering) -> None:

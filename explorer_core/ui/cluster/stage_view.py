@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.figures import stage_data
 from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.plane_view import view_of, view_through
@@ -39,7 +40,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         if by_hand
         else _BEGINNINGS.get(now.search.start, "The first sites are spread over the rows.")
     )
-    run = stage_data.run(result, space, current.trips()) | {
+    run = stage_data.run(result, space, wording_of(current.display())) | {
         "key": repr((dataset.key, now, session.restarts())),
         "id": repr(
             (current.key_of(result), result.steps[0].cost, len(result.steps), bool(by_hand), session.restarts())

@@ -97,6 +97,16 @@ def sizes(dataset: Dataset) -> None:
 
 def sites(dataset: Dataset) -> None:
     preparation = draft.preparation()
+    if current.display().names_sites:
+        control(
+            st.text_input,
+            "The sites are",
+            key="sites_are",
+            value=current.display().sites_are,
+            on_change=lambda new: session.change(sites_are=new),
+            placeholder="depots, or stores, clinics, …",
+            max_chars=61,
+        )
     _pins(dataset)
     _table("A table of existing sites", "fixed", preparation.fixed, partial(_sites_table, "fixed"))
     _table(

@@ -93,6 +93,11 @@ def literal(name: object) -> str:
     return f"{fence} {flat} {fence}"
 
 
+def label(words: str) -> str:
+    """Return users' words for a label that Streamlit reads as Markdown: as they are if they are only letters."""
+    return words if words.replace(" ", "").isalpha() else literal(words)
+
+
 def chart(figure: "go.Figure", key: str, title: str = "", names: Sequence[str] = (), **options: Any) -> Any:
     """Draw a Plotly figure. Its saved picture gets the `title`, else the headline, and a legend of the `names`."""
     # For web/camera.js. Quoted, as Streamlit's theme rewrites whatever looks like one of its colours.
