@@ -33,13 +33,16 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         How the distance from a row to a site is measured.
     min_size, max_size : float or None
         Limits on each cluster's rows, or on its weight, in `fit`.
+    outliers : int or float
+        How many rows `fit` may set aside with the label −1; below 1, what share of the weight. `predict` gives −1 to
+        a row that is farther from every site than any row that was kept.
 
     Attributes
     ----------
     cluster_centers_ : array of shape (n_clusters, n_features)
         The sites.
     labels_ : array of shape (n_samples,)
-        Each row's cluster, from 0.
+        Each row's cluster, from 0, or −1 for an outlier.
     cost_, inertia_ : float
         The cost under the objective.
     n_iter_ : int
@@ -68,6 +71,7 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         distance: str = "euclidean",
         min_size: float | None = None,
         max_size: Any = None,
+        outliers: float = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.objective = objective
@@ -77,6 +81,7 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         self.distance = distance
         self.min_size = min_size
         self.max_size = max_size
+        self.outliers = outliers
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X (n, d), each counting `sample_weight` times, and return the estimator. y is unused."""
@@ -93,6 +98,7 @@ class ClusterExplorer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
             distance=self.distance,
             min_size=self.min_size,
             max_size=self.max_size,
+            outliers=self.outliers,
         )
         self.cluster_centers_ = result.sites
         self.labels_ = result.labels

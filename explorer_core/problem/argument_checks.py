@@ -37,6 +37,16 @@ def check_k(k: Any) -> int:
     return int(k)
 
 
+def check_outliers(outliers: Any) -> float:
+    """Return a count of outliers as an int, or a share of the weight as a float below 1."""
+    if isinstance(outliers, Real) and not isinstance(outliers, bool):
+        if 0 < (number := float(outliers)) < 1:
+            return number
+        if number >= 0 and number.is_integer():
+            return int(number)
+    raise InputError(f"outliers must be a whole number of rows, or a share between 0 and 1, not {outliers!r}.")
+
+
 def check_seed(seed: Any) -> int:
     if isinstance(seed, bool) or not isinstance(seed, Integral) or int(seed) < 0:
         raise InputError(f"The seed must be a whole number of at least 0, not {seed!r}.")

@@ -10,7 +10,10 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.problem.best_sites import means
 from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution
+from explorer_core.problem.solution import Solution, cluster_totals
+from explorer_core.problem.trimming import OUTLIER
+
+_HAIR = 1e-9  # keeps the farthest row in its cluster when its distance is worked out again
 
 StepKind = Literal["start", "lloyd", "search"]
 StopReason = Literal[
@@ -50,7 +53,9 @@ class Step:
         return problem.labelled(self.sites, self.labels, self.offsets)
 
     def labels_of(self, problem: Problem, rows: Ints) -> Ints:
-        """The true labels of some rows, without assigning all of them."""
+        """The true labels of some rows, without assigning all of them unless some are outliers."""
+        if problem.outliers:
+            return self.solution(problem).labels[rows]
         return problem.subset(rows).assign(self.sites).labels if self.labels is None else self.labels[rows]
 
     def reordered(self, order: Ints) -> "Step":
@@ -122,14 +127,38 @@ class Clustering:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.bincount(self.labels, minlength=self.k)
+        return cluster_totals(self.labels, self.k)
+
+    @cached_property
+    def outlier_rows(self) -> Ints:
+        """The rows that were set aside, in order. Their label is −1."""
+        return np.flatnonzero(self.labels == OUTLIER)
+
+    @cached_property
+    def nearest_labels(self) -> Ints:
+        """The labels (n,), with each outlier's nearest cluster in place of −1."""
+        labels = self.labels.copy()
+        if len(rows := self.outlier_rows):
+            labels[rows] = self.problem.metric.nearest(self.problem.flat_rows[rows], self.solution.sites)[0]
+        return labels
+
+    @cached_property
+    def outlier_distance(self) -> float | None:
+        """The distance beyond which a new row is an outlier: that of the farthest row in a cluster, and a hair more.
+
+        It is None if no row was set aside. With weights, some nearer rows may have been set aside too.
+        """
+        if not len(self.outlier_rows):
+            return None
+        kept = (self.labels != OUTLIER) & (self.problem.weights > 0)
+        return float(self.distances[kept].max()) * (1 + _HAIR)
 
     @cached_property
     def loads(self) -> Array:
         """Each cluster's demand, (k,). That is its weight unless the limits on size count something else."""
         limits = self.problem.limits
         demand = self.problem.weights if limits is None else limits.demand
-        return np.bincount(self.labels, demand, self.k).astype(float)
+        return cluster_totals(self.labels, self.k, demand).astype(float)
 
     @cached_property
     def capacities(self) -> Array:

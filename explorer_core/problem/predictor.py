@@ -12,6 +12,7 @@ from explorer_core.problem.metrics import Metric
 from explorer_core.problem.objectives import Objective
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
+from explorer_core.problem.trimming import OUTLIER
 
 _TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that it too prefers a near site
 
@@ -20,7 +21,8 @@ _TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that i
 class Predictor:
     """The k `sites` of a clustering, in the space where its `metric` measures: by connection, the embedding `shape`.
 
-    Limits on size leave `offsets` (k,), which move the borders between the clusters.
+    Limits on size leave `offsets` (k,), which move the borders between the clusters. A row farther than
+    `outlier_distance` from every site gets the label −1, and costs nothing.
     """
 
     sites: Array
@@ -28,12 +30,14 @@ class Predictor:
     objective: Objective
     offsets: Array | None = None
     shape: Shape | None = None
+    outlier_distance: float | None = None
 
     @classmethod
     def of(cls, result: Clustering) -> "Predictor":
         problem = result.problem
         shape = None if problem.metric.keeps_columns else cast(Shape, problem.embedding)
-        return cls(result.solution.sites, problem.metric, problem.objective, result.solution.offsets, shape)
+        solution = result.solution
+        return cls(solution.sites, problem.metric, problem.objective, solution.offsets, shape, result.outlier_distance)
 
     def problem(self, X: Array, sample_weight: Array | None = None) -> Problem:
         """Return the problem whose rows are the points X (n, d), put in the space of the sites."""
@@ -48,6 +52,11 @@ class Predictor:
 
         If the rows' `weights` and `demand` (n,) differ, each offset counts demand / weight times.
         """
+        if self.outlier_distance is not None:
+            nearest = problem.assign(self.sites)
+            beyond = nearest.squared > self.outlier_distance**2
+            cost = problem.total(np.where(beyond, 0, nearest.squared))
+            return Solution(self.sites, np.where(beyond, OUTLIER, nearest.labels), nearest.squared, cost)
         if self.offsets is None:
             return problem.assign(self.sites)
         weights = np.ones(len(problem.X)) if weights is None else weights

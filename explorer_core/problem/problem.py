@@ -17,6 +17,7 @@ from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.objectives import MEANS, Objective, title
 from explorer_core.problem.size_limits import SizeLimits, places_taken
 from explorer_core.problem.solution import Solution
+from explorer_core.problem.trimming import OUTLIER, OutlierBudget
 from explorer_core.runtime.resumable import Work, finish
 
 _BASICS = ("X", "k", "objective", "on_rows", "embedding")
@@ -33,6 +34,8 @@ class Problem:
     A row counts as `sample_weight` (n,) rows. A new site stands on a row if `on_rows`, on one of `candidates` (m, d) if
     there are any, and else anywhere. The `fixed` sites (f, d) exist already: they are the first f of the k sites.
 
+    Up to `outliers` rows, or below 1 that share of the weight, are set aside: they have the label −1 and cost nothing.
+
     With an `embedding`, X and the sites are in the space that it put the user's rows in, and the distance there is
     Euclidean. No solver or bound needs to know of it.
     """
@@ -47,6 +50,7 @@ class Problem:
     fixed: Array | None = field(default=None, repr=False)
     limits: SizeLimits | None = None
     embedding: Cosine | Shape | None = field(default=None, repr=False)
+    outliers: float = 0
 
     @property
     def stated_distance(self) -> str:
@@ -87,6 +91,10 @@ class Problem:
     def needs_route(self) -> NDArray[np.bool_]:
         """Whether each row (n,) must have a route to its site: it weighs something, or adds to that site's load."""
         return self.weights > 0 if self.limits is None else (self.weights > 0) | (self.limits.demand > 0)
+
+    @cached_property
+    def outlier_budget(self) -> OutlierBudget:
+        return OutlierBudget.of(self.outliers, self.weights)
 
     @property
     def fixed_count(self) -> int:
@@ -134,9 +142,36 @@ class Problem:
         return counted
 
     def total(self, squared: Array) -> float:
-        """The cost of the rows at these squared distances (n,) from their sites."""
+        """The cost of the rows at these squared distances (n,) from their sites, without any outliers."""
         terms = self.terms(squared)
+        if self.outliers:
+            terms[self.rows_to_set_aside(terms)] = 0
         return float(terms.sum() if self.objective.combine == "sum" else terms.max())
+
+    def rows_to_set_aside(self, terms: Array) -> Ints:
+        """Return the best outliers, among rows that cost these `terms` (n,)."""
+        budget = self.outlier_budget
+        return budget.best_saving(terms) if self.objective.combine == "sum" else budget.dearest(terms)
+
+    def seeding_odds(self, squared: Array) -> Array:
+        """Return `terms` (…, n), capped so that the outliers are no likelier to be drawn as sites than other rows."""
+        terms = self.terms(squared)
+        if self.outliers:
+            for each in np.atleast_2d(terms):
+                aside = self.outlier_budget.dearest(each)
+                if cap := np.delete(each, aside).max():
+                    each[aside] = cap
+        return terms
+
+    def _trimmed(self, sites: Array, labels: Ints, squared: Array) -> Solution:
+        """Return the solution with each row at its nearest site, but for the outliers. It changes `labels`."""
+        if not self.outliers:
+            return Solution(sites, labels, squared, self.total(squared))
+        labels[self.rows_to_set_aside(self.terms(squared))] = OUTLIER
+        return Solution(sites, labels, squared, self._total_of_labelled(sites, labels, squared))
+
+    def _total_of_labelled(self, sites: Array, labels: Ints, squared: Array) -> float:
+        return self.without_outliers().total(np.where(labels == OUTLIER, 0, squared))
 
     def squared_to(self, site: Array) -> Array:
         """Each row's squared distance (n,) to one site (d,)."""
@@ -151,7 +186,7 @@ class Problem:
         if self.limits is not None:
             return finish(self.assigning_within(sites))
         labels, squared = self.metric.nearest(self.flat_rows, sites)
-        return Solution(sites, labels, squared, self.total(squared))
+        return self._trimmed(sites, labels, squared)
 
     def assigning(self, sites: Array) -> Work[Solution]:
         """Assign the rows to these sites (k, d) as `assign` does, pausing between blocks of rows."""
@@ -166,7 +201,7 @@ class Problem:
                 yield
             part = slice(start, start + size)
             labels[part], squared[part] = self.metric.nearest(self.flat_rows[part], sites)
-        return Solution(sites, labels, squared, self.total(squared))
+        return self._trimmed(sites, labels, squared)
 
     def assigning_within(
         self, sites: Array, offsets: Array | None = None, known: Ints | None = None, effort: Effort = USUAL
@@ -195,14 +230,19 @@ class Problem:
 
     def labelled(self, sites: Array, labels: Ints, offsets: Array | None = None) -> Solution:
         """The solution with these stored labels (n,). Its cost is worked out, and the limits are not checked."""
-        if labels.shape != (len(self.X),) or not np.isin(labels, np.arange(len(sites))).all():
+        allowed = np.arange(OUTLIER if self.outliers else 0, len(sites))
+        if labels.shape != (len(self.X),) or not np.isin(labels, allowed).all():
             raise InputError("The stored labels do not fit the rows.")
         squared = np.empty(len(labels))
+        if len(aside := np.flatnonzero(labels == OUTLIER)):
+            squared[aside] = self.metric.nearest(self.flat_rows[aside], sites)[1]
         for j, site in enumerate(sites):
             rows = np.flatnonzero(labels == j)
             if len(rows):
                 squared[rows] = self.one_cluster(rows).squared_to(site)
-        return Solution(sites, labels.astype(np.intp), squared, self.total(squared), offsets)
+        return Solution(
+            sites, labels.astype(np.intp), squared, self._total_of_labelled(sites, labels, squared), offsets
+        )
 
     @cached_property
     def site_capacities(self) -> tuple[Array, Array]:
@@ -240,6 +280,8 @@ class Problem:
         """What `assign` gives once site j, which has no rows, stands at `place` (d,)."""
         sites = solution.sites.copy()
         sites[j] = place
+        if self.outliers:
+            return self.assign(sites)
         offered = self.squared_to(place)
         taken = (offered < solution.squared) | (offered == solution.squared) & (j < solution.labels)
         squared = np.where(taken, offered, solution.squared)
@@ -270,12 +312,19 @@ class Problem:
         return deepcopy(self, {id(self.objective): self.objective})
 
     def subset(self, rows: Ints | slice) -> "Problem":
-        """Return the problem for some of the rows. It has no embedding, and limits on size do not carry over."""
+        """Return the problem for some of the rows. It has no embedding, and limits on size do not carry over.
+
+        A count of outliers shrinks in proportion.
+        """
         if self.limits is not None:
             raise NotImplementedError("Take the subset of `without_limits()`.")
         X = self.X[rows] if isinstance(rows, slice) else self.X.take(rows, axis=0)
         weights = None if self.sample_weight is None else self.sample_weight[rows]
-        return replace(self, X=X, sample_weight=weights, embedding=None)
+        outliers = self.outliers
+        if outliers >= 1:
+            counted = len(X) if weights is None else np.count_nonzero(weights)
+            outliers = round(outliers * counted / np.count_nonzero(self.weights))
+        return replace(self, X=X, sample_weight=weights, embedding=None, outliers=outliers)
 
     def without_weightless_rows(self) -> "Problem":
         """Return the problem without its rows of weight 0."""
@@ -283,7 +332,7 @@ class Problem:
 
     def one_cluster(self, rows: Ints) -> "Problem":
         """The problem of placing one new site for these rows."""
-        return replace(self.without_limits().subset(rows), k=1, fixed=None)
+        return replace(self.without_limits().without_outliers().subset(rows), k=1, fixed=None)
 
     def with_k(self, k: int) -> "Problem":
         """Return the problem for k sites. By connection, the rows then lie in another space."""
@@ -307,6 +356,10 @@ class Problem:
         """Return the problem with each row repeated `copies` (n,) times. The copies share its weight, rounded down."""
         shares = np.where(copies > 1, np.nextafter(self.weights / copies, 0), self.weights)
         return replace(self.without_limits(), X=self.X.repeat(copies, axis=0), sample_weight=shares.repeat(copies))
+
+    def without_outliers(self) -> "Problem":
+        """Return the problem in which every row must be in a cluster."""
+        return replace(self, outliers=0) if self.outliers else self
 
     def without_limits(self) -> "Problem":
         """The relaxation in which a cluster may have any size. A bound for it is a bound for this problem."""

@@ -8,7 +8,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
-from explorer_core.problem.argument_checks import as_distances, as_points, check_k
+from explorer_core.problem.argument_checks import as_distances, as_points, check_k, check_outliers
 from explorer_core.problem.feasibility import check_limits, room_for_sites
 from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.objectives import OBJECTIVES, resolve
@@ -29,16 +29,20 @@ def make_problem(
     min_size: Any = None,
     max_size: Any = None,
     demand: Any = None,
+    outliers: Any = 0,
 ) -> Problem:
     """The problem that the arguments of `cluster` state, or an InputError that says what is wrong with them."""
     metric = metric_named(distance)
     points = metric.validate(X, "X")
     name, on_rows = resolve(objective, on_rows)
-    problem = Problem(points, check_k(k), OBJECTIVES[name], on_rows, distance=distance)
+    problem = Problem(
+        points, check_k(k), OBJECTIVES[name], on_rows, distance=distance, outliers=check_outliers(outliers)
+    )
     if sample_weight is not None:
         problem = replace(problem, sample_weight=as_amounts(sample_weight, "weight", len(points)))
     problem = metric.with_sites(problem, candidates, None if hasattr(fixed, "__len__") and not len(fixed) else fixed)
     _check_room_for_sites(problem)
+    _check_rows_left(problem)
     return _with_limits(metric.with_k(problem, problem.k), min_size, max_size, demand)
 
 
@@ -79,11 +83,32 @@ def _check_room_for_sites(problem: Problem) -> None:
     raise InputError(f"k is {k:,}, but the data has only {count(room, noun)}{which}.")
 
 
+def _check_rows_left(problem: Problem) -> None:
+    """Refuse so many outliers that some new site could be left without a row."""
+    if not problem.outliers:
+        return
+    rows = np.count_nonzero(problem.weights)
+    most = max(0, rows - max(1, problem.k - problem.fixed_count))
+    if (asked := problem.outlier_budget.most_rows) > most:
+        share = (
+            f"{100 * problem.outliers:g}% of the weight can be {count(asked, 'row')}. " if problem.outliers < 1 else ""
+        )
+        raise InputError(
+            f"Too many outliers. {share}With k = {problem.k:,}, at most {most:,} of the {count(rows, 'row')} can be "
+            "set aside: lower k or the outliers."
+        )
+
+
 def _with_limits(problem: Problem, min_size: Any, max_size: Any, demand: Any) -> Problem:
     if min_size is None and max_size is None:
         if demand is not None:
             raise InputError("A demand counts only against a least or a greatest size: give one of those too.")
         return problem
+    if problem.outliers:
+        raise InputError(
+            "Outliers are not offered with limits on size. They are with weights, any distance, candidates and "
+            "existing sites: drop the limits or the outliers."
+        )
     if problem.objective.combine != "sum":
         raise InputError(f"Limits on size are offered for means and median, not for {problem.objective.name}.")
     loads = problem.weights if demand is None else as_amounts(demand, "demand", len(problem.X))

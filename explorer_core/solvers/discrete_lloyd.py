@@ -16,7 +16,8 @@ from explorer_core.problem.argument_checks import as_points
 from explorer_core.problem.cost_table import sites_at, squared_to_places, work_per_cost
 from explorer_core.problem.euclidean import rows_at
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution
+from explorer_core.problem.solution import Solution, cluster_totals
+from explorer_core.problem.trimming import OUTLIER
 from explorer_core.runtime.resumable import Meter, Work, finish
 
 _BLOCK = 2**17  # distances held at once
@@ -86,9 +87,9 @@ def spread(problem: Problem, sites: Array) -> Array:
 def filled(problem: Problem, sites: Array) -> Work[Solution]:
     """The solution of these sites, after each new one with no rows has gone to serve the dearest row, if it can."""
     solution = yield from problem.assigning(spread(problem, sites))
-    loads = np.bincount(solution.labels, problem.weights, len(sites))
+    loads = cluster_totals(solution.labels, len(sites), problem.weights)
     for j in np.flatnonzero(loads[problem.fixed_count :] == 0) + problem.fixed_count:
-        row = int(problem.terms(solution.squared).argmax())
+        row = int(np.where(solution.labels == OUTLIER, 0, problem.terms(solution.squared)).argmax())
         offered = squared_to_places(problem, np.array([row]))[0]
         place = problem.places[offered.argmin()]
         if offered.min() < solution.squared[row] and not (solution.sites == place).all(axis=1).any():
@@ -135,7 +136,7 @@ def _worth_trying(problem: Problem, cluster: Problem, site: Array) -> Ints:
 
 def _next_row(problem: Problem, squared: Array, start: str, rng: np.random.Generator) -> int:
     """The farthest row, or one drawn in proportion to its cost. Those with no route yet come first."""
-    odds = problem.terms(squared)
+    odds = problem.seeding_odds(squared)
     if np.isinf(odds).any() or not odds.any():
         odds = np.where(odds == odds.max(), problem.weights, 0)
     elif start == "farthest":

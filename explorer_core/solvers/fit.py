@@ -45,6 +45,7 @@ def cluster(
     min_size: Any = None,
     max_size: Any = None,
     demand: Any = None,
+    outliers: float = 0,
     seconds: float | None = None,
 ) -> Clustering:
     """Cluster the rows of X around k sites.
@@ -73,6 +74,9 @@ def cluster(
         The only places for new sites, and the sites that exist already.
     min_size, max_size, demand : optional
         Each cluster's total `demand`, by default its weight, lies from `min_size` to `max_size`.
+    outliers : int or float
+        Up to this many rows are set aside, chosen together with the sites: they get the label −1 and cost nothing.
+        Below 1, it is the greatest share of the weight.
     seconds : float, optional
         Stop after about this long with the best clustering so far, whose `stop_reason` is "interrupted". The first
         clustering is always completed.
@@ -100,6 +104,7 @@ def cluster(
         min_size=min_size,
         max_size=max_size,
         demand=demand,
+        outliers=outliers,
     ).copied()
     if problem.embedding is not None and init is not None and not isinstance(init, str):
         init = problem.embedding.place_start(as_points(init, "init"))
@@ -183,10 +188,10 @@ def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | No
 
 def _searched(problem: Problem, rng: np.random.Generator) -> Fit:
     search = search_for(problem)
-    seeding = "farthest" if problem.objective.combine == "max" else "k-means++"
+    seeding = "farthest" if problem.objective.combine == "max" and not problem.outliers else "k-means++"
     start, _ = _start(problem, seeding, rng)
     result = yield from opening(problem, start)
-    lloyd_is_exact = problem.k == 1 and not discrete_lloyd.applies(problem)
+    lloyd_is_exact = problem.k == 1 and not discrete_lloyd.applies(problem) and not problem.outliers
     has_choice = (problem.k > problem.fixed_count and not lloyd_is_exact) or problem.limits is not None
     worth_searching = has_choice and result.cost > 0
     result = yield from improve(result, search.run(problem, result.solution, rng) if worth_searching else ())

@@ -8,7 +8,8 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution, members
+from explorer_core.problem.solution import Solution, cluster_totals, members
+from explorer_core.problem.trimming import OUTLIER
 from explorer_core.runtime.resumable import Meter, Work, finish, run_yielding
 from explorer_core.solvers import discrete_lloyd, tuning, work_units
 from explorer_core.solvers.best_row import best_row
@@ -29,7 +30,7 @@ def rounds(
 
     Once `budget` work is spent, a round that saves no more than the share `gain` of the cost is the last.
     """
-    if not problem.uses_only("sample_weight", "distance", "candidates", "fixed"):
+    if not problem.uses_only("sample_weight", "distance", "candidates", "outliers", "fixed"):
         raise InputError(f"Lloyd's loop is not offered with {', '.join(problem.extras)}.")
     meter = Meter()
     now = start if isinstance(start, Solution) else problem.assign(start)
@@ -44,7 +45,7 @@ def rounds(
             break
         after = yield from run_yielding(steps[-1], filled(problem, moved))
         meter.spend(work_units.assignment(problem.X, k))
-        if after.cost > now.cost:  # by rounding alone, in a round that gains next to nothing
+        if after.cost > now.cost:  # by rounding or an inexact knapsack of outliers, when next to nothing is gained
             break
         if np.array_equal(after.sites, now.sites):  # a site with no rows had nowhere better to go
             break
@@ -71,6 +72,8 @@ def filled(problem: Problem, sites: Array) -> Work[Solution]:
         squared = np.where(problem.weights > 0, solution.squared, 0)
         if not squared.any():
             raise InputError(TOO_CLOSE)
+        if squared[kept := solution.labels != OUTLIER].any():
+            squared *= kept
         solution = problem.with_unused_site_at(solution, empty[0], problem.X[squared.argmax()])
         yield
     return solution
@@ -86,7 +89,7 @@ def best_site(cluster: Problem, meter: Meter) -> Work[Array]:
 
 def _unused_sites(problem: Problem, solution: Solution) -> Ints:
     """The new sites that serve no weight. A fixed one may stay unused."""
-    unused = np.flatnonzero(np.bincount(solution.labels, problem.sample_weight, len(solution.sites)) == 0)
+    unused = np.flatnonzero(cluster_totals(solution.labels, len(solution.sites), problem.sample_weight) == 0)
     return unused[unused >= problem.fixed_count]
 
 

@@ -59,12 +59,12 @@ def kmeans_plus_plus(problem: Problem, sites: Array, rng: np.random.Generator, t
     squared = problem.assign(sites).squared
     chosen = list(sites)
     while len(chosen) < problem.k:
-        terms = problem.terms(squared)
+        terms = problem.seeding_odds(squared)
         if not terms.any():
             raise InputError(TOO_CLOSE)
         options = problem.X[draw(terms, trials, rng)]
         after = np.minimum(squared, problem.squared_to_each(options))
-        best = problem.terms(after).sum(axis=1).argmin() if trials > 1 else 0
+        best = problem.seeding_odds(after).sum(axis=1).argmin() if trials > 1 else 0
         chosen.append(options[best])
         squared = after[best]
     return np.array(chosen)

@@ -139,10 +139,10 @@ def _main_moves(steps: Sequence[Step]) -> list[Step]:
 
 def _by_first_row(labels: Ints, k: int, fixed_count: int) -> Ints:
     """The fixed sites' clusters, then the others in the order in which the rows meet them."""
-    first = np.full(k, len(labels))
+    first = np.full(k + 1, len(labels))  # the last is for the outliers' label, −1
     np.minimum.at(first, labels, np.arange(len(labels)))
     first[:fixed_count] = -1
-    return first.argsort(kind="stable")
+    return first[:k].argsort(kind="stable")
 
 
 def _assignment_work(problem: Problem) -> float:

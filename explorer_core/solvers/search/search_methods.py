@@ -12,7 +12,15 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.solvers import discrete_lloyd
 from explorer_core.solvers.capacitated import capacitated_search as capacitated
-from explorer_core.solvers.search import coreset, exhaustive, medoid_search, min_max, min_sum, place_search
+from explorer_core.solvers.search import (
+    coreset,
+    exhaustive,
+    medoid_search,
+    min_max,
+    min_sum,
+    place_search,
+    trimmed_search,
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,7 @@ _WEIGHTS = ("sample_weight",)
 _FLAT = (*_WEIGHTS, "fixed")
 _FREE = (*_FLAT, "distance")
 _PLACED = (*_FREE, "candidates")
+_TRIMMED = (*_PLACED, "outliers")
 _LIMITED = (*_PLACED, "limits")
 
 # The first that applies is run.
@@ -61,6 +70,7 @@ SEARCHES = (
     Search("min-sum search on rows", _for("sum", on_rows=True), medoid_search.search, coreset.is_needed, _WEIGHTS),
     Search("min-max search", _for("max", on_rows=False), min_max.search, min_max.samples, _FREE),
     Search("min-max search on rows", _for("max", on_rows=True), min_max.search, min_max.samples, _WEIGHTS),
+    Search("trimmed search", lambda problem: problem.outliers > 0, trimmed_search.search, extras=_TRIMMED),
 )
 
 

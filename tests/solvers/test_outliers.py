@@ -1,0 +1,107 @@
+"""Rows set aside as outliers: their choice, the search, and bad input."""
+
+import numpy as np
+import pytest
+
+from explorer_core import ClusterExplorer, cluster
+from explorer_core.errors import InputError
+from explorer_core.problem.trimming import OutlierBudget
+from tests import trimmed
+
+LINE = [0, 1, 2, 10, 11, 12, 500]
+SITES = [
+    ("free", "euclidean"),
+    ("rows", "euclidean"),
+    ("rows", "cosine"),
+    ("candidates", "haversine"),
+    ("columns", "precomputed"),
+]
+
+
+def test_a_wild_row_gets_no_site_no_label_and_no_cost():
+    result = cluster(LINE, 2, outliers=1)
+    assert result.labels.tolist() == [0, 0, 0, 1, 1, 1, -1]
+    assert (result.cost, result.sizes.tolist(), result.loads.tolist()) == (4, [3, 3], [3, 3])
+    assert (result.outlier_rows.tolist(), result.nearest_labels[-1], result.distances[-1]) == ([6], 1, 489)
+    assert result.outlier_distance == pytest.approx(1)
+    assert cluster(LINE, 2).outlier_distance is None
+
+
+@pytest.mark.parametrize("objective", ["means", "median", "center"])
+@pytest.mark.parametrize(("sites", "distance"), SITES)
+def test_the_search_finds_the_optimum(objective, sites, distance):
+    for seed in range(6):
+        case = trimmed.random_case(seed, objective, sites, distance, n=7 if sites == "free" else 9)
+        result = cluster(**case)
+        weights = result.problem.weights
+        aside = result.labels == -1
+        assert (trimmed.allowed_sets(weights, case["outliers"]) == aside).all(axis=1).any()
+        assert result.cost == pytest.approx(trimmed.cost_of(result.distances * ~aside, weights, objective))
+        assert result.cost == pytest.approx(trimmed.optimum(case), rel=1e-4), seed
+
+
+@pytest.mark.parametrize("objective", ["means", "median", "center", "medoids"])
+@pytest.mark.parametrize("init", [None, "k-means++", "farthest", "random"])
+def test_every_step_is_trimmed_and_none_raises_the_cost(objective, init):
+    rng = np.random.default_rng(1)
+    weights = rng.lognormal(size=80)
+    result = cluster(rng.standard_t(2, (80, 2)), 3, objective, init=init, sample_weight=weights, outliers=0.1)
+    costs = [step.cost for step in result.steps]
+    assert costs == sorted(costs, reverse=True)
+    for step in result.steps:
+        solution = step.solution(result.problem)
+        assert solution.cost == pytest.approx(step.cost)
+        assert 0 < weights[solution.labels == -1].sum() <= 0.1 * weights.sum()
+
+
+def test_small_knapsacks_are_solved_exactly():
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        weights = rng.lognormal(size=11)
+        costs = weights * rng.exponential(size=11)
+        rows = OutlierBudget.of(0.35, weights).best_saving(costs)
+        assert costs[rows].sum() == pytest.approx((trimmed.allowed_sets(weights, 0.35) @ costs).max())
+
+
+def test_a_share_of_equal_weights_is_rounded_down_to_whole_rows():
+    X = np.random.default_rng(0).normal(size=100)
+    assert [len(cluster(X, 2, init="random", outliers=share).outlier_rows) for share in (0.29, 0.295, 0.001)] == [
+        29,
+        29,
+        0,
+    ]
+
+
+def test_rows_on_their_sites_are_never_set_aside():
+    result = cluster([0, 0, 0, 5, 5, 9], 2, outliers=3)
+    assert (result.cost, len(result.outlier_rows) <= 2, result.sizes.all()) == (0, True, True)
+
+
+def test_groups_found_by_connection_take_outliers():
+    result = cluster(np.random.default_rng(0).random((200, 2)), 2, distance="shape", outliers=3)
+    assert (result.sizes.sum(), result.sites.shape) == (197, (2, 2))
+
+
+def test_the_estimator_marks_new_rows_beyond_the_same_distance():
+    X = np.array(LINE)[:, None]
+    model = ClusterExplorer(2, outliers=1).fit(X)
+    assert model.predict(X).tolist() == model.labels_.tolist()
+    assert model.predict([[0.5], [2.1], [11.9]]).tolist() == [0, -1, 1]
+    assert model.score(X) == -model.cost_
+
+
+@pytest.mark.parametrize("outliers", [-1, -0.1, 1.5, np.nan, np.inf, "3", True, [1]])
+def test_outliers_must_be_a_count_or_a_share(outliers):
+    with pytest.raises(InputError, match="whole number of rows, or a share between 0 and 1"):
+        cluster(LINE, 2, outliers=outliers)
+
+
+@pytest.mark.parametrize("outliers", [6, 0.9, 10**30])
+def test_too_many_outliers_are_refused(outliers):
+    with pytest.raises(InputError, match="at most 5 of the 7 rows"):
+        cluster(LINE, 2, outliers=outliers)
+
+
+def test_limits_on_size_are_refused_with_what_is_offered():
+    with pytest.raises(InputError, match=r"not offered with limits on size.*candidates"):
+        cluster(LINE, 2, outliers=1, max_size=5)
