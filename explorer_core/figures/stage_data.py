@@ -213,6 +213,7 @@ def _space(
     data = {
         "id": hashlib.sha256(repr((dataset.key, key)).encode()).hexdigest(),
         "table": dataset.table.key,
+        "leftOut": np.array(dataset.preparation.leave_out, dtype=np.intp),
         "onGlobe": dataset.metric.is_curved,
         "byTable": not dataset.metric.has_coordinates,
         "flat": flat,

@@ -1,6 +1,7 @@
-"""Apply the edits made in the browser's animated picture: dragged sites, a pinned site, or drawn points."""
+"""Apply the edits made in the browser's animated picture: dragged sites, a pinned site, drawn points, a lasso."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.figures.stage_data import Space
+from explorer_core.geometry.polygons import points_within
+from explorer_core.geometry.view_coordinates import Warp
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.readers.file import ArrayBlob
@@ -30,7 +33,7 @@ def switched_overlays() -> dict[str, bool]:
 
 def take(space: Space, edit: Mapping[str, Any]) -> None:
     """Take one of the stage's snapshots, which editing.js makes. Taking it a second time changes nothing."""
-    if "sites" in edit or "back" in edit:
+    if edit.keys() & {"sites", "back", "lasso", "leftOut"}:
         _take_or_refuse(space, edit)
     if (switched := edit.get("overlays", {})) != switched_overlays():
         show, hide = (tuple(name for name in OVERLAYS if switched.get(name.capitalize()) is on) for on in (True, False))
@@ -52,6 +55,10 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
     """Apply a snapshot, unless it is of a picture that has been replaced."""
     if edit.get("back"):
         return _leave_drawing()
+    if "lasso" in edit:
+        return _lasso(space, np.array(edit["lasso"], dtype=float)) if edit["space"] == space.data["id"] else None
+    if "leftOut" in edit:
+        return _leave_out(edit["leftOut"]) if edit["table"] == session.dataset().table.key else None
     sites = None if edit["sites"] is None else np.array(edit["sites"], dtype=float)
     if edit.get("points") is not None:
         session.draw(np.array(edit["points"], dtype=float).reshape(-1, 2)[:MAX_DRAWN])
@@ -71,6 +78,29 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
     if problem.limits is not None or problem.metric.may_lack_routes:
         _check_served(problem, sites)
     session.change(hand=ArrayBlob.of(sites))
+
+
+def _lasso(space: Space, outline: Array) -> None:
+    """Leave out the rows within an outline in the picture, and those too that a sample of the points does not show."""
+    dataset, shown = session.dataset(), space.data
+    if not shown["sampled"]:
+        points = space.rows[points_within(outline, shown["flat"] if shown["xy"] is None else shown["xy"])]
+    elif isinstance(space.coordinates, Warp) or shown["byTable"] or shown["single"] or shown["glides"]:
+        raise InputError("This picture has places for only some of the rows. Use a rule on the Data page instead.")
+    else:
+        points = points_within(outline, space.coordinates.to_stage(dataset.drawn)[:, :2])
+    rows = dataset.rows[points]
+    if dataset.rows_are_routes:  # or a place's next line would stand for it
+        rows = np.flatnonzero(
+            np.isin(dataset.names_of_rows(np.arange(dataset.table.n_rows)), dataset.names_of_rows(rows))
+        )
+    _leave_out([*dataset.preparation.leave_out, *rows.tolist()])
+
+
+def _leave_out(rows: list[int]) -> None:
+    session.set_choices(replace(session.spec().preparation, leave_out=tuple(dict.fromkeys(rows))))
+    session.change(k=session.dataset().most_sites(session.spec().k))
+    current.problem()  # which refuses too few rows for the limits
 
 
 def _allowed(problem: Problem, sites: Array) -> Array:

@@ -232,7 +232,7 @@ export class Plot {
   }
 
   /**
-   * Points in colours[labels[i]]; grey for a label of −1 or no labels.
+   * Points in colours[labels[i]]; grey for a label of −1 or no labels. A lower label hides a point, unless there are very many.
    * @param {ArrayLike<number>} flat `stride` numbers for each point, x and y first.
    * @param {ArrayLike<number> | null} labels
    */
@@ -243,8 +243,10 @@ export class Plot {
     const index = (i) => (labels && labels[i] >= 0 ? 1 + (labels[i] % colours.length) : 0);
     if (n > MOST_ARCS) return this.#stamp(flat, stride, radius, all, index);
     const style = { stroke: this.theme.background, width: 0.75, alpha: 0.9 };
-    for (let i = 0; i < n; i++)
+    for (let i = 0; i < n; i++) {
+      if (labels && labels[i] < -1) continue;
       this.disc([flat[i * stride], flat[i * stride + 1]], radius, { ...style, fill: all[index(i)] });
+    }
   }
 
   /**

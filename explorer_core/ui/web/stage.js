@@ -23,6 +23,8 @@ const UNZOOMED = { width: 600, height: 340 }; // in a presentation, marks and ty
 export class Stage {
   chosen = -1; // the site that the keyboard holds
   pressed = false;
+  /** @type {number[][]} */
+  lasso = []; // its outline, until Python has answered
   /** @type {Glide | null} */
   glide = null;
   /** @type {StageData | null} */
@@ -78,6 +80,7 @@ export class Stage {
     this.plot.redraw();
     if (!isAnswer && !newSpace && !newRun) return;
 
+    this.lasso = [];
     this.points = pointsOf(data.space);
     if (newSpace) this.plot.bounds = this.#bounds();
     if (newSpace && !(isAnswer && data.space.drawing)) this.plot.fit(); // never while the user paints
@@ -95,7 +98,7 @@ export class Stage {
    */
   #leaveFor(next) {
     const { space } = this.data;
-    const glides = space.table === next.table && (space.glides || next.glides);
+    const glides = space.table === next.table && (space.glides || next.glides) && !this.editor.frozen;
     this.glide = glides && !reducedMotion() ? new Glide(this.plot, this.points) : null;
     if (glides) this.editor.history = [];
   }
@@ -178,6 +181,8 @@ export class Stage {
       drawFrame(plot, this.points, frame, { overlays, axes: space.axes, run, names, category, chosen, zoom });
       this.rowNames.draw(frame, zoom);
     }
+    plot.polygon(this.lasso, { fill: plot.theme.primary, alpha: 0.12 });
+    plot.polygon(this.lasso, { stroke: plot.theme.primary, width: 2, dash: [6, 4] });
 
     const said = narrate(this, frame);
     write(this.phase, said.phase);

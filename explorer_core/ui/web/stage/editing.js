@@ -1,6 +1,7 @@
 // The user's edits to sites and points, with undo. The picture follows at once, and Python gets a snapshot on release.
 
 import { assign, assignerFor, costOf, siteAt } from "./measure.js";
+import { chooseOutliers, withOutliers } from "./outliers.js";
 
 /** @import { Place } from "../plot.js" */
 /** @import { Stage } from "../stage.js" */
@@ -10,8 +11,9 @@ const MOST_UNDONE = 50; // each step may hold a drawing's points
 
 export class Editor {
   /**
-   * What there was before each change. `xy` is null if that was the data itself, and not a drawing.
-   * @type {{sites: Site[], byHand: boolean, xy: ArrayLike<number> | null}[]}
+   * What there was before each change. `xy` is null if that was the data itself, and not a drawing. Before a lasso, it is
+   * the rows that were `leftOut`.
+   * @type {{sites: Site[], byHand: boolean, xy: ArrayLike<number> | null, leftOut?: number[]}[]}
    */
   history = [];
   /**
@@ -23,6 +25,7 @@ export class Editor {
   painted = false; // the points are not yet Python's
   awaited = false; // Python has not yet answered the last snapshot
   #undosWaiting = 0;
+  #changingRows = false;
   #posted = {};
 
   /**
@@ -44,6 +47,7 @@ export class Editor {
     this.painted = false;
     this.awaited = false;
     this.#undosWaiting = 0;
+    this.#changingRows = false;
     for (let i = 0; i < undos; i++) this.undo();
   }
 
@@ -73,10 +77,12 @@ export class Editor {
   }
 
   /** @param {Site[]} sites */
-  show(sites, { labels, squared } = assign(this.stage.points, sites)) {
+  show(sites, nearest = assign(this.stage.points, sites)) {
     const { points, data } = this.stage;
+    const { labels, squared } = withOutliers(nearest, chooseOutliers(points, nearest.squared, data.run));
+    const estimated = points.sampled || (data.run.outliers?.byWeight && data.run.objective.combine === "sum");
     const cost = costOf(points, squared, data.run.objective);
-    this.draft = { sites, labels, cost, estimated: points.sampled, trails: [], changed: [], phase: "", words: "" };
+    this.draft = { sites, labels, cost, estimated, trails: [], changed: [], phase: "", words: "" };
     this.stage.plot.redraw();
   }
 
@@ -102,8 +108,13 @@ export class Editor {
 
   undo() {
     const last = this.history.at(-1);
-    if (!last) return;
+    if (!last || (this.#changingRows && !last.leftOut)) return;
     this.stage.player.hold();
+    if (last.leftOut && !this.drawing) {
+      this.history = this.history.slice(0, -1);
+      this.#postRows({ table: this.stage.data.space.table, leftOut: last.leftOut });
+      return;
+    }
     if (!last.xy && this.drawing) {
       // These sites belong to the data that the drawing was copied from, so this step and later ones wait for it.
       if (!this.returning) this.#post({ back: true });
@@ -173,6 +184,30 @@ export class Editor {
     this.byHand = true;
     this.show(sites);
     this.commit();
+  }
+
+  // Rows
+
+  /**
+   * Leave out the rows within this outline. The picture then changes, so Undo forgets the sites that it held.
+   * @param {Place[]} outline
+   */
+  leaveOut(outline) {
+    const { id, leftOut } = this.stage.data.space;
+    const before = { sites: [], byHand: false, xy: null, leftOut: Array.from(leftOut) };
+    this.history = [...this.history.filter((step) => step.leftOut), before].slice(-MOST_UNDONE);
+    this.#postRows({ space: id, lasso: outline });
+  }
+
+  /** @param {object} snapshot */
+  #postRows(snapshot) {
+    this.#changingRows = true;
+    this.#post(snapshot);
+  }
+
+  /** Whether other points are on their way, so that no edit of these would mean anything. */
+  get frozen() {
+    return this.returning || this.#changingRows;
   }
 
   // Points. They are changed in a flat copy of the picture, never in the data itself.

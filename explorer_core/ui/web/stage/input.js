@@ -2,7 +2,9 @@
 
 import { clamp } from "../kit.js";
 import { brushGesture } from "./brushes.js";
+import { lassoGesture } from "./lasso.js";
 import { nearestPlace } from "./measure.js";
+import { OUTLIER } from "./outliers.js";
 import { describePoint } from "./picture.js";
 
 /** @import { Gesture, Pixel, Place, Plot } from "../plot.js" */
@@ -17,6 +19,7 @@ export const KEYS = [
   "S: pick the next site; arrows then move it, Delete or Backspace removes it, Esc lets go",
   "P: pin or unpin the picked site",
   "A: add a site in the middle",
+  "L: the lasso, which leaves rows out",
   "Ctrl + Z: undo",
 ];
 export const ZOOM_STEP = 1.4;
@@ -105,7 +108,10 @@ function hover(stage, place, pixel, event) {
   const j = place ? siteUnder(stage, place, event) : -1;
   const i = place && j < 0 ? nearestPlace(points.xy, place, 12 / plot.scale) : -1;
   /** @param {number} cluster */
-  const nameOf = (cluster) => (cluster < 0 ? "" : (stage.data.names[cluster] ?? `Cluster ${cluster + 1}`));
+  const nameOf = (cluster) => {
+    if (cluster < 0) return cluster === OUTLIER ? "Set aside" : "";
+    return stage.data.names[cluster] ?? `Cluster ${cluster + 1}`;
+  };
   plot.canvas.style.cursor = j >= 0 ? "grab" : tool === "Move" && i >= 0 ? "move" : tool ? "crosshair" : "";
   const { candidates } = points;
   const c = place && candidates ? nearestPlace(candidates.xy, place, 7 / plot.scale) : -1;
@@ -127,9 +133,9 @@ export function listenToPointer(stage) {
   plot.listen({
     hover: (place, pixel, event) => hover(stage, place, pixel, event),
     press(place, pixel, event) {
-      if (editor.returning) return null;
+      if (editor.frozen) return null;
       const before = editor.history.at(-1);
-      const brush = brushGesture(stage, place);
+      const brush = stage.tool === "Lasso" ? lassoGesture(stage, place) : brushGesture(stage, place);
       const gesture = brush ?? siteGesture(stage, place, pixel, event);
       hover(stage, event.pointerType === "touch" && !brush ? place : null, pixel, event);
       stage.pressed = true;
@@ -168,7 +174,7 @@ function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
   const { plot, player, editor } = stage;
   if (ctrlKey || metaKey) return key === "z" ? () => editor.undo() : undefined;
   if (key === " ") return () => player.toggle();
-  if (stage.data.mode === "presentation" || editor.returning) return undefined;
+  if (stage.data.mode === "presentation" || editor.frozen) return undefined;
   if (key in ARROWS) return () => arrow(stage, ARROWS[key], shiftKey);
   /** @type {Record<string, () => void>} */
   const looking = {
@@ -178,6 +184,7 @@ function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
     "=": () => zoomBy(plot, ZOOM_STEP),
     "-": () => zoomBy(plot, 1 / ZOOM_STEP),
     0: () => plot.fit(),
+    l: () => stage.toolbar.takeLasso(),
   };
   const remove = () => editor.sites[stage.chosen] && editor.removeSite(stage.chosen);
   /** @type {Record<string, () => void>} */

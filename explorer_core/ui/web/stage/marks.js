@@ -1,6 +1,7 @@
 // The stage's marks and their key: dots sized by weight, candidate sites, and rings on points past their nearest site.
 
 import { clamp, PALETTE } from "../kit.js";
+import { drawCrosses, OUTLIER } from "./outliers.js";
 
 /** @import { Place, Plot } from "../plot.js" */
 /** @import { Points } from "./types.js" */
@@ -55,6 +56,7 @@ export function drawDots(plot, points, labels, { radius, colours = PALETTE.clust
   /** @type {Map<string, number[]>} */
   const small = new Map();
   for (const i of heaviest) {
+    if (labels?.[i] === OUTLIER) continue;
     const fill = labels && labels[i] >= 0 ? colours[labels[i] % colours.length] : PALETTE.muted;
     if (radius(i) >= LEAST_OUTLINED) {
       plot.disc(placeOf(points, i), radius(i), { fill, stroke: plot.theme.background, width: 0.75, alpha: 0.85 });
@@ -109,7 +111,7 @@ export function drawCandidates(plot, places, zoom) {
 /**
  * What the marks mean, upwards from the bottom right corner.
  * @param {Plot} plot
- * @param {{fixed: boolean, candidates: boolean, strays: boolean}} shown
+ * @param {{fixed: boolean, candidates: boolean, strays: boolean, outliers: boolean}} shown
  * @param {number} size Of the type, in pixels.
  * @param {number} bottom The pixels to leave clear below.
  */
@@ -118,6 +120,7 @@ export function drawKey(plot, shown, size, bottom) {
   /** @type {[boolean, string, (at: Place) => void][]} */
   const entries = [
     [shown.strays, "goes past its nearest site", (at) => plot.disc(at, 0.35 * size, style)],
+    [shown.outliers, "set aside", (at) => drawCrosses(plot, [at], () => 0.33 * size)],
     [shown.candidates, "candidate", (at) => drawCandidates(plot, [at], size / 13)],
     [shown.fixed, "exists already", (at) => plot.square(at, 0.4 * size, style)],
   ];

@@ -3,6 +3,7 @@
 
 import { totalOf } from "../cost.js";
 import { arcOf, invert, onSurface, project } from "./globe.js";
+import { OUTLIER } from "./outliers.js";
 
 /** @import { Objective } from "../cost.js" */
 /** @import { Place } from "../plot.js" */
@@ -80,7 +81,7 @@ function alongGround({ onGlobe }, squared) {
 export const costOf = (points, squared, objective) => totalOf(squared, objective, points.weight, points.weights);
 
 /**
- * Each point's squared distance to sites[labels[i]], or to the only site if there are no labels.
+ * Each point's squared distance to sites[labels[i]], or to the only site if there are no labels. An outlier has 0.
  * @param {Points} points
  * @param {Site[]} sites
  * @param {Int16Array | null} labels
@@ -89,14 +90,17 @@ export const costOf = (points, squared, objective) => totalOf(squared, objective
 export function squaredTo(points, sites, labels, squared = new Float64Array(points.n)) {
   const { flat, stride, n } = points;
   if (points.byTable) {
-    for (let i = 0; i < n; i++) squared[i] = (flat[i * stride + sites[labels ? labels[i] : 0]?.[2]] ?? Infinity) ** 2;
+    for (let i = 0; i < n; i++) {
+      const j = labels ? labels[i] : 0;
+      squared[i] = j === OUTLIER ? 0 : (flat[i * stride + sites[j]?.[2]] ?? Infinity) ** 2;
+    }
     return squared;
   }
   const all = coordinatesOf(sites, stride);
   for (let i = 0, at = 0; i < n; i++, at += stride) {
     const from = labels ? labels[i] * stride : 0;
     let sum = 0;
-    for (let c = 0; c < stride; c++) {
+    for (let c = 0; c < stride && from >= 0; c++) {
       const t = flat[at + c] - all[from + c];
       sum += t * t;
     }

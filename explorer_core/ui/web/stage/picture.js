@@ -9,6 +9,7 @@ import { brokenAtCut, circleAround } from "./globe.js";
 import { drawCandidates, drawDots, drawKey, drawStrays, placeOf, radiusOf } from "./marks.js";
 import { squaredTo } from "./measure.js";
 import { drawSiteNames } from "./names.js";
+import { drawOutliers } from "./outliers.js";
 
 /** @import { Plot } from "../plot.js" */
 /** @import { Axis, Category, Frame, Points, RunData, Site } from "./types.js" */
@@ -54,6 +55,7 @@ export function drawFrame(plot, points, frame, options) {
   if (overlays.Circles && labels) drawCircles(plot, points, sites, labels);
   if (overlays.Residuals && labels) drawResiduals(plot, points, sites, labels);
   drawDots(plot, points, category?.codes ?? labels, { radius, colours: category?.colours });
+  if (run.outliers && labels) drawOutliers(plot, points, labels, radius);
   drawStrays(plot, points, run.moved ? Array.from(run.moved) : strays, radius);
   if (changed.length <= MOST_RINGS) {
     for (const i of changed) plot.disc(placeOf(points, i), radius(i) + 3, { stroke: text, width: 1.5, alpha: 0.8 });
@@ -72,6 +74,7 @@ export function drawFrame(plot, points, frame, options) {
   else if (axes.length) drawAxes(plot, axes, type);
   const marks = {
     fixed: run.fixed > 0,
+    outliers: Boolean(run.outliers),
     candidates: Boolean(candidates?.marked),
     strays: Boolean(run.moves && !run.moved),
   };

@@ -4,6 +4,7 @@
 import { totalOf } from "../cost.js";
 import { formatNumber, rowsOf } from "../kit.js";
 import { assign, costOf, siteBetween, squaredTo } from "./measure.js";
+import { chooseOutliers, OUTLIER, withOutliers } from "./outliers.js";
 
 /** @import { Assignment, Frame, Points, RunData } from "./types.js" */
 /** @typedef {Pick<Frame, "labels" | "phase" | "words" | "cost"> & Partial<Frame>} Moment */
@@ -102,8 +103,10 @@ export class Run {
     const now = this.#assignment(0);
     now.reach ??= totalOf(now.squared, { power: 2, combine: "max" });
     const reach = now.reach * progress ** 4;
-    const labels = progress < 1 ? now.labels.map((label, i) => (now.squared[i] <= reach ? label : -1)) : now.labels;
-    const words = `Each point joins ${this.data.moves ? "a near site, within the limits" : "its nearest site"}.`;
+    const labels =
+      progress < 1 ? now.labels.map((label, i) => (label >= 0 && now.squared[i] <= reach ? label : -1)) : now.labels;
+    const but = this.data.outliers ? ", but the worst served are set aside" : "";
+    const words = `Each point joins ${this.data.moves ? "a near site, within the limits" : "its nearest site"}${but}.`;
     return { labels, strays: progress < 1 ? [] : now.strays, phase: "Assign", words, cost: this.costs[0] };
   }
 
@@ -161,7 +164,10 @@ export class Run {
     const now = this.#assignment(step);
     const before = this.#assignment(step - 1).labels;
     now.changed ??= differences(before, now.labels);
-    const count = now.changed.length;
+    const out = now.changed.filter((i) => now.labels[i] === OUTLIER).length;
+    const back = now.changed.filter((i) => before[i] === OUTLIER).length;
+    const count = now.changed.length - out - back;
+    const swapped = out || back ? ` Newly set aside: ${formatNumber(out)}. Back in: ${formatNumber(back)}.` : "";
     const which = this.points.sampled ? " shown" : "";
     const words =
       count === 1
@@ -173,7 +179,7 @@ export class Run {
       changed: now.changed,
       strays: progress < 1 ? [] : now.strays,
       phase: "Assign",
-      words,
+      words: words + swapped,
       cost: this.costs[step],
     };
   }
@@ -186,6 +192,8 @@ export class Run {
       if (this.#assigned.size >= MOST_ASSIGNMENTS) this.#assigned.delete(oldest);
       found = assign(this.points, this.steps[step]);
       if (this.data.moves) found = this.#withinLimits(step, this.data.moves, found);
+      const outliers = this.data.outliers?.known[step] ?? chooseOutliers(this.points, found.squared, this.data);
+      found = { ...found, ...withOutliers(found, outliers) };
       this.#assigned.set(step, found);
     }
     return found;

@@ -12,6 +12,7 @@ import { MOST_LINES } from "./picture.js";
 export const TOOLS = {
   Sites: "Drag a site. Click to add or remove one.",
   Pin: "Click a site to keep it where it is, or to set it free.",
+  Lasso: "Draw around rows to leave them out. Undo brings them back.",
   Paint: "Click or drag to add points.",
   Move: "Drag a point.",
   Erase: "Drag over points to erase them.",
@@ -68,6 +69,21 @@ export class Toolbar {
     );
   }
 
+  takeLasso() {
+    if (this.stage.editor.drawing) return; // which has Erase
+    this.tool = "Lasso";
+    this.#unfolded = true;
+    this.stage.plot.redraw();
+  }
+
+  /** @param {string} tool */
+  #offersTool(tool) {
+    const { data, editor } = this.stage;
+    if (tool === "Lasso")
+      return this.tool === tool || (!editor.drawing && (data.mode === "result" || !!data.space.map));
+    return BRUSHES.includes(tool) ? data.run.paintable : tool !== "Pin" || data.run.pinnable;
+  }
+
   get open() {
     const { mode } = this.stage.data;
     return mode === "lesson" || (mode === "result" && this.#unfolded);
@@ -107,9 +123,7 @@ export class Toolbar {
     setPressed(this.fold, this.open);
     for (const button of this.tools) {
       setPressed(button, button.textContent === this.tool);
-      const { paintable, pinnable } = data.run;
-      const isOffered = BRUSHES.includes(button.textContent) ? paintable : button.textContent !== "Pin" || pinnable;
-      button.toggleAttribute("hidden", !isOffered);
+      button.toggleAttribute("hidden", !this.#offersTool(button.textContent));
     }
     for (const [i, name] of namesOf(OVERLAYS).entries()) {
       setPressed(this.switches[i], overlays[name]);

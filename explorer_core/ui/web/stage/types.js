@@ -52,6 +52,7 @@
  * @property {string} sentence
  * @property {string} cellsSentence Said while cells are drawn.
  * @property {boolean} drawing
+ * @property {Shaped} leftOut The table's rows that the user has left out.
  * @property {number} mostSites
  * @property {number} mostDrawn
  */
@@ -69,6 +70,8 @@
  * @property {Shaped | null} offsets Each step's shifts of the cells, if cells describe who goes where under the limits.
  * @property {{name: string, unit: string, factor: number, per: number} | null} trip For places, a cost is shown
  *   as factor × (cost / per)^(1/p).
+ * @property {{room: number, byWeight: boolean, known: Record<number, Shaped>} | null} [outliers] How many of the points,
+ *   or how much of their weight, may be set aside. For some steps Python says which are.
  * @property {Objective & {site: string}} objective
  * @property {Shaped} sites Those of all steps, one below the other.
  * @property {Shaped} costs
