@@ -125,6 +125,19 @@ class Number(Text):
             return self.stored(text)
 
 
+class NumberOrColumn(Text):
+    """A number of 0 or more, or the name of a column that has one for each site."""
+
+    def stored(self, value: Any) -> Any:
+        return Name().stored(value) if isinstance(value, str) else Number(least=0).stored(value)
+
+    def parse(self, text: str, known: Vocabulary) -> Any:
+        try:
+            return Text().plain(float(text))
+        except ValueError:
+            return text
+
+
 @dataclass(frozen=True)
 class Numbers(Text):
     """A list of numbers. Rows count from 0 in Python, and from `first` in text."""
@@ -311,7 +324,7 @@ def check_shown(*parts: Any) -> None:
     for part in parts:
         for name, declared in options_of(part).items():
             value = getattr(part, name)
-            if isinstance(declared.type, Choice | Number):
+            if isinstance(declared.type, Choice | Number | NumberOrColumn):
                 declared.stored(value)
             if not declared.is_in_bounds(value):
                 low, high = declared.bounds

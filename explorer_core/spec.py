@@ -15,6 +15,7 @@ from explorer_core.options import (
     Names,
     Number,
     NumberByColumn,
+    NumberOrColumn,
     Numbers,
     OrderByColumn,
     Places,
@@ -206,6 +207,31 @@ class ProblemOptions:
         None, Number(least=0), "Greatest size", "the greatest load of a cluster", "N", bounds=(0, MAX_MAGNITUDE)
     )
     equal_sizes: bool = option(False, Switch(), "Equal sizes", "make the loads as equal as the rows allow")
+    opening_cost: float | str | None = option(
+        None, NumberOrColumn(), "Opening cost", "a new site's cost a year, or the candidates' column of it", "X|COLUMN"
+    )
+    running_cost: float | str | None = option(
+        None, NumberOrColumn(), "Running cost", "an existing site's cost a year, or their column of it", "X|COLUMN"
+    )
+    # As stored, this is for the problem's unit of distance, so that showing miles changes no plan.
+    distance_cost: float | None = option(
+        None, Number(least=0), "Distance cost", "the cost a year of a unit of weight and of distance; default: 1", "X"
+    )
+    closable: bool = option(False, Switch(), "They may close", "let the sites that exist close")
+    any_k: bool = False  # whether k gives way to the cheapest count, where sites have costs
+
+    @property
+    def has_costs(self) -> bool:
+        return (self.opening_cost, self.running_cost, self.distance_cost) != (None, None, None)
+
+    @property
+    def minimises_money(self) -> bool:
+        """Whether the costs choose the plan. Transport is a sum of distances, so another objective is only priced."""
+        return self.has_costs and self.resolved[0] == "median"
+
+    def with_k(self, k: int) -> "ProblemOptions":
+        """Return the options for exactly k sites."""
+        return replace(self, k=k, any_k=False)
 
     @property
     def limits_sizes(self) -> bool:

@@ -36,6 +36,7 @@ class Dataset:
     X (n, d) is scaled and finite, `values` (n, d) is the same in the user's units, `rows` (n,) are the table's.
 
     `table` is `table_as_read`, or what `table_to_cluster` made of it. `scale` is the scaling applied.
+    `site_tables` has, under "candidates" and "fixed", the table that was given and the site of each of its rows.
     `notes` say what the preparation did; the reader's are in `table.notes`.
 
     With a table of `distances` (n, m), the `candidates` are its columns, and X holds coordinates or has no columns.
@@ -62,6 +63,7 @@ class Dataset:
     demand: Array | None = field(default=None, repr=False)
     candidates: Sites | None = field(default=None, repr=False)
     fixed: Sites | None = field(default=None, repr=False)
+    site_tables: dict[str, tuple[Table, Array]] = field(default_factory=dict, repr=False, kw_only=True)
     distances: Array | None = field(default=None, repr=False)
     key_column: str | None = None
     distance_columns: tuple[str, ...] = ()

@@ -21,18 +21,20 @@ _NO_AMOUNT = re.compile(r"(^| )(density|rank|rate|growth|change|per|pct|percent|
 _CAPACITY_NAME = re.compile(r"(^| )(capacity|kapazität|capacité|capacidad)( |$)")
 
 
-def amounts(table: Table, column: str, rows: Ints, noun: str, codes: tuple[float, ...] = ()) -> Array:
+def amounts(
+    table: Table, column: str, rows: Ints, noun: str, codes: tuple[float, ...] = (), may_be_zero: bool = False
+) -> Array:
     """Return a column's numbers in these rows. Raise an InputError about the `noun` if any is negative or missing."""
     numbers = table.numbers(column)[rows]
     subject = f"The {noun}, {quoted(column)},"
-    if np.isnan(numbers).all():
+    if np.isnan(table.numbers(column)).all():
         raise InputError(f"{subject} holds no numbers.")
     if (lacking := rows[np.isnan(numbers) | np.isin(numbers, codes)]).size:
         remedy = "Fill it in, with 0 for none, or leave the row out."
         raise InputError(f"{subject} is missing or not a number for {cited(table, lacking)}. {remedy}")
     if (negative := rows[numbers < 0]).size:
         raise InputError(f"{subject} is negative for {cited(table, negative)}: it must be 0 or more.")
-    if not numbers.any():
+    if not (numbers.any() or may_be_zero):
         raise InputError(f"{subject} is 0 in every row.")
     return numbers
 

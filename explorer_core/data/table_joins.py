@@ -47,7 +47,7 @@ def with_second_tables(dataset: Dataset) -> Dataset:
                 with about(file.name):
                     sites, table = _located(dataset, file)
                 changes: dict[str, Any] = {role: sites, "notes": (*dataset.notes, *_notes(dataset, table, sites))}
-                dataset = replace(dataset, **changes)
+                dataset = replace(dataset, **changes, site_tables=dataset.site_tables | {role: (table, sites.points)})
     if preparation.capacity and not dataset.has_capacities:
         raise InputError(f"No table of candidates or existing sites has a column {quoted(preparation.capacity)}.")
     return dataset
@@ -154,7 +154,9 @@ def _with_routes(dataset: Dataset, routes: Routes, origins: Ints, key: str, sour
 
     notes = _notes(dataset, source)
 
-    def listed_in(file: File) -> Ints:
+    tables: dict[str, tuple[Table, Ints]] = {}
+
+    def listed_in(role: str, file: File) -> Ints:
         """The sites that it names. Their coordinates and capacities are filled in on the way."""
         with about(file.name):
             table = read_names(file, routes.sites)
@@ -166,12 +168,15 @@ def _with_routes(dataset: Dataset, routes: Routes, origins: Ints, key: str, sour
                 given = _capacities(table, preparation.capacity)
                 capacities[found] = np.where(np.isnan(given), capacities[found], given)
         notes.extend(_notes(dataset, table, every.taken(found)))
+        tables[role] = table, found
         return found
 
     columns = np.arange(len(routes.sites), dtype=float)[:, None]
     every = Sites(tuple(routes.sites), columns, columns, coordinates, capacities)
-    offered = listed_in(preparation.candidates) if preparation.candidates else np.arange(len(routes.sites))
-    existing = listed_in(preparation.fixed) if preparation.fixed else offered[:0]
+    offered = (
+        listed_in("candidates", preparation.candidates) if preparation.candidates else np.arange(len(routes.sites))
+    )
+    existing = listed_in("fixed", preparation.fixed) if preparation.fixed else offered[:0]
     kept = np.union1d(offered, existing)
     sites = replace(every.taken(kept), points=columns[: len(kept)], values=columns[: len(kept)])
     check_size(len(origins), len(kept))
@@ -181,6 +186,7 @@ def _with_routes(dataset: Dataset, routes: Routes, origins: Ints, key: str, sour
         dataset,
         distances=distances,
         candidates=sites,
+        site_tables={role: (table, columns[kept.searchsorted(found)]) for role, (table, found) in tables.items()},
         fixed=sites.taken(kept.searchsorted(existing)) if len(existing) else None,
         notes=(*dataset.notes, *_route_notes(source, routes, key, distances), *notes),
     )

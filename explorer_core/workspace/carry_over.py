@@ -13,6 +13,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import table_to_cluster
 from explorer_core.data.name_matching import positions
 from explorer_core.data.prepare import prepare
+from explorer_core.data.site_costs import pin_label
 from explorer_core.data.site_tables import Sites
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
@@ -122,7 +123,7 @@ def fitted_to_sites(problem: ProblemOptions, before: Dataset, after: Dataset) ->
     old, new = before.preparation, after.preparation
     sentences = []
     existing = len(after.fixed or ()) + len(problem.pins)
-    if problem.k < existing <= MAX_K_IN_APP and new.fixed != old.fixed:
+    if problem.k < existing <= MAX_K_IN_APP and new.fixed != old.fixed and not problem.closable:
         sentences.append(f"k goes from {problem.k} to {existing}, as that many sites exist.")
         problem = replace(problem, k=existing)
     if new.capacity and not old.capacity:
@@ -138,11 +139,6 @@ def fitted_to_sites(problem: ProblemOptions, before: Dataset, after: Dataset) ->
     arrived = [file for file in (new.candidates, new.fixed) if file and file not in (old.candidates, old.fixed)]
     names = tuple(quoted(file.name) for file in arrived)
     return problem, sentences + [note for note in after.notes if note.startswith(names)]
-
-
-def pin_label(pin: Pin) -> str:
-    """Name a pin that stands on no named place."""
-    return f"At {', '.join(map(phrases.number, pin[:3]))}"
 
 
 def reset_choices(before: Preparation, after: Preparation, asked: Collection[str]) -> list[str]:

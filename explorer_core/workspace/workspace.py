@@ -112,6 +112,7 @@ class Workspace:
             "the columns' preparation": preparation != replace(usual, scale=preparation.scale, distance=linked),
             "the sites that you pinned": problem.pins,
             "the limits on size": problem.limits_sizes,
+            "the costs": problem.has_costs,
             "the clustering that you took": self.adopted_run,
             "the sites that you placed": self.hand,
             "your word for the sites": self.view_options.sites_are,

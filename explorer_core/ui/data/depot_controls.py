@@ -14,6 +14,7 @@ from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.row_amounts import likely_capacity
+from explorer_core.data.site_costs import pin_label
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
@@ -27,7 +28,6 @@ from explorer_core.ui import current, session
 from explorer_core.ui.data import distance_controls, draft, map_offer
 from explorer_core.ui.widgets import page, uploads
 from explorer_core.ui.widgets.page import control
-from explorer_core.workspace.carry_over import pin_label
 from explorer_core.workspace.problem_builder import problem_of
 
 _MOST_LISTED = 5_000  # places or columns in one box
