@@ -77,7 +77,7 @@ EXPORTS = {
     "model": Export(
         "a model for labelling new rows",
         (".json",),
-        lambda result, _: [model_json(result.dataset, result.clustering, result.shown_names, result.display.sites_are)],
+        lambda result, _: [model_json(result.dataset, result.clustering, result.shown_names, **result.model_details)],
         lambda result, _: model_notes(result.dataset, result.clustering),
     ),
     "report": Export("a report", (".html", ".htm"), _report),

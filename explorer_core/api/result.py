@@ -193,7 +193,7 @@ class Result:
         """Return the clusters of new rows, as `clusters` has them. See `SavedModel.predict`."""
         from explorer_core.api.model import SavedModel
 
-        return SavedModel(Model.of(self.dataset, self.clustering, self.shown_names)).predict(data, distances, **reading)
+        return SavedModel(self.model).predict(data, distances, **reading)
 
     def save(self, path: str | os.PathLike[str], what: str | None = None) -> None:
         """Write a file, whole or not at all. Its ending says what it holds, unless `what` does.
@@ -259,6 +259,16 @@ class Result:
     def shown_names(self) -> list[str]:
         """The names in pages and files: those that were given, and else the sites' places or "Cluster 1"."""
         return [given or name for given, name in zip(self._given_names, self._default_names, strict=True)]
+
+    @property
+    def model_details(self) -> dict[str, Any]:
+        """What a model takes from the work, beside the data and the clustering."""
+        total = self.work.view_options.total_columns
+        return {"sites_are": self.display.sites_are, "options": self.spec.problem, "total": total}
+
+    @cached_property
+    def model(self) -> Model:
+        return Model.of(self.dataset, self.clustering, self.shown_names, **self.model_details)
 
     @cached_property
     def labelled_rows(self) -> LabelledRows:

@@ -112,6 +112,11 @@ def describe(table: Table) -> dict[str, Column]:
     return _DESCRIBED[table]
 
 
+def describe_column(table: Table, name: str) -> Column:
+    """Return one column's detected type, without the time that all of them would take."""
+    return _DESCRIBED[table][name] if table in _DESCRIBED else _Evidence(table, name).column()
+
+
 def default_columns(table: Table) -> tuple[str, ...]:
     """Return the columns that are clustered by default: the measurements, or else any numbers that are not IDs."""
     numeric = [column for column in describe(table).values() if column.numeric or column.kind == "scale"]

@@ -1,10 +1,12 @@
 """Labelling a new file with a saved model: its rows are prepared as the original rows were, and sent to sites."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from explorer_core import limits, phrases
+from explorer_core.analysis.change.snapshot import Snapshot
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.coordinates import check_coordinates, failed_lookups, own_columns, reaches_zero
 from explorer_core.data.derived_tables import table_to_cluster
@@ -31,11 +33,15 @@ from explorer_core.readers.table import ReadOptions, Table, check_size
 
 @dataclass(frozen=True, eq=False)
 class Assigned:
-    """A file's rows with their clusters. `cells_read` counts the values that were usable before any was filled."""
+    """A file's rows with their clusters. `cells_read` counts the values that were usable before any was filled.
+
+    The `snapshot` has the rows that were measured, which for a log of purchases are its customers.
+    """
 
     labelled: LabelledRows
     notes: tuple[str, ...]
     cells_read: int
+    snapshot: Snapshot
 
     @property
     def sentence(self) -> str:
@@ -110,7 +116,8 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
         complete |= placed
         notes.append(f"{phrases.count(int(placed.sum()), 'row')} with gaps, placed by the other values.")
     usable = np.asarray((np.abs(X) <= limits.MAX_MAGNITUDE).all(axis=1))
-    notes += [*gap_notes(table, transform, gaps, placed), *_level_notes(transform, table)]
+    level_notes, new_values = _level_notes(transform, table)
+    notes += [*gap_notes(table, transform, gaps, placed), *level_notes]
     if (unfit := np.flatnonzero(complete & ~usable)).size:
         notes.append(f"Left out for a value too large, or 0 or less on a log scale: {rows_named(unfit)}.")
     if metric.ignores_length and (zeros := np.flatnonzero(complete & ~X.any(axis=1))).size:
@@ -125,8 +132,14 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
         raise InputError(f"No row has a usable value in each of {listed(transform.columns)}.")
     if metric.is_curved:
         check_coordinates(table, transform.columns, rows, X[rows])
-    labelled = _labelled(model, table, rows, X[rows]).traced_to(records)
-    return Assigned(labelled, (*table.notes, *notes), int(np.count_nonzero(~gaps[table.is_data])))
+    if len(rows) < table.n_rows:
+        X, values = X[rows], values[rows]
+    labelled = _labelled(model, table, rows, X)
+    in_model = {theirs: own for own, theirs in renamed.items()}
+    new_values = {in_model.get(column, column): new for column, new in new_values.items()}
+    snapshot = _snapshot(model, labelled, X, values, renamed=renamed, new_values=new_values)
+    cells_read = int(np.count_nonzero(~gaps[table.is_data]))
+    return Assigned(labelled.traced_to(records), (*table.notes, *notes), cells_read, snapshot)
 
 
 def _derived(model: Model, table: Table) -> Table:
@@ -134,7 +147,8 @@ def _derived(model: Model, table: Table) -> Table:
     try:
         return table_to_cluster(table, model.preparation)[0]
     except Question as question:
-        raise InputError(f"{question} The model does not say which: save the dates as in 2024-02-01.") from None
+        orders = {label: answer for label, answer in question.answers.items() if "date_order" in answer}
+        raise (Question(f"{question} The model does not say which.", orders) if orders else question) from None
     except InputError:
         if set(model.transform.columns) <= set(table.columns):
             return table
@@ -188,7 +202,12 @@ def _by_routes(model: Model, table: Table, rows: Ints, routes: Routes, origins: 
         raise InputError("No row has a route to any of the model's sites.")
     notes = [] if routed.all() else [f"Left out, with no route to any site: {cited(table, rows[~routed], key)}."]
     labelled = _labelled(model, table, rows[routed], distances[routed])
-    return Assigned(labelled, (*table.notes, *notes), int(routed.sum()))
+    snapshot = _snapshot(model, labelled, distances[routed], np.empty((len(labelled.rows), 0)), key=key)
+    return Assigned(labelled, (*table.notes, *notes), int(routed.sum()), snapshot)
+
+
+def _snapshot(model: Model, own: LabelledRows, X: Array, values: Array, **more: Any) -> Snapshot:
+    return Snapshot(own.table, model.transform, own.rows, own.labels, own.distances, X, values, **more)
 
 
 def _labelled(model: Model, table: Table, rows: Ints, X: Array) -> LabelledRows:
@@ -205,9 +224,9 @@ def _sheet(attempt: Assigned) -> str | None:
     return origin.used.sheet if origin else None
 
 
-def _level_notes(transform: Transform, table: Table) -> list[str]:
-    """Say which of the table's values were taken for the model's, and which categories have new ones."""
-    notes = []
+def _level_notes(transform: Transform, table: Table) -> tuple[list[str], dict[str, list[str]]]:
+    """Say which of the table's values were taken for the model's, and which are new. Return those too, by column."""
+    notes, new_values = [], {}
     for column, known in transform.levels.items():
         levels = levels_in(table, column)
         if separator := next(feature.separator for feature in transform.features if feature.column == column):
@@ -219,4 +238,5 @@ def _level_notes(transform: Transform, table: Table) -> list[str]:
         is_ordered = any(feature.order for feature in transform.features if feature.column == column)
         if not is_ordered and (new := [level for level in unknown if level not in taken]):
             notes.append(f"New to the model, so counted as none of its values of {quoted(column)}: {listed(new)}.")
-    return notes
+            new_values[column] = new
+    return notes, new_values

@@ -13,6 +13,9 @@ import msgspec
 import numpy as np
 
 from explorer_core import limits, phrases
+from explorer_core.analysis.change.baseline import Baseline
+from explorer_core.analysis.change.snapshot import Snapshot
+from explorer_core.analysis.describe.total_shares import amount_columns
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import derivation
 from explorer_core.data.kinds import KINDS
@@ -32,7 +35,7 @@ from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.predictor import Predictor
 from explorer_core.readers.decoding import is_garbled
 from explorer_core.readers.table import ReadOptions, Table, unique_names
-from explorer_core.spec import Preparation
+from explorer_core.spec import Preparation, ProblemOptions, SecondTable, Spec
 
 FORMAT, VERSION = "cluster-explorer model", 3
 MAX_MODEL_BYTES = 2**27
@@ -44,7 +47,7 @@ _NEAR = "near "  # how PlaceDisplay begins the name of a site that stands at no 
 _Number = Annotated[float, msgspec.Meta(ge=-_LARGEST, le=_LARGEST)]
 _Codes = Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
 _Part = TypeVar("_Part")
-_OPTIONS = options_of(Preparation)
+_OPTIONS = options_of(Preparation, ProblemOptions)
 
 
 class NumberFormat(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -108,6 +111,29 @@ class HeldRows(msgspec.Struct, frozen=True):
         )
 
 
+class Settings(msgspec.Struct, frozen=True):
+    """The `options` that a model was made with, as Python's users write them, so that its problem can be posed again.
+
+    `tables` names the options that gave second tables, which a model does not hold.
+    """
+
+    options: dict[str, Any]
+    tables: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, preparation: Preparation, problem: ProblemOptions) -> "Settings":
+        values = vars(replace(preparation, leave_out=())) | vars(problem)
+        given = [each for name, each in _OPTIONS.items() if values[name] != each.default]
+        tables = tuple(each.name for each in given if isinstance(each.type, SecondTable))
+        return cls({each.name: each.type.plain(values[each.name]) for each in given if each.name not in tables}, tables)
+
+    @property
+    def spec(self) -> Spec:
+        """The options as a Spec that has no source of data yet."""
+        changes = {name: _OPTIONS[name].stored(value) for name, value in self.options.items()}
+        return Spec(preparation=Preparation()).changed(**changes)
+
+
 class _Heading(msgspec.Struct):
     """The entries that are read first, as a later version may have changed all the rest."""
 
@@ -134,6 +160,7 @@ class Model:
     `sites` (k, d) are in the scaled space. `reading` holds the options that the original file was read with.
     With a `table` of distances there are no features, and the sites are known by their `site_names`.
     `derivation` has the options by which a kind made the clustered table, as Python's users write them.
+    Versions 1 and 2 have no `baseline` and no `settings`, of which they give only the entries from `objective` on.
     """
 
     reading: ReadOptions
@@ -154,10 +181,29 @@ class Model:
     places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
     sites_are: str = ""  # the user's word for them
+    baseline: Baseline | None = None
+    settings: Settings | None = None
+    objective: str = MEANS.name
+    on_rows: bool = False
+    scale: str = "none"
+    column_weights: dict[str, Annotated[float, msgspec.Meta(gt=0)]] = field(default_factory=dict)
+    weight: str | None = None
 
     @classmethod
-    def of(cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None) -> "Model":
-        """Return the model of a dataset's clustering, whose clusters have these names or else numbers."""
+    def of(
+        cls,
+        dataset: Dataset,
+        result: Clustering,
+        names: Sequence[str] | None = None,
+        *,
+        sites_are: str = "",
+        options: ProblemOptions | None = None,
+        total: Sequence[str] | None = None,
+    ) -> "Model":
+        """Return the model of a dataset's clustering, whose clusters have these names or else numbers.
+
+        `options` stated the problem. `total` are the columns whose sum is shared out, if not the usual ones.
+        """
         origin = dataset.table.origin
         places = PlaceDisplay(dataset)
         table = TableLayout(dataset.key_column, dataset.distance_columns) if dataset.key_column else None
@@ -182,6 +228,14 @@ class Model:
             derivation={
                 name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
             },
+            sites_are=sites_are,
+            baseline=_baseline(dataset, result, total),
+            settings=options and Settings.of(dataset.preparation, options),
+            objective=result.objective,
+            on_rows=result.on_rows,
+            scale=dataset.scale,
+            column_weights=dict(dataset.preparation.column_weights),
+            weight=dataset.preparation.weight,
         )
 
     @cached_property
@@ -258,19 +312,14 @@ class Model:
         return {old: new for old, new in pairs if old in needed and old not in table.columns}
 
 
-def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, sites_are: str = "") -> bytes:
-    """Return the bytes of a model's file. Of single rows it holds only what `model_notes` says."""
-    model = _without_landmarks(replace(Model.of(dataset, result, names), sites_are=sites_are), dataset)
+def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, **details: Any) -> bytes:
+    """Return the bytes of the file of `Model.of`. Of single rows it holds only what `model_notes` says."""
+    model = _without_landmarks(Model.of(dataset, result, names, **details), dataset)
     saved = {
         "format": FORMAT,
         "version": VERSION,
-        "objective": result.objective,
-        "on_rows": result.on_rows,
-        "scale": dataset.scale,
-        "column_weights": dict(dataset.preparation.column_weights),
         "describe_only": dataset.preparation.describe_only,
         "left_out": tuple(row + 1 for row in dataset.preparation.leave_out),
-        "weight": dataset.preparation.weight,
         "rule": model.rule,
         **msgspec.to_builtins(model),
         "reading": model.reading.given,
@@ -312,6 +361,19 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
             rows = phrases.count(int(moved), "row")
             notes.append(f"The model does not impose the limits on size, and gives {rows} of yours another cluster.")
     return notes
+
+
+def _baseline(dataset: Dataset, result: Clustering, total: Sequence[str] | None) -> Baseline:
+    """Summarise the data. The usual total is the sites' load, or else whatever is named like spending."""
+    preparation = dataset.preparation
+    amounts = [*dict.fromkeys(filter(None, (preparation.demand, preparation.weight)))]
+    if total is None and amounts and PlaceDisplay(dataset).names_sites:
+        total = amounts[:1]
+    elif total is None:
+        named = amount_columns([each.name for each in dataset.variables if each.form == "number"])
+        total = [name for name in named if not (dataset.table.numbers(name)[dataset.rows] < 0).any() or preparation.per]
+    is_fitted = not (result.problem.is_discrete or PlaceDisplay(dataset).names_sites)
+    return Baseline.of(Snapshot.of(dataset, result), result.k, amounts, total, is_fitted)
 
 
 def _columns_with_lone_values(dataset: Dataset) -> list[str]:
@@ -381,6 +443,8 @@ def _check_entries(model: Model) -> None:
         "site_names": len(model.site_names) == k or not (model.site_names or on_table),
         "table": on_table == (model.table is not None),
         "limits": model.limits is None or len(model.limits.offsets) == k,
+        "baseline": model.baseline is None or model.baseline.fits(k),
+        "settings": model.settings is None or model.settings.options.keys() <= _OPTIONS.keys(),
         "held": model.held.fits(k, d) if model.held else metric.keeps_columns,
     }
     for entry, is_whole in are_whole.items():

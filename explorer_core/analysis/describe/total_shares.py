@@ -47,15 +47,17 @@ def addable(profiles: Profiles) -> list[str]:
 def total_of(profiles: Profiles, columns: Sequence[str] | None = None) -> Total | None:
     """Share out the sum of the addable `columns`, by default those named like spending or sales; else None."""
     offered = set(addable(profiles))
-    chosen = tuple(name for name in (_amounts(profiles) if columns is None else columns) if name in offered)
+    if columns is None:
+        columns = amount_columns([name for name in profiles.data.table.columns if name in profiles.numbers])
+    chosen = tuple(name for name in columns if name in offered)
     if not chosen:
         return None
     totals = np.sum([profiles.columns[name][0].totals for name in chosen], axis=0)
     return Total(chosen, totals / totals.sum(), profiles.shares, profiles.whole)
 
 
-def _amounts(profiles: Profiles) -> list[str]:
-    numbers = [name for name in profiles.data.table.columns if name in profiles.numbers]
+def amount_columns(numbers: Sequence[str]) -> list[str]:
+    """Return those of these columns of numbers that are named like spending or sales."""
     words = {name: words_of(name.replace("%", " pct ")).split() for name in numbers}
     for amount in _AMOUNTS:
         if names := [name for name in numbers if amount in words[name] and _NO_AMOUNTS.isdisjoint(words[name])]:
