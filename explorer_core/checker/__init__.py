@@ -17,7 +17,7 @@ from explorer_core.checker.solution_checks import COST_ROUNDING, check_loads, ch
 from explorer_core.errors import InputError
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
-from explorer_core.problem.verdict import CostTerms, agreement_proven, scope, verdict
+from explorer_core.problem.verdict import agreement_proven, plain_terms, verdict
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Verified:
     scope: str
     agreement: float | None = None  # the share of the rows that is proven to keep its groups, if that was claimed
     within: float | None = None
-    _agreement_verdict: str = ""
+    _verdict: str = ""
 
     @property
     def gap(self) -> float:
@@ -41,7 +41,7 @@ class Verified:
 
     @property
     def verdict(self) -> str:
-        return self._agreement_verdict or verdict(CostTerms(self.scope), self.cost, self.lower_bound, self.cost)
+        return self._verdict
 
 
 def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:
@@ -92,8 +92,9 @@ def _verify(file: IO[bytes], size: int) -> Verified:
     # No evidence can do this, so a formula is wrong, and nothing that it gives can be believed.
     require(reached <= actual * (1 + COST_ROUNDING), "the check found a bound above the cost, which is a bug")
     rows = len(claim.X)
-    about = scope(problem, claim.distance)
-    verified = Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, about)
+    terms = plain_terms(problem, claim.distance)
+    verified = Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, terms.scope)
+    verified = replace(verified, _verdict=verdict(terms, actual, claim.lower_bound, actual))
     return verified if claim.agreement is None else _with_agreement(verified, claim, problem, allowance)
 
 
@@ -108,4 +109,4 @@ def _with_agreement(verified: Verified, claim: Certificate, problem: Problem, al
         kept = agreement_bound.supported_share(problem, claim.labels, highest_cost, claim.agreement.evidence, allowance)
     require(share <= kept, "its evidence does not reach its share of agreement")
     sentence = agreement_proven(problem, share, within)
-    return replace(verified, agreement=share, within=within, _agreement_verdict=sentence)
+    return replace(verified, agreement=share, within=within, _verdict=sentence)

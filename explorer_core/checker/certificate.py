@@ -8,7 +8,8 @@ from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Evidence, require
 from explorer_core.problem.clustering import Clustering
-from explorer_core.problem.objectives import OBJECTIVES
+from explorer_core.problem.coverage import LEAST_RADIUS
+from explorer_core.problem.objectives import COVERAGE, OBJECTIVES
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 
@@ -44,6 +45,7 @@ class Certificate:
     limits: SizeLimits | None = None
     labels: Ints | None = None
     agreement: AgreementClaim | None = None
+    radius: float | None = None
 
     @classmethod
     def of(cls, result: Clustering, lower_bound: float, evidence: Evidence) -> "Certificate":
@@ -74,12 +76,24 @@ def stated_problem(claim: Certificate) -> Problem:
         candidates=claim.candidates,
         fixed=claim.fixed,
         limits=claim.limits,
+        radius=claim.radius,
     )
     require(problem.fixed_count <= problem.k, "it has more fixed sites than sites")
     require(problem.k <= len(problem.X) or problem.extras, "the number of sites is wrong")
+    _check_radius(problem)
     if claim.limits is not None:
         _check_limits(problem, claim.limits)
     return problem
+
+
+def _check_radius(problem: Problem) -> None:
+    require(
+        (problem.objective == COVERAGE) == (problem.radius is not None), "its radius does not go with its objective"
+    )
+    if problem.radius is not None:
+        require(LEAST_RADIUS <= problem.radius <= limits.MAX_MAGNITUDE, "its radius is out of range")
+        is_offered = problem.uses_only("radius", "sample_weight", "distance", "candidates", "fixed")
+        require(is_offered and problem.is_discrete, "it states more than coverage is offered with")
 
 
 def _places(claim: Certificate) -> list[Array]:

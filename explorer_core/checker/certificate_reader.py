@@ -74,6 +74,7 @@ def read(file: IO[bytes], size: int) -> Certificate:
         limits=size_limits,
         labels=data.indices("labels", n, below=k) if size_limits or agreement else None,
         agreement=agreement,
+        radius=float(data.floats("radius")) if "radius" in data.arrays else None,
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.checker import (
     box_bound,
+    coverage_bound,
     knapsack_bound,
     lagrangian_bound,
     partitions,
@@ -20,7 +21,7 @@ from explorer_core.checker import (
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS, trusted
 from explorer_core.problem.feasibility import can_enumerate
-from explorer_core.problem.objectives import CENTER, MEANS, MEDIAN, Objective
+from explorer_core.problem.objectives import CENTER, COVERAGE, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
 
 # The best row of a cluster costs at most √2 times its geometric median: docs/methods/proofs.md has the argument.
@@ -140,6 +141,12 @@ KINDS = {
     "blocks": Kind(_blocks, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "apart": Kind(witness_bound.apart, (CENTER,), understands=_ANY_SITES, needs=_is_geometric),
     "uncovered": Kind(witness_bound.uncovered, (CENTER,), understands=_ANY_SITES),
+    "coverage": Kind(
+        coverage_bound.bound,
+        (COVERAGE,),
+        understands=_ANY_SITES | {"radius"},
+        needs=lambda problem: problem.is_discrete and problem.radius is not None,
+    ),
     "fixed": Kind(
         solution_checks.cost_of_fixed,
         (MEANS, MEDIAN, CENTER),

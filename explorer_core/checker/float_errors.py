@@ -44,7 +44,7 @@ def trusted(value: float, problem: Problem) -> float:
 
 def globe_error(problem: Problem) -> float:
     """How far the rounding of places to unit vectors may move the p-th root of a cost, which is a norm of distances."""
-    if not problem.metric.is_curved:
+    if not problem.metric.is_curved or problem.radius is not None:  # coverage adds up weights, and no distances
         return 0.0
     total_weight = problem.total_weight if problem.objective.combine == "sum" else 1.0
     return float(_ARC_ERROR * total_weight ** (1 / problem.objective.power))

@@ -9,6 +9,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS, globe_error
 from explorer_core.problem import globe
+from explorer_core.problem.coverage import is_beyond
 from explorer_core.problem.euclidean import rows_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
@@ -58,6 +59,8 @@ def _squared_to_own(problem: Problem, sites: Array, labels: Ints | None) -> Arra
 def _total(problem: Problem, squared: Array) -> float:
     counted = problem.counted_rows
     terms = squared[counted] ** (problem.objective.power / 2)
+    if problem.radius is not None:
+        terms = 1.0 * is_beyond(squared[counted], problem.radius)
     if problem.objective.combine != "sum":
         return float(terms.max())
     return float((terms * problem.weights[counted]).sum())

@@ -70,15 +70,26 @@ CENTER = Objective(
     meaning="the largest distance",
     site="the centre of the smallest ball around its cluster",
 )
+# Its cost needs the problem's radius, so `Problem.terms` gives it. The power and the site are those of its tie-break.
+COVERAGE = Objective(
+    name="coverage",
+    power=1,
+    combine="sum",
+    best_site=median.best_site,
+    formula="Σ [r > R]",
+    meaning="the rows beyond the radius of every site",
+    site="the place that covers most",
+)
 
-OBJECTIVES = {objective.name: objective for objective in (MEANS, MEDIAN, CENTER)}
-CHOICES = (*OBJECTIVES, "medoids")
+OBJECTIVES = {objective.name: objective for objective in (MEANS, MEDIAN, CENTER, COVERAGE)}
+CHOICES = (*(name for name in OBJECTIVES if name != COVERAGE.name), "medoids")  # those that suit any points
+ALL_CHOICES = (*CHOICES, COVERAGE.name)
 
 
 def resolve(objective: str, on_rows: bool = False) -> tuple[str, bool]:
-    """One of CHOICES as a key of OBJECTIVES, and whether the sites keep to rows."""
-    if objective not in CHOICES:
-        raise InputError(f"The objective must be one of {', '.join(CHOICES)}, not {objective!r}.")
+    """One of ALL_CHOICES as a key of OBJECTIVES, and whether the sites keep to rows."""
+    if objective not in ALL_CHOICES:
+        raise InputError(f"The objective must be one of {', '.join(ALL_CHOICES)}, not {objective!r}.")
     return ("median", True) if objective == "medoids" else (objective, bool(on_rows))
 
 
@@ -86,4 +97,6 @@ def title(objective: str, on_rows: bool) -> str:
     """A problem's name for people: "k-means", "k-medoids", "k-center on rows"."""
     if (objective, on_rows) == ("median", True):
         return "k-medoids"
+    if objective == COVERAGE.name:
+        return "maximal coverage"
     return f"k-{objective} on rows" if on_rows else f"k-{objective}"

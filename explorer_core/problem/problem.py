@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.assignment.assigner import USUAL, Effort, assign_within
+from explorer_core.problem.coverage import is_beyond
 from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.metrics import METRICS, Metric
@@ -36,6 +37,8 @@ class Problem:
 
     Up to `outliers` rows, or below 1 that share of the weight, are set aside: they have the label −1 and cost nothing.
 
+    With a `radius`, which goes with the objective coverage, a row costs its weight if it is farther from its site.
+
     With an `embedding`, X and the sites are in the space that it put the user's rows in, and the distance there is
     Euclidean. No solver or bound needs to know of it.
     """
@@ -51,6 +54,7 @@ class Problem:
     limits: SizeLimits | None = None
     embedding: Cosine | Shape | None = field(default=None, repr=False)
     outliers: float = 0
+    radius: float | None = None
 
     @property
     def stated_distance(self) -> str:
@@ -132,7 +136,7 @@ class Problem:
 
     def terms(self, squared: Array) -> Array:
         """What each row costs at these squared distances (…, n) from its site."""
-        terms = self.objective.terms(squared)
+        terms = self.objective.terms(squared) if self.radius is None else 1.0 * is_beyond(squared, self.radius)
         if self.sample_weight is None:
             return terms
         counted = np.where(self.sample_weight > 0, terms, 0.0)  # not a product: a row of weight 0 may have no route

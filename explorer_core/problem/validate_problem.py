@@ -8,6 +8,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
+from explorer_core.problem import coverage
 from explorer_core.problem.argument_checks import as_distances, as_points, check_k, check_outliers
 from explorer_core.problem.feasibility import check_limits, room_for_sites
 from explorer_core.problem.metrics import METRICS, Metric
@@ -30,6 +31,7 @@ def make_problem(
     max_size: Any = None,
     demand: Any = None,
     outliers: Any = 0,
+    radius: Any = None,
 ) -> Problem:
     """The problem that the arguments of `cluster` state, or an InputError that says what is wrong with them."""
     metric = metric_named(distance)
@@ -40,6 +42,7 @@ def make_problem(
     )
     if sample_weight is not None:
         problem = replace(problem, sample_weight=as_amounts(sample_weight, "weight", len(points)))
+    problem = coverage.with_radius(problem, radius, candidates is not None)
     problem = metric.with_sites(problem, candidates, None if hasattr(fixed, "__len__") and not len(fixed) else fixed)
     _check_room_for_sites(problem)
     _check_rows_left(problem)
@@ -109,6 +112,8 @@ def _with_limits(problem: Problem, min_size: Any, max_size: Any, demand: Any) ->
             "Outliers are not offered with limits on size. They are with weights, any distance, candidates and "
             "existing sites: drop the limits or the outliers."
         )
+    if problem.radius is not None:
+        raise InputError(f"{coverage.OFFERED}, but not with limits on size.")
     if problem.objective.combine != "sum":
         raise InputError(f"Limits on size are offered for means and median, not for {problem.objective.name}.")
     loads = problem.weights if demand is None else as_amounts(demand, "demand", len(problem.X))

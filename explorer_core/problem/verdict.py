@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from explorer_core import phrases
+from explorer_core.problem.coverage import covered_share, percent
 from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
@@ -55,6 +57,44 @@ class CostTerms:
     def gap(self, cost: float, lower_bound: float) -> str:
         """Write the gap between the two figures as a percentage, rounded up."""
         return phrases.gap(relative_gap(self.measure(cost), self.measure(lower_bound)))
+
+
+@dataclass(frozen=True)
+class CoverageTerms(CostTerms):
+    """The terms of coverage, whose `measure` is the share reached. That falls as the cost rises."""
+
+    def gap(self, cost: float, lower_bound: float) -> str:
+        """Write how much more a plan might reach, in points of the share, rounded up."""
+        return phrases.gap(self.measure(lower_bound) - self.measure(cost)).replace("%", " percentage points")
+
+
+def coverage_terms(problem: Problem, plans: str, whom: str, radius: str) -> CoverageTerms:
+    """Return the terms that speak of these `plans`, of the share of `whom`, and of the `radius` as it is written."""
+    reach = f"of the {whom} within {radius}".replace("{", "{{").replace("}", "}}")
+    bound = f"No {{scope}} can bring more than {{floor}} {reach}."
+    found, unbounded = "Better sites were found, which reach {best}.", "There is no useful bound yet."
+    return CoverageTerms(
+        scope=plans,
+        name="share reached",
+        measure=partial(covered_share, problem),
+        write=percent,
+        write_floor=partial(percent, up=True),
+        zero=f"Optimal: this brings all {reach}.",
+        optimal=f"Optimal: no{bound.removeprefix('No')}",
+        bounded=bound + " The gap is at most {gap}.",
+        unbounded=unbounded,
+        improved=f"{found} {bound}",
+        improved_unbounded=f"{found} {unbounded}",
+    )
+
+
+def plain_terms(problem: Problem, distance: str | None = None) -> CostTerms:
+    """Return the terms that need nothing but the problem. See `scope` for `distance`."""
+    if problem.radius is None:
+        return CostTerms(scope(problem, distance))
+    radius = f"{phrases.number(problem.radius)} {problem.metric.unit}".rstrip()
+    whom = "rows" if problem.sample_weight is None else "weight"
+    return coverage_terms(problem, scope(problem, distance), whom, radius)
 
 
 def contradicts(lower_bound: float, cost: float) -> bool:

@@ -55,6 +55,7 @@ def _claim_arrays(certificate: Certificate) -> dict[str, NDArray[Any]]:
         "sample_weight": certificate.sample_weight,
         "candidates": certificate.candidates,
         "fixed": certificate.fixed,
+        "radius": certificate.radius,
     }
     if (limits := certificate.limits) is not None:
         numbers |= {"demand": limits.demand, "min_size": limits.least, "max_size": limits.most}

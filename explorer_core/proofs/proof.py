@@ -18,7 +18,7 @@ from explorer_core.problem.verdict import (
     USEFUL,
     CostTerms,
     cheaper,
-    scope,
+    plain_terms,
     verdict,
 )
 from explorer_core.proofs.certificate_writer import write
@@ -77,7 +77,7 @@ class Proof:
     @property
     def verdict(self) -> str:
         """What is proven about `result`, in words."""
-        return self.verdict_in(CostTerms(scope(self.result.problem)))
+        return self.verdict_in(plain_terms(self.result.problem))
 
     def verdict_in(self, terms: CostTerms) -> str:
         """Return the `verdict` with the cost put in these terms, such as kilometres a person."""

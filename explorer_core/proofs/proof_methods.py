@@ -17,7 +17,7 @@ from explorer_core.problem import verdict
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs import budgets, kcenter_bound, surrogates
+from explorer_core.proofs import budgets, coverage_tree, kcenter_bound, surrogates
 from explorer_core.proofs.capacitated import discrete_sites, free_sites
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import block_plan
@@ -198,6 +198,11 @@ def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds
 
 
 METHODS = (
+    BoundMethod(
+        "the linear relaxation of covering",
+        applies=lambda problem: can_prove("coverage", problem) and coverage_tree.is_in_reach(problem),
+        run=lambda incumbent, request: coverage_tree.bounds(incumbent, request.gap),
+    ),
     BoundMethod(
         "the cost of the fixed sites",
         applies=lambda problem: can_prove("fixed", problem),

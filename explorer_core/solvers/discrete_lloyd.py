@@ -32,7 +32,7 @@ class NoRoutes(InputError):
 
 def applies(problem: Problem) -> bool:
     """Whether only distances may be used. On rows in Euclidean space, with no fixed site, geometry is quicker."""
-    by_geometry = problem.on_rows and problem.metric.is_euclidean and problem.fixed is None
+    by_geometry = problem.on_rows and problem.metric.is_euclidean and problem.fixed is None and problem.radius is None
     return problem.is_discrete and not by_geometry
 
 

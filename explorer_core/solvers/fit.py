@@ -17,6 +17,7 @@ from explorer_core.runtime.resumable import finish, run_yielding
 from explorer_core.runtime.timing import TimeBudget
 from explorer_core.solvers import discrete_lloyd, tuning
 from explorer_core.solvers.capacitated.capacitated_search import first_solution
+from explorer_core.solvers.coverage.coverage_search import covering
 from explorer_core.solvers.lloyd import filled
 from explorer_core.solvers.search.search_methods import search_for
 from explorer_core.solvers.seeding import starting_sites
@@ -46,6 +47,7 @@ def cluster(
     max_size: Any = None,
     demand: Any = None,
     outliers: float = 0,
+    radius: float | None = None,
     seconds: float | None = None,
 ) -> Clustering:
     """Cluster the rows of X around k sites.
@@ -56,8 +58,9 @@ def cluster(
         Numbers, taken as they are: nothing is scaled. It is copied, as are the other arrays.
     k : int
         The number of clusters, with any `fixed` sites.
-    objective : {"means", "median", "center", "medoids"}
+    objective : {"means", "median", "center", "medoids", "coverage"}
         Minimise Σ r², Σ r or max r, for each row's distance r to its site. "medoids" is "median" with `on_rows`.
+        "coverage" minimises the weight of the rows beyond `radius`, with new sites on `candidates` or else on rows.
     on_rows : bool
         Keep the sites on rows of X.
     seed : int
@@ -77,6 +80,9 @@ def cluster(
     outliers : int or float
         Up to this many rows are set aside, chosen together with the sites: they get the label −1 and cost nothing.
         Below 1, it is the greatest share of the weight.
+    radius : float, optional
+        For "coverage": a row is covered if a site is no farther than this. Of plans that cover equally, the search
+        takes short trips. With `init` it swaps sites, in place of Lloyd's loop.
     seconds : float, optional
         Stop after about this long with the best clustering so far, whose `stop_reason` is "interrupted". The first
         clustering is always completed.
@@ -105,6 +111,7 @@ def cluster(
         max_size=max_size,
         demand=demand,
         outliers=outliers,
+        radius=radius,
     ).copied()
     if problem.embedding is not None and init is not None and not isinstance(init, str):
         init = problem.embedding.place_start(as_points(init, "init"))
@@ -164,6 +171,8 @@ def _start(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array
 
 def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Fit:
     start, sampled = _start(problem, init, rng)
+    if problem.radius is not None and not isinstance(start, Solution):
+        return (yield from covering(problem, rng, start))
     result = yield from any_rounds(problem, start, tuning.PLAIN_LLOYD, tuning.PLAIN_GAIN)
     notes = []
     if sampled:
@@ -187,6 +196,9 @@ def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | No
 
 
 def _searched(problem: Problem, rng: np.random.Generator) -> Fit:
+    if problem.radius is not None:
+        result = yield from covering(problem, rng)
+        return (yield from run_yielding(result.steps[-1], renumber(result)))
     search = search_for(problem)
     seeding = "farthest" if problem.objective.combine == "max" and not problem.outliers else "k-means++"
     start, _ = _start(problem, seeding, rng)

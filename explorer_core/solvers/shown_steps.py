@@ -106,6 +106,8 @@ def _ties_matter(problem: Problem, steps: Sequence[Step]) -> bool:
     """Whether a row lies halfway between two sites: in any step of small data, where it shows; else in the last."""
     if not problem.metric.has_coordinates:  # ties are the rule in a table, and it has no cells to show them
         return False
+    if problem.radius is not None:  # no Lloyd's loop ran, whose course a tie could change
+        return False
     if _assignment_work(problem) > _CHEAP:
         return False
     checked = steps if tuning.is_small(*problem.X.shape) else steps[-1:]

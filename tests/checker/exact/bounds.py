@@ -558,8 +558,35 @@ def _eigenvalues(symmetric):
     return sorted(mp.eigsy(symmetric, eigvals_only=True), reverse=True)
 
 
+def _coverage(problem, evidence):
+    """The least over the leaves and over every plan in each, of the multipliers of the rows that the plan misses."""
+    rows = range(len(problem.points))
+    reached = [{i for i in rows if not problem.term(problem.points[i], place)} for place in problem.places]
+    today = {i for i in rows if not problem.cap(problem.points[i])}
+    nodes = deque(zip(evidence.arrays["rows"], evidence.arrays["places"], strict=True))
+    leaves = deque(evidence.parts)
+
+    def least(plans, must_cover):
+        row, place = nodes.popleft()
+        if row < 0 and place < 0:
+            prices = leaves.popleft().arrays["prices"]
+            assert min(prices) >= 0
+            prices = [prices[i] if i in must_cover else min(prices[i], problem.weights[i]) for i in rows]
+            return min((sum(prices[i] for i in rows if i not in covered) for _, covered in plans), default=mp.inf)
+        sides = {True: [], False: []}
+        for chosen, covered in plans:
+            sides[place in chosen if row < 0 else row in covered].append((chosen, covered))
+        return min(least(sides[True], must_cover | {row}), least(sides[False], must_cover))
+
+    choices = combinations(range(len(reached)), min(problem.new_sites, len(reached)))
+    value = least([(chosen, today.union(*(reached[j] for j in chosen))) for chosen in choices], set())
+    assert not nodes
+    assert not leaves
+    return value
+
+
 KINDS = {
-    "zero": (_zero, {"means", "median", "center"}),
+    "zero": (_zero, {"means", "median", "center", "coverage"}),
     "spectral": (_spectral, {"means"}),
     "prices": (_prices, {"means", "median"}),
     "boxes": (_boxes, {"means", "median"}),
@@ -568,6 +595,7 @@ KINDS = {
     "blocks": (_blocks, {"means", "median"}),
     "apart": (_apart, {"center"}),
     "uncovered": (_uncovered, {"center"}),
+    "coverage": (_coverage, {"coverage"}),
     "fixed": (_fixed, {"means", "median", "center"}),
     "counted": (_counted, {"means", "median", "center"}),
     "anchored": (_anchored, {"means", "median"}),

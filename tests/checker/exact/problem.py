@@ -30,10 +30,11 @@ class Problem:
     candidates: list | None = None
     fixed: list | tuple = ()
     limits: Limits | None = None
+    radius: object = None
 
     @property
     def power(self):
-        return {"means": 2, "median": 1, "center": 1}[self.objective]
+        return {"means": 2, "median": 1, "center": 1, "coverage": 1}[self.objective]
 
     @property
     def weights(self):
@@ -52,6 +53,8 @@ class Problem:
 
     def term(self, point, site):
         """What one unit of weight costs at one site."""
+        if self.objective == "coverage":
+            return int(replace(self, objective="median").term(point, site) > self.radius * (1 + mp.mpf("1e-9")))
         if self.distance == "precomputed":
             return point[int(site[0])] ** self.power
         if self.distance == "haversine":
