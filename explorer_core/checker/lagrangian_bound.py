@@ -4,6 +4,8 @@ Give each row that counts a Lagrange multiplier λ ≥ 0, no more than its cost 
 Σ w · min(0, the row's cost there − λ), and every clustering costs at least Σ wλ plus the k lowest reduced costs, where
 k counts the new sites. A tree may split the clusterings by whether some new site is within reach of a row.
 
+With opening costs, a place's reduced cost includes its own. If the count is free too, every negative one is added.
+
 Each split may have multipliers of its own, its screen. Below it, a place is closed if they show that no clustering
 with a site there costs less than a cutoff (reduced-cost fixing).
 """
@@ -114,7 +116,7 @@ def allowed(table: CostTable, places: Ints, branch: Branch) -> Ints:
 
 
 def reduced_costs(table: CostTable, places: Ints, multipliers: Array, path: Path) -> Work[Array]:
-    """Return Σ w · min(0, cost − λ) for each of these places."""
+    """Return Σ w · min(0, cost − λ) for each of these places, plus its opening cost."""
     meter = Meter()
     reduced = np.empty(len(places))
     for part, block in table.blocks(places):
@@ -123,17 +125,22 @@ def reduced_costs(table: CostTable, places: Ints, multipliers: Array, path: Path
         reduced[part] = np.minimum(block, 0, out=block) @ table.weights
         if meter.spend(pass_work(table.problem, len(block))):
             yield
-    return reduced
+    return reduced + opening_costs(table, places)
+
+
+def opening_costs(table: CostTable, places: Ints) -> Array:
+    """Return these places' opening costs, less what rounding may add to their part in a sum of reduced costs."""
+    return table.choice.costs[places] * (1 - (table.choice.most + 8) * EPS)
 
 
 def value(table: CostTable, multipliers: Array, reduced: Array) -> float:
     """The bound, from the reduced costs of all the allowed places."""
-    return float(_rounded(table, multipliers, np.sort(reduced)[: table.k].sum()))
+    return float(_rounded(table, multipliers, reduced[table.choice.best(reduced)].sum()))
 
 
 def values_if_open(table: CostTable, multipliers: Array, reduced: Array) -> Array:
     """Return, for each allowed place, a bound on the clusterings that have a site there."""
-    return _rounded(table, multipliers, np.sort(reduced)[: table.k - 1].sum() + reduced)
+    return _rounded(table, multipliers, reduced[table.choice.best(reduced, already_open=1)].sum() + reduced)
 
 
 def _rounded(table: CostTable, multipliers: Array, reduced_total: Array) -> Array:
@@ -142,10 +149,11 @@ def _rounded(table: CostTable, multipliers: Array, reduced_total: Array) -> Arra
     Only a cost below its λ counts, so a reduced cost errs by (n + d + 16) EPS / 2 of Σ wλ, however far other rows are.
     Adding k of them errs by k EPS / 2 of that for each. Σ wλ errs by no more than one of them, even with its caps.
     """
+    k = table.choice.most
     total = multipliers @ table.weights
-    require(total < np.finfo(float).max / (2 * table.k), "its numbers are too large")
+    require(total < np.finfo(float).max / (2 * k), "its numbers are too large")
     columns = table.problem.places.shape[1]
-    margin = (table.k + 1) * (max(table.n, table.k) + columns + 16) * EPS * total
+    margin = (k + 1) * (max(table.n, k) + columns + 16) * EPS * total
     values = total + reduced_total - margin
     return np.ceil(values) if table.is_whole else values
 

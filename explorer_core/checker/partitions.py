@@ -45,7 +45,13 @@ def cheapest(problem: Problem, free_costs: Array | None) -> Partition | None:
         costs.append(enumeration.group_sums(problem.terms(squared_distances(problem, given, slice(None)))))
     if free_costs is not None:
         costs.append(np.tile(free_costs, (problem.k - problem.fixed_count, 1)))
-    allowed = enumeration.within_limits(np.concatenate(costs), counted.demand, counted.least, np.asarray(counted.most))
+    opening = (
+        problem.site_choice.costs
+        if problem.is_discrete
+        else np.full(required - problem.fixed_count, problem.least_opening_cost)
+    )
+    with_opening = np.concatenate(costs) + np.concatenate([np.zeros(problem.fixed_count), opening])[:, None]
+    allowed = enumeration.within_limits(with_opening, counted.demand, counted.least, np.asarray(counted.most))
     return enumeration.cheapest_partition(allowed, problem.k, required)
 
 

@@ -87,11 +87,13 @@ class Clustering:
 
     @classmethod
     def of(cls, problem: Problem, solution: Solution) -> "Clustering":
-        return cls(problem, solution, (Step.of(solution, "start"),), "placed")
+        return cls(problem.with_count_of(solution.sites), solution, (Step.of(solution, "start"),), "placed")
 
     def moved_to(self, end: Array | Solution) -> "Clustering":
         """Return the clustering after one more move, to these sites (k, d) or to this very solution."""
         solution = end if isinstance(end, Solution) else self.problem.assign(end)
+        if len(solution.sites) != self.k:  # all steps have one count
+            return replace(Clustering.of(self.problem, solution), notes=self.notes)
         steps = (*self.steps, Step.of(solution, "search"))
         return replace(self, solution=solution, steps=steps, stop_reason="placed")
 
@@ -124,6 +126,16 @@ class Clustering:
     @property
     def cost(self) -> float:
         return self.solution.cost
+
+    @cached_property
+    def opening_costs(self) -> Array:
+        """What each site costs to open, (k,); 0 for a fixed one. `cost` is their sum plus the `transport_cost`."""
+        return self.problem.opening_costs_of(self.solution.sites, self.labels)
+
+    @cached_property
+    def transport_cost(self) -> float:
+        """The cost of the rows alone, without the opening costs."""
+        return self.problem.without_outliers().total(np.where(self.labels == OUTLIER, 0, self.solution.squared))
 
     @cached_property
     def sizes(self) -> Ints:
@@ -178,7 +190,7 @@ class Clustering:
             return self.solution.sites[:, 0].astype(np.intp)
         numbers = np.arange(len(problem.X))[problem.counted_rows] if problem.on_rows else np.arange(len(problem.places))
         indices, squared = nearest(self.solution.sites, problem.places)
-        if problem.limits is not None:
+        if problem.limits is not None or problem.opening_costs_vary:
             indices[problem.fixed_count :] = problem.places_of(self.solution.sites, self.labels)
         return np.where(squared == 0, numbers[indices], -1)
 

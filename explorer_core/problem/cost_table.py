@@ -61,13 +61,15 @@ class CostTable:
 
     Rows are numbered among those that count. `k` is the number of new sites, and `caps` (n,) is what each row costs at
     its nearest fixed site: it never costs more. A small table is kept, and a large one is worked out in blocks.
+    With opening costs, `choice` has those and the counts that are allowed, and `k` is only a typical count.
     """
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.counted = problem.without_limits().without_weightless_rows()
         self.weights = self.counted.weights
-        self.k = problem.k - problem.fixed_count
+        self.k = max(problem.k - problem.fixed_count, problem.any_k)
+        self.choice = problem.site_choice
         self.n = len(self.weights)
         self.m = len(problem.places)
         self.caps = np.full(self.n, np.inf)
@@ -86,6 +88,17 @@ class CostTable:
             self._kept[missing] = self._computed(missing)
             self._known[missing] = True
         return self._kept[places]
+
+    def terms_at(self, chosen: Ints) -> Array:
+        """What each row costs (n,), with its weight, when new sites stand at the `chosen` places."""
+        return np.minimum(self.costs(chosen).min(axis=0, initial=np.inf), self.caps) * self.weights
+
+    def cost_of(self, chosen: Ints) -> float:
+        """The cost with new sites at the `chosen` places: with their opening costs, and without any outliers."""
+        terms = self.terms_at(chosen)
+        if self.problem.outliers:
+            terms[self.counted.rows_to_set_aside(terms)] = 0
+        return float(terms.sum() + self.choice.costs[chosen].sum())
 
     def blocks(self, places: Ints) -> Iterator[tuple[slice, Array]]:
         """Yield a slice of `places` and its `costs`, for one slice after another."""
@@ -115,7 +128,7 @@ class CostTable:
         if self.problem.metric.has_coordinates:
             return False
         pieces = np.array_split(self.counted.X, 1 + self.n * self.m // _BLOCK)
-        return all(np.array_equal(piece, piece.round()) for piece in (self.weights, *pieces))
+        return all(np.array_equal(piece, piece.round()) for piece in (self.weights, self.choice.costs, *pieces))
 
     def _computed(self, places: Ints) -> Array:
         if not self.problem.metric.has_coordinates and self.problem.objective.power == 1:

@@ -59,6 +59,18 @@ def check_limits(problem: Problem) -> None:
         raise _refusal(problem, *fault)
 
 
+def is_ruled_out(problem: Problem) -> bool:
+    """Whether `check_limits` would refuse the problem. This is quicker, as it looks for no advice."""
+    return len(problem.X) * problem.k > MAX_CELLS or _fault(problem) is not None
+
+
+def with_working_k(problem: Problem) -> Problem:
+    """Return a problem with `any_k` at a count that surely keeps the limits, or else at the first that might."""
+    room = room_for_sites(problem, MAX_K)
+    problem = replace(problem, k=min(max(problem.k, problem.fixed_count + problem.new_site_counts[0]), room, MAX_K))
+    return problem if _works(problem) else replace(problem, k=_working_k(problem) or problem.k)
+
+
 def no_packing(problem: Problem) -> InputError:
     """Return the refusal for limits that pass `check_limits`, when the solver and `any_packing` have both failed."""
     sites = count(problem.k, "site") + ("" if _routes(problem) is None else " that they have routes to")

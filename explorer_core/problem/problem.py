@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.assignment.assigner import USUAL, Effort, assign_within
+from explorer_core.problem.assignment.task import EPS
 from explorer_core.problem.coverage import is_beyond
 from explorer_core.problem.embeddings.cosine import Cosine
 from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.objectives import MEANS, Objective, title
+from explorer_core.problem.opening_costs import SiteChoice
 from explorer_core.problem.size_limits import SizeLimits, places_taken
 from explorer_core.problem.solution import Solution
 from explorer_core.problem.trimming import OUTLIER, OutlierBudget
@@ -39,6 +41,9 @@ class Problem:
 
     With a `radius`, which goes with the objective coverage, a row costs its weight if it is farther from its site.
 
+    Each new site adds its `opening_cost`: one number, or one for each of `places` (m,). With `any_k`, clusterings of
+    every count are answers, and `k` is only the count of the one in hand.
+
     With an `embedding`, X and the sites are in the space that it put the user's rows in, and the distance there is
     Euclidean. No solver or bound needs to know of it.
     """
@@ -54,6 +59,8 @@ class Problem:
     limits: SizeLimits | None = None
     embedding: Cosine | Shape | None = field(default=None, repr=False)
     outliers: float = 0
+    opening_cost: float | Array | None = field(default=None, repr=False)
+    any_k: bool = False
     radius: float | None = None
 
     @property
@@ -103,6 +110,61 @@ class Problem:
     @property
     def fixed_count(self) -> int:
         return 0 if self.fixed is None else len(self.fixed)
+
+    @property
+    def has_new_sites(self) -> bool:
+        """Whether any site is, or might be, placed besides the fixed ones."""
+        return self.any_k or self.k > self.fixed_count
+
+    @property
+    def opening_costs_vary(self) -> bool:
+        """Whether each place has an opening cost of its own."""
+        return np.ndim(self.opening_cost) > 0
+
+    @property
+    def least_opening_cost(self) -> float:
+        return 0.0 if self.opening_cost is None else float(np.min(self.opening_cost))
+
+    @cached_property
+    def new_site_counts(self) -> tuple[int, int]:
+        """The fewest and the most new sites of a best clustering. With `any_k`, as far as counting tells."""
+        if not self.any_k:
+            return self.k - self.fixed_count, self.k - self.fixed_count
+        least = 0 if self.fixed_count else 1
+        most = len(self.places) if self.is_discrete else len(self.X)
+        if self.limits is not None:
+            fixed, offered = self.site_capacities
+            offered = offered if self.is_discrete else np.resize(offered, most)
+            needed, filled = self.limits.site_counts(fixed, offered)
+            least, most = max(least, needed), min(most, filled)
+        return least, most
+
+    @cached_property
+    def site_choice(self) -> SiteChoice:
+        """How many of the `places` get a new site, and what each costs to open."""
+        costs = np.array(np.broadcast_to(0.0 if self.opening_cost is None else self.opening_cost, len(self.places)))
+        if (
+            self.opening_costs_vary
+        ):  # a fixed site's column gains nothing, so at this cost it is never the better choice
+            costs[self.site_capacities[1] < 0] = costs.max()
+        return SiteChoice(costs, *self.new_site_counts)
+
+    def opening_costs_of(self, sites: Array, labels: Ints | None = None) -> Array:
+        """What each of these sites costs to open, (k,). `labels` matter only where candidates coincide."""
+        costs = np.zeros(len(sites))
+        if self.opening_costs_vary:
+            costs[self.fixed_count :] = self.site_choice.costs[self.places_of(sites, labels)]
+        else:
+            costs[self.fixed_count :] = self.least_opening_cost
+        return costs
+
+    def _with_openings(self, solution: Solution) -> Solution:
+        """Add the sites' opening costs to a solution whose cost is that of its rows alone."""
+        if self.opening_cost is None:
+            return solution
+        return replace(
+            solution, cost=solution.cost + float(self.opening_costs_of(solution.sites, solution.labels).sum())
+        )
 
     @property
     def is_discrete(self) -> bool:
@@ -190,7 +252,7 @@ class Problem:
         if self.limits is not None:
             return finish(self.assigning_within(sites))
         labels, squared = self.metric.nearest(self.flat_rows, sites)
-        return self._trimmed(sites, labels, squared)
+        return self._with_openings(self._trimmed(sites, labels, squared))
 
     def assigning(self, sites: Array) -> Work[Solution]:
         """Assign the rows to these sites (k, d) as `assign` does, pausing between blocks of rows."""
@@ -205,23 +267,29 @@ class Problem:
                 yield
             part = slice(start, start + size)
             labels[part], squared[part] = self.metric.nearest(self.flat_rows[part], sites)
-        return self._trimmed(sites, labels, squared)
+        return self._with_openings(self._trimmed(sites, labels, squared))
 
     def assigning_within(
-        self, sites: Array, offsets: Array | None = None, known: Ints | None = None, effort: Effort = USUAL
+        self,
+        sites: Array,
+        offsets: Array | None = None,
+        known: Ints | None = None,
+        effort: Effort = USUAL,
+        most: Array | None = None,
     ) -> Work[Solution]:
         """The rows shared among these sites (k, d) within the limits on size, or NoFit.
 
         It is the best way if the demands are equal, and else a good one, no dearer than the `known` labels. `offsets`
         of sites nearby save work. The cost is infinite if some row had to go where it has no route.
+        Where candidates coincide, `most` (k,) says whose capacities are meant.
         """
         assert self.limits is not None
         squared = self.squared_to_each(sites)
-        most = self.capacities(sites, known)
+        most = self.capacities(sites, known) if most is None else most
         costs = self.assignment_costs(squared)
         labels, offsets = yield from assign_within(self.limits, costs, most, offsets, known, effort)
         own = squared[labels, np.arange(len(labels))]
-        return Solution(sites, labels, own, self.total(own), offsets)
+        return self._with_openings(Solution(sites, labels, own, self.total(own), offsets))
 
     def assignment_costs(self, squared: Array) -> Array:
         """Return `terms`, with a trace of a cost for a row of weight 0, so that it too prefers a near site."""
@@ -244,8 +312,8 @@ class Problem:
             rows = np.flatnonzero(labels == j)
             if len(rows):
                 squared[rows] = self.one_cluster(rows).squared_to(site)
-        return Solution(
-            sites, labels.astype(np.intp), squared, self._total_of_labelled(sites, labels, squared), offsets
+        return self._with_openings(
+            Solution(sites, labels.astype(np.intp), squared, self._total_of_labelled(sites, labels, squared), offsets)
         )
 
     @cached_property
@@ -265,11 +333,17 @@ class Problem:
         return every[: self.fixed_count], every[self.fixed_count :]
 
     def places_of(self, sites: Array, labels: Ints | None = None) -> Ints:
-        """The positions in `places` of the new sites among these k, under limits on size. No two are the same."""
-        assert self.limits is not None
-        loads = np.zeros(len(sites)) if labels is None else np.bincount(labels, self.limits.demand, len(sites))
+        """The positions in `places` of the new sites among these k. No two are the same."""
+        loads = np.full(len(sites), np.inf)
+        if labels is not None and self.limits is not None:
+            loads = np.bincount(labels, self.limits.demand, len(sites)) / (1 + len(labels) * EPS)
         new = slice(self.fixed_count, None)
-        return places_taken(self.places, self.site_capacities[1], sites[new], loads[new].astype(float))
+        costs = self.site_choice.costs if self.opening_costs_vary else None
+        return places_taken(self.places, self.site_capacities[1], sites[new], loads[new], costs)
+
+    def chosen_places(self, sites: Array) -> Ints:
+        """The positions in `places` of the new sites, or of the nearest ones. The problem has no limits on size."""
+        return self.places_of(sites) if self.opening_costs_vary else self.metric.nearest_places(self, sites)
 
     def capacities(self, sites: Array, labels: Ints | None = None) -> Array:
         """The greatest load (k,) of each of these sites. `labels` matter only where candidates coincide."""
@@ -284,7 +358,7 @@ class Problem:
         """What `assign` gives once site j, which has no rows, stands at `place` (d,)."""
         sites = solution.sites.copy()
         sites[j] = place
-        if self.outliers:
+        if self.outliers or self.opening_cost is not None:
             return self.assign(sites)
         offered = self.squared_to(place)
         taken = (offered < solution.squared) | (offered == solution.squared) & (j < solution.labels)
@@ -336,15 +410,20 @@ class Problem:
 
     def one_cluster(self, rows: Ints) -> "Problem":
         """The problem of placing one new site for these rows."""
-        return replace(self.without_limits().without_outliers().subset(rows), k=1, fixed=None)
+        return replace(self.without_limits().without_outliers().subset(rows).without_opening_costs(), k=1, fixed=None)
 
     def with_k(self, k: int) -> "Problem":
-        """Return the problem for k sites. By connection, the rows then lie in another space."""
-        return self.metric.with_k(self, k)
+        """Return the problem for exactly k sites. By connection, the rows then lie in another space."""
+        return self.metric.with_k(replace(self, any_k=False) if self.any_k else self, k)
+
+    def with_count_of(self, sites: Array) -> "Problem":
+        """Return the same problem, whose `k` with `any_k` is the number of these sites."""
+        return replace(self, k=len(sites)) if self.any_k and len(sites) != self.k else self
 
     def with_free_sites(self) -> "Problem":
         """The relaxation in which a new site may stand anywhere. A bound for it is a bound for this problem."""
-        return replace(self, on_rows=False, candidates=None)
+        opening_cost = self.least_opening_cost if self.opening_costs_vary else self.opening_cost
+        return replace(self, on_rows=False, candidates=None, opening_cost=opening_cost)
 
     def with_anchors(self, weight: float) -> "Problem":
         """The relaxation in which all sites are free, and a row of this weight follows the others for each fixed one.
@@ -364,6 +443,10 @@ class Problem:
     def without_outliers(self) -> "Problem":
         """Return the problem in which every row must be in a cluster."""
         return replace(self, outliers=0) if self.outliers else self
+
+    def without_opening_costs(self) -> "Problem":
+        """Return the problem for exactly k sites that cost nothing to open."""
+        return self if self.opening_cost is None else replace(self, opening_cost=None, any_k=False)
 
     def without_limits(self) -> "Problem":
         """The relaxation in which a cluster may have any size. A bound for it is a bound for this problem."""

@@ -10,9 +10,10 @@ from explorer_core.errors import InputError
 from explorer_core.phrases import count, rows_named
 from explorer_core.problem import coverage
 from explorer_core.problem.argument_checks import as_distances, as_points, check_k, check_outliers
-from explorer_core.problem.feasibility import check_limits, room_for_sites
+from explorer_core.problem.feasibility import check_limits, room_for_sites, with_working_k
 from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.problem.objectives import OBJECTIVES, resolve
+from explorer_core.problem.opening_costs import with_opening_cost
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
 
@@ -31,12 +32,15 @@ def make_problem(
     max_size: Any = None,
     demand: Any = None,
     outliers: Any = 0,
+    opening_cost: Any = None,
     radius: Any = None,
 ) -> Problem:
     """The problem that the arguments of `cluster` state, or an InputError that says what is wrong with them."""
     metric = metric_named(distance)
     points = metric.validate(X, "X")
     name, on_rows = resolve(objective, on_rows)
+    if any_k := k is None and opening_cost is not None:
+        k = 1
     problem = Problem(
         points, check_k(k), OBJECTIVES[name], on_rows, distance=distance, outliers=check_outliers(outliers)
     )
@@ -44,6 +48,9 @@ def make_problem(
         problem = replace(problem, sample_weight=as_amounts(sample_weight, "weight", len(points)))
     problem = coverage.with_radius(problem, radius, candidates is not None)
     problem = metric.with_sites(problem, candidates, None if hasattr(fixed, "__len__") and not len(fixed) else fixed)
+    problem = with_opening_cost(problem, opening_cost, any_k)
+    if any_k:
+        problem = replace(problem, k=check_k(max(1, problem.fixed_count)))
     _check_room_for_sites(problem)
     _check_rows_left(problem)
     return _with_limits(metric.with_k(problem, problem.k), min_size, max_size, demand)
@@ -120,6 +127,8 @@ def _with_limits(problem: Problem, min_size: Any, max_size: Any, demand: Any) ->
     least = 0.0 if min_size is None else _sizes(min_size, "min_size", 1).item()
     limits = SizeLimits(loads, least, _capacities(problem, max_size))
     problem = replace(problem, limits=limits)
+    if problem.any_k:
+        problem = with_working_k(problem)
     check_limits(problem)
     return problem
 

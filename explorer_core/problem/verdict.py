@@ -115,11 +115,12 @@ def scope(problem: Problem, distance: str | None = None) -> str:
     conditions = []
     if problem.fixed_count:
         conditions.append(f"with the {phrases.count(problem.fixed_count, 'existing site')}")
-    if problem.is_discrete and problem.fixed_count < problem.k:
-        sites = "new sites" if problem.fixed_count else "with sites"
-        conditions.append(f"{sites} on {'rows' if problem.on_rows else 'candidates'}")
+    if problem.is_discrete and problem.has_new_sites:
+        sites = "new sites " if problem.fixed_count else "" if problem.any_k else "with sites "
+        conditions.append(f"{sites}on {'rows' if problem.on_rows else 'candidates'}")
     space = METRICS[distance or problem.stated_distance].space
-    words = [f"clustering into {phrases.count(problem.k, 'group')}", space, " and ".join(conditions)]
+    choices = "number or choice of sites" if problem.any_k else f"clustering into {phrases.count(problem.k, 'group')}"
+    words = [choices, space, " and ".join(conditions)]
     if problem.limits is not None:
         words.append("that keeps the size limits")
     return " ".join(filter(None, words))

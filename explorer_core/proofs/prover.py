@@ -160,7 +160,7 @@ def _bounds(incumbent: Incumbent, request: Request) -> Bounds:
 
     def search() -> Bounds:
         nonlocal restart
-        if not any(each.applies(incumbent.problem) for each in SEARCHES):
+        if not any(each.applies(incumbent.problem.without_opening_costs()) for each in SEARCHES):
             return
         found = yield from run_yielding(NO_BOUND, fitting(incumbent.problem, seed=1))
         restart = incumbent.gap(found.cost) > least_saving

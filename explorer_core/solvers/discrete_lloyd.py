@@ -86,6 +86,8 @@ def spread(problem: Problem, sites: Array) -> Array:
 
 def filled(problem: Problem, sites: Array) -> Work[Solution]:
     """The solution of these sites, after each new one with no rows has gone to serve the dearest row, if it can."""
+    if problem.opening_costs_vary:  # a site with no rows may stand where it does because that is cheap
+        return (yield from problem.assigning(sites))
     solution = yield from problem.assigning(spread(problem, sites))
     loads = cluster_totals(solution.labels, len(sites), problem.weights)
     for j in np.flatnonzero(loads[problem.fixed_count :] == 0) + problem.fixed_count:
@@ -101,7 +103,8 @@ def filled(problem: Problem, sites: Array) -> Work[Solution]:
 
 def best_place(problem: Problem, cluster: Problem, sites: Array, j: int, meter: Meter) -> Work[Array]:
     """The place (d,) that serves the cluster of site j at the least cost, of those where no other site stands."""
-    options = problem.places[_worth_trying(problem, cluster, sites[j])]
+    tried = _worth_trying(problem, cluster, sites[j])
+    options = problem.places[tried]
     totals = np.empty(len(options))
     size = max(4, _BLOCK // len(cluster.X))
     for start in range(0, len(options), size):
@@ -109,7 +112,7 @@ def best_place(problem: Problem, cluster: Problem, sites: Array, j: int, meter: 
         totals[start : start + size] = terms.sum(axis=1) if problem.objective.combine == "sum" else terms.max(axis=1)
         if meter.spend(2 * terms.size * work_per_cost(problem)):
             yield
-    for place in options[totals.argsort(kind="stable")]:
+    for place in options[(totals + problem.site_choice.costs[tried]).argsort(kind="stable")]:
         here = (sites == place).all(axis=1)
         if here[j] or not here.any():
             return place

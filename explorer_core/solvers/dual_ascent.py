@@ -16,7 +16,9 @@ from scipy.sparse import csr_array
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.cost_table import Pairs
 from explorer_core.problem.euclidean import nearest
+from explorer_core.problem.opening_costs import SiteChoice
 from explorer_core.runtime.resumable import Work
+from explorer_core.solvers.fractional_sites import project_on_counts
 
 # Tuned on benchmarks/other_proofs.py. The public ones serve proofs/capacitated/master_problem.py too.
 _EVALUATIONS = 30  # in a round: after that, new columns gain more than further steps
@@ -75,9 +77,11 @@ class Master:
     def service(self) -> tuple[Array, Array]:
         """Return each point's costs at the partly open sites in rising order, and the openings' running sum to 1."""
         used = np.flatnonzero(self.openings)
-        costs = self.costs[used] if self.caps is None else np.minimum(self.costs[used], self.caps)
+        costs, openings = self.costs[used], self.openings[used]
+        if self.caps is not None:  # the fixed sites serve whatever is left
+            costs, openings = np.vstack([np.minimum(costs, self.caps), self.caps]), np.append(openings, 1)
         order = costs.argsort(axis=0)
-        filled = np.minimum(self.openings[used][order].cumsum(axis=0), 1)
+        filled = np.minimum(openings[order].cumsum(axis=0), 1)
         return np.take_along_axis(costs, order, axis=0), filled
 
     def relaxed_cost(self, counts: Array) -> float:
@@ -103,10 +107,13 @@ def most_points(k: int) -> int:
     return 5 * _TABLE_SIZE // (4 * k + 40)
 
 
-def first_master(sites: NDArray[Any], costs: Array, counts: Array, caps: Array | None = None) -> Master:
+def first_master(
+    sites: NDArray[Any], costs: Array, counts: Array, caps: Array | None = None, gains: Array | None = None
+) -> Master:
     """Start a master problem from a clustering's k sites, with multipliers that give them equal reduced costs.
 
     Multipliers that prove a clustering optimal lie between each point's cost at its own site and at the next nearest.
+    Where the count is free, each site is to gain its opening cost, and these are the `gains` (k,).
     """
     table = costs if caps is None else np.vstack([costs, caps])
     own = table.argmin(axis=0)
@@ -116,7 +123,8 @@ def first_master(sites: NDArray[Any], costs: Array, counts: Array, caps: Array |
     room[own == len(sites)] = 0  # a point that a fixed site serves is at its cap
     totals = np.bincount(own, room * counts)[own]
     least = totals[totals > 0].min(initial=first @ counts * 2)
-    multipliers = first + room * np.divide(least / 2, totals, out=np.zeros_like(totals), where=totals > 0)
+    wanted = least / 2 if gains is None else np.minimum(np.append(gains, 0)[own], totals)
+    multipliers = first + room * np.divide(wanted, totals, out=np.zeros_like(totals), where=totals > 0)
     return Master(
         sites, costs, np.ones(len(sites)), multipliers if caps is None else np.minimum(multipliers, caps), caps
     )
@@ -130,12 +138,16 @@ def ascend(
     gap: float,
     pairs: Pairs | None = None,
     displaced: Sequence[int] = (),
+    choice: SiteChoice | None = None,
+    most_open: float = 1,
 ) -> Work[Master]:
     """Improve the multipliers and openings by one round of L-BFGS on the smoothed bound.
 
     `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
     `pairs` may stand in for the master problem's costs, if they hold all that are below `reach`. The `displaced` points
     have lost some of their sites to a split, and their multipliers may rise much further than the others.
+    With opening costs, `choice` has those of the master problem's sites and the counts allowed, and each site may open
+    up to `most_open` times. k is then only a typical count.
     """
     from scipy.optimize import Bounds, minimize  # slow to import, and most clusterings do without
 
@@ -161,7 +173,11 @@ def ascend(
         """Return the next openings (p,), the smoothed reduced costs (p,), and how far each site serves each point."""
         gains, served = table.gains((multipliers / width + 0.5).astype(precision))
         reduced = -gains.astype(float) * width
-        return _project_on_simplex(master.openings - reduced / softness, k), reduced, served
+        if choice is None:
+            return _project_on_simplex(master.openings - reduced / softness, k), reduced, served
+        reduced += choice.costs * (n / cost)
+        openings = project_on_counts(master.openings - reduced / softness, choice.least, choice.most, most_open)
+        return openings, reduced, served
 
     def loss(scaled: Array) -> tuple[float, Array]:
         """Return the smoothed bound, negated, and its gradient."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.errors import InputError
 from explorer_core.problem.argument_checks import as_points, check_seconds, check_seed
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
@@ -15,7 +16,7 @@ from explorer_core.problem.solution import Solution
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import finish, run_yielding
 from explorer_core.runtime.timing import TimeBudget
-from explorer_core.solvers import discrete_lloyd, tuning
+from explorer_core.solvers import discrete_lloyd, site_count, tuning
 from explorer_core.solvers.capacitated.capacitated_search import first_solution
 from explorer_core.solvers.coverage.coverage_search import covering
 from explorer_core.solvers.lloyd import filled
@@ -33,7 +34,7 @@ Fit = Generator[Step, None, Clustering]
 
 def cluster(
     X: Any,
-    k: int,
+    k: int | None,
     objective: str = "means",
     on_rows: bool = False,
     seed: int = 0,
@@ -47,6 +48,7 @@ def cluster(
     max_size: Any = None,
     demand: Any = None,
     outliers: float = 0,
+    opening_cost: Any = None,
     radius: float | None = None,
     seconds: float | None = None,
 ) -> Clustering:
@@ -56,8 +58,8 @@ def cluster(
     ----------
     X : array or DataFrame, (n, d)
         Numbers, taken as they are: nothing is scaled. It is copied, as are the other arrays.
-    k : int
-        The number of clusters, with any `fixed` sites.
+    k : int or None
+        The number of clusters, with any `fixed` sites. With an `opening_cost`, None asks for the cheapest number.
     objective : {"means", "median", "center", "medoids", "coverage"}
         Minimise Σ r², Σ r or max r, for each row's distance r to its site. "medoids" is "median" with `on_rows`.
         "coverage" minimises the weight of the rows beyond `radius`, with new sites on `candidates` or else on rows.
@@ -83,6 +85,10 @@ def cluster(
     radius : float, optional
         For "coverage": a row is covered if a site is no farther than this. Of plans that cover equally, the search
         takes short trips. With `init` it swaps sites, in place of Lloyd's loop.
+    opening_cost : float or array, optional
+        Added to the cost for each new site: one number, or one for each candidate (for each column, if X holds
+        distances). An existing site that may close is a candidate, with its running cost here. Put the rows among the
+        candidates too if new sites may stand on them.
     seconds : float, optional
         Stop after about this long with the best clustering so far, whose `stop_reason` is "interrupted". The first
         clustering is always completed.
@@ -111,8 +117,11 @@ def cluster(
         max_size=max_size,
         demand=demand,
         outliers=outliers,
+        opening_cost=opening_cost,
         radius=radius,
     ).copied()
+    if k is None and init is not None:
+        raise InputError("init runs only Lloyd's loop, which cannot choose the number of sites: give a k too.")
     if problem.embedding is not None and init is not None and not isinstance(init, str):
         init = problem.embedding.place_start(as_points(init, "init"))
     return finish(fitting(problem, seed, init, seconds))
@@ -185,14 +194,15 @@ def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Fit:
 def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | None) -> Fit:
     """Search without the rows of weight 0, and label those at the end. Under size limits their demand counts."""
     counted = problem.without_weightless_rows() if problem.limits is None else problem
-    result = yield from _time_limited(counted, _searched(counted, rng), seconds)
+    fit = _searched(counted, rng) if problem.opening_cost is None else site_count.fit(counted, rng, _searched)
+    result = yield from _time_limited(counted, fit, seconds)
     if result.stop_reason == "interrupted":
         numbered = yield from run_yielding(result.steps[-1], renumber(result))
         result = replace(result, solution=numbered.solution, steps=(Step.of(numbered.solution, "start"),))
     if counted is problem:
         return result
     solution = yield from run_yielding(result.steps[-1], problem.assigning(result.solution.sites))
-    return replace(result, problem=problem, solution=replace(solution, cost=result.cost))
+    return replace(result, problem=problem.with_count_of(solution.sites), solution=replace(solution, cost=result.cost))
 
 
 def _searched(problem: Problem, rng: np.random.Generator) -> Fit:

@@ -30,7 +30,7 @@ def rounds(
 
     Once `budget` work is spent, a round that saves no more than the share `gain` of the cost is the last.
     """
-    if not problem.uses_only("sample_weight", "distance", "candidates", "outliers", "fixed"):
+    if not problem.uses_only("sample_weight", "distance", "candidates", "outliers", "fixed", "opening_cost", "any_k"):
         raise InputError(f"Lloyd's loop is not offered with {', '.join(problem.extras)}.")
     meter = Meter()
     now = start if isinstance(start, Solution) else problem.assign(start)

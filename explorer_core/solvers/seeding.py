@@ -19,7 +19,7 @@ TOO_CLOSE = "The points are too close together to tell apart: multiply them by a
 
 def starting_sites(problem: Problem, init: Any, rng: np.random.Generator) -> tuple[Array, bool]:
     """The sites (k, d) that `init` names or gives, and whether they were chosen from a sample of the rows."""
-    problem = problem.without_limits()
+    problem = problem.without_limits().without_opening_costs()
     if not isinstance(init, str):
         return _given(problem, init), False
     if init not in STARTS:

@@ -15,8 +15,8 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.checker import quota_tree
 from explorer_core.checker.knapsack_bound import Knapsacks
 from explorer_core.problem.clustering import Clustering
-from explorer_core.relaxations.sdp.eigenspace import project_on_capped_simplex
 from explorer_core.solvers.dual_ascent import HIGHEST_COST, KINK_WIDTH, PENALTY, SOFTNESS, TRUST, smoothed_hinge
+from explorer_core.solvers.fractional_sites import project_on_capped_simplex
 
 # Tuned on benchmarks/limits.py.
 _EVALUATIONS = 40  # in a round

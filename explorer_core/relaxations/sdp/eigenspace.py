@@ -13,6 +13,7 @@ from scipy.linalg.lapack import ssyevd, ssygvd
 from scipy.sparse import csr_array
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.solvers.fractional_sites import project_on_capped_simplex
 
 _WIDE = 600  # SciPy's eigensolvers are quicker but hold the interpreter's lock, so past this NumPy's takes over
 
@@ -110,14 +111,3 @@ def _on_basis(M: Array, B: Array) -> tuple[Array, Array, Array]:
 
 def _times(V: Array, M: Array) -> Array:
     return ssymm(1.0, M.T, V.T, lower=True).T
-
-
-def project_on_capped_simplex(values: Array, total: float, cap: float = 1) -> Array:
-    """Return the nearest numbers from 0 to `cap` that add up to `total`: all are lowered alike, then clipped."""
-    # As the shift falls the sum is piecewise linear: a value starts to count at itself, and stops `cap` below.
-    shifts = np.concatenate([values, values - cap])
-    order = np.argsort(-shifts)
-    shifts, slopes = shifts[order], np.where(order < len(values), 1, -1).cumsum()
-    sums = np.zeros(len(shifts))
-    np.cumsum(slopes[:-1] * (shifts[:-1] - shifts[1:]), out=sums[1:])
-    return np.minimum(np.maximum(values - np.interp(total, sums, shifts), 0), cap)

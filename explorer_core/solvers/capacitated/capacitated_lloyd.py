@@ -112,7 +112,7 @@ def evaluate(mover: SiteMover, layout: Layout, offsets: Array | None, meter: Met
     plan = yield from (rough_plan if is_rough else transport)(task, offsets)
     if meter.spend(work_units.transport(mover.problem.X, task.k, is_rough)):
         yield
-    return RelaxedLayout(layout, plan.offsets, plan.labels, plan.cost)
+    return RelaxedLayout(layout, plan.offsets, plan.labels, plan.cost + mover.opening_cost(layout))
 
 
 def descend(

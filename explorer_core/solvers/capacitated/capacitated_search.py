@@ -201,7 +201,8 @@ class _Search:
         self.meter.spend(work_units.limited_assignment(problem.X, problem.k, 0 if unit else QUICK.patience))
         try:
             guess = None if offsets is None else offsets / (unit or 1)
-            solution = yield from problem.assigning_within(self.mover.sites(layout), guess, None, QUICK)
+            most = self.mover.capacities(layout)
+            solution = yield from problem.assigning_within(self.mover.sites(layout), guess, None, QUICK, most)
         except NoFit:
             return
         solution = yield from self._rest(solution, QUICK)

@@ -143,7 +143,9 @@ class _Recombining:
         if grain < 1 and not (self.demand % 1).any():
             grain = 1.0
         room = np.floor(self.most[locations] / grain + 1e-9).astype(np.intp)
-        return best_knapsacks(gains, np.minimum(np.round(self.demand / grain), room.max() + 1).astype(np.intp), room)
+        sizes = np.minimum(np.round(self.demand / grain), room.max() + 1).astype(np.intp)
+        best, taken = best_knapsacks(gains, sizes, room)
+        return best - self.mover.opening_costs[locations], taken
 
     def _opened(self, gains: Array) -> Ints:
         """The fixed sites, then the best new ones in order, as positions among the usable locations."""
@@ -151,7 +153,8 @@ class _Recombining:
         return np.concatenate([np.arange(self.existing), new[: self.k - self.existing]])
 
     def _costs(self, clusters: _Clusters) -> Array:
-        return (self.table[clusters.locations] * clusters.rows).sum(axis=1)
+        transport = (self.table[clusters.locations] * clusters.rows).sum(axis=1)
+        return transport + self.mover.opening_costs[clusters.locations]
 
     def _partition(self, pool: _Clusters) -> Work[tuple[Layout, Ints] | None]:
         """Pick the cheapest k clusters that hold each row and each fixed site once. Of equal sets, one is tried."""

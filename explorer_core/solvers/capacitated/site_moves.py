@@ -59,6 +59,14 @@ class SiteMover(ABC):
     def relocated(self, layout: Layout, j: int, row: int) -> Layout:
         """The layout with site j as near to this row as it may stand."""
 
+    def opening_cost(self, layout: Layout) -> float:
+        """What the sites cost to open, where that differs from layout to layout."""
+        return 0.0
+
+    def capacities(self, layout: Layout) -> Array | None:
+        """The sites' greatest loads, where the sites alone do not tell which of two coinciding places is meant."""
+        return None
+
     def _task(self, costs: Array, most: Array) -> Task:
         return Task(costs, self.demand, np.full(len(most), self.counted.least), most)
 
@@ -107,6 +115,13 @@ class PlacedSites(SiteMover):
         super().__init__(problem)
         self.locations = problem.with_fixed_sites(problem.places)
         self.most = np.asarray(self.counted.most)
+        self.opening_costs = np.concatenate([np.zeros(problem.fixed_count), problem.site_choice.costs])
+
+    def opening_cost(self, layout: Layout) -> float:
+        return float(self.opening_costs[layout].sum())
+
+    def capacities(self, layout: Layout) -> Array | None:
+        return np.concatenate(self.problem.site_capacities)[layout] if self.problem.opening_costs_vary else None
 
     @cached_property
     def table(self) -> Array | None:
@@ -164,7 +179,7 @@ class PlacedSites(SiteMover):
         """Return each cluster's cost at each location, (k, locations); infinite where it was not worth trying."""
         k = len(layout)
         if self.table is not None:
-            return (labels == np.arange(k)[:, None]) @ self.table.T
+            return (labels == np.arange(k)[:, None]) @ self.table.T + self.opening_costs
         totals = np.full((k, len(self.locations)), np.inf)
         middles = self._middles(self.locations[layout], labels) if self.problem.metric.has_coordinates else None
         for j in self.new:
@@ -174,7 +189,7 @@ class PlacedSites(SiteMover):
                 tried = np.union1d(tried[nearest], layout[j])
             cluster = self.problem.one_cluster(np.flatnonzero(labels == j))
             totals[j, tried] = cluster.terms(cluster.squared_to_each(self.locations[tried])).sum(axis=1)
-        return totals
+        return totals + self.opening_costs
 
     def _cheapest(self, costs: Array, layout: Layout, j: int, load: float = 0.0) -> int:
         """The suitable location of least cost. Site j stays on a tie."""

@@ -16,6 +16,7 @@ from explorer_core.problem.cost_table import CostTable, Pairs
 from explorer_core.runtime.resumable import Meter, Work
 from explorer_core.solvers import dual_ascent, work_units
 from explorer_core.solvers.dual_ascent import Master
+from explorer_core.solvers.search import opening_moves
 from explorer_core.solvers.search.swaps import Service, descend
 
 MOST_PAIRS = 8_000_000  # held at once: 128 MB
@@ -55,14 +56,16 @@ class LagrangianRelaxation:
         """Return the first master problem, with sites at the `chosen` places."""
         table = self.table
         caps = None if table.problem.fixed is None else table.caps
-        return _without_costs(dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps))
+        gains = table.choice.costs[chosen] if table.problem.any_k else None
+        return _without_costs(dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps, gains))
 
     def reduced_costs(self, master: Master, places: Ints, path: Path = ()) -> Work[Array]:
         if not self._keeping:
             self.meter.spend(len(places) * self.table.n * self.table.work_per_look)
             return (yield from lagrangian_bound.reduced_costs(self.table, places, master.multipliers, path))
         pairs = yield from self.pairs(places, master.multipliers, path)
-        return pairs.sums((pairs.costs - master.multipliers[pairs.rows]) * self.table.weights[pairs.rows])
+        reduced = pairs.sums((pairs.costs - master.multipliers[pairs.rows]) * self.table.weights[pairs.rows])
+        return reduced + lagrangian_bound.opening_costs(self.table, places)
 
     def ascend(
         self, master: Master, places: Ints, reduced: Array, cost: float, gap: float, path: Path = ()
@@ -80,7 +83,8 @@ class LagrangianRelaxation:
             reach[bold] = np.inf
             pairs = yield from self.pairs(master.sites, reach, path)
         self.meter.spend(work_units.ascent(master.costs.size // 3 if pairs is None else len(pairs.rows), self.table.n))
-        master = yield from dual_ascent.ascend(master, weights, self.table.k, cost, gap, pairs, bold)
+        choice = None if self.table.problem.opening_cost is None else self.table.choice.among(master.sites)
+        master = yield from dual_ascent.ascend(master, weights, self.table.k, cost, gap, pairs, bold, choice)
         return self.capped(_without_costs(master), path)
 
     def capped(self, master: Master, path: Path) -> Master:
@@ -99,11 +103,16 @@ class LagrangianRelaxation:
         """Round the openings to k places, improve those by swaps, and return them with their cost."""
         chosen = yield from self._most_open(master)
         pairs = yield from self.pairs(master.sites, self.swap_reach(chosen, master.multipliers))
-        return (yield from descend(self.table, pairs, chosen, 2 * cost, self.meter))
+        return (yield from self.descend(pairs, chosen, 2 * cost))
+
+    def descend(self, pairs: Pairs, chosen: Ints, ceiling: float) -> Work[tuple[Ints, float]]:
+        """Run the local search from the `chosen` places: swaps and, with opening costs, additions and drops too."""
+        moves = descend if self.table.problem.opening_cost is None else opening_moves.descend
+        return moves(self.table, pairs, chosen, ceiling, self.meter)
 
     def swap_reach(self, chosen: Ints, multipliers: Array) -> Array:
         """The costs (n,) that matter to a swap: up to each row's second site, unless that is beyond the kept pairs."""
-        second = Service(self.table.costs(chosen), self.table.caps).second
+        second = Service(self.table.costs(chosen), self.table.caps).second if len(chosen) else self.table.caps
         reach = np.maximum(second, multipliers)
         return reach if self._kept is None else np.minimum(reach, self._kept_reach)
 
@@ -128,6 +137,7 @@ class LagrangianRelaxation:
 
     def _most_open(self, master: Master) -> Work[Ints]:
         """Pick k places greedily. An opening counts for less as those taken serve its rows, which spreads them."""
+        count = int(np.clip(master.openings.sum().round(), self.table.choice.least, self.table.choice.most))
         master = master.keeping(master.most_open(max(self.table.k, int(np.count_nonzero(master.openings)))))
         pairs = yield from self.pairs(master.sites, master.multipliers)
         gains = (master.multipliers[pairs.rows] - pairs.costs) * self.table.weights[pairs.rows]
@@ -135,14 +145,14 @@ class LagrangianRelaxation:
         unserved = np.ones(self.table.n)
         whole = offered @ unserved
         chosen: list[int] = []
-        for _ in range(min(self.table.k, len(whole))):
+        for _ in range(min(count, len(whole))):
             unserved_share = np.divide(offered @ unserved, whole, out=np.zeros_like(whole), where=whole > 0)
             left = master.openings * unserved_share
             left[chosen] = -1
             chosen.append(int(left.argmax()))
             unserved[pairs.rows[pairs.starts[chosen[-1]] : pairs.starts[chosen[-1] + 1]]] = 0
         self.meter.spend(2 * len(chosen) * len(gains))
-        return np.resize(master.sites[chosen], self.table.k)
+        return np.resize(master.sites[chosen], count)
 
     def _costs(self, places: Ints) -> Work[Array]:
         costs = np.empty((len(places), self.table.n))

@@ -15,7 +15,6 @@ from explorer_core.solvers.dual_ascent import stalled
 from explorer_core.solvers.search.kcenter_exact import narrowing
 from explorer_core.solvers.search.kcenter_local import tighten_rows
 from explorer_core.solvers.search.lagrangian_relaxation import MOST_PAIRS, LagrangianRelaxation, pairs_per_place
-from explorer_core.solvers.search.swaps import descend
 from explorer_core.solvers.seeding import draw
 
 # Tuned on benchmarks/places.py.
@@ -39,7 +38,7 @@ def samples(problem: Problem) -> bool:
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     smaller = _reduced(problem, start, rng)
     improving = _min_sum if problem.objective.combine == "sum" else _min_max
-    for places in improving(smaller, smaller.metric.nearest_places(smaller, start.sites), rng):
+    for places in improving(smaller, smaller.chosen_places(start.sites), rng):
         yield None if places is None else sites_at(smaller, places)
 
 
@@ -59,13 +58,13 @@ def _sizes(problem: Problem) -> tuple[int, int]:
 def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Problem:
     """The problem itself, or if it is large, a weighted sample of its rows and the places nearest to another."""
     most_rows, most_places = _sizes(problem)
-    terms = problem.terms(start.squared)
-    odds = (terms / terms.sum() + problem.weights / problem.weights.sum()) / 2
+    terms = problem.seeding_odds(start.squared)
+    odds = (terms / (terms.sum() or 1) + problem.weights / problem.weights.sum()) / 2
     if most_places < len(problem.places) and problem.metric.has_coordinates:
         drawn = problem.X[draw(odds, most_places, rng)]
         near = drawn if problem.on_rows else problem.nearest_allowed(problem.with_fixed_sites(drawn))
         shortlist = np.concatenate([start.sites[problem.fixed_count :], near[-len(drawn) :]])
-        problem = replace(problem, on_rows=False, candidates=np.unique(shortlist, axis=0))
+        problem = _on_shortlist(problem, shortlist)
     if most_rows < len(problem.X):
         rows, times = np.unique(draw(odds, most_rows, rng), return_counts=True)
         weights = problem.weights[rows] * times / (most_rows * odds[rows])
@@ -73,6 +72,17 @@ def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Pro
             problem = replace(problem, on_rows=False, candidates=problem.places)
         problem = replace(problem.subset(rows), sample_weight=weights)
     return problem
+
+
+def _on_shortlist(problem: Problem, shortlist: Array) -> Problem:
+    """Keep new sites to these places and, if opening costs differ, to as many again of the cheapest."""
+    if not problem.opening_costs_vary:
+        return replace(problem, on_rows=False, candidates=np.unique(shortlist, axis=0))
+    costs = problem.site_choice.costs
+    spots = np.unique(np.concatenate([problem.places, shortlist]), axis=0, return_inverse=True)[1].ravel()
+    kept = np.isin(spots[: len(costs)], spots[len(costs) :])
+    kept[costs.argsort(kind="stable")[: min(len(shortlist), np.count_nonzero(costs < costs.max()))]] = True
+    return replace(problem, candidates=problem.places[kept], opening_cost=costs[kept])
 
 
 def _min_max(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterator[Ints | None]:
@@ -113,11 +123,11 @@ def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
     relaxation = LagrangianRelaxation(table, problem.places if problem.metric.has_coordinates else None)
     meter = relaxation.meter
     everywhere = np.arange(table.m)
-    cost = float(np.minimum(table.costs(chosen).min(axis=0), table.caps) @ table.weights)
+    cost = table.cost_of(chosen)
     if not cost:  # a sample may hold only rows that stand on sites
         return
     pairs = yield from relaxation.pairs(everywhere, relaxation.swap_reach(chosen, np.zeros(table.n)))
-    chosen, cost = yield from descend(table, pairs, chosen, 2 * cost, meter)
+    chosen, cost = yield from relaxation.descend(pairs, chosen, 2 * cost)
     yield chosen
     if not cost:
         return
@@ -144,10 +154,12 @@ def _min_sum(problem: Problem, chosen: Ints, rng: np.random.Generator) -> Iterat
         if meter.spent > budget:
             return
         start = chosen.copy()
-        moved = rng.permutation(table.k)[:_DISTURBED]
+        moved = rng.permutation(len(chosen))[:_DISTURBED]
         odds = master.openings + _CLOSED_ODDS * master.openings.mean()
         start[moved] = master.sites[draw(odds, len(moved), rng)]
-        found, found_cost = yield from descend(table, pairs, start, 2 * cost, meter)
+        if problem.any_k:
+            start = np.append(start, master.sites[draw(odds, 1, rng)])
+        found, found_cost = yield from relaxation.descend(pairs, start, 2 * cost)
         if found_cost < cost:
             chosen = found
             cost = found_cost

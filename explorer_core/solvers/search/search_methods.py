@@ -52,18 +52,25 @@ def _has_limits(problem: Problem) -> bool:
     return problem.limits is not None
 
 
+def _has_opening_costs(problem: Problem) -> bool:
+    """Whether places differ in cost. `site_count` turns every other problem with opening costs into one without."""
+    return problem.opening_costs_vary
+
+
 _WEIGHTS = ("sample_weight",)
 _FLAT = (*_WEIGHTS, "fixed")
 _FREE = (*_FLAT, "distance")
 _PLACED = (*_FREE, "candidates")
 _TRIMMED = (*_PLACED, "outliers")
-_LIMITED = (*_PLACED, "limits")
+_LIMITED = (*_PLACED, "limits", "opening_cost")
+_PRICED = (*_PLACED, "outliers", "opening_cost")
 
 # The first that applies is run.
 SEARCHES = (
     Search("every partition within limits", can_enumerate, exhaustive.search_within_limits, extras=_LIMITED),
     Search("search within limits", _has_limits, capacitated.search, capacitated.samples, _LIMITED),
     Search("search on places", discrete_lloyd.applies, place_search.search, place_search.samples, _PLACED),
+    Search("search with opening costs", _has_opening_costs, place_search.search, place_search.samples, _PRICED),
     Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
     Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),
     Search("min-sum search", _for("sum", on_rows=False), min_sum.search, coreset.is_needed, _FREE),

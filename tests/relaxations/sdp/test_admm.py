@@ -12,10 +12,11 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp import eigenspace
 from explorer_core.relaxations.sdp.cuts import Cuts, renewed, violated
-from explorer_core.relaxations.sdp.eigenspace import Subspace, nearest_low_rank, project_on_capped_simplex
+from explorer_core.relaxations.sdp.eigenspace import Subspace, nearest_low_rank
 from explorer_core.relaxations.sdp.peng_wei import Rounding
 from explorer_core.runtime import threads
 from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.fractional_sites import project_on_capped_simplex
 from tests.relaxations.sdp.cases import blobs, matrix, poor
 
 NONE = np.empty(0, dtype=np.intp)
