@@ -22,8 +22,8 @@ REACH = 2.5  # standard deviations from the average at which a profile's colour 
 
 
 def colour(cluster: int) -> str:
-    """The colour of a cluster numbered from 0. Past twelve they repeat, and the sites' numbers tell them apart."""
-    return CLUSTERS[cluster % len(CLUSTERS)]
+    """The colour of a cluster numbered from 0, or grey for −1. Past twelve they repeat, and numbers tell them apart."""
+    return MUTED if cluster < 0 else CLUSTERS[cluster % len(CLUSTERS)]
 
 
 def ink(cluster: int) -> str:

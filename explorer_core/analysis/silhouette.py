@@ -1,12 +1,13 @@
 """Rousseeuw's silhouette: how much nearer a point is to its own cluster than to the next one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.inliers import inliers_of
 from explorer_core.problem.clustering import Clustering
 
 Measure = Callable[[Array, Array], Array]
@@ -33,6 +34,12 @@ class Silhouettes:
     mean: float
     exact: bool
 
+    def values_at(self, positions: Ints) -> Array:
+        """Return the values of the rows at these positions, with NaN for a row that has none."""
+        values = np.full(max(self.positions.max(), positions.max(initial=0)) + 2, np.nan)  # the last serves −1
+        values[self.positions] = self.values
+        return values[positions]
+
     @property
     def sentence(self) -> str:
         reading = next(words for least, words in _READINGS if self.mean >= least)
@@ -45,11 +52,16 @@ def written(silhouette: float) -> str:
 
 
 def silhouettes_of(result: Clustering) -> Silhouettes | None:
-    """Return a clustering's silhouettes, by its own distance and weights. None for a table of distances."""
-    problem = result.problem
+    """Return a clustering's silhouettes, by its own distance and weights. None for a table of distances.
+
+    Outliers have none, and count for no other row's.
+    """
+    inliers = inliers_of(result)
+    problem = inliers.problem
     if not problem.metric.has_coordinates:
         return None
-    return silhouettes(problem.flat_rows, result.labels, problem.weights, problem.metric.flat_distances)
+    found = silhouettes(problem.flat_rows, inliers.labels, problem.weights, problem.metric.flat_distances)
+    return found and replace(found, positions=np.flatnonzero(result.labels >= 0)[found.positions])
 
 
 def silhouettes(X: Array, labels: Ints, weights: Array | None = None, measure: Measure = cdist) -> Silhouettes | None:

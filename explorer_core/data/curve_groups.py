@@ -9,6 +9,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.timeline import Timeline, find_timeline
 from explorer_core.data.weighted_statistics import percentiles
+from explorer_core.problem.solution import cluster_totals
 from explorer_core.readers.table import spread_rows
 
 if TYPE_CHECKING:
@@ -45,14 +46,14 @@ class CurveGroups:
             sizes = np.abs(curves).mean(axis=1, keepdims=True)
             curves = 100 * curves / np.where(sizes > 0, sizes, 1)
         weights = np.ones(len(curves)) if dataset.weights is None else dataset.weights
-        shares = np.bincount(labels, weights, k) / weights.sum()
+        shares = cluster_totals(labels, k, weights) / weights.sum()
         means, lows, highs = np.full((3, k, curves.shape[1]), np.nan)
         for j in np.flatnonzero(shares):
             rows = np.flatnonzero((labels == j) & (weights > 0))
             means[j] = np.average(curves[rows], axis=0, weights=weights[rows])
             rows = rows[spread_rows(len(rows), _MOST_IN_BAND)]
             lows[j], highs[j] = percentiles(curves[rows], _BAND, None if dataset.weights is None else weights[rows])
-        return cls(timeline, by_form, means, lows, highs, shares, bool(np.bincount(labels).max() > _MOST_IN_BAND))
+        return cls(timeline, by_form, means, lows, highs, shares, bool(cluster_totals(labels, k).max() > _MOST_IN_BAND))
 
     @property
     def drawn(self) -> list[int]:

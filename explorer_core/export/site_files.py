@@ -43,7 +43,12 @@ def assignments_geojson(
     check_has_map(places)
     dataset = places.dataset
     facts: Columns = {"name": _texts(dataset.names_of_rows(dataset.rows)), "row": dataset.rows + 1}
-    facts |= {title: cells[result.labels] for title, cells in _identities(places, result, names).items()}
+    for title, cells in _identities(places, result, names).items():
+        facts[title] = np.array([*cells.tolist(), None], dtype=object)[
+            result.labels
+        ]  # null for an outlier, whose label is −1
+    if len(result.outlier_rows):
+        facts |= {"outlier": result.labels < 0, "nearest_cluster": result.nearest_labels + 1}
     facts[_in_unit("distance", places)] = result.distances * places.per_distance
     amounts = {"weight": dataset.weights, "demand": dataset.demand}
     facts |= {title: cells for title, cells in amounts.items() if cells is not None}

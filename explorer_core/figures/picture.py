@@ -14,7 +14,7 @@ from explorer_core.figures.theme import round_step, ticks_in_units
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.neighbour_view import NeighbourView
 from explorer_core.geometry.place_view import PlaceView
-from explorer_core.palette import TEXT
+from explorer_core.palette import MUTED, TEXT
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.globe import KM_PER_MILE
 
@@ -28,6 +28,7 @@ _LAND = "#FBFAF7"
 _STATE_LINE = "#DADDE2"
 _CLEARANCE = 18  # between the outermost dot and the frame
 _LONGEST_AXIS_NAME = 55
+_CROSS = 3.5 * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])  # an outlier's two strokes
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,13 +124,16 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
         margin = 3.4 * TYPE_SIZE if any(layout.axes) else 1
         frame = _Frame.around(everything, left=margin, bottom=margin)
         outlines, letterings = [Outline([frame.ring])], _axes(frame, layout, display)
+    aside = frame.place(layout.xy[result.labels[layout.rows] < 0])
+    outlines.append(Outline([at + stroke for at in aside for stroke in _CROSS], MUTED, width=1.5))
+    crosses = " A grey cross is set aside." if len(aside) else ""
     return Picture(
         outlines=[outline for outline in outlines if outline.lines],
         dots=np.column_stack([frame.place(layout.xy), layout.dot_radii(result.problem)]),
         labels=result.labels[layout.rows],
         sites=frame.place(sites),
         letterings=[lettering for lettering in letterings if lettering.text],
-        caption=f"{_key(display, result, layout)} {layout.caption(len(result.labels))}".strip(),
+        caption=f"{_key(display, result, layout)}{crosses} {layout.caption(len(result.labels))}".strip(),
         squares=result.problem.fixed_count,
     )
 

@@ -67,8 +67,8 @@ def others_heatmap(profiles: "Profiles", names: Sequence[str]) -> go.Figure:
 def total_bars(total: "Total", names: Sequence[str]) -> go.Figure:
     """Plot two bars, each split among the clusters: the rows, and a total such as spending."""
     fig = figure(height=120, barmode="stack", bargap=0.15, dragmode=False, showlegend=len(names) <= _MOST_IN_LEGEND)
-    for j, name in enumerate(numbered(names)):
-        shares = [total.row_shares[j], total.shares[j]]
+    parts = [(j, name, [total.row_shares[j], total.shares[j]]) for j, name in enumerate(numbered(names))]
+    for j, name, shares in parts + ([(-1, "Set aside", [*total.outliers[::-1]])] if total.outliers else []):
         fig.add_bar(
             x=shares,
             y=[0, 1],

@@ -12,8 +12,10 @@ from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows
 from explorer_core.palette import MUTED, TEXT, colour, ink
 from explorer_core.problem.clustering import Step
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.trimming import OUTLIER
 
 _MOST_POINTS = 1_500
+_CROSS, _CROSS_SIZE = 4, 9  # Plotly's number for the symbol "x", and pixels
 _WIDEST = 2.5  # times its height: a chart across the whole page
 _MAP_STYLES: dict[str, dict[str, Any]] = {
     "shores": {"fill": "toself", "fillcolor": "rgba(138,143,152,0.12)", "line": {"color": MUTED, "width": 0.6}},
@@ -27,7 +29,8 @@ def step_figure(layout: Layout, problem: Problem, step: Step, height: int) -> go
     box = _box_around(np.vstack([layout.xy, layout.sites(problem, step)]))
     base = [_lines([layout.outlines[layer]], **style) for layer, style in _MAP_STYLES.items() if layout.outlines]
     dots, borders, sites = step_traces(layout, problem, step, box)
-    dots.update(_dots(layout.xy, problem.k, 2 * layout.dot_radii(problem).astype(np.float32)))
+    sizes = dots.marker.size if problem.outliers else 2 * layout.dot_radii(problem).astype(np.float32)
+    dots.update(_dots(layout.xy, problem.k, sizes, first=OUTLIER if problem.outliers else 0))
     return _bare([*base, dots, borders, sites], height).update_layout(xaxis_range=box[::2], yaxis_range=box[1::2])
 
 
@@ -35,8 +38,13 @@ def step_traces(layout: Layout, problem: Problem, step: Step, box: Array) -> lis
     """Return what changes from step to step within box = [x0, y0, x1, y1]: the dots' colours, borders and sites."""
     beyond = max(0, _WIDEST * (box[3] - box[1]) - (box[2] - box[0])) / 2  # a wide chart shows more than the box
     borders = layout.cell_borders(problem, step, box + np.array([-beyond, 0, beyond, 0]))
+    labels = step.labels_of(problem, layout.rows).astype(np.int16)
+    marker: dict[str, Any] = {"color": labels}
+    if problem.outliers:
+        sizes = np.maximum(2 * layout.dot_radii(problem), _CROSS_SIZE * (labels == OUTLIER)).astype(np.float32)
+        marker |= {"symbol": np.where(labels == OUTLIER, _CROSS, 0), "size": sizes}
     return [
-        go.Scatter(marker={"color": step.labels_of(problem, layout.rows).astype(np.int16)}),
+        go.Scatter(marker=marker),
         _lines(borders, line={"color": MUTED, "width": 1.2}),
         _site_markers(layout.sites(problem, step), problem.fixed_count),
     ]
@@ -45,7 +53,10 @@ def step_traces(layout: Layout, problem: Problem, step: Step, box: Array) -> lis
 def scatter(X: Array, labels: Ints, view: View, sites: Array | None = None, height: int = 220) -> go.Figure:
     """Plot points (n, d) with any labels (n,), and perhaps sites (k, d), on a plane. Many points are sampled."""
     layout = PlaneLayout.of(X, view, sample_rows(len(X), _MOST_POINTS))
-    dots = go.Scatter(_dots(layout.xy, labels.max() + 1, 6 if len(X) <= 400 else 4), marker_color=labels[layout.rows])
+    dots = go.Scatter(
+        _dots(layout.xy, labels.max() + 1, 6 if len(X) <= 400 else 4, min(0, labels.min())),
+        marker_color=labels[layout.rows],
+    )
     fig = _bare([dots] if sites is None else [dots, _site_markers(view.project(sites))], height)
     if len(X) > _MOST_POINTS:
         note = f"{_MOST_POINTS:,} of {len(X):,} points"
@@ -76,10 +87,10 @@ def _box_around(xy: Array) -> Array:
     return np.concatenate([middle - half, middle + half])
 
 
-def _dots(xy: Array, k: int, size: Array | int) -> dict[str, Any]:
-    """Return the properties of a trace of points (m, 2) whose marker's `color` will hold their labels."""
-    bands = [((j + side) / k, colour(j)) for j in range(k) for side in (0, 1)]
-    marker = {"colorscale": bands, "cmin": -0.5, "cmax": k - 0.5, "size": size, "opacity": 0.8, "line_width": 0}
+def _dots(xy: Array, k: int, size: Array | int, first: int = 0) -> dict[str, Any]:
+    """Return the properties of a trace of points (m, 2) whose marker's `color` will hold their labels, from `first`."""
+    bands = [((j - first + side) / (k - first), colour(j)) for j in range(first, k) for side in (0, 1)]
+    marker = {"colorscale": bands, "cmin": first - 0.5, "cmax": k - 0.5, "size": size, "opacity": 0.8, "line_width": 0}
     return {"x": xy[:, 0], "y": xy[:, 1], "mode": "markers", "marker": marker}
 
 

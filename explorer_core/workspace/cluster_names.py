@@ -131,7 +131,7 @@ def _shared_rows(naming: ClusterNames, dataset: Dataset, result: Clustering) -> 
     before = naming.labels.array[dataset.rows]
     if shape[0] == shape[1] and np.array_equal(before, result.labels):  # so that a site with no rows matches too
         return np.eye(result.k)
-    both = before != _LEFT_OUT
+    both = (before >= 0) & (result.labels >= 0)
     pairs = np.ravel_multi_index((result.labels[both], before[both]), shape)
     return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
 

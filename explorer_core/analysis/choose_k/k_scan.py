@@ -186,11 +186,11 @@ def scanning_k(problem: Problem, seed: int = 0, up_to: int | None = None) -> Gen
 def _states(problem: Problem, seed: int, up_to: int | None) -> Generator[KScan, None, None]:
     if not problem.metric.has_coordinates:
         raise InputError("Advice on k compares the rows' points with noise, and a table of distances has no points.")
-    plain = problem.uses_only("sample_weight", "distance")
+    plain = problem.uses_only("sample_weight", "distance", "outliers")
     problem = replace(problem.without_limits(), fixed=None, candidates=None)
     X = problem.X
     pictured = sample_rows(len(X), PICTURED)
-    ks = range(1, len(distinct_rows(X[problem.counted_rows], up_to or UP_TO)) + 1)
+    ks = range(1, _most_sites(problem, up_to or UP_TO) + 1)
     view = projection_for(X[pictured]) if problem.metric.is_curved else view_of(X)
     scan = KScan(len(X), ks, pictured, view.project(X[pictured]), plain=plain)
     yield scan
@@ -229,6 +229,12 @@ def _states_by_shape(problem: Problem, seed: int, up_to: int | None) -> Generato
     yield replace(scan, stage="done")
 
 
+def _most_sites(problem: Problem, limit: int) -> int:
+    """Return the largest k, up to a limit, at which each site has a different row that is no outlier."""
+    limit = min(limit, int(np.count_nonzero(problem.weights)) - problem.outlier_budget.most_rows)
+    return len(distinct_rows(problem.X[problem.counted_rows], limit))
+
+
 def _advising_on_few_rows(problem: Problem, up_to: int) -> Work[Advice]:
     scores = {}
     for k in range(2, min(up_to, max(2, int(np.count_nonzero(problem.weights)) // 2)) + 1):
@@ -244,7 +250,7 @@ def _resampled(scan: KScan, problem: Problem, most: int) -> Generator[KScan, Non
     rng = np.random.default_rng(0)
     points, differences = probe(problem, rng)
     scan = replace(scan, probed=tuple(differences))
-    possible = range(1, len(distinct_rows(problem.X[problem.counted_rows], most)) + 1)
+    possible = range(1, _most_sites(problem, most) + 1)
     for k, measure in zip(possible, resampling(points, rng), strict=False):
         scan = replace(scan, ks=possible[: max(k, len(scan.ks))], measures=scan.measures | {k: measure})
         yield scan

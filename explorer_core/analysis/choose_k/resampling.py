@@ -3,11 +3,12 @@
 They ask what is in the data, so they use k-means whatever the objective.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from explorer_core.analysis.choose_k.density_valleys import separate_groups
 from explorer_core.analysis.contingency import adjusted_rand
@@ -56,6 +57,12 @@ def probe(problem: Problem, rng: np.random.Generator) -> tuple[Array, list[str]]
         points = X[_drawn_by_weight(problem.sample_weight, rng)]
         differences = [f"{len(points):,} draws from the rows by their weights"]
     points = _principal_coordinates(_dithered(points - points[0], rng))
+    if count_aside := _outliers_among(problem, len(points)):
+        # Which rows are outliers depends on k. Those with the farthest neighbours are the likeliest for any k.
+        neighbour = min(max(5, count_aside), len(points) // 10 + 1)
+        loneliness = np.partition(cdist(points, points), neighbour)[:, neighbour]
+        points = _principal_coordinates(points[np.sort(loneliness.argsort(kind="stable")[:-count_aside])])
+        differences.append(f"setting aside the {count_aside:,} that lie farthest from others")
     if (isolated := _isolated(points)).any():
         differences.append(f"leaving out {count(int(isolated.sum()), 'row')} far from all others")
         points = _principal_coordinates(points[~isolated])
@@ -64,6 +71,12 @@ def probe(problem: Problem, rng: np.random.Generator) -> tuple[Array, list[str]]
     points = points[:, :MAX_AXES]
     # Repeated rows are moved a hair apart, so that every half has enough distinct points for every k.
     return points + rng.normal(scale=1e-7, size=points.shape), differences
+
+
+def _outliers_among(problem: Problem, size: int) -> int:
+    """Return how many of `size` points that stand for the rows are outliers. Enough stay to be resampled."""
+    share = problem.outliers if problem.outliers < 1 else problem.outliers / np.count_nonzero(problem.weights)
+    return max(0, min(math.ceil(share * size - 1e-9), size - FEWEST_POINTS))
 
 
 def resampling(points: Array, rng: np.random.Generator) -> Iterator[Resampled]:

@@ -11,7 +11,7 @@ from explorer_core.analysis.describe.profile_lines import ProfileLine, lines_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.partial_rows import with_placed
+from explorer_core.data.inliers import in_clusters
 from explorer_core.data.transform import levels_of
 from explorer_core.data.variables import Variable
 from explorer_core.phrases import quoted
@@ -63,11 +63,13 @@ def comparable(data: Dataset) -> list[str]:
 
 
 def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
-    data, result = with_placed(data, result)
+    aside = len(result.outlier_rows)
+    notes = [f"The {phrases.count(aside, 'row')} set aside count in neither the table nor the index."] if aside else []
+    data, result = in_clusters(data, result)
     cells = levels_of(data.table, column)[data.rows]
     known = cells != ""
     codes, levels = pd.factorize(cells[known])
-    labels, notes = result.labels[known], []
+    labels = result.labels[known]
     if blank := len(cells) - len(codes):
         notes.append(f"The index leaves out the {phrases.count(blank, 'row')} with no value in {quoted(column)}.")
     if column in data.transform.columns:

@@ -7,12 +7,14 @@ from functools import partial
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.segment_wording import Wording, plain_distance
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.inliers import inliers_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import CostTerms
@@ -76,10 +78,11 @@ class DepotWording(Wording):
 
     def headline(self, result: Clustering) -> str:
         """Say how long trips are, as in "8 depots: 281.4 km a person on average.", and who is left out."""
-        return f"{self._outcome(result)} {self.left_out}".rstrip()
+        outliers = OutlierRows.of(self.display.dataset, result)
+        return " ".join(filter(None, [self._outcome(result), outliers.sentence if outliers else "", self.left_out]))
 
     def description(self, profiles: Profiles) -> tuple[str, str]:
-        return self.headline(profiles.result), self.caveat
+        return self.headline((profiles.outliers or profiles).result), self.caveat
 
     def start_headline(self, result: Clustering) -> str:
         terms = self.terms(result.problem)
@@ -112,7 +115,7 @@ class DepotWording(Wording):
         return f"{sentence}, against {self.written(today)} with today's {problem.fixed_count:,}{aside}."
 
     def terms(self, problem: Problem) -> CostTerms:
-        bound = _bound_template(problem) + (" These have {cost}." if _is_root_mean_square(problem) else "")
+        bound = _bound_template(problem) + (" These have {cost}." if _differs_from_headline(problem) else "")
         bounded = bound + " The gap is at most {gap}."
         found, unbounded = "Better places were found, at {best}.", "There is no useful bound yet."
         return CostTerms(
@@ -154,23 +157,25 @@ class DepotWording(Wording):
 
     def coverage(self, result: Clustering) -> tuple[Array, Array]:
         """Return rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""
+        whole, result = result.problem.total_weight, inliers_of(result)
         counted = result.problem.counted_rows
         distances, level = np.unique(result.distances[counted], return_inverse=True)
         reached = np.bincount(level, result.problem.weights[counted]).cumsum()
         shares = reached / reached[-1]
         even = np.linspace(0, 1, _CURVE_POINTS // 2)
         kept = np.union1d(shares.searchsorted(even), distances.searchsorted(even * distances[-1]))
-        return distances[kept] * self.display.per_distance, shares[kept]
+        return distances[kept] * self.display.per_distance, shares[kept] * (result.problem.total_weight / whole)
 
     def reach(self, result: Clustering) -> str:
         """State the median, 90th percentile and longest trip. The first two are rounded up, to be true as written."""
+        served, result = " served" * bool(len(result.outlier_rows)), inliers_of(result)
         counted = result.problem.counted_rows
         weights = result.problem.weights[counted]
         found = np.quantile(result.distances[counted], [0.5, 0.9, 1], weights=weights, method="inverted_cdf")
         half, most = (self.floor(-distance).removeprefix("-") for distance in found[:2])
         verb = "is" if self.display.weight_name and not self.counts_people else "are"
         return (
-            f"Half of the {self.whom} {verb} within {half} of their {self.site.one}, and 90% within {most}. "
+            f"Half of the {self.whom}{served} {verb} within {half} of their {self.site.one}, and 90% within {most}. "
             f"The longest trip is {self.written(found[2])}."
         )
 
@@ -187,12 +192,21 @@ class DepotWording(Wording):
 
 
 def _bound_template(problem: Problem) -> str:
-    claim = f"bring the {trip_name(problem)} below" if _is_root_mean_square(problem) else "do better than"
+    claim = f"bring the {trip_name(problem)} below" if _differs_from_headline(problem) else "do better than"
     return f"No {{scope}} can {claim} {{floor}}{'' if problem.limits is None else ' within the limits'}."
 
 
-def _is_root_mean_square(problem: Problem) -> bool:
-    return problem.objective.power != 1 and problem.objective.combine == "sum"
+def _differs_from_headline(problem: Problem) -> bool:
+    """Return whether the trip that a cost stands for is another than the average or the longest of those served."""
+    return problem.objective.combine == "sum" and (problem.objective.power != 1 or _served_weight(problem) is None)
+
+
+def _served_weight(problem: Problem) -> float | None:
+    """Return the weight that is in clusters, or None if that depends on which rows are set aside."""
+    if not problem.outliers:
+        return problem.total_weight
+    weights = problem.weights[problem.counted_rows]
+    return None if np.ptp(weights) else float(weights[0] * (len(weights) - problem.outlier_budget.total))
 
 
 def _places_left_out(dataset: Dataset) -> Ints:
@@ -213,11 +227,12 @@ def trip_of(problem: Problem, cost: float) -> float:
 
 def shared_among(problem: Problem) -> float:
     """Return the divisor that turns a cost into a cost for each unit of weight."""
-    return problem.total_weight if problem.objective.combine == "sum" else 1.0
+    return (_served_weight(problem) or problem.total_weight) if problem.objective.combine == "sum" else 1.0
 
 
 def trip_name(problem: Problem) -> str:
     """Return the name of the distance that a cost stands for, such as "average trip"."""
     if problem.objective.combine == "max":
         return "longest trip"
-    return "average trip" if problem.objective.power == 1 else "root mean square trip"
+    name = "average trip" if problem.objective.power == 1 else "root mean square trip"
+    return name if _served_weight(problem) else f"{name} (0 if set aside)"

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.analysis.describe.profile_lines import MISSING, QUESTION, ProfileLine, counted, lines_of
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe
 from explorer_core.data.curve_groups import CurveGroups
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.partial_rows import with_placed
+from explorer_core.data.inliers import in_clusters
 from explorer_core.data.variables import Variable
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
@@ -28,11 +29,15 @@ _LONE = 20  # rows a cluster, on average, from which a cluster of one stands out
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """The profiles of one clustering. `columns` has each column's lines, the column that differs most first."""
+    """The profiles of one clustering. `columns` has each column's lines, the column that differs most first.
+
+    `data` and `result` hold only the rows that are in a cluster, and not the `outliers`.
+    """
 
     data: Dataset = field(repr=False)
     result: Clustering
     columns: dict[str, list[ProfileLine]] = field(repr=False)
+    outliers: OutlierRows | None = field(default=None, repr=False)
 
     @cached_property
     def clustered(self) -> list[ProfileLine]:
@@ -51,9 +56,9 @@ class Profiles:
 
     @cached_property
     def shares(self) -> Array:
-        """Each cluster's share of the rows, or of their weight if they have any, (k,)."""
-        problem = self.result.problem
-        return np.bincount(self.result.labels, problem.weights, problem.k) / problem.total_weight
+        """Each cluster's share of the rows, or of their weight if they have any, (k,). Outliers have the rest."""
+        problem, whole = self.result.problem, (self.outliers or self).result.problem.total_weight
+        return np.bincount(self.result.labels, problem.weights, problem.k) / whole
 
     @property
     def whole(self) -> str:
@@ -64,6 +69,10 @@ class Profiles:
 
     @property
     def headline(self) -> str:
+        return f"{self._sizes_sentence} {self.outliers.sentence}" if self.outliers else self._sizes_sentence
+
+    @property
+    def _sizes_sentence(self) -> str:
         noun, sizes = self.data.kind.noun, self.result.sizes
         rows = phrases.count(len(self.result.X), noun)
         if len(sizes) == 1:
@@ -92,7 +101,8 @@ class Profiles:
     def method(self) -> str:
         problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
-        left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(self.data.left_out)) else ""
+        used = (self.outliers or self).data
+        left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(used.left_out)) else ""
         left_out = f" {self.data.gap_note}".rstrip() + left_out
         if basis := self.data.kind.basis:
             return f"{problem} on {basis}, at a cost of {cost}.{left_out}"
@@ -111,6 +121,8 @@ class Profiles:
         notes = [left_off] if (left_off := self.left_off(clustered=True)) else []
         if self.result.problem.sample_weight is not None:
             notes.append("Each row counts by its weight.")
+        if self.outliers:
+            notes.append("The rows set aside count in none of these figures.")
         if any(line.basis() for line in self.clustered):
             were_filled = self.data.filled is not None and len(self.data.filled)
             notes.append(
@@ -158,7 +170,7 @@ class Profiles:
         if not self.shares[j]:
             return "Its rows weigh nothing."
         if np.count_nonzero(self.shares) == 1:
-            return "Every row is in this cluster."
+            return f"Every row {'that is not set aside ' * bool(self.outliers)}is in this cluster."
         sentence = "; ".join(self.trait_texts(j)) or "close to the overall average in every column"
         return f"{sentence[0].upper()}{sentence[1:]}."
 
@@ -198,7 +210,8 @@ class Profiles:
 
 
 def profiles_of(data: Dataset, result: Clustering) -> Profiles:
-    data, result = with_placed(data, result)
+    outliers = OutlierRows.of(data, result)
+    data, result = in_clusters(data, result)
     # The weights are told by the clusters' shares. Their own mean, weighted by themselves, would mislead.
     skipped = {data.preparation.weight}
     if set(data.distance_columns) <= set(data.table.columns):  # a place has one line of its many, which tells nothing
@@ -206,12 +219,12 @@ def profiles_of(data: Dataset, result: Clustering) -> Profiles:
     variables = [variable for variable in data.variables if variable.name not in skipped]
     columns = [lines for variable in variables if (lines := lines_of(variable, data.values_of(variable), result))]
     columns.sort(key=lambda lines: -_explained(lines))
-    return Profiles(data, result, {lines[0].name: lines for lines in columns})
+    return Profiles(data, result, {lines[0].name: lines for lines in columns}, outliers)
 
 
 def numeric_means(data: Dataset, result: Clustering) -> list[dict[str, float | None]]:
     """Return, for each cluster, the mean of every numeric column; None where no row has a value."""
-    data, result = with_placed(data, result)
+    data, result = in_clusters(data, result)
     means: list[dict[str, float | None]] = [{} for _ in range(result.k)]
     for column in describe(data.table).values():
         variable = Variable(column.name, "number", column.name in data.features)

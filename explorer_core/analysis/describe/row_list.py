@@ -19,7 +19,7 @@ from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Mask, Table, unique_names
 
-LEFT_OUT = -1
+LEFT_OUT = -2  # beside the outliers' label, −1
 MAX_ROWS = 1_000
 MAX_COLUMNS = 100
 ORDERS = ("In the table's order", "Most typical first", "Most doubtful first")
@@ -64,13 +64,13 @@ def listing(
 ) -> pd.DataFrame:
     """Return these rows of the table with their cluster, distance and fit in front. Distances are shown in `unit`."""
     places = PlaceDisplay(data, unit)
-    positions = _by_row(data, np.arange(len(data.rows)), LEFT_OUT)[rows]
-    used, called = positions != LEFT_OUT, np.array(names, dtype=object)
+    positions = _by_row(data, np.arange(len(data.rows)), -1)[rows]
+    used, called = positions >= 0, np.array(names, dtype=object)
     everyone, placed = with_placed(data, result)
     distance = f"Distance ({places.unit})" if places.unit else "Distance"
     added: dict[str, Any] = {
         "Row": rows + 1,
-        "Cluster": np.append(called, "Left out")[_by_row(everyone, placed.labels, LEFT_OUT)[rows]],
+        "Cluster": np.append(called, ["Left out", "Set aside"])[_by_row(everyone, placed.labels, LEFT_OUT)[rows]],
         distance: _by_row(everyone, placed.distances, np.nan)[rows] * places.per_distance,
     }
     if doubtful is not None:
@@ -78,7 +78,7 @@ def listing(
     if silhouette:
         added["Next nearest"] = np.where(used, called[examples.rivals[positions]], "")
     if silhouette and silhouette.exact:
-        added["Silhouette"] = np.where(used, silhouette.values[positions], np.nan)
+        added["Silhouette"] = silhouette.values_at(positions)
     columns = data.table.columns[:MAX_COLUMNS]
     cells = [*added.values(), *(_cells(data.table, column, rows) for column in columns)]
     return pd.DataFrame(dict(zip(unique_names([*added, *columns]), cells, strict=True)))

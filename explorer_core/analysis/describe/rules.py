@@ -129,6 +129,7 @@ class Rules:
     accuracies: Array
     grown_on: int
     whole: str
+    has_outliers: bool = False
 
     def of(self, j: int) -> list[Rule]:
         return [rule for rule in self.rules if rule.cluster == j]
@@ -146,6 +147,8 @@ class Rules:
     @property
     def notes(self) -> list[str]:
         notes = ["The accuracy is that of the rules as printed, on all the clustered rows; new rows may fare worse."]
+        if self.has_outliers:
+            notes.append("The rules give a cluster even to a row that is set aside. Only the model marks such rows.")
         if self.by_weight:
             notes.append(f"Every share is one of {self.whole}.")
         if self.grown_on < len(self.labels):
@@ -191,7 +194,16 @@ def rules_of(profiles: Profiles, size: int | None = None) -> Rules:
     totals = np.bincount(result.labels, weights, result.k)
     accuracies = right / np.where(totals > 0, totals, np.nan)
     grown_on = _SAMPLE if is_sample else len(labels)
-    return Rules(data, tuple(rules), labels, float(right.sum() / totals.sum()), accuracies, grown_on, profiles.whole)
+    return Rules(
+        data,
+        tuple(rules),
+        labels,
+        float(right.sum() / totals.sum()),
+        accuracies,
+        grown_on,
+        profiles.whole,
+        bool(profiles.outliers),
+    )
 
 
 def _as_written(data: Dataset, variable: Variable) -> Array:

@@ -17,12 +17,16 @@ _NO_AMOUNTS = {"score", "rate", "ratio", "per", "avg", "average", "mean", "max",
 
 @dataclass(frozen=True, eq=False)
 class Total:
-    """Each cluster's `shares` (k,) of the sum of `columns`, and its `row_shares` (k,) of the `whole`."""
+    """Each cluster's `shares` (k,) of the sum of `columns`, and its `row_shares` (k,) of the `whole`.
+
+    `outliers` are those two shares for the rows that are set aside, if there are any.
+    """
 
     columns: tuple[str, ...]
     shares: Array
     row_shares: Array
     whole: str
+    outliers: tuple[float, float] | None = None
 
     @property
     def label(self) -> str:
@@ -33,6 +37,10 @@ class Total:
     def leader(self) -> int:
         """The cluster whose share of the total most exceeds its share of the rows."""
         return int(np.argmax(self.shares - self.row_shares))
+
+    @property
+    def outlier_sentence(self) -> str:
+        return f"They make up {phrases.share(self.outliers[0])} of {self.label}." if self.outliers else ""
 
     def sentence(self, j: int) -> str:
         rows, share = phrases.share(self.row_shares[j]), phrases.share(self.shares[j])
@@ -53,7 +61,13 @@ def total_of(profiles: Profiles, columns: Sequence[str] | None = None) -> Total 
     if not chosen:
         return None
     totals = np.sum([profiles.columns[name][0].totals for name in chosen], axis=0)
-    return Total(chosen, totals / totals.sum(), profiles.shares, profiles.whole)
+    if not (outliers := profiles.outliers):
+        return Total(chosen, totals / totals.sum(), profiles.shares, profiles.whole)
+    aside = outliers.total([profiles.columns[name][0].variable for name in chosen])
+    if aside < 0:  # then there are no shares
+        return None
+    everything = totals.sum() + aside
+    return Total(chosen, totals / everything, profiles.shares, profiles.whole, (aside / everything, outliers.share))
 
 
 def amount_columns(numbers: Sequence[str]) -> list[str]:

@@ -34,10 +34,10 @@ def examples_of(result: Clustering, filled: np.ndarray | bool = False) -> Exampl
     A row whose gaps were `filled`, by this mask (n,), is never typical.
     """
     problem, sites = result.problem, result.solution.sites
-    rivals, doubt = result.labels.copy(), np.zeros(len(result.X))
+    rivals, doubt = result.nearest_labels.copy(), np.zeros(len(result.X))
     remoteness = result.distances
     if not problem.metric.keeps_columns:  # unfolded, a group's rows all but coincide
-        remoteness = np.linalg.norm(result.X - result.sites[result.labels], axis=1)
+        remoteness = np.linalg.norm(result.X - result.sites[rivals], axis=1)
     remoteness = np.where(filled, np.inf, remoteness)
     typical, doubtful = [], []
     for j, rows in enumerate(members(result.labels, result.k)):

@@ -24,7 +24,7 @@ def parts(findings: Findings) -> Iterator[Part]:
     headline = wording_of(findings.display).description(profiles)[0]
     grid = TextTable.of(["Cluster", "Highest", "Curves"], rows, words=2)
     yield Part("Overview", headline, [profiles.caution], curve_picture(groups), grids=[grid], notes=[groups.caption])
-    if result.problem.extras:
+    if not result.problem.uses_only("outliers"):
         yield depot_parts.loads_of_segments(findings)
     for j in groups.drawn:
         points = [f"{text[0].upper()}{text[1:]}." for text in profiles.trait_texts(j)]

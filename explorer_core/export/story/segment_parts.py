@@ -29,7 +29,7 @@ def parts(findings: Findings) -> Iterator[Part]:
     segments = findings.segments
     assert segments
     yield overview(findings, segments)
-    if findings.result.problem.extras:
+    if not findings.result.problem.uses_only("outliers"):
         yield depot_parts.loads_of_segments(findings)
     yield from _descriptions(findings, segments)
     yield method_parts.method(findings, segments.profiles.method)
@@ -100,6 +100,8 @@ def _total(findings: Findings, total: Total) -> Part:
         beside=series(f"Share of {total.whole}", total.row_shares.tolist()),
     )
     added = f"The total adds up {phrases.listed(total.columns, 12)}."
+    if total.outliers:
+        added += f" The rows set aside have the other {phrases.share(total.outliers[0])}."
     lead = f"{_called(findings, total.leader)} has {total.sentence(total.leader)}"
     return Part("Who makes up the total", lead, drawing=bars, notes=[added])
 

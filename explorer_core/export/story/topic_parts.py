@@ -19,7 +19,7 @@ def parts(findings: Findings) -> Iterator[Part]:
     segments, result, wording = findings.segments, findings.result, wording_of(findings.display)
     assert segments
     yield replace(segment_parts.overview(findings, segments), lead=wording.headline(result))
-    if result.problem.extras:
+    if not result.problem.uses_only("outliers"):
         yield depot_parts.loads_of_segments(findings)
     for j in range(result.k):
         yield _topic(findings, segments, j)

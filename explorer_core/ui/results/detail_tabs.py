@@ -11,6 +11,7 @@ from explorer_core.export.csv_file import silhouettes_csv
 from explorer_core.figures.profile_charts import BOX, cross_heatmap, distribution, silhouette_plot
 from explorer_core.figures.theme import numbered
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.trimming import OUTLIER
 from explorer_core.ui import current, session
 from explorer_core.ui.cluster.rival_view import doubtful_rows
 from explorer_core.ui.results import described
@@ -65,6 +66,7 @@ def silhouettes(result: Clustering) -> None:
 def table(result: Clustering) -> None:
     data, names, examples = session.dataset(), current.names(result), described.description(result).examples
     options = dict(enumerate(numbered(names))) | ({row_list.LEFT_OUT: "Left out"} if len(data.left_out) else {})
+    options |= {OUTLIER: "Set aside"} if len(result.outlier_rows) else {}
     with st.container(horizontal=True):
         key = f"filter-{current.key_of(result)}"
         clusters = st.multiselect("Clusters", options, format_func=options.__getitem__, placeholder="All", key=key)

@@ -22,7 +22,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
 from explorer_core.ui.cluster import curve_view
-from explorer_core.ui.results import cards, described
+from explorer_core.ui.results import cards, described, outlier_list
 from explorer_core.ui.widgets import page
 
 _MOST_OPTIONS = 500
@@ -38,6 +38,7 @@ def overview(result: Clustering) -> None:
         curve_view.show(result, height=300)
     _total(result)
     cards.cards(result)
+    outlier_list.show(result)
     _others(result)
     if not are_curves:
         _clustered(result)
@@ -48,6 +49,7 @@ def topics(result: Clustering) -> None:
     cards.cards(result)
     sampled = f" They are counted in at most {TOPIC_SAMPLE} texts a topic." if result.sizes.max() > TOPIC_SAMPLE else ""
     page.caption(f"Beside a key phrase is the share of the topic's texts that have it.{sampled}")
+    outlier_list.show(result)
     _others(result)
 
 
@@ -160,3 +162,4 @@ def depots(result: Clustering) -> None:
             coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=300), "coverage", trips.reach(result)
         )
         page.caption(trips.reach(result))
+    outlier_list.show(result)

@@ -1,0 +1,28 @@
+"""Results' list of the rows that are set aside as outliers."""
+
+import pandas as pd
+import streamlit as st
+
+from explorer_core.figures.theme import numbered
+from explorer_core.problem.clustering import Clustering
+from explorer_core.ui import current
+from explorer_core.ui.results import described
+from explorer_core.ui.widgets import page
+
+_MOST_LISTED = 200
+_MOST_UNSCROLLED = 10
+_ROW_HEIGHT, _HEADER_HEIGHT = 28, 37  # pixels
+
+
+def show(result: Clustering) -> None:
+    description = described.description(result)
+    if not (outliers := description.profiles.outliers):
+        return
+    page.subhead(f"{outliers.sentence} {description.total.outlier_sentence if description.total else ''}".rstrip())
+    lines = pd.DataFrame(outliers.table(current.display(), numbered(current.names(result)), _MOST_LISTED))
+    figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[3:]}
+    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(len(lines), _MOST_UNSCROLLED)
+    st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key="outliers")
+    more = f" These are the first {len(lines):,}; the downloads have all." if len(lines) < len(outliers) else ""
+    against = " Each is set against its nearest site." if description.data.kind.clusters_columns else ""
+    page.caption(f"The farthest come first.{against}{more}")
