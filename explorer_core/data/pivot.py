@@ -25,6 +25,7 @@ _MEASURES = re.compile(r"(?i)indi[ck]at|variable|measure|metric|parameter|questi
 _SAMPLE = 5000  # rows, which show most of a long table's times
 _FULL_SERIES = 0.9  # of the cells of a table of series: with fewer filled, it may be a log of events
 _FULL = 0.6  # of the wide table's cells: with fewer filled, the rows are events rather than a grid
+_MOST_NUMBERS = 6  # columns in a table of series: the value, and perhaps the time, the thing and its traits
 _MOST_LABELS = 20  # columns that are tried as names and keys
 _MOST_ROWS = 200_000  # past this a long table is only suspected by its header, as the test takes seconds
 
@@ -59,7 +60,7 @@ def series_pivot(table: Table, fewest_steps: int) -> Pivot:
     """Return the pivot that gives a column for each time, if there is one value for each thing and time; else ()."""
     columns, labels = describe(table), _Labels(table)
     numbers = [name for name, column in columns.items() if column.kind == "number"]
-    if len(columns) > _MOST_LABELS or not 0 < len(numbers) <= 3:  # the time and the thing may be numbers too
+    if len(columns) > _MOST_LABELS or not 0 < len(numbers) <= _MOST_NUMBERS:
         return ()
     sample = labels.rows[spread_rows(len(labels.rows), _SAMPLE)]
     seen = {name: tuple(dict.fromkeys(cell.strip() for cell in table.text(name, sample))) for name in columns}
@@ -74,9 +75,13 @@ def series_pivot(table: Table, fewest_steps: int) -> Pivot:
         if not things or not _are_times(times[:fewest_steps], time) or not _are_times(times, time):
             continue
         for thing in things:
-            values = [name for name in numbers if name not in (time, thing)]
             full = _FULL_SERIES * labels.count(time) * labels.count(thing)
-            if len(values) == 1 and full <= len(labels.rows) == labels.count(time, thing):
+            if not full <= len(labels.rows) == labels.count(time, thing):
+                continue
+            values = [name for name in numbers if name not in (time, thing)]
+            if len(values) > 1:  # a number that is fixed for each thing, or for each time, only describes it
+                values = [v for v in values if all(labels.count(by, v) > labels.count(by) for by in (time, thing))]
+            if len(values) == 1:
                 return time, values[0], thing
     return ()
 

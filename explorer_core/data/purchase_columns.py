@@ -11,6 +11,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe, words_of
 from explorer_core.data.dates import distinct_cells
+from explorer_core.data.texts.words import holds_sentences
 from explorer_core.readers.table import Table, spread_rows
 
 _SAMPLE = 2_000  # lines
@@ -18,6 +19,7 @@ _SAMPLE_OF_IDS = 30_000  # lines: even of the most that a file may have, some sh
 _MOST_COLUMNS = 100  # a wider table is no log
 _MOST_TRIED = 4  # unnamed columns, as the customer
 _FEWEST_CUSTOMERS = 5  # and twice as many, if no name says that they are customers
+_MOST_BESIDE = 2  # columns, such as a product and a shop, in a log of named customers that has no amounts
 _RETURNS = 1.1  # dates a customer, on average: fewer are a table of customers in which some appear twice
 _GRID = 0.8  # of all pairs of an ID and a date: more are regular readings, and half as many are doubtful
 
@@ -58,7 +60,13 @@ class LogColumns:
             totals = [name for name in totals if not self._counts(name)]
         totals.sort(key=lambda name: is_named(name, "order_total"))  # a line's own amount is the safer
         money = [name for name in self._numbers if self._is_money(name)]
-        return self._amount or next(iter(totals + prices + (money if len(money) == 1 else [])), None)
+        found = next(iter(totals + prices + (money if len(money) == 1 else [])), None)
+        return found if self._amount is None else self._amount or None
+
+    @cached_property
+    def has_no_amounts(self) -> bool:
+        """Whether no column could be the amount, so that the log can give only recency and frequency."""
+        return not self.amount and all(name == self.per or is_named(name, "quantity") for name in self._numbers)
 
     @cached_property
     def quantity(self) -> str | None:
@@ -90,16 +98,20 @@ class LogColumns:
 
     @property
     def leave_no_doubt(self) -> bool:
-        """Whether the same IDs come back on irregular dates with an amount, and the table can hardly be another thing.
+        """Whether the same IDs come back on irregular dates, and the table can hardly be another thing.
 
         Without a name for the customer, it must hold next to nothing else that could be clustered.
         """
-        if len(self.table.columns) > _MOST_COLUMNS or not (self.date and self.amount and self.per):
+        if len(self.table.columns) > _MOST_COLUMNS or not (self.date and (self.amount or self._is_bare) and self.per):
             return False
-        is_spend = is_named(self.amount, "amount") or bool(self.quantity)
+        is_spend = is_named(self.amount or "", "amount") or bool(self.quantity)
         has_name = is_named(self.per, "customer")
         others = set(self._of_kind("number")) - {self.per, self.date, self.amount, self.quantity}
-        if has_name:
+        if not self.amount:
+            rest = set(self.columns) - {self.per, self.date, self.order_id, *self._of_kind("row number")}
+            fits = self.has_no_amounts and len(rest) <= _MOST_BESIDE * has_name
+            fits = fits and not any(holds_sentences(self.table, name) for name in rest)
+        elif has_name:
             fits = is_spend or is_named(self.amount, "price") or all(map(self._counts, others))
         else:
             sample = self._sample(self.amount)
@@ -109,6 +121,11 @@ class LogColumns:
         returns, is_grid = self._returns(self.per), _GRID if has_name else _GRID / 2
         irregular = _RETURNS <= returns < is_grid * self._count(self.date)
         return bool(fits and irregular and self._count(self.per) >= _FEWEST_CUSTOMERS)
+
+    @property
+    def _is_bare(self) -> bool:
+        """Whether the table is as narrow as a log with no amounts: a row number, an order, a customer and a date."""
+        return len(self.columns) <= 4 + _MOST_BESIDE
 
     def _of_kind(self, *kinds: str) -> list[str]:
         return [name for name, column in self.columns.items() if column.kind in kinds]

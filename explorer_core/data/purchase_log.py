@@ -15,7 +15,13 @@ from explorer_core.readers.table import Mask, Table, check_size, usable
 from explorer_core.spec import Preparation
 
 RECENCY, FREQUENCY, SPEND, AVERAGE_ORDER, TENURE = "recency", "frequency", "spend", "average order", "tenure"
+MEASURES = (RECENCY, FREQUENCY, SPEND, AVERAGE_ORDER, TENURE)
 _FEWEST_ORDERS = 5  # of several lines each, to see that an amount is the whole order's
+
+
+def usual_measures(preparation: Preparation) -> tuple[str, ...]:
+    """Return the summary's columns that are clustered unless the user chooses others."""
+    return (RECENCY, FREQUENCY, SPEND) if preparation.amount else (RECENCY, FREQUENCY)
 
 
 def share_columns(preparation: Preparation) -> dict[str, str]:
@@ -59,6 +65,8 @@ def summarise(table: Table, preparation: Preparation) -> Table:
         AVERAGE_ORDER: average,
         TENURE: today - first,
     }
+    if not preparation.amount:
+        del measures[SPEND], measures[AVERAGE_ORDER]
     shares = _shares(table, preparation, np.where(amounts > 0, owners, -1), amounts, n)
 
     odd_lines = {
@@ -74,8 +82,9 @@ def summarise(table: Table, preparation: Preparation) -> Table:
     meaning = (
         f"The log has {phrases.count(int(table.is_data.sum()), 'line')}, from {date_text(float(np.nanmin(days)))} "
         f"to {date_text(float(today))}. Recency is the days from a customer's last purchase to that last date, and "
-        f"tenure from their first. Frequency counts {counted}. Spend adds up {amount_text(preparation)}."
+        f"tenure from their first. Frequency counts {counted}."
     )
+    meaning += f" Spend adds up {amount_text(preparation)}." if preparation.amount else ""
     numbers = measures | shares
     texts = {preparation.per: ids} | _traits(table, preparation, owners, n)
     if clash := numbers.keys() & {preparation.per}:
@@ -117,8 +126,7 @@ def _orders(table: Table, column: str | None, owners: Ints) -> Ints:
 
 
 def _amounts(table: Table, preparation: Preparation, orders: Ints, known: Mask) -> tuple[Array, list[str]]:
-    """Return what each line (n,) adds to the spend, or NaN, and notes on how that was read."""
-    assert preparation.amount
+    """Return what each line (n,) adds to the spend, or NaN, or 1 if there are no amounts; and notes on that."""
     amounts, notes = np.ones(table.n_rows), []
     is_negative = np.zeros(table.n_rows, dtype=bool)
     for name in filter(None, (preparation.quantity, preparation.amount)):
@@ -130,12 +138,12 @@ def _amounts(table: Table, preparation: Preparation, orders: Ints, known: Mask) 
         is_negative = ~is_negative & (amounts > 0)
         notes.append("Most amounts are negative, so those are taken as the purchases.")
     amounts[:] = usable(np.where(is_negative, -amounts, amounts))
-    if preparation.order_id and not preparation.quantity and is_named(preparation.amount, "order_total"):
+    if preparation.order_id and not preparation.quantity and is_named(preparation.amount or "", "order_total"):
         _, firsts, numbers, sizes = np.unique(orders[known], return_index=True, return_inverse=True, return_counts=True)
         own = amounts[known]
         if np.count_nonzero(sizes > 1) >= _FEWEST_ORDERS and np.array_equal(own, own[firsts][numbers], equal_nan=True):
             amounts[known] = np.where(firsts[numbers] == np.arange(len(own)), own, np.copysign(0, own))
-            notes.append(f"{quoted(preparation.amount)} is the same on every line of an order, so it counts once.")
+            notes.append(f"{quoted(str(preparation.amount))} is the same on every line of an order, so it counts once.")
     return amounts, notes
 
 

@@ -15,7 +15,8 @@ _BIG = 1.5  # times the median spend; and a low spend is as many times less
 
 def segment_names(measures: dict[str, Array], shares: dict[str, Array], labels: Ints, k: int) -> list[str]:
     """Return a name for each cluster. `measures` and `shares`, by a category's value, have a number a customer."""
-    recency, frequency, spend, tenure = (measures[name] for name in (RECENCY, FREQUENCY, SPEND, TENURE))
+    recency, frequency, tenure = (measures[name] for name in (RECENCY, FREQUENCY, TENURE))
+    spend = measures.get(SPEND, np.zeros(len(labels)))  # with no amounts, nobody is a big or a low spender
     recent, usual = _RECENT * tenure.max(), np.median(spend)
     states = {"new": tenure <= recent, "active": recency <= recent, "lapsed": recency > recent}
     habits = {
@@ -50,6 +51,6 @@ def _told_apart(name: str, j: int, names: list[str], members: list[np.ndarray], 
         values = np.arcsinh(measures[measure])
         return np.diff(np.sort([np.median(values[own]) for own in twins])).min() / (values.std() or 1)
 
-    measure = max(wordings, key=least_gap)
+    measure = max((name for name in wordings if name in measures), key=least_gap)
     median = phrases.number(float(np.quantile(measures[measure][members[j]], 0.5, method="nearest")), 2)
     return f"{name}, {wordings[measure].format(median).replace('about 1 orders', 'about 1 order')}"

@@ -13,7 +13,7 @@ from explorer_core.readers.table import EncodingNeeded
 
 # Left to choose among all code pages, the library misreads most Western tables.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_LONE_RETURN = re.compile(r"\r(?!\r*\n)")  # the line end of old Macs
+LONE_RETURN = re.compile(r"\r(?!\r*\n)")  # the line end of old Macs
 _END_OF_FILE = "\x1a"  # of DOS
 _NOT_ASCII = re.compile(r"[^\0-\x7f\xa0](?:[A-Za-z]|[^\0-\x7f\xa0]){0,40}")
 _QUOTED = re.compile(r"^[“„«‘](.*)[”“»’]$")
@@ -25,6 +25,16 @@ _CHOOSE = "Choose its encoding, such as cp1251, cp1250, cp932 or gb18030, or sav
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """Return the text, in which every line ends with "\\n" or "\\r\\n", and the encoding that it was in."""
+    text, encoding = decode_as_written(content, encoding)
+    return with_line_ends(text), encoding
+
+
+def with_line_ends(text: str) -> str:
+    return LONE_RETURN.sub("\n", text) if "\r" in text else text
+
+
+def decode_as_written(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """Return the text with its own line ends, and the encoding that it was in."""
     if not encoding:
         # The library's test for garbled letters is made for prose, and fails “−1” and “£5”. These options turn it off.
         best = from_bytes(
@@ -44,8 +54,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
         raise EncodingNeeded(f"The file is not {encoding} text, from line {line:,}: {advice}.") from None
     except (LookupError, ValueError):
         raise InputError(f"There is no text encoding {quoted(encoding)}; try utf-8, utf-16 or cp1252.") from None
-    text = text.removeprefix("\ufeff").removesuffix(_END_OF_FILE)
-    return _LONE_RETURN.sub("\n", text) if "\r" in text else text, encoding
+    return text.removeprefix("\ufeff").removesuffix(_END_OF_FILE), encoding
 
 
 def is_garbled(text: str) -> bool:

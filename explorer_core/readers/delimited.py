@@ -17,7 +17,7 @@ from explorer_core.arrays import Ints
 from explorer_core.errors import InputError
 from explorer_core.readers import layout, separators, text_records
 from explorer_core.readers.cells import scan
-from explorer_core.readers.decoding import decode
+from explorer_core.readers.decoding import LONE_RETURN, decode_as_written, with_line_ends
 from explorer_core.readers.formats import HEAD_BYTES
 from explorer_core.readers.grid import HEAD, Grid, columns_of, in_threads, matches, replaced, stacked
 from explorer_core.readers.table import ReadOptions, check_bytes, check_count, check_size
@@ -43,7 +43,8 @@ def read(content: bytes, asked: ReadOptions) -> Grid:
 
 def _parse_text(content: bytes, asked: ReadOptions) -> Grid:
     """Read text whose size has been checked."""
-    text, encoding = decode(content, asked.encoding)
+    text, encoding = decode_as_written(content, asked.encoding)
+    text = _without_lone_returns(text)
     _check_is_text(text)
     hint = _HINT.match(text)
     given = hint[1] if hint and asked.separator is None else asked.separator
@@ -52,6 +53,30 @@ def _parse_text(content: bytes, asked: ReadOptions) -> Grid:
         grid = _grid("\n".join(grid.columns[0].to_pylist()) + "\n", inner, first_line=2 if hint else 1)
         grid = replace(grid, notes=("Each line is one quoted cell, which was cut into columns.", *grid.notes))
     return replace(grid, used=replace(grid.used, encoding=encoding))
+
+
+def _without_lone_returns(text: str) -> str:
+    """Make each lone carriage return a line end, or a space if it is in a bare cell, where pandas writes it unquoted.
+
+    It is in a cell if the line around it has just the cells of one row.
+    """
+    if "\r" not in text or not LONE_RETURN.search(text):
+        return text
+    head = with_line_ends(text[:HEAD_BYTES]).split("\n", HEAD)[:HEAD]
+    separator = separators.choose(head).strip(" ")
+
+    def count(line: str) -> int:
+        return "".join(line.split('"')[::2]).count(separator)
+
+    def mended(line: str) -> str:
+        parts = line.split('"')
+        if len(parts) % 2 and count(line) == usual and not line.startswith("\r"):
+            parts[::2] = [re.sub(r"\r+(?=[^\r])", " ", part) for part in parts[::2]]
+        return '"'.join(parts)
+
+    if separator and (usual := int(np.median([*map(count, head)]))):
+        text = "\n".join(mended(line) if "\r" in line.rstrip("\r") else line for line in text.split("\n"))
+    return with_line_ends(text)
 
 
 def _check_is_text(text: str) -> None:

@@ -26,6 +26,10 @@ _FEWEST_STEPS = 6
 _MOST_OTHERS = 0.25  # measurements for each step, beside which the curve is still what the table is about
 _SAMPLE = 1000  # rows
 _JUMP = 4  # times, from one step's typical size to the next: one measure seldom does that
+_MOST_WITH_GAPS = 0.1  # of the curves: with more, gaps are filled rather than the curves left out
+_FEWEST_UNNAMED = 24  # steps, if only their values show that they are steps
+_SMOOTH = 0.2  # the mean squared step over the variance, which is 2 for unrelated columns: a correlation of 0.9
+_NUMBERED = re.compile(r"(?i)(?:column|att|[a-z])?[_. ]?(\d+(?:\.\d+)?)")  # as are V1, x_001 and 850.5
 _OF_OTHER_KINDS = ("per", "date", "amount", "text")
 _HOURS = ([*range(24)], [*range(1, 25)])
 
@@ -59,7 +63,8 @@ class Curves(Kind):
                 )
         if timeline is None:
             return None
-        distance = given.get("distance") or (BY_SIZE if timeline.unit == "year" else BY_FORM)
+        size_counts = timeline.unit == "year" or not (timeline.unit or asked)
+        distance = given.get("distance") or (BY_SIZE if size_counts else BY_FORM)
         changes = {
             "kind": self.name,
             "series": series,
@@ -67,6 +72,8 @@ class Curves(Kind):
             "scale": "none",
             "distance": distance,
         }
+        if np.isnan(_sample(table, timeline.titles)).any(axis=1).mean() > _MOST_WITH_GAPS:
+            changes["missing"] = "nearest"
         of = f" of {phrases.quoted(series[1])}" if series else ""
         return SetUp(changes, f"These are curves{of} {_span(timeline)}{grouped_by(distance)}.")
 
@@ -97,18 +104,19 @@ def _span(timeline: Timeline) -> str:
 def _timeline(table: Table, given: Options, asked: bool, heading: str = "") -> Timeline | None:
     """Return the columns that are one measure over time, if they are most of the table's measurements."""
     aside = {given.get("weight"), given.get("demand"), *given.get("describe_only", ())}
-    numeric = [name for name, column in describe(table).items() if column.numeric and column.kind != "sparse"]
+    is_filled = 2 * table.blank[spread_rows(table.n_rows, _SAMPLE)].mean(axis=0) <= 1
+    numeric = [name for name, column in describe(table).items() if column.numeric and is_filled[table.position(name)]]
     columns = table.resolve(given["columns"]) if given.get("columns") else tuple(n for n in numeric if n not in aside)
     timeline = find_timeline(columns, heading) or _numbered_hours(table, columns)
     if timeline is None or len(timeline.titles) < _FEWEST_STEPS:
-        return None
+        return None if given.get("columns") else _smooth_run(table, columns)
     if asked:
         return timeline
     others = set(default_columns(table)) - {*timeline.titles, *aside}
-    if len(others) > _MOST_OTHERS * len(timeline.titles):
+    if not heading and len(others) > _MOST_OTHERS * len(timeline.titles):  # a long table has only traits besides
         return None
     values = _sample(table, timeline.titles)
-    if np.isnan(values).any(axis=1).mean() > 0.5:  # most rows would be left out for their gaps
+    if (np.isnan(values).mean(axis=1) > 0.5).mean() > 0.5:  # most rows have too little to fill their gaps from
         return None
     sizes = np.nansum(np.abs(values), axis=0)
     jumps = np.maximum(sizes[1:], sizes[:-1]) > _JUMP * np.minimum(sizes[1:], sizes[:-1])
@@ -124,6 +132,30 @@ def _numbered_hours(table: Table, columns: tuple[str, ...]) -> Timeline | None:
     # From one unrelated column to the next, the mean squared step is twice the variance.
     is_smooth = (np.diff(values) ** 2).mean() < values.var(axis=1).mean()
     return Timeline(tuple(numbered), tuple(numbered), "hour", repeats=True) if is_smooth else None
+
+
+def _smooth_run(table: Table, columns: tuple[str, ...]) -> Timeline | None:
+    """Return many columns that have no names, or only rising numbers, if each is much like the one before it."""
+    numbered = {name: float(match[1]) for name in columns if (match := _NUMBERED.fullmatch(name))}
+    if (
+        len(numbered) < max(_FEWEST_UNNAMED, len(columns) / (1 + _MOST_OTHERS))
+        or min(np.diff([*numbered.values()])) <= 0
+    ):
+        return None
+    if abs(len(numbered) - table.n_rows) <= 1:  # a matrix of distances can be smooth too
+        return None
+    values = _sample(table, tuple(numbered))
+    values = values[~np.isnan(values).any(axis=1)]
+    # A class or an ID may stand at either end, in whole numbers.
+    is_whole = ~(values % 1).any(axis=0)
+    steps = np.arange(len(numbered))
+    steps = steps if is_whole[1:-1].any() else steps[~is_whole]
+    if len(values) < 3:
+        return None
+    deviations = values[:, steps] - values[:, steps].mean(axis=0)
+    titles = tuple(np.array([*numbered], dtype=object)[steps])
+    is_smooth = (np.diff(deviations) ** 2).mean() < _SMOOTH * deviations.var(axis=1).mean()
+    return Timeline(titles, titles) if is_smooth else None
 
 
 def _sample(table: Table, columns: tuple[str, ...]) -> Array:

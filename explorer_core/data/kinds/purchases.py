@@ -12,7 +12,7 @@ from explorer_core.data.dates import read_dates
 from explorer_core.data.kinds.set_up import Options, Question, SetUp
 from explorer_core.data.kinds.table import Kind
 from explorer_core.data.purchase_columns import LogColumns
-from explorer_core.data.purchase_log import FREQUENCY, RECENCY, SPEND, TENURE, share_columns
+from explorer_core.data.purchase_log import MEASURES, share_columns, usual_measures
 from explorer_core.data.purchase_names import segment_names
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
@@ -52,13 +52,15 @@ class Purchases(Kind):
                 raise
             raise Question(f"This looks like a log of purchases. {error}", {}) from None
         used = set(given.get("columns") or preparation.columns or ()) - set(given.get("describe_only", ()))
-        measures = [name for name in summary.columns[1:6] if name in used]
+        measures = [name for name in summary.columns if name in used and name in MEASURES]
         logs = tuple(name for name in measures if _has_long_tail(summary.numbers(name)[summary.is_data]))
         changes = {name: getattr(preparation, name) for name in (*self.derived_from, "columns")}
-        sentence = (
-            f"These are purchases, summed up for each {quoted(str(preparation.per))}: recency by "
-            f"{quoted(str(preparation.date))}, frequency, and spend by {purchase_log.amount_text(preparation)}."
-        )
+        summed = f"summed up for each {quoted(str(preparation.per))}: recency by {quoted(str(preparation.date))}"
+        sentence = f"This is a log with no amounts, {summed}, and frequency."
+        if preparation.amount:
+            sentence = (
+                f"These are purchases, {summed}, frequency, and spend by {purchase_log.amount_text(preparation)}."
+            )
         return SetUp(changes | {"log": logs, "scale": "standard"}, sentence)
 
     def matches(self, preparation: Preparation) -> bool:
@@ -69,17 +71,19 @@ class Purchases(Kind):
             table.position(name)
         columns = LogColumns(table, preparation.per, preparation.date, preparation.amount)
         found = {name: getattr(columns, name) for name in _NEEDED}
-        if lacking := [name for name in ("date", "amount", "per") if not found[name]]:
+        needs_amount = preparation.quantity or not (preparation.amount == "" or columns.has_no_amounts)
+        if lacking := [name for name in ("date", *["amount"] * bool(needs_amount), "per") if not found[name]]:
             raise InputError(f"No column of {_NEEDED[lacking[0]]} was found: name it with --{lacking[0]}.")
         if len(set(found.values())) < len(found):
             raise InputError("The customer, the date and the amount of a purchase must be three different columns.")
+        found["amount"] = found["amount"] or ""
         found["quantity"] = preparation.quantity or columns.quantity
         if preparation.order_id is None:
             found["order_id"] = columns.order_id or ""
         if len(spend_by := preparation.spend_by) == 1:
             found["spend_by"] = (*spend_by, *purchase_log.values_to_share_by(table, spend_by[0]))
         preparation = replace(preparation, **found)
-        usual = (RECENCY, FREQUENCY, SPEND, *share_columns(preparation).values())
+        usual = (*usual_measures(preparation), *share_columns(preparation).values())
         return replace(preparation, columns=usual if preparation.columns is None else preparation.columns)
 
     def derive(self, table: Table, preparation: Preparation) -> Table:
@@ -91,7 +95,7 @@ class Purchases(Kind):
 
         shares = share_columns(dataset.preparation)
         return segment_names(
-            {name: column(name) for name in (RECENCY, FREQUENCY, SPEND, TENURE)},
+            {name: column(name) for name in MEASURES if name in dataset.table.columns},
             {value: column(name) for value, name in shares.items() if name in dataset.features},
             labels,
             k,
@@ -99,7 +103,8 @@ class Purchases(Kind):
 
     def summary(self, dataset: "Dataset") -> str:
         lines = phrases.count(int(dataset.table_as_read.is_data.sum()), "line")
-        return f"{phrases.count(dataset.table.n_rows, self.noun)}, summed up from {lines} of purchases."
+        lines += " of purchases" if dataset.preparation.amount else ""
+        return f"{phrases.count(dataset.table.n_rows, self.noun)}, summed up from {lines}."
 
 
 def _has_long_tail(values: Array) -> bool:

@@ -23,6 +23,8 @@ _FEWEST_QUESTIONS = 3  # in words, to leave no doubt
 _FEWEST_RATINGS = 5  # in bare numbers, which other tables have too
 _SHORT_TITLE = 4  # words: a longer title is a statement or a question
 _RATING_TOPS = (4, 5, 6, 7)  # scales to 10 are too like scores and counts, unless a question heads them
+_CODES = ({0, 1}, {1, 2}, {0, 1, 2}, {1, 2, 3}, {-1, 0, 1}, {*range(-2, 3)}, {*range(-3, 4)})
+_FEWEST_PERSONAL = 3  # columns, beside which a single opinion makes a poll
 _QUESTION = re.compile(r"[?？؟¿]")
 _QUESTION_NUMBER = re.compile(r"(q|question|frage|pregunta|pergunta|item) ?\d", re.IGNORECASE)
 _RANGE = re.compile(r"\d\D+\d")  # "18-29" is a band of a measurement, and no opinion
@@ -54,8 +56,11 @@ class Survey(Kind):
         # "Education", on the same scale of satisfaction as other columns, is something that was rated.
         others = [c for c in columns if not c.is_personal or (not c.is_numeric and scales[c.scale] > 2)]
         answers = [c for c in others if c.scale or c.has_several or (c.is_choice and not c.is_numeric)]
-        if not (asked or _is_clearly_survey(answers, others)):
-            return None
+        if not _is_clearly_survey(answers, others):
+            if coded := _coded_answers(table, columns):
+                answers = [c for c in others if c in coded or (c in answers and (c.is_choice or not c.is_numeric))]
+            elif not (asked or _is_poll(answers, others, columns)):
+                return None
         names = tuple(given.get("columns") or (column.name for column in answers or others))
         if not names:
             raise InputError("A survey needs columns of answers, such as ratings or choices, and the table has none.")
@@ -78,6 +83,33 @@ def _is_clearly_survey(answers: list[_Column], columns: list[_Column]) -> bool:
     is_enough = worded >= _FEWEST_QUESTIONS or worded + battery >= _FEWEST_RATINGS
     is_form = any(column.has_several and column.is_question for column in answers)
     return (is_enough or is_form) and worded + battery > 2 * measurements
+
+
+def _is_poll(answers: list[_Column], others: list[_Column], columns: list[_Column]) -> bool:
+    """Return whether the table has just opinions in words and who gave them, with too few numbers to cluster."""
+    are_opinions = answers == others and any(column.scale and not column.is_numeric for column in answers)
+    return are_opinions and len(columns) - len(others) >= _FEWEST_PERSONAL and sum(c.is_numeric for c in columns) <= 1
+
+
+def _coded_answers(table: Table, columns: list[_Column]) -> list[_Column]:
+    """Return the many columns that share a few codes, such as 0 and 1, if they are answers and not a table's flags.
+
+    Answers come with demographics and few measurements. They are skipped one by one, or run from against to for.
+    """
+    numeric = [column for column in columns if column.is_numeric and not column.is_personal]
+    if len(numeric) < _FEWEST_RATINGS or not any(column.is_personal for column in columns):
+        return []
+    rows = np.flatnonzero(table.is_data)
+    rows = rows[spread_rows(len(rows), _SAMPLE)]
+    values = {column: table.numbers(column.name)[rows] for column in numeric}
+    levels = {column: set(own[~np.isnan(own)].tolist()) for column, own in values.items()}
+    coded = max(([column for column in numeric if levels[column] == codes] for codes in _CODES), key=len)
+    measured = [column for column in numeric if column not in coded and not column.scale]
+    fractional = sum(any(level % 1 for level in levels[column]) for column in measured)  # one may be a weight
+    if len(coded) < _FEWEST_RATINGS or len(coded) <= 2 * len(measured) or fractional > 1:
+        return []
+    patterns_of_gaps = {np.isnan(values[column]).tobytes() for column in coded}
+    return coded if min(levels[coded[0]]) < 0 or 2 * len(patterns_of_gaps) > len(coded) else []
 
 
 def _usable_columns(table: Table) -> list[_Column]:

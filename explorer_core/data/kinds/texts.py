@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
+import numpy as np
+
 from explorer_core import phrases
 from explorer_core.data.columns import answer_columns, describe
 from explorer_core.data.kinds.set_up import Options, SetUp
@@ -12,7 +14,7 @@ from explorer_core.data.texts.words import holds_sentences, text_columns
 from explorer_core.errors import InputError
 from explorer_core.options import options_of
 from explorer_core.phrases import quoted
-from explorer_core.readers.table import Mask, Table
+from explorer_core.readers.table import Mask, Table, spread_rows
 from explorer_core.spec import Preparation
 
 if TYPE_CHECKING:
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 FIRST_K = 8  # in the app: three topics are too broad to have names
 _FEWEST_TEXTS = 20
 _MOST_NUMBERS = 1  # such as a rating; with more, the numbers may be what the user came for
+_MOST_TALLIES = 3  # besides, such as likes, shares and replies
+_LONG_TAIL = 2  # a tally's mean over its median
+_SAMPLE = 2_000  # rows
 _MOST_CATEGORIES = 5  # such as a channel and a priority; with more, this may be a survey with a comment
 # The options about columns of numbers and about places, none of which texts can honour.
 _UNFIT = (
@@ -42,8 +47,11 @@ class Texts(Kind):
         elif _unfit_options(Preparation(**{name: given[name] for name in given if name in vars(Preparation())})):
             return None
         else:
-            numbers = sum(column.kind in ("number", "scale") for column in describe(table).values())
-            if table.n_rows < _FEWEST_TEXTS or numbers > _MOST_NUMBERS or len(answer_columns(table)) > _MOST_CATEGORIES:
+            if (
+                table.n_rows < _FEWEST_TEXTS
+                or _has_measurements(table)
+                or len(answer_columns(table)) > _MOST_CATEGORIES
+            ):
                 return None
             if (column := sentence_column(table)) is None:
                 return None
@@ -73,6 +81,19 @@ class Texts(Kind):
 def sentence_column(table: Table) -> str | None:
     """Return the column with the longest sentences, if any holds sentences."""
     return next((name for name in text_columns(table) if holds_sentences(table, name)), None)
+
+
+def _has_measurements(table: Table) -> bool:
+    """Return whether the table has more numbers than usually come with texts: a rating, and tallies of reactions."""
+
+    def is_tally(name: str) -> bool:
+        counts = table.numbers(name)[spread_rows(table.n_rows, _SAMPLE)]
+        counts = counts[~np.isnan(counts)]
+        is_count = len(counts) and not (counts % 1).any() and 0 <= counts.min() <= 1
+        return bool(is_count and counts.mean() > _LONG_TAIL * np.median(counts))
+
+    numbers = [name for name, column in describe(table).items() if column.kind in ("number", "scale")]
+    return len(numbers) > _MOST_NUMBERS + _MOST_TALLIES or len(numbers) - sum(map(is_tally, numbers)) > _MOST_NUMBERS
 
 
 def _likeliest_column(table: Table) -> str:

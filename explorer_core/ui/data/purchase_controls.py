@@ -9,7 +9,7 @@ import streamlit as st
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.purchase_log import FREQUENCY, RECENCY, SPEND, share_columns, values_to_share_by
+from explorer_core.data.purchase_log import share_columns, usual_measures, values_to_share_by
 from explorer_core.ui.data.column_controls import choose, take
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.workspace import OPTIONS
@@ -49,7 +49,7 @@ def _change(name: str, column: str) -> None:
 def _share_by(dataset: Dataset, column: str) -> None:
     """Cluster by the shares of spend in this category, in place of any earlier shares."""
     earlier = share_columns(dataset.preparation).values()
-    kept = [name for name in dataset.transform.columns if name not in earlier] or [RECENCY, FREQUENCY, SPEND]
+    kept = [name for name in dataset.transform.columns if name not in earlier] or [*usual_measures(dataset.preparation)]
     spend_by = (column, *values_to_share_by(dataset.table_as_read, column)) if column else ()
     new = replace(preparation_edits.with_columns(dataset, kept), spend_by=spend_by)
     described = tuple(name for name in new.describe_only if name not in earlier)
