@@ -20,6 +20,7 @@ _MOST_COLUMNS = 100  # a wider table is no log
 _MOST_TRIED = 4  # unnamed columns, as the customer
 _FEWEST_CUSTOMERS = 5  # and twice as many, if no name says that they are customers
 _MOST_BESIDE = 2  # columns, such as a product and a shop, in a log of named customers that has no amounts
+_LEAST_CODE = 10**9  # a column that has no smaller number holds bar codes or the like, and no amounts
 _RETURNS = 1.1  # dates a customer, on average: fewer are a table of customers in which some appear twice
 _GRID = 0.8  # of all pairs of an ID and a date: more are regular readings, and half as many are doubtful
 
@@ -66,7 +67,8 @@ class LogColumns:
     @cached_property
     def has_no_amounts(self) -> bool:
         """Whether no column could be the amount, so that the log can give only recency and frequency."""
-        return not self.amount and all(name == self.per or is_named(name, "quantity") for name in self._numbers)
+        others = [name for name in self._numbers if name != self.per and not is_named(name, "quantity")]
+        return not self.amount and all(self._sample(name).min() >= _LEAST_CODE for name in others)
 
     @cached_property
     def quantity(self) -> str | None:
@@ -87,7 +89,8 @@ class LogColumns:
         others = [name for name in others if self.columns[name].kind != "number"]
         fit = [name for name in others[:_MOST_TRIED] if self._returns(name) >= _RETURNS]
         fit = [name for name in fit if self._count(name) >= 2 * _FEWEST_CUSTOMERS]
-        return fit[0] if len(fit) == 1 else None
+        are_one = len({(self._count(name), self._returns(name)) for name in fit}) == 1  # as an ID and a name are
+        return fit[0] if are_one else None
 
     @cached_property
     def order_id(self) -> str | None:

@@ -84,8 +84,9 @@ def check_quotes(records: Records, quoting: Quoting, widths: Ints) -> list[str]:
         notes.append(f"Text follows a closing quotation mark, and joins its cell: {_named(records.lines[malformed])}.")
     if several.any():
         starts = records.lines[several]
-        row_like = _row_like_lines(records.texts.filter(several), quoting, int(np.median(widths)))
-        swallowing = (row_like > _MOST_ROW_LIKE) & (2 * row_like > records.spans[several]) & (widths[several] > 1)
+        row_like, exact = _row_like_lines(records.texts.filter(several), quoting, int(np.median(widths)))
+        # Paragraphs of prose have commas too, but not the same number in each.
+        swallowing = (exact > _MOST_ROW_LIKE) & (2 * exact > records.spans[several]) & (widths[several] > 1)
         if swallowing.any():
             raise _never_closed(starts[np.argmax(swallowing)])
         if row_like.any():
@@ -127,14 +128,14 @@ def _continues(lines: Any, quoting: Quoting, first_line: int) -> Mask:
     return continues
 
 
-def _row_like_lines(texts: Any, quoting: Quoting, width: int) -> Ints:
-    """Count the lines of each record, after its first, that have separators enough to be a row."""
+def _row_like_lines(texts: Any, quoting: Quoting, width: int) -> tuple[Ints, Ints]:
+    """Count the lines of each record, after its first, that have separators enough for a row, and just enough."""
     later = pc.list_slice(pc.split_pattern(texts, "\n"), 1)
-    row_like = counts_of(later.flatten(), quoting.separator) + 1 >= width
+    cells, owners = counts_of(later.flatten(), quoting.separator) + 1, pc.list_parent_indices(later).to_numpy()
     # A line break in the first cell leaves all of the record's own separators on its last line.
     in_first_cell = matches(texts, f'^"{_INSIDE}\n') & ~matches(texts, f"^[^\n]*{quoting.mark}")
-    found = np.bincount(pc.list_parent_indices(later).to_numpy()[row_like], minlength=len(texts))
-    return np.maximum(found - in_first_cell, 0)
+    enough, exact = (np.bincount(owners[lines], minlength=len(texts)) for lines in (cells >= width, cells == width))
+    return np.maximum(enough - in_first_cell, 0), np.maximum(exact - in_first_cell, 0)
 
 
 def _never_closed(line: int) -> InputError:

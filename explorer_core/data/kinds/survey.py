@@ -54,7 +54,9 @@ class Survey(Kind):
         columns = _usable_columns(table)
         scales = Counter(column.scale for column in columns if column.scale)
         # "Education", on the same scale of satisfaction as other columns, is something that was rated.
-        others = [c for c in columns if not c.is_personal or (not c.is_numeric and scales[c.scale] > 2)]
+        # Bare numbers on that scale may be a level of education, unless the title says more.
+        rated = [c for c in columns if scales[c.scale] > 2 and (not c.is_numeric or len(words_of(c.name).split()) > 2)]
+        others = [c for c in columns if not c.is_personal or c in rated]
         answers = [c for c in others if c.scale or c.has_several or (c.is_choice and not c.is_numeric)]
         if not _is_clearly_survey(answers, others):
             if coded := _coded_answers(table, columns):
