@@ -18,6 +18,7 @@ from explorer_core.solvers.fit import fitting
 _MOST_ROWS = 1_500
 _FEWEST_ROWS = 25  # in each group: among fewer, wide gaps open by chance
 _MOST_GROUPS = 12
+_FEW_COLUMNS = 3
 _MOST_BLUR = 0.4  # of the groups: noise in the plane has more
 _DISTINCT = 0.2  # under the blur of one long, even curve, so groups with less are more than its pieces
 _NECK = 0.1  # the blur of a group that is two, joined by a few rows
@@ -40,9 +41,13 @@ def counting_cut_groups(result: Clustering) -> Work[int | None]:
     points = np.unique(problem.X[counted[sample_rows(len(counted), _MOST_ROWS)]], axis=0)
     if len(points) < 2 * _FEWEST_ROWS:
         return None
-    advised = (yield from advising_by_shape(points)).k
     neighbours = Neighbours.of(points)
     usual = Spectrum.of(next(neighbours.graphs(2, _MOST_GROUPS)), _MOST_GROUPS + 1)
+    yield
+    # Graphs with fewer neighbours part close curves, which only a few columns make. With many they are slow as well.
+    if points.shape[1] > _FEW_COLUMNS and min(map(usual.blur, range(2, _MOST_GROUPS + 1))) > _MOST_BLUR:
+        return None
+    advised = (yield from advising_by_shape(points)).k
     # A chance gap in a curve passes for a border, so the fewest groups come first. Fewer than are distinct won't do.
     fewest = max((k for k in range(2, _MOST_GROUPS + 1) if usual.blur(k) < _DISTINCT), default=2)
     for k in sorted({fewest, max(fewest, min(advised, _MOST_GROUPS))}):

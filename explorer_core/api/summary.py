@@ -111,7 +111,7 @@ def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
         lines.append(f"Scaling: {dataset.scale}")
     else:
         lines = [dataset.kind.summary(dataset)]
-    if space := result.problem.metric.caution:
+    if space := dataset.metric.caution:
         lines.append(space)
     if limits := result.problem.limits:
         lines.append(f"Loads: {_limits(limits)}, in {quoted(places.load_name) if places.load_name else 'rows'}")

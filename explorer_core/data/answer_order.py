@@ -13,6 +13,7 @@ Score = tuple[float, ...]
 Words = dict[str, Any]  # one language's table in survey_words.toml
 
 _NO_ANSWER_LABEL = re.compile(r"^(dk|na|n/a|dk/na|iap|inapplicable|missing|not (asked|answered)|refusal|skipped)\b")
+_RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})_(?=[A-Za-z]{2})|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _TICKS = {"x", "1", "✓", "✔", "✅", "checked", "selected"}
 _YES_NO = (
     ("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"), ("nein", "ja"), ("nee", "ja"), ("non", "oui"),
@@ -59,6 +60,8 @@ def suggested_order(levels: Iterable[str], languages: tuple[str, ...] = ()) -> t
     }
     if len(answers) < 2 or yes_and_no(answers):
         return ()
+    if not languages:  # as statistics programs write them: "StronglyAgree" and "Very_High"
+        answers = {level: unaccented(_RUN_TOGETHER.sub(" ", level).casefold()) for level in answers}
     texts = list(answers.values())
     for score in _scorers(texts, languages or vocabularies()):
         scores = list(takewhile(bool, map(score, texts)))

@@ -22,7 +22,7 @@ from explorer_core.phrases import listed, quoted, tidy
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.euclidean import nearest
-from explorer_core.problem.metrics import METRICS, Metric
+from explorer_core.problem.metrics import Metric
 from explorer_core.readers.table import Mask, Table
 from explorer_core.spec import Preparation
 
@@ -89,7 +89,7 @@ class Dataset:
     @property
     def metric(self) -> Metric:
         """The way in which distances between rows and sites are measured."""
-        return METRICS[self.distance]
+        return self.kind.metric(self.preparation)
 
     @cached_property
     def drawn(self) -> Array:

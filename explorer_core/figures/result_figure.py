@@ -50,7 +50,7 @@ def result_figure(display: PlaceDisplay, clustering: Clustering, names: Sequence
     if display.dataset.kind.picture == "curves":
         return curve_chart(CurveGroups.of(display.dataset, clustering.labels, clustering.k), names, _HEIGHT)
     dataset, layout = display.dataset, usual_layout(display)
-    fig = labelled_figure(layout, clustering, names, clustering.problem.metric.preparation)
+    fig = labelled_figure(layout, clustering, names, dataset.metric.preparation)
     clusters = [short(name) for name in numbered(names)]
     rows = zip(dataset.row_names(layout.rows), clustering.labels[layout.rows], strict=True)
     hovers = [f"{short(row)}<br>{clusters[j]}" for row, j in rows]

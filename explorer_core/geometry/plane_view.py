@@ -120,5 +120,5 @@ def _measured(X: Array, view: View, kind: Literal["principal", "sites"]) -> View
     shares = view.project(X).var(axis=0) / total if total else np.array([1.0, 0.0])
     axis, plane = ("Principal component", "A PCA view") if kind == "principal" else ("Direction", "The sites' plane")
     first, second = (f"{axis} {i + 1} ({phrases.share(share)} of the variance)" for i, share in enumerate(shares))
-    sentence = f"{plane} of {X.shape[1]:,} columns, which keeps {phrases.share(shares.sum())} of the variance."
+    sentence = f"{plane}, which keeps {phrases.share(shares.sum())} of the variance."
     return replace(view, axes=(first, second), sentence=sentence, kept=float(shares.sum()))

@@ -1,8 +1,8 @@
 """The sidebar's “Your file”: load an uploaded or pasted table, project, model or certificate."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -14,6 +14,7 @@ from explorer_core.data.texts.sentence_model import ModelMissing
 from explorer_core.errors import InputError
 from explorer_core.readers.file import Blob, File
 from explorer_core.readers.table import EncodingNeeded, SheetError, Table
+from explorer_core.runtime.progress import reporting
 from explorer_core.spec import FILE, Source
 from explorer_core.ui import session
 from explorer_core.ui.data import text_controls
@@ -64,6 +65,9 @@ def file_picker() -> None:
     if current():
         with st.spinner(_READING, show_time=True), suppress(InputError):  # the page says what is wrong
             page.caption(_about(session.table()))
+            if session.spec().preparation.text_model:  # kept work has its texts encoded again, which may take minutes
+                with _showing_progress():
+                    session.dataset()
 
 
 def current() -> File | None:
@@ -147,11 +151,25 @@ def _about(table: Table) -> str:
     return f"{table.name}: {size}."
 
 
+@contextmanager
+def _showing_progress() -> Iterator[None]:
+    """Show the latest line of progress that the work inside reports, until it ends."""
+    line = st.empty()
+
+    def say(doing: str) -> None:
+        with line:
+            page.caption(doing)
+
+    with reporting(say):
+        yield
+    line.empty()
+
+
 def _take_offered() -> None:
     scratch = session.scratch()
     if (file := scratch.get("offered")) is None:
         return
-    with st.spinner(_READING, show_time=True):
+    with st.spinner(_READING, show_time=True), _showing_progress():
         try:
             take(file)
         except Exception:  # a fault must not come back at every run; a click, which is no Exception, may

@@ -9,6 +9,7 @@ from explorer_core import InputError, read_model, solve
 from explorer_core.analysis.contingency import adjusted_rand
 from explorer_core.data.curve_groups import CurveGroups
 from explorer_core.data.invented_meters import meters
+from explorer_core.data.invented_tickets import tickets
 from explorer_core.data.kinds import recognise
 from explorer_core.data.timeline import find_timeline
 from explorer_core.export.report import report_html
@@ -108,7 +109,8 @@ def test_the_line_is_the_mean_and_the_band_the_middle_of_the_curves():
     "titles",
     [
         [f"Q{i}" for i in range(1, 13)],
-        [f"x{i}" for i in range(24)],
+        [f"x{i}" for i in range(20)],
+        [f"pixel{i}" for i in range(24)],
         ["2019", "2020", "2021"],
         [f"{what} {month}" for what in ("sales", "visits") for month in MONTHS],
         [*MONTHS[:6], "age", "income", "height"],
@@ -174,8 +176,45 @@ def test_the_app_draws_curves_and_has_a_switch_for_size():
     assert len(bands(settle(visit(app, "results")))) == 4
 
 
-def test_weeks_that_few_rows_have_in_full_stay_a_table():
+def test_weeks_that_few_rows_have_are_no_part_of_the_curves():
     ranks = np.random.default_rng(0).uniform(40, 60, (50, 12))
     ranks[1:, 8:] = np.nan
     result = solve(pd.DataFrame(ranks, columns=[f"week {n}" for n in range(1, 13)]), 2)
-    assert (result.kind, sum(result.sizes)) == ("table", 50)
+    assert (result.kind, sum(result.sizes), result.dataset.names[-1]) == ("curves", 50, "week 8")
+
+
+def test_curves_are_filled_where_many_have_gaps():
+    frame = wide(MONTHS)
+    frame.iloc[::2, 9:12] = frame.iloc[1, 1:12] = np.nan
+    result = solve(frame, 2)
+    assert (result.kind, result.clusters.isna().tolist()) == ("curves", [i == 1 for i in range(30)])
+
+
+def test_unnamed_columns_are_curves_if_each_is_like_the_last(tmp_path):
+    rng = np.random.default_rng(0)
+    steps = rng.normal(size=(30, 120))
+    for name, values in (("walks", steps.cumsum(axis=1)), ("noise", steps)):
+        np.savetxt(tmp_path / f"{name}.txt", np.column_stack([rng.integers(1, 3, 30), values]))
+    walks = solve(tmp_path / "walks.txt", 2).dataset
+    assert (walks.kind.name, walks.distance) == ("curves", "euclidean")
+    np.testing.assert_allclose(walks.X, steps.cumsum(axis=1))  # without the class
+    assert solve(tmp_path / "noise.txt", 2).kind == "table"
+    along = np.sort(rng.random(40))
+    assert not are_curves(pd.DataFrame(abs(along - along[:, None]), columns=[f"V{i}" for i in range(40)]))
+
+
+def test_a_long_table_may_have_a_numbered_time_and_traits_in_numbers():
+    rng = np.random.default_rng(0)
+    rat, time = np.repeat(np.arange(1, 13), 8), np.tile(np.arange(1, 57, 7), 12)
+    frame = pd.DataFrame({"weight": rng.normal(250 + time, 5), "Time": time, "Rat": rat, "Diet": rat % 3})
+    dataset = solve(frame, 2).dataset
+    assert dataset.kind.name == "curves"
+    np.testing.assert_allclose(dataset.X, frame["weight"].to_numpy().reshape(12, 8))
+    assert not are_curves(frame.assign(length=rng.normal(20, 1, 96)))
+
+
+@pytest.mark.parametrize("frame", [wide(MONTHS), pd.DataFrame(tickets(60))], ids=["curves", "texts"])
+def test_results_are_told_without_the_word_cosine(frame):
+    result = solve(frame, 2)
+    slides = Presentation(io.BytesIO(slides_pptx(result.story))).slides
+    assert "cosine" not in (repr(result) + "".join(slide.part.blob.decode() for slide in slides)).lower()

@@ -12,6 +12,7 @@ from explorer_core.api.snippet import python_snippet
 from explorer_core.cli import main
 from explorer_core.data.dates import date_text, read_dates
 from explorer_core.data.invented_customers import customers, purchases
+from explorer_core.data.invented_tickets import tickets
 from explorer_core.data.kinds import KINDS, recognise
 from explorer_core.data.kinds.set_up import Question
 from explorer_core.errors import InputError
@@ -218,3 +219,27 @@ def test_a_project_and_the_snippet_give_the_same_clusters(tmp_path, monkeypatch)
     first.save("summary.csv", "summary")
     again = read_table((tmp_path / "summary.csv").read_bytes(), "summary.csv")
     np.testing.assert_allclose(again.numbers("spend"), first.dataset.table.numbers("spend"))
+
+
+def visits():
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 365, 200), "D")
+    return pd.DataFrame({"date": days, "id": rng.integers(0, 40, 200)})
+
+
+def test_a_log_with_no_amounts_gives_recency_and_frequency(tmp_path):
+    log = visits()
+    result, dates = solve(log, 3), log.groupby("id", sort=False)["date"]
+    assert result.dataset.names == ("recency", "frequency")
+    expected = np.column_stack([(log["date"].max() - dates.max()).dt.days, dates.size()])
+    np.testing.assert_array_equal(result.dataset.values, expected)
+    assert "spend" not in " ".join([*result.names, *result.notes, *result.dataset.table.columns]).lower()
+    result.save(tmp_path / "model.json")
+    assert read_model(tmp_path / "model.json").predict(log).tolist() == result.to_frame()["cluster"].tolist()
+
+
+def test_customers_who_come_back_with_messages_or_ratings_are_no_purchases():
+    log = visits().rename(columns={"id": "customer_id"})
+    assert solve(log.assign(barcode=4_000_000_000_000 + log.index % 70 * 17), 2).kind == "purchases"
+    assert solve(log.assign(message=tickets(200)["message"]), 2).kind == "texts"
+    assert solve(log.assign(stars=log.index % 5 + 1), 2).kind == "table"

@@ -170,3 +170,37 @@ def test_a_project_of_version_1_keeps_its_unordered_answers():
     project = Path(__file__).parents[1] / "workspace" / "stored" / "v1-spanish.cluster"
     result = solve(project)
     assert (result.kind, result.dataset.X.shape, result.sizes) == ("table", (12, 6), [6, 6])
+
+
+def coded(levels, gaps):
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame(rng.choice(levels, (80, 6)), columns=list("abcdef")).mask(rng.random((80, 6)) < gaps)
+    return answers.assign(age=rng.integers(18, 80, 80), party=rng.integers(0, 8, 80))
+
+
+@pytest.mark.parametrize("frame", [coded([-1, 0, 1], 0), coded([0, 1], 0.05)])
+def test_answers_in_a_few_codes_are_a_survey(frame):
+    dataset = solve(frame, 2).dataset
+    assert (dataset.kind.name, dataset.names) == ("survey", tuple("abcdef"))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        coded([0, 1], 0),
+        coded([0, 1], 0.05).drop(columns="age"),
+        coded([0, 1], 0.05).assign(albumin=np.linspace(2, 5, 80), bilirubin=np.linspace(0, 3, 80) ** 2),
+    ],
+    ids=["flags", "no demographics", "symptoms"],
+)
+def test_other_codes_are_no_survey(frame):
+    assert solve(frame, 2).kind == "table"
+
+
+def test_one_opinion_is_a_poll_unless_there_are_numbers_to_cluster():
+    rng = np.random.default_rng(0)
+    opinions = {"aid": ["TooLittle", "About_Right", "Too Much"], "sex": ["F", "M"], "country": ["Peru", "Mali"]}
+    frame = pd.DataFrame({name: rng.choice(own, 60) for name, own in opinions.items()})
+    frame["age"] = rng.integers(18, 80, 60)
+    assert [feature.order for feature in solve(frame, 2).dataset.transform.features] == [tuple(opinions["aid"])]
+    assert solve(frame.assign(income=rng.normal(40, 9, 60)), 2).kind == "table"

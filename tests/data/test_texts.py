@@ -173,3 +173,8 @@ def test_each_topic_has_a_slide_with_its_phrases_and_typical_texts(topics, tmp_p
         assert list(chart.plots[0].categories) == [phrase.text for phrase in topics.description.key_phrases[j]]
         text = " ".join(shape.text_frame.text for shape in shapes if shape.has_text_frame)
         assert any(message in text for message in TICKETS["message"][topics.clusters == j + 1])
+
+
+def test_tallies_of_reactions_only_describe_texts():
+    likes = [i % 3 + 500 * (i % 11 == 0) for i in range(len(TICKETS))]
+    assert set_up(TICKETS.assign(likes=likes, shares=likes[::-1])).changes["text"] == "message"

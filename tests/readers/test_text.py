@@ -220,3 +220,15 @@ def test_blocks_join_up_whatever_they_hold(monkeypatch, separator):
 def test_a_bad_file_gets_a_sentence_that_names_the_cause(content, settings, cause):
     with pytest.raises(InputError, match=cause):
         read(content, **settings)
+
+
+def test_a_carriage_return_in_a_bare_cell_ends_no_row():
+    table = read(CLEAN.replace("Bob Lee", "Bob\r\rLee"))
+    assert (list(table.text("name")), table.numbers("y").tolist()) == (["Ann", "Bob Lee", "Cy"], [2000, 40, 6])
+    assert read(CLEAN.replace("2000\n", "2000\r")).numbers("y").tolist() == [2000, 40, 6]
+
+
+def test_paragraphs_with_commas_are_not_taken_for_swallowed_rows():
+    speech = "\n".join("Well" + ", and so" * (2 + i % 4) for i in range(30))
+    frame = pd.DataFrame({"party": list("abab"), "year": range(2000, 2004), "speech": speech})
+    assert list(read(frame.to_csv(index=False)).text("speech")) == [speech] * 4

@@ -48,7 +48,7 @@ class Wording:
 
     def terms(self, problem: Problem) -> CostTerms:
         """Return what this problem's cost is called, and how it and its bound are written."""
-        return CostTerms(scope(problem))
+        return CostTerms(scope(problem).replace(problem.metric.space, self.display.dataset.metric.space))
 
     def verdict(self, proof: "Proof") -> str:
         """Say what a proof has shown, in the user's terms."""
@@ -69,10 +69,10 @@ class Wording:
 
     def source(self, result: Clustering) -> str:
         """Say in one sentence what was clustered, and how."""
-        dataset, metric = self.display.dataset, result.problem.metric
-        used, read = len(dataset.X), dataset.table.n_rows
+        dataset, metric = self.display.dataset, self.display.dataset.metric
+        used, read, noun = len(dataset.X), dataset.table.n_rows, dataset.kind.noun
         facts = [
-            f"{used:,} of {read:,} rows" if used < read else phrases.count(used, "row"),
+            f"{used:,} of {read:,} {noun}s" if used < read else phrases.count(used, noun),
             phrases.count(len(dataset.names), "column"),
             "unscaled" if dataset.scale == "none" else f"{dataset.scale} scaling",
             *([metric.measured] if metric.space else []),

@@ -15,6 +15,7 @@ from explorer_core.data.kinds.table import Kind, alters_columns
 from explorer_core.data.pivot import pivoted, pivoted_with_owners, series_pivot
 from explorer_core.data.timeline import Timeline, find_timeline
 from explorer_core.errors import InputError
+from explorer_core.problem.metrics import CosineMetric, Metric
 from explorer_core.readers.table import Table, spread_rows
 from explorer_core.spec import Preparation
 
@@ -32,6 +33,14 @@ _SMOOTH = 0.2  # the mean squared step over the variance, which is 2 for unrelat
 _NUMBERED = re.compile(r"(?i)(?:column|att|[a-z])?[_. ]?(\d+(?:\.\d+)?)")  # as are V1, x_001 and 850.5
 _OF_OTHER_KINDS = ("per", "date", "amount", "text")
 _HOURS = ([*range(24)], [*range(1, 25)])
+
+
+class _ByForm(CosineMetric):
+    setting = "By form"
+    meaning = "By form, a curve and its double are alike."
+    measured = space = "by form"
+    caution = "Size does not count: costs and proofs are about the curves scaled to one size."
+    preparation = "Each curve was scaled to one size."
 
 
 class Curves(Kind):
@@ -79,6 +88,9 @@ class Curves(Kind):
 
     def matches(self, preparation: Preparation) -> bool:
         return preparation.kind == self.name and not preparation.are_places
+
+    def metric(self, preparation: Preparation) -> Metric:
+        return _ByForm() if preparation.distance == BY_FORM else super().metric(preparation)
 
     def derive(self, table: Table, preparation: Preparation) -> Table:
         return pivoted_with_owners(table, table.resolve(preparation.series)) if preparation.series else replace(table)

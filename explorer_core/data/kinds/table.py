@@ -8,6 +8,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import default_columns
 from explorer_core.data.kinds.set_up import Options, SetUp
 from explorer_core.data.transform import Transform
+from explorer_core.problem.metrics import METRICS, Metric
 from explorer_core.readers.table import Mask, Table, spread_rows
 
 if TYPE_CHECKING:
@@ -83,6 +84,10 @@ class Kind:
     def distance(self, preparation: "Preparation") -> str:
         """Return the name of the metric."""
         return preparation.distance
+
+    def metric(self, preparation: "Preparation") -> Metric:
+        """Return the metric, described in this kind's words."""
+        return METRICS[self.distance(preparation)]
 
     def own_transform(
         self, table: Table, preparation: "Preparation", rows: Mask

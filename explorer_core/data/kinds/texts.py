@@ -14,6 +14,7 @@ from explorer_core.data.texts.words import holds_sentences, text_columns
 from explorer_core.errors import InputError
 from explorer_core.options import options_of
 from explorer_core.phrases import quoted
+from explorer_core.problem.metrics import CosineMetric, Metric
 from explorer_core.readers.table import Mask, Table, spread_rows
 from explorer_core.spec import Preparation
 
@@ -31,6 +32,13 @@ _MOST_CATEGORIES = 5  # such as a channel and a priority; with more, this may be
 _UNFIT = (
     "log", "categories", "answers", "orders", "column_weights", "pivot", "candidates", "fixed", "distances",
 )  # fmt: skip
+
+
+class _ByContent(CosineMetric):
+    setting = ""
+    preparation = "Each point is a text."
+    measured = space = "by what the texts say"
+    caution = "Costs and proofs are about the numbers that stand for the texts."
 
 
 class Texts(Kind):
@@ -62,6 +70,9 @@ class Texts(Kind):
 
     def distance(self, preparation: Preparation) -> str:
         return "cosine"
+
+    def metric(self, preparation: Preparation) -> Metric:
+        return _ByContent()
 
     def own_transform(self, table: Table, preparation: Preparation, rows: Mask) -> tuple[TextTransform, Preparation]:
         column = preparation.text or _likeliest_column(table)

@@ -28,7 +28,7 @@ def method(findings: Findings, what_was_done: str) -> Part:
     result, segments, proof, agreement = findings.result, findings.segments, findings.proof, findings.agreement
     wording = wording_of(findings.display)
     facts = {"The method": Cell(what_was_done, " ".join(result.notes))}
-    if space := result.problem.metric.caution:
+    if space := findings.data.metric.caution:
         facts["The distance"] = Cell(space)
     if findings.survey and (advice := findings.survey.advice):
         facts["The choice of k"] = Cell(f"{advice.about(result.k)} {advice.finding}")

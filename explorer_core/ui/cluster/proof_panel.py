@@ -105,7 +105,7 @@ def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | N
     proof, display = job.latest, current.display()
     wording = wording_of(display)
     said = wording.verdict(proof) if proof else wording.proving
-    space = proof.result.problem.metric.caution if proof else ""
+    space = display.dataset.metric.caution if proof else ""
     if proof and (proof.improved or proof.failed):  # other groupings matter only once this one stands
         page.verdict(said, False, space)
         return

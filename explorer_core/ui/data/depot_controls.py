@@ -13,13 +13,13 @@ from explorer_core import phrases
 from explorer_core.data import preparation_edits
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.kinds import kind_of
 from explorer_core.data.row_amounts import likely_capacity
 from explorer_core.data.site_costs import pin_label
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_K_IN_APP
 from explorer_core.phrases import quoted
 from explorer_core.problem.feasibility import TooFewSites
-from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.size_limits import EQUAL_WITHIN, NoFit
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
@@ -39,7 +39,7 @@ def summary() -> str:
     """Return a line on the folded settings that change the result, so that they are never out of sight."""
     preparation = session.spec().preparation
     problem = session.spec().problem
-    setting = METRICS[preparation.distance].setting
+    setting = kind_of(preparation).metric(preparation).setting
     parts = {
         f"Weighted by {quoted(preparation.weight or '')}": preparation.weight,
         setting: setting,

@@ -33,7 +33,7 @@ def test_it_opens_on_iris_clustered_and_proves_it():
     assert words(app, "verdict").startswith("Optimal within 0.01%: no clustering into 3 groups can cost less than 78.8")
     assert "does not say that the groups are real" in words(app, "caption")
     stage = canvas_data(app, "stage")
-    assert "A PCA view of 4 columns, which keeps 98%" in stage["space"]["sentence"]
+    assert "A PCA view, which keeps 98%" in stage["space"]["sentence"]
     assert "slice" in stage["space"]["cellsSentence"]
     assert stage["run"]["kinds"][0] == "start"
     assert stage["run"]["costs"][-1] == pytest.approx(78.8514, abs=1e-4)
