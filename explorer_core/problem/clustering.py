@@ -170,7 +170,10 @@ class Clustering:
         """Each cluster's demand, (k,). That is its weight unless the limits on size count something else."""
         limits = self.problem.limits
         demand = self.problem.weights if limits is None else limits.demand
-        return cluster_totals(self.labels, self.k, demand).astype(float)
+        loads = cluster_totals(self.labels, self.k, demand).astype(float)
+        if limits is not None or self.problem.distance_cost == 1:
+            return loads
+        return np.array([float(f"{load:.12g}") for load in loads / self.problem.distance_cost])  # without its rounding
 
     @cached_property
     def capacities(self) -> Array:

@@ -23,7 +23,7 @@ from explorer_core.problem.solution import Solution
 from explorer_core.problem.trimming import OUTLIER, OutlierBudget
 from explorer_core.runtime.resumable import Work, finish
 
-_BASICS = ("X", "k", "objective", "on_rows", "embedding")
+_BASICS = ("X", "k", "objective", "on_rows", "embedding", "distance_cost")
 _PAUSE = 2**26  # distances × columns between pauses
 _TRACE = 1e-13  # of the mean weight: too little to move a row that counts
 
@@ -42,7 +42,8 @@ class Problem:
     With a `radius`, which goes with the objective coverage, a row costs its weight if it is farther from its site.
 
     Each new site adds its `opening_cost`: one number, or one for each of `places` (m,). With `any_k`, clusterings of
-    every count are answers, and `k` is only the count of the one in hand.
+    every count are answers, and `k` is only the count of the one in hand. Where costs are money, the weights have been
+    multiplied by the `distance_cost`. It is kept only so that loads can be told without it.
 
     With an `embedding`, X and the sites are in the space that it put the user's rows in, and the distance there is
     Euclidean. No solver or bound needs to know of it.
@@ -61,6 +62,7 @@ class Problem:
     outliers: float = 0
     opening_cost: float | Array | None = field(default=None, repr=False)
     any_k: bool = False
+    distance_cost: float = 1.0
     radius: float | None = None
 
     @property
