@@ -85,6 +85,15 @@ class Source:
 
 
 @dataclass(frozen=True)
+class KeptScaling:
+    """An earlier file's scaling, as each feature's name, log, centre and spread. It holds for these two options."""
+
+    scale: str
+    column_weights: tuple[tuple[str, float], ...]
+    features: tuple[tuple[str, str | None, float, float], ...]
+
+
+@dataclass(frozen=True)
 class Preparation:
     """How a table becomes points. A long table is spread first, and the other options are about the wide one."""
 
@@ -176,6 +185,7 @@ class Preparation:
     )
     # As stored, this names only a kind that no other field tells.
     kind: str = option("auto", Choice(KIND_NAMES), "Kind of data", "what the file is; table recognises nothing")
+    kept_scaling: KeptScaling | None = None  # of the clusters that these took over from
 
     @property
     def are_places(self) -> bool:

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
     from explorer_core.analysis.choose_k.advice import Advice
+    from explorer_core.api.comparison import Comparison
     from explorer_core.export.story.findings import Findings
     from explorer_core.export.story.parts import Story
     from explorer_core.proofs.proof import Proof
@@ -194,6 +195,12 @@ class Result:
         from explorer_core.api.model import SavedModel
 
         return SavedModel(self.model).predict(data, distances, **reading)
+
+    def compare(self, data: Any, id: str | None = None, **options: Any) -> "Comparison":
+        """Return what has changed in newer rows, which are matched with these by `id`. See `SavedModel.compare`."""
+        from explorer_core.api.model import SavedModel
+
+        return SavedModel(self.model, self).compare(data, id, **options)
 
     def save(self, path: str | os.PathLike[str], what: str | None = None) -> None:
         """Write a file, whole or not at all. Its ending says what it holds, unless `what` does.

@@ -59,9 +59,13 @@ def _run(options: argparse.Namespace) -> int:
         return _verify(options)
     if options.command == "app":
         return _app(options)
-    from explorer_core.cli.fit import assign, fit
+    if options.command == "assign":
+        from explorer_core.cli.assign import assign
 
-    return assign(options) if options.command == "assign" else fit(options)
+        return assign(options)
+    from explorer_core.cli.fit import fit
+
+    return fit(options)
 
 
 def _app(options: argparse.Namespace) -> int:

@@ -38,7 +38,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _app(command("app", "open the explorer in a browser (the default)"))
     for name, about, add_flags in (
         ("fit", "cluster a table", _fit),
-        ("assign", "label rows with a saved model", _assign),
+        ("assign", "label new rows with a model, and say what has changed", _assign),
     ):
         subparser = command(name, about)
         if argv and argv[0] == name:  # their flags bring in the solvers, which `verify` must run without
@@ -100,11 +100,30 @@ def _fit(parser: argparse.ArgumentParser) -> None:
 
 
 def _assign(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="from `fit --model`, or from the Results page")
+    parser.add_argument(
+        "model", type=Path, metavar="MODEL", help="from `fit --model` or the Results page; or a project"
+    )
     parser.add_argument("file", type=_table, metavar="FILE", help=f"{_TABLE}; - reads standard input")
     parser.add_argument("--labels", type=Path, required=True, metavar="OUT", help="the file to write: .csv or .xlsx")
     parser.add_argument("--distances", type=Path, metavar="FILE", help="the new rows', if the model was made with some")
     parser.add_argument("--text-model", metavar="NAME|FOLDER", help="the sentence model, if it was made with one")
+    order = "how to read a date such as 01/02/24, if not as the model's own were"
+    parser.add_argument("--date-order", default=argparse.SUPPRESS, metavar="dmy|mdy|ymd", help=order)
+    parser.add_argument("--anyway", action="store_true", help="label a file even if it does not fit the model")
+    add = parser.add_argument_group("what has changed").add_argument
+    add("--previous", type=Path, metavar="LABELLED_FILE", help="the earlier rows with their clusters, to see who moved")
+    add("--id", metavar="COLUMN", help="the column that matches the rows; default: the first ID in both files")
+    add("--movers", type=Path, metavar="OUT", help="write those who changed cluster (.csv .xlsx)")
+    add("--prove", type=_seconds, metavar="SECONDS", help="compare the model's fit with the best, proving this long")
+    add(
+        "--redo",
+        type=Path,
+        metavar="OUT",
+        help="write the best sites for the new rows, with the names (.json .cluster)",
+    )
+    add("--report", type=Path, metavar="OUT", help="write a report of the change (.html)")
+    add("--slides", type=Path, metavar="OUT", help="write slides of the change (.pptx)")
+    add("--json", action="store_true", help="print one JSON object in place of the summary")
     _reading(parser)
 
 

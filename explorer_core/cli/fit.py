@@ -1,4 +1,4 @@
-"""The `fit` and `assign` commands: what `solve` and `read_model` do, with flags and files."""
+"""The `fit` command: what `solve` does, with flags and files."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from explorer_core.api import exports, summary
-from explorer_core.api.option_parsing import FOR_READING, KEYWORDS, stored
+from explorer_core.api.option_parsing import KEYWORDS
 from explorer_core.api.result import STORY_SECONDS, Result
 from explorer_core.api.solve import search, set_up
 from explorer_core.cli.streams import show, table_file, tell
@@ -51,25 +51,6 @@ def fit(flags: argparse.Namespace) -> int:
     if result.proof and result.proof.failed:
         tell(result.proof.verdict)
         return 1
-    return 0
-
-
-def assign(flags: argparse.Namespace) -> int:
-    """Label a table's rows with a saved model, and write them. Return the exit status."""
-    from explorer_core.api.model import read_model
-
-    check_outputs([flags.labels], [path for path in (flags.model, flags.file, flags.distances) if path])
-    exports.check_ending("labels", flags.labels, (*exports.CSV_ENDINGS, ".xlsx"))
-    is_csv = flags.labels.suffix.lower() in exports.CSV_ENDINGS
-    reading = stored({name: text for name, text in vars(flags).items() if name in FOR_READING}, FOR_READING, True)
-    with reporting(True, tell) as say:
-        say("Reading the table")
-        saved = read_model(flags.model, flags.text_model)
-        assigned = saved.assign(table_file(flags.file), flags.distances, reading)
-        say("Writing the labels")
-        write_all({flags.labels: assigned.labelled.csv() if is_csv else [assigned.labelled.excel()]})
-    notes = [*[saved.model.rule] * bool(saved.model.limits), *assigned.notes]
-    show("\n- ".join([assigned.sentence, *notes, *(assigned.labelled.csv_notes if is_csv else ())]))
     return 0
 
 

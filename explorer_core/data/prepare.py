@@ -28,10 +28,11 @@ from explorer_core.options import check_shown
 from explorer_core.phrases import listed, quoted, rows_named
 from explorer_core.problem.metrics import METRICS
 from explorer_core.readers.table import Mask, Table, check_size, number_text
-from explorer_core.spec import Preparation
+from explorer_core.spec import KeptScaling, Preparation
 
 MAX_WEIGHT = 1000
 _MOST_NOTES = 5  # of one kind
+_KEPT_SCALING = "The columns are scaled as the earlier file's were. Another scaling or weight starts from this file."
 
 Features = tuple[Feature, ...]
 
@@ -107,7 +108,10 @@ def _prepared(table: Table, as_read: Table, preparation: Preparation, wanted: Ma
     if scale == "balanced" and all(feature.centre == 0 and feature.spread == 1 for feature in features):
         scale_notes = ["The columns seem to be in one unit, so balanced scaling leaves them as they are."]
     weights = {name: weight for name, weight in preparation.column_weights if name not in preparation.describe_only}
-    transform = Transform(_with_weights(features, weights), codes)
+    features = _with_weights(features, weights)
+    if (kept := preparation.kept_scaling) and (kept.scale, kept.column_weights) == (scale, preparation.column_weights):
+        features, scale_notes = _with_kept_scaling(features, kept), [_KEPT_SCALING]
+    transform = Transform(features, codes)
     gap_note = _placing_note(len(rows), len(partial_rows), int(placeable[rows].sum()))
     notes = [
         *_choice_notes(table, preparation, transform),
@@ -257,6 +261,15 @@ def _with_scaling(features: Features, logged: Array, scale: str, weights: Array 
     centres, spreads = scaling.centres_and_spreads(scale, logged, features, weights)
     scaled = zip(features, centres.tolist(), spreads.tolist(), strict=True)
     return tuple(replace(f, centre=centre, spread=spread) for f, centre, spread in scaled)
+
+
+def _with_kept_scaling(features: Features, kept: KeptScaling) -> Features:
+    """Give the features that the earlier file had their earlier centres and spreads."""
+    earlier = {(name, log): (centre, spread) for name, log, centre, spread in kept.features if spread > 0}
+    scalings = (earlier.get((f.name, f.log), (f.centre, f.spread)) for f in features)
+    return tuple(
+        replace(f, centre=centre, spread=spread) for f, (centre, spread) in zip(features, scalings, strict=True)
+    )
 
 
 def _with_weights(features: Features, weights: dict[str, float]) -> Features:

@@ -42,6 +42,7 @@ class Assigned:
     notes: tuple[str, ...]
     cells_read: int
     snapshot: Snapshot
+    as_read: Table | None = None  # the file's table, before it was spread or summed up
 
     @property
     def sentence(self) -> str:
@@ -75,7 +76,9 @@ def assign_file(
             tables.insert(0, read_table(content, name, as_before))
         for table in tables:
             try:
-                attempts.append(assign(model, table, distances, model.former_names(table, content)))
+                attempts.append(
+                    replace(assign(model, table, distances, model.former_names(table, content)), as_read=table)
+                )
             except InputError as error:
                 failure = error
     if not attempts:

@@ -11,6 +11,7 @@ from explorer_core.figures.theme import figure, numbered, short
 from explorer_core.palette import MUTED, colour
 
 if TYPE_CHECKING:
+    from explorer_core.analysis.change.transitions import Transitions
     from explorer_core.analysis.describe.row_moves import Moves
 
 _BAR = 0.035  # of the width
@@ -20,11 +21,20 @@ _ACROSS = np.linspace(0, 1, 25)
 _CURVE = _ACROSS**2 * (3 - 2 * _ACROSS)
 
 
-def flow_chart(moves: "Moves", before: Sequence[str], after: Sequence[str], title: str) -> go.Figure:
-    """Plot the rows' moves between two runs. Matching clusters face each other, so only rows that moved cross over."""
+def flow_chart(
+    moves: "Moves | Transitions",
+    before: Sequence[str],
+    after: Sequence[str],
+    title: str,
+    outside: tuple[str, str] = ("Left out", "Left out"),
+) -> go.Figure:
+    """Plot the rows' moves between two runs. Matching clusters face each other, so only rows that moved cross over.
+
+    `outside` names the rows that are in no cluster before, and after.
+    """
     counts = moves.counts.copy()
     counts[-1, -1] = 0  # rows that both runs left out
-    sources, targets = ([*numbered(names), "Left out"] for names in (before, after))
+    sources, targets = [*numbered(before), outside[0]], [*numbered(after), outside[1]]
     order = np.array(list(dict.fromkeys([*moves.successors[moves.successors >= 0], *range(len(targets))])))
     counts = counts[:, order]
     left, right = _tops(counts.sum(axis=1)), _tops(counts.sum(axis=0))

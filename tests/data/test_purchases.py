@@ -204,7 +204,7 @@ def test_the_model_labels_a_later_log_and_a_summary(result, tmp_path):
     new = [["B-1", "Newcomer", "2025-01-20", "Tools", 25.0], ["B-2", "Returner", "2025-01-21", "Tools", 0.0]]
     later = model.predict(pd.concat([LOG, pd.DataFrame(new, columns=LOG.columns)], ignore_index=True))
     assert [result.names[j - 1] for j in later[-2:]] == ["New customers"] * 2
-    with pytest.raises(InputError, match=r"read two ways.*save the dates as"):
+    with pytest.raises(InputError, match=r"read two ways.*Day first: pass date_order='dmy'"):
         model.predict(LOG[:2].assign(date="01/02/2025"))
 
 

@@ -50,6 +50,15 @@ class Snapshot:
             dataset.table, transform, dataset.rows, result.labels, result.distances, X, values, dataset.key_column
         )
 
+    @classmethod
+    def unmeasured(cls, table: Table, transform: Transform, key: str | None) -> "Snapshot":
+        """Return a table that lacks what the model measures, of which only the IDs are of use."""
+        nothing = np.empty(0, dtype=np.intp)
+        points = np.empty((0, len(transform.features)))
+        return cls(
+            table, transform, nothing, nothing, np.empty(0), points, points, key if key in table.columns else None
+        )
+
     def subset(self, kept: Mask) -> "Snapshot":
         by_row = ("rows", "labels", "distances", "X", "values")
         return replace(self, **{name: getattr(self, name)[kept] for name in by_row})
