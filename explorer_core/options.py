@@ -8,7 +8,9 @@ import csv
 import io
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
@@ -136,6 +138,22 @@ class NumberOrColumn(Text):
             return Text().plain(float(text))
         except ValueError:
             return text
+
+
+class CountOrShare(Text):
+    """A whole number of rows or, below 1, a share. As text, and in Python too, a share may be written as 5%."""
+
+    def stored(self, value: Any) -> Any:
+        if isinstance(value, Real | str) and not isinstance(value, bool):
+            text, number = str(value).strip(), math.nan
+            with suppress(ArithmeticError, ValueError):
+                number = float(Decimal(text.removesuffix("%")).scaleb(-2 * text.endswith("%")))
+            if 0 <= number < 1 or (number >= 1 and number.is_integer() and not text.endswith("%")):
+                return number + 0.0  # not −0
+        raise ValueError(f"must be a whole number of rows, or a share below 100% such as 5%, not {quoted(str(value))}")
+
+    def texts(self, value: Any) -> list[str]:
+        return [f"{Decimal(repr(value)).scaleb(2):f}%" if 0 < value < 1 else str(int(value))]
 
 
 @dataclass(frozen=True)

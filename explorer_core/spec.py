@@ -10,6 +10,7 @@ from typing import Any
 from explorer_core.limits import MAX_K_IN_APP, MAX_MAGNITUDE
 from explorer_core.options import (
     Choice,
+    CountOrShare,
     Lines,
     Name,
     Names,
@@ -217,6 +218,14 @@ class ProblemOptions:
         None, Number(least=0), "Greatest size", "the greatest load of a cluster", "N", bounds=(0, MAX_MAGNITUDE)
     )
     equal_sizes: bool = option(False, Switch(), "Equal sizes", "make the loads as equal as the rows allow")
+    outliers: float = option(
+        0.0,
+        CountOrShare(),
+        "Outliers to set aside",
+        "how many rows may stay in no cluster, or what share of the weight, such as 5%",
+        "N|P%",
+        link=True,
+    )
     opening_cost: float | str | None = option(
         None, NumberOrColumn(), "Opening cost", "a new site's cost a year, or the candidates' column of it", "X|COLUMN"
     )

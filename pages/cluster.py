@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer_core.ui import current, session
-from explorer_core.ui.cluster import headline, proof_panel, rival_view, shape_offer, stage_view
+from explorer_core.ui.cluster import headline, outlier_controls, proof_panel, rival_view, shape_offer, stage_view
 from explorer_core.ui.data import map_offer
 from explorer_core.ui.widgets import page
 
@@ -21,6 +21,7 @@ with beside:
     else:
         flip = rival_view.flip(reported)
         headline.legend(flip.rival.clustering if flip and flip.shows_rival else reported)
+        outlier_controls.offer(reported)
         shape_offer.panel(reported)
         proof_panel.panel(reported)
     stage_view.options(reported)

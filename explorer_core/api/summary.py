@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip, mean_trips
 from explorer_core.analysis.describe.wording import wording_of
@@ -29,7 +30,11 @@ _SHOWN_IN_NOTEBOOK = 24
 
 def notes(dataset: Dataset, result: Clustering) -> list[str]:
     """Return the notes of the data and of the search, with the options that would carry out each remedy."""
-    oddities = [f"{odd.note[:-1]}, with {options_for(odd.changes)}." for odd in dataset.oddities.values()]
+    oddities = [
+        f"{odd.note[:-1]}, with {options_for(odd.changes)}." if odd.remedy else f"{odd.note} See --outliers."
+        for odd in dataset.oddities.values()
+        if odd.remedy or not result.problem.outliers
+    ]
     origin = dataset.table.origin
     remedies = []
     if origin and origin.ambiguous and origin.asked.decimal is None:
@@ -56,6 +61,7 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
         "cost": result.cost,
         "names": solved.names,
         "sizes": solved.sizes,
+        "outliers": len(result.outlier_rows),
         "loads": with_placed(dataset, result)[1].loads.tolist(),
         "sites": dataset.sites_in_units(result).tolist(),
         **({"site_names": places.site_names(result)} if places.names_sites else {}),
@@ -84,6 +90,7 @@ def text(solved: "Result", notes: Sequence[str]) -> str:
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
         *([left_out] if (left_out := wording_of(places).left_out) else []),
+        *([_set_aside(outliers)] if (outliers := OutlierRows.of(dataset, result)) else []),
         *([advice.headline, advice.finding] if advice else []),
         *_measures(places, result),
         *([proof.verdict, proof.caveat] if proof else []),
@@ -93,6 +100,11 @@ def text(solved: "Result", notes: Sequence[str]) -> str:
     if notes:
         lines += ["", *(f"- {note}" for note in notes)]
     return "\n".join(lines)
+
+
+def _set_aside(outliers: OutlierRows) -> str:
+    farthest = [phrases.label(name, 32) for name in outliers.data.row_names(outliers.points[:3])]
+    return f"{outliers.sentence} Farthest: {phrases.joined(farthest)}."
 
 
 def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:

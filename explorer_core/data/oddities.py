@@ -46,7 +46,7 @@ _AGGREGATE = re.compile(
 class Oddity:
     """A warning, `doubt`, about some `columns`. `remedy` is a button's label for the `changes` to the Preparation.
 
-    An `urgent` one can decide the clusters by itself. `details` are further sentences.
+    Without a remedy, it only tells. An `urgent` one can decide the clusters by itself. `details` are further sentences.
     """
 
     doubt: str
@@ -58,7 +58,8 @@ class Oddity:
 
     @property
     def note(self) -> str:
-        return " ".join([self.doubt, *self.details, f"Remedy: {self.remedy[0].lower()}{self.remedy[1:]}."])
+        remedy = [f"Remedy: {self.remedy[0].lower()}{self.remedy[1:]}."] if self.remedy else []
+        return " ".join([self.doubt, *self.details, *remedy])
 
 
 class Inspection:
@@ -237,11 +238,15 @@ class Inspection:
             return None
         point, j = self.extreme[0]
         value = f"{phrases.number(self.dataset.values[point, j])} in {quoted(self.dataset.names[j])}"
-        doubt = f"{phrases.count(len(rows), 'extreme row')}, kept, may pull a site away: {rows_named(rows, 5)}."
+        doubt = (
+            f"{phrases.count(len(rows), 'extreme row')} may pull a site away, unless set aside: {rows_named(rows, 5)}."
+        )
         doubt += f" {'It' if len(rows) == 1 else 'The first'} has {value}."
         distances = np.sort(np.abs(self.dataset.X[:, j] - self._percentiles[2, j]))
-        urgent = bool(distances[-1] > _LONE * distances[-2])
-        return Oddity(doubt, f"Leave out {rows_named(rows[:1])}", self._without_rows(rows[:1]), urgent=urgent)
+        if distances[-1] <= _LONE * distances[-2]:  # whether to set such rows aside depends on the clustering
+            return Oddity(doubt, "", {}, urgent=False)
+        # A slip also spoils the scaling, which only leaving it out mends.
+        return Oddity(doubt, f"Leave out {rows_named(rows[:1])}", self._without_rows(rows[:1]))
 
     def _suspected(self, what: str) -> list[str]:
         return [name for name in self.numbers if self.columns[name].suspect == what]

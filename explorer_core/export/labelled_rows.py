@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import records_of
@@ -25,6 +26,9 @@ class LabelledRows:
     So has `sites`, if they are named places. `distances` in km are given in miles as well if `in_miles`.
     `doubtful` (m,) marks the rows that move in a grouping that fits about as well. If the table is not the one
     that was clustered, it is by point, and `points` (m,) gives each row's.
+
+    Rows that are set aside are not among the `rows`. They are the `outliers`, whose labels are those of their nearest
+    sites, and whose `reasons` may say what makes each unusual.
     """
 
     table: Table
@@ -36,6 +40,8 @@ class LabelledRows:
     in_miles: bool = False
     doubtful: np.ndarray | None = None
     points: Ints | None = None
+    outliers: "LabelledRows | None" = None
+    reasons: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -55,7 +61,19 @@ class LabelledRows:
         sites = tuple(places.site_names(result)) if places.names_sites else ()
         names = cluster_names(result.k, names)
         dataset, result = with_placed(dataset, result)
-        return cls(dataset.table, dataset.rows, result.labels, result.distances, names, sites, places.per_distance != 1)
+        in_miles = places.per_distance != 1
+        everyone = cls(dataset.table, dataset.rows, result.nearest_labels, result.distances, names, sites, in_miles)
+        aside = result.outlier_rows
+        return everyone.setting_aside(aside, OutlierRows(dataset, result).reasons(aside)) if len(aside) else everyone
+
+    def setting_aside(self, positions: Ints, reasons: Sequence[str] | None = None) -> "LabelledRows":
+        """Return these rows with those at some `positions` made outliers."""
+
+        def part(at: Ints) -> "LabelledRows":
+            return replace(self, rows=self.rows[at], labels=self.labels[at], distances=self.distances[at], points=at)
+
+        outliers = replace(part(positions), reasons=None if reasons is None else np.array(reasons, dtype=object))
+        return replace(part(np.delete(np.arange(len(self.rows)), positions)), outliers=outliers)
 
     def traced_to(self, records: Table) -> "LabelledRows":
         """Return the same clusters on the rows of the table from which this one was derived, if it was."""
@@ -66,12 +84,20 @@ class LabelledRows:
         rows = np.flatnonzero(point_of[self.table.owners] >= 0)
         points = point_of[self.table.owners[rows]]
         labels, distances = self.labels[points], self.distances[points]
-        return replace(self, table=records, rows=rows, labels=labels, distances=distances, points=points)
+        traced = replace(self, table=records, rows=rows, labels=labels, distances=distances)
+        return replace(
+            traced,
+            points=points if self.points is None else self.points[points],
+            outliers=self.outliers and self.outliers.traced_to(records),
+            reasons=None if self.reasons is None else self.reasons[points],
+        )
 
     def added(self) -> dict[str, np.ndarray]:
         """The new columns, NaN or "" in a row that was left out. A name that the table has already gets a "(2)"."""
         clusters, distances = np.full((2, self.table.n_rows), np.nan)
         clusters[self.rows], distances[self.rows] = self.labels + 1, self.distances
+        if self.outliers:
+            distances[self.outliers.rows] = self.outliers.distances
         distances[np.isinf(distances)] = np.nan  # a row of weight 0 may have no route
         columns: dict[str, np.ndarray] = {"cluster": clusters, "distance": distances}
         if self.in_miles:
@@ -81,12 +107,26 @@ class LabelledRows:
             columns["cluster_name"] = np.array(["", *self.names], dtype=object)[numbers]
         if self.sites:
             columns["site"] = np.array(["", *self.sites], dtype=object)[numbers]
+        if self.outliers:
+            columns |= self._outlier_columns(self.outliers)
         if self.doubtful is not None:
             columns["moves_in_a_rival"] = np.full(self.table.n_rows, "", dtype=object)
-            doubtful = self.doubtful if self.points is None else self.doubtful[self.points]
+            doubtful = (
+                self.doubtful if self.points is None else self.doubtful[self.points[self.points < len(self.doubtful)]]
+            )
             columns["moves_in_a_rival"][self.rows[: len(doubtful)]] = np.where(doubtful, "yes", "no")
         titles = unique_names([*self.table.columns, *columns])[-len(columns) :]
         return dict(zip(titles, columns.values(), strict=True))
+
+    def _outlier_columns(self, outliers: "LabelledRows") -> dict[str, np.ndarray]:
+        marks, reasons = np.full((2, self.table.n_rows), "", dtype=object)
+        marks[self.rows], marks[outliers.rows] = "no", "yes"
+        nearest = np.full(self.table.n_rows, np.nan)
+        nearest[outliers.rows] = np.where(np.isfinite(outliers.distances), outliers.labels + 1, np.nan)
+        if outliers.reasons is None:
+            return {"outlier": marks, "nearest_cluster": nearest}
+        reasons[outliers.rows] = outliers.reasons
+        return {"outlier": marks, "nearest_cluster": nearest, "unusual": reasons}
 
     def csv(self) -> Iterator[bytes]:
         from explorer_core.export.csv_file import csv_pieces
@@ -112,7 +152,7 @@ class LabelledRows:
 
 
 def fits_excel(table: Table) -> bool:
-    return table.n_rows < 1_048_576 and len(table.columns) + 6 <= 16_384
+    return table.n_rows < 1_048_576 and len(table.columns) + 9 <= 16_384
 
 
 def check_fits_excel(table: Table) -> None:

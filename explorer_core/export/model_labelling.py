@@ -47,7 +47,9 @@ class Assigned:
     @property
     def sentence(self) -> str:
         table, rows = self.labelled.table, self.labelled.rows
-        return f"Labelled {len(rows):,} of {phrases.count(table.n_rows, 'row')} of {quoted(table.name)}."
+        count = len(self.labelled.outliers.rows) if self.labelled.outliers else 0
+        aside = f" {phrases.count(count, 'more is', 'more are')} set aside, far from every site." * bool(count)
+        return f"Labelled {len(rows):,} of {phrases.count(table.n_rows, 'row')} of {quoted(table.name)}.{aside}"
 
 
 def assign_file(
@@ -105,6 +107,7 @@ def assign(model: Model, table: Table, distances: File | None = None, names: dic
     transform, renamed = matched(model.transform.renamed(names or {}), table, "The model")
     renamed |= names or {}
     notes = [f"Took {listed([*renamed.values()])} for the model's {listed([*renamed])}."] if renamed else []
+    notes += filter(None, [model.where_note])
     check_size(table.n_rows, len(transform.features))
     values = transform.extract(table, any_spelling=True)
     notes += _restore_lost_signs(model, table, transform, values)
@@ -219,7 +222,9 @@ def _labelled(model: Model, table: Table, rows: Ints, X: Array) -> LabelledRows:
     weights = amounts(table, borders.weight, rows, "weight") if borders and borders.weight else None
     demand = amounts(table, borders.demand, rows, "demand") if borders and borders.demand else None
     solution = model.predictor.assign(model.predictor.problem(X), weights, demand)
-    return LabelledRows(table, rows, solution.labels, np.sqrt(solution.squared), model.names, model.site_names)
+    labelled = LabelledRows(table, rows, solution.labels, np.sqrt(solution.squared), model.names, model.site_names)
+    reach = model.outlier_distance
+    return labelled if reach is None else labelled.setting_aside(np.flatnonzero(labelled.distances > reach))
 
 
 def _sheet(attempt: Assigned) -> str | None:

@@ -178,6 +178,9 @@ class Model:
     version: int = VERSION
     word_parts: WordParts | None = field(default=None, kw_only=True)
     sentence_model: SentenceModel | None = field(default=None, kw_only=True)
+    # A row farther than this from every site is an outlier.
+    outlier_distance: Annotated[float, msgspec.Meta(ge=0, le=_LARGEST)] | None = field(default=None, kw_only=True)
+    where: tuple[str, ...] = field(default=(), kw_only=True)  # the rules that chose its rows, and do not bind new ones
     places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
     sites_are: str = ""  # the user's word for them
@@ -224,6 +227,8 @@ class Model:
             HeldRows.of(result),
             word_parts=encoder if isinstance(encoder, WordParts) else None,
             sentence_model=encoder if isinstance(encoder, SentenceModel) else None,
+            outlier_distance=result.outlier_distance,
+            where=dataset.preparation.where,
             places_partial_rows=dataset.preparation.missing == "nearest" and dataset.metric.is_plain,
             derivation={
                 name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
@@ -264,6 +269,16 @@ class Model:
     @property
     def rule(self) -> str:
         """A sentence for the user on how new rows are labelled."""
+        aside = " A row farther from every site than any that was kept is set aside as an outlier."
+        return self._nearest_rule + aside * (self.outlier_distance is not None)
+
+    @property
+    def where_note(self) -> str:
+        """A sentence on the rules for rows that the model was made with, or ""."""
+        return _where_note(self.where) if self.where else ""
+
+    @property
+    def _nearest_rule(self) -> str:
         if self.held:
             rows = phrases.count(len(self.held.rows), "row")
             unlimited = " The limits on size are not imposed again." if self.limits else ""
@@ -330,6 +345,10 @@ def model_json(dataset: Dataset, result: Clustering, names: Sequence[str] | None
     return content
 
 
+def _where_note(where: Sequence[str]) -> str:
+    return f"The model was made from the rows with {phrases.listed(where)}. It labels any other row all the same."
+
+
 def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
     """Say what the model's file holds of single rows, and how many of the rows it would label otherwise."""
     notes = []
@@ -345,6 +364,12 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
     if dataset.preparation.missing == "nearest" and dataset.filled is not None and len(dataset.filled):
         fate = "places a row with gaps by the values it has" if dataset.metric.is_plain else "skips a row with gaps"
         notes.append(f"The model holds no rows to fill gaps from. It {fate}, so its labels may differ for such rows.")
+    if where := dataset.preparation.where:
+        notes.append(_where_note(where))
+    if (reach := result.outlier_distance) is not None:
+        notes.append("The model sets aside any new row that is farther from every site than all that were kept.")
+        if nearer := int(np.count_nonzero(result.distances[result.outlier_rows] <= reach)):
+            notes.append(f"So it would give a cluster to {phrases.count(nearer, 'row')} of those set aside here.")
     if dataset.preparation.per:
         notes.append("Frequency and spend grow with a log's period, so give the model logs about as long as this one.")
     if dataset.preparation.text:

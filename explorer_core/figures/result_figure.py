@@ -51,7 +51,7 @@ def result_figure(display: PlaceDisplay, clustering: Clustering, names: Sequence
         return curve_chart(CurveGroups.of(display.dataset, clustering.labels, clustering.k), names, _HEIGHT)
     dataset, layout = display.dataset, usual_layout(display)
     fig = labelled_figure(layout, clustering, names, dataset.metric.preparation)
-    clusters = [short(name) for name in numbered(names)]
+    clusters = [*map(short, numbered(names)), "Set aside"]  # the last is for the label −1
     rows = zip(dataset.row_names(layout.rows), clustering.labels[layout.rows], strict=True)
     hovers = [f"{short(row)}<br>{clusters[j]}" for row, j in rows]
     fig.data[len(layout.outlines)].update(hovertext=hovers, hoverinfo="text")  # the dots, which follow the map
@@ -63,6 +63,8 @@ def labelled_figure(layout: Layout, clustering: Clustering, names: Sequence[str]
     fig = step_figure(layout, clustering.problem, clustering.steps[-1], _HEIGHT)
     for j, name in enumerate(numbered(names) if clustering.k <= _MOST_IN_LEGEND else []):
         fig.add_scatter(x=[None], y=[None], mode="markers", marker={"color": colour(j), "size": 10}, name=short(name))
+    if len(clustering.outlier_rows):
+        fig.add_scatter(x=[None], y=[None], mode="markers", marker={"color": MUTED, "symbol": "x"}, name="Set aside")
     for axis, title in zip((fig.layout.xaxis, fig.layout.yaxis), layout.axes, strict=True):
         axis.update(visible=bool(title), showgrid=False, showline=True, linecolor=MUTED, constrain="domain")
         axis.update(title={"text": short(title, 70), "font_size": 14, "standoff": 6})

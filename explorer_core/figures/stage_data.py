@@ -136,6 +136,7 @@ def run(result: Clustering, shown: Space, wording: Wording | None = None) -> dic
         "pinnable": problem.metric.keeps_columns,
         "objective": objective(problem),
         "trip": trips and _trip(problem, trips),
+        "outliers": _outliers(result, shown.rows) if problem.outliers else None,
         "moves": None if problem.limits is None else _moves(result, shown.rows),
         "offsets": None if problem.limits is None else _offsets(result),
         "sites": np.vstack([shown.coordinates.to_stage(step.sites) for step in result.steps]),
@@ -158,7 +159,7 @@ def cells_agree(result: Clustering, shown: Space) -> bool:
     in_plane[:, 2:] = 0
     squared = cdist(in_plane, shown.coordinates.to_stage(result.solution.sites), "sqeuclidean")
     cells = (result.problem.objective.terms(squared) + shifts).argmin(axis=1)
-    return bool(np.mean(cells != result.labels[shown.rows[judged]]) <= _MOST_STRAYS)
+    return bool(np.mean(cells != result.nearest_labels[shown.rows[judged]]) <= _MOST_STRAYS)
 
 
 def objective(problem: Problem) -> dict[str, Any]:
@@ -243,6 +244,24 @@ def _are_the_rows(dataset: Dataset) -> bool:
 def _trip(problem: Problem, trips: DepotWording) -> dict[str, Any]:
     name = trip_name(problem).capitalize()
     return {"name": name, "unit": trips.unit, "factor": trips.display.per_distance, "per": shared_among(problem)}
+
+
+def _outliers(result: Clustering, rows: Ints) -> dict[str, Any]:
+    """Return the room for outliers among the shown rows, and for some steps which of them are.
+
+    The browser finds the dearest rows itself. It cannot solve a knapsack, nor see past a sample.
+    """
+    problem = result.problem
+    budget = problem.outlier_budget
+    part = len(rows) / len(problem.X) if budget.sizes is None else budget.sizes[rows].sum() / problem.total_weight
+    known = {len(result.steps) - 1: result.labels[rows]}
+    if budget.sizes is not None and len(rows) == len(problem.X):
+        known |= {s: step.labels_of(problem, rows) for s, step in enumerate(result.steps[:-1])}
+    return {
+        "room": round(budget.total * part) if budget.sizes is None else budget.total * part,
+        "byWeight": budget.sizes is not None,
+        "known": {s: np.flatnonzero(labels < 0) for s, labels in known.items()},
+    }
 
 
 def _moves(result: Clustering, rows: Ints) -> Ints:

@@ -17,7 +17,7 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.fit import fitting
-from explorer_core.spec import SCALES
+from explorer_core.spec import SCALES, ProblemOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,14 +124,15 @@ def plain_points(dataset: Dataset) -> PlainPoints:
     return PlainPoints(xy, ("km east", "km north"), lambda points: points)
 
 
-def left_out(dataset: Dataset, limited: bool, pinned: bool) -> str:
+def left_out(dataset: Dataset, options: ProblemOptions) -> str:
     """Say what a lesson's plain problem lacks of the user's own, or return "" if they are the same."""
     parts = {
         "the weights": dataset.weights is not None,
         dataset.metric.beyond_plain: True,
         "the candidates": dataset.candidates and dataset.distances is None,
-        "the existing sites": dataset.fixed or pinned,
-        "the limits on size": limited or dataset.has_capacities,
+        "the existing sites": dataset.fixed or options.pins,
+        "the limits on size": options.limits_sizes or dataset.has_capacities,
+        "the setting aside of outliers": options.outliers,
     }
     if not (lacking := [words for words, there in parts.items() if words and there]):
         return ""

@@ -22,6 +22,7 @@ class Scene:
 
 
 _OUTLIER = built_in("outliers", GeneratorOptions(n=24, groups=2, separation=8.0, seed=3), k=2)
+_WILD = built_in("outliers", GeneratorOptions(n=45, groups=3, separation=5.0, seed=3), k=3)
 _MOONS = built_in("moons", GeneratorOptions(n=300, separation=10.0), k=2)
 
 # None has the settings that its data opens with, or choosing that data would start the scene.
@@ -41,6 +42,12 @@ SCENES = (
         "Outlier: median",
         "The same points with the median: its site stays in the middle of the group.",
         _OUTLIER.changed(objective="median"),
+    ),
+    Scene("Wild row", "One wild row captures a site for itself, and two real groups must share another.", _WILD),
+    Scene(
+        "Wild row: set aside",
+        "Let one row stay in no cluster: the wild row becomes a grey cross, and each group gets its own site.",
+        _WILD.changed(outliers=1.0),
     ),
     Scene(
         "Unscaled",

@@ -13,6 +13,7 @@ from explorer_core.options import Choice, Option, options_of
 from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.spec import DRAWING, FILE, STARTS, GeneratorOptions
 from explorer_core.ui import session
+from explorer_core.ui.cluster import outlier_controls
 from explorer_core.ui.data import depot_controls, read_controls
 from explorer_core.ui.file_source import file_picker
 from explorer_core.ui.widgets import page
@@ -62,7 +63,8 @@ def problem_controls() -> None:
     fold = st.expander("Sizes, sites and solver", key="fold", on_change="rerun")
     with fold:
         _fold(bool(fold.open))
-    if summary := depot_controls.summary():
+    aside = f" Up to {written} set aside." if (written := outlier_controls.written()) else ""
+    if summary := (depot_controls.summary() + aside).strip():
         page.caption(summary)
 
 
@@ -87,6 +89,8 @@ def _fold(is_open: bool) -> None:
     ):
         with tab:
             draw(dataset)
+    with sizes:
+        outlier_controls.number_box()
 
 
 _SEGMENTS: dict[str, Any] = {"required": True, "width": "stretch"}

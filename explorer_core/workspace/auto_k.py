@@ -31,7 +31,14 @@ def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Wo
             yield from advising_sites(lambda k: problem_of(dataset, replace(options, k=k)), ks, spec.search.seed, each)
         )
     k = 2 if dataset.metric.keeps_columns else 1  # every k is tried, and 1 needs no spectral embedding
-    problem = make_problem(dataset.X, k, options.objective, distance=dataset.distance, sample_weight=dataset.weights)
+    problem = make_problem(
+        dataset.X,
+        k,
+        options.objective,
+        distance=dataset.distance,
+        sample_weight=dataset.weights,
+        outliers=options.outliers,
+    )
     for scan in scanning_k(problem):
         if scan.advice:
             return scan.advice

@@ -8,13 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from explorer_core import phrases
 from explorer_core.data import preparation_edits
 from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.distances import possible_set_ups
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
+from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.fit import fitting
 from explorer_core.spec import Preparation, ProblemOptions, Spec
@@ -62,7 +65,7 @@ def set_up_offers(dataset: Dataset) -> list[Offer]:
 
 def all_offers(dataset: Dataset) -> list[Offer]:
     """Return the offers that need no clustering, in the order in which to take them."""
-    oddities = dataset.oddities.items()
+    oddities = [(name, odd) for name, odd in dataset.oddities.items() if odd.remedy]
     remedies = [Offer(f"remedy_{name}", odd.doubt, odd.remedy, odd.changes, odd.urgent) for name, odd in oddities]
     return [*set_up_offers(dataset), *remedies]
 
@@ -71,6 +74,30 @@ def shape_offer(k: int) -> Offer:
     """Return the offer for a clustering that cuts through k connected groups."""
     finding = f"Straight borders cut through groups that hang together. By connection there are {k}."
     return Offer("use_shape", finding, "Cluster by connection", {"distance": "shape", "k": k})
+
+
+def offering_outliers(display: PlaceDisplay, result: Clustering, seed: int = 0) -> Work[Offer | None]:
+    """Return the offer to set some rows aside, if far ones hold or drag a site of this clustering."""
+    from explorer_core.analysis.outlier_advice import advising_outliers  # slow to import
+
+    if not (advice := (yield from advising_outliers(result, seed))):
+        return None
+    dataset, count, weights = display.dataset, len(advice.rows), result.problem.weights
+    are_places = dataset.kind.picture == "places"
+    noun = "place" if are_places else dataset.kind.noun
+    site = display.site if are_places else phrases.Noun.of("cluster" if advice.captured else "site")
+    rows = phrases.count(count, f"{'far' if are_places else 'extreme'} {noun}")
+    if display.weight_name:
+        rows += f" ({phrases.share(weights[advice.rows].sum() / weights.sum())} of {quoted(display.weight_name)})"
+    s, them = ("s", "it") if count == 1 else ("", "them")
+    harm = f"take{s} up {site.count(advice.captured)}" if advice.captured else f"drag{s} the {site.many} away"
+    gain = f"the others lie {phrases.share(1 - advice.after / advice.before)} nearer their sites"
+    if are_places:
+        before, after = (phrases.number(trip * display.per_distance, 3) for trip in (advice.before, advice.after))
+        trip = "longest" if result.problem.objective.combine == "max" else "average"
+        gain = f"the others' {trip} trip falls from {before} to {after} {display.unit}".rstrip()
+    finding = f"{rows} {harm}. With {them} set aside, {gain}."
+    return Offer("set_aside", finding, f"Set {phrases.count(count, noun)} aside", {"outliers": advice.outliers})
 
 
 def changes_of(offer: Offer, spec: Spec) -> dict[str, Any]:
@@ -83,7 +110,7 @@ def changes_of(offer: Offer, spec: Spec) -> dict[str, Any]:
 def taking_offers(work: Workspace, dataset: Dataset, given: Collection[str], keeps_k: bool = False) -> Work[Taken]:
     """Take each offer in turn, and those that come up on the way, unless it overrules the fields that are `given`.
 
-    The last is that of shapes, which is judged by a clustering: with the work's k if that is given or it `keeps_k`,
+    A clustering judges the last, of outliers or of shapes: with the work's k if that is given or it `keeps_k`,
     and else with the advised one.
     """
     from explorer_core.analysis.curved_groups import counting_cut_groups  # these are slow to import
@@ -98,13 +125,17 @@ def taking_offers(work: Workspace, dataset: Dataset, given: Collection[str], kee
             break
         taken = more
     spec, dataset = taken.work.spec, taken.dataset
-    if "distance" in given or not dataset.metric.is_plain or has_sites_or_limits(dataset, spec.problem):
+    may_bend = "distance" not in given and dataset.metric.is_plain and not has_sites_or_limits(dataset, spec.problem)
+    may_trim = "outliers" not in given and not (spec.problem.limits_sizes or dataset.has_capacities)
+    if spec.problem.outliers or not (may_bend or may_trim):
         return taken
     if not ("k" in given or keeps_k):
         spec = spec.changed(k=(yield from advising_k(dataset, spec)).k)
     problem = problem_of(dataset, spec.changed(k=dataset.most_sites(spec.k)).problem)
     result = yield from run_yielding(None, fitting(problem, spec.search.seed, spec.search.init))
-    k = yield from counting_cut_groups(result)
+    if may_trim and (offer := (yield from offering_outliers(taken.work.display(dataset), result, spec.search.seed))):
+        return Taken(taken.work.changed(**offer.changes), dataset, (*taken.offers, offer))
+    k = (yield from counting_cut_groups(result)) if may_bend else None
     return (k and _after(taken, shape_offer(k), given)) or taken
 
 

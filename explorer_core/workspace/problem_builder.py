@@ -92,6 +92,7 @@ def _stated(dataset: Dataset, options: ProblemOptions, limited: bool) -> Problem
         min_size=least,
         max_size=_capacities(dataset, candidates, fixed, most) if is_limited else None,
         demand=dataset.demand if limited else None,
+        outliers=options.outliers,
     )
 
 

@@ -18,12 +18,13 @@ class CurveWording(Wording):
     def headline(self, result: Clustering) -> str:
         if not (result.problem.metric.ignores_length and result.problem.objective == MEANS):
             return super().headline(result)
-        groups = phrases.count(result.k, "group explains", "groups explain")
-        return f"{groups} {phrases.share(explained(result))} of the variation in the form of the {self._points}."
+        groups, points = phrases.count(result.k, "group explains", "groups explain"), self._points_in(result)
+        return f"{groups} {phrases.share(explained(result))} of the variation in the form of the {points}."
 
     def description(self, profiles: "Profiles") -> tuple[str, str]:
         curves, groups = phrases.count(len(profiles.result.X), "curve"), phrases.count(profiles.result.k, "cluster")
-        return f"{curves} in {groups}{grouped_by(profiles.data.distance)}.", profiles.method
+        aside = f" {profiles.outliers.sentence}" if profiles.outliers else ""
+        return f"{curves} in {groups}{grouped_by(profiles.data.distance)}.{aside}", profiles.method
 
     @property
     def _points(self) -> str:

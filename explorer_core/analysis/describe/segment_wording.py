@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip
+from explorer_core.data.inliers import inliers_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import MEANS
@@ -56,7 +57,7 @@ class Wording:
 
     def headline(self, result: Clustering) -> str:
         """Say how well a result fits, as in "3 groups explain 88% of the variation in the 150 points of Iris."."""
-        return outcome(result, self._points, self.unit)
+        return outcome(result, self._points_in(result), self.unit)
 
     def description(self, profiles: "Profiles") -> tuple[str, str]:
         """Return the headline and the caption above a result's profiles."""
@@ -78,6 +79,11 @@ class Wording:
             *([metric.measured] if metric.space else []),
         ]
         return f"{result.problem.title} on {', '.join(facts)}, at a cost of {phrases.number(result.cost)}."
+
+    def _points_in(self, result: Clustering) -> str:
+        """Name the points that are in a cluster, as in "150 points of Iris (less 3 set aside)"."""
+        aside = len(result.outlier_rows)
+        return f"{self._points} (less {aside:,} set aside)" if aside else self._points
 
     def default_names(self, result: Clustering) -> list[str]:
         """Return what the clusters are called until the user names them."""
@@ -115,7 +121,11 @@ def plain_distance(result: Clustering) -> float:
 
 
 def explained(result: Clustering) -> float:
-    """Return the between-cluster share of the weighted sum of squares, which depends on the labels alone."""
+    """Return the between-cluster share of the weighted sum of squares, which depends on the labels alone.
+
+    Outliers count in neither sum.
+    """
+    result = inliers_of(result)
     weights = result.problem.weights
     centred = result.problem.X - weights @ result.problem.X / weights.sum()
     total = weights @ np.einsum("ij,ij->i", centred, centred)

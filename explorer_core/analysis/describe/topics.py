@@ -60,7 +60,7 @@ def key_phrases(data: Dataset, result: Clustering, column: str) -> list[list[Key
     fillers = ENGLISH_STOP_WORDS | {word for word, n in everywhere.items() if n > max(2, 0.75 * result.k)}
     found = []
     for j, own in enumerate(shares):
-        others = np.where(np.arange(result.k) == j, 0, result.sizes) / max(1, len(result.labels) - result.sizes[j])
+        others = np.where(np.arange(result.k) == j, 0, result.sizes) / max(1, result.sizes.sum() - result.sizes[j])
         fit = [phrase for phrase in repeated[j] if not any(_is_filler(end, fillers) for end in _ends(phrase))]
         elsewhere = others @ np.array([[each.get(phrase, 0.0) for phrase in fit] for each in shares])
         found.append(_most_telling(list(map(KeyPhrase, fit, map(own.__getitem__, fit), elsewhere.tolist()))))
@@ -82,6 +82,8 @@ class TopicWording(Wording):
 
     def headline(self, result: Clustering) -> str:
         texts = f"{phrases.count(len(result.labels), 'text')} of {self.display.dataset.table.name}"
+        if aside := len(result.outlier_rows):
+            texts += f" (less {aside:,} set aside)"
         if result.k == 1:
             return f"One topic holds the {texts}."
         sizes = result.sizes
@@ -89,7 +91,8 @@ class TopicWording(Wording):
         return f"The {texts} fall into {result.k} topics of {span}."
 
     def description(self, profiles: "Profiles") -> tuple[str, str]:
-        return self.headline(profiles.result), self.source(profiles.result)
+        result = (profiles.outliers or profiles).result
+        return self.headline(result), self.source(result)
 
     def source(self, result: Clustering) -> str:
         data = self.display.dataset

@@ -15,7 +15,8 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import Solution
+from explorer_core.problem.solution import Solution, cluster_totals
+from explorer_core.problem.trimming import OUTLIER
 from explorer_core.runtime.resumable import Meter, Work
 from explorer_core.solvers import work_units
 from explorer_core.solvers.lloyd import moved_sites
@@ -50,7 +51,7 @@ class Rival:
 def rival_of(result: Clustering, other: Solution) -> Rival:
     problem = result.problem
     overlap = _overlap(problem, result.labels, other.labels)
-    moved = linear_sum_assignment(overlap, maximize=True)[1][result.labels] != other.labels
+    moved = np.append(linear_sum_assignment(overlap, maximize=True)[1], OUTLIER)[result.labels] != other.labels
     fixed = problem.fixed_count
     order = np.r_[:fixed, fixed + linear_sum_assignment(overlap[fixed:, fixed:], maximize=True)[1]]
     agreement = float(problem.weights[~moved].sum() / problem.weights.sum())
@@ -102,7 +103,7 @@ class _Search:
     def swap(self) -> Work[Solution]:
         """Move one new site of the present rival to a costly row, or to a place near one."""
         sample = self.sample
-        row = draw(sample.terms(self.present.squared), 1, self.rng)
+        row = draw(sample.seeding_odds(self.present.squared), 1, self.rng)
         sites = self.present.sites.copy()
         moving = self.rng.integers(sample.fixed_count, sample.k)
         sites[moving] = sample.metric.site_at(sample.X[row[0]])
@@ -139,11 +140,16 @@ class _Search:
             elsewhere = np.where(giving[own], squared, np.inf)
             with np.errstate(invalid="ignore"):  # a row of weight 0 may have no route at all
                 losses = elsewhere.min(axis=1) - squared[rows, own]
-            able = np.flatnonzero(np.isfinite(losses))
+            able = np.flatnonzero(np.isfinite(losses) & (own != OUTLIER))
             going = able[losses[able].argsort()[: int(share * len(able))]]
             labels = own.copy()
             labels[going] = elsewhere[going].argmin(axis=1)
-            pushed = replace(self.present, sites=sites, labels=labels, squared=squared[rows, labels])
+            pushed = replace(
+                self.present,
+                sites=sites,
+                labels=labels,
+                squared=np.where(own < 0, squared.min(axis=1), squared[rows, labels]),
+            )
             sites = yield from moved_sites(sample, pushed, np.arange(sample.k), Meter())
         return (yield from sample.assigning(sites))
 
@@ -157,13 +163,14 @@ class _Search:
             found = yield from problem.assigning(found.sites)
         if found.cost > self.highest_cost:
             found = yield from _lloyd(problem, found, until=self.highest_cost)
-        if found.cost > self.highest_cost or not np.bincount(found.labels, problem.weights, problem.k).all():
+        if found.cost > self.highest_cost or not cluster_totals(found.labels, problem.k, problem.weights).all():
             return None
         return rival_of(self.result, found)
 
     def _agreement(self, other: Solution) -> float:
         overlap = _overlap(self.sample, self.ours.labels, other.labels)
-        return float(overlap[linear_sum_assignment(overlap, maximize=True)].sum())
+        both_aside = self.sample.weights[(self.ours.labels == OUTLIER) & (other.labels == OUTLIER)].sum()
+        return float(overlap[linear_sum_assignment(overlap, maximize=True)].sum() + both_aside)
 
 
 def _sample(result: Clustering, rng: np.random.Generator) -> Problem:
@@ -191,5 +198,6 @@ def _lloyd(problem: Problem, start: Array | Solution, until: float = -np.inf) ->
 
 def _overlap(problem: Problem, ours: Ints, theirs: Ints) -> Array:
     """The weight (k, k) that each of our clusters shares with each of theirs."""
-    k = problem.k
-    return np.bincount(ours * k + theirs, problem.weights, k * k).reshape(k, k).astype(float)
+    size = problem.k + 1  # the outliers, at −1, come first
+    pairs = (ours + 1) * size + theirs + 1
+    return np.bincount(pairs, problem.weights, size * size).reshape(size, size)[1:, 1:].astype(float)

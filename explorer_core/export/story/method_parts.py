@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from explorer_core import phrases
 from explorer_core.analysis import silhouette
 from explorer_core.analysis.choose_k.k_scan import KScan
@@ -68,7 +70,7 @@ def evidence(findings: Findings, segments: Description) -> Iterator[Part]:
         header = ["", *map(phrases.label, data.names[:_MOST_SITE_COLUMNS])]
         lines = [[findings.clusters[j], *(Cell(phrases.number(x)) for x in site)] for j, site in enumerate(sites)]
         yield Part("The sites", grids=[TextTable.of(header, lines)])
-    if result.problem.uses_only("sample_weight") and not result.problem.embedding:
+    if result.problem.uses_only("sample_weight", "outliers") and not result.problem.embedding:
         yield Part(
             "How the sites were found",
             figures={"": in_units(animate(result, findings.names, data.names), data)},
@@ -123,7 +125,7 @@ def _why_this_k(findings: Findings, segments: Description, survey: KScan) -> Par
 
 def _examples(findings: Findings, segments: Description) -> Part:
     data, examples, silhouettes = findings.data, segments.examples, segments.silhouettes
-    values = silhouettes.values if silhouettes and silhouettes.exact else None
+    values = silhouettes.values_at(np.arange(len(data.rows))) if silhouettes and silhouettes.exact else None
 
     def named(positions: Ints, rivals: bool = False) -> str:
         lines = []

@@ -30,6 +30,9 @@ def legend(result: Clustering) -> None:
         names = ["" if name == f"Cluster {j + 1}" else name for j, name in enumerate(names)]
     with st.container(key="long-legend" if long else "legend"):
         page.figures(list(zip(names, _sizes(with_placed(session.dataset(), result)[1]), strict=True)), clusters=True)
+        if len(aside := result.outlier_rows):
+            amount = _amount(result.problem.weights[aside].sum())
+            page.figures([("✕ Set aside", f"{len(aside):,}" if result.problem.sample_weight is None else amount)])
     if unmatched := current.unmatched_names(result):
         page.caption(unmatched)
 

@@ -129,7 +129,8 @@ def _oddities(dataset: Dataset) -> None:
         points, features = dataset.inspection.extreme[:_ROWS].T
         far = {"Column": [dataset.names[j] for j in features], "Value": dataset.values[points, features]}
         st.dataframe(_identities(dataset, dataset.rows[points]) | far, hide_index=True, key="extreme")
-        page.caption(f"Each is over {EXTREME} interquartile ranges from the median. k-median minds such rows least.")
+        offer = "If they hold or drag a site, the Cluster page offers to set them aside."
+        page.caption(f"Each is over {EXTREME} interquartile ranges from the median. {offer}")
     preparation = dataset.preparation
     if codes := dict.fromkeys(
         [*preparation.missing_codes, *(code for _, code in codes_by_column(preparation, dataset.table))]

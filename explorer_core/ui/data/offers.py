@@ -91,7 +91,8 @@ def found_codes(dataset: Dataset) -> None:
 
 
 def remedy(oddity: Oddity, key: str) -> None:
-    st.button(oddity.remedy, key=key, on_click=_apply, args=(oddity,))
+    if oddity.remedy:
+        st.button(oddity.remedy, key=key, on_click=_apply, args=(oddity,))
 
 
 def undo(dataset: Dataset) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.data.inliers import inliers_of
 from explorer_core.figures import heatmaps
 from explorer_core.figures.scatter import graph_figure, scatter
 from explorer_core.lessons.block_matrices import GraphMatrices, graph_matrices
@@ -25,11 +26,14 @@ def show() -> None:
     result = current.clustering()
     key = current.key_of(result)
     story = live.result(
-        "graph story", key, lambda: graph_matrices(result, sdp_job.MOST_POINTS), "Linking the neighbours"
+        "graph story", key, lambda: graph_matrices(inliers_of(result), sdp_job.MOST_POINTS), "Linking the neighbours"
     )
     blocks = phrases.count(result.k, "block")
     page.headline(f"With a graph's matrix in place of XXᵀ, {phrases.share(story.within)} of it lies in {blocks}.")
-    left_out = "Each distinct row counts once here, with no limits on size." if result.problem.extras else ""
+    left_out = (
+        "" if result.problem.uses_only("outliers") else "Each distinct row counts once here, with no limits on size."
+    )
+    left_out += " The rows set aside are not shown." * bool(len(result.outlier_rows))
     back = "For NMF and the cuts, choose straight-line distance."
     page.caption(" ".join(filter(None, [*story.notes, *scaling_notes(session.dataset()), left_out, back])))
     first, second, third = st.columns(3)

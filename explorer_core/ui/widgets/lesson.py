@@ -47,7 +47,7 @@ def clustering(objective: str | None = None) -> Clustering:
     """Return the current clustering, or that of the plain points if the problem has more than a lesson shows."""
     points = plain()
     now = session.spec()
-    if not left_out(session.dataset(), now.problem.limits_sizes, bool(now.problem.pins)):
+    if not left_out(session.dataset(), now.problem):
         return current.clustering(objective)
     name, on_rows = (objective, False) if objective else now.problem.resolved
     problem = Problem(points.X, now.k, OBJECTIVES[name], on_rows)
@@ -56,8 +56,7 @@ def clustering(objective: str | None = None) -> Clustering:
 
 
 def say_what_is_left_out() -> None:
-    problem = session.spec().problem
-    sentence = left_out(session.dataset(), problem.limits_sizes, bool(problem.pins))
+    sentence = left_out(session.dataset(), session.spec().problem)
     if sentence and session.dataset().names:
         page.notice(sentence)
 
