@@ -126,7 +126,9 @@ def test_extreme_rows_are_named_farthest_first_and_kept():
     values = NOISE.copy()
     values[7, 0], values[20, 1], values[0, 0] = 12, -40, np.nan
     data = prepared(csv(a=values[:, 0], b=values[:, 1]))
-    assert "2 extreme rows, kept, may pull a site away: rows 21 and 8. The first has -40 in “b”." in said(data)
+    assert "2 extreme rows may pull a site away, unless set aside: rows 21 and 8. The first has -40 in “b”." in said(
+        data
+    )
 
 
 def test_a_long_tail_is_pointed_out_until_it_has_a_log():

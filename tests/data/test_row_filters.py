@@ -115,6 +115,14 @@ def test_in_a_log_a_rule_is_about_customers_or_else_lines(tmp_path):
     assert f"Left out by the rule “status=paid”: {LOG.count('void')} lines." in result.notes
 
 
+def test_a_model_names_the_rules_and_labels_every_row(table, tmp_path, capsys):
+    solve(table, 2, columns=["x"], where="x>2").save(model := tmp_path / "model.json")
+    assert main(["assign", str(model), str(table), "--labels", str(tmp_path / "out.csv")]) == 0
+    said = capsys.readouterr().out
+    assert "Labelled 6 of 6 rows" in said
+    assert "made from the rows with “x>2”" in said
+
+
 def test_the_data_page_takes_refuses_and_drops_a_rule():
     app = open_app("data")
     checked(control(app, "where-0").set_value("species=rose").run())

@@ -58,6 +58,14 @@ def test_the_outlier_drags_the_mean_and_not_the_median():
     assert share_nearer_the_middle_than_the_site("Outlier: median") <= 0.1
 
 
+def test_the_wild_row_captures_a_site_until_it_is_set_aside():
+    captured = played("Wild row")[1]
+    assert captured.sizes[captured.labels[-1]] == 1
+    _, result, crossed = played("Wild row: set aside")
+    assert result.outlier_rows.tolist() == [len(result.X) - 1]
+    assert matched(crossed) > 0.95
+
+
 def test_scaling_finds_the_cultivars():
     data, _, crossed = played("Unscaled")
     assert data.shares["proline"] > 0.99
