@@ -6,11 +6,12 @@ sites lie in the box around the points. A tree cuts that into smaller boxes, in 
 A point's *gain* at a site is λ less its cost there, so a reduced cost is minus the sum of the positive gains.
 
 A multiplier is for one unit of weight. With fixed sites none is above the cost at the nearest of those, and k counts
-the new sites only. On the globe the boxes cover the sphere: see sphere.py.
+the new sites only. On the globe the boxes cover the sphere: see sphere.py. With an opening cost, `priced_value` takes
+the least over all the counts allowed.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +58,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
                 allowance.spend(len(path) * (3e3 + 3 * len(lowest)))
                 require(np.isfinite(lowest).all(), "its numbers are too large")
                 reduced = min(reduced, lowest.min())
-        reached = value(aggregates, power, multipliers, reduced, problem.k - problem.fixed_count)
+        reached = priced_value(problem, aggregates, multipliers, reduced)
         require(np.isfinite(reached), "its numbers are too large")
         least = min(least, reached)
     return least
@@ -99,6 +100,26 @@ def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: flo
     total = float(aggregates.counts @ multipliers)
     margin = (k + 1) * (aggregates.terms + 64) * EPS * (total - reduced)
     return aggregates.in_data(total + k * reduced - margin, power)
+
+
+def priced_value(problem: Problem, aggregates: Aggregates, multipliers: Array, reduced: float) -> float:
+    """Return `value` for the problem's count of new sites or, with an opening cost, a bound for every count allowed.
+
+    The transport with c new sites is at least 0, and at least a line that falls by the greatest gain for each. If that
+    gain is above the opening cost, the total is least where the line reaches 0 (Farley's bound).
+    """
+    power = problem.objective.power
+    least, most = problem.new_site_counts
+    if problem.opening_cost is None:
+        return value(aggregates, power, multipliers, reduced, least)
+    total = float(aggregates.counts @ multipliers)
+    margin = (aggregates.terms + 64) * EPS * (total - reduced)  # for Σλ and for each site, as in `value`
+    height, gain = total + aggregates.scatter - margin, margin - reduced
+    cost = problem.least_opening_cost
+    count = least if gain <= cost else float(np.clip(height / gain, least, most))
+    lowest = max(height - count * gain * (1 + 4 * EPS), 0) + count * cost * (1 - 4 * EPS)
+    # What moving and shrinking the points takes off the transport, it takes off the total too, and no less.
+    return replace(aggregates, scatter=0.0, stretch=max(aggregates.stretch, 1.0)).in_data(lowest, power)
 
 
 def halves(boxes: Array) -> Array:

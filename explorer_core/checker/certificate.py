@@ -46,6 +46,8 @@ class Certificate:
     labels: Ints | None = None
     agreement: AgreementClaim | None = None
     radius: float | None = None
+    opening_cost: float | Array | None = None
+    any_k: bool = False
 
     @classmethod
     def of(cls, result: Clustering, lower_bound: float, evidence: Evidence) -> "Certificate":
@@ -77,13 +79,30 @@ def stated_problem(claim: Certificate) -> Problem:
         fixed=claim.fixed,
         limits=claim.limits,
         radius=claim.radius,
+        opening_cost=claim.opening_cost,
+        any_k=claim.any_k,
     )
     require(problem.fixed_count <= problem.k, "it has more fixed sites than sites")
     require(problem.k <= len(problem.X) or problem.extras, "the number of sites is wrong")
     _check_radius(problem)
+    _check_opening_cost(problem)
     if claim.limits is not None:
         _check_limits(problem, claim.limits)
     return problem
+
+
+def _check_opening_cost(problem: Problem) -> None:
+    costs = problem.opening_cost
+    if costs is None:
+        require(not problem.any_k, "it leaves the count free, but has no opening cost")
+        return
+    require(problem.objective.name in ("means", "median"), "it has an opening cost, which its objective does not take")
+    if problem.opening_costs_vary:
+        has_list = problem.candidates is not None or not problem.metric.has_coordinates
+        require(
+            has_list and np.shape(costs) == (len(problem.places),), "it has not one opening cost for each candidate"
+        )
+    require(0 <= np.min(costs) <= np.max(costs) <= limits.MAX_MAGNITUDE, "an opening cost is negative or too large")
 
 
 def _check_radius(problem: Problem) -> None:
@@ -148,6 +167,6 @@ def _check_limits(problem: Problem, sizes: SizeLimits) -> None:
     elif problem.candidates is not None:
         possible_sites = problem.fixed_count + len(problem.candidates)
     else:
-        require(problem.fixed_count == problem.k, "its free sites have no one greatest size")
+        require(not problem.has_new_sites, "its free sites have no one greatest size")
         possible_sites = problem.k
     require(np.shape(sizes.most) == (possible_sites,), "it has not one greatest size for each possible site")

@@ -20,7 +20,7 @@ from explorer_core.errors import InputError
 from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.size_limits import SizeLimits
 
-VERSION = 2
+VERSION = 3
 MANIFEST = "cluster-explorer-certificate.json"
 AGREEMENT_FOLDER = "evidence/agreement/"
 
@@ -74,6 +74,8 @@ def read(file: IO[bytes], size: int) -> Certificate:
         limits=size_limits,
         labels=data.indices("labels", n, below=k) if size_limits or agreement else None,
         agreement=agreement,
+        opening_cost=_opening_cost(data),
+        any_k="any_k" in manifest and _field(manifest, "any_k", bool),
         radius=float(data.floats("radius")) if "radius" in data.arrays else None,
     )
 
@@ -84,6 +86,12 @@ def _agreement(archive: zipfile.ZipFile, manifest: Any) -> AgreementClaim | None
     entry = _field(manifest, "agreement", dict)
     evidence = _evidence(archive, AGREEMENT_FOLDER, _field(entry, "evidence", dict))
     return AgreementClaim(_field(entry, "within", float), _field(entry, "share", float), evidence)
+
+
+def _opening_cost(data: Evidence) -> float | Array | None:
+    if "opening_cost" not in data.arrays:
+        return None
+    return data.floats("opening_cost", None) if data.arrays["opening_cost"].ndim else float(data.floats("opening_cost"))
 
 
 def _size_limits(data: Evidence, n: int) -> SizeLimits | None:

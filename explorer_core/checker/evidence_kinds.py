@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core import limits
 from explorer_core.checker import (
     box_bound,
+    count_bound,
     coverage_bound,
     knapsack_bound,
     lagrangian_bound,
@@ -20,7 +21,6 @@ from explorer_core.checker import (
 )
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS, trusted
-from explorer_core.problem.feasibility import can_enumerate
 from explorer_core.problem.objectives import CENTER, COVERAGE, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
 
@@ -31,6 +31,7 @@ _WORK_PER_COPIED_NUMBER = 2e4  # far more than it takes, so that a small file ca
 
 _FREE_SITES = frozenset({"sample_weight", "candidates"})  # a bound for free sites holds on candidates too
 _ANY_SITES = _FREE_SITES | {"distance", "fixed"}
+_OPENING_COSTS = frozenset({"opening_cost", "any_k"})
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _is_geometric(problem: Problem) -> bool:
 
 def _has_places(problem: Problem) -> bool:
     """Whether there is a new site, and it keeps to places. A bound for those does not hold for free sites."""
-    return problem.is_discrete and problem.fixed_count < problem.k
+    return problem.is_discrete and problem.has_new_sites
 
 
 def _is_solid(problem: Problem) -> bool:
@@ -111,6 +112,15 @@ def _anchored(problem: Problem, evidence: Evidence, allowance: Allowance) -> flo
     return _part(problem.with_anchors(weight), evidence, allowance)
 
 
+def _by_counts(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    counts = count_bound.checked_counts(problem, evidence)
+    transport_bounds = [
+        _part(count_bound.transport_problem(problem, count), Evidence("count", parts=[part]), allowance)
+        for count, part in zip(counts, evidence.parts, strict=True)
+    ]
+    return count_bound.value(problem, counts, transport_bounds)
+
+
 def _from_medoids(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     require(len(evidence.parts) == 1, "a part is missing")
     return MEDOID_FACTOR * supported(replace(problem.with_free_sites(), on_rows=True), evidence.parts[0], allowance)
@@ -134,8 +144,8 @@ def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float
 # The keys are the names that certificates store.
 KINDS = {
     "spectral": Kind(sdp_dual.bound, (MEANS,), understands=_FREE_SITES, needs=_is_solid),
-    "prices": Kind(lagrangian_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_has_places),
-    "boxes": Kind(box_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
+    "prices": Kind(lagrangian_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES | _OPENING_COSTS, needs=_has_places),
+    "boxes": Kind(box_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES | _OPENING_COSTS, needs=_is_solid),
     "balance": Kind(single_median.bound, (MEDIAN,), understands=_FREE_SITES),
     "freed": Kind(_from_medoids, (MEDIAN,), understands=_FREE_SITES | {"fixed"}),
     "blocks": Kind(_blocks, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
@@ -156,7 +166,7 @@ KINDS = {
     "counted": Kind(
         _counted,
         (MEANS, MEDIAN, CENTER),
-        understands=_ANY_SITES,
+        understands=_ANY_SITES | _OPENING_COSTS,
         needs=lambda problem: not problem.counts_every_row,
     ),
     "copied": Kind(
@@ -174,7 +184,7 @@ KINDS = {
     "knapsacks": Kind(
         knapsack_bound.on_places,
         (MEANS, MEDIAN),
-        understands=_ANY_SITES | {"limits"},
+        understands=_ANY_SITES | _OPENING_COSTS | {"limits"},
         needs=lambda problem: problem.limits is not None and problem.is_discrete,
     ),
     "knapsack boxes": Kind(
@@ -183,11 +193,22 @@ KINDS = {
         understands=_ANY_SITES | {"limits"},
         needs=lambda problem: problem.limits is not None and _is_geometric(problem),
     ),
-    "partitions": Kind(partitions.bound, (MEANS, MEDIAN), understands=_ANY_SITES | {"limits"}, needs=can_enumerate),
+    "partitions": Kind(
+        partitions.bound,
+        (MEANS, MEDIAN),
+        understands=_ANY_SITES | _OPENING_COSTS | {"limits"},
+        needs=partitions.applies,
+    ),
+    "counts": Kind(
+        _by_counts,
+        (MEANS, MEDIAN),
+        understands=_ANY_SITES | _OPENING_COSTS | {"limits", "outliers"},
+        needs=count_bound.applies,
+    ),
     "unlimited": Kind(
         _unlimited,
         (MEANS, MEDIAN),
-        understands=_ANY_SITES | {"limits"},
+        understands=_ANY_SITES | _OPENING_COSTS | {"limits"},
         needs=lambda problem: problem.limits is not None,
     ),
 }

@@ -6,10 +6,11 @@ clustering costs at least Σ weight × multiplier, less the gains of the fixed s
 
 Any offset t bounds a knapsack by Σ max(0, gain − t × demand) + t × the greatest size, or the least if t < 0. For equal
 demands the best t is exact. For unequal ones, dynamic programming over the load can do better. A `quota_tree`
-may split the clusterings, and the bound is then the least over its leaves.
+may split the clusterings, and the bound is then the least over its leaves. A place's opening cost comes off its gain.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS
 from explorer_core.checker.quota_tree import Path
 from explorer_core.checker.solution_checks import assignment_work, squared_distances
+from explorer_core.problem.opening_costs import SiteChoice
 from explorer_core.problem.problem import Problem
 
 MAX_GRAINS = 4_096  # in a capacity, for dynamic programming
@@ -35,6 +37,7 @@ class Knapsacks:
     """The `rows` that weigh anything, with their `demand` (n,), and the loads that they may make at one site.
 
     `fixed` (f,) and `offered` are the capacities of the problem's `site_capacities`. Equal demands count as 1 each.
+    `choice` has the opening costs of the places, and the counts of new sites that are allowed.
     """
 
     rows: Problem
@@ -42,6 +45,7 @@ class Knapsacks:
     least: float
     fixed: Array
     offered: Array
+    choice: SiteChoice
 
     @classmethod
     def of(cls, problem: Problem) -> "Knapsacks":
@@ -53,11 +57,23 @@ class Knapsacks:
         demand = counted.demand[problem.counted_rows]
         most = np.minimum(counted.most, demand.sum() * rounding)
         fixed, offered = np.split(most, [problem.fixed_count])
-        return cls(problem.without_limits().without_weightless_rows(), demand, least, fixed, offered)
+        return cls(
+            problem.without_limits().without_weightless_rows(), demand, least, fixed, offered, problem.site_choice
+        )
 
     @property
     def new_sites(self) -> int:
         return self.rows.k - self.rows.fixed_count
+
+    @property
+    def most_sites(self) -> int:
+        return len(self.fixed) + self.choice.most
+
+    def opening_costs(self, which: NDArray[Any] | slice) -> Array | float:
+        """Return the opening costs of these sites, numbered from the fixed ones on through the places, rounded down."""
+        if self.rows.opening_cost is None:
+            return 0.0
+        return np.concatenate([np.zeros(len(self.fixed)), self.choice.costs])[which] * (1 - self.rounding)
 
     def costs(self, sites: Array) -> Array:
         """Each row's cost for one unit of weight at each site, (sites, n)."""
@@ -78,7 +94,7 @@ class Knapsacks:
     @property
     def rounding(self) -> float:
         """The share by which a sum over the rows and the sites may err, with the making of its terms."""
-        return 2 * (sum(self.rows.X.shape) + self.rows.k + 64) * EPS
+        return 2 * (sum(self.rows.X.shape) + self.most_sites + 64) * EPS
 
     def by_offsets(self, multipliers: Array, costs: Array, offsets: Array, most: Array | float) -> Array:
         """Bound from above the gain of each site with these `costs` (sites, n)."""
@@ -119,13 +135,13 @@ class Knapsacks:
         weights = self.rows.weights
         margin = self.rounding * (np.abs(multipliers) @ weights + np.abs(gains).sum())
         return float(
-            multipliers @ weights - gains.sum() - quota_tree.allowed_total(path, penalties, len(gains)) - margin
+            multipliers @ weights - gains.sum() - quota_tree.allowed_total(path, penalties, self.most_sites) - margin
         )
 
     def best_new(self, gains: Array) -> Ints:
         """The places of greatest `gains` (m,) among those large enough for a new site."""
         usable = np.flatnonzero(self.offered >= self.least)
-        return usable[np.argsort(-gains[usable], kind="stable")[: self.new_sites]]
+        return usable[self.choice.best(-gains[usable])]
 
 
 def on_places(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
@@ -136,7 +152,7 @@ def on_places(problem: Problem, evidence: Evidence, allowance: Allowance) -> flo
     locations = problem.with_fixed_sites(problem.places)
     most = np.concatenate([knapsacks.fixed, knapsacks.offered])
     least = np.inf
-    for path, penalties, leaf in quota_tree.leaves(evidence, n, problem.k, allowance):
+    for path, penalties, leaf in quota_tree.leaves(evidence, n, knapsacks.most_sites, allowance):
         multipliers = leaf.floats("prices", n)
         offsets = leaf.floats("offsets", len(locations))
         gains, sides = _gains_at(knapsacks, multipliers, locations, offsets, most, path, allowance)
@@ -148,7 +164,7 @@ def on_places(problem: Problem, evidence: Evidence, allowance: Allowance) -> flo
                 costs = knapsacks.costs(locations[location])
                 packed, _ = knapsacks.by_packing(multipliers, costs, offsets[location], most[location], grain)
                 gains[location] = np.minimum(gains[location], packed)
-        offered = (gains - penalties @ sides)[existing:]
+        offered = (gains - penalties @ sides - knapsacks.opening_costs(slice(None)))[existing:]
         opened = np.concatenate([gains[:existing], offered[knapsacks.best_new(offered)]])
         least = min(least, knapsacks.value(multipliers, opened, path, penalties))
     return least
@@ -162,7 +178,7 @@ def in_boxes(problem: Problem, evidence: Evidence, allowance: Allowance) -> floa
     require("cells" not in evidence.arrays, "it has cells")
     points = box_bound.checked_aggregates(knapsacks.rows, evidence)
     least = np.inf
-    for path, penalties, leaf in quota_tree.leaves(evidence, n, problem.k, allowance):
+    for path, penalties, leaf in quota_tree.leaves(evidence, n, knapsacks.most_sites, allowance):
         multipliers = leaf.floats("prices", n)
         uncut = _uncut_boxes(points, leaf, allowance)
         offsets = leaf.floats("offsets", existing + len(uncut))

@@ -13,17 +13,22 @@ from explorer_core.checker.solution_checks import assignment_work, squared_dista
 from explorer_core.problem import globe
 from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.assignment.enumeration import Partition
-from explorer_core.problem.feasibility import possible_sites
+from explorer_core.problem.feasibility import can_enumerate, possible_sites
 from explorer_core.problem.problem import Problem
 
 _CONVEX_KM = 10_000  # just short of a quarter of the way round the Earth, within which a distance is convex
 _TINY_KM = 1e-6  # a shorter arc has no reliable direction
 
 
+def applies(problem: Problem) -> bool:
+    """Whether the rows are few enough. For free sites the count must be given."""
+    return can_enumerate(problem) and (problem.is_discrete or not problem.any_k)
+
+
 def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """Return the least cost of a partition. For free sites, the evidence has `sites` for some of the `groups`."""
     n, d = problem.X.shape
-    allowance.spend(10 * problem.k**2 * 4**n + assignment_work(problem, len(problem.places)))
+    allowance.spend(10 * sum(k**2 for k in _counts(problem)) * 4**n + assignment_work(problem, len(problem.places)))
     free_costs = None
     if not problem.is_discrete:
         groups = evidence.indices("groups", None, below=2**n)
@@ -52,7 +57,15 @@ def cheapest(problem: Problem, free_costs: Array | None) -> Partition | None:
     )
     with_opening = np.concatenate(costs) + np.concatenate([np.zeros(problem.fixed_count), opening])[:, None]
     allowed = enumeration.within_limits(with_opening, counted.demand, counted.least, np.asarray(counted.most))
-    return enumeration.cheapest_partition(allowed, problem.k, required)
+    found = (enumeration.cheapest_partition(allowed, k, required) for k in _counts(problem))
+    return min(filter(None, found), key=lambda partition: partition.cost, default=None)
+
+
+def _counts(problem: Problem) -> range:
+    """Return the counts of sites to try. If the count is free, no more new sites than rows can be of use."""
+    least, most = problem.new_site_counts
+    most = min(most, len(problem.X)) if problem.any_k else most
+    return range(problem.fixed_count + least, problem.fixed_count + most + 1)
 
 
 def _free_bounds(problem: Problem, groups: Ints, sites: Array) -> Array:

@@ -23,7 +23,29 @@ _WORK_PER_ARC = 40  # nanoseconds, roughly
 def checked_cost(problem: Problem, sites: Array, labels: Ints | None, allowance: Allowance) -> float:
     """The cost of `sites` (k, d), with each row at its label's, or else its nearest. No term is negative."""
     allowance.spend(assignment_work(problem, problem.k))
-    return _total(problem, _squared_to_own(problem, sites, labels))
+    return _total(problem, _squared_to_own(problem, sites, labels)) + _opening_total(problem, sites, labels, allowance)
+
+
+def _opening_total(problem: Problem, sites: Array, labels: Ints | None, allowance: Allowance) -> float:
+    """What the new sites cost to open. Fullest first, each takes the cheapest vacant place there that holds it."""
+    new = range(problem.fixed_count, problem.k)
+    if not problem.opening_costs_vary:
+        return len(new) * problem.least_opening_cost
+    allowance.spend(problem.places.size * problem.k)
+    costs = np.asarray(problem.opening_cost)
+    loads = np.zeros(problem.k)
+    if problem.limits is not None and labels is not None:
+        loads = np.bincount(labels, problem.limits.demand, problem.k) / (1 + len(labels) * EPS)
+    room = problem.site_capacities[1].copy()
+    total = 0.0
+    for site in sorted(new, key=lambda site: -loads[site]):
+        here = rows_at(problem.places, sites[site])
+        vacant = here[room[here] >= loads[site]]
+        require(len(vacant), "two sites stand on one place")
+        place = vacant[costs[vacant].argmin()]
+        room[place] = -1
+        total += float(costs[place])
+    return total
 
 
 def cost_of_fixed(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:

@@ -140,7 +140,7 @@ def _capacities(problem: Problem, max_size: Any) -> float | Array:
         return _sizes(max_size, "max_size", 1).item()
     if not problem.metric.has_coordinates:
         return _sizes(max_size, "max_size", problem.X.shape[1])
-    if problem.candidates is None and problem.fixed_count < problem.k:
+    if problem.candidates is None and problem.has_new_sites:
         raise InputError("max_size can differ from site to site only when the sites are fixed or on candidates.")
     offered = 0 if problem.candidates is None else len(problem.candidates)
     return _sizes(max_size, "max_size", problem.fixed_count + offered)

@@ -19,6 +19,7 @@ CAVEAT = (
     "This is about the cost only, for this k, these columns and this scaling. "
     "It does not say that the groups are real or that k is right."
 )
+ANY_COUNT_CAVEAT = "This is about the cost only, for these rows and these costs of opening and of transport."
 
 FAILED = "The proof failed: it reached a bound above a known cost, which is a fault in this program. Nothing is proven."
 NO_METHOD = "There is no bound: no method of proof applies to this problem."

@@ -35,6 +35,8 @@ def _pack(certificate: Certificate, compression: int) -> bytes:
         "arrays": _list_arrays(_claim_arrays(certificate), "", members),
         "evidence": _list_evidence(certificate.evidence, "evidence/", members),
     }
+    if certificate.any_k:
+        manifest["any_k"] = True
     if claim := certificate.agreement:
         evidence = _list_evidence(claim.evidence, AGREEMENT_FOLDER, members)
         manifest["agreement"] = {"within": claim.within, "share": claim.share, "evidence": evidence}
@@ -55,6 +57,7 @@ def _claim_arrays(certificate: Certificate) -> dict[str, NDArray[Any]]:
         "sample_weight": certificate.sample_weight,
         "candidates": certificate.candidates,
         "fixed": certificate.fixed,
+        "opening_cost": certificate.opening_cost,
         "radius": certificate.radius,
     }
     if (limits := certificate.limits) is not None:

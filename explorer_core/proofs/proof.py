@@ -10,6 +10,7 @@ from explorer_core.checker.evidence import Evidence
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.verdict import (
+    ANY_COUNT_CAVEAT,
     CAVEAT,
     FAILED,
     NO_METHOD,
@@ -49,7 +50,10 @@ class Proof:
     stop_reason: ProofStopReason = "interrupted"
     loose: tuple[str, ...] = ()
 
-    caveat = CAVEAT
+    @property
+    def caveat(self) -> str:
+        """What the proof does not say."""
+        return ANY_COUNT_CAVEAT if self.result.problem.any_k else CAVEAT
 
     @property
     def gap(self) -> float:

@@ -17,7 +17,7 @@ from explorer_core.problem import verdict
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs import budgets, coverage_tree, kcenter_bound, surrogates
+from explorer_core.proofs import budgets, count_ranges, coverage_tree, kcenter_bound, surrogates
 from explorer_core.proofs.capacitated import discrete_sites, free_sites
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import block_plan
@@ -40,11 +40,12 @@ def bounds(incumbent: Incumbent, request: Request) -> Bounds:
 
 
 def _can_prove_new_sites(kind: str, problem: Problem) -> bool:
-    """Whether evidence of this kind is valid, there is a site to place, and every row counts.
+    """Whether evidence of this kind is valid, there is a site to place, every row counts, and no site costs anything.
 
-    Other problems come here through `surrogates`.
+    Other problems come here through `surrogates` or `count_ranges`.
     """
-    return problem.fixed_count < problem.k and problem.counts_every_row and can_prove(kind, problem)
+    is_plain = problem.counts_every_row and problem.opening_cost is None
+    return problem.has_new_sites and is_plain and can_prove(kind, problem)
 
 
 def _can_prove_free_sites(kind: str, problem: Problem) -> bool:
@@ -96,6 +97,25 @@ def _with_free_sites(incumbent: Incumbent, request: Request) -> Bounds:
     budget = TimeBudget(seconds if math.isfinite(needed) else math.inf)
     with closing(bounds(incumbent.with_free_sites(), replace(request, seconds=seconds))) as free:
         yield from budget.run(surrogates.loose(free, "lets the sites stand anywhere"))
+
+
+def _has_set_opening_total(problem: Problem) -> bool:
+    """Whether every clustering has the same opening costs, so that only the transport needs a proof."""
+    is_set = not problem.any_k and not (problem.opening_costs_vary and problem.has_new_sites)
+    return is_set and can_prove("counts", problem)
+
+
+def _can_price_any_count(problem: Problem) -> bool:
+    """Whether one Lagrangian relaxation, over free sites in few columns, bounds every count at once."""
+    return problem.any_k and not problem.is_discrete and can_prove("boxes", problem) and _few_columns(problem)
+
+
+def _any_count(incumbent: Incumbent, request: Request) -> Bounds:
+    return column_generation.bounds(incumbent, request.gap, principal_axes(incumbent.problem.X, budgets.FEW_AXES))
+
+
+def _by_counts(incumbent: Incumbent, request: Request) -> Bounds:
+    return count_ranges.bounds(bounds, incumbent, request)
 
 
 def _all_fixed(incumbent: Incumbent, request: Request) -> Bounds:
@@ -199,6 +219,11 @@ def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds
 
 METHODS = (
     BoundMethod(
+        "the transport, plus a set total of opening costs",
+        applies=_has_set_opening_total,
+        run=_by_counts,
+    ),
+    BoundMethod(
         "the linear relaxation of covering",
         applies=lambda problem: can_prove("coverage", problem) and coverage_tree.is_in_reach(problem),
         run=lambda incumbent, request: coverage_tree.bounds(incumbent, request.gap),
@@ -227,6 +252,11 @@ METHODS = (
         "Lagrangian relaxation on places",
         applies=lambda problem: can_prove("prices", problem) and math.isfinite(p_median.seconds_needed(problem)),
         run=lambda incumbent, request: p_median.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "column generation for any count",
+        applies=_can_price_any_count,
+        run=_any_count,
     ),
     BoundMethod(
         "principal components",
@@ -281,6 +311,11 @@ METHODS = (
         "relaxation without limits that do not bind",
         applies=_can_drop_limits,
         run=_unlimited_if_slack,
+    ),
+    BoundMethod(
+        "the transport, count by count",
+        applies=lambda problem: problem.any_k and can_prove("counts", problem),
+        run=_by_counts,
     ),
     BoundMethod(
         "knapsacks on places",

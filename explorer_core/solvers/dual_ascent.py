@@ -84,12 +84,12 @@ class Master:
         filled = np.minimum(openings[order].cumsum(axis=0), 1)
         return np.take_along_axis(costs, order, axis=0), filled
 
-    def relaxed_cost(self, counts: Array) -> float:
+    def relaxed_cost(self, counts: Array, opening_costs: Array | float = 0.0) -> float:
         """Return the cost when points may use fractions of sites. No multipliers give a bound above it."""
         costs, filled = self.service()
         taken = np.diff(filled, axis=0, prepend=0)
         served = float((np.where(taken > 1e-9, costs, 0) * taken).sum(axis=0) @ counts)
-        return served if len(costs) else np.inf
+        return served + float((self.openings * opening_costs).sum()) if len(costs) else np.inf
 
 
 def master_size(n: int, k: int) -> int:

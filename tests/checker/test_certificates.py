@@ -147,7 +147,7 @@ def test_other_files_are_named_for_what_they_are(tmp_path):
     with pytest.raises(InputError, match="cannot be read"):
         verify(tmp_path / "absent.cert")
     with pytest.raises(InputError, match="newer format"):
-        verify(rezipped(stored("zero"), lambda manifest: manifest | {"version": 3}))
+        verify(rezipped(stored("zero"), lambda manifest: manifest | {"version": 4}))
 
 
 def _damaged_manifest(entry, rng):

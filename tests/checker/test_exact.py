@@ -39,7 +39,7 @@ def test_a_stored_certificate_holds_exactly(name):
     assert claim.lower_bound == verify(stored(name)).lower_bound
     assert claim.lower_bound <= trusted(evidence_kinds.supported(problem, opened(name).evidence), problem) <= exact
     assert bounds.holds(replace(claim, lower_bound=0, evidence=replace(claim.evidence, kind="zero")))
-    assert exact <= claim.problem.cost(claim.sites, claim.labels)
+    assert exact <= bounds.cost_of(claim)
     assert exact <= claim.lower_bound * 1.02  # or it would let a wrong formula pass
 
 

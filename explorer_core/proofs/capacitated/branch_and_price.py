@@ -33,6 +33,7 @@ _TABLE_SIZE = 500_000  # sites × rows in the master problem
 _MOST_LEAVES = 500
 _MOST_MULTIPLIERS = 1_000_000  # in all the leaves, each of which takes 8 bytes in a certificate
 _FRACTIONAL = 0.03  # of a site: a region whose count is nearer to a whole number is not worth a split
+_EVERYWHERE = 1e220  # a reach above every cost
 
 CapacitatedLeaf = Leaf[Quota, CapacitatedMaster]
 
@@ -113,7 +114,7 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
         """Return the offset of each of the master problem's sites, and its gain after penalties."""
         offsets, gains = site_gains(self.knapsacks, master.multipliers, master.costs, master.capacities)
         gains[self.fixed_count :] -= master.penalties @ quota_tree.sides(path, master.costs[self.fixed_count :])
-        return offsets, gains
+        return offsets, gains - self.knapsacks.opening_costs(master.sites)
 
     def _pruned(self, master: CapacitatedMaster, path: Path) -> CapacitatedMaster:
         """Keep the fixed sites, those that are partly open, and then those of greatest gain."""
@@ -122,8 +123,15 @@ class BranchAndPrice(BranchAndBound[Quota, CapacitatedMaster]):
         return master.keeping(np.concatenate([np.arange(self.fixed_count), order[: self.master_size]]))
 
     def _most_fractional(self, master: CapacitatedMaster) -> tuple[Quota, Quota] | None:
-        """Split on a ball about a row that holds a fractional number of sites, with the other sites far outside."""
+        """Split on a ball about a row that holds a fractional number of sites, with the other sites far outside.
+
+        If the count is free and is fractional itself, the ball holds all the sites.
+        """
         used = self.fixed_count + np.flatnonzero(master.openings[self.fixed_count :])
+        total = master.openings[used].sum()
+        reaches_all = np.flatnonzero(np.isfinite(master.costs[used]).all(axis=0))
+        if self.incumbent.problem.any_k and abs(total - round(total)) > _FRACTIONAL and len(reaches_all):
+            return Quota.both_sides(int(reaches_all[0]), _EVERYWHERE, int(total))
         if len(used) < 2:
             return None
         power = self.knapsacks.rows.objective.power

@@ -94,8 +94,9 @@ class _OnPlaces(BranchAndPrice):
         return is_small and is_checkable and not np.isin(demand, (0, 1)).all()
 
     def _site_penalties(self, path: quota_tree.Path, penalties: Array, costs: Array, part: slice) -> Array:
-        """Return the penalties of the sites in `part`, which have these `costs`. A fixed site pays none."""
-        return penalties @ quota_tree.sides(path, costs) * (np.arange(len(self.all_sites))[part] >= self.fixed_count)
+        """Return the penalties and opening costs of the sites in `part`, with these `costs`. A fixed site pays none."""
+        is_new = np.arange(len(self.all_sites))[part] >= self.fixed_count
+        return penalties @ quota_tree.sides(path, costs) * is_new + self.knapsacks.opening_costs(part)
 
     def _tighten_by_packing(self, leaf: CapacitatedLeaf) -> Iterator[None]:
         """Take deflected subgradient steps on the bound with 0/1 knapsacks, from the leaf's best multipliers."""

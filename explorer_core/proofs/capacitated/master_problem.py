@@ -16,7 +16,7 @@ from explorer_core.checker import quota_tree
 from explorer_core.checker.knapsack_bound import Knapsacks
 from explorer_core.problem.clustering import Clustering
 from explorer_core.solvers.dual_ascent import HIGHEST_COST, KINK_WIDTH, PENALTY, SOFTNESS, TRUST, smoothed_hinge
-from explorer_core.solvers.fractional_sites import project_on_capped_simplex
+from explorer_core.solvers.fractional_sites import project_on_counts
 
 # Tuned on benchmarks/limits.py.
 _EVALUATIONS = 40  # in a round
@@ -121,6 +121,8 @@ def ascend(
     sides = quota_tree.sides(path, master.costs)
     sides[:, :fixed_count] = 0
     allowed = quota_tree.signed_counts(path)
+    choice = knapsacks.choice
+    opening_costs = knapsacks.opening_costs(master.sites) * (n / cost)
 
     # The variables are the multipliers, the offsets' parts above and below 0, and the penalties, at unit curvature.
     offsets = best_offsets(knapsacks, master.multipliers, master.costs, master.capacities) * (unit_load * n / cost)
@@ -142,9 +144,10 @@ def ascend(
         excess -= (above - below).astype(np.float32)[:, None] * slopes
         excess, served = smoothed_hinge(excess)
         gains = (excess @ table_weights).astype(float) * width + above * capacities - below * least - penalties @ sides
+        gains -= opening_costs
         unprojected = master.openings + gains / softness
-        if k > fixed_count:
-            openings[fixed_count:] = project_on_capped_simplex(unprojected[fixed_count:], k - fixed_count, most_open)
+        if choice.most:
+            openings[fixed_count:] = project_on_counts(unprojected[fixed_count:], choice.least, choice.most, most_open)
         over = np.maximum(multipliers - trusted_up_to, 0)
         proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
         beyond = np.maximum(penalties - trusted_penalties, 0)

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer_core import limits
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import box_bound
 from explorer_core.checker.aggregates import Aggregates, aggregate
@@ -19,6 +20,7 @@ from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
 from explorer_core.checker.lagrangian_bound import Path, restricted
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
+from explorer_core.problem.opening_costs import SiteChoice
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs import budgets
@@ -135,7 +137,9 @@ class _FreeSites(LagrangianTree):
     def __init__(self, incumbent: Incumbent, gap: float, axes: Array, alone: bool) -> None:
         super().__init__(incumbent, gap)
         self.problem = incumbent.problem
-        self.k = self.problem.k - self.problem.fixed_count  # only new sites are priced
+        # Only new sites are priced. If the count is free, this is a typical one.
+        self.k = max(self.problem.k - self.problem.fixed_count, 1)
+        self.opening_cost = self.problem.least_opening_cost
         self.power = self.problem.objective.power
         self.frame = Coordinates.of(self.problem, axes)
         self.alone = alone
@@ -169,7 +173,8 @@ class _FreeSites(LagrangianTree):
             caps = None if self.coreset.caps is None else self.coreset.caps.means
             if master is None:
                 sites = self._incumbent_new_sites()
-                master = first_master(sites, self._costs(sites, ()), self.coreset.counts, caps)
+                gains = np.full(len(sites), self.opening_cost) if self.problem.any_k else None
+                master = first_master(sites, self._costs(sites, ()), self.coreset.counts, caps, gains)
             else:
                 master = replace(master, multipliers=self._inherited(master, parents), caps=caps)
             self.most_leaves = MAX_LEAVES if exact and self.alone else 1
@@ -208,8 +213,8 @@ class _FreeSites(LagrangianTree):
 
             # A split closes some sites, and until one round has opened others the relaxed cost says nothing.
             just_split = bool(leaf.path) and len(gaps) <= 2
-            relaxed = cost if just_split else min(master.relaxed_cost(counts), cost)
-            master_bound = counts @ master.multipliers + self.k * master.reduced_costs(counts).min()
+            relaxed = cost if just_split else min(master.relaxed_cost(counts, self.opening_cost), cost)
+            master_bound = self._master_bound(master)
             shortfall = max((relaxed - master_bound) / cost, 1e-9)
             out_of_boxes = not priced.complete and boxes_now == most_boxes
             converged = shortfall + slack < _MINOR * gaps[-1] and (priced.complete or out_of_boxes)
@@ -221,15 +226,31 @@ class _FreeSites(LagrangianTree):
                 hopeless = out_of_boxes or self._hidden_by_projection() > _MOSTLY_HIDDEN * gaps[-1]
                 return None if hopeless else master
             if relaxed > 0:
-                master = yield from ascend(master, counts, self.k, relaxed, max(shortfall, _MINOR * slack))
+                master = yield from self._ascend(master, relaxed, max(shortfall, _MINOR * slack))
+
+    def _ascend(self, master: Master, cost: float, gap: float) -> Work[Master]:
+        """Run a round of the dual ascent. A free site may open any number of times."""
+        least, most = self.problem.new_site_counts
+        choice = SiteChoice(np.full(len(master.sites), self.opening_cost), least, most) if self.problem.any_k else None
+        return ascend(master, self.coreset.counts, self.k, cost, gap, choice=choice, most_open=most)
+
+    def _master_bound(self, master: Master) -> float:
+        """Return the bound on the coreset if there were no sites but the master problem's."""
+        total = float(self.coreset.counts @ master.multipliers)
+        gain = -float(master.reduced_costs(self.coreset.counts).min())
+        if self.problem.any_k and gain > self.opening_cost:
+            return (total + self.coreset.scatter) * self.opening_cost / gain - self.coreset.scatter
+        return total + self.problem.new_site_counts[0] * (self.opening_cost - gain)
 
     def _price(self, leaf: LagrangianLeaf, master: Master, slack: float, most_boxes: int) -> Work[Priced]:
         """Bound the least reduced cost, and record the bound that follows, which may lose `slack` to the search."""
         multipliers = self.coreset.capped(master.multipliers)
         known = master.reduced_costs(self.coreset.counts).min(initial=0)
         reduced_costs = partial(box_bound.reduced_cost_bounds, self.coreset, self.power, multipliers, path=leaf.path)
-        priced = yield from search_boxes(self.coreset, reduced_costs, known, slack / self.k, most_boxes)
-        value = box_bound.value(self.coreset, self.power, multipliers, priced.floor, self.k)
+        # How many times an error in the least reduced cost counts in the bound.
+        sites = self.incumbent.cost / self.opening_cost if self.problem.any_k and self.opening_cost else self.k
+        priced = yield from search_boxes(self.coreset, reduced_costs, known, slack / sites, most_boxes)
+        value = box_bound.priced_value(self.problem, self.coreset, multipliers, priced.floor)
         self.record(leaf, value, {"prices": multipliers, "splits": priced.splits})
         return priced
 
@@ -263,9 +284,10 @@ class _FreeSites(LagrangianTree):
         return self.frame.points(self.incumbent.best.solution.sites[self.problem.fixed_count :])
 
     def _incumbent_coreset_cost(self) -> float:
-        """Return the cost of serving the coreset's points from the incumbent's sites."""
-        least = self._costs(self._incumbent_new_sites(), ()).min(axis=0)
-        return float(self.coreset.capped(least) @ self.coreset.counts)
+        """Return the cost of serving the coreset's points from the incumbent's sites, and of opening those."""
+        sites = self._incumbent_new_sites()
+        least = self._costs(sites, ()).min(axis=0, initial=np.inf)
+        return float(self.coreset.capped(least) @ self.coreset.counts) + len(sites) * self.opening_cost
 
     def _hidden_by_projection(self) -> float:
         """Return the share of the incumbent's cost that the axes do not show."""
@@ -275,13 +297,14 @@ class _FreeSites(LagrangianTree):
 
     def _round(self, master: Master) -> Iterator[None]:
         """Look for a cheaper clustering, from the sites that are most open."""
-        if len(master.sites) < self.k:
+        count = int(np.clip(master.openings.sum().round(), *self.problem.new_site_counts))
+        if not 0 < count <= min(len(master.sites), limits.MAX_K - self.problem.fixed_count):
             return
         table = self.coreset.capped(self._costs(master.sites, ())) * self.coreset.counts
-        chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(self.k)))
+        chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(count)))
+        cost += count * self.opening_cost
         if cost < min(self._incumbent_coreset_cost() * _PROMISING, self.cheapest_polished):
             self.cheapest_polished = cost
-            sites = self.incumbent.best.solution.sites.copy()
-            sites[self.problem.fixed_count :] = self.frame.places(master.sites[chosen])
+            sites = self.problem.with_fixed_sites(self.frame.places(master.sites[chosen]))
             step = yield from pausing_to_last(rounds(self.incumbent.problem, sites))
             self.incumbent.offer(step.sites, step.cost)

@@ -75,7 +75,7 @@ class _OnPlaces(LagrangianTree):
 
     def run(self) -> Iterator[None]:
         problem = self.incumbent.problem
-        chosen = problem.metric.nearest_places(problem, self.incumbent.best.solution.sites)
+        chosen = problem.chosen_places(self.incumbent.best.solution.sites)
         yield from self.explore(Leaf((), self.relaxation.start(chosen)))
 
     def tighten(self, leaf: LagrangianLeaf, master: Master) -> Work[Master | None]:
@@ -106,7 +106,7 @@ class _OnPlaces(LagrangianTree):
                     break
             master = yield from self.relaxation.ascend(master, places, reduced, incumbent.cost, gaps[-1], path)
         # With a margin, so that a check on another machine's arithmetic closes these places too.
-        if_open = lagrangian_bound.values_if_open(table, master.multipliers, reduced * (1 + ROUNDING))
+        if_open = lagrangian_bound.values_if_open(table, master.multipliers, reduced - ROUNDING * np.abs(reduced))
         self.screens[path] = master.multipliers
         self.still_open[path] = places[if_open < incumbent.cost]
         return self.relaxation.with_costs(master, path)
@@ -129,7 +129,7 @@ class _OnPlaces(LagrangianTree):
         master = self.relaxation.with_costs(master, path)
         # Rough openings may leave a little of a row without a site in reach, which is no reason to wait for better.
         costs = np.where(np.isinf(master.costs), 2 * master.multipliers, master.costs)
-        relaxed = replace(master, costs=costs).relaxed_cost(self.table.weights)
+        relaxed = replace(master, costs=costs).relaxed_cost(self.table.weights, self.table.choice.costs[master.sites])
         return self.incumbent.gap(relaxed) > max(self.gap, _MOSTLY_FRACTIONAL * gaps[-1])
 
     def _round(self, master: Master) -> Iterator[None]:
@@ -137,7 +137,8 @@ class _OnPlaces(LagrangianTree):
         problem = self.incumbent.problem
         chosen, cost = yield from self.relaxation.rounded(master, self.incumbent.cost)
         if cost < self.incumbent.cost:
-            self.incumbent.offer(spread(problem, sites_at(problem, chosen)), cost)
+            sites = sites_at(problem, chosen)
+            self.incumbent.offer(sites if problem.opening_costs_vary else spread(problem, sites), cost)
 
 
 def _sketch(problem: Problem) -> Array | None:

@@ -23,8 +23,75 @@ from tests.checker.exact.problem import (
 def holds(claim):
     """Whether the sites are allowed and have the claimed cost, and the evidence reaches the claimed bound."""
     problem = claim.problem
-    same_cost = abs(problem.cost(claim.sites, claim.labels) - claim.cost) <= 1e-9 * claim.cost + 1e-140
+    same_cost = abs(cost_of(claim) - claim.cost) <= 1e-9 * claim.cost + 1e-140
     return _is_allowed(claim) and same_cost and claim.lower_bound <= bound(problem, claim.evidence)
+
+
+def cost_of(claim):
+    """The cost of the rows, and of the cheapest way to give each new site a place of its own that holds its load."""
+    problem = claim.problem
+    transport = problem.cost(claim.sites, claim.labels)
+    if not isinstance(problem.opening_cost, list):
+        return transport + problem.new_sites * (problem.opening_cost or 0)
+    loads = [0] * problem.k
+    for label, demand in zip(claim.labels, problem.limits.demand, strict=True) if problem.limits else ():
+        loads[label] += demand
+    new = list(zip(claim.sites, loads, strict=True))[len(problem.fixed) :]
+    offered = list(enumerate(_offered(problem)))
+    options = [
+        [(j, cost) for j, (place, most, cost) in offered if place == site and load <= most * (1 + 1e-14)]
+        for site, load in new
+    ]
+    ways = [dict(way) for way in product(*options)]
+    return transport + min((sum(way.values()) for way in ways if len(way) == len(new)), default=mp.inf)
+
+
+def _offered(problem):
+    """Each place where a new site may stand, with its capacity and its opening cost. That of free sites is None."""
+    places = problem.places or [None]
+    most = problem.limits.most if problem.limits else mp.inf
+    capacities = most[-len(places) :] if isinstance(most, list) else [most] * len(places)
+    offered = zip(places, capacities, problem.opening_costs, strict=True)
+    return [each for each in offered if problem.distance != "precomputed" or each[0] not in problem.fixed]
+
+
+def _counts_within_limits(problem):
+    """The counts of new sites that have room for the demand, and that it can fill to the least size."""
+    if problem.limits is None or not problem.any_k:
+        return problem.new_counts
+    total = sum(problem.limits.demand)
+    largest = sorted((most for _, most, _ in _offered(problem)), reverse=True)
+    largest *= 1 if problem.places else len(problem.points)
+    of_fixed = _capacities(problem)[0]
+    unit = max(problem.limits.demand) if len(set(problem.limits.demand) - {0}) == 1 else None
+    least = mp.ceil(problem.limits.least / unit) * unit if unit else problem.limits.least
+
+    def held(capacities):
+        return sum(mp.floor(most / unit) * unit if unit and most < mp.inf else most for most in capacities)
+
+    counts = [c for c in problem.new_counts if held(of_fixed + largest[:c]) * (1 + 1e-14) >= total]
+    return [c for c in counts if (len(of_fixed) + c) * least * (1 - 1e-14) <= total]
+
+
+def _least_sum(values, counts):
+    """Of so many of the values, for any of these counts."""
+    return min(sum(sorted(values)[: max(count, 0)]) for count in counts)
+
+
+def _by_counts(problem, evidence):
+    """Count by count: each has the transport bound of the first part that is for no fewer sites."""
+    assert not (problem.any_k and problem.places)
+    limits = replace(problem.limits, least=0) if problem.limits and problem.any_k else problem.limits
+    transport = replace(problem, opening_cost=None, any_k=False, limits=limits)
+    proven = [
+        (count, bound(replace(transport, k=len(problem.fixed) + count), part))
+        for count, part in zip(evidence.arrays["counts"], evidence.parts, strict=True)
+    ]
+    assert problem.any_k or all(count == problem.new_sites for count, _ in proven)
+    return min(
+        next((value for count, value in proven if count >= c), 0) + c * min(problem.opening_costs)
+        for c in _counts_within_limits(problem)
+    )
 
 
 def _is_allowed(claim):
@@ -61,6 +128,7 @@ def _keeps_limits(claim):
 
 def bound(problem, evidence):
     formula, objectives = KINDS[evidence.kind]
+    assert problem.opening_cost is None or evidence.kind in _WITH_OPENING_COSTS
     assert problem.objective in objectives
     return max(0, formula(problem, evidence))
 
@@ -173,8 +241,9 @@ def _reach_leaves(evidence):
 def _prices(problem, evidence):
     assert problem.places
     counted = problem.counted()
-    table = [[problem.term(point, site) for point in counted.points] for site in problem.places]
-    numbers = [*counted.weights, *(cost for costs in table for cost in costs if cost < mp.inf)]
+    table = [[problem.term(point, site) for point in counted.points] for site, _, _ in _offered(problem)]
+    opening = {id(costs): cost for costs, (_, _, cost) in zip(table, _offered(problem), strict=True)}
+    numbers = [*counted.weights, *opening.values(), *(cost for costs in table for cost in costs if cost < mp.inf)]
     rounded = mp.ceil if all(number == int(number) for number in numbers) else mp.mpf
     cutoff = evidence.arrays.get("cutoff", mp.inf)
     screens = deque(evidence.arrays.get("screens", ()))
@@ -189,16 +258,18 @@ def _prices(problem, evidence):
 
         multipliers = list(map(min, multipliers, usable([counted.cap(point) for point in counted.points])))
         gains = [[min(0, c - level) for c, level in zip(usable(costs), multipliers, strict=True)] for costs in allowed]
-        return counted.total(multipliers), list(map(counted.total, gains))
+        return counted.total(multipliers), [
+            counted.total(gain) + opening[id(costs)] for gain, costs in zip(gains, allowed, strict=True)
+        ]
 
     def least(allowed, near):
         row, reach = nodes.popleft()
         if row < 0:
             total, reduced = priced(leaves.popleft().arrays["prices"], allowed, near)
-            return rounded(total + sum(sorted(reduced)[: problem.new_sites]))
+            return rounded(total + _least_sum(reduced, problem.new_counts))
         if screens:
             total, reduced = priced(screens.popleft(), allowed, near)
-            others = total + sum(sorted(reduced)[: problem.new_sites - 1])
+            others = total + _least_sum(reduced, [count - 1 for count in problem.new_counts])
             allowed = [costs for costs, own in zip(allowed, reduced, strict=True) if rounded(others + own) < cutoff]
         return min(least(allowed, [*near, (row, reach)]), least([c for c in allowed if c[row] > reach], near))
 
@@ -232,8 +303,10 @@ def _boxes(problem, evidence):
         labels = evidence.arrays.get("cells", range(len(points)))
         multipliers = _row_multipliers(problem, points, labels, leaf.arrays["prices"])
         reduced = min(lowest(projected, multipliers, box, path) for box in _uncut(roots, leaf.arrays["splits"]))
-        values.append(problem.total(multipliers) + problem.new_sites * reduced)
-    return min(values) / stretch**problem.power
+        for count in problem.new_counts:
+            transport = max(problem.total(multipliers) + count * reduced, 0) / stretch**problem.power
+            values.append(transport + count * min(problem.opening_costs))
+    return min(values)
 
 
 def _capacities(problem):
@@ -285,9 +358,10 @@ def _knapsacks(problem, evidence):
         gains = [
             _best_knapsack(problem, arrays["prices"], site, most)
             - sum(fine for row, reach, fine in fines if problem.term(points[row], site) <= reach)
-            for site, most in _capacities(problem)[1]
+            - opening_cost
+            for site, most, opening_cost in _offered(problem)
         ]
-        best = sum(sorted(gains, reverse=True)[: problem.new_sites])
+        best = -_least_sum([-gain for gain in gains], _counts_within_limits(problem))
         values.append(_without_new_sites(problem, arrays["prices"]) - best - allowed)
     return min(values)
 
@@ -317,7 +391,8 @@ def _partitions(problem, evidence):
     """By trying every labelling at every choice of sites."""
     limits = problem.limits
     n = len(problem.points)
-    of_fixed, offered = _capacities(problem)
+    existing = [(site, most, 0) for site, most in zip(problem.fixed, _capacities(problem)[0], strict=True)]
+    offered = _offered(problem)
     listed = zip(evidence.arrays.get("groups", ()), evidence.arrays.get("sites", ()), strict=True)
     free = [({i for i in range(n) if group >> i & 1}, site) for group, site in listed]
     free = [(rows, _by_convexity(problem.subset(sorted(rows)).counted(), site)) for rows, site in free]
@@ -331,15 +406,18 @@ def _partitions(problem, evidence):
         terms = [(problem.term(problem.points[i], site), i) for i in rows if problem.weights[i] or limits.demand[i]]
         return sum(term if term == mp.inf else term * problem.weights[i] for term, i in terms)
 
-    choices = combinations(offered, problem.new_sites) if problem.places else [offered * problem.new_sites]
-    layouts = [[*zip(problem.fixed, of_fixed, strict=True), *new] for new in choices]
+    layouts = [
+        [*existing, *new]
+        for count in problem.new_counts
+        for new in (combinations(offered, count) if problem.places else [offered * count])
+    ]
     return min(
         sum(
-            cost(tuple(i for i in range(n) if labels[i] == j), site and tuple(site), most)
-            for j, (site, most) in enumerate(layout)
+            cost(tuple(i for i in range(n) if labels[i] == j), site and tuple(site), most) + opening_cost
+            for j, (site, most, opening_cost) in enumerate(layout)
         )
         for layout in layouts
-        for labels in product(range(problem.k), repeat=n)
+        for labels in product(range(len(layout)), repeat=n)
     )
 
 
@@ -585,7 +663,9 @@ def _coverage(problem, evidence):
     return value
 
 
+_WITH_OPENING_COSTS = {"zero", "prices", "boxes", "counted", "knapsacks", "partitions", "unlimited", "counts"}
 KINDS = {
+    "counts": (_by_counts, {"means", "median"}),
     "zero": (_zero, {"means", "median", "center", "coverage"}),
     "spectral": (_spectral, {"means"}),
     "prices": (_prices, {"means", "median"}),

@@ -31,6 +31,8 @@ class Problem:
     fixed: list | tuple = ()
     limits: Limits | None = None
     radius: object = None
+    opening_cost: object = None  # a number, or a list
+    any_k: bool = False
 
     @property
     def power(self):
@@ -43,6 +45,20 @@ class Problem:
     @property
     def new_sites(self):
         return self.k - len(self.fixed)
+
+    @property
+    def new_counts(self):
+        """The numbers of new sites that a bound is about. More free sites than rows are of no use."""
+        if not self.any_k:
+            return [self.new_sites]
+        return range(0 if self.fixed else 1, len(self.places or self.points) + 1)
+
+    @property
+    def opening_costs(self):
+        """One for each place; one alone for free sites."""
+        if isinstance(self.opening_cost, list):
+            return self.opening_cost
+        return [self.opening_cost or 0] * len(self.places or [None])
 
     @property
     def places(self):
@@ -87,7 +103,7 @@ class Problem:
 
     def with_free_sites(self):
         assert self.distance != "precomputed"
-        return replace(self, on_rows=False, candidates=None)
+        return replace(self, on_rows=False, candidates=None, opening_cost=self.opening_cost and min(self.opening_costs))
 
 
 def numbers(nested):

@@ -35,8 +35,9 @@ class Claim:
 def read(data):
     archive = zipfile.ZipFile(io.BytesIO(data))
     manifest = json.loads(archive.read("cluster-explorer-certificate.json"))
-    assert manifest["version"] in (1, 2)
+    assert manifest["version"] in (1, 2, 3)
     distance = manifest.pop("distance", "euclidean")
+    any_k = manifest.pop("any_k", False)
     agreement = manifest.pop("agreement", None)
     if agreement:
         agreement = (
@@ -52,7 +53,7 @@ def read(data):
     limits = Limits(*map(arrays.pop, ("demand", "min_size", "max_size"))) if "demand" in arrays else None
     # An array that this checker does not know is a TypeError.
     basics = (points, manifest["k"], manifest["objective"], manifest["on_rows"])
-    problem = Problem(*basics, distance=distance, limits=limits, **arrays)
+    problem = Problem(*basics, distance=distance, limits=limits, any_k=any_k, **arrays)
     evidence = _evidence(archive, "evidence/", manifest["evidence"])
     return Claim(problem, sites, manifest["cost"], manifest["lower_bound"], evidence, labels, agreement)
 
