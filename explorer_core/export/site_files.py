@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer_core.analysis.describe.coverage_wording import only_covered, uncovered
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
 from explorer_core.arrays import Array
 from explorer_core.data.place_display import PlaceDisplay
@@ -50,6 +51,8 @@ def assignments_geojson(
     if len(result.outlier_rows):
         facts |= {"outlier": result.labels < 0, "nearest_cluster": result.nearest_labels + 1}
     facts[_in_unit("distance", places)] = result.distances * places.per_distance
+    if result.problem.radius is not None:
+        facts["covered"] = ~uncovered(result)
     amounts = {"weight": dataset.weights, "demand": dataset.demand}
     facts |= {title: cells for title, cells in amounts.items() if cells is not None}
     return _collection(dataset.values, facts)
@@ -77,6 +80,9 @@ def _site_facts(places: PlaceDisplay, result: Clustering, names: Sequence[str] |
     columns |= {"rows": result.sizes, "load": result.loads}
     if np.isfinite(result.capacities).any():
         columns["capacity"] = np.where(np.isfinite(result.capacities), result.capacities, np.nan)
+    if result.problem.radius is not None:  # the distances are then those of the rows that are covered
+        result = only_covered(result)
+        columns["covered"] = result.loads
     columns[_in_unit("mean_distance", places)] = mean_trips(result) * places.per_distance
     columns[_in_unit("longest_distance", places)] = longest_trips(result) * places.per_distance
     return columns

@@ -11,6 +11,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import escape, figure
 from explorer_core.geometry.plane_view import jittered
 from explorer_core.palette import BOUND, CLUSTERS, COST, MUTED, colour
+from explorer_core.problem.coverage import percent
 
 if TYPE_CHECKING:
     from explorer_core.analysis.choose_k.depot_counts import Gains
@@ -66,6 +67,32 @@ def gains_chart(gains: "Gains", k: int, trips: "DepotWording", measure: str, hei
     fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
     fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
     return fig.update_yaxes(rangemode="tozero")
+
+
+def shares_chart(
+    ks: range,
+    reached: dict[int, float],
+    ceilings: dict[int, float],
+    k: int,
+    trips: "DepotWording",
+    title: str,
+    height: int,
+) -> go.Figure:
+    """Plot the share that each number of sites covers, with its proven ceiling, and a band on the k in use."""
+
+    def trace(name: str, known: dict[int, float], up: bool, **style: Any) -> go.Scatter:
+        text = [percent(known[j], up) if j in known else "" for j in ks]
+        hover = f"{name} %{{text}}<extra></extra>"
+        return go.Scatter(x=list(ks), y=list(map(known.get, ks)), text=text, name=name, hovertemplate=hover, **style)
+
+    found = trace("Best found", reached, False, mode="lines+markers", line={"color": COST, "width": 2})
+    marker = {"symbol": "triangle-down", "color": BOUND, "size": 9}
+    traces = [found, trace("Proven bound", ceilings, True, mode="markers", marker=marker)]
+    sites = escape(trips.site.titled.many)
+    fig = figure(traces, height=height, x=sites, y=escape(title), dragmode=False, hovermode="x unified")
+    fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
+    fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
+    return fig.update_yaxes(range=[0, 1.03], tickformat=".0%")
 
 
 def thumbnail(xy: Array, labels: Ints | None) -> str:

@@ -14,7 +14,8 @@ from explorer_core.figures.theme import round_step, ticks_in_units
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.neighbour_view import NeighbourView
 from explorer_core.geometry.place_view import PlaceView
-from explorer_core.palette import MUTED, TEXT
+from explorer_core.geometry.reach_circles import reach_circles, shown_labels
+from explorer_core.palette import MUTED, TEXT, colour
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.globe import KM_PER_MILE
 
@@ -28,6 +29,7 @@ _LAND = "#FBFAF7"
 _STATE_LINE = "#DADDE2"
 _CLEARANCE = 18  # between the outermost dot and the frame
 _LONGEST_AXIS_NAME = 55
+_DOT = np.array([[np.cos(turn), np.sin(turn)] for turn in np.linspace(0, 2 * np.pi, 13)])
 _CROSS = 3.5 * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])  # an outlier's two strokes
 
 
@@ -116,6 +118,7 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
     """Draw a clustering in its usual layout. `neighbours` is the neighbour view, if that has been computed."""
     layout = usual_layout(display, neighbours)
     sites = layout.sites(result.problem, result.steps[-1])
+    circles = reach_circles(layout, result.problem, result.steps[-1])
     everything = np.vstack([layout.xy, sites])
     if isinstance(layout, PlaceView):
         frame = _Frame.around(everything, bottom=2 * TYPE_SIZE)
@@ -127,15 +130,31 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
     aside = frame.place(layout.xy[result.labels[layout.rows] < 0])
     outlines.append(Outline([at + stroke for at in aside for stroke in _CROSS], MUTED, width=1.5))
     crosses = " A grey cross is set aside." if len(aside) else ""
+    labels, radii = result.labels[layout.rows], layout.dot_radii(result.problem)
+    if result.problem.radius is not None:
+        labels = shown_labels(result.problem, result.steps[-1], layout.rows)
+        outlines += _coverage(frame, circles, layout.xy[labels < 0], radii[labels < 0])
+        rings = f" Each circle is {display.length(result.problem.radius)} from its site." if circles else ""
+        crosses = rings + " A hollow dot is not covered." * bool((labels < 0).any())
     return Picture(
         outlines=[outline for outline in outlines if outline.lines],
-        dots=np.column_stack([frame.place(layout.xy), layout.dot_radii(result.problem)]),
-        labels=result.labels[layout.rows],
+        dots=np.column_stack([frame.place(layout.xy), radii]),
+        labels=labels,
         sites=frame.place(sites),
         letterings=[lettering for lettering in letterings if lettering.text],
         caption=f"{_key(display, result, layout)}{crosses} {layout.caption(len(result.labels))}".strip(),
         squares=result.problem.fixed_count,
     )
+
+
+def _coverage(frame: _Frame, circles: list[list[Array]], uncovered: Array, radii: Array) -> list[Outline]:
+    """Return each site's circle, and a hollow dot of these `radii` (m,) at each of the `uncovered` places (m, 2)."""
+    outlines = []
+    for j, pieces in enumerate(circles):
+        lines = [line for piece in pieces for line in frame.clipped(np.vstack([piece, [np.nan, np.nan]]))]
+        outlines.append(Outline(lines, colour(j), width=1.25))
+    dots = [at + radius * _DOT for at, radius in zip(frame.place(uncovered), radii, strict=True)]
+    return [*outlines, Outline(dots, MUTED)]
 
 
 def _key(display: PlaceDisplay, result: Clustering, layout: Layout) -> str:

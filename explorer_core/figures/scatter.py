@@ -9,6 +9,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import figure
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows
+from explorer_core.geometry.reach_circles import reach_circles, shown_labels
 from explorer_core.palette import MUTED, TEXT, colour, ink
 from explorer_core.problem.clustering import Step
 from explorer_core.problem.problem import Problem
@@ -30,15 +31,16 @@ def step_figure(layout: Layout, problem: Problem, step: Step, height: int) -> go
     base = [_lines([layout.outlines[layer]], **style) for layer, style in _MAP_STYLES.items() if layout.outlines]
     dots, borders, sites = step_traces(layout, problem, step, box)
     sizes = dots.marker.size if problem.outliers else 2 * layout.dot_radii(problem).astype(np.float32)
-    dots.update(_dots(layout.xy, problem.k, sizes, first=OUTLIER if problem.outliers else 0))
+    dots.update(_dots(layout.xy, problem.k, sizes, first=OUTLIER if problem.outliers or problem.radius else 0))
     return _bare([*base, dots, borders, sites], height).update_layout(xaxis_range=box[::2], yaxis_range=box[1::2])
 
 
 def step_traces(layout: Layout, problem: Problem, step: Step, box: Array) -> list[go.Scatter]:
     """Return what changes from step to step within box = [x0, y0, x1, y1]: the dots' colours, borders and sites."""
     beyond = max(0, _WIDEST * (box[3] - box[1]) - (box[2] - box[0])) / 2  # a wide chart shows more than the box
-    borders = layout.cell_borders(problem, step, box + np.array([-beyond, 0, beyond, 0]))
-    labels = step.labels_of(problem, layout.rows).astype(np.int16)
+    borders = [piece for circle in reach_circles(layout, problem, step) for piece in circle]
+    borders = borders or layout.cell_borders(problem, step, box + np.array([-beyond, 0, beyond, 0]))
+    labels = shown_labels(problem, step, layout.rows).astype(np.int16)
     marker: dict[str, Any] = {"color": labels}
     if problem.outliers:
         sizes = np.maximum(2 * layout.dot_radii(problem), _CROSS_SIZE * (labels == OUTLIER)).astype(np.float32)

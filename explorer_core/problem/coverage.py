@@ -33,6 +33,12 @@ def covered_share(problem: "Problem", cost: float) -> float:
     return max(0.0, 1 - cost / problem.total_weight)  # two sums of all the weights can differ by rounding
 
 
+def most_covered(problem: "Problem", lower_bound: float) -> float:
+    """Return the share that no plan exceeds, given a bound on the cost. With whole weights, the cost is whole too."""
+    is_whole = np.array_equal(problem.weights, problem.weights.round())
+    return covered_share(problem, math.ceil(lower_bound) if is_whole else lower_bound)
+
+
 def percent(share: float, up: bool = False) -> str:
     """Write a share to two decimals of a percent: rounded `up` for a bound, and else never up to 100%."""
     hundredths = round(share * 10_000, 6)  # 0.07 × 10,000 is a hair over 700

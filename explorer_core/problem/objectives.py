@@ -98,5 +98,5 @@ def title(objective: str, on_rows: bool) -> str:
     if (objective, on_rows) == ("median", True):
         return "k-medoids"
     if objective == COVERAGE.name:
-        return "maximal coverage"
+        return "Maximal coverage"
     return f"k-{objective} on rows" if on_rows else f"k-{objective}"

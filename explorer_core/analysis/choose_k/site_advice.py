@@ -67,7 +67,9 @@ def advising_sites(
     k = fewest
     while more := (yield from next_worth_having(k)):
         k = more
-    if k + 1 in trips:
+    if k + 1 in trips and problem_for(k).radius is not None:
+        reason = f"After {k}, one more reaches few: under {phrases.share(little)} of those left uncovered by {fewest}."
+    elif k + 1 in trips:
         first = phrases.count(fewest, "site")
         reason = f"After {k}, one more saves little: under {phrases.share(little)} of the distance with {first}."
     else:

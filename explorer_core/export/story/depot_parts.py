@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.analysis.describe.coverage_wording import only_covered
+from explorer_core.analysis.describe.wording import depot_wording_of
 from explorer_core.export.story import method_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
@@ -17,17 +18,18 @@ _MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second sli
 
 def parts(findings: Findings) -> Iterator[Part]:
     """Yield the story of a plan of depots."""
-    trips = DepotWording(findings.display)
+    trips = depot_wording_of(findings.display)
     result = findings.result
     picture = picture_of(findings.display, result, findings.neighbours)
-    loads = list(zip(findings.clusters, map(phrases.number, result.loads), strict=True))
-    legend = [TextTable.of([trips.site.titled.one, "Load"], loads)] if result.k <= _MOST_IN_LEGEND else []
+    heading, amounts = ("Covers", only_covered(result).loads) if result.problem.radius else ("Load", result.loads)
+    loads = list(zip(findings.clusters, map(phrases.number, amounts), strict=True))
+    legend = [TextTable.of([trips.site.titled.one, heading], loads)] if result.k <= _MOST_IN_LEGEND else []
     proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []
     yield Part("Overview", trips.headline(result), proven, picture, grids=legend, notes=[picture.caption])
     curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=260)}
     table = _table(findings, trips.site.titled.one)
     yield Part(f"The {trips.site.many}", trips.reach(result), figures=curve, grids=[table], notes=_notes(findings))
-    if result.k > 1:
+    if result.k > 1 and result.problem.radius is None:
         yield Part("The loads", drawing=_loads(findings), notes=_notes(findings))
     yield method_parts.method(findings, _what_was_done(findings))
 
@@ -52,7 +54,7 @@ def _what_was_done(findings: Findings) -> str:
 
 def _table(findings: Findings, heading: str) -> TextTable:
     """Return each depot's figures as a table. Below a name that the user gave stands the depot's place."""
-    lines = DepotWording(findings.display).table(findings.result, findings.names)
+    lines = depot_wording_of(findings.display).table(findings.result, findings.names)
     columns = list(lines[0])[2:]
     rows: list[list[Cell | str]] = []
     for j, (line, place) in enumerate(zip(lines, findings.usual_names, strict=True)):
@@ -79,6 +81,8 @@ def _loads(findings: Findings) -> Bars:
 def _notes(findings: Findings) -> list[str]:
     places, limits = findings.display, findings.result.problem.limits
     notes = [f"A load adds up {phrases.quoted(places.load_name)}." if places.load_name else "A load counts rows."]
+    if findings.result.problem.radius is not None:
+        notes = ["A place that is covered counts once, for its nearest site."]
     if limits and limits.least:
         notes.append(f"None may be under {phrases.number(limits.least)}.")
     if places.weight_name:

@@ -129,14 +129,18 @@ class Swaps:
         self.plan[j] = place
         self._cover(place)
 
+    def add_best(self) -> None:
+        """Add a site on the vacant place that gains most."""
+        gains = self.gains.copy()
+        gains[self.plan] = -np.inf
+        self.plan.append(int(gains.argmax()))
+        self._cover(self.plan[-1])
+
     def descend(self) -> Work[Ints]:
         """Add sites greedily until there are k, then swap one at a time until no swap covers more. Return the plan."""
         table = self.table
         while len(self.plan) < table.k:
-            gains = self.gains.copy()
-            gains[self.plan] = -np.inf
-            self.plan.append(int(gains.argmax()))
-            self._cover(self.plan[-1])
+            self.add_best()
             if self.meter.spend(_CALL):
                 yield
         j = unmoved = 0

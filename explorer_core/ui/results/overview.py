@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.analysis.describe.topics import SAMPLE as TOPIC_SAMPLE
 from explorer_core.analysis.describe.total_shares import Total, addable
+from explorer_core.analysis.describe.wording import depot_wording_of
 from explorer_core.figures.profile_charts import (
     coverage_chart,
     has_long_labels,
@@ -149,7 +149,7 @@ def _sites(result: Clustering) -> None:
 
 
 def depots(result: Clustering) -> None:
-    trips = DepotWording(current.display())
+    trips = depot_wording_of(current.display())
     lines = pd.DataFrame(trips.table(result, current.names(result)))
     figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[2:]}
     height = _HEADER_HEIGHT + _ROW_HEIGHT * min(result.k, _MOST_UNSCROLLED)

@@ -111,7 +111,7 @@ export function drawCandidates(plot, places, zoom) {
 /**
  * What the marks mean, upwards from the bottom right corner.
  * @param {Plot} plot
- * @param {{fixed: boolean, candidates: boolean, strays: boolean, outliers: boolean}} shown
+ * @param {{fixed: boolean, candidates: boolean, strays: boolean, outliers: boolean, uncovered: boolean}} shown
  * @param {number} size Of the type, in pixels.
  * @param {number} bottom The pixels to leave clear below.
  */
@@ -120,6 +120,7 @@ export function drawKey(plot, shown, size, bottom) {
   /** @type {[boolean, string, (at: Place) => void][]} */
   const entries = [
     [shown.strays, "goes past its nearest site", (at) => plot.disc(at, 0.35 * size, style)],
+    [shown.uncovered, "not covered", (at) => plot.disc(at, 0.3 * size, { fill: PALETTE.muted })],
     [shown.outliers, "set aside", (at) => drawCrosses(plot, [at], () => 0.33 * size)],
     [shown.candidates, "candidate", (at) => drawCandidates(plot, [at], size / 13)],
     [shown.fixed, "exists already", (at) => plot.square(at, 0.4 * size, style)],

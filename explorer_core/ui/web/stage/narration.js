@@ -29,7 +29,11 @@ export function narrate(stage, frame) {
   }
   if (player.ended && data.run.stopped) return { phase: "Stopped", words: frame.words, cost };
   if (editor.draft || (editor.byHand && player.position === 2 && !player.ended)) {
-    return { phase: "Your sites", words: `${comparison(stage, frame)}Play runs Lloyd from here.`, cost };
+    return {
+      phase: "Your sites",
+      words: `${comparison(stage, frame)}Play ${data.run.objective.radius ? "swaps sites" : "runs Lloyd"} from here.`,
+      cost,
+    };
   }
   if (player.ended && tool) return { phase: frame.phase, words: `${frame.words} ${TOOLS.Sites}`, cost };
   if (player.ended && !player.played && data.mode === "result")
@@ -38,16 +42,24 @@ export function narrate(stage, frame) {
 }
 
 /**
- * A cost as the page gives it: for places, as a trip.
+ * A cost as the page gives it: for places, as a trip; for coverage, as the percentage that is reached.
  * @type {(run: RunData, cost: number) => number}
  */
-const figureOf = ({ trip, objective }, cost) =>
-  trip ? trip.factor * (cost / trip.per) ** (1 / objective.power) : cost;
+function figureOf({ trip, objective }, cost) {
+  if (!trip) return cost;
+  return objective.radius
+    ? 100 * Math.max(0, 1 - cost / trip.per)
+    : trip.factor * (cost / trip.per) ** (1 / objective.power);
+}
 
 /** @type {(run: RunData, cost: number, estimated?: boolean) => string} */
 function written(run, cost, estimated) {
   if (cost === Infinity) return "Some have no route";
   if (!run.trip) return `${estimated ? "Estimated cost" : "Cost"} ${formatNumber(cost)}`;
+  if (run.objective.radius) {
+    const percent = Math.min(cost ? 99.99 : 100, Number(figureOf(run, cost).toFixed(2)));
+    return `Covered ${estimated ? "about " : ""}${percent}%`;
+  }
   return `${run.trip.name} ${estimated ? "about " : ""}${formatNumber(figureOf(run, cost), 4)}${run.trip.unit}`;
 }
 

@@ -5,6 +5,7 @@ import { colourOf, formatNumber, PALETTE } from "../kit.js";
 import { drawAxes } from "./axes.js";
 import { drawBasemap, drawScaleBar } from "./basemap.js";
 import { drawCurvedCells } from "./cells.js";
+import { coveredLabels, drawReach } from "./coverage.js";
 import { brokenAtCut, circleAround } from "./globe.js";
 import { drawCandidates, drawDots, drawKey, drawStrays, placeOf, radiusOf } from "./marks.js";
 import { squaredTo } from "./measure.js";
@@ -43,16 +44,19 @@ const heightsOf = (sites) => sites.map((site) => site.slice(2).reduce((sum, valu
  * @param {FrameOptions} options
  */
 export function drawFrame(plot, points, frame, options) {
-  const { sites, labels, changed, trails, strays = [] } = frame;
+  const { sites, changed, trails, strays = [] } = frame;
   const { overlays, category, axes, run, names, chosen, zoom } = options;
   const { map, candidates } = points;
   const { text, primary } = plot.theme;
   const radius = radiusOf(points, zoom);
   const type = TYPE_SIZE * zoom;
+  const reach = run.objective.radius;
+  const labels = reach && frame.labels ? coveredLabels(points, sites, frame.labels, reach) : frame.labels;
 
   if (overlays.Voronoi) drawCells(plot, points, frame, run.objective.power, category ? 0 : map ? 0.13 : 0.09);
   if (map) drawBasemap(plot, map);
-  if (overlays.Circles && labels) drawCircles(plot, points, sites, labels);
+  if (overlays.Circles && reach) drawReach(plot, points, sites, reach);
+  else if (overlays.Circles && labels) drawCircles(plot, points, sites, labels);
   if (overlays.Residuals && labels) drawResiduals(plot, points, sites, labels);
   drawDots(plot, points, category?.codes ?? labels, { radius, colours: category?.colours });
   if (run.outliers && labels) drawOutliers(plot, points, labels, radius);
@@ -75,6 +79,7 @@ export function drawFrame(plot, points, frame, options) {
   const marks = {
     fixed: run.fixed > 0,
     outliers: Boolean(run.outliers),
+    uncovered: Boolean(reach && !category),
     candidates: Boolean(candidates?.marked),
     strays: Boolean(run.moves && !run.moved),
   };

@@ -22,7 +22,7 @@ const OVERLAYS = {
   Voronoi: "Each site's cell",
   Delaunay: "Join sites whose cells touch",
   Residuals: `Join points to their sites (${MOST_LINES} at most)`,
-  Circles: "The ball that covers each cluster",
+  Circles: "The ball that each site covers",
 };
 
 export class Toolbar {
@@ -93,7 +93,8 @@ export class Toolbar {
   get overlays() {
     const { mode, cellsAgree, space } = this.stage.data;
     const Residuals = space.byTable; // with no cells, lines show who goes where
-    const usual = { Voronoi: cellsAgree, Delaunay: cellsAgree && mode === "lesson", Residuals, Circles: true };
+    const cells = cellsAgree && !this.stage.data.run.objective.radius; // which would hide the circles
+    const usual = { Voronoi: cells, Delaunay: cells && mode === "lesson", Residuals, Circles: true };
     const wanted = this.open ? { ...usual, ...this.stage.data.overlays } : usual;
     for (const name of namesOf(OVERLAYS)) wanted[name] &&= this.#offers(name);
     return wanted;
@@ -110,7 +111,7 @@ export class Toolbar {
       Voronoi: measurable && Boolean(run.offsets || !run.moves),
       Delaunay: measurable && !space.onGlobe && !run.moves,
       Residuals: true,
-      Circles: measurable && run.objective.combine === "max",
+      Circles: measurable && (run.objective.combine === "max" || Boolean(run.objective.radius && !space.single)),
     }[name];
   }
 
