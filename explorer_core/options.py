@@ -127,6 +127,19 @@ class Number(Text):
             return self.stored(text)
 
 
+class Share(Text):
+    """A share above 0 and up to 1, which may be written as a percentage."""
+
+    def stored(self, value: Any) -> Any:
+        share = value
+        if isinstance(value, str):
+            with suppress(ValueError):
+                share = float(value.removesuffix("%")) / (100 if value.endswith("%") else 1)
+        if isinstance(share, bool) or not isinstance(share, Real) or not 0 < float(share) <= 1:
+            raise ValueError(f"must be a share such as 90% or 0.9, above 0 and up to 100%, not {quoted(str(value))}")
+        return float(share)
+
+
 class NumberOrColumn(Text):
     """A number of 0 or more, or the name of a column that has one for each site."""
 

@@ -25,7 +25,7 @@ from explorer_core.options import (
     option,
 )
 from explorer_core.problem.metrics import METRICS
-from explorer_core.problem.objectives import CHOICES, resolve
+from explorer_core.problem.objectives import ALL_CHOICES, resolve
 from explorer_core.readers.file import ArrayBlob, File
 
 FILE = "file"
@@ -205,7 +205,7 @@ class ProblemOptions:
 
     k: int = option(3, Number(int), "Clusters (k)", keyword=None, link=True, bounds=(1, MAX_K_IN_APP))
     objective: str = option(
-        "means", Choice(CHOICES), "Objective", "default: means; medoids is median on rows", link=True
+        "means", Choice(ALL_CHOICES), "Objective", "default: means; medoids is median on rows", link=True
     )
     on_rows: bool = option(False, Switch(), "Keep the sites on rows of the data", "keep the sites on rows", link=True)
     pins: tuple[tuple[float, ...], ...] = option(
@@ -226,6 +226,10 @@ class ProblemOptions:
         "N|P%",
         link=True,
     )
+    # As stored, this is in the problem's unit of distance, so that showing miles changes no plan.
+    radius: float | None = option(
+        None, Number(least=0), "Radius", "for coverage, how far a site reaches: km, or miles with miles", "R", link=True
+    )
     opening_cost: float | str | None = option(
         None, NumberOrColumn(), "Opening cost", "a new site's cost a year, or the candidates' column of it", "X|COLUMN"
     )
@@ -238,6 +242,11 @@ class ProblemOptions:
     )
     closable: bool = option(False, Switch(), "They may close", "let the sites that exist close")
     any_k: bool = False  # whether k gives way to the cheapest count, where sites have costs
+
+    @property
+    def radius_in_use(self) -> float | None:
+        """The radius, which is kept under another objective but has no effect there."""
+        return self.radius if self.objective == "coverage" else None
 
     @property
     def has_costs(self) -> bool:

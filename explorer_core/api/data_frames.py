@@ -24,9 +24,7 @@ def own_copy(data: Any) -> Any:
 
 def cluster_series(labelled: LabelledRows, frame: Any) -> pd.Series:
     """Return each row's cluster from 1, or <NA>, on the index of `frame` if that is a pandas DataFrame."""
-    clusters = np.full(labelled.table.n_rows, np.nan)
-    clusters[labelled.rows] = labelled.labels + 1
-    return pd.Series(clusters, frame.index if isinstance(frame, pd.DataFrame) else None, "Int64", "cluster")
+    return pd.Series(labelled.numbers, frame.index if isinstance(frame, pd.DataFrame) else None, "Int64", "cluster")
 
 
 def labelled_frame(labelled: LabelledRows, frame: Any) -> Any:

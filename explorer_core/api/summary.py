@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.coverage_wording import CoverageWording, only_covered
 from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip, mean_trips
@@ -19,6 +20,7 @@ from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.phrases import listed, quoted
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.coverage import covered_share
 from explorer_core.problem.size_limits import SizeLimits
 
 if TYPE_CHECKING:
@@ -59,6 +61,7 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
         "on_rows": result.on_rows,
         "k": result.k,
         "cost": result.cost,
+        **({} if result.problem.radius is None else {"covered": covered_share(result.problem, result.cost)}),
         "names": solved.names,
         "sizes": solved.sizes,
         "outliers": len(result.outlier_rows),
@@ -108,6 +111,9 @@ def _set_aside(outliers: OutlierRows) -> str:
 
 
 def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
+    if result.problem.radius is not None:
+        wording = CoverageWording(places)
+        return [wording.headline(result).removesuffix(wording.left_out).strip(), wording.reach(result)]
     dataset = places.dataset
     meaning = result.problem.objective.meaning
     weighted = f", weighted by {quoted(places.weight_name)}" if places.weight_name else ""
@@ -155,6 +161,9 @@ def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
     columns.append(["size", *(f"{size:,}" for size in everyone.sizes)])
     if places.load_name:
         columns.append(numbers("load", everyone.loads))
+    if result.problem.radius is not None:
+        result = only_covered(result)  # the distances that follow are theirs
+        columns.append(numbers("covered", result.loads))
     if dataset.has_capacities:
         columns.append([cell.replace("inf", "any") for cell in numbers("capacity", result.capacities)])
     if dataset.kind.picture == "places":

@@ -15,6 +15,7 @@ from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.coverage import is_beyond
 from explorer_core.problem.globe import KM_PER_MILE
 from explorer_core.readers.table import Table, unique_names
 
@@ -40,6 +41,7 @@ class LabelledRows:
     in_miles: bool = False
     doubtful: np.ndarray | None = None
     points: Ints | None = None
+    radius: float | None = None  # within which a row is covered
     outliers: "LabelledRows | None" = None
     reasons: np.ndarray | None = None
 
@@ -63,6 +65,7 @@ class LabelledRows:
         dataset, result = with_placed(dataset, result)
         in_miles = places.per_distance != 1
         everyone = cls(dataset.table, dataset.rows, result.nearest_labels, result.distances, names, sites, in_miles)
+        everyone = replace(everyone, radius=result.problem.radius)
         aside = result.outlier_rows
         return everyone.setting_aside(aside, OutlierRows(dataset, result).reasons(aside)) if len(aside) else everyone
 
@@ -92,16 +95,28 @@ class LabelledRows:
             reasons=None if self.reasons is None else self.reasons[points],
         )
 
+    @property
+    def numbers(self) -> Array:
+        """The cluster from 1 of each row of the table; NaN if it has none, as when coverage leaves it with no route."""
+        numbers = np.full(self.table.n_rows, np.nan)
+        numbers[self.rows] = self.labels + 1
+        if self.radius is not None:
+            numbers[self.rows[np.isinf(self.distances)]] = np.nan
+        return numbers
+
     def added(self) -> dict[str, np.ndarray]:
         """The new columns, NaN or "" in a row that was left out. A name that the table has already gets a "(2)"."""
-        clusters, distances = np.full((2, self.table.n_rows), np.nan)
-        clusters[self.rows], distances[self.rows] = self.labels + 1, self.distances
+        clusters, distances = self.numbers, np.full(self.table.n_rows, np.nan)
+        distances[self.rows] = self.distances
         if self.outliers:
             distances[self.outliers.rows] = self.outliers.distances
         distances[np.isinf(distances)] = np.nan  # a row of weight 0 may have no route
         columns: dict[str, np.ndarray] = {"cluster": clusters, "distance": distances}
         if self.in_miles:
             columns["distance_miles"] = distances / KM_PER_MILE
+        if self.radius is not None:
+            columns["covered"] = np.full(self.table.n_rows, "", dtype=object)
+            columns["covered"][self.rows] = np.where(is_beyond(self.distances**2, self.radius), "no", "yes")
         numbers = np.nan_to_num(clusters).astype(int)
         if self.names not in (cluster_names(len(self.names)), self.sites):
             columns["cluster_name"] = np.array(["", *self.names], dtype=object)[numbers]

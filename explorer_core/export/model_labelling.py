@@ -222,7 +222,9 @@ def _labelled(model: Model, table: Table, rows: Ints, X: Array) -> LabelledRows:
     weights = amounts(table, borders.weight, rows, "weight") if borders and borders.weight else None
     demand = amounts(table, borders.demand, rows, "demand") if borders and borders.demand else None
     solution = model.predictor.assign(model.predictor.problem(X), weights, demand)
-    labelled = LabelledRows(table, rows, solution.labels, np.sqrt(solution.squared), model.names, model.site_names)
+    labelled = LabelledRows(
+        table, rows, solution.labels, np.sqrt(solution.squared), model.names, model.site_names, radius=model.radius
+    )
     reach = model.outlier_distance
     return labelled if reach is None else labelled.setting_aside(np.flatnonzero(labelled.distances > reach))
 

@@ -184,6 +184,7 @@ class Model:
     places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
     sites_are: str = ""  # the user's word for them
+    radius: Annotated[float, msgspec.Meta(gt=0, le=_LARGEST)] | None = None  # within which a new row is covered
     baseline: Baseline | None = None
     settings: Settings | None = None
     objective: str = MEANS.name
@@ -234,6 +235,7 @@ class Model:
                 name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
             },
             sites_are=sites_are,
+            radius=result.problem.radius,
             baseline=_baseline(dataset, result, total),
             settings=options and Settings.of(dataset.preparation, options),
             objective=result.objective,
@@ -293,6 +295,9 @@ class Model:
                 f"The model holds {held} from the texts that it was made of. "
                 f"Each new text goes to its nearest topic, comparing texts by {encoder.method}"
             )
+        if self.radius is not None:
+            radius = f"{phrases.number(self.radius)} {METRICS[self.distance].unit}".rstrip()
+            nearest_site += f", and is covered if that is within {radius}"
         if self.limits is None:
             return f"{nearest_site}."
         return (

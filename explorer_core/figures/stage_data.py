@@ -22,6 +22,7 @@ from explorer_core.geometry.view_coordinates import Rotation, Warp, rotation_for
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem import globe
 from explorer_core.problem.clustering import Clustering, StopReason
+from explorer_core.problem.coverage import ALLOWANCE
 from explorer_core.problem.problem import Problem
 
 MAX_POINTS = 100_000
@@ -128,6 +129,8 @@ def run(result: Clustering, shown: Space, wording: Wording | None = None) -> dic
     ending = _ENDINGS[result.stop_reason]
     if not stopped and any(step.kind == "search" for step in result.steps):
         ending = f"{'The shortest trips' if trips else 'The lowest cost'} that the search found."
+    if not stopped and problem.radius is not None:
+        ending = "The most that the search could bring within the radius."
     return {
         "k": result.k,
         "onRows": problem.is_discrete and not shown.data["candidates"],
@@ -167,7 +170,8 @@ def objective(problem: Problem) -> dict[str, Any]:
     site = problem.objective.site
     if problem.is_discrete:
         site = f"the best {'row' if problem.on_rows else 'candidate'} for its cluster"
-    return {"power": problem.objective.power, "combine": problem.objective.combine, "site": site}
+    reach = {} if problem.radius is None else {"radius": problem.radius * (1 + ALLOWANCE)}
+    return {"power": problem.objective.power, "combine": problem.objective.combine, "site": site, **reach}
 
 
 def category(dataset: Dataset, column: str, rows: Ints) -> dict[str, Any]:

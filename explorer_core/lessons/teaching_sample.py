@@ -133,6 +133,7 @@ def left_out(dataset: Dataset, options: ProblemOptions) -> str:
         "the existing sites": dataset.fixed or options.pins,
         "the limits on size": options.limits_sizes or dataset.has_capacities,
         "the setting aside of outliers": options.outliers,
+        "the radius": options.objective == "coverage",
     }
     if not (lacking := [words for words, there in parts.items() if words and there]):
         return ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from explorer_core import phrases
-from explorer_core.problem.coverage import covered_share, percent
+from explorer_core.problem.coverage import most_covered, percent
 from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
@@ -46,6 +46,7 @@ class CostTerms:
     unbounded: str = "There is no useful bound yet on the cost of a {scope}."
     improved: str = "A cheaper {scope} was found, at {best}; none can be more than {gap} cheaper than the original."
     improved_unbounded: str = "A cheaper {scope} was found, at {best}; there is no useful bound yet."
+    scoring: str = "The score is the best {name} found, as a percentage of yours. No sites can go below the bound."
 
     def cost(self, cost: float) -> str:
         """Write a cost as the user is told it."""
@@ -59,6 +60,10 @@ class CostTerms:
         """Write the gap between the two figures as a percentage, rounded up."""
         return phrases.gap(relative_gap(self.measure(cost), self.measure(lower_bound)))
 
+    def score(self, cost: float, best: float) -> float:
+        """Return how good a cost is beside the best, from 0 to 1."""
+        return self.measure(best) / self.measure(cost) if cost else 1.0
+
 
 @dataclass(frozen=True)
 class CoverageTerms(CostTerms):
@@ -67,6 +72,9 @@ class CoverageTerms(CostTerms):
     def gap(self, cost: float, lower_bound: float) -> str:
         """Write how much more a plan might reach, in points of the share, rounded up."""
         return phrases.gap(self.measure(lower_bound) - self.measure(cost)).replace("%", " percentage points")
+
+    def score(self, cost: float, best: float) -> float:
+        return self.measure(cost) / self.measure(best) if self.measure(best) else 1.0
 
 
 def coverage_terms(problem: Problem, plans: str, whom: str, radius: str) -> CoverageTerms:
@@ -77,7 +85,7 @@ def coverage_terms(problem: Problem, plans: str, whom: str, radius: str) -> Cove
     return CoverageTerms(
         scope=plans,
         name="share reached",
-        measure=partial(covered_share, problem),
+        measure=partial(most_covered, problem),
         write=percent,
         write_floor=partial(percent, up=True),
         zero=f"Optimal: this brings all {reach}.",
@@ -86,6 +94,7 @@ def coverage_terms(problem: Problem, plans: str, whom: str, radius: str) -> Cove
         unbounded=unbounded,
         improved=f"{found} {bound}",
         improved_unbounded=f"{found} {unbounded}",
+        scoring="The score is your share, as a percentage of the best found. No sites can go above the bound.",
     )
 
 

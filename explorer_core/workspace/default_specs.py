@@ -28,7 +28,7 @@ def spec_for(source: Source, before: Spec = Spec()) -> Spec:  # noqa: B008
     k, scale = (sample.k, sample.scale) if sample else (before.k, "none")
     if source.data in SHAPES:
         k = SHAPES[source.data].k or source.recipe.groups
-    earlier = ProblemOptions() if before.preparation.are_places else before.problem
+    earlier = ProblemOptions() if before.preparation.are_places or before.problem.radius else before.problem
     return Spec(source, Preparation(scale=scale), ProblemOptions(k, earlier.objective, earlier.on_rows), before.search)
 
 

@@ -17,8 +17,9 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution, cluster_totals
 from explorer_core.problem.trimming import OUTLIER
-from explorer_core.runtime.resumable import Meter, Work
+from explorer_core.runtime.resumable import Meter, Work, run_yielding
 from explorer_core.solvers import work_units
+from explorer_core.solvers.coverage.coverage_search import covering
 from explorer_core.solvers.lloyd import moved_sites
 from explorer_core.solvers.seeding import draw, starting_sites
 from explorer_core.solvers.shown_steps import any_rounds
@@ -64,7 +65,11 @@ def rivals(result: Clustering, highest_cost: float) -> Generator[Rival | None, N
     if problem.fixed_count == problem.k:
         return
     search = _Search(result, highest_cost)
-    moves = (search.restart, search.swap) if problem.limits else (search.push, search.restart, search.swap)
+    moves = (
+        (search.restart, search.swap)
+        if problem.limits or problem.radius
+        else (search.push, search.restart, search.swap)
+    )
     least_agreement = 1.0
     idle = 0
     for number in range(_MOST_MOVES):
@@ -185,6 +190,9 @@ def _sample(result: Clustering, rng: np.random.Generator) -> Problem:
 
 def _lloyd(problem: Problem, start: Array | Solution, until: float = -np.inf) -> Work[Solution]:
     """Run a few rounds of Lloyd's loop, and stop early at a cost of `until`."""
+    if problem.radius is not None:  # coverage swaps sites instead
+        sites = start.sites if isinstance(start, Solution) else start
+        return (yield from run_yielding(None, covering(problem, np.random.default_rng(0), sites))).solution
     loop = any_rounds(problem, start, _LLOYD_ROUNDS * work_units.assignment(problem.X, problem.k), _LLOYD_GAIN)
     while True:
         try:

@@ -5,6 +5,7 @@ import math
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.coverage_wording import only_covered
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.partial_rows import with_placed
 from explorer_core.problem.clustering import Clustering
@@ -39,6 +40,8 @@ def legend(result: Clustering) -> None:
 
 def _sizes(result: Clustering) -> list[str]:
     """Write each cluster's load, beside its capacity if it has one."""
+    if result.problem.radius is not None:
+        return list(map(_amount, only_covered(result).loads))
     if result.problem.sample_weight is None and result.problem.limits is None:
         return [f"{size:,}" for size in result.sizes]
     pairs = zip(result.loads, result.capacities, strict=True)
@@ -53,4 +56,6 @@ def source(result: Clustering) -> None:
     """Show the caption on what was clustered, and how."""
     display = current.display()
     loads = [f"The figures beside the names add up {phrases.quoted(display.load_name)}."] if display.load_name else []
+    if result.problem.radius is not None:
+        loads = ["The figures beside the names are what each covers."]
     page.caption(" ".join([wording_of(display).source(result), *loads, *result.notes]))

@@ -81,17 +81,20 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
         if contradicts(bound, min(best, by_hand.cost)):
             page.verdict(FAILED, settled=False)
             return
-        points = int(100 * terms.measure(best) / terms.measure(placed) + 1e-6) if placed else 100
+        points = int(100 * terms.score(placed, best) + 1e-6)
         next_step = "You match the best found." if points >= 100 else "Drag a site to raise it."
         outcome = "You beat the algorithm." if relative_gap(best, placed) > 1e-9 else next_step
         page.verdict(f"Your score: {points} of 100. {outcome}", settled=points >= 100)
-        costs = {"Your sites": placed, "Lloyd from there": by_hand.cost, "Best found": best}
+        costs = {
+            "Your sites": placed,
+            "Swaps from there" if reported.problem.radius else "Lloyd from there": by_hand.cost,
+            "Best found": best,
+        }
         lines = [(name, terms.cost(cost)) for name, cost in costs.items()]
         page.figures([*lines, ("Proven bound", terms.floor(bound) if bound else "none yet")])
 
     live.follow(job, draw)
-    name = terms.name
-    page.caption(f"The score is the best {name} found, as a percentage of yours. No sites can go below the bound.")
+    page.caption(terms.scoring.format(name=terms.name))
     st.button("Back to the algorithm's run", width="stretch", on_click=current.adopt, args=(None,))
     st.button("Use my run on all pages", width="stretch", on_click=current.adopt, args=(by_hand,))
 

@@ -49,6 +49,8 @@ def clustering(objective: str | None = None) -> Clustering:
     now = session.spec()
     if not left_out(session.dataset(), now.problem):
         return current.clustering(objective)
+    if now.problem.objective == "coverage":  # its radius means nothing among plain points
+        objective = objective or "median"
     name, on_rows = (objective, False) if objective else now.problem.resolved
     problem = Problem(points.X, now.k, OBJECTIVES[name], on_rows)
     inputs = session.dataset().key, now.k, name, on_rows
