@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.total_shares import is_named_as_ratio
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import cluster_ticks, escape, figure, numbered, short
 from explorer_core.palette import CLUSTERS, COST, DIVERGING, REACH, SEQUENTIAL, colour, ink
@@ -54,7 +55,7 @@ def others_heatmap(profiles: "Profiles", names: Sequence[str]) -> go.Figure:
     cells = [_cells(line, profiles.cells(line)) for line in lines]
     for line, own in zip(lines, cells, strict=True):
         is_amount = line.variable.form == "yes/no" or (not line.is_rate and line.spread >= _AMOUNT * line.overall)
-        shares = line.shares if is_amount else None
+        shares = line.shares if is_amount and not is_named_as_ratio(line.variable.name) else None
         for j in range(len(names)):
             own[j] += filter(None, [line.interval(j), "" if shares is None else f"{phrases.share(shares[j])} of total"])
     ticks = cluster_ticks(names)
@@ -227,5 +228,5 @@ def _grid(z: Array, cells: list[list[_Cell]], labels: list[str], ticks: dict[str
     height = 70 + max(min(70 * len(labels), 240), (28 + 19 * breaks) * len(labels))
     fig = figure([heatmap], height=height, dragmode=False)
     fig.update_layout(xaxis_tickfont_size=14 if width <= 7 else 12, yaxis_tickfont_size=14)
-    fig.update_xaxes(ticks, side="top", tickvals=list(range(width)), ticktext=[*ticks["ticktext"], "All rows"])
+    fig.update_xaxes(ticks, side="top", tickvals=list(range(width)), ticktext=[*ticks["ticktext"], "Overall"])
     return fig.update_yaxes(tickvals=list(range(len(labels))), ticktext=labels, autorange="reversed", showgrid=False)

@@ -42,7 +42,7 @@ class Layout(ABC):
 
     def caption(self, n: int) -> str:
         """Return the sentence, with the size of the sample if the data's n rows are not all drawn."""
-        sample = f"The dots are a sample of {len(self.rows):,} of the {n:,} rows." if len(self.rows) < n else ""
+        sample = f"The dots are a sample of {len(self.rows):,} of the {n:,} points." if len(self.rows) < n else ""
         return f"{self.sentence} {sample}".strip()
 
     def dot_radii(self, problem: Problem) -> Array:

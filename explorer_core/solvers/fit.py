@@ -25,7 +25,7 @@ from explorer_core.solvers.seeding import starting_sites
 from explorer_core.solvers.shown_steps import any_rounds, improve, opening, renumber
 
 SAMPLED_START = "The starting sites were chosen from a sample of the rows."
-SAMPLED = "The search worked on samples of the {:,} rows and was polished on all of them. The cost is that of all rows."
+SAMPLED = "The search worked on samples of the {:,} points and was polished on all of them. The cost is that of all."
 UNSETTLED = "Lloyd's loop was stopped while a few rows were still changing cluster, as a round gained almost nothing."
 TIME_UP = "The search was stopped at its time limit. This is the best clustering that it had found."
 

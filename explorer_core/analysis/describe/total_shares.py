@@ -70,6 +70,11 @@ def total_of(profiles: Profiles, columns: Sequence[str] | None = None) -> Total 
     return Total(chosen, totals / everything, profiles.shares, profiles.whole, (aside / everything, outliers.share))
 
 
+def is_named_as_ratio(name: str) -> bool:
+    """Return whether a column is named like an average or a rate, whose sum means nothing."""
+    return not (_NO_AMOUNTS - {"time"}).isdisjoint(words_of(name).split())
+
+
 def amount_columns(numbers: Sequence[str]) -> list[str]:
     """Return those of these columns of numbers that are named like spending or sales."""
     words = {name: words_of(name.replace("%", " pct ")).split() for name in numbers}

@@ -138,8 +138,8 @@ def _segment(findings: Findings, segments: Description, j: int) -> Part:
         title,
         lead,
         points,
-        Bars("Standard deviations from the mean of all rows", labels, [j] * len(lines), series),
-        grids=[TextTable.of(["", "This cluster", "All rows"], rows)],
+        Bars("Standard deviations from the overall mean", labels, [j] * len(lines), series),
+        grids=[TextTable.of(["", "This cluster", "Overall"], rows)],
         notes=[_averages(segments), "Below a figure is its 95% interval." if others else ""],
         cluster=j,
     )
@@ -174,7 +174,7 @@ def _side_by_side(
 
     return [
         TextTable.of(
-            ["", *(findings.clusters[j] for j in part), "All rows"],
+            ["", *(findings.clusters[j] for j in part), "Overall"],
             [row(line, cells, part) for line, cells in zip(lines, texts, strict=True)],
         )
         for part in (part.tolist() for part in np.array_split(np.arange(k), math.ceil(k / _ACROSS)))
