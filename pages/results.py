@@ -4,7 +4,16 @@ import streamlit as st
 
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.ui import current
-from explorer_core.ui.results import STYLES, described, detail_tabs, download_tab, overview, rules_tab, runs_tab
+from explorer_core.ui.results import (
+    STYLES,
+    described,
+    detail_tabs,
+    download_tab,
+    new_data_tab,
+    overview,
+    rules_tab,
+    runs_tab,
+)
 from explorer_core.ui.widgets import page
 
 TABS = {
@@ -15,6 +24,7 @@ TABS = {
     "Rows": detail_tabs.table,
     "Compare": detail_tabs.comparison,
     "Runs": runs_tab.runs,
+    "New data": new_data_tab.new_data,
     "Download": download_tab.downloads,
 }
 FIRST_TABS = {  # by `Kind.story`

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Generator, Iterable
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,7 +23,7 @@ from explorer_core.export.story import change_parts
 from explorer_core.export.story.parts import Part
 from explorer_core.problem.argument_checks import check_seconds
 from explorer_core.readers.table import Table
-from explorer_core.runtime.timing import TimeBudget
+from explorer_core.runtime.resumable import last
 from explorer_core.workspace.redo import Redo
 
 if TYPE_CHECKING:
@@ -146,10 +145,7 @@ class Comparison:
         """Search to the end, and then prove for about this long."""
         check_seconds(seconds, "a proof")
         if seconds not in self.refits:
-            with closing(self.refitting(seconds)) as states:
-                self.refits[seconds] = next(filter(None, states))
-                for state in filter(None, TimeBudget(seconds).run(states)):
-                    self.refits[seconds] = state
+            self.refits[seconds] = last(filter(None, self.refitting(seconds)))
         return self.refits[seconds]
 
     def verdict_part(self, seconds: float) -> Part:

@@ -98,7 +98,8 @@ def adopt(result: Clustering | None) -> None:
 
 def is_reproducible() -> bool:
     """Return whether `solve`, given the Spec alone, gives `clustering()` again with the same numbers."""
-    return not session.workspace().adopted_run and clustering() is _fit(session.spec())
+    is_searched = not (session.workspace().adopted_run or session.spec().preparation.kept_scaling)
+    return is_searched and clustering() is _fit(session.spec())
 
 
 def view() -> View:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
@@ -23,7 +23,6 @@ from explorer_core.workspace.problem_builder import table_of
 from explorer_core.workspace.project import is_project, is_zip_with, read_project
 
 PASTED = "pasted.tsv"
-MODEL = "saved_model"  # the key of the uploader for a model
 _USE_ANSWERS = "Cluster the answers"
 _READING = "Reading the table…"
 
@@ -134,8 +133,8 @@ def _recognise(file: File) -> str:
         return f"{file.name} is a certificate for {phrases.count(checked.rows, 'row')}, and it holds. {checked.verdict}"
     if re.match(rb'(\xef\xbb\xbf)?\s*{\s*"', content) and f'"{saved_model.FORMAT}"'.encode() in content:
         clusters = phrases.count(len(saved_model.read_model(content).names), "cluster")
-        uploads.keep(MODEL, file)
-        return f"{file.name} is a saved model of {clusters}. It is ready in Results, under Download, Label new rows."
+        session.change(new_data=replace(session.workspace().new_data, model=file, anyway=False))
+        return f"{file.name} is a saved model of {clusters}. It is ready in Results, under New data."
     return ""
 
 

@@ -20,7 +20,7 @@ from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation, ProblemOptions, Source
 from explorer_core.workspace.problem_builder import table_of
-from explorer_core.workspace.workspace import Workspace
+from explorer_core.workspace.workspace import NewData, Workspace
 
 Pin = tuple[float, ...]
 
@@ -67,6 +67,7 @@ def carried_work(earlier: Workspace, source: Source, table: Table) -> tuple[Work
         spec=old.changed(source=source, preparation=after.preparation, pins=pins),
         namings=tuple(naming.for_rows(origins) for naming in namings),
         kept_runs=(),
+        new_data=NewData(),
         adopted=(),
         hand=None,
     )

@@ -118,7 +118,7 @@ class TabState:
 
 
 def _is_authored(work: Workspace) -> bool:
-    return bool(work.namings or work.kept_runs or work.title or work.notes)
+    return bool(work.namings or work.kept_runs or work.title or work.notes or work.new_data.file)
 
 
 def _is_other_sheet(work: Workspace, other: Workspace) -> bool:

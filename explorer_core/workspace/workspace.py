@@ -8,7 +8,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.options import Choice, Name, Names, Number, Switch, Text, option, options_of
-from explorer_core.readers.file import ArrayBlob
+from explorer_core.readers.file import ArrayBlob, File
 from explorer_core.readers.table import ReadOptions
 from explorer_core.spec import DRAWING, FILE, OF_COLUMNS, Preparation, ProblemOptions, SearchOptions, Spec, take_fields
 from explorer_core.workspace.cluster_names import ClusterNames
@@ -53,6 +53,22 @@ class ViewOptions:
 
 
 @dataclass(frozen=True)
+class NewData:
+    """A `file` of newer rows, to label and compare by a saved `model` or project, or else by the work's own result.
+
+    The other fields are `assign`'s options of the same names.
+    """
+
+    file: File | None = None
+    model: File | None = None
+    previous: File | None = None
+    distances: File | None = None
+    id: str | None = None
+    date_order: str | None = None
+    anyway: bool = False
+
+
+@dataclass(frozen=True)
 class Workspace:
     """`adopted` are clusterings that the user took in place of the algorithm's, the newest first.
 
@@ -69,6 +85,7 @@ class Workspace:
     title: str = option("", Text(), "Your title", "your title for the report and the slides", "TEXT")
     notes: str = option("", Text(), "Your notes", "your notes, which follow the title", "TEXT")
     recognised: str = ""
+    new_data: NewData = field(default_factory=NewData)
 
     def changed(self, **changes: Any) -> "Workspace":
         """With other fields, of its own or of any part, as in `changed(k=4, plane="columns")`."""
@@ -119,6 +136,7 @@ class Workspace:
             "your title and notes": self.title or self.notes,
             "the clusters' names": self.namings,
             "the runs that you kept": self.kept_runs,
+            "the new data": self.new_data.file or self.new_data.model,
         }
         return [words for words, there in held.items() if there]
 

@@ -87,10 +87,10 @@ def test_choose_k_under_limits_gives_advice_or_says_why_not():
 
 
 def test_a_model_keeps_the_borders_of_the_limits_and_its_files_outlast_a_change_of_tab():
-    app = on_tab(visit(opened("limits"), "results"), "Download")
+    app = on_tab(visit(opened("limits"), "results"), "New data")
     control(app, "new_rows").set_value(("new.csv", SHOPS.to_csv(index=False).encode(), "text/csv"))
-    assert "Cluster 1: 3 · Cluster 2: 3" in words(on_tab(app, "Download"), "caption")
+    assert "shares are as they were" in words(on_tab(app, "New data"))
     assert "limits" in words(app, "caption")
     on_tab(app, "Rows")
-    assert "Still using new.csv." in words(on_tab(app, "Download"), "caption")
-    assert "Cluster 1: 3 · Cluster 2: 3" in words(app, "caption")
+    assert "Still using new.csv." in words(on_tab(app, "New data"), "caption")
+    assert "shares are as they were" in words(app)

@@ -129,8 +129,8 @@ def test_a_model_on_the_uploader_labels_new_rows_and_outlasts_a_change_of_tab():
         return checked(app.run())
 
     visit(app, "results")
-    on_tab("Download").file_uploader(key="new_rows").set_value(("new.csv", SHOPS, "text/csv"))
-    assert "Small: 2 · Large: 2" in words(on_tab("Download"))
+    control(on_tab("New data"), "new_rows").set_value(("new.csv", SHOPS, "text/csv"))
+    assert "1 · Small2250% → 50%17% → 17%2 · Large22" in words(on_tab("New data"), "story")
     on_tab("Rows")
-    assert "Small: 2 · Large: 2" in words(on_tab("Download"))
+    assert "1 · Small2250% → 50%17% → 17%2 · Large22" in words(on_tab("New data"), "story")
     assert "Still using model.json" in words(app)

@@ -19,6 +19,7 @@ from explorer_core.problem.solution import Solution, relative_gap
 from explorer_core.problem.verdict import FAILED, USEFUL, CostTerms, cheaper
 from explorer_core.proofs.proof import Proof
 from explorer_core.runtime.resumable import run_yielding
+from explorer_core.runtime.timing import TimeBudget
 from explorer_core.solvers.fit import fitting
 
 WORTH_REDOING = 0.05  # the gain from which new sites are advised: less seldom pays for moving people
@@ -102,7 +103,7 @@ class Refit:
 def refitting(problem: Problem, sites: Array, seed: int, seconds: float) -> Generator[Refit | None, None, None]:
     """Yield None until new sites are found for the problem, and then ever tighter comparisons with these earlier ones.
 
-    `seconds` guides the proof. The earlier sites keep the problem's limits, but need not stand on one of its rows.
+    The proof has `seconds`. The earlier sites keep the problem's limits, but need not stand on one of its rows.
     """
     from explorer_core.proofs.prover import proving  # slow to import
 
@@ -115,6 +116,6 @@ def refitting(problem: Problem, sites: Array, seed: int, seconds: float) -> Gene
     refit = Refit(kept, best)
     yield refit
     with closing(proving(best, seconds=seconds)) as proofs:
-        for proof in proofs:
+        for proof in TimeBudget(seconds).run(proofs):
             refit = replace(refit, best=proof.best, proof=proof)
             yield refit

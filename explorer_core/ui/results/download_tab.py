@@ -15,7 +15,6 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import session
 from explorer_core.ui.cluster.rival_view import doubtful_rows
 from explorer_core.ui.results import described, report_downloads
-from explorer_core.ui.results.apply_model import apply_model, has_files
 from explorer_core.ui.results.reproduce import model_notes, reproduce
 from explorer_core.ui.widgets import page
 
@@ -53,8 +52,6 @@ def downloads(result: Clustering) -> None:
             page.notes(model_notes(solved))
     with st.expander("Reproduce this in Python or on the command line"):
         reproduce(solved)
-    with st.expander("Label new rows", expanded=has_files()):
-        apply_model(result)
 
 
 def download(label: str, build: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:

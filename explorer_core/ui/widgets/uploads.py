@@ -1,7 +1,6 @@
 """An uploader whose file outlasts it. Streamlit's own empties whenever it is hidden."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -41,25 +40,15 @@ def uploader(label: str, key: str, take: Callable[[File | None], None], **option
     return held is not None
 
 
-def kept_uploader(label: str, key: str) -> File | None:
-    shown = uploader(label, key, partial(keep, key))
-    file = kept(key)
-    if file and not shown:
+def kept_uploader(label: str, key: str, file: File | None, keep: Callable[[File | None], None]) -> None:
+    """Draw an uploader for a `file` that the work holds, and name that file if the uploader has lost it."""
+    if not uploader(label, key, keep) and file:
         with st.container(horizontal=True, vertical_alignment="center"):
             page.caption(f"Still using {file.name}.")
-            st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=keep, args=(key, None))
-    return file
+            st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=keep, args=(None,))
 
 
 def uploaded(key: str) -> File | None:
     """Return the file that the uploader with this key holds, if any."""
     upload = session.widget_value(key)
     return None if upload is None else File(upload.name, Blob(upload.getvalue()))
-
-
-def keep(key: str, file: File | None) -> None:
-    session.scratch()[f"upload {key}"] = file
-
-
-def kept(key: str) -> File | None:
-    return session.scratch().get(f"upload {key}")

@@ -149,9 +149,13 @@ def test_one_row():
     assert "All rows are the same" in words(open_app("data", "x,y\n1,2"), "headline")
 
 
-def downloads(app):
-    app.session_state["results-tab"] = "Download"
+def downloads(app, tab="Download"):
+    app.session_state["results-tab"] = tab
     return checked(app.run())
+
+
+def new_data(app):
+    return downloads(app, "New data")
 
 
 def test_the_code_on_the_results_page_gives_the_labels_on_the_screen(tmp_path, monkeypatch):
@@ -168,15 +172,15 @@ def test_the_code_on_the_results_page_gives_the_labels_on_the_screen(tmp_path, m
 
 
 def test_new_rows_get_the_clustering_on_the_screen_or_a_saved_model():
-    app = downloads(open_app("results", PEOPLE))
+    app = new_data(open_app("results", PEOPLE))
 
     def give(key, name, content):
-        app.file_uploader(key=key).set_value((name, content, "text/plain"))
-        return words(downloads(app))
+        control(app, key).set_value((name, content, "text/plain"))
+        return words(new_data(app))
 
     assert "needs “pay”" in give("new_rows", "new.csv", b"age\n30")
     assert "Labelled 1 of 2 rows" in give("new_rows", "new.csv", b"pay,age,shop\n900,20,north\n5,,north")
-    assert "Young: 2 · Old: 0" in give("saved_model", "m.json", (ROOT / "tests/export/model-1.json").read_bytes())
+    assert "1 · Young2100%2 · Old00%" in give("saved_model", "m.json", (ROOT / "tests/export/model-1.json").read_bytes())
     assert "not a saved model" in give("saved_model", "m.json", b"{")
 
 
@@ -254,10 +258,10 @@ def test_a_long_table_is_spread_with_a_click_and_stays_so():
 
 
 def test_new_rows_have_reading_controls_and_outlast_another_page():
-    app = downloads(open_app("results", PEOPLE))
+    app = new_data(open_app("results", PEOPLE))
     book = workbook(Old=[["u", "v"], *[[i * i, i % 5] for i in range(12)]], New=[["age", "pay"], [30, 900]])
-    app.file_uploader(key="new_rows").set_value(("new.xlsx", book, "text/plain"))
-    assert "The model needs" in words(downloads(app), "problem")
+    control(app, "new_rows").set_value(("new.xlsx", book, "text/plain"))
+    assert "The model needs" in words(new_data(app), "problem")
     control(app, "new_rows_sheet").set_value("New")
-    assert "Labelled 1 of 1 row" in words(downloads(app))
-    assert "Labelled 1 of 1 row" in words(downloads(visit(visit(app, "data"), "results")))
+    assert "Labelled 1 of 1 row" in words(new_data(app))
+    assert "Labelled 1 of 1 row" in words(new_data(visit(visit(app, "data"), "results")))

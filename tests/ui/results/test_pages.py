@@ -8,7 +8,7 @@ from explorer_core.workspace.project import read_project, write_project
 from tests.analysis.support import AWKWARD, awkward_csv
 from tests.apps import charts, checked, control, open_app, settle, visit, words
 
-TABS = ("Profiles", "Rules", "Distributions", "Silhouettes", "Rows", "Compare", "Runs", "Download")
+TABS = ("Profiles", "Rules", "Distributions", "Silhouettes", "Rows", "Compare", "Runs", "New data", "Download")
 FOUR = "x\n0\n1\n10\n11\n"
 
 
