@@ -25,6 +25,7 @@ from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import LabelledRows
 from explorer_core.export.saved_model import Model, NumberFormat, TableLayout
 from explorer_core.phrases import listed, quoted, rows_named
+from explorer_core.problem.trimming import OUTLIER
 from explorer_core.readers.coordinate_names import DEGREES
 from explorer_core.readers.file import File
 from explorer_core.readers.read import read_table
@@ -213,7 +214,13 @@ def _by_routes(model: Model, table: Table, rows: Ints, routes: Routes, origins: 
 
 
 def _snapshot(model: Model, own: LabelledRows, X: Array, values: Array, **more: Any) -> Snapshot:
-    return Snapshot(own.table, model.transform, own.rows, own.labels, own.distances, X, values, **more)
+    """Return the snapshot of all the rows that have points X, with the label −1 for the outliers among them."""
+    rows, labels, distances = own.rows, own.labels, own.distances
+    if aside := own.outliers:
+        order = np.r_[own.points, aside.points].argsort()
+        rows, distances = np.r_[rows, aside.rows][order], np.r_[distances, aside.distances][order]
+        labels = np.r_[labels, np.full(len(aside.rows), OUTLIER)][order]
+    return Snapshot(own.table, model.transform, rows, labels, distances, X, values, **more)
 
 
 def _labelled(model: Model, table: Table, rows: Ints, X: Array) -> LabelledRows:

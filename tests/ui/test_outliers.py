@@ -56,7 +56,10 @@ def sample(name, rows):
 
 KINDS = {
     "table": (shops, {}),
-    "shape": (sample("customers", 80), {"distance": "shape"}),
+    "shape": (
+        lambda: pd.DataFrame(np.random.default_rng(0).uniform(size=(80, 2)), columns=["a", "b"]),
+        {"distance": "shape"},
+    ),
     "cosine": (shops, {"distance": "cosine", "objective": "center"}),
     "places": (towns, {}),
     "distances": (matrix, {}),
@@ -146,6 +149,12 @@ def test_each_is_listed_with_its_reason_and_its_share_of_the_total(result):
 
 def test_a_model_marks_new_rows_beyond_the_same_distance(result):
     assert result.predict(pd.DataFrame({"sales": [20, 60], "staff": [20, 60]})).isna().tolist() == [False, True]
+
+
+def test_a_comparison_with_the_same_rows_finds_no_change(result):
+    change = result.compare(shops().iloc[::-1], id="shop")
+    assert (change.sizes, change.drift) == (result.sizes, [])
+    assert np.array_equal(change.moves, np.diag(result.sizes))
 
 
 def test_a_rival_that_sets_the_same_rows_aside_does_not_move_them(result):
