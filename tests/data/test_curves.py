@@ -216,5 +216,5 @@ def test_a_long_table_may_have_a_numbered_time_and_traits_in_numbers():
 @pytest.mark.parametrize("frame", [wide(MONTHS), pd.DataFrame(tickets(60))], ids=["curves", "texts"])
 def test_results_are_told_without_the_word_cosine(frame):
     result = solve(frame, 2)
-    slides = Presentation(io.BytesIO(slides_pptx(result.story))).slides
+    slides = Presentation(io.BytesIO(slides_pptx(story_of(result.known_findings(proof=result.prove(0.1)))))).slides
     assert "cosine" not in (repr(result) + "".join(slide.part.blob.decode() for slide in slides)).lower()
