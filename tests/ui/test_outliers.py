@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer_core import InputError, read_model, solve
+from explorer_core import InputError, cluster, prove_agreement, read_model, solve
 from explorer_core.analysis.uniqueness.rivals import rival_of
 from explorer_core.api import exports
 from explorer_core.api.snippet import command_line
@@ -160,6 +160,14 @@ def test_a_comparison_with_the_same_rows_finds_no_change(result):
 def test_a_rival_that_sets_the_same_rows_aside_does_not_move_them(result):
     clustering = result.clustering
     assert rival_of(clustering, clustering.solution.reordered(np.array([2, 0, 1]))).agreement == 1
+
+
+def test_rivals_are_searched_for_among_clusterings_with_outliers():
+    found = cluster(np.random.default_rng(0).uniform(size=(60, 2)), 3, outliers=4)
+    rival = prove_agreement(found, 120, within=0.2).most_different
+    assert len(rival.clustering.outlier_rows) == 4
+    assert rival.clustering.cost <= 1.2 * found.cost
+    assert rival.agreement == pytest.approx(np.mean(rival.clustering.labels == found.labels))
 
 
 def test_the_option_passes_through_flags_projects_snippets_and_links(tmp_path, capsys):

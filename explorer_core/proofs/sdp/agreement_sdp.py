@@ -17,6 +17,7 @@ from explorer_core.checker.sdp_dual import LEAST_UNIT, Multipliers
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import check_bound
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.solution import cluster_totals
 from explorer_core.proofs.sdp.branch_and_cut import ROUND, WINDOW, root_evidence
 from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.resumable import Work
@@ -46,7 +47,7 @@ class KeptShare:
 def applies(result: Clustering) -> bool:
     """Say whether the drift from this clustering can be bounded."""
     problem = result.problem
-    no_group_is_empty = np.bincount(result.labels, problem.weights, problem.k).all()
+    no_group_is_empty = cluster_totals(result.labels, problem.k, problem.weights).all()
     return agreement_bound.applies(problem) and bool(no_group_is_empty) and result.cost >= LEAST_UNIT
 
 

@@ -46,7 +46,7 @@ def written() -> str:
 def _take(found: Offer) -> None:
     before = session.workspace()
     session.change(**found.changes)
-    side_effects.report(f"Taken: “{found.label}”. Results lists them.", before)
+    side_effects.report(f"Taken: “{found.label}”. Results lists what is set aside.", before)
 
 
 def _set(text: str) -> None:

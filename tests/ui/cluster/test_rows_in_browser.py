@@ -36,8 +36,8 @@ def test_the_lasso_leaves_a_row_out_and_undo_brings_it_back(new_tab):
     assert stage.read("s.frame().labels.indexOf(-2)") == 44
     stage.read("s.toolbar.takeLasso()")
     u, v = stage.pixel(stage.read("[s.points.xy[88], s.points.xy[89]]"))
-    stage.drag((u - 20, v - 15), (u + 20, v - 15), release=False)
-    tab.mouse.move(u, v + 20)
+    stage.drag((u, v + 25), (u + 25, v - 10), release=False)  # from below, clear of the corner's buttons
+    tab.mouse.move(u - 25, v - 10)
     tab.mouse.up()
     stage.until("s.points.n === 44 && !s.editor.awaited")
     assert stage.read("[...s.data.space.leftOut]") == [44]
