@@ -22,7 +22,7 @@ class Scene:
 
 
 _OUTLIER = built_in("outliers", GeneratorOptions(n=24, groups=2, separation=8.0, seed=3), k=2)
-_WILD = built_in("outliers", GeneratorOptions(n=45, groups=3, separation=5.0, seed=3), k=3)
+_WILD = built_in("outliers", GeneratorOptions(n=45, groups=3, separation=5.0, seed=2), k=3)
 _MOONS = built_in("moons", GeneratorOptions(n=300, separation=10.0), k=2)
 
 # None has the settings that its data opens with, or choosing that data would start the scene.
