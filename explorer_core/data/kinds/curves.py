@@ -36,7 +36,7 @@ _HOURS = ([*range(24)], [*range(1, 25)])
 
 
 class _ByForm(CosineMetric):
-    setting = "By form"
+    setting = "Grouped by form"
     meaning = "By form, a curve and its double are alike."
     measured = space = "by form"
     caution = "Size does not count: costs and proofs are about the curves scaled to one size."
