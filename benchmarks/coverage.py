@@ -38,7 +38,7 @@ def us_cities() -> tuple[Array, Array]:
 
 
 def proven(X: Array, k: int, radius: float, gap: float, **options: Any) -> Proof:
-    return prove(cluster(X, k, "coverage", radius=radius, distance="haversine", **options), 60, gap)
+    return prove(cluster(X, k, "coverage", radius=radius, distance="haversine", **options), 300, gap)
 
 
 def figures(proof: Proof) -> tuple[str, str, str]:

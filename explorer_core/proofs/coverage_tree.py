@@ -16,14 +16,14 @@ from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Meter, Work
 from explorer_core.solvers.coverage import relaxation
 from explorer_core.solvers.coverage.cover_table import CoverTable, building, fits
-from explorer_core.solvers.coverage.coverage_search import rounded, sites_of
+from explorer_core.solvers.coverage.coverage_search import kicked, rounded, sites_of
 from explorer_core.solvers.coverage.relaxation import Relaxed
 from explorer_core.solvers.coverage.short_trips import ShortTrips
 
 _MOST_LEAVES = 2_000
 _MOST_MULTIPLIERS = 1e7  # over all the leaves: 80 MB
-_FIRST_STEPS = 300  # of the ascent, before the first linear programme
-_RECORD_EVERY = 10  # steps of the ascent
+_FIRST_STEPS = 100  # of the ascent, before the first linear programme
+_RECORD_EVERY = 10  # steps of the ascent, after which one kick seeks a better plan
 _FRACTIONAL = 1e-6  # an opening nearer than this to 0 or 1 is whole: HiGHS is no more exact
 _MUST_COVER = 100  # times the cost: the weight of a row that has to be covered
 
@@ -60,27 +60,29 @@ class CoverageTree(BranchAndBound[Split, Ints]):
             nowhere = np.zeros(len(table.places), dtype=bool)
             self._record(root, Relaxed(table.weights, 0.0 * nowhere, 0.0 * nowhere, 0.0), nowhere, nowhere)
             return
-        ascent = relaxation.ascending(table, self.incumbent.cost, self.meter)
+        ascent = relaxation.ascending(table, self.meter)
         relaxed = yield from self._ascend(root, islice(ascent, _FIRST_STEPS))
         if relaxed is not None and not self.closes_gap(root.bound):
-            standing = self.problem.metric.nearest_places(self.problem, self.incumbent.best.solution.sites)
-            root.state = np.union1d(
-                np.flatnonzero(np.isin(table.places, standing)), relaxed.promising(20 + 3 * table.k)
-            )
+            root.state = np.union1d(self._plan(), relaxed.promising(20 + 3 * table.k))
             yield from self.explore(root)
         if self.leaves == [root]:  # the programme may have been too large
             yield from self._ascend(root, ascent)
 
+    def _plan(self) -> Ints:
+        """Return the incumbent's new sites, as positions in the table."""
+        standing = self.problem.metric.nearest_places(self.problem, self.incumbent.best.solution.sites)
+        return np.flatnonzero(np.isin(self.table.places, standing))
+
     def _ascend(self, root: CoverageLeaf, ascent: Iterator[Relaxed]) -> Work[Relaxed | None]:
-        """Record the bounds of an ascent until it ends or closes the gap, and round where it got to."""
+        """Record the bounds of an ascent until it ends or closes the gap, and look for better plans on the way."""
         nowhere = np.zeros(len(self.problem.places), dtype=bool)
+        rng = np.random.default_rng(0)
         relaxed = None
         while not self.closes_gap(root.bound) and (steps := list(islice(ascent, _RECORD_EVERY))):
             relaxed = steps[-1]
             self._record(root, relaxed, nowhere, nowhere)
             yield
-        if relaxed is not None:
-            yield from self._round(relaxed)
+            yield from self._offer(kicked(self.table, self._plan(), relaxed, self.meter, rng))
         return relaxed
 
     def visit(self, leaf: CoverageLeaf, state: Ints) -> Iterator[None]:
@@ -99,7 +101,7 @@ class CoverageTree(BranchAndBound[Split, Ints]):
                 return
         if relaxed is None:
             return
-        yield from self._round(relaxed)
+        yield from self._offer(rounded(table, relaxed, self.meter))
         about = self._most_fractional(relaxed.openings, must_cover)
         if about and relaxed.is_exact and self._has_room() and not self.closes_gap(leaf.bound):
             columns = relaxed.promising(int(np.count_nonzero(relaxed.openings)) + 20 + 2 * table.k)
@@ -124,9 +126,9 @@ class CoverageTree(BranchAndBound[Split, Ints]):
         value = coverage_bound.value(self.problem, float(multipliers.sum()), worth, opened, closed, margins=2)
         self.record(leaf, value, {"prices": multipliers})
 
-    def _round(self, relaxed: Relaxed) -> Iterator[None]:
-        """Round the openings to a plan, and offer it to the incumbent if it covers more."""
-        plan = yield from rounded(self.table, relaxed, self.meter)
+    def _offer(self, descent: Work[Ints]) -> Iterator[None]:
+        """Run a descent, and offer its plan to the incumbent if it covers more."""
+        plan = yield from descent
         if self.table.cost(plan) < self.incumbent.cost - self.table.tolerance:
             plan = yield from ShortTrips(self.problem, self.table).shortened(plan)
             sites = sites_of(self.problem, self.table, plan)

@@ -22,10 +22,11 @@ SAMPLED = "The search worked on a sample of the rows and of the possible sites. 
 
 _SAMPLED_ROWS = 20_000
 _SAMPLED_PLACES = 2_000
-_ASCENT_STEPS = 300  # at most: the openings have settled by then
+_ASCENT_STEPS = 150  # the openings have settled by then
 _ROUND_EVERY = 50  # steps of the ascent
-_RESTARTS = 60  # at most; on the US cities the last gain came within 20
-_WORK = 2e9  # nanoseconds for the ascent, and as many again for each of the two stages after it
+_PATIENCE = 12  # kicks with no gain for each site, after which the search ends
+_KICKED = 3  # sites that one kick replaces, at most
+_WORK = 2e9  # nanoseconds for the ascent, as many for the linear programmes, and twice as many for the kicks
 _EQUAL_PLANS = 6  # that cover equally, from each of which the trips are shortened
 
 
@@ -59,12 +60,20 @@ def sites_of(problem: Problem, table: CoverTable, plan: Ints) -> Array:
     return spread(problem, sites_at(problem, table.places[plan]))
 
 
-def rounded(table: CoverTable, relaxed: Relaxed, meter: Meter, rng: np.random.Generator | None = None) -> Work[Ints]:
-    """Make a plan from a relaxation's openings: the largest, or with `rng` a draw by them, and then swaps."""
-    if rng is None:
-        return Swaps(table, relaxed.promising(table.k), meter).descend()
-    drawn = np.unique(draw(relaxed.openings + 0.1 * table.k / len(table.places), table.k, rng))
-    return Swaps(table, drawn, meter).descend()
+def rounded(table: CoverTable, relaxed: Relaxed, meter: Meter) -> Work[Ints]:
+    """Make a plan from a relaxation: its most open places, and then swaps."""
+    return Swaps(table, relaxed.promising(table.k), meter).descend()
+
+
+def kicked(table: CoverTable, plan: Ints, relaxed: Relaxed, meter: Meter, rng: np.random.Generator) -> Work[Ints]:
+    """Force a few places, drawn by their openings, into a plan in place of the sites that overlap most. Then swap."""
+    odds = relaxed.openings + 0.1 * table.k / len(table.places)
+    plan = plan.copy()
+    for place in draw(odds, int(rng.integers(1, _KICKED + 1)), rng):
+        if place not in plan:
+            overlaps = table.weight_at_places(table.rows_of(place), meter)[plan]
+            plan[draw(overlaps + 1e-3 * (overlaps.max() or 1), 1, rng)] = place
+    return Swaps(table, rng.permutation(plan), meter).descend()
 
 
 def _step(problem: Problem, sites: Array, kind: StepKind) -> Step:
@@ -109,6 +118,10 @@ class _BestPlans:
         self.cost = np.inf
         self.plans: list[Ints] = []
 
+    def meets(self, relaxed: Relaxed) -> bool:
+        """Return whether the relaxation's bound shows that no plan covers more."""
+        return self.cost <= max(0.0, relaxed.bound) * (1 + 1e-9)
+
     def offer(self, descent: Work[Ints]) -> Iterator[Ints | None]:
         """Run a descent, and yield its plan if that covers more than any before."""
         plan = np.sort((yield from descent))
@@ -121,25 +134,27 @@ class _BestPlans:
 
 
 def _restarts(table: CoverTable, best: _BestPlans, rng: np.random.Generator) -> Iterator[Ints | None]:
-    """Round the relaxation as it is solved, and then at random, until its bound shows that no plan covers more."""
+    """Round the relaxation as it is solved, and then kick the best plan, until the bound shows that none is better."""
     meter = Meter()
-    nowhere = np.zeros(len(table.places), dtype=bool)
-    for step, relaxed in enumerate(islice(relaxation.ascending(table, best.cost, meter), _ASCENT_STEPS), 1):
-        if step % _ROUND_EVERY == 0:
+    for step, relaxed in enumerate(islice(relaxation.ascending(table, meter), _ASCENT_STEPS), 1):
+        if step % _ROUND_EVERY == 0 or meter.spent > _WORK:
             yield from best.offer(rounded(table, relaxed, meter))
         if meter.spend(0):
             yield None
-        if meter.spent > _WORK:
+        if meter.spent > _WORK or best.meets(relaxed):
             break
-    columns = np.union1d(best.plans[0], relaxed.promising(20 + 3 * table.k))
-    for solved in relaxation.generating(table, table.weights, columns, nowhere, nowhere, meter) if best.cost else ():
-        relaxed = solved if solved.is_exact else relaxed
-        yield from best.offer(rounded(table, solved, meter))
-        yield None
-        if meter.spent > 2 * _WORK:
-            break
-    is_settled = relaxed.bound >= best.cost * (1 - 1e-9)
-    for _ in range(_EQUAL_PLANS if is_settled else _RESTARTS):
-        if meter.spent > 3 * _WORK:
-            break
-        yield from best.offer(rounded(table, relaxed, meter, rng))
+    if len(table.rows) <= relaxation.MOST_GROUPS and not best.meets(relaxed):
+        nowhere = np.zeros(len(table.places), dtype=bool)
+        columns = np.union1d(best.plans[0], relaxed.promising(20 + 3 * table.k))
+        for solved in relaxation.generating(table, table.weights, columns, nowhere, nowhere, meter):
+            relaxed = solved if solved.is_exact or best.meets(solved) else relaxed
+            yield from best.offer(rounded(table, solved, meter))
+            yield None
+            if meter.spent > 2 * _WORK or best.meets(solved):
+                break
+    meter, idle = Meter(), 0
+    # Once no plan covers more, a few kicks still look for others that cover as much.
+    while idle < (_EQUAL_PLANS if best.meets(relaxed) else _PATIENCE * table.k) and meter.spent < 2 * _WORK:
+        before = best.cost
+        yield from best.offer(kicked(table, best.plans[idle % len(best.plans)], relaxed, meter, rng))
+        idle = 0 if best.cost < before else idle + 1

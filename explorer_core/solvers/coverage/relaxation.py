@@ -1,7 +1,7 @@
-"""The linear relaxation of coverage: roughly by the volume algorithm, and exactly by column generation."""
+"""The linear relaxation of coverage: roughly by a primal-dual ascent, and exactly by column generation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +11,11 @@ from explorer_core.checker.coverage_bound import Mask
 from explorer_core.runtime.resumable import Meter
 from explorer_core.solvers.coverage.cover_table import CoverTable
 
-_MOST_GROUPS = 6_000  # of rows in one linear programme: HiGHS takes seconds for more, and cannot be paused
+MOST_GROUPS = 6_000  # of rows in one linear programme: HiGHS takes seconds for more, and cannot be paused
 _MOST_ROUNDS = 200  # of column generation, which usually needs under 20
+_STEP_RATIO = 2.5  # of the multipliers' steps to the openings': from 1 to 4 did alike on 1,000 and on 50,000 places
+_PATIENCE = 200  # steps, within which the ascent must gain…
+_STALLED = 1e-4  # …this share of its bound
 _SOLVED = 1e-9  # of the whole weight: HiGHS is no more exact
 
 
@@ -34,38 +37,41 @@ class Relaxed:
         return np.lexsort((-self.worth, -self.openings))[:count]
 
 
-def ascending(table: CoverTable, cost: float, meter: Meter) -> Iterator[Relaxed]:
-    """Yield the best multipliers after each step of the volume algorithm (Barahona and Anbil 2000), until it stalls.
+def ascending(table: CoverTable, meter: Meter) -> Iterator[Relaxed]:
+    """Yield the best multipliers and the latest openings after each step, until the bound stalls.
 
-    It steps along a running mean of the subgradients, by Polyak's rule for the `cost` of a known plan.
+    This is the primal-dual hybrid gradient method with diagonal steps (Pock and Chambolle 2011).
     """
-    weights = table.weights
-    shares = np.full(len(weights), 0.5)  # of each row's weight: its multiplier
-    openings = np.zeros(len(table.places))
-    best_shares, direction, best = shares, None, None
-    step, failures = 0.5, 0
-    while step > 2e-3:
+    weights, k = table.weights, table.k
+    row_steps = _STEP_RATIO / np.maximum(1, np.diff(table.by_row.indptr))
+    alone = table.by_place @ weights
+    place_steps = 1 / (_STEP_RATIO * np.where(alone > 0, alone, alone.max() or 1))
+    shares = np.where(np.diff(table.by_row.indptr), 0.5, 1.0)  # of each row's weight: its multiplier
+    openings = np.full(len(alone), k / len(alone))
+    best = None
+    bounds: list[float] = []
+    while len(bounds) <= _PATIENCE or bounds[-1] - bounds[-_PATIENCE] > _STALLED * abs(bounds[-1]) + table.tolerance:
         multipliers = weights * shares
         worth = table.by_place @ multipliers
-        chosen = np.argpartition(-worth, table.k - 1)[: table.k]
-        bound = float(multipliers.sum() - worth[chosen].sum())
-        slack = 1.0 - table.counts(chosen)
-        mixing = 1.0 if direction is None else min(0.1, max(0.02, step / 2))
-        direction = slack if direction is None else direction + mixing * (slack - direction)
-        openings = (1 - mixing) * openings
-        openings[chosen] += mixing
+        bound = float(multipliers.sum() - np.partition(worth, -k)[-k:].sum())
         if best is None or bound > best.bound:
-            best, best_shares = Relaxed(multipliers, worth, openings, bound), shares
-            step, failures = min(2.0, 1.1 * step), 0
-        elif (failures := failures + 1) % 10 == 0:
-            step *= 0.6
-        meter.spent += 1e5 + table.by_place.nnz + 30 * len(weights)
-        yield Relaxed(best.multipliers, best.worth, openings, best.bound)
-        free = np.where(np.where(direction > 0, best_shares < 1, best_shares > 0), direction, 0)
-        length = weights @ free**2
-        if length <= 0 or best.bound >= cost:
-            return
-        shares = np.clip(best_shares + step * (cost - best.bound) / length * free, 0, 1)
+            best = Relaxed(multipliers, worth, openings, bound)
+        bounds.append(best.bound)
+        before, openings = openings, _with_sum(openings + place_steps * worth, place_steps, k)
+        ahead = 2 * openings - before
+        used = np.flatnonzero(ahead)
+        shares = np.clip(shares + row_steps * (1 - ahead[used] @ table.by_place[used]), 0, 1)
+        meter.spent += 6e5 + 3 * table.by_place.nnz + 20 * len(weights) + 200 * len(alone)
+        yield replace(best, openings=openings)
+
+
+def _with_sum(openings: Array, steps: Array, k: int) -> Array:
+    """Lower the openings in proportion to their steps, by bisection, until those from 0 to 1 add up to k at most."""
+    low, high = 0.0, float((openings / steps).max())
+    for _ in range(40):
+        middle = (low + high) / 2
+        low, high = (middle, high) if (openings - middle * steps).clip(0, 1).sum() > k else (low, middle)
+    return (openings - high * steps).clip(0, 1)
 
 
 def generating(
@@ -114,7 +120,7 @@ def _restricted(
     # Two sets of places hardly ever have the same sum of random numbers, and if so the bound is only weaker.
     keys = covering @ np.random.default_rng(0).random(len(columns))
     _, firsts, group = np.unique(np.where(weights > 0, keys, -1), return_index=True, return_inverse=True)
-    if len(firsts) > _MOST_GROUPS:
+    if len(firsts) > MOST_GROUPS:
         return None
     totals = np.bincount(group, weights)
     unit = totals.mean() or 1.0
