@@ -82,7 +82,7 @@ def _free_optimum(X, weights, caps, new, objective, aside):
         if objective == "center":
             return ball_radius(points)
         site = w @ points / w.sum()
-        for _ in range(150 * (objective == "median")):
+        for _ in range(60 * (objective == "median")):
             pull = w / np.maximum(np.linalg.norm(points - site, axis=1), 1e-12)
             site = pull @ points / pull.sum()
         return cost_of(distances(np.vstack([site, points]), points, "euclidean"), w, objective).min()

@@ -10,6 +10,7 @@ from explorer_core.checker.float_errors import EPS
 from explorer_core.checker.solution_checks import squared_to_fixed
 from explorer_core.problem import globe
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.trimming import OutlierBudget
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,23 @@ class Caps:
     means: Array
     radii: Array
     spreads: Array
+
+
+@dataclass(frozen=True, eq=False)
+class TrimmedRows:
+    """The rows (n,) behind the groups, when some may be set aside: outliers are rows, and not whole groups.
+
+    A row's multiplier is its `own` plus its `shares` of that of its group, which `labels` gives.
+    """
+
+    budget: OutlierBudget
+    weights: Array
+    labels: Ints
+    own: Array
+    shares: Array | float
+
+    def multipliers(self, of_groups: Array) -> Array:
+        return self.own + self.shares * of_groups[self.labels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +66,7 @@ class Aggregates:
     grouped: bool
     on_globe: bool
     caps: Caps | None
+    trimmed: TrimmedRows | None
 
     def in_data(self, value: float, power: float) -> float:
         """A bound for the data, from one that leaves the scatter within the groups out."""
@@ -74,7 +93,7 @@ def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
         stretch = 1.0
         errors = np.full(n, sphere.ERROR)
     else:
-        points, stretch, errors = _projected(problem.X, axes)
+        points, stretch, errors = projected(problem.X, axes)
         boxes = np.stack([points.min(axis=0), points.max(axis=0)])[None]
 
     groups = _Groups(np.arange(n) if labels is None else labels, weights)
@@ -93,10 +112,12 @@ def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
 
     own = squared if power == 2 else np.zeros(n)  # what each row adds to its group's multiplier
     caps = None
+    shares: Array | float = 1.0
     if problem.fixed is not None:
         at_fixed = squared_to_fixed(problem) ** (power / 2)
         own = np.minimum(own, at_fixed)
         caps = _caps(at_fixed - own, groups)
+        shares = _ratio(at_fixed - own, caps.means[groups.labels])
         stretch = max(stretch, 1.0)  # the caps are not projected
     return Aggregates(
         means,
@@ -112,10 +133,11 @@ def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
         grouped=labels is not None,
         on_globe=on_globe,
         caps=caps,
+        trimmed=TrimmedRows(problem.outlier_budget, weights, groups.labels, own, shares) if problem.outliers else None,
     )
 
 
-def _projected(X: Array, axes: Array) -> tuple[Array, float, Array]:
+def projected(X: Array, axes: Array) -> tuple[Array, float, Array]:
     """The points (n, q), the most that the projection lengthens anything, and how far rounding moves each (n,)."""
     centred = X - X.mean(axis=0)
     stretch = float(np.linalg.norm(axes, 2)) * (1 + 8 * axes.size * EPS)  # LAPACK errs by a few EPS an entry

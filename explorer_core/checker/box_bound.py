@@ -21,7 +21,7 @@ from explorer_core.checker import sphere
 from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS, TINY_DISTANCE
-from explorer_core.checker.lagrangian_bound import Branch, Path, checked_multipliers, paths
+from explorer_core.checker.lagrangian_bound import Branch, Path, checked_multipliers, outlier_saving, paths
 from explorer_core.checker.solution_checks import assignment_work
 from explorer_core.problem.problem import Problem
 
@@ -58,17 +58,22 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
                 allowance.spend(len(path) * (3e3 + 3 * len(lowest)))
                 require(np.isfinite(lowest).all(), "its numbers are too large")
                 reduced = min(reduced, lowest.min())
-        reached = priced_value(problem, aggregates, multipliers, reduced)
+        reached = priced_value(problem, aggregates, multipliers, reduced, path)
         require(np.isfinite(reached), "its numbers are too large")
         least = min(least, reached)
     return least
 
 
-def checked_aggregates(problem: Problem, evidence: Evidence) -> Aggregates:
-    n, d = problem.X.shape
-    axes = evidence.floats("axes", d, None)
+def checked_axes(problem: Problem, evidence: Evidence) -> Array:
+    axes = evidence.floats("axes", problem.X.shape[1], None)
     require(1 <= axes.shape[1] <= MAX_AXES, "it has too many axes, or none")
     require(np.allclose(np.linalg.norm(axes, axis=0), 1), "an axis does not have length 1")
+    return axes
+
+
+def checked_aggregates(problem: Problem, evidence: Evidence) -> Aggregates:
+    n = len(problem.X)
+    axes = checked_axes(problem, evidence)
     if "cells" not in evidence.arrays:
         return aggregate(problem, axes, None)
     labels = evidence.indices("cells", n, below=n)
@@ -91,7 +96,7 @@ def work_per_box(aggregates: Aggregates) -> float:
     return aggregates.means.size * (4 if aggregates.on_globe else 2) + 200
 
 
-def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: float, k: int) -> float:
+def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: float, k: int, path: Path = ()) -> float:
     """The bound, if no site's reduced cost is below `reduced`.
 
     A box's bound is two sums of m terms, neither larger than itself, so it errs by m EPS of itself. Making the terms
@@ -99,10 +104,18 @@ def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: flo
     """
     total = float(aggregates.counts @ multipliers)
     margin = (k + 1) * (aggregates.terms + 64) * EPS * (total - reduced)
-    return aggregates.in_data(total + k * reduced - margin, power)
+    return aggregates.in_data(total - _saving(aggregates, multipliers, path) + k * reduced - margin, power)
 
 
-def priced_value(problem: Problem, aggregates: Aggregates, multipliers: Array, reduced: float) -> float:
+def _saving(aggregates: Aggregates, multipliers: Array, path: Path) -> float:
+    """Return the most that outliers take out of the rows' multipliers."""
+    rows = aggregates.trimmed
+    return 0.0 if rows is None else outlier_saving(rows.budget, rows.weights, rows.multipliers(multipliers), path)
+
+
+def priced_value(
+    problem: Problem, aggregates: Aggregates, multipliers: Array, reduced: float, path: Path = ()
+) -> float:
     """Return `value` for the problem's count of new sites or, with an opening cost, a bound for every count allowed.
 
     The transport with c new sites is at least 0, and at least a line that falls by the greatest gain for each. If that
@@ -111,10 +124,10 @@ def priced_value(problem: Problem, aggregates: Aggregates, multipliers: Array, r
     power = problem.objective.power
     least, most = problem.new_site_counts
     if problem.opening_cost is None:
-        return value(aggregates, power, multipliers, reduced, least)
+        return value(aggregates, power, multipliers, reduced, least, path)
     total = float(aggregates.counts @ multipliers)
     margin = (aggregates.terms + 64) * EPS * (total - reduced)  # for Σλ and for each site, as in `value`
-    height, gain = total + aggregates.scatter - margin, margin - reduced
+    height, gain = total + aggregates.scatter - _saving(aggregates, multipliers, path) - margin, margin - reduced
     cost = problem.least_opening_cost
     count = least if gain <= cost else float(np.clip(height / gain, least, most))
     lowest = max(height - count * gain * (1 + 4 * EPS), 0) + count * cost * (1 - 4 * EPS)

@@ -28,7 +28,8 @@ class Certificate:
     """The claim that `sites` (k, d) have this `cost` on `X` (n, d), and that no k sites go below `lower_bound`.
 
     The fields with defaults are those of Problem. With `limits` a row need not be at its nearest site, so the
-    certificate then has `labels` (n,) too. So it has with a claim of `agreement`, which is about those labels.
+    certificate then has `labels` (n,) too. So it has with a claim of `agreement`, which is about those labels,
+    and with `outliers`, whose label is −1.
     """
 
     objective: str
@@ -48,6 +49,7 @@ class Certificate:
     radius: float | None = None
     opening_cost: float | Array | None = None
     any_k: bool = False
+    outliers: float = 0
 
     @classmethod
     def of(cls, result: Clustering, lower_bound: float, evidence: Evidence) -> "Certificate":
@@ -55,7 +57,7 @@ class Certificate:
         problem = result.problem
         extras = {name: getattr(problem, name) for name in problem.extras}
         extras["distance"] = problem.stated_distance
-        labels = None if problem.limits is None else result.labels
+        labels = None if problem.limits is None and not problem.outliers else result.labels
         claim = (result.objective, result.on_rows, result.cost, lower_bound)
         return cls(*claim, problem.X, result.solution.sites, evidence, **extras, labels=labels)
 
@@ -81,10 +83,12 @@ def stated_problem(claim: Certificate) -> Problem:
         radius=claim.radius,
         opening_cost=claim.opening_cost,
         any_k=claim.any_k,
+        outliers=claim.outliers,
     )
     require(problem.fixed_count <= problem.k, "it has more fixed sites than sites")
     require(problem.k <= len(problem.X) or problem.extras, "the number of sites is wrong")
     _check_radius(problem)
+    _check_outliers(claim)
     _check_opening_cost(problem)
     if claim.limits is not None:
         _check_limits(problem, claim.limits)
@@ -103,6 +107,13 @@ def _check_opening_cost(problem: Problem) -> None:
             has_list and np.shape(costs) == (len(problem.places),), "it has not one opening cost for each candidate"
         )
     require(0 <= np.min(costs) <= np.max(costs) <= limits.MAX_MAGNITUDE, "an opening cost is negative or too large")
+
+
+def _check_outliers(claim: Certificate) -> None:
+    if outliers := claim.outliers:
+        is_count = 1 <= outliers < len(claim.X) and float(outliers).is_integer()
+        require(is_count or 0 < outliers < 1, "its outliers are neither a count of its rows nor a share")
+        require(claim.limits is None and claim.agreement is None, "it states more than outliers are offered with")
 
 
 def _check_radius(problem: Problem) -> None:

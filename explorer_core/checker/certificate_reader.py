@@ -19,6 +19,7 @@ from explorer_core.checker.evidence import Evidence, Rejected, require
 from explorer_core.errors import InputError
 from explorer_core.problem.metrics import METRICS
 from explorer_core.problem.size_limits import SizeLimits
+from explorer_core.problem.trimming import OUTLIER
 
 VERSION = 3
 MANIFEST = "cluster-explorer-certificate.json"
@@ -59,6 +60,9 @@ def read(file: IO[bytes], size: int) -> Certificate:
 
     size_limits = _size_limits(data, n)
     agreement = _agreement(archive, manifest)
+    outliers = float(data.floats("outliers")) if "outliers" in data.arrays else 0
+    require(not outliers or manifest["version"] >= 3, "its version has no outliers")
+    has_labels = size_limits or agreement or outliers
     return Certificate(
         _field(manifest, "objective", str),
         _field(manifest, "on_rows", bool),
@@ -72,7 +76,8 @@ def read(file: IO[bytes], size: int) -> Certificate:
         candidates=optional("candidates", None, width),
         fixed=optional("fixed", None, width),
         limits=size_limits,
-        labels=data.indices("labels", n, below=k) if size_limits or agreement else None,
+        labels=data.indices("labels", n, below=k, least=OUTLIER if outliers else 0) if has_labels else None,
+        outliers=outliers,
         agreement=agreement,
         opening_cost=_opening_cost(data),
         any_k="any_k" in manifest and _field(manifest, "any_k", bool),

@@ -13,10 +13,12 @@ from explorer_core.checker import (
     coverage_bound,
     knapsack_bound,
     lagrangian_bound,
+    partial_cover,
     partitions,
     sdp_dual,
     single_median,
     solution_checks,
+    trimmed_sdp_dual,
     witness_bound,
 )
 from explorer_core.checker.evidence import Allowance, Evidence, require
@@ -31,6 +33,7 @@ _WORK_PER_COPIED_NUMBER = 2e4  # far more than it takes, so that a small file ca
 
 _FREE_SITES = frozenset({"sample_weight", "candidates"})  # a bound for free sites holds on candidates too
 _ANY_SITES = _FREE_SITES | {"distance", "fixed"}
+_OUTLIERS = frozenset({"outliers"})
 _OPENING_COSTS = frozenset({"opening_cost", "any_k"})
 
 
@@ -144,13 +147,29 @@ def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float
 # The keys are the names that certificates store.
 KINDS = {
     "spectral": Kind(sdp_dual.bound, (MEANS,), understands=_FREE_SITES, needs=_is_solid),
-    "prices": Kind(lagrangian_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES | _OPENING_COSTS, needs=_has_places),
-    "boxes": Kind(box_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES | _OPENING_COSTS, needs=_is_solid),
+    "trimmed spectral": Kind(
+        trimmed_sdp_dual.bound,
+        (MEANS,),
+        understands=_FREE_SITES | _OUTLIERS,
+        needs=lambda problem: problem.outliers > 0 and _is_solid(problem),
+    ),
+    "prices": Kind(
+        lagrangian_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES | _OUTLIERS | _OPENING_COSTS, needs=_has_places
+    ),
+    "boxes": Kind(
+        box_bound.bound, (MEANS, MEDIAN), understands=_ANY_SITES | _OUTLIERS | _OPENING_COSTS, needs=_is_solid
+    ),
     "balance": Kind(single_median.bound, (MEDIAN,), understands=_FREE_SITES),
-    "freed": Kind(_from_medoids, (MEDIAN,), understands=_FREE_SITES | {"fixed"}),
+    "freed": Kind(_from_medoids, (MEDIAN,), understands=_FREE_SITES | _OUTLIERS | {"fixed"}),
     "blocks": Kind(_blocks, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "apart": Kind(witness_bound.apart, (CENTER,), understands=_ANY_SITES, needs=_is_geometric),
     "uncovered": Kind(witness_bound.uncovered, (CENTER,), understands=_ANY_SITES),
+    "partial cover": Kind(
+        partial_cover.bound,
+        (CENTER,),
+        understands=_ANY_SITES | _OUTLIERS,
+        needs=lambda problem: problem.outliers > 0 and problem.counts_every_row and problem.has_new_sites,
+    ),
     "coverage": Kind(
         coverage_bound.bound,
         (COVERAGE,),
@@ -160,13 +179,13 @@ KINDS = {
     "fixed": Kind(
         solution_checks.cost_of_fixed,
         (MEANS, MEDIAN, CENTER),
-        understands=_ANY_SITES,
+        understands=_ANY_SITES | _OUTLIERS,
         needs=lambda problem: problem.fixed_count == problem.k,
     ),
     "counted": Kind(
         _counted,
         (MEANS, MEDIAN, CENTER),
-        understands=_ANY_SITES | _OPENING_COSTS,
+        understands=_ANY_SITES | _OPENING_COSTS | _OUTLIERS,
         needs=lambda problem: not problem.counts_every_row,
     ),
     "copied": Kind(

@@ -8,6 +8,8 @@ With opening costs, a place's reduced cost includes its own. If the count is fre
 
 Each split may have multipliers of its own, its screen. Below it, a place is closed if they show that no clustering
 with a site there costs less than a cutoff (reduced-cost fixing).
+
+With outliers, Σ wλ loses the most that rows set aside could take out of it: see `outlier_saving`.
 """
 
 from collections.abc import Iterator
@@ -20,6 +22,7 @@ from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS, TINY_DISTANCE
 from explorer_core.problem.cost_table import CostTable, squared_to_places, work_per_cost
 from explorer_core.problem.problem import Problem
+from explorer_core.problem.trimming import OutlierBudget
 from explorer_core.runtime.resumable import Meter, Work, finish
 
 _DEEPEST = 500  # splits above a leaf: more than a search makes, and within Python's limit on recursion
@@ -60,7 +63,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
         if above not in still_open:
             places = allowed_on(above)
             if screened:
-                places = places[values_if_open(table, *priced(places, _in_range(next(screens)), above)) < cutoff]
+                places = places[values_if_open(table, *priced(places, _in_range(next(screens)), above), above) < cutoff]
             still_open[above] = places
         return allowed(table, still_open[above], path[-1])
 
@@ -68,7 +71,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     for path, leaf in zip(paths(table.counted, evidence, allowance), evidence.parts, strict=True):
         require(len(path) <= _DEEPEST, "its tree is too deep")
         allowance.spend(len(path) * 20 * problem.places.size)
-        least = min(least, value(table, *priced(allowed_on(path), checked_multipliers(leaf, table.n), path)))
+        least = min(least, value(table, *priced(allowed_on(path), checked_multipliers(leaf, table.n), path), path))
     return least
 
 
@@ -133,17 +136,35 @@ def opening_costs(table: CostTable, places: Ints) -> Array:
     return table.choice.costs[places] * (1 - (table.choice.most + 8) * EPS)
 
 
-def value(table: CostTable, multipliers: Array, reduced: Array) -> float:
+def outlier_saving(outliers: OutlierBudget | None, weights: Array, multipliers: Array, path: Path) -> float:
+    """Return at least the greatest Σ wλ of rows that may be set aside together.
+
+    At any price, that is no more than the budget's worth plus what the rows' wλ exceed their caps by. A row that the
+    path puts within reach of a site saves no more than that reach.
+    """
+    if outliers is None:
+        return 0.0
+    values = multipliers.copy()
+    for branch in path:
+        if branch.near:
+            values[branch.row] = min(values[branch.row], branch.reach)
+    values *= weights
+    price = outliers.price(values)
+    saving = price * outliers.total + np.maximum(values - outliers.caps(price), 0).sum()
+    return float(saving + 2 * (len(values) + 16) * EPS * values.sum())
+
+
+def value(table: CostTable, multipliers: Array, reduced: Array, path: Path = ()) -> float:
     """The bound, from the reduced costs of all the allowed places."""
-    return float(_rounded(table, multipliers, reduced[table.choice.best(reduced)].sum()))
+    return float(_rounded(table, multipliers, reduced[table.choice.best(reduced)].sum(), path))
 
 
-def values_if_open(table: CostTable, multipliers: Array, reduced: Array) -> Array:
+def values_if_open(table: CostTable, multipliers: Array, reduced: Array, path: Path = ()) -> Array:
     """Return, for each allowed place, a bound on the clusterings that have a site there."""
-    return _rounded(table, multipliers, reduced[table.choice.best(reduced, already_open=1)].sum() + reduced)
+    return _rounded(table, multipliers, reduced[table.choice.best(reduced, already_open=1)].sum() + reduced, path)
 
 
-def _rounded(table: CostTable, multipliers: Array, reduced_total: Array) -> Array:
+def _rounded(table: CostTable, multipliers: Array, reduced_total: Array, path: Path) -> Array:
     """Σ wλ plus a sum of k reduced costs, less what rounding may have added; rounded up where costs are whole.
 
     Only a cost below its λ counts, so a reduced cost errs by (n + d + 16) EPS / 2 of Σ wλ, however far other rows are.
@@ -154,7 +175,7 @@ def _rounded(table: CostTable, multipliers: Array, reduced_total: Array) -> Arra
     require(total < np.finfo(float).max / (2 * k), "its numbers are too large")
     columns = table.problem.places.shape[1]
     margin = (k + 1) * (max(table.n, k) + columns + 16) * EPS * total
-    values = total + reduced_total - margin
+    values = total - outlier_saving(table.outliers, table.weights, multipliers, path) + reduced_total - margin
     return np.ceil(values) if table.is_whole else values
 
 

@@ -98,27 +98,35 @@ def spectral_bound(
     sizes = np.bincount(groups, weights)
     if len(sizes) < k:
         return np.inf
-    costs = pair_costs(distances, multipliers.unit, sample_weight)
-    y = multipliers.weights * np.float64(multipliers.weight_step)
-    pairs = multipliers.pairs * np.float64(multipliers.pair_step)
-    # About the norm of E, taken before anything cancels. The cap keeps it small however far apart the points are, and
-    # the 1 covers underflow. The mean and k − 1 eigenvalues each err by n EPS of it, and adding a cut by a few EPS.
-    norm = 1 + float(np.linalg.norm(costs) + np.linalg.norm(pairs) + y.sum())
-    margin = _STEPS * EPS * norm * (k * n + len(y))
-
-    E = squareform(pairs - costs)
-    i, j, h = multipliers.triangles.T
-    coefficients = cut_coefficients(multipliers.triangles, sample_weight)
-    for (a, b), coefficient in zip(((i, j), (i, h), (i, i), (j, h)), coefficients.T, strict=True):
-        np.add.at(E, (a, b), -coefficient * y / 2)
-        np.add.at(E, (b, a), -coefficient * y / 2)
+    E, norm = dual_matrix(distances, multipliers, sample_weight)
     root_sizes = np.sqrt(sizes)
     if not np.array_equal(groups, np.arange(n)):
         Q = csr_array((np.sqrt(weights) / root_sizes[groups], (groups, np.arange(n))))
         E = Q @ (Q @ E).T
     u = root_sizes / np.sqrt(sizes.sum())
     mean = u @ E @ u
-    return float(-mean - _largest_beside(E, u, k - 1) - margin) * multipliers.unit
+    return float(-mean - _largest_beside(E, u, k - 1) - margin(norm, k, n, multipliers)) * multipliers.unit
+
+
+def margin(norm: float, k: int, n: int, multipliers: Multipliers) -> float:
+    """Return what rounding may add to a bound: k eigenvalues each err by n EPS of E's `norm`, and a cut by a few."""
+    return _STEPS * EPS * norm * (k * n + len(multipliers.weights))
+
+
+def dual_matrix(distances: Array, multipliers: Multipliers, sample_weight: Array | None) -> tuple[Array, float]:
+    """Return E = C − ½D (n, n) in the multipliers' unit, and about its norm."""
+    costs = pair_costs(distances, multipliers.unit, sample_weight)
+    y = multipliers.weights * np.float64(multipliers.weight_step)
+    pairs = multipliers.pairs * np.float64(multipliers.pair_step)
+    # Taken before anything cancels. The cap keeps it small however far apart the points are; the 1 covers underflow.
+    norm = 1 + float(np.linalg.norm(costs) + np.linalg.norm(pairs) + y.sum())
+    E = squareform(pairs - costs)
+    i, j, h = multipliers.triangles.T
+    coefficients = cut_coefficients(multipliers.triangles, sample_weight)
+    for (a, b), coefficient in zip(((i, j), (i, h), (i, i), (j, h)), coefficients.T, strict=True):
+        np.add.at(E, (a, b), -coefficient * y / 2)
+        np.add.at(E, (b, a), -coefficient * y / 2)
+    return E, norm
 
 
 def _largest_beside(E: Array, u: Array, count: int) -> float:
@@ -186,7 +194,7 @@ def least_over_leaves(distances: Array, problem: Problem, evidence: Evidence, al
     allowance.spend(len(evidence.parts) * (n**3 / 5 + 1e5))
     least = np.inf
     for number, (groups, apart) in enumerate(_cases(splits, n)):
-        multipliers = _multipliers(evidence.parts[number], n, apart)
+        multipliers = checked_multipliers(evidence.parts[number], n, apart)
         allowance.spend(100 * len(multipliers.weights) + 100 * len(apart))
         least = min(least, spectral_bound(distances, problem.k, multipliers, groups, problem.sample_weight))
     return least
@@ -210,7 +218,7 @@ def _cases(splits: Ints, n: int) -> Iterator[tuple[Ints, Pairs]]:
     require(not waiting, "a branch of its tree is missing")
 
 
-def _multipliers(leaf: Evidence, n: int, apart: Pairs) -> Multipliers:
+def checked_multipliers(leaf: Evidence, n: int, apart: Pairs) -> Multipliers:
     """A leaf's multipliers, if ⟨C, Z⟩ ≥ 0 for each of its partitions. Any three points, alike or not, make a cut."""
     unit = float(leaf.floats("unit"))
     pair_step = float(leaf.floats("pair_step"))

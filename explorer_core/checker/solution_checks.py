@@ -1,6 +1,7 @@
 """Checks on a certificate's clustering: its cost, worked out apart from the solvers, its sites and its loads."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -13,6 +14,7 @@ from explorer_core.problem.coverage import is_beyond
 from explorer_core.problem.euclidean import rows_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import SizeLimits
+from explorer_core.problem.trimming import OUTLIER
 
 COST_ROUNDING = 1e-9  # a sum of 5,000,000 terms, in any order, errs by less than this share
 
@@ -23,7 +25,13 @@ _WORK_PER_ARC = 40  # nanoseconds, roughly
 def checked_cost(problem: Problem, sites: Array, labels: Ints | None, allowance: Allowance) -> float:
     """The cost of `sites` (k, d), with each row at its label's, or else its nearest. No term is negative."""
     allowance.spend(assignment_work(problem, problem.k))
-    return _total(problem, _squared_to_own(problem, sites, labels)) + _opening_total(problem, sites, labels, allowance)
+    squared = _squared_to_own(problem, sites, labels)
+    if problem.outliers and labels is not None:
+        aside = np.flatnonzero(labels == OUTLIER)
+        budget = problem.outlier_budget
+        require(budget.size_of(aside) <= budget.total * (1 + len(labels) * EPS), "it sets too many rows aside")
+        squared[aside] = 0
+    return _total(problem, squared) + _opening_total(problem, sites, labels, allowance)
 
 
 def _opening_total(problem: Problem, sites: Array, labels: Ints | None, allowance: Allowance) -> float:
@@ -51,7 +59,18 @@ def _opening_total(problem: Problem, sites: Array, labels: Ints | None, allowanc
 def cost_of_fixed(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """The bound when every site is fixed: there is only one clustering."""
     allowance.spend(assignment_work(problem, problem.k))
-    return _total(problem, squared_to_fixed(problem)) * (1 - (len(problem.X) + 4) * EPS)
+    squared = squared_to_fixed(problem)
+    rounding = (len(problem.X) + 4) * EPS
+    if not problem.outliers:
+        return _total(problem, squared) * (1 - rounding)
+    counted = problem.without_weightless_rows()
+    terms = counted.terms(squared[problem.counted_rows])
+    budget = counted.outlier_budget
+    budget = replace(budget, total=budget.total * (1 + 2 * rounding))
+    if problem.objective.combine != "sum":
+        return float(np.delete(terms, budget.dearest(terms)).max(initial=0)) * (1 - rounding)
+    price = budget.price(terms)  # a share of unequal weights may split a row, so this bound can fall short
+    return budget.relaxed_total(terms, price) * (1 - rounding) - 2 * rounding * price * budget.total
 
 
 def squared_to_fixed(problem: Problem) -> Array:

@@ -75,6 +75,7 @@ class CostTable:
         self.caps = np.full(self.n, np.inf)
         if problem.fixed is not None:
             self.caps = problem.objective.terms(self.counted.assign(problem.fixed).squared)
+        self.outliers = self.counted.outlier_budget if problem.outliers else None
         self.is_kept = is_kept(self.n, self.m)
         self.work_per_look = 2 if self.is_kept else work_per_cost(problem)
         self._kept = np.empty((self.m if self.is_kept else 0, self.n))

@@ -1,6 +1,9 @@
 """Outliers: which rows to set aside, given what each costs at its nearest site.
 
 With a count, or equal weights, they are the dearest rows. With a share of unequal weights the choice is a knapsack.
+
+Searches and bounds relax the budget with a *price* for each unit of it: a row then costs at most its *cap*, which is
+the price of setting it aside. At the right price, the capped costs less the budget's worth are the trimmed cost.
 """
 
 from dataclasses import dataclass
@@ -12,15 +15,22 @@ from explorer_core.arrays import Array, Ints
 
 OUTLIER = -1  # the label of a row that is set aside
 SHARE_SLACK = 1e-12  # lets 0.29 of 100 rows be 29, though the product rounds to just below
+_TINY = 1e-300  # stands for a price of 0, which times an infinite charge is no number
+_SAMPLE_SLACK = 1e-9  # so that rounding leaves no sliver of a wild row
+_SHORTLIST = 1_000  # rows that a knapsack looks at, beyond twice as many as can fit
 _CORE = 20  # rows whose every combination is tried in a knapsack
 
 
 @dataclass(frozen=True, eq=False)
 class OutlierBudget:
-    """Rows may be set aside while their `sizes` (n,) add up to at most `total`. With no sizes, each row takes 1."""
+    """Rows may be set aside while their `sizes` (n,) add up to at most `total`. With no sizes, each row takes 1.
+
+    If the rows stand for many others, as in a sample, they are `divisible`: part of one may be set aside.
+    """
 
     total: float
     sizes: Array | None = None
+    divisible: bool = False
 
     @classmethod
     def of(cls, outliers: float, weights: Array) -> "OutlierBudget":
@@ -40,6 +50,81 @@ class OutlierBudget:
             return int(self.total)
         return int(np.sort(self.sizes[self.sizes > 0]).cumsum().searchsorted(self.total, side="right"))
 
+    @cached_property
+    def charges(self) -> Array | float:
+        """The size of each row (n,), or inf for one that can never be set aside."""
+        if self.sizes is None:
+            return 1.0
+        return self.sizes if self.divisible else np.where(self.sizes <= self.total, self.sizes, np.inf)
+
+    def price(self, costs: Array) -> float:
+        """Return the cost per size of the dearest row that does not fit, with rows that cost `costs` (n,).
+
+        Every size is above 0.
+        """
+        ahead = len(costs) - 1 - self.most_rows
+        if ahead < 0:
+            return 0.0
+        if self.sizes is None:
+            return max(float(np.partition(costs, ahead)[ahead]), 0.0)
+        rates = costs / self.charges
+        rows = rates.argpartition(ahead)[ahead:]
+        rows = rows[rates[rows].argsort()[::-1]]
+        first_left = self.sizes[rows[:-1]].cumsum().searchsorted(self.total, side="right")
+        return max(float(rates[rows[first_left]]), 0.0)
+
+    def caps(self, price: float, rows: Ints | slice = slice(None)) -> Array | float:
+        """Return what it costs to set each of these rows aside at this price."""
+        if isinstance(self.charges, float):
+            return price
+        return max(price, _TINY) * self.charges[rows]
+
+    def relaxed_total(self, costs: Array, price: float | None = None) -> float:
+        """Return the sum of `costs` (n,) if part of a row may be set aside. At any other `price` it is less."""
+        price = self.price(costs) if price is None else price
+        if np.isinf(price):
+            return price
+        return float(np.minimum(costs, self.caps(price)).sum(dtype=np.float64) - price * self.total)
+
+    def kept_total(self, costs: Array) -> float:
+        """Return the sum of `costs` (n,) without the outliers'."""
+        if self.divisible:
+            return self.relaxed_total(costs)
+        kept = costs.copy()
+        kept[self.best_saving(costs)] = 0
+        return float(kept.sum(dtype=np.float64))
+
+    def fractions(self, levels: Array, slopes: Array) -> tuple[Array, float]:
+        """Return the part of each row to set aside, clip(levels − price · slopes, 0, 1), and the least price that fits.
+
+        This is the choice of outliers, smoothed. `slopes` (n,) are above 0, and inf for a row that must stay.
+        """
+        rows = np.flatnonzero(np.isfinite(slopes) & (levels > 0))
+        parts = np.zeros(len(levels))
+        if not len(rows):
+            return parts, 0.0
+        levels = levels[rows]
+        slopes = slopes[rows]
+        # As the price falls, the size set aside is piecewise linear: each row has a kink where it starts and stops.
+        kinks = np.concatenate([levels / slopes, (levels - 1) / slopes])
+        growth = slopes if self.sizes is None else slopes * self.sizes[rows]
+        order = np.argsort(-kinks)
+        used = (np.concatenate([growth, -growth])[order].cumsum()[:-1] * -np.diff(kinks[order])).cumsum()
+        price = max(float(np.interp(self.total, np.append(0, used), kinks[order])), 0.0)
+        parts[rows] = np.clip(levels - price * slopes, 0, 1)
+        return parts, price
+
+    def for_sample(self, rows: Ints, stands_for: Array, outliers: Ints) -> "OutlierBudget":
+        """Return the budget for a sample of `rows`, each of which `stands_for` so many.
+
+        Those drawn from a good choice of `outliers` are made to weigh what all of them do. By chance they could weigh
+        more, and a wild row would then have to stay.
+        """
+        sizes = stands_for * (1.0 if self.sizes is None else self.sizes[rows])
+        if (drawn := np.isin(rows, outliers, kind="table")).any():
+            sizes[drawn] *= self.size_of(outliers) / sizes[drawn].sum() * (1 - _SAMPLE_SLACK)
+        return OutlierBudget(self.total, sizes, divisible=True)
+
     def size_of(self, rows: Ints) -> float:
         return len(rows) if self.sizes is None else float(self.sizes[rows].sum())
 
@@ -47,12 +132,13 @@ class OutlierBudget:
         return self.size_of(rows) <= self.total
 
     def dearest(self, costs: Array) -> Ints:
-        """Return the rows that fit and have the greatest `costs` (n,), dearest first in line. None costs 0.
+        """Return the rows with the greatest `costs` (n,) above 0, up to the first that does not fit.
 
         Of rows that cost the same, the later go first.
         """
         if self.sizes is not None:
-            order = np.argsort(costs, kind="stable")[::-1][: np.count_nonzero(costs)]
+            order = OutlierBudget(self.most_rows).dearest(costs)
+            order = order[np.lexsort((order, costs[order]))[::-1]]
             return order[: self.sizes[order].cumsum().searchsorted(self.total, side="right")]
         count = min(int(self.total), len(costs))
         if not count:
@@ -76,6 +162,7 @@ class OutlierBudget:
             return np.empty(0, dtype=np.intp)
         room = self.total - self.size_of(forced)
         rows = np.flatnonzero((costs > 0) & np.isfinite(costs) & (self.sizes <= room))
+        rows = rows[OutlierBudget(2 * self.most_rows + _SHORTLIST).dearest(costs[rows] / self.sizes[rows])]
         return np.concatenate([forced, rows[_knapsack(costs[rows], self.sizes[rows], room)]])
 
 

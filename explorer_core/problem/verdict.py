@@ -133,6 +133,11 @@ def scope(problem: Problem, distance: str | None = None) -> str:
     words = [choices, space, " and ".join(conditions)]
     if problem.limits is not None:
         words.append("that keeps the size limits")
+    if problem.outliers >= 1:
+        words.append(f"that sets up to {phrases.count(int(problem.outliers), 'row')} aside")
+    elif problem.outliers:
+        things = "rows" if problem.sample_weight is None else "weight"
+        words.append(f"that sets up to {100 * problem.outliers:g}% of the {things} aside")
     return " ".join(filter(None, words))
 
 

@@ -58,13 +58,14 @@ def _claim_arrays(certificate: Certificate) -> dict[str, NDArray[Any]]:
         "candidates": certificate.candidates,
         "fixed": certificate.fixed,
         "opening_cost": certificate.opening_cost,
+        "outliers": certificate.outliers or None,
         "radius": certificate.radius,
     }
     if (limits := certificate.limits) is not None:
         numbers |= {"demand": limits.demand, "min_size": limits.least, "max_size": limits.most}
     arrays = {name: np.asarray(values, dtype=float) for name, values in numbers.items() if values is not None}
     if certificate.labels is not None:
-        arrays["labels"] = certificate.labels.astype(np.uint16)
+        arrays["labels"] = certificate.labels.astype(np.int16 if certificate.outliers else np.uint16)
     return arrays
 
 

@@ -17,14 +17,14 @@ from explorer_core.problem import verdict
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs import budgets, count_ranges, coverage_tree, kcenter_bound, surrogates
+from explorer_core.proofs import budgets, count_ranges, coverage_tree, kcenter_bound, surrogates, trimmed_center_bound
 from explorer_core.proofs.capacitated import discrete_sites, free_sites
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import block_plan
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, BoundMethod, Bounds, Request, in_turn, side_by_side
-from explorer_core.proofs.sdp import branch_and_cut
+from explorer_core.proofs.sdp import branch_and_cut, trimmed_sdp
 from explorer_core.runtime import pools
 from explorer_core.runtime.resumable import run_yielding
 from explorer_core.runtime.timing import TimeBudget
@@ -54,7 +54,7 @@ def _can_prove_free_sites(kind: str, problem: Problem) -> bool:
 
 
 def _is_convex(problem: Problem) -> bool:
-    return problem.k == 1 and problem.metric.is_euclidean
+    return problem.k == 1 and problem.metric.is_euclidean and not problem.outliers
 
 
 def _whole(kind: str, problem: Problem) -> bool:
@@ -217,6 +217,22 @@ def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds
     return side_by_side({lagrangian: 1 - sdp_share, branch_and_cut.bounds(incumbent, request.gap): sdp_share})
 
 
+def _with_outliers(incumbent: Incumbent, request: Request) -> Bounds:
+    """Bound a sum of costs at free sites by column generation, which takes any n and any fixed sites, and the SDP."""
+    problem = incumbent.problem
+    gap = request.gap
+    if not _whole("boxes", problem):
+        return column_generation.bounds(incumbent, gap, principal_axes(problem.X, budgets.FEW_AXES))
+    lagrangian = free_median.bounds(incumbent, gap)
+    if not can_prove("trimmed spectral", problem):
+        return lagrangian
+    sdp = trimmed_sdp.bounds(incumbent, gap)
+    if not _few_columns(problem):
+        return sdp
+    sdp_share = budgets.SDP_SHARE if problem.X.shape[1] < budgets.FEW_AXES else budgets.SDP_SHARE_AT_FEW_AXES
+    return side_by_side({lagrangian: 1 - sdp_share, sdp: sdp_share})
+
+
 METHODS = (
     BoundMethod(
         "the transport, plus a set total of opening costs",
@@ -242,6 +258,16 @@ METHODS = (
         "k-center witnesses",
         applies=lambda problem: _can_prove_new_sites("uncovered", problem),
         run=lambda incumbent, request: kcenter_bound.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "covers that leave too many rows out",
+        applies=lambda problem: can_prove("partial cover", problem),
+        run=lambda incumbent, request: trimmed_center_bound.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
+        "column generation or the SDP, with outliers",
+        applies=lambda problem: problem.outliers > 0 and _can_prove_free_sites("boxes", problem),
+        run=_with_outliers,
     ),
     BoundMethod(
         "relaxation to free sites",
@@ -298,7 +324,8 @@ METHODS = (
     BoundMethod(
         "medoids over √2, then column generation",
         applies=lambda problem: (
-            _whole("boxes", problem) and not (_whole("spectral", problem) or _wants_anchors(problem))
+            _whole("boxes", problem)
+            and not (problem.outliers or _whole("spectral", problem) or _wants_anchors(problem))
         ),
         run=lambda incumbent, request: free_median.bounds(incumbent, request.gap),
     ),

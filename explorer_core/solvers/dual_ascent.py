@@ -17,6 +17,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.problem.cost_table import Pairs
 from explorer_core.problem.euclidean import nearest
 from explorer_core.problem.opening_costs import SiteChoice
+from explorer_core.problem.trimming import OutlierBudget
 from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.fractional_sites import project_on_counts
 
@@ -40,6 +41,22 @@ _SHORTLIST = 30  # times the number of columns wanted: the sites among which the
 
 
 @dataclass(frozen=True, eq=False)
+class Outliers:
+    """The `budget` for setting aside some of a master problem's points, which stand for `counts` (n,) rows each."""
+
+    budget: OutlierBudget
+    counts: Array
+
+    def caps(self, costs: Array) -> Array:
+        """Return what it costs to set one row of each point aside, at the price for these `costs` (n,) of a row."""
+        return self.budget.caps(self.budget.price(costs * self.counts)) / self.counts
+
+    def total(self, costs: Array) -> float:
+        """Return what the points cost, at these `costs` (n,) of a row, if parts of them may be set aside."""
+        return self.budget.relaxed_total(costs * self.counts)
+
+
+@dataclass(frozen=True, eq=False)
 class Master:
     """The restricted master problem: p candidate sites, as places or row numbers, and the points' costs there (p, n).
 
@@ -53,6 +70,16 @@ class Master:
     openings: Array
     multipliers: Array
     caps: Array | None = None
+    outliers: Outliers | None = None
+    served: Sequence[int] = ()  # the points that a split has put within reach of a site, which are no outliers
+
+    def highest_costs(self) -> Array | None:
+        """Return the most that each point pays (n,): at a fixed site or, at the multipliers' price, to be set aside."""
+        if self.outliers is None:
+            return self.caps
+        caps = self.outliers.caps(self.multipliers)
+        caps[list(self.served)] = np.inf
+        return caps if self.caps is None else np.minimum(caps, self.caps)
 
     def reduced_costs(self, counts: Array) -> Array:
         """Return Σ min(0, cost − λ) for each site, (p,), where each point stands for `counts` (n,) rows."""
@@ -78,8 +105,8 @@ class Master:
         """Return each point's costs at the partly open sites in rising order, and the openings' running sum to 1."""
         used = np.flatnonzero(self.openings)
         costs, openings = self.costs[used], self.openings[used]
-        if self.caps is not None:  # the fixed sites serve whatever is left
-            costs, openings = np.vstack([np.minimum(costs, self.caps), self.caps]), np.append(openings, 1)
+        if (caps := self.highest_costs()) is not None:  # whatever is left goes to a fixed site, or aside
+            costs, openings = np.vstack([np.minimum(costs, caps), caps]), np.append(openings, 1)
         order = costs.argsort(axis=0)
         filled = np.minimum(openings[order].cumsum(axis=0), 1)
         return np.take_along_axis(costs, order, axis=0), filled
@@ -89,6 +116,9 @@ class Master:
         costs, filled = self.service()
         taken = np.diff(filled, axis=0, prepend=0)
         served = float((np.where(taken > 1e-9, costs, 0) * taken).sum(axis=0) @ counts)
+        if self.outliers is not None:  # an estimate, as the price is that of the multipliers
+            budget = self.outliers.budget
+            served -= budget.price(self.multipliers * counts) * budget.total
         return served + float((self.openings * opening_costs).sum()) if len(costs) else np.inf
 
 
@@ -108,7 +138,12 @@ def most_points(k: int) -> int:
 
 
 def first_master(
-    sites: NDArray[Any], costs: Array, counts: Array, caps: Array | None = None, gains: Array | None = None
+    sites: NDArray[Any],
+    costs: Array,
+    counts: Array,
+    caps: Array | None = None,
+    gains: Array | None = None,
+    outliers: Outliers | None = None,
 ) -> Master:
     """Start a master problem from a clustering's k sites, with multipliers that give them equal reduced costs.
 
@@ -116,6 +151,9 @@ def first_master(
     Where the count is free, each site is to gain its opening cost, and these are the `gains` (k,).
     """
     table = costs if caps is None else np.vstack([costs, caps])
+    if outliers is not None:  # to be set aside is as good as a fixed site
+        highest = np.minimum(outliers.caps(table.min(axis=0)), np.inf if caps is None else caps)
+        return replace(first_master(sites, costs, counts, highest, gains), caps=caps, outliers=outliers)
     own = table.argmin(axis=0)
     first = table.min(axis=0)
     second = np.partition(table, 1, axis=0)[1] if len(table) > 1 else np.full_like(first, 3 * first.max())
@@ -168,6 +206,10 @@ def ascend(
     # The master has only a few of the sites: a multiplier that ran far ahead would be undercut by one of the others.
     trusted_up_to = (1 + TRUST) * start + TRUST
     trusted_up_to[list(displaced)] *= _DISPLACED_TRUST
+    budget = None if master.outliers is None else master.outliers.budget
+    if budget is not None:
+        charges = budget.charges / weights
+        charges[list(master.served)] = np.inf
 
     def smoothed(multipliers: Array) -> tuple[Array, Array, Array]:
         """Return the next openings (p,), the smoothed reduced costs (p,), and how far each site serves each point."""
@@ -187,6 +229,10 @@ def ascend(
         proximal = softness / 2 * ((openings - master.openings) ** 2).sum()
         value = -(openings @ reduced) - proximal + weights @ (PENALTY * over**2 - multipliers)
         coverage = table.coverage(openings.astype(precision), served)
+        if budget is not None:
+            aside, _ = budget.fractions(multipliers / width + 0.5, charges)
+            value += weights @ (aside * (multipliers + width / 2 * (1 - aside)))
+            coverage = coverage + aside
         return value, weights / scale * (coverage - 1.0 + 2 * PENALTY * over)
 
     # No tolerance: near the optimum every gain is tiny, and the caller judges progress by the bound.
@@ -196,6 +242,9 @@ def ascend(
     multipliers = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x / scale
     yield
     openings, _, _ = smoothed(multipliers)
+    if budget is not None:  # once a point is wholly set aside, a higher multiplier only draws sites to it
+        _, price = budget.fractions(multipliers / width + 0.5, charges)
+        multipliers = np.minimum(multipliers, (max(price, _LIGHTEST) * charges + 0.5) * width)
     return replace(master, openings=openings, multipliers=np.maximum(multipliers, 0) * unit)
 
 

@@ -49,6 +49,11 @@ def distances_by_product(n: int, d: int, k: int, itemsize: int) -> float:
     return 4e4 + n * (k + 4) * ((0.8 + 0.05 * d) * itemsize / 4)
 
 
+def outlier_price(n: int, has_sizes: bool) -> float:
+    """Estimate the work of finding the price of outliers among n points, and capping their costs."""
+    return 3e4 + 12 * n if has_sizes else 1e4 + 4 * n
+
+
 def swap_pricing(rows: int, n: int, k: int, itemsize: int) -> float:
     """Estimate the work of pricing each of `rows` in place of each of k sites, from its known costs for n points."""
     return 3e4 + rows * n * (1 + 0.04 * k) * itemsize / 4

@@ -17,12 +17,13 @@ from explorer_core.checker import box_bound
 from explorer_core.checker.aggregates import Aggregates, aggregate
 from explorer_core.checker.box_bound import central_sites, halves
 from explorer_core.checker.evidence import WORK, WORK_PER_BYTE
-from explorer_core.checker.lagrangian_bound import Path, restricted
+from explorer_core.checker.lagrangian_bound import Path, outlier_saving, restricted
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.opening_costs import SiteChoice
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import relative_gap
+from explorer_core.problem.trimming import OutlierBudget
 from explorer_core.proofs import budgets
 from explorer_core.proofs.branch_and_bound import Leaf
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at
@@ -31,6 +32,7 @@ from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work, pausing_to_last
 from explorer_core.solvers.dual_ascent import (
     Master,
+    Outliers,
     ascend,
     diverse_columns,
     first_master,
@@ -128,11 +130,22 @@ def quick_axes(problem: Problem) -> int:
     return budgets.FEW_AXES - 1 if problem.objective == MEANS else budgets.FEW_AXES
 
 
+def _outliers_of(coreset: Aggregates) -> Outliers | None:
+    """Return the budget of outliers for a coreset's points. Part of a group may be set aside."""
+    if (rows := coreset.trimmed) is None:
+        return None
+    if not coreset.grouped:
+        return Outliers(rows.budget, coreset.counts)
+    sizes = np.bincount(rows.labels, rows.budget.sizes).astype(float)
+    return Outliers(OutlierBudget(rows.budget.total, sizes, divisible=True), coreset.counts)
+
+
 class _FreeSites(LagrangianTree):
     """Branch and price in which the sites are points on the axes, and the rows are summed up in `coreset`."""
 
     kind = "boxes"
     coreset: Aggregates
+    outliers: Outliers | None
 
     def __init__(self, incumbent: Incumbent, gap: float, axes: Array, alone: bool) -> None:
         super().__init__(incumbent, gap)
@@ -171,12 +184,15 @@ class _FreeSites(LagrangianTree):
                 self.arrays = {"axes": axes, "cells": groups.astype(np.min_scalar_type(size))}
             yield
             caps = None if self.coreset.caps is None else self.coreset.caps.means
+            self.outliers = _outliers_of(self.coreset)
             if master is None:
                 sites = self._incumbent_new_sites()
                 gains = np.full(len(sites), self.opening_cost) if self.problem.any_k else None
-                master = first_master(sites, self._costs(sites, ()), self.coreset.counts, caps, gains)
+                master = first_master(sites, self._costs(sites, ()), self.coreset.counts, caps, gains, self.outliers)
             else:
-                master = replace(master, multipliers=self._inherited(master, parents), caps=caps)
+                master = replace(
+                    master, multipliers=self._inherited(master, parents), caps=caps, outliers=self.outliers
+                )
             self.most_leaves = MAX_LEAVES if exact and self.alone else 1
             yield from self.explore(Leaf((), master))
             master = self.last_master
@@ -214,7 +230,7 @@ class _FreeSites(LagrangianTree):
             # A split closes some sites, and until one round has opened others the relaxed cost says nothing.
             just_split = bool(leaf.path) and len(gaps) <= 2
             relaxed = cost if just_split else min(master.relaxed_cost(counts, self.opening_cost), cost)
-            master_bound = self._master_bound(master)
+            master_bound = self._master_bound(master, leaf.path)
             shortfall = max((relaxed - master_bound) / cost, 1e-9)
             out_of_boxes = not priced.complete and boxes_now == most_boxes
             converged = shortfall + slack < _MINOR * gaps[-1] and (priced.complete or out_of_boxes)
@@ -234,9 +250,11 @@ class _FreeSites(LagrangianTree):
         choice = SiteChoice(np.full(len(master.sites), self.opening_cost), least, most) if self.problem.any_k else None
         return ascend(master, self.coreset.counts, self.k, cost, gap, choice=choice, most_open=most)
 
-    def _master_bound(self, master: Master) -> float:
+    def _master_bound(self, master: Master, path: Path) -> float:
         """Return the bound on the coreset if there were no sites but the master problem's."""
         total = float(self.coreset.counts @ master.multipliers)
+        if self.outliers is not None:
+            total -= outlier_saving(self.outliers.budget, self.coreset.counts, master.multipliers, path)
         gain = -float(master.reduced_costs(self.coreset.counts).min())
         if self.problem.any_k and gain > self.opening_cost:
             return (total + self.coreset.scatter) * self.opening_cost / gain - self.coreset.scatter
@@ -250,7 +268,7 @@ class _FreeSites(LagrangianTree):
         # How many times an error in the least reduced cost counts in the bound.
         sites = self.incumbent.cost / self.opening_cost if self.problem.any_k and self.opening_cost else self.k
         priced = yield from search_boxes(self.coreset, reduced_costs, known, slack / sites, most_boxes)
-        value = box_bound.priced_value(self.problem, self.coreset, multipliers, priced.floor)
+        value = box_bound.priced_value(self.problem, self.coreset, multipliers, priced.floor, leaf.path)
         self.record(leaf, value, {"prices": multipliers, "splits": priced.splits})
         return priced
 
@@ -286,8 +304,9 @@ class _FreeSites(LagrangianTree):
     def _incumbent_coreset_cost(self) -> float:
         """Return the cost of serving the coreset's points from the incumbent's sites, and of opening those."""
         sites = self._incumbent_new_sites()
-        least = self._costs(sites, ()).min(axis=0, initial=np.inf)
-        return float(self.coreset.capped(least) @ self.coreset.counts) + len(sites) * self.opening_cost
+        least = self.coreset.capped(self._costs(sites, ()).min(axis=0, initial=np.inf))
+        served = float(least @ self.coreset.counts) if self.outliers is None else self.outliers.total(least)
+        return served + len(sites) * self.opening_cost
 
     def _hidden_by_projection(self) -> float:
         """Return the share of the incumbent's cost that the axes do not show."""
@@ -301,7 +320,8 @@ class _FreeSites(LagrangianTree):
         if not 0 < count <= min(len(master.sites), limits.MAX_K - self.problem.fixed_count):
             return
         table = self.coreset.capped(self._costs(master.sites, ())) * self.coreset.counts
-        chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(count)))
+        budget = None if self.outliers is None else self.outliers.budget
+        chosen, cost = yield from pausing_to_last(swapping(table, master.most_open(count), outliers=budget))
         cost += count * self.opening_cost
         if cost < min(self._incumbent_coreset_cost() * _PROMISING, self.cheapest_polished):
             self.cheapest_polished = cost

@@ -41,7 +41,8 @@ class LagrangianTree(BranchAndBound[Branch, Master]):
         if master and has_room and not self.closes_gap(leaf.bound) and (split := _most_fractional(master)):
             # A waiting leaf keeps no costs, or a large tree would fill the memory.
             light = replace(master, costs=np.empty((len(master.sites), 0)))
-            self.split(leaf, [(Branch(*split, near), light) for near in (True, False)])
+            served = replace(light, served=(*light.served, split[0]))
+            self.split(leaf, [(Branch(*split, near=True), served), (Branch(*split, near=False), light)])
 
     @staticmethod
     def encode_tree(nodes: Sequence[Branch | None]) -> Arrays:

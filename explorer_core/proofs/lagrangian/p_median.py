@@ -106,14 +106,14 @@ class _OnPlaces(LagrangianTree):
                     break
             master = yield from self.relaxation.ascend(master, places, reduced, incumbent.cost, gaps[-1], path)
         # With a margin, so that a check on another machine's arithmetic closes these places too.
-        if_open = lagrangian_bound.values_if_open(table, master.multipliers, reduced - ROUNDING * np.abs(reduced))
+        if_open = lagrangian_bound.values_if_open(table, master.multipliers, reduced - ROUNDING * np.abs(reduced), path)
         self.screens[path] = master.multipliers
         self.still_open[path] = places[if_open < incumbent.cost]
         return self.relaxation.with_costs(master, path)
 
     def _record(self, leaf: LagrangianLeaf, multipliers: Array, reduced: Array) -> None:
         """Record a leaf's bound. Below a split, dropped places are ruled out only up to the incumbent's cost."""
-        value = lagrangian_bound.value(self.table, multipliers, reduced)
+        value = lagrangian_bound.value(self.table, multipliers, reduced, leaf.path)
         self.record(leaf, min(value, self.incumbent.cost) if leaf.path else value, {"prices": multipliers})
 
     def evidence(self) -> Callable[[], Evidence]:

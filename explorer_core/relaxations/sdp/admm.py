@@ -7,6 +7,7 @@ float32 and on upper triangles, with zeros below.
 
 from copy import copy
 from functools import partial
+from typing import Self
 
 import numpy as np
 from scipy.linalg.blas import saxpy, ssyrk
@@ -52,20 +53,24 @@ class Admm:
         self.rng = np.random.default_rng(0)
         self.steps = 0
         self._peak = 0
-        self.space = Subspace(np.arange(self.n), self.sample_weight)
         self.zeros: Ints = np.empty(0, dtype=np.intp)
         self.bound = 0.0
         self.multipliers: Multipliers | None = None
         costs = squareform(pair_costs(distances, self.unit, self.sample_weight).astype(np.float32))
+        self._begin(costs, start)
+        self._use(np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32))
+
+    def _begin(self, costs: Array, start: Clustering) -> None:
+        """Set the first state from a clustering and the pairs' `costs` (n, n)."""
+        self.space = Subspace(np.arange(self.n), self.sample_weight)
         T, self._first_rho = _first_state(costs, start.labels, start.problem.weights, self.rng)
         self.T, self.costs, self.rho = np.triu(T), np.triu(costs), self._first_rho
         clusters = np.eye(self.k)[1:, start.labels] * self.space.level
         guess = np.vstack([clusters, self.rng.standard_normal((SPARE, self.n))])
         self.Z = LowRank(self.space.basis(guess), np.ones(self.k - 1, dtype=np.float32), self.space.level)
-        self._use(np.empty(0, dtype=np.intp), np.empty(0, dtype=np.float32))
 
     @classmethod
-    def starting(cls, distances: Array, start: Clustering) -> Work["Admm"]:
+    def starting(cls, distances: Array, start: Clustering) -> Work[Self]:
         return run_in_thread(
             partial(cls, distances, start), len(start.problem.X) * (60 * len(start.problem.X) + start.k**2)
         )
@@ -204,7 +209,9 @@ class Admm:
         step = 16 * max(tolerance, 1e-8) / (self.k * self.n**0.5)
         pairs, weights = _whole(squareform(N, checks=False), step / self.rho), _whole(self.y, step / 4 / self.rho)
         triangles = self.cuts.triangles[weights > 0].astype(np.min_scalar_type(self.n))
-        multipliers = Multipliers(self.unit, step, pairs, step / 4, weights[weights > 0], triangles)
+        self._record(Multipliers(self.unit, step, pairs, step / 4, weights[weights > 0], triangles))
+
+    def _record(self, multipliers: Multipliers) -> None:
         value = spectral_bound(self.distances, self.k, multipliers, self.space.groups, self.sample_weight)
         if value > self.bound:
             self.bound, self.multipliers = value, multipliers

@@ -5,6 +5,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
+from explorer_core.problem.trimming import OUTLIER
 from explorer_core.runtime.resumable import Work
 from explorer_core.solvers import tuning
 from explorer_core.solvers.search.flat_problem import FlatProblem
@@ -56,6 +57,10 @@ class Coresets:
         if problem.sample_weight is not None:
             self._weights = problem.sample_weight / problem.sample_weight.mean()  # so that any fit float32
             self._terms = self._terms * self._weights
+        self._outliers = np.flatnonzero(guide.labels == OUTLIER)
+        if len(self._outliers):  # they are drawn as one more cluster, and no likelier than the dearest other row
+            self._terms[self._outliers] = self._terms[guide.labels != OUTLIER].max()
+            self._labels = guide.labels + 1
         self._rng = rng
 
     def draw(self, size: int) -> Work[tuple[Array, PointSet]]:
@@ -64,12 +69,17 @@ class Coresets:
         rows: Ints | slice = slice(None)
         weights = self._weights
         is_sample = 2 * size < len(self.problem.X)
+        outliers = self.problem.outlier_budget if self.problem.outliers else None
         if is_sample:
             rows, weights = sensitivity_sample(self._labels, self._terms, size, self._rng, weights)
+            if outliers is not None:
+                stands_for = weights if self._weights is None else weights / self._weights[rows]
+                outliers = outliers.for_sample(rows, stands_for, self._outliers)
         contents = (flattening.points(rows), self.problem.objective.power, weights, flattening.caps(rows))
         is_curved = self.problem.metric.is_curved
         point_set = SpherePointSet(flattening.sphere, *contents) if is_curved else PointSet(*contents)
         point_set.is_sample = is_sample
+        point_set.outliers = outliers
         yield
         yield from point_set.choose_precision(self._terms.sum(), self.problem.k)
         return self.problem.X[rows], point_set

@@ -24,7 +24,9 @@ _HARTIGAN_DISTANCES = 2**21  # it holds all of them at once
 _TOLERANCE_PER_POINT = 1e-9
 _FINEST_TOLERANCE = 1e-8
 _ROUGHEST_TOLERANCE = 3e-6
+_NO_MASS = 1e-300  # of a cluster with only outliers, to avoid 0 / 0
 _IMMOVABLE = 1e30  # the weight of a cluster whose site no point can shift
+_STALE_PRICE = 0.03  # a pass is made again if the outliers' price has moved by this share
 _BATCH = 60  # rows a site in the first batch
 _SMALLEST_BATCH = 2_000  # under this, the calls cost more than the arithmetic
 _BATCH_GROWTH = 10  # how many times larger the last batch is
@@ -86,11 +88,22 @@ def evaluate_sites(point_set: PointSet, sites: Array, tolerance: float, rows: ra
     k, d = sites.shape
     cost = 0.0
     sums = np.zeros((d + 1, k))  # of each cluster's weighted points, and of their weights
-    for chunk in point_set.chunks(k, rows):
+    outliers = point_set.outliers
+    chunks = point_set.chunks(k, rows)
+    all_terms = []
+    for chunk in chunks:
         squared = point_set.squared(sites, chunk)
         least = point_set.capped(squared.min(axis=0), chunk)  # a point at its cap belongs to none of these sites
-        membership = np.equal(squared, least, out=squared, casting="unsafe")
-        chunk_cost = float(point_set.terms(least, chunk).sum(dtype=np.float64))
+        terms = point_set.terms(least, chunk)
+        own = least
+        if outliers is not None:
+            if len(terms) == len(point_set.Y):
+                point_set.price_outliers(terms)
+            all_terms.append(terms)
+            terms = point_set.capped_terms(terms, chunk)
+            own = np.where(terms < all_terms[-1], np.nan, least)  # nor does an outlier
+        membership = np.equal(squared, own, out=squared, casting="unsafe")
+        chunk_cost = float(terms.sum(dtype=np.float64))
         columns = point_set.columns[:-1, chunk]
         if point_set.power != 2 or not point_set.is_flat:
             typical_term = chunk_cost * len(point_set.Y) / (len(least) * point_set.total_weight)
@@ -102,6 +115,15 @@ def evaluate_sites(point_set: PointSet, sites: Array, tolerance: float, rows: ra
         sums += columns @ membership.T
         if point_set.spend(0):
             yield
+    if outliers is not None and rows is None:
+        if len(chunks) == 1:
+            cost -= point_set.outlier_price * outliers.total
+        else:  # the outliers were picked at the price of the pass before
+            used = point_set.outlier_price
+            point_set.price_outliers(terms := np.concatenate(all_terms))
+            if abs(used - point_set.outlier_price) > _STALE_PRICE * point_set.outlier_price:
+                return (yield from evaluate_sites(point_set, sites, tolerance))
+            cost = outliers.relaxed_total(terms, point_set.outlier_price)
     mass = sums[-1]
     damping = max(1, point_set.power - 1)  # above the square, a full step to the weighted mean overshoots
     shift = (sums[:-1] - mass * sites.T) / (np.maximum(mass, 1e-300) * damping)
@@ -147,15 +169,18 @@ def _hartigan_step(point_set: PointSet, sites: Array) -> Array | None:
     if point_set.caps is not None:
         squared = np.vstack([squared, point_set.caps.astype(squared.dtype)])
     labels, least = least_of_each_column(squared)
-    masses = np.bincount(labels, point_set.weights, len(squared)).astype(float)
+    if point_set.outliers is not None:
+        point_set.price_outliers(terms := point_set.terms(least))
+        weights = weights * (point_set.capped_terms(terms) == terms)
+    masses = np.bincount(labels, np.broadcast_to(weights, labels.shape), len(squared)).astype(float)
     masses[k:] = _IMMOVABLE
-    own = masses[labels]
+    own = np.maximum(masses[labels], _NO_MASS)
     leaving_saves = least * (own / np.where(own > weights, own - weights, own))
     joining_costs = squared
-    joining_costs *= masses[:, None] / (masses[:, None] + weights)
+    joining_costs *= masses[:, None] / np.maximum(masses[:, None] + weights, _NO_MASS)
     joining_costs[labels, points] = np.inf
     change = joining_costs.min(axis=0) - leaving_saves
-    movers = np.flatnonzero(change < 0)
+    movers = np.flatnonzero((change < 0) & (weights > 0))
     if not len(movers):
         return None
     goals = joining_costs[:, movers].argmin(axis=0)

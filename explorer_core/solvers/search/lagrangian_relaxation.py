@@ -15,7 +15,7 @@ from explorer_core.checker.lagrangian_bound import Path
 from explorer_core.problem.cost_table import CostTable, Pairs
 from explorer_core.runtime.resumable import Meter, Work
 from explorer_core.solvers import dual_ascent, work_units
-from explorer_core.solvers.dual_ascent import Master
+from explorer_core.solvers.dual_ascent import Master, Outliers
 from explorer_core.solvers.search import opening_moves
 from explorer_core.solvers.search.swaps import Service, descend
 
@@ -57,7 +57,9 @@ class LagrangianRelaxation:
         table = self.table
         caps = None if table.problem.fixed is None else table.caps
         gains = table.choice.costs[chosen] if table.problem.any_k else None
-        return _without_costs(dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps, gains))
+        outliers = None if table.outliers is None else Outliers(table.outliers, table.weights)
+        master = dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps, gains, outliers)
+        return _without_costs(master)
 
     def reduced_costs(self, master: Master, places: Ints, path: Path = ()) -> Work[Array]:
         if not self._keeping:

@@ -12,7 +12,7 @@ import numpy as np
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import Meter, Work, run_yielding
+from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.search import coreset
 from explorer_core.solvers.search.descent import descend
@@ -90,8 +90,12 @@ def _sweep(point_set: PointSet, chosen: Ints, limit: float, rng: np.random.Gener
     """Return for each row the site that it had best replace and what that adds to the cost of an evaluation sample."""
     n = len(point_set.Y)
     k = len(chosen)
-    sample = point_set.subset(rng.permutation(n)[: max(_EVALUATION_POINTS * k, _FEWEST_EVALUATION_POINTS)])
-    service = Service(_costs(sample, point_set.Y[chosen]))
+    sampled = rng.permutation(n)[: max(_EVALUATION_POINTS * k, _FEWEST_EVALUATION_POINTS)]
+    sample = point_set.subset(sampled)
+    costs = _costs(sample, point_set.Y[chosen])
+    if point_set.outliers is not None:
+        point_set.price_outliers(_costs(point_set, point_set.Y[chosen]).min(axis=0))
+    service = Service(costs, point_set.capped_terms(np.full_like(costs[0], np.inf), sampled).astype(costs.dtype))
     replaced = np.zeros(n, dtype=np.intp)
     least_changes = np.full(n, np.inf)
     blocks = ceil(n / block_rows(n, len(sample.Y), k))
@@ -115,7 +119,7 @@ def _iterated_swaps(
     D = _costs(point_set, point_set.Y[shortlist])
     limit = point_set.spent + budget
     best = start = (shortlist == chosen[:, None]).argmax(axis=1)  # positions on the shortlist
-    best_cost = D[best].min(axis=0).sum(dtype=np.float64)
+    best_cost = Service.of(D[best], None, point_set.outliers).cost
     failures = 0
     while failures < tuning.medoid_patience(k):
         found, cost = yield from _swap_to_rest(D, start, point_set, limit + tuning.MEDOID_OVERTIME, rng)
@@ -134,20 +138,20 @@ def _iterated_swaps(
 
 
 def _swap_to_rest(
-    D: Array, chosen: Ints, meter: Meter, limit: float, rng: np.random.Generator
+    D: Array, chosen: Ints, point_set: PointSet, limit: float, rng: np.random.Generator
 ) -> Work[tuple[Ints, float]]:
     """The rows of D (m, n) that no swap improves and their cost, or those reached when the work passes `limit`."""
     m, n = D.shape
     k = len(chosen)
     pricing_work = work_units.swap_pricing(block_rows(m, n, k), n, k, D.itemsize)
     cost = np.inf
-    for after, after_cost in swapping(D, chosen, int(rng.integers(m))):
+    for after, after_cost in swapping(D, chosen, int(rng.integers(m)), point_set.outliers):
         swapping_work = 0 if after is chosen else work_units.swap(n, k)
         chosen = after
         cost = after_cost
-        if meter.spend(pricing_work + swapping_work):
+        if point_set.spend(pricing_work + swapping_work):
             yield
-            if meter.spent > limit:
+            if point_set.spent > limit:
                 break
     return chosen, cost
 
@@ -166,7 +170,8 @@ def _nearest_rows(point_set: PointSet, sites: Array) -> Ints:
 
 def _total(point_set: PointSet, rows: Ints) -> float:
     """The cost with sites on these rows."""
-    return float(_costs(point_set, point_set.Y[rows]).min(axis=0).sum(dtype=np.float64))
+    least = _costs(point_set, point_set.Y[rows]).min(axis=0)
+    return float(least.sum(dtype=np.float64)) if point_set.outliers is None else point_set.outliers.kept_total(least)
 
 
 def _costs(point_set: PointSet, sites: Array) -> Array:

@@ -10,6 +10,7 @@ from explorer_core.checker import lagrangian_bound
 from explorer_core.problem.cost_table import CostTable, sites_at
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.solution import Solution
+from explorer_core.problem.trimming import OUTLIER
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.dual_ascent import stalled
 from explorer_core.solvers.search.kcenter_exact import narrowing
@@ -58,8 +59,9 @@ def _sizes(problem: Problem) -> tuple[int, int]:
 def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Problem:
     """The problem itself, or if it is large, a weighted sample of its rows and the places nearest to another."""
     most_rows, most_places = _sizes(problem)
-    terms = problem.seeding_odds(start.squared)
-    odds = (terms / (terms.sum() or 1) + problem.weights / problem.weights.sum()) / 2
+    kept = start.labels != OUTLIER  # a sample leaves out the start's outliers, and has none of its own
+    terms = problem.terms(np.where(kept, start.squared, 0))
+    odds = (terms / (terms.sum() or 1) + problem.weights * kept / problem.weights[kept].sum()) / 2
     if most_places < len(problem.places) and problem.metric.has_coordinates:
         drawn = problem.X[draw(odds, most_places, rng)]
         near = drawn if problem.on_rows else problem.nearest_allowed(problem.with_fixed_sites(drawn))
@@ -70,7 +72,7 @@ def _reduced(problem: Problem, start: Solution, rng: np.random.Generator) -> Pro
         weights = problem.weights[rows] * times / (most_rows * odds[rows])
         if problem.on_rows:
             problem = replace(problem, on_rows=False, candidates=problem.places)
-        problem = replace(problem.subset(rows), sample_weight=weights)
+        problem = replace(problem.without_outliers().subset(rows), sample_weight=weights)
     return problem
 
 

@@ -1,16 +1,19 @@
 """The min-sum searches' fast path: points laid out so that their distances to sites are one matrix product."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem.trimming import OutlierBudget
 from explorer_core.runtime.resumable import Meter, Work
 from explorer_core.solvers import work_units
 
 _CHUNK = 2**16  # numbers held at once: they stay in the processor's cache
 _FEWEST_ROWS = 512  # in a chunk of distances, or the calls cost more than the cache saves
+_TRIMMED_CHUNK = 2**18  # with outliers, whose price is known in time only if one chunk holds all the points
 _TINY = 5_000  # points × columns × sites, under which differences are as quick as a product
 # A typical r² as a share of the mean ‖y‖², under which a product in this type has too few digits.
 _FLOAT32_LIMIT = 2e-3
@@ -44,6 +47,8 @@ class PointSet(Meter):
 
     is_flat = True
     is_sample = False  # whether the points and their weights were drawn to stand for more
+    outliers: OutlierBudget | None = None
+    outlier_price = np.inf  # for the sites that were last measured on all the points
 
     def __init__(self, Y: Array, power: float, weights: Array | None = None, caps: Array | None = None) -> None:
         super().__init__()
@@ -116,19 +121,30 @@ class PointSet(Meter):
         """Lower squared distances (rows,) to the points' caps."""
         return squared if self.caps is None else np.minimum(squared, self.caps[chunk].astype(squared.dtype))
 
+    def price_outliers(self, terms: Array) -> None:
+        """Set the price of outliers, from what all the points cost (n,)."""
+        if self.outliers is not None:
+            self.outlier_price = self.outliers.price(terms)
+            self.spent += work_units.outlier_price(len(terms), self.outliers.sizes is not None)
+
+    def capped_terms(self, terms: Array, chunk: Ints | slice = slice(None)) -> Array:
+        """Lower the points' costs (…, rows) to what it costs to set them aside."""
+        return terms if self.outliers is None else np.minimum(terms, self.outliers.caps(self.outlier_price, chunk))
+
     def allowed(self, sites: Array) -> Array:
         """The nearest places to these (k, d) where sites may stand."""
         return sites
 
     def point_costs(self, sites: Array) -> Work[Array]:
-        """What each point costs at its nearest site, (n,)."""
+        """What each point costs at its nearest site, (n,), or to be set aside if that is less."""
         found = []
         for chunk in self.chunks(len(sites)):
             least = self.capped(self.squared(sites, chunk).min(axis=0), chunk)
             found.append(self.terms(least, chunk))
             if self.spend(0):
                 yield
-        return np.concatenate(found)
+        self.price_outliers(terms := np.concatenate(found))
+        return self.capped_terms(terms)
 
     def two_nearest(self, sites: Array) -> Work[TwoNearest]:
         found = []
@@ -144,6 +160,8 @@ class PointSet(Meter):
     def chunks(self, k: int, rows: range | None = None) -> list[slice]:
         """Split all the points, or these `rows`, into runs whose distances to k sites fit the cache."""
         size = max(_FEWEST_ROWS, _CHUNK // k)
+        if self.outliers is not None and len(self.Y) * k <= _TRIMMED_CHUNK:
+            size = len(self.Y)
         rows = rows or range(len(self.Y))
         return [slice(start, min(start + size, rows.stop)) for start in rows[::size]]
 
@@ -163,6 +181,8 @@ class PointSet(Meter):
             self.weights = self.weights[order]
         if self.caps is not None:
             self.caps = self.caps[order]
+        if self.outliers is not None and self.outliers.sizes is not None:
+            self.outliers = replace(self.outliers, sizes=self.outliers.sizes[order])
         yield
         for j in range(len(self.columns)):
             self.columns[j] = self.columns[j, order]

@@ -78,7 +78,8 @@ def _breathe(point_set: PointSet, sites: Array, rng: np.random.Generator) -> Wor
     added = point_set.Y[draw(costs, extra, rng)]
     sites, _ = yield from descend(point_set, np.concatenate([sites, added]), _ROUGH / k, passes=_BREATH_PASSES)
     nearest = yield from point_set.two_nearest(sites)
-    losses = np.bincount(nearest.labels, point_set.terms(nearest.second) - point_set.terms(nearest.first), len(sites))
+    first, second = (point_set.capped_terms(point_set.terms(squared)) for squared in nearest[1:])
+    losses = np.bincount(nearest.labels, second - first, len(sites))
     utility = losses * rng.uniform(1, 2, len(sites))  # or the same sites would always go
     reprieve = utility.max()
     kept = np.ones(len(sites), dtype=bool)

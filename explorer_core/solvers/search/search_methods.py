@@ -19,7 +19,7 @@ from explorer_core.solvers.search import (
     min_max,
     min_sum,
     place_search,
-    trimmed_search,
+    trimmed_center,
 )
 
 
@@ -69,15 +69,23 @@ _PRICED = (*_PLACED, "outliers", "opening_cost")
 SEARCHES = (
     Search("every partition within limits", can_enumerate, exhaustive.search_within_limits, extras=_LIMITED),
     Search("search within limits", _has_limits, capacitated.search, capacitated.samples, _LIMITED),
-    Search("search on places", discrete_lloyd.applies, place_search.search, place_search.samples, _PLACED),
+    Search(
+        "min-max search with outliers", trimmed_center.applies, trimmed_center.search, trimmed_center.samples, _TRIMMED
+    ),
+    Search("search on places", discrete_lloyd.applies, place_search.search, place_search.samples, _TRIMMED),
     Search("search with opening costs", _has_opening_costs, place_search.search, place_search.samples, _PRICED),
     Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
     Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),
-    Search("min-sum search", _for("sum", on_rows=False), min_sum.search, coreset.is_needed, _FREE),
-    Search("min-sum search on rows", _for("sum", on_rows=True), medoid_search.search, coreset.is_needed, _WEIGHTS),
+    Search("min-sum search", _for("sum", on_rows=False), min_sum.search, coreset.is_needed, (*_FREE, "outliers")),
+    Search(
+        "min-sum search on rows",
+        _for("sum", on_rows=True),
+        medoid_search.search,
+        coreset.is_needed,
+        (*_WEIGHTS, "outliers"),
+    ),
     Search("min-max search", _for("max", on_rows=False), min_max.search, min_max.samples, _FREE),
     Search("min-max search on rows", _for("max", on_rows=True), min_max.search, min_max.samples, _WEIGHTS),
-    Search("trimmed search", lambda problem: problem.outliers > 0, trimmed_search.search, extras=_TRIMMED),
 )
 
 

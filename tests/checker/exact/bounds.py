@@ -102,6 +102,9 @@ def _is_allowed(claim):
     places = problem.places
     if places and not all(site in places for site in claim.sites[existing:]):
         return False
+    sizes, most = problem.budget
+    if sum(sizes[row] for row, label in enumerate(claim.labels or ()) if label < 0) > most * (1 + 1e-14):
+        return False
     return problem.limits is None or _keeps_limits(claim)
 
 
@@ -129,6 +132,7 @@ def _keeps_limits(claim):
 def bound(problem, evidence):
     formula, objectives = KINDS[evidence.kind]
     assert problem.opening_cost is None or evidence.kind in _WITH_OPENING_COSTS
+    assert not problem.outliers or evidence.kind in _WITH_OUTLIERS
     assert problem.objective in objectives
     return max(0, formula(problem, evidence))
 
@@ -139,7 +143,7 @@ def _zero(problem, evidence):
 
 def _fixed(problem, evidence):
     assert problem.new_sites == 0
-    return problem.cost(problem.fixed)
+    return problem.kept_total([problem.cap(point) for point in problem.points])
 
 
 def _counted(problem, evidence):
@@ -238,6 +242,12 @@ def _reach_leaves(evidence):
     return _leaves(zip(evidence.arrays["rows"], evidence.arrays["reaches"], strict=True), evidence.parts)
 
 
+def _kept(problem, multipliers, near):
+    """Σ wλ less the most that outliers save. A row with a site within a reach saves no more than that."""
+    refunds = [min([own, *(reach for row, reach in near if row == i)]) for i, own in enumerate(multipliers)]
+    return problem.kept_total(multipliers, refunds)
+
+
 def _prices(problem, evidence):
     assert problem.places
     counted = problem.counted()
@@ -258,7 +268,7 @@ def _prices(problem, evidence):
 
         multipliers = list(map(min, multipliers, usable([counted.cap(point) for point in counted.points])))
         gains = [[min(0, c - level) for c, level in zip(usable(costs), multipliers, strict=True)] for costs in allowed]
-        return counted.total(multipliers), [
+        return _kept(counted, multipliers, near), [
             counted.total(gain) + opening[id(costs)] for gain, costs in zip(gains, allowed, strict=True)
         ]
 
@@ -303,8 +313,9 @@ def _boxes(problem, evidence):
         labels = evidence.arrays.get("cells", range(len(points)))
         multipliers = _row_multipliers(problem, points, labels, leaf.arrays["prices"])
         reduced = min(lowest(projected, multipliers, box, path) for box in _uncut(roots, leaf.arrays["splits"]))
+        kept = _kept(problem, multipliers, [split for split, near in path if near])
         for count in problem.new_counts:
-            transport = max(problem.total(multipliers) + count * reduced, 0) / stretch**problem.power
+            transport = max(kept + count * reduced, 0) / stretch**problem.power
             values.append(transport + count * min(problem.opening_costs))
     return min(values)
 
@@ -569,6 +580,39 @@ def _spectral(problem, evidence):
     return min(_spectral_leaf(problem, *case) for case in _leaves(evidence.arrays["splits"], evidence.parts))
 
 
+def _trimmed_spectral(problem, evidence):
+    assert (problem.distance, problem.fixed) == ("euclidean", ())
+    prices, roots = evidence.arrays["prices"], _roots(problem)
+    assert min(prices) >= 0
+    sums = mp.matrix([[price * other / root for other in roots] for price, root in zip(prices, roots, strict=True)])
+    E = _dual_matrix(problem, evidence.arrays, [], lambda i, j: 0) + (sums + sums.T) / 2
+    kept = problem.kept_total([price / weight for price, weight in zip(prices, problem.weights, strict=True)])
+    return (kept - sum(max(0, value) for value in _eigenvalues(E)[: problem.k])) * evidence.arrays["unit"]
+
+
+def _partial_cover(problem, evidence):
+    """By trying every choice of places or boxes, whatever the part says."""
+    radius = evidence.arrays["radius"]
+    rows = range(len(problem.points))
+    reach = radius if problem.places or "axes" in evidence.arrays else 2 * radius
+    if "axes" in evidence.arrays:
+        points, stretch, _, _ = _space(problem, evidence)
+        whole = [(min(column), max(column)) for column in zip(*points, strict=True)]
+
+        def gap(point, box):
+            return distance(point, [min(max(x, low), high) for x, (low, high) in zip(point, box, strict=True)])
+
+        boxes = _uncut([whole], evidence.arrays["splits"])
+        reached = {frozenset(i for i in rows if gap(points[i], box) <= radius * stretch) for box in boxes}
+    else:
+        places = problem.places or problem.points
+        reached = {frozenset(i for i in rows if problem.term(problem.points[i], s) <= reach) for s in places}
+    sizes, most = problem.budget
+    unserved = {i for i in rows if problem.weights[i] and problem.cap(problem.points[i]) > radius}
+    choices = combinations(reached, min(problem.new_sites, len(reached)))
+    return radius if all(sum(sizes[i] for i in unserved.difference(*sets)) > most for sets in choices) else 0
+
+
 def kept_share(claim):
     """The share that a claim of agreement supports, where every row weighs more than 0."""
     within, _, evidence = claim.agreement
@@ -663,11 +707,14 @@ def _coverage(problem, evidence):
     return value
 
 
+_WITH_OUTLIERS = {"zero", "prices", "boxes", "freed", "fixed", "counted", "counts", "trimmed spectral", "partial cover"}
 _WITH_OPENING_COSTS = {"zero", "prices", "boxes", "counted", "knapsacks", "partitions", "unlimited", "counts"}
 KINDS = {
     "counts": (_by_counts, {"means", "median"}),
     "zero": (_zero, {"means", "median", "center", "coverage"}),
     "spectral": (_spectral, {"means"}),
+    "trimmed spectral": (_trimmed_spectral, {"means"}),
+    "partial cover": (_partial_cover, {"center"}),
     "prices": (_prices, {"means", "median"}),
     "boxes": (_boxes, {"means", "median"}),
     "freed": (_freed, {"median"}),

@@ -33,6 +33,7 @@ class Problem:
     radius: object = None
     opening_cost: object = None  # a number, or a list
     any_k: bool = False
+    outliers: object = 0
 
     @property
     def power(self):
@@ -89,9 +90,37 @@ class Problem:
         counted = [(term, weight) for term, weight in zip(terms, self.weights, strict=True) if weight]
         return self.combined(term if self.objective == "center" else term * weight for term, weight in counted)
 
+    @property
+    def budget(self):
+        """Each row's size as an outlier, and the most that outliers' sizes add up to."""
+        counted = [weight for weight in self.weights if weight]
+        if self.outliers >= 1:
+            return [1] * len(self.points), self.outliers
+        share = self.outliers * (1 + mp.mpf(10) ** -12)
+        if len(set(counted)) == 1:
+            return [1] * len(self.points), mp.floor(share * len(counted))
+        return self.weights, share * sum(counted)
+
+    def kept_total(self, terms, refunds=None):
+        """The least `total` once outliers, or parts of them, are taken out. A row saves its term or its refund."""
+        sizes, left = self.budget
+        rows = [row for row, weight in enumerate(self.weights) if weight]
+        if self.objective == "center":
+            return min(top for top in [0, *terms] if sum(sizes[row] for row in rows if terms[row] > top) <= left)
+        refunds = refunds or terms
+        kept = list(terms)
+        fitting = [row for row in rows if sizes[row] <= left]
+        for row in sorted(fitting, key=lambda row: -refunds[row] * self.weights[row] / sizes[row]):
+            part = min(1, left / mp.mpf(sizes[row]))
+            left -= part * sizes[row]
+            if part > 0:
+                kept[row] = 0 if part == 1 and refunds[row] == terms[row] else terms[row] - part * refunds[row]
+        return self.total(kept)
+
     def cost(self, sites, labels=None):
         if labels:
-            return self.total(self.term(point, sites[label]) for point, label in zip(self.points, labels, strict=True))
+            own = zip(self.points, labels, strict=True)
+            return self.total(0 if label < 0 else self.term(point, sites[label]) for point, label in own)
         return self.total(min(self.term(point, site) for site in sites) for point in self.points)
 
     def subset(self, rows):
