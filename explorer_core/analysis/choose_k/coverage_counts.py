@@ -1,17 +1,17 @@
 """Choose k for coverage: the share that each count of sites reaches, and the fewest sites for a share."""
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from explorer_core import limits, phrases
+from explorer_core import phrases
 from explorer_core.analysis.choose_k.depot_counts import Gains
 from explorer_core.analysis.describe.coverage_wording import CoverageWording
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.coverage import most_covered, percent
-from explorer_core.problem.feasibility import room_for_sites
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import ROUNDING
@@ -53,22 +53,22 @@ class SitesForShare:
 
 
 def counting_sites(
-    problem: Problem, share: float, wording: CoverageWording, most: int = limits.MAX_K, seed: int = 0
+    problem_for: Callable[[int], Problem], ks: range, share: float, wording: CoverageWording, seed: int = 0
 ) -> Work[SitesForShare]:
-    """Find the fewest sites, up to `most`, that cover this share of the weight. The problem's own k plays no part."""
+    """Find the least k in `ks` whose problem has a plan that covers this share of the weight."""
+    fewest, most = ks[0], ks[-1]
+    problem = problem_for(most)
     allowed = (1 - share) * problem.total_weight * (1 + ROUNDING)  # the weight that may stay uncovered
     if (unavoidable := (yield from _beyond_every_place(problem))) > allowed:
         raise OutOfReach(
             f"No number of {wording.site.many} reaches {percent(share)}: even all the candidates together bring only "
             f"{wording.reached(problem, unavoidable)}. Ask for less, or widen the radius."
         )
-    fewest = max(1, problem.fixed_count)
-    most = min(most, room_for_sites(problem, most))
     plans: dict[int, Clustering] = {}
 
     def is_enough(k: int) -> Work[bool]:
         if k not in plans:
-            plans[k] = yield from run_yielding(None, fitting(problem.with_k(k), seed))
+            plans[k] = yield from run_yielding(None, fitting(problem_for(k), seed))
         return plans[k].cost <= allowed
 
     k = max(fewest, min(most, (yield from _greedy_count(problem, allowed, most))))
@@ -160,7 +160,7 @@ def shares_table(gains: Gains, wording: CoverageWording, problem: Problem) -> li
     for k in gains.ks:
         saving = gains.saving(k)
         line = {
-            wording.site.titled.many: f"{k} (today)" if k == problem.fixed_count else str(k),
+            wording.site.titled.many: f"{k} (today)" if k == wording.display.costs.existing_count else str(k),
             wording.within(problem).capitalize(): percent(reached[k]) if k in reached else "",
             "None is above": percent(ceilings[k], up=True) if k in ceilings else "",
             "The last one adds": "" if saving is None else f"{100 * saving:.2f} points",
