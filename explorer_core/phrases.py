@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 from explorer_core.arrays import Ints
+
+Rounding = Callable[[float, int], str]  # `number`, `bound` or `ceiling`
 
 _LEFT_TO_RIGHT = "\u200e"  # a mark, where HTML would use an isolate: PowerPoint and terminals know no isolates
 _HARMLESS = _LEFT_TO_RIGHT + "\u200c\u200d"  # the joiners are part of Persian spelling and of emoji
@@ -55,6 +57,23 @@ def number(value: float, digits: int = 5) -> str:
 
 def bound(value: float, digits: int = 5) -> str:
     return _rounded(Decimal(repr(float(value))), digits, ROUND_FLOOR)
+
+
+def ceiling(value: float, digits: int = 5) -> str:
+    return _rounded(Decimal(repr(float(value))), digits, ROUND_CEILING)
+
+
+def money(amount: float, rounding: Rounding = number) -> str:
+    """An amount in no currency, such as "400,000" or "4.312 million"."""
+    for size, word in ((10**9, "billion"), (10**6, "million")):
+        if abs(amount) >= size:
+            return f"{rounding(amount / size, 4)} {word}"
+    return rounding(amount, 4)
+
+
+def signed(change: float, write: Callable[[float], str] = number) -> str:
+    """A change with its sign, such as "+3 km" or "−2 million"."""
+    return f"{'+' if change > 0 else '−' if change < 0 else ''}{write(abs(change))}"
 
 
 def gap(share: float) -> str:

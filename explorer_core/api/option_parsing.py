@@ -71,7 +71,20 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
         miles, distance = ("--miles", "--distance") if as_flags else ("miles", "distance")
         raise InputError(f"{miles} is a way to show km: it needs {distance} haversine.")
     found = {} if pins is None else {"pins": _located(dataset, pins)}
-    return work.changed(preparation=dataset.preparation, **found), dataset
+    work = work.changed(preparation=dataset.preparation, **found)
+    return _with_costs(work, dataset, changes), dataset
+
+
+def _with_costs(work: Workspace, dataset: Dataset, given: Mapping[str, Any]) -> Workspace:
+    """Complete the costs that were given: they ask for the median, and the distance cost is for the unit shown."""
+    display = work.display(dataset)
+    if not display.costs.existing_count and (given.get("closable") or given.get("running_cost") is not None):
+        raise InputError("Only sites that exist can close or have a running cost: give them as fixed sites or pins.")
+    if all(given.get(name) is None for name in ("opening_cost", "running_cost", "distance_cost")):
+        return work
+    if given.get("distance_cost") is not None or (display.options.distance_cost is None and display.per_distance != 1):
+        work = work.changed(distance_cost=display.costs.rate * display.per_distance)
+    return work if "objective" in given or display.options.minimises_money else work.changed(objective="median")
 
 
 def stored(

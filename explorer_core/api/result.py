@@ -27,6 +27,7 @@ from explorer_core.export.output_files import check_outputs, write_all
 from explorer_core.export.saved_model import Model
 from explorer_core.problem.clustering import Clustering
 from explorer_core.runtime.progress import Progress, reporting
+from explorer_core.runtime.timing import TimeBudget
 from explorer_core.spec import Spec
 from explorer_core.workspace import cluster_names
 from explorer_core.workspace.stored_runs import Run
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
 
 STORY_SECONDS = 5  # for the proof in a report or slides, and at most as much for the search for other answers
+COUNTS_SECONDS = 20  # for the plans with other counts of depots; those not found by then are left out
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,7 +112,7 @@ class Result:
 
     @property
     def cost(self) -> float:
-        return self.clustering.cost
+        return self.clustering.cost + self.display.costs.standing_cost
 
     @property
     def notes(self) -> list[str]:
@@ -298,24 +300,31 @@ class Result:
     def known_findings(self, **found: Any) -> "Findings":
         """Return the Findings for a story, with whatever has been `found` beyond the description."""
         from explorer_core.export.story.findings import Findings
+        from explorer_core.workspace.kept_plans import compare_plans
 
         description = None if self.display.names_sites else self.description
+        if self.display.names_sites:
+            found = {"comparison": compare_plans(self.work, self.dataset, self.clustering)} | found
         return Findings(self.display, self.clustering, description, given_names=self.shown_names, **found)
 
     def investigate(self, seconds: float) -> "Findings":
         """Prove the result unless it has a proof, and look for other answers in what is left of the proof's time."""
         from explorer_core.analysis.choose_k.k_scan import advised
         from explorer_core.analysis.uniqueness.agreement_prover import prove_agreement
+        from explorer_core.workspace.count_comparison import comparing_counts
 
         proof = self.proof or self.prove(seconds)
-        agreement = None
+        agreement = gains = None
         with reporting(self.progress) as say:
             if proof.stop_reason != "time up" and (left := min(seconds - proof.history[-1][0], STORY_SECONDS)) > 0:
                 say("Looking for other answers")
                 agreement = prove_agreement(self.clustering, left)
             say("Describing the clusters")
             survey = None if self.display.names_sites else advised(self.clustering.problem)
-        return self.known_findings(proof=proof, agreement=agreement, survey=survey)
+            if self.display.names_sites:
+                with closing(comparing_counts(self.dataset, self.spec, self.clustering, briefly=True)) as counts:
+                    *_, gains = None, *TimeBudget(COUNTS_SECONDS).run(counts)
+        return self.known_findings(proof=proof, agreement=agreement, survey=survey, gains=gains)
 
     @cached_property
     def _given_names(self) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from explorer_core.data.columns import default_columns
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import is_set_up, recognise
+from explorer_core.data.site_costs import SiteCosts
 from explorer_core.errors import InputError
 from explorer_core.spec import Spec
 from explorer_core.workspace.workspace import OPTIONS
@@ -24,7 +25,7 @@ def python_snippet(dataset: Dataset, spec: Spec | None, file: str) -> str:
         table = f", distances={other.name!r}" if (other := dataset.preparation.distances) else ""
         return f"from explorer_core import read_model\n\nclusters = read_model({MODEL!r}).predict({file!r}{table})\n"
     options = "".join(f"    {OPTIONS[name].keyword}={value!r},\n" for name, value in _options(dataset, spec).items())
-    solving = f"result = solve(\n    {file!r},\n    k={spec.k},\n{options})"
+    solving = f"result = solve(\n    {file!r},\n    k={_k(dataset, spec)!r},\n{options})"
     return f"from explorer_core import solve\n\n{solving}\nclusters = result.clusters\n"
 
 
@@ -34,7 +35,7 @@ def command_line(dataset: Dataset, spec: Spec | None, file: str, windows: bool =
     if spec is None:
         words = ["assign", MODEL, path, *_words(_plain({"distances": dataset.preparation.distances}))]
     else:
-        words = ["fit", path, "-k", str(spec.k), *_words(_options(dataset, spec))]
+        words = ["fit", path, "-k", str(_k(dataset, spec)), *_words(_options(dataset, spec))]
     labels = f"new-{LABELS}" if file.lower() == LABELS else LABELS
     return shell_line(["cluster-explorer", *words, "--labels", labels], windows)
 
@@ -53,6 +54,10 @@ def keywords_for(changes: Mapping[str, Any]) -> str:
 def shell_line(words: Iterable[str], windows: bool) -> str:
     """Join the words of a command, quoted for cmd.exe on `windows` and else for a POSIX shell."""
     return " ".join(map(_for_cmd, words)) if windows else shlex.join(words)
+
+
+def _k(dataset: Dataset, spec: Spec) -> int | str:
+    return "auto" if SiteCosts(dataset, spec.problem).chooses_count else spec.k
 
 
 def _for_cmd(word: str) -> str:
@@ -80,7 +85,10 @@ def _options(dataset: Dataset, spec: Spec) -> dict[str, Any]:
         values["pins"] = tuple(dataset.site_columns[int(column)] for (column,) in spec.problem.pins)
     origin = dataset.table_as_read.origin
     values |= vars(origin.asked) if origin else {}
-    return _plain(values) | _against_recognising(dataset, spec, values)
+    priced = (
+        {"objective": spec.problem.objective} if spec.problem.has_costs else {}
+    )  # or costs would ask for the median
+    return _plain(values) | priced | _against_recognising(dataset, spec, values)
 
 
 def _against_recognising(dataset: Dataset, spec: Spec, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from explorer_core.api.data_frames import own_copy
 from explorer_core.api.option_parsing import FOR_LOADING, KEYWORDS, specify, stored, with_options
 from explorer_core.api.result import Result
 from explorer_core.data.dataset import Dataset
+from explorer_core.errors import InputError
 from explorer_core.problem.argument_checks import check_k
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.frames import as_file
@@ -40,7 +41,8 @@ def solve(
         A table in any format that the app reads, a project, a pandas or polars DataFrame, or an array (n, d).
     k : int or "auto"
         The number of clusters. "auto" takes the advice of Choose k, or a project's own k. With sites, limits or
-        a table of distances, that is the count after which one more saves little.
+        a table of distances, that is the count after which one more saves little. With an opening cost it is the
+        cheapest count.
     suggested : bool
         Whether to take every offer that the app would make, unless it overrules an option. The notes name each.
     seconds : float, optional
@@ -114,7 +116,7 @@ def set_up(
     say("Reading the table")
     file = as_file(data)
     is_auto = _is_auto(k)
-    asked = {} if is_auto else {"k": check_k(k)}
+    asked = {} if is_auto else {"k": check_k(k), "any_k": False}
     work, dataset = specify(file, options, as_flags)
     work = work.changed(**asked)
     is_open = is_auto and not is_project(file.blob.content)
@@ -127,6 +129,11 @@ def set_up(
         is_open &= not any("k" in offer.changes for offer in taken.offers)
     if not is_open:
         return work, dataset, None
+    problem = work.spec.problem
+    if work.display(dataset).costs.can_choose_count:
+        return work.changed(any_k=True), dataset, None
+    if problem.opening_cost is not None and not problem.minimises_money:
+        raise InputError(f"The cheapest count is found for the objective median, not {problem.objective}: give k.")
     from explorer_core.workspace.auto_k import advising_k  # slow to import
 
     say("Choosing k")

@@ -11,7 +11,7 @@ from explorer_core.analysis.describe.coverage_wording import CoverageWording, on
 from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip, mean_trips
-from explorer_core.analysis.describe.wording import wording_of
+from explorer_core.analysis.describe.wording import depot_wording_of, wording_of
 from explorer_core.api.snippet import options_for
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
@@ -25,6 +25,7 @@ from explorer_core.problem.size_limits import SizeLimits
 
 if TYPE_CHECKING:
     from explorer_core.api.result import Result
+    from explorer_core.proofs.proof import Proof
 
 _SHOWN = 6  # columns of the sites
 _SHOWN_IN_NOTEBOOK = 24
@@ -50,6 +51,7 @@ def notes(dataset: Dataset, result: Clustering) -> list[str]:
 def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
     """Return what `fit --json` prints."""
     dataset, places, result, proof = solved.dataset, solved.display, solved.clustering, solved.proof
+    standing = places.costs.standing_cost
     return {
         "kind": solved.kind,
         "rows_read": solved.labelled_rows.table.n_rows,
@@ -60,7 +62,8 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
         "objective": result.objective,
         "on_rows": result.on_rows,
         "k": result.k,
-        "cost": result.cost,
+        "cost": solved.cost,
+        **_money(solved),
         **({} if result.problem.radius is None else {"covered": covered_share(result.problem, result.cost)}),
         "names": solved.names,
         "sizes": solved.sizes,
@@ -69,12 +72,24 @@ def facts(solved: "Result", notes: Sequence[str]) -> dict[str, Any]:
         "sites": dataset.sites_in_units(result).tolist(),
         **({"site_names": places.site_names(result)} if places.names_sites else {}),
         "means": numeric_means(dataset, result),
-        "lower_bound": proof.lower_bound if proof else None,
-        "gap": proof.gap if proof else None,
+        "lower_bound": proof.lower_bound + standing if proof else None,
+        "gap": proof.gap * (result.cost / solved.cost if standing else 1) if proof else None,
         "stop_reason": proof.stop_reason if proof else None,
         "notes": notes,
         **({"clear_groups": solved.advice.clear} if solved.advice and solved.advice.clear is not None else {}),
     }
+
+
+def _money(solved: "Result") -> dict[str, Any]:
+    """Return the facts about a plan's costs, if any were given, and about closing, if that was allowed."""
+    costs, result = solved.display.costs, solved.clustering
+    found: dict[str, Any] = {}
+    if costs.options.has_costs:
+        found["costs"] = {name.lower(): amount for name, amount in costs.bill(result).parts.items()}
+    if costs.options.closable:
+        closed = costs.closed_sites(result)
+        found |= {"status": costs.statuses(result), "closed": closed.names if closed else ()}
+    return found
 
 
 def html(solved: "Result") -> str:
@@ -96,7 +111,7 @@ def text(solved: "Result", notes: Sequence[str]) -> str:
         *([_set_aside(outliers)] if (outliers := OutlierRows.of(dataset, result)) else []),
         *([advice.headline, advice.finding] if advice else []),
         *_measures(places, result),
-        *([proof.verdict, proof.caveat] if proof else []),
+        *_verdict(places, proof),
         "",
         *_sites(places, result),
     ]
@@ -108,6 +123,12 @@ def text(solved: "Result", notes: Sequence[str]) -> str:
 def _set_aside(outliers: OutlierRows) -> str:
     farthest = [phrases.label(name, 32) for name in outliers.data.row_names(outliers.points[:3])]
     return f"{outliers.sentence} Farthest: {phrases.joined(farthest)}."
+
+
+def _verdict(places: PlaceDisplay, proof: "Proof | None") -> list[str]:
+    if proof and places.options.minimises_money:
+        return [wording_of(places).verdict(proof), wording_of(places).caveat]
+    return [proof.verdict, proof.caveat] if proof else []
 
 
 def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
@@ -133,6 +154,12 @@ def _measures(places: PlaceDisplay, result: Clustering) -> list[str]:
         lines.append(space)
     if limits := result.problem.limits:
         lines.append(f"Loads: {_limits(limits)}, in {quoted(places.load_name) if places.load_name else 'rows'}")
+    if closed := places.costs.closed_sites(result):
+        lines.append(f"Closed: {listed(closed.names, 20)}")
+    if places.options.has_costs:
+        lines.append(depot_wording_of(places).bill(result))
+    if places.options.minimises_money:
+        return lines
     return [*lines, f"Cost: {phrases.number(result.cost, 6)} ({meaning})"]
 
 
@@ -154,7 +181,9 @@ def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
 
     columns = [["cluster", *map(str, range(1, k + 1))]]
     if places.names_sites:
-        marks = [" (exists)" if j < result.problem.fixed_count else "" for j in range(k)]
+        marks = [
+            {"existing": " (exists)", "kept": " (kept)"}.get(status, "") for status in places.costs.statuses(result)
+        ]
         names = [phrases.label(name, 32) for name in places.site_names(result)]
         columns.append(["site", *map(str.__add__, names, marks)])
     everyone = with_placed(dataset, result)[1]

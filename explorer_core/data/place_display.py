@@ -1,6 +1,7 @@
 """`PlaceDisplay`: the unit of a dataset's distances, and the names and coordinates of its sites."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from explorer_core import phrases
 from explorer_core.arrays import Array
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES as MILES
+from explorer_core.data.site_costs import SiteCosts
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.spec import ProblemOptions
@@ -31,6 +33,10 @@ class PlaceDisplay:
     def site(self) -> phrases.Noun:
         """What a site is called."""
         return phrases.Noun.of(self.sites_are.strip(" /") or "depots")
+
+    @cached_property
+    def costs(self) -> SiteCosts:
+        return SiteCosts(self.dataset, self.options)
 
     @property
     def unit(self) -> str:
@@ -57,8 +63,9 @@ class PlaceDisplay:
 
     @property
     def story(self) -> str:
-        """The kind's story. With a table of sites, rows of any kind are places that depots serve."""
-        return "depots" if self.dataset.candidates or self.dataset.fixed else self.dataset.kind.story
+        """The kind's story. With a table of sites or with costs, rows of any kind are places that depots serve."""
+        asks_for_plan = self.options.has_costs or self.options.closable
+        return "depots" if self.dataset.candidates or self.dataset.fixed or asks_for_plan else self.dataset.kind.story
 
     @property
     def names_sites(self) -> bool:
@@ -82,11 +89,14 @@ class PlaceDisplay:
         if dataset.candidates:
             found = dataset.candidates.at(result.sites)
             new = slice(result.problem.fixed_count, None)
-            if result.site_indices is not None:  # these tell apart candidates that coincide
+            if (
+                result.site_indices is not None and not self.costs.may_close
+            ):  # these tell apart candidates that coincide
                 found[new] = result.site_indices[new]
             names = [dataset.candidates.names[j] if j >= 0 else "" for j in found]
-        if dataset.fixed:
-            names[: len(dataset.fixed)] = dataset.fixed.names
+        for j, origin in enumerate(self.costs.origins(result)):
+            if dataset.fixed and 0 <= origin < len(dataset.fixed):
+                names[j] = dataset.fixed.names[origin]
         rows = Problem(dataset.X, 1, distance=dataset.distance)
         return [name or self._landmark(rows, result, j) for j, name in enumerate(names)]
 

@@ -12,7 +12,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.name_matching import near_miss, positions
 from explorer_core.data.row_amounts import amounts
 from explorer_core.data.row_references import about
-from explorer_core.data.site_tables import Sites
+from explorer_core.data.site_tables import Sites, open_rows
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import Table
@@ -26,6 +26,11 @@ class Bill:
     opening: float
     running: float
     transport: float
+    new_sites: int
+
+    @property
+    def parts(self) -> dict[str, float]:
+        return {"Opening": self.opening, "Running": self.running, "Transport": self.transport}
 
     @property
     def total(self) -> float:
@@ -118,17 +123,28 @@ class SiteCosts:
         """Return what a new site costs at each of these places (m, d)."""
         return self._costs("opening cost", self.options.opening_cost, sites, ("candidates",))
 
+    def existing_at(self, places: Array) -> Ints:
+        """Return which existing site stands at each of these places (m, d), or −1."""
+        return np.full(len(places), -1) if self.existing is None else _matches(places, self.existing)
+
     def origins(self, result: Clustering) -> Ints:
         """Return which of the existing sites each of a plan's sites is, (k,), or −1 for a new one."""
         if self.existing is None or result.problem.fixed is not None:
             return np.where(np.arange(result.k) < result.problem.fixed_count, np.arange(result.k), -1)
         if result.problem.candidates is None or result.site_indices is None:
-            return _matches(result.sites, self.existing)
+            return self.existing_at(result.sites)
         return np.where(result.site_indices < self.existing_count, result.site_indices, -1)  # they are listed first
 
     def closed(self, result: Clustering) -> Ints:
         """Return the positions among the existing sites of those that a plan closes."""
         return np.setdiff1d(np.arange(self.existing_count), self.origins(result))
+
+    def statuses(self, result: Clustering) -> list[str]:
+        """Return "new", or "kept" for a site that might have closed and else "existing", for each of a plan's sites."""
+        return ["new" if j < 0 else "kept" if self.options.closable else "existing" for j in self.origins(result)]
+
+    def closed_sites(self, result: Clustering) -> Sites | None:
+        return self.existing_sites.taken(closed) if len(closed := self.closed(result)) else None
 
     def of_sites(self, result: Clustering) -> Array:
         """Return what each of a plan's sites costs to open or to run, (k,)."""
@@ -147,7 +163,7 @@ class SiteCosts:
     def bill(self, result: Clustering) -> Bill:
         costs, new = self.of_sites(result), self.origins(result) < 0
         transport = self.transport(result.distances, served_rows(result))
-        return Bill(float(costs[new].sum()), float(costs[~new].sum()), transport)
+        return Bill(float(costs[new].sum()), float(costs[~new].sum()), transport, int(new.sum()))
 
     @property
     def standing_cost(self) -> float:
@@ -185,7 +201,7 @@ class SiteCosts:
         for role in roles:
             if role in dataset.site_tables:
                 table, places = dataset.site_tables[role]
-                yield table, np.flatnonzero(table.is_data), places
+                yield table, open_rows(table, role), places
         places = dataset.X
         if dataset.distances is not None:
             places = positions(dataset.names_of_rows(dataset.rows), dataset.site_columns)[:, None].astype(float)

@@ -19,6 +19,7 @@ from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 
 _HEADING = re.compile(r"^(name|id|site|depot|store|town|city|place|location)s?$|(^| )name$")  # plainly no place
+CLOSED = "closed"  # a site's status in a plan's table of sites
 _MISSPELT = 0.8  # difflib's ratio, from which a first line is a misspelt name and no heading: "Kasel" has 0.91
 
 
@@ -57,6 +58,14 @@ class Sites:
         """Return, for each of these points, the first site that stands exactly there, or −1."""
         matches = [rows_at(self.points, point) for point in points]
         return np.array([found[0] if len(found) else -1 for found in matches], dtype=np.intp)
+
+
+def open_rows(table: Table, role: str) -> Ints:
+    """Return the rows of a table that list a site. As the existing sites, a saved plan's closed ones do not count."""
+    rows = np.flatnonzero(table.is_data)
+    if role == "fixed" and {"cluster", "site", "status"} <= set(table.columns):
+        return rows[table.text("status", rows) != CLOSED]
+    return rows
 
 
 def read_names(file: File, known: Sequence[str]) -> Table:

@@ -18,7 +18,7 @@ from explorer_core.data.name_matching import best_match, matched, names_in, near
 from explorer_core.data.own_distances import own_distances
 from explorer_core.data.row_amounts import amounts, likely_capacity
 from explorer_core.data.row_references import about, cited
-from explorer_core.data.site_tables import Sites, read_names
+from explorer_core.data.site_tables import Sites, open_rows, read_names
 from explorer_core.data.transform import Transform
 from explorer_core.errors import InputError
 from explorer_core.phrases import count, listed, quoted
@@ -45,7 +45,7 @@ def with_second_tables(dataset: Dataset) -> Dataset:
         for role in ("candidates", "fixed"):  # in this order, as existing sites may be named among the candidates
             if file := getattr(preparation, role):
                 with about(file.name):
-                    sites, table = _located(dataset, file)
+                    sites, table = _located(dataset, file, role)
                 changes: dict[str, Any] = {role: sites, "notes": (*dataset.notes, *_notes(dataset, table, sites))}
                 dataset = replace(dataset, **changes, site_tables=dataset.site_tables | {role: (table, sites.points)})
     if preparation.capacity and not dataset.has_capacities:
@@ -53,7 +53,7 @@ def with_second_tables(dataset: Dataset) -> Dataset:
     return dataset
 
 
-def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
+def _located(dataset: Dataset, file: File, role: str) -> tuple[Sites, Table]:
     """Read sites that are given by the clustered columns, or else by the names of candidates or of rows."""
     try:
         table = file.read()
@@ -64,20 +64,19 @@ def _located(dataset: Dataset, file: File) -> tuple[Sites, Table]:
         known = dataset.named_places
         whose = quoted(dataset.table.name) + (", with the candidates," if dataset.candidates else "")
         table = read_names(file, known.names)
-        rows = np.flatnonzero(table.is_data)
+        rows = open_rows(table, role)
         if len(table.columns) > 1 and not best_match(table, rows, known.names)[1]:
             raise lacks_columns from None
         sites = known.taken(_named(table, rows, known.names, whose))
     else:
-        sites = _prepared(dataset, transform, table, np.flatnonzero(table.is_data))
+        sites = _prepared(dataset, transform, table, open_rows(table, role))
     if dataset.preparation.capacity in table.columns:
-        sites = replace(sites, capacities=_capacities(table, dataset.preparation.capacity))
+        sites = replace(sites, capacities=_capacities(table, open_rows(table, role), dataset.preparation.capacity))
     return sites, table
 
 
-def _capacities(table: Table, column: str) -> Array:
-    """Return the capacity in each row of data; NaN for an empty cell, which means no limit."""
-    rows = np.flatnonzero(table.is_data)
+def _capacities(table: Table, rows: Ints, column: str) -> Array:
+    """Return the capacity in each of these rows; NaN for an empty cell, which means no limit."""
     given = ~table.blank[rows, table.position(column)]
     capacities = np.full(len(rows), np.nan)
     capacities[given] = amounts(table, column, rows[given], "capacity")
@@ -160,12 +159,12 @@ def _with_routes(dataset: Dataset, routes: Routes, origins: Ints, key: str, sour
         """The sites that it names. Their coordinates and capacities are filled in on the way."""
         with about(file.name):
             table = read_names(file, routes.sites)
-            rows = np.flatnonzero(table.is_data)
+            rows = open_rows(table, role)
             found = _named(table, rows, routes.sites, quoted(source.name))
             if columns := find_coordinates(table):
                 coordinates[found] = _coordinates(table, columns, rows, dataset.coordinates)
             if preparation.capacity in table.columns:
-                given = _capacities(table, preparation.capacity)
+                given = _capacities(table, rows, preparation.capacity)
                 capacities[found] = np.where(np.isnan(given), capacities[found], given)
         notes.extend(_notes(dataset, table, every.taken(found)))
         tables[role] = table, found

@@ -86,7 +86,8 @@ class Borders(msgspec.Struct, frozen=True):
             return None
         weight, demand = dataset.preparation.weight, dataset.preparation.demand
         columns = () if demand in (None, weight) else (weight, demand)
-        return cls(result.problem.objective.power, tuple(result.solution.offsets.tolist()), *columns)
+        offsets = result.solution.offsets / result.problem.distance_cost  # for the file's own weights
+        return cls(result.problem.objective.power, tuple(offsets.tolist()), *columns)
 
 
 class HeldRows(msgspec.Struct, frozen=True):

@@ -10,6 +10,8 @@ from explorer_core.analysis.describe.coverage_wording import only_covered, uncov
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
 from explorer_core.arrays import Array
 from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.data.site_costs import served_rows
+from explorer_core.data.site_tables import CLOSED
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import cluster_names
 from explorer_core.problem.clustering import Clustering
@@ -27,6 +29,9 @@ def sites_csv(places: PlaceDisplay, result: Clustering, names: Sequence[str] | N
     own: Columns = {}
     if dataset.distances is None or places.has_map:
         own = dict(zip(dataset.names, places.site_coordinates(dataset.sites_in_units(result)).T, strict=True))
+        if closed := places.costs.closed_sites(result):
+            more = closed.values if dataset.distances is None else places.site_coordinates(closed.points)
+            own = {name: np.r_[own[name], cells] for name, cells in zip(own, more.T, strict=True)}
     titles = unique_names([*own, *facts])[len(own) :]
     columns = dict(zip(titles, facts.values(), strict=True)) | own
     return b"".join(csv_pieces(Table.from_frame(columns, "sites"), {}))
@@ -34,7 +39,9 @@ def sites_csv(places: PlaceDisplay, result: Clustering, names: Sequence[str] | N
 
 def sites_geojson(places: PlaceDisplay, result: Clustering, names: Sequence[str] | None = None) -> Iterator[bytes]:
     check_has_map(places)
-    return _collection(places.site_coordinates(result.sites), _site_facts(places, result, names))
+    closed = places.costs.closed_sites(result)
+    sites = np.concatenate([result.sites, closed.points]) if closed else result.sites
+    return _collection(places.site_coordinates(sites), _site_facts(places, result, names))
 
 
 def assignments_geojson(
@@ -75,8 +82,9 @@ def _identities(places: PlaceDisplay, result: Clustering, names: Sequence[str] |
 
 def _site_facts(places: PlaceDisplay, result: Clustering, names: Sequence[str] | None) -> Columns:
     columns = _identities(places, result, names)
-    if existing := result.problem.fixed_count:
-        columns["status"] = _texts(["existing"] * existing + ["new"] * (result.k - existing))
+    costs = places.costs
+    if result.problem.fixed_count or costs.existing_count:
+        columns["status"] = _texts(costs.statuses(result))
     columns |= {"rows": result.sizes, "load": result.loads}
     if np.isfinite(result.capacities).any():
         columns["capacity"] = np.where(np.isfinite(result.capacities), result.capacities, np.nan)
@@ -85,6 +93,18 @@ def _site_facts(places: PlaceDisplay, result: Clustering, names: Sequence[str] |
         columns["covered"] = result.loads
     columns[_in_unit("mean_distance", places)] = mean_trips(result) * places.per_distance
     columns[_in_unit("longest_distance", places)] = longest_trips(result) * places.per_distance
+    if costs.options.has_costs:
+        served = served_rows(result)
+        own = (served[result.labels[served] == j] for j in range(result.k))
+        columns["site_cost"] = costs.of_sites(result)
+        columns["transport_cost"] = np.array([costs.transport(result.distances, rows) for rows in own])
+    if closed := costs.closed_sites(result):  # these come last, with a name and a status alone
+        known = {"site": closed.names, "status": [CLOSED] * len(closed)}
+        for title, cells in columns.items():
+            blank = [""] * len(closed) if cells.dtype == object else [np.nan] * len(closed)
+            columns[title] = np.array(
+                [*cells, *known.get(title, blank)], dtype=object if cells.dtype == object else float
+            )
     return columns
 
 

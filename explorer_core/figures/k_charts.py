@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import plotly.graph_objects as go
 
+from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.figures.theme import escape, figure
+from explorer_core.figures.theme import escape, figure, round_step
 from explorer_core.geometry.plane_view import jittered
 from explorer_core.palette import BOUND, CLUSTERS, COST, MUTED, colour
 from explorer_core.problem.coverage import percent
@@ -93,6 +94,30 @@ def shares_chart(
     fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
     fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
     return fig.update_yaxes(range=[0, 1.03], tickformat=".0%")
+
+
+def costs_chart(gains: "Gains", cheapest: int, sites: str, height: int) -> go.Figure:
+    """Plot the parts of the cost and their total for each number of `sites`, with a line at the cheapest."""
+    bills = dict(sorted(gains.bills.items()))
+    amounts = {"Total": [bill.total for bill in bills.values()]}
+    amounts |= {name: [bill.parts[name] for bill in bills.values()] for name in bills[cheapest].parts}
+    traces = [
+        go.Scatter(
+            x=list(bills),
+            y=y,
+            text=list(map(phrases.money, y)),
+            name=name,
+            mode="lines+markers",
+            line={"color": shade, "width": 2.5 if name == "Total" else 1.5},
+            hovertemplate=f"{name} %{{text}}<extra></extra>",
+        )
+        for (name, y), shade in zip(amounts.items(), (COST, *CLUSTERS), strict=False)
+        if any(y)
+    ]
+    fig = figure(traces, height=height, x=escape(sites), y="Cost a year", dragmode=False, hovermode="x unified")
+    fig.add_vline(cheapest, line={"color": MUTED, "width": 1, "dash": "dot"}, layer="below")
+    fig.update_xaxes(dtick=max(1, round_step(max(bills) - min(bills) or 1, _MOST_TICKS)), showgrid=False)
+    return fig.update_yaxes(rangemode="tozero")
 
 
 def thumbnail(xy: Array, labels: Ints | None) -> str:

@@ -10,6 +10,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.kinds import MILES
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.figures.result_figure import usual_layout
+from explorer_core.figures.scatter import closed_positions
 from explorer_core.figures.theme import round_step, ticks_in_units
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.neighbour_view import NeighbourView
@@ -29,6 +30,7 @@ _LAND = "#FBFAF7"
 _STATE_LINE = "#DADDE2"
 _CLEARANCE = 18  # between the outermost dot and the frame
 _LONGEST_AXIS_NAME = 55
+_SQUARE = 7 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 _DOT = np.array([[np.cos(turn), np.sin(turn)] for turn in np.linspace(0, 2 * np.pi, 13)])
 _CROSS = 3.5 * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])  # an outlier's two strokes
 
@@ -58,8 +60,8 @@ class TextLabel:
 class Picture:
     """A clustering as shapes in pixels, listed from back to front.
 
-    `dots` (m, 3) are positions and radii, coloured by their `labels` (m,). The first `squares` of the numbered `sites`
-    (k, 2) are fixed ones, and one that is NaN is not drawn.
+    `dots` (m, 3) are positions and radii, coloured by their `labels` (m,). Of the numbered `sites` (k, 2), the
+    `squares` exist already, and one that is NaN is not drawn. `closed` are the marks of those that close.
     """
 
     outlines: Sequence[Outline]
@@ -68,7 +70,8 @@ class Picture:
     sites: Array
     letterings: Sequence[TextLabel]
     caption: str
-    squares: int = 0
+    squares: Sequence[int] = ()
+    closed: Sequence[Outline] = ()
 
     @property
     def dots_by_cluster(self) -> list[Array]:
@@ -119,7 +122,8 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
     layout = usual_layout(display, neighbours)
     sites = layout.sites(result.problem, result.steps[-1])
     circles = reach_circles(layout, result.problem, result.steps[-1])
-    everything = np.vstack([layout.xy, sites])
+    closed = closed_positions(layout, display.costs, result)
+    everything = np.vstack([layout.xy, sites, closed])
     if isinstance(layout, PlaceView):
         frame = _Frame.around(everything, bottom=2 * TYPE_SIZE)
         outlines, letterings = _map(frame, layout, display.unit)
@@ -143,7 +147,8 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
         sites=frame.place(sites),
         letterings=[lettering for lettering in letterings if lettering.text],
         caption=f"{_key(display, result, layout)}{crosses} {layout.caption(len(result.labels))}".strip(),
-        squares=result.problem.fixed_count,
+        squares=np.flatnonzero(display.costs.origins(result) >= 0).tolist(),
+        closed=[Outline([at + _SQUARE, *(at + 2 * _CROSS)], TEXT, _LAND, 1.5) for at in frame.place(closed)],
     )
 
 
@@ -166,6 +171,10 @@ def _key(display: PlaceDisplay, result: Clustering, layout: Layout) -> str:
         disc = "the middle of a cluster"
     if display.weight_name:
         dot += f", sized by {phrases.quoted(display.weight_name)}"
+    if display.costs.may_close:
+        return (
+            f"Each dot is {dot}. Squares are {display.site.many} that stay, discs are new, and one crossed out closes."
+        )
     if result.problem.fixed_count:
         return f"Each dot is {dot}, each square an existing {display.site.one}, and each disc a new one."
     return f"Each dot is {dot}, and each numbered disc {disc}."

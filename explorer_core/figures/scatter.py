@@ -6,12 +6,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.site_costs import SiteCosts
 from explorer_core.figures.theme import figure
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows
 from explorer_core.geometry.reach_circles import reach_circles, shown_labels
 from explorer_core.palette import MUTED, TEXT, colour, ink
-from explorer_core.problem.clustering import Step
+from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.trimming import OUTLIER
 
@@ -33,6 +34,23 @@ def step_figure(layout: Layout, problem: Problem, step: Step, height: int) -> go
     sizes = dots.marker.size if problem.outliers else 2 * layout.dot_radii(problem).astype(np.float32)
     dots.update(_dots(layout.xy, problem.k, sizes, first=OUTLIER if problem.outliers or problem.radius else 0))
     return _bare([*base, dots, borders, sites], height).update_layout(xaxis_range=box[::2], yaxis_range=box[1::2])
+
+
+def with_closures(fig: go.Figure, layout: Layout, costs: SiteCosts, result: Clustering) -> go.Figure:
+    """Mark a `step_figure` of a plan whose existing sites may close: a square for each, crossed out if it does."""
+    if not costs.may_close:
+        return fig
+    symbols = ["circle" if origin < 0 else "square" for origin in costs.origins(result)]
+    fig.update_traces(marker_symbol=symbols, selector={"mode": "markers+text"})
+    x, y = closed_positions(layout, costs, result).T
+    cross = {"symbol": "square-x", "size": 14, "color": "white", "line": {"color": "black", "width": 1.5}}
+    return fig.add_scatter(x=x, y=y, mode="markers", marker=cross, hoverinfo="skip", showlegend=False)
+
+
+def closed_positions(layout: Layout, costs: SiteCosts, result: Clustering) -> Array:
+    """Return where the sites that a plan closes are drawn, (m, 2)."""
+    closed = costs.closed_sites(result)
+    return layout.sites(result.problem, Step(closed.points, 0.0, "start")) if closed else np.empty((0, 2))
 
 
 def step_traces(layout: Layout, problem: Problem, step: Step, box: Array) -> list[go.Scatter]:

@@ -21,7 +21,7 @@ from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows, vi
 from explorer_core.geometry.view_coordinates import Rotation, Warp, rotation_for
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem import globe
-from explorer_core.problem.clustering import Clustering, StopReason
+from explorer_core.problem.clustering import Clustering, Step, StopReason
 from explorer_core.problem.coverage import ALLOWANCE
 from explorer_core.problem.problem import Problem
 
@@ -125,10 +125,12 @@ def run(result: Clustering, shown: Space, wording: Wording | None = None) -> dic
     """Describe a clustering's steps for the browser to replay: `RunData` in ui/web/stage/types.js."""
     problem = result.problem
     trips = wording if isinstance(wording, DepotWording) else None
+    closable = trips.display.costs.existing if trips and trips.display.costs.may_close else None
     stopped = result.stop_reason == "interrupted"
     ending = _ENDINGS[result.stop_reason]
     if not stopped and any(step.kind == "search" for step in result.steps):
-        ending = f"{'The shortest trips' if trips else 'The lowest cost'} that the search found."
+        best = "The shortest trips" if trips and problem.opening_cost is None else "The lowest cost"
+        ending = f"{best} that the search found."
     if not stopped and problem.radius is not None:
         ending = "The most that the search could bring within the radius."
     return {
@@ -136,14 +138,16 @@ def run(result: Clustering, shown: Space, wording: Wording | None = None) -> dic
         "onRows": problem.is_discrete and not shown.data["candidates"],
         "fixed": problem.fixed_count,
         "paintable": problem.uses_only() and problem.embedding is None and not isinstance(shown.coordinates, Warp),
-        "pinnable": problem.metric.keeps_columns,
+        "closable": None if closable is None else shown.coordinates.to_stage(closable),
+        "priced": problem.opening_cost is not None,
+        "pinnable": problem.metric.keeps_columns and closable is None,
         "objective": objective(problem),
         "trip": trips and _trip(problem, trips),
         "outliers": _outliers(result, shown.rows) if problem.outliers else None,
         "moves": None if problem.limits is None else _moves(result, shown.rows),
         "offsets": None if problem.limits is None else _offsets(result),
         "sites": np.vstack([shown.coordinates.to_stage(step.sites) for step in result.steps]),
-        "costs": np.array([step.cost for step in result.steps]),
+        "costs": np.array([_transport(problem, step) for step in result.steps]),
         "kinds": [step.kind for step in result.steps],
         "ending": ending,
         "stopped": stopped,
@@ -245,9 +249,20 @@ def _are_the_rows(dataset: Dataset) -> bool:
     return table is not None and len(table) == table.shape[1] and not table.min(axis=0).any()
 
 
+def _transport(problem: Problem, step: Step) -> float:
+    """Return a step's cost as the browser works it out: without money, from the rows' own weights."""
+    opening = 0.0 if problem.opening_cost is None else problem.opening_costs_of(step.sites, step.labels).sum()
+    return max(0.0, step.cost - opening) / problem.distance_cost
+
+
 def _trip(problem: Problem, trips: DepotWording) -> dict[str, Any]:
     name = trip_name(problem).capitalize()
-    return {"name": name, "unit": trips.unit, "factor": trips.display.per_distance, "per": shared_among(problem)}
+    return {
+        "name": name,
+        "unit": trips.unit,
+        "factor": trips.display.per_distance,
+        "per": shared_among(problem) / problem.distance_cost,
+    }
 
 
 def _outliers(result: Clustering, rows: Ints) -> dict[str, Any]:

@@ -215,6 +215,8 @@ def _fit(spec: Spec, hand: ArrayBlob | None = None) -> Clustering:
     def stopped_at(step: Step) -> Clustering:
         return replace(Clustering.of(asked, step.solution(asked)), stop_reason="interrupted", notes=(STOPPED,))
 
+    if hand and asked.any_k:
+        asked = asked.with_k(len(hand.array))
     start = partial(fitting, asked, search.seed, init)
     return live.result("fit", (spec, hand), start, partial(_progress, asked), stopped_at, _MOST_FITS)
 

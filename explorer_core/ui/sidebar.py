@@ -14,7 +14,7 @@ from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.spec import DRAWING, FILE, STARTS, GeneratorOptions
 from explorer_core.ui import session
 from explorer_core.ui.cluster import outlier_controls
-from explorer_core.ui.data import depot_controls, read_controls
+from explorer_core.ui.data import cost_controls, depot_controls, read_controls
 from explorer_core.ui.file_source import file_picker
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
@@ -52,7 +52,10 @@ def data_controls() -> None:
 
 def problem_controls() -> None:
     now = session.spec().problem
-    _setting(st.number_input, "k")
+    if cost_controls.can_choose_count():
+        cost_controls.count()
+    else:
+        _setting(st.number_input, "k")
     _setting(st.segmented_control, "objective", **_SEGMENTS)
     objective, on_rows = OBJECTIVES[now.resolved[0]], now.resolved[1]
     where = "Each site is one of the rows." if on_rows else f"Each site is {objective.site}."
@@ -85,6 +88,7 @@ def _fold(is_open: bool) -> None:
     for tab, draw in (
         (sizes, depot_controls.sizes),
         (sites, depot_controls.sites),
+        (sites, cost_controls.costs),
         (distances, depot_controls.distances),
     ):
         with tab:

@@ -48,7 +48,7 @@ def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Wo
 
 def _fewest(dataset: Dataset, options: ProblemOptions) -> int:
     """Return a k below which counting rules a plan out: the sites that exist, or the load over the greatest size."""
-    fewest = max(1, len(dataset.fixed or ()) + len(options.pins))
+    fewest = 1 if options.closable else max(1, len(dataset.fixed or ()) + len(options.pins))
     if options.max_size and not dataset.has_capacities:
         demand = dataset.weights if dataset.demand is None else dataset.demand
         load = len(dataset.rows) if demand is None else float(demand.sum())

@@ -9,6 +9,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.generators import SHAPES, generate
 from explorer_core.data.row_references import cited
 from explorer_core.data.samples import SAMPLES
+from explorer_core.data.site_costs import SiteCosts
 from explorer_core.data.site_tables import Sites
 from explorer_core.errors import InputError
 from explorer_core.problem.argument_checks import check_k
@@ -61,8 +62,13 @@ def pinning(dataset: Dataset, options: ProblemOptions, result: Clustering, j: in
 
 
 def _stated(dataset: Dataset, options: ProblemOptions, limited: bool) -> Problem:
-    fixed = _fixed(dataset, options.pins)
+    costs = SiteCosts(dataset, options)
+    fixed = costs.existing
     candidates = dataset.candidates
+    if costs.rate == 0:
+        raise InputError("The distance cost must be more than 0, or no trip would matter.")
+    if costs.chooses_count and options.equal_sizes and limited:
+        raise InputError("Equal sizes depend on the number of sites: give k, or a greatest size in their place.")
     least, most = _sizes(dataset, options) if limited else (None, None)
     is_limited = limited and (options.limits_sizes or dataset.has_capacities)
     if is_limited and dataset.partial:
@@ -71,7 +77,12 @@ def _stated(dataset: Dataset, options: ProblemOptions, limited: bool) -> Problem
             "To set one, leave such rows out or fill them with the median."
         )
     objective, on_rows = options.resolved
-    has_new_sites = options.k > len(fixed if fixed is not None else ())
+    if costs.may_close:
+        candidates = _with_closable(costs, candidates) if dataset.distances is None else candidates
+        fixed, on_rows = None, False
+    elif isinstance(options.opening_cost, str) and not candidates:  # the column prices the rows
+        candidates, on_rows = dataset.rows_as_sites(), False
+    has_new_sites = costs.chooses_count or options.k > len(fixed if fixed is not None else ())
     if limited and dataset.has_capacities and not candidates and has_new_sites:
         if not on_rows:
             raise InputError(
@@ -80,32 +91,61 @@ def _stated(dataset: Dataset, options: ProblemOptions, limited: bool) -> Problem
             )
         candidates = dataset.rows_as_sites()
         on_rows = False
-    return make_problem(
-        dataset.X if dataset.distances is None else dataset.distances,
-        options.k,
+    weights, demand = dataset.weights, dataset.demand if limited else None
+    rate = costs.rate if options.minimises_money else 1.0
+    if rate != 1:  # the weights carry it, so that the cost, its bound and the certificate are in money
+        plain = np.ones(len(dataset.rows)) if weights is None else weights
+        weights, demand = rate * plain, plain if is_limited and demand is None else demand
+    opening_cost = _opening_costs(costs, candidates)
+    problem = make_problem(
+        dataset.X if dataset.distances is None else _table_of_distances(costs),
+        None if costs.chooses_count else options.k,
         objective,
         on_rows,
-        sample_weight=dataset.weights,
+        sample_weight=weights,
         distance=dataset.distance,
         candidates=candidates.points if candidates and dataset.distances is None else None,
         fixed=fixed,
         min_size=least,
         max_size=_capacities(dataset, candidates, fixed, most) if is_limited else None,
-        demand=dataset.demand if limited else None,
+        demand=demand,
+        opening_cost=opening_cost,
         outliers=options.outliers,
     )
+    return problem if rate == 1 else replace(problem, distance_cost=rate)
 
 
-def _fixed(dataset: Dataset, pins: tuple[tuple[float, ...], ...]) -> Array | None:
-    listed = dataset.fixed.points if dataset.fixed else None
-    if not pins:
-        return listed
-    on_table = dataset.distances is not None
-    if any(len(pin) != (1 if on_table else len(dataset.names)) for pin in pins):
-        raise InputError("The pinned sites do not have the columns that are in use: unpin them.")
-    with np.errstate(all="ignore"):
-        pinned = np.array(pins) if on_table else dataset.transform.scaled(np.array(pins))
-    return pinned if listed is None else np.concatenate([listed, pinned])
+def _with_closable(costs: SiteCosts, candidates: Sites | None) -> Sites:
+    """Return the candidates of a plan whose existing sites may close: those sites first, in place of any beneath."""
+    if not costs.may_replace:
+        return costs.existing_sites
+    offered = candidates or costs.dataset.rows_as_sites()
+    return costs.existing_sites.followed_by(offered.taken(np.flatnonzero(costs.existing_at(offered.points) < 0)))
+
+
+def _table_of_distances(costs: SiteCosts) -> Array:
+    """Return the distances, with no route to any new site if only the existing ones may be chosen."""
+    distances = costs.dataset.distances
+    assert distances is not None
+    if not costs.may_close or costs.may_replace:
+        return distances
+    return np.where(costs.existing_at(np.arange(distances.shape[1])[:, None]) >= 0, distances, np.inf)
+
+
+def _opening_costs(costs: SiteCosts, candidates: Sites | None) -> Array | float | None:
+    """`opening_cost` as `make_problem` takes it. A site that may close is a candidate at its running cost."""
+    given = costs.options.opening_cost
+    if not costs.can_choose_count or (given is None and not costs.may_close):
+        return None
+    if not (costs.may_close or isinstance(given, str)):
+        return given
+    assert candidates is not None
+    existing = costs.existing_at(candidates.points)
+    each = np.append(costs.running_costs, 0.0)[existing]
+    each[existing < 0] = costs.opening_costs(candidates.points[existing < 0])
+    unwanted = existing < 0 if given is None else (existing >= 0) & (not costs.may_close)
+    each[unwanted] = each.max() + 1  # a site there would serve nobody, so it must not be free
+    return each
 
 
 def _sizes(dataset: Dataset, options: ProblemOptions) -> tuple[float | None, float | None]:

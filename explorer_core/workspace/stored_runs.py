@@ -53,6 +53,7 @@ class Run:
         final = self.sites.array[-1]
         if not _are_allowed(problem, final):
             raise InputError("The clustering that was saved does not fit the data.")
+        problem = replace(problem, k=len(final))  # which differs if the count is part of the answer
         stacked = zip(self.sites.array, self.steps, strict=True)
         steps = [Step(np.array(sites), cost, kind) for sites, (cost, kind) in stacked]
         if self.labels is not None and self.offsets is not None:
@@ -66,7 +67,7 @@ class Run:
 
 
 def _are_allowed(problem: Problem, sites: Array) -> bool:
-    if sites.shape != (problem.k, problem.metric.site_width(problem.X.shape[1])):
+    if sites.shape != (len(sites) if problem.any_k else problem.k, problem.metric.site_width(problem.X.shape[1])):
         return False
     if problem.fixed is not None and not np.allclose(sites[: problem.fixed_count], problem.fixed):
         return False
@@ -80,6 +81,7 @@ class KeptRun:
     """A clustering that the user kept to compare with later ones.
 
     `naming` has its clusters' names and each table row's cluster. `columns` and `scale` are those that were used.
+    With its `sites` (k, d), a plan of depots can be measured again.
     """
 
     title: str
@@ -87,10 +89,25 @@ class KeptRun:
     naming: ClusterNames
     columns: tuple[str, ...]
     scale: str
+    sites: ArrayBlob | None = None
 
     @classmethod
     def of(cls, title: str, spec: Spec, data: Dataset, result: Clustering, names: Sequence[str]) -> "KeptRun":
-        return cls(title, spec, ClusterNames.of(data, result, names), data.transform.columns, data.scale)
+        sites = ArrayBlob.of(result.solution.sites)
+        return cls(title, spec, ClusterNames.of(data, result, names), data.transform.columns, data.scale, sites)
+
+    def has_sites_of(self, result: Clustering) -> bool:
+        return self.sites == ArrayBlob.of(result.solution.sites)
+
+    def clustering(self, data: Dataset, problem: Problem) -> Clustering:
+        """Rebuild the clustering for the data and the problem of its Spec, or raise an InputError."""
+        labels = self.naming.labels.array
+        if self.sites is None or len(labels) != data.table.n_rows or not _are_allowed(problem, self.sites.array):
+            raise InputError("The run that was kept does not fit the data.")
+        sites = np.array(self.sites.array)
+        if problem.limits is None:
+            return Clustering.at(problem, sites)
+        return Clustering.of(problem, problem.labelled(sites, labels[data.rows]))
 
     def is_of_the_rows_of(self, other: "KeptRun") -> bool:
         return self.is_of_table(other.spec) and len(self.naming.labels.array) == len(other.naming.labels.array)
@@ -117,7 +134,7 @@ class KeptRun:
             known = set(other.columns)
             if columns := [name for name in run.columns if name not in known]:
                 changes.append(f"{phrases.listed(columns, 4)} {verb}")
-        told = replace(old.problem, k=new.problem.k, objective=new.problem.objective)
+        told = replace(old.problem, k=new.problem.k, any_k=new.problem.any_k, objective=new.problem.objective)
         if (told, old.search) != (new.problem, new.search):
             changes.append("other settings of the problem or the solver")
         listed: dict[str, Any] = {"columns": None, "scale": "", "categories": (), "describe_only": ()}

@@ -1,6 +1,6 @@
 """Choose k for depots: what each further site buys, and how many bring everyone within a distance."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording, trip_of
 from explorer_core.arrays import Array
+from explorer_core.data.site_costs import Bill, SiteCosts
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import OBJECTIVES
@@ -28,13 +29,16 @@ _BLOCK = 256  # candidates measured at a time
 class Gains:
     """What each k in `ks` achieves so far: its objective as a trip (see `trip_of`) and a bound, or a refusal.
 
-    A bound of 0 means that nothing useful was proven.
+    A bound of 0 means that nothing useful was proven. Where sites have costs, each plan has its bill, the bounds are
+    on its total, and `possible` are all the counts that there could be.
     """
 
-    ks: range
+    ks: Sequence[int]
     trips: dict[int, float] = field(default_factory=dict)
     bounds: dict[int, float] = field(default_factory=dict)
     refusals: dict[int, str] = field(default_factory=dict)
+    bills: dict[int, Bill] = field(default_factory=dict)
+    possible: range = range(0)
 
     @property
     def progress(self) -> float:
@@ -63,9 +67,20 @@ class SitesNeeded:
 
 
 def gaining(
-    problem_for: Callable[[int], Problem], ks: range, first: int, seed: int = 0, known: Clustering | None = None
+    problem_for: Callable[[int], Problem],
+    ks: Sequence[int],
+    first: int,
+    seed: int = 0,
+    known: Clustering | None = None,
+    proves: bool = True,
+    costs: SiteCosts | None = None,
+    cheapest: Clustering | None = None,
 ) -> Generator[Gains, None, None]:
-    """Yield the `Gains` as each k is solved and proven, from `first` outwards. A `known` result is reused."""
+    """Yield the `Gains` as each k is solved and proven, from `first` outwards. A `known` result is reused.
+
+    So is the `cheapest` of any count. With `costs`, each plan is billed.
+    """
+    at_hand = {plan.k: plan for plan in sorted(filter(None, (known, cheapest)), key=lambda plan: -plan.cost)}
     gains = Gains(ks)
     order = sorted(ks, key=lambda k: abs(k - first - 0.4))  # `first`, and next the one above it
     for batch in (order[:2], *([k] for k in order[2:])):  # the first two answer the question, so no proof delays them
@@ -73,17 +88,18 @@ def gaining(
         for k in batch:
             yield gains
             try:
-                result = (
-                    known if known and known.k == k else (yield from run_yielding(gains, fitting(problem_for(k), seed)))
-                )
+                result = at_hand.get(k) or (yield from run_yielding(gains, fitting(problem_for(k), seed)))
             except InputError as error:
                 gains = replace(gains, refusals=gains.refusals | {k: str(error)})
                 continue
             solved.append(result)
-            gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.cost)})
-        for result in reversed(solved):
+            gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.transport_cost)})
+            if costs:
+                gains = replace(gains, bills=gains.bills | {k: costs.bill(result)})
+        for result in reversed(solved if proves else []):
             bound, _ = yield from run_yielding(gains, _bounding(result, PROOF_SECONDS))
-            gains = replace(gains, bounds=gains.bounds | {result.k: trip_of(result.problem, bound)})
+            told = bound and bound + costs.standing_cost if costs else trip_of(result.problem, bound)
+            gains = replace(gains, bounds=gains.bounds | {result.k: told})
     yield gains
 
 
@@ -180,8 +196,10 @@ def one_more(gains: Gains, k: int, trips: DepotWording, measure: str) -> str:
     return f"One more {trips.site.one} shortens the {measure} by {share}: from {now} to {then}."
 
 
-def gains_table(gains: Gains, trips: DepotWording, measure: str, existing: int) -> list[dict[str, str]]:
+def gains_table(gains: Gains, trips: DepotWording, measure: str) -> list[dict[str, str]]:
     """A line for each k. What is not known yet is empty."""
+    costs = trips.display.costs
+    existing = 0 if costs.may_close and costs.may_replace else costs.existing_count  # or that many may stand elsewhere
     today = gains.trips.get(existing)
     lines = []
     for k in gains.ks:

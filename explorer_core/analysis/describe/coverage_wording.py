@@ -52,14 +52,13 @@ class CoverageWording(DepotWording):
         if problem.radius is None:
             return super()._outcome(result)
         sentence = self.bringing(problem, result.cost)
-        if problem.fixed is None or problem.fixed_count == result.k:
+        if (today := self.today(result)) is None:
             return f"{sentence}."
-        today = percent(covered_share(problem, problem.cost(problem.fixed)))
-        return f"{sentence}, against {today} with today's {problem.fixed_count:,}."
+        return f"{sentence}, against {percent(covered_share(problem, today.cost))} with today's {today.k:,}."
 
-    def table(self, result: Clustering, names: list[str]) -> list[dict[str, str]]:
+    def _lines(self, result: Clustering, names: list[str]) -> list[dict[str, str]]:
         """Return a row for each site. A covered row counts once, for its nearest site."""
-        lines = super().table(result, names)
+        lines = super()._lines(result, names)
         problem = result.problem
         if problem.radius is None:
             return lines

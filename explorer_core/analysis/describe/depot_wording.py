@@ -1,4 +1,4 @@
-"""A clustering of places in a planner's terms: depots, loads and trips, and no word of costs."""
+"""A clustering of places in a planner's terms: depots, loads and trips."""
 
 import re
 from dataclasses import replace
@@ -10,6 +10,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.segment_wording import Wording, plain_distance
+from explorer_core.analysis.describe.site_losses import Losses
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trips
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
@@ -51,6 +52,13 @@ class DepotWording(Wording):
     def caveat(self) -> str:
         return f"This is about trips alone, {self.display.dataset.kind.travel}."
 
+    @property
+    def unit_of_transport(self) -> str:
+        """What the distance cost is the price of, as in "each person and km"."""
+        weight = self.display.weight_name
+        whom = "person" if self.counts_people else f"unit of {phrases.quoted(weight)}" if weight else "place"
+        return f"each {whom} and {phrases.Noun.of(self.display.unit).one if self.display.unit else 'unit of distance'}"
+
     def written(self, distance: float) -> str:
         """Write a distance with its unit."""
         return phrases.number(distance * self.display.per_distance, DIGITS) + self.unit
@@ -79,10 +87,12 @@ class DepotWording(Wording):
     def headline(self, result: Clustering) -> str:
         """Say how long trips are, as in "8 depots: 281.4 km a person on average.", and who is left out."""
         outliers = OutlierRows.of(self.display.dataset, result)
-        return " ".join(filter(None, [self._outcome(result), outliers.sentence if outliers else "", self.left_out]))
+        sentences = [self._outcome(result), self._changes(result), outliers.sentence if outliers else "", self.left_out]
+        return " ".join(filter(None, sentences))
 
     def description(self, profiles: Profiles) -> tuple[str, str]:
-        return self.headline((profiles.outliers or profiles).result), self.caveat
+        result = (profiles.outliers or profiles).result
+        return self.headline(result), f"{self.bill(result)} {self.caveat}".lstrip()
 
     def start_headline(self, result: Clustering) -> str:
         terms = self.terms(result.problem)
@@ -90,29 +100,58 @@ class DepotWording(Wording):
 
     def source(self, result: Clustering) -> str:
         dataset = self.display.dataset
-        return f"{result.problem.title} on {phrases.count(len(dataset.X), 'place')} of {dataset.table.name}."
+        places = phrases.count(len(dataset.X), "place")
+        return f"{result.problem.title} on {places} of {dataset.table.name}. {self.bill(result)}".rstrip()
 
     def default_names(self, result: Clustering) -> list[str]:
         return self.display.site_names(result)
 
+    def bill(self, result: Clustering) -> str:
+        """Say what a plan costs, part by part, or "" if no costs were given."""
+        options = self.display.options
+        if not options.has_costs:
+            return ""
+        bill = self.display.costs.bill(result)
+        parts = [f"{name.lower()} {phrases.money(amount)}" for name, amount in bill.parts.items() if amount]
+        sentence = f"It costs {phrases.money(bill.total)} a year" + f": {phrases.joined(parts)}" * (len(parts) > 1)
+        unused = "" if options.minimises_money else " Costs choose the sites only under the objective median."
+        return f"{sentence}.{unused}"
+
+    def today(self, result: Clustering) -> Clustering | None:
+        """Return the existing sites alone, with no limits on size; None if there are none, or they are the plan."""
+        costs = self.display.costs
+        existing = costs.existing if result.problem.fixed is None else result.problem.fixed
+        if existing is None or np.count_nonzero(costs.origins(result) >= 0) == result.k == len(existing):
+            return None
+        unpriced = result.problem.without_limits().without_opening_costs()
+        return Clustering.at(replace(unpriced, k=len(existing), fixed=existing), existing)
+
+    def _changes(self, result: Clustering) -> str:
+        """Say which sites close, if any may."""
+        costs = self.display.costs
+        if not costs.may_close:
+            return ""
+        if (closed := costs.closed_sites(result)) is None:
+            return "None closes."
+        names = phrases.joined([phrases.label(name, 30) for name in closed.names[:3]], len(closed))
+        return f"{names} {'closes' if len(closed) == 1 else 'close'}."
+
+    def _trip(self, result: Clustering) -> str:
+        trip = self.written(plain_distance(result))
+        if result.problem.objective.combine == "max":
+            return f"the longest trip is {trip}"
+        if self.counts_people and self.display.unit:
+            return f"{trip} a person on average"
+        return f"the average trip is {trip}" + (f", weighted by {self.whom}" if self.display.weight_name else "")
+
     def _outcome(self, result: Clustering) -> str:
-        problem = result.problem
-        depots = self.site.count(result.k)
-        trip = plain_distance(result)
-        if problem.objective.combine == "max":
-            sentence = f"{depots}: the longest trip is {self.written(trip)}"
-        elif self.counts_people and self.display.unit:
-            sentence = f"{depots}: {self.written(trip)} a person on average"
-        else:
-            weighted = f", weighted by {self.whom}" if self.display.weight_name else ""
-            sentence = f"{depots}: the average trip is {self.written(trip)}{weighted}"
-        if problem.fixed is None or problem.fixed_count == result.k:
+        sentence = f"{self.site.count(result.k)}: {self._trip(result)}"
+        if (today := self.today(result)) is None:
             return f"{sentence}."
-        today = plain_distance(Clustering.at(replace(problem.without_limits(), k=problem.fixed_count), problem.fixed))
-        if np.isinf(today):
+        if np.isinf(trip := plain_distance(today)):
             return f"{sentence}. Today some places have no route to any {self.site.one}."
-        aside = "" if problem.limits is None else " (limits aside)"
-        return f"{sentence}, against {self.written(today)} with today's {problem.fixed_count:,}{aside}."
+        aside = "" if result.problem.limits is None else " (limits aside)"
+        return f"{sentence}, against {self.written(trip)} with today's {today.k:,}{aside}."
 
     def terms(self, problem: Problem) -> CostTerms:
         bound = _bound_template(problem) + (" These have {cost}." if _differs_from_headline(problem) else "")
@@ -136,13 +175,29 @@ class DepotWording(Wording):
         """State a proven bound on `trip_of`, as in "No 8 places can do better than 281.3 km."."""
         return _bound_template(problem).format(scope=self._choices(problem), floor=self.floor(least))
 
-    def table(self, result: Clustering, names: list[str]) -> list[dict[str, str]]:
-        """Return a row of written figures for each depot. Trips are weighted as the problem weighs them."""
-        problem = result.problem
+    def table(self, result: Clustering, names: list[str], losses: Losses | None = None) -> list[dict[str, str]]:
+        """Return a row of written figures for each depot, and then a row for each one that closes."""
+        costs, lines = self.display.costs, self._lines(result, names)
+        own_costs = costs.of_sites(result)
+        for j, line in enumerate(lines):
+            if own_costs.any():
+                line["Own cost"] = phrases.money(own_costs[j])
+            if losses:
+                line.update(self._loss(losses, j, result.problem))
+        for name in closed.names if (closed := costs.closed_sites(result)) else ():
+            lines.append(dict.fromkeys(lines[0], "") | {self.site.titled.one: name, "Status": "closed"})
+        return lines
+
+    def _lines(self, result: Clustering, names: list[str]) -> list[dict[str, str]]:
+        """Return whom each depot serves. Trips are weighted as the problem weighs them."""
+        costs = self.display.costs
+        statuses = costs.statuses(result)
         load = self.display.load_name
         lines = []
         for j, (name, mean, longest) in enumerate(zip(names, mean_trips(result), longest_trips(result), strict=True)):
-            line = {"No.": str(j + 1), self.site.titled.one: f"{name} (exists)" if j < problem.fixed_count else name}
+            line = {"No.": str(j + 1), self.site.titled.one: f"{name} (exists)" if statuses[j] == "existing" else name}
+            if costs.options.closable and costs.existing_count:
+                line["Status"] = statuses[j]
             line["Serves"] = phrases.count(int(result.sizes[j]), "place")
             if load:
                 line["Load"] = phrases.number(result.loads[j])
@@ -154,6 +209,27 @@ class DepotWording(Wording):
             line["Longest trip"] = self.written(longest) if result.sizes[j] else ""
             lines.append(line)
         return lines
+
+    def _loss(self, losses: Losses, j: int, problem: Problem) -> dict[str, str]:
+        if problem.radius is not None:
+            cells = {"Covered if lost": phrases.signed(-100 * losses.uncovered[j], "{:.1f} points".format)}
+        elif problem.objective.combine == "max":
+            cells = {"Longest if lost": self.written(losses.longest_trip[j])}
+        else:
+            cells = {"Trip if lost": phrases.signed(losses.mean_trip[j], self.written)}
+        if self.display.options.has_costs:
+            cells["Cost if lost"] = phrases.signed(losses.money[j], phrases.money)
+        if np.isfinite(losses.mean_trip[j]) or problem.radius is not None:
+            return cells
+        return dict.fromkeys(cells, "no route" if np.isinf(losses.mean_trip[j]) else "does not fit")
+
+    def about_losses(self, losses: Losses, problem: Problem) -> str:
+        """Say what the table's columns on a lost site mean."""
+        trip = "the longest trip" if problem.objective.combine == "max" else "the rise in everyone's average trip"
+        trip = trip if problem.radius is None else "the change in the share covered"
+        money = ", and the change in the cost a year, after saving its own" if self.display.options.has_costs else ""
+        aside = " That leaves out the limits on size." if losses.ignores_limits else ""
+        return f"“If lost” is {trip}{money}, when the other {self.site.many} stay put and take over its places.{aside}"
 
     def coverage(self, result: Clustering) -> tuple[Array, Array]:
         """Return rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""
@@ -184,8 +260,11 @@ class DepotWording(Wording):
         new = problem.k - problem.fixed_count
         if not new:
             return f"way to use these {self.site.many}"
+        costs = self.display.costs
+        if costs.may_close and not costs.may_replace:
+            return f"{new:,} of today's {costs.existing_count:,}"
         if problem.is_discrete:
-            choices = f"{new:,} of {'these places' if problem.on_rows else 'the candidates'}"
+            choices = f"{new:,} of {'the candidates' if self.display.dataset.candidates else 'these places'}"
         else:
             choices = "one place" if new == 1 else f"{new:,} places"
         return f"{choices} beside today's {problem.fixed_count:,}" if problem.fixed_count else choices

@@ -1,5 +1,6 @@
 """The words for a dataset's results: `wording_of(display).headline(result)` and `.verdict(proof)`."""
 
+from explorer_core.analysis.describe.cost_wording import CostWording
 from explorer_core.analysis.describe.coverage_wording import CoverageWording
 from explorer_core.analysis.describe.curve_wording import CurveWording
 from explorer_core.analysis.describe.depot_wording import DepotWording
@@ -20,5 +21,7 @@ def wording_of(display: PlaceDisplay) -> Wording:
 
 
 def depot_wording_of(display: PlaceDisplay) -> DepotWording:
-    """Return the words for a plan of sites, which speak of trips or, under coverage, of the share reached."""
-    return (CoverageWording if display.options.objective == "coverage" else DepotWording)(display)
+    """Return the words for a plan of sites, which speak of what it is chosen for: trips, money or the share reached."""
+    if display.options.objective == "coverage":
+        return CoverageWording(display)
+    return (CostWording if display.options.minimises_money else DepotWording)(display)

@@ -1,17 +1,24 @@
 """The report's and slides' sections on depots: the map, and each one's place, load, capacity and trips."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.coverage_wording import only_covered
+from explorer_core.analysis.choose_k import coverage_counts
+from explorer_core.analysis.choose_k.cost_counts import cheapest, costs_table
+from explorer_core.analysis.choose_k.depot_counts import Gains, gains_table, one_more
+from explorer_core.analysis.describe.coverage_wording import CoverageWording, only_covered
+from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name
+from explorer_core.analysis.describe.site_losses import Losses, losses_of
 from explorer_core.analysis.describe.wording import depot_wording_of
 from explorer_core.export.story import method_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
 from explorer_core.figures.profile_charts import coverage_chart
+from explorer_core.problem.problem import Problem
 
 _MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second slide
 
@@ -25,10 +32,17 @@ def parts(findings: Findings) -> Iterator[Part]:
     loads = list(zip(findings.clusters, map(phrases.number, amounts), strict=True))
     legend = [TextTable.of([trips.site.titled.one, heading], loads)] if result.k <= _MOST_IN_LEGEND else []
     proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []
-    yield Part("Overview", trips.headline(result), proven, picture, grids=legend, notes=[picture.caption])
+    points = [*filter(None, [trips.bill(result)]), *proven]
+    yield Part("Overview", trips.headline(result), points, picture, grids=legend, notes=[picture.caption])
+    if findings.gains and len(findings.gains.trips) > 1:
+        yield _counts(findings.gains, result.problem, trips)
+    if plans := findings.comparison:
+        yield Part("Side by side", plans.sentence, grids=[TextTable.of(plans.header, plans.rows)], notes=plans.notes)
     curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=260)}
-    table = _table(findings, trips.site.titled.one)
-    yield Part(f"The {trips.site.many}", trips.reach(result), figures=curve, grids=[table], notes=_notes(findings))
+    losses = losses_of(result, findings.display.costs)
+    table = _table(findings, trips.site.titled.one, losses)
+    notes = [*_notes(findings), *([trips.about_losses(losses, result.problem)] if losses else [])]
+    yield Part(f"The {trips.site.many}", trips.reach(result), figures=curve, grids=[table], notes=notes)
     if result.k > 1 and result.problem.radius is None:
         yield Part("The loads", drawing=_loads(findings), notes=_notes(findings))
     yield method_parts.method(findings, _what_was_done(findings))
@@ -47,21 +61,59 @@ def _what_was_done(findings: Findings) -> str:
         sentences.append(f"The {site.many} were chosen among {phrases.count(len(data.candidates.names), 'candidate')}.")
     if problem.fixed_count:
         sentences.append(f"It keeps {site.count(problem.fixed_count)} of today.")
+    if findings.display.options.has_costs:
+        sentences.append(_prices(findings))
     if len(data.left_out):
         sentences.append(f"{phrases.count(len(data.left_out), 'row was', 'rows were')} left out.")
     return " ".join(sentences)
 
 
-def _table(findings: Findings, heading: str) -> TextTable:
+def _prices(findings: Findings) -> str:
+    display = findings.display
+    given = {"A new site": display.options.opening_cost, "An existing site": display.options.running_cost}
+    sentences = [
+        f"{what} costs {f'its {phrases.quoted(cost)}' if isinstance(cost, str) else phrases.money(cost)} a year."
+        for what, cost in given.items()
+        if cost is not None
+    ]
+    rate = phrases.number(display.costs.rate / display.per_distance)
+    return " ".join([*sentences, f"Transport costs {rate} a year for {DepotWording(display).unit_of_transport}."])
+
+
+def _counts(gains: Gains, problem: Problem, trips: DepotWording) -> Part:
+    """Return the table of counts, as Choose k has it."""
+    gains = replace(gains, ks=[j for j in gains.ks if j in gains.trips or j in gains.refusals])
+    k, measure = problem.k, trip_name(problem)
+    has_next = k + 1 in gains.ks
+    if gains.bills:
+        lead, lines = cheapest(gains, trips), costs_table(gains, trips)
+    elif isinstance(trips, CoverageWording):
+        lead = coverage_counts.one_more(gains, k, trips, problem) * has_next
+        lines = coverage_counts.shares_table(gains, trips, problem)
+    else:
+        lead, lines = one_more(gains, k, trips, measure) * has_next, gains_table(gains, trips, measure)
+    columns = [name for name in lines[0] if any(line[name] for line in lines)]
+    rows = [
+        [Cell(line[columns[0]], "this plan" * (j == k)), *(line[name] for name in columns[1:])]
+        for j, line in zip(gains.ks, lines, strict=True)
+    ]
+    note = "Each line is the best plan that was found for its count."
+    return Part(f"How many {trips.site.many}", lead, grids=[TextTable.of(columns, rows)], notes=[note])
+
+
+def _table(findings: Findings, heading: str, losses: Losses | None = None) -> TextTable:
     """Return each depot's figures as a table. Below a name that the user gave stands the depot's place."""
-    lines = depot_wording_of(findings.display).table(findings.result, findings.names)
-    columns = list(lines[0])[2:]
-    rows: list[list[Cell | str]] = []
-    for j, (line, place) in enumerate(zip(lines, findings.usual_names, strict=True)):
+    lines = depot_wording_of(findings.display).table(findings.result, findings.names, losses)
+    _, name, *columns = lines[0]
+    statuses = findings.display.costs.statuses(findings.result)
+    firsts = []
+    for j, place in enumerate(findings.usual_names):
         asides = [place] if findings.display.names_sites and place != findings.names[j] else []
-        if j < findings.result.problem.fixed_count:
+        if statuses[j] == "existing":
             asides.append("exists")
-        rows.append([Cell(findings.clusters[j].text, ", ".join(asides), j), *(line[column] for column in columns)])
+        firsts.append(Cell(findings.clusters[j].text, ", ".join(asides), j))
+    firsts += [Cell(phrases.label(line[name])) for line in lines[len(firsts) :]]
+    rows = [[first, *(line[column] for column in columns)] for first, line in zip(firsts, lines, strict=True)]
     return TextTable.of([heading, *columns], rows)
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from explorer_core import phrases
+from explorer_core.analysis.choose_k.depot_counts import Gains
 from explorer_core.analysis.choose_k.k_scan import KScan
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.key_words import text_column
+from explorer_core.analysis.describe.plan_comparison import PlanComparison
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
@@ -31,6 +33,8 @@ class Findings:
     survey: KScan | None = None
     given_names: Sequence[str] | None = None
     neighbours: NeighbourView | None = None  # if it has been worked out already
+    gains: Gains | None = None  # of other counts of depots
+    comparison: PlanComparison | None = None  # with the plans that were kept
 
     @property
     def data(self) -> Dataset:

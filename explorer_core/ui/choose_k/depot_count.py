@@ -1,31 +1,35 @@
 """Choose k for depots on a page: what one more buys, and how many bring everyone within a distance."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from explorer_core.analysis.choose_k.advice import LOOK_PAST, UP_TO
+from explorer_core.analysis.choose_k.cost_counts import cheapest, cheapest_count, costs_table
 from explorer_core.analysis.choose_k.depot_counts import (
     covering,
-    gaining,
     gains_table,
     how_many,
     one_more,
     unavoidable_trip,
 )
 from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name
-from explorer_core.figures.k_charts import gains_chart
+from explorer_core.figures.k_charts import costs_chart, gains_chart
 from explorer_core.figures.theme import round_step
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
+from explorer_core.runtime.jobs import Job
 from explorer_core.runtime.resumable import Work
 from explorer_core.spec import ProblemOptions
 from explorer_core.ui import current, session
 from explorer_core.ui.choose_k import site_advice
 from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.count_comparison import comparing_counts
 from explorer_core.workspace.problem_builder import problem_of
 
 _HEIGHT = 300  # pixels of the chart and of the table
@@ -43,21 +47,56 @@ def show(trips: DepotWording) -> None:
     )
     in_use = current.clustering() if session.workspace().adopted_run else None
     found = [plan for plan in (current.best_so_far(), in_use) if plan]
-    site_advice.show()
-    _one_more(trips, unlimited, min(found, key=lambda plan: plan.cost, default=None))
+    known = min(found, key=lambda plan: plan.cost, default=None)
+    if trips.display.costs.can_choose_count:
+        _cheapest(trips, known)
+    else:
+        site_advice.show()
+        _one_more(trips, unlimited, known)
     _how_many(trips, unlimited, open_ended, in_use or current.best_so_far())
+
+
+def _counts_job(known: Clustering | None, ks: Hashable) -> Job[Any]:
+    """Return the job that compares counts. It goes on when k changes, unless what settles its counts, `ks`, does."""
+    dataset, now = session.dataset(), session.spec()
+    inputs = dataset.key, now.problem.with_k(1), now.search.seed, ks
+    return live.watch("gains", inputs, partial(comparing_counts, dataset, now, known))
+
+
+def _cheapest(trips: DepotWording, known: Clustering | None) -> None:
+    now, is_free = session.spec(), trips.display.costs.chooses_count
+    job = _counts_job(known, None if is_free else now.k)
+    live.latest(job, "Looking for the cheapest count")
+
+    def draw() -> None:
+        if session.spec() != now:
+            st.rerun()  # a click inside a fragment reruns only that
+        gains = live.latest(job)
+        if gains.bills:
+            page.headline(f"{cheapest(gains, trips)} {trips.left_out}".rstrip())
+        else:
+            page.headline(f"How many {trips.site.many} cost least?")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if gains.bills and not is_free and cheapest_count(gains) != now.k and not now.problem.equal_sizes:
+                st.button("Use the cheapest count", type="primary", on_click=partial(session.change, any_k=True))
+            if job.running:
+                st.progress(gains.progress, width=170)
+            live.stop_or_continue(job, "gains")
+        page.table(pd.DataFrame(costs_table(gains, trips)), "costs")
+        if gains.bills and not job.running:  # Streamlit blanks a chart whenever it changes
+            chart = costs_chart(gains, cheapest_count(gains), trips.site.titled.many, _HEIGHT)
+            page.chart(chart, "costs-by-count", "The cost of each count")
+        refusal = gains.refusals[max(gains.refusals)] if gains.refusals else ""
+        page.caption(f"Each line is the best plan found for its count, and the ranges compare those plans. {refusal}")
+
+    live.follow(job, draw, every=0.7)
 
 
 def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None) -> None:
     dataset = session.dataset()
     now = session.spec()
-    existing = unlimited.fixed_count
-    k = max(now.k, existing)
-    last = min(max(UP_TO, k + LOOK_PAST), session.most_clusters())
-    ks = range(max(1, existing, last - 2 * UP_TO), last + 1)
-    inputs = dataset.key, replace(now.problem, k=1), now.search.seed, ks
-    start = partial(gaining, lambda j: problem_of(dataset, replace(now.problem, k=j)), ks, k, now.search.seed, known)
-    job = live.watch("gains", inputs, start)
+    k = now.k if now.problem.closable else max(now.k, unlimited.fixed_count)
+    job = _counts_job(known, max(UP_TO, k + LOOK_PAST))
     live.latest(job, f"Placing {trips.site.many}")
     measure, left_out = trip_name(unlimited), trips.left_out
 
@@ -71,7 +110,8 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
             if k + 1 in gains.trips:
                 st.button(f"Use k = {k + 1}", type="primary", on_click=partial(session.change, k=k + 1))
             if bound := gains.bounds.get(k + 1):
-                page.text(trips.limit(problem_of(dataset, replace(now.problem, k=k + 1)), bound))
+                wording = DepotWording(replace(trips.display, options=now.problem.with_k(k + 1)))
+                page.text(wording.limit(problem_of(dataset, wording.display.options), bound))
             if job.running:
                 st.progress(gains.progress, width=170)
             live.stop_or_continue(job, "gains")
@@ -80,7 +120,7 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
         charted = replace(gains, bounds={}) if job.running else gains
         with left:
             page.chart(gains_chart(charted, k, trips, measure, _HEIGHT), "gains", f"What each {trips.site.one} buys")
-        table = pd.DataFrame(gains_table(gains, trips, measure, existing))
+        table = pd.DataFrame(gains_table(gains, trips, measure))
         right.dataframe(table, hide_index=True, height=_HEIGHT, row_height=28)
         if gains.refusals and k not in gains.refusals:
             page.caption(gains.refusals[max(gains.refusals)])
@@ -118,7 +158,7 @@ def _how_many(trips: DepotWording, unlimited: Problem, spec: ProblemOptions, in_
     limited = dataset.has_capacities or now.problem.limits_sizes
     with row:
         page.text(how_many(cover, distance, trips))
-        if cover.plan and not limited:
+        if cover.plan and not (limited or now.problem.closable or isinstance(now.problem.opening_cost, str)):
             st.button(f"Place these {cover.k}", key="place_these", on_click=_place, args=(cover.plan,))
     aside = "This leaves out the limits on size, with which more may be needed." if limited else ""
     page.caption(f"{aside} {trips.caveat}".strip())

@@ -75,7 +75,7 @@ def _take(space: Space, edit: Mapping[str, Any]) -> None:
         return let_go()
     problem = current.problem()
     sites = _allowed(problem, sites)
-    if problem.limits is not None or problem.metric.may_lack_routes:
+    if problem.limits is not None or problem.metric.may_lack_routes or problem.opening_cost is not None:
         _check_served(problem, sites)
     session.change(hand=ArrayBlob.of(sites))
 
@@ -124,7 +124,7 @@ def _pin(sites: Array, j: int) -> None:
     if j < len(dataset.fixed or ()):
         raise InputError("This site is in your table of existing sites. Take it out there to set it free.")
     problem = current.problem().without_limits()
-    if len(sites) == problem.k:
+    if len(sites) == problem.k or problem.any_k:
         placed = Clustering.at(problem, _allowed(problem, sites))
         session.change(problem=pinning(dataset, session.spec().problem, placed, j))
         current.problem()  # which refuses a pin that the limits cannot take

@@ -40,13 +40,15 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
         if by_hand
         else _BEGINNINGS.get(now.search.start, "The first sites are spread over the rows.")
     )
+    # The stage measures trips, which do not rank plans that are chosen for money.
+    is_ranked = (by_hand or now.search.init is None) and not now.problem.minimises_money
     run = stage_data.run(result, space, wording_of(current.display())) | {
         "key": repr((dataset.key, now, session.restarts())),
         "id": repr(
             (current.key_of(result), result.steps[0].cost, len(result.steps), bool(by_hand), session.restarts())
         ),
         "byHand": bool(by_hand),
-        "best": min(current.best_clustering().cost, reported.cost) if by_hand or now.search.init is None else None,
+        "best": min(current.best_clustering().cost, reported.cost) if is_ranked else None,
         "beginning": "The sites as they were at the stop." if result.stop_reason == "interrupted" else start,
     }
     if flip:

@@ -46,6 +46,8 @@ def summary() -> str:
         "Distances from a table": preparation.has_distances,
         "Sites on candidates": preparation.candidates,
         "Existing sites": preparation.fixed or problem.pins,
+        "They may close": problem.closable and (preparation.fixed or problem.pins),
+        "With costs": problem.has_costs,
         "Equal sizes": problem.equal_sizes,
         f"At least {phrases.number(problem.min_size or 0)} each": problem.min_size is not None,
         f"At most {phrases.number(problem.max_size or 0)} each": problem.max_size is not None,
@@ -200,7 +202,7 @@ def _pins(dataset: Dataset) -> None:
         return names.get(pin) or pin_label(pin)
 
     def change(new: list[tuple[float, ...]]) -> None:
-        existing = len(new) + len(dataset.fixed or ())
+        existing = 0 if session.spec().problem.closable else len(new) + len(dataset.fixed or ())
         session.change(pins=tuple(new), k=min(max(session.spec().k, existing), MAX_K_IN_APP))
 
     options = list(dict.fromkeys([*names, *pins]))

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.site_losses import losses_of
 from explorer_core.analysis.describe.topics import SAMPLE as TOPIC_SAMPLE
 from explorer_core.analysis.describe.total_shares import Total, addable
 from explorer_core.analysis.describe.wording import depot_wording_of
@@ -14,7 +15,7 @@ from explorer_core.figures.profile_charts import (
     profile_heatmap,
     total_bars,
 )
-from explorer_core.figures.scatter import step_figure
+from explorer_core.figures.scatter import step_figure, with_closures
 from explorer_core.figures.theme import numbered
 from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.plane_view import PlaneLayout
@@ -27,9 +28,6 @@ from explorer_core.ui.widgets import page
 
 _MOST_OPTIONS = 500
 _MOST_BESIDE_PICTURE = 6  # clusters
-_ROW_HEIGHT = 28  # pixels
-_HEADER_HEIGHT = 35
-_MOST_UNSCROLLED = 15
 
 
 def overview(result: Clustering) -> None:
@@ -130,7 +128,8 @@ def _picture(result: Clustering, key: str, title: str = "") -> None:
             layout = found
         else:
             current.await_neighbours()
-    page.chart(step_figure(layout, result.problem, result.steps[-1], 300), key, title, names=current.names(result))
+    drawn = step_figure(layout, result.problem, result.steps[-1], 300)
+    page.chart(with_closures(drawn, layout, current.display().costs, result), key, title, names=current.names(result))
     across, up = layout.axes
     axes = f"{across} across, {f'{up} up' if up else 'with the rows spread out to be seen'}."
     page.caption(f"{axes if across and not layout.sentence else ''} {layout.caption(len(result.labels))}".strip())
@@ -150,10 +149,11 @@ def _sites(result: Clustering) -> None:
 
 def depots(result: Clustering) -> None:
     trips = depot_wording_of(current.display())
-    lines = pd.DataFrame(trips.table(result, current.names(result)))
-    figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[2:]}
-    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(result.k, _MOST_UNSCROLLED)
-    st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key="depots")
+    losses = described.once("losses", result, lambda: losses_of(result, trips.display.costs))
+    lines = pd.DataFrame(trips.table(result, current.names(result), losses))
+    page.table(lines, "depots", words=2)
+    if losses:
+        page.caption(trips.about_losses(losses, result.problem))
     left, right = st.columns(2)
     with left:
         _picture(result, "depots-map", trips.headline(result))

@@ -8,11 +8,12 @@ from typing import Any
 import streamlit as st
 
 from explorer_core import phrases
+from explorer_core.analysis.choose_k.depot_counts import Gains
 from explorer_core.analysis.choose_k.k_scan import KScan
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.api.exports import content
-from explorer_core.api.result import Result
+from explorer_core.api.result import COUNTS_SECONDS, Result
 from explorer_core.export.story.findings import Findings
 from explorer_core.limits import MAX_NOTES, MAX_TITLE
 from explorer_core.proofs.proof import Proof
@@ -20,6 +21,7 @@ from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
 from explorer_core.ui.choose_k.group_count import survey_job, survey_so_far
 from explorer_core.ui.widgets import live, page
+from explorer_core.workspace.count_comparison import comparing_counts
 
 # Seconds. The click that asks for a file may be the one that ends the typing of a title, which takes a rerun to arrive.
 _LAST_WORDS = 0.6
@@ -40,6 +42,7 @@ class Sources:
     proof: Job[Proof]
     agreement: Job[Agreement]
     survey: Job[KScan] | None
+    counts: Job[Gains | None] | None
 
     @classmethod
     def gathered(cls, solved: Result) -> "Sources":
@@ -47,8 +50,13 @@ class Sources:
         if known.segments:
             known = replace(known, survey=survey_so_far())
             survey = None if known.survey and known.survey.advice else survey_job()
+        counts = None
+        if solved.display.names_sites:
+            start = partial(comparing_counts, solved.dataset, solved.spec, solved.clustering, briefly=True)
+            inputs = current.key_of(solved.clustering), solved.spec.search.seed
+            counts = live.watch("counts", inputs, start, COUNTS_SECONDS)
         jobs = current.proof_job(solved.clustering), current.agreement_job(solved.clustering)
-        return cls(session.visit(), solved, known, *jobs, survey)
+        return cls(session.visit(), solved, known, *jobs, survey, counts)
 
     @property
     def unfinished(self) -> dict[str, Job[Any]]:
@@ -56,6 +64,8 @@ class Sources:
         jobs: dict[str, Job[Any]] = {}
         if self.survey and not (self.survey.latest and self.survey.latest.advice):
             jobs["choosing k"] = self.survey
+        if self.counts:
+            jobs["comparing counts"] = self.counts
         jobs |= {"proving": self.proof, "looking for other answers": self.agreement}
         return {doing: job for doing, job in jobs.items() if job.running}
 
@@ -70,6 +80,7 @@ class Sources:
             pass
         survey = self.survey.latest if self.survey else self.known.survey
         findings = replace(self.known, proof=self.proof.latest, agreement=self.agreement.latest, survey=survey)
+        findings = replace(findings, gains=self.counts.latest if self.counts else None)
         work = self.visit.tab_state.current
         return content(replace(self.solved, work=work, findings=findings), export)
 
@@ -102,7 +113,7 @@ def _keep(field: str, text: str) -> None:
 
 def _progress(sources: Sources) -> None:
     if unfinished := sources.unfinished:
-        seconds = sum(job.worked for job in (sources.proof, sources.agreement, sources.survey) if job)
+        seconds = sum(job.worked for job in (sources.proof, sources.agreement, sources.survey, sources.counts) if job)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.button("Stop", icon=":material/stop:", key="story-stop", on_click=sources.stop)
             page.caption(

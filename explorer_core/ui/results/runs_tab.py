@@ -1,4 +1,4 @@
-"""Keep a run, and see which rows have moved since."""
+"""Keep a run, and see which rows have moved since. Plans of depots also stand side by side."""
 
 from functools import partial
 
@@ -11,9 +11,11 @@ from explorer_core.analysis.describe.row_moves import Moves
 from explorer_core.figures.flow_chart import flow_chart
 from explorer_core.figures.theme import numbered
 from explorer_core.problem.clustering import Clustering
+from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
 from explorer_core.ui.results import described
 from explorer_core.ui.widgets import page
+from explorer_core.workspace.kept_plans import compare_plans
 from explorer_core.workspace.stored_runs import MOST_KEPT, KeptRun
 
 _LONGEST_TITLE = 60
@@ -52,9 +54,25 @@ def runs(result: Clustering) -> None:
     if len(kept) >= MOST_KEPT:
         page.caption(f"{MOST_KEPT} runs are the most that can be kept. Remove one to keep another.")
     if kept:
+        _side_by_side(title, result)
         _compare(kept[title], result)
+    elif current.display().names_sites:
+        page.text("Keep this plan, then change the count, the costs or the sites. This tab will set them side by side.")
     else:
         page.text("Keep this run, then change k, the columns or the scaling. This tab will show which rows moved.")
+
+
+def _side_by_side(first: str, result: Clustering) -> None:
+    if not current.display().names_sites:
+        return
+    work = session.workspace()
+    plans = described.once(
+        "plans", result, partial(compare_plans, work, session.dataset(), result, first), (work, first)
+    )
+    if plans:
+        page.subhead(plans.sentence)
+        page.table(pd.DataFrame(plans.rows, columns=[" ", *unique_names(plans.header[1:])]), "plans")
+        page.notes(plans.notes)
 
 
 def _compare(run: KeptRun, result: Clustering) -> None:
@@ -96,6 +114,8 @@ def _as_run(result: Clustering, title: str) -> KeptRun:
 
 
 def _usual_title(result: Clustering) -> str:
+    if (display := current.display()).names_sites:
+        return display.site.count(result.k)
     return f"k = {result.k}, {phrases.count(len(session.dataset().transform.columns), 'column')}"
 
 

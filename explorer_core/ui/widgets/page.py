@@ -19,7 +19,12 @@ from explorer_core.ui import session
 from explorer_core.ui.widgets.delivery import Delivery
 
 if TYPE_CHECKING:
+    import pandas as pd
     import plotly.graph_objects as go
+
+_ROW_HEIGHT = 28  # pixels
+_HEADER_HEIGHT = 35
+_MOST_UNSCROLLED = 15
 
 # The functions below write escaped HTML, because Streamlit's own read Markdown, in which users' text could fetch
 # an image or turn into a link.
@@ -84,6 +89,13 @@ def figures(lines: Sequence[tuple[str, str]], clusters: bool = False) -> None:
         for disc, (name, number) in zip(discs, lines, strict=True)
     )
     st.html(f'<ul class="figures">{"".join(items)}</ul>')
+
+
+def table(lines: "pd.DataFrame", key: str, words: int = 1) -> None:
+    """Show a table of written figures, aligned to the right after its first `words` columns. A long one scrolls."""
+    figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[words:]}
+    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(len(lines), _MOST_UNSCROLLED)
+    st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key=key)
 
 
 def literal(name: object) -> str:

@@ -109,9 +109,24 @@ export function drawCandidates(plot, places, zoom) {
 }
 
 /**
+ * An existing site that the plan closes: an empty square, crossed out. `reach` is half its side, in pixels.
+ * @type {(plot: Plot, at: Place, reach: number) => void}
+ */
+export function drawClosed(plot, at, reach) {
+  const { text, background } = plot.theme;
+  const [u, v] = plot.toScreen(at);
+  const diagonals = [-reach, reach].map((rise) => [
+    plot.toWorld([u - reach, v - rise]),
+    plot.toWorld([u + reach, v + rise]),
+  ]);
+  plot.square(at, reach, { fill: background, stroke: text, width: 1.5 });
+  plot.lines(diagonals, { stroke: text, width: 1.5 });
+}
+
+/**
  * What the marks mean, upwards from the bottom right corner.
  * @param {Plot} plot
- * @param {{fixed: boolean, candidates: boolean, strays: boolean, outliers: boolean, uncovered: boolean}} shown
+ * @param {Record<"fixed" | "kept" | "closed" | "candidates" | "strays" | "outliers" | "uncovered", boolean>} shown
  * @param {number} size Of the type, in pixels.
  * @param {number} bottom The pixels to leave clear below.
  */
@@ -123,6 +138,8 @@ export function drawKey(plot, shown, size, bottom) {
     [shown.uncovered, "not covered", (at) => plot.disc(at, 0.3 * size, { fill: PALETTE.muted })],
     [shown.outliers, "set aside", (at) => drawCrosses(plot, [at], () => 0.33 * size)],
     [shown.candidates, "candidate", (at) => drawCandidates(plot, [at], size / 13)],
+    [shown.closed, "closed", (at) => drawClosed(plot, at, 0.4 * size)],
+    [shown.kept, "kept", (at) => plot.square(at, 0.4 * size, style)],
     [shown.fixed, "exists already", (at) => plot.square(at, 0.4 * size, style)],
   ];
   for (const [line, [, words, draw]] of entries.filter(([there]) => there).entries()) {

@@ -1,13 +1,13 @@
 // Draws one frame of the stage: cells, lines, points and sites, from back to front.
 
 import { delaunayEdges, powerCells } from "../diagram.js";
-import { colourOf, formatNumber, PALETTE } from "../kit.js";
+import { colourOf, formatNumber, PALETTE, rowsOf } from "../kit.js";
 import { drawAxes } from "./axes.js";
 import { drawBasemap, drawScaleBar } from "./basemap.js";
 import { drawCurvedCells } from "./cells.js";
 import { coveredLabels, drawReach } from "./coverage.js";
 import { brokenAtCut, circleAround } from "./globe.js";
-import { drawCandidates, drawDots, drawKey, drawStrays, placeOf, radiusOf } from "./marks.js";
+import { drawCandidates, drawClosed, drawDots, drawKey, drawStrays, placeOf, radiusOf } from "./marks.js";
 import { squaredTo } from "./measure.js";
 import { drawSiteNames } from "./names.js";
 import { drawOutliers } from "./outliers.js";
@@ -30,6 +30,10 @@ import { drawOutliers } from "./outliers.js";
 export const MOST_LINES = 600; // more residuals would hide the points and cost frames
 const MOST_RINGS = 150;
 const TYPE_SIZE = 13;
+
+/** @type {(site: Site, places: Site[]) => boolean} */
+const standsAt = (site, places) =>
+  places.some((place) => place.every((value, axis) => Math.abs(value - site[axis]) <= 1e-6 * (1 + Math.abs(value))));
 
 /**
  * Each site's squared distance from the picture's plane.
@@ -71,13 +75,18 @@ export function drawFrame(plot, points, frame, options) {
   if (candidates?.marked) drawCandidates(plot, candidates.sites, zoom);
   drawTrails(plot, points, trails, zoom);
   const size = zoom * (sites.length > 30 ? 9 : 13);
-  for (const [j, site] of sites.entries()) plot.site(site, j, size, j < run.fixed);
+  const closable = run.closable ? rowsOf(run.closable) : [];
+  const closed = closable.filter((site) => !standsAt(site, sites));
+  for (const [j, site] of sites.entries()) plot.site(site, j, size, j < run.fixed || standsAt(site, closable));
+  for (const site of closed) drawClosed(plot, site, 0.55 * size);
   if (names) drawSiteNames(plot, sites, names, size, type + zoom);
   if (sites[chosen]) plot.disc(sites[chosen], size + 6, { stroke: primary, width: 2.5 });
   if (map) drawScaleBar(plot, map, type);
   else if (axes.length) drawAxes(plot, axes, type);
   const marks = {
     fixed: run.fixed > 0,
+    kept: closed.length < closable.length,
+    closed: closed.length > 0,
     outliers: Boolean(run.outliers),
     uncovered: Boolean(reach && !category),
     candidates: Boolean(candidates?.marked),

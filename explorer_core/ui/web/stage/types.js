@@ -64,6 +64,8 @@
  * @property {number} k
  * @property {boolean} onRows
  * @property {number} fixed So many of the first sites exist already.
+ * @property {Shaped | null} closable Where the sites stand that exist and may close.
+ * @property {boolean} priced Whether sites have costs, which `costs` leave out.
  * @property {boolean} pinnable
  * @property {boolean} paintable Whether a flat copy of the points is the same kind of problem.
  * @property {Shaped | null} moves Under limits on size: the step, point and new label of every change, in order.
