@@ -134,18 +134,16 @@ def _table_of_distances(costs: SiteCosts) -> Array:
 
 def _opening_costs(costs: SiteCosts, candidates: Sites | None) -> Array | float | None:
     """`opening_cost` as `make_problem` takes it. A site that may close is a candidate at its running cost."""
-    given = costs.options.opening_cost
-    if not costs.can_choose_count or (given is None and not costs.may_close):
-        return None
+    given, running = costs.options.opening_cost, costs.running_costs  # a faulty column is refused even if unused
     if not (costs.may_close or isinstance(given, str)):
-        return given
+        return given if costs.can_choose_count else None
     assert candidates is not None
     existing = costs.existing_at(candidates.points)
-    each = np.append(costs.running_costs, 0.0)[existing]
+    each = np.append(running, 0.0)[existing]
     each[existing < 0] = costs.opening_costs(candidates.points[existing < 0])
     unwanted = existing < 0 if given is None else (existing >= 0) & (not costs.may_close)
     each[unwanted] = each.max() + 1  # a site there would serve nobody, so it must not be free
-    return each
+    return each if costs.can_choose_count else None
 
 
 def _sizes(dataset: Dataset, options: ProblemOptions) -> tuple[float | None, float | None]:

@@ -15,6 +15,7 @@ from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.api.snippet import python_snippet
 from explorer_core.cli import main
 from explorer_core.data.site_costs import Bill
+from explorer_core.readers.file import Blob, File
 from explorer_core.workspace.count_comparison import comparing_counts
 
 RNG = np.random.default_rng(4)
@@ -52,8 +53,16 @@ def cheapest(costs, kept=(), sizes=range(1, 8)):
     return min((transport(each) + sum(costs[j] for j in each), each) for each in sets)
 
 
+def as_csv(name, table):
+    return File(f"{name}.csv", Blob(table.to_csv(index=False).encode()))
+
+
 def plan(k="auto", **options):
-    return solve(TOWNS, k, **{"distance_cost": RATE, "weight": "population", "progress": False} | options)
+    options = {
+        name: as_csv(name, value) if isinstance(value, pd.DataFrame) else value for name, value in options.items()
+    }
+    usual = {"distance_cost": RATE, "weight": "population", "progress": False}
+    return solve(as_csv("towns", TOWNS), k, **usual | options)
 
 
 def chosen(result):
@@ -97,7 +106,7 @@ def test_a_smaller_k_keeps_the_best_of_the_sites_that_exist(tables):
 
 def test_a_column_of_the_rows_prices_sites_on_them():
     rents = np.linspace(2e4, 6e4, 12)
-    result = solve(TOWNS.assign(rent=rents), opening_cost="rent", distance_cost=RATE)
+    result = solve(as_csv("towns", TOWNS.assign(rent=rents)), opening_cost="rent", distance_cost=RATE)
     assert result.cost == pytest.approx(cheapest(dict(enumerate(rents)))[0], rel=1e-5)
 
 
