@@ -139,9 +139,7 @@ class _Boxes:
             wanted = widths > finest
             if len(boxes) >= _FEWEST_CUTS + covering.k and covering.weights.sum() > spare:
                 table = yield from building(covering)
-                for relaxed in islice(
-                    relaxation.ascending(table, 2 * spare + table.weights.mean(), Meter()), _ASCENT_STEPS
-                ):
+                for relaxed in islice(relaxation.ascending(table, Meter()), _ASCENT_STEPS):
                     yield
                     if relaxed.bound > spare:
                         return covering
