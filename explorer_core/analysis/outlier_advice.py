@@ -11,7 +11,7 @@ from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
-from explorer_core.problem.solution import members
+from explorer_core.problem.solution import cluster_totals, members
 from explorer_core.problem.trimming import OUTLIER, OutlierBudget
 from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.fit import fitting
@@ -66,7 +66,10 @@ def advising_outliers(result: Clustering, seed: int = 0) -> Work[OutlierAdvice |
         return None
     # With weights, a count would set aside the heavy rows and not the far ones.
     outliers = len(far) if OutlierBudget.of(0.5, problem.weights).sizes is None else _rounded_up(share)
-    for starts in ([result.solution.sites, robust.solution.sites], [None]):  # the slow search only confirms a gain
+    # Lloyd's loop quickly tells whether dragged sites gain anything. Only the search frees a site that is held.
+    holds_site = (2 * cluster_totals(result.labels, result.k, problem.weights * is_far) > result.loads).any()
+    trials: list[list[Any]] = [[None]] if holds_site else [[result.solution.sites, robust.solution.sites], [None]]
+    for starts in trials:
         if (trimmed := (yield from _fitted(replace(problem, outliers=outliers), seed, starts))) is None:
             return None
         kept = (trimmed.labels != OUTLIER) & (problem.weights > 0)

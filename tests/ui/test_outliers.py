@@ -213,6 +213,12 @@ def test_the_offer_frees_the_wholesale_customers_smallest_segments():
     assert min(trimmed.sizes) > 10
 
 
+def test_the_offer_frees_the_depot_on_the_azores():
+    plain = solve(shared("location/portugal.csv"), 5, objective="medoids")
+    trimmed = solve(shared("location/portugal.csv"), 5, objective="medoids", **offer_for(plain).changes)
+    assert plain.clustering.sites[:, 1].min() < -20 < trimmed.clustering.sites[:, 1].min()
+
+
 def test_the_app_offers_takes_and_undoes():
     app = settle(open_app(data="outliers", n=45, groups=3, separation=5, draw=3, k=3))
     checked(app.button(key="set_aside").click().run())

@@ -108,10 +108,10 @@ def covering(
 ) -> Work[SitesNeeded]:
     """The fewest sites found, up to `most`, with which no trip is longer than `distance`.
 
-    The problem's own k and objective play no part. Nor do its limits on size: they can only add to the number.
+    The problem's k, objective and outliers play no part. Nor do its limits on size: they can only add to the number.
     `known` are the sites (k, d) of a plan in use. If they are enough, the answer is never more.
     """
-    center = replace(problem.without_limits(), objective=OBJECTIVES["center"])
+    center = replace(problem.without_limits().without_outliers(), objective=OBJECTIVES["center"])
     unavoidable = yield from unavoidable_trip(center)
     if unavoidable > distance:
         return SitesNeeded(None, unavoidable, enough=False)
