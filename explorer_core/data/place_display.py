@@ -86,17 +86,20 @@ class PlaceDisplay:
         """Name each site after the place on which it stands, or else as "near" a row."""
         dataset = self.dataset
         names = [""] * result.k
+        problem = result.problem
         if dataset.candidates:
             found = dataset.candidates.at(result.sites)
-            new = slice(result.problem.fixed_count, None)
-            if (
-                result.site_indices is not None and not self.costs.may_close
-            ):  # these tell apart candidates that coincide
+            new = slice(problem.fixed_count, None)
+            # The indices tell apart candidates that coincide, unless sites that may close have joined the list.
+            is_as_listed = problem.candidates is None or np.array_equal(problem.candidates, dataset.candidates.points)
+            if result.site_indices is not None and is_as_listed:
                 found[new] = result.site_indices[new]
             names = [dataset.candidates.names[j] if j >= 0 else "" for j in found]
-        for j, origin in enumerate(self.costs.origins(result)):
-            if dataset.fixed and 0 <= origin < len(dataset.fixed):
-                names[j] = dataset.fixed.names[origin]
+        if dataset.fixed and problem.fixed is not None:
+            names[: len(dataset.fixed)] = dataset.fixed.names
+        elif dataset.fixed:
+            kept = dataset.fixed.at(result.sites)
+            names = [dataset.fixed.names[j] if j >= 0 else name for j, name in zip(kept, names, strict=True)]
         rows = Problem(dataset.X, 1, distance=dataset.distance)
         return [name or self._landmark(rows, result, j) for j, name in enumerate(names)]
 

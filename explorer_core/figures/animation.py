@@ -94,7 +94,7 @@ def _title(result: Clustering, i: int) -> str:
     """Say what the i-th step was, and what it cost: as a trip, if distances have a unit."""
     problem, step = result.problem, result.steps[i]
     move = "The result" if i == len(result.steps) - 1 else _MOVES[step.kind]
-    if unit := problem.metric.unit:
+    if problem.opening_cost is None and (unit := problem.metric.unit):
         return f"{move}: {trip_name(problem)} {phrases.number(trip_of(problem, step.cost), DIGITS)} {unit}"
     return f"{move}: cost {phrases.number(step.cost)}"
 

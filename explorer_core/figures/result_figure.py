@@ -10,7 +10,7 @@ from explorer_core.data.curve_groups import CurveGroups
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.figures.curve_chart import curve_chart
-from explorer_core.figures.scatter import step_figure
+from explorer_core.figures.scatter import step_figure, with_closures
 from explorer_core.figures.theme import escape, numbered, short, ticks_in_units
 from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.layout import Layout
@@ -55,6 +55,7 @@ def result_figure(display: PlaceDisplay, clustering: Clustering, names: Sequence
     rows = zip(dataset.row_names(layout.rows), clustering.labels[layout.rows], strict=True)
     hovers = [f"{short(row)}<br>{clusters[j]}" for row, j in rows]
     fig.data[len(layout.outlines)].update(hovertext=hovers, hoverinfo="text")  # the dots, which follow the map
+    fig = with_closures(fig, layout, display.costs, clustering)
     return in_units(fig.update_layout(hovermode="closest"), dataset)
 
 

@@ -94,7 +94,11 @@ def _recent_work(autosaver: Autosaver) -> None:
 def _entry(autosaver: Autosaver, recent: Recent, on_screen: bool) -> None:
     spec = recent.outline.spec
     names = [name for naming in recent.outline.namings[:1] for name in naming.names if name]
-    facts = ["On the screen" if on_screen else _ago(recent.saved_at), f"k = {spec.k}", *names[:2]]
+    facts = [
+        "On the screen" if on_screen else _ago(recent.saved_at),
+        "the cheapest count" if spec.problem.any_k else f"k = {spec.k}",
+        *names[:2],
+    ]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         with st.container(gap=None):
             page.text(title_of(spec.source))

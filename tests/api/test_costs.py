@@ -1,6 +1,7 @@
 """Plans in money through `solve` and `fit`, against brute force: the count, closing, losses and the files."""
 
 import json
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -15,6 +16,7 @@ from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.api.snippet import python_snippet
 from explorer_core.cli import main
 from explorer_core.data.site_costs import Bill
+from explorer_core.export.saved_model import Model
 from explorer_core.readers.file import Blob, File
 from explorer_core.workspace.count_comparison import comparing_counts
 
@@ -123,7 +125,23 @@ def test_a_distance_cost_is_by_the_mile_if_miles_are_shown():
     assert in_miles.cost == pytest.approx(cheapest(dict.fromkeys(range(7), 3e4))[0], rel=1e-5)
 
 
-def test_only_a_free_count_is_proven_for_every_count(tmp_path):
+def test_a_model_keeps_the_borders_of_a_plan_in_money():
+    options = {"candidates": SITES, "weight": None, "max_size": 4}
+    plain, priced = plan(3, distance_cost=None, **options), plan(3, distance_cost=1000, **options)
+    offsets = [Model.of(each.dataset, each.clustering).limits.offsets for each in (plain, priced)]
+    assert np.ptp(offsets[1]) == pytest.approx(np.ptp(offsets[0]), rel=0.5)
+    assert np.ptp(offsets[0]) > 0
+
+
+def test_rows_set_aside_are_not_carried():
+    result = plan(candidates=SITES, opening_cost=3e4, outliers=2)
+    sets = (each for size in range(1, 8) for each in combinations(range(7), size))
+    totals = (3e4 * len(each) + np.sort(RATE * PEOPLE * KM[:, each].min(axis=1))[:-2].sum() for each in sets)
+    assert result.cost == pytest.approx(min(totals), rel=1e-5)
+    assert result.display.costs.bill(result.clustering).total == pytest.approx(result.cost)
+
+
+def test_only_a_free_count_is_proven_for_every_count():
     for k, claim in (("auto", "No number or choice of sites"), (2, "No choice of 2 sites")):
         result = plan(k, opening_cost=3e4, candidates=SITES)
         proof = result.prove(20)
@@ -136,7 +154,7 @@ def test_fit_gives_the_total_in_money_and_marks_the_sites(tmp_path, monkeypatch,
     for name, table in (("towns", TOWNS), ("sites", SITES), ("today", TODAY)):
         table.to_csv(f"{name}.csv", index=False)
     flags = "--opening-cost rent --running-cost upkeep --distance-cost 0.18 --closable --sites plan.csv --json"
-    tables = "--candidates sites.csv --fixed today.csv --project plan.cluster"
+    tables = "--candidates sites.csv --fixed today.csv --project plan.cluster --labels served.csv"
     assert main(["fit", "towns.csv", *flags.split(), *tables.split()]) == 0
     facts, (total, towns) = json.loads(capsys.readouterr().out), cheapest(RENTS | UPKEEP)
     assert facts["cost"] == pytest.approx(total, rel=1e-5) == sum(facts["costs"].values())
@@ -147,6 +165,8 @@ def test_fit_gives_the_total_in_money_and_marks_the_sites(tmp_path, monkeypatch,
         "Town E": "closed",
     }
     assert sites[["site_cost", "transport_cost"]].sum().sum() == pytest.approx(facts["cost"])
+    served = pd.read_csv("served.csv")
+    assert served["site"].tolist() == [TOWNS["town"][towns[j]] for j in KM[:, list(towns)].argmin(axis=1)]
     assert solve("towns.csv", len(towns), fixed="plan.csv").clustering.problem.fixed_count == len(towns)
     again = solve("plan.cluster")
     assert (again.cost, again.clustering.problem.any_k) == (facts["cost"], True)
@@ -188,7 +208,8 @@ def test_a_count_above_the_line_between_its_neighbours_is_never_the_cheapest():
 
 def test_the_slides_have_the_counts_the_losses_and_what_closes(tmp_path):
     result = plan(opening_cost="rent", candidates=SITES, closable=True, **EXISTING)
-    result.save(tmp_path / "plan.pptx")
+    *_, gains = comparing_counts(result.dataset, result.spec, result.clustering, briefly=True)
+    replace(result, findings=result.known_findings(gains=gains)).save(tmp_path / "plan.pptx")
     slides = {slide.shapes.title.text: slide for slide in Presentation(tmp_path / "plan.pptx").slides}
 
     def table(title):

@@ -88,8 +88,9 @@ def sizes(dataset: Dataset) -> None:
         if problem.equal_sizes and demand is not None
         else ""
     )
-    each = phrases.number(total / problem.k, 3)
-    page.caption(f"Sizes count {counted}: {phrases.number(total)} in all, or {each} for each of {problem.k:,}.{equal}")
+    each = f", or {phrases.number(total / problem.k, 3)} for each of {problem.k:,}"
+    each = "" if current.display().costs.chooses_count else each
+    page.caption(f"Sizes count {counted}: {phrases.number(total)} in all{each}.{equal}")
     _size("Greatest size (capacity)", "max_size")
     _size("Least size", "min_size")
     control(st.toggle, "Equal sizes", key="equal_sizes", value=problem.equal_sizes, on_change=_equal_sizes)
