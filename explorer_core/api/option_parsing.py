@@ -70,6 +70,12 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     if changes.get("unit") and changes["unit"] not in (dataset.kind.units or ()):
         miles, distance = ("--miles", "--distance") if as_flags else ("miles", "distance")
         raise InputError(f"{miles} is a way to show km: it needs {distance} haversine.")
+    if given := [name for name in ("radius", "cover") if changes.get(name) is not None]:
+        if work.spec.problem.objective != "coverage":
+            name = OPTIONS[given[0]].flag if as_flags else given[0]
+            raise InputError(f"{name} counts only for coverage: {_written({'objective': 'coverage'}, as_flags)}.")
+        if "radius" in given:
+            work = work.changed(radius=changes["radius"] / work.display(dataset).per_distance)
     found = {} if pins is None else {"pins": _located(dataset, pins)}
     work = work.changed(preparation=dataset.preparation, **found)
     return _with_costs(work, dataset, changes), dataset

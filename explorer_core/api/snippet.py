@@ -75,6 +75,7 @@ def _options(dataset: Dataset, spec: Spec) -> dict[str, Any]:
     """Return the plain options that are not at their defaults. What was worked out from the table is spelled out."""
     table, columns = dataset.table, dataset.transform.columns
     values = vars(spec.problem) | vars(dataset.preparation) | vars(spec.search) | {"scale": dataset.scale}
+    values["radius"] = spec.problem.radius_in_use
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
     values["columns"] = None if many or not columns or (values["answers"] and not values["columns"]) else columns
     if values["text"]:

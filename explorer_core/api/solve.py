@@ -127,6 +127,14 @@ def set_up(
         earlier = [work.recognised] if work.recognised != taken.work.recognised else []
         work, dataset = taken.work, replace(taken.dataset, notes=(*earlier, *taken.notes, *taken.dataset.notes))
         is_open &= not any("k" in offer.changes for offer in taken.offers)
+    if options.get("cover") is not None:
+        if not is_auto:
+            raise InputError("A share to cover decides the number of sites: give it or k, not both.")
+        from explorer_core.workspace.auto_k import taking_fewest_sites  # slow to import
+
+        say("Counting the sites")
+        work, fewest = finish(taking_fewest_sites(work, dataset))
+        return work, dataset, fewest
     if not is_open:
         return work, dataset, None
     problem = work.spec.problem

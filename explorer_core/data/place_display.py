@@ -63,8 +63,8 @@ class PlaceDisplay:
 
     @property
     def story(self) -> str:
-        """The kind's story. With a table of sites or with costs, rows of any kind are places that depots serve."""
-        asks_for_plan = self.options.has_costs or self.options.closable
+        """The kind's story. With a table of sites, costs or a radius, rows of any kind are places that depots serve."""
+        asks_for_plan = self.options.has_costs or self.options.closable or self.options.radius_in_use
         return "depots" if self.dataset.candidates or self.dataset.fixed or asks_for_plan else self.dataset.kind.story
 
     @property

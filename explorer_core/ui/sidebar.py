@@ -10,12 +10,12 @@ from explorer_core.data.generators import SHAPES
 from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
 from explorer_core.options import Choice, Option, options_of
-from explorer_core.problem.objectives import OBJECTIVES
 from explorer_core.spec import DRAWING, FILE, STARTS, GeneratorOptions
 from explorer_core.ui import session
 from explorer_core.ui.cluster import outlier_controls
 from explorer_core.ui.data import cost_controls, depot_controls, read_controls
 from explorer_core.ui.file_source import file_picker
+from explorer_core.ui.objective_controls import objective_controls
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
 from explorer_core.workspace.workspace import OPTIONS
@@ -51,18 +51,11 @@ def data_controls() -> None:
 
 
 def problem_controls() -> None:
-    now = session.spec().problem
     if cost_controls.can_choose_count():
         cost_controls.count()
     else:
         _setting(st.number_input, "k")
-    _setting(st.segmented_control, "objective", **_SEGMENTS)
-    objective, on_rows = OBJECTIVES[now.resolved[0]], now.resolved[1]
-    where = "Each site is one of the rows." if on_rows else f"Each site is {objective.site}."
-    preparation = session.spec().preparation
-    if preparation.candidates or preparation.has_distances:
-        where = "Each site is one of the candidates."
-    page.caption(f"Minimise {objective.meaning}, {objective.formula}. {where}")
+    objective_controls()
     fold = st.expander("Sizes, sites and solver", key="fold", on_change="rerun")
     with fold:
         _fold(bool(fold.open))
@@ -77,7 +70,7 @@ def _fold(is_open: bool) -> None:
     with solver:
         _setting(st.radio, "start", format_func=STARTS.get)
         _setting(st.number_input, "seed", help="The same seed gives the same start.")
-        if session.spec().problem.objective != "medoids":
+        if session.spec().problem.objective not in ("medoids", "coverage"):
             _setting(st.toggle, "on_rows")
     if not is_open:
         return

@@ -4,27 +4,34 @@ import math
 from dataclasses import replace
 
 from explorer_core.analysis.choose_k.advice import UP_TO, Advice
+from explorer_core.analysis.choose_k.coverage_counts import counting_sites
 from explorer_core.analysis.choose_k.k_scan import scanning_k
-from explorer_core.analysis.choose_k.site_advice import advising_sites
+from explorer_core.analysis.choose_k.site_advice import SiteAdvice, advising_sites
+from explorer_core.analysis.describe.coverage_wording import CoverageWording
 from explorer_core.data.dataset import Dataset
+from explorer_core.limits import MAX_K
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import Work
 from explorer_core.spec import ProblemOptions, Spec
 from explorer_core.workspace.problem_builder import problem_of
+from explorer_core.workspace.stored_runs import Run
+from explorer_core.workspace.workspace import Workspace
 
 _MOST_EXTRA = 20 * UP_TO  # sites beyond the fewest that counting allows
 
 
 def has_sites_or_limits(dataset: Dataset, options: ProblemOptions) -> bool:
     """Return whether more than the rows' own groups decides k. A table of distances has its sites as candidates."""
-    return bool(dataset.candidates or dataset.fixed or options.pins or options.limits_sizes)
+    return bool(
+        dataset.candidates or dataset.fixed or options.pins or options.limits_sizes or options.objective == "coverage"
+    )
 
 
 def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Work[Advice]:
     """Return the advice on k, whatever k the Spec has. `seconds` roughly limits the searches under sites or limits."""
     options = spec.problem
     if has_sites_or_limits(dataset, options):
-        fewest = _fewest(dataset, options)
+        fewest = fewest_sites(dataset, options)
         ks = range(fewest, max(fewest, dataset.most_sites(fewest + _MOST_EXTRA)) + 1)
         each = seconds and seconds / UP_TO
         return (
@@ -46,7 +53,24 @@ def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Wo
     raise AssertionError("A scan of k ends with advice.")
 
 
-def _fewest(dataset: Dataset, options: ProblemOptions) -> int:
+def taking_fewest_sites(work: Workspace, dataset: Dataset) -> Work[tuple[Workspace, Advice]]:
+    """Return the work with the fewest sites that cover its share, and advice that says whether that count is proven."""
+    options, share = work.spec.problem, work.view_options.cover
+    assert share is not None
+    wording = CoverageWording(work.display(dataset))
+    fewest = fewest_sites(dataset, options)
+    ks = range(fewest, max(fewest, dataset.most_sites(MAX_K)) + 1)
+    found = yield from counting_sites(
+        lambda k: problem_of(dataset, options.with_k(k)), ks, share, wording, work.spec.search.seed
+    )
+    work = work.changed(problem=options.with_k(found.plan.k), start="search")
+    if found.plan.stop_reason == "placed":  # by the proof, and a new search would not find these sites
+        work = work.adopting(Run.of(work.spec, found.plan))
+    finding = found.finding(wording)
+    return work, SiteAdvice(found.plan.k, None, {found.plan.k: finding}, finding)
+
+
+def fewest_sites(dataset: Dataset, options: ProblemOptions) -> int:
     """Return a k below which counting rules a plan out: the sites that exist, or the load over the greatest size."""
     fewest = 1 if options.closable else max(1, len(dataset.fixed or ()) + len(options.pins))
     if options.max_size and not dataset.has_capacities:

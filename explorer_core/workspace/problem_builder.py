@@ -77,6 +77,8 @@ def _stated(dataset: Dataset, options: ProblemOptions, limited: bool) -> Problem
             "To set one, leave such rows out or fill them with the median."
         )
     objective, on_rows = options.resolved
+    if options.radius_in_use and (dataset.scale != "none" or dataset.partial):
+        raise InputError("A radius needs places, a table of distances, or complete columns that are not scaled.")
     if costs.may_close:
         candidates = _with_closable(costs, candidates) if dataset.distances is None else candidates
         fixed, on_rows = None, False
@@ -110,6 +112,7 @@ def _stated(dataset: Dataset, options: ProblemOptions, limited: bool) -> Problem
         max_size=_capacities(dataset, candidates, fixed, most) if is_limited else None,
         demand=demand,
         opening_cost=opening_cost,
+        radius=options.radius_in_use,
         outliers=options.outliers,
     )
     return problem if rate == 1 else replace(problem, distance_cost=rate)

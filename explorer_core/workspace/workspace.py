@@ -7,7 +7,7 @@ from explorer_core.analysis.describe.sql_dialects import DIALECTS
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES
 from explorer_core.data.place_display import PlaceDisplay
-from explorer_core.options import Choice, Name, Names, Number, Switch, Text, option, options_of
+from explorer_core.options import Choice, Name, Names, Number, Share, Switch, Text, option, options_of
 from explorer_core.readers.file import ArrayBlob, File
 from explorer_core.readers.table import ReadOptions
 from explorer_core.spec import DRAWING, FILE, OF_COLUMNS, Preparation, ProblemOptions, SearchOptions, Spec, take_fields
@@ -46,6 +46,9 @@ class ViewOptions:
     mark_doubtful: bool = False  # whether lists mark the rows that move in a rival
     unit: str = option("", Switch(MILES, ""), "Unit", "show the distances between places in miles", keyword="miles")
     sites_are: str = option("", Text(), "The sites are", "what to call the sites in place of depots", "clinics")
+    cover: float | None = option(
+        None, Share(), "Share", "for coverage, take the fewest sites that reach this share", "P%"
+    )
     medians: bool = False  # whether profiles show them, and not means
     rule_count: int | None = None  # the most rules; None leaves the choice to the page, as does the next
     total_columns: tuple[str, ...] | None = None  # whose sum each cluster has a share of
