@@ -148,7 +148,7 @@ def first_master(
     """Start a master problem from a clustering's k sites, with multipliers that give them equal reduced costs.
 
     Multipliers that prove a clustering optimal lie between each point's cost at its own site and at the next nearest.
-    Where the count is free, each site is to gain its opening cost, and these are the `gains` (k,).
+    With opening costs, each site is to gain its own, and these are the `gains` (k,).
     """
     table = costs if caps is None else np.vstack([costs, caps])
     if outliers is not None:  # to be set aside is as good as a fixed site
@@ -157,7 +157,8 @@ def first_master(
     own = table.argmin(axis=0)
     first = table.min(axis=0)
     second = np.partition(table, 1, axis=0)[1] if len(table) > 1 else np.full_like(first, 3 * first.max())
-    room = np.minimum(second - first, first @ counts / np.maximum(counts, _LIGHTEST * counts.mean()))
+    cost = first @ counts + (0 if gains is None else gains.sum())
+    room = np.minimum(second - first, cost / np.maximum(counts, _LIGHTEST * counts.mean()))
     room[own == len(sites)] = 0  # a point that a fixed site serves is at its cap
     totals = np.bincount(own, room * counts)[own]
     least = totals[totals > 0].min(initial=first @ counts * 2)

@@ -17,7 +17,8 @@ from explorer_core.problem.feasibility import can_enumerate, is_ruled_out, room_
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.solution import Solution
-from explorer_core.runtime.resumable import run_yielding
+from explorer_core.runtime.resumable import Work, run_yielding
+from explorer_core.solvers.capacitated import capacitated_search
 from explorer_core.solvers.discrete_lloyd import NoRoutes
 from explorer_core.solvers.search import place_search
 from explorer_core.solvers.seeding import draw, starting_sites
@@ -126,9 +127,11 @@ def _with_lead_in(found: Clustering, rng: np.random.Generator) -> Fit:
 
 
 def _count_by_count(problem: Problem, rng: np.random.Generator, search: Search) -> Fit:
-    """Search at a first count, and then at higher and at lower ones for as long as the cost falls."""
-    guess = _first_guess(problem.without_limits(), rng)
-    best = guess
+    """Search at the counts around that of an easier problem.
+
+    Under limits on size a search is slow, so split rows rank the counts first, and only promising ones are searched.
+    """
+    best = guess = _first_guess(problem.without_limits(), rng)
     if problem.limits is not None:
         with closing(_for_count(problem.with_k(problem.k), rng, search)) as feasible:
             best = Clustering.of(problem, next(feasible).solution(problem))
@@ -137,29 +140,70 @@ def _count_by_count(problem: Problem, rng: np.random.Generator, search: Search) 
     rough = yield from run_yielding(best.steps[-1], _on_places(easier, _first_guess(easier, rng), rng))
     if problem.limits is None:
         placed = Clustering.at(problem, rough.solution.sites)
+        if placed.k >= limits.MAX_K:
+            return placed
         best = yield from run_yielding(best.steps[-1], _with_lead_in(placed, rng))
-        if best.k >= limits.MAX_K:
-            return best
-    fewest = max(1, problem.fixed_count + problem.new_site_counts[0])
-    most = max(problem.k, min(_most_sites(problem), problem.fixed_count + problem.new_site_counts[1]))
-    first = int(np.clip(rough.k, problem.k if problem.limits is not None else fewest, most))
+
+    def searched_cost(k: int) -> Generator[Step, None, float]:
+        nonlocal best
+        found = yield from run_yielding(best.steps[-1], _if_feasible(problem.with_k(k), rng, search))
+        if found is not None and (found.cost, found.k) <= (best.cost, best.k):
+            best = found
+        return np.inf if found is None else found.cost
+
+    def relaxed_cost(k: int) -> Generator[Step, None, float]:
+        return run_yielding(best.steps[-1], _relaxed_cost(problem.with_k(k), rng))
+
+    if problem.limits is None or can_enumerate(problem):
+        yield from _walk(problem, rough.k, searched_cost)
+        return best
+    estimates = yield from _walk(problem, rough.k, relaxed_cost)
+    for k in sorted(estimates, key=estimates.__getitem__):
+        if estimates[k] < best.cost:
+            yield from searched_cost(k)
+    return best
+
+
+def _walk(
+    problem: Problem, first: int, cost_at: Callable[[int], Generator[Step, None, float]]
+) -> Generator[Step, None, dict[int, float]]:
+    """Return the costs at a first count, and at higher and at lower ones for as long as they fall."""
+    fewest, most = (problem.fixed_count + new for new in problem.new_site_counts)
+    feasible = fewest if problem.limits is None else problem.k
+    most = max(feasible, min(most, _most_sites(problem)))
+    first = int(np.clip(first, feasible, most))
     stride = max(1, int(_STRIDE * first))
     patience = np.inf if can_enumerate(problem) else 2 if len(problem.X) <= _FEW_ROWS else 1
-    first_cost = np.inf
+    costs: dict[int, float] = {}
     for counts in (range(first, most + 1, stride), range(first - stride, fewest - 1, -stride)):
-        least_cost = first_cost
+        least_cost = costs.get(first, np.inf)
         failures = 0
         for k in counts:
-            if failures >= patience or problem.least_opening_cost * (k - problem.fixed_count) > best.cost:
+            opening_total = problem.least_opening_cost * (k - problem.fixed_count)
+            if failures >= patience or opening_total > least_cost:
                 break
-            found = yield from run_yielding(best.steps[-1], _if_feasible(problem.with_k(k), rng, search))
-            cost = np.inf if found is None else found.cost
-            first_cost = cost if k == first else first_cost
-            failures = 0 if cost < least_cost or least_cost == np.inf else failures + 1
-            least_cost = min(least_cost, cost)
-            if found is not None and (cost < best.cost or (cost == best.cost and k <= best.k)):
-                best = found
-    return best
+            costs[k] = yield from cost_at(k)
+            failures = 0 if costs[k] < least_cost or least_cost == np.inf else failures + 1
+            least_cost = min(least_cost, costs[k])
+    return costs
+
+
+def _relaxed_cost(problem: Problem, rng: np.random.Generator) -> Work[float]:
+    """Estimate the least cost of exactly k sites under limits on size, from below; inf if there is no way."""
+    if is_ruled_out(problem):
+        return np.inf
+    added = 0.0
+    if not problem.opening_costs_vary:
+        added = problem.least_opening_cost * (problem.k - problem.fixed_count)
+        problem = problem.without_opening_costs()
+    sites = None
+    with suppress(NoRoutes):
+        sites, _ = starting_sites(problem, "k-means++", rng)
+    try:
+        start = capacitated_search.first_solution(problem, sites, rng)
+    except NoFit:
+        return np.inf
+    return added + (yield from capacitated_search.relaxed_cost(problem, start, rng))
 
 
 def _easier(guess: Clustering, rng: np.random.Generator) -> Problem:

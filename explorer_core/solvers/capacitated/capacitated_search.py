@@ -54,6 +54,14 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
     return _Search(problem, start, rng).run()
 
 
+def relaxed_cost(problem: Problem, start: Solution, rng: np.random.Generator) -> Work[float]:
+    """Return the least cost that the first stage finds, with rows that may be split. Whole rows cost more there."""
+    if problem.k == problem.fixed_count:
+        mover = SiteMover.of(problem)
+        return (yield from evaluate(mover, mover.layout(start), None, Meter())).cost
+    return (yield from _Search(problem, start, rng).relaxed_optima())[0].cost
+
+
 class _Search:
     def __init__(self, problem: Problem, start: Solution, rng: np.random.Generator) -> None:
         self.problem = problem
@@ -68,7 +76,7 @@ class _Search:
 
     def run(self) -> Generator[Solution | None, None, None]:
         if self.mover.new:
-            layouts = yield from self._relaxed_optima()
+            layouts = yield from self.relaxed_optima()
             budget = self.meter.spent + tuning.limited_budget(self.problem.k) / 3
             for relaxed in layouts:
                 if relaxed.cost >= self.best.cost or self.meter.spent > budget:
@@ -82,7 +90,7 @@ class _Search:
         if not self.has_equal_demands:
             yield from self._repack()
 
-    def _relaxed_optima(self) -> Work[list[RelaxedLayout]]:
+    def relaxed_optima(self) -> Work[list[RelaxedLayout]]:
         """Return the layouts at which Lloyd's loop with splittable rows rests, cheapest first."""
         layout = self.mover.layout(self.best)
         if not samples(self.problem):

@@ -56,7 +56,7 @@ class LagrangianRelaxation:
         """Return the first master problem, with sites at the `chosen` places."""
         table = self.table
         caps = None if table.problem.fixed is None else table.caps
-        gains = table.choice.costs[chosen] if table.problem.any_k else None
+        gains = None if table.problem.opening_cost is None else table.choice.costs[chosen]
         outliers = None if table.outliers is None else Outliers(table.outliers, table.weights)
         master = dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps, gains, outliers)
         return _without_costs(master)
