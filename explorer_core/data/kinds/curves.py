@@ -159,7 +159,7 @@ def _smooth_run(table: Table, columns: tuple[str, ...]) -> Timeline | None:
     values = _sample(table, tuple(numbered))
     values = values[~np.isnan(values).any(axis=1)]
     # A class or an ID may stand at either end, in whole numbers.
-    is_whole = ~(values % 1).any(axis=0)
+    is_whole = np.count_nonzero(values % 1, axis=0) == 0
     steps = np.arange(len(numbered))
     steps = steps if is_whole[1:-1].any() else steps[~is_whole]
     if len(values) < 3:
