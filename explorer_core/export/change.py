@@ -115,7 +115,7 @@ class Change:
         """The model's summaries or, if it is too old to have any, those of the earlier rows."""
         if self.model.baseline or not (self.earlier and len(self.earlier.snapshot.rows)):
             return self.model.baseline
-        return Baseline.of(self.earlier.snapshot, self.k, fitted=not self.model.site_names)
+        return Baseline.of(self.earlier.snapshot, self.k)
 
     @cached_property
     def drift(self) -> Drift | None:

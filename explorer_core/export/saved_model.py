@@ -403,8 +403,7 @@ def _baseline(dataset: Dataset, result: Clustering, total: Sequence[str] | None)
     elif total is None:
         named = amount_columns([each.name for each in dataset.variables if each.form == "number"])
         total = [name for name in named if not (dataset.table.numbers(name)[dataset.rows] < 0).any() or preparation.per]
-    is_fitted = not (result.problem.is_discrete or PlaceDisplay(dataset).names_sites)
-    return Baseline.of(Snapshot.of(dataset, result), result.k, amounts, total, is_fitted)
+    return Baseline.of(Snapshot.of(dataset, result), result.k, amounts, total)
 
 
 def _columns_with_lone_values(dataset: Dataset) -> list[str]:

@@ -70,18 +70,13 @@ class Baseline(msgspec.Struct, frozen=True, omit_defaults=True):
     period: float | None = None
 
     @classmethod
-    def of(
-        cls, snapshot: Snapshot, k: int, amounts: Sequence[str] = (), total: Sequence[str] = (), fitted: bool = False
-    ) -> "Baseline":
-        """Summarise a snapshot. If its sites were `fitted` to it as means, its rows lie nearer than fresh ones will."""
+    def of(cls, snapshot: Snapshot, k: int, amounts: Sequence[str] = (), total: Sequence[str] = ()) -> "Baseline":
+        """Summarise the rows that k sites were fitted to."""
         sizes = cluster_sums(snapshot.labels, k)
-        distances = snapshot.distances
-        if fitted:  # the distance to the mean of the cluster's other rows
-            distances = distances * np.append(sizes / np.maximum(sizes - 1, 1), 1)[snapshot.labels]
         return cls(
             tuple(sizes.astype(int).tolist()),
             [Distribution.of(feature, values) for feature, values in snapshot.columns(amounts)],
-            Distribution.of(Feature(""), distances),
+            _distances(snapshot, sizes),
             tuple(amounts),
             tuple(total),
             tuple(total_shares(snapshot, snapshot.labels, k, total)),
@@ -92,6 +87,19 @@ class Baseline(msgspec.Struct, frozen=True, omit_defaults=True):
         """Return whether the entries agree with each other, and with a model of k clusters."""
         are_whole = all(each.is_whole for each in (*self.features, self.distances))
         return are_whole and len(self.sizes) == k and len(self.total_shares) in (0, k)
+
+
+def _distances(snapshot: Snapshot, sizes: Array) -> Distribution:
+    """Return the mean distance to the sites, with the cuts that fresh rows would have.
+
+    Those lie farther, since the sites were not fitted to them. So each row is measured to the mean of its cluster's
+    other rows, and a row that is itself a site does not count.
+    """
+    distances = snapshot.distances * np.append(sizes / np.maximum(sizes - 1, 1), 1)[snapshot.labels]
+    on_site = np.flatnonzero(distances == 0)
+    distances[on_site[np.unique(snapshot.labels[on_site], return_index=True)[1]]] = np.nan
+    mean = float(snapshot.distances[np.isfinite(snapshot.distances)].mean())
+    return msgspec.structs.replace(Distribution.of(Feature(""), distances), mean=mean)
 
 
 def period_of(snapshot: Snapshot) -> float | None:

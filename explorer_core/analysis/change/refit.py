@@ -22,7 +22,8 @@ from explorer_core.runtime.resumable import run_yielding
 from explorer_core.runtime.timing import TimeBudget
 from explorer_core.solvers.fit import fitting
 
-WORTH_REDOING = 0.05  # the gain from which new sites are advised: less seldom pays for moving people
+_WORTH_REDOING = 0.05  # the gain from which new sites are advised: less seldom pays for moving people
+_SAME_GROUPS = 0.02  # the share of rows moved below which new sites only shift within the same groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,11 @@ class Refit:
         before, now = terms.measure(self.kept.cost), terms.measure(self.best.cost)
         return abs(before - now) / max(before, now) if self.can_improve else 0.0
 
+    def is_worth_redoing(self, wording: Wording) -> bool:
+        """Return whether new sites gain enough and, unless the sites themselves are the plan, make other groups."""
+        is_other = wording.display.names_sites or self.moved_share >= _SAME_GROUPS
+        return is_other and self.gain(wording.terms(self.best.problem)) >= _WORTH_REDOING
+
     def verdict(self, wording: Wording, groups: str, rows: str) -> tuple[str, str]:
         """Return the finding, and a sentence that backs it. `groups` and `rows` are plural nouns."""
         terms, cost = wording.terms(self.best.problem), self.kept.cost
@@ -92,12 +98,12 @@ class Refit:
             plan = f"The best plan found has {terms.cost(self.best.cost)}, and would {move}."
             floor = f"No plan can do better than {terms.floor(self.lower_bound)}." if has_bound else bound
             return f"{today} {plan if self.can_improve else 'No better plan was found.'}", floor
-        if gain >= WORTH_REDOING:
+        if self.is_worth_redoing(wording):
             return better, bound
         found = better if self.can_improve else "The search found none that fit better."
-        if has_bound and relative_gap(cost, self.lower_bound) < 2 * WORTH_REDOING:
+        if has_bound and relative_gap(cost, self.lower_bound) < 2 * _WORTH_REDOING:
             return f"The earlier {groups} fit the new data within {gap} of the best possible.", found
-        return f"The earlier {groups} fit the new data about as well as any that were found.", f"{found} {bound}"
+        return f"The earlier {groups} still hold, as far as the search could tell.", f"{found} {bound}"
 
 
 def refitting(problem: Problem, sites: Array, seed: int, seconds: float) -> Generator[Refit | None, None, None]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from explorer_core.analysis.change.refit import WORTH_REDOING, Refit
+from explorer_core.analysis.change.refit import Refit
 from explorer_core.analysis.describe.row_list import MAX_ROWS
 from explorer_core.data.kinds.set_up import Question
 from explorer_core.errors import InputError
@@ -186,9 +186,7 @@ def _verdict_part(comparison: "Comparison", verdict: _Verdict) -> Part:
 
 def _keep_or_redo(comparison: "Comparison", job: Job[_Verdict]) -> None:
     verdict, groups = job.latest, comparison.change.group.many
-    is_worth = (
-        isinstance(verdict, Refit) and verdict.gain(comparison.wording.terms(verdict.best.problem)) >= WORTH_REDOING
-    )
+    is_worth = isinstance(verdict, Refit) and verdict.is_worth_redoing(comparison.wording)
     part = _verdict_part(comparison, verdict)
     with st.container(key="keep-or-redo", horizontal=True, vertical_alignment="center"):
         if verdict is None and job.running:
