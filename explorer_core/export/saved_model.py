@@ -120,19 +120,21 @@ class Settings(msgspec.Struct, frozen=True):
 
     options: dict[str, Any]
     tables: tuple[str, ...] = ()
+    any_k: bool = False
 
     @classmethod
     def of(cls, preparation: Preparation, problem: ProblemOptions) -> "Settings":
         values = vars(replace(preparation, leave_out=())) | vars(problem)
         given = [each for name, each in _OPTIONS.items() if values[name] != each.default]
         tables = tuple(each.name for each in given if isinstance(each.type, SecondTable))
-        return cls({each.name: each.type.plain(values[each.name]) for each in given if each.name not in tables}, tables)
+        options = {each.name: each.type.plain(values[each.name]) for each in given if each.name not in tables}
+        return cls(options, tables, problem.any_k)
 
     @property
     def spec(self) -> Spec:
         """The options as a Spec that has no source of data yet."""
         changes = {name: _OPTIONS[name].stored(value) for name, value in self.options.items()}
-        return Spec(preparation=Preparation()).changed(**changes)
+        return Spec(preparation=Preparation()).changed(**changes, any_k=self.any_k)
 
 
 class _Heading(msgspec.Struct):

@@ -130,9 +130,8 @@ class Redo:
         order = _order(refit.counterparts, best.problem.fixed_count)
         best = renumbered(best, order)
         problem = problem_of(dataset, work.spec.problem)
-        if np.array_equal(problem.X, best.problem.X):
-            best = replace(best, problem=problem)
-        else:  # new words or categories make other points, among which the same groups are the start
+        if not np.array_equal(problem.X, best.problem.X):
+            # New words or categories make other points, among which the same groups are the start.
             labels = np.full(dataset.table.n_rows, -1)
             labels[self.dataset.rows] = best.labels
             groups = members(labels[dataset.rows], best.k)

@@ -38,7 +38,7 @@ def result():
 
 @pytest.fixture
 def assign(result, tmp_path, monkeypatch, capsys):
-    """Run `assign` on a DataFrame, beside May's model and labelled rows. Gives the status, and the JSON or the error."""
+    """Run `assign` on a DataFrame, beside May's model and labelled rows. Gives the status, and the JSON or error."""
     monkeypatch.chdir(tmp_path)
     result.save("model.json")
     result.save("may.csv")
@@ -127,7 +127,7 @@ def test_drift_names_the_column_the_new_category_and_the_distance():
     assert (result.compare(later).drift, result.compare(later).farther) == ([], False)
     change = result.compare(later.assign(age=later.age + 4, shop=later.shop.mask(later.index < 3, "web")))
     assert (change.drift, change.farther, change.facts()["new_values"]) == (["age"], True, {"shop": ["web"]})
-    with pytest.raises(InputError, match="“shop”.*such as “N” are new"):
+    with pytest.raises(InputError, match=r"“shop”.*such as “N” are new"):
         result.predict(later.assign(shop="N"))
 
 
@@ -218,19 +218,49 @@ def test_the_earlier_sites_keep_the_same_limits(tmp_path):
     assert refit.best.sizes.tolist() == [3, 3]
 
 
+def test_the_earlier_sites_set_as_many_rows_aside(tmp_path):
+    solve([0, 1, 2, 10, 11, 12, 90], 2, outliers=1, init="farthest").save(tmp_path / "model.json")
+    change = read_model(tmp_path / "model.json").compare([0, 1, 5, 10, 11, 14, -70])
+    sites = read_model(tmp_path / "model.json").model.sites
+    squared = np.sort(((np.array([0, 1, 5, 10, 11, 14, -70]) - sites) ** 2).min(axis=0))
+    assert change.refit(0).kept.cost == pytest.approx(squared[:-1].sum())
+    assert change.redo().cost == pytest.approx(14 + 26 / 3)
+
+
+@pytest.mark.parametrize(
+    ("options", "cost"),
+    [
+        ({"k": 2, "objective": "coverage", "radius": 2}, 3),
+        ({"objective": "medoids", "opening_cost": 5, "distance_cost": 2}, 2 * 5 + 2 * (4 + 19 + 20 + 21)),
+    ],
+)
+def test_the_earlier_sites_have_the_same_radius_and_opening_costs(options, cost, tmp_path):
+    later = [0, 1, 2, 10, 11, 12, 30, 31, 32]
+    solve([0, 1, 2, 10, 11, 12], **options).save(tmp_path / "model.json")
+    change = read_model(tmp_path / "model.json").compare(later)
+    assert change.refit(0).kept.cost == cost
+    assert (change.redo().k, change.redo().cost) == ((2, 3) if "radius" in options else (3, 3 * 5 + 2 * 6))
+    assert not change.keep_or_redo(0).startswith("This cannot")
+
+
 def test_nothing_is_said_of_the_fit_by_connection():
     change = solve(MAY, 3, distance="shape", init="farthest").compare(june())
     assert change.keep_or_redo(0).startswith("This cannot be told. By connection")
     assert (change.joined, change.farther) == (2, False)
 
 
+def best_pair(trips):
+    return min(np.minimum(*pair) @ LATER_TOWNS.demand for pair in itertools.combinations(trips, 2))
+
+
 def test_todays_depots_stand_beside_the_best_plan_for_new_demand(tmp_path):
     options = {"distance": "haversine", "weight": "demand", "objective": "median", "candidates": TOWNS}
     result = solve(TOWNS, 2, **options).rename({2: "East"})
-    change, afresh = result.compare(LATER_TOWNS), solve(LATER_TOWNS, 2, **options)
+    change = result.compare(LATER_TOWNS)
+    trips = np.sqrt(result.clustering.problem.squared_to_each(TOWNS[["lat", "lon"]].to_numpy()))
     refit = change.refit(0)
     assert refit.kept.cost == pytest.approx(result.clustering.distances @ LATER_TOWNS.demand)
-    assert refit.best.cost == pytest.approx(afresh.cost) == change.redo().cost
+    assert refit.best.cost == pytest.approx(best_pair(trips)) == change.redo().cost
     assert "with today's depots. The best plan found has" in change.keep_or_redo(0)
     assert change.change.total_shares == ([0.472222, 0.527778], [0.804348, 0.195652])  # 85 of 180, and 185 of 230
     result.save(tmp_path / "model.json")
@@ -241,10 +271,10 @@ def test_depots_by_a_table_of_distances():
     places = TOWNS[["lat", "lon"]].to_numpy()
     roads = pd.DataFrame(np.abs(places[:, None] - places).sum(axis=2), TOWNS.town, TOWNS.town).reset_index()
     towns = [frame[["town", "demand"]] for frame in (TOWNS, LATER_TOWNS)]
-    results = [solve(frame, 2, distances=roads, weight="demand", objective="median") for frame in towns]
-    change = results[0].compare(towns[1], distances=roads[roads.columns[[0, *range(8, 0, -1)]]])
-    assert change.refit(0).kept.cost == pytest.approx(results[0].clustering.distances @ LATER_TOWNS.demand)
-    assert (change.redo().cost, np.trace(change.moves)) == (pytest.approx(results[1].cost), 8)
+    result = solve(towns[0], 2, distances=roads, weight="demand", objective="median", init="farthest")
+    change = result.compare(towns[1], distances=roads[roads.columns[[0, *range(8, 0, -1)]]])
+    assert change.refit(0).kept.cost == pytest.approx(result.clustering.distances @ LATER_TOWNS.demand)
+    assert (change.redo().cost, np.trace(change.moves)) == (pytest.approx(best_pair(roads[TOWNS.town].to_numpy())), 8)
 
 
 def sample(kind):

@@ -1,6 +1,7 @@
 """The story of a change: the sizes, who moved, what drifted, and whether to keep the clusters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.change.drift import ColumnDrift
 from explorer_core.analysis.change.refit import Refit
-from explorer_core.analysis.change.snapshot import cluster_sums
 from explorer_core.analysis.change.transitions import WOBBLE, Transitions
 from explorer_core.analysis.describe.segment_wording import Wording
 from explorer_core.export.change import Change
@@ -16,6 +16,7 @@ from explorer_core.export.story.parts import Bars, Cell, Part, Series, Story, Te
 from explorer_core.figures.theme import numbered
 from explorer_core.limits import MAX_TITLE
 from explorer_core.phrases import quoted
+from explorer_core.problem.clustering import Clustering
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -146,8 +147,7 @@ def not_compared(reason: object) -> Part:
 
 def _plans(change: Change, refit: Refit, wording: Wording) -> TextTable:
     best = refit.best
-    demand = best.problem.weights if best.problem.limits is None else best.problem.limits.demand
-    loads = cluster_sums(refit.kept.labels, change.k, demand)
+    loads = Clustering.of(replace(best.problem, k=change.k), refit.kept).loads
     places = wording.default_names(best)
     successors = {old: new for new, old in enumerate(refit.counterparts.tolist())}
     rows: list[list[Cell | str]] = []
