@@ -6,6 +6,7 @@ import pytest
 
 from explorer_core import InputError, load, solve
 from explorer_core.cli import main
+from explorer_core.workspace.carry_over import with_rules
 from tests.apps import checked, control, open_app, words
 
 TABLE = """name,spend,BMI >= 30,Home region,joined,share,q1,weight,email,x
@@ -113,6 +114,14 @@ def test_in_a_log_a_rule_is_about_customers_or_else_lines(tmp_path):
     assert result.dataset.values.tolist() == expected.dataset.values.tolist()
     assert len(result.dataset.left_out) > 0
     assert f"Left out by the rule “status=paid”: {LOG.count('void')} lines." in result.notes
+
+
+def test_a_customer_who_was_left_out_stays_so_when_a_rule_on_lines_renumbers_them(tmp_path):
+    (path := tmp_path / "log.csv").write_text(LOG)
+    result = solve(path, 2, per="customer", leave_out=[7])
+    after = with_rules(result.work, result.dataset, ("status=paid",))[1]
+    assert after.preparation.leave_out != (7,)
+    assert after.names_of_rows(after.left_out) == ["c7"]
 
 
 def test_a_model_names_the_rules_and_labels_every_row(table, tmp_path, capsys):

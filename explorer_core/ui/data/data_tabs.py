@@ -33,7 +33,13 @@ def tabs(dataset: Dataset) -> None:
     titles = ["As read", "Columns", f"Rows left out ({len(dataset.left_out):,})", f"Worth a look ({odd})"]
     if not dataset.kind.clusters_columns:  # the checks are about columns that make a distance
         titles.pop()
-    for tab, draw in zip(st.tabs(titles), (_cells, _columns, _left_out, _oddities), strict=False):
+    # A new count in a title makes new tabs. Whoever is leaving rows out should stay where they are.
+    is_filtering = dataset.preparation.where or dataset.preparation.leave_out or session.scratch().get("rules added")
+    for tab, draw in zip(
+        st.tabs(titles, default=titles[2 if is_filtering else 0]),
+        (_cells, _columns, _left_out, _oddities),
+        strict=False,
+    ):
         with tab:
             draw(dataset)
 
