@@ -15,7 +15,7 @@ from explorer_core.figures.theme import round_step, ticks_in_units
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.neighbour_view import NeighbourView
 from explorer_core.geometry.place_view import PlaceView
-from explorer_core.geometry.reach_circles import reach_circles, shown_labels
+from explorer_core.geometry.reach_circles import about_coverage, in_frame, reach_circles, shown_labels
 from explorer_core.palette import MUTED, TEXT, colour
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.globe import KM_PER_MILE
@@ -123,7 +123,8 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
     sites = layout.sites(result.problem, result.steps[-1])
     circles = reach_circles(layout, result.problem, result.steps[-1])
     closed = closed_positions(layout, display.costs, result)
-    everything = np.vstack([layout.xy, sites, closed])
+    framed = in_frame(layout, result.problem, result.steps[-1])
+    everything = np.vstack([layout.xy[framed], sites, closed])
     if isinstance(layout, PlaceView):
         frame = _Frame.around(everything, bottom=2 * TYPE_SIZE)
         outlines, letterings = _map(frame, layout, display.unit)
@@ -137,9 +138,9 @@ def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | N
     labels, radii = result.labels[layout.rows], layout.dot_radii(result.problem)
     if result.problem.radius is not None:
         labels = shown_labels(result.problem, result.steps[-1], layout.rows)
-        outlines += _coverage(frame, circles, layout.xy[labels < 0], radii[labels < 0])
-        rings = f" Each circle is {display.length(result.problem.radius)} from its site." if circles else ""
-        crosses = rings + " A hollow dot is not covered." * bool((labels < 0).any())
+        outlines += _coverage(frame, circles, layout.xy[framed & (labels < 0)], radii[framed & (labels < 0)])
+        radius = display.length(result.problem.radius)
+        crosses = f" {about_coverage(layout, result.problem, result.steps[-1], radius, 'hollow')}"
     return Picture(
         outlines=[outline for outline in outlines if outline.lines],
         dots=np.column_stack([frame.place(layout.xy), radii]),

@@ -13,7 +13,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.total_shares import is_named_as_ratio
 from explorer_core.arrays import Array, Ints
 from explorer_core.figures.theme import cluster_ticks, escape, figure, numbered, short
-from explorer_core.palette import CLUSTERS, COST, DIVERGING, REACH, SEQUENTIAL, colour, ink
+from explorer_core.palette import CLUSTERS, COST, DIVERGING, MUTED, REACH, SEQUENTIAL, colour, ink
 
 if TYPE_CHECKING:
     from explorer_core.analysis.describe.cross_table import Comparison
@@ -147,7 +147,9 @@ def silhouette_plot(
     return fig.update_yaxes(range=[min(0, silhouette.values.min()) - 0.02, 1.02])
 
 
-def coverage_chart(distances: Array, shares: Array, unit: str, whom: str, height: int = 320) -> go.Figure:
+def coverage_chart(
+    distances: Array, shares: Array, unit: str, whom: str, height: int = 320, radius: float | None = None
+) -> go.Figure:
     """Plot the share of the demand within each distance of its depot. `unit` begins with its space."""
     curve = go.Scatter(
         x=[0, *distances.tolist()],
@@ -160,6 +162,9 @@ def coverage_chart(distances: Array, shares: Array, unit: str, whom: str, height
     )
     x = f"Trip ({unit.strip()})" if unit else "Trip"
     fig = figure([curve], height=height, x=x, y=f"Share of the {whom}", dragmode=False, hovermode="x")
+    if radius:
+        fig.add_vline(radius, line={"color": MUTED, "dash": "dash", "width": 1.5}, annotation_text="Radius")
+        fig.update_xaxes(range=[0, 1.02 * max(1.2 * radius, min(distances[-1], 5 * radius))])
     return fig.update_yaxes(range=[0, 1.02], tickformat=".0%").update_layout(margin_t=8)
 
 

@@ -10,7 +10,7 @@ from explorer_core.data.site_costs import SiteCosts
 from explorer_core.figures.theme import figure
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows
-from explorer_core.geometry.reach_circles import reach_circles, shown_labels
+from explorer_core.geometry.reach_circles import in_frame, reach_circles, shown_labels
 from explorer_core.palette import MUTED, TEXT, colour, ink
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.problem import Problem
@@ -28,7 +28,7 @@ _MAP_STYLES: dict[str, dict[str, Any]] = {
 
 def step_figure(layout: Layout, problem: Problem, step: Step, height: int) -> go.Figure:
     """Plot one step of a run: the map if there is one, and then the three `step_traces`."""
-    box = _box_around(np.vstack([layout.xy, layout.sites(problem, step)]))
+    box = _box_around(np.vstack([layout.xy[in_frame(layout, problem, step)], layout.sites(problem, step)]))
     base = [_lines([layout.outlines[layer]], **style) for layer, style in _MAP_STYLES.items() if layout.outlines]
     dots, borders, sites = step_traces(layout, problem, step, box)
     sizes = dots.marker.size if problem.outliers else 2 * layout.dot_radii(problem).astype(np.float32)

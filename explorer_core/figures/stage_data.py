@@ -18,6 +18,7 @@ from explorer_core.data.transform import levels_of
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.place_view import PlaceView, cell_shifts, view_of_places
 from explorer_core.geometry.plane_view import PlaneLayout, View, sample_rows, view_of
+from explorer_core.geometry.reach_circles import in_frame
 from explorer_core.geometry.view_coordinates import Rotation, Warp, rotation_for
 from explorer_core.palette import CATEGORIES
 from explorer_core.problem import globe
@@ -149,6 +150,7 @@ def run(result: Clustering, shown: Space, wording: Wording | None = None) -> dic
         "sites": np.vstack([shown.coordinates.to_stage(step.sites) for step in result.steps]),
         "costs": np.array([_transport(problem, step) for step in result.steps]),
         "kinds": [step.kind for step in result.steps],
+        "focus": _focus(result, shown),
         "ending": ending,
         "stopped": stopped,
     }
@@ -253,6 +255,15 @@ def _transport(problem: Problem, step: Step) -> float:
     """Return a step's cost as the browser works it out: without money, from the rows' own weights."""
     opening = 0.0 if problem.opening_cost is None else problem.opening_costs_of(step.sites, step.labels).sum()
     return max(0.0, step.cost - opening) / problem.distance_cost
+
+
+def _focus(result: Clustering, shown: Space) -> list[float] | None:
+    """Return the box [x0, y0, x1, y1] of a map to open on, if the whole would make the circles too small."""
+    layout = shown.coordinates
+    if not isinstance(layout, PlaceView) or (framed := in_frame(layout, result.problem, result.steps[-1])).all():
+        return None
+    xy = np.vstack([layout.xy[framed], layout.place(result.solution.sites)])
+    return [*xy.min(axis=0).tolist(), *xy.max(axis=0).tolist()]
 
 
 def _trip(problem: Problem, trips: DepotWording) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.map_projection import Projection
 from explorer_core.geometry.place_view import PlaceView
 from explorer_core.geometry.plane_view import PlaneLayout
+from explorer_core.phrases import count
 from explorer_core.problem import globe
 from explorer_core.problem.clustering import Step
 from explorer_core.problem.coverage import is_beyond
@@ -14,6 +15,8 @@ from explorer_core.problem.problem import Problem
 
 _TURNS = np.linspace(0, 2 * np.pi, 91)
 _RING = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+_LEGIBLE = 30  # radii across a picture: with more, the sites' own discs hide their circles
+_NEAR = 10  # radii from a site, within which a row is always in the frame
 
 
 def reach_circles(layout: Layout, problem: Problem, step: Step) -> list[list[Array]]:
@@ -25,6 +28,26 @@ def reach_circles(layout: Layout, problem: Problem, step: Step) -> list[list[Arr
     if isinstance(layout, PlaneLayout) and problem.X.shape[1] == 2:
         return [[site + problem.radius * _RING] for site in layout.sites(problem, step)]
     return []
+
+
+def in_frame(layout: Layout, problem: Problem, step: Step) -> np.ndarray:
+    """Return which of the layout's rows are in the frame: all, unless far ones would make the circles too small."""
+    if not reach_circles(layout, problem, step) or np.ptp(layout.xy, axis=0).max() <= _LEGIBLE * (problem.radius or 0):
+        return np.ones(len(layout.rows), dtype=bool)
+    away = np.sqrt(problem.subset(layout.rows).assign(step.sites).squared)
+    return away <= max(_NEAR * (problem.radius or 0), np.ptp(layout.sites(problem, step), axis=0).max(), away.min())
+
+
+def about_coverage(layout: Layout, problem: Problem, step: Step, radius: str, uncovered: str) -> str:
+    """Return a picture's caption on its circles, on the look of its `uncovered` dots, and on those out of its frame."""
+    sentences = [f"Each circle is {radius} from its site."] if reach_circles(layout, problem, step) else []
+    if (shown_labels(problem, step, layout.rows) < 0).any():
+        sentences.append(f"A {uncovered} dot is not covered.")
+    if hidden := int(np.count_nonzero(~in_frame(layout, problem, step))):
+        sentences.append(
+            f"{count(hidden, 'far place, not covered, lies', 'far places, none covered, lie')} beyond the frame."
+        )
+    return " ".join(sentences)
 
 
 def shown_labels(problem: Problem, step: Step, rows: Ints) -> Ints:

@@ -42,7 +42,8 @@ def most_covered(problem: "Problem", lower_bound: float) -> float:
 def percent(share: float, up: bool = False) -> str:
     """Write a share to two decimals of a percent: rounded `up` for a bound, and else never up to 100%."""
     hundredths = round(share * 10_000, 6)  # 0.07 × 10,000 is a hair over 700
-    return f"{(math.ceil(hundredths) if up or share == 1 else min(round(hundredths), 9_999)) / 100:g}%"
+    rounded = math.ceil(hundredths) if up or share == 1 else min(round(hundredths), 9_999)
+    return f"{rounded / 100:.2f}".removesuffix(".00") + "%"
 
 
 def with_radius(problem: "Problem", radius: Any, has_candidates: bool) -> "Problem":

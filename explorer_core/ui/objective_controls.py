@@ -39,7 +39,7 @@ def objective_controls() -> None:
         where = "Each site is one of the candidates."
     if is_coverage and dataset:
         _radius(now.radius)
-    aim = "Cover the most" if is_coverage else f"Minimise {objective.meaning}, {objective.formula}"
+    aim = "Bring the most within the radius" if is_coverage else f"Minimise {objective.meaning}, {objective.formula}"
     page.caption(f"{aim}. {where}")
 
 

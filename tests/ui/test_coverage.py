@@ -95,6 +95,18 @@ def test_what_cannot_be_asked_gets_a_message(fit, flags, message):
     assert message in printed
 
 
+def test_existing_sites_that_may_close_are_kept_for_whom_they_cover(fit):
+    asked = "--objective coverage --radius 120 --pin Fir --pin Birch --pin Date --closable"
+    assert "1 depot brings 60% of the people within 120 km, against 100% with today's 3." in fit(f"{asked} -k 1")[1]
+    _, printed = fit(f"{asked} --cover 90%")
+    assert "2 depots bring 90% of the people within 120 km, against 100% with today's 3. Fir closes." in printed
+    assert "proven to be the fewest" in printed
+
+
+def test_auto_takes_the_count_after_which_one_more_reaches_few(fit):
+    assert "After 3, one more reaches few" in fit("--objective coverage --radius 120")[1]
+
+
 def test_a_radius_among_scaled_columns_is_refused():
     with pytest.raises(InputError, match="columns that are not scaled"):
         solve(np.arange(12.0).reshape(6, 2), 2, objective="coverage", radius=1, scale="standard")

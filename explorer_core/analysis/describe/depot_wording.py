@@ -242,6 +242,10 @@ class DepotWording(Wording):
         kept = np.union1d(shares.searchsorted(even), distances.searchsorted(even * distances[-1]))
         return distances[kept] * self.display.per_distance, shares[kept] * (result.problem.total_weight / whole)
 
+    def radius(self, result: Clustering) -> float | None:
+        """Return the plan's radius in the user's unit, if it has one."""
+        return result.problem.radius and result.problem.radius * self.display.per_distance
+
     def reach(self, result: Clustering) -> str:
         """State the median, 90th percentile and longest trip. The first two are rounded up, to be true as written."""
         served, result = " served" * bool(len(result.outlier_rows)), inliers_of(result)

@@ -38,7 +38,7 @@ def parts(findings: Findings) -> Iterator[Part]:
         yield _counts(findings.gains, result.problem, trips)
     if plans := findings.comparison:
         yield Part("Side by side", plans.sentence, grids=[TextTable.of(plans.header, plans.rows)], notes=plans.notes)
-    curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=260)}
+    curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, 260, trips.radius(result))}
     losses = losses_of(result, findings.display.costs)
     table = _table(findings, trips.site.titled.one, losses)
     notes = [*_notes(findings), *([trips.about_losses(losses, result.problem)] if losses else [])]

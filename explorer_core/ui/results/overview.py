@@ -19,6 +19,7 @@ from explorer_core.figures.scatter import step_figure, with_closures
 from explorer_core.figures.theme import numbered
 from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.plane_view import PlaneLayout
+from explorer_core.geometry.reach_circles import about_coverage
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
@@ -132,6 +133,8 @@ def _picture(result: Clustering, key: str, title: str = "") -> None:
     page.chart(with_closures(drawn, layout, current.display().costs, result), key, title, names=current.names(result))
     across, up = layout.axes
     axes = f"{across} across, {f'{up} up' if up else 'with the rows spread out to be seen'}."
+    if radius := result.problem.radius:
+        page.caption(about_coverage(layout, result.problem, result.steps[-1], current.display().length(radius), "grey"))
     page.caption(f"{axes if across and not layout.sentence else ''} {layout.caption(len(result.labels))}".strip())
 
 
@@ -158,8 +161,7 @@ def depots(result: Clustering) -> None:
     with left:
         _picture(result, "depots-map", trips.headline(result))
     with right:
-        page.chart(
-            coverage_chart(*trips.coverage(result), trips.unit, trips.whom, height=300), "coverage", trips.reach(result)
-        )
+        curve = coverage_chart(*trips.coverage(result), trips.unit, trips.whom, 300, trips.radius(result))
+        page.chart(curve, "coverage", trips.reach(result))
         page.caption(trips.reach(result))
     outlier_list.show(result)

@@ -60,7 +60,7 @@ export class Stage {
     this.plot.node.append(corner);
     listenToPointer(this);
     this.close = listenToKeys(root, (event) => takeKey(this, event));
-    this.plot.fit(this.#bounds(), MARGIN);
+    this.plot.fit(this.data.run.focus ?? this.#bounds(), MARGIN);
     this.#play(this.player.run, null);
     this.editor.accept();
   }
@@ -74,6 +74,7 @@ export class Stage {
     const isAnswer = this.editor.awaited;
     const newSpace = data.space.id !== this.data.space.id;
     const newRun = data.run.id !== this.data.run.id;
+    const newFocus = !isAnswer && String(data.run.focus) !== String(this.data.run.focus);
     if (newSpace) this.#leaveFor(data.space);
     this.data = data;
     this.node.dataset.mode = data.mode;
@@ -82,8 +83,8 @@ export class Stage {
 
     this.lasso = [];
     this.points = pointsOf(data.space);
-    if (newSpace) this.plot.bounds = this.#bounds();
-    if (newSpace && !(isAnswer && data.space.drawing)) this.plot.fit(); // never while the user paints
+    if (newSpace || newFocus) this.plot.bounds = data.run.focus ?? this.#bounds();
+    if ((newSpace || newFocus) && !(isAnswer && data.space.drawing)) this.plot.fit(); // never while the user paints
     if (!isAnswer) {
       this.chosen = -1;
       this.toolbar.tool = "Sites";
@@ -101,6 +102,11 @@ export class Stage {
     const glides = space.table === next.table && (space.glides || next.glides) && !this.editor.frozen;
     this.glide = glides && !reducedMotion() ? new Glide(this.plot, this.points) : null;
     if (glides) this.editor.history = [];
+  }
+
+  /** Show all the points, also if the run opened on a part of them. */
+  fit() {
+    this.plot.fit(this.data.run.focus ? this.#bounds() : this.plot.bounds);
   }
 
   /** Return the box around the points, the candidates and the fixed sites. */

@@ -183,7 +183,7 @@ function actionOf(stage, key, { ctrlKey, metaKey, shiftKey }) {
     "+": () => zoomBy(plot, ZOOM_STEP),
     "=": () => zoomBy(plot, ZOOM_STEP),
     "-": () => zoomBy(plot, 1 / ZOOM_STEP),
-    0: () => plot.fit(),
+    0: () => stage.fit(),
     l: () => stage.toolbar.takeLasso(),
   };
   const remove = () => editor.sites[stage.chosen] && editor.removeSite(stage.chosen);

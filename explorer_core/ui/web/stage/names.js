@@ -163,7 +163,7 @@ export class RowNames {
 
   #bringIntoView() {
     const { plot, points } = this.stage;
-    if (this.#found.length && !this.#found.some((i) => inView(plot, placeOf(points, i)))) plot.fit();
+    if (this.#found.length && !this.#found.some((i) => inView(plot, placeOf(points, i)))) this.stage.fit();
   }
 
   /**

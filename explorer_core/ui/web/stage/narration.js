@@ -57,7 +57,9 @@ function written(run, cost, estimated) {
   if (cost === Infinity) return "Some have no route";
   if (!run.trip) return `${estimated ? "Estimated cost" : "Cost"} ${formatNumber(cost)}`;
   if (run.objective.radius) {
-    const percent = Math.min(cost ? 99.99 : 100, Number(figureOf(run, cost).toFixed(2)));
+    const percent = Math.min(cost ? 99.99 : 100, figureOf(run, cost))
+      .toFixed(2)
+      .replace(".00", "");
     return `Covered ${estimated ? "about " : ""}${percent}%`;
   }
   return `${run.trip.name} ${estimated ? "about " : ""}${formatNumber(figureOf(run, cost), 4)}${run.trip.unit}`;

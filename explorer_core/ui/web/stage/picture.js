@@ -74,7 +74,7 @@ export function drawFrame(plot, points, frame, options) {
   }
   if (candidates?.marked) drawCandidates(plot, candidates.sites, zoom);
   drawTrails(plot, points, trails, zoom);
-  const size = zoom * (sites.length > 30 ? 9 : 13);
+  const size = zoom * (sites.length > 30 || reach ? 9 : 13);
   const closable = run.closable ? rowsOf(run.closable) : [];
   const closed = closable.filter((site) => !standsAt(site, sites));
   for (const [j, site] of sites.entries()) plot.site(site, j, size, j < run.fixed || standsAt(site, closable));

@@ -147,7 +147,7 @@ export function cornerButtons(stage) {
     { class: "corner extra" },
     button("+", "Zoom in", () => zoomBy(plot, ZOOM_STEP)),
     button("−", "Zoom out", () => zoomBy(plot, 1 / ZOOM_STEP)),
-    button("Fit", "Fit all points", () => plot.fit()),
+    button("Fit", "Fit all points", () => stage.fit()),
     button("PNG", "Save as PNG", () => saveResult(stage)),
     button("?", "Keys", showKeys),
   );

@@ -80,6 +80,7 @@
  * @property {("start" | "lloyd" | "search")[]} kinds
  * @property {string} beginning
  * @property {string} ending
+ * @property {number[] | null} [focus] The box to open on, if that is not around all the points.
  * @property {boolean} stopped The user stopped it, and only the step that it had reached is kept.
  * @property {boolean} byHand
  * @property {Shaped} [moved] Beside a rival grouping, the points that the two put in different groups.
