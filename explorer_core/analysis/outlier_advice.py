@@ -50,7 +50,8 @@ def advising_outliers(result: Clustering, seed: int = 0) -> Work[OutlierAdvice |
     is_fit = problem.uses_only("sample_weight", "distance", "candidates", "fixed") and problem.metric.keeps_columns
     if not is_fit or problem.fixed_count == problem.k or np.count_nonzero(problem.weights) < _ROWS_A_SITE * problem.k:
         return None
-    has_small_cluster = result.loads.min() < min(_MOST_SHARE, 0.5 / problem.k) * problem.total_weight
+    loads = cluster_totals(result.labels, result.k, problem.weights)
+    has_small_cluster = loads.min() < min(_MOST_SHARE, 0.5 / problem.k) * problem.total_weight
     if not (has_small_cluster or (result.distances > _fence(problem, result.distances)).any()):
         return None
     if (robust := (yield from _fitted(replace(problem, outliers=_MOST_SHARE), seed, ["k-means++"] * _STARTS))) is None:
@@ -67,7 +68,7 @@ def advising_outliers(result: Clustering, seed: int = 0) -> Work[OutlierAdvice |
     # With weights, a count would set aside the heavy rows and not the far ones.
     outliers = len(far) if OutlierBudget.of(0.5, problem.weights).sizes is None else _rounded_up(share)
     # Lloyd's loop quickly tells whether dragged sites gain anything. Only the search frees a site that is held.
-    holds_site = (2 * cluster_totals(result.labels, result.k, problem.weights * is_far) > result.loads).any()
+    holds_site = (2 * cluster_totals(result.labels, result.k, problem.weights * is_far) > loads).any()
     trials: list[list[Any]] = [[None]] if holds_site else [[result.solution.sites, robust.solution.sites], [None]]
     for starts in trials:
         if (trimmed := (yield from _fitted(replace(problem, outliers=outliers), seed, starts))) is None:
@@ -77,7 +78,7 @@ def advising_outliers(result: Clustering, seed: int = 0) -> Work[OutlierAdvice |
         if after >= (1 - _WORTH) * before:
             return None
     far_loads = np.bincount(result.labels, problem.weights * ~kept, result.k)
-    captured = int(np.count_nonzero(2 * far_loads > result.loads))
+    captured = int(np.count_nonzero(2 * far_loads > loads))
     aside = trimmed.outlier_rows[np.argsort(-trimmed.distances[trimmed.outlier_rows], kind="stable")]
     return OutlierAdvice(outliers, aside, captured, before, after)
 

@@ -227,4 +227,4 @@ def _progress(asked: Problem, job: Job[Step], key: str) -> None:
     so_far = f" The {terms.name} so far is {terms.cost(step.cost)}." if step else ""
     page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
     if step and job.worked > 1:  # a chart costs the browser more than a shorter wait would
-        page.chart(step_figure(layout(), asked, step, height=420), key)
+        page.chart(step_figure(layout(), asked.with_count_of(step.sites), step, height=420), key)

@@ -124,6 +124,7 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
         right.dataframe(table, hide_index=True, height=_HEIGHT, row_height=28)
         if gains.refusals and k not in gains.refusals:
             page.caption(gains.refusals[max(gains.refusals)])
+        page.caption("For the cheapest count, enter your costs in the sidebar, under “Sizes, sites and solver”, Sites.")
 
     live.follow(job, draw, every=0.7)
 
