@@ -124,7 +124,8 @@ class Settings(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, preparation: Preparation, problem: ProblemOptions) -> "Settings":
-        values = vars(replace(preparation, leave_out=())) | vars(problem)
+        parts = replace(preparation, leave_out=()), problem
+        values = {name: getattr(part, name) for part in parts for name in options_of(part)}
         given = [each for name, each in _OPTIONS.items() if values[name] != each.default]
         tables = tuple(each.name for each in given if isinstance(each.type, SecondTable))
         options = {each.name: each.type.plain(values[each.name]) for each in given if each.name not in tables}

@@ -15,6 +15,7 @@ from pptx import Presentation
 from explorer_core import InputError, read_model, solve
 from explorer_core.cli import main
 from explorer_core.data.samples import SAMPLES
+from tests.support import ROOT
 
 NAMES = ["Small", "Middle", "Large"]
 
@@ -164,6 +165,12 @@ def test_an_earlier_model_is_checked_only_in_the_columns_that_it_scaled(assign, 
     status, said = assign(MAY.assign(spend=MAY.spend * 100))
     assert status == 2 * is_refused
     assert not is_refused or "factor of about 100" in said
+
+
+def test_a_project_that_lacks_the_later_options_is_a_model():
+    project = min((ROOT / "tests/workspace/stored").glob("*.cluster"), key=lambda path: path.stat().st_size)
+    saved = read_model(project)
+    assert saved.model.settings.spec.problem == saved.result.spec.problem
 
 
 def test_a_damaged_baseline_is_refused(assign):
