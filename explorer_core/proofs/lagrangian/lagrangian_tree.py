@@ -38,7 +38,7 @@ class LagrangianTree(BranchAndBound[Branch, Master]):
         master = self.last_master = yield from self.tighten(leaf, state)
         leaf.state = None
         has_room = len(self.leaves) + 1 <= self.most_leaves
-        if master and has_room and not self.closes_gap(leaf.bound) and (split := _most_fractional(master)):
+        if master and has_room and not self.closes_gap(leaf.bound) and (split := most_fractional(master)):
             # A waiting leaf keeps no costs, or a large tree would fill the memory.
             light = replace(master, costs=np.empty((len(master.sites), 0)))
             served = replace(light, served=(*light.served, split[0]))
@@ -51,7 +51,7 @@ class LagrangianTree(BranchAndBound[Branch, Master]):
         return {"rows": np.array(rows, dtype=np.int32), "reaches": np.array(reaches)}
 
 
-def _most_fractional(master: Master) -> tuple[int, float] | None:
+def most_fractional(master: Master) -> tuple[int, float] | None:
     """Find a point and a reach such that the sites within it are about half open, and the others much further."""
     costs, filled = master.service()
     if len(costs) < 2:

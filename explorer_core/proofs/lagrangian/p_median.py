@@ -16,7 +16,13 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import ROUNDING
 from explorer_core.proofs.branch_and_bound import Leaf
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
-from explorer_core.proofs.lagrangian.lagrangian_tree import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
+from explorer_core.proofs.lagrangian.lagrangian_tree import (
+    MAX_LEAVES,
+    ROUND_EVERY,
+    LagrangianLeaf,
+    LagrangianTree,
+    most_fractional,
+)
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.discrete_lloyd import spread
@@ -130,7 +136,8 @@ class _OnPlaces(LagrangianTree):
         # Rough openings may leave a little of a row without a site in reach, which is no reason to wait for better.
         costs = np.where(np.isinf(master.costs), 2 * master.multipliers, master.costs)
         relaxed = replace(master, costs=costs).relaxed_cost(self.table.weights, self.table.choice.costs[master.sites])
-        return self.incumbent.gap(relaxed) > max(self.gap, _MOSTLY_FRACTIONAL * gaps[-1])
+        is_cheaper = self.incumbent.gap(relaxed) > max(self.gap, _MOSTLY_FRACTIONAL * gaps[-1])
+        return is_cheaper and most_fractional(master) is not None
 
     def _round(self, master: Master) -> Iterator[None]:
         """Round the openings to a clustering, and offer it to the incumbent if it is cheaper."""
