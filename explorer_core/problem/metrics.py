@@ -263,7 +263,8 @@ class PrecomputedMetric(Metric):
     def with_sites(self, problem: "Problem", candidates: Any, fixed: Any) -> "Problem":
         if candidates is not None:
             raise InputError("With a table of distances, its columns are the candidates: leave out candidates.")
-        if (rows := np.flatnonzero(np.isinf(problem.X).all(axis=1) & (problem.weights > 0))).size:
+        rows = np.flatnonzero(np.isinf(problem.X).all(axis=1) & (problem.weights > 0))
+        if not problem.outlier_budget.fits(rows):
             raise InputError(f"There is no route to any site from {rows_named(rows)}.")
         if fixed is not None:
             columns = as_points(fixed, "fixed").reshape(-1, 1)

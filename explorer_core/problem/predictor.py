@@ -45,6 +45,8 @@ class Predictor:
         if self.shape:
             return Problem(self.shape.place(points), len(self.sites), self.objective, sample_weight=sample_weight)
         problem = Problem(points, len(self.sites), self.objective, False, sample_weight, self.metric.name)
+        if self.outlier_distance is not None and self.metric.may_lack_routes:  # a row with no route is an outlier
+            return problem
         return self.metric.with_sites(problem, None, None)
 
     def assign(self, problem: Problem, weights: Array | None = None, demand: Array | None = None) -> Solution:

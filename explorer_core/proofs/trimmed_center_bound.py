@@ -5,12 +5,12 @@ Each radius is a problem of coverage. Free sites become boxes, which are halved 
 
 from collections.abc import Generator
 from functools import partial
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.checker import partial_cover
 from explorer_core.checker.box_bound import halves
 from explorer_core.checker.evidence import Evidence
@@ -23,16 +23,18 @@ from explorer_core.proofs.branch_and_bound import Arrays
 from explorer_core.proofs.lagrangian.aggregation import Coordinates, principal_axes
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.resumable import Meter, Work, run_yielding
+from explorer_core.solvers import tuning
 from explorer_core.solvers.coverage import relaxation
 from explorer_core.solvers.coverage.cover_table import building
 from explorer_core.solvers.discrete_lloyd import spread
+from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.search.coreset import refined
 
 _AXES = 3  # boxes in more dimensions would be too many
 _MOST_CELLS = 3_000
 _MOST_BOXES = 2_500
-_FEWEST_CUTS = 30  # boxes halved at once, or a quarter of them if that is more
-_ASCENT_STEPS = 150  # for one set of boxes
+_FIRST_BOXES_PER_SITE = 20  # up to so many, every box is halved
+_NEIGHBOURS = 6  # of each box that was open, from which a linear programme starts
 _FINEST = 0.25  # of the distance from the radius up to the incumbent's: no smaller box is halved
 _STEP = 0.35  # each radius leaves this share of the way from the bound to the lowest radius that failed
 _CLOSE = 0.1  # the search ends when the bound is within this share of the open gap of a radius that failed
@@ -45,7 +47,7 @@ def bounds(incumbent: Incumbent, gap: float) -> Bounds:
     if in_reach and (problem.is_discrete or problem.X.shape[1] > _AXES):
         yield from _rising(incumbent, gap, None)
     if problem.metric.has_coordinates and not (in_reach and problem.is_discrete):
-        boxes = yield from run_yielding(NO_BOUND, _Boxes.around(problem))
+        boxes = yield from run_yielding(NO_BOUND, _Boxes.around(problem, incumbent.best.solution.sites))
         yield from _rising(incumbent, gap, boxes)
 
 
@@ -68,13 +70,19 @@ def _rising(incumbent: Incumbent, gap: float, boxes: "_Boxes | None") -> Bounds:
         else:
             covering = yield from run_yielding(latest, boxes.covering(radius, _FINEST * (incumbent.cost - radius)))
             arrays |= boxes.arrays()
-        shown = yield from _exceeding(covering, incumbent, latest)
+        shown, plan = yield from _exceeding(covering, incumbent, latest)
         if shown is not None:
             method = "rows that no sites can cover"
             latest = Bound(radius, method, partial(Evidence, "partial cover", arrays, [shown]))
             proven = radius
             yield latest
-        elif incumbent.cost > radius:
+            continue
+        if boxes is not None and not problem.is_discrete:
+            polished = yield from run_yielding(latest, rounds(problem, boxes.sites_in(plan[:, 0].astype(np.intp)), tuning.POLISH))
+            incumbent.offer(polished.solution, polished.cost)
+        elif boxes is None and problem.is_discrete:
+            incumbent.offer(sites := spread(problem, plan), problem.cost(sites))
+        if incumbent.cost > radius:
             failed = radius
 
 
@@ -87,8 +95,8 @@ class _UntilExceeded(coverage_tree.CoverageTree):
         return bound > self.spare or self.incumbent.cost <= self.spare
 
 
-def _exceeding(covering: Problem, incumbent: Incumbent, latest: Bound) -> Generator[Bound, None, Evidence | None]:
-    """Return evidence that `covering` leaves too much uncovered, or else offer the incumbent any plan that does not."""
+def _exceeding(covering: Problem, incumbent: Incumbent, latest: Bound) -> Generator[Bound, None, tuple[Evidence | None, Array]]:
+    """Return evidence that `covering` leaves too much uncovered, if there is any, and the best sites found for it."""
     problem = incumbent.problem
     is_same = problem.is_discrete and covering.X is problem.X
     new = covering.places[np.arange(covering.k - covering.fixed_count) % len(covering.places)]
@@ -99,30 +107,26 @@ def _exceeding(covering: Problem, incumbent: Incumbent, latest: Bound) -> Genera
     tree.spare = partial_cover.spare(problem)
     if not tree.closes_gap(0):
         yield from run_yielding(latest, tree.bounds())
-    if tree.latest.value > tree.spare:
-        return tree.latest.evidence()
-    if is_same:
-        sites = spread(problem, plans.best.solution.sites)
-        incumbent.offer(sites, problem.cost(sites))
-    return None
+    return tree.latest.evidence() if tree.latest.value > tree.spare else None, plans.best.solution.sites
 
 
 class _Boxes:
     """A tree of boxes around the rows. `levels` has each level's boxes (b, 2, q), and `cuts` those that are halved."""
 
-    def __init__(self, cells: partial_cover.Cells, axes: Array) -> None:
+    def __init__(self, cells: partial_cover.Cells, axes: Array, sites: Array) -> None:
         self.cells = cells
         self.axes = axes
+        self.opened = sites  # about where the relaxation last put its sites
         self.levels = [cells.whole]
         self.cuts: list[NDArray[np.bool_]] = [np.zeros(1, dtype=bool)]
 
     @classmethod
-    def around(cls, problem: Problem) -> Work["_Boxes"]:
+    def around(cls, problem: Problem, sites: Array) -> Work["_Boxes"]:
         axes = principal_axes(problem.X, _AXES)
         labels = np.arange(len(problem.X))
         if len(labels) > _MOST_CELLS:
             labels, _ = yield from refined(Coordinates.of(problem, axes).points(problem.X), 0 * labels, _MOST_CELLS)
-        return cls(partial_cover.Cells(problem, axes, labels), axes)
+        return cls(partial_cover.Cells(problem, axes, labels), axes, Coordinates.of(problem, axes).points(sites))
 
     def arrays(self) -> Arrays:
         labels = self.cells.labels
@@ -133,22 +137,40 @@ class _Boxes:
         """Halve the boxes that cover most until too much is surely left out, or those are within `finest`."""
         spare = partial_cover.spare(self.cells.problem)
         while True:
-            boxes = np.concatenate([level[~cut] for level, cut in zip(self.levels, self.cuts, strict=True)])
+            boxes = self.uncut()
             covering = self.cells.covering(boxes, radius)
-            widths = np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1)
-            wanted = widths > finest
-            if len(boxes) >= _FEWEST_CUTS + covering.k and covering.weights.sum() > spare:
+            wanted = np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1) > finest
+            if covering.weights.sum() <= spare:
+                return covering
+            if len(boxes) > _FIRST_BOXES_PER_SITE * covering.k:
                 table = yield from building(covering)
-                for relaxed in islice(relaxation.ascending(table, Meter()), _ASCENT_STEPS):
+                none = np.zeros(len(boxes), dtype=bool)
+                near = cdist(self.opened, boxes[table.places].mean(axis=1)).argsort(axis=1)[:, :_NEIGHBOURS]
+                opened = none.copy()
+                for relaxed in relaxation.generating(table, table.weights, np.unique(near), none, none, Meter()):
                     yield
                     if relaxed.bound > spare:
                         return covering
-                # The multipliers may be poor, and then many boxes seem as good as the open ones.
-                order = table.places[relaxed.promising(len(boxes))]
-                wanted[order[max(_FEWEST_CUTS, len(boxes) // 4) :]] = False
-            if not wanted.any() or len(boxes) + wanted.sum() > _MOST_BOXES or covering.weights.sum() <= spare:
+                    opened[table.places] = relaxed.openings > 0
+                    if table.weights @ np.maximum(1 - table.by_row @ relaxed.openings, 0) <= spare:
+                        break  # these boxes cover enough between them, so no multipliers will do
+                self.opened = boxes[opened].mean(axis=1) if opened.any() else self.opened
+                # Neighbours would take the place of the open boxes one by one, so the widest of them go too.
+                near = cdist(self.opened, boxes.mean(axis=1)).argsort(axis=1)[:, :_NEIGHBOURS]
+                if (wanted & opened).any():
+                    opened[near] |= np.ptp(boxes[near], axis=2).max(axis=2) >= np.ptp(boxes[near[:, :1]], axis=2).max(axis=2)
+                wanted &= opened
+            if not wanted.any() or len(boxes) + wanted.sum() > _MOST_BOXES:
                 return covering
             self._halve(wanted)
+
+    def uncut(self) -> Array:
+        return np.concatenate([level[~cut] for level, cut in zip(self.levels, self.cuts, strict=True)])
+
+    def sites_in(self, chosen: Ints) -> Array:
+        """Return the fixed sites, and new ones at the centres of these uncut boxes."""
+        problem = self.cells.problem
+        return problem.with_fixed_sites(Coordinates.of(problem, self.axes).places(self.uncut()[chosen].mean(axis=1)))
 
     def _halve(self, wanted: NDArray[np.bool_]) -> None:
         """Cut the boxes that are marked, among the uncut ones in their order."""

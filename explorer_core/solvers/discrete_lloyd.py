@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker.set_cover import set_cover
@@ -51,7 +52,7 @@ def seeded(problem: Problem, start: str, rng: np.random.Generator) -> Array:
         vacant &= _vacant(problem, problem.places[[place]])
         squared = np.minimum(squared, problem.squared_to(problem.places[place]))
     if np.isinf(problem.total(squared)):
-        return _with_routes(problem)
+        return _with_enough_routes(problem) if problem.outliers else _with_routes(problem)
     return sites_at(problem, np.array(chosen, dtype=np.intp))
 
 
@@ -66,7 +67,7 @@ def given_columns(problem: Problem, init: Any) -> Array:
             f"init must be {count(problem.k, 'different column number')} from 0 to {last:,}, with any fixed."
         )
     sites = sites_at(problem, new.astype(np.intp))
-    if len(stranded := _stranded(problem, sites)):
+    if not problem.outlier_budget.fits(stranded := _stranded(problem, sites)):
         raise InputError(f"There is no route to any site of init from {rows_named(stranded)}.")
     return sites
 
@@ -178,6 +179,38 @@ def _with_routes(problem: Problem) -> Array:
             f"With k = {problem.k:,}, no choice of sites gives every row a route. {enough:,} would{existing}."
         )
     return spread(problem, sites_at(problem, np.resize(columns, wanted)))
+
+
+def _with_enough_routes(problem: Problem) -> Array:
+    """Find k columns of a table that leave only outliers without a route: greedily, or else by an integer programme."""
+    from scipy.optimize import Bounds, LinearConstraint, milp
+
+    wanted = problem.k - problem.fixed_count
+    budget = problem.outlier_budget
+    rows = _stranded(problem, sites_at(problem, np.empty(0, dtype=np.intp)))
+    routes = np.isfinite(problem.X[rows])
+    n, m = routes.shape
+    sizes = np.ones(n) if budget.sizes is None else budget.sizes[rows]
+    columns = np.zeros(wanted, dtype=np.intp)
+    left = sizes.copy()
+    for j in range(wanted):
+        columns[j] = (left @ routes).argmax()
+        left[routes[:, columns[j]]] = 0
+    if left.sum() > budget.total and wanted:
+        # The variables are whether each column is a site, and then whether each row is left without a route.
+        served = LinearConstraint(sparse.hstack([sparse.csr_array(routes), sparse.eye_array(n)]), lb=1)
+        counted = LinearConstraint(np.arange(m + n) < m, wanted, wanted)
+        few = LinearConstraint(np.append(np.zeros(m), sizes / sizes.mean()), ub=budget.total / sizes.mean())
+        found = milp(np.zeros(m + n), constraints=[served, counted, few], integrality=1, bounds=Bounds(0, 1))
+        if found.success:
+            columns = np.flatnonzero(found.x[:m] > 0.5)
+    sites = spread(problem, sites_at(problem, columns))
+    if not budget.fits(_stranded(problem, sites)):
+        raise NoRoutes(
+            f"With k = {problem.k:,}, every choice of sites leaves more rows without a route than may be set aside. "
+            "Raise k or the outliers."
+        )
+    return sites
 
 
 def _greedy_cover(sets: NDArray[np.bool_]) -> Ints:

@@ -44,7 +44,7 @@ def rejects(certificate, fault, **changes):
         verify(write(replace(certificate, **changes)))
 
 
-@pytest.mark.parametrize("variant", [variant for variant in VARIANTS if variant != "outliers"])
+@pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize(("seed", "k"), [(0, None), (1, None), (2, 4)])
 def test_the_optimum_on_places_is_proven(variant, seed, k):
     stated = drawn(variant, seed)

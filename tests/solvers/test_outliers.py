@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from explorer_core import ClusterExplorer, cluster
+from explorer_core import ClusterExplorer, cluster, verify
 from explorer_core.errors import InputError
 from explorer_core.problem.trimming import OutlierBudget
+from explorer_core.proofs.prover import proving
 from tests import trimmed
 
 LINE = [0, 1, 2, 10, 11, 12, 500]
@@ -75,6 +76,43 @@ def test_a_share_of_equal_weights_is_rounded_down_to_whole_rows():
 def test_rows_on_their_sites_are_never_set_aside():
     result = cluster([0, 0, 0, 5, 5, 9], 2, outliers=3)
     assert (result.cost, len(result.outlier_rows) <= 2, result.sizes.all()) == (0, True, True)
+
+
+@pytest.mark.parametrize("objective", ["median", "center"])
+def test_rows_with_no_route_can_be_set_aside(objective):
+    outcomes = set()
+    for seed in range(12):
+        case = trimmed.random_case(seed, objective, "columns", "precomputed", n=9)
+        case["X"][np.random.default_rng(seed).random((9, 6)) < 0.65] = np.inf
+        optimum = trimmed.optimum(case)
+        outcomes.add(np.isinf(optimum))
+        if np.isinf(optimum):
+            with pytest.raises(InputError, match="route"):
+                cluster(**case)
+        else:
+            *_, proof = proving(result := cluster(**case), gap=0.5)
+            assert result.cost == pytest.approx(optimum), seed
+            assert 0 < verify(proof.certificate()).lower_bound <= optimum
+    assert len(outcomes) == 2
+
+
+def test_routes_are_found_where_the_greedy_choice_fails():
+    reached = [[0, 1, 2, 3], [0, 1, 4], [2, 3, 5], *[[0]] * 20]
+    table = np.array([[1 if row in rows else np.inf for rows in reached] for row in range(7)])
+    for seed in range(4):
+        result = cluster(table, 2, "median", seed=seed, init="random", distance="precomputed", outliers=1)
+        assert sorted(result.site_indices) == [1, 2]
+    assert ClusterExplorer(2, distance="precomputed", outliers=1).fit(table).predict(table)[-1] == -1
+
+
+@pytest.mark.parametrize("objective", ["means", "median", "center", "medoids"])
+def test_a_search_on_samples_sets_exactly_the_wild_rows_aside(objective):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(21_000, 2)) + 12 * np.eye(2)[np.arange(21_000) % 2]
+    X[:1_500] = rng.choice([-1, 1], (1_500, 2)) * 10 ** rng.uniform(2, 7, (1_500, 2))
+    result = cluster(X, 2, objective, outliers=1_500)
+    assert "samples" in result.notes[0]
+    assert (result.outlier_rows.tolist(), result.sizes.tolist()) == (list(range(1_500)), [9_750, 9_750])
 
 
 def test_groups_found_by_connection_take_outliers():

@@ -32,6 +32,7 @@ _SHORTLIST_COSTS = 2**19  # distances from the rows to the places among which si
 _PLACES_PER_SITE = 12  # on that shortlist, at least
 _COUNTED_PLACES = 5_000  # more places than this earn no more work
 _PASSES = 100  # the work of so many passes over the rows is added to the budget
+_EFFORT = 2  # times the work of the local search without outliers, which has an exact search after it
 _FEW_ROWS = 200  # so few leave gaps that a slide cannot cross, and sites are swapped instead
 _MIDPOINTS = 300  # are the places that free sites are then swapped for
 
@@ -47,7 +48,7 @@ def samples(problem: Problem) -> bool:
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Array | None]:
     """Refine the start, then move a site or two to other rows and refine again, within a budget of work."""
     balls = _Balls.of(problem, start, rng)
-    budget = tuning.min_max_budget(
+    budget = _EFFORT * tuning.min_max_budget(
         problem.k, min(len(problem.places), _COUNTED_PLACES) if problem.is_discrete else None, 0
     )
     budget += min(_PASSES * work_units.assignment(problem.X, problem.k), tuning.POLISH)
