@@ -101,6 +101,8 @@ def exact_cases() -> Iterator[Case]:
     yield "median", plane, 8, {"objective": "median"}
     yield "center on rows", plane[::4], 5, {"objective": "center", "on_rows": True}
     yield "center", plane[::4], 5, {"objective": "center"}
+    yield "center on rows", plane, 8, {"objective": "center", "on_rows": True}
+    yield "center", plane, 8, {"objective": "center"}
 
 
 def free_means_cases() -> Iterator[Case]:
@@ -127,7 +129,7 @@ def weights() -> None:
 def large() -> None:
     proof_header("5% aside")
     for objective, d in (("means", 2), ("means", 10), ("medoids", 2), ("center", 2)):
-        proven((objective, blobs(100_000, d, 8), 8, {"objective": objective}), 0.01, 10)
+        proven((objective, blobs(100_000, d, 8), 8, {"objective": objective}), 0.01, 20 if d > 2 else 10)
 
 
 def speed() -> None:

@@ -94,5 +94,10 @@ def sdp_pace(d: int, rows: float) -> float:
     return 0.03 + rows**2 * (3e3 + d) * 1e-9
 
 
+def trimmed_sdp_steps(seconds: float, rows: float) -> float:
+    """Return the steps of the SDP with outliers that a block of this many rows can take in the time."""
+    return LAST_PASS_ENDS * seconds / (8e-4 + 1e-8 * rows**2)
+
+
 def sdp_steps_pace(d: int, steps: int, rows: float) -> float:
     return steps * 4e-4 + rows**2 * (8 * steps + d) * 1e-9

@@ -222,7 +222,7 @@ def _with_outliers(incumbent: Incumbent, request: Request) -> Bounds:
     problem = incumbent.problem
     gap = request.gap
     if not _whole("boxes", problem):
-        return column_generation.bounds(incumbent, gap, principal_axes(problem.X, budgets.FEW_AXES))
+        return _many_rows_with_outliers(incumbent, request)
     lagrangian = free_median.bounds(incumbent, gap)
     if not can_prove("trimmed spectral", problem):
         return lagrangian
@@ -231,6 +231,19 @@ def _with_outliers(incumbent: Incumbent, request: Request) -> Bounds:
         return sdp
     sdp_share = budgets.SDP_SHARE if problem.X.shape[1] < budgets.FEW_AXES else budgets.SDP_SHARE_AT_FEW_AXES
     return side_by_side({lagrangian: 1 - sdp_share, sdp: sdp_share})
+
+
+def _many_rows_with_outliers(incumbent: Incumbent, request: Request) -> Bounds:
+    """Yield bounds from blocks where the SDP is the quicker method, and from coresets on ever more axes."""
+    problem = incumbent.problem
+    d = problem.X.shape[1]
+    most = column_generation.quick_axes(problem)
+    if d > most and can_prove("trimmed spectral", problem):
+        yield from trimmed_sdp.block_bounds(incumbent, request.seconds)
+    for count in (2, most) if d > most else (d,):
+        axes = principal_axes(problem.X, count)
+        if projected_cost(incumbent.best, axes) > incumbent.lower_bound:
+            yield from column_generation.bounds(incumbent, request.gap, axes)
 
 
 METHODS = (

@@ -32,7 +32,7 @@ from explorer_core.solvers.search.coreset import refined
 
 _AXES = 3  # boxes in more dimensions would be too many
 _MOST_CELLS = 3_000
-_MOST_BOXES = 2_500
+_MOST_BOXES = 4_000
 _FIRST_BOXES_PER_SITE = 20  # up to so many, every box is halved
 _NEIGHBOURS = 6  # of each box that was open, from which a linear programme starts
 _FINEST = 0.25  # of the distance from the radius up to the incumbent's: no smaller box is halved
@@ -78,7 +78,9 @@ def _rising(incumbent: Incumbent, gap: float, boxes: "_Boxes | None") -> Bounds:
             yield latest
             continue
         if boxes is not None and not problem.is_discrete:
-            polished = yield from run_yielding(latest, rounds(problem, boxes.sites_in(plan[:, 0].astype(np.intp)), tuning.POLISH))
+            polished = yield from run_yielding(
+                latest, rounds(problem, boxes.sites_in(plan[:, 0].astype(np.intp)), tuning.POLISH)
+            )
             incumbent.offer(polished.solution, polished.cost)
         elif boxes is None and problem.is_discrete:
             incumbent.offer(sites := spread(problem, plan), problem.cost(sites))
@@ -95,7 +97,9 @@ class _UntilExceeded(coverage_tree.CoverageTree):
         return bound > self.spare or self.incumbent.cost <= self.spare
 
 
-def _exceeding(covering: Problem, incumbent: Incumbent, latest: Bound) -> Generator[Bound, None, tuple[Evidence | None, Array]]:
+def _exceeding(
+    covering: Problem, incumbent: Incumbent, latest: Bound
+) -> Generator[Bound, None, tuple[Evidence | None, Array]]:
     """Return evidence that `covering` leaves too much uncovered, if there is any, and the best sites found for it."""
     problem = incumbent.problem
     is_same = problem.is_discrete and covering.X is problem.X
@@ -158,7 +162,9 @@ class _Boxes:
                 # Neighbours would take the place of the open boxes one by one, so the widest of them go too.
                 near = cdist(self.opened, boxes.mean(axis=1)).argsort(axis=1)[:, :_NEIGHBOURS]
                 if (wanted & opened).any():
-                    opened[near] |= np.ptp(boxes[near], axis=2).max(axis=2) >= np.ptp(boxes[near[:, :1]], axis=2).max(axis=2)
+                    opened[near] |= np.ptp(boxes[near], axis=2).max(axis=2) >= np.ptp(boxes[near[:, :1]], axis=2).max(
+                        axis=2
+                    )
                 wanted &= opened
             if not wanted.any() or len(boxes) + wanted.sum() > _MOST_BOXES:
                 return covering

@@ -123,6 +123,19 @@ def test_many_rows_in_many_columns_have_a_bound(objective):
     assert 0 < verify(certificate(result, bound)).lower_bound < result.cost
 
 
+@pytest.mark.parametrize("outliers", [1, 3, 0.2])
+def test_blocks_share_their_outliers(outliers, monkeypatch):
+    monkeypatch.setattr(trimmed_sdp, "_LARGEST_BLOCK", 8)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(22, 5)) * rng.choice([1, 1, 1, 5], (22, 1)) + 9 * (np.arange(22) % 2)[:, None]
+    result = cluster(X, 2, sample_weight=rng.uniform(1, 2, 22), outliers=outliers)
+    bounds = dict.fromkeys(bound for bound in trimmed_sdp.block_bounds(Incumbent(result), 0) if bound.value > 0)
+    assert len(list(bounds)[-1].evidence().parts) == 3
+    for bound in bounds:  # those that stop short of the last block too
+        assert verify(data := certificate(result, bound)).lower_bound < result.cost
+        assert exact.holds(read(data))
+
+
 def test_the_verdict_names_the_outliers():
     for outliers, weights, words in [
         (1, None, "1 row"),

@@ -38,6 +38,8 @@ class TrimmedAdmm(Admm):
     It does not branch. `k` is one more than the number of sites, as `Admm` counts the direction that every Z keeps.
     """
 
+    gain = 0.0  # what the clusters take off the `certified` multipliers
+
     def _begin(self, costs: Array, start: Clustering) -> None:
         """Start from the clustering's Z, and from multipliers that would prove it optimal if it had no close rival."""
         problem = self.problem = start.problem
@@ -100,6 +102,7 @@ class TrimmedAdmm(Admm):
         return float(folded + self.of_rows @ (Z @ self.roots / self.roots)) * self.unit, negative
 
     def _record(self, multipliers: Multipliers) -> None:
-        value = trimmed_sdp_dual.value(self.problem, self.distances, multipliers, self.of_rows)
+        gain = trimmed_sdp_dual.gain(self.problem, self.distances, multipliers, self.of_rows)
+        value = trimmed_sdp_dual.value(self.problem, self.of_rows * self.unit, gain)
         if value > self.bound:
-            self.bound, self.multipliers, self.certified = value, multipliers, self.of_rows
+            self.bound, self.multipliers, self.certified, self.gain = value, multipliers, self.of_rows, gain

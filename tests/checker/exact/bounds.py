@@ -582,12 +582,19 @@ def _spectral(problem, evidence):
 
 def _trimmed_spectral(problem, evidence):
     assert (problem.distance, problem.fixed) == ("euclidean", ())
-    prices, roots = evidence.arrays["prices"], _roots(problem)
-    assert min(prices) >= 0
-    sums = mp.matrix([[price * other / root for other in roots] for price, root in zip(prices, roots, strict=True)])
-    E = _dual_matrix(problem, evidence.arrays, [], lambda i, j: 0) + (sums + sums.T) / 2
-    kept = problem.kept_total([price / weight for price, weight in zip(prices, problem.weights, strict=True)])
-    return (kept - sum(max(0, value) for value in _eigenvalues(E)[: problem.k])) * evidence.arrays["unit"]
+    multipliers = [0] * len(problem.points)
+    gains = 0
+    for number, part in enumerate(evidence.parts):
+        rows = [row for row, block in enumerate(evidence.arrays["blocks"]) if block == number]
+        block = problem.subset(rows)
+        prices, unit, roots = part.arrays["prices"], part.arrays["unit"], _roots(block)
+        assert min(prices) >= 0
+        sums = mp.matrix([[price * other / root for other in roots] for price, root in zip(prices, roots, strict=True)])
+        E = _dual_matrix(block, part.arrays, [], lambda i, j: 0) + (sums + sums.T) / 2
+        gains += unit * sum(max(0, value) for value in _eigenvalues(E)[: problem.k])
+        for row, price in zip(rows, prices, strict=True):
+            multipliers[row] = price * unit / problem.weights[row]
+    return problem.kept_total(multipliers) - gains
 
 
 def _partial_cover(problem, evidence):
