@@ -73,7 +73,8 @@ def money(amount: float, rounding: Rounding = number) -> str:
 
 def signed(change: float, write: Callable[[float], str] = number) -> str:
     """A change with its sign, such as "+3 km" or "−2 million"."""
-    return f"{'+' if change > 0 else '−' if change < 0 else ''}{write(abs(change))}"
+    size = write(abs(change))
+    return size if size == write(0.0) else f"{'+' if change > 0 else '−'}{size}"
 
 
 def gap(share: float) -> str:

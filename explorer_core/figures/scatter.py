@@ -41,7 +41,7 @@ def with_closures(fig: go.Figure, layout: Layout, costs: SiteCosts, result: Clus
     if not costs.may_close:
         return fig
     symbols = ["circle" if origin < 0 else "square" for origin in costs.origins(result)]
-    fig.update_traces(marker_symbol=symbols, selector={"mode": "markers+text"})
+    fig.update_traces(marker_symbol=symbols, zorder=1, selector={"mode": "markers+text"})
     x, y = closed_positions(layout, costs, result).T
     cross = {"symbol": "square-x", "size": 14, "color": "white", "line": {"color": "black", "width": 1.5}}
     return fig.add_scatter(x=x, y=y, mode="markers", marker=cross, hoverinfo="skip", showlegend=False)

@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.analysis.describe.trip_lengths import mean_trip
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import CostTerms
@@ -44,10 +45,9 @@ class CostWording(DepotWording):
         costs = self.display.costs
         sentence = f"{self.site.count(result.k)}, {phrases.money(costs.bill(result).total)} a year"
         if (today := self.today(result)) and np.isfinite(today.cost):
-            aside = "" if result.problem.limits is None else " (limits aside)"
-            sentence += f", against {phrases.money(costs.bill(today).total)} with today's {today.k:,}{aside}"
-        trip = self._trip(result)
-        return f"{sentence}. {trip[0].upper()}{trip[1:]}."
+            aside = "" if result.problem.limits is None else ", limits aside"
+            sentence += f" (today {phrases.money(costs.bill(today).total)}{aside})"
+        return f"{sentence}, average trip {self.written(mean_trip(result))}."
 
     def _choices(self, problem: Problem) -> str:
         costs = self.display.costs

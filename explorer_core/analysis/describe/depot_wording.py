@@ -227,9 +227,9 @@ class DepotWording(Wording):
         """Say what the table's columns on a lost site mean."""
         trip = "the longest trip" if problem.objective.combine == "max" else "the rise in everyone's average trip"
         trip = trip if problem.radius is None else "the change in the share covered"
-        money = ", and the change in the cost a year, after saving its own" if self.display.options.has_costs else ""
+        money = ", and the extra cost a year less its own cost" if self.display.options.has_costs else ""
         aside = " That leaves out the limits on size." if losses.ignores_limits else ""
-        return f"“If lost” is {trip}{money}, when the other {self.site.many} stay put and take over its places.{aside}"
+        return f"If one {self.site.one} is lost, the others take over its places. The table has {trip}{money}.{aside}"
 
     def coverage(self, result: Clustering) -> tuple[Array, Array]:
         """Return rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""

@@ -91,6 +91,8 @@ def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
                 group.shapes, whole, map(_disc, dots), Outline([], "#FFFFFF", colour(j), 0.25), apart=True
             )
             shape.name = f"Rows of cluster {j + 1}"
+    for cross in picture.closed:
+        _add_path(group.shapes, whole, map(_line, cross.lines), cross).name = "A site that closes"
     for j, (u, v) in enumerate(picture.sites):
         if math.isnan(u):
             continue
@@ -98,8 +100,6 @@ def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
         disc = group.shapes.add_shape(form, *around(u, v, 2 * SITE_RADIUS, 2 * SITE_RADIUS).lengths)
         _apply_style(disc, Outline([], TEXT, colour(j), 1.25))
         _centre(disc, Paragraph(str(j + 1), scale * TYPE_SIZE, ink(j), bold=True))
-    for cross in picture.closed:
-        _add_path(group.shapes, whole, map(_line, cross.lines), cross).name = "A site that closes"
     for words in picture.letterings:
         if words.text:
             size = width_of(words.text, TYPE_SIZE), 1.5 * TYPE_SIZE

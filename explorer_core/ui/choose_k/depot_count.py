@@ -162,7 +162,7 @@ def _how_many(trips: DepotWording, unlimited: Problem, spec: ProblemOptions, in_
         if cover.plan and not (limited or now.problem.closable or isinstance(now.problem.opening_cost, str)):
             st.button(f"Place these {cover.k}", key="place_these", on_click=_place, args=(cover.plan,))
     aside = "This leaves out the limits on size, with which more may be needed." if limited else ""
-    page.caption(f"{aside} {trips.caveat}".strip())
+    page.caption(f"{aside} {DepotWording(trips.display).caveat}".strip())
 
 
 def _place(plan: Clustering) -> None:

@@ -1,6 +1,7 @@
 """The sidebar's controls for money: what sites and distance cost, closing, and leaving the count to the costs."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -47,14 +48,20 @@ def costs(dataset: Dataset) -> None:
         return
     problem, site = display.options, page.label(display.site.one)
     if display.costs.existing_count:
-        control(st.toggle, "Existing sites may close", key="closable", value=problem.closable, on_change=_closable)
+        control(
+            st.toggle,
+            "Existing sites may close",
+            key="closable",
+            value=problem.closable,
+            on_change=lambda on: _change(closable=on),
+        )
     _site_cost(dataset, "opening_cost", f"A new {site} costs, a year", ("candidates",))
     if display.costs.existing_count or problem.running_cost is not None:
         _site_cost(dataset, "running_cost", f"An existing {site} costs, a year", ("fixed", "candidates"))
     per_distance = display.per_distance
     control(
         st.number_input,
-        f"Transport costs, for {page.label(DepotWording(display).unit_of_transport)}",
+        f"Transport, for {page.label(DepotWording(display).unit_of_transport)}",
         key="distance_cost",
         value=None if problem.distance_cost is None else float(f"{problem.distance_cost / per_distance:.10g}"),
         on_change=lambda new: _change(distance_cost=None if new is None else new * per_distance),
@@ -90,18 +97,17 @@ def _site_cost(dataset: Dataset, name: str, label: str, roles: tuple[str, ...]) 
         )
 
 
-def _closable(wanted: bool) -> None:
-    _change(closable=wanted)
-    if not wanted:
-        existing = min(current.display().costs.existing_count, session.most_clusters())
-        session.change(k=max(session.spec().k, existing))
-
-
 def _change(**changes: Any) -> None:
-    """Change the costs. The first one asks for the median, and the first that settles a count for the cheapest."""
-    before, could_choose = session.spec().problem, can_choose_count()
-    session.change(**changes)
-    if not (before.has_costs or before.resolved[0] == "median") and session.spec().problem.has_costs:
-        session.change(objective="median")
-    if can_choose_count() != could_choose:
-        session.change(any_k=not could_choose and not before.equal_sizes)
+    """Change the costs. The first one asks for the median, and the first that settles a count for the cheapest.
+
+    It is one change of the work, as a click may end a callback between two.
+    """
+    before = current.display().costs
+    after = replace(before.options, **changes)
+    if after.has_costs and not (before.options.has_costs or after.minimises_money):
+        after = replace(after, objective="median")
+    if replace(before, options=after).can_choose_count != before.can_choose_count:
+        after = replace(after, any_k=not (before.can_choose_count or after.equal_sizes))
+    if not after.closable:
+        after = replace(after, k=max(after.k, min(before.existing_count, session.most_clusters())))
+    session.change(problem=after)

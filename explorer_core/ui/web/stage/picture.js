@@ -77,8 +77,8 @@ export function drawFrame(plot, points, frame, options) {
   const size = zoom * (sites.length > 30 || reach ? 9 : 13);
   const closable = run.closable ? rowsOf(run.closable) : [];
   const closed = closable.filter((site) => !standsAt(site, sites));
+  for (const place of closed) drawClosed(plot, place, 0.55 * size);
   for (const [j, site] of sites.entries()) plot.site(site, j, size, j < run.fixed || standsAt(site, closable));
-  for (const site of closed) drawClosed(plot, site, 0.55 * size);
   if (names) drawSiteNames(plot, sites, names, size, type + zoom);
   if (sites[chosen]) plot.disc(sites[chosen], size + 6, { stroke: primary, width: 2.5 });
   if (map) drawScaleBar(plot, map, type);
