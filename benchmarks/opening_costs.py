@@ -22,7 +22,7 @@ from explorer_core.proofs.proof import Proof
 from tests.facilities import textbook_model
 
 PUBLISHED = DATA.parent / "opening"
-PEER_TIME = 25  # times ours: HiGHS is stopped there, as the target is 20
+PEER_TIME = 40  # times ours: HiGHS is stopped there, as the target is 20
 
 
 def proven(X: Array, gap: float, **options: Any) -> tuple[Proof, float]:

@@ -166,6 +166,14 @@ def _stranded(problem: Problem, sites: Array) -> Ints:
     return np.flatnonzero(np.isinf(problem.X[:, sites[:, 0].astype(np.intp)]).all(axis=1) & (problem.weights > 0))
 
 
+def sites_for_routes(problem: Problem) -> int:
+    """Return a k at which seeding surely gives every row a route, and needs no exact set cover to do so."""
+    if not problem.metric.may_lack_routes:
+        return problem.fixed_count
+    routes = np.isfinite(problem.X[_stranded(problem, sites_at(problem, np.empty(0, dtype=np.intp)))])
+    return problem.fixed_count + len(_greedy_cover(routes[routes.any(axis=1)].T))  # the others can only be outliers
+
+
 def _with_routes(problem: Problem) -> Array:
     """Find k columns of a table with a route from every row: greedily, or else by an exact set cover."""
     wanted = problem.k - problem.fixed_count

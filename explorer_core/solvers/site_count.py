@@ -19,7 +19,7 @@ from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.resumable import Work, run_yielding
 from explorer_core.solvers.capacitated import capacitated_search
-from explorer_core.solvers.discrete_lloyd import NoRoutes
+from explorer_core.solvers.discrete_lloyd import NoRoutes, sites_for_routes
 from explorer_core.solvers.search import place_search
 from explorer_core.solvers.seeding import draw, starting_sites
 from explorer_core.solvers.shown_steps import improve, opening, renumber
@@ -36,6 +36,7 @@ _TOO_MANY = (
 _STAND_INS = 1_000  # rows that stand for all of them, and for every free site, in the search for a first count...
 _STAND_INS_PER_SITE = 8  # ...and at least so many for each site
 _FEW_ROWS = 200  # up to here the cost is uneven from count to count, and a search is quick
+_PLAINLY_PAYS = 4  # times its opening cost: a seeded site saves under twice what the next best-placed one would
 _STRIDE = 0.04  # of the count: the cost is flat near its least, and changes by under 0.05% over such a step
 
 
@@ -43,13 +44,16 @@ def fit(problem: Problem, rng: np.random.Generator, search: Search) -> Fit:
     """Solve a problem with opening costs. `search` solves one for a given count."""
     if not problem.any_k:
         return (yield from _for_count(problem, rng, search))
+    guess = _first_guess(problem.without_limits(), rng)
+    if _is_far_too_cheap(problem, guess):
+        raise InputError(_TOO_MANY)
     if problem.limits is None and problem.is_discrete:
-        found = yield from _on_places(problem, _first_guess(problem, rng), rng)
+        found = yield from _on_places(problem, guess, rng)
         result = yield from run_yielding(found.steps[-1], _with_lead_in(found, rng))
         if place_search.samples(result.problem):
             result = replace(result, notes=(SAMPLED.format(len(problem.X)),))
     else:
-        result = yield from _count_by_count(problem, rng, search)
+        result = yield from _count_by_count(problem, guess, rng, search)
     if result.k >= limits.MAX_K:
         raise InputError(_TOO_MANY)
     return replace(result, problem=replace(result.problem, any_k=True))
@@ -81,24 +85,27 @@ def _most_sites(problem: Problem) -> int:
 
 def _first_guess(problem: Problem, rng: np.random.Generator) -> Clustering:
     """Seed twice as many new sites each time, for as long as that pays. The problem has no limits on size."""
-    most = _most_sites(problem)
+    k = min(max(1, sites_for_routes(problem)), limits.MAX_K)
+    most = max(k, _most_sites(problem))
     typical_cost = float(np.median(problem.site_choice.costs))
-    best, least_cost = None, np.inf
-    k = max(1, problem.fixed_count)
+    seeded = []
     while True:
         plain = problem.without_opening_costs().with_k(k)
-        try:
-            sites, _ = starting_sites(plain, "k-means++", rng)
-        except NoRoutes:
-            if k == most:
-                raise
-        else:
-            cost = plain.cost(sites) + typical_cost * (k - problem.fixed_count)
-            if cost < least_cost or best is None:
-                best, least_cost = sites, cost
-            if k == most or typical_cost * 2 * (k - problem.fixed_count) >= least_cost:
-                return Clustering.at(problem, best)
+        sites, _ = starting_sites(plain, "k-means++", rng)
+        seeded.append((plain.cost(sites) + typical_cost * (k - problem.fixed_count), sites))
+        least_cost, best = min(seeded, key=lambda each: each[0])
+        if k == most or typical_cost * 2 * (k - problem.fixed_count) >= least_cost:
+            return Clustering.at(problem, best)
         k = min(most, k + max(1, k - problem.fixed_count))
+
+
+def _is_far_too_cheap(problem: Problem, guess: Clustering) -> bool:
+    """Whether the guess has the most sites allowed, and even its last ones pay for themselves several times over."""
+    if not limits.MAX_K == guess.k <= problem.fixed_count + problem.new_site_counts[1]:
+        return False
+    last = (guess.k - problem.fixed_count) // 20
+    saved = guess.problem.without_opening_costs().cost(guess.solution.sites[: guess.k - last]) - guess.transport_cost
+    return last > 0 and saved > _PLAINLY_PAYS * last * problem.site_choice.costs.max()
 
 
 def _on_places(problem: Problem, start: Clustering, rng: np.random.Generator) -> Fit:
@@ -126,12 +133,12 @@ def _with_lead_in(found: Clustering, rng: np.random.Generator) -> Fit:
     return (yield from run_yielding(result.steps[-1], renumber(result)))
 
 
-def _count_by_count(problem: Problem, rng: np.random.Generator, search: Search) -> Fit:
+def _count_by_count(problem: Problem, guess: Clustering, rng: np.random.Generator, search: Search) -> Fit:
     """Search at the counts around that of an easier problem.
 
     Under limits on size a search is slow, so split rows rank the counts first, and only promising ones are searched.
     """
-    best = guess = _first_guess(problem.without_limits(), rng)
+    best = guess
     if problem.limits is not None:
         with closing(_for_count(problem.with_k(problem.k), rng, search)) as feasible:
             best = Clustering.of(problem, next(feasible).solution(problem))

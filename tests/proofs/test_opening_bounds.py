@@ -100,12 +100,19 @@ def test_every_count_of_free_sites_is_bounded(objective, d, opening_cost, method
         ({"opening_cost": 5, "fixed": [[0]]}, 7),
         ({"opening_cost": 100, "fixed": [[0]], "on_rows": True}, 22),
         ({"opening_cost": 100, "max_size": 2}, 202),
+        ({"opening_cost": 5, "outliers": 2}, 6),
+        ({"opening_cost": 0.3, "outliers": 1, "on_rows": True}, 0.9),
         ({"opening_cost": 0.1, "min_size": 2}, 2.2),
         ({"opening_cost": 5, "sample_weight": [1, 1, 0, 0]}, 6),
     ],
 )
 def test_the_extreme_counts_are_proven(stated, optimum):
     assert proven(cluster(LINE, None, "median", **stated), optimum).optimal
+
+
+def test_a_dear_site_that_alone_has_every_route_is_proven():
+    table = np.array([[0, np.inf, 0, np.inf], [np.inf, np.inf, 2, 2]])
+    assert proven(cluster(table, 1, "median", distance="precomputed", opening_cost=[1, 9, 1e4, 2]), 1e4 + 2).optimal
 
 
 def test_sites_on_the_globe_are_proven():

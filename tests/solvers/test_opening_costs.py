@@ -6,7 +6,9 @@ import pytest
 
 from explorer_core import InputError, cluster, limits
 from explorer_core.problem.validate_problem import make_problem
+from explorer_core.solvers import site_count
 from explorer_core.solvers.fit import fitting
+from explorer_core.solvers.search import place_search
 from tests import brute
 from tests.facilities import VARIANTS, by_brute_force, by_integer_programme, drawn, with_capacities
 
@@ -102,6 +104,39 @@ def test_every_step_on_the_way_has_its_true_cost():
     problem = make_problem(np.random.default_rng(0).normal(size=(30, 2)), None, opening_cost=4)
     for step in set(fitting(problem)):
         assert step.cost == pytest.approx(problem.cost(step.sites))
+
+
+def three_towns(n):
+    """Rows in three tight groups, which at an opening cost of n / 10 deserve a site each."""
+    return np.random.default_rng(0).normal(size=(n, 2)) * 0.1 + np.array([[0, 0], [9, 0], [0, 9]])[np.arange(n) % 3]
+
+
+def test_a_sample_of_the_rows_gives_free_sites_their_first_count(monkeypatch):
+    monkeypatch.setattr(site_count, "_STAND_INS", 40)
+    assert cluster(three_towns(300), None, opening_cost=30).sizes.tolist() == [100] * 3
+
+
+def test_a_shortlist_of_many_candidates_keeps_the_cheap_ones(monkeypatch):
+    monkeypatch.setattr(place_search, "_MOST_COSTS", 8_000)
+    monkeypatch.setattr(place_search, "_FEWEST_PLACES", 40)
+    X = three_towns(600)
+    result = cluster(X, None, "median", candidates=X, opening_cost=np.where(np.arange(600) < 3, 10, 60))
+    assert result.site_indices.tolist() == [0, 1, 2]
+    assert "sample" in result.notes[0]
+    assert_adds_up(result)
+
+
+def test_sites_open_until_every_row_has_a_route():
+    table = np.where(np.eye(5), 1, np.inf)
+    assert cluster(table, None, "median", distance="precomputed", opening_cost=100).cost == 505
+    assert cluster(table, None, "median", distance="precomputed", opening_cost=100, outliers=2).cost == 303
+
+
+def test_a_far_too_low_cost_is_refused_before_any_search(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_K", 40)
+    monkeypatch.delattr(place_search, "search")
+    with pytest.raises(InputError, match="would pay for themselves"):
+        cluster(three_towns(300), None, opening_cost=1e-9)
 
 
 def test_more_sites_than_can_be_placed_are_refused(monkeypatch):

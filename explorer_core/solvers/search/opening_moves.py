@@ -13,8 +13,8 @@ from explorer_core.solvers import work_units
 from explorer_core.solvers.search.swaps import Service
 
 _ROUNDING = 1e-12  # a smaller gain is none
-_ADDITIONS = 30  # tried from one pricing
-_NONE = -1  # in a move that closes no site, or opens none
+_ADDITIONS = 8  # tried from one pricing, and one more for every four sites
+_EMPTY = -1  # the place of a slot that holds no site
 
 
 def descend(table: CostTable, pairs: Pairs, chosen: Ints, ceiling: float, meter: Meter) -> Work[tuple[Ints, float]]:
@@ -62,51 +62,55 @@ def _caps(table: CostTable, chosen: Ints) -> Array:
 
 
 def _descend(table: CostTable, weighted: Pairs, chosen: Ints, caps: Array, meter: Meter) -> Work[Ints]:
-    """Price all moves at once, and make each that still pays after those before it."""
-    opening = table.choice.costs
+    """Price all moves at once, and make each that still pays after those before it.
+
+    Each site has a slot, and empty slots follow. One of those costs each row its cap, so every move is a swap.
+    """
+    opening = np.append(table.choice.costs, 0)  # the last is that of `_EMPTY`
     most = min(table.choice.most, limits.MAX_K - table.problem.fixed_count)
-    sites = chosen.tolist()
-    # The caps are a last site, which never closes, so that there is one even when no new site is open.
-    service = Service(np.vstack([table.costs(chosen) * table.weights, caps]), caps)
     moved = True
     while moved:
         moved = False
-        least_gain = _ROUNDING * (service.cost + opening[sites].sum())
-        for closed, opened in _promising(table, weighted, service, np.array(sites, dtype=np.intp), least_gain):
-            count = len(sites) + (opened != _NONE) - (closed != _NONE)
-            if opened in sites or closed not in (_NONE, *sites) or not table.choice.least <= count <= most:
+        slots = np.append(chosen, np.full(_ADDITIONS + len(chosen) // 4, _EMPTY))
+        spare = np.broadcast_to(caps, (len(slots) - len(chosen), table.n))
+        service = Service(np.vstack([table.costs(chosen) * table.weights, spare]), caps)
+        least_gain = _ROUNDING * (service.cost + opening[chosen].sum())
+        changed = set()
+        for slot, place in _promising(table, weighted, service, chosen, least_gain):
+            count = np.count_nonzero(slots != _EMPTY) + (place != _EMPTY) - (slots[slot] != _EMPTY)
+            if slot in changed or (place != _EMPTY and place in slots) or not table.choice.least <= count <= most:
                 continue
-            kept = [j for j, place in enumerate([*sites, None]) if place != closed]
-            added = np.array([opened] if opened != _NONE else [], dtype=np.intp)
-            added_costs = table.costs(added) * table.weights
-            terms = np.where(np.isin(service.nearest, kept), service.first, service.second)
-            change = (np.vstack([terms, added_costs]).min(axis=0) - service.first).sum()
-            if change + opening[added].sum() - (opening[closed] if closed != _NONE else 0) < -least_gain:
-                sites = [*added.tolist(), *(place for place in sites if place != closed)]
-                service = Service(np.vstack([added_costs, service.costs[kept]]), caps)
+            costs = caps if place == _EMPTY else table.costs(np.array([place]))[0] * table.weights
+            if service.cost_after(slot, costs) - service.cost + opening[place] - opening[slots[slot]] < -least_gain:
+                service.replace(slot, costs)
+                slots[slot] = place
+                changed.add(slot)
                 moved = True
-                if meter.spend(6 * service.costs.size):
-                    yield
-        if meter.spend(work_units.sparse_swaps(len(weighted.rows), len(weighted.places) * len(sites), 0, table.n)):
+            if meter.spend(work_units.sparse_swaps(0, 0, 1, table.n) / 2):
+                yield
+        chosen = slots[slots != _EMPTY]
+        work = work_units.sparse_swaps(len(weighted.rows), len(weighted.places) * len(slots), 0, table.n)
+        if meter.spend(work + 10 * service.costs.size):
             yield
-    return np.array(sites, dtype=np.intp)
+    return chosen
 
 
 def _promising(
-    table: CostTable, weighted: Pairs, service: Service, sites: Ints, least_gain: float
+    table: CostTable, weighted: Pairs, service: Service, chosen: Ints, least_gain: float
 ) -> Iterator[tuple[int, int]]:
-    """Yield (place to close, place to open), best first: each site's drop and best swap, and the best additions."""
+    """Yield (slot, its new place), best first: each site's drop and best swap, and an addition for each empty slot."""
     opening = table.choice.costs
     places = weighted.places
-    losses = np.bincount(service.nearest, service.second - service.first, len(sites) + 1)[:-1]
-    moves = [(losses - opening[sites], sites, np.full(len(sites), _NONE))]
+    sites = np.arange(len(chosen))
+    losses = np.bincount(service.nearest, service.second - service.first, len(service.costs))[sites]
+    moves = [(losses - opening[chosen], sites, np.full(len(sites), _EMPTY))]
     if len(places):
-        vacant = ~np.isin(places, sites) & (table.problem.site_capacities[1][places] >= 0)
+        vacant = ~np.isin(places, chosen) & (table.problem.site_capacities[1][places] >= 0)
         changes = service.sparse_changes(weighted) + np.where(vacant, opening[places], np.inf)[:, None]
-        best = changes[:, :-1].argmin(axis=0)
-        moves.append((changes[best, np.arange(len(sites))] - opening[sites], sites, places[best]))
-        additions = changes[:, -1].argsort()[:_ADDITIONS]  # the last site's rows lose nothing when it is swapped out
-        moves.append((changes[additions, -1], np.full(len(additions), _NONE), places[additions]))
-    priced, closed, opened = (np.concatenate(column) for column in zip(*moves, strict=True))
+        best = changes.argmin(axis=0)[sites]
+        moves.append((changes[best, sites] - opening[chosen], sites, places[best]))
+        additions = changes[:, -1].argsort()[: len(service.costs) - len(sites)]
+        moves.append((changes[additions, -1], len(sites) + np.arange(len(additions)), places[additions]))
+    priced, slots, opened = (np.concatenate(column) for column in zip(*moves, strict=True))
     order = priced.argsort(kind="stable")[: np.count_nonzero(priced < -least_gain)]
-    return zip(closed[order].tolist(), opened[order].tolist(), strict=True)
+    return zip(slots[order].tolist(), opened[order].tolist(), strict=True)

@@ -74,16 +74,18 @@ class Service:
 
     def swap(self, site: int, costs: Array) -> bool:
         """Let a site give way to one with these costs (n,) if that is cheaper, and say whether it was."""
-        cost = self.cost_after(site, costs)
-        if not cost < self.cost:
-            return False
+        if is_cheaper := self.cost_after(site, costs) < self.cost:
+            self.replace(site, costs)
+        return is_cheaper
+
+    def replace(self, site: int, costs: Array) -> None:
+        """Let a site give way to one with these costs (n,)."""
         touched = np.flatnonzero(np.minimum(self.costs[site], costs) <= self.second)
         self.costs[site] = costs
         two_least = _two_least(self.costs[:, touched], self.caps[touched])
         self.nearest[touched], self.first[touched], self.second[touched] = two_least
-        self.cost = cost
+        self.cost = self.total(self.first)
         self._membership = None
-        return True
 
 
 class TrimmedService(Service):
