@@ -74,7 +74,7 @@ def advising_outliers(result: Clustering, seed: int = 0) -> Work[OutlierAdvice |
         if (trimmed := (yield from _fitted(replace(problem, outliers=outliers), seed, starts))) is None:
             return None
         kept = (trimmed.labels != OUTLIER) & (problem.weights > 0)
-        before, after = (_typical_distance(problem, each.distances, kept) for each in (result, trimmed))
+        before, after = (_typical_distance(problem, each, kept) for each in (result.distances, trimmed.distances))
         if after >= (1 - _WORTH) * before:
             return None
     far_loads = np.bincount(result.labels, problem.weights * ~kept, result.k)

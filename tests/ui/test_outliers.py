@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from explorer_core import InputError, cluster, prove_agreement, read_model, solve
+from explorer_core.analysis.describe.total_shares import outlier_sentence
 from explorer_core.analysis.uniqueness.rivals import rival_of
 from explorer_core.api import exports
 from explorer_core.api.snippet import command_line
@@ -211,6 +212,9 @@ def test_the_offer_frees_the_wholesale_customers_smallest_segments():
     trimmed = solve(shared("user-files/Wholesale customers data.csv"), 5, **offer_for(plain).changes)
     assert min(plain.sizes) == 1
     assert min(trimmed.sizes) > 10
+    rows = trimmed.to_frame()
+    share = rows["Delicassen"][rows["outlier"] == "yes"].sum() / rows["Delicassen"].sum()
+    assert outlier_sentence(trimmed.description.profiles, None) == f"They make up {share:.0%} of “Delicassen”."
 
 
 def test_the_offer_frees_the_depot_on_the_azores():

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.profiles import Profiles
+from explorer_core.analysis.describe.profiles import MAX_COLUMNS, Profiles
 from explorer_core.arrays import Array
 from explorer_core.data.columns import words_of
 
+_OUTSIZED = 3  # times their share of the rows, from which the outliers' share of any column is worth a sentence
 # Words that head an amount worth adding up, the likeliest first, and words that show a column to be no such thing.
 _AMOUNTS = ("spend", "spent", "spending", "revenue", "sales", "turnover", "umsatz", "mnt", "amount", "amt", "profit")
 _NO_AMOUNTS = {"score", "rate", "ratio", "per", "avg", "average", "mean", "max", "pct", "percent", "share", "time"}
@@ -37,10 +38,6 @@ class Total:
     def leader(self) -> int:
         """The cluster whose share of the total most exceeds its share of the rows."""
         return int(np.argmax(self.shares - self.row_shares))
-
-    @property
-    def outlier_sentence(self) -> str:
-        return f"They make up {phrases.share(self.outliers[0])} of {self.label}." if self.outliers else ""
 
     def sentence(self, j: int) -> str:
         rows, share = phrases.share(self.row_shares[j]), phrases.share(self.shares[j])
@@ -83,3 +80,12 @@ def amount_columns(numbers: Sequence[str]) -> list[str]:
             # A total beside its parts must not be counted twice.
             return [name for name in names if words[name] == [amount] or "total" in words[name]][:1] or names
     return []
+
+
+def outlier_sentence(profiles: Profiles, total: Total | None) -> str:
+    """State the outliers' share of the total or, without one, of the column in which they stand out most; else ""."""
+    if total is None and profiles.outliers and profiles.data.kind.story == "segments":
+        totals = [total_of(profiles, [name]) for name in addable(profiles)[:MAX_COLUMNS]]
+        shares = {each.outliers[0]: each for each in totals if each and each.outliers}
+        total = shares[most] if (most := max(shares, default=0)) > _OUTSIZED * profiles.outliers.share else None
+    return f"They make up {phrases.share(total.outliers[0])} of {total.label}." if total and total.outliers else ""

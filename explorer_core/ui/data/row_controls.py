@@ -64,7 +64,7 @@ def _example(dataset: Dataset) -> str:
     """Return a rule that this table would take, as a hint."""
     for j, feature in enumerate(dataset.transform.features[:1]):
         if feature.is_number and not dataset.preparation.text:
-            middle = np.median(dataset.values[:1000, j])
+            middle = float(np.median(dataset.values[:1000, j]))
             return f"{phrases.label(feature.column, 30)} >= {phrases.number(middle, 2).replace(',', '')}"
     return "column = value"
 

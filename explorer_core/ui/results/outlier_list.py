@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from explorer_core.analysis.describe.total_shares import outlier_sentence
 from explorer_core.figures.theme import numbered
 from explorer_core.problem.clustering import Clustering
 from explorer_core.ui import current
@@ -18,7 +19,7 @@ def show(result: Clustering) -> None:
     description = described.description(result)
     if not (outliers := description.profiles.outliers):
         return
-    page.subhead(f"{outliers.sentence} {description.total.outlier_sentence if description.total else ''}".rstrip())
+    page.subhead(f"{outliers.sentence} {outlier_sentence(description.profiles, description.total)}".rstrip())
     lines = pd.DataFrame(outliers.table(current.display(), numbered(current.names(result)), _MOST_LISTED))
     figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[3:]}
     height = _HEADER_HEIGHT + _ROW_HEIGHT * min(len(lines), _MOST_UNSCROLLED)
