@@ -126,7 +126,8 @@ def taking_offers(work: Workspace, dataset: Dataset, given: Collection[str], kee
         taken = more
     spec, dataset = taken.work.spec, taken.dataset
     may_bend = "distance" not in given and dataset.metric.is_plain and not has_sites_or_limits(dataset, spec.problem)
-    may_trim = "outliers" not in given and not (spec.problem.limits_sizes or dataset.has_capacities)
+    is_plan = spec.problem.limits_sizes or spec.problem.minimises_money or spec.problem.objective == "coverage"
+    may_trim = "outliers" not in given and not (is_plan or dataset.has_capacities)
     if spec.problem.outliers or not (may_bend or may_trim):
         return taken
     if not ("k" in given or keeps_k):
