@@ -37,10 +37,14 @@ def objective_controls() -> None:
     where = "Each site is one of the rows." if on_rows or is_coverage else f"Each site is {objective.site}."
     if preparation.candidates or preparation.has_distances:
         where = "Each site is one of the candidates."
+    elif isinstance(now.opening_cost, str):
+        where = "Each new site is one of the rows."
+    if dataset and (costs := current.display().costs).may_close:
+        where = "Each site exists already" + (", or is one of the places on offer." if costs.may_replace else ".")
     if is_coverage and dataset:
         _radius(now.radius)
     aim = "Bring the most within the radius" if is_coverage else f"Minimise {objective.meaning}, {objective.formula}"
-    page.caption(f"{aim}. {where}")
+    page.caption(f"{'Minimise the cost a year' if now.minimises_money else aim}. {where}")
 
 
 def _choose(objective: str) -> None:
