@@ -64,5 +64,5 @@ def _on_map(projection: Projection, centre: Array, km: float) -> list[Array]:
     across = np.linalg.svd(centre[None])[2][1:]  # two unit vectors at right angles to it
     degrees = globe.to_degrees(np.cos(angle) * centre + np.sin(angle) * _RING @ across)
     east = (degrees[:, 1] - projection.longitude + 180) % 360
-    cuts = np.flatnonzero(np.abs(np.diff(east)) > 180) + 1 if projection.whole_world else []
+    cuts = np.flatnonzero(projection.whole_world & (np.abs(np.diff(east)) > 180)) + 1
     return np.split(projection.project(degrees), cuts)

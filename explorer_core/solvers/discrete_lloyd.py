@@ -67,7 +67,7 @@ def given_columns(problem: Problem, init: Any) -> Array:
             f"init must be {count(problem.k, 'different column number')} from 0 to {last:,}, with any fixed."
         )
     sites = sites_at(problem, new.astype(np.intp))
-    if not problem.outlier_budget.fits(stranded := _stranded(problem, sites)):
+    if problem.radius is None and not problem.outlier_budget.fits(stranded := _stranded(problem, sites)):
         raise InputError(f"There is no route to any site of init from {rows_named(stranded)}.")
     return sites
 

@@ -67,7 +67,8 @@ class CoverTable:
         sizes = self.by_row.indptr[rows + 1] - starts
         pairs = np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
         meter.spent += _CALL + 10 * (len(pairs) + len(self.places))
-        return np.bincount(self.by_row.indices[pairs], np.repeat(self.weights[rows], sizes), len(self.places))
+        weights = np.repeat(self.weights[rows], sizes)
+        return np.asarray(np.bincount(self.by_row.indices[pairs], weights, len(self.places)), dtype=float)
 
 
 def building(problem: Problem, places: Ints | None = None, weights: Array | None = None) -> Work[CoverTable]:

@@ -194,7 +194,8 @@ export class Stage {
     write(this.phase, said.phase);
     write(this.words, said.words);
     write(this.cost, said.cost);
-    write(this.caption, `${space.sentence} ${overlays.Voronoi ? space.cellsSentence : ""}`.trim());
+    const beyond = run.focus ? " Fit also shows the far places, which are not covered." : "";
+    write(this.caption, `${space.sentence}${beyond} ${overlays.Voronoi ? space.cellsSentence : ""}`.trim());
     this.toolbar.refresh();
   }
 }
