@@ -35,7 +35,7 @@ class Solution:
 def members(labels: Ints, k: int) -> list[Ints]:
     """Return the rows of each of k clusters. Outliers are in none."""
     order = np.argsort(labels.astype(np.int16), kind="stable")  # short keys are sorted in linear time
-    return np.split(order, np.bincount(labels + 1, minlength=k + 1).cumsum()[:-1])[1:]
+    return [*np.split(order, np.bincount(labels + 1, minlength=k + 1).cumsum()[:-1])[1:]]
 
 
 def cluster_totals(labels: Ints, k: int, amounts: Array | None = None) -> np.ndarray:
