@@ -81,7 +81,7 @@ def test_rows_on_their_sites_are_never_set_aside():
 @pytest.mark.parametrize("objective", ["median", "center"])
 def test_rows_with_no_route_can_be_set_aside(objective):
     outcomes = set()
-    for seed in range(6):
+    for seed in range(12):
         case = trimmed.random_case(seed, objective, "columns", "precomputed", n=9)
         case["X"][np.random.default_rng(seed).random((9, 6)) < 0.65] = np.inf
         optimum = trimmed.optimum(case)
