@@ -71,7 +71,7 @@ def _as_costs(values: Any) -> Array:
         if hasattr(values, "iloc"):
             values = values.to_numpy(dtype=float, na_value=np.nan)
         if np.asarray(values).dtype.kind in "iufO":
-            costs = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+            costs: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
             return np.array(costs[:, 0] if costs.shape[1:] == (1,) else costs)
     except (TypeError, ValueError, OverflowError):
         pass

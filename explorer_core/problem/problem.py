@@ -121,7 +121,7 @@ class Problem:
     @property
     def opening_costs_vary(self) -> bool:
         """Whether each place has an opening cost of its own."""
-        return np.ndim(self.opening_cost) > 0
+        return isinstance(self.opening_cost, np.ndarray)
 
     @property
     def least_opening_cost(self) -> float:

@@ -124,7 +124,8 @@ class _Ranges:
         """Offer the best clustering at one count, unless it breaks the least size."""
         best = transport.best
         cost = best.cost + float(self.problem.opening_costs_of(best.solution.sites, best.labels).sum())
-        if not self._drops_least_size() or best.loads.min() >= self.problem.limits.least:  # type: ignore[union-attr]
+        sizes = self.problem.limits
+        if sizes is None or not self._drops_least_size() or best.loads.min() >= sizes.least:
             self.incumbent.offer(replace(best.solution, cost=cost), cost)
 
     def _drops_least_size(self) -> bool:
