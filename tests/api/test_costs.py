@@ -221,6 +221,14 @@ def test_the_slides_have_the_counts_the_losses_and_what_closes(tmp_path):
     assert table("The depots")[-1][:2] == ["Town E", "closed"]
 
 
+def test_the_bill_has_room_beside_a_map_of_too_many_sites_for_a_legend(tmp_path):
+    result = plan(11, opening_cost=1.0, on_rows=True)
+    replace(result, findings=result.known_findings()).save(tmp_path / "plan.pptx")
+    overview = Presentation(tmp_path / "plan.pptx").slides[1]
+    (bill,) = (shape for shape in overview.shapes if shape.has_text_frame and "It costs" in shape.text_frame.text)
+    assert bill.width.pt > 200
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

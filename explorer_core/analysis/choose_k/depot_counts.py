@@ -80,7 +80,8 @@ def gaining(
 
     So is the `cheapest` of any count. With `costs`, each plan is billed.
     """
-    at_hand = {plan.k: plan for plan in sorted(filter(None, (known, cheapest)), key=lambda plan: -plan.cost)}
+    plans = sorted(filter(None, (known, cheapest)), key=lambda plan: -plan.cost)  # of one count, the cheaper stays
+    at_hand = {plan.k: replace(plan, problem=replace(plan.problem, any_k=False)) for plan in plans}
     gains = Gains(ks)
     order = sorted(ks, key=lambda k: abs(k - first - 0.4))  # `first`, and next the one above it
     for batch in (order[:2], *([k] for k in order[2:])):  # the first two answer the question, so no proof delays them

@@ -59,9 +59,9 @@ class DepotWording(Wording):
         whom = "person" if self.counts_people else f"unit of {phrases.quoted(weight)}" if weight else "place"
         return f"each {whom} and {phrases.Noun.of(self.display.unit).one if self.display.unit else 'unit of distance'}"
 
-    def written(self, distance: float) -> str:
+    def written(self, distance: float, digits: int = DIGITS) -> str:
         """Write a distance with its unit."""
-        return phrases.number(distance * self.display.per_distance, DIGITS) + self.unit
+        return phrases.number(distance * self.display.per_distance, digits) + self.unit
 
     def floor(self, distance: float) -> str:
         """Write a bound on a distance with its unit, rounded down."""
@@ -216,7 +216,7 @@ class DepotWording(Wording):
         elif problem.objective.combine == "max":
             cells = {"Longest if lost": self.written(losses.longest_trip[j])}
         else:
-            cells = {"Trip if lost": phrases.signed(losses.mean_trip[j], self.written)}
+            cells = {"Trip if lost": phrases.signed(losses.mean_trip[j], partial(self.written, digits=2))}
         if self.display.options.has_costs:
             cells["Cost if lost"] = phrases.signed(losses.money[j], phrases.money)
         if np.isfinite(losses.mean_trip[j]) or problem.radius is not None:

@@ -100,7 +100,7 @@ class _Layout:
     @property
     def drawing_room(self) -> Box:
         share = _BARS_SHARE if isinstance(self.part.drawing, Bars) else _PICTURE_SHARE
-        return replace(self.room, width=share * _BODY.width) if self.part.grids else self.room
+        return replace(self.room, width=share * _BODY.width) if self.part.grids or self.remarks else self.room
 
     @property
     def side(self) -> Box:

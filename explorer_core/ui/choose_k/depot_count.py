@@ -1,5 +1,6 @@
 """Choose k for depots on a page: what one more buys, and how many bring everyone within a distance."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
@@ -12,13 +13,14 @@ import streamlit as st
 from explorer_core.analysis.choose_k.advice import LOOK_PAST, UP_TO
 from explorer_core.analysis.choose_k.cost_counts import cheapest, cheapest_count, costs_table
 from explorer_core.analysis.choose_k.depot_counts import (
+    Gains,
     covering,
     gains_table,
     how_many,
     one_more,
     unavoidable_trip,
 )
-from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name
+from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name, trip_of
 from explorer_core.figures.k_charts import costs_chart, gains_chart
 from explorer_core.figures.theme import round_step
 from explorer_core.problem.clustering import Clustering
@@ -56,16 +58,33 @@ def show(trips: DepotWording) -> None:
     _how_many(trips, unlimited, open_ended, in_use or current.best_so_far())
 
 
-def _counts_job(known: Clustering | None, ks: Hashable) -> Job[Any]:
-    """Return the job that compares counts. It goes on when k changes, unless what settles its counts, `ks`, does."""
-    dataset, now = session.dataset(), session.spec()
-    inputs = dataset.key, now.problem.with_k(1), now.search.seed, ks
-    return live.watch("gains", inputs, partial(comparing_counts, dataset, now, known))
+def gains_so_far(result: Clustering) -> Gains | None:
+    """Return the counts that this page has compared, if it has a plan for each and this result is among them."""
+    job = live.peek("gains", _inputs())
+    gains: Gains | None = job.latest if job else None
+    if gains is None or len(gains.trips) + len(gains.refusals) < len(gains.ks):
+        return None
+    return (
+        gains if math.isclose(gains.trips.get(result.k, -1), trip_of(result.problem, result.transport_cost)) else None
+    )
+
+
+def _inputs() -> Hashable:
+    """Return what the comparison of counts depends on. It goes on when k changes, unless its counts then do."""
+    now, costs = session.spec(), current.display().costs
+    counts = max(UP_TO, now.k + LOOK_PAST)
+    if costs.can_choose_count:
+        counts = 0 if costs.chooses_count else now.k
+    return session.dataset().key, now.problem.with_k(1), now.search.seed, counts
+
+
+def _counts_job(known: Clustering | None) -> Job[Any]:
+    return live.watch("gains", _inputs(), partial(comparing_counts, session.dataset(), session.spec(), known))
 
 
 def _cheapest(trips: DepotWording, known: Clustering | None) -> None:
     now, is_free = session.spec(), trips.display.costs.chooses_count
-    job = _counts_job(known, None if is_free else now.k)
+    job = _counts_job(known)
     live.latest(job, "Looking for the cheapest count")
 
     def draw() -> None:
@@ -96,7 +115,7 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
     dataset = session.dataset()
     now = session.spec()
     k = now.k if now.problem.closable else max(now.k, unlimited.fixed_count)
-    job = _counts_job(known, max(UP_TO, k + LOOK_PAST))
+    job = _counts_job(known)
     live.latest(job, f"Placing {trips.site.many}")
     measure, left_out = trip_name(unlimited), trips.left_out
 

@@ -19,6 +19,7 @@ from explorer_core.limits import MAX_NOTES, MAX_TITLE
 from explorer_core.proofs.proof import Proof
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
+from explorer_core.ui.choose_k.depot_count import gains_so_far
 from explorer_core.ui.choose_k.group_count import survey_job, survey_so_far
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.count_comparison import comparing_counts
@@ -52,6 +53,8 @@ class Sources:
             survey = None if known.survey and known.survey.advice else survey_job()
         counts = None
         if solved.display.names_sites:
+            known = replace(known, gains=gains_so_far(solved.clustering))
+        if solved.display.names_sites and not known.gains:
             start = partial(comparing_counts, solved.dataset, solved.spec, solved.clustering, briefly=True)
             inputs = current.key_of(solved.clustering), solved.spec.search.seed
             counts = live.watch("counts", inputs, start, COUNTS_SECONDS)
@@ -80,7 +83,7 @@ class Sources:
             pass
         survey = self.survey.latest if self.survey else self.known.survey
         findings = replace(self.known, proof=self.proof.latest, agreement=self.agreement.latest, survey=survey)
-        findings = replace(findings, gains=self.counts.latest if self.counts else None)
+        findings = replace(findings, gains=self.counts.latest if self.counts else self.known.gains)
         work = self.visit.tab_state.current
         return content(replace(self.solved, work=work, findings=findings), export)
 
