@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.common import header, row, timed
+from explorer_core import load
 from explorer_core.data.columns import describe
 from explorer_core.data.kinds import recognise
 from explorer_core.readers.file import Blob, File
@@ -65,9 +66,9 @@ def best(work: Callable[[], object]) -> np.ndarray:
 
 def reading(folder: Path, n: int) -> None:
     path = folder / "table.csv"
-    header("file", "MB", "our reader (s)", "pandas.read_csv (s)", "ratio", "ratio of processor time")
+    header("file", "MB", "`load` (s)", "pandas.read_csv (s)", "ratio", "ratio of processor time")
     for about, told in files(path, n):
-        ours = best(lambda: read_table(file_bytes(path), path.name))
+        ours = best(partial(load, path))
         theirs = best(partial(pd.read_csv, path, **told))
         figures = (ours[0], theirs[0], *(ours / theirs))
         row(about, f"{path.stat().st_size / 1e6:.0f}", *(f"{figure:.2f}" for figure in figures))

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.readers import decimal_cells
 from explorer_core.readers.grid import Grid, in_threads, matches
 
 # From WHOLE on, a cell is a number. POINT and COMMA show its decimal mark. In "1.234" and "1,234" the mark might
@@ -40,6 +41,7 @@ _MISSING = (
     f"|#(n/a|div/9!|value!|ref!|name\\?|num!|null!)){_SPACE}$"
 )
 _FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,-+%$"}
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _LONGEST = 400  # bytes in a number
 _BATCH = 2**16  # cells: enough to be worth a call
 
@@ -139,8 +141,21 @@ def _batches(columns: list[Any]) -> Iterator[tuple[int, list[Any]]]:
 
 def _scan_text(cells: Any, values: Array, kinds: Ints) -> list[tuple[Affix, Ints]]:
     """Fill `values` and `kinds` for cells of text, and return the cells that have each affix."""
-    rest = np.arange(len(cells))
-    for mark, pattern in _PLAIN.items():
+    decimals = decimal_cells.find(cells)
+    if decimals is None:
+        return _scan_any(cells, np.arange(len(cells)), values, kinds)
+    values[:], kinds[:] = decimals.values, WHOLE
+    kinds += decimals.has_mark * np.int8((POINT if decimals.mark == "." else COMMA) - WHOLE)
+    kinds += decimals.may_group * np.int8(POINT_OR_GROUP - POINT)
+    is_empty = pc.binary_length(cells.take(decimals.others)).to_numpy() == 0
+    values[decimals.others], kinds[decimals.others] = np.nan, np.where(is_empty, EMPTY, TEXT)
+    rest = decimals.others[~is_empty]
+    return _scan_any(cells.take(rest), rest, values, kinds) if len(rest) else []
+
+
+def _scan_any(cells: Any, rest: Ints, values: Array, kinds: Ints) -> list[tuple[Affix, Ints]]:
+    """Do as `_scan_text` does for cells of any text, which stand at the positions `rest`."""
+    for mark, pattern in _PLAIN.items() if decimal_cells.may_hold_numbers(cells) else ():
         plain = matches(cells, pattern)
         if plain.all():
             values[rest], kinds[rest] = _scan_plain(cells, mark)
@@ -172,18 +187,19 @@ def _scan_shapes(cells: Any) -> tuple[Array, Ints, list[tuple[Affix, Ints]]]:
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         for wide, narrow in _FULL_WIDTH.items():
             cells = pc.replace_substring(cells, wide, narrow)
-    nines = cells
-    for digit in "012345678":
-        nines = pc.replace_substring(nines, digit, "9")
-    encoded = nines.dictionary_encode()
+    validity, offsets, data = cells.buffers()
+    nines = pa.py_buffer(data.to_pybytes().translate(_NINES))
+    encoded = pa.Array.from_buffers(cells.type, len(cells), [validity, offsets, nines]).dictionary_encode()
     texts = encoded.dictionary
     which = encoded.indices.to_numpy()
     kinds = np.select([matches(texts, f"^{_SPACE}$"), matches(texts, _MISSING)], [EMPTY, MISSING], TEXT)[which]
     values = np.full(len(cells), np.nan)
     affixed: list[tuple[Affix, Ints]] = []
-    order = np.argsort(which, kind="stable")
+    is_number = matches(texts, _NUMBER)
+    numbers = np.flatnonzero(is_number[which])
+    order = numbers[np.argsort(which[numbers], kind="stable")]
     starts = np.searchsorted(which[order], np.arange(len(texts) + 1))
-    for i in np.flatnonzero(matches(texts, _NUMBER)).tolist():
+    for i in np.flatnonzero(is_number).tolist():
         shape = _shape(texts[i].as_py())
         if shape.kind == TEXT:
             continue

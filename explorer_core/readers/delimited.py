@@ -10,16 +10,15 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from explorer_core import limits, phrases
 from explorer_core.arrays import Ints
 from explorer_core.errors import InputError
-from explorer_core.readers import layout, separators, text_records
+from explorer_core.readers import layout, regular_text, separators, text_records
 from explorer_core.readers.cells import scan
 from explorer_core.readers.decoding import LONE_RETURN, decode_as_written, with_line_ends
 from explorer_core.readers.formats import HEAD_BYTES
-from explorer_core.readers.grid import HEAD, Grid, columns_of, in_threads, matches, replaced, stacked
+from explorer_core.readers.grid import HEAD, Grid, columns_of, count_lines, in_threads, matches, replaced, stacked
 from explorer_core.readers.table import ReadOptions, check_bytes, check_count, check_size
 
 _BLOCK_CELLS = 2**19  # parsed at once: between blocks Ctrl-C is heard
@@ -36,7 +35,7 @@ _BLOCK_BYTES = 2**22  # counted at once
 
 
 def read(content: bytes, asked: ReadOptions) -> Grid:
-    if len(content) > limits.MAX_CELLS or content.count(b"\n") > limits.MAX_ROWS:
+    if len(content) > limits.MAX_CELLS or count_lines(content) > limits.MAX_ROWS:
         check_stream_size(io.BytesIO(content))
     return _parse_text(content, asked)
 
@@ -94,6 +93,12 @@ def _grid(text: str, given: str | None, first_line: int) -> Grid:
     head = [re.sub(_DECORATION, "", line) for line in text[:HEAD_BYTES].split("\n", HEAD)[:HEAD]]
     separator = separators.choose(head) if given is None else separators.named(given)
     used = ReadOptions(separator=separator)
+    columns = regular_text.read_columns(text, separator) if separator in regular_text.SEPARATORS else None
+    if columns and (separator != "\t" or _full_row(head) in (None, len(columns))):
+        n, width = len(columns[0]), len(columns)
+        check_size(n - HEAD, width)
+        return Grid(columns, used, lines=np.arange(n) + first_line, widths=np.full(n, width))
+
     lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
     lines = lines[:-1] if text.endswith("\n") else lines
     check_size(len(lines) - HEAD, 1)
@@ -137,15 +142,7 @@ def _parse_block(block: tuple[Any, Ints], width: int, separator: str) -> list[An
     padding = pc.binary_repeat(pa.scalar(separator, texts.type), lacking)
     ended = text_records.joined(texts, padding, "\n")
     whole = pc.binary_join(pa.LargeListArray.from_arrays([0, len(ended)], ended), pa.scalar("", texts.type))
-    content = whole[0].as_buffer()
-    names = [str(j) for j in range(width)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=content.size + 1),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    )
-    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    return regular_text.parse(whole[0].as_buffer(), width, separator)
 
 
 def _without_doubled_tabs(texts: Any, head: list[str], quoting: text_records.Quoting) -> tuple[Any, list[str]]:

@@ -56,7 +56,7 @@ def test_the_invariant_is_checked_at_run_time(monkeypatch):
     parse = delimited._parse
     monkeypatch.setattr(delimited, "_parse", lambda *given: [column[1:] for column in parse(*given)])
     with pytest.raises(RuntimeError, match="every line"):
-        read(orders(5))
+        read("A title\n" + orders(5))
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
