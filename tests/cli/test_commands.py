@@ -70,6 +70,7 @@ def test_json_and_labels_for_a_row_with_a_gap(fit):
         "cost": 1,
         "distance": "euclidean",
         "sizes": [2, 2],
+        "outliers": 0,
         "loads": [2, 2],
         "means": [{"x": 0, "y": 0.5}, {"x": 10, "y": 0.5}],
         "sites": [[0, 0.5], [10, 0.5]],
