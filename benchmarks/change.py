@@ -12,14 +12,17 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import header, row
-from explorer_core import read_model, solve
+from explorer_core import cluster, read_model, solve
 from explorer_core.analysis.change import drift
 from explorer_core.analysis.change.snapshot import Snapshot
 from explorer_core.arrays import Array
 from explorer_core.cli import main as command
+from explorer_core.data.prepare import prepare
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import Model
 from explorer_core.problem.problem import Problem
+from explorer_core.readers.table import Table
+from explorer_core.spec import Preparation
 
 COLUMNS = ["age", "income", "visits", "member", "score", "spend"]
 
@@ -39,9 +42,10 @@ def customers(n: int, rng: np.random.Generator) -> Array:
 
 
 def fitted(n: int, rng: np.random.Generator) -> tuple[Model, Snapshot]:
-    frame = pd.DataFrame(customers(n, rng), columns=COLUMNS)
-    result = solve(frame, 3, columns=COLUMNS, scale="standard", init="k-means++", progress=False)
-    return result.model, Snapshot.of(result.dataset, result.clustering)
+    table = Table.from_frame(dict(zip(COLUMNS, customers(n, rng).T, strict=True)), "customers")
+    dataset = prepare(table, Preparation(tuple(COLUMNS), "standard"))
+    result = cluster(dataset.X, 3, init="k-means++")
+    return Model.of(dataset, result), Snapshot.of(dataset, result)
 
 
 def alarms(model: Model, fitted_rows: Snapshot, values: Array) -> bool:

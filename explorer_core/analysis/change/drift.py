@@ -105,7 +105,9 @@ def out_of_range(baseline: Baseline, snapshot: Snapshot) -> dict[str, str]:
             causes = dict.fromkeys(beyond, "The two columns may have changed places.")
     for column, known in known_rows.items():
         if 2 * known < len(snapshot.rows) >= FEWEST_TO_REFUSE:
-            causes[column] = f"Values such as {quoted(snapshot.new_values[column][0])} are new: was it recoded?"
+            causes[column] = (
+                f"Values such as {quoted(snapshot.new_values[column][0])} are new, so the codes may have changed."
+            )
     return causes
 
 
@@ -187,6 +189,7 @@ def _cause(values: Array, usual: float) -> str:
         return "The sign may be reversed."
     if ratio > 0 and (power := round(math.log10(ratio))) and abs(math.log10(ratio) - power) < math.log10(2):
         size = "larger" if power > 0 else "smaller"
-        return f"The values are {size} by a factor of about {phrases.number(10.0 ** abs(power))}: is the unit another?"
+        factor = phrases.number(10.0 ** abs(power))
+        return f"The values are {size} by a factor of about {factor}, so the unit may have changed."
     figures = phrases.number(mean, 3), phrases.number(usual, 3)
-    return "They average {}, against about {} before: is it another unit, or another measure?".format(*figures)
+    return "They average {}, against about {} before: it may be another unit or measure.".format(*figures)

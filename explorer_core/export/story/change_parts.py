@@ -80,11 +80,11 @@ def who_moved(change: Change, with_chart: bool = False) -> Part | None:
         return Part("Who moved", f"Who moved cannot be told. {change.unmatched}") if change.unmatched else None
     counts, row = moves.counts[:-1, :-1], change.row
     moved, both = len(moves.moved), int(counts.sum())
-    lead = f"None of the {row.count(both)} in both files changed {change.group.one}."
+    lead = f"None of the {row.count(both)} labelled both times changed {change.group.one}."
     points = [f"{row.count(moves.joined)} joined, and {moves.left:,} left."]
     if moved:
         share = phrases.share(moved / both)
-        lead = f"{moved:,} of the {row.count(both)} in both files ({share}) changed {change.group.one}."
+        lead = f"{moved:,} of the {row.count(both)} labelled both times ({share}) changed {change.group.one}."
         points.insert(
             0, f"{change.clear_moves:,} moved clearly, and {moved - change.clear_moves:,} wobbled on a border."
         )

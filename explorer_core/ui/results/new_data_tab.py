@@ -99,7 +99,7 @@ def _comparison(saved: "SavedModel", result: Clustering) -> "Comparison":
 def _inputs_label() -> str:
     asked = session.workspace().new_data
     model = page.literal(asked.model.name) if asked.model else "the result on this page"
-    return f"{page.literal(asked.file.name) if asked.file else 'Newer rows'}, compared with {model}"
+    return f"{page.literal(asked.file.name) if asked.file else 'Newer rows'} compared with {model}"
 
 
 def _inputs(saved: "SavedModel | None", comparison: "Comparison | None") -> None:
@@ -123,9 +123,10 @@ def _inputs(saved: "SavedModel | None", comparison: "Comparison | None") -> None
             comparison.posed.table.origin if comparison else session.remember("origin", file, partial(_origin, file))
         )
         used, sheets = (origin.used, origin.sheets) if origin else (None, ())
-        read_controls.controls(
-            file.reading, used, sheets, "new_rows", lambda way: _change(file=replace(file, reading=way))
-        )
+        with st.popover("How the new rows are read"):
+            read_controls.controls(
+                file.reading, used, sheets, "new_rows", lambda way: _change(file=replace(file, reading=way))
+            )
 
 
 def _uploader(label: str, key: str, field: str) -> None:
@@ -158,7 +159,7 @@ def _findings(comparison: "Comparison") -> None:
         page.notice(change.fault)
     job: Job[_Verdict] = live.watch("refit", comparison, partial(_verdicts, comparison))
     live.follow(job, partial(_keep_or_redo, comparison, job))
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([3, 2], gap="large")
     with left:
         _show(change_parts.sizes(change))
     with right:
@@ -258,11 +259,13 @@ def _who_moved(comparison: "Comparison") -> None:
     if len(moves.moved):
         with right:
             listed = session.remember("movers", comparison, partial(change.movers, MAX_ROWS))
-            names, *_ = listed.items()
-            shown = {"From": listed["was_name"], "To": listed["now_name"], "Move": listed["move"]}
-            st.dataframe(
-                {"ID": names[1], **shown, "Moved by": listed["moved_by"]}, hide_index=True, height=390, key="movers"
-            )
+            shown = {
+                "ID": next(iter(listed.values())),
+                "Move": [f"{was} → {now}" for was, now in zip(listed["was"], listed["now"], strict=True)],
+                "Kind": listed["move"],
+                "Moved by": listed["moved_by"],
+            }
+            st.dataframe(shown, hide_index=True, height=390, key="movers")
             first = f"The first {MAX_ROWS:,} of {len(moves.moved):,}. " * (len(moves.moved) > MAX_ROWS)
             page.caption(first + part.notes[-1])
 

@@ -32,7 +32,7 @@ def test_a_project_is_compared_with_new_rows_and_one_button_makes_new_segments()
     assert not earlier.new_data.anyway
     assert read_project(write_project(earlier))[0] == earlier
     assert app.session_state["visit"].jobs["refit"][1].wait(120)
-    assert "rows in both files" in words(shown())
+    assert "rows labelled both times" in words(shown())
     assert "New segments would fit" in words(app, "verdict")
     app.button(key="redo").click()
     shown()
