@@ -251,8 +251,8 @@ def test_the_earlier_sites_set_as_many_rows_aside(tmp_path):
 )
 def test_the_earlier_sites_have_the_same_radius_and_opening_costs(options, cost, tmp_path):
     later = [0, 1, 2, 10, 11, 12, 30, 31, 32]
-    solve([0, 1, 2, 10, 11, 12], **options).save(tmp_path / "model.json")
-    change = read_model(tmp_path / "model.json").compare(csv(later))
+    solve(csv({"x": later[:6]}), **options).save(tmp_path / "model.json")
+    change = read_model(tmp_path / "model.json").compare(csv({"x": later}))
     assert change.refit(0).kept.cost == cost
     assert (change.redo().k, change.redo().cost) == ((2, 3) if "radius" in options else (3, 3 * 5 + 2 * 6))
     assert not change.keep_or_redo(0).startswith("This cannot")
@@ -334,10 +334,10 @@ def test_the_report_and_the_slides_tell_the_change_and_keep_names_as_text(result
     report = Path("r.html").read_text(encoding="utf-8")
     slides = Presentation(io.BytesIO(Path("s.pptx").read_bytes())).slides
     assert [slide.shapes.title.text for slide in slides][1:] == [
+        "Keep or redo?",
         "The sizes",
         "Who moved",
         "What drifted",
-        "Keep or redo?",
     ]
     assert "2 of the 117 rows labelled both times (2%) changed segment." in report
     assert "&lt;b&gt;Small" in report

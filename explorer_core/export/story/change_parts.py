@@ -28,7 +28,7 @@ _MOST_ROWS = 10  # of a table of flows or of columns
 def story_of_change(change: Change, keep_or_redo: Part, title: str = "") -> Story:
     """Return the story for a report or slides, under the title of the earlier work if that has one."""
     file = phrases.label(change.later.table.name)
-    parts = [sizes(change), who_moved(change, with_chart=True), what_drifted(change), keep_or_redo]
+    parts = [keep_or_redo, sizes(change), who_moved(change, with_chart=True), what_drifted(change)]
     if change.notes:
         parts.append(Part("About the data", points=change.notes, on_slides=bool(change.fault)))
     return Story(
@@ -46,10 +46,11 @@ def sizes(change: Change) -> Part:
     before, now = change.sizes
     shares = [[size / max(sum(own), 1) for size in own] for own in (before, now)]
     clusters = _clusters(change.model.names)
-    columns = {"Before": _counts(before), "Now": _counts(now), "Share": _from_to(*shares)}
+    columns = {"Share": _from_to(*shares)}
     if change.total_shares[1]:
         total = quoted(change.total[0]) if len(change.total) == 1 else "the total"
         columns[f"Share of {total}"] = _from_to(*change.total_shares)
+    columns |= {"Before": _counts(before), "Now": _counts(now)}
     columns = {title: cells for title, cells in columns.items() if cells}
     table = TextTable.of([change.group.titled.one, *columns], list(zip(clusters, *columns.values(), strict=True)))
     if before:

@@ -181,7 +181,7 @@ def test_new_rows_get_the_clustering_on_the_screen_or_a_saved_model():
     assert "needs “pay”" in give("new_rows", "new.csv", b"age\n30")
     assert "Labelled 1 of 2 rows" in give("new_rows", "new.csv", b"pay,age,shop\n900,20,north\n5,,north")
     version_1 = (ROOT / "tests/export/model-1.json").read_bytes()
-    assert "1 · Young2100%2 · Old00%" in give("saved_model", "m.json", version_1)
+    assert "1 · Young100%22 · Old0%0" in give("saved_model", "m.json", version_1)
     assert "not a saved model" in give("saved_model", "m.json", b"{")
 
 
