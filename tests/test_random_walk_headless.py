@@ -43,6 +43,7 @@ RESETS = {
     "^(columns|use-|order-)": {"columns", "log", "categories", "orders", "column_weights", "describe_only"},
     "^weight-": {"column_weights"},
     "^name-": {"names"},
+    "_cost|closable|k_or_cheapest": {"any_k"},
     "remove-run": {"runs"},
 }
 UNDOING = re.compile("^undo_")

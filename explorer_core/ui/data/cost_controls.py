@@ -10,6 +10,7 @@ from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.errors import InputError
+from explorer_core.spec import ProblemOptions
 from explorer_core.ui import current, session
 from explorer_core.ui.widgets import page
 from explorer_core.ui.widgets.page import control
@@ -98,13 +99,13 @@ def _site_cost(dataset: Dataset, name: str, label: str, roles: tuple[str, ...]) 
 
 
 def _change(**changes: Any) -> None:
-    """Change the costs. The first one asks for the median, and the first that settles a count for the cheapest.
+    """Change the costs. The first puts the median in place of means, and the first that settles a count frees k.
 
     It is one change of the work, as a click may end a callback between two.
     """
     before = current.display().costs
     after = replace(before.options, **changes)
-    if after.has_costs and not (before.options.has_costs or after.minimises_money):
+    if after.has_costs and not before.options.has_costs and after.objective == ProblemOptions.objective:
         after = replace(after, objective="median")
     if replace(before, options=after).can_choose_count != before.can_choose_count:
         after = replace(after, any_k=not (before.can_choose_count or after.equal_sizes))
