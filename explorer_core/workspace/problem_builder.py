@@ -132,7 +132,7 @@ def _table_of_distances(costs: SiteCosts) -> Array:
     assert distances is not None
     if not costs.may_close or costs.may_replace:
         return distances
-    return np.where(costs.existing_at(np.arange(distances.shape[1])[:, None]) >= 0, distances, np.inf)
+    return np.where(costs.existing_at(np.arange(distances.shape[1], dtype=float)[:, None]) >= 0, distances, np.inf)
 
 
 def _opening_costs(costs: SiteCosts, candidates: Sites | None) -> Array | float | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.depot_wording import DepotWording, trip_of
+from explorer_core.analysis.describe.trip_lengths import mean_trip
 from explorer_core.arrays import Array
 from explorer_core.data.site_costs import Bill, SiteCosts
 from explorer_core.errors import InputError
@@ -94,7 +95,8 @@ def gaining(
                 gains = replace(gains, refusals=gains.refusals | {k: str(error)})
                 continue
             solved.append(result)
-            gains = replace(gains, trips=gains.trips | {k: trip_of(result.problem, result.transport_cost)})
+            trip = mean_trip(result) if costs else trip_of(result.problem, result.cost)
+            gains = replace(gains, trips=gains.trips | {k: trip})
             if costs:
                 gains = replace(gains, bills=gains.bills | {k: costs.bill(result)})
         for result in reversed(solved if proves else []):

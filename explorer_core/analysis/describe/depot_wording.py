@@ -23,6 +23,7 @@ from explorer_core.problem.verdict import CostTerms
 DIGITS = 4  # of a trip and of its bound alike: with fewer, a rounded trip could seem to beat its own bound
 _PEOPLE = re.compile(r"\b(pop|population|people|persons|inhabitants|residents)(\b|\d)")
 _CURVE_POINTS = 400
+_MOST_NAMED = 3  # sites that close, in a headline
 
 
 class DepotWording(Wording):
@@ -133,7 +134,8 @@ class DepotWording(Wording):
             return ""
         if (closed := costs.closed_sites(result)) is None:
             return "None closes."
-        names = phrases.joined([phrases.label(name, 30) for name in closed.names[:3]], len(closed))
+        named = closed.names if len(closed) <= _MOST_NAMED else closed.names[: _MOST_NAMED - 1]
+        names = phrases.joined([phrases.label(name, 30) for name in named], len(closed))
         return f"{names} {'closes' if len(closed) == 1 else 'close'}."
 
     def _trip(self, result: Clustering) -> str:

@@ -93,11 +93,13 @@ def _counts(gains: Gains, problem: Problem, trips: DepotWording) -> Part:
     else:
         lead, lines = one_more(gains, k, trips, measure) * has_next, gains_table(gains, trips, measure)
     columns = [name for name in lines[0] if any(line[name] for line in lines)]
-    rows = [
+    rows: list[list[Cell | str]] = [
         [Cell(line[columns[0]], "this plan" * (j == k)), *(line[name] for name in columns[1:])]
         for j, line in zip(gains.ks, lines, strict=True)
     ]
-    note = "Each line is the best plan that was found for its count."
+    note = "Each line is the best plan found for its count" + (
+        ", and the ranges compare those plans." if gains.bills else "."
+    )
     return Part(f"How many {trips.site.many}", lead, grids=[TextTable.of(columns, rows)], notes=[note])
 
 
@@ -113,7 +115,9 @@ def _table(findings: Findings, heading: str, losses: Losses | None = None) -> Te
             asides.append("exists")
         firsts.append(Cell(findings.clusters[j].text, ", ".join(asides), j))
     firsts += [Cell(phrases.label(line[name])) for line in lines[len(firsts) :]]
-    rows = [[first, *(line[column] for column in columns)] for first, line in zip(firsts, lines, strict=True)]
+    rows: list[list[Cell | str]] = [
+        [first, *(line[column] for column in columns)] for first, line in zip(firsts, lines, strict=True)
+    ]
     return TextTable.of([heading, *columns], rows)
 
 

@@ -21,6 +21,7 @@ from explorer_core.analysis.choose_k.depot_counts import (
     unavoidable_trip,
 )
 from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name, trip_of
+from explorer_core.analysis.describe.trip_lengths import mean_trip
 from explorer_core.figures.k_charts import costs_chart, gains_chart
 from explorer_core.figures.theme import round_step
 from explorer_core.problem.clustering import Clustering
@@ -64,9 +65,8 @@ def gains_so_far(result: Clustering) -> Gains | None:
     gains: Gains | None = job.latest if job else None
     if gains is None or len(gains.trips) + len(gains.refusals) < len(gains.ks):
         return None
-    return (
-        gains if math.isclose(gains.trips.get(result.k, -1), trip_of(result.problem, result.transport_cost)) else None
-    )
+    trip = mean_trip(result) if gains.bills else trip_of(result.problem, result.cost)
+    return gains if math.isclose(gains.trips.get(result.k, -1), trip) else None
 
 
 def _inputs() -> Hashable:
