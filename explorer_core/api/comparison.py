@@ -92,15 +92,15 @@ class Comparison:
 
     @property
     def moves(self) -> list[list[int]] | None:
-        return self.change.transitions and self.change.transitions.counts[:-1, :-1].tolist()
+        return moves.counts[:-1, :-1].tolist() if (moves := self.change.transitions) else None
 
     @property
     def joined(self) -> int | None:
-        return self.change.transitions and self.change.transitions.joined
+        return moves.joined if (moves := self.change.transitions) else None
 
     @property
     def left(self) -> int | None:
-        return self.change.transitions and self.change.transitions.left
+        return moves.left if (moves := self.change.transitions) else None
 
     @property
     def notes(self) -> list[str]:

@@ -131,7 +131,8 @@ class SavedModel:
         elif self.result:
             snapshot = Snapshot.of(self.result.dataset, self.result.clustering)
             earlier = Earlier(snapshot, snapshot.table_labels)
-        return Comparison(Redo(Change(model, assigned, earlier, id), file, distances, self.result and self.result.work))
+        work = self.result.work if self.result else None
+        return Comparison(Redo(Change(model, assigned, earlier, id), file, distances, work))
 
     def __repr__(self) -> str:
         return f"SavedModel({len(self.names)} clusters. {self.model.rule})"
@@ -140,7 +141,7 @@ class SavedModel:
 def model_in(file: File, text_model: str | None = None) -> SavedModel:
     """Return the model in a model's file, or that of a project's result."""
     if is_project(file.blob.content):
-        options = {"text_model": text_model} if text_model else {}
+        options: dict[str, Any] = {"text_model": text_model} if text_model else {}
         result = solve(file, progress=False, **options)
         return SavedModel(result.model, result)
     model = saved_model.read_model(file.blob.content)

@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from explorer_core.api import exports
 from explorer_core.api.comparison import OUTPUTS, check_output
@@ -40,7 +41,7 @@ def assign(flags: argparse.Namespace) -> int:
     if not flags.json:
         show(comparison.text(verdict, notes))
         return 0
-    facts = comparison.facts() | {"notes": [*comparison.notes, *notes]}
+    facts: dict[str, Any] = comparison.facts() | {"notes": [*comparison.notes, *notes]}
     if verdict:
         facts["keep_or_redo"] = {"verdict": " ".join([verdict.lead, *verdict.points])}
     if refit := comparison.refits.get(seconds):

@@ -120,7 +120,7 @@ class Change:
     @cached_property
     def drift(self) -> Drift | None:
         by_distance = self.model.predictor.metric.keeps_columns
-        return self.baseline and Drift.of(self.baseline, self.later, self.model.names, by_distance)
+        return Drift.of(self.baseline, self.later, self.model.names, by_distance) if self.baseline else None
 
     @property
     def drifted(self) -> list[str]:

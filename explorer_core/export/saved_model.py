@@ -241,7 +241,7 @@ class Model:
             sites_are=sites_are,
             radius=result.problem.radius,
             baseline=_baseline(dataset, result, total),
-            settings=options and Settings.of(dataset.preparation, options),
+            settings=Settings.of(dataset.preparation, options) if options else None,
             objective=result.objective,
             on_rows=result.on_rows,
             scale=dataset.scale,

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.change.refit import Refit
-from explorer_core.arrays import Array, Ints
+from explorer_core.arrays import Ints
 from explorer_core.data import column_selection
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.name_matching import positions
@@ -84,6 +84,7 @@ class Redo:
             leave_out=(),
             distances=self.distances,
             date_order=model.preparation.date_order,
+            text_model=model.sentence_model.name if model.sentence_model else None,
             **changes,
         )
         return Workspace(spec, earlier.view_options, title=earlier.title)
@@ -115,7 +116,7 @@ class Redo:
         return problem_of(self.dataset, self.work.spec.problem)
 
     @property
-    def earlier_sites(self) -> Array:
+    def earlier_sites(self) -> np.ndarray:
         """The model's sites in the terms of the `problem`."""
         model, candidates = self.change.model, self.dataset.candidates
         if model.table and candidates:

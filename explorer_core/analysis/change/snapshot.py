@@ -92,7 +92,7 @@ class Snapshot:
                 yield Feature(column), numbers
 
 
-def cluster_sums(labels: Ints, k: int, amounts: Array | None = None) -> Array:
+def cluster_sums(labels: Ints, k: int, amounts: Array | None = None) -> np.ndarray:
     """Return the rows, or the sum of their known `amounts`, in each of k clusters. The label −1 is in none."""
     return np.bincount(labels + 1, None if amounts is None else np.nan_to_num(amounts), k + 1)[1:]
 

@@ -225,7 +225,7 @@ def _title(snapshot: Snapshot, column: str) -> str:
     )
 
 
-def _id_numbers(sides: list[tuple[Table, str]], rows: list[Ints]) -> list[Ints]:
+def _id_numbers(sides: list[tuple[Table, str]], rows: Sequence[Ints]) -> list[Ints]:
     """Number the IDs in these rows of two tables alike, or raise an InputError if one is repeated.
 
     IDs that are all numbers match as numbers, since a spreadsheet turns 007 into 7.

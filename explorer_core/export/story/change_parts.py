@@ -54,7 +54,7 @@ def sizes(change: Change) -> Part:
     columns = {title: cells for title, cells in columns.items() if cells}
     table = TextTable.of([change.group.titled.one, *columns], list(zip(clusters, *columns.values(), strict=True)))
     if before:
-        j = int(np.argmax(np.abs(np.subtract(*shares))))
+        j = int(np.argmax(np.abs(np.subtract(shares[0], shares[1]))))
         was, share = phrases.share(shares[0][j]), phrases.share(shares[1][j])
         lead = f"{quoted(change.model.names[j])} changed most, from {was} to {share} of the {change.row.many}."
         lead = lead if was != share else f"The {change.group.many}' shares are as they were."
