@@ -38,6 +38,7 @@ AGREEMENT_SECONDS = 10.0  # so does the search for other groupings, which follow
 MORE_SECONDS = 60.0  # and "Keep going" gives either this much more
 STOPPED = "The search was stopped early: this is the best clustering that it had found."
 _PICTURE_FIRST = 20.0  # seconds for which the proof gives way to the neighbour view, which takes 3 on an idle machine
+_MOST_DRAWN_SITES = 30  # in the chart of a search's progress
 _MOST_FITS = 8  # so that going back and forth between a few values of k is instant
 
 
@@ -226,5 +227,6 @@ def _progress(asked: Problem, job: Job[Step], key: str) -> None:
     terms = wording_of(display()).terms(asked)
     so_far = f" The {terms.name} so far is {terms.cost(step.cost)}." if step else ""
     page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
-    if step and job.worked > 1:  # a chart costs the browser more than a shorter wait would
+    # A chart costs the browser more than a shorter wait would, and many sites' borders take the search's time.
+    if step and job.worked > 1 and len(step.sites) <= _MOST_DRAWN_SITES:
         page.chart(step_figure(layout(), asked.with_count_of(step.sites), step, height=420), key)
