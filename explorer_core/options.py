@@ -252,6 +252,31 @@ class OrderByColumn(Text):
         return [_joined([name, *order]) for name, order in value.items()]
 
 
+class TextByColumn(Text):
+    """A dict with a text for each of some columns. Its flag is given once for each, and it is stored as pairs."""
+
+    repeats = needs_table = True
+
+    def stored(self, value: Any) -> Any:
+        return tuple((name, tidy(str(text))) for name, text in _by_column(value))
+
+    def plain(self, value: Any) -> Any:
+        return dict(value)
+
+    def parse(self, text: Any, known: Vocabulary) -> Any:
+        columns, texts = {*known(None)}, {}
+        for pair in text:
+            signs = [i for i, character in enumerate(pair) if character == "="]  # either side may hold more
+            if not signs:
+                raise ValueError(f"takes a column, “=” and a text, not {quoted(pair)}")
+            at = next((i for i in reversed(signs) if tidy(pair[:i]) in columns), signs[0])
+            texts[pair[:at]] = pair[at + 1 :]
+        return texts
+
+    def texts(self, value: Any) -> list[str]:
+        return [f"{name}={text}" for name, text in value.items()]
+
+
 class Lines(Text):
     """A list of texts, whose flag is given once for each."""
 

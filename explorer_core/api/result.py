@@ -84,6 +84,9 @@ class Result:
     findings: "Findings | None" = None  # for the story, if the caller has worked them out
     cache: dict[Hashable, Any] = field(default_factory=dict)  # of the description
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dataset", self.dataset.with_words(self.work.view_options.words))
+
     @classmethod
     def of(cls, work: Workspace, dataset: Dataset, clustering: Clustering, **more: Any) -> "Result":
         """Return the Result of a search, with its clusters numbered as the work has them."""
@@ -262,7 +265,7 @@ class Result:
     @cached_property
     def description(self) -> Description:
         view = self.work.view_options
-        return Description(self.dataset, self.clustering, view.rule_count, view.total_columns, view.medians, self.cache)
+        return Description(self.dataset, self.clustering, view.rule_count, view.medians, self.cache)
 
     @cached_property
     def shown_names(self) -> list[str]:

@@ -1,5 +1,6 @@
 """`Dataset`: the points that are clustered, and their way back to the table's rows and units."""
 
+import copy
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,8 +17,10 @@ from explorer_core.data.oddities import Inspection, Oddity
 from explorer_core.data.partial_rows import PartialRows
 from explorer_core.data.site_tables import Sites
 from explorer_core.data.transform import Feature, Transform
+from explorer_core.data.user_words import GivenWords, Words
 from explorer_core.data.variables import Variable, values_of, variables_of
 from explorer_core.data.weighted_statistics import deviations
+from explorer_core.data.word_suggestions import words_for
 from explorer_core.phrases import listed, quoted, tidy
 from explorer_core.problem.argument_checks import distinct_rows
 from explorer_core.problem.clustering import Clustering
@@ -75,6 +78,22 @@ class Dataset:
     filled: Ints | None = field(default=None, repr=False)
     gap_note: str = ""
     placeable: int = 0  # rows that have gaps, but at least half of the values
+    given_words: GivenWords = field(default=GivenWords(), repr=False)
+
+    @cached_property
+    def words(self) -> Words:
+        """What its rows, columns, total and outcome are called wherever a result is shown."""
+        return words_for(self.table, self.preparation, self.given_words)
+
+    def with_words(self, given: GivenWords) -> "Dataset":
+        """Return the same data in these words. It keeps whatever else has been worked out."""
+        if given == self.given_words:
+            return self
+        worded = copy.copy(self)
+        vars(worded)["given_words"] = given
+        for name in ("words", "variables", "titles"):
+            vars(worded).pop(name, None)
+        return worded
 
     @property
     def kind(self) -> Kind:
@@ -146,6 +165,11 @@ class Dataset:
         return tuple(feature.name for feature in self.transform.features)
 
     @cached_property
+    def titles(self) -> tuple[str, ...]:
+        """The `names` as they are shown."""
+        return tuple(f.name.replace(f.column, self.words.title(f.column), 1) for f in self.transform.features)
+
+    @cached_property
     def features(self) -> dict[str, Feature]:
         """The feature of each column in use, by column; for a category, the last of its features."""
         return {feature.column: feature for feature in self.transform.features}
@@ -167,7 +191,9 @@ class Dataset:
     @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The table's columns that were clustered or can describe the clusters, and the form of each."""
-        return variables_of(self.table, self.transform, self.preparation.describe_only, dict(self.preparation.orders))
+        asked = (*self.preparation.describe_only, self.words.outcome, *self.words.total)
+        variables = variables_of(self.table, self.transform, asked, dict(self.preparation.orders))
+        return tuple(replace(variable, column_title=self.words.title(variable.column)) for variable in variables)
 
     def values_of(self, variable: Variable) -> Array:
         """Return a column's values (n,): numbers in the file's units, or positions in `variable.levels`, so 1 for yes.

@@ -1,6 +1,6 @@
 """`Variable`: a table's column as profiles and rules describe it, as a number, yes/no, category or order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -30,6 +30,13 @@ class Variable:
     levels: tuple[str, ...] = ()
     is_percentage: bool = False  # written as 12% in the file, and held as 0.12
     answer: Feature | None = None  # that it stands for, if its column has several in a cell
+    column_title: str = field(default="", compare=False)
+
+    @property
+    def title(self) -> str:
+        """The name under which it is shown. `name` is the file's, for keys and for SQL."""
+        column = self.column_title or self.column
+        return f"{self.answer.level} ({column})" if self.answer else column
 
     @property
     def column(self) -> str:

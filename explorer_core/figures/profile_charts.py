@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.total_shares import is_named_as_ratio
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.word_suggestions import is_named_as_ratio
 from explorer_core.figures.theme import cluster_ticks, escape, figure, numbered, short
 from explorer_core.palette import CLUSTERS, COST, DIVERGING, MUTED, REACH, SEQUENTIAL, colour, ink
 

@@ -30,6 +30,7 @@ from explorer_core.workspace.tab_state import TabState
 from explorer_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
+_WORDLESS = ("problem", "fit")  # the caches that outlast a change of the user's words
 
 
 @dataclass
@@ -205,6 +206,9 @@ def dataset() -> Dataset:
     if held is None or held.table_as_read.key != table().key or held.preparation != now.preparation:
         held = prepare(table(), now.preparation)
         _hold(now.source, held)
+    if held.given_words != (words := workspace().view_options.words):
+        visit().dataset = held = held.with_words(words)
+        visit().shelves = {name: kept for name, kept in visit().shelves.items() if name in _WORDLESS}
     return held
 
 
@@ -243,5 +247,7 @@ def _hold(source: Source, prepared: Dataset) -> None:
     held = visit()
     if held.dataset is None or held.dataset.key != prepared.key:
         held.drop_results()
+    else:  # its caches are in the words that it had, until `dataset` finds that they have changed
+        prepared = prepared.with_words(held.dataset.given_words)
     held.tables[source.data == FILE] = source, prepared.table_as_read
     held.dataset = prepared

@@ -7,7 +7,9 @@ from explorer_core.analysis.describe.sql_dialects import DIALECTS
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES
 from explorer_core.data.place_display import PlaceDisplay
-from explorer_core.options import Choice, Name, Names, Number, Share, Switch, Text, option, options_of
+from explorer_core.data.user_words import GivenWords
+from explorer_core.options import Choice, Name, Names, Number, Share, Switch, Text, TextByColumn, option, options_of
+from explorer_core.phrases import tidy
 from explorer_core.readers.file import ArrayBlob, File
 from explorer_core.readers.table import ReadOptions
 from explorer_core.spec import DRAWING, FILE, OF_COLUMNS, Preparation, ProblemOptions, SearchOptions, Spec, take_fields
@@ -51,8 +53,23 @@ class ViewOptions:
     )
     medians: bool = False  # whether profiles show them, and not means
     rule_count: int | None = None  # the most rules; None leaves the choice to the page, as does the next
-    total_columns: tuple[str, ...] | None = None  # whose sum each cluster has a share of
+    total_columns: tuple[str, ...] | None = option(
+        None, Names(), "Columns to add up", "the columns whose sum each cluster has a share of", "A,B", keyword="total"
+    )
+    total_is: str = option("", Text(), "Their sum is", "what to call that sum", "spend")
+    rows_are: str = option("", Text(), "The rows are", "what to call the rows", "customers")
+    renamed: tuple[tuple[str, str], ...] = option(
+        (), TextByColumn(), "Shown as", "the names under which columns are shown", "COLUMN=TEXT", keyword="rename"
+    )
+    outcome: str | None = option(
+        None, Text(), "The outcome", 'the column that leads the findings; "" for none', "COLUMN"
+    )
     dialect: str = option("ansi", Choice(DIALECTS), "SQL dialect", "the rules' database; the default ansi suits DuckDB")
+
+    @property
+    def words(self) -> GivenWords:
+        outcome = self.outcome and tidy(self.outcome)
+        return GivenWords(self.rows_are, self.renamed, self.total_columns, self.total_is, outcome)
 
 
 @dataclass(frozen=True)
@@ -103,6 +120,7 @@ class Workspace:
 
     def display(self, dataset: Dataset) -> PlaceDisplay:
         """Return this work's dataset with the words and units in which its plans are shown."""
+        dataset = dataset.with_words(self.view_options.words)
         return PlaceDisplay(dataset, self.view_options.unit, self.view_options.sites_are, self.spec.problem)
 
     @property
@@ -136,6 +154,7 @@ class Workspace:
             "the clustering that you took": self.adopted_run,
             "the sites that you placed": self.hand,
             "your word for the sites": self.view_options.sites_are,
+            "your words for the rows and columns": self.view_options.words != GivenWords(),
             "your title and notes": self.title or self.notes,
             "the clusters' names": self.namings,
             "the runs that you kept": self.kept_runs,

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from explorer_core.analysis.describe.name_suggestions import suggested_names
+from explorer_core.analysis.describe.outcome import Outcome, outcome_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
 from explorer_core.analysis.describe.topics import KeyPhrase, key_phrases, topic_names
@@ -26,7 +27,6 @@ class Description:
     data: Dataset
     result: Clustering
     rule_count: int | None = None
-    total_columns: tuple[str, ...] | None = None
     medians: bool = False
     cache: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
@@ -68,9 +68,14 @@ class Description:
 
     @property
     def total(self) -> Total | None:
-        return self._once(("total", self.total_columns), lambda: total_of(self.profiles, self.total_columns))
+        return self._once("total", lambda: total_of(self.profiles))
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return outcome_of(self.profiles)
 
     def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        key = key, self.data.given_words
         if key not in self.cache:
             self.cache[key] = compute()
         return self.cache[key]

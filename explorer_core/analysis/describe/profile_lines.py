@@ -10,8 +10,10 @@ from scipy import special
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.user_words import ROW
 from explorer_core.data.variables import Variable
-from explorer_core.phrases import quoted
+from explorer_core.data.word_suggestions import adds_up
+from explorer_core.phrases import Noun, quoted
 from explorer_core.problem.clustering import Clustering
 
 MISSING = "–"  # stands for the figure of a cluster with no value in the column
@@ -42,11 +44,16 @@ class ProfileLine:
     coverage: Array = field(repr=False)
     levels: tuple[str, ...] = ()
     is_year: bool = False
-    adds_up: bool = True  # no value is negative, so that a share of the total has a meaning
+    adds_up: bool = True  # few values are negative, so that a share of the total has a meaning
+    row: Noun = ROW
 
     @property
     def name(self) -> str:
         return self.variable.name
+
+    @property
+    def title(self) -> str:
+        return self.variable.title
 
     @property
     def is_rate(self) -> bool:
@@ -61,7 +68,7 @@ class ProfileLine:
 
     @property
     def label(self) -> str:
-        return f"{self.name}: {self.answer}" if self.answer else self.name
+        return f"{self.title}: {self.answer}" if self.answer else self.title
 
     @cached_property
     def overall(self) -> float:
@@ -120,7 +127,7 @@ class ProfileLine:
     @property
     def shares(self) -> Array | None:
         """Each cluster's share of the total, (k,), if that has a meaning."""
-        return self.totals / self.totals.sum() if self.adds_up and self.totals.any() else None
+        return self.totals / self.totals.sum() if self.adds_up and self.totals.sum() > 0 else None
 
     def written(self, value: float) -> str:
         """Write a value as its column looks, with as many decimals as the clusters' means have: 94%, 1968, 0.40."""
@@ -148,7 +155,7 @@ class ProfileLine:
         """Return the rows that cluster j's figure, or the overall one, rests on, as in "6 rows"; "" if all."""
         own = slice(None) if j is None else slice(j, j + 1)
         is_whole = (self.coverage[own] == 1).all()
-        return "" if is_whole or not self.rows[own].any() else phrases.count(int(self.rows[own].sum()), "row")
+        return "" if is_whole or not self.rows[own].any() else self.row.count(int(self.rows[own].sum()))
 
     def interval(self, j: int) -> str:
         """Write cluster j's 95% interval, as in "24% to 32%"; "" if it has too few rows."""
@@ -161,7 +168,7 @@ class ProfileLine:
         low, high = np.nanargmin(self.means), np.nanargmax(self.means)
         span = f"from {self._in_cluster(int(low))} to {self._in_cluster(int(high))}"
         subject = f"The rate of {quoted(self.answer)} in" if self.answer else "The rate of" if self.is_rate else "Mean"
-        return f"{subject} {quoted(self.name, QUESTION)} runs {span}."
+        return f"{subject} {quoted(self.title, QUESTION)} runs {span}."
 
     def _in_cluster(self, j: int) -> str:
         basis = f" ({self.basis(j)} with a value)" if self.basis(j) else ""
@@ -206,7 +213,7 @@ def is_year(values: Array) -> bool:
     return bool(_YEARS[0] <= values.min() and values.max() <= _YEARS[1] and (values == np.rint(values)).all())
 
 
-def lines_of(variable: Variable, values: Array, result: Clustering) -> list[ProfileLine]:
+def lines_of(variable: Variable, values: Array, result: Clustering, row: Noun = ROW) -> list[ProfileLine]:
     """Return a column's lines: one for a number or yes/no, one a value for a category, and two a cut for an order.
 
     `values` (n,) are those of `Dataset.values_of`. There is no line if no row has one.
@@ -229,15 +236,15 @@ def lines_of(variable: Variable, values: Array, result: Clustering) -> list[Prof
         variances = np.bincount(labels, weights * (values - means[labels]) ** 2, k) / divisors
         year = is_year(values)
         return [
-            ProfileLine(
-                variable, means, variances, totals, counts, *basis, (), year, not year and bool(values.min() >= 0)
-            )
+            ProfileLine(variable, means, variances, totals, counts, *basis, (), year, not year and adds_up(values), row)
         ]
     table = np.bincount(labels * (size + 1) + values.astype(np.intp), weights, k * (size + 1)).reshape(k, size + 1)
     lines = []
     for part in _parts(variable):
         rates = np.minimum(table[:, part].sum(axis=1) / divisors, 1)
-        lines.append(ProfileLine(variable, rates, rates * (1 - rates), totals, counts, *basis, variable.levels[part]))
+        lines.append(
+            ProfileLine(variable, rates, rates * (1 - rates), totals, counts, *basis, variable.levels[part], row=row)
+        )
     return lines
 
 

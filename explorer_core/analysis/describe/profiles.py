@@ -39,6 +39,10 @@ class Profiles:
     columns: dict[str, list[ProfileLine]] = field(repr=False)
     outliers: OutlierRows | None = field(default=None, repr=False)
 
+    @property
+    def row(self) -> phrases.Noun:
+        return self.data.words.row
+
     @cached_property
     def clustered(self) -> list[ProfileLine]:
         """The lines to show of the clustered columns, the most telling first."""
@@ -64,8 +68,8 @@ class Profiles:
     def whole(self) -> str:
         """The noun for what the clusters have `shares` of, such as "the rows"."""
         if self.result.problem.sample_weight is None:
-            return f"the {self.data.kind.noun}s"
-        return f"the {phrases.label(self.data.preparation.weight or 'weight')}"
+            return f"the {self.row.many}"
+        return f"the {phrases.label(self.data.words.title(self.data.preparation.weight or 'weight'))}"
 
     @property
     def headline(self) -> str:
@@ -73,13 +77,14 @@ class Profiles:
 
     @property
     def _sizes_sentence(self) -> str:
-        noun, sizes = self.data.kind.noun, self.result.sizes
-        rows = phrases.count(len(self.result.X), noun)
+        noun, sizes = self.row, self.result.sizes
+        rows = noun.count(len(self.result.X))
         if len(sizes) == 1:
-            return f"One cluster holds {f'the only {noun}' if len(self.result.X) == 1 else f'all {rows}'}."
-        span = f"{sizes.min():,} to {sizes.max():,} {noun}s" if np.ptp(sizes) else f"{sizes[0]:,} each"
+            return f"One cluster holds {f'the only {noun.one}' if len(self.result.X) == 1 else f'all {rows}'}."
+        span = f"{sizes.min():,} to {sizes.max():,} {noun.many}" if np.ptp(sizes) else f"{sizes[0]:,} each"
         in_vectors = {part for parts in self.data.table.vectors.values() for part in parts}
-        named = [name for name in self._leading if name not in in_vectors]  # "vector 188" tells nobody anything
+        # "vector 188" tells nobody anything
+        named = [self.columns[name][0].title for name in self._leading if name not in in_vectors]
         metric = self.data.metric  # in another space, clusters need not differ in any column's mean
         leading = f", {metric.measured}" if metric.space else f", which differ most in {listed(named)}" if named else ""
         return f"{rows} fall into {len(sizes)} clusters of {span}{leading}."
@@ -90,11 +95,11 @@ class Profiles:
         sizes, signs = self.result.sizes, []
         odd = self.data.oddities
         suspects = {name for kind in ("coded", "classes") if kind in odd for name in odd[kind].columns}
-        if len(sizes) > 1 and (coded := [name for name in self._leading if name in suspects]):
+        if len(sizes) > 1 and (coded := [self.columns[name][0].title for name in self._leading if name in suspects]):
             signs.append(f"The clusters follow {listed(coded)}, which may hold codes rather than amounts.")
         if (lone := int((sizes == 1).sum())) and sizes.mean() >= _LONE:
             which = phrases.count(lone, "cluster holds", "clusters hold")
-            signs.append(f"{which} a single row, which is an outlier rather than a group.")
+            signs.append(f"{which} a single {self.row.one}, which is an outlier rather than a group.")
         return " ".join(signs)
 
     @property
@@ -102,7 +107,7 @@ class Profiles:
         problem, cost = self.result.problem.title, phrases.number(self.result.cost)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         used = (self.outliers or self).data
-        left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(used.left_out)) else ""
+        left_out = f" {self.row.count(n)} {'was' if n == 1 else 'were'} left out." if (n := len(used.left_out)) else ""
         left_out = f" {self.data.gap_note}".rstrip() + left_out
         if basis := self.data.kind.basis:
             return f"{problem} on {basis}, at a cost of {cost}.{left_out}"
@@ -120,9 +125,9 @@ class Profiles:
         """Footnotes for the table of the clustered columns."""
         notes = [left_off] if (left_off := self.left_off(clustered=True)) else []
         if self.result.problem.sample_weight is not None:
-            notes.append("Each row counts by its weight.")
+            notes.append(f"Each {self.row.one} counts by its weight.")
         if self.outliers:
-            notes.append("The rows set aside count in none of these figures.")
+            notes.append(f"The {self.row.many} set aside count in none of these figures.")
         if any(line.basis() for line in self.clustered):
             were_filled = self.data.filled is not None and len(self.data.filled)
             notes.append(
@@ -132,8 +137,8 @@ class Profiles:
 
     @property
     def interval_note(self) -> str:
-        note = "The 95% intervals treat the rows that have a value as a random sample."
-        weighted = " Weights do not narrow them: a heavy row is still one observation."
+        note = f"The 95% intervals treat the {self.row.many} that have a value as a random sample."
+        weighted = f" Weights do not narrow them: a heavy {self.row.one} is still one observation."
         return note if self.result.problem.sample_weight is None else note + weighted
 
     def left_off(self, clustered: bool) -> str:
@@ -147,9 +152,7 @@ class Profiles:
 
     def size(self, j: int) -> str:
         basis = "" if self.result.problem.sample_weight is None else f" of {self.whole}"
-        return (
-            f"{phrases.count(int(self.result.sizes[j]), self.data.kind.noun)} ({phrases.share(self.shares[j])}{basis})"
-        )
+        return f"{self.row.count(int(self.result.sizes[j]))} ({phrases.share(self.shares[j])}{basis})"
 
     def traits(self, j: int, clustered: bool = True) -> list[ProfileLine]:
         """The few lines, one a column, that set cluster j most apart from the other rows."""
@@ -166,11 +169,11 @@ class Profiles:
     def sentence(self, j: int) -> str:
         """Return a sentence on what sets cluster j apart."""
         if not self.result.sizes[j]:
-            return "This site has no rows."
+            return f"This site has no {self.row.many}."
         if not self.shares[j]:
-            return "Its rows weigh nothing."
+            return f"Its {self.row.many} weigh nothing."
         if np.count_nonzero(self.shares) == 1:
-            return f"Every row {'that is not set aside ' * bool(self.outliers)}is in this cluster."
+            return f"Every {self.row.one} {'that is not set aside ' * bool(self.outliers)}is in this cluster."
         sentence = "; ".join(self.trait_texts(j)) or "close to the overall average in every column"
         return f"{sentence[0].upper()}{sentence[1:]}."
 
@@ -217,7 +220,8 @@ def profiles_of(data: Dataset, result: Clustering) -> Profiles:
     if set(data.distance_columns) <= set(data.table.columns):  # a place has one line of its many, which tells nothing
         skipped.update(data.distance_columns)
     variables = [variable for variable in data.variables if variable.name not in skipped]
-    columns = [lines for variable in variables if (lines := lines_of(variable, data.values_of(variable), result))]
+    row = data.words.row
+    columns = [lines for each in variables if (lines := lines_of(each, data.values_of(each), result, row))]
     columns.sort(key=lambda lines: -_explained(lines))
     return Profiles(data, result, {lines[0].name: lines for lines in columns}, outliers)
 
@@ -255,11 +259,13 @@ def _trait(line: ProfileLine, j: int, basis: str) -> str:
     rows = f"the {line.basis(j)} with a value" if line.basis(j) else ""
     if line.is_rate:
         answer = quoted(line.answer) if line.answer else "yes"
-        return f"{quoted(line.name, QUESTION)} is {answer} in {own} of {rows or 'rows'} (against {overall}{basis})"
+        return (
+            f"{quoted(line.title, QUESTION)} is {answer} in {own} of {rows or line.row.many} (against {overall}{basis})"
+        )
     own += f" in {rows}," if rows else ""
     deviation = line.deviations[j]
     degree = "very " if abs(deviation) >= _EXTREME else "slightly " if abs(deviation) < _NOTABLE else ""
-    return f"{degree}{'high' if deviation > 0 else 'low'} {quoted(line.name)} ({own} against {overall}{basis})"
+    return f"{degree}{'high' if deviation > 0 else 'low'} {quoted(line.title)} ({own} against {overall}{basis})"
 
 
 def _quantiles(values: Array, weights: Array | None, shares: Sequence[float]) -> Array:

@@ -8,31 +8,24 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.profiles import MAX_COLUMNS, Profiles
 from explorer_core.arrays import Array
-from explorer_core.data.columns import words_of
+from explorer_core.data.word_suggestions import amount_columns as amount_columns
 
 _OUTSIZED = 3  # times their share of the rows, from which the outliers' share of any column is worth a sentence
-# Words that head an amount worth adding up, the likeliest first, and words that show a column to be no such thing.
-_AMOUNTS = ("spend", "spent", "spending", "revenue", "sales", "turnover", "umsatz", "mnt", "amount", "amt", "profit")
-_NO_AMOUNTS = {"score", "rate", "ratio", "per", "avg", "average", "mean", "max", "pct", "percent", "share", "time"}
 
 
 @dataclass(frozen=True, eq=False)
 class Total:
     """Each cluster's `shares` (k,) of the sum of `columns`, and its `row_shares` (k,) of the `whole`.
 
-    `outliers` are those two shares for the rows that are set aside, if there are any.
+    `label` completes "63% of …". `outliers` are those two shares for the rows that are set aside, if there are any.
     """
 
     columns: tuple[str, ...]
+    label: str
     shares: Array
     row_shares: Array
     whole: str
     outliers: tuple[float, float] | None = None
-
-    @property
-    def label(self) -> str:
-        named = phrases.listed(self.columns, 2)
-        return named if len(self.columns) == 1 else f"{named}, added up"
 
     @property
     def leader(self) -> int:
@@ -45,41 +38,31 @@ class Total:
 
 
 def addable(profiles: Profiles) -> list[str]:
-    """The columns whose total can be shared out: numbers that are never negative, and yes/no."""
+    """The columns whose total can be shared out: amounts, which may have a few refunds, and yes/no."""
     return [name for name, lines in profiles.columns.items() if not lines[0].answer and lines[0].shares is not None]
 
 
 def total_of(profiles: Profiles, columns: Sequence[str] | None = None) -> Total | None:
-    """Share out the sum of the addable `columns`, by default those named like spending or sales; else None."""
-    offered = set(addable(profiles))
-    if columns is None:
-        columns = amount_columns([name for name in profiles.data.table.columns if name in profiles.numbers])
-    chosen = tuple(name for name in columns if name in offered)
+    """Share out the sum of the addable `columns`, by default the total in the dataset's words; else None."""
+    offered, words = set(addable(profiles)), profiles.data.words
+    asked = words.total if columns is None else tuple(columns)
+    chosen = tuple(name for name in asked if name in offered)
     if not chosen:
         return None
+    # A column of zeros adds nothing, so the sum keeps its name without it.
+    is_whole = not any(
+        profiles.columns[name][0].totals.any() for name in {*asked} - offered if name in profiles.columns
+    )
+    label = words.total_label(asked if is_whole and asked == words.total and words.total_name else chosen)
     totals = np.sum([profiles.columns[name][0].totals for name in chosen], axis=0)
     if not (outliers := profiles.outliers):
-        return Total(chosen, totals / totals.sum(), profiles.shares, profiles.whole)
+        return Total(chosen, label, totals / totals.sum(), profiles.shares, profiles.whole)
     aside = outliers.total([profiles.columns[name][0].variable for name in chosen])
-    if aside < 0:  # then there are no shares
+    if (everything := totals.sum() + aside) <= 0:  # then there are no shares
         return None
-    everything = totals.sum() + aside
-    return Total(chosen, totals / everything, profiles.shares, profiles.whole, (aside / everything, outliers.share))
-
-
-def is_named_as_ratio(name: str) -> bool:
-    """Return whether a column is named like an average or a rate, whose sum means nothing."""
-    return not (_NO_AMOUNTS - {"time"}).isdisjoint(words_of(name).split())
-
-
-def amount_columns(numbers: Sequence[str]) -> list[str]:
-    """Return those of these columns of numbers that are named like spending or sales."""
-    words = {name: words_of(name.replace("%", " pct ")).split() for name in numbers}
-    for amount in _AMOUNTS:
-        if names := [name for name in numbers if amount in words[name] and _NO_AMOUNTS.isdisjoint(words[name])]:
-            # A total beside its parts must not be counted twice.
-            return [name for name in names if words[name] == [amount] or "total" in words[name]][:1] or names
-    return []
+    return Total(
+        chosen, label, totals / everything, profiles.shares, profiles.whole, (aside / everything, outliers.share)
+    )
 
 
 def outlier_sentence(profiles: Profiles, total: Total | None) -> str:
