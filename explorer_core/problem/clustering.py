@@ -139,7 +139,7 @@ class Clustering:
 
     @cached_property
     def sizes(self) -> Ints:
-        return cluster_totals(self.labels, self.k)
+        return cluster_totals(self._served_labels, self.k)
 
     @cached_property
     def outlier_rows(self) -> Ints:
@@ -170,7 +170,7 @@ class Clustering:
         """Each cluster's demand, (k,). That is its weight unless the limits on size count something else."""
         limits = self.problem.limits
         demand = self.problem.weights if limits is None else limits.demand
-        loads = cluster_totals(self.labels, self.k, demand).astype(float)
+        loads = cluster_totals(self._served_labels, self.k, demand).astype(float)
         if limits is not None or self.problem.distance_cost == 1:
             return loads
         return np.array([float(f"{load:.12g}") for load in loads / self.problem.distance_cost])  # without its rounding
@@ -201,6 +201,13 @@ class Clustering:
     def distances(self) -> Array:
         """Each point's distance r to its site, (n,)."""
         return np.sqrt(self.solution.squared)
+
+    @property
+    def _served_labels(self) -> Ints:
+        """The labels (n,), with −1 too for a row that coverage leaves with no route to any site."""
+        if self.problem.radius is None:
+            return self.labels
+        return np.where(np.isinf(self.solution.squared), OUTLIER, self.labels)
 
     def _central_row(self, j: int) -> int:
         """Cluster j's row that is nearest its mean, in the user's terms. If it has none, the row nearest its site."""

@@ -76,6 +76,7 @@ def test_a_row_with_no_route_to_the_chosen_sites_is_uncovered():
     table = np.array([[1, np.inf], [2, np.inf], [np.inf, 1]])
     result = cluster(table, 1, "coverage", distance="precomputed", radius=5)
     assert (result.cost, result.sites.tolist()) == (1, [[0]])
+    assert (result.sizes.tolist(), result.loads.tolist()) == ([2], [2])
     assert cluster(table, 1, "coverage", distance="precomputed", radius=5, init=[1]).cost == 1
     assert verify(last(proving(result)).certificate()).gap < 1e-8
 
