@@ -21,7 +21,7 @@ from explorer_core.problem.trimming import OutlierBudget
 from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.fractional_sites import project_on_counts
 
-# Tuned on benchmarks/other_proofs.py. The public ones serve proofs/capacitated/master_problem.py too.
+# Tuned on benchmarks/other_proofs.py. The public ones serve capacitated/master_problem.py too.
 _EVALUATIONS = 30  # in a round: after that, new columns gain more than further steps
 _PATIENCE = 10  # rounds, which must leave no more than...
 _STALLED = 0.9  # ...this share of the gap

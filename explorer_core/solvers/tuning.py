@@ -70,7 +70,7 @@ LIMITED_REFINING = 1e9  # under limits on size: for taking layouts from a summar
 
 def limited_summary_rows(k: int) -> int:
     """How many groups stand for many rows under limits on size."""
-    return max(800, 100 * k)
+    return max(800, min(100 * k, 2_500), 40 * k)
 
 
 def limited_budget(k: int) -> float:

@@ -12,16 +12,30 @@ def assignment(X: Array, k: int) -> float:
     return 3e4 + len(X) * (40 + k * (1 + 0.35 * X.shape[1]))
 
 
-def transport(X: Array, k: int, is_rough: bool) -> float:
-    """Estimate the work of sharing splittable points X (n, d) among k sites within limits, from a good guess."""
-    rough = 2e5 + len(X) * (60 + k * (8 + 0.35 * X.shape[1]))
-    return rough if is_rough else 1.5 * rough + 1e5 * k + 100 * k**3
+def rough_transport(X: Array, k: int, stages: float) -> float:
+    """Estimate the work of sharing splittable points X (n, d) among k sites, with so many stages of Newton's method."""
+    return 1e5 + len(X) * (40 + k * (4 + 0.35 * X.shape[1])) + stages * (3e5 + 300 * k * k + len(X) * (20 + 10 * k))
+
+
+def transport(X: Array, k: int) -> float:
+    """Estimate the work of sharing them exactly, from a good guess."""
+    return rough_transport(X, k, 0.6) + 1e5 * k + 100 * k**3
+
+
+def limited_swap_pricing(places: int, n: int, k: int) -> float:
+    """Estimate the work of bounding every swap of k sites for so many places, under limits."""
+    return places * (1e4 + n * (10 + 0.1 * k))
+
+
+def limited_ascent(priced: int, kept: int) -> float:
+    """Estimate the work of a round of column generation under limits, from the pairs priced and those in the master."""
+    return 1e7 + 25 * priced + 200 * kept
 
 
 def limited_assignment(X: Array, k: int, patience: int) -> float:
     """Estimate the work of assigning whole points within limits, with a tabu search of this `patience`."""
     movable = min(len(X), max(60, 8 * k))
-    return transport(X, k, False) + 2 * patience * (8e4 + 10 * min(movable, 250) ** 2 + 10 * k * movable)
+    return transport(X, k) + 2 * patience * (8e4 + 10 * min(movable, 120) ** 2 + 10 * k * movable)
 
 
 def site_update(points: Array) -> float:

@@ -9,7 +9,7 @@ from explorer_core.phrases import number
 from explorer_core.problem.assignment import enumeration
 from explorer_core.problem.assignment.packing import pack, pack_by_programme
 from explorer_core.problem.assignment.task import TOLERANCE, Task
-from explorer_core.problem.assignment.transport import transport
+from explorer_core.problem.assignment.transport import near_plan, transport
 from explorer_core.problem.size_limits import NoFit, SizeLimits
 from explorer_core.runtime.resumable import Work
 
@@ -40,7 +40,7 @@ def assign_within(
     is_all = len(rows) == len(limits.demand)
     task = task_of(limits, costs if is_all else costs[:, rows], most)
     if limits.unit is None:
-        plan = yield from transport(task, offsets)
+        plan = yield from (transport if task.is_small else near_plan)(task, offsets)
         if len(rows) <= enumeration.MAX_ROWS:
             found, is_certain = _enumerated(task), True
         else:

@@ -1,8 +1,9 @@
 """The generalised assignment problem: rows of unequal demand, none of them split.
 
-The transportation plan is rounded, then repaired and improved by a tabu search of shifts and swaps among the rows near
-a border. It may break the limits at a penalty, which rises while it does. Whether any assignment keeps the limits is a
-bin packing question, so where the search finds none an integer programme is tried, with a limit on its work.
+The transportation plan is rounded; among many sites, the largest rows first. It is then repaired and improved by a tabu
+search of shifts and swaps among the rows near a border, which may break the limits at a penalty that rises while it
+does. Whether any assignment keeps the limits is a bin packing question, so where the search finds none an integer
+programme is tried, with a limit on its work.
 """
 
 import heapq
@@ -11,13 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.problem.assignment.offsets import PowerCells, cells
 from explorer_core.problem.assignment.task import EPS, TOLERANCE, Task
-from explorer_core.problem.assignment.transport import TransportPlan
+from explorer_core.problem.assignment.transport import near_plan, transport
 from explorer_core.runtime.resumable import Work
 
+_DIVING_FROM = 12  # sites: among fewer, the tabu search soon finds the room for an excess
+_HALVINGS = 12  # of the largest row that is not fixed, at most
+_ABSORBING = 6  # times that row: the demand for each site that must stay free, to make up for the rounding of the rest
+_RESERVE = 0.25  # times that row: the room that a site keeps in the last share-out
 _ROWS_PER_SITE = 8  # that the search may move at first
 _FEWEST_ROWS = 60
-_SWAPPING_ROWS = 250  # the most that are tried in pairs at one move
+_SWAPPING_ROWS = 120  # the most that are tried in pairs at one move
 _TENURE = 7  # moves for which a row may not go back
 _RISE = 1.25  # of a broken limit's penalty, at each move
 _FALL = 0.8  # of all penalties, at each move that keeps the limits
@@ -27,20 +33,24 @@ _PROGRAMME_SIZE = 4_000  # variables: with more, the first node alone can take m
 _PROGRAMME_NODES = 300
 
 
-def pack(task: Task, plan: TransportPlan, patience: int, known: Ints | None = None) -> Work[Ints | None]:
+def pack(task: Task, plan: PowerCells, patience: int, known: Ints | None = None) -> Work[Ints | None]:
     """Find labels (n,) within the limits, and no dearer than the `known` ones; None if the search finds none.
 
     It ends after `patience` moves that find nothing cheaper.
     """
     n = len(task.demand)
     size = max(_FEWEST_ROWS, _ROWS_PER_SITE * task.k)
+    start, offsets, by_margin = plan.labels, plan.offsets, np.argsort(plan.margins, kind="stable")
+    if task.k >= _DIVING_FROM and n > size:
+        start, offsets = yield from _dive(task, plan)
+        by_margin = _in_turns(start, cells(task, offsets).margins * np.sqrt(task.demand))
     for count in (size, 8 * size):
-        rows = np.argsort(plan.margins, kind="stable")[:count]
+        rows = by_margin[:count]
         if count > size:  # rows far from any border may be the only ones of the right size
             rows = np.union1d(rows, np.argsort(task.demand, kind="stable")[np.linspace(0, n - 1, size).astype(int)])
-        found = yield from _tabu_search(task.part(rows, plan.labels), plan.labels[rows], plan.offsets, patience)
+        found = yield from _tabu_search(task.part(rows, start), start[rows], offsets, patience)
         if found is not None:
-            labels = plan.labels.copy()
+            labels = start.copy()
             labels[rows] = found
             if task.allows(labels) and (known is None or task.cost(labels) < task.cost(known)):
                 return labels
@@ -49,14 +59,52 @@ def pack(task: Task, plan: TransportPlan, patience: int, known: Ints | None = No
     return known
 
 
-def pack_by_programme(task: Task, plan: TransportPlan, known: Ints | None = None) -> tuple[Ints | None, bool]:
+def _dive(task: Task, plan: PowerCells) -> Work[tuple[Ints, Array]]:
+    """Return labels that nearly keep the limits, and offsets: fix the largest rows, share out the rest, and repeat.
+
+    Rounding a plan at once can leave a large excess many full sites away from any room, which local moves cannot mend.
+    """
+    sizes = task.demand.max() / 2.0 ** np.arange(1, _HALVINGS)
+    can_absorb = [task.demand[task.demand <= size].sum() >= _ABSORBING * task.k * size for size in sizes]
+    last = sizes[can_absorb].min(initial=np.inf)
+    if last == np.inf:  # the rows are much alike
+        plan = yield from transport(task, plan.offsets)
+    labels = plan.labels.copy()
+    offsets = plan.offsets
+    for largest in sizes[sizes >= last]:
+        is_last = largest == last
+        rows = np.flatnonzero(task.demand <= largest)
+        part = task.part(rows, labels)
+        least, most = np.maximum(part.least, 0), np.maximum(part.most, 0)
+        total = part.demand.sum()
+        if least.sum() > total:
+            break
+        if is_last:  # leave room for the rows that are still split
+            spare = np.minimum(_RESERVE * largest, (most - least) / 2)
+            most = most - np.minimum(spare, (most.sum() - total) / task.k / 2)
+            least = least + np.minimum(spare, (total - least.sum()) / task.k / 2) * (least > 0)
+        part = Task(part.costs, part.demand, least, most)
+        found = yield from (transport if is_last else near_plan)(part, offsets)
+        labels[rows] = found.labels
+        offsets = found.offsets
+    return labels, offsets
+
+
+def _in_turns(labels: Ints, keys: Array) -> Ints:
+    """Order the rows so that the clusters take turns, each with its row of least key."""
+    order = np.lexsort((keys, labels))
+    ranks = np.arange(len(order)) - labels[order].searchsorted(labels[order])
+    return order[np.argsort(ranks, kind="stable")]
+
+
+def pack_by_programme(task: Task, plan: PowerCells, known: Ints | None = None) -> tuple[Ints | None, bool]:
     """Find labels by an integer programme, and say whether the answer (the best, or none) is certain."""
     from scipy import optimize, sparse  # slow to load, and seldom needed
 
     k, n = task.costs.shape
     reduced = task.costs + plan.offsets[:, None] * task.demand
     reduced -= reduced.min(axis=0)
-    room = np.inf if known is None else (task.cost(known) - plan.cost) * (1 + 1e-9)
+    room = np.inf if known is None else (task.cost(known) - plan.value) * (1 + 1e-9)
     useful = (reduced <= max(room, 0)) & (task.demand <= task.most[:, None] * (1 + TOLERANCE))
     rows = np.flatnonzero((useful.sum(axis=0) != 1) | ~useful[plan.labels, np.arange(n)])
     sites, columns = np.nonzero(useful[:, rows])

@@ -1,6 +1,7 @@
 """`Task`: the costs, demands and load limits of assigning rows to given sites, as plain arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from explorer_core.arrays import Array, Ints
 
 EPS = float(np.finfo(float).eps)
 TOLERANCE = 1e-12  # a smaller share of a sum of demands, or of costs, is taken for rounding
+_SMALL = 4_000  # rows × sites
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,16 @@ class Task:
     @property
     def k(self) -> int:
         return len(self.costs)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether shortest paths solve it exactly about as quickly as Newton's method does roughly."""
+        return self.costs.size <= _SMALL
+
+    @cached_property
+    def unit_costs(self) -> Array:
+        """The costs (k, n) for each unit of demand."""
+        return self.costs if (self.demand == 1).all() else self.costs / self.demand
 
     def loads(self, labels: Ints) -> Array:
         return np.bincount(labels, self.demand, self.k).astype(float)

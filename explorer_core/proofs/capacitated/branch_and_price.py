@@ -17,9 +17,9 @@ from explorer_core.checker.knapsack_bound import Knapsacks
 from explorer_core.checker.quota_tree import Path, Quota
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.proofs.branch_and_bound import Arrays, BranchAndBound, Leaf
-from explorer_core.proofs.capacitated.master_problem import CapacitatedMaster, ascend, site_gains
 from explorer_core.proofs.lagrangian.lagrangian_tree import SPLIT_AT
 from explorer_core.runtime.resumable import Work
+from explorer_core.solvers.capacitated.master_problem import CapacitatedMaster, ascend, site_gains
 
 # Tuned on benchmarks/limits.py.
 _WIDEST_GAP = 0.1  # a wider one is smoothed no more than this

@@ -11,9 +11,9 @@ from explorer_core.checker.solution_checks import assignment_work
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, CapacitatedLeaf, Pricing
-from explorer_core.proofs.capacitated.master_problem import CapacitatedMaster, first_multipliers, site_gains
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work
+from explorer_core.solvers.capacitated.master_problem import CapacitatedMaster, first_multipliers, promising, site_gains
 
 # Tuned on benchmarks/limits.py.
 _LARGEST_TABLE = 60_000_000  # places × rows: pricing takes a few seconds
@@ -73,10 +73,7 @@ class _OnPlaces(BranchAndPrice):
             yield
         value = self.knapsacks.value(multipliers, gains[self._opened(gains)], leaf.path, master.penalties)
         outside = np.setdiff1d(np.flatnonzero(self.capacities >= self.knapsacks.least), master.sites)
-        best = outside[np.argsort(-gains[outside])]
-        # The very best lie close together, so the others are spread over the ranks.
-        ranks = np.unique(np.geomspace(1, max(1, len(best)), 2 * self.master_size).astype(int) - 1)[: self.master_size]
-        sites = best if len(best) <= self.master_size else best[ranks]
+        sites = promising(outside, gains, self.master_size)
         arrays = {"prices": multipliers, "offsets": offsets, "penalties": master.penalties}
         return Pricing(value, arrays, sites, self._costs(sites), self.capacities[sites])
 

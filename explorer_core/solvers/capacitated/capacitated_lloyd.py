@@ -20,7 +20,7 @@ from explorer_core.solvers.search.coreset import refined
 
 _CRAWL = 1e-6  # a search ends a loop that saves a smaller share: a median near a row can creep for thousands of rounds
 _ROUNDS = 200
-_ROUGH_FROM = 60  # rows for each site, from which nearly balanced loads give the cost to a few parts in 10,000
+_TOLERANCE = 10  # times the gain that ends a descent: the transport is about a fifth as far off as its tolerance
 _LOOK_AHEAD = 25  # rounds: a descent that would not catch up in these at its present pace is given up
 
 
@@ -106,25 +106,39 @@ class RelaxedLayout:
     cost: float
 
 
-def evaluate(mover: SiteMover, layout: Layout, offsets: Array | None, meter: Meter) -> Work[RelaxedLayout]:
+def evaluate(
+    mover: SiteMover,
+    layout: Layout,
+    offsets: Array | None,
+    meter: Meter,
+    tolerance: float = 1e-3,
+    rival: float = np.inf,
+) -> Work[RelaxedLayout]:
+    """Share split rows among these sites, to about `tolerance` of the cost, or until that passes the `rival`."""
     task = mover.task(layout)
-    is_rough = len(task.demand) >= _ROUGH_FROM * task.k
-    plan = yield from (rough_plan if is_rough else transport)(task, offsets)
-    if meter.spend(work_units.transport(mover.problem.X, task.k, is_rough)):
+    X = mover.problem.X
+    opening_cost = mover.opening_cost(layout)
+    if task.is_small:
+        plan = yield from transport(task, offsets)
+        work = work_units.transport(X, task.k)
+    else:
+        plan = yield from rough_plan(task, offsets, tolerance, rival - opening_cost)
+        work = work_units.rough_transport(X, task.k, plan.stages)
+    if meter.spend(work):
         yield
-    return RelaxedLayout(layout, plan.offsets, plan.labels, plan.cost + mover.opening_cost(layout))
+    return RelaxedLayout(layout, plan.offsets, plan.labels, plan.value + opening_cost)
 
 
 def descend(
     mover: SiteMover, layout: Layout, offsets: Array | None, meter: Meter, gain: float, rival: float = np.inf
 ) -> Work[RelaxedLayout]:
     """Rounds until one saves less than the share `gain`, or there is no hope of the `rival` cost."""
-    now = yield from evaluate(mover, layout, offsets, meter)
+    now = yield from evaluate(mover, layout, offsets, meter, _TOLERANCE * gain)
     for _ in range(_ROUNDS):
         layout = mover.moved(now.layout, now.labels)
         if np.array_equal(layout, now.layout):
             break
-        after = yield from evaluate(mover, layout, now.offsets, meter)
+        after = yield from evaluate(mover, layout, now.offsets, meter, _TOLERANCE * gain)
         saved = now.cost - after.cost
         if saved > 0:
             now = after

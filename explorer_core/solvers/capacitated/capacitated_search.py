@@ -1,8 +1,9 @@
 """The global search under limits on size.
 
-Sites are relocated one at a time with rows that may be split, on a summary if there are many. The best layouts then
-get whole rows. Where demands differ or sites keep to places, that changes their order, so a last stage searches around
-the best with whole rows. Small problems on places then recombine clusters.
+Sites are relocated one at a time with rows that may be split, on a summary if there are many. Many sites start from
+the linear relaxation, and on places are then swapped as the offsets advise. The best layouts then get whole rows.
+Where demands differ or sites keep to places, that changes their order, so a last stage searches around the best with
+whole rows. Small problems on places then recombine clusters.
 """
 
 import heapq
@@ -29,6 +30,8 @@ from explorer_core.solvers.capacitated.capacitated_lloyd import (
     rounds_within,
     summarised,
 )
+from explorer_core.solvers.capacitated.priced_swaps import swapped
+from explorer_core.solvers.capacitated.relaxation import rounded_layouts
 from explorer_core.solvers.capacitated.site_moves import Layout, PlacedSites, SiteMover
 from explorer_core.solvers.seeding import draw
 
@@ -38,10 +41,14 @@ _ALIKE = 1e-4  # two layouts whose costs differ by a smaller share are taken for
 _REPEAT = 5e-4  # a descent that ends within this share of an earlier one has probably met it again...
 _REPEAT_FAILURES = 5  # ...which shows that few layouts are left to find, and counts as so many failures
 _DRIFT = 1.01  # times the best cost: the search moves on from a layout up to this dear
+_MANY_SITES = 12  # new ones: fewer are placed as well without the linear relaxation and priced swaps
+_RELAXED_ROWS = 30  # for each site, in the relaxation's summary
 _REFINED = 4  # layouts that are taken from the summary to all the rows
 _NEIGHBOURS = 4  # places that are tried for each site in the last stage
 _UNEQUAL_BUDGETS = 3  # for the last stage, if demands differ...
 _BESIDE_RECOMBINING = 0.3  # ...and before and after clusters are recombined
+_MOST_WITH_WHOLE_ROWS = 3e9  # work in that stage
+_NEARLY_SPLIT = 1.003  # times the cost with split rows: many sites whose whole rows cost less go without that stage
 _PROMISING = 1.01  # times the best cost: below this a quick assignment is followed by a better one
 
 
@@ -85,7 +92,7 @@ class _Search:
             if isinstance(self.mover, PlacedSites) and cluster_pool.suits(self.mover):
                 yield from self._search_whole_rows(_BESIDE_RECOMBINING)
                 yield from self._recombine(self.mover)
-            else:
+            elif len(self.mover.new) < _MANY_SITES or self.best.cost > layouts[0].cost * _NEARLY_SPLIT:
                 yield from self._search_whole_rows(1 if self.has_equal_demands else _UNEQUAL_BUDGETS)
         if not self.has_equal_demands:
             yield from self._repack()
@@ -109,8 +116,14 @@ class _Search:
     def _explore(self, mover: SiteMover, layout: Layout) -> Work[list[RelaxedLayout]]:
         """Run an iterated local search with splittable rows, and return its distinct optima, cheapest first."""
         budget = self.meter.spent + tuning.limited_budget(self.problem.k)
-        now = yield from descend(mover, layout, None, self.meter, _ROUGH_GAIN)
-        found = [now]
+        found: list[RelaxedLayout] = []
+        for start in (yield from self._starts(mover, layout)):
+            rival = min((each.cost for each in found), default=np.inf)
+            found.append((yield from descend(mover, start, None, self.meter, _ROUGH_GAIN, rival)))
+        now = min(found, key=lambda each: each.cost)
+        if len(mover.new) >= _MANY_SITES and isinstance(mover, PlacedSites) and mover.table is not None:
+            now = yield from swapped(mover, now, self.meter, _ROUGH_GAIN, tuning.limited_budget(self.problem.k))
+            found.append(now)
         least = now.cost
         failures = 0
         while self.meter.spent < budget and failures < self._patience():
@@ -129,6 +142,16 @@ class _Search:
                 distinct.append(each)
         return distinct
 
+    def _starts(self, mover: SiteMover, layout: Layout) -> Work[list[Layout]]:
+        """Return roundings of the linear relaxation, if there are many sites to place, and then this layout."""
+        problem = mover.problem
+        if len(mover.new) < _MANY_SITES:
+            return [layout]
+        if problem.metric.has_coordinates and len(problem.X) > 1.5 * _RELAXED_ROWS * problem.k:
+            problem = yield from summarised(problem, _RELAXED_ROWS * problem.k)
+        choices = yield from rounded_layouts(problem, mover.sites(layout), self.rng, self.meter)
+        return [*(mover.on_places(problem, chosen) for chosen in choices), layout]
+
     def _kicked(self, mover: SiteMover, layout: Layout, now: RelaxedLayout | Solution) -> Layout:
         """Move one site, or sometimes two, to a row that is drawn by its cost."""
         terms = mover.task(layout).costs[now.labels, np.arange(len(now.labels))]
@@ -141,12 +164,13 @@ class _Search:
     def _search_whole_rows(self, budgets: float) -> Generator[Solution | None, None, None]:
         if self.has_equal_demands and not self.problem.is_discrete:
             return
-        budget = self.meter.spent + tuning.limited_budget(self.problem.k) * budgets
+        budget = self.meter.spent + min(tuning.limited_budget(self.problem.k) * budgets, _MOST_WITH_WHOLE_ROWS)
         patience = self._patience() * (4 if self.problem.is_discrete else 0.5)
         failures = 0
         for layout, offsets in self._neighbours():
             before = self.best.cost
-            relaxed = yield from evaluate(self.mover, layout, offsets, self.meter)
+            rival = before if self.problem.is_discrete else np.inf
+            relaxed = yield from evaluate(self.mover, layout, offsets, self.meter, rival=rival)
             if not self.problem.is_discrete:
                 relaxed = yield from descend(self.mover, layout, relaxed.offsets, self.meter, 1e-2)
             if relaxed.cost < self.best.cost:

@@ -59,6 +59,10 @@ class SiteMover(ABC):
     def relocated(self, layout: Layout, j: int, row: int) -> Layout:
         """The layout with site j as near to this row as it may stand."""
 
+    @abstractmethod
+    def on_places(self, problem: Problem, chosen: Ints) -> Layout:
+        """The layout of these locations: the fixed sites and then the `places` of this problem or of its summary."""
+
     def opening_cost(self, layout: Layout) -> float:
         """What the sites cost to open, where that differs from layout to layout."""
         return 0.0
@@ -74,16 +78,17 @@ class SiteMover(ABC):
         """Each cluster's weighted mean, or one step of Weiszfeld's towards its median. On the globe, by chords."""
         problem = self.problem
         centres = problem.metric.to_flat(sites)
-        away = problem.flat_rows - centres.take(labels, axis=0)
         step_weights = problem.weights
         if problem.objective.power != 2:
+            away = problem.flat_rows - centres.take(labels, axis=0)
             squared = np.einsum("ij,ij->i", away, away)
             relative = squared / (squared.mean() or 1) + _NEAREST
             step_weights = step_weights * relative ** (problem.objective.power / 2 - 1)
         shares = np.zeros((problem.k, len(labels)))
         shares[labels, np.arange(len(labels))] = step_weights
         totals = shares.sum(axis=1, keepdims=True)
-        return problem.metric.from_flat(centres + step * (shares @ away) / np.where(totals > 0, totals, 1))
+        means = np.divide(shares @ problem.flat_rows, totals, out=centres.astype(float), where=totals > 0)
+        return problem.metric.from_flat(centres + step * (means - centres))
 
 
 class FreeSites(SiteMover):
@@ -107,6 +112,9 @@ class FreeSites(SiteMover):
         layout[j] = self.problem.X[row]
         return layout
 
+    def on_places(self, problem: Problem, chosen: Ints) -> Layout:
+        return problem.with_fixed_sites(problem.places)[chosen]
+
 
 class PlacedSites(SiteMover):
     """Moves among `locations`: the fixed sites, then the problem's `places`. `most` is the capacity of each."""
@@ -127,6 +135,11 @@ class PlacedSites(SiteMover):
     def table(self) -> Array | None:
         """Each row's cost at each location (locations, n), if that is small enough to keep."""
         return self._costs(self.locations) if len(self.locations) * len(self.demand) <= _TABLE_SIZE else None
+
+    @cached_property
+    def nearest_rows(self) -> Ints:
+        """The row nearest to each location. Only for as few locations as have a `table`."""
+        return self.problem.squared_to_each(self.locations).argmin(axis=1)
 
     def layout(self, solution: Solution) -> Layout:
         places = self.problem.places_of(solution.sites, solution.labels)
@@ -158,6 +171,9 @@ class PlacedSites(SiteMover):
         layout = layout.copy()
         layout[j] = self._cheapest(self.squared_from(row), layout, j)
         return layout
+
+    def on_places(self, problem: Problem, chosen: Ints) -> Layout:
+        return chosen
 
     def squared_from(self, row: int) -> Array:
         """One row's squared distance to each location."""

@@ -9,8 +9,10 @@ from scipy.optimize import LinearConstraint, milp
 
 from explorer_core import InputError
 from explorer_core.problem.assignment import enumeration
+from explorer_core.problem.assignment.assigner import USUAL
+from explorer_core.problem.assignment.packing import pack
 from explorer_core.problem.assignment.task import Task
-from explorer_core.problem.assignment.transport import rough_plan, transport
+from explorer_core.problem.assignment.transport import near_plan, rough_plan, transport
 from explorer_core.problem.clustering import Clustering, Step
 from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.validate_problem import make_problem
@@ -37,10 +39,10 @@ def test_transport_matches_a_linear_programme(seed):
     costs = ((rng.normal(size=(k, 1, 2)).round(1) - X) ** 2).sum(axis=2)
     task = Task(costs, demand, np.full(k, max(least, 0.0)), np.full(k, most))
     plan = finish(transport(task, rng.normal(size=k) if seed % 7 < 3 else None))
-    assert plan.cost == pytest.approx(programme(task, whole=False), rel=1e-7)
+    assert plan.value == pytest.approx(programme(task, whole=False), rel=1e-7)
     if seed % 2:
         assert task.allows(plan.labels)
-        assert task.cost(plan.labels) == pytest.approx(plan.cost)
+        assert task.cost(plan.labels) == pytest.approx(plan.value)
 
 
 @pytest.mark.parametrize("enumerated_rows", [0, enumeration.MAX_ROWS], ids=["by search", "by enumeration"])
@@ -134,11 +136,31 @@ def test_an_impossible_request_says_what_would_work(arguments, message):
         make_problem(LINE, 2, **arguments)
 
 
-def test_newtons_method_balances_dense_and_sparse_cells_in_a_few_passes():
-    """With one band for all the borders, it takes 26 passes."""
-    X = np.random.default_rng(0).lognormal(size=(2_000, 3))
-    sites = X[X.sum(axis=1).argsort()[[100, 400, 700, 1_000, 1_300, 1_600, 1_900, 1_990]]]
-    sizes = np.full(8, 250.0)
-    task = Task(((X - sites[:, None]) ** 2).sum(axis=2), np.ones(2_000), sizes, sizes)
-    assert len(list(rough_plan(task))) <= 15
-    assert np.abs(task.loads(finish(rough_plan(task)).labels) - sizes).sum() <= 24
+def regional_task(seed, n, k, demand):
+    """Three groups far apart, of very different density, and sites that were placed with no thought of their loads."""
+    rng = np.random.default_rng(seed)
+    group = rng.choice(3, n, p=[0.7, 0.2, 0.1])
+    X = rng.normal(size=(n, 2)) * np.array([0.2, 1, 5])[group, None] + 100 * np.eye(3)[group, :2]
+    sites = X[np.concatenate([np.flatnonzero(group == j)[: k // 3] for j in range(3)])]
+    mean = demand.sum() / k
+    least, most = [(0, 1.1 * mean), (0.8 * mean, np.inf), (0.95 * mean, 1.05 * mean)][seed % 3]
+    return Task(np.linalg.norm(X - sites[:, None], axis=2) * demand, demand, np.full(k, least), np.full(k, most))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_rough_plan_comes_just_under_the_optimum_in_a_few_stages(seed):
+    demand = np.ones(600) if seed % 2 else np.random.default_rng(seed).lognormal(size=600)
+    task = regional_task(seed, 600, 9, demand)
+    optimum = programme(task, whole=False)
+    plan = finish(rough_plan(task, None, 1e-4))
+    assert optimum * (1 - 2e-4) <= plan.value <= optimum * (1 + 1e-9)
+    assert plan.stages <= 15
+    assert 0.5 * optimum < finish(rough_plan(task, None, 1e-4, rival=0.5 * optimum)).value <= optimum * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whole_rows_at_many_full_sites_cost_little_more_than_split_ones(seed):
+    task = regional_task(seed, 900, 15, np.random.default_rng(seed).lognormal(size=900))
+    labels = finish(pack(task, finish(near_plan(task, None)), USUAL.patience))
+    assert task.allows(labels)
+    assert task.cost(labels) <= 1.005 * programme(task, whole=False)

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import Bounds, minimize
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import quota_tree
@@ -94,6 +93,14 @@ def site_gains(knapsacks: Knapsacks, multipliers: Array, costs: Array, capacitie
     return offsets, knapsacks.by_offsets(multipliers, costs, offsets, capacities)
 
 
+def promising(sites: Ints, gains: Array, size: int) -> Ints:
+    """Pick up to `size` of these sites by their `gains`. The very best lie close together, so the ranks are spread."""
+    best = sites[np.argsort(-gains[sites])]
+    if len(best) <= size:
+        return best
+    return best[np.unique(np.geomspace(1, len(best), 2 * size).astype(int) - 1)[:size]]
+
+
 def ascend(
     knapsacks: Knapsacks, master: CapacitatedMaster, path: quota_tree.Path, most_open: float, cost: float, gap: float
 ) -> tuple[CapacitatedMaster, float]:
@@ -102,6 +109,8 @@ def ascend(
     `cost` is about the optimum, and `gap` the share of it by which the multipliers fall short.
     Also returns an estimate of the fractional clustering's cost, which no multipliers can give a bound above.
     """
+    from scipy.optimize import Bounds, minimize  # slow to import, and most clusterings do without
+
     p, n = master.costs.shape
     k = knapsacks.rows.k
     fixed_count = len(knapsacks.fixed)
