@@ -164,14 +164,17 @@ class _Arrays(Mapping[str, NDArray[Any]]):
     listed: dict[str, Any]
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        dtype = _field(self.listed[name], "type", str)
-        shape = _field(self.listed[name], "shape", list)
+        entry = self.listed[name]
+        dtype, shape = _field(entry, "type", str), _field(entry, "shape", list)
         types = _TYPES if self.folder or name == "labels" else ("<f8",)
         require(dtype in types, f"“{name}” has the wrong type of number")
         require(len(shape) <= 4 and all(type(n) is int and 0 <= n < 2**31 for n in shape), f"“{name}” has no shape")
-        data = _member(self.archive, self.folder + name)
-        require(len(data) == math.prod(shape) * np.dtype(dtype).itemsize, f"“{name}” has the wrong length")
+        data = _from_hex(_field(entry, "hex", str)) if "hex" in entry else _member(self.archive, self.folder + name)
+        width = np.dtype(dtype).itemsize
+        require(len(data) == math.prod(shape) * width, f"“{name}” has the wrong length")
         with _reading():
+            if "planes" in entry and _field(entry, "planes", bool):
+                return _from_planes(np.frombuffer(data, np.uint8).reshape(width, *shape[::-1]), dtype)
             return np.frombuffer(data, dtype).reshape(shape)
 
     def __contains__(self, name: object) -> bool:
@@ -182,6 +185,16 @@ class _Arrays(Mapping[str, NDArray[Any]]):
 
     def __len__(self) -> int:
         return len(self.listed)
+
+
+def _from_hex(text: str) -> bytes:
+    with _reading():
+        return bytes.fromhex(text)
+
+
+def _from_planes(planes: NDArray[np.uint8], dtype: str) -> NDArray[Any]:
+    """Return the array whose bytes are given with all axes reversed, from the first byte of every number on."""
+    return np.ascontiguousarray(planes.T).view(dtype)[..., 0]
 
 
 def _member(archive: zipfile.ZipFile, path: str) -> bytes:

@@ -38,11 +38,36 @@ Pairs = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True, eq=False)
+class Prediction:
+    """What a pair's multiplier is measured from: its cost less the mean of two `offsets`, or 0 if that is negative.
+
+    Each point has an offset (n, g), in the pairs' steps, for each of the `groups` (n,), and uses that for the other's.
+    """
+
+    groups: Ints
+    offsets: Array | Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Ceiling:
+    """The claim that a matrix is at most `level` × I + FFᵀ, where F is `vector_step` × `vectors` (n, r).
+
+    Then any c of its eigenvalues add up to at most c × `level` + ‖F‖². Checking that is several times quicker
+    than finding them.
+    """
+
+    level: float
+    vectors: Array | Ints
+    vector_step: float
+
+
+@dataclass(frozen=True, eq=False)
 class Multipliers:
     """The SDP's dual solution C = N − Σ_c y_c A_c, in multiples of `unit`, stored as whole steps to pack well.
 
     N above its diagonal, row by row, is `pair_step` × `pairs`, and y is `weight_step` × `weights` (m,). Row c of
     `triangles` (m, 3) is the cut ⟨A_c, Z⟩ = Z_ij + Z_ih − Z_ii − Z_jh ≤ 0; `cut_coefficients` scales it for weights.
+    With a `prediction`, N is that plus the product, or 0 if the sum is negative. A `ceiling` is for the deflated E.
     """
 
     unit: float
@@ -51,6 +76,8 @@ class Multipliers:
     weight_step: float
     weights: Array | Ints
     triangles: Ints
+    prediction: Prediction | None = None
+    ceiling: Ceiling | None = None
 
 
 def pair_costs(distances: Array, unit: float, sample_weight: Array | None = None) -> Array:
@@ -100,12 +127,16 @@ def spectral_bound(
         return np.inf
     E, norm = dual_matrix(distances, multipliers, sample_weight)
     root_sizes = np.sqrt(sizes)
+    ceiling = multipliers.ceiling
     if not np.array_equal(groups, np.arange(n)):
+        require(ceiling is None, "a leaf with points held together has a ceiling")
         Q = csr_array((np.sqrt(weights) / root_sizes[groups], (groups, np.arange(n))))
         E = Q @ (Q @ E).T
     u = root_sizes / np.sqrt(sizes.sum())
     mean = u @ E @ u
-    return float(-mean - _largest_beside(E, u, k - 1) - margin(norm, k, n, multipliers)) * multipliers.unit
+    deflate(E, u)
+    largest = np.linalg.eigvalsh(E)[::-1][: k - 1].sum() if ceiling is None else _under_ceiling(E, ceiling, k - 1)
+    return float(-mean - largest - margin(norm, k, n, multipliers)) * multipliers.unit
 
 
 def margin(norm: float, k: int, n: int, multipliers: Multipliers) -> float:
@@ -118,23 +149,47 @@ def dual_matrix(distances: Array, multipliers: Multipliers, sample_weight: Array
     costs = pair_costs(distances, multipliers.unit, sample_weight)
     y = multipliers.weights * np.float64(multipliers.weight_step)
     pairs = multipliers.pairs * np.float64(multipliers.pair_step)
+    if prediction := multipliers.prediction:
+        one_way = (prediction.offsets.T * np.float64(multipliers.pair_step / 2))[prediction.groups]
+        pairs += np.maximum(costs - squareform(one_way + one_way.T, checks=False), 0)
+        np.maximum(pairs, 0, out=pairs)  # whatever rounding did above, these are valid multipliers
     # Taken before anything cancels. The cap keeps it small however far apart the points are; the 1 covers underflow.
     norm = 1 + float(np.linalg.norm(costs) + np.linalg.norm(pairs) + y.sum())
     E = squareform(pairs - costs)
-    i, j, h = multipliers.triangles.T
+    i, j, h = multipliers.triangles.T.astype(np.intp)
     coefficients = cut_coefficients(multipliers.triangles, sample_weight)
     for (a, b), coefficient in zip(((i, j), (i, h), (i, i), (j, h)), coefficients.T, strict=True):
-        np.add.at(E, (a, b), -coefficient * y / 2)
-        np.add.at(E, (b, a), -coefficient * y / 2)
+        np.add.at(E.ravel(), a * len(E) + b, -coefficient * y / 2)
+        np.add.at(E.ravel(), b * len(E) + a, -coefficient * y / 2)
     return E, norm
 
 
-def _largest_beside(E: Array, u: Array, count: int) -> float:
-    """The sum of the `count` largest eigenvalues of E orthogonal to the unit vector u. Overwrites E."""
+def deflate(E: Array, u: Array) -> None:
+    """Overwrite E so that its largest eigenvalues are those that it has orthogonal to the unit vector u."""
     w = E @ u
     w -= (u @ w - np.linalg.norm(E)) / 2 * u  # sends u to the bottom of the spectrum
     E -= np.stack([u, w], axis=1) @ np.stack([w, u])
-    return float(np.linalg.eigvalsh(E)[::-1][:count].sum())
+
+
+def _under_ceiling(E: Array, ceiling: Ceiling, count: int) -> float:
+    """Return a bound on the sum of E's `count` largest eigenvalues, if the ceiling holds."""
+    n = len(E)
+    F = ceiling.vectors * np.float64(ceiling.vector_step)
+    room = F @ F.T - E
+    room.flat[:: n + 1] += ceiling.level
+    require(_has_cholesky_factor(room), "a matrix is not below its ceiling")
+    # Cholesky's factor is exact for a matrix within (n + 1) EPS of the trace, by its backward error.
+    # Forming the matrix and the sum below err by no more, as F has at most n columns.
+    spread = float((F * F).sum(axis=0).sum())
+    trace_at_most = n * abs(ceiling.level) + spread + math.sqrt(n) * float(np.linalg.norm(E))
+    return count * ceiling.level + spread + _STEPS * EPS * n * (count + 1) * trace_at_most
+
+
+def _has_cholesky_factor(symmetric: Array) -> bool:
+    try:
+        return bool(np.isfinite(np.linalg.cholesky(symmetric.T).diagonal()).all())  # in LAPACK's own order
+    except np.linalg.LinAlgError:
+        return False
 
 
 def pca_bound(X: Array, k: int, sample_weight: Array | None = None) -> float:
@@ -226,7 +281,8 @@ def checked_multipliers(leaf: Evidence, n: int, apart: Pairs) -> Multipliers:
     pairs = leaf.floats("pairs", n * (n - 1) // 2)
     triangles = leaf.indices("triangles", None, 3, below=n)
     weights = leaf.floats("weights", len(triangles))
-    negative = pairs < 0
+    prediction = _checked_prediction(leaf, n) if "offsets" in leaf.arrays else None
+    negative = (pairs < 0) & (prediction is None)
     for i, j in apart:
         position = i * (2 * n - i - 3) // 2 + j - 1  # above the diagonal, row by row
         negative[position] = False  # Z is 0 there, so either sign will do
@@ -235,4 +291,22 @@ def checked_multipliers(leaf: Evidence, n: int, apart: Pairs) -> Multipliers:
     largest = max(np.abs(pairs).max(), weights.max(initial=0), pair_step, weight_step)
     in_range = largest <= _LARGEST and LEAST_UNIT <= unit <= _LARGEST_UNIT
     require(in_range, "a multiplier is too large or too small to check")
-    return Multipliers(unit, pair_step, pairs, weight_step, weights, triangles)
+    ceiling = _checked_ceiling(leaf, n) if "level" in leaf.arrays else None
+    return Multipliers(unit, pair_step, pairs, weight_step, weights, triangles, prediction, ceiling)
+
+
+def _checked_prediction(leaf: Evidence, n: int) -> Prediction:
+    offsets = _checked_columns(leaf, "offsets", n)
+    return Prediction(leaf.indices("groups", n, below=offsets.shape[1]), offsets)
+
+
+def _checked_ceiling(leaf: Evidence, n: int) -> Ceiling:
+    level, step = float(leaf.floats("level")), float(leaf.floats("vector_step"))
+    require(max(abs(level), abs(step)) <= _LARGEST, "a ceiling is too large to check")
+    return Ceiling(level, _checked_columns(leaf, "vectors", n), step)
+
+
+def _checked_columns(leaf: Evidence, name: str, n: int) -> Array:
+    values = leaf.floats(name, n, None)
+    require(values.shape[1] <= n and np.abs(values).max(initial=0) <= _LARGEST, f"“{name}” is too large to check")
+    return values

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,18 +14,23 @@ from explorer_core.checker.certificate import Certificate
 from explorer_core.checker.certificate_reader import AGREEMENT_FOLDER, MANIFEST, VERSION, unpacks_modestly
 from explorer_core.checker.evidence import Evidence
 
+_MOST_INLINE = 8  # bytes of evidence that stand in the manifest: a member's headers take over a hundred
+_LEAST_PLANES = 2**8  # bytes of whole numbers that are written in planes
+_LEAST_PACKED_POINTS = 2**20  # bytes. Fewer stay as they are, which is simpler to read.
+
 
 def write(certificate: Certificate) -> bytes:
-    data = _pack(certificate, zipfile.ZIP_DEFLATED)
-    if unpacks_modestly(zipfile.ZipFile(io.BytesIO(data)), len(data)):
-        return data
-    # Evidence that is nearly all zeros packs so well that the reader would take it for a bomb.
-    return _pack(certificate, zipfile.ZIP_STORED)
+    # Numbers that are nearly all alike pack so well that the reader would take them for a bomb.
+    for packs_points in (True, False) if certificate.X.nbytes >= _LEAST_PACKED_POINTS else (False,):
+        data = _pack(certificate, packs_points, packs_evidence=True)
+        if unpacks_modestly(zipfile.ZipFile(io.BytesIO(data)), len(data)):
+            return data
+    return _pack(certificate, packs_points=False, packs_evidence=False)
 
 
-def _pack(certificate: Certificate, compression: int) -> bytes:
+def _pack(certificate: Certificate, packs_points: bool, packs_evidence: bool) -> bytes:
     members: dict[str, NDArray[Any]] = {}
-    manifest = {
+    manifest: dict[str, Any] = {
         "version": VERSION,
         "objective": certificate.objective,
         "on_rows": bool(certificate.on_rows),
@@ -40,13 +46,49 @@ def _pack(certificate: Certificate, compression: int) -> bytes:
     if claim := certificate.agreement:
         evidence = _list_evidence(claim.evidence, AGREEMENT_FOLDER, members)
         manifest["agreement"] = {"within": claim.within, "share": claim.share, "evidence": evidence}
+    if packs_points:
+        manifest["arrays"]["points"]["planes"] = True
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, separators=(",", ":")))
+        text = json.dumps(manifest, separators=(",", ":")).encode()
+        _add(archive, MANIFEST, text, zlib.Z_DEFAULT_STRATEGY if packs_points else None)
         for path, values in members.items():
-            packing = compression if path.startswith("evidence/") else zipfile.ZIP_STORED
-            archive.writestr(zipfile.ZipInfo(path), values.tobytes(), packing, compresslevel=3)
+            if path.startswith("evidence/"):
+                content = _planes(values) if _goes_in_planes(values) else values.tobytes()
+                _add(archive, path, content, _strategy(values) if packs_evidence else None)
+            elif path == "points" and packs_points:
+                _add(archive, path, _planes(values), zlib.Z_RLE)
+            else:
+                _add(archive, path, values.tobytes(), None)
     return file.getvalue()
+
+
+def _add(archive: zipfile.ZipFile, path: str, content: bytes, strategy: int | None) -> None:
+    """Add a member that is deflated with this strategy of zlib's, or else stored."""
+    info = zipfile.ZipInfo(path)
+    info.compress_type = zipfile.ZIP_STORED if strategy is None else zipfile.ZIP_DEFLATED
+    with archive.open(info, "w") as member:
+        if strategy is not None:  # zipfile has no option for it. Any strategy gives an ordinary deflated member.
+            vars(member)["_compressor"] = zlib.compressobj(3, wbits=-zlib.MAX_WBITS, strategy=strategy)
+        member.write(content)
+
+
+def _strategy(values: NDArray[Any]) -> int:
+    """Choose how to deflate evidence. Repeats among small whole numbers are chance, and cost more than they save."""
+    if _goes_in_planes(values):
+        return zlib.Z_RLE
+    is_noisy = values.dtype.kind in "iu" and np.count_nonzero(np.diff(values.ravel())) > values.size / 4
+    return zlib.Z_HUFFMAN_ONLY if is_noisy else zlib.Z_DEFAULT_STRATEGY
+
+
+def _goes_in_planes(values: NDArray[Any]) -> bool:
+    has_planes = values.ndim > 1 or values.itemsize > 1
+    return has_planes and values.dtype.kind in "iu" and values.nbytes >= _LEAST_PLANES
+
+
+def _planes(values: NDArray[Any]) -> bytes:
+    """Return the first byte of every number, column by column, then every second byte, and so on."""
+    return np.ascontiguousarray(values)[..., None].view(np.uint8).T.tobytes()
 
 
 def _claim_arrays(certificate: Certificate) -> dict[str, NDArray[Any]]:
@@ -70,12 +112,18 @@ def _claim_arrays(certificate: Certificate) -> dict[str, NDArray[Any]]:
 
 
 def _list_arrays(arrays: Mapping[str, Any], folder: str, members: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    """The manifest's entry for `arrays`, which are added to `members`."""
+    """The manifest's entry for `arrays`, which are added to `members` unless the entry holds them."""
     listed = {}
     for name in arrays:
         values = np.asarray(arrays[name])
-        values = members[folder + name] = values.astype(values.dtype.newbyteorder("<"), copy=False)
-        listed[name] = {"type": values.dtype.str, "shape": values.shape}
+        values = values.astype(values.dtype.newbyteorder("<"), copy=False)
+        entry: dict[str, Any] = {"type": values.dtype.str, "shape": values.shape}
+        if folder and values.nbytes <= _MOST_INLINE:
+            entry["hex"] = values.tobytes().hex()
+        else:
+            members[folder + name] = values
+            entry |= {"planes": True} if folder and _goes_in_planes(values) else {}
+        listed[name] = entry
     return listed
 
 

@@ -20,8 +20,8 @@ _SMALLEST_LAGRANGIAN = 200  # rows: below this its set-up takes most of a block'
 _LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little more
 _LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
 _SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
-# On blobs in 10 columns and blocks of 244 rows, these leave gaps of 1.4% and 0.6%. A close bound leaves 0.3%.
-_EFFORTS = (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3), branch_and_cut.SweepEffort(10, 12, tolerance=3e-4))
+# On blobs in 10 columns and blocks of 244 rows, these leave gaps of 2.2% and 0.7%, the split's own loss included.
+_EFFORTS = (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3), branch_and_cut.SweepEffort(6, 16, tolerance=1e-3))
 
 BlockMethod = Callable[[Incumbent, float], Bounds]  # of a block and the gap to reach
 
@@ -79,8 +79,11 @@ def block_plan(problem: Problem) -> Plan:
 
 def _sdp_sweep(d: int, effort: branch_and_cut.SweepEffort) -> Sweep:
     steps = effort.plain_steps + effort.steps_with_cuts
-    method = partial(_with_fixed_sites, partial(branch_and_cut.sweep_bounds, effort=effort))
-    return Sweep(method, partial(budgets.sdp_steps_pace, d, steps))
+    return Sweep(partial(_by_sweep, effort), partial(budgets.sdp_steps_pace, d, steps))
+
+
+def _by_sweep(effort: branch_and_cut.SweepEffort, block: Incumbent, gap: float) -> Bounds:
+    return _with_fixed_sites(partial(branch_and_cut.sweep_bounds, gap=gap, effort=effort), block, gap)
 
 
 def _by_sdp(block: Incumbent, gap: float) -> Bounds:

@@ -15,6 +15,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs.branch_and_bound import Arrays, BranchAndBound, Leaf
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds
 from explorer_core.relaxations.sdp.admm import Admm
+from explorer_core.relaxations.sdp.compact_multipliers import compact
 from explorer_core.relaxations.sdp.cuts import relative_roots
 from explorer_core.relaxations.sdp.peng_wei import Rounding
 from explorer_core.runtime.resumable import Work, run_yielding
@@ -29,6 +30,7 @@ ROUND = 20  # steps between two searches for cuts
 WINDOW = 4  # rounds over which progress is judged, at least
 SLOW = 0.8  # a leaf that keeps this much of its gap over a window is split
 STALLED = 0.98  # and one that cannot be split is given up
+COARSEST = 3e-3  # tolerance of a sweep: it loses about 0.1% of the cost, and stores a pair in under 2 bits
 LEAST_GAP = 1e-6  # about what steps in float32 can reach
 
 
@@ -82,7 +84,12 @@ def encode_tree(nodes: Sequence[Pair | None]) -> Arrays:
 
 
 def leaf_arrays(multipliers: Multipliers | None) -> Arrays:
-    return {name: np.asarray(value) for name, value in vars(multipliers).items()} if multipliers else {}
+    if multipliers is None:
+        return {}
+    values = dict(vars(multipliers))
+    for part in (values.pop("prediction"), values.pop("ceiling")):
+        values |= vars(part) if part else {}
+    return {name: np.asarray(value) for name, value in values.items()}
 
 
 def root_evidence(multipliers: Multipliers | None) -> Evidence:
@@ -184,14 +191,17 @@ def _remaining_share(gaps: list[float]) -> float:
 
 @dataclass(frozen=True)
 class SweepEffort:
-    """Steps before and after one search for cuts. Storing the multipliers may lose about `tolerance` of the cost."""
+    """Steps before and after one search for cuts.
+
+    Storing the multipliers may lose about `tolerance` of the cost, or more if the gap to reach is wide.
+    """
 
     plain_steps: int
     steps_with_cuts: int
     tolerance: float
 
 
-def sweep_bounds(incumbent: Incumbent, effort: SweepEffort) -> Bounds:
+def sweep_bounds(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Bounds:
     """Yield one bound after a set number of solver steps, for one of the many blocks of a large table.
 
     The solver starts from the multipliers that the clustering itself suggests, so its first steps prove most of what it
@@ -199,17 +209,23 @@ def sweep_bounds(incumbent: Incumbent, effort: SweepEffort) -> Bounds:
     """
     if incumbent.cost < LEAST_UNIT:
         return
-    solver = yield from run_yielding(NO_BOUND, _solved(incumbent, effort))
-    if solver.multipliers is not None:
-        yield Bound(solver.bound, "SDP", partial(root_evidence, solver.multipliers))
+    value, multipliers = yield from run_yielding(NO_BOUND, _swept(incumbent, gap, effort))
+    if value > 0:
+        yield Bound(value, "SDP", partial(root_evidence, multipliers))
 
 
-def _solved(incumbent: Incumbent, effort: SweepEffort) -> Work[Admm]:
+def _swept(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Work[tuple[float, Multipliers]]:
     distances = yield from squared_distances(incumbent.problem.X)
     solver = yield from Admm.starting(distances, incumbent.best)
     yield from solver.advance(effort.plain_steps)
     if effort.steps_with_cuts:
         yield from solver.renew_cuts()
         yield from solver.advance(effort.steps_with_cuts)
-    yield from solver.certify(effort.tolerance)
-    return solver
+    tolerance = max(effort.tolerance, min(gap, COARSEST))
+
+    def certified() -> tuple[float, Multipliers]:
+        multipliers = compact(solver, incumbent.best.labels, tolerance)
+        each_alone = np.arange(solver.n)
+        return sdp_dual.spectral_bound(distances, solver.k, multipliers, each_alone, solver.sample_weight), multipliers
+
+    return (yield from run_in_thread(certified, solver.n**3 / 8 + 150 * solver.n**2))

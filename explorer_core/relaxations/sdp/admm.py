@@ -201,15 +201,22 @@ class Admm:
         return run_in_thread(partial(self._certify, tolerance), self.n**3 / 8 + 30 * self.n**2)
 
     def _certify(self, tolerance: float) -> None:
+        step = storing_step(tolerance, self.k, self.n)
+        pairs = in_whole_steps(squareform(self.pair_multipliers(), checks=False), step / self.rho)
+        self._record(Multipliers(self.unit, step, pairs, step / 4, *self.cut_multipliers(step / 4)))
+
+    def pair_multipliers(self) -> Array:
+        """Return N / ρ, (n, n), of which only the part above the diagonal counts."""
         N = -self.T
         N.ravel()[self.cuts.touched] += self.push
         free = N.take(self.zeros)
         np.maximum(N, 0, out=N).ravel()[self.zeros] = free
-        # Rounding adds noise to every entry, which lifts each of the k − 1 eigenvalues in the bound.
-        step = 16 * max(tolerance, 1e-8) / (self.k * self.n**0.5)
-        pairs, weights = _whole(squareform(N, checks=False), step / self.rho), _whole(self.y, step / 4 / self.rho)
-        triangles = self.cuts.triangles[weights > 0].astype(np.min_scalar_type(self.n))
-        self._record(Multipliers(self.unit, step, pairs, step / 4, weights[weights > 0], triangles))
+        return N
+
+    def cut_multipliers(self, step: float) -> tuple[Ints, Ints]:
+        """Return the cuts' multipliers (m,) in whole steps, and their triangles (m, 3), without those of 0."""
+        weights = in_whole_steps(self.y, step / self.rho)
+        return weights[weights > 0], self.cuts.triangles[weights > 0].astype(np.min_scalar_type(self.n))
 
     def _record(self, multipliers: Multipliers) -> None:
         value = spectral_bound(self.distances, self.k, multipliers, self.space.groups, self.sample_weight)
@@ -217,7 +224,15 @@ class Admm:
             self.bound, self.multipliers = value, multipliers
 
 
-def _whole(values: Array, step: float) -> Ints:
+def storing_step(tolerance: float, k: int, n: int) -> float:
+    """Return the step at which rounding the pairs' multipliers loses about `tolerance` of the unit.
+
+    Rounding adds noise to every entry, which lifts each of the k − 1 eigenvalues in the bound.
+    """
+    return 16 * max(tolerance, 1e-8) / (k * n**0.5)
+
+
+def in_whole_steps(values: Array, step: float) -> Ints:
     """Round `values` in whole steps, in the smallest type that holds them."""
     steps = np.rint(values / np.float64(step))
     low, high = int(steps.min(initial=0)), int(steps.max(initial=0))

@@ -669,9 +669,13 @@ def _dual_matrix(problem, arrays, apart, discount):
     E = mp.zeros(len(points))
     for (i, j), steps in zip(combinations(range(len(points)), 2), arrays["pairs"], strict=True):
         multiplier = steps * arrays["pair_step"]
-        assert multiplier >= 0 or (i, j) in apart
         cap = 2 * min(max(roots[i] / roots[j], roots[j] / roots[i]), 1e8)
         cost = roots[i] * roots[j] * (squared(points[i], points[j]) - discount(i, j)) / 2 / arrays["unit"]
+        if "offsets" in arrays:
+            offsets, groups = arrays["offsets"], arrays["groups"]
+            offset = (offsets[i][groups[j]] + offsets[j][groups[i]]) * arrays["pair_step"] / 2
+            multiplier = max(0, max(0, min(cost, cap) - offset) + multiplier)
+        assert multiplier >= 0 or (i, j) in apart
         E[i, j] = E[j, i] = multiplier - min(cost, cap)
     for (i, j, h), steps in zip(arrays["triangles"], arrays["weights"], strict=True):
         multiplier = steps * arrays["weight_step"]

@@ -3,9 +3,11 @@
 import io
 import json
 import math
+import operator
 import struct
 import zipfile
 from dataclasses import dataclass
+from itertools import product
 
 from tests.checker.exact.problem import Limits, Problem, numbers
 
@@ -67,9 +69,19 @@ def _arrays(archive, folder, listed):
     arrays = {}
     for name, entry in listed.items():
         code = entry["type"][1:]
-        flat = list(struct.unpack(f"<{math.prod(entry['shape'])}{_LETTERS[code]}", archive.read(folder + name)))
+        assert set(entry) <= {"type", "shape", "hex", "planes"}
+        data = bytes.fromhex(entry["hex"]) if "hex" in entry else archive.read(folder + name)
+        if entry.get("planes"):
+            data = _row_major(data, [*entry["shape"], int(code[1])])
+        flat = list(struct.unpack(f"<{math.prod(entry['shape'])}{_LETTERS[code]}", data))
         arrays[name] = _nested(numbers(flat) if code.startswith("f") else flat, entry["shape"])
     return arrays
+
+
+def _row_major(data, shape):
+    """Reorder bytes in which the first index changes fastest, so that the last does."""
+    strides = [math.prod(shape[:axis]) for axis in range(len(shape))]
+    return bytes(data[sum(map(operator.mul, index, strides))] for index in product(*map(range, shape)))
 
 
 def _nested(flat, shape):

@@ -45,7 +45,7 @@ def swept(result, sweeps=slice(None)):
 def test_a_few_steps_stay_below_the_optimum_from_any_start(shape, effort):
     X = (SHAPES | RANGES)[shape](blobs(9, 3))
     for start in (cluster(X, 3, init="k-means++"), poor(X, 3, "means", False)):
-        for bound in rising(branch_and_cut.sweep_bounds(Incumbent(start), effort)):
+        for bound in rising(branch_and_cut.sweep_bounds(Incumbent(start), 0.01, effort)):
             assert bound.value <= optimum(X, 3, "means") * (1 + 1e-9)
             assert checked(start, bound.evidence()) == pytest.approx(bound.value, rel=1e-10, abs=0)
 
@@ -54,14 +54,14 @@ def test_a_few_steps_that_prove_nothing_give_no_evidence():
     X = np.tile(np.eye(3)[:2], (5, 1))
     for sites in (np.eye(3), 2 * np.eye(3)):  # which cost nothing, and something
         found = branch_and_cut.sweep_bounds(
-            Incumbent(Clustering.at(Problem(X, 3), sites)), branch_and_cut.SweepEffort(6, 0, 1e-3)
+            Incumbent(Clustering.at(Problem(X, 3), sites)), 0, branch_and_cut.SweepEffort(6, 0, 1e-3)
         )
         assert all(bound is NO_BOUND for bound in found)
 
 
 def test_the_evidence_of_a_few_steps_holds_exactly():
     result = cluster(np.random.default_rng(0).normal(size=(9, 3)), 3)
-    [bound] = rising(branch_and_cut.sweep_bounds(Incumbent(result), branch_and_cut.SweepEffort(10, 12, 3e-4)))
+    [bound] = rising(branch_and_cut.sweep_bounds(Incumbent(result), 0, branch_and_cut.SweepEffort(10, 12, 3e-4)))
     assert len(bound.evidence().parts[0].arrays["triangles"])
     claim = trusted(bound.value * (1 - 1e-9), result.problem)
     assert exact.holds(read(claiming(result.problem, claim, bound.evidence())))
