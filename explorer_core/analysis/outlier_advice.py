@@ -79,6 +79,7 @@ def advising_outliers(result: Clustering, seed: int = 0) -> Work[OutlierAdvice |
             return None
     far_loads = np.bincount(result.labels, problem.weights * ~kept, result.k)
     captured = int(np.count_nonzero(2 * far_loads > loads))
+    assert trimmed is not None
     aside = trimmed.outlier_rows[np.argsort(-trimmed.distances[trimmed.outlier_rows], kind="stable")]
     return OutlierAdvice(outliers, aside, captured, before, after)
 

@@ -97,7 +97,7 @@ def _check_rows_left(problem: Problem) -> None:
     """Refuse so many outliers that some new site could be left without a row."""
     if not problem.outliers:
         return
-    rows = np.count_nonzero(problem.weights)
+    rows = int(np.count_nonzero(problem.weights))
     most = max(0, rows - max(1, problem.k - problem.fixed_count))
     if (asked := problem.outlier_budget.most_rows) > most:
         share = (

@@ -127,7 +127,7 @@ class _Boxes:
     @classmethod
     def around(cls, problem: Problem, sites: Array) -> Work["_Boxes"]:
         axes = principal_axes(problem.X, _AXES)
-        labels = np.arange(len(problem.X))
+        labels: Ints = np.arange(len(problem.X))
         if len(labels) > _MOST_CELLS:
             labels, _ = yield from refined(Coordinates.of(problem, axes).points(problem.X), 0 * labels, _MOST_CELLS)
         return cls(partial_cover.Cells(problem, axes, labels), axes, Coordinates.of(problem, axes).points(sites))

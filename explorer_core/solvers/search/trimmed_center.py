@@ -175,7 +175,7 @@ class _Balls:
         sizes = np.asarray(self.sizes / np.mean(self.sizes), dtype=np.float32)
         (m, n), k = table.shape, problem.k - problem.fixed_count
         self.meter.spend(table.size * problem.metric.work_per_distance(problem.X.shape[1]))
-        chosen = np.arange(k)
+        chosen: Ints = np.arange(k)
         best = (sites, self.radius(sites))
         for blur in _SWAP_BLURS[self.rng.integers(len(_SWAP_BLURS) - 1) :]:
             # A row on the edge counts as left out, so that a gain in cover is a smaller radius.
