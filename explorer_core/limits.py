@@ -9,3 +9,4 @@ MAX_K_IN_APP = 100
 MAX_MAGNITUDE = 1e100  # sums of squares of larger numbers would overflow
 MAX_TITLE = 120  # characters in the title of a report or of slides: three lines of the first slide
 MAX_NOTES = 4_000  # and in the notes below it
+MAX_TEMPLATE_BYTES = 100 * 2**20  # of a PowerPoint template, unpacked

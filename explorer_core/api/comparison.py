@@ -22,6 +22,7 @@ from explorer_core.export.output_files import check_outputs, write_all
 from explorer_core.export.story import change_parts
 from explorer_core.export.story.parts import Part
 from explorer_core.problem.argument_checks import check_seconds
+from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 from explorer_core.runtime.resumable import last
 from explorer_core.workspace.redo import Redo
@@ -120,13 +121,19 @@ class Comparison:
         refit = [*self.refits.values()][-1] if self.refits else self.refit(0)
         return Result(*self.posed.taking(refit), frame=self.frame)
 
-    def save(self, path: str | os.PathLike[str], what: str | None = None) -> None:
-        """Write the report (.html), the slides (.pptx) or the labelled rows (.csv, .xlsx); or with `what`, "movers"."""
+    def save(
+        self, path: str | os.PathLike[str], what: str | None = None, template: str | os.PathLike[str] | None = None
+    ) -> None:
+        """Write the report (.html), the slides (.pptx) or the labelled rows (.csv, .xlsx); or with `what`, "movers".
+
+        The slides take the look of a `template`, which is a .pptx or .potx file.
+        """
         path = Path(path)
         what = what or next((name for name, endings in OUTPUTS.items() if path.suffix.lower() in endings), "labels")
         check_output(what, path)
         check_outputs([path], [])
-        write_all({path: self.pieces(what, path.suffix)})
+        look = exports.template_for(what, path, template) if template else None
+        write_all({path: self.pieces(what, path.suffix, template=look)})
 
     def __repr__(self) -> str:
         return self.text()
@@ -160,7 +167,9 @@ class Comparison:
             self.change, verdict, self.posed.earlier.title if self.posed.earlier else ""
         )
 
-    def pieces(self, what: str, ending: str = "", verdict: Part | None = None) -> Iterable[bytes]:
+    def pieces(
+        self, what: str, ending: str = "", verdict: Part | None = None, template: File | None = None
+    ) -> Iterable[bytes]:
         """Return the bytes of one of the OUTPUTS. A report and slides work out keep or redo unless given it."""
         is_excel = ending.lower() == ".xlsx"
         if what == "labels":
@@ -176,7 +185,7 @@ class Comparison:
         if what == "slides":
             from explorer_core.export.slides.deck import slides_pptx  # slow to import
 
-            return [slides_pptx(story)]
+            return [slides_pptx(story, template or (self.posed.earlier.template if self.posed.earlier else None))]
         from explorer_core.export.report import report_html
 
         return [report_html(story).encode(errors="replace")]

@@ -1,5 +1,6 @@
 """The files that a Result can be written as, in one table: `EXPORTS`."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,13 @@ from explorer_core.analysis.describe.sql_rules import rules_sql
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import check_fits_excel
+from explorer_core.export.output_files import check_outputs
 from explorer_core.export.saved_model import model_json, model_notes
 from explorer_core.export.site_files import assignments_geojson, check_has_map, sites_csv, sites_geojson
 from explorer_core.phrases import joined, quoted
+from explorer_core.readers.file import File
 from explorer_core.workspace.project import SUFFIX, write_project
+from explorer_core.workspace.workspace import TemplateFile
 
 if TYPE_CHECKING:
     from explorer_core.api.result import Result
@@ -55,7 +59,7 @@ def _report(result: "Result", _: str) -> Iterable[bytes]:
 def _slides(result: "Result", _: str) -> Iterable[bytes]:
     from explorer_core.export.slides.deck import slides_pptx  # slow to import
 
-    return [slides_pptx(result.story)]
+    return [slides_pptx(result.story, result.work.template)]
 
 
 EXPORTS = {
@@ -117,6 +121,15 @@ def check_ending(name: str, path: Path, endings: Sequence[str] = ()) -> None:
         usual = joined([ending for ending in endings if ending not in CSV_ENDINGS[1:]]).replace(" and ", " or ")
         verb = "are" if name.endswith("s") else "is"
         raise InputError(f"{name.capitalize()} {verb} written as {usual}, not as {quoted(path.suffix)}.")
+
+
+def template_for(name: str, path: Path, template: str | os.PathLike[str]) -> File:
+    """Return the template for the export at this path, or raise an InputError if it cannot be used for that."""
+    if name != "slides":
+        raise InputError("A template is for slides, which are written as .pptx.")
+    file = TemplateFile().stored(template)
+    check_outputs([path], [Path(template)])
+    return file
 
 
 def check_data_fits(path: Path, display: PlaceDisplay) -> None:

@@ -207,11 +207,14 @@ class Result:
 
         return SavedModel(self.model, self).compare(data, id, **options)
 
-    def save(self, path: str | os.PathLike[str], what: str | None = None) -> None:
+    def save(
+        self, path: str | os.PathLike[str], what: str | None = None, template: str | os.PathLike[str] | None = None
+    ) -> None:
         """Write a file, whole or not at all. Its ending says what it holds, unless `what` does.
 
         The labelled rows are .csv, .xlsx or .geojson; the report .html; the slides .pptx; the rules .sql; the model
         .json; the project .cluster; and the certificate .cert. "sites" and "summary" need `what`.
+        The slides take the look of a `template`, which is a .pptx or .potx file.
         """
         path = Path(path)
         if what is not None and what not in exports.EXPORTS:
@@ -220,7 +223,8 @@ class Result:
         exports.check_ending(what, path)
         exports.check_data_fits(path, self.display)
         check_outputs([path], [])
-        write_all({path: exports.pieces(self, what, path.suffix)})
+        work = replace(self.work, template=exports.template_for(what, path, template)) if template else None
+        write_all({path: exports.pieces(replace(self, work=work) if work else self, what, path.suffix)})
 
     def explore(self, browser: bool = True, wait: bool | None = None) -> str:
         """Open this result in the app, and return its address. The app runs until Python ends.

@@ -123,6 +123,7 @@ def _assign(parser: argparse.ArgumentParser) -> None:
     )
     add("--report", type=Path, metavar="OUT", help="write a report of the change (.html)")
     add("--slides", type=Path, metavar="OUT", help="write slides of the change (.pptx)")
+    add("--template", type=Path, metavar="FILE", help="a .pptx or .potx file whose look the slides take")
     add("--json", action="store_true", help="print one JSON object in place of the summary")
     _reading(parser)
 

@@ -21,6 +21,7 @@ def assign(flags: argparse.Namespace) -> int:
     """Label a table's rows, compare them with the earlier ones, and write the outputs. Return the exit status."""
     outputs: dict[str, Path] = {name: path for name in OUTPUTS if (path := getattr(flags, name))}
     _check_flags(flags, outputs)
+    template = flags.template and exports.template_for("slides", flags.slides, flags.template)
     options = {name: text for name, text in vars(flags).items() if name in FOR_NEW_ROWS}
     with reporting(True, tell) as say:
         say("Reading the table")
@@ -32,7 +33,7 @@ def assign(flags: argparse.Namespace) -> int:
             say("Comparing the earlier sites with the best")
             verdict = comparison.verdict_part(seconds)
         say("Writing the results")
-        files = {path: comparison.pieces(name, path.suffix, verdict) for name, path in outputs.items()}
+        files = {path: comparison.pieces(name, path.suffix, verdict, template) for name, path in outputs.items()}
         if flags.redo:
             files[flags.redo] = exports.pieces(comparison.redo(), exports.export_named(flags.redo), flags.redo.suffix)
         write_all(files)
@@ -58,6 +59,8 @@ def _check_flags(flags: argparse.Namespace, outputs: dict[str, Path]) -> None:
     check_outputs([*outputs.values(), *filter(None, [flags.redo])], inputs)
     for name, path in outputs.items():
         check_output(name, path)
+    if flags.template and not flags.slides:
+        raise InputError("--template gives the slides their look: add --slides OUT.pptx.")
     if flags.id and not flags.previous and flags.model.suffix.lower() == ".json":
         raise InputError("--id matches the rows with earlier ones: add --previous LABELLED_FILE.")
     if flags.redo and flags.redo.suffix.lower() not in _REDO_ENDINGS:

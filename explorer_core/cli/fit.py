@@ -18,6 +18,7 @@ from explorer_core.phrases import quoted
 from explorer_core.runtime.progress import reporting
 from explorer_core.spec import SecondTable
 from explorer_core.workspace.project import check_spec
+from explorer_core.workspace.workspace import TemplateFile
 
 
 def fit(flags: argparse.Namespace) -> int:
@@ -61,7 +62,11 @@ def _check_flags(flags: argparse.Namespace, options: dict[str, Any], outputs: di
             raise InputError(f"--{name} needs a proof: add --prove SECONDS.")
     if "dialect" in options and not flags.rules:
         raise InputError("--dialect says how to write the rules: add --rules OUT.sql.")
-    tables = [Path(text) for name, text in options.items() if isinstance(KEYWORDS[name].type, SecondTable)]
+    if "template" in options and not (flags.slides or flags.project):
+        raise InputError("--template gives the slides their look: add --slides OUT.pptx.")
+    tables = [
+        Path(text) for name, text in options.items() if isinstance(KEYWORDS[name].type, SecondTable | TemplateFile)
+    ]
     check_outputs(list(outputs.values()), [flags.file, *tables])
     for name, path in outputs.items():
         exports.check_ending(name, path)

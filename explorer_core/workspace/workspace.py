@@ -30,6 +30,18 @@ OVERLAYS = ("voronoi", "delaunay", "residuals", "circles")
 MOST_ADOPTED = 8  # enough to try other settings and come back
 
 
+class TemplateFile(Text):
+    """A PowerPoint template, given by its path. One that cannot be used is refused at once."""
+
+    def stored(self, value: Any) -> Any:
+        from explorer_core.export.slides.template import template_file  # slow to import
+
+        return template_file(value)
+
+    def plain(self, value: Any) -> Any:
+        return value.name
+
+
 @dataclass(frozen=True)
 class ViewOptions:
     """How a clustering is shown. None of these changes it."""
@@ -104,6 +116,9 @@ class Workspace:
     kept_runs: tuple[KeptRun, ...] = ()
     title: str = option("", Text(), "Your title", "your title for the report and the slides", "TEXT")
     notes: str = option("", Text(), "Your notes", "your notes, which follow the title", "TEXT")
+    template: File | None = option(
+        None, TemplateFile(), "Your PowerPoint template", "a .pptx or .potx file whose look the slides take", "FILE"
+    )
     recognised: str = ""
     new_data: NewData = field(default_factory=NewData)
 

@@ -333,12 +333,10 @@ def test_the_report_and_the_slides_tell_the_change_and_keep_names_as_text(result
     assert assign(june(), "--previous may.csv --prove 0 --report r.html --slides s.pptx")[0] == 0
     report = Path("r.html").read_text(encoding="utf-8")
     slides = Presentation(io.BytesIO(Path("s.pptx").read_bytes())).slides
-    assert [slide.shapes.title.text for slide in slides][1:] == [
-        "Keep or redo?",
-        "The sizes",
-        "Who moved",
-        "What drifted",
-    ]
+    _, verdict, *others, last = (slide.shapes.title.text for slide in slides)
+    assert verdict.startswith("The earlier segments still hold")
+    assert "labelled both times (2%) changed segment" in others[1]
+    assert last.startswith("How this was worked out")
     assert "2 of the 117 rows labelled both times (2%) changed segment." in report
     assert "&lt;b&gt;Small" in report
     assert "<b>Small" not in report

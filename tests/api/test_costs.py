@@ -213,12 +213,13 @@ def test_the_slides_have_the_counts_the_losses_and_what_closes(tmp_path):
     slides = {slide.shapes.title.text: slide for slide in Presentation(tmp_path / "plan.pptx").slides}
 
     def table(title):
-        (found,) = (shape.table for shape in slides[title].shapes if shape.has_table)
+        (slide,) = (slide for headline, slide in slides.items() if title in headline)
+        (found,) = (shape.table for shape in slide.shapes if shape.has_table)
         return [[cell.text for cell in row.cells] for row in found.rows]
 
-    assert f"{result.k} (cheapest)\nthis plan" in [row[0] for row in table("How many depots")]
-    assert table("The depots")[0][-1] == "Cost if lost"
-    assert table("The depots")[-1][:2] == ["Town E", "closed"]
+    assert f"{result.k} (cheapest)\nthis plan" in [row[0] for row in table("cost least")]
+    assert table("of their depot")[0][-1] == "Cost if lost"
+    assert table("of their depot")[-1][:2] == ["Town E", "closed"]
 
 
 def test_the_bill_has_room_beside_a_map_of_too_many_sites_for_a_legend(tmp_path):

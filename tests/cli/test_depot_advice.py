@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from explorer_core.cli import main
+from tests.analysis.support import report_text
+from tests.export.slide_reader import slides_in
 from tests.towns import LONG, MATRIX, STORES, TOWNS, written
 
 FILES = {
@@ -93,8 +95,8 @@ def test_every_output_gives_the_share_of_the_people_left_out(capsys):
     assert fit(f"gap.csv {GLOBE} --report r.html --slides s.pptx") == 0
     sentence = "This leaves out “Alzey”: 40% of the people."
     assert capsys.readouterr().out.splitlines()[1] == sentence
-    assert f"on average. {sentence}" in html.unescape(Path("r.html").read_text(encoding="utf-8"))
-    assert f"on average. {sentence}" in slides_text("s.pptx")
+    assert f"on average {sentence}" in report_text(Path("r.html").read_text(encoding="utf-8"))
+    assert sentence in slides_in(Path("s.pptx").read_bytes())[1].sentences
 
 
 def test_an_existing_site_of_a_matrix_has_no_capacity():

@@ -189,8 +189,8 @@ def test_names_are_the_trades_and_true(result):
 
 def test_the_story_speaks_of_customers_and_says_what_recency_is(result):
     story = replace(result, findings=result.known_findings()).story
-    assert story.source.startswith("From 500 customers")
-    assert story.parts[0].lead.startswith("500 customers fall into 4 clusters")
+    assert story.title == "4 groups among 500 customers"
+    assert story.parts[0].lead.startswith("500 customers fall into 4 groups")
     assert any("days since the last" in note for part in story.parts if part.on_slides for note in part.notes)
 
 

@@ -77,8 +77,8 @@ def test_the_sql_places_the_same_rows(path, dialect, run, options):
 def test_the_slides_count_everyone_and_say_what_the_proof_is_about(result, tmp_path):
     result.with_proof(result.prove(0.2)).save(tmp_path / "slides.pptx")
     text = " ".join(" ".join(slide._element.itertext()) for slide in Presentation(tmp_path / "slides.pptx").slides)
-    assert f"{sum(result.sizes)} rows fall into 3 clusters" in text
-    assert f"the proof come from the {len(result.dataset.rows)} complete rows" in text
+    assert f"{sum(result.sizes)} respondents fall into 3 groups" in text
+    assert f"The {sum(result.sizes) - len(result.dataset.rows)} with gaps were placed afterwards, and the proof" in text
 
 
 def test_gaps_are_filled_when_few_rows_are_complete_and_such_rows_are_not_typical():

@@ -16,7 +16,8 @@ SPEND = ["MntWines", "MntFruits", "MntMeatProducts", "MntFishProducts", "MntSwee
 class Marketing:
     CLUSTERED = ("Income", "Kidhome", "Teenhome", "NumWebVisitsMonth", *SPEND)
 
-    def __init__(self, path, labels, X):
+    def __init__(self, path, labels, X, title):
+        """`title` gives a column its shown name."""
         self.whole = pd.read_csv(path, sep=None, engine="python")
         self.frame = self.whole.dropna(subset=list(self.CLUSTERED)).reset_index(drop=True)
         self.cluster = pd.Series(labels + 1)
@@ -25,6 +26,10 @@ class Marketing:
         self.shares = self.sizes / len(self.frame)
         spend = self.frame[SPEND].sum(axis=1)
         self.spend = spend.groupby(self.cluster).sum() / spend.sum()
+        self.columns = {title(name).casefold(): name for name in self.whole} | {
+            name.casefold(): name for name in self.whole
+        }
+        self.response = self.frame["Response"].groupby(self.cluster).mean()
         self.checked = 0
 
     def slide(self, slide):
@@ -33,11 +38,11 @@ class Marketing:
         if slide.title == "The rules":
             self.rules = [(int(row[0].split()[1]), self.meeting(row[1])[0]) for row in slide.rows[1:]]
             self.ruled = sum(own * met for own, met in self.rules)
-        j = int(slide.title[-1]) if slide.title.startswith("Cluster") else None
-        for sentence in slide.sentences:
+        j = next((int(text[8]) for text in slide.sentences if text.startswith("Cluster ")), None)
+        for sentence in (slide.title, *slide.sentences):
             self.agree(sentence, self._in_sentence(sentence, j))
         header = slide.rows[0] if slide.rows else []
-        for row in slide.rows[0 if slide.title == "Method and proof" else 1 :]:
+        for row in slide.rows[0 if header and header[0].startswith("The ") else 1 :]:
             self.agree(" ".join(row[1:]), self._in_row(slide.title, header, row, j))
         if slide.chart:
             self._chart(slide.chart, j)
@@ -55,7 +60,10 @@ class Marketing:
 
     def column(self, label):
         name, _, answer = label.split("\n")[0].partition(": ")
-        return (self.frame[name] == answer).astype(float) if answer else self.frame[name]
+        return (self.named(name) == answer).astype(float) if answer else self.named(name)
+
+    def named(self, title):
+        return self.frame[self.columns[title.casefold()]]
 
     def interval(self, values):
         if set(values) <= {0, 1}:
@@ -66,35 +74,44 @@ class Marketing:
         """The rows that meet a rule as printed, and the thresholds in it."""
         met = pd.Series(True, self.frame.index)
         thresholds = []
-        for name, tests in re.findall(r"“(\w+)” is ([^“]+)", rule):
+        for name, tests in re.findall(r"“([^”]+)” is ([^“]+)", rule):
             for test, number in re.findall(rf"(over |at most |)({NUMBER.pattern})", tests):
                 thresholds.append(float(number.replace(",", "")))
-                met &= TESTS[test](self.frame[name], thresholds[-1])
+                met &= TESTS[test](self.named(name), thresholds[-1])
         return met, thresholds
 
     def _in_sentence(self, sentence, j):
         n = len(self.frame)
         leader = (self.spend - self.shares).idxmax()
-        others = len(SPEND) - 2
-        if sentence.startswith("From"):
-            return [n]
+        if sentence.startswith("3 groups among"):
+            return [3, n]
         if "fall into" in sentence:
-            return [n, len(self.sizes), self.sizes.min(), self.sizes.max()]
-        if "added up" in sentence:
-            own = j or leader
-            return [*([] if j else [leader]), self.shares[own], self.spend[own], others]
-        if j and sentence[0].isdigit():
-            means = [(self.frame[name][self.cluster == j].mean(), self.frame[name].mean()) for name in _names(sentence)]
-            return [self.sizes[j], self.shares[j], *(mean for pair in means for mean in pair)]
-        if rule := re.fullmatch(r"Its main rule: (.*)\. \S+ of the .*", sentence):
-            met, thresholds = self.meeting(rule[1])
-            return [*thresholds, (self.cluster[met] == j).mean(), met.sum()]
+            return [n, 3, *([self.sizes.min(), self.sizes.max()] if "clusters of" in sentence else [])]
+        if "account for" in sentence or sentence.startswith("The top group"):
+            own = j or (self.response.idxmax() if "top group" in sentence else leader)
+            own = (self.spend - self.shares).idxmin() if "other end" in sentence else own
+            return [self.shares[own], self.spend[own]]
+        if sentence.startswith("Cluster "):
+            return [j, self.sizes[j]]
+        if sentence.startswith("Response: "):
+            return (
+                [self.response[j], self.frame["Response"].mean()] if j else [self.response.max(), self.response.min()]
+            )
+        if sentence.startswith("Across all"):
+            return [self.frame["Response"].mean()]
+        if "most like" in sentence:
+            used = self.frame[list(self.CLUSTERED)]
+            centres = used.groupby(self.cluster).mean() / used.std()
+            other = ((centres - centres.loc[j]) ** 2).sum(axis=1).drop(j).idxmin()
+            means = [self.named(name).groupby(self.cluster).mean() for name in _names(sentence)[1:]]
+            assert re.findall("higher|lower", sentence) == ["higher" if x[j] > x[other] else "lower" for x in means]
+            return [mean[i] for mean in means for i in (j, other)]
         if "runs from" in sentence:
-            means = self.frame[_names(sentence)[0]].groupby(self.cluster).mean()
+            means = self.named(_names(sentence)[0]).groupby(self.cluster).mean()
             return [means.min(), means.idxmin(), means.max(), means.idxmax()]
         if "A PCA view" in sentence:
             variances = np.linalg.eigvalsh(self.scaled.cov())
-            return [len(self.CLUSTERED), sum(variances[-2:]) / sum(variances), 2_000, n]
+            return [sum(variances[-2:]) / sum(variances), 2_000, n]
         if "rules put" in sentence:
             return [len(self.rules), (self.ruled == self.cluster).mean()]
         return []
@@ -107,6 +124,10 @@ class Marketing:
             self.agree(row[0], [own, *([(self.ruled[self.cluster == own] == own).mean()] if "\n" in row[0] else [])])
             met, thresholds = self.meeting(row[1])
             return [*thresholds, met.sum(), (self.cluster[met] == own).mean()]
+        if title.startswith("How this"):
+            return {"The data": [len(self.frame), len(self.whole) - len(self.frame)], "The method": [7]}.get(row[0], [])
+        if row[0] == "Share of the customers":
+            return self.shares.tolist()
         if title == "Method and proof":
             cost = ((self.scaled - self.scaled.groupby(self.cluster).transform("mean")) ** 2).to_numpy().sum()
             method = [len(self.CLUSTERED), 1, cost, len(self.whole) - len(self.frame)]
@@ -115,16 +136,21 @@ class Marketing:
         values = self.column(row[0])
         expected = []
         for heading, cell in zip(header[1:-1], row[1:-1], strict=True):
-            own = values[self.cluster == (j or int(heading[-1]))]
+            own = values[self.cluster == int(NUMBER.search(heading)[0])]
             expected += [own.mean(), *(self.interval(own) if "\n" in cell else [])]
         return [*expected, values.mean()]
 
     def _chart(self, chart, j):
+        labels = list(chart.plots[0].categories)
         if j:
-            columns = [self.column(label) for label in chart.plots[0].categories]
-            expected = [[(x[self.cluster == j].mean() - x.mean()) / x.std(ddof=0) for x in columns]]
+            pairs = np.array([[x[self.cluster == j].mean(), x.mean()] for x in map(self.column, labels)])
+            for series, values in zip(chart.series, pairs.T, strict=True):
+                self.agree(" ".join(point.data_label.text_frame.text for point in series.points), values)
+            expected = (pairs / pairs.max(axis=1, keepdims=True)).T.tolist()
         else:
-            expected = [self.spend.tolist(), self.shares.tolist()]
+            order = [int(label[0]) for label in labels]
+            figures = [self.response] if len(chart.series) == 1 else [self.spend, self.shares]
+            expected = [own[order].tolist() for own in figures]
         for series, values in zip(chart.series, expected, strict=True):
             assert series.values == pytest.approx(values)
             self.checked += len(values)

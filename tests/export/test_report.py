@@ -16,8 +16,8 @@ def test_it_opens_with_the_users_words_and_has_the_segments_before_the_method():
     agreement = prove_agreement(result, seconds=0)
     words = {"title": "Our shops", "notes": "For Monday.\n\nA draft."}
     text = text_of(data, result, ["North", "South", "West"], agreement=agreement, **words)
-    assert text.startswith("Our shops From 48 rows of table.csv For Monday. A draft. Overview")
-    order = ["Who makes up the total", "It has 33% of the rows", "The rules", "Method and proof", agreement.verdict]
+    assert text.startswith("Our shops From table.csv For Monday. A draft. 33% of the records account for")
+    order = ["North: 33% of the records", "Overview", "The rules", "Method and proof", agreement.verdict]
     places = [text.index(words) for words in order]
     assert places == sorted(places)
 

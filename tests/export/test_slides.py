@@ -1,49 +1,23 @@
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from pptx import Presentation
 
 from explorer_core import cluster, load, prove
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
-from explorer_core.export.slides.deck import slides_pptx
+from explorer_core.export.story import last_slide
 from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation
 from tests.analysis.support import AWKWARD, blobs, fitted, report_text, told
 from tests.export.marketing import Marketing
+from tests.export.slide_reader import slides_of
 from tests.support import SHARED
-
-
-class Slide:
-    """What a slide holds, as a reader sees it."""
-
-    def __init__(self, slide):
-        self.shapes = list(slide.shapes)
-        self.title = slide.shapes.title.text
-        boxes = [shape.text_frame for shape in self.shapes[1:] if shape.has_text_frame]
-        self.sentences = ["".join(run.text for run in line.runs) for box in boxes for line in box.paragraphs]
-        self.sentences = [sentence for sentence in self.sentences if sentence]
-        tables = [shape.table for shape in self.shapes if shape.has_table]
-        self.rows = [[cell.text.removeprefix("● ") for cell in row.cells] for table in tables for row in table.rows]
-        self.chart = next((shape.chart for shape in self.shapes if shape.has_chart), None)
-
-    @property
-    def text(self):
-        return " ".join([self.title, *self.sentences, *(cell for row in self.rows for cell in row)])
-
-
-def slides_of(story):
-    """Nothing may reach beyond its slide."""
-    deck = Presentation(io.BytesIO(slides_pptx(story)))
-    for shape in (shape for slide in deck.slides for shape in slide.shapes):
-        assert 0 <= shape.left <= shape.left + shape.width <= deck.slide_width
-        assert 0 <= shape.top <= shape.top + shape.height <= deck.slide_height
-    return [Slide(slide) for slide in deck.slides]
 
 
 @pytest.mark.skipif(not (SHARED / "user-files").exists(), reason="needs the shared data")
@@ -51,10 +25,13 @@ def test_every_figure_on_the_marketing_slides_agrees_with_pandas():
     path = SHARED / "user-files" / "marketing_campaign.csv"
     data = load(path, columns=Marketing.CLUSTERED, log=["MntWines"], scale="balanced")
     result = cluster(data.X, 3)
-    slides = slides_of(told(data, result))
-    check = Marketing(path, result.labels, data.X)
+    story = told(data, result)
+    of_report = ("Overview", "The clusters side", "Columns that", "The rules", "Method and proof")
+    parts = [replace(part, on_slides=part.on_slides or part.title.startswith(of_report)) for part in story.parts]
+    slides = slides_of(replace(story, parts=parts))
+    check = Marketing(path, result.labels, data.X, data.words.title)
     assert sum(map(check.slide, slides)) > 300
-    assert any(row[0] == "Response" for slide in slides for row in slide.rows)
+    assert slides[1].title.startswith("Response: ")
 
 
 def test_the_slides_come_in_the_order_of_the_story():
@@ -62,13 +39,14 @@ def test_the_slides_come_in_the_order_of_the_story():
     data, result = fitted({"a": X[:, 0], "b": X[:, 1]}, 2)
     proof = prove(result, 1)
     slides = slides_of(told(data, result, ["Young", "Old"], proof, title="Our shops", notes="For Monday."))
-    titles = ["Our shops", "Overview", "1 · Young", "2 · Old", "The clusters side by side", "The rules"]
-    assert [slide.title for slide in slides] == [*titles, "Method and proof"]
+    titles = ["Our shops", "40 records fall into 2 groups", "Young: 50% of the records", "Old: 50% of the records"]
+    assert [slide.title for slide in slides] == [*titles, "The groups differ most in “b” and “a”", last_slide.TITLE]
+    assert "Beside “Old”, it is lower in “b”" in slides[2].text
     assert "For Monday." in slides[0].sentences
-    assert proof.verdict in slides[-1].text
+    assert "It is proven that no split into 2 groups fits better" in slides[-1].text
 
 
-def test_thirty_clusters_in_400_columns_get_a_slide_each_and_every_rule():
+def test_thirty_clusters_in_400_columns_get_a_slide_each():
     rng = np.random.default_rng(0)
     centres = 3 * rng.normal(size=(30, 400))
     X = np.repeat(centres, 4, axis=0) + rng.normal(size=(120, 400))
@@ -77,17 +55,15 @@ def test_thirty_clusters_in_400_columns_get_a_slide_each_and_every_rule():
     )
     story = told(data, cluster(data.X, 30, init=centres), notes="A line.\n" * 60)
     slides = slides_of(story)
-    assert [slide.title for slide in slides if slide.chart] == [f"Cluster {j}" for j in range(1, 31)]
-    rules = next(part for part in story.parts if part.title == "The rules").grids[0].rows
-    shown = [row[1] for slide in slides if slide.title.startswith("The rules") for row in slide.rows[1:]]
-    assert shown == [row[1].text for row in rules]
+    leads = [slide.sentences[0] for slide in slides if slide.chart and slide.sentences]
+    assert leads == [f"Cluster {j}: 4 records" for j in range(1, 31)]
     assert sum(slide.sentences.count("A line.") for slide in slides) == 60
     assert len(slides) < 50
 
 
 @pytest.mark.parametrize(("columns", "k"), [({"x": [3]}, 1), ({"x": [1, 2, 4], "y": [0, 0, 0]}, 3)])
 def test_the_smallest_tables_have_slides(columns, k):
-    assert slides_of(told(*fitted(columns, k, columns=tuple(columns))))[-1].title == "Method and proof"
+    assert slides_of(told(*fitted(columns, k, columns=tuple(columns))))[-1].title == last_slide.TITLE
 
 
 def test_users_text_stays_text():
@@ -96,9 +72,9 @@ def test_users_text_stays_text():
     data, result = fitted(dict(zip(columns, X.T, strict=True)), 3)
     names = [AWKWARD[1], "a\vb\x1b\ud800", "x" * 2_000]
     slides = slides_of(told(data, result, names, title="\0<b>&amp;", notes="one\x0ctwo\x01"))
-    assert [slide.title for slide in slides[2:5]] == ["1 · <b>x</b>", "2 · a b  ", "3 · " + "x" * 59 + "…"]
+    assert [slide.title.partition(":")[0] for slide in slides[2:5]] == ["<b>x</b>", "a b  ", "x" * 59 + "…"]
     assert slides[0].title == " <b>&amp;"
-    assert all(column in slides[2].text for column in (*AWKWARD[:2], "bell  null", "{=1}"))
+    assert all(column.casefold() in slides[2].text.casefold() for column in (*AWKWARD[:2], "bell  null", "{=1}"))
     assert not any("_x00" in slide.text for slide in slides)
     sheet = openpyxl.load_workbook(io.BytesIO(slides[2].chart.part.chart_workbook.xlsx_part.blob)).active
     assert {(cell.data_type, cell.hyperlink) for cell in sheet["A"][1:]} == {("s", None)}
@@ -118,7 +94,7 @@ def test_depots_have_a_map_and_their_places_loads_capacities_and_trips():
     result = cluster(data.X, 2, "median", distance="haversine", sample_weight=data.weights, max_size=90_000)
     story = told(data, result)
     cover, overview, depots, loads, _ = slides_of(story)
-    assert cover.title == "2 depots for towns.csv"
+    assert cover.title == "2 depots for 24 towns"
     assert "Natural Earth" in overview.text
     group = next(shape for shape in overview.shapes if shape.name == "Picture of the clusters")
     assert len(group.element.xpath(".//a:arcTo")) == 24
@@ -136,6 +112,14 @@ def test_depots_have_a_map_and_their_places_loads_capacities_and_trips():
 
 def test_segments_with_limits_on_size_have_their_loads_too():
     _, data = towns()
-    slides = slides_of(told(data, cluster(data.X, 2, max_size=15)))
-    assert [row[2] for row in slides[2].rows] == ["Capacity", "15", "15"]
-    assert slides[3].title == "Cluster 1"
+    story = told(data, cluster(data.X, 2, max_size=15))
+    (loads,) = (part.grids[0] for part in story.parts if part.title == "Loads and trips")
+    assert [row[2].text for row in (loads.header, *loads.rows)] == ["Capacity", "15", "15"]
+    assert "The sizes keep to the limits" in slides_of(story)[-1].text
+
+
+def test_a_long_table_runs_on_and_loses_no_line():
+    _, data = towns(distance="haversine")
+    slides = slides_of(told(data, cluster(data.X, 24, "median", distance="haversine", on_rows=True)))
+    assert [int(row[0].split()[0]) for slide in slides[:-1] for row in slide.rows[1:]] == list(range(1, 25))
+    assert any(slide.title.endswith("(continued)") for slide in slides)

@@ -26,7 +26,7 @@ def test_embeddings_are_told_by_their_neighbours_and_their_texts(tmp_path):
     embeddings = story(tmp_path, embeddings_csv()[0], 8, columns=["vector"], distance="cosine")
     text = report_text(report_html(embeddings))
     assert "A neighbour view (t-SNE)" in text
-    assert text.count("Its most typical texts") == 8
+    assert text.count("Most typical: “") == 8
     assert "about the rows scaled to length 1" in text
     assert "k-means by cosine distance on" in text
     assert slides_pptx(embeddings).startswith(b"PK")

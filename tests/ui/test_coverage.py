@@ -1,12 +1,10 @@
 """The objective coverage through `fit`, `solve` and the pages."""
 
-import io
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
-from pptx import Presentation
 
 from explorer_core import InputError, read_model, solve, verify
 from explorer_core.analysis.choose_k import coverage_counts
@@ -14,6 +12,7 @@ from explorer_core.api.snippet import command_line
 from explorer_core.cli import main
 from tests import covering
 from tests.apps import canvas_data, charts, control, open_app, settle, visit, words
+from tests.export.slide_reader import slides_in
 
 # On the equator, where a degree is 111.2 km. Within 120 km Birch reaches 60 people, Elm or Date 30, and Fir 10.
 TOWNS = pd.DataFrame(
@@ -128,11 +127,11 @@ def test_rows_with_no_route_to_the_sites_are_uncovered_in_every_output(tmp_path)
 
 def test_the_slides_have_the_share_its_proof_and_who_is_left(tmp_path):
     solve(TOWNS, 2, objective="coverage", radius=120).save(tmp_path / "plan.pptx")
-    slides = Presentation(io.BytesIO((tmp_path / "plan.pptx").read_bytes())).slides
-    text = " ".join(shape.text_frame.text for slide in slides for shape in slide.shapes if shape.has_text_frame)
-    assert "2 depots bring 90% of the people within 120 km." in text
-    assert "no 2 of these places can bring more than 90%" in text
-    assert "Left uncovered: 10 people in 1 place, namely Fir." in text
+    slides = slides_in((tmp_path / "plan.pptx").read_bytes())
+    text = " ".join(slide.text for slide in slides)
+    assert slides[1].title == "2 depots bring 90% of the people within 120 km"
+    assert "no 2 of these places can bring more than 90%" in slides[-1].text
+    assert "Left uncovered: 10 people in 1 place, namely Fir" in text
     assert "Each circle is 120 km" in text
 
 

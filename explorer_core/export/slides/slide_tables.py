@@ -10,16 +10,28 @@ import numpy as np
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
-from explorer_core.export.slides.slide_text import GREY, LEADING, Box, add_run, drawing_xml, line_count, rgb, width_of
+from explorer_core import palette
+from explorer_core.export.slides.slide_text import (
+    BOLD,
+    GREY,
+    LEADING,
+    TEXT,
+    Box,
+    add_run,
+    drawing_xml,
+    line_count,
+    rgb,
+    width_of,
+)
 from explorer_core.export.story.parts import Cell, TextTable
 from explorer_core.palette import colour, tint
 
 _PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
 _RULE = '<a:lnB w="9525"><a:solidFill><a:srgbClr val="D5D8DD"/></a:solidFill></a:lnB>'
 _ASIDE = 0.8  # of the type's size
-_PADDING = 0.3  # the same, above and below a cell's text; twice that at its sides
+_PADDING = 0.35  # the same, above and below a cell's text; twice that at its sides
 _AIR = 0.8  # the same, added to each row of a table without a header, which holds sentences
-_BOLD = 1.1  # how much wider bold type runs
+_WIDEST = 0.22  # of a table, that a column can claim before its cells wrap
 _DOT = "● "
 
 
@@ -33,17 +45,18 @@ class SlideTable:
 
     @cached_property
     def widths(self) -> list[float]:
-        """The columns' widths: those of numbers get what they need, all the same, and words share the rest."""
-        words = self.grid.words
+        """The columns' widths. Each has room for its figures and its longest heading word, and they share the rest."""
         needs = np.max([[self._need(cell) for cell in row] for row in self._all_rows], axis=0)
-        if numbers := len(needs) - words:
-            least = max(self._need(cell) for row in self.grid.rows for cell in row[words:])
-            spare = self.width - min(needs[:words].sum(), 0.6 * self.width)
-            wanted = min(max(needs[words:].max(), self.width / (numbers + 2.5 * words**2)), spare / numbers)
-            needs[words:] = max(wanted, min(least, 0.85 * self.width / numbers))
-        # By the square root, so that a column of short words is not squeezed by one of long ones.
-        needs[:words] = np.sqrt(needs[:words]) / np.sqrt(needs[:words]).sum() * (self.width - needs[words:].sum())
-        return needs.tolist()
+        least = np.max([[self._need(cell) for cell in row] for row in self.grid.rows], axis=0)
+        least = np.minimum(least, _WIDEST * self.width)
+        for j, cell in enumerate(self.grid.header):
+            least[j] = max([least[j], *(BOLD * self._need(Cell(word)) for word in cell.text.split())])
+        spare, wanting = self.width - least.sum(), np.maximum(BOLD * needs - least, 0)
+        if spare < 0:
+            return (least * self.width / least.sum()).tolist()
+        if spare < wanting.sum():
+            return (least + spare * wanting / wanting.sum()).tolist()
+        return (least + wanting + (spare - wanting.sum()) / len(least)).tolist()
 
     @cached_property
     def heights(self) -> list[float]:
@@ -56,7 +69,7 @@ class SlideTable:
         columns = zip(self.grid.header, self.widths, strict=False)
         wrapped = [(cell.text.split(), width) for cell, width in columns if self._need(cell) > width]
         words = [(word, width) for own, width in wrapped for word in own]
-        return all(width_of(word, _BOLD * self.size) <= width - 4 * _PADDING * self.size for word, width in words)
+        return all(width_of(word, BOLD * self.size) <= width - 4 * _PADDING * self.size for word, width in words)
 
     def slides_within(self, height: float) -> int:
         """Estimate how many slides the rows take if each has this much height, and the header."""
@@ -67,8 +80,10 @@ class SlideTable:
         return math.ceil(len(self.grid.rows) / self.slides_within(height))
 
     def draw(self, shapes: Any, box: Box, rows: int) -> None:
-        """Add the header and the first `rows` to a slide's shapes."""
+        """Add the header and the first `rows` to a slide's shapes. Rows get some air if the box has room to spare."""
         heights = self.heights[: rows + bool(self.grid.header)]
+        air = np.clip((box.height - sum(heights)) / len(heights) - 1, 0, self.size)
+        heights = [height + air for height in heights]
         box = replace(box, height=sum(heights))
         table = shapes.add_table(len(heights), len(self.widths), *box.lengths).table
         table.first_row = bool(self.grid.header)
@@ -108,11 +123,12 @@ class SlideTable:
         line.alignment = alignment
         if cell.cluster is not None:
             add_run(line, _DOT, self.size, colour(cell.cluster))
-        add_run(line, cell.text or " ", self.size, bold=bold)  # an empty cell would take the default type's height
+        ink = palette.TEXT if cell.deviation else TEXT  # a tint is light, even in a dark template
+        add_run(line, cell.text or " ", self.size, ink, bold)  # an empty cell would take the default type's height
         if cell.aside:
             line = target.text_frame.add_paragraph()
             line.alignment = alignment
-            add_run(line, cell.aside, _ASIDE * self.size, GREY)
+            add_run(line, cell.aside, _ASIDE * self.size, ink if cell.deviation else GREY)
         if cell.deviation:
             target.fill.solid()
             target.fill.fore_color.rgb = rgb(tint(cell.deviation))

@@ -8,19 +8,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pptx.dml.color import RGBColor
+from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.enum.text import PP_ALIGN
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Length, Pt
 
 from explorer_core import phrases
-from explorer_core.palette import TEXT
 
-FONT = "Arial"  # every system has it, or one of the same widths
-GREY = "#5B616B"
+# Text has the template's own colour, or a paler one, unless it is given one as "#RRGGBB".
+TEXT, GREY = "text", "grey"
 LEADING = 1.2  # a line's height, in sizes of the type
-_CHARACTER = 0.53  # and a character's width: a little above the average of English in Arial
-_PARAGRAPH_GAP = 0.4
+_CHARACTER = 0.51  # and a character's width: a little above the average of English in Arial
+BOLD = 1.1  # how much wider bold type runs
+_PARAGRAPH_GAP = 0.7
 _INDENT = 1.1  # of a bullet's text
 
 
@@ -51,9 +52,13 @@ class Paragraph:
     bullet: bool = False
     own_direction: bool = False  # for the user's own sentences, which may run from right to left
 
+    @property
+    def gap(self) -> float:
+        return _PARAGRAPH_GAP * self.size
+
     def height(self, width: float) -> float:
-        room = width - self.bullet * _INDENT * self.size
-        return self.size * (LEADING * line_count(self.text, self.size, room) + _PARAGRAPH_GAP)
+        room = (width - self.bullet * _INDENT * self.size) / (BOLD if self.bold else 1)
+        return self.size * LEADING * line_count(self.text, self.size, room) + self.gap
 
 
 def width_of(text: str, size: float) -> float:
@@ -84,16 +89,15 @@ def fill(frame: Any, paragraphs: Sequence[Paragraph]) -> None:
     for i, paragraph in enumerate(paragraphs):
         line = frame.add_paragraph() if i else frame.paragraphs[0]
         line.alignment = PP_ALIGN.LEFT
-        line.space_before = Pt(_PARAGRAPH_GAP * paragraph.size if i else 0)
+        line.space_before = Pt(paragraph.gap if i else 0)
         add_run(line, paragraph.text, paragraph.size, paragraph.colour, paragraph.bold)
-        properties = line._p.get_or_add_pPr()  # python-pptx has no word for bullets or direction
+        properties = line._p.get_or_add_pPr()  # python-pptx has no word for bullets
         if paragraph.bullet:
             properties.set("marL", str(Pt(_INDENT * paragraph.size)))
             properties.set("indent", str(-Pt(_INDENT * paragraph.size)))
             properties.append(drawing_xml('<a:buChar char="•"/>'))
-        if paragraph.own_direction and _begins_right_to_left(paragraph.text):
-            properties.set("rtl", "1")
-            line.alignment = PP_ALIGN.RIGHT
+        if paragraph.own_direction:
+            set_direction(line, paragraph.text)
 
 
 def add_run(line: Any, text: str, size: float, colour: str = TEXT, bold: bool = False) -> None:
@@ -103,10 +107,13 @@ def add_run(line: Any, text: str, size: float, colour: str = TEXT, bold: bool = 
 
 
 def style(font: Any, size: float, colour: str = TEXT, bold: bool = False) -> None:
-    font.name = FONT
     font.size = Pt(round(size, 1))
     font.bold = bold
-    font.color.rgb = rgb(colour)
+    if colour in (TEXT, GREY):
+        font.color.theme_color = MSO_THEME_COLOR.TEXT_1
+        font.color.brightness = 0.25 if colour == GREY else 0
+    else:
+        font.color.rgb = rgb(colour)
 
 
 def rgb(colour: str) -> RGBColor:
@@ -118,6 +125,9 @@ def drawing_xml(xml: str) -> Any:
     return parse_xml(re.sub(r"^<a:\w+", lambda tag: f"{tag[0]} {nsdecls('a')}", xml))
 
 
-def _begins_right_to_left(text: str) -> bool:
+def set_direction(line: Any, text: str) -> None:
+    """Make a paragraph run from right to left if its text begins so."""
     directions = map(unicodedata.bidirectional, text)
-    return next((direction for direction in directions if direction in ("L", "R", "AL")), "L") != "L"
+    if next((direction for direction in directions if direction in ("L", "R", "AL")), "L") != "L":
+        line._p.get_or_add_pPr().set("rtl", "1")
+        line.alignment = PP_ALIGN.RIGHT

@@ -1,5 +1,6 @@
 """The story of a change: the sizes, who moved, what drifted, and whether to keep the clusters."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from explorer_core.analysis.change.refit import Refit
 from explorer_core.analysis.change.transitions import WOBBLE, Transitions
 from explorer_core.analysis.describe.segment_wording import Wording
 from explorer_core.export.change import Change
+from explorer_core.export.story import last_slide
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, Story, TextTable
 from explorer_core.figures.theme import numbered
 from explorer_core.limits import MAX_TITLE
@@ -22,23 +24,53 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 KEEP_OR_REDO = "Keep or redo?"
+_ROW = re.compile(r"\b([Rr])ow(?=s?\b)(?![^“]*”)")  # outside the quotes around the user's own text
+_MOST_NOTES = 3  # about the data, on the last slide; the report has all
 _MOST_ROWS = 10  # of a table of flows or of columns
 
 
 def story_of_change(change: Change, keep_or_redo: Part, title: str = "") -> Story:
     """Return the story for a report or slides, under the title of the earlier work if that has one."""
     file = phrases.label(change.later.table.name)
-    parts = [keep_or_redo, sizes(change), who_moved(change, with_chart=True), what_drifted(change)]
+    parts = [*filter(None, [keep_or_redo, sizes(change), who_moved(change, with_chart=True), what_drifted(change)])]
     if change.notes:
-        parts.append(Part("About the data", points=change.notes, on_slides=bool(change.fault)))
+        parts.append(Part("About the data", points=change.notes))
     return Story(
         title=phrases.label(
             f"{title.strip()}: what has changed" if title else f"What has changed in {file}", MAX_TITLE
         ),
         notes=[change.fault] if change.fault else [],
-        source=f"From {change.row.count(len(change.later.rows))} of {file}",
-        parts=[part for part in parts if part],
+        source=f"From {file}",
+        parts=[*(replace(part, on_slides=False) for part in parts), *_slides(change, parts)],
     )
+
+
+def _slides(change: Change, parts: Sequence[Part]) -> list[Part]:
+    """Return the report's parts as slides: the verdict with a summary, each with its headline, and last the notes."""
+    verdict, *others = (part for part in parts if part.lead)
+    shown = [part.headlined() for part in others if part.drawing or part.grids]
+    first = replace(verdict.headlined(), points=() if verdict.grids else [part.lead for part in others])
+    if verdict.grids:  # its plan has no room for a summary
+        shown += [part.headlined() for part in others if not (part.drawing or part.grids)]
+    data = f"{change.row.count(len(change.later.rows))} from {phrases.label(change.later.table.name)}."
+    facts = {
+        "The data": " ".join([data, *change.notes[:_MOST_NOTES]]),
+        "The method": " ".join(note for part in parts for note in part.notes),
+        "The proof": " ".join(verdict.points),
+    }
+    table = TextTable.of([], [[name, _ROW.sub(r"\1ecord", text)] for name, text in facts.items() if text], words=2)
+    return [*map(_for_an_audience, [first, *shown, Part(last_slide.TITLE, grids=[table])])]
+
+
+def _for_an_audience(part: Part) -> Part:
+    """Return a part for the slides alone, where rows that have no better name are records, as in the other decks."""
+
+    def said(text: str) -> str:
+        return _ROW.sub(r"\1ecord", text)
+
+    grids = [replace(grid, header=[replace(cell, text=said(cell.text)) for cell in grid.header]) for grid in part.grids]
+    bars = replace(part.drawing, title=said(part.drawing.title)) if isinstance(part.drawing, Bars) else part.drawing
+    return Part(said(part.title), said(part.lead), [*map(said, part.points)], bars, grids=grids, in_report=False)
 
 
 def sizes(change: Change) -> Part:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from explorer_core import phrases
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.curve_groups import CurveGroups
-from explorer_core.export.story import depot_parts, method_parts, segment_parts
+from explorer_core.export.story import group_parts, segment_parts
 from explorer_core.export.story.findings import Findings
-from explorer_core.export.story.parts import Cell, Part, TextTable
+from explorer_core.export.story.parts import Part
 from explorer_core.figures.curve_picture import curve_picture
 
 
@@ -17,22 +19,26 @@ def parts(findings: Findings) -> Iterator[Part]:
     segments, result = findings.segments, findings.result
     assert segments
     profiles, groups = segments.profiles, CurveGroups.of(findings.data, result.labels, result.k)
-    rows: list[list[Cell | str]] = [
-        [cluster, groups.label(groups.peak(j)) if groups.shares[j] else "", f"{result.sizes[j]:,}"]
-        for j, cluster in enumerate(findings.clusters)
-    ]
-    headline = wording_of(findings.display).description(profiles)[0]
-    grid = TextTable.of(["Cluster", "Highest", "Curves"], rows, words=2)
-    yield Part("Overview", headline, [profiles.caution], curve_picture(groups), grids=[grid], notes=[groups.caption])
-    if not result.problem.uses_only("outliers"):
-        yield depot_parts.loads_of_segments(findings)
+    yield from group_parts.findings_first(findings, segments, curve_picture(groups))
     for j in groups.drawn:
-        points = [f"{text[0].upper()}{text[1:]}." for text in profiles.trait_texts(j)]
-        points += [f"Not clustered on: {text}." for text in profiles.trait_texts(j, clustered=False)[:1]]
+        traits = groups.traits(j)[: -1 if len(groups.drawn) > 1 else None]  # the last compares it with all the others
         typical = [phrases.label(name, 40) for name in findings.data.row_names(segments.examples.typical[j])]
+        points = [f"{group_parts.capitalised(', and is '.join(traits))}.", _told_apart(findings, groups, j)]
         points += [f"Most typical: {'; '.join(typical)}."] if typical else []
-        picture, title = curve_picture(groups, j), findings.clusters[j].text
-        yield Part(title, f"{profiles.size(j)}.", points, picture, notes=[groups.caption], cluster=j)
+        part = group_parts.group(findings, segments, j, points)
+        yield replace(part, drawing=curve_picture(groups, j), notes=[groups.caption])
+    headline = wording_of(findings.display).description(profiles)[0]
+    yield replace(segment_parts.overview(findings, segments, None), lead=headline)
     yield from segment_parts.other_columns(findings, segments)
-    yield method_parts.method(findings, profiles.method)
-    yield from (replace(part, on_slides=False) for part in method_parts.evidence(findings, segments))
+
+
+def _told_apart(findings: Findings, groups: CurveGroups, j: int) -> str:
+    """Say when group j lies farthest from the group that is most like it."""
+    if (other := group_parts.most_like(groups.means, groups.shares, j)) is None:
+        return ""
+    step = int(np.abs(groups.means[j] - groups.means[other]).argmax())
+    own, theirs = groups.means[[j, other], step]
+    figures = f"{groups.amount(own)} against {groups.amount(theirs)}"
+    return group_parts.compared(
+        findings, other, f"is {'higher' if own > theirs else 'lower'} {groups.when(step)} ({figures})"
+    )

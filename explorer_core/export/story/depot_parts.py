@@ -13,13 +13,13 @@ from explorer_core.analysis.describe.coverage_wording import CoverageWording, on
 from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name
 from explorer_core.analysis.describe.site_losses import Losses, losses_of
 from explorer_core.analysis.describe.wording import depot_wording_of
-from explorer_core.export.story import method_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
 from explorer_core.figures.profile_charts import coverage_chart
 from explorer_core.problem.problem import Problem
 
+_MARK = -0.6  # the pale blue of the line of the plan in use
 _MOST_IN_LEGEND = 10  # depots beside the map: more would run on to a second slide
 
 
@@ -28,24 +28,24 @@ def parts(findings: Findings) -> Iterator[Part]:
     trips = depot_wording_of(findings.display)
     result = findings.result
     picture = picture_of(findings.display, result, findings.neighbours)
-    heading, amounts = ("Covers", only_covered(result).loads) if result.problem.radius else ("Load", result.loads)
+    load = findings.display.load_name
+    counted = phrases.label(findings.data.words.title(load), 24) if load else findings.row.titled.many
+    heading, amounts = ("Covers", only_covered(result).loads) if result.problem.radius else (counted, result.loads)
     loads = list(zip(findings.clusters, map(phrases.number, amounts), strict=True))
     legend = [TextTable.of([trips.site.titled.one, heading], loads)] if result.k <= _MOST_IN_LEGEND else []
-    proven = [trips.verdict(findings.proof)] if findings.proof and findings.proof.useful else []
-    points = [*filter(None, [trips.bill(result)]), *proven]
-    yield Part("Overview", trips.headline(result), points, picture, grids=legend, notes=[picture.caption])
+    bill = trips.bill(result)
+    yield Part("Overview", trips.headline(result), [bill], picture, grids=legend, notes=[picture.caption]).headlined()
     if findings.gains and len(findings.gains.trips) > 1:
-        yield _counts(findings.gains, result.problem, trips)
+        yield _counts(findings.gains, result.problem, trips).headlined()
     if plans := findings.comparison:
         yield Part("Side by side", plans.sentence, grids=[TextTable.of(plans.header, plans.rows)], notes=plans.notes)
     curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, 260, trips.radius(result))}
     losses = losses_of(result, findings.display.costs)
     table = _table(findings, trips.site.titled.one, losses)
     notes = [*_notes(findings), *([trips.about_losses(losses, result.problem)] if losses else [])]
-    yield Part(f"The {trips.site.many}", trips.reach(result), figures=curve, grids=[table], notes=notes)
-    if result.k > 1 and result.problem.radius is None:
-        yield Part("The loads", drawing=_loads(findings), notes=_notes(findings))
-    yield method_parts.method(findings, _what_was_done(findings))
+    yield Part(f"The {trips.site.many}", trips.reach(result), figures=curve, grids=[table], notes=notes).headlined()
+    if result.k > 1 and result.problem.radius is None and (result.problem.limits is not None or not legend):
+        yield Part(_about_loads(findings), drawing=_loads(findings), notes=_notes(findings)[:1])
 
 
 def loads_of_segments(findings: Findings) -> Part:
@@ -53,18 +53,20 @@ def loads_of_segments(findings: Findings) -> Part:
     return Part("Loads and trips", grids=[_table(findings, "Cluster")], notes=_notes(findings))
 
 
-def _what_was_done(findings: Findings) -> str:
-    data, problem = findings.data, findings.result.problem
-    site, measured = findings.display.site, problem.metric.measured
-    sentences = [f"{problem.title} on {phrases.count(len(data.rows), 'place')}, with trips measured {measured}."]
+def conditions(findings: Findings) -> str:
+    """Say what a plan had to keep to: the candidates, today's sites, the limits and the prices."""
+    data, problem, site = findings.data, findings.result.problem, findings.display.site
+    sentences = [] if problem.is_discrete else [f"A new {site.one} may stand anywhere."]
+    if problem.is_discrete and not data.candidates:
+        sentences.append("They were chosen among the places in the data.")
     if data.candidates:
-        sentences.append(f"The {site.many} were chosen among {phrases.count(len(data.candidates.names), 'candidate')}.")
+        sentences.append(f"They were chosen among {phrases.count(len(data.candidates.names), 'candidate')}.")
     if problem.fixed_count:
         sentences.append(f"It keeps {site.count(problem.fixed_count)} of today.")
     if findings.display.options.has_costs:
         sentences.append(_prices(findings))
-    if len(data.left_out):
-        sentences.append(f"{phrases.count(len(data.left_out), 'row was', 'rows were')} left out.")
+    if problem.limits is not None:
+        sentences.append("The loads keep to the limits that were set.")
     return " ".join(sentences)
 
 
@@ -94,7 +96,10 @@ def _counts(gains: Gains, problem: Problem, trips: DepotWording) -> Part:
         lead, lines = one_more(gains, k, trips, measure) * has_next, gains_table(gains, trips, measure)
     columns = [name for name in lines[0] if any(line[name] for line in lines)]
     rows: list[list[Cell | str]] = [
-        [Cell(line[columns[0]], "this plan" * (j == k)), *(line[name] for name in columns[1:])]
+        [
+            Cell(line[name], "this plan" * (j == k and name == columns[0]), deviation=_MARK * (j == k))
+            for name in columns
+        ]
         for j, line in zip(gains.ks, lines, strict=True)
     ]
     note = "Each line is the best plan found for its count" + (
@@ -121,6 +126,14 @@ def _table(findings: Findings, heading: str, losses: Losses | None = None) -> Te
     return TextTable.of([heading, *columns], rows)
 
 
+def _about_loads(findings: Findings) -> str:
+    loads, site = findings.result.loads, findings.display.site
+    if loads.min() == loads.max():
+        return f"Every {site.one} has the same load"
+    most, least = (phrases.share(load / loads.sum()) for load in (loads.max(), loads.min()))
+    return f"The busiest {site.one} takes {most} of the load, and the quietest {least}"
+
+
 def _loads(findings: Findings) -> Bars:
     result = findings.result
 
@@ -136,7 +149,11 @@ def _loads(findings: Findings) -> Bars:
 
 def _notes(findings: Findings) -> list[str]:
     places, limits = findings.display, findings.result.problem.limits
-    notes = [f"A load adds up {phrases.quoted(places.load_name)}." if places.load_name else "A load counts rows."]
+    notes = [
+        f"A load adds up {phrases.quoted(places.load_name)}."
+        if places.load_name
+        else f"A load counts {findings.row.many}."
+    ]
     if findings.result.problem.radius is not None:
         notes = ["A place that is covered counts once, for its nearest site."]
     if limits and limits.least:

@@ -13,10 +13,12 @@ from explorer_core.analysis.describe.plan_comparison import PlanComparison
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.data.user_words import ROW
 from explorer_core.export.labelled_rows import cluster_names
 from explorer_core.export.story.parts import Cell
 from explorer_core.figures.theme import numbered
 from explorer_core.geometry.neighbour_view import NeighbourView
+from explorer_core.phrases import Noun
 from explorer_core.problem.clustering import Clustering
 from explorer_core.proofs.proof import Proof
 
@@ -53,6 +55,34 @@ class Findings:
     @cached_property
     def names(self) -> list[str]:
         return list(map(phrases.label, self.given_names or self.usual_names))
+
+    @cached_property
+    def spoken_names(self) -> list[str]:
+        """The names for headlines: where a cluster has only its number, the name that is suggested for it."""
+        suggested = self.segments.suggested_names if self.segments else self.names
+        names = zip(self.names, cluster_names(self.result.k), suggested, strict=True)
+        return [phrases.label(suggestion) if name == number else name for name, number, suggestion in names]
+
+    @property
+    def row(self) -> Noun:
+        """What a row is called on slides, whose audience has not seen the table."""
+        if self.data.words.row != ROW:
+            return self.data.words.row
+        return Noun.of("place" if self.display.names_sites else "record")
+
+    @property
+    def group(self) -> Noun:
+        return (
+            self.display.site
+            if self.display.names_sites
+            else Noun.of("topic" if self.data.preparation.text else "group")
+        )
+
+    @property
+    def whole(self) -> str:
+        """What the clusters have shares of, as in "27% of the customers"."""
+        is_weighted = self.result.problem.sample_weight is not None
+        return self.segments.profiles.whole if self.segments and is_weighted else f"the {self.row.many}"
 
     @cached_property
     def clusters(self) -> list[Cell]:

@@ -1,4 +1,4 @@
-"""The report's sections on how the clusters were found and how far to trust them. Only the first is a slide."""
+"""The report's appendix: how the clusters were found and how far to trust them, for a reader who wants to check."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +13,7 @@ from explorer_core.analysis.describe.profiles import MAX_COLUMNS
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import label_column
+from explorer_core.export.story import depot_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Cell, Part, TextTable
 from explorer_core.figures.animation import animate
@@ -26,14 +27,15 @@ _MOST_SITE_COLUMNS = 6
 _LONGEST_ROW_NAME = 40
 
 
-def method(findings: Findings, what_was_done: str) -> Part:
+def method(findings: Findings) -> Part:
     result, segments, proof, agreement = findings.result, findings.segments, findings.proof, findings.agreement
     wording = wording_of(findings.display)
+    what_was_done = wording.description(segments.profiles)[1] if segments else _how_placed(findings)
     facts = {"The method": Cell(what_was_done, " ".join(result.notes))}
     if space := findings.data.metric.caution:
         facts["The distance"] = Cell(space)
     if findings.survey and (advice := findings.survey.advice):
-        facts["The choice of k"] = Cell(f"{advice.about(result.k)} {advice.finding}")
+        facts["The choice of k"] = Cell(advice.about(result.k))
     if segments and segments.silhouettes:
         facts["The separation"] = Cell(segments.silhouettes.sentence)
     if agreement and result.k > 1:
@@ -67,7 +69,7 @@ def evidence(findings: Findings, segments: Description) -> Iterator[Part]:
     yield _examples(findings, segments)
     if data.kind.clusters_columns and (result.objective != "means" or result.problem.is_discrete):
         sites = data.sites_in_units(result)[:, :_MOST_SITE_COLUMNS]
-        header = ["", *map(phrases.label, data.names[:_MOST_SITE_COLUMNS])]
+        header = ["", *map(phrases.label, data.titles[:_MOST_SITE_COLUMNS])]
         lines = [[findings.clusters[j], *(Cell(phrases.number(x)) for x in site)] for j, site in enumerate(sites)]
         yield Part("The sites", grids=[TextTable.of(header, lines)])
     if result.problem.uses_only("sample_weight", "outliers") and not result.problem.embedding:
@@ -96,7 +98,13 @@ def about_the_data(findings: Findings) -> Part:
         if more := len(data.left_out) - len(rows):
             rows.append([f"{more:,} more", "They have no cluster in the labelled rows."])
         grids.append(TextTable.of(["Row left out", "Why"], rows, words=2))
-    return Part("The data and what was left out", lead, notes, grids=grids, on_slides=False)
+    return Part("The data and what was left out", lead, notes, grids=grids)
+
+
+def _how_placed(findings: Findings) -> str:
+    problem = findings.result.problem
+    how = f"{findings.group.titled.many} were placed by {problem.title}, with trips measured {problem.metric.measured}."
+    return f"{how} {depot_parts.conditions(findings)}"
 
 
 def _why_this_k(findings: Findings, segments: Description, survey: KScan) -> Part:
@@ -113,9 +121,10 @@ def _why_this_k(findings: Findings, segments: Description, survey: KScan) -> Par
     rows = [[line[name] for name in known] for line in survey.table]
     for k, row in zip(survey.ks, rows, strict=True):
         row[0] += " (in use)" if k == result.k else ""
+    finding = "" if advice.clear and advice.k != result.k else advice.finding  # that is about the advised groups
     return Part(
         "Why this k",
-        f"{advice.headline} {advice.reasons[advice.k]} {advice.finding}",
+        f"{advice.headline} {advice.reasons[advice.k]} {finding}".rstrip(),
         [advice.about(result.k)] if advice.k != result.k else [],
         figures={name: chart for name, chart in measure_charts(survey).items() if name in known},
         grids=[TextTable.of(known, [row for row in rows if any(row[1:])])] if len(known) > 1 else [],

@@ -1,13 +1,19 @@
 """The content of the report and the slides as plain values: a `Story` of parts, with tables and bar charts."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from explorer_core import phrases
 from explorer_core.figures.picture import Picture
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+_LONGEST_TITLE = 130
+# Not within quotes, nor after an abbreviation such as the "St." of a place's name.
+_SENTENCE_END = re.compile(r"(?<![A-Z])(?<!\b[A-Z][a-z])\. (?![^“]*”)")
 
 
 @dataclass(frozen=True)
@@ -40,12 +46,21 @@ class TextTable:
 
 @dataclass(frozen=True)
 class Series:
-    """A value for each bar, with its text. `number_format` is a spreadsheet's, for a chart that stays editable."""
+    """A value for each bar, with its text.
+
+    `number_format` is a spreadsheet's, for a chart that stays editable. Without one, the chart shows the texts.
+    """
 
     name: str
     values: Sequence[float]
     texts: Sequence[str]
-    number_format: str
+    number_format: str = ""
+
+    @classmethod
+    def of_shares(cls, name: str, shares: Iterable[float]) -> "Series":
+        values = list(map(float, shares))
+        texts = list(map(phrases.share, values))
+        return cls(name, values, texts, "" if any("." in text for text in texts) else "0%")
 
 
 @dataclass(frozen=True)
@@ -65,7 +80,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Part:
-    """A section of the report and, if `on_slides`, a slide. Its fields stand in the order in which they are read.
+    """A section of the report if `in_report`, and a slide if `on_slides`. Its fields stand in the order of reading.
 
     `figures` have their titles as keys, and are for the report alone. `notes` are the small print.
     """
@@ -79,6 +94,14 @@ class Part:
     notes: Sequence[str] = ()
     cluster: int | None = None
     on_slides: bool = True
+    in_report: bool = True
+
+    def headlined(self) -> "Part":
+        """Return the part with the first sentence of its lead as its title, if that is short enough for one."""
+        first, *rest = _SENTENCE_END.split(self.lead, maxsplit=1)
+        if not first or len(first) > _LONGEST_TITLE:
+            return self
+        return replace(self, title=first.removesuffix("."), lead="".join(rest))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The report's and slides' sections on segments: an overview, each in turn, all side by side, and the rules."""
+"""The report's and slides' sections on segments: the finding, each in turn, all side by side, and the rules."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,60 +11,57 @@ from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.profile_lines import QUESTION, ProfileLine
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.rules import accuracy_text
-from explorer_core.analysis.describe.total_shares import Total
-from explorer_core.export.story import depot_parts, method_parts
+from explorer_core.analysis.describe.topics import SAMPLE
+from explorer_core.arrays import Array
+from explorer_core.export.story import group_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
-from explorer_core.figures.picture import picture_of
+from explorer_core.figures.picture import Picture, picture_of
+from explorer_core.figures.theme import numbered
 
 _ACROSS = 6  # clusters side by side: more would not fit on a page
-_OWN_LINES = 5  # of the clustered columns, on a segment's slide
-_OTHER_LINES = 2  # and of the others
-_LONGEST_ANSWER = 40
-_LONGEST_TEXT = 110  # about a line of a slide
+_OWN_LINES = 5  # in a segment's chart
+_SHORT_LABEL = 45  # characters: of longer labels, such as a survey's questions, a slide has room for fewer
+_CLEAR = 0.3  # standard deviations between two segments, from which a difference is worth a word
+_LONGEST_ANSWER = 60
+_LONGEST_TEXT = 150
 
 
 def parts(findings: Findings) -> Iterator[Part]:
     """Yield the story of rows that fall into segments."""
-    segments = findings.segments
+    segments, k = findings.segments, findings.result.k
     assert segments
-    yield overview(findings, segments)
-    if not findings.result.problem.uses_only("outliers"):
-        yield depot_parts.loads_of_segments(findings)
-    yield from _descriptions(findings, segments)
-    yield method_parts.method(findings, segments.profiles.method)
-    yield from (replace(part, on_slides=False) for part in method_parts.evidence(findings, segments))
-
-
-def overview(findings: Findings, segments: Description) -> Part:
-    profiles, total = segments.profiles, segments.total
-    columns = {
-        f"{findings.data.kind.noun.capitalize()}s": [f"{size:,}" for size in profiles.result.sizes],
-        f"Share of {profiles.whole}": list(map(phrases.share, profiles.shares)),
-    }
-    points = [profiles.caution]
-    if total and findings.result.k > 1:
-        points.insert(0, f"{_called(findings, total.leader)} has {total.sentence(total.leader)}")
-    picture = picture_of(findings.display, findings.result, findings.neighbours)
-    grid = TextTable.of(["Cluster", *columns], list(zip(findings.clusters, *columns.values(), strict=True)))
-    return Part("Overview", profiles.headline, points, picture, grids=[grid], notes=[picture.caption])
-
-
-def _descriptions(findings: Findings, segments: Description) -> Iterator[Part]:
-    profiles, k = segments.profiles, findings.result.k
-    if segments.total and k > 1:
-        yield _total(findings, segments.total)
-    for j in range(k):
-        yield _segment(findings, segments, j)
+    profiles, picture = segments.profiles, picture_of(findings.display, findings.result, findings.neighbours)
+    is_plain = len(findings.data.names) == 2  # any other picture is a projection, which takes explaining
+    dots = f"Each dot is one {findings.row.one}, and each numbered disc the middle of a group."
+    dots += " A grey cross is set aside." * bool(profiles.outliers)
+    dots += " Not all are drawn." * (len(picture.dots) < len(findings.result.labels))
+    yield from group_parts.findings_first(findings, segments, replace(picture, caption=dots) if is_plain else None)
+    yield from (_segment(findings, segments, j) for j in range(k))
+    if 1 < k <= _ACROSS and not _are_texts(findings):
+        yield _at_a_glance(findings, segments)
+    yield overview(findings, segments, None if is_plain else picture)
     yield Part(
         "The clusters side by side",
         grids=_side_by_side(findings, segments, profiles.clustered, intervals=False),
         notes=[_how_to_read(segments), *profiles.notes],
-        on_slides=k <= _ACROSS,
+        on_slides=False,
     )
     yield from other_columns(findings, segments)
     if k > 1:
         yield _rules(findings, segments)
+
+
+def overview(findings: Findings, segments: Description, picture: Picture | None) -> Part:
+    """Return the report's table of sizes, below a picture if there is one."""
+    profiles = segments.profiles
+    columns = {
+        profiles.row.titled.many: [f"{size:,}" for size in profiles.result.sizes],
+        f"Share of {profiles.whole}": list(map(phrases.share, profiles.shares)),
+    }
+    grid = TextTable.of(["Cluster", *columns], list(zip(findings.clusters, *columns.values(), strict=True)))
+    notes = [picture.caption] if picture else []
+    return Part("Overview", profiles.headline, [profiles.caution], picture, grids=[grid], notes=notes, on_slides=False)
 
 
 def other_columns(findings: Findings, segments: Description) -> Iterator[Part]:
@@ -79,70 +76,153 @@ def other_columns(findings: Findings, segments: Description) -> Iterator[Part]:
             differing[0].sentence if differing else "The clusters differ on none of them by more than chance.",
             grids=_side_by_side(findings, segments, lines, intervals=True),
             notes=[_how_to_read(segments), profiles.left_off(clustered=False), chance, profiles.interval_note],
-            on_slides=k <= _ACROSS,
+            on_slides=False,
         )
 
 
 def _how_to_read(segments: Description) -> str:
-    return f"{_averages(segments)} Orange is above all rows, and blue below."
-
-
-def _total(findings: Findings, total: Total) -> Part:
-    def series(name: str, shares: Sequence[float]) -> Series:
-        texts = list(map(phrases.share, shares))
-        return Series(name, shares, texts, "0.0%" if any("." in text for text in texts) else "0%")
-
-    bars = Bars(
-        title=f"Each cluster's share of the total, beside its share of {total.whole} in grey",
-        labels=[cell.text for cell in findings.clusters],
-        clusters=range(findings.result.k),
-        own=series("Share of the total", total.shares.tolist()),
-        beside=series(f"Share of {total.whole}", total.row_shares.tolist()),
-    )
-    added = f"The total adds up {phrases.listed(total.columns, 12)}."
-    if total.outliers:
-        added += f" The rows set aside have the other {phrases.share(total.outliers[0])}."
-    lead = f"{_called(findings, total.leader)} has {total.sentence(total.leader)}"
-    return Part("Who makes up the total", lead, drawing=bars, notes=[added])
+    return f"{_averages(segments)} Orange is above the overall figure, and blue below."
 
 
 def _segment(findings: Findings, segments: Description, j: int) -> Part:
-    profiles, rules, total = segments.profiles, segments.rules, segments.total
-    title = findings.clusters[j].text
-    lead = f"{profiles.size(j)}. {profiles.sentence(j)}"
+    profiles = segments.profiles
     if not profiles.shares[j]:
-        return Part(title, lead, cluster=j)
-    points = []
-    if total:
-        points.append(f"It has {total.sentence(j)}")
+        return group_parts.group(findings, segments, j, [])
     texts = typical_texts(findings, segments, j)
-    if texts and findings.data.metric.ignores_length:  # an embedding's single numbers tell a reader nothing
-        return Part(title, f"{profiles.size(j)}. Its most typical texts:", [*texts, *points], cluster=j)
-    if texts:
-        points.append(f"A typical text: {texts[0]}")
-    if findings.result.k > 1 and (own := rules.of(j)):
-        right = f"{accuracy_text(own[0].precision)} of the {phrases.count(own[0].rows, 'row')} that meet it belong here"
-        points.append(f"Its main rule: {own[0].text}. {right}{rules.by_weight}.")
-    others = profiles.traits(j, clustered=False)[:_OTHER_LINES]
-    lines = [*_most_telling(profiles, j), *others]
-    rows: list[list[Cell | str]] = []
-    for line in lines:
-        cells = profiles.cells(line, segments.medians)
-        interval = _interval(segments, line, j) if line in others else ""
-        label = Cell(_label(line), aside="not clustered" if line in others else "")
-        rows.append([label, _figure(line, cells, j, interval), _figure(line, cells)])
-    deviations = [float(line.deviations[j]) for line in lines]
-    series = Series("Standard deviations", deviations, [f"{value:+.1f}" for value in deviations], "+0.0;-0.0;0.0")
-    labels = [_label(line, _LONGEST_ANSWER) for line in lines]
-    return Part(
-        title,
-        lead,
-        points,
-        Bars("Standard deviations from the overall mean", labels, [j] * len(lines), series),
-        grids=[TextTable.of(["", "This cluster", "Overall"], rows)],
-        notes=[_averages(segments), "Below a figure is its 95% interval." if others else ""],
-        cluster=j,
+    if _are_texts(findings):
+        return group_parts.group(
+            findings, segments, j, [told_apart_by_words(findings, segments, j), *quoted_texts(texts)]
+        )
+    points = [_told_apart(findings, segments, j), *(f"A typical text: {text}" for text in texts[:1])]
+    lines = _fitting([*_most_telling(profiles, j)[: _OWN_LINES - 1], *_other_traits(segments, j)])
+    lines = lines if lines and not lines[-1].variable.clustered else _fitting(_most_telling(profiles, j))
+    part = group_parts.group(findings, segments, j, points)
+    if not lines:
+        return part
+    scales = "" if all(line.is_rate for line in lines) else "Each pair of bars has its own scale."
+    notes = [_about_figures(segments, lines), scales]
+    return replace(part, drawing=_paired_bars(findings, segments, lines, j), notes=notes)
+
+
+def quoted_texts(texts: Sequence[str]) -> list[str]:
+    """Return the points that quote a cluster's typical texts."""
+    return [f"{opening}: {text}" for opening, text in zip(("Most typical", "And"), texts, strict=False)]
+
+
+def _are_texts(findings: Findings) -> bool:
+    """Return whether the columns are an embedding of texts, whose single numbers tell a reader nothing."""
+    return findings.text_column is not None and findings.data.metric.ignores_length
+
+
+def _other_traits(segments: Description, j: int) -> list[ProfileLine]:
+    """Return cluster j's strongest trait among the columns that were not clustered, other than the outcome."""
+    traits = segments.profiles.traits(j, clustered=False)
+    return [line for line in traits if line.name != segments.data.words.outcome][:1]
+
+
+def _fitting(lines: Sequence[ProfileLine], most: int = _OWN_LINES) -> Sequence[ProfileLine]:
+    """Return the first lines, as many as a slide has room for."""
+    return lines[: most - 1 if any(len(line.label) > _SHORT_LABEL for line in lines[:most]) else most]
+
+
+def _values(segments: Description, line: ProfileLine) -> Array:
+    """Return a line's figure for each cluster and then for all, (k + 1,): its rate, mean or, if asked, median."""
+    if segments.medians and not line.is_rate:
+        return segments.profiles.quantiles(line.variable, [0.5])[:, 0]
+    return np.append(line.means, line.overall)
+
+
+def _about_figures(segments: Description, lines: Sequence[ProfileLine]) -> str:
+    sentences = [
+        f"Figures are {'medians' if segments.medians else 'averages'}." * (not all(line.is_rate for line in lines)),
+        "Blanks are not counted." * any(line.basis() for line in lines),
+        segments.data.kind.glossary,
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _paired_bars(findings: Findings, segments: Description, lines: Sequence[ProfileLine], j: int) -> Bars:
+    """Return cluster j's figures beside the overall ones. Unless all are rates, each pair has its own scale."""
+    pairs = np.array([_values(segments, line)[[j, -1]] for line in lines])
+    own = [group_parts.figure(line, j, value) for line, value in zip(lines, pairs[:, 0], strict=True)]
+    overall = [line.written(value) for line, value in zip(lines, pairs[:, 1], strict=True)]
+    # Years have no zero to count from.
+    origins = [np.nanmin(line.means) - line.spread if line.is_year else 0 for line in lines]
+    lengths = np.nan_to_num(pairs - np.array(origins)[:, None])
+    if not all(line.is_rate for line in lines):
+        longest = np.abs(lengths).max(axis=1, keepdims=True)
+        lengths = lengths / np.where(longest > 0, longest, 1)
+    return Bars(
+        f"This group, beside all {findings.row.many} in grey",
+        [group_parts.capitalised(_label(line)) for line in lines],
+        [j] * len(lines),
+        Series("This group", lengths[:, 0].tolist(), own),
+        Series("Overall", lengths[:, 1].tolist(), overall),
     )
+
+
+def _told_apart(findings: Findings, segments: Description, j: int) -> str:
+    """Say in which one or two columns cluster j differs most from the cluster that is most like it."""
+    profiles = segments.profiles
+    columns = [lines for lines in profiles.columns.values() if lines[0].variable.clustered]
+    centres = [line.deviations / math.sqrt(len(lines)) for lines in columns for line in lines]
+    if not centres or (other := group_parts.most_like(np.array(centres).T, profiles.shares, j)) is None:
+        return ""
+
+    def lead(line: ProfileLine) -> float:
+        """Cluster j's lead in standard deviations. An answer counts only if j has more of it."""
+        ahead = np.nan_to_num(line.means[j] - line.means[other]) / (line.spread or 1)
+        return float(ahead if line.answer else abs(ahead))
+
+    ranked = sorted((max(lines, key=lead) for lines in columns), key=lambda line: -lead(line))
+    differences = []
+    for line in _fitting([line for line in ranked if lead(line) >= _CLEAR], 2):
+        own, theirs = _values(segments, line)[[j, other]]
+        words = ("earlier", "later") if line.is_year else ("lower", "higher")
+        figures = f"{group_parts.figure(line, j, own)} against {group_parts.figure(line, other, theirs)}"
+        if line.written(own) != line.written(theirs):
+            verb = "differs on" if line.is_rate else f"is {words[int(own > theirs)]} in"
+            differences.append(f"{verb} “{_label(line)}” ({figures})")
+    return group_parts.compared(findings, other, " and ".join(differences).replace(") and is ", ") and "))
+
+
+def told_apart_by_words(findings: Findings, segments: Description, j: int) -> str:
+    """Name the cluster of texts that is most like cluster j, and the key phrases that j has far more often."""
+    data, result = findings.data, findings.result
+    other = group_parts.most_like(result.solution.sites, segments.profiles.shares, j)
+    if other is None or findings.text_column is None:
+        return ""
+    own, theirs = (
+        [text.casefold() for text in data.table.text(findings.text_column, data.rows[result.labels == i][:SAMPLE])]
+        for i in (j, other)
+    )
+
+    def share(phrase: str, texts: list[str]) -> float:
+        return sum(phrase.casefold() in text for text in texts) / max(len(texts), 1)
+
+    candidates = [phrase.text for phrase in segments.key_phrases[j]] if segments.key_phrases else []
+    telling = [phrase for phrase in candidates if share(phrase, own) > 2 * share(phrase, theirs)][:2]
+    return group_parts.compared(findings, other, f"speaks more of {phrases.listed(telling)}" if telling else "")
+
+
+def _at_a_glance(findings: Findings, segments: Description) -> Part:
+    """Return one slide with the clusters side by side, in the few columns that differ most."""
+    profiles, k, outcome = segments.profiles, findings.result.k, segments.outcome
+    by_column = {outcome.line.name: outcome.line} if outcome else {}
+    for line in profiles.clustered:
+        by_column.setdefault(line.name, line)
+    lines = _fitting(list(by_column.values()), _OWN_LINES + 1)
+    rows: list[list[Cell | str]] = [[f"Share of {findings.whole}", *map(phrases.share, profiles.shares), ""]]
+    for line in lines:
+        *own, overall = _values(segments, line)
+        cells = [Cell(group_parts.figure(line, j, own[j]), deviation=line.deviations[j]) for j in range(k)]
+        rows.append([group_parts.capitalised(_label(line)), *cells, line.written(overall)])
+    header = [Cell(text, cluster=j) for j, text in enumerate(numbered(findings.spoken_names))]
+    leading = list(dict.fromkeys(line.title for line in profiles.clustered))[:2]
+    is_sayable = leading and max(map(len, leading)) <= _SHORT_LABEL and not findings.data.table.vectors
+    title = f"The groups differ most in {phrases.listed(leading)}" if is_sayable else f"The {k} groups side by side"
+    notes = ["Orange is above the overall figure, and blue below.", _about_figures(segments, lines)]
+    return Part(title, grids=[TextTable.of(["", *header, "Overall"], rows)], notes=notes, in_report=False)
 
 
 def typical_texts(findings: Findings, segments: Description, j: int) -> list[str]:
@@ -190,8 +270,8 @@ def _rules(findings: Findings, segments: Description) -> Part:
         lines = [[rule.text, f"{rule.rows:,}", accuracy_text(rule.precision)] for rule in rules.of(j)]
         for i, line in enumerate(lines or [["No rule leads here.", "", ""]]):
             rows.append([findings.clusters[j] if i else cluster, *line])
-    grid = TextTable.of(["Cluster", "Rule", "Rows", "Correct"], rows, words=2)
-    return Part("The rules", rules.sentence, grids=[grid], notes=rules.notes)
+    grid = TextTable.of(["Cluster", "Rule", segments.profiles.row.titled.many, "Correct"], rows, words=2)
+    return Part("The rules", rules.sentence, grids=[grid], notes=rules.notes, on_slides=False)
 
 
 def _figure(line: ProfileLine, cells: list[str], j: int | None = None, interval: str = "") -> Cell:
@@ -200,10 +280,11 @@ def _figure(line: ProfileLine, cells: list[str], j: int | None = None, interval:
     return Cell(cells[-1], aside) if j is None else Cell(cells[j], aside, deviation=line.deviations[j])
 
 
-def _label(line: ProfileLine, longest: int = QUESTION) -> str:
-    column = phrases.label(line.name, longest)
-    colon = "" if column.endswith(("?", ":")) else ":"
-    return f"{column}{colon} {phrases.label(line.answer, _LONGEST_ANSWER)}" if line.answer else column
+def _label(line: ProfileLine) -> str:
+    column = phrases.label(line.title, QUESTION)
+    is_question = column.endswith(("?", ":"))
+    answer = phrases.label(line.answer, _LONGEST_ANSWER) or "Yes" * (is_question and line.is_rate)
+    return f"{column}{'' if is_question else ':'} {answer}" if answer else column
 
 
 def _interval(segments: Description, line: ProfileLine, j: int) -> str:
@@ -214,8 +295,3 @@ def _interval(segments: Description, line: ProfileLine, j: int) -> str:
 def _averages(segments: Description) -> str:
     units = f"{'Medians' if segments.medians else 'Means'} are in the file's units, and percentages are rates."
     return f"{units} {segments.data.kind.glossary}".strip()
-
-
-def _called(findings: Findings, j: int) -> str:
-    name = findings.names[j]
-    return name if name == findings.clusters[j].text else f"Cluster {j + 1}, {phrases.quoted(name)},"

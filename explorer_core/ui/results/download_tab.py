@@ -80,5 +80,5 @@ def _report_and_slides(solved: Result) -> None:
         with st.container(horizontal=True):
             download("Report (HTML)", partial(sources.content, "report"), "report.html", primary=True)
             download("Slides (PowerPoint)", partial(sources.content, "slides"), "slides.pptx", primary=True)
-        page.text("Your title and notes, then the clusters, and last the method and the proof.")
+        page.text("The finding first, and the method last. The report adds the evidence.")
         report_downloads.progress(sources)

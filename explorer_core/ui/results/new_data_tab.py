@@ -272,14 +272,14 @@ def _who_moved(comparison: "Comparison") -> None:
 
 def _downloads(comparison: "Comparison", job: Job[_Verdict]) -> None:
     """Draw the buttons. Each file is built in another thread, which must not touch Streamlit."""
-    change = comparison.change
+    change, template = comparison.change, session.workspace().template
 
     def content(what: str, ending: str) -> bytes:
         verdict = None
         if what in ("report", "slides"):
             job.wait()
             verdict = _verdict_part(comparison, job.latest)
-        return b"".join(comparison.pieces(what, ending, verdict))
+        return b"".join(comparison.pieces(what, ending, verdict, template))
 
     has_movers = bool(change.transitions and len(change.transitions.moved))
     files = {

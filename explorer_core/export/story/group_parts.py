@@ -1,0 +1,144 @@
+"""What the stories of segments, curves and topics share: the finding, each group's headline, and its neighbour."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from explorer_core import phrases
+from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.outcome import Outcome
+from explorer_core.analysis.describe.profile_lines import ProfileLine
+from explorer_core.analysis.describe.total_shares import Total
+from explorer_core.arrays import Array
+from explorer_core.export.story.findings import Findings
+from explorer_core.export.story.parts import Bars, Part, Series, TextTable
+from explorer_core.figures.picture import Picture
+from explorer_core.figures.theme import numbered
+
+_MOSTLY_KNOWN = 0.95  # a figure that rests on less of its group says how many it counts
+
+
+def findings_first(findings: Findings, segments: Description, picture: Picture | None = None) -> Iterator[Part]:
+    """Yield the outcome by group, the shares of the total, and the sizes, as far as there are any, in that order.
+
+    The sizes stand beside a `picture`. Without one they are left out if the shares of the total show them.
+    """
+    total = segments.total if findings.result.k > 1 else None
+    parts = [_outcome(findings, segments, segments.outcome)] if segments.outcome else []
+    parts += [_total(findings, segments, total)] if total else []
+    parts += [_sizes(findings, segments, picture)] if picture or not total else []
+    yield replace(parts[0], lead=f"{_division(findings, segments)}.") if segments.outcome or total else parts[0]
+    yield from parts[1:]
+
+
+def group(findings: Findings, segments: Description, j: int, points: Sequence[str]) -> Part:
+    """Return group j's part without a drawing: its headline, its size, its outcome, and then these `points`."""
+    profiles, total, outcome = segments.profiles, segments.total, segments.outcome
+    shares, noun = profiles.shares, findings.group.one
+    share = f"{phrases.share(shares[j])} of {findings.whole}"
+    if np.count_nonzero(shares) == 1:
+        claim = share
+    elif total:
+        claim = _accounts(findings, total, j)
+    elif np.count_nonzero(shares >= shares[j]) == 1:
+        claim = f"the largest {noun}, with {share}"
+    elif np.count_nonzero(shares <= shares[j]) == 1:
+        claim = f"the smallest {noun}, with {share}"
+    else:
+        claim = share
+    if outcome and shares[j]:
+        ranks = {outcome.lowest: ", the lowest", outcome.highest: ", the highest"} if outcome.line.differs else {}
+        figures = f"{figure(outcome.line, j)}{ranks.get(j, '')} ({outcome.figure()} overall)"
+        points = [f"{capitalised(outcome.label)}: {figures}.", *points]
+    lead = f"{findings.clusters[j].text}: {findings.row.count(int(profiles.result.sizes[j]))}"
+    name = findings.spoken_names[j]
+    return Part(f"{phrases.quoted(name) if ':' in name else name}: {claim}", lead, points, cluster=j)
+
+
+def most_like(centres: Array, shares: Array, j: int) -> int | None:
+    """Return the group whose centre, of `centres` (k, d), is nearest to group j's; None if no other has a share."""
+    others = [i for i in np.flatnonzero(shares).tolist() if i != j]
+    return min(others, key=lambda i: np.nansum((centres[i] - centres[j]) ** 2), default=None)
+
+
+def compared(findings: Findings, other: int, difference: str) -> str:
+    """Say what tells a group from the `other` one that is most like it. `difference` completes "but …", or is ""."""
+    name = phrases.quoted(findings.spoken_names[other])
+    opening = f"Beside {name}, it" if findings.result.k == 2 else f"It is most like {name}, but"
+    return f"{opening} {difference}." if difference else f"It is most like {name}." * (findings.result.k > 2)
+
+
+def figure(line: ProfileLine, j: int, value: float | None = None) -> str:
+    """Write group j's mean or rate, or another `value` of it, and how many it counts if many cells are blank."""
+    is_partial = line.rows[j] and line.coverage[j] < _MOSTLY_KNOWN
+    return line.written(line.means[j] if value is None else value) + f" of {line.rows[j]:,} known" * bool(is_partial)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _accounts(findings: Findings, total: Total, j: int) -> str:
+    own, of_total = phrases.share(total.row_shares[j]), phrases.share(total.shares[j])
+    return f"{own} of {findings.whole} account for {of_total} of {total.label}"
+
+
+def _division(findings: Findings, segments: Description) -> str:
+    count, groups = len(segments.profiles.result.labels), findings.group.count(findings.result.k)
+    rows = f"{count:,} of " * bool(segments.profiles.outliers) + findings.row.count(findings.data.n_used)
+    return f"{rows} {'falls' if count == 1 else 'fall'} into {groups}"
+
+
+def _outcome(findings: Findings, segments: Description, outcome: Outcome) -> Part:
+    line, total, j = outcome.line, segments.total, outcome.highest
+    order = [i for i in np.argsort(-line.means, kind="stable").tolist() if line.rows[i]]
+    series = Series(outcome.label, line.means[order].tolist(), [figure(line, i) for i in order])
+    title = f"{capitalised(outcome.label)}{'' if line.is_rate else ' on average'}, by {findings.group.one}"
+    points = [f"Across all {findings.row.many}, the figure is {outcome.figure()}."]
+    if line.differs:
+        share = f"{phrases.share(segments.profiles.shares[j])} of {findings.whole}"
+        share += f", and accounts for {phrases.share(total.shares[j])} of {total.label}" if total else ""
+        points.append(f"The top {findings.group.one} is {share}.")
+    headline = outcome.sentence(findings.spoken_names).removesuffix(".")
+    blanks = "Blanks are not counted." * bool(line.basis())
+    return Part(headline, "", points, _bars(findings, title, order, series), notes=[blanks])
+
+
+def _total(findings: Findings, segments: Description, total: Total) -> Part:
+    def has(j: int) -> str:
+        return f"{_accounts(findings, total, j)}: {phrases.quoted(findings.spoken_names[j])}"
+
+    order = np.argsort(-total.shares, kind="stable").tolist()
+    title = f"Share of {total.label}, beside the share of {findings.whole} in grey"
+    own = Series.of_shares("Share of the total", total.shares[order])
+    bars = _bars(findings, title, order, own, Series.of_shares(f"Share of {findings.whole}", total.row_shares[order]))
+    last = int(np.argmin(total.shares - total.row_shares))
+    points = [f"At the other end, {has(last)}."] * (last != total.leader)
+    if total.outliers:
+        points.append(f"Those set aside have {phrases.share(total.outliers[0])} of {total.label}.")
+    titles = list(map(findings.data.words.title, total.columns))
+    notes = [f"The total adds up {phrases.listed(titles, 12)}."] * (len(titles) > 1)
+    return Part(has(total.leader), "", points, bars, notes=notes)
+
+
+def _sizes(findings: Findings, segments: Description, picture: Picture | None) -> Part:
+    shares, title = segments.profiles.shares, _division(findings, segments)
+    order = np.argsort(-shares, kind="stable").tolist()
+    if len(order) > 1 and shares[order[0]] > shares[order[1]]:
+        largest = phrases.quoted(findings.spoken_names[order[0]])
+        title += f", and the largest is {largest}, with {phrases.share(shares[order[0]])}"
+    if picture:
+        lines = [
+            [replace(findings.clusters[j], text=text), phrases.share(shares[j])]
+            for j, text in enumerate(numbered(findings.spoken_names))
+        ]
+        legend = TextTable.of([findings.group.titled.one, "Share"], lines)
+        return Part(title, drawing=picture, grids=[legend], notes=[picture.caption])
+    series = Series.of_shares(f"Share of {findings.whole}", shares[order])
+    return Part(title, drawing=_bars(findings, series.name, order, series))
+
+
+def _bars(findings: Findings, title: str, order: list[int], own: Series, beside: Series | None = None) -> Bars:
+    labels = numbered(findings.spoken_names)
+    return Bars(title, [labels[j] for j in order], order, own, beside)

@@ -1,0 +1,108 @@
+"""The last slide: the data, the method and the proof in plain words, and all of it about the result in use."""
+
+from dataclasses import replace
+
+from explorer_core import phrases
+from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS
+from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.wording import wording_of
+from explorer_core.export.story import depot_parts
+from explorer_core.export.story.findings import Findings
+from explorer_core.export.story.parts import Cell, Part, TextTable
+
+TITLE = "How this was worked out, and how far to trust it"
+_APART, _TOUCHING = 0.5, 0.25  # mean silhouettes
+_LONGEST_NAMED = 30  # characters of a column that is named as an example
+
+
+def last_slide(findings: Findings) -> Part:
+    segments, result = findings.segments, findings.result
+    notes = " ".join(result.notes)
+    facts = {"The data": Cell(_data(findings))}
+    if segments:
+        facts["The method"] = Cell(_grouping(findings, segments), notes)
+        if result.k > 1 and segments.silhouettes:
+            facts[f"The {findings.group.many}"] = Cell(_distinctness(findings, segments.silhouettes.mean))
+    else:
+        facts["The method"] = Cell(f"{_placing(findings)} {depot_parts.conditions(findings)}", notes)
+    facts["The proof"] = _proof(findings)
+    return Part(TITLE, grids=[TextTable.of([], list(facts.items()), words=2)], in_report=False)
+
+
+def _data(findings: Findings) -> str:
+    data = findings.data
+    sentence = f"{findings.row.count(data.n_used)} from {phrases.label(data.table.name)}."
+    if left_out := len(data.left_out):
+        sentence += f" Another {left_out:,} {'was' if left_out == 1 else 'were'} left out."
+    if (partial := data.n_used - len(data.rows)) > 0:
+        sentence += f" The {partial:,} with gaps were placed afterwards, and the proof is about the others."
+    if data.filled is not None and len(data.filled):
+        sentence += f" Gaps were filled in for {len(data.filled):,} of them."
+    return sentence
+
+
+def _grouping(findings: Findings, segments: Description) -> str:
+    data, problem = findings.data, findings.result.problem
+    titles = [data.words.title(column) for column in data.transform.columns]
+    ranked = list(dict.fromkeys(line.title for line in segments.profiles.clustered))
+    if data.preparation.text:
+        basis = "what they say"
+    elif findings.display.story == "curves":
+        basis = "their form over time" if data.metric.ignores_length else "their values over time"
+    elif data.table.vectors or not ranked or max(map(len, ranked[:3])) > _LONGEST_NAMED:
+        basis = phrases.count(len(data.names if data.table.vectors else titles), "measure")
+    else:
+        basis = phrases.joined(list(map(phrases.quoted, ranked[:3])), len(titles))
+    sentences = [f"{findings.row.titled.many} that are alike were put together ({problem.title}), going by {basis}."]
+    if problem.limits is not None:
+        sentences.append("The sizes keep to the limits that were set.")
+    sentences += [segments.profiles.caution, segments.outcome.caution if segments.outcome else ""]
+    return " ".join(filter(None, sentences))
+
+
+def _placing(findings: Findings) -> str:
+    problem, site = findings.result.problem, findings.display.site
+    name = wording_of(findings.display).terms(problem).name
+    return (
+        f"The {site.many} were placed to make the {name} as {'low' if problem.radius is None else 'high'} as possible."
+    )
+
+
+def _distinctness(findings: Findings, silhouette: float) -> str:
+    """Say how distinct the groups are. The silhouette, the test against noise and the rivals give one verdict."""
+    advice = findings.survey.advice if findings.survey else None
+    status = findings.agreement.status if findings.agreement else "open"
+    rows = findings.row.many
+    if len(findings.result.labels) < FEWEST_POINTS:
+        return f"There are too few {rows} to tell whether these are natural types."
+    if silhouette < _TOUCHING or (advice and advice.clear is False):
+        sentence = f"They blend into each other, so take them as a way to divide the {rows}, and not as natural types."
+    elif silhouette < _APART or status == "refuted":
+        sentence = f"They differ, but some {rows} lie between them."
+    else:
+        sentence = "They stand clearly apart."
+    return sentence + " A quite different split would fit about as well." * (status == "refuted")
+
+
+def _proof(findings: Findings) -> Cell:
+    proof, wording = findings.proof, wording_of(findings.display)
+    if proof is None:
+        return Cell("It was stopped before it began, so nothing is proven.")
+    proof = replace(proof, loose=(), estimate=None)  # the report has those
+    if not findings.segments:
+        return Cell(wording.verdict(proof), wording.caveat)
+    if proof.stop_reason == "no method":
+        return Cell("Nothing is proven, as no method of proof applies here.")
+    split = f"split into {findings.group.count(findings.result.k)}"
+    terms = replace(
+        wording.terms(proof.result.problem),
+        scope=split,
+        zero="It is proven that no {scope} fits better.",
+        optimal="It is proven that no {scope} fits better, to within {gap}.",
+        bounded="It is proven that no {scope} fits more than {gap} better.",
+        unbounded="It is not proven how close this is to the best {scope}.",
+        improved="A better {scope} was found. It is proven that none fits more than {gap} better than this one.",
+        improved_unbounded="A better {scope} was found, and it is not proven how close either is to the best.",
+    )
+    scope = "That is for the same data, measured in the same way and under the same rules."
+    return Cell(proof.verdict_in(terms), scope * proof.useful)

@@ -1,0 +1,129 @@
+"""What holds for the deck of every kind of data."""
+
+import re
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from explorer_core import prove, solve
+from explorer_core.analysis.choose_k.advice import Advice
+from explorer_core.export.story import last_slide
+from explorer_core.export.story.outline import story_of
+from explorer_core.export.story.parts import Part
+from explorer_core.workspace.count_comparison import comparing_counts
+from tests.analysis.support import blobs
+from tests.export.slide_reader import schema_faults, slides_in, slides_of
+from tests.ui.test_outliers import KINDS, towns
+
+JARGON = re.compile(r"\b(rows?(?! \d)|silhouettes?|standard deviations?|k-\w+|k =|variance|prove[ns]?|proof)\b", re.I)
+
+
+def customers():
+    """Three groups, of which the one that spends most responds most."""
+    X, group = blobs(3, 90, 3), np.arange(90) % 3
+    columns = {"customer_id": [f"C{i}" for i in range(90)], "spend": 50 + 10 * X[:, 0], "visits": X[:, 1] + 5}
+    return pd.DataFrame(columns | {"age": 40 + X[:, 2], "response": (np.arange(90) // 3 < 3 + 12 * group).astype(int)})
+
+
+CASES = KINDS | {
+    "outcome": (customers, {"describe_only": ["response"]}),
+    "outliers": (customers, {"outliers": 3}),
+    "places set aside": (towns, {"outliers": 2}),
+    "money": (towns, {"opening_cost": 1e5}),
+    "coverage": (towns, {"objective": "coverage", "radius": 80}),
+}
+
+
+def with_findings(result, counts):
+    gains = None
+    if counts:
+        *_, gains = comparing_counts(result.dataset, result.spec, result.clustering, briefly=True)
+    return replace(result, findings=result.known_findings(proof=prove(result.clustering, 0), gains=gains))
+
+
+def check_words(slides, money=False):
+    *before, last = slides
+    assert last.title == last_slide.TITLE
+    for slide in before:
+        assert not JARGON.search(slide.text), slide.text
+        assert money or not re.search(r"\b(costs?|cheap\w*)\b", slide.text, re.I), slide.text
+        assert "(continued)" not in slide.title
+    assert not re.search("silhouette|k =", last.text)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_no_jargon_comes_before_the_one_last_slide_and_each_group_has_one_chart(case, tmp_path):
+    make, options = CASES[case]
+    make().to_csv(path := tmp_path / "data.csv", index=False)
+    result = with_findings(solve(path, 3, init="k-means++", **options), counts=case in ("distances", "coverage"))
+    result.save(deck := tmp_path / "deck.pptx")
+    slides = slides_in(deck.read_bytes())
+    check_words(slides, money=case == "money")
+    assert slides[1].charts or slides[1].pictures
+    if not result.display.names_sites:
+        for name in result.names:
+            (own,) = (slide for slide in slides if slide.title.startswith((f"{name}: ", f"“{name}”: ")))
+            assert len(own.charts + own.pictures) == 1
+            assert "It is most like “" in own.text
+        assert set(re.findall(r"(\d+) (?:groups|topics)", " ".join(slide.text for slide in slides))) == {"3"}
+    if case in ("outliers", "curves", "coverage"):  # between them they have every kind of shape
+        assert schema_faults(deck) == []
+
+
+def test_the_deck_of_a_change_leads_with_its_verdict_and_ends_with_the_method(tmp_path):
+    earlier = customers().rename(columns={"customer_id": "id"})
+    change = solve(earlier, 3, init="k-means++").compare(earlier.assign(spend=earlier.spend + 30), id="id")
+    change.keep_or_redo(0)
+    change.save(deck := tmp_path / "deck.pptx")
+    slides = slides_in(deck.read_bytes())
+    check_words(slides)
+    assert change.keep_or_redo(0).startswith(slides[1].title.replace("records", "rows"))
+
+
+def test_the_finding_is_led_by_the_outcome():
+    result = solve(customers(), 3, columns=["spend", "visits"])
+    rates = customers().response.groupby(result.clusters).mean()
+    high, low = (result.names[j - 1] for j in (rates.idxmax(), rates.idxmin()))
+    finding = slides_of(story_of(result.known_findings()))[1]
+    assert finding.title == f"Response: 90% in “{high}”, against 10% in “{low}”"
+    assert finding.chart.series[0].values == pytest.approx(sorted(rates, reverse=True))
+
+
+def test_advice_on_another_k_does_not_speak_for_these_groups():
+    result = solve(np.random.default_rng(0).normal(size=(120, 8)), 4, init="k-means++")
+    findings = result.known_findings()
+    survey = result.with_proof(prove(result.clustering, 0)).investigate(0).survey
+    advice = Advice(2, True, {2: "These groups stand apart best."}, "There are real groups.")
+    story = story_of(replace(findings, survey=replace(survey, advice=advice)))
+    assert "They blend into each other" in slides_of(story)[-1].text
+    assert "real groups" not in repr(story)
+
+
+def test_slices_of_one_even_spread_are_not_said_to_stand_apart():
+    result = solve(np.linspace(0, 1, 120)[:, None], 2, init="k-means++")
+    assert result.description.silhouettes.mean > 0.6
+    assert "They blend into each other" in slides_of(story_of(result.investigate(0)))[-1].text
+
+
+@pytest.mark.parametrize(
+    ("lead", "title"),
+    [
+        ("Left: St. Louis. Others too.", "Left: St. Louis"),
+        ("“One. Two” is 2.5 km away. Far.", "“One. Two” is 2.5 km away"),
+        ("long " * 40, "Topic"),
+    ],
+)
+def test_a_headline_is_the_first_whole_sentence(lead, title):
+    assert Part("Topic", lead).headlined().title == title
+
+
+def test_the_validator_finds_a_fault(tmp_path):
+    result = solve(customers(), 2, init="k-means++")
+    replace(result, findings=result.known_findings()).save(tmp_path / "good.pptx")
+    with zipfile.ZipFile(tmp_path / "good.pptx") as good, zipfile.ZipFile(tmp_path / "bad.pptx", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, good.read(name).replace(b'wrap="square"', b'wrap="round"'))
+    assert any("round" in fault for fault in schema_faults(tmp_path / "bad.pptx"))
