@@ -17,7 +17,7 @@ from explorer_core.solvers.search.swaps import Service
 
 # Tuned on benchmarks/limits.py.
 _HOPE = 1.0  # times a cluster's mean cost: what a jump may add, and still pay once the other sites have followed
-_JUMPS = 3  # of one site, or into one cluster, that may fail
+_JUMPS = 2  # of one site, or into one cluster, that may fail
 
 
 def swapped(mover: PlacedSites, now: RelaxedLayout, meter: Meter, gain: float, budget: float) -> Work[RelaxedLayout]:
