@@ -40,7 +40,8 @@ def pack(task: Task, plan: PowerCells, patience: int, known: Ints | None = None)
     """
     n = len(task.demand)
     size = max(_FEWEST_ROWS, _ROWS_PER_SITE * task.k)
-    start, offsets, by_margin = plan.labels, plan.offsets, np.argsort(plan.margins, kind="stable")
+    start, offsets = plan.labels, plan.offsets
+    by_margin: Ints = np.argsort(plan.margins, kind="stable")
     if task.k >= _DIVING_FROM and n > size:
         start, offsets = yield from _dive(task, plan)
         by_margin = _in_turns(start, cells(task, offsets).margins * np.sqrt(task.demand))
