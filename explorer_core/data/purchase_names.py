@@ -13,7 +13,9 @@ _REGULAR = 4  # orders
 _BIG = 1.5  # times the median spend; and a low spend is as many times less
 
 
-def segment_names(measures: dict[str, Array], shares: dict[str, Array], labels: Ints, k: int) -> list[str]:
+def segment_names(
+    measures: dict[str, Array], shares: dict[str, Array], labels: Ints, k: int, buyers: str = "customers"
+) -> list[str]:
     """Return a name for each cluster. `measures` and `shares`, by a category's value, have a number a customer."""
     recency, frequency, tenure = (measures[name] for name in (RECENCY, FREQUENCY, TENURE))
     spend = measures.get(SPEND, np.zeros(len(labels)))  # with no amounts, nobody is a big or a low spender
@@ -35,7 +37,7 @@ def segment_names(measures: dict[str, Array], shares: dict[str, Array], labels: 
     for own in members:
         state = true_of(own, states) if tenure.max() >= _SHORTEST else ""
         leaning = true_of(own, {f", mostly {value}": share > 0.5 for value, share in shares.items()})
-        name = f"{state} {true_of(own, habits, 'customers')}{leaning}".strip() if own.any() else "empty"
+        name = f"{state} {true_of(own, habits, buyers)}{leaning}".strip() if own.any() else "empty"
         names.append(name[0].upper() + name[1:])
     return [_told_apart(name, j, names, members, measures) for j, name in enumerate(names)]
 

@@ -1,11 +1,13 @@
 """The user's words for a table: what a row is, its columns' shown names, the total and the outcome."""
 
+import re
 from dataclasses import dataclass, field
 
 from explorer_core import phrases
 from explorer_core.phrases import Noun
 
 ROW = Noun("row", "rows")
+_ROW_WORD = re.compile(r"“[^”]*”|\b([Aa] )?([Rr])ow(s?)\b")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,19 @@ class Words:
     def title(self, column: str) -> str:
         """Return the name under which a column of the file is shown."""
         return self.titles.get(column, column)
+
+    def reworded(self, sentence: str) -> str:
+        """Put the user's noun in place of "row" and "rows" in one of the product's own sentences. Quotations stay."""
+
+        def noun(found: re.Match[str]) -> str:
+            article, initial, plural = found.groups()
+            if initial is None:
+                return found[0]
+            row = self.row.titled if initial == "R" else self.row
+            word = row.many if plural else row.one
+            return f"{article[0]}{'n' if re.match('[aeio]', word, re.I) else ''} {word}" if article else word
+
+        return _ROW_WORD.sub(noun, sentence)
 
     def total_label(self, columns: tuple[str, ...]) -> str:
         """Name the sum of these columns so that it completes "63% of …", as "the spend" does."""

@@ -56,7 +56,7 @@ def readable(title: str) -> str:
     if len(parts) < 2 or not re.fullmatch(r"[\w.]+", title):
         return title
     known = _known()
-    parts = [word for part in parts for word in re.split(r"(?<=[a-z]{3})(?=\d+$)", part)]
+    parts = [word for part in parts for word in re.split(r"(?<=[A-Za-z]{3})(?=\d+$)", part)]
     is_shouted = title.isupper() and max(map(len, parts)) > 4
     first, *rest = [part if part.isupper() and not is_shouted else part.lower() for part in parts]
     if first.lower() in ("year", "date") and [word.lower() for word in rest] == ["birth"]:
@@ -125,6 +125,8 @@ def _row_noun(table: Table, preparation: Preparation) -> Noun:
         noun = _noun_in([re.sub(r" ?(id|no|nr|number|key|code|name|text|body)$", "", words_of(name))])
         if noun and (name in (preparation.per, preparation.text) or _identifies(table, name)):
             return noun
+    if kind.picture == "places":
+        return Noun.of("place")
     if kind.noun != ROW.one:
         return Noun.of(kind.noun)
     dates = [name for name, column in columns.items() if column.kind == "date"]

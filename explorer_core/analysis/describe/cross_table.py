@@ -63,19 +63,20 @@ def comparable(data: Dataset) -> list[str]:
 
 
 def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
-    aside = len(result.outlier_rows)
-    notes = [f"The {phrases.count(aside, 'row')} set aside count in neither the table nor the index."] if aside else []
+    aside, words = len(result.outlier_rows), data.words
+    title = words.title(column)
+    notes = [f"The {words.row.count(aside)} set aside count in neither the table nor the index."] if aside else []
     data, result = in_clusters(data, result)
     cells = levels_of(data.table, column)[data.rows]
     known = cells != ""
     codes, levels = pd.factorize(cells[known])
     labels = result.labels[known]
     if blank := len(cells) - len(codes):
-        notes.append(f"The index leaves out the {phrases.count(blank, 'row')} with no value in {quoted(column)}.")
+        notes.append(f"The index leaves out the {words.row.count(blank)} with no value in {quoted(title)}.")
     if column in data.transform.columns:
-        notes.append(f"{quoted(column)} is one of the clustered columns, so some agreement is built in.")
+        notes.append(f"{quoted(title)} is one of the clustered columns, so some agreement is built in.")
     if len(codes) == 0:
-        return Comparison(column, [], np.zeros((0, result.k), dtype=int), None, notes)
+        return Comparison(title, [], np.zeros((0, result.k), dtype=int), None, notes)
     kept = sorted(np.argsort(-np.bincount(codes), kind="stable")[:MAX_LEVELS], key=lambda code: _order(levels[code]))
     names, place = [levels[code] for code in kept], np.full(len(levels), len(kept))
     place[kept] = np.arange(len(kept))
@@ -83,15 +84,15 @@ def compare(data: Dataset, result: Clustering, column: str) -> Comparison:
         names.append(f"({phrases.count(rare, 'other value')})")
         notes.append("The rarer values share one line of the table; the index counts each by itself.")
     if result.problem.sample_weight is not None:
-        notes.append("The table and the index count rows; a rate in the sentence counts each by its weight.")
+        notes.append(f"The table and the index count {words.row.many}; the sentence counts each by its weight.")
     values = np.full(len(cells), np.nan)
     values[known] = place[codes]
-    lines = lines_of(Variable(column, "category", False, tuple(names)), values, result)
+    lines = lines_of(Variable(title, "category", False, tuple(names)), values, result, words.row)
     # Of two values that tell the same, the rarer is the one that people ask about.
     leading = max(lines, key=lambda line: (round(line.between, 9), -line.overall), default=None)
     names += ["(no value)"] if blank else []
     counts = cross_table(np.nan_to_num(values, nan=len(names) - 1).astype(int), result.labels, (len(names), result.k))
-    return Comparison(column, names, counts, adjusted_rand(codes, labels), notes, leading)
+    return Comparison(title, names, counts, adjusted_rand(codes, labels), notes, leading)
 
 
 def _order(level: str) -> tuple[int, str]:

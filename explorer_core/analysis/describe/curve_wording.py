@@ -22,11 +22,11 @@ class CurveWording(Wording):
         return f"{groups} {phrases.share(explained(result))} of the variation in the form of the {points}."
 
     def description(self, profiles: "Profiles") -> tuple[str, str]:
-        curves, groups = phrases.count(len(profiles.result.X), "curve"), phrases.count(profiles.result.k, "cluster")
+        curves, groups = profiles.row.count(len(profiles.result.X)), phrases.count(profiles.result.k, "cluster")
         aside = f" {profiles.outliers.sentence}" if profiles.outliers else ""
         return f"{curves} in {groups}{grouped_by(profiles.data.distance)}.{aside}", profiles.method
 
     @property
     def _points(self) -> str:
         dataset = self.display.dataset
-        return f"{phrases.count(len(dataset.X), 'curve')} of {dataset.table.name}"
+        return f"{dataset.words.row.count(len(dataset.X))} of {dataset.table.name}"

@@ -48,10 +48,10 @@ class OutlierRows:
     @property
     def sentence(self) -> str:
         """For instance "9 rows are set aside, in no cluster: 2% of all."."""
-        noun = "place" if self.data.kind.picture == "places" else self.data.kind.noun
+        words = self.data.words
         weight = self.data.preparation.weight
-        whole = phrases.quoted(weight) if weight else "all"
-        counted = f"{phrases.count(len(self), noun)} {'is' if len(self) == 1 else 'are'}"
+        whole = phrases.quoted(words.title(weight)) if weight else "all"
+        counted = f"{words.row.count(len(self))} {'is' if len(self) == 1 else 'are'}"
         return f"{counted} set aside: {phrases.share(self.share)} of {whole}."
 
     def total(self, variables: Sequence[Variable]) -> float:
@@ -92,9 +92,7 @@ class OutlierRows:
         are_places = data.kind.picture == "places"
         distances = result.distances[points] * display.per_distance
         columns = {
-            "Place" if are_places else data.kind.noun.capitalize(): [
-                phrases.label(name, _LONGEST_NAME) for name in data.row_names(points)
-            ],
+            data.words.row.titled.one: [phrases.label(name, _LONGEST_NAME) for name in data.row_names(points)],
             f"Nearest {display.site.one if are_places else 'cluster'}": [
                 names[j] if j >= 0 and np.isfinite(distance) else ""
                 for j, distance in zip(result.nearest_labels[points], distances, strict=True)
@@ -112,7 +110,7 @@ class OutlierRows:
         """Describe a point's value in feature j, beside that of its nearest site where the two have one unit."""
         data = self.data
         feature = data.transform.features[j]
-        column = phrases.quoted(feature.column, 40)
+        column = phrases.quoted(data.words.title(feature.column), 40)
         if not feature.is_number:
             cell = data.table.text(feature.column, [data.rows[point]])[0].strip()
             return f"{column} is {phrases.quoted(cell, 40) if cell else 'empty'}"

@@ -21,6 +21,8 @@ QUESTION = 140  # characters kept of a name: those of a survey often differ only
 _QUANTILE = 0.975  # the upper end of a 95% interval
 _CHANCE = 0.01  # stricter than the intervals, as many columns are looked at
 _YEARS = (1500, 2200)
+_TAIL = 3  # a value below the spread over this would get one digit or none from the column's decimals
+_RARE = 0.4  # the spread of counts, below which one decimal would hide the differences between clusters
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class ProfileLine:
     is_year: bool = False
     adds_up: bool = True  # few values are negative, so that a share of the total has a meaning
     row: Noun = ROW
+    is_whole: bool = False  # its values are whole numbers
 
     @property
     def name(self) -> str:
@@ -130,7 +133,7 @@ class ProfileLine:
         return self.totals / self.totals.sum() if self.adds_up and self.totals.sum() > 0 else None
 
     def written(self, value: float) -> str:
-        """Write a value as its column looks, with as many decimals as the clusters' means have: 94%, 1968, 0.40."""
+        """Write a value as its column looks, with as many decimals as the clusters' means have: 94%, 1968, 1.0."""
         text = self.briefly(value)
         if self.is_rate or text == MISSING or "e" in text:
             return text
@@ -145,8 +148,11 @@ class ProfileLine:
             return phrases.share(abs(value))
         if self.is_year:
             return f"{value:.0f}"
-        value = round(float(value), self._decimals)
-        digits = math.floor(math.log10(abs(value))) + 1 + self._decimals if value else 1
+        decimals = self._decimals
+        if self.adds_up and self.spread / _TAIL > value > 0:  # small beside a long tail, it still gets two digits
+            decimals = max(decimals, min(1 - math.floor(math.log10(value)), 1 if self.is_whole else decimals + 3))
+        value = round(float(value), decimals)
+        digits = math.floor(math.log10(abs(value))) + 1 + decimals if value else 1
         if self.variable.is_percentage:
             return f"{phrases.number(100 * value, min(15, digits))}%"
         return phrases.number(value, min(15, digits))
@@ -154,8 +160,8 @@ class ProfileLine:
     def basis(self, j: int | None = None) -> str:
         """Return the rows that cluster j's figure, or the overall one, rests on, as in "6 rows"; "" if all."""
         own = slice(None) if j is None else slice(j, j + 1)
-        is_whole = (self.coverage[own] == 1).all()
-        return "" if is_whole or not self.rows[own].any() else self.row.count(int(self.rows[own].sum()))
+        are_all = (self.coverage[own] == 1).all()
+        return "" if are_all or not self.rows[own].any() else self.row.count(int(self.rows[own].sum()))
 
     def interval(self, j: int) -> str:
         """Write cluster j's 95% interval, as in "24% to 32%"; "" if it has too few rows."""
@@ -176,16 +182,15 @@ class ProfileLine:
 
     @cached_property
     def _decimals(self) -> int:
-        """The decimals that show a thirtieth of the spread, and the smallest mean of a column with a long tail."""
-        scale = self.spread / 3
-        if self.adds_up and (self.means > 0).any():
-            scale = min(scale, self.means[self.means > 0].min())
-        return max(0, 1 - math.floor(math.log10(scale))) if scale > 0 else 9
+        """The decimals that show a thirtieth of the spread. Counts get one, unless they are rare or hardly vary."""
+        decimals = max(0, 1 - math.floor(math.log10(self.spread / 3))) if self.spread > 0 else 9
+        return min(decimals, 1 if self.spread >= _RARE else 2) if self.is_whole else decimals
 
     @cached_property
     def _places(self) -> int:
         texts = [self.briefly(value).removesuffix("%") for value in (*self.means, self.overall)]
-        return max(len(text.partition(".")[2]) if "e" not in text else 0 for text in texts)
+        places = max(len(text.partition(".")[2]) if "e" not in text else 0 for text in texts)
+        return min(places, max(0, self._decimals - 2 * self.variable.is_percentage))
 
     @cached_property
     def between(self) -> float:
@@ -234,9 +239,21 @@ def lines_of(variable: Variable, values: Array, result: Clustering, row: Noun = 
         # Taken about the first row, so that a far origin does no harm.
         means = values[0] + np.bincount(labels, weights * (values - values[0]), k) / divisors
         variances = np.bincount(labels, weights * (values - means[labels]) ** 2, k) / divisors
-        year = is_year(values)
+        year, is_whole = is_year(values), bool((values == np.rint(values)).all()) and not variable.is_percentage
         return [
-            ProfileLine(variable, means, variances, totals, counts, *basis, (), year, not year and adds_up(values), row)
+            ProfileLine(
+                variable,
+                means,
+                variances,
+                totals,
+                counts,
+                *basis,
+                (),
+                year,
+                not year and adds_up(values),
+                row,
+                is_whole,
+            )
         ]
     table = np.bincount(labels * (size + 1) + values.astype(np.intp), weights, k * (size + 1)).reshape(k, size + 1)
     lines = []

@@ -21,9 +21,10 @@ from explorer_core.problem.solution import members
 
 MAX_COLUMNS = 20  # shown in a profile
 _MOST_VALUES = 3  # shown of one category
-_NOTABLE = 0.5  # standard deviations between a cluster's average and that of the other rows
+NOTABLE = 0.5  # standard deviations between a cluster's average and that of the other rows
 _EXTREME = 1.5  # and between it and that of all rows
 _MOST_TRAITS = 3
+_AVERAGE = "close to the overall average"
 _LONE = 20  # rows a cluster, on average, from which a cluster of one stands out
 
 
@@ -157,14 +158,29 @@ class Profiles:
     def traits(self, j: int, clustered: bool = True) -> list[ProfileLine]:
         """The few lines, one a column, that set cluster j most apart from the other rows."""
         best = [max(lines, key=lambda line: _strength(line, j)) for lines in self._of(clustered)]
-        notable = [line for line in best if abs(line.contrasts[j]) >= _NOTABLE and (clustered or line.differs)]
+        notable = [line for line in best if abs(line.contrasts[j]) >= NOTABLE and (clustered or line.differs)]
         return sorted(notable, key=lambda line: -abs(line.contrasts[j]))[:_MOST_TRAITS]
 
     def trait_texts(self, j: int, clustered: bool = True) -> list[str]:
         """The `traits` in words, as in "high “spend” (91 against 51 overall)"."""
         if clustered and self.data.kind.picture == "curves":
             return self._curves.traits(j)
-        return [_trait(line, j, "" if i else " overall") for i, line in enumerate(self.traits(j, clustered))]
+        texts = [_trait(line, j, "" if i else " overall") for i, line in enumerate(self.traits(j, clustered))]
+        twins = [i for i, gist in enumerate(self._gists) if i != j and gist == self._gists[j] and self.shares[i]]
+        if clustered and twins and self.shares[j] and (line := self.parting([j, *twins])):
+            nearest = min(twins, key=lambda i: abs(line.means[i] - line.means[j]))
+            return [*(texts[: _MOST_TRAITS - 1] or [_AVERAGE]), _against(line, j, nearest)]
+        return texts
+
+    def parting(self, clusters: Sequence[int]) -> ProfileLine | None:
+        """Return the clustered line that best tells these clusters from one another, if any tells two apart."""
+
+        def gaps(line: ProfileLine) -> tuple[float, float]:
+            steps = np.diff(np.sort(line.means[[*clusters]])) / (line.spread or 1)
+            return float(steps.min()), float(steps.sum())
+
+        lines = [line for lines in self._of(clustered=True) for line in lines if gaps(line)[1] > 0]
+        return max(lines, key=gaps, default=None)
 
     def sentence(self, j: int) -> str:
         """Return a sentence on what sets cluster j apart."""
@@ -174,7 +190,7 @@ class Profiles:
             return f"Its {self.row.many} weigh nothing."
         if np.count_nonzero(self.shares) == 1:
             return f"Every {self.row.one} {'that is not set aside ' * bool(self.outliers)}is in this cluster."
-        sentence = "; ".join(self.trait_texts(j)) or "close to the overall average in every column"
+        sentence = "; ".join(self.trait_texts(j)) or f"{_AVERAGE} in every column"
         return f"{sentence[0].upper()}{sentence[1:]}."
 
     def cells(self, line: ProfileLine, medians: bool = False) -> list[str]:
@@ -195,6 +211,11 @@ class Profiles:
             if len(rows):
                 found[j] = _quantiles(values[rows], weights[rows] if weighted else None, shares)
         return found
+
+    @cached_property
+    def _gists(self) -> list[set[tuple[str, str]]]:
+        """Each cluster's traits without their figures, by which two descriptions would read the same."""
+        return [{(line.label, _degree(line, j)) for line in self.traits(j)} for j in range(self.result.k)]
 
     @cached_property
     def _curves(self) -> CurveGroups:
@@ -263,9 +284,23 @@ def _trait(line: ProfileLine, j: int, basis: str) -> str:
             f"{quoted(line.title, QUESTION)} is {answer} in {own} of {rows or line.row.many} (against {overall}{basis})"
         )
     own += f" in {rows}," if rows else ""
+    return f"{_degree(line, j)} {quoted(line.title, QUESTION)} ({own} against {overall}{basis})"
+
+
+def _degree(line: ProfileLine, j: int) -> str:
     deviation = line.deviations[j]
-    degree = "very " if abs(deviation) >= _EXTREME else "slightly " if abs(deviation) < _NOTABLE else ""
-    return f"{degree}{'high' if deviation > 0 else 'low'} {quoted(line.title)} ({own} against {overall}{basis})"
+    degree = "very " if abs(deviation) >= _EXTREME else "slightly " if abs(deviation) < NOTABLE else ""
+    return f"{'' if line.is_rate else degree}{'high' if deviation > 0 else 'low'}"
+
+
+def _against(line: ProfileLine, j: int, other: int) -> str:
+    """Compare cluster j with another, as in "higher “age” than cluster 2 (51 against 38)"."""
+    title, is_higher = quoted(line.title, QUESTION), line.means[j] > line.means[other]
+    subject = f"{'higher' if is_higher else 'lower'} {title} than"
+    if line.is_rate:
+        answer = quoted(line.answer) if line.answer else "yes"
+        subject = f"{title} is {answer} {'more' if is_higher else 'less'} often than in"
+    return f"{subject} cluster {other + 1} ({line.written(line.means[j])} against {line.written(line.means[other])})"
 
 
 def _quantiles(values: Array, weights: Array | None, shares: Sequence[float]) -> Array:

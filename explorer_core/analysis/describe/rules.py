@@ -60,7 +60,7 @@ class Condition:
         words = self._range_text(known) if self.variable.form == "number" else self._levels_text()
         if self.missing and len(known) < len(values):
             words = f"{words} or missing" if words else "missing"
-        return f"{quoted(self.variable.name, QUESTION)} is {words}"
+        return f"{quoted(self.variable.title, QUESTION)} is {words}"
 
     def _range_text(self, known: Array) -> str:
         if self.above >= self.up_to:
@@ -108,10 +108,11 @@ class Rule:
     texts: tuple[str, ...]
     rows: int
     precision: float
+    row: str = "row"
 
     @property
     def text(self) -> str:
-        return " and ".join(self.texts) or "Every row"
+        return " and ".join(self.texts) or f"Every {self.row}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,11 +150,10 @@ class Rules:
         notes = ["The accuracy is that of the rules as printed, on all the clustered rows; new rows may fare worse."]
         if self.has_outliers:
             notes.append("The rules give a cluster even to a row that is set aside. Only the model marks such rows.")
-        if self.by_weight:
-            notes.append(f"Every share is one of {self.whole}.")
         if self.grown_on < len(self.labels):
             notes.append(f"The rules were found on a sample of {self.grown_on:,} rows.")
-        return notes
+        by_weight = [f"Every share is one of {self.whole}."] if self.by_weight else []
+        return [*map(self.data.words.reworded, notes), *by_weight]
 
 
 def accuracy_text(share: float) -> str:
@@ -187,7 +187,7 @@ def rules_of(profiles: Profiles, size: int | None = None) -> Rules:
         texts = tuple(condition.text(values[condition.variable]) for condition in conditions)
         labels[met] = cluster
         precision = float(np.average(result.labels[met] == cluster, weights=weights[met]))
-        rules.append(Rule(cluster, conditions, texts, int(met.sum()), precision))
+        rules.append(Rule(cluster, conditions, texts, int(met.sum()), precision, profiles.row.one))
     rules.sort(key=lambda rule: (rule.cluster, -rule.rows))
 
     right = np.bincount(result.labels, weights * (labels == result.labels), result.k)

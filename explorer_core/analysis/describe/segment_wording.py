@@ -9,6 +9,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip
 from explorer_core.data.inliers import inliers_of
 from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.data.user_words import ROW
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
@@ -17,6 +18,8 @@ from explorer_core.problem.verdict import CAVEAT, CostTerms, scope
 if TYPE_CHECKING:
     from explorer_core.analysis.describe.profiles import Profiles
     from explorer_core.proofs.proof import Proof
+
+_POINT = phrases.Noun("point", "points")  # rows of nothing in particular, beside their picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +74,9 @@ class Wording:
     def source(self, result: Clustering) -> str:
         """Say in one sentence what was clustered, and how."""
         dataset, metric = self.display.dataset, self.display.dataset.metric
-        used, read, noun = len(dataset.X), dataset.table.n_rows, dataset.kind.noun
+        used, read, noun = len(dataset.X), dataset.table.n_rows, dataset.words.row
         facts = [
-            f"{used:,} of {read:,} {noun}s" if used < read else phrases.count(used, noun),
+            f"{used:,} of {read:,} {noun.many}" if used < read else noun.count(used),
             phrases.count(len(dataset.names), "column"),
             "unscaled" if dataset.scale == "none" else f"{dataset.scale} scaling",
             *([metric.measured] if metric.space else []),
@@ -92,8 +95,10 @@ class Wording:
     @property
     def _points(self) -> str:
         dataset = self.display.dataset
-        noun = "complete row" if dataset.partial else dataset.kind.noun.replace("row", "point")
-        return f"{phrases.count(len(dataset.X), noun)} of {dataset.table.name}"
+        row = dataset.words.row
+        if dataset.partial:
+            row = phrases.Noun(f"complete {row.one}", f"complete {row.many}")
+        return f"{(_POINT if row == ROW else row).count(len(dataset.X))} of {dataset.table.name}"
 
 
 def outcome(result: Clustering, points: str, unit: str = "") -> str:

@@ -71,8 +71,12 @@ def topic_names(topics: Sequence[Sequence[KeyPhrase]]) -> list[str]:
     """Return a different name for each topic, from its first key phrases."""
     names = []
     for own in topics:
-        texts = [phrase.text for phrase in own[:2] if phrase is own[0] or phrase.share >= _NAMING]
-        name = ", ".join(texts if len(", ".join(texts)) <= _NAME else texts[:1]) or "mixed"
+        # Of two topics that begin with the same phrase, each goes on with one that the other lacks.
+        twins = [other for other in topics if other is not own and other and own and other[0].text == own[0].text]
+        taken = {each.text for other in twins for each in other}
+        more = [each.text for each in own[1:] if each.text not in taken and (twins or each.share >= _NAMING)]
+        texts = [own[0].text, *more[:1]] if own else ["mixed"]
+        name = ", ".join(texts if twins or len(", ".join(texts)) <= _NAME else texts[:1])
         names.append(phrases.label(name[0].upper() + name[1:], _NAME + 16))
     return [name if names.count(name) == 1 else f"{name} ({j + 1})" for j, name in enumerate(names)]
 
@@ -81,13 +85,14 @@ class TopicWording(Wording):
     """The words for texts that fall into topics. A topic is called after its key phrases until it is named."""
 
     def headline(self, result: Clustering) -> str:
-        texts = f"{phrases.count(len(result.labels), 'text')} of {self.display.dataset.table.name}"
+        row = self.display.dataset.words.row
+        texts = f"{row.count(len(result.labels))} of {self.display.dataset.table.name}"
         if aside := len(result.outlier_rows):
             texts += f" (less {aside:,} set aside)"
         if result.k == 1:
             return f"One topic holds the {texts}."
         sizes = result.sizes
-        span = f"{sizes.min():,} to {sizes.max():,} texts" if np.ptp(sizes) else f"{sizes[0]:,} each"
+        span = f"{sizes.min():,} to {sizes.max():,} {row.many}" if np.ptp(sizes) else f"{sizes[0]:,} each"
         return f"The {texts} fall into {result.k} topics of {span}."
 
     def description(self, profiles: "Profiles") -> tuple[str, str]:
@@ -97,6 +102,7 @@ class TopicWording(Wording):
     def source(self, result: Clustering) -> str:
         data = self.display.dataset
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(data.left_out)) else ""
+        left_out = data.words.reworded(left_out)
         cost = phrases.number(result.cost)
         return f"{result.problem.title} on {data.kind.summary(data)[:-1]}, at a cost of {cost}.{left_out}"
 

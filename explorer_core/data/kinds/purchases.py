@@ -99,12 +99,13 @@ class Purchases(Kind):
             {value: column(name) for value, name in shares.items() if name in dataset.features},
             labels,
             k,
+            dataset.words.row.many,
         )
 
     def summary(self, dataset: "Dataset") -> str:
         lines = phrases.count(int(dataset.table_as_read.is_data.sum()), "line")
         lines += " of purchases" if dataset.preparation.amount else ""
-        return f"{phrases.count(dataset.table.n_rows, self.noun)}, summed up from {lines}."
+        return f"{dataset.words.row.count(dataset.table.n_rows)}, summed up from {lines}."
 
 
 def _has_long_tail(values: Array) -> bool:

@@ -47,6 +47,7 @@ class Survey(Kind):
     """Answers to questions. Ordered ones become ranks, and those who skipped a few are placed by the rest."""
 
     name = "survey"
+    noun = "respondent"
 
     def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:
         if not asked and (len(table.columns) > _MOST_COLUMNS or given.get("pivot")):

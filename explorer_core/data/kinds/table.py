@@ -35,7 +35,7 @@ class Kind:
     travel = "as the crow flies, not by road"  # completes "This is about trips alone, …"
     units: tuple[str, ...] | None = ()  # those that distances can be shown in; None if the user may name any
     max_near = np.inf  # a site farther than this from a row is not called "near" it
-    noun = "row"  # what a clustered row is, in headlines
+    noun = "row"  # what a clustered row is, unless the file or the user says more
     glossary = ""  # says what the columns mean, under their figures, if the kind made them
     # The fields of Preparation that `derive` reads, if the kind has one. A model stores them, so they must also make
     # `matches` true.

@@ -45,6 +45,7 @@ class Texts(Kind):
     """Texts, compared by the cosine distance between their vectors. The other columns describe the topics."""
 
     name = "texts"
+    noun = "text"
     clusters_columns = False
     on_globe = False
     story = "topics"
