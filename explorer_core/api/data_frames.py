@@ -55,7 +55,10 @@ def profile_frame(profiles: Profiles, names: Sequence[str]) -> pd.DataFrame:
         result.sizes,
         profiles.shares,
     ]
-    titles = unique_names([*means, *(line.label for line in rates), "name", "size", "share"])
+    # Programs select these by the file's names, which only the user's own `rename` changes.
+    renamed = {name: profiles.data.words.title(name) for name, _ in profiles.data.given_words.renamed}
+    labels = [": ".join(filter(None, [renamed.get(line.name, line.name), line.answer])) for line in rates]
+    titles = unique_names([*(renamed.get(name, name) for name in means), *labels, "name", "size", "share"])
     frame = pd.DataFrame(dict(zip(titles, map(np.asarray, columns), strict=True)))
     return frame[[*titles[-3:], *titles[:-3]]].set_axis(pd.RangeIndex(1, result.k + 1, name="cluster"))
 

@@ -8,13 +8,16 @@ from typing import Any, TypeVar
 
 from explorer_core.api.snippet import keywords_for, options_for
 from explorer_core.data.column_selection import OnlyWords
+from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.set_up import Question
 from explorer_core.data.name_matching import near_miss, positions
 from explorer_core.data.pivot import pivoted, with_key
+from explorer_core.data.preparation_edits import without_outcome
 from explorer_core.data.prepare import prepare
 from explorer_core.data.texts.sentence_model import fetching
 from explorer_core.data.transform import levels_in
+from explorer_core.data.word_suggestions import adds_up
 from explorer_core.errors import InputError
 from explorer_core.options import Choice, Numbers, Option, Switch, Vocabulary, options_of
 from explorer_core.phrases import listed, quoted
@@ -55,7 +58,7 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     pins = changes.pop("pins", None)
     try:
         if work is None:
-            work, dataset = open_table(source, table, changes)
+            work, dataset = _without_outcome(*open_table(source, table, changes), changes)
         else:
             kind = changes.pop("kind", "auto")
             work = work.changed(source=source, **changes)
@@ -67,6 +70,7 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
         raise InputError(" ".join([str(question), *ways])) from None
     except OnlyWords as error:
         raise InputError(f"{error} {'Add --answers' if as_flags else 'Pass answers=True'}.") from None
+    _check_words(work, dataset, changes)
     if changes.get("unit") and changes["unit"] not in (dataset.kind.units or ()):
         miles, distance = ("--miles", "--distance") if as_flags else ("miles", "distance")
         raise InputError(f"{miles} is a way to show km: it needs {distance} haversine.")
@@ -79,6 +83,32 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     found = {} if pins is None else {"pins": _located(dataset, pins)}
     work = work.changed(preparation=dataset.preparation, **found)
     return _with_costs(work, dataset, changes), dataset
+
+
+def _without_outcome(work: Workspace, dataset: Dataset, given: Mapping[str, Any]) -> tuple[Workspace, Dataset]:
+    """Hold an outcome that was named out of the default columns, so that the clusters are a fair test of it."""
+    outcome = work.view_options.words.outcome
+    if given.get("columns") or dataset.kind.derived_from or not (held_out := without_outcome(dataset, outcome or "")):
+        return work, dataset
+    dataset = prepare(dataset.table_as_read, held_out)
+    return work.changed(preparation=dataset.preparation, recognised=work.recognised), dataset
+
+
+def _check_words(work: Workspace, dataset: Dataset, given: Mapping[str, Any]) -> None:
+    """Raise an InputError if the words that were given are about columns that cannot have them."""
+    dataset = dataset.with_words(work.view_options.words)
+    outcome, total = given.get("outcome") and dataset.given_words.outcome, given.get("total_columns") or ()
+    for name in (*dict(given.get("renamed", ())), *total, *filter(None, [outcome])):
+        if name not in dataset.table_as_read.columns:
+            dataset.table.position(name)
+    if outcome and outcome not in (variable.name for variable in dataset.variables):
+        raise InputError(f"The outcome, {quoted(outcome)}, must be a column of numbers or categories.")
+    for name in total:
+        numbers = dataset.table.numbers(name)[dataset.rows]
+        if not (describe(dataset.table)[name].numeric and adds_up(numbers)):
+            raise InputError(f"{quoted(name)} cannot be part of a total: it must hold amounts, few of them negative.")
+    if given.get("total_is") and not dataset.words.total:
+        raise InputError("No column is named like an amount: say which to add up with the option total.")
 
 
 def _with_costs(work: Workspace, dataset: Dataset, given: Mapping[str, Any]) -> Workspace:

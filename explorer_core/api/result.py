@@ -279,8 +279,7 @@ class Result:
     @property
     def model_details(self) -> dict[str, Any]:
         """What a model takes from the work, beside the data and the clustering."""
-        total = self.work.view_options.total_columns
-        return {"sites_are": self.display.sites_are, "options": self.spec.problem, "total": total}
+        return {"sites_are": self.display.sites_are, "options": self.spec.problem}
 
     @cached_property
     def model(self) -> Model:
@@ -309,6 +308,8 @@ class Result:
         from explorer_core.export.story.findings import Findings
         from explorer_core.workspace.kept_plans import compare_plans
 
+        if (survey := found.get("survey")) and survey.advice:
+            found["survey"] = replace(survey, advice=survey.advice.reworded(self.dataset.words.reworded))
         description = None if self.display.names_sites else self.description
         if self.display.names_sites:
             found = {"comparison": compare_plans(self.work, self.dataset, self.clustering)} | found

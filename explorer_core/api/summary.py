@@ -9,6 +9,7 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.coverage_wording import CoverageWording, only_covered
 from explorer_core.analysis.describe.outlier_rows import OutlierRows
+from explorer_core.analysis.describe.profile_lines import is_year
 from explorer_core.analysis.describe.profiles import numeric_means
 from explorer_core.analysis.describe.trip_lengths import longest_trips, mean_trip, mean_trips
 from explorer_core.analysis.describe.wording import depot_wording_of, wording_of
@@ -104,12 +105,12 @@ def text(solved: "Result", notes: Sequence[str]) -> str:
     """Return the summary that `fit` and `print` show."""
     dataset, places, result = solved.dataset, solved.display, solved.clustering
     proof, advice = solved.proof, solved.advice
-    rows = f"{dataset.n_used:,} of {phrases.count(dataset.table.n_rows, dataset.kind.noun)}"
+    rows = f"{dataset.n_used:,} of {dataset.words.row.count(dataset.table.n_rows)}"
     lines = [
         f"{result.problem.title}, k = {result.k}, on {rows} of {quoted(dataset.table.name)}",
         *([left_out] if (left_out := wording_of(places).left_out) else []),
         *([_set_aside(outliers)] if (outliers := OutlierRows.of(dataset, result)) else []),
-        *([advice.headline, advice.finding] if advice else []),
+        *([advice.headline, dataset.words.reworded(advice.finding)] if advice else []),
         *_measures(places, result),
         *_verdict(places, proof),
         "",
@@ -172,6 +173,14 @@ def _limits(limits: SizeLimits) -> str:
     return phrases.joined(parts) or "any"
 
 
+def _as_column(sites: Array, values: Array) -> list[str]:
+    """Write the sites' numbers in a column with these values: years as years, and counts to three digits."""
+    if is_year(values):
+        return [f"{site:.0f}" for site in sites]
+    is_whole = (values == np.rint(values)).all()
+    return [phrases.number(round(site, 2), 3) if is_whole else phrases.number(site) for site in sites]
+
+
 def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
     dataset = places.dataset
     k = result.k
@@ -201,9 +210,10 @@ def _sites(places: PlaceDisplay, result: Clustering) -> list[str]:
     if dataset.preparation.text:  # a vector's single numbers tell nobody anything
         columns.append(["topic", *wording_of(places).default_names(result)])
     elif result.problem.metric.has_coordinates:
-        for name, values in zip(dataset.names[:_SHOWN], dataset.sites_in_units(result).T, strict=False):
+        for j, values in enumerate(dataset.sites_in_units(result).T[:_SHOWN]):
             is_noise = np.abs(values) < 1e-12 * np.abs(values).max()  # from scaling a 0 and scaling it back
-            columns.append(numbers(phrases.label(name, 24), np.where(is_noise, 0, values)))
+            written = _as_column(np.where(is_noise, 0, values), dataset.values[:, j])
+            columns.append([phrases.label(dataset.titles[j], 24), *written])
     if len(dataset.names) > _SHOWN and not dataset.preparation.text:
         columns.append(["…"] * (k + 1))
     padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]

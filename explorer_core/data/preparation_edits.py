@@ -118,6 +118,12 @@ def with_use(dataset: Dataset, name: str, use: str) -> Preparation:
     )
 
 
+def without_outcome(dataset: Dataset, outcome: str) -> Preparation | None:
+    """Return the options that only describe this column; None if it is not clustered, or cannot be spared."""
+    is_spare = outcome in dataset.features and len(dataset.features) > 1 and dataset.kind.clusters_columns
+    return with_use(dataset, outcome, "describe") if is_spare else None
+
+
 def with_order(dataset: Dataset, name: str, order: Sequence[str]) -> Preparation:
     orders = dict(dataset.preparation.orders) | {name: tuple(order)}
     return replace(dataset.preparation, orders=tuple(orders.items()))

@@ -7,6 +7,7 @@ from explorer_core import phrases
 from explorer_core.phrases import Noun
 
 ROW = Noun("row", "rows")
+PLACE = Noun("place", "places")
 _ROW_WORD = re.compile(r"“[^”]*”|\b([Aa] )?([Rr])ow(s?)\b")
 
 

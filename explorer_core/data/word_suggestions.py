@@ -13,7 +13,7 @@ import numpy as np
 from explorer_core.arrays import Array
 from explorer_core.data.columns import describe, words_of
 from explorer_core.data.kinds import kind_of
-from explorer_core.data.user_words import ROW, GivenWords, Words
+from explorer_core.data.user_words import PLACE, ROW, GivenWords, Words
 from explorer_core.phrases import Noun, tidy
 from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation
@@ -21,7 +21,9 @@ from explorer_core.spec import Preparation
 _MOST_NEGATIVE = 0.1  # of an amount's rows or of its sum: refunds are fewer, and a centred score has more
 _MOSTLY_DISTINCT = 0.9  # of the cells of a column that identifies the rows, some of which may stand twice
 # Between the words of a title that is written as code. "pH" and "kWh" have one small letter, and stay whole.
-_JOINTS = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[^\W\d]{2})\.(?=[^\W\d]{2})")
+_JOINTS = re.compile(
+    r"_+|(?<=[A-Za-z][a-z])(?=[A-Z])(?<!Mc)|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[^\W\d]{2})\.(?=[^\W\d]{2})"
+)
 
 
 @cache
@@ -126,7 +128,7 @@ def _row_noun(table: Table, preparation: Preparation) -> Noun:
         if noun and (name in (preparation.per, preparation.text) or _identifies(table, name)):
             return noun
     if kind.picture == "places":
-        return Noun.of("place")
+        return PLACE
     if kind.noun != ROW.one:
         return Noun.of(kind.noun)
     dates = [name for name, column in columns.items() if column.kind == "date"]

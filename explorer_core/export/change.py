@@ -16,9 +16,9 @@ from explorer_core.analysis.change.drift import Drift
 from explorer_core.analysis.change.snapshot import Snapshot, cluster_sums, total_shares
 from explorer_core.analysis.change.transitions import WOBBLE, Transitions
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.kinds import kind_of
 from explorer_core.data.row_filters import failing_rows, parse_filters
 from explorer_core.data.texts.text_transform import TextTransform
+from explorer_core.data.user_words import PLACE, ROW, Words
 from explorer_core.errors import InputError
 from explorer_core.export.model_labelling import Assigned, assign_file
 from explorer_core.export.saved_model import Model
@@ -155,7 +155,9 @@ class Change:
         """Return the columns of the list of movers, or raise an InputError that says why there is none."""
         if self.transitions is None:
             raise InputError(self.unmatched or "Who moved can be told only from the earlier labelled rows.")
-        return self.transitions.movers(self.model.predictor, np.array(self.model.sites), self.model.names, most)
+        return self.transitions.movers(
+            self.model.predictor, np.array(self.model.sites), self.model.names, self.words, most
+        )
 
     @property
     def sizes(self) -> tuple[Sequence[int], Sequence[int]]:
@@ -190,11 +192,14 @@ class Change:
         return [note for note in notes if note]
 
     @property
+    def words(self) -> Words:
+        """The words that the model was saved with."""
+        return self.model.words or Words()
+
+    @property
     def row(self) -> Noun:
         """What a row is called."""
-        if isinstance(self.model.transform, TextTransform):
-            return Noun.of("texts")
-        return Noun.of("places" if self.model.site_names else f"{kind_of(self.model.preparation).noun}s")
+        return PLACE if self.words.row == ROW and self.model.site_names else self.words.row
 
     @property
     def group(self) -> Noun:

@@ -15,7 +15,6 @@ import numpy as np
 from explorer_core import limits, phrases
 from explorer_core.analysis.change.baseline import Baseline
 from explorer_core.analysis.change.snapshot import Snapshot
-from explorer_core.analysis.describe.total_shares import amount_columns
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import derivation
 from explorer_core.data.kinds import KINDS
@@ -24,6 +23,7 @@ from explorer_core.data.texts.sentence_model import SentenceModel
 from explorer_core.data.texts.text_transform import TextTransform
 from explorer_core.data.texts.word_parts import WordParts
 from explorer_core.data.transform import MAX_CODES, Feature, Transform, levels_of
+from explorer_core.data.user_words import Words
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import cluster_names
 from explorer_core.options import options_of
@@ -188,6 +188,7 @@ class Model:
     places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
     sites_are: str = ""  # the user's word for them
+    words: Words | None = None  # those for the rows, the columns, the total and the outcome
     radius: Annotated[float, msgspec.Meta(gt=0, le=_LARGEST)] | None = None  # within which a new row is covered
     baseline: Baseline | None = None
     settings: Settings | None = None
@@ -206,11 +207,10 @@ class Model:
         *,
         sites_are: str = "",
         options: ProblemOptions | None = None,
-        total: Sequence[str] | None = None,
     ) -> "Model":
         """Return the model of a dataset's clustering, whose clusters have these names or else numbers.
 
-        `options` stated the problem. `total` are the columns whose sum is shared out, if not the usual ones.
+        `options` stated the problem.
         """
         origin = dataset.table.origin
         places = PlaceDisplay(dataset)
@@ -239,8 +239,9 @@ class Model:
                 name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
             },
             sites_are=sites_are,
+            words=_words(dataset),
             radius=result.problem.radius,
-            baseline=_baseline(dataset, result, total),
+            baseline=_baseline(dataset, result),
             settings=Settings.of(dataset.preparation, options) if options else None,
             objective=result.objective,
             on_rows=result.on_rows,
@@ -397,15 +398,18 @@ def model_notes(dataset: Dataset, result: Clustering) -> list[str]:
     return notes
 
 
-def _baseline(dataset: Dataset, result: Clustering, total: Sequence[str] | None) -> Baseline:
+def _words(dataset: Dataset) -> Words:
+    """Return the dataset's words, with titles only for the columns that were renamed or can describe the clusters."""
+    kept = {*dict(dataset.given_words.renamed), *(variable.column for variable in dataset.variables)}
+    return replace(dataset.words, titles={name: text for name, text in dataset.words.titles.items() if name in kept})
+
+
+def _baseline(dataset: Dataset, result: Clustering) -> Baseline:
     """Summarise the data. The usual total is the sites' load, or else whatever is named like spending."""
     preparation = dataset.preparation
     amounts = [*dict.fromkeys(filter(None, (preparation.demand, preparation.weight)))]
-    if total is None and amounts and PlaceDisplay(dataset).names_sites:
-        total = amounts[:1]
-    elif total is None:
-        named = amount_columns([each.name for each in dataset.variables if each.form == "number"])
-        total = [name for name in named if not (dataset.table.numbers(name)[dataset.rows] < 0).any() or preparation.per]
+    is_load = dataset.given_words.total_columns is None and amounts and PlaceDisplay(dataset).names_sites
+    total = amounts[:1] if is_load else dataset.words.total
     return Baseline.of(Snapshot.of(dataset, result), result.k, amounts, total)
 
 

@@ -166,7 +166,9 @@ def _coverage(frame: _Frame, circles: list[list[Array]], uncovered: Array, radii
 def _key(display: PlaceDisplay, result: Clustering, layout: Layout) -> str:
     """Say what the dots, discs and squares stand for."""
     dot, disc = (
-        ("a place", f"one {display.site.one}") if isinstance(layout, PlaceView) else ("a row", "a cluster's site")
+        ("a place", f"one {display.site.one}")
+        if isinstance(layout, PlaceView)
+        else (display.dataset.words.reworded("a row"), "a cluster's site")
     )
     if isinstance(layout, NeighbourView):
         disc = "the middle of a cluster"

@@ -17,6 +17,7 @@ from explorer_core.palette import CLUSTERS, COST, DIVERGING, MUTED, REACH, SEQUE
 
 if TYPE_CHECKING:
     from explorer_core.analysis.describe.cross_table import Comparison
+    from explorer_core.analysis.describe.outcome import Outcome
     from explorer_core.analysis.describe.profile_lines import ProfileLine
     from explorer_core.analysis.describe.profiles import Profiles
     from explorer_core.analysis.describe.total_shares import Total
@@ -84,11 +85,32 @@ def total_bars(total: "Total", names: Sequence[str]) -> go.Figure:
             textfont={"color": ink(j), "size": 16},
             hovertemplate=f"{short(name)}: %{{hovertext}}<extra></extra>",
         )
-    what = short(total.columns[0], 24) if len(total.columns) == 1 else "the total"
+    what = short(total.label, 32) if len(total.label) <= 32 or len(total.columns) == 1 else "the total"
     fig.update_layout(legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False}, margin_b=0)
     fig.update_xaxes(visible=False, range=[0, 1])
-    ticks = [f"Share of {total.whole}", f"Share of {what}"]
+    ticks = [f"Share of {escape(total.whole)}", f"Share of {what}"]
     return fig.update_yaxes(tickvals=[0, 1], ticktext=ticks, tickfont_size=14, autorange="reversed", showgrid=False)
+
+
+def outcome_bars(outcome: "Outcome", names: Sequence[str]) -> go.Figure:
+    """Plot each cluster's rate or mean of the outcome, beside that of all rows."""
+    line, k = outcome.line, len(names)
+    fig = figure(height=min(50 + 30 * k, 140 + 18 * k), bargap=0.25, dragmode=False, showlegend=False)
+    fig.add_bar(
+        x=np.nan_to_num([*line.means, line.overall]).tolist(),
+        y=list(range(k + 1)),
+        orientation="h",
+        marker_color=[*map(colour, range(k)), colour(-1)],
+        text=[*map(outcome.figure, range(k)), outcome.figure()],
+        textposition="outside",
+        cliponaxis=False,
+        hovertext=[*(f"95% interval: {line.interval(j) or 'none'}" for j in range(k)), outcome.figure()],
+        hovertemplate="%{hovertext}<extra></extra>",
+    )
+    fig.update_layout(margin_t=0, margin_b=0, margin_r=48, uniformtext={"minsize": 13, "mode": "show"})
+    fig.update_xaxes(visible=False)
+    ticks = [*(short(name, 40) for name in numbered(names)), "Overall"]
+    return fig.update_yaxes(tickvals=list(range(k + 1)), ticktext=ticks, autorange="reversed", showgrid=False)
 
 
 def cross_heatmap(comparison: "Comparison", names: Sequence[str]) -> go.Figure:
@@ -169,12 +191,12 @@ def coverage_chart(
 
 
 def has_long_labels(lines: Sequence["ProfileLine"]) -> bool:
-    return any(len(line.name) > _LONGEST_LABEL for line in lines)
+    return any(len(line.title) > _LONGEST_LABEL for line in lines)
 
 
 def _label(line: "ProfileLine", with_answer: bool = True) -> str:
     """Write a heatmap row's label: the column, on two lines if need be, and the answer whose rate is shown."""
-    parts = textwrap.wrap(phrases.label(line.name, 2 * _WRAP - 10), _WRAP, max_lines=2, placeholder="…") or [""]
+    parts = textwrap.wrap(phrases.label(line.title, 2 * _WRAP - 10), _WRAP, max_lines=2, placeholder="…") or [""]
     name = "<br>".join(map(escape, parts))
     if not (line.answer and with_answer):
         return name

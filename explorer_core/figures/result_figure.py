@@ -34,7 +34,7 @@ def direct_layout(display: PlaceDisplay) -> Layout:
         if dataset.weights is not None:
             rows = rows[np.argsort(-dataset.weights[rows], kind="stable")]  # small dots on top
         return view_of_places(display, rows)
-    return PlaneLayout.of(dataset.drawn, view_of(dataset.drawn, dataset.names), rows)
+    return PlaneLayout.of(dataset.drawn, view_of(dataset.drawn, dataset.titles), rows)
 
 
 def usual_layout(display: PlaceDisplay, neighbours: Layout | None = None) -> Layout:

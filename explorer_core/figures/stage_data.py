@@ -330,12 +330,13 @@ def _hover_texts(dataset: Dataset, first: tuple[int, ...], rows: Ints) -> dict[s
     """Return the rows' names and values, the `first` columns first. Names travel as one text, quicker than a list."""
     d = len(dataset.names)
     columns = list(dict.fromkeys([*first, *range(min(d, _NAMED_COLUMNS))]))[:_NAMED_COLUMNS]
-    told = {dataset.names[column]: dataset.values[rows, column] for column in columns}
+    told = {dataset.titles[column]: dataset.values[rows, column] for column in columns}
     if dataset.preparation.weight and dataset.weights is not None:
-        told[dataset.preparation.weight] = dataset.weights[rows]
+        told[dataset.words.title(dataset.preparation.weight)] = dataset.weights[rows]
     return {
         "rows": dataset.rows[rows] + 1,
         "names": "\n".join(map(_line, dataset.row_names(rows))),
+        "find": dataset.words.reworded("Find a row"),
         "columns": [_line(name) for name in told],
         "values": np.array(list(told.values()), dtype=float).T,
         "more": f"and {phrases.count(d - len(columns), 'more column')}" if d > len(columns) else "",

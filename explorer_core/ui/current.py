@@ -52,6 +52,11 @@ def display() -> PlaceDisplay:
     return session.workspace().display(session.dataset())
 
 
+def reworded(sentence: str) -> str:
+    """Return one of the app's own sentences with the user's noun in place of "row"."""
+    return session.dataset().words.reworded(sentence)
+
+
 def clustering(objective: str | None = None) -> Clustering:
     """The clustering that every page reports; or, given one of CHOICES, the best found for it on the same points.
 
@@ -106,7 +111,7 @@ def is_reproducible() -> bool:
 def view() -> View:
     """The usual plane for pictures of the data."""
     data = session.dataset()
-    return session.remember("view", data.key, lambda: view_of(data.drawn, data.names))
+    return session.remember("view", data.key, lambda: view_of(data.drawn, data.titles))
 
 
 def layout() -> Layout:
@@ -226,7 +231,9 @@ def _progress(asked: Problem, job: Job[Step], key: str) -> None:
     step = job.latest
     terms = wording_of(display()).terms(asked)
     so_far = f" The {terms.name} so far is {terms.cost(step.cost)}." if step else ""
-    page.headline(f"Solving {asked.title} on {phrases.count(len(asked.X), 'point')}: {job.worked:.0f} s.{so_far}")
+    page.headline(
+        f"Solving {asked.title} on {session.dataset().words.row.count(len(asked.X))}: {job.worked:.0f} s.{so_far}"
+    )
     # A chart costs the browser more than a shorter wait would, and many sites' borders take the search's time.
     if step and job.worked > 1 and len(step.sites) <= _MOST_DRAWN_SITES:
         page.chart(step_figure(layout(), asked.with_count_of(step.sites), step, height=420), key)

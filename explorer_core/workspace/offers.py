@@ -84,9 +84,9 @@ def offering_outliers(display: PlaceDisplay, result: Clustering, seed: int = 0) 
         return None
     dataset, count, weights = display.dataset, len(advice.rows), result.problem.weights
     are_places = dataset.kind.picture == "places"
-    noun = "place" if are_places else dataset.kind.noun
+    row = dataset.words.row
     site = display.site if are_places else phrases.Noun.of("cluster" if advice.captured else "site")
-    rows = phrases.count(count, f"{'far' if are_places else 'extreme'} {noun}")
+    rows = f"{count:,} {'far' if are_places else 'extreme'} {row.one if count == 1 else row.many}"
     if display.weight_name:
         rows += f" ({phrases.share(weights[advice.rows].sum() / weights.sum())} of {quoted(display.weight_name)})"
     s, them = ("s", "it") if count == 1 else ("", "them")
@@ -97,7 +97,7 @@ def offering_outliers(display: PlaceDisplay, result: Clustering, seed: int = 0) 
         trip = "longest" if result.problem.objective.combine == "max" else "average"
         gain = f"the others' {trip} trip falls from {before} to {after} {display.unit}".rstrip()
     finding = f"{rows} {harm}. With {them} set aside, {gain}."
-    return Offer("set_aside", finding, f"Set {phrases.count(count, noun)} aside", {"outliers": advice.outliers})
+    return Offer("set_aside", finding, f"Set {row.count(count)} aside", {"outliers": advice.outliers})
 
 
 def changes_of(offer: Offer, spec: Spec) -> dict[str, Any]:

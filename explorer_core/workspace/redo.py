@@ -18,6 +18,7 @@ from explorer_core.data.prepare import prepare
 from explorer_core.data.row_amounts import amounts
 from explorer_core.data.table_joins import with_second_tables
 from explorer_core.data.texts.text_transform import TextTransform
+from explorer_core.data.word_suggestions import readable
 from explorer_core.errors import InputError
 from explorer_core.export import labelled_rows
 from explorer_core.export.change import Change
@@ -146,6 +147,15 @@ class Redo:
 def _work_of(model: Model) -> Workspace:
     """Return the settings that a saved model was made with."""
     view = ViewOptions(sites_are=model.sites_are)
+    if words := model.words:
+        view = replace(
+            view,
+            rows_are=f"{words.row.one}/{words.row.many}",
+            renamed=tuple((name, text) for name, text in words.titles.items() if text != readable(name)),
+            total_columns=words.total or None,
+            total_is=words.total_name,
+            outcome=words.outcome,
+        )
     use_project = "Start from the project that it was made in, to compare its fit with the best."
     if model.settings:
         if tables := [options_of(Preparation)[name].label for name in model.settings.tables if name != "distances"]:

@@ -14,6 +14,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import describe_column
 from explorer_core.data.texts.text_transform import TextTransform
 from explorer_core.data.transform import Feature
+from explorer_core.data.user_words import Words
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted, rows_named
 from explorer_core.problem.predictor import Predictor
@@ -120,7 +121,7 @@ class Transitions:
         return now - before
 
     def movers(
-        self, predictor: Predictor, sites: Array, names: Sequence[str], most: int | None = None
+        self, predictor: Predictor, sites: Array, names: Sequence[str], words: Words, most: int | None = None
     ) -> dict[str, Any]:
         """Return the columns of the list of movers, the clearest moves first. `sites` (k, d) are scaled as X is."""
         steps = self.steps(predictor)
@@ -133,7 +134,7 @@ class Transitions:
             "now": target + 1,
             "now_name": titles[target],
             "move": np.where(steps[order] >= WOBBLE, "clear", "wobble").astype(object),
-            "moved_by": self._reasons(order, predictor, sites[target] - sites[source]),
+            "moved_by": self._reasons(order, predictor, sites[target] - sites[source], words),
         }
         ids = self.later.table.text(self.id, self.moved[order])
         return {f"{self.id} (ID)" if self.id in columns else self.id: ids} | columns
@@ -149,7 +150,7 @@ class Transitions:
 
         return positions(self.earlier, self.origins[self.moved]), positions(self.later, self.moved)
 
-    def _reasons(self, movers: Ints, predictor: Predictor, directions: Array) -> np.ndarray:
+    def _reasons(self, movers: Ints, predictor: Predictor, directions: Array, words: Words) -> np.ndarray:
         """Name the one or two columns whose change took each mover farthest in its direction, with their values."""
         old, new = (positions[movers] for positions in self._points)
         reasons = np.full(len(movers), "", dtype=object)
@@ -170,17 +171,18 @@ class Transitions:
         for row, features in enumerate(leading.tolist()):
             least = _SECOND_REASON * pushes[row, features[0]]
             strong = [j for j in features if pushes[row, j] > max(least, 0)]
-            texts.append("; ".join(_change(transform.features[j], before[row, j], now[row, j]) for j in strong))
+            texts.append("; ".join(_change(transform.features[j], before[row, j], now[row, j], words) for j in strong))
         reasons[known] = texts
         return reasons
 
 
-def _change(feature: Feature, before: float, now: float) -> str:
+def _change(feature: Feature, before: float, now: float, words: Words) -> str:
+    column = words.title(feature.column)
     if feature.level is not None:
-        return f"{feature.column}: {'now' if now else 'no longer'} {feature.level or '(empty)'}"
+        return f"{column}: {'now' if now else 'no longer'} {feature.level or '(empty)'}"
     if feature.order:
-        return f"{feature.column}: {feature.order[round(before) - 1]} → {feature.order[round(now) - 1]}"
-    return f"{feature.column}: {number_text(float(f'{before:.7g}'))} → {number_text(float(f'{now:.7g}'))}"
+        return f"{column}: {feature.order[round(before) - 1]} → {feature.order[round(now) - 1]}"
+    return f"{column}: {number_text(float(f'{before:.7g}'))} → {number_text(float(f'{now:.7g}'))}"
 
 
 def _past_border(predictor: Predictor, X: Array, source: Ints, target: Ints) -> Array:

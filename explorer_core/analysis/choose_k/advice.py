@@ -4,8 +4,8 @@ Groups are real if their clusters are tighter than those of noise, or if density
 The thresholds were chosen on generated data, with other seeds than those of benchmarks/choose_k.py.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,6 +54,11 @@ class Advice:
             return "There are no groups: every row is the same point."
         others = [f"{k} for {'broader' if k < self.k else 'finer'} ones" for k in self.alternatives]
         return ", or ".join([f"Work with {self.k} groups", *others]) + "."
+
+    def reworded(self, reword: Callable[[str], str]) -> "Advice":
+        """Return the advice with its reasons and its finding in the user's words, given `Words.reworded`."""
+        reasons = {k: reword(reason) for k, reason in self.reasons.items()}
+        return replace(self, reasons=reasons, finding=reword(self.finding))
 
     def about(self, k: int) -> str:
         """How the k in use stands with this advice."""

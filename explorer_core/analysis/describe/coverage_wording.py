@@ -67,7 +67,7 @@ class CoverageWording(DepotWording):
         for line, count, weight, trip in zip(lines, places, covered.loads, mean_trips(covered), strict=True):
             for column in ("Serves", "Load", "Mean trip", "Longest trip"):
                 line.pop(column, None)
-            line["Covers"] = phrases.count(int(count), "place")
+            line["Covers"] = self.row.count(int(count))
             if self.display.weight_name:
                 line[self.within(problem).capitalize()] = phrases.number(weight)
             line["Share of all"] = f"{weight / problem.total_weight:.1%}"
@@ -92,7 +92,7 @@ class CoverageWording(DepotWording):
             return f"Nobody is left uncovered. {super().reach(result)}"
         rows = rows[np.lexsort((-result.distances[rows], -problem.weights[rows]))]
         names = phrases.joined([phrases.label(name, 30) for name in self.display.dataset.row_names(rows[:_NAMED])])
-        places = phrases.count(len(rows), "place")
+        places = self.row.count(len(rows))
         if self.display.weight_name:
             amount = f"{phrases.number(result.cost)} {'' if self.counts_people else 'of '}{self.whom}"
             left, first = f"{amount} in {places}", "largest"

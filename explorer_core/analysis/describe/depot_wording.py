@@ -16,6 +16,7 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.inliers import inliers_of
+from explorer_core.data.user_words import PLACE, ROW
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import CostTerms
@@ -39,6 +40,15 @@ class DepotWording(Wording):
         return self.display.site
 
     @property
+    def row(self) -> phrases.Noun:
+        return self.display.dataset.words.row if self.display.dataset.words.row != ROW else PLACE
+
+    @property
+    def weight_title(self) -> str:
+        """The column of weights as it is shown, in quotes."""
+        return phrases.quoted(self.display.dataset.words.title(self.display.weight_name or ""))
+
+    @property
     def counts_people(self) -> bool:
         return bool(_PEOPLE.search(words_of(self.display.weight_name or "")))
 
@@ -47,7 +57,7 @@ class DepotWording(Wording):
         """The noun for the rows' weight, as in "20% of the people"."""
         if self.counts_people:
             return "people"
-        return phrases.quoted(self.display.weight_name) if self.display.weight_name else "places"
+        return self.weight_title if self.display.weight_name else self.row.many
 
     @property
     def caveat(self) -> str:
@@ -57,7 +67,7 @@ class DepotWording(Wording):
     def unit_of_transport(self) -> str:
         """What the distance cost is the price of, as in "each person and km"."""
         weight = self.display.weight_name
-        whom = "person" if self.counts_people else f"unit of {phrases.quoted(weight)}" if weight else "place"
+        whom = "person" if self.counts_people else f"unit of {self.weight_title}" if weight else self.row.one
         return f"each {whom} and {phrases.Noun.of(self.display.unit).one if self.display.unit else 'unit of distance'}"
 
     def written(self, distance: float, digits: int = DIGITS) -> str:
@@ -75,7 +85,7 @@ class DepotWording(Wording):
         rows = _places_left_out(dataset)
         if not len(rows):
             return ""
-        which = phrases.quoted(dataset.names_of_rows(rows)[0], 30) if len(rows) == 1 else f"{len(rows):,} places"
+        which = phrases.quoted(dataset.names_of_rows(rows)[0], 30) if len(rows) == 1 else self.row.count(len(rows))
         if weight is None or dataset.weights is None:
             return f"This leaves out {which}: {phrases.share(len(rows) / (len(rows) + len(dataset.rows)))} of all."
         weights = dataset.table.numbers(weight)[rows]
@@ -101,7 +111,7 @@ class DepotWording(Wording):
 
     def source(self, result: Clustering) -> str:
         dataset = self.display.dataset
-        places = phrases.count(len(dataset.X), "place")
+        places = self.row.count(len(dataset.X))
         return f"{result.problem.title} on {places} of {dataset.table.name}. {self.bill(result)}".rstrip()
 
     def default_names(self, result: Clustering) -> list[str]:
@@ -151,7 +161,7 @@ class DepotWording(Wording):
         if (today := self.today(result)) is None:
             return f"{sentence}."
         if np.isinf(trip := plain_distance(today)):
-            return f"{sentence}. Today some places have no route to any {self.site.one}."
+            return f"{sentence}. Today some {self.row.many} have no route to any {self.site.one}."
         aside = "" if result.problem.limits is None else " (limits aside)"
         return f"{sentence}, against {self.written(trip)} with today's {today.k:,}{aside}."
 
@@ -200,7 +210,7 @@ class DepotWording(Wording):
             line = {"No.": str(j + 1), self.site.titled.one: f"{name} (exists)" if statuses[j] == "existing" else name}
             if costs.options.closable and costs.existing_count:
                 line["Status"] = statuses[j]
-            line["Serves"] = phrases.count(int(result.sizes[j]), "place")
+            line["Serves"] = self.row.count(int(result.sizes[j]))
             if load:
                 line["Load"] = phrases.number(result.loads[j])
             if np.isfinite(result.capacities).any():
@@ -231,7 +241,8 @@ class DepotWording(Wording):
         trip = trip if problem.radius is None else "the change in the share covered"
         money = ", and the extra cost a year less its own cost" if self.display.options.has_costs else ""
         aside = " That leaves out the limits on size." if losses.ignores_limits else ""
-        return f"If one {self.site.one} is lost, the others take over its places. The table has {trip}{money}.{aside}"
+        lost = f"If one {self.site.one} is lost, the others take over its {self.row.many}."
+        return f"{lost} The table has {trip}{money}.{aside}"
 
     def coverage(self, result: Clustering) -> tuple[Array, Array]:
         """Return rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""

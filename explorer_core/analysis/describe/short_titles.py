@@ -10,7 +10,7 @@ _SUBJECT = 3  # titles that must have a word, for it to be what the whole survey
 _UNIT = re.compile(r"\s*[(\[][^()\[\]]{1,12}[)\]]$")
 _NUMBERING = re.compile(r"^[A-Za-z]{0,2}\d+[a-z]?[.):]\s+")
 _GRID = re.compile(
-    r"(.+?)(?:\s*\[(.+)\]|(?:\s[-–]|[:?])\s+(.+))"
+    r"(.+?)(?:\s*\[(.+)\]|(?:\s[-–]|[:?])\s+([^\[].*))"
 )  # a question, and one of the items that it asks about
 _VERB = "is|are|was|were|do|does|did|have|has|would|will|should|can|could"
 _OPENING = re.compile(

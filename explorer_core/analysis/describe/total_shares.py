@@ -8,7 +8,6 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe.profiles import MAX_COLUMNS, Profiles
 from explorer_core.arrays import Array
-from explorer_core.data.word_suggestions import amount_columns as amount_columns
 
 _OUTSIZED = 3  # times their share of the rows, from which the outliers' share of any column is worth a sentence
 

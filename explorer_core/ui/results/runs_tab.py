@@ -13,6 +13,7 @@ from explorer_core.figures.theme import numbered
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
+from explorer_core.ui.current import reworded
 from explorer_core.ui.results import described
 from explorer_core.ui.widgets import page
 from explorer_core.workspace.kept_plans import compare_plans
@@ -59,7 +60,9 @@ def runs(result: Clustering) -> None:
     elif current.display().names_sites:
         page.text("Keep this plan, then change the count, the costs or the sites. This tab will set them side by side.")
     else:
-        page.text("Keep this run, then change k, the columns or the scaling. This tab will show which rows moved.")
+        page.text(
+            reworded("Keep this run, then change k, the columns or the scaling. This tab will show which rows moved.")
+        )
 
 
 def _side_by_side(first: str, result: Clustering) -> None:
@@ -83,13 +86,15 @@ def _compare(run: KeptRun, result: Clustering) -> None:
     moves = described.once("moves", result, partial(run.moves_to, present), run.naming.labels)
     before, after = run.naming.names, present.naming.names
     with st.container(gap="xxsmall"):
-        page.subhead(moves.sentence)
+        page.subhead(reworded(moves.sentence))
         hint = "" if len(moves.changed) else " Change k, the columns or the scaling, and come back."
         page.caption(run.changes_to(present) + hint)
     left, right = st.container(key="glance").columns([4, 3])
     with left:
-        page.chart(flow_chart(moves, before, after, run.title), "flows", moves.sentence)
-        page.caption("Clusters are paired so that as many rows as possible stay. Strong bands are rows that moved.")
+        page.chart(flow_chart(moves, before, after, run.title), "flows", reworded(moves.sentence))
+        page.caption(
+            reworded("Clusters are paired so that as many rows as possible stay. Strong bands are rows that moved.")
+        )
     if len(moves.changed):
         with right:
             st.dataframe(_listing(moves, before, after), hide_index=True, height=420, key="moved")

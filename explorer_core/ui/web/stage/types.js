@@ -17,7 +17,8 @@
 
 /**
  * What a hover tells. `names` has a line for each point, and `list` is that text once it has been split.
- * @typedef {{rows: Shaped, names: string, list?: string[], columns: string[], values: Shaped, more: string}} About
+ * @typedef {{rows: Shaped, names: string, list?: string[], columns: string[], values: Shaped, more: string,
+ *   find?: string}} About
  */
 
 /**
