@@ -123,9 +123,9 @@ def _row_noun(table: Table, preparation: Preparation) -> Noun:
     """Take the noun from a column that identifies the rows, the kind, the file's name, or a date such as "joined"."""
     kind, columns = kind_of(preparation), describe(table)
     labels = [name for name, column in columns.items() if column.kind in ("id", "row number", "text")]
-    for name in [preparation.per or preparation.text] if preparation.per or preparation.text else labels:
-        noun = _noun_in([re.sub(r" ?(id|no|nr|number|key|code|name|text|body)$", "", words_of(name))])
-        if noun and (name in (preparation.per, preparation.text) or _identifies(table, name)):
+    for name in [preparation.per] if preparation.per else [] if preparation.text else labels:
+        noun = _noun_in([re.sub(r" ?(id|no|nr|number|key|code|name)$", "", words_of(name))])
+        if noun and (name == preparation.per or _identifies(table, name)):
             return noun
     if kind.picture == "places":
         return PLACE

@@ -169,7 +169,7 @@ def test_the_app_draws_curves_and_has_a_switch_for_size():
         return [trace for trace in charts(app)[0]["data"] if trace.get("fill") == "toself"]
 
     app = settle(open_app(data="meters"))
-    assert "in the form of the 300 curves" in words(app, "headline")
+    assert "in the form of the 300 meters" in words(app, "headline")
     assert len(bands(app)) == 4
     settle(checked(control(app, "size-counts").set_value(True).run()))
     assert "variation in the 300 curves" in words(app, "headline")
