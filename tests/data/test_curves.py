@@ -172,7 +172,7 @@ def test_the_app_draws_curves_and_has_a_switch_for_size():
     assert "in the form of the 300 meters" in words(app, "headline")
     assert len(bands(app)) == 4
     settle(checked(control(app, "size-counts").set_value(True).run()))
-    assert "variation in the 300 curves" in words(app, "headline")
+    assert "variation in the 300 meters" in words(app, "headline")
     assert len(bands(settle(visit(app, "results")))) == 4
 
 
