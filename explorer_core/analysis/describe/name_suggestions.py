@@ -161,7 +161,7 @@ class _Claims:
         is_none = (self._share(values == 0) >= _NEARLY_ALL) & (known.min() == 0)
         if _SENTENCE.search(line.title) or self.profiles.data.kind.name == "survey":
             high, low, none = f"{topic}: high", f"{topic}: low", f"{topic}: 0"
-        elif line.is_whole and len(np.unique(known)) == 2:  # codes, more likely than amounts
+        elif line.is_whole and np.ptp(known) == 1:  # such as 1 and 2: codes, more likely than amounts
             high, low = (f"{topic} {line.briefly(value)}" for value in (known.max(), known.min()))
             none = low
         elif words == ["age"]:

@@ -75,7 +75,7 @@ def evidence(findings: Findings, segments: Description) -> Iterator[Part]:
     if result.problem.uses_only("sample_weight", "outliers") and not result.problem.embedding:
         yield Part(
             "How the sites were found",
-            figures={"": in_units(animate(result, findings.names, data.names), data)},
+            figures={"": in_units(animate(result, findings.names, data.titles), data)},
             notes=["Each dot is a row, and each numbered disc a cluster's site: a row belongs to the nearest one."],
         )
 
