@@ -10,11 +10,9 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.embeddings.shape import Shape
 from explorer_core.problem.metrics import Metric
 from explorer_core.problem.objectives import Objective
-from explorer_core.problem.problem import Problem
+from explorer_core.problem.problem import TRACE_WEIGHT, Problem
 from explorer_core.problem.solution import Solution
 from explorer_core.problem.trimming import OUTLIER
-
-_TRACE = 1e-13  # of the mean weight, which a row of weight 0 is given so that it too prefers a near site
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +60,7 @@ class Predictor:
         if self.offsets is None:
             return problem.assign(self.sites)
         weights = np.ones(len(problem.X)) if weights is None else weights
-        ratio = 1 if demand is None else demand / np.maximum(weights, _TRACE * weights.mean())
+        ratio = 1 if demand is None else demand / np.maximum(weights, TRACE_WEIGHT * weights.mean())
         labels = np.zeros(len(weights), dtype=np.intp)
         least = np.full(len(weights), np.inf)
         for j, (site, offset) in enumerate(zip(self.sites, self.offsets, strict=True)):  # (k, n) may not fit in memory

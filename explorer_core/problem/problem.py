@@ -25,7 +25,7 @@ from explorer_core.runtime.resumable import Work, finish
 
 _BASICS = ("X", "k", "objective", "on_rows", "embedding", "distance_cost")
 _PAUSE = 2**26  # distances × columns between pauses
-_TRACE = 1e-13  # of the mean weight: too little to move a row that counts
+TRACE_WEIGHT = 1e-13  # of the mean weight, for a row of weight 0: it prefers a near site, and moves no row that counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -299,7 +299,7 @@ class Problem:
         if self.sample_weight is not None and len(light := np.flatnonzero(self.sample_weight == 0)):
             unweighted = self.objective.terms(squared[..., light])
             farthest = unweighted.max(initial=0, where=np.isfinite(unweighted))
-            terms[..., light] += np.minimum(unweighted, 2 * farthest) * (_TRACE * self.sample_weight.mean())
+            terms[..., light] += np.minimum(unweighted, 2 * farthest) * (TRACE_WEIGHT * self.sample_weight.mean())
         return terms
 
     def labelled(self, sites: Array, labels: Ints, offsets: Array | None = None) -> Solution:

@@ -62,11 +62,6 @@ def metric_named(distance: Any) -> Metric:
     return METRICS[distance]
 
 
-def as_places(values: Any, name: str, distance: str) -> Array:
-    """Validate places for the metric of this name."""
-    return METRICS[distance].validate(values, name)
-
-
 def as_amounts(values: Any, noun: str, n: int) -> Array:
     """Validate weights or demands: a number of 0 or more for each of n rows, not all of them 0."""
     amounts = as_points(values, f"The {noun}")
