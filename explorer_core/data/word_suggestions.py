@@ -122,13 +122,13 @@ def _outcome(table: Table) -> str:
 def _row_noun(table: Table, preparation: Preparation) -> Noun:
     """Take the noun from a column that identifies the rows, the kind, the file's name, or a date such as "joined"."""
     kind, columns = kind_of(preparation), describe(table)
+    if kind.picture == "places":
+        return PLACE
     labels = [name for name, column in columns.items() if column.kind in ("id", "row number", "text")]
     for name in [preparation.per] if preparation.per else [] if preparation.text else labels:
         noun = _noun_in([re.sub(r" ?(id|no|nr|number|key|code|name)$", "", words_of(name))])
         if noun and (name == preparation.per or _identifies(table, name)):
             return noun
-    if kind.picture == "places":
-        return PLACE
     if kind.noun != ROW.one:
         return Noun.of(kind.noun)
     dates = [name for name, column in columns.items() if column.kind == "date"]
