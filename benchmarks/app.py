@@ -1,5 +1,9 @@
-"""The app in a real browser: python -m benchmarks.app [frames] [launch] [clicks] [visitors] [growth] [leaving]."""
+"""The app in a real browser: python -m benchmarks.app [PART]...
 
+The parts are frames, launch, clicks, first_chart, visitors, growth and leaving.
+"""
+
+import json
 import shutil
 import sys
 import tempfile
@@ -81,6 +85,27 @@ def clicks(browser: Browser) -> None:
             tab.keyboard.press("End")
             tab.wait_for_timeout(4_000)
             row(sample.title, f"{_change_k(tab, 'Up'):.2f}", *(f"{_visit(tab, page, 1.5):.2f}" for page in PAGES))
+            tab.close()
+
+
+def first_chart(browser: Browser) -> None:
+    """The Data page in a new window, after the opening run. A browser that saves data preloads nothing."""
+    header("Plotly is", "the home page's first picture (s)", "Data (s)", "Data again (s)", "ratio")
+    with serve() as (url, _):
+        for saves_data in (False, True) * 3:
+            tab = browser.new_page(viewport=SCREEN)
+            tab.set_default_timeout(300_000)
+            connection = json.dumps({"value": {"saveData": saves_data}})
+            tab.add_init_script(f"Object.defineProperty(navigator, 'connection', {connection})")
+            tab.goto(url)
+            home = tab.wait_for_function(f"{_PICTURE} && performance.now() / 1000").json_value()
+            tab.wait_for_function(f"{STAGE}?.player.ended")
+            if not saves_data:
+                tab.wait_for_selector("#js-plotly-tester", state="attached")  # Plotly has drawn its unseen chart
+            tab.wait_for_timeout(1_000)
+            first, _, again = (_visit(tab, page, 1, 120) for page in ("Data", "Cluster", "Data"))
+            figures = (f"{figure:.2f}" for figure in (home, first, again, first / again))
+            row("not preloaded" if saves_data else "preloaded", *figures)
             tab.close()
 
 
@@ -197,7 +222,7 @@ def _peak(pid: int) -> float:
 
 if __name__ == "__main__":
     parts: dict[str, Callable[[Browser], None]] = {
-        f.__name__: f for f in (frames, launch, clicks, visitors, growth, leaving)
+        f.__name__: f for f in (frames, launch, clicks, first_chart, visitors, growth, leaving)
     }
     with chromium() as running:
         for part in sys.argv[1:] or parts:

@@ -81,6 +81,9 @@ def window_with(browser):
     def window(options):
         if repr(options) not in windows:
             windows[repr(options)] = browser.new_context(**(USUAL_WINDOW | options))
+            # Or every tab would spend a second on getting Plotly ready: see web/preload.js.
+            saving_data = "Object.defineProperty(navigator, 'connection', {value: {saveData: true}})"
+            windows[repr(options)].add_init_script(saving_data)
         return windows[repr(options)]
 
     return window

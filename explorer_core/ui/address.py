@@ -17,6 +17,7 @@ from explorer_core.ui import autosave, file_source, housekeeping, session
 from explorer_core.ui.autosave import TOKEN, Autosaver
 from explorer_core.ui.launch import FILE_VARIABLE, TICKET, TICKET_VARIABLE
 from explorer_core.ui.links import from_link, to_link, values_of
+from explorer_core.ui.streamlit_internals import chart_and_table_scripts
 from explorer_core.ui.widgets.canvas import canvas
 from explorer_core.workspace.store import owner_of
 from explorer_core.workspace.tab_state import TabState
@@ -44,6 +45,7 @@ def arrive(page: str) -> str:
     canvas("address", data, key=f"address-{visit.id}", on_edit=lambda hello: scratch.setdefault("hello", hello))
     if query is None:
         st.stop()
+    canvas("preload", {"scripts": chart_and_table_scripts()}, key="preload")
     spec, sentence = scratch["arrival"]
     trouble = visit.autosaver.trouble if visit.autosaver else ""
     return trouble or (sentence if spec is session.spec() else "")

@@ -1,11 +1,20 @@
 """All that the app takes from Streamlit beyond its public API. Check it when raising the cap in requirements.txt."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
-from streamlit import runtime
+from streamlit import file_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web.server.starlette.starlette_websocket import StarletteSessionClient
+
+
+@cache
+def chart_and_table_scripts() -> list[str]:
+    """Return the addresses, from the app's own, of the scripts that Streamlit loads for its first chart and table."""
+    folder = Path(file_util.get_static_dir())
+    paths = (path for name in ("PlotlyChart", "DataFrame") for path in folder.glob(f"static/js/{name}.*.js"))
+    return [path.relative_to(folder).as_posix() for path in paths]
 
 
 def tab_is_open() -> Callable[[], bool]:
