@@ -108,10 +108,12 @@ def options(result: Clustering) -> None:
             planes = _planes(result)
             choice(st.radio, "plane", "Picture", planes, value=_plane(result), format_func=PLANES.get)
         if _plane(result) == "columns":
-            choice(st.selectbox, "across", "Across", dataset.names, value=now.across)
-            choice(st.selectbox, "up", "Up", [name for name in dataset.names if name != now.across], value=now.up)
+            shown = dict(zip(dataset.names, dataset.titles, strict=True))
+            choice(st.selectbox, "across", "Across", dataset.names, value=now.across, format_func=shown.get)
+            others = [name for name in dataset.names if name != now.across]
+            choice(st.selectbox, "up", "Up", others, value=now.up, format_func=shown.get)
         if dataset.categories and _plane(result) != "curves":
-            titles = {None: "Cluster"} | {column: column for column in dataset.categories}
+            titles = {None: "Cluster"} | {column: dataset.words.title(column) for column in dataset.categories}
             choice(st.selectbox, "colour", "Colour by", titles, value=now.colour, format_func=titles.get)
 
 
@@ -168,7 +170,7 @@ def _space(result: Clustering) -> stage_data.Space:
             return stage_data.space_of_neighbours(dataset, result.problem, neighbours)
         if plane == "sites":
             return stage_data.space(dataset, view_through(dataset.drawn, result.sites), sliced=False)
-        view = view_of(dataset.drawn, dataset.names, _pair()) if plane == "columns" else current.view()
+        view = view_of(dataset.drawn, dataset.titles, _pair()) if plane == "columns" else current.view()
         return stage_data.space_by_shape(dataset, result.problem, view) if embedded else stage_data.space(dataset, view)
 
     follows_result = current.key_of(result) if plane == "sites" else embedded and result.k
