@@ -25,7 +25,15 @@ def valid_kinds(problem):
 
 def test_each_problem_has_its_kinds():
     assert valid_kinds(Problem(X, 2, MEANS)) == {"zero", "spectral", "boxes", "blocks"}
-    assert valid_kinds(Problem(X, 2, MEDIAN, True)) == {"zero", "prices", "boxes", "balance", "freed", "blocks"}
+    assert valid_kinds(Problem(X, 2, MEDIAN, True)) == {
+        "zero",
+        "prices",
+        "boxes",
+        "balance",
+        "freed",
+        "secants",
+        "blocks",
+    }
     assert valid_kinds(Problem(X, 2, CENTER)) == {"zero", "apart", "uncovered"}
 
 
@@ -44,7 +52,7 @@ def test_a_new_field_shuts_out_every_kind_once_it_is_set(objective):
     assert valid_kinds(Extended(X, 2, objective, surcharges=np.ones(8))) == {"zero"}
 
 
-GEOMETRIC = {"spectral", "boxes", "balance", "freed", "blocks", "apart", "anchored"}
+GEOMETRIC = {"spectral", "boxes", "balance", "freed", "secants", "blocks", "apart", "anchored"}
 
 
 @pytest.mark.parametrize("objective", [MEANS, MEDIAN, CENTER])
@@ -59,9 +67,9 @@ def test_no_geometric_kind_is_valid_on_a_table(objective, fixed):
 @pytest.mark.parametrize(
     ("stated", "invalid"),
     [
-        ({"distance": "haversine"}, {"spectral", "balance", "freed"}),
+        ({"distance": "haversine"}, {"spectral", "balance", "freed", "secants"}),
         ({"fixed": np.zeros((1, 2))}, {"spectral", "balance", "fixed"}),
-        ({"sample_weight": np.arange(8.0)}, {"spectral", "boxes", "blocks"}),
+        ({"sample_weight": np.arange(8.0)}, {"spectral", "boxes", "secants", "blocks"}),
         ({"limits": SizeLimits(np.ones(8), 0, 5)}, GEOMETRIC | {"counted", "fixed"}),
     ],
 )

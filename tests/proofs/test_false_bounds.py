@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from explorer_core import cluster, prove, sdp, verify
-from explorer_core.checker import box_bound, lagrangian_bound, sdp_dual
+from explorer_core.checker import box_bound, lagrangian_bound, sdp_dual, secant_bound
 from explorer_core.cli import main
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import FalseBound, Incumbent
@@ -38,7 +38,7 @@ def only_method(monkeypatch, run):
         (admm, "spectral_bound", "means", 6),
         (box_bound, "value", "median", 2),
         (lagrangian_bound, "value", "medoids", 2),
-        (lagrangian_bound, "value", "median", 6),
+        (secant_bound, "value", "median", 6),
         (kcenter_bound, "supported", "center", 2),
     ],
 )

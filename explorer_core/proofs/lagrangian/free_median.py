@@ -11,28 +11,38 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.budgets import FEW_AXES, WORTH_A_PROJECTION
-from explorer_core.proofs.lagrangian import column_generation, p_median
+from explorer_core.proofs.lagrangian import column_generation, p_median, secants
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
 from explorer_core.proofs.surrogates import wrapped_evidence
 from explorer_core.runtime.resumable import run_yielding
 from explorer_core.solvers.lloyd import rounds
 
+_NEARLY_FLAT = 0.95  # if a few axes show this share of the cost, they lose less than secants would
 _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their sites
 
 
 def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
-    """Yield bounds by medoids if column generation is slow, then by that on ever more axes. A block is not `alone`."""
+    """Yield bounds by secants or medoids if column generation is slow, then by that on ever more axes.
+
+    A block is not `alone`.
+    """
     X = incumbent.problem.X
     d = X.shape[1]
+    if d > FEW_AXES and alone and applies("secants", incumbent.problem) and not _is_nearly_flat(incumbent.best):
+        yield from checked(secants.bounds(incumbent, gap), incumbent)
     if medoid_bound_applies(incumbent.problem) and (d > FEW_AXES or (d == FEW_AXES and alone)):
-        yield from from_medoids(incumbent.best)
+        yield from from_medoids(incumbent.best, incumbent.lower_bound)
     axis_counts = (2, FEW_AXES, min(d, MAX_AXES)) if alone and d > FEW_AXES else (FEW_AXES,)
     for count in axis_counts:
         axes = principal_axes(X, count)
         margin = WORTH_A_PROJECTION if count < d else 1
         if projected_cost(incumbent.best, axes) > margin * incumbent.lower_bound:
             yield from column_generation.bounds(incumbent, gap, axes, alone)
+
+
+def _is_nearly_flat(result: Clustering) -> bool:
+    return projected_cost(result, principal_axes(result.problem.X, FEW_AXES)) > _NEARLY_FLAT * result.cost
 
 
 def medoid_bound_applies(problem: Problem) -> bool:
@@ -53,11 +63,11 @@ def _balance(problem: Problem, site: Array) -> Bound:
     return Bound(supported(problem, evidence()), "the balance of pulls on the site", evidence)
 
 
-def from_medoids(result: Clustering) -> Bounds:
-    """The bound for medoids, less the most that free sites can gain on them."""
+def from_medoids(result: Clustering, known: float = 0.0) -> Bounds:
+    """The bound for medoids, less the most that free sites can gain on them, unless it cannot beat one `known`."""
     on_rows = replace(result.problem, on_rows=True)
     medoids = Incumbent(Clustering.at(on_rows, on_rows.nearest_allowed(result.solution.sites)))
-    if medoids.cost == 0:
+    if MEDOID_FACTOR * medoids.cost <= known:
         return
     for bound in checked(p_median.bounds(medoids, _CLOSE_ENOUGH, branch=False), medoids):
         evidence = partial(wrapped_evidence, "freed", {}, bound)

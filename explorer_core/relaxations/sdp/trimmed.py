@@ -20,7 +20,7 @@ from explorer_core.relaxations.sdp.eigenspace import LowRank, Subspace
 _LEAST_SUPPORT = 0.25  # of an average cluster: an outlier's row of Z has next to no entries, but may gain them at once
 
 
-class _WholeSpace(Subspace):
+class WholeSpace(Subspace):
     """All vectors: no direction is kept by every Z."""
 
     def __init__(self, n: int) -> None:
@@ -45,7 +45,7 @@ class TrimmedAdmm(Admm):
         problem = self.problem = start.problem
         weights = problem.weights
         self.k = start.k + 1
-        self.space = _WholeSpace(self.n)
+        self.space = WholeSpace(self.n)
         self.roots = relative_roots(weights)
         shares = np.zeros((start.k, self.n), dtype=np.float32)
         widest = 0.1 * self.unit / self.n  # the largest scatter of a cluster along one direction

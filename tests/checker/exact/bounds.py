@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from tests.checker.exact.problem import (
     RADIUS,
@@ -213,6 +213,38 @@ def _freed(problem, evidence):
     assert problem.distance == "euclidean"
     [part] = evidence.parts
     return bound(replace(problem.with_free_sites(), on_rows=True), part) / mp.sqrt(2)
+
+
+def _secants(problem, evidence):
+    """Each level of knots is a sum of hinges in the squared distance. Together they lie above max(0, λ − r)."""
+    assert problem.distance == "euclidean"
+    arrays = evidence.arrays
+    unit, heaviest = arrays["unit"], max(problem.weights)
+    n = len(problem.points)
+    rows = [i for i in range(n) if arrays["knots"][0][i] > 1e-9]
+    knots = [[mp.mpf(knot) for knot in level] for level in [*arrays["knots"], [0] * n]]
+    D = [[squared(a, b) / unit**2 for b in problem.points] for a in problem.points]
+    above = [0] * n
+    gain = 0
+    for number, (a, below) in enumerate(pairwise(knots)):
+        assert all(high >= low >= 0 for high, low in zip(a, below, strict=True))
+        slopes = [1 / (high + low) for high, low in zip(a, below, strict=True)]
+        V = [(slopes[i] - above[i]) * problem.weights[i] / heaviest if i in rows else 0 for i in range(n)]
+        above = slopes
+        H = [
+            [max(a[i] ** 2 + a[j] ** 2 - D[i][j], -2 * (a[i] ** 2 + a[j] ** 2)) / 2 for j in range(n)] for i in range(n)
+        ]
+        if number:
+            gains = sorted((sum(v * max(h, 0) for v, h in zip(V, row, strict=True)) for row in H), reverse=True)
+        else:
+            E = mp.matrix([[mp.sqrt(V[i] * V[j]) * H[i][j] for j in range(n)] for i in range(n)])
+            for (i, j), steps in zip(combinations(range(n), 2), arrays["pairs"], strict=True):
+                assert steps * arrays["pair_step"] >= 0
+                E[i, j] = E[j, i] = E[i, j] + steps * arrays["pair_step"]
+            gains = _eigenvalues(E)
+        gain += sum(max(0, each) for each in gains[: problem.new_sites])
+    multipliers = [min(knots[0][i] * unit, problem.cap(problem.points[i])) if i in rows else 0 for i in range(n)]
+    return problem.kept_total(multipliers) - gain * unit * heaviest
 
 
 def _blocks(problem, evidence):
@@ -718,7 +750,18 @@ def _coverage(problem, evidence):
     return value
 
 
-_WITH_OUTLIERS = {"zero", "prices", "boxes", "freed", "fixed", "counted", "counts", "trimmed spectral", "partial cover"}
+_WITH_OUTLIERS = {
+    "zero",
+    "prices",
+    "boxes",
+    "freed",
+    "secants",
+    "fixed",
+    "counted",
+    "counts",
+    "trimmed spectral",
+    "partial cover",
+}
 _WITH_OPENING_COSTS = {"zero", "prices", "boxes", "counted", "knapsacks", "partitions", "unlimited", "counts"}
 KINDS = {
     "counts": (_by_counts, {"means", "median"}),
@@ -729,6 +772,7 @@ KINDS = {
     "prices": (_prices, {"means", "median"}),
     "boxes": (_boxes, {"means", "median"}),
     "freed": (_freed, {"median"}),
+    "secants": (_secants, {"median"}),
     "balance": (_balance, {"median"}),
     "blocks": (_blocks, {"means", "median"}),
     "apart": (_apart, {"center"}),
