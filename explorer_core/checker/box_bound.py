@@ -10,11 +10,13 @@ the new sites only. On the globe the boxes cover the sphere: see sphere.py. With
 the least over all the counts allowed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.checker import sphere
@@ -29,6 +31,9 @@ MAX_AXES = 6
 MAX_BOXES = 2**21
 
 _CHUNK = 2**16  # pairs of a box and a point held at once: they stay in the processor's cache
+_LOCAL_CHUNK = 2**14  # or so few, for as long as a smaller batch has far fewer points near it
+_FEWEST_BOXES = 4  # in a batch
+_WORK_PER_BOX = 200  # nanoseconds, apart from its points
 _HANDICAP = 1009  # side j counts for 1 − j / 1009 of its length; the format fixes this
 # A gain errs by some 10 EPS of λ + cost + swing. `value` allows for the share of λ. In a box far larger than λ the rest
 # is more, and widening the box by this share of itself lifts the chord by a hundred times as much.
@@ -50,11 +55,12 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
         multipliers = aggregates.capped(checked_multipliers(leaf, len(aggregates.means)))
         splits = leaf.indices("splits", None, below=2).astype(bool)
         require(len(splits) <= MAX_BOXES, "its tree is too large")
-        allowance.spend(len(splits) * work_per_box(aggregates))
+        allowance.spend(len(splits) * _WORK_PER_BOX)
         reduced = 0.0
         for boxes in uncut(aggregates.boxes, splits):
             allowance.spend(1e5 + 2 * work_per_box(aggregates))
-            for lowest, _ in reduced_cost_bounds(aggregates, power, multipliers, boxes, path):
+            ordered = boxes[spatial_order(boxes.mean(axis=1))]
+            for lowest, _ in reduced_cost_bounds(aggregates, power, multipliers, ordered, path, allowance):
                 allowance.spend(len(path) * (3e3 + 3 * len(lowest)))
                 require(np.isfinite(lowest).all(), "its numbers are too large")
                 reduced = min(reduced, lowest.min())
@@ -92,8 +98,12 @@ def uncut(boxes: Array, splits: Flags) -> Iterator[Array]:
 
 
 def work_per_box(aggregates: Aggregates) -> float:
-    """Estimate the nanoseconds that bounding one box takes."""
-    return aggregates.means.size * (4 if aggregates.on_globe else 2) + 200
+    """Estimate the nanoseconds that bounding one box takes, if it is near all the aggregates."""
+    return len(aggregates.means) * _work_per_pair(aggregates) + _WORK_PER_BOX
+
+
+def _work_per_pair(aggregates: Aggregates) -> float:
+    return aggregates.means.shape[1] * (4 if aggregates.on_globe else 2)
 
 
 def value(aggregates: Aggregates, power: float, multipliers: Array, reduced: float, k: int, path: Path = ()) -> float:
@@ -169,6 +179,9 @@ class _Batch:
             half = np.broadcast_to(radius, centres.shape)
         return cls(centres, half, radius)
 
+    def __getitem__(self, part: slice) -> "_Batch":
+        return _Batch(self.centres[part], self.half[part], self.radius[part])
+
 
 def central_sites(aggregates: Aggregates, boxes: Array) -> Array:
     """The site (b, q) at the centre of each box."""
@@ -185,26 +198,59 @@ class _Beyond:
 
 
 def reduced_cost_bounds(
-    aggregates: Aggregates, power: float, multipliers: Array, boxes: Array, path: Path = ()
+    aggregates: Aggregates,
+    power: float,
+    multipliers: Array,
+    boxes: Array,
+    path: Path = (),
+    allowance: Allowance | None = None,
 ) -> Iterator[tuple[Array, Array]]:
     """Yield lower bounds on the reduced cost of any site in each box, and of its centre, a few boxes at a time.
 
     No check reads the second. It guides the prover, and is worked out here because it shares the distances.
     """
-    size = max(4, _CHUNK // len(multipliers))
+    allowance = allowance or Allowance()
     highest = _highest(aggregates, multipliers, slice(None))
-    for start in range(0, len(boxes), size):
-        batch = _Batch.of(boxes[start : start + size], aggregates.on_globe)
-        near = _near(aggregates, power, highest, batch)
+    level = _Batch.of(boxes, aggregates.on_globe)
+    columns = np.ascontiguousarray(aggregates.means.T)
+
+    def still_near(part: slice, among: Ints) -> Ints:
+        allowance.spend(len(among) * _work_per_pair(aggregates))
+        return _near(aggregates, columns, power, highest, level[part], among)
+
+    for part, near in neighbourhoods(slice(0, len(boxes)), np.arange(len(multipliers)), still_near):
+        batch = level[part]
+        allowance.spend(2 * len(batch.centres) * len(near) * _work_per_pair(aggregates))
         barred, centre_barred, beyond = _on_path(aggregates, power, path, batch)
         most, central = _gains(aggregates, near, power, multipliers[near], batch, beyond)
         yield np.where(barred, 0, -most), np.where(centre_barred, 0, -central)
 
 
+def neighbourhoods(part: slice, among: Ints, still_near: Callable[[slice, Ints], Ints]) -> Iterator[tuple[slice, Ints]]:
+    """Divide a run of boxes or sites into batches, in order, and yield each with the points that are near it.
+
+    `still_near` picks those from the points near a longer run. Successive boxes lie close together, so with many sites
+    the work is in proportion to the pairs that matter.
+    """
+    count = part.stop - part.start
+    if not count:
+        return
+    near = still_near(part, among)
+    size = _LOCAL_CHUNK if 2 * len(near) < len(among) else _CHUNK
+    if count * len(near) <= size or count < 2 * _FEWEST_BOXES:
+        yield part, near
+        return
+    parts = 4 if count * len(near) > 2 * size and count >= 4 * _FEWEST_BOXES else 2
+    for start, stop in pairwise(part.start + count * i // parts for i in range(parts + 1)):
+        yield from neighbourhoods(slice(start, stop), near, still_near)
+
+
 def gain_bounds(aggregates: Aggregates, power: float, multipliers: Array, boxes: Array) -> tuple[Array, Array]:
     """Bound the gain in each box and at its centre, for ungrouped rows with `multipliers` (b, n) for each box."""
     batch = _Batch.of(boxes, aggregates.on_globe)
-    near = _near(aggregates, power, multipliers.max(axis=0), batch)
+    near = _near(
+        aggregates, aggregates.means.T, power, multipliers.max(axis=0), batch, np.arange(len(aggregates.means))
+    )
     return _gains(aggregates, near, power, multipliers[:, near], batch, [])
 
 
@@ -220,11 +266,23 @@ def _highest(aggregates: Aggregates, multipliers: Array, which: Ints | slice) ->
     return multipliers if aggregates.caps is None else multipliers * (1 + aggregates.caps.radii[which])
 
 
-def _near(aggregates: Aggregates, power: float, multipliers: Array, batch: _Batch) -> Ints:
-    """The aggregates that may gain in these boxes. Successive boxes lie close together, so these are few."""
-    reach = _reach(batch.radius.max() + aggregates.radii, power, multipliers)
-    apart = aggregates.means - np.clip(aggregates.means, batch.centres.min(axis=0), batch.centres.max(axis=0))
-    return np.flatnonzero(np.einsum("ij,ij->i", apart, apart) <= reach**2 * (1 + _DOUBT))
+def _near(aggregates: Aggregates, columns: Array, power: float, multipliers: Array, batch: _Batch, among: Ints) -> Ints:
+    """Those `among` the aggregates that may gain in these boxes. `columns` (q, m) are their means."""
+    reach = _reach(batch.radius.max() + aggregates.radii[among], power, multipliers[among])
+    return among[squared_to_hull(columns.take(among, axis=1), batch.centres) <= reach**2 * (1 + _DOUBT)]
+
+
+def squared_to_hull(columns: Array, centres: Array) -> Array:
+    """The squared distances (m,) from points, as `columns` (q, m), to the box around the `centres` (b, q)."""
+    apart = np.maximum(columns, centres.min(axis=0)[:, None])
+    np.minimum(apart, centres.max(axis=0)[:, None], out=apart)
+    apart -= columns
+    return np.einsum("qm,qm->m", apart, apart)
+
+
+def spatial_order(points: Array) -> Ints:
+    """An order of the points (p, q) in which each half, quarter and so on lies close together."""
+    return KDTree(points, leafsize=_FEWEST_BOXES).indices
 
 
 def _reach(extent: Array, power: float, multipliers: Array) -> Array:
@@ -271,7 +329,7 @@ def _gains(
     add up to one linear function of the site, which is largest at a corner.
     """
     radius = batch.radius
-    offsets = np.ascontiguousarray(aggregates.means[near].T)[:, None, :] - batch.centres.T[:, :, None]
+    offsets = np.ascontiguousarray(aggregates.means.take(near, axis=0).T)[:, None, :] - batch.centres.T[:, :, None]
     squared = np.einsum("qbm,qbm->bm", offsets, offsets)
     distance = np.sqrt(squared)
     flat_cost = squared if power == 2 else distance

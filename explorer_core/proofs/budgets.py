@@ -25,6 +25,10 @@ ALWAYS_WHOLE = 1.0  # rows that can be weighed against each other in this time a
 QUICK_SDP_ROWS = 600  # past this the SDP's first bound is slow, and one pass over blocks goes ahead of it
 WORTH_A_PROJECTION = 1.03  # times the bound so far: what fewer axes than columns must be able to reach
 
+# Many free sites
+MANY_SITES = 40  # from here, column generation on sparse pairs goes ahead of the dense one...
+LOCAL_AXES = 2  # ...in up to so many columns
+
 # A coreset, then blocks
 LEAST_SHOWN = 0.6  # the share of the cost that a few axes must show for a coreset to be tried
 MOST_SHOWN = 0.9  # above this a coreset can prove about as much as blocks

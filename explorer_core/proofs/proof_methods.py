@@ -21,7 +21,7 @@ from explorer_core.proofs import budgets, count_ranges, coverage_tree, kcenter_b
 from explorer_core.proofs.capacitated import discrete_sites, free_sites
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import block_plan
-from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
+from explorer_core.proofs.lagrangian import column_generation, free_median, many_sites, p_median
 from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, BoundMethod, Bounds, Request, in_turn, side_by_side
 from explorer_core.proofs.sdp import branch_and_cut, trimmed_sdp
@@ -72,6 +72,12 @@ def _has_free_relaxation(problem: Problem) -> bool:
 
 def _few_columns(problem: Problem) -> bool:
     return problem.X.shape[1] <= budgets.FEW_AXES
+
+
+def _has_many_free_sites(problem: Problem) -> bool:
+    """Whether so many free sites stand in so few columns that each row is near only a few of them."""
+    is_many = problem.k - problem.fixed_count >= budgets.MANY_SITES and problem.X.shape[1] <= budgets.LOCAL_AXES
+    return is_many and not problem.outliers and _can_prove_free_sites("boxes", problem)
 
 
 def _wants_anchors(problem: Problem) -> bool:
@@ -308,6 +314,11 @@ METHODS = (
         run=lambda incumbent, request: free_median.single(incumbent),
     ),
     BoundMethod(
+        "local column generation",
+        applies=_has_many_free_sites,
+        run=lambda incumbent, request: many_sites.bounds(incumbent, request.gap),
+    ),
+    BoundMethod(
         "one pass over blocks",
         applies=lambda problem: _whole("blocks", problem) and can_prove("spectral", problem),
         run=_quick_pass,
@@ -335,7 +346,7 @@ METHODS = (
         run=_anchored_sdp,
     ),
     BoundMethod(
-        "medoids over √2, then column generation",
+        "secants or medoids over √2, then column generation",
         applies=lambda problem: (
             _whole("boxes", problem)
             and not (problem.outliers or _whole("spectral", problem) or _wants_anchors(problem))
