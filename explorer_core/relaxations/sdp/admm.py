@@ -117,6 +117,11 @@ class Admm:
         width = len(self.Z.V)
         return self.n**2 * (1 + width / 16) + min(2 * width, self.n) ** 2 * (100 + width / 2) + 25 * len(self.y)
 
+    @property
+    def certify_work(self) -> float:
+        """The nanoseconds that `certify` takes, roughly."""
+        return self.n**3 / 8 + 30 * self.n**2
+
     def _step(self, M: Array) -> None:
         """T += RELAX · (Z − Y), in three passes and three products. Y = (M + T)/2 is never formed."""
         np.abs(self.T, out=M)
@@ -198,7 +203,7 @@ class Admm:
 
     def certify(self, tolerance: float) -> Work[None]:
         """Raise `bound` if the present multipliers can. Storing them may lose about `tolerance` of the unit."""
-        return run_in_thread(partial(self._certify, tolerance), self.n**3 / 8 + 30 * self.n**2)
+        return run_in_thread(partial(self._certify, tolerance), self.certify_work)
 
     def _certify(self, tolerance: float) -> None:
         step = storing_step(tolerance, self.k, self.n)

@@ -4,18 +4,22 @@ Vectors are rows, in float32. Of a symmetric matrix only the upper triangle is r
 place of the vector 1.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg.blas import ssymm
-from scipy.linalg.lapack import ssyevd, ssygvd
+from scipy.linalg.lapack import spotrf, ssyevd, ssygvd, strtri
 from scipy.sparse import csr_array
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.solvers.fractional_sites import project_on_capped_simplex
 
 _WIDE = 600  # SciPy's eigensolvers are quicker but hold the interpreter's lock, so past this NumPy's takes over
+_INDEPENDENT = 0.05  # the least share of a vector's length, outside those before it, that Cholesky QR is given
+
+Symmetric = Array | Callable[[Array], Array]  # a matrix M, or the function from V to VM
 
 
 class Subspace:
@@ -52,6 +56,14 @@ class Subspace:
         Q = np.linalg.qr(np.hstack([self._level_by_group, self._gather @ B.T]))[0]
         return np.ascontiguousarray(Q[self.groups, 1:].T * self._shares, dtype=np.float32)
 
+    def orthonormal(self, B: Array) -> Array:
+        """Return `basis(B)` up to signs, by the quicker Cholesky QR where B is well conditioned. Overwrites B."""
+        gram = self.project(B) @ B.T
+        lower, failed = spotrf(gram, lower=True)
+        if failed or (lower.diagonal() ** 2 < _INDEPENDENT**2 * gram.diagonal()).any():
+            return self.basis(B)
+        return strtri(lower, lower=True)[0] @ B
+
 
 @dataclass(frozen=True, eq=False)
 class LowRank:
@@ -82,7 +94,7 @@ def nearest_low_rank(M: Array, V: Array, space: Subspace, k: int, spare: int) ->
     return LowRank(np.ascontiguousarray(turn[: rank + spare]) @ B, values[:rank], space.level)
 
 
-def rayleigh_ritz(M: Array, V: Array, space: Subspace) -> tuple[Array, Array, Array]:
+def rayleigh_ritz(M: Symmetric, V: Array, space: Subspace) -> tuple[Array, Array, Array]:
     """Return M's Ritz values on the span of V and VM, largest first, then Q and B with the Ritz vectors in QB."""
     w = len(V)
     if 2.5 * w >= space.dimension:
@@ -100,14 +112,18 @@ def rayleigh_ritz(M: Array, V: Array, space: Subspace) -> tuple[Array, Array, Ar
     return _on_basis(M, space.basis(B))
 
 
-def _on_basis(M: Array, B: Array) -> tuple[Array, Array, Array]:
-    H = _times(B, M) @ B.T
-    if len(B) <= _WIDE:
+def _on_basis(M: Symmetric, B: Array) -> tuple[Array, Array, Array]:
+    return *eigenpairs(_times(B, M) @ B.T), B
+
+
+def eigenpairs(H: Array) -> tuple[Array, Array]:
+    """Return a small symmetric matrix's eigenvalues, largest first, and its eigenvectors as rows."""
+    if len(H) <= _WIDE:
         values, turn, failed = ssyevd(H)
-    if len(B) > _WIDE or failed:
+    if len(H) > _WIDE or failed:
         values, turn = np.linalg.eigh(H)
-    return values[::-1], turn.T[::-1], B
+    return values[::-1], turn.T[::-1]
 
 
-def _times(V: Array, M: Array) -> Array:
-    return ssymm(1.0, M.T, V.T, lower=True).T
+def _times(V: Array, M: Symmetric) -> Array:
+    return M(V) if callable(M) else ssymm(1.0, M.T, V.T, lower=True).T

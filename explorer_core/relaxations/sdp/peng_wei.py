@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import evidence_kinds
-from explorer_core.checker.sdp_dual import LEAST_UNIT, MAX_POINTS, pca_bound
+from explorer_core.checker import evidence_kinds, sdp_dual
+from explorer_core.checker.sdp_dual import LEAST_UNIT, pca_bound
 from explorer_core.errors import InputError
 from explorer_core.problem.argument_checks import as_points
 from explorer_core.problem.clustering import Clustering
@@ -20,6 +20,7 @@ from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.relaxations import forms
 from explorer_core.relaxations.sdp.admm import Admm
+from explorer_core.relaxations.sdp.strip_admm import StripAdmm
 from explorer_core.runtime.resumable import Work, last, pausing_to_last
 from explorer_core.runtime.threads import BEAT, poll_progress, run_in_thread, squared_distances
 from explorer_core.solvers.fit import cluster
@@ -29,7 +30,9 @@ from explorer_core.solvers.search.flat_problem import normalisation_for
 from explorer_core.solvers.search.point_set import PointSet
 
 TIGHT = 1e-4
+MAX_POINTS = 5_000  # with no cuts: the solver and its bound then hold 200 MB
 
+_STRIPS_FROM = 200  # points: below this the tuned solver gains nothing
 _ROUND = 15  # steps between two looks at the error
 _MAX_ROUNDS = 100
 _FINE, _COARSE = 4e-6, 2e-4  # errors, as shares of the cost
@@ -86,7 +89,7 @@ def sdp(X: Any, k: int) -> Relaxed:
     Parameters
     ----------
     X : array or DataFrame, (n, d)
-        At most 2,000 rows of numbers, taken as they are.
+        At most 5,000 rows of numbers, taken as they are.
     k : int
         The number of clusters.
 
@@ -111,8 +114,8 @@ def relaxing(X: Any, k: int, cuts: bool = False, start: Clustering | None = None
     """
     X = as_points(X)
     k = make_problem(X, k).k
-    if len(X) > MAX_POINTS:
-        raise InputError(f"The SDP takes at most {MAX_POINTS:,} points, not {len(X):,}: give it a sample of the rows.")
+    if len(X) > (most := sdp_dual.MAX_POINTS if cuts else MAX_POINTS):
+        raise InputError(f"The SDP takes at most {most:,} points, not {len(X):,}: give it a sample of the rows.")
     start = start or cluster(X, k, init="k-means++")
     if not evidence_kinds.applies("spectral", start.problem) or not start.problem.uses_only():
         raise InputError("The SDP relaxes plain k-means only.")
@@ -145,17 +148,18 @@ class _Run:
         if self.state.tight or incumbent.cost < LEAST_UNIT:
             return
         self.rounding = yield from run_in_thread(lambda: Rounding(incumbent), work)
-        distances = yield from squared_distances(X)
+        distances = (yield from squared_distances(X)) if cuts or len(X) < _STRIPS_FROM else None
         unit = np.inf
         # Far-apart pairs are capped, and errors measured, in units of the start's cost: it must be near the best.
         while LEAST_UNIT <= incumbent.cost < unit / 2:
-            solver = yield from Admm.starting(distances, incumbent.best)
+            best = incumbent.best
+            solver = yield from (StripAdmm.starting(best) if distances is None else Admm.starting(distances, best))
             unit = solver.unit
             yield from self._settle(solver, 0.2 if cuts else 0.99)
-        if cuts and not self.state.tight:
+        if cuts and isinstance(solver, Admm) and not self.state.tight:
             yield from self._add_cuts(solver)
 
-    def _settle(self, solver: Admm, share: float) -> Work[None]:
+    def _settle(self, solver: Admm | StripAdmm, share: float) -> Work[None]:
         """Step until the bound has stopped rising, Z's own cost agrees with it, and Z is all but nonnegative."""
         peaks = [0.0] * _WINDOW
         work = 0.0
@@ -173,10 +177,11 @@ class _Run:
             peaks.append(max(peaks[-1], estimate))
             aim = _FINE if work < _FINE_WORK else self._aim(estimate)
             done = error <= aim and negative <= _NEGATIVE
-            if done or not left or work - shown > max(2 * BEAT, solver.n**3 / 3):
+            patience = min(2.5 * solver.certify_work, 4 * shown)  # the first bound is soon, even where it is dear
+            if done or not left or work - shown > max(2 * BEAT, patience):
                 shown = work
                 progress = log(min(max(error, aim), 1)) / log(aim)
-                yield from self._show(solver, share * progress, 3 if done else 1)
+                yield from self._show(solver, share * progress, 3 if done else 1, error)
                 # The estimate can miss an eigenvalue, and the rounding may have narrowed the gap.
                 error = max(error, (estimate - solver.bound) / solver.unit)
                 if (done and error <= self._aim(estimate)) or self.incumbent.cost < solver.unit / 2:
@@ -204,13 +209,19 @@ class _Run:
             if stalled or (self.state.tight and blur < 0.01):
                 return
 
-    def _show(self, solver: Admm, progress: float, tries: int) -> Work[None]:
-        yield from solver.certify(_FINE / 4)
+    def _show(self, solver: Admm | StripAdmm, progress: float, tries: int, error: float = 0.0) -> Work[None]:
+        """Certify the bound and round Z, for a new state. `error` is how far from the value the bound may be."""
+        if isinstance(solver, Admm):
+            yield from solver.certify(_FINE / 4)
+            cuts = int(np.count_nonzero(solver.y))
+        else:
+            yield from solver.certify(max(_FINE / 4, error / 10))  # a factorisation with no slack would fail
+            cuts = 0
         F = solver.Z.factor()
         found = yield from self.rounding.rounded(F, tries)
         self.incumbent.accept(solver.bound)
         progress = max(self.state.progress, progress)
-        self.state = Relaxed(F, self.incumbent.lower_bound, found, progress, int(np.count_nonzero(solver.y)))
+        self.state = Relaxed(F, self.incumbent.lower_bound, found, progress, cuts)
         yield
 
 

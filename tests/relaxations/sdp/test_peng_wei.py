@@ -7,8 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris
 
 from explorer_core import InputError, cluster, sdp
-from explorer_core.checker.sdp_dual import MAX_POINTS
-from explorer_core.relaxations.sdp.peng_wei import relaxing
+from explorer_core.relaxations.sdp.peng_wei import MAX_POINTS, relaxing
 from tests.brute import optimum
 from tests.relaxations.sdp.cases import KINDS, awkward, blobs, matrix, poor
 
@@ -104,6 +103,11 @@ def test_cuts_that_gain_no_more_are_given_up():
     assert len(states) < 30
 
 
+def test_cuts_take_fewer_points():
+    with pytest.raises(InputError, match="at most 2,000 points, not 2,001"):
+        relaxing(np.arange(2001), 2, cuts=True)
+
+
 def test_the_same_input_gives_the_same_result():
     X = blobs(60, 3, 4, 1)
     assert np.array_equal(sdp(X, 4).Z, sdp(X, 4).Z)
@@ -112,7 +116,7 @@ def test_the_same_input_gives_the_same_result():
 @pytest.mark.parametrize(
     ("X", "k", "cause"),
     [
-        (np.arange(MAX_POINTS + 1), 2, "at most 2,000 points, not 2,001"),
+        (np.arange(MAX_POINTS + 1), 2, "at most 5,000 points, not 5,001"),
         ([[0, 0]] * 3 + [[5, 5]] * 2, 3, "2 distinct points"),
         ([1, np.nan], 1, "NaN"),
         ([1, 2], 0, "at least 1"),
