@@ -2,9 +2,11 @@
 
 A row is named like blobs-300. Both solvers start from the points, and our time includes the certified bound and the
 rounding. Ours is the median of five runs; SCS runs once, and CVXPY's time to compile the problem is left out.
+Rows of 5,000 points are too large for SCS: they time one run of ours, to a bound within 1% of its last and to its end.
 """
 
 import argparse
+import time
 from statistics import median
 
 import cvxpy as cp
@@ -14,8 +16,10 @@ from sklearn.datasets import make_blobs, make_moons
 from benchmarks.common import header, row, timed
 from explorer_core import sdp
 from explorer_core.arrays import Array
+from explorer_core.relaxations.sdp.peng_wei import relaxing
 
-SIZES = (150, 300, 500)
+LARGE = 5_000
+SIZES = (150, 300, 500, LARGE)
 KINDS = {
     "blobs": (5, lambda n: make_blobs(n, centers=5, cluster_std=1.5, random_state=1)[0]),
     "moons": (4, lambda n: make_moons(n, noise=0.06, random_state=1)[0]),
@@ -52,6 +56,16 @@ def measure(name: str) -> None:
     )
 
 
+def measure_large(name: str) -> None:
+    kind, n = ROWS[name]
+    k, X = KINDS[kind][0], KINDS[kind][1](n)
+    start = time.perf_counter()
+    bounds = [(state.lower_bound, time.perf_counter() - start) for state in relaxing(X, k)]
+    last, end = bounds[-1]
+    near = next(seconds for bound, seconds in bounds if bound >= 0.99 * last)
+    row(kind, n, k, f"{last:.6g}", f"{near:.1f}", f"{end:.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", help=", ".join(ROWS))
@@ -59,9 +73,15 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
-    header("data", "n", "k", "our bound", "SCS value", "difference", "ours, s", "SCS, s", "ratio")
-    for name in options.rows or [name for name, (_, n) in ROWS.items() if n == 150 or not options.quick]:
-        measure(name)
+    names = options.rows or [name for name, (_, n) in ROWS.items() if n == 150 or not options.quick]
+    if small := [name for name in names if ROWS[name][1] < LARGE]:
+        header("data", "n", "k", "our bound", "SCS value", "difference", "ours, s", "SCS, s", "ratio")
+        for name in small:
+            measure(name)
+    if large := [name for name in names if name not in small]:
+        header("data", "n", "k", "our bound", "to 1%, s", "to the end, s")
+        for name in large:
+            measure_large(name)
 
 
 if __name__ == "__main__":

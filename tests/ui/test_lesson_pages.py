@@ -96,11 +96,25 @@ def test_separation_snaps_z_to_exact_blocks_and_gives_u():
 
 def test_the_sdp_page_owns_up_to_a_sample_and_to_k_means_and_offers_three_forms(monkeypatch):
     monkeypatch.setattr(sdp_job, "MOST_POINTS", 40)
+    monkeypatch.setattr(sdp_job, "MAX_POINTS", 99)
     app = settle(open_app("sdp_nmf", data="blobs", n=100, objective="center"))
     assert "both relax k-means" in words(app, "notice")
     assert "A sample of 40 of the 100 rows" in words(app, "caption")
     assert "Gaussian kernel" in words(settle(choose(app, "nmf_form", "kernel")), "text")
     assert heatmaps(settle(choose(app, "nmf_form", "constrained")))[2].sum(axis=1) == pytest.approx(1, abs=1e-2)
+
+
+def test_the_sdp_page_takes_all_rows_unless_the_cuts_the_kernel_or_memory_forbid_it(monkeypatch):
+    monkeypatch.setattr(sdp_job, "MOST_POINTS", 40)
+    app = settle(open_app("sdp_nmf", data="blobs", n=420, separation=10))
+    assert "sample" not in words(app, "caption")
+    assert all(100 < len(matrix) < 200 for matrix in heatmaps(app))
+    assert "A sample of 40 of the 420 rows" in words(settle(choose(app, "nmf_form", "kernel")), "caption")
+    assert "sample" not in words(settle(choose(app, "nmf_form", "gram")), "caption")
+    assert "need a sample" in words(settle(control(app, "cuts").set_value(True).run()), "caption")
+
+    monkeypatch.setenv("CLUSTER_EXPLORER_MAX_MEMORY", "0.005")
+    assert "A sample of 40" in words(settle(open_app("sdp_nmf", data="blobs", n=420, separation=10)), "caption")
 
 
 def test_the_sdp_can_be_stopped_and_go_on(monkeypatch):

@@ -12,6 +12,7 @@ from explorer_core.arrays import Ints
 from explorer_core.data.generators import SHAPES
 from explorer_core.figures import heatmaps
 from explorer_core.figures.scatter import scatter
+from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.lessons.block_matrices import block_order, block_top, compared, renumbered
 from explorer_core.options import options_of
 from explorer_core.problem.clustering import Clustering
@@ -174,7 +175,8 @@ def _arrangement(means: Clustering, factored: Factored) -> tuple[Ints, Ints]:
 
 def _caveat(factored: Factored) -> str:
     """Return the form's caveat with this U's figures. Centred data puts much of XXᵀ beyond any U ≥ 0."""
-    loss, gram = factored.losses[-1], factored.X @ factored.X.T
+    X = factored.X[sample_rows(len(factored.X), sdp_job.MOST_POINTS)]  # enough to judge by, and XXᵀ stays small
+    loss, gram = factored.losses[-1], X @ X.T
     gram /= np.abs(gram).max() or 1
     is_mostly_sign = 2 * (np.minimum(gram, 0) ** 2).sum() > loss * (gram**2).sum()
     return FORMS[factored.form].caveat.format(

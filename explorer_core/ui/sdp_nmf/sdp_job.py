@@ -1,6 +1,7 @@
 """Solving the SDP of the current data in the background, and playing its states frame by frame."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from explorer_core import phrases
@@ -10,18 +11,23 @@ from explorer_core.lessons.block_matrices import block_order, block_top, gap_of,
 from explorer_core.lessons.teaching_sample import TeachingSample
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.verdict import FAILED
-from explorer_core.relaxations.sdp.peng_wei import Relaxed, relaxing
+from explorer_core.relaxations.sdp.peng_wei import MAX_POINTS, Relaxed, relaxing
 from explorer_core.runtime.jobs import Job
-from explorer_core.ui import current, session
+from explorer_core.ui import current, housekeeping, session
+from explorer_core.ui.memory import memory_cap
 from explorer_core.ui.widgets import live
-from explorer_core.ui.widgets.lesson import means_sample
+from explorer_core.ui.widgets.lesson import clustering, is_means, means_sample
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-MOST_POINTS = 600
+MOST_POINTS = 600  # in a sample
 SECONDS = 30.0  # of work before the solver stops by itself, and for each "Keep going"
 _FRAME = 0.5  # seconds
+_WORK_OF_A_PAIR = 20  # at MAX_POINTS: 10 clusters, or 200 columns. With more, fewer rows are solved in SECONDS
+_BYTES_A_PAIR = 8
+_SHARE_OF_CAP = 1 / 8  # of the cap on memory, for all visitors' unfinished SDPs
+_BYTES = "sdp bytes"
 
 
 class SdpPlayback:
@@ -32,6 +38,7 @@ class SdpPlayback:
 
     def __init__(self, means: Clustering, cuts: bool) -> None:
         key = current.key_of(means)
+        session.scratch()[_BYTES] = _BYTES_A_PAIR * len(means.X) ** 2
         self.plain = live.watch("sdp", key, lambda: relaxing(means.X, means.k, start=means), SECONDS)
         self.plain.wait(live.PATIENCE / 2)
         live.latest(self.plain, "Solving the SDP")
@@ -59,7 +66,26 @@ class SdpPlayback:
 
 
 def excerpt() -> TeachingSample:
-    return means_sample(MOST_POINTS)
+    """Return the page's clustering: of all rows if the SDP can take them, and otherwise of a small sample."""
+    whole = clustering(None if is_means() else "means")
+    (n, d), k = whole.X.shape, whole.k
+    is_quick = n <= MAX_POINTS and n**2 * max(10 + k, d / 10) <= MAX_POINTS**2 * _WORK_OF_A_PAIR
+    if n <= MOST_POINTS or not is_quick or not session.remember("room for the sdp", n, lambda: _has_room(n)):
+        return means_sample(MOST_POINTS)
+    if session.workspace().view_options.cuts or session.widget_value("nmf_form") == "kernel":
+        sample = means_sample(MOST_POINTS)
+        return replace(sample, notes=(*sample.notes, "The cuts and the kernel need a sample."))
+    return means_sample(n)
+
+
+def _has_room(n: int) -> bool:
+    """Return whether an SDP of n points fits in memory beside other visitors' unfinished ones."""
+    held = sum(
+        other.scratch.get(_BYTES, 0)
+        for other, _ in housekeeping.other_visits(session.visit())
+        if (watched := other.jobs.get("sdp")) and not watched[1].finished
+    )
+    return held + _BYTES_A_PAIR * n**2 <= _SHARE_OF_CAP * memory_cap()
 
 
 def play(film: SdpPlayback, draw: Callable[[], None], beside: Sequence[Job[Any]] = ()) -> bool:
