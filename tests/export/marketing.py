@@ -92,7 +92,7 @@ class Marketing:
             own = (self.spend - self.shares).idxmin() if "other end" in sentence else own
             return [self.shares[own], self.spend[own]]
         if sentence.startswith("Cluster "):
-            return [j, self.sizes[j]]
+            return [j, self.sizes[j], self.shares[j]]
         if sentence.startswith("Response: "):
             return (
                 [self.response[j], self.frame["Response"].mean()] if j else [self.response.max(), self.response.min()]

@@ -92,6 +92,13 @@ def test_the_finding_is_led_by_the_outcome():
     assert finding.chart.series[0].values == pytest.approx(sorted(rates, reverse=True))
 
 
+def test_a_long_tail_does_not_hide_what_tells_two_small_spenders_apart():
+    spend = np.repeat([20.0, 80, 5_000], 20) * np.tile(np.linspace(0.9, 1.1, 20), 3)
+    result = solve(pd.DataFrame({"spend": spend}), 3, log=["spend"]).rename(["A", "B", "C"])
+    text = " ".join(slide.text for slide in slides_of(story_of(result.known_findings())))
+    assert re.search(r"most like “.”, but is lower in “[Ss]pend” \(20(\.0)? against 80(\.0)?\)", text)
+
+
 def test_advice_on_another_k_does_not_speak_for_these_groups():
     result = solve(np.random.default_rng(0).normal(size=(120, 8)), 4, init="k-means++")
     findings = result.known_findings()

@@ -43,7 +43,18 @@ def test_the_slides_come_in_the_order_of_the_story():
     assert [slide.title for slide in slides] == [*titles, "The groups differ most in “b” and “a”", last_slide.TITLE]
     assert "Beside “Old”, it is lower in “b”" in slides[2].text
     assert "For Monday." in slides[0].sentences
-    assert "It is proven that no split into 2 groups fits better" in slides[-1].text
+    assert "split into 2 groups" in slides[-1].text
+
+
+def test_the_last_slide_claims_only_what_is_proven():
+    data, best = fitted({"x": [0, 0, 4, 4], "y": [0, 1, 0, 1]}, 2)
+    stuck = cluster(data.X, 2, init=[[2, 0], [2, 1]])
+    for result, proof, words in (
+        (best, prove(best), "It is proven that no split into 2 groups fits better"),
+        (stuck, prove(stuck), "A better split into 2 groups was found. It is proven that none fits more than 94%"),
+        (best, None, "nothing is proven"),
+    ):
+        assert words in slides_of(told(data, result, proof=proof))[-1].text
 
 
 def test_thirty_clusters_in_400_columns_get_a_slide_each():
@@ -56,7 +67,7 @@ def test_thirty_clusters_in_400_columns_get_a_slide_each():
     story = told(data, cluster(data.X, 30, init=centres), notes="A line.\n" * 60)
     slides = slides_of(story)
     leads = [slide.sentences[0] for slide in slides if slide.chart and slide.sentences]
-    assert leads == [f"Cluster {j}: 4 records" for j in range(1, 31)]
+    assert leads == [f"Cluster {j}: 4 records (3%)" for j in range(1, 31)]
     assert sum(slide.sentences.count("A line.") for slide in slides) == 60
     assert len(slides) < 50
 

@@ -137,3 +137,11 @@ def test_the_commands_take_a_template_and_a_project_keeps_it():
     assign = "assign model.json table.csv --labels l.csv --prove 0 --template house.potx --slides c.pptx"
     assert main(assign.split()) == 0
     assert all(is_in_house_style(Path(name).read_bytes()) for name in ("a.pptx", "b.pptx", "c.pptx"))
+
+
+def test_a_template_from_libreoffice_gets_one_set_of_properties(result):
+    usual, own = b"package/2006/relationships/metadata/core", b"officedocument/2006/relationships/metadata/core"
+    Path("other.pptx").write_bytes(edited(house_style(), usual, own))
+    result.save("deck.pptx", template="other.pptx")
+    with zipfile.ZipFile("deck.pptx") as parts:
+        assert parts.namelist().count("docProps/core.xml") == 1

@@ -33,6 +33,8 @@ _NAVY = "#14304F"
 _TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
 _BODIES = (KIND.BODY, KIND.OBJECT)
 _FOOTERS = (KIND.SLIDE_NUMBER, KIND.FOOTER, KIND.DATE)
+# By the ends of their types, as LibreOffice begins some differently. The properties name the author and the slides.
+_OF_OLD_SLIDES = ("/slide", "/thumbnail", "/core-properties", "/extended-properties")
 # The view's and the show's settings can name slides, and PowerPoint needs them to be there.
 _SETTINGS = {RELATIONSHIP_TYPE.VIEW_PROPS: "p:viewPr", RELATIONSHIP_TYPE.PRES_PROPS: "p:presentationPr"}
 _LEAST_BODY = 0.35  # of a slide's area
@@ -57,7 +59,7 @@ class Template:
             return cls._in(_built_in(), "")
         name = quoted(file.name)
         try:
-            return cls._in(_without_slides(_opened(file.blob.content, name)), name)
+            return cls._in(_opened(file.blob.content, name), name)
         except InputError:
             raise
         except (*_FAULTS, *_MISSING_PARTS):
@@ -67,12 +69,19 @@ class Template:
 
     @classmethod
     def _in(cls, deck: Any, name: str) -> "Template":
+        # Where a template has several masters, its second slide shows which of them is for content.
+        masters = [slide.slide_layout.slide_master for slide in list(deck.slides)[1:2]]
+        _remove_slides(deck)
         layouts = [layout for master in deck.slide_masters for layout in master.slide_layouts]
         titled = [layout for layout in layouts if _placed(layout, _TITLES)]
         rooms = {i: room for i, layout in enumerate(titled) if (room := _room_in(layout, deck))}
         if not rooms:
             raise InputError(f"{name} has no layout with a title at the top and room below it. Add “Title Only”.")
-        best = min(rooms, key=lambda i: (titled[i].element.get("type") != "titleOnly", len(_contents(titled[i]))))
+        ranks = [
+            (layout.slide_master not in masters, layout.element.get("type") != "titleOnly", len(_contents(layout)))
+            for layout in titled
+        ]
+        best = min(rooms, key=ranks.__getitem__)
         covers = (layout for layout in titled if _placed(layout, (KIND.CENTER_TITLE, KIND.SUBTITLE)))
         return cls(deck, next(covers, titled[best]), titled[best], rooms[best])
 
@@ -88,7 +97,7 @@ class Template:
             if shape.placeholder_format.type not in (*_TITLES, KIND.SUBTITLE):
                 shape.element.getparent().remove(shape.element)
         for shape in _placed(layout, (KIND.SLIDE_NUMBER, KIND.FOOTER)) if len(self.deck.slides) > 1 else ():
-            if shape.has_text_frame and shape.text_frame.text.strip():
+            if shape.has_text_frame and shape.text_frame.text.strip("<> ").casefold() not in ("", "footer"):
                 slide.shapes.clone_placeholder(shape)
                 text = slide.shapes[-1].element.get_or_add_txBody()
                 text[2:] = map(deepcopy, shape.element.txBody.p_lst)  # after the text's two kinds of properties
@@ -159,25 +168,23 @@ def _opened(content: bytes, name: str) -> Any:
     return Presentation(copy)
 
 
-def _without_slides(deck: Any) -> Any:
+def _remove_slides(deck: Any) -> None:
     """Remove a deck's slides and all that lists or pictures them, so that none of their content is passed on."""
     for entry in deck.element.xpath("p:sldIdLst/p:sldId | p:custShowLst | p:extLst/*[*[local-name()='sectionLst']]"):
         entry.getparent().remove(entry)
-    unwanted = (RELATIONSHIP_TYPE.SLIDE, RELATIONSHIP_TYPE.THUMBNAIL, RELATIONSHIP_TYPE.EXTENDED_PROPERTIES)
     for relations in (deck.part.rels, deck.part.package._rels):
         for key, relation in list(relations.items()):
-            if relation.reltype in unwanted:
+            if relation.reltype.endswith(_OF_OLD_SLIDES):
                 relations.pop(key)
             elif tag := _SETTINGS.get(relation.reltype):
                 relation.target_part.blob = f"<{tag} {nsdecls('p')}/>".encode()
                 for own in list(relation.target_part.rels):
                     relation.target_part.rels.pop(own)
-    return deck
 
 
 def _built_in() -> Any:
     """Make python-pptx's plain 4:3 template a 16:9 one, with a dark cover and titles that hold a sentence."""
-    deck: Any = _without_slides(Presentation())
+    deck: Any = Presentation()
     stretch = Pt(_WIDTH) / deck.slide_width
     deck.slide_width, deck.slide_height = Pt(_WIDTH), Pt(_HEIGHT)
     del deck.element.sldSz.attrib["type"]

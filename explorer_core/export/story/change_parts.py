@@ -40,7 +40,7 @@ def story_of_change(change: Change, keep_or_redo: Part, title: str = "") -> Stor
             f"{title.strip()}: what has changed" if title else f"What has changed in {file}", MAX_TITLE
         ),
         notes=[change.fault] if change.fault else [],
-        source=f"From {file}",
+        source=_said(f"From {change.row.count(len(change.later.rows))} of ") + file,
         parts=[*(replace(part, on_slides=False) for part in parts), *_slides(change, parts)],
     )
 
@@ -48,29 +48,32 @@ def story_of_change(change: Change, keep_or_redo: Part, title: str = "") -> Stor
 def _slides(change: Change, parts: Sequence[Part]) -> list[Part]:
     """Return the report's parts as slides: the verdict with a summary, each with its headline, and last the notes."""
     verdict, *others = (part for part in parts if part.lead)
-    shown = [part.headlined() for part in others if part.drawing or part.grids]
-    first = replace(verdict.headlined(), points=() if verdict.grids else [part.lead for part in others])
-    if verdict.grids:  # its plan has no room for a summary
-        shown += [part.headlined() for part in others if not (part.drawing or part.grids)]
+    first, details = verdict.headlined(), [part.headlined() for part in others]
+    if verdict.grids:  # its plan leaves no room for a summary
+        first = replace(first, points=())
+    else:
+        first = replace(first, points=[part.lead for part in others], drawing=others[0].drawing)
+        details = [replace(part, drawing=None) for part in details if part.grids]
     data = f"{change.row.count(len(change.later.rows))} from {phrases.label(change.later.table.name)}."
-    facts = {
-        "The data": " ".join([data, *change.notes[:_MOST_NOTES]]),
-        "The method": " ".join(note for part in parts for note in part.notes),
-        "The proof": " ".join(verdict.points),
-    }
-    table = TextTable.of([], [[name, _ROW.sub(r"\1ecord", text)] for name, text in facts.items() if text], words=2)
-    return [*map(_for_an_audience, [first, *shown, Part(last_slide.TITLE, grids=[table])])]
+    facts = {"The data": Cell(_said(data), " ".join(change.notes[:_MOST_NOTES]))}
+    facts |= {part.title: Cell(_said(" ".join(part.notes))) for part in others}
+    facts["The proof"] = Cell(_said(" ".join(verdict.points)), _said(" ".join(verdict.notes)))
+    table = TextTable.of([], [[name, cell] for name, cell in facts.items() if cell.text], words=2)
+    return [*map(_for_an_audience, [first, *details, Part(last_slide.TITLE, grids=[table])])]
+
+
+def _said(text: str) -> str:
+    """Call rows that have no better name records, as the other decks do."""
+    return _ROW.sub(r"\1ecord", text)
 
 
 def _for_an_audience(part: Part) -> Part:
-    """Return a part for the slides alone, where rows that have no better name are records, as in the other decks."""
-
-    def said(text: str) -> str:
-        return _ROW.sub(r"\1ecord", text)
-
-    grids = [replace(grid, header=[replace(cell, text=said(cell.text)) for cell in grid.header]) for grid in part.grids]
-    bars = replace(part.drawing, title=said(part.drawing.title)) if isinstance(part.drawing, Bars) else part.drawing
-    return Part(said(part.title), said(part.lead), [*map(said, part.points)], bars, grids=grids, in_report=False)
+    """Return a part for the slides alone, without its small print."""
+    grids = [
+        replace(grid, header=[replace(cell, text=_said(cell.text)) for cell in grid.header]) for grid in part.grids
+    ]
+    bars = replace(part.drawing, title=_said(part.drawing.title)) if isinstance(part.drawing, Bars) else part.drawing
+    return Part(_said(part.title), _said(part.lead), [*map(_said, part.points)], bars, grids=grids, in_report=False)
 
 
 def sizes(change: Change) -> Part:
@@ -98,7 +101,7 @@ def sizes(change: Change) -> Part:
     ]
     title = f"Share of the {change.row.many}" + ", beside the earlier one in grey" * bool(before)
     bars = Bars(title, [cell.text for cell in clusters], range(change.k), series[1], series[0] if before else None)
-    notes = [f"The total adds up {phrases.listed(change.total)}."] * (
+    notes = [f"The total adds up {phrases.listed([*map(change.words.title, change.total)])}."] * (
         len(change.total) > 1 and bool(change.total_shares[1])
     )
     if outliers := int(np.count_nonzero(change.later.labels < 0)):
@@ -143,7 +146,7 @@ def flows_figure(change: Change, moves: Transitions) -> "go.Figure":
 
 def what_drifted(change: Change) -> Part:
     """Return the columns that have moved, the new categories, and the distances to the sites."""
-    drift, columns = change.drift, change.drifted
+    drift, columns = change.drift, [*map(change.words.title, change.drifted)]
     lead = f"{phrases.listed(columns, 4)} {'has' if len(columns) == 1 else 'have'} clearly moved."
     points = [f"New in {quoted(column)}: {phrases.listed(new)}." for column, new in change.later.new_values.items()]
     if drift is None:
@@ -152,10 +155,11 @@ def what_drifted(change: Change) -> Part:
     if drift.distance_ratio is not None:
         rows, ratio = change.row.titled.many, drift.distance_ratio
         farther = f"{ratio - 1:.0%} farther" if ratio < 2 else f"{phrases.number(ratio, 2)} times as far"
+        middle = f"their {change.group.one}" if change.model.site_names else f"the middle of their {change.group.one}"
         points.append(
-            f"{rows} lie {farther} from their sites, on average."
+            f"{rows} lie {farther} from {middle}, on average."
             if drift.farther
-            else f"{rows} do not lie clearly farther from their sites."
+            else f"{rows} do not lie clearly farther from {middle}."
         )
     figures = [_drift_row(change, column) for column in drift.columns[:_MOST_ROWS]]
     grids = [TextTable.of(["Column", "Before", "Now"], figures)] if figures else []
@@ -198,7 +202,8 @@ def _drift_row(change: Change, column: ColumnDrift) -> list[Cell | str]:
     feature = column.feature
     is_share = feature.level is not None or feature.column in change.later.table.percentages
     figures = (phrases.share(mean) if is_share else phrases.number(mean, 3) for mean in (column.before, column.now))
-    return [phrases.label(feature.name) + " (rank)" * bool(feature.order), *figures]
+    name = feature.name.replace(feature.column, change.words.title(feature.column), 1)
+    return [phrases.label(name) + " (rank)" * bool(feature.order), *figures]
 
 
 def _clusters(names: Sequence[str]) -> list[Cell]:

@@ -12,7 +12,7 @@ from explorer_core.analysis.describe.profile_lines import ProfileLine
 from explorer_core.analysis.describe.total_shares import Total
 from explorer_core.arrays import Array
 from explorer_core.export.story.findings import Findings
-from explorer_core.export.story.parts import Bars, Part, Series, TextTable
+from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import Picture
 from explorer_core.figures.theme import numbered
 
@@ -51,7 +51,9 @@ def group(findings: Findings, segments: Description, j: int, points: Sequence[st
         ranks = {outcome.lowest: ", the lowest", outcome.highest: ", the highest"} if outcome.line.differs else {}
         figures = f"{figure(outcome.line, j)}{ranks.get(j, '')} ({outcome.figure()} overall)"
         points = [f"{capitalised(outcome.label)}: {figures}.", *points]
-    lead = f"{findings.clusters[j].text}: {findings.row.count(int(profiles.result.sizes[j]))}"
+    size = int(profiles.result.sizes[j])
+    counted = profiles.size(j).replace(profiles.row.count(size), findings.row.count(size))
+    lead = f"{findings.clusters[j].text}: {counted}"
     name = findings.spoken_names[j]
     return Part(f"{phrases.quoted(name) if ':' in name else name}: {claim}", lead, points, cluster=j)
 
@@ -130,7 +132,7 @@ def _sizes(findings: Findings, segments: Description, picture: Picture | None) -
         title += f", and the largest is {largest}, with {phrases.share(shares[order[0]])}"
     if picture:
         lines = [
-            [replace(findings.clusters[j], text=text), phrases.share(shares[j])]
+            [Cell(text, cluster=j), Cell(phrases.share(shares[j]))]
             for j, text in enumerate(numbered(findings.spoken_names))
         ]
         legend = TextTable.of([findings.group.titled.one, "Share"], lines)

@@ -170,8 +170,10 @@ def _told_apart(findings: Findings, segments: Description, j: int) -> str:
         return ""
 
     def lead(line: ProfileLine) -> float:
-        """Cluster j's lead in standard deviations. An answer counts only if j has more of it."""
-        ahead = np.nan_to_num(line.means[j] - line.means[other]) / (line.spread or 1)
+        """Cluster j's lead in the two clusters' own standard deviations. An answer counts if j has more of it."""
+        # The spread of all rows would hide 20 against 80 in a column whose tail reaches thousands.
+        spread = max(np.sqrt(np.nan_to_num(line.variances[[j, other]]).mean()), line.spread / 100) or 1
+        ahead = np.nan_to_num(line.means[j] - line.means[other]) / spread
         return float(ahead if line.answer else abs(ahead))
 
     ranked = sorted((max(lines, key=lead) for lines in columns), key=lambda line: -lead(line))
