@@ -158,7 +158,9 @@ class _Claims:
         median, words = np.median(known), words_of(line.title).split()
         above = values > median if median < known.max() else values == median
         below = values < median if median > known.min() else values == median
-        is_none = (self._share(values == 0) >= _NEARLY_ALL) & (known.min() == 0)
+        is_none = (self._share(values == 0) >= _NEARLY_ALL) & (
+            known.min() == 0 and line.is_whole and 1 in known
+        )  # a count
         if _SENTENCE.search(line.title) or self.profiles.data.kind.name == "survey":
             high, low, none = f"{topic}: high", f"{topic}: low", f"{topic}: 0"
         elif line.is_whole and np.ptp(known) == 1:  # such as 1 and 2: codes, more likely than amounts
