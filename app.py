@@ -54,7 +54,7 @@ def main() -> None:
         if file != "present":
             with st.sidebar:
                 with st.container():  # its length varies, and the controls below must keep their places
-                    sidebar.data_controls()
+                    sidebar.data_controls(is_home=file == "cluster")
                 sidebar.problem_controls()
                 recent_work.fold()
             with st.container():  # always there, so that the page below keeps its place and its state

@@ -20,7 +20,6 @@ TABS = {
     "Profiles": overview.overview,
     "Rules": rules_tab.rules,
     "Distributions": detail_tabs.distributions,
-    "Silhouettes": detail_tabs.silhouettes,
     "Rows": detail_tabs.table,
     "Compare": detail_tabs.comparison,
     "Runs": runs_tab.runs,
@@ -31,7 +30,7 @@ FIRST_TABS = {  # by `Kind.story`
     "depots": {page.label(current.display().site.titled.many): overview.depots},
     "topics": {"Topics": overview.topics},
 }
-UNFIT_TABS = {"topics": ("Profiles", "Rules", "Distributions")}
+UNFIT_TABS = {"topics": ("Profiles", "Rules", "Distributions"), "depots": ("Rules",)}
 
 st.html(STYLES)
 result = current.clustering()
@@ -39,7 +38,8 @@ current.hold_numbers(result)
 profiles = described.description(result).profiles
 headline, caption = wording_of(current.display()).description(profiles)
 tabs = FIRST_TABS.get(current.display().story, {}) | TABS
-tabs = {title: draw for title, draw in tabs.items() if title not in UNFIT_TABS.get(current.display().story, ())}
+unfit = {*UNFIT_TABS.get(current.display().story, ()), *detail_tabs.empty_tabs(result)}
+tabs = {title: draw for title, draw in tabs.items() if title not in unfit}
 with st.container(gap="xxsmall"):
     page.headline(headline)
     page.caption(" ".join([caption, *result.notes]))

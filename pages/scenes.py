@@ -11,7 +11,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Present the scenes", type="primary", icon=":material/slideshow:"):
         st.switch_page("pages/present.py")
 with st.container(key="scenes"):
-    for scene in SCENES:
+    for scene in [scene for scene in SCENES if scene.listed]:
         with st.container(border=True, gap="xsmall", height="stretch"):
             st.button(scene.title, icon=":material/play_arrow:", on_click=scene_navigation.open_scene, args=(scene,))
             page.text(scene.sentence)

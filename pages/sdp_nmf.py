@@ -52,7 +52,7 @@ if notes := (*excerpt.notes, *scaling_notes(session.dataset())):
     page.caption(" ".join(notes))
 if sdp_job.play(film, picture, beside=[nmf]) and nmf.latest:
     relaxation_panels.explanations(means, film, nmf.latest, nmf.finished)
-    details = st.expander("Z's spectrum, NMF's loss, and each one's U", key="inside", on_change="rerun")
+    details = page.fold("Z's spectrum, NMF's loss, and each one's U", "inside")
     if details.open:
         with details:
             relaxation_panels.inside(means, film.frame, nmf.latest)

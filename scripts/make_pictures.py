@@ -100,12 +100,12 @@ def segments(tab: Page) -> None:
         tab.get_by_text(f"{j} · {name}").first.wait_for()
     shoot(tab, "segments-results", "Medians")
     go_to(tab, "Cluster")
-    shoot(tab, "segments-cluster", button(tab, "Rivals"))
+    shoot(tab, "segments-cluster", button(tab, "Certificate and rivals"))
 
 
 def depots(tab: Page) -> None:
     tab.goto("/?data=cities&k=6&objective=median")
-    shoot(tab, "depots-map", button(tab, "Rivals"))
+    shoot(tab, "depots-map", button(tab, "Certificate and rivals"))
     go_to(tab, "Choose k")
     shoot(tab, "depots-choose-k", "How many depots")
     go_to(tab, "Cluster")

@@ -86,6 +86,6 @@ def test_the_data_can_change_in_the_middle_of_a_proof(new_tab):
     tab.get_by_role("button", name="Certificate").click()
     expect(tab.get_by_text("It contains your 24 rows")).to_be_visible()
     with tab.expect_download() as download:
-        tab.get_by_role("button", name=re.compile(r"Download \(.*\)")).click()
+        tab.get_by_role("button", name="Download the certificate").click()
     checked = verify(download.value.path())
     assert (checked.objective, checked.k, checked.rows) == ("median", 2, 24)

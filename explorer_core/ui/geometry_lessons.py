@@ -116,7 +116,7 @@ def three_residuals() -> None:
         plane,
         "Turn the line and try to beat the dashed one. A holds the centred points; A₁ is the nearest rank-1 matrix.",
     )
-    details = st.expander("The same in every column: why PCA bounds k-means", key="pca_bound", on_change="rerun")
+    details = page.fold("The same in every column: why PCA bounds k-means", "pca_bound")
     if details.open:
         with details:
             _pca_bounds_means()

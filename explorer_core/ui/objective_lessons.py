@@ -86,7 +86,7 @@ def why_the_mean() -> None:
     )
     lesson("mean", {"key": key, "points": plane.points, "axes": plane.axes})
     about_plane(plane, "k-means does this for each cluster.")
-    with st.expander("The algebra"):
+    with page.fold("The algebra", "algebra"):
         st.latex(
             r"\sum_i \|x_i - (m + \delta)\|^2 = \sum_i \|x_i - m\|^2 - 2\,\delta^\top \sum_i (x_i - m) + n\|\delta\|^2"
         )

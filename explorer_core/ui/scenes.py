@@ -19,6 +19,7 @@ class Scene:
     page: str = "cluster"
     colour: str | None = None
     beside: Spec | None = None
+    listed: bool = True  # on the Scenes page; a scene that only answers the one before it is reached from there
 
 
 _OUTLIER = built_in("outliers", GeneratorOptions(n=24, groups=2, separation=8.0, seed=3), k=2)
@@ -48,6 +49,7 @@ SCENES = (
         "Wild row: set aside",
         "Let one row stay in no cluster: the wild row becomes a grey cross, and each group gets its own site.",
         _WILD.changed(outliers=1.0),
+        listed=False,
     ),
     Scene(
         "Unscaled",
@@ -70,6 +72,7 @@ SCENES = (
         "Moons: by connection",
         "Link each point to its neighbours and unfold the links: there the moons are round, and k-means finds both.",
         _MOONS.changed(distance="shape"),
+        listed=False,
     ),
     Scene(
         "Depots",

@@ -21,9 +21,15 @@ from explorer_core.ui.widgets.page import control
 from explorer_core.workspace.workspace import OPTIONS
 
 _SAMPLE, _GENERATE, _FILE = "Sample", "Generate", "Your file"
+_JOBS = {  # what the app is for, by the sample that shows it: a button's label and icon
+    "customers": ("Segment customers", ":material/groups:"),
+    "cities": ("Place depots", ":material/location_on:"),
+    "tickets": ("Find topics in texts", ":material/forum:"),
+}
 
 
-def data_controls() -> None:
+def data_controls(is_home: bool) -> None:
+    """Draw the choice of data. On the home page, the samples begin with a button for each job."""
     now = session.spec()
     source = _SAMPLE if now.data in SAMPLES else _FILE if now.data == FILE else _GENERATE
     # "Your file" can be open while the earlier data stays in use: there may be no file yet.
@@ -37,6 +43,8 @@ def data_controls() -> None:
         file_picker()
         read_controls.questions()
         return
+    if is_home and source == _SAMPLE:
+        _job_buttons(now.data)
     titles = {name: item.title for name, item in (SAMPLES if source == _SAMPLE else SHAPES).items()}
     if source == _GENERATE and session.tab_state().find(DRAWING):
         titles[DRAWING] = "Your drawing"
@@ -56,12 +64,19 @@ def problem_controls() -> None:
     else:
         _setting(st.number_input, "k")
     objective_controls()
-    fold = st.expander("Sizes, sites and solver", key="fold", on_change="rerun")
+    fold = page.fold("Sizes, sites and solver", "fold")
     with fold:
         _fold(bool(fold.open))
     aside = f" Up to {written} set aside." if (written := outlier_controls.written()) else ""
     if summary := (depot_controls.summary() + aside).strip():
         page.caption(summary)
+
+
+def _job_buttons(in_use: str) -> None:
+    with st.container(key="jobs"):
+        for sample, (label, icon) in _JOBS.items():
+            style: dict[str, Any] = {"icon": icon, "type": "primary" if sample == in_use else "secondary"}
+            st.button(label, f"job-{sample}", on_click=session.choose_data, args=(sample,), width="stretch", **style)
 
 
 def _fold(is_open: bool) -> None:

@@ -26,7 +26,7 @@ CASES = {
     "map": (MAP | {"max_size": 5.0, "pins": ((50.0, 8.0),)}, "the existing sites and the limits on size", [3, 3]),
     "table": ({"objective": "median", "distances": file_of(ROADS, "roads.csv")}, "has none", [2, 4]),
 }
-TABS = ("Profiles", "Rules", "Distributions", "Silhouettes", "Rows", "Compare", "Runs")
+TABS = ("Profiles", "Rules", "Distributions", "Rows", "Compare", "Runs")
 
 
 def opened(case):

@@ -120,7 +120,7 @@ def test_every_page_shows_such_a_result(kind):
     visitor.tab_state = visitor.tab_state.editing(work)
     assert "set aside" in words(checked(app.run()), "headline")
     assert "set aside" in words(visit(app, "results"), "subhead")
-    more_tabs = ("Rules", "Distributions", "Silhouettes", "Compare", "Runs") if kind in ("table", "places") else ()
+    more_tabs = ("Rules", "Distributions", "Compare", "Runs") if kind in ("table", "places") else ()
     for tab in ("Rows", "Download", *more_tabs):
         app.session_state["results-tab"] = tab
         assert not words(checked(app.run()), "problem")

@@ -123,7 +123,11 @@ def test_the_users_work_waits_behind_the_scenes():
 
 @pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.title)
 def test_the_presentation_begins_with_the_scene_in_use_and_has_no_other_controls(scene):
-    app = visit(click(open_app("scenes"), scene.title), "present")
+    if scene.listed:
+        app = click(open_app("scenes"), scene.title)
+    else:
+        app = click(visit(click(open_app("scenes"), SCENES[SCENES.index(scene) - 1].title), "cluster"), "Next scene")
+    visit(app, "present")
     assert words(app, "headline") == scene.sentence
     assert canvas_data(app, "clicker") == {"scene": SCENES.index(scene), "count": len(SCENES)}
     assert not app.sidebar.children

@@ -78,6 +78,8 @@ def evidence(job: Job[KScan], survey: KScan) -> None:
     moment = survey.stage if job.running else survey
     shown = replace(survey, bounds={}) if job.running else survey
     charts = session.remember("measure charts", (_inputs(), moment), lambda: measure_charts(shown))
+    if _by_connection():
+        charts = {"Silhouette": charts["Silhouette"]}
     with st.container(key="measures"):
         for name, chart in charts.items():
             with st.container(gap=None):
@@ -115,7 +117,9 @@ def _take(k: int) -> None:
 
 
 def numbers(survey: KScan) -> None:
-    with st.expander("The numbers, and what they mean"):
+    if _by_connection():
+        return
+    with page.fold("The numbers, and what they mean", "numbers"):
         st.table(survey.table, hide_index=True, border="horizontal")
         page.notes(f"{name} {meaning}" for name, meaning in MEANINGS.items())
         page.caption(
@@ -133,6 +137,11 @@ def range_control() -> None:
     page.control(
         st.number_input, "Try k up to", 4, MAX_UP_TO, key="up_to", value=_up_to(), on_change=keep, **view_options
     )
+
+
+def _by_connection() -> bool:
+    """Return whether each k has a space of its own. Then costs do not compare, and nothing is resampled."""
+    return not session.dataset().metric.keeps_columns
 
 
 def _up_to() -> int | None:

@@ -30,7 +30,8 @@ def legend(result: Clustering) -> None:
     if long:
         names = ["" if name == f"Cluster {j + 1}" else name for j, name in enumerate(names)]
     with st.container(key="long-legend" if long else "legend"):
-        page.figures(list(zip(names, _sizes(with_placed(session.dataset(), result)[1]), strict=True)), clusters=True)
+        sizes = _sizes(with_placed(session.dataset(), result)[1])
+        page.figures(list(zip(names, sizes, strict=True)), clusters=True, scrolls=long)
         if len(aside := result.outlier_rows):
             amount = _amount(result.problem.weights[aside].sum())
             page.figures([("✕ Set aside", f"{len(aside):,}" if result.problem.sample_weight is None else amount)])
@@ -58,4 +59,4 @@ def source(result: Clustering) -> None:
     loads = [f"The figures beside the names add up {phrases.quoted(display.load_name)}."] if display.load_name else []
     if result.problem.radius is not None:
         loads = ["The figures beside the names are what each covers."]
-    page.caption(" ".join([wording_of(display).source(result), *loads, *result.notes]))
+    page.caption(" ".join(["The result:", wording_of(display).source(result), *loads, *result.notes]))

@@ -1,6 +1,7 @@
 """The proof beside the stage: its verdict, its chart, its certificate, and the score of sites placed by hand."""
 
-from typing import TYPE_CHECKING
+import re
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import streamlit as st
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from explorer_core.analysis.uniqueness.agreement_result import Agreement
     from explorer_core.proofs.proof import Proof
 
+_FIRST_SENTENCE = re.compile(r"(“[^”]*”|[^“])*?\.(?= )")  # a full stop in a quoted name ends none
+
 
 def sentence(result: Clustering) -> None:
     """Show the verdict alone, tightening as the proof goes on."""
@@ -31,42 +34,61 @@ def sentence(result: Clustering) -> None:
 
 
 def panel(result: Clustering) -> None:
-    """Show the verdict, the chart of the closing gap, and the buttons that act on the proof."""
+    """Show the verdict and the buttons that act on the proof.
+
+    A sample teaches, so it has the whole verdict and the chart of the closing gap. A user's file has one sentence, and
+    the rest is in a fold.
+    """
     job = current.proof_job(result)
     wording = wording_of(current.display())
-    terms = wording.terms(result.problem)
     offered = bool(job.latest and job.latest.improved)
     rivals = rival_view.job_after(job, result)
     cuts = shape_offer.cut_groups_job(result)
     refuted = rival_view.is_refuted(rivals)
+    is_brief = session.spec().data == FILE
+    jobs = [job, rivals] if rivals else [job]
+
+    def draw_whole() -> None:
+        _say(job, rivals, cuts)
+        _chart(result, job.latest)
 
     def draw() -> None:
         proof = job.latest
         if (proof and proof.improved and not offered) or rival_view.is_refuted(rivals) != refuted:
             st.rerun()  # the buttons stand outside this fragment, where a click reruns the whole page
-        _say(job, rivals, cuts)
-        if result.cost == 0:
-            return
-        history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
-        _, best, bound = history[-1]
-        chart = {"history": history, "best": f"{wording.best_label} {terms.cost(best)}", "bound": terms.floor(bound)}
-        canvas("proof_chart", chart, key="closing")
+        if is_brief:
+            _say(job, rivals, cuts, is_brief)
+        else:
+            draw_whole()
 
-    live.follow([job, rivals] if rivals else job, draw)
-    if rival_view.flip(result) or (refuted and not offered):
+    with st.container(key="brief-verdict" if is_brief else "verdict"):
+        live.follow(jobs, draw)
+    has_flip = bool(rival_view.flip(result)) or (refuted and not offered and not is_brief)
+    if has_flip:
         rival_view.flip_buttons(result)
     if offered:
         st.button(wording.take_better, type="primary", width="stretch", on_click=_take, args=(result,))
     if session.workspace().adopted_run:
         st.button("Back to the algorithm's run", width="stretch", on_click=current.adopt, args=(None,))
+    ended = None if job.running else job.latest
     with st.container(horizontal=True, gap="xsmall"):
         at_work = rivals if rivals and not job.running and (rivals.running or job.finished) else job
         live.stop_or_continue(at_work, "proof", current.MORE_SECONDS)
-        if job.latest and not job.running:
-            _certificate(job.latest)
-            rival_view.fold(result, rivals.latest if rivals else None)
-    if job.latest:
+        details: Any = None
+        if ended and not is_brief:
+            details = st.popover("Certificate and rivals", key="certificate", on_change="rerun", width="stretch")
+    if is_brief:
+        details = page.fold("Proof and rivals", "proof-fold")
+    elif job.latest:
         page.caption(wording.caveat)
+    if details and details.open:
+        with details:
+            if is_brief:
+                live.follow(jobs, draw_whole)
+                page.caption(wording.caveat)
+            if ended:
+                _certificate(ended)
+                rival_view.controls(result, rivals.latest if rivals else None, not has_flip)
 
 
 def score(by_hand: Clustering, reported: Clustering) -> None:
@@ -99,28 +121,43 @@ def score(by_hand: Clustering, reported: Clustering) -> None:
     st.button("Use my run on all pages", width="stretch", on_click=current.adopt, args=(by_hand,))
 
 
-def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | None) -> None:
-    """Show the verdict on the cost, and the line on whether other groupings fit as well.
+def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | None, is_brief: bool = False) -> None:
+    """Show the verdict on the cost, and the line on whether other groupings fit as well; or, briefly, one sentence.
 
     With a user's own file that line leads, except for depots. The colour follows it, but is never green for clusters
     that cut through connected groups.
     """
     proof, display = job.latest, current.display()
     wording = wording_of(display)
-    said = wording.verdict(proof) if proof else wording.proving
-    space = display.dataset.metric.caution if proof else ""
-    if proof and (proof.improved or proof.failed):  # other groupings matter only once this one stands
-        page.verdict(said, False, space)
-        return
-    if proof and rival_view.is_perfect(proof.result):
+    first = wording.verdict(proof) if proof else wording.proving
+    second, settled, doubtful = "", False, False
+    if proof and (proof.improved or proof.failed):
+        pass  # other groupings matter only once this one stands
+    elif proof and rival_view.is_perfect(proof.result):
         by_construction = proof.result.problem.metric.zero_cost
-        page.verdict(by_construction or said, not by_construction, space)
+        first, settled = by_construction or first, not by_construction
+    else:
+        second = rival_view.line(rivals, job.stopped)
+        if session.spec().data == FILE and not display.names_sites:
+            first, second = rival_view.line(rivals, job.stopped, is_brief), first
+        settled = bool(rivals and rivals.latest and rivals.latest.status == "proven")
+        doubtful = rival_view.is_refuted(rivals) or bool(cuts and cuts.result)
+    if is_brief:
+        page.verdict(opening[0] if (opening := _FIRST_SENTENCE.match(first)) else first, settled, refuted=doubtful)
+    else:
+        page.verdict(first, settled, f"{second} {display.dataset.metric.caution if proof else ''}".strip(), doubtful)
+
+
+def _chart(result: Clustering, proof: "Proof | None") -> None:
+    """Draw the best cost and the bound over time, unless there is no gap to close."""
+    if result.cost == 0:
         return
-    in_rows = rival_view.line(rivals, job.stopped)
-    first, second = (in_rows, said) if session.spec().data == FILE and not display.names_sites else (said, in_rows)
-    proven = bool(rivals and rivals.latest and rivals.latest.status == "proven")
-    doubtful = rival_view.is_refuted(rivals) or bool(cuts and cuts.result)
-    page.verdict(first, proven, f"{second} {space}".strip(), doubtful)
+    wording = wording_of(current.display())
+    terms = wording.terms(result.problem)
+    history = np.array(proof.history if proof else [(0.0, result.cost, 0.0)])
+    _, best, bound = history[-1]
+    chart = {"history": history, "best": f"{wording.best_label} {terms.cost(best)}", "bound": terms.floor(bound)}
+    canvas("proof_chart", chart, key="closing")
 
 
 @scene_navigation.taking_over()
@@ -131,14 +168,11 @@ def _take(result: Clustering) -> None:
 
 
 def _certificate(proof: "Proof") -> None:
-    """Offer the certificate. It holds all the points, so it is written only while its popover is open."""
-    popover = st.popover("Certificate", key="certificate", on_change="rerun")
-    if popover.open:
-        with popover, st.spinner("Writing the certificate…"):
-            key = current.key_of(proof.result), proof.lower_bound
-            content = session.remember("certificate", key, proof.certificate)
-            rows = phrases.count(len(proof.result.X), "row")
-            page.text(f"It contains your {rows}, as they were clustered, and the evidence for the bound.")
-            page.caption(f"Method: {proof.method}. Anyone can check it with: cluster-explorer verify clustering.cert")
-            label = f"Download ({phrases.size(len(content))})"
-            st.download_button(label, content, "clustering.cert", icon=":material/download:", on_click="ignore")
+    """Offer the certificate. It holds all the points, so it is written only at the click."""
+    st.download_button(
+        "Download the certificate", proof.certificate, "clustering.cert", icon=":material/download:", on_click="ignore"
+    )
+    page.caption(
+        f"It contains your {phrases.count(len(proof.result.X), 'row')}, as they were clustered, and the evidence for"
+        f" the bound. Method: {proof.method}. Anyone can check it with: cluster-explorer verify clustering.cert"
+    )

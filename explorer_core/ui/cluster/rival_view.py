@@ -43,11 +43,16 @@ def is_perfect(result: Clustering) -> bool:
     return result.cost == 0 and result.problem.limits is None and result.problem.metric.has_coordinates
 
 
-def line(job: "Job[Agreement] | None", stopped_before: bool = False) -> str:
+def line(job: "Job[Agreement] | None", stopped_before: bool = False, is_brief: bool = False) -> str:
+    """Say whether other groupings fit as well. If it `is_brief`, the first sentence can stand alone."""
     found = job.latest if job else None
-    if job and found and (found.status != "open" or not job.running):
-        return found.verdict
-    return _NOT_LOOKED if stopped_before and job is None else _LOOKING
+    if not (job and found and (found.status != "open" or not job.running)):
+        return _NOT_LOOKED if stopped_before and job is None else _LOOKING
+    if is_brief and not found.failed and found.status == "refuted":
+        return "These borders are a choice: a very different grouping fits about as well."
+    if is_brief and not found.failed and found.status == "open":
+        return "A search found no very different grouping that fits as well, but that is not a proof."
+    return found.verdict
 
 
 def is_refuted(job: "Job[Agreement] | None") -> bool:
@@ -69,31 +74,28 @@ def flip_buttons(result: Clustering) -> None:
             st.button("Keep it", help="Results compares kept runs.", on_click=_keep, args=(now.rival,))
 
 
-def fold(result: Clustering, found: "Agreement | None") -> None:
-    popover = st.popover("Rivals", key="rivals", on_change="rerun")
-    if not popover.open:
-        return
+def controls(result: Clustering, found: "Agreement | None", offers_flip: bool) -> None:
+    """Draw what counts as a rival, the certificate of agreement and, if it `offers_flip`, the way to see a rival."""
     within = session.workspace().view_options.within
-    with popover:
-        page.control(
-            st.select_slider,
-            "A rival may fit worse by up to",
-            sorted({*_WITHINS, within}),
-            key="within",
-            value=within,
-            on_change=lambda new: session.change(within=new),
-            format_func=lambda share: f"{phrases.number(100 * share)}%",
-        )
-        page.caption("At 0%, the line says how far the best possible grouping can be from this one.")
-        if found and found.rival and found.status != "refuted" and not flip(result):
-            st.button("Show the most different one found", on_click=_turn, args=(result,))
-        if found and found.proven:
-            hint = "It contains your rows, as they were clustered."
-            st.download_button(
-                "Certificate of this line", found.certificate, "agreement.cert", help=hint, on_click="ignore"
-            )
-        elif found and not found.provable:
-            page.caption("This line can be proven only for means, on up to 2,000 rows, and not on a map or a table.")
+    if offers_flip and found and found.rival:
+        theirs = wording_of(current.display()).show_rival
+        label = theirs if found.status == "refuted" else "Show the most different one found"
+        st.button(label, on_click=_turn, args=(result,))
+    page.control(
+        st.select_slider,
+        "A rival may fit worse by up to",
+        sorted({*_WITHINS, within}),
+        key="within",
+        value=within,
+        on_change=lambda new: session.change(within=new),
+        format_func=lambda share: f"{phrases.number(100 * share)}%",
+    )
+    page.caption("At 0%, the verdict says how far the best possible grouping can be from this one.")
+    if found and found.proven:
+        hint = "It contains your rows, as they were clustered."
+        st.download_button("Certificate on rivals", found.certificate, "agreement.cert", help=hint, on_click="ignore")
+    elif found and not found.provable:
+        page.caption("Rivals can be ruled out only for means, on up to 2,000 rows, and not on a map or a table.")
 
 
 def _inputs(result: Clustering) -> tuple[str, float]:

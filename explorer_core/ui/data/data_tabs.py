@@ -47,7 +47,7 @@ def tabs(dataset: Dataset) -> None:
 def _cells(dataset: Dataset) -> None:
     table = dataset.table
     if table.origin:
-        with st.expander("How the file is read", expanded=len(table.origin.sheets) > 1):
+        with page.fold("How the file is read", "reading", opened=len(table.origin.sheets) > 1):
             read_controls.options(table)
     if dataset.preparation.pivot:
         st.button(

@@ -94,7 +94,7 @@ def rescue() -> None:
     """Offer to read a refused file with another sheet, separator or header."""
     refusal = file_source.refused()
     if refusal and refusal.file:
-        with st.expander(f"Read {page.literal(refusal.file.name)} another way", expanded=False):
+        with page.fold(f"Read {page.literal(refusal.file.name)} another way", "rescue-fold"):
             controls(refusal.file.reading, None, refusal.sheets, "rescue", partial(_read, refusal.file))
 
 

@@ -1,4 +1,4 @@
-"""Results in detail: distributions, silhouettes, the rows, and a comparison with a category."""
+"""Results in detail: distributions, the rows and their silhouettes, and a comparison with a category."""
 
 from functools import partial
 
@@ -22,13 +22,20 @@ _MOST_CHARTS = 12
 _MOST_OPTIONS = 500
 
 
+def empty_tabs(result: Clustering) -> list[str]:
+    """Return the titles of the tabs for which this table has no columns, whatever the clusters."""
+    data = session.dataset()
+    has_content = {
+        "Distributions": described.description(result).profiles.numbers,
+        "Compare": session.remember("comparable", data.key, lambda: comparable(data)),
+    }
+    return [title for title, content in has_content.items() if not content]
+
+
 def distributions(result: Clustering) -> None:
     data, names = session.dataset(), current.names(result)
     profiles = described.description(result).profiles
     columns = list(profiles.numbers)[:_MOST_OPTIONS]
-    if not columns:
-        page.notice("This table has no column of numbers. Profiles gives the rate of each answer.")
-        return
     chosen = st.multiselect(
         "Columns, from the one on which the clusters differ most",
         columns,
@@ -45,13 +52,11 @@ def distributions(result: Clustering) -> None:
     page.caption("A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count.")
 
 
-def silhouettes(result: Clustering) -> None:
+def _silhouettes(result: Clustering) -> None:
     data, silhouette = session.dataset(), described.description(result).silhouettes
-    if silhouette is None:
-        lacking = "the distances between rows, which a table of distances to sites does not give"
-        needs = "at least two clusters" if result.problem.metric.has_coordinates else lacking
-        page.notice(f"A silhouette compares a row's cluster with the next one, so it takes {needs}.")
+    if silhouette is None or current.display().story == "depots":  # places are served, however they are grouped
         return
+    page.subhead("Silhouettes: how clearly each row belongs")
     page.text(silhouette.sentence)
     plot = silhouette_plot(silhouette, result.labels, data.row_names(silhouette.positions), current.names(result))
     page.chart(plot, "silhouettes", silhouette.sentence)
@@ -87,14 +92,12 @@ def table(result: Clustering) -> None:
         f" The table stops at {row_list.MAX_COLUMNS} columns." if len(data.table.columns) > row_list.MAX_COLUMNS else ""
     )
     page.caption(counted + cut + wide)
+    _silhouettes(result)
 
 
 def comparison(result: Clustering) -> None:
     data = session.dataset()
-    if not (columns := comparable(data)):
-        page.notice("This table has no text or category column to compare the clusters with.")
-        return
-    column = st.selectbox("Compare with", columns, width=320, key=f"compare-{data.table.key}")
+    column = st.selectbox("Compare with", comparable(data), width=320, key=f"compare-{data.table.key}")
     found = described.once("comparison", result, lambda: compare(data, result, column), column)
     page.text(found.sentence)
     if found.index is not None:

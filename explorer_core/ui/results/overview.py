@@ -146,7 +146,7 @@ def _sites(result: Clustering) -> None:
         sites.insert(0, header[0], data.names)
     else:
         sites = pd.DataFrame([["Site", *current.display().site_names(result)]], columns=header)
-    with st.expander("The sites, in your units"):
+    with page.fold("The sites, in your units", "sites-fold"):
         st.dataframe(sites, hide_index=True, key="sites")
 
 

@@ -39,7 +39,7 @@ def rules(result: Clustering) -> None:
     with st.container(key="cards"):
         for j, name in enumerate(current.names(result)):
             _card(found, j, name)
-    with st.expander("The same rules in SQL"):
+    with page.fold("The same rules in SQL", "sql"):
         _sql(result, found)
 
 

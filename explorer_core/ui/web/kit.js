@@ -91,7 +91,7 @@ export function themeOf(node) {
   return {
     background: read("background-color", "#fff"),
     text: read("text-color", "#222"),
-    primary: read("primary-color", "#1f6fb5"),
+    primary: read("primary-color", "#185a96"),
     font: read("font", "sans-serif"),
   };
 }

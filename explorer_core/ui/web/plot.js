@@ -27,10 +27,14 @@ export class Plot {
   ratio = 1; // device pixels to a pixel
   bounds = [-1, -1, 1, 1];
   margin = 24;
+  headroom = 0; // pixels that `fit` keeps clear at the top, beyond the margin
+  /** @type {Box[]} The pixels [left, top, right, bottom] of each upright text in this frame, so far. */
+  written = [];
   x = 0; // the place in the middle
   y = 0;
   scale = 1; // pixels to a unit
   #frameRequest = 0;
+  #fitted = "";
   /** @type {{image: ImageData, canvas: HTMLCanvasElement} | undefined} */
   #layer;
 
@@ -68,13 +72,20 @@ export class Plot {
   /** Show all of `bounds`, `margin` pixels clear of the edges. */
   fit(bounds = this.bounds, margin = this.margin) {
     const [x0, y0, x1, y1] = bounds;
-    const scale = Math.min((this.width - 2 * margin) / (x1 - x0), (this.height - 2 * margin) / (y1 - y0));
+    const height = this.height - this.headroom;
+    const scale = Math.min((this.width - 2 * margin) / (x1 - x0), (height - 2 * margin) / (y1 - y0));
     this.bounds = bounds;
     this.margin = margin;
     this.x = (x0 + x1) / 2;
-    this.y = (y0 + y1) / 2;
     this.scale = scale > 0 && scale < Infinity ? scale : 100;
+    this.y = (y0 + y1) / 2 + this.headroom / 2 / this.scale;
+    this.#fitted = String([this.x, this.y, this.scale]);
     this.redraw();
+  }
+
+  /** Whether the view is as `fit` left it. */
+  get isFitted() {
+    return this.#fitted === String([this.x, this.y, this.scale]);
   }
 
   /** @param {Place} place */
@@ -107,6 +118,7 @@ export class Plot {
     this.ctx.globalAlpha = 1;
     this.ctx.fillStyle = this.theme.background;
     this.ctx.fillRect(0, 0, this.width, this.height);
+    this.written = [];
     this.draw(this);
   }
 
@@ -200,7 +212,10 @@ export class Plot {
     ctx.setLineDash([]);
     Object.assign(ctx, { font: `${weight} ${size}px ${this.theme.font}`, textAlign: align, textBaseline: "middle" });
     Object.assign(ctx, { fillStyle: colour, strokeStyle: this.theme.background, lineWidth: 3, lineJoin: "round" });
-    const shrink = room ? Math.min(1, room / ctx.measureText(words).width) : 1;
+    const { width } = ctx.measureText(words);
+    const shrink = room ? Math.min(1, room / width) : 1;
+    const left = u - shrink * width * (align === "left" ? 0 : align === "right" ? 1 : 0.5);
+    if (!turn) this.written.push([left, v - size / 2, left + shrink * width, v + size / 2]);
     ctx.scale(shrink, shrink);
     if (halo) ctx.strokeText(words, 0, 0);
     ctx.fillText(words, 0, 0);

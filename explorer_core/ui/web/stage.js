@@ -8,7 +8,7 @@ import { Glide } from "./stage/glide.js";
 import { listenToPointer, takeKey } from "./stage/input.js";
 import { drawDots, radiusOf } from "./stage/marks.js";
 import { RowNames } from "./stage/names.js";
-import { narrate } from "./stage/narration.js";
+import { momentOf, narrate } from "./stage/narration.js";
 import { drawFrame } from "./stage/picture.js";
 import { Player } from "./stage/player.js";
 import { Run } from "./stage/run.js";
@@ -18,6 +18,7 @@ import { cornerButtons, Toolbar } from "./stage/toolbar.js";
 
 const MARGIN = 46; // pixels around the points, for the ticks and the axes' names
 const MAP_MARGIN = 28; // a map has neither, so this need only clear a site
+const BELOW_BUTTONS = 52; // pixels from the top, from which a site clears the buttons in the corner
 const UNZOOMED = { width: 600, height: 340 }; // in a presentation, marks and type grow with a picture beyond this size
 
 export class Stage {
@@ -49,15 +50,17 @@ export class Stage {
     this.phase = el("b", { class: "phase" });
     this.words = el("span", { class: "words" });
     this.cost = el("b", { class: "cost number" });
+    this.moment = el("span", { class: "moment" });
     this.caption = el("div", { class: "small" });
 
-    const status = el("div", { class: "status" }, this.phase, this.words, this.cost, this.toolbar.fold);
+    const figure = el("span", { class: "figure" }, this.moment, this.cost);
+    const status = el("div", { class: "status" }, this.phase, this.words, figure, this.toolbar.fold);
     Object.assign(root, { className: "stage", stage: this }); // browser tests and benchmarks read `stage`
     root.dataset.mode = data.mode;
     root.append(status, this.toolbar.node, this.plot.node, this.player.node, this.caption);
-    const corner = cornerButtons(this);
-    corner.prepend(this.rowNames.node);
-    this.plot.node.append(corner);
+    this.corner = cornerButtons(this);
+    this.corner.prepend(this.rowNames.node);
+    this.plot.node.append(this.corner);
     listenToPointer(this);
     this.close = listenToKeys(root, (event) => takeKey(this, event));
     this.plot.fit(this.data.run.focus ?? this.#bounds(), MARGIN);
@@ -175,8 +178,13 @@ export class Stage {
     const roomy = Math.min(plot.width / UNZOOMED.width, plot.height / UNZOOMED.height);
     const zoom = mode === "presentation" ? clamp(roomy, 1, 2) : 1;
     const margin = zoom * (space.axes.length ? MARGIN : MAP_MARGIN);
-    if (plot.margin !== margin) plot.fit(plot.bounds, margin);
+    const headroom = mode === "presentation" ? 0 : BELOW_BUTTONS - margin;
+    if (plot.margin !== margin || plot.headroom !== headroom) {
+      plot.headroom = headroom;
+      plot.fit(plot.bounds, margin);
+    }
     const names = run.trip && this.player.ended ? this.data.names : null;
+    if (names) plot.written.push(boxOf(this.corner));
     const gliding = this.glide?.underWay(plot, this.points);
     if (gliding) {
       const style = { radius: radiusOf(this.points, zoom), colours: category?.colours };
@@ -194,11 +202,15 @@ export class Stage {
     write(this.phase, said.phase);
     write(this.words, said.words);
     write(this.cost, said.cost);
+    write(this.moment, said.cost && momentOf(this));
     const beyond = run.focus ? " Fit also shows the far places, which are not covered." : "";
     write(this.caption, `${space.sentence}${beyond} ${overlays.Voronoi ? space.cellsSentence : ""}`.trim());
     this.toolbar.refresh();
   }
 }
+
+/** @type {(node: HTMLElement) => number[]} */
+const boxOf = ({ offsetLeft: u, offsetTop: v, offsetWidth, offsetHeight }) => [u, v, u + offsetWidth, v + offsetHeight];
 
 /** @type {(space: Space) => Points} */
 function pointsOf(space) {

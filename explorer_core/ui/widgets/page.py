@@ -21,6 +21,7 @@ from explorer_core.ui.widgets.delivery import Delivery
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
+    from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 _ROW_HEIGHT = 28  # pixels
 _HEADER_HEIGHT = 35
@@ -81,14 +82,18 @@ def verdict(sentence: str, settled: bool, second: str = "", refuted: bool = Fals
     st.html(f'<p class="verdict {tone}" role="status">{html.escape(sentence)}{below}</p>')
 
 
-def figures(lines: Sequence[tuple[str, str]], clusters: bool = False) -> None:
-    """List names on the left and numbers on the right. With `clusters`, each line opens with its cluster's disc."""
+def figures(lines: Sequence[tuple[str, str]], clusters: bool = False, scrolls: bool = False) -> None:
+    """List names on the left and numbers on the right. With `clusters`, each line opens with its cluster's disc.
+
+    A list that `scrolls` can take the keyboard's focus.
+    """
     discs = [f'<i style="background: {colour(j)}; color: {ink(j)}">{j + 1}</i>' for j in range(len(lines))]
     items = (
         f"<li>{disc if clusters else ''}<span>{html.escape(name)}</span> <b>{html.escape(number)}</b></li>"
         for disc, (name, number) in zip(discs, lines, strict=True)
     )
-    st.html(f'<ul class="figures">{"".join(items)}</ul>')
+    stop = ' tabindex="0"' if scrolls else ""
+    st.html(f'<ul class="figures"{stop}>{"".join(items)}</ul>')
 
 
 def table(lines: "pd.DataFrame", key: str, words: int = 1) -> None:
@@ -116,6 +121,19 @@ def chart(figure: "go.Figure", key: str, title: str = "", names: Sequence[str] =
     figure.layout.meta = quote(json.dumps({"title": title, "names": list(names)}))
     config = {"modeBarButtons": [["toImage"]], "displaylogo": False, "scrollZoom": False}
     return st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def fold(title: str, key: str, opened: bool = False) -> "ExpanderContainer":
+    """Draw an expander that stays as the user left it, also after a visit to another page or a change of title.
+
+    Until the user has touched it, it is `opened` or not. Its `open` says whether its content can be seen.
+    """
+    left, drawn = session.scratch().setdefault("folds as left", {}), session.scratch().setdefault("folds as drawn", {})
+    wanted = left.get(key, opened)
+    # Other arguments make another widget, so they change only if the browser's one is gone or will not do.
+    if key not in drawn or drawn[key][0] != title or session.widget_value(key) != wanted:
+        drawn[key] = title, wanted
+    return st.expander(*drawn[key], key=key, on_change=lambda: left.update({key: session.widget_value(key)}))
 
 
 def control(

@@ -38,6 +38,7 @@ def test_it_opens_playing_and_plays_steps_and_scrubs_without_python(new_tab):
     tab.keyboard.press("ArrowRight")
     stage.until("s.player.position === 4")
     expect(stage.node.locator(".cost")).to_have_text(f"Cost {phrases.number(run.steps[1].cost)}")
+    expect(stage.node.locator(".moment")).to_have_text("At this step")
     assert stage.read("[...s.frame().labels]") == nearest(IRIS, run.steps[1].sites)[0].tolist()
     stage.press("Step back")
     stage.until("s.player.position === 3")
@@ -47,6 +48,7 @@ def test_it_opens_playing_and_plays_steps_and_scrubs_without_python(new_tab):
     stage.node.get_by_label("Speed").select_option("4")
     stage.press("Play")
     expect(stage.node.locator(".phase")).to_have_text("Done")
+    expect(stage.node.locator(".moment")).to_be_empty()
     assert stage.read("[...s.frame().labels]") == run.labels.tolist()
     assert stage.read("s.frame().trails") == []
     assert tab.evaluate("sent") == 0

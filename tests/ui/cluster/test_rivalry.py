@@ -38,9 +38,14 @@ def test_real_groups_are_green_and_the_line_leads_for_a_file():
 def test_a_rival_is_not_green_and_can_be_shown_kept_and_marked():
     app = settle(open_app(table=RING, k=3), agreement=True)
     assert "refuted" in verdict(app)
-    assert "These borders are a choice." in verdict(app)
+    assert words(app, "verdict") == "These borders are a choice: a very different grouping fits about as well."
+    assert "Show the other grouping" not in [button.label for button in app.button]
     ours = canvas_data(app, "stage")["run"]["sites"][-3:]
 
+    app.session_state["proof-fold"] = True
+    assert "of the rows move" in words(checked(app.run()), "verdict")
+    assert len(canvas_data(app, "proof_chart")["history"])
+    app.session_state["proof-fold"] = True
     shown = canvas_data(click(app, "Show the other grouping"), "stage")["run"]
     assert len(shown["moved"]) > 12
     assert not np.allclose(shown["sites"], ours, atol=0.1)

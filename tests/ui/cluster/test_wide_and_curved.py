@@ -35,7 +35,8 @@ def test_two_moons_are_one_click_from_the_right_answer_and_unfold():
     assert adjusted_rand(shown_labels(app), moon) == 1
     assert np.array_equal(stage["space"]["xy"], own_picture)
     assert not stage["cellsAgree"]
-    assert "about the unfolded space" in words(app, "verdict")
+    app.session_state["proof-fold"] = True
+    assert "about the unfolded space" in words(checked(app.run()), "verdict")
 
     checked(control(app, "unfolded").set_value(True).run())
     xy = canvas_data(app, "stage")["space"]["xy"]

@@ -72,8 +72,7 @@ def test_a_table_of_distances_alone_opens_as_a_plan():
     assert words(app, "headline") == "2 depots: the average trip is 1.333 minutes, weighted by “demand”."
     app.session_state["results-tab"] = "Profiles"
     assert "not clustered" not in words(visit(app, "results"))
-    app.session_state["results-tab"] = "Rules"
-    checked(app.run())
+    assert "Rules" not in [tab.label for tab in app.main.tabs]
 
 
 def test_a_doubtful_table_offers_both_sides_and_they_can_be_swapped():

@@ -102,7 +102,7 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
     name_clusters(tab, NAMES)
     cards = [tab.locator(f".st-key-card-{j} .subhead").inner_text() for j in range(1, 6)]
     heatmap = tab.locator(".st-key-profiles:not([data-stale=true]) .heatmap-label").all_text_contents()
-    open_tab(tab, "Silhouettes")
+    open_tab(tab, "Rows")
     separation = tab.get_by_text("the mean silhouette is").first.inner_text()
     silhouettes = [float(line[2]) for line in lines_of(downloaded(tab, "Silhouettes (CSV)", tmp_path))[1:]]
     open_tab(tab, "Download")
@@ -186,7 +186,7 @@ def test_users_text_is_drawn_as_typed_on_the_pages_and_in_the_report(new_tab, br
     for title, chart, texts in (
         ("Profiles", "profiles", AWKWARD[:2]),
         ("Distributions", "distributions", AWKWARD[:2]),
-        ("Silhouettes", "silhouettes", [f"{j} · {name}" for j, name in enumerate(AWKWARD, 1)]),
+        ("Rows", "silhouettes", [f"{j} · {name}" for j, name in enumerate(AWKWARD, 1)]),
         ("Compare", "cross-table", AWKWARD),
     ):
         open_tab(tab, title)

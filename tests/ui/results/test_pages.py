@@ -8,7 +8,7 @@ from explorer_core.workspace.project import read_project, write_project
 from tests.analysis.support import AWKWARD, awkward_csv
 from tests.apps import charts, checked, control, open_app, settle, visit, words
 
-TABS = ("Profiles", "Rules", "Distributions", "Silhouettes", "Rows", "Compare", "Runs", "New data", "Download")
+TABS = ("Profiles", "Rules", "Distributions", "Rows", "Compare", "Runs", "New data", "Download")
 FOUR = "x\n0\n1\n10\n11\n"
 
 
@@ -62,11 +62,11 @@ def test_choose_k_warns_of_code_columns_and_still_offers_a_k_without_them():
 
 
 def test_the_first_points_silhouette_is_the_same_in_the_plot_and_the_table():
-    app = tab(open_app("results", FOUR, k=2), "Silhouettes")
+    app = tab(open_app("results", FOUR, k=2), "Rows")
     assert "the mean silhouette is 0.90." in words(app)
     plotted = {row: y for trace in charts(app)[0]["data"] for row, y in zip(trace["text"], trace["y"], strict=True)}
     assert plotted["Row 1"] == pytest.approx(0.90476, abs=5e-6)
-    assert tab(app, "Rows").dataframe[0].value["Silhouette"][0] == plotted["Row 1"]
+    assert app.dataframe[0].value["Silhouette"][0] == plotted["Row 1"]
 
 
 def test_iris_has_its_known_sizes_sites_and_index():
@@ -89,7 +89,7 @@ def test_names_reach_every_tab_stay_text_and_belong_to_one_clustering():
     for j, name in enumerate(AWKWARD, 1):
         control(app, f"name-{j}").set_value(name).run()
     assert "“<b>x</b>”" in words(app)
-    for name in ("Profiles", "Distributions", "Silhouettes", "Compare"):
+    for name in ("Profiles", "Distributions", "Rows", "Compare"):
         drawn = json.dumps(charts(tab(app, name)), ensure_ascii=False)
         assert "2 · &lt;b&gt;x&lt;/b&gt;" in drawn
         assert "<b>x" not in drawn

@@ -71,14 +71,20 @@ export function placeLabels(wanted, taken, room, height, gap = GAP) {
 }
 
 /**
- * Write each site's name beside it, where it covers no site or other name and stays in the picture.
+ * The pixels of all that is written so far, each with a little space around it.
+ * @type {(plot: Plot) => Box[]}
+ */
+const writing = (plot) => plot.written.map(([a, b, c, d]) => [a - DOT, b - 1, c + DOT, d + 1]);
+
+/**
+ * Write each site's name beside it, where it covers no site and no other text, and stays in the picture.
  * @type {(plot: Plot, sites: Site[], names: string[], radius: number, size: number) => void}
  */
 export function drawSiteNames(plot, sites, names, radius, size) {
   if (sites.length > MOST_NAMED_SITES) return;
   plot.ctx.font = `600 ${size}px ${plot.theme.font}`;
   const wanted = sites.map((at, i) => ({ i, pixel: plot.toScreen(at), width: plot.ctx.measureText(names[i]).width }));
-  const taken = wanted.map(({ pixel }) => around(pixel, radius));
+  const taken = [...wanted.map(({ pixel }) => around(pixel, radius)), ...writing(plot)];
   for (const { i, box } of placeLabels(wanted, taken, [0, 0, plot.width, plot.height], size, radius + size / 2)) {
     plot.text(names[i], [box[0], box[1] + size / 2], { size, weight: 600, align: "left" });
   }
@@ -135,7 +141,7 @@ export class RowNames {
     for (const i of found.slice(0, MOST_TRIED)) {
       plot.disc(placeOf(points, i), GAP - 1, { stroke: plot.theme.text, width: 2.5 });
     }
-    const covered = searching ? [] : sites.map((site) => around(plot.toScreen(site), SITE * zoom));
+    const covered = searching ? [] : [...sites.map((at) => around(plot.toScreen(at), SITE * zoom)), ...writing(plot)];
     for (const { i, box } of this.#labels(size, searching)) {
       if (covered.some((site) => overlap(site, box))) continue;
       plot.text(names[i], [box[0], (box[1] + box[3]) / 2], { size, align: "left", weight: searching ? 700 : 400 });

@@ -42,6 +42,12 @@ export function narrate(stage, frame) {
 }
 
 /**
+ * What stands above the cost. The rest of the page gives the result's, so any other must say what it is.
+ * @type {(stage: Stage) => string}
+ */
+export const momentOf = ({ editor, player }) => (editor.draft ? "With your sites" : player.ended ? "" : "At this step");
+
+/**
  * A cost as the page gives it: for places, as a trip; for coverage, as the percentage that is reached.
  * @type {(run: RunData, cost: number) => number}
  */

@@ -79,7 +79,6 @@ export function drawFrame(plot, points, frame, options) {
   const closed = closable.filter((site) => !standsAt(site, sites));
   for (const place of closed) drawClosed(plot, place, 0.55 * size);
   for (const [j, site] of sites.entries()) plot.site(site, j, size, j < run.fixed || standsAt(site, closable));
-  if (names) drawSiteNames(plot, sites, names, size, type + zoom);
   if (sites[chosen]) plot.disc(sites[chosen], size + 6, { stroke: primary, width: 2.5 });
   if (map) drawScaleBar(plot, map, type);
   else if (axes.length) drawAxes(plot, axes, type);
@@ -94,6 +93,7 @@ export function drawFrame(plot, points, frame, options) {
   };
   drawKey(plot, marks, type, axes.length ? 2.8 * type : 0);
   if (category) drawLegend(plot, category, type);
+  if (names) drawSiteNames(plot, sites, names, size, type + zoom); // last, to keep clear of all other text
 }
 
 /**

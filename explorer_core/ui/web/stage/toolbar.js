@@ -25,10 +25,11 @@ const OVERLAYS = {
   Circles: "The ball that each site covers",
 };
 
+let unfolded = false; // here and not in a Toolbar, so that it outlasts a visit to another page
+
 export class Toolbar {
   /** @type {Tool} */
   tool = "Sites";
-  #unfolded = false;
 
   /** @param {Stage} stage */
   constructor(stage) {
@@ -55,8 +56,10 @@ export class Toolbar {
       this.tool = "Paint";
       stage.editor.clear();
     });
+    this.fit = button("Fit", "Fit all points", () => stage.fit());
+    this.fit.ariaLabel = this.fit.title;
     this.fold = button("Tools", "Move or pin sites, draw cells and lines", () => {
-      this.#unfolded = !this.#unfolded;
+      unfolded = !unfolded;
     });
     this.node = el(
       "div",
@@ -72,7 +75,7 @@ export class Toolbar {
   takeLasso() {
     if (this.stage.editor.drawing) return; // which has Erase
     this.tool = "Lasso";
-    this.#unfolded = true;
+    unfolded = true;
     this.stage.plot.redraw();
   }
 
@@ -86,7 +89,7 @@ export class Toolbar {
 
   get open() {
     const { mode } = this.stage.data;
-    return mode === "lesson" || (mode === "result" && this.#unfolded);
+    return mode === "lesson" || (mode === "result" && unfolded);
   }
 
   /** @returns {Overlays} */
@@ -117,7 +120,7 @@ export class Toolbar {
 
   /** This runs at every frame, so it leaves alone what is right already. */
   refresh() {
-    const { data, editor } = this.stage;
+    const { data, editor, plot } = this.stage;
     const { overlays } = this;
     this.node.toggleAttribute("hidden", !this.open);
     this.fold.toggleAttribute("hidden", data.mode !== "result");
@@ -130,7 +133,9 @@ export class Toolbar {
       setPressed(this.switches[i], overlays[name]);
       this.switches[i].toggleAttribute("hidden", !this.#offers(name));
     }
+    this.undo.toggleAttribute("hidden", !editor.history.length && !BRUSHES.includes(this.tool));
     this.undo.toggleAttribute("disabled", !editor.history.length);
+    this.fit.toggleAttribute("hidden", plot.isFitted && !data.run.focus && !editor.drawing);
     this.clear.toggleAttribute("hidden", !BRUSHES.includes(this.tool));
     this.clear.toggleAttribute("disabled", editor.returning);
   }
@@ -145,9 +150,9 @@ export function cornerButtons(stage) {
   return el(
     "div",
     { class: "corner extra" },
+    stage.toolbar.fit, // first, so that the others keep their places when it appears
     button("+", "Zoom in", () => zoomBy(plot, ZOOM_STEP)),
     button("−", "Zoom out", () => zoomBy(plot, 1 / ZOOM_STEP)),
-    button("Fit", "Fit all points", () => stage.fit()),
     button("PNG", "Save as PNG", () => saveResult(stage)),
     button("?", "Keys", showKeys),
   );
