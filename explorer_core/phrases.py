@@ -92,10 +92,6 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
-def size(n_bytes: int) -> str:
-    return f"{number(n_bytes / 1e6, 2)} MB" if n_bytes >= 1e6 else f"{number(n_bytes / 1e3, 2)} kB"
-
-
 def label(text: str, longest: int = 60) -> str:
     """Users' text on one short line, fit to stand beside numbers."""
     line = printable(text[: longest + 1])

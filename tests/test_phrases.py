@@ -16,7 +16,6 @@ from explorer_core import phrases
         (phrases.gap, 0.0, "0.01%"),
         (phrases.share, 0.998, "99.8%"),
         (phrases.share, 1.0, "100%"),
-        (phrases.size, 2_345_678, "2.3 MB"),
     ],
 )
 def test_wording(phrase, value, text):

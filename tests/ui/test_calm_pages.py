@@ -50,8 +50,11 @@ def test_a_fold_that_was_opened_is_open_after_a_visit_to_another_page():
     assert sites(visit(visit(app, "data"), "results")).expanded
 
 
-def test_axe_finds_nothing_serious_on_the_first_screen(new_tab):
+def test_axe_finds_nothing_serious_on_the_home_page_and_no_site_lies_under_its_buttons(new_tab):
     if not AXE.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("No axe-core: run `npm install`.")
-    Stage(tab := new_tab("/?data=blobs&n=30&k=2"))
+    stage = Stage(tab := new_tab("/?data=blobs&n=30&k=2"))
+    stage.until("s.words.textContent")  # it has been drawn
+    highest = stage.read("(s.plot.fit([0, 0, 1, 10]), s.plot.toScreen([1, 10])[1])")
+    assert highest - 15 >= stage.read("s.corner.offsetTop + s.corner.offsetHeight")  # a site's radius is 15 pixels
     assert [finding for finding in serious_findings(tab) if finding[2]] == []

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { matching, placeLabels } from "../../../explorer_core/ui/web/stage/names.js";
+import { drawSiteNames, matching, placeLabels } from "../../../explorer_core/ui/web/stage/names.js";
 
 test("a search ignores case and accents, and prefers the very name", () => {
   const names = ["niger", "nigeria", "curacao"];
@@ -18,4 +18,12 @@ test("a name takes the first free side of its point, or is left out", () => {
     { i: 0, box: [51, 93, 91, 107] },
     { i: 1, box: [80, 109, 120, 123] },
   ]);
+});
+
+test("a site's name keeps clear of what is written already", () => {
+  const lefts = [];
+  const ctx = { measureText: () => ({ width: 40 }) };
+  const plot = { ctx, theme: {}, width: 200, height: 200, toScreen: (at) => at, text: (_, [u]) => lefts.push(u) };
+  for (const written of [[], [[130, 95, 190, 105]]]) drawSiteNames({ ...plot, written }, [[100, 100]], ["Ash"], 10, 12);
+  assert.deepEqual(lefts, [116, 44]);
 });
