@@ -43,11 +43,7 @@ class Refusal:
 
 
 def file_picker() -> None:
-    hint = (
-        "CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy, zipped or not. "
-        "It goes no further than the machine that runs this app."
-    )
-    uploads.uploader("Upload a table or project", "upload", _uploaded, help=hint)
+    uploads.uploader("Upload a table or project", "upload", _uploaded)
     with st.popover("Paste a table", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
         st.text_area("Cells copied from a spreadsheet", key="pasted", height=160)
         st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
@@ -67,6 +63,11 @@ def file_picker() -> None:
             if session.spec().preparation.text_model:  # kept work has its texts encoded again, which may take minutes
                 with _showing_progress():
                     session.dataset()
+    else:
+        page.caption(
+            "CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy, zipped or not. "
+            "It goes no further than the machine that runs this app."
+        )
 
 
 def current() -> File | None:

@@ -50,7 +50,7 @@ def downloads(result: Clustering) -> None:
             download("Model (JSON)", partial(content, solved, "model"), "model.json")
             page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")
             page.notes(model_notes(solved))
-    with st.expander("Reproduce this in Python or on the command line"):
+    with page.fold("Reproduce this in Python or on the command line", "reproduce-fold"):
         reproduce(solved)
 
 
