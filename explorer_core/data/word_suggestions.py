@@ -124,10 +124,11 @@ def _row_noun(table: Table, preparation: Preparation) -> Noun:
     kind, columns = kind_of(preparation), describe(table)
     if kind.picture == "places":
         return PLACE
+    own = preparation.per or preparation.text
     labels = [name for name, column in columns.items() if column.kind in ("id", "row number", "text")]
-    for name in [preparation.per] if preparation.per else [] if preparation.text else labels:
-        noun = _noun_in([re.sub(r" ?(id|no|nr|number|key|code|name)$", "", words_of(name))])
-        if noun and (name == preparation.per or _identifies(table, name)):
+    for name in [own] if own else labels:
+        noun = _noun_in([re.sub(r" ?(id|no|nr|number|key|code|name|text|body)$", "", words_of(name))])
+        if noun and (name == own or _identifies(table, name)):
             return noun
     if kind.noun != ROW.one:
         return Noun.of(kind.noun)

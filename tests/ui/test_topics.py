@@ -11,7 +11,7 @@ TICKETS = pd.DataFrame(tickets(60))
 def test_tickets_open_as_named_topics_on_every_page():
     app = settle(open_app(table=TICKETS.to_csv(index=False), k=6))
     assert "sorted into topics by “message”" in words(app, "notice")
-    assert words(app, "headline").startswith("The 60 texts of points.csv fall into 6 topics")
+    assert words(app, "headline").startswith("The 60 messages of points.csv fall into 6 topics")
     assert "60 texts in “message”, compared by" in words(visit(app, "data"), "headline")
 
     titles = [tab.label for tab in visit(app, "results").main.tabs]

@@ -83,7 +83,8 @@ def sizes(change: Change) -> Part:
     clusters = _clusters(change.model.names)
     columns = {"Share": _from_to(*shares)}
     if change.total_shares[1]:
-        total = quoted(change.total[0]) if len(change.total) == 1 else "the total"
+        total = change.words.total_label(change.total)
+        total = total if change.words.total_name or len(change.total) == 1 else "the total"
         columns[f"Share of {total}"] = _from_to(*change.total_shares)
     columns |= {"Before": _counts(before), "Now": _counts(now)}
     columns = {title: cells for title, cells in columns.items() if cells}
@@ -148,7 +149,10 @@ def what_drifted(change: Change) -> Part:
     """Return the columns that have moved, the new categories, and the distances to the sites."""
     drift, columns = change.drift, [*map(change.words.title, change.drifted)]
     lead = f"{phrases.listed(columns, 4)} {'has' if len(columns) == 1 else 'have'} clearly moved."
-    points = [f"New in {quoted(column)}: {phrases.listed(new)}." for column, new in change.later.new_values.items()]
+    points = [
+        f"New in {quoted(change.words.title(column))}: {phrases.listed(new)}."
+        for column, new in change.later.new_values.items()
+    ]
     if drift is None:
         unknown = "This model holds no summaries to test the columns against. Give the earlier rows, or save it again."
         return Part("What drifted", lead if columns else unknown, points)

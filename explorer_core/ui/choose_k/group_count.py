@@ -44,7 +44,7 @@ def warnings() -> None:
 
 def advice(job: Job[KScan], survey: KScan) -> None:
     """The k to work with and its alternatives, then whether the groups are real."""
-    found = survey.advice
+    found = survey.advice and survey.advice.reworded(current.reworded)
     waiting = "Looking for groups…" if job.running else "Stopped before there was enough to advise a k."
     with st.container(key="advice"):
         page.headline(found.headline if found else waiting)
@@ -105,7 +105,7 @@ def thumbnails(survey: KScan) -> None:
     ]
     lacking = any(bound == 0 < survey.fits[k].cost for k, bound in survey.bounds.items())
     unproven = "Where a k has no bound, no useful one was found in time." if lacking else ""
-    page.caption(" ".join(filter(None, [*pictures, *survey.notes, unproven])))
+    page.caption(current.reworded(" ".join(filter(None, [*pictures, *survey.notes, unproven]))))
 
 
 def _take(k: int) -> None:
@@ -121,7 +121,7 @@ def numbers(survey: KScan) -> None:
         return
     with page.fold("The numbers, and what they mean", "numbers"):
         st.table(survey.table, hide_index=True, border="horizontal")
-        page.notes(f"{name} {meaning}" for name, meaning in MEANINGS.items())
+        page.notes(f"{name} {current.reworded(meaning)}" for name, meaning in MEANINGS.items())
         page.caption(
             "The advice starts from the highest silhouette, lets stability settle near ties, and goes finer while the"
             " gap statistic clearly gains. It asks what is in the data, so it uses k-means whatever the objective."

@@ -23,7 +23,7 @@ _HEIGHT = 300
 
 def summary(dataset: Dataset) -> str:
     table = dataset.table
-    rows = f"{dataset.n_used:,} of {phrases.count(table.n_rows, dataset.kind.noun)}"
+    rows = f"{dataset.n_used:,} of {dataset.words.row.count(table.n_rows)}"
     columns = f"{len(dataset.transform.columns):,} of {phrases.count(len(table.columns), 'column')}"
     return f"{table.name}: {rows}{f' and {columns}' if dataset.kind.clusters_columns else ''} are used."
 

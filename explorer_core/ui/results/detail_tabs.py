@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from explorer_core import phrases
 from explorer_core.analysis.describe import row_list
 from explorer_core.analysis.describe.cross_table import comparable, compare
 from explorer_core.export.csv_file import silhouettes_csv
@@ -40,6 +39,7 @@ def distributions(result: Clustering) -> None:
         "Columns, from the one on which the clusters differ most",
         columns,
         columns[:4],
+        format_func=data.words.title,
         max_selections=_MOST_CHARTS,
         key=f"distributed-{current.key_of(result)}",
     )
@@ -47,23 +47,30 @@ def distributions(result: Clustering) -> None:
         for name in chosen:
             measure = partial(profiles.quantiles, profiles.numbers[name].variable, BOX)
             five = described.once("quantiles", result, measure, name, _MOST_CHARTS)[: result.k]
+            title = data.words.title(name)
             log = name in data.features and data.features[name].log == "log"
-            page.chart(distribution(five, name, names, log), f"distribution-{data.table.position(name)}", name)
-    page.caption("A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count.")
+            page.chart(distribution(five, title, names, log), f"distribution-{data.table.position(name)}", title)
+    page.caption(
+        current.reworded(
+            "A box holds the middle half of a cluster's rows, and its whiskers the middle 90%. All rows count."
+        )
+    )
 
 
 def _silhouettes(result: Clustering) -> None:
     data, silhouette = session.dataset(), described.description(result).silhouettes
     if silhouette is None or current.display().story == "depots":  # places are served, however they are grouped
         return
-    page.subhead("Silhouettes: how clearly each row belongs")
-    page.text(silhouette.sentence)
+    page.subhead(current.reworded("Silhouettes: how clearly each row belongs"))
+    page.text(current.reworded(silhouette.sentence))
     plot = silhouette_plot(silhouette, result.labels, data.row_names(silhouette.positions), current.names(result))
     page.chart(plot, "silhouettes", silhouette.sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         page.caption(
-            "Each cluster's rows, from the best fitting to the worst."
-            " A row below 0 is nearer, on average, to the rows of another cluster."
+            current.reworded(
+                "Each cluster's rows, from the best fitting to the worst."
+                " A row below 0 is nearer, on average, to the rows of another cluster."
+            )
         )
         download("Silhouettes (CSV)", partial(silhouettes_csv, data, result, silhouette), "silhouettes.csv")
 
@@ -86,7 +93,7 @@ def table(result: Clustering) -> None:
     )
     formats = {"Silhouette": st.column_config.NumberColumn(format="%.2f")}
     st.dataframe(listing, hide_index=True, height=430, column_config=formats, placeholder="", key="rows")
-    counted = f"{matching:,} of {phrases.count(data.table.n_rows, 'row')}."
+    counted = f"{matching:,} of {data.words.row.count(data.table.n_rows)}."
     cut = f" The first {len(shown):,} are shown; the downloads have all." if matching > len(shown) else ""
     wide = (
         f" The table stops at {row_list.MAX_COLUMNS} columns." if len(data.table.columns) > row_list.MAX_COLUMNS else ""
@@ -97,7 +104,9 @@ def table(result: Clustering) -> None:
 
 def comparison(result: Clustering) -> None:
     data = session.dataset()
-    column = st.selectbox("Compare with", comparable(data), width=320, key=f"compare-{data.table.key}")
+    column = st.selectbox(
+        "Compare with", comparable(data), format_func=data.words.title, width=320, key=f"compare-{data.table.key}"
+    )
     found = described.once("comparison", result, lambda: compare(data, result, column), column)
     page.text(found.sentence)
     if found.index is not None:

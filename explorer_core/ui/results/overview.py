@@ -6,12 +6,13 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe.site_losses import losses_of
 from explorer_core.analysis.describe.topics import SAMPLE as TOPIC_SAMPLE
-from explorer_core.analysis.describe.total_shares import Total, addable
+from explorer_core.analysis.describe.total_shares import Total
 from explorer_core.analysis.describe.wording import depot_wording_of
 from explorer_core.figures.profile_charts import (
     coverage_chart,
     has_long_labels,
     others_heatmap,
+    outcome_bars,
     profile_heatmap,
     total_bars,
 )
@@ -24,10 +25,10 @@ from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
 from explorer_core.ui.cluster import curve_view
-from explorer_core.ui.results import cards, described, outlier_list
+from explorer_core.ui.results import cards, described, outlier_list, words_fold
 from explorer_core.ui.widgets import page
 
-_MOST_OPTIONS = 500
+_MOST_ADDED = 8  # columns named under the total
 _MOST_BESIDE_PICTURE = 6  # clusters
 
 
@@ -35,7 +36,7 @@ def overview(result: Clustering) -> None:
     are_curves = session.dataset().kind.picture == "curves"
     if are_curves:
         curve_view.show(result, height=300)
-    _total(result)
+    _findings(result)
     cards.cards(result)
     outlier_list.show(result)
     _others(result)
@@ -45,33 +46,37 @@ def overview(result: Clustering) -> None:
 
 
 def topics(result: Clustering) -> None:
+    _findings(result)
     cards.cards(result)
-    sampled = f" They are counted in at most {TOPIC_SAMPLE} texts a topic." if result.sizes.max() > TOPIC_SAMPLE else ""
-    page.caption(f"Beside a key phrase is the share of the topic's texts that have it.{sampled}")
+    texts = session.dataset().words.row.many
+    sampled = (
+        f" They are counted in at most {TOPIC_SAMPLE} {texts} a topic." if result.sizes.max() > TOPIC_SAMPLE else ""
+    )
+    page.caption(f"Beside a key phrase is the share of the topic's {texts} that have it.{sampled}")
     outlier_list.show(result)
     _others(result)
 
 
-def _total(result: Clustering) -> None:
-    total, names = described.description(result).total, current.names(result)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if total and result.k > 1:
+def _findings(result: Clustering) -> None:
+    """Lead with the outcome and the total, side by side if there are both."""
+    description, names = described.description(result), current.names(result)
+    outcome, total = description.outcome, description.total if result.k > 1 else None
+    columns = st.columns(2 if outcome and total else 1)  # drawn even if empty, so that the fold below stays open
+    if outcome:
+        with columns[0]:
+            page.subhead(outcome.sentence(names))
+            page.chart(outcome_bars(outcome, names), "outcome", outcome.sentence(names))
+            if outcome.caution:
+                page.caption(outcome.caution)
+    if total:
+        with columns[-1]:
             page.subhead(_finding(total, names))
-        if result.k > 1 and (columns := addable(described.description(result).profiles)[:_MOST_OPTIONS]):
-            with st.popover("Share of a total", icon=":material/functions:"):
-                chosen = list(total.columns) if total else []
-                page.control(
-                    st.multiselect,
-                    "Columns to add up, such as spending",
-                    list(dict.fromkeys([*columns, *chosen])),
-                    key=f"total-{session.dataset().key}",
-                    value=chosen,
-                    on_change=lambda new: session.change(total_columns=tuple(new)),
-                    width=420,
-                )
+            page.chart(total_bars(total, names), "total", _finding(total, names))
+            if len(titles := [*map(session.dataset().words.title, total.columns)]) > 1:
+                page.caption(f"It adds up {phrases.listed(titles, _MOST_ADDED)}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        words_fold.show(description.profiles)
         cards.offer_names(result)
-    if total and result.k > 1:
-        page.chart(total_bars(total, names), "total", _finding(total, names))
 
 
 def _finding(total: Total, names: list[str]) -> str:
@@ -132,7 +137,7 @@ def _picture(result: Clustering, key: str, title: str = "") -> None:
     drawn = step_figure(layout, result.problem, result.steps[-1], 300)
     page.chart(with_closures(drawn, layout, current.display().costs, result), key, title, names=current.names(result))
     across, up = layout.axes
-    axes = f"{across} across, {f'{up} up' if up else 'with the rows spread out to be seen'}."
+    axes = f"{across} across, {f'{up} up' if up else current.reworded('with the rows spread out to be seen')}."
     if radius := result.problem.radius:
         page.caption(about_coverage(layout, result.problem, result.steps[-1], current.display().length(radius), "grey"))
     page.caption(f"{axes if across and not layout.sentence else ''} {layout.caption(len(result.labels))}".strip())
@@ -143,7 +148,7 @@ def _sites(result: Clustering) -> None:
     header = unique_names(["Column", *numbered(current.names(result))])
     if data.distances is None:
         sites = pd.DataFrame(data.sites_in_units(result).T, columns=header[1:])
-        sites.insert(0, header[0], data.names)
+        sites.insert(0, header[0], data.titles)
     else:
         sites = pd.DataFrame([["Site", *current.display().site_names(result)]], columns=header)
     with page.fold("The sites, in your units", "sites-fold"):
@@ -165,3 +170,4 @@ def depots(result: Clustering) -> None:
         page.chart(curve, "coverage", trips.reach(result))
         page.caption(trips.reach(result))
     outlier_list.show(result)
+    words_fold.show(described.description(result).profiles)

@@ -4,7 +4,6 @@ import math
 
 import streamlit as st
 
-from explorer_core import phrases
 from explorer_core.analysis.describe.rules import Rules, accuracy_text, usual_size
 from explorer_core.analysis.describe.sql_rules import DIALECTS, rules_sql
 from explorer_core.problem.clustering import Clustering
@@ -59,23 +58,28 @@ def _sql(result: Clustering, found: Rules) -> None:
             width=260,
         )
         download("Rules (SQL)", lambda: sql, "rules.sql")
-    page.caption("It gives each row's cluster from 1, and NULL for a row that lacks a value which the clusters need.")
+    page.caption(
+        current.reworded(
+            "It gives each row's cluster from 1, and NULL for a row that lacks a value which the clusters need."
+        )
+    )
     st.code(sql, language="sql", wrap_lines=True)
 
 
 def _card(found: Rules, j: int, name: str) -> None:
+    row = found.data.words.row
     with st.container(border=True, gap="xsmall", key=f"rules-{j + 1}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             badge(j)
             page.subhead(name)
         if math.isnan(found.accuracies[j]):
-            page.caption("This cluster has no rows that count.")
+            page.caption(f"This cluster has no {row.many} that count.")
         elif not found.of(j):
             page.caption("No rule finds this cluster. Allow more rules.")
         else:
-            page.caption(f"These rules find {accuracy_text(found.accuracies[j])} of its rows{found.by_weight}.")
+            page.caption(f"These rules find {accuracy_text(found.accuracies[j])} of its {row.many}{found.by_weight}.")
         for number, rule in enumerate(found.of(j)):
             right = accuracy_text(rule.precision) + found.by_weight
-            covered = f"{phrases.count(rule.rows, 'row')}, of which {right} belong here"
+            covered = f"{row.count(rule.rows)}, of which {right} belong here"
             first, *rest = rule.texts or (rule.text,)
             points([f"{'Or if' if number else 'If'} {first}", *(f"and {text}" for text in rest)], "rule", covered)

@@ -48,7 +48,7 @@ def test_every_source_opens_with_its_own_k(data):
     app = open_app(data=data, n=60)
     k = SAMPLES[data].k if data in SAMPLES else SHAPES[data].k or 4
     assert words(app, "headline").startswith(
-        (f"{k} groups explain", f"{k} depots", f"The 480 texts of Tickets fall into {k} topics")
+        (f"{k} groups explain", f"{k} depots", f"The 480 messages of Tickets fall into {k} topics")
     )
     if data == "meters":  # curves are drawn as a line for each group, in place of the stage
         (chart,) = app.get("plotly_chart")

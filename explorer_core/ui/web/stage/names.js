@@ -133,6 +133,10 @@ export class RowNames {
   draw({ sites, labels }, zoom) {
     const { plot, points, editor, data } = this.stage;
     this.#read(points.about);
+    const find = points.about?.find;
+    if (find && find !== this.input.getAttribute("placeholder")) {
+      for (const name of ["placeholder", "aria-label"]) this.input.setAttribute(name, find);
+    }
     if (!this.#known.named || editor.painted) return;
     const size = TYPE_SIZE * zoom;
     const { names } = this.#known;
