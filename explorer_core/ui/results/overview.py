@@ -71,7 +71,10 @@ def _findings(result: Clustering) -> None:
     if total:
         with columns[-1]:
             page.subhead(_finding(total, names))
-            page.chart(total_bars(total, names), "total", _finding(total, names))
+            bars = total_bars(total, names)
+            if outcome:  # whose bars name the colours
+                bars.update_layout(showlegend=False)
+            page.chart(bars, "total", _finding(total, names), names=names if outcome else ())
             if len(titles := [*map(session.dataset().words.title, total.columns)]) > 1:
                 page.caption(f"It adds up {phrases.listed(titles, _MOST_ADDED)}.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -80,7 +83,9 @@ def _findings(result: Clustering) -> None:
 
 
 def _finding(total: Total, names: list[str]) -> str:
-    return f"{phrases.label(names[total.leader])} has {total.sentence(total.leader)}"
+    name = names[total.leader]
+    subject = phrases.quoted(name) if "," in name or ":" in name else phrases.label(name)
+    return f"{subject} has {total.sentence(total.leader)}"
 
 
 def _others(result: Clustering) -> None:

@@ -21,12 +21,15 @@ _LONGEST_TITLE = 140
 def show(profiles: Profiles) -> None:
     """Each field holds the words in use. Emptying a text brings back the suggestion."""
     row = profiles.row
-    with st.popover("Your words", icon=":material/edit_note:", key="words"), st.container(width=460):
+    with st.popover("Your words", icon=":material/edit_note:", key="words"), st.container(width=680):
+        left, right = st.columns(2)
         noun = row.many if phrases.Noun.of(row.many) == row else f"{row.one}/{row.many}"
         hint = "Give an irregular word as person/people."
-        _field(st.text_input, "rows_are", "The rows are", value=noun, max_chars=_LONGEST_NOUN, help=hint)
+        with left:
+            _field(st.text_input, "rows_are", "The rows are", value=noun, max_chars=_LONGEST_NOUN, help=hint)
         if not current.display().names_sites:
-            _outcome(profiles)
+            with right:
+                _outcome(profiles)
             _total(profiles)
         _renaming(profiles)
 
@@ -51,12 +54,17 @@ def _outcome(profiles: Profiles) -> None:
 
 def _total(profiles: Profiles) -> None:
     words = session.dataset().words
+    left, right = st.columns([2, 1])
     if columns := list(dict.fromkeys([*addable(profiles)[:_MOST_OPTIONS], *words.total])):
         chosen = list(words.total)
-        _field(st.multiselect, "total_columns", "Columns to add up", columns, value=chosen, format_func=words.title)
+        with left:
+            _field(st.multiselect, "total_columns", "Columns to add up", columns, value=chosen, format_func=words.title)
     if words.total:
         label = "Their sum is called"
-        _field(st.text_input, "total_is", label, value=words.total_name, max_chars=_LONGEST_NOUN, placeholder="spend")
+        with right:
+            _field(
+                st.text_input, "total_is", label, value=words.total_name, max_chars=_LONGEST_NOUN, placeholder="spend"
+            )
 
 
 def _renaming(profiles: Profiles) -> None:
