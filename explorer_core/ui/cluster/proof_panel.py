@@ -46,7 +46,7 @@ def panel(result: Clustering) -> None:
     cuts = shape_offer.cut_groups_job(result)
     refuted = rival_view.is_refuted(rivals)
     is_brief = session.spec().data == FILE
-    jobs = [job, rivals] if rivals else [job]
+    jobs: list[Job[Any]] = [job, rivals] if rivals else [job]
 
     def draw_whole() -> None:
         _say(job, rivals, cuts)
