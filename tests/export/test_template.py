@@ -13,7 +13,9 @@ from pptx.util import Pt
 from explorer_core import InputError, solve
 from explorer_core.cli import main
 from explorer_core.export.slides import template as templates
+from explorer_core.ui.results import download_tab
 from tests.analysis.support import blobs
+from tests.apps import checked, open_app, words
 from tests.export.slide_reader import schema_faults, slides_in
 
 TABLE = pd.DataFrame(blobs(2, 30, 3), columns=["a", "b", "c"])
@@ -137,6 +139,26 @@ def test_the_commands_take_a_template_and_a_project_keeps_it():
     assign = "assign model.json table.csv --labels l.csv --prove 0 --template house.potx --slides c.pptx"
     assert main(assign.split()) == 0
     assert all(is_in_house_style(Path(name).read_bytes()) for name in ("a.pptx", "b.pptx", "c.pptx"))
+
+
+def test_the_app_keeps_a_good_template_and_says_what_is_wrong_with_a_bad_one(monkeypatch):
+    def give(name, content):
+        (uploader,) = (each for each in app.file_uploader if each.key == "story-template")
+        uploader.set_value((name, content, "application/octet-stream"))
+        on_download()
+
+    def on_download():
+        app.session_state["results-tab"] = "Download"
+        checked(app.run())
+
+    builders = {}
+    monkeypatch.setattr(download_tab, "download", lambda _, build, ending, **__: builders.update({ending: build}))
+    app = open_app("results", "x\n0\n1\n10\n11\n", k=2)
+    on_download()
+    give("house.potx", Path("house.potx").read_bytes())
+    give("notes.txt", b"Notes")
+    assert "“notes.txt” is no PowerPoint template" in words(app)
+    assert is_in_house_style(builders["slides.pptx"]())
 
 
 def test_a_template_from_libreoffice_gets_one_set_of_properties(result):

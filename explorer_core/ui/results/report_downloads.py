@@ -14,18 +14,22 @@ from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.api.exports import content
 from explorer_core.api.result import COUNTS_SECONDS, Result
+from explorer_core.errors import InputError
 from explorer_core.export.story.findings import Findings
 from explorer_core.limits import MAX_NOTES, MAX_TITLE
 from explorer_core.proofs.proof import Proof
+from explorer_core.readers.file import File
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
 from explorer_core.ui.choose_k.depot_count import gains_so_far
 from explorer_core.ui.choose_k.group_count import survey_job, survey_so_far
-from explorer_core.ui.widgets import live, page
+from explorer_core.ui.widgets import live, page, uploads
 from explorer_core.workspace.count_comparison import comparing_counts
+from explorer_core.workspace.workspace import TemplateFile
 
 # Seconds. The click that asks for a file may be the one that ends the typing of a title, which takes a rerun to arrive.
 _LAST_WORDS = 0.6
+_REFUSAL = "refused template"
 _LOOK = 0.1  # seconds between two looks at the work, while a download waits for it
 
 
@@ -89,19 +93,20 @@ class Sources:
 
 
 def words() -> None:
+    """Draw the controls for the title, the notes and the template."""
     work = session.workspace()
-    for widget, field, value, most in (
-        (st.text_input, "title", work.title, MAX_TITLE),
-        (partial(st.text_area, height=96), "notes", work.notes, MAX_NOTES),
-    ):
+    keep_title, keep_notes = partial(_keep, "title"), partial(_keep, "notes")
+    page.control(
+        st.text_input, "Your title", key="story-title", value=work.title, on_change=keep_title, max_chars=MAX_TITLE
+    )
+    with page.fold("Notes and PowerPoint template", "story-fold"):
+        notes = partial(st.text_area, height=96)
         page.control(
-            widget,
-            f"Your {field}",
-            key=f"story-{field}",
-            value=value,
-            on_change=partial(_keep, field),
-            max_chars=most,
+            notes, "Your notes", key="story-notes", value=work.notes, on_change=keep_notes, max_chars=MAX_NOTES
         )
+        uploads.kept_uploader("Your template (.pptx or .potx)", "story-template", work.template, _keep_template)
+        if refusal := session.scratch().get(_REFUSAL):
+            page.problem(refusal)
 
 
 def progress(sources: Sources) -> None:
@@ -112,6 +117,16 @@ def progress(sources: Sources) -> None:
 
 def _keep(field: str, text: str) -> None:
     session.change(**{field: text})
+
+
+def _keep_template(file: File | None) -> None:
+    """Keep a template that can be used. A file that cannot leaves the earlier one in use."""
+    session.scratch().pop(_REFUSAL, None)
+    try:
+        session.change(template=file and TemplateFile().stored(file))
+    except InputError as error:
+        earlier = session.workspace().template
+        session.scratch()[_REFUSAL] = f"{error} The slides still use {earlier.name}." if earlier else str(error)
 
 
 def _progress(sources: Sources) -> None:

@@ -156,6 +156,9 @@ def test_the_slides_take_a_title_that_was_only_just_typed(new_tab, tmp_path):
     tab = new_tab("/your-results?data=blobs&n=30&groups=2&k=2&separation=12")
     open_tab(tab, "Download")
     expect(tab.get_by_role("button", name="Model (JSON)")).to_be_visible()
+    tab.get_by_text("Notes and PowerPoint template").click()
+    expect(tab.get_by_label("Your notes")).to_be_visible()
+    expect(tab.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     tab.get_by_label("Your notes").fill("For Monday.")
     tab.get_by_label("Your title").fill("Our flowers")
     cover = Presentation(downloaded(tab, "Slides", tmp_path)).slides[0]
