@@ -22,7 +22,7 @@ def test_tickets_open_as_named_topics_on_every_page():
     for title in titles[1:]:
         app.session_state["results-tab"] = title
         assert not words(checked(app.run()), "problem")
-    assert "holds words, and parts of words" in words(app)
+    assert "The model holds words from your texts: every part of a word" in words(app)
 
 
 def test_a_table_of_numbers_with_sentences_gets_an_offer_and_a_way_back():
