@@ -125,7 +125,7 @@ class StripAdmm:
         V = self.Z.V
         ritz, turn = eigenpairs(VM @ V.T)
         values = project_on_capped_simplex(ritz.astype(float), self.k - 1).astype(np.float32)
-        rank = np.count_nonzero(values)
+        rank = int(np.count_nonzero(values))
         self._shift = max(SHIFT * self._base_rho, 0.9 * self._shift, -1.5 * float(ritz[-1]) * self.rho)
         width = min(max(rank + SPARE, len(V) - 1), self.space.dimension)
         W = np.ascontiguousarray(turn[:width]) @ (VM + self._shift / self.rho * V)
