@@ -130,6 +130,11 @@ def _from_medoids(problem: Problem, evidence: Evidence, allowance: Allowance) ->
     return MEDOID_FACTOR * supported(replace(problem.with_free_sites(), on_rows=True), evidence.parts[0], allowance)
 
 
+def _averaged(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
+    means = witness_bound.checked_means_problem(problem, evidence)
+    return witness_bound.radius_from_means(means, _part(means, evidence, allowance))
+
+
 def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     """Add up the bounds of blocks that partition the rows. Each block may choose sites of its own, anywhere."""
     X = problem.X
@@ -165,6 +170,7 @@ KINDS = {
     "secants": Kind(secant_bound.bound, (MEDIAN,), understands=_FREE_SITES | _OUTLIERS | {"fixed"}, needs=_is_solid),
     "blocks": Kind(_blocks, (MEANS, MEDIAN), understands=_ANY_SITES, needs=_is_solid),
     "apart": Kind(witness_bound.apart, (CENTER,), understands=_ANY_SITES, needs=_is_geometric),
+    "averaged": Kind(_averaged, (CENTER,), understands=_FREE_SITES),
     "uncovered": Kind(witness_bound.uncovered, (CENTER,), understands=_ANY_SITES),
     "partial cover": Kind(
         partial_cover.bound,

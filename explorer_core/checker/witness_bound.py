@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.checker import sphere
 from explorer_core.checker.ball_cover import balls_cover, places_cover
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS
 from explorer_core.checker.solution_checks import assignment_work, squared_to_fixed
 from explorer_core.problem import globe
+from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.runtime.resumable import Work
 
 MAX_WITNESSES = 2_000
 
+_LIGHTEST = 1e-9  # of the weights of witnesses, which are at most 1
 _LARGEST_RADIUS = 1e120  # above any distance, and its square does not overflow
 
 
@@ -32,6 +35,25 @@ def apart(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     squared = witnesses.squared_to_each(witnesses.X)[np.triu_indices(count, 1)] / 4
     least = min(squared.min(initial=np.inf), squared_to_fixed(witnesses).min())
     return math.sqrt(least) * (1 - (d + 16) * EPS)  # a distance is the root of a rounded sum of d squares, or an arc
+
+
+def checked_means_problem(problem: Problem, evidence: Evidence) -> Problem:
+    """The k-means problem on the evidence's witnesses and weights."""
+    rows = evidence.indices("rows", None, below=len(problem.X))
+    require(len(_witnesses(problem, evidence, None).X) > problem.k, "it has too few witnesses")
+    weights = evidence.floats("weights", len(rows))
+    require(weights.min() >= _LIGHTEST and weights.max() <= 1, "a witness's weight is out of range")
+    return means_problem(problem, rows, weights)
+
+
+def means_problem(problem: Problem, rows: Ints, weights: Array) -> Problem:
+    """The problem of k-means with free sites on these rows, with these weights in place of their own."""
+    return replace(problem.subset(rows).with_free_sites(), objective=MEANS, sample_weight=weights)
+
+
+def radius_from_means(means: Problem, cost: float) -> float:
+    """Bound the radius, if these rows cost at least so much: some row's squared distance is at least their mean."""
+    return math.sqrt(max(cost, 0) / means.weights.sum()) * (1 - (len(means.X) + 8) * EPS)
 
 
 def _witnesses(problem: Problem, evidence: Evidence, count: int | None) -> Problem:

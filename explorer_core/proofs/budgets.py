@@ -29,6 +29,9 @@ WORTH_A_PROJECTION = 1.03  # times the bound so far: what fewer axes than column
 MANY_SITES = 40  # from here, column generation on sparse pairs goes ahead of the dense one...
 LOCAL_AXES = 2  # ...in up to so many columns
 
+# Center with free sites in many columns
+BEYOND_MEANS = 0.08  # a bound by way of k-means seldom leaves a smaller gap
+
 # A coreset, then blocks
 LEAST_SHOWN = 0.6  # the share of the cost that a few axes must show for a coreset to be tried
 MOST_SHOWN = 0.9  # above this a coreset can prove about as much as blocks
@@ -54,6 +57,11 @@ def grace(seconds: float) -> float:
 def quick_pass(seconds: float) -> float:
     """Return the seconds for the one pass over blocks ahead of the SDP."""
     return min(0.1 * seconds, 2)
+
+
+def covers_first(seconds: float) -> float:
+    """Return the seconds for the search for covers ahead of the SDP on weighted witnesses."""
+    return min(0.25 * seconds, 5)
 
 
 def coreset_first(seconds: float, one_pass: float, shown: float, axes: int, on_cluster: bool) -> float:

@@ -17,7 +17,15 @@ from explorer_core.problem import verdict
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
-from explorer_core.proofs import budgets, count_ranges, coverage_tree, kcenter_bound, surrogates, trimmed_center_bound
+from explorer_core.proofs import (
+    budgets,
+    center_by_means,
+    count_ranges,
+    coverage_tree,
+    kcenter_bound,
+    surrogates,
+    trimmed_center_bound,
+)
 from explorer_core.proofs.capacitated import discrete_sites, free_sites
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import block_plan
@@ -131,6 +139,19 @@ def _all_fixed(incumbent: Incumbent, request: Request) -> Bounds:
 
 def _counted(incumbent: Incumbent, request: Request) -> Bounds:
     return surrogates.counted(partial(bounds, request=request), incumbent, request.gap)
+
+
+def _witnesses(incumbent: Incumbent, request: Request) -> Bounds:
+    """Search for covers. With free sites in many columns that may not end, so the SDP gets a turn on the way."""
+    problem = incumbent.problem
+    is_hard = not problem.is_discrete and not _few_columns(problem) and 1 < problem.k <= center_by_means.MOST_SITES
+    with closing(kcenter_bound.bounds(incumbent, request.gap)) as by_covers:
+        if is_hard and can_prove("averaged", problem):
+            yield from TimeBudget(budgets.covers_first(request.seconds)).run(by_covers)
+            if incumbent.gap(incumbent.lower_bound) > budgets.BEYOND_MEANS:
+                with closing(center_by_means.bounds(incumbent)) as by_means:
+                    yield from TimeBudget(request.seconds / 2).run(by_means)
+        yield from by_covers
 
 
 def _every_partition(incumbent: Incumbent, request: Request) -> Bounds:
@@ -276,7 +297,7 @@ METHODS = (
     BoundMethod(
         "k-center witnesses",
         applies=lambda problem: _can_prove_new_sites("uncovered", problem),
-        run=lambda incumbent, request: kcenter_bound.bounds(incumbent, request.gap),
+        run=_witnesses,
     ),
     BoundMethod(
         "covers that leave too many rows out",

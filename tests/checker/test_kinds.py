@@ -34,7 +34,7 @@ def test_each_problem_has_its_kinds():
         "secants",
         "blocks",
     }
-    assert valid_kinds(Problem(X, 2, CENTER)) == {"zero", "apart", "uncovered"}
+    assert valid_kinds(Problem(X, 2, CENTER)) == {"zero", "apart", "averaged", "uncovered"}
 
 
 @pytest.mark.parametrize("name", ["cubes", "means"])
@@ -52,7 +52,7 @@ def test_a_new_field_shuts_out_every_kind_once_it_is_set(objective):
     assert valid_kinds(Extended(X, 2, objective, surcharges=np.ones(8))) == {"zero"}
 
 
-GEOMETRIC = {"spectral", "boxes", "balance", "freed", "secants", "blocks", "apart", "anchored"}
+GEOMETRIC = {"spectral", "boxes", "balance", "freed", "secants", "blocks", "apart", "averaged", "anchored"}
 
 
 @pytest.mark.parametrize("objective", [MEANS, MEDIAN, CENTER])

@@ -184,6 +184,15 @@ def _apart(problem, evidence):
     return min([problem.term(a, b) / 2 for a, b in combinations(points, 2)] + [problem.cap(a) for a in points])
 
 
+def _averaged(problem, evidence):
+    assert (problem.distance, problem.fixed) == ("euclidean", ())
+    [part] = evidence.parts
+    weights = evidence.arrays["weights"]
+    assert min(weights) > 0
+    means = replace(_witnesses(problem.with_free_sites(), evidence), objective="means", sample_weight=weights)
+    return mp.sqrt(bound(means, part) / mp.fsum(weights))
+
+
 def _uncovered(problem, evidence):
     witnesses = _witnesses(problem, evidence)
     radius = evidence.arrays["radius"]
@@ -776,6 +785,7 @@ KINDS = {
     "balance": (_balance, {"median"}),
     "blocks": (_blocks, {"means", "median"}),
     "apart": (_apart, {"center"}),
+    "averaged": (_averaged, {"center"}),
     "uncovered": (_uncovered, {"center"}),
     "coverage": (_coverage, {"coverage"}),
     "fixed": (_fixed, {"means", "median", "center"}),
