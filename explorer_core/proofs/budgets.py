@@ -31,6 +31,7 @@ LOCAL_AXES = 2  # ...in up to so many columns
 
 # Center with free sites in many columns
 BEYOND_MEANS = 0.08  # a bound by way of k-means seldom leaves a smaller gap
+MEANS_SHARE = 0.8  # for that bound, beside the search for covers
 
 # A coreset, then blocks
 LEAST_SHOWN = 0.6  # the share of the cost that a few axes must show for a coreset to be tried

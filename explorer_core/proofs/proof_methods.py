@@ -142,15 +142,15 @@ def _counted(incumbent: Incumbent, request: Request) -> Bounds:
 
 
 def _witnesses(incumbent: Incumbent, request: Request) -> Bounds:
-    """Search for covers. With free sites in many columns that may not end, so the SDP gets a turn on the way."""
+    """Search for covers. With free sites in many columns that may not end, so the SDP joins it after a while."""
     problem = incumbent.problem
     is_hard = not problem.is_discrete and not _few_columns(problem) and 1 < problem.k <= center_by_means.MOST_SITES
     with closing(kcenter_bound.bounds(incumbent, request.gap)) as by_covers:
         if is_hard and can_prove("averaged", problem):
             yield from TimeBudget(budgets.covers_first(request.seconds)).run(by_covers)
             if incumbent.gap(incumbent.lower_bound) > budgets.BEYOND_MEANS:
-                with closing(center_by_means.bounds(incumbent)) as by_means:
-                    yield from TimeBudget(request.seconds / 2).run(by_means)
+                by_means = center_by_means.bounds(incumbent)
+                yield from side_by_side({by_means: budgets.MEANS_SHARE, by_covers: 1 - budgets.MEANS_SHARE})
         yield from by_covers
 
 

@@ -10,7 +10,7 @@ from explorer_core.checker.certificate import stated_problem
 from explorer_core.checker.evidence import Rejected
 from explorer_core.checker.evidence_kinds import supported
 from explorer_core.problem.incumbent import Incumbent
-from explorer_core.proofs import budgets, center_by_means, proof_methods
+from explorer_core.proofs import budgets, center_by_means, kcenter_bound, proof_methods
 from explorer_core.proofs.portfolio import Request
 from tests.checker.cases import claiming, opened
 from tests.checker.exact import bounds
@@ -32,11 +32,12 @@ def test_too_few_different_rows_give_no_bound():
     assert not rising(center_by_means.bounds(Incumbent(cluster(np.eye(6)[[0, 1, 1, 0]], 2, "center"))))
 
 
-def test_it_takes_a_turn_where_the_search_for_covers_is_slow(monkeypatch):
+def test_it_takes_a_turn_where_the_search_for_covers_leaves_a_gap(monkeypatch):
     monkeypatch.setattr(budgets, "covers_first", lambda seconds: 0)
-    result = cluster(blobs(40, 12), 3, "center")
+    monkeypatch.setattr(kcenter_bound, "narrowing", lambda *_, **__: iter(()))
+    result = cluster(blobs(20, 12), 3, "center")
     found = proof_methods.bounds(Incumbent(result), Request(1e-4, np.inf))
-    assert next(bound for bound in found if bound.value > 0.75 * result.cost).evidence().kind == "averaged"
+    assert rising(found)[-1].evidence().kind == "averaged"
 
 
 @pytest.mark.parametrize(
