@@ -297,7 +297,7 @@ def _gain_bounds(
     """
     centres = boxes.mean(axis=1)
     order = box_bound.spatial_order(centres)
-    parts = [(np.empty(0), np.empty(0))]
+    parts: list[tuple[Array, Array]] = [(np.empty(0), np.empty(0))]
     for part in box_bound.reduced_cost_bounds(points, power, multipliers, boxes[order], (), work):
         parts.append(part)
         yield
