@@ -39,8 +39,8 @@ def compact(solver: Admm, labels: Ints, tolerance: float) -> Multipliers:
     if solver.k == 1:  # its bound needs no eigenvalue
         return multipliers
     E, _ = sdp_dual.dual_matrix(solver.distances, multipliers, solver.sample_weight)
-    weights = np.ones(solver.n) if solver.sample_weight is None else solver.sample_weight
-    sdp_dual.deflate(E, np.sqrt(weights / weights.sum()))
+    row_weights = np.ones(solver.n) if solver.sample_weight is None else solver.sample_weight
+    sdp_dual.deflate(E, np.sqrt(row_weights / row_weights.sum()))
     return replace(multipliers, ceiling=_ceiling(E, solver.k - 1, _VECTOR_SHARE * tolerance))
 
 
