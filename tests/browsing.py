@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 
+from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect
 
 from benchmarks.serving import STAGE
@@ -71,11 +73,22 @@ def upload(tab, path):
     expect(tab.get_by_test_id("stSidebar")).to_contain_text(re.compile(re.escape(path.name) + "(: | was not loaded)"))
 
 
+def choose_option(tab, key, label):
+    """Choose from a control's list. It is opened again if it closes, as it does when the page moves under it."""
+    option = tab.get_by_role("option", name=label, exact=True)
+    for _ in range(6):
+        if not option.is_visible():
+            tab.locator(f"[class*=st-key-{key}]:visible").get_by_role("combobox").click()
+        with suppress(BrowserError):
+            option.click(timeout=10_000)
+            return
+    raise AssertionError(f"{label} could not be chosen")
+
+
 def choose_data(tab, kind, title):
     """`kind` is Sample or Generate."""
     tab.get_by_test_id("stSidebar").get_by_text(kind, exact=True).first.click()
-    tab.locator(f"[class*=st-key-{kind.lower()}]:visible").get_by_role("combobox").click()
-    tab.get_by_role("option", name=title, exact=True).click()
+    choose_option(tab, kind.lower(), title)
 
 
 def k_field(tab):

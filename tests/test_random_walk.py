@@ -18,7 +18,7 @@ from benchmarks.serving import STAGE, free_port, serve
 from explorer_core.problem.objectives import CHOICES, OBJECTIVES, resolve
 from explorer_core.ui.scenes import SCENES
 from explorer_core.workspace.project import read_project
-from tests.browsing import go_to, k_field, set_k, upload
+from tests.browsing import choose_option, go_to, k_field, set_k, upload
 from tests.walking import SECOND_TABLES, SEED, TABLES, check_downloads
 
 STEPS = int(os.environ.get("WALK_STEPS", 25))
@@ -275,16 +275,8 @@ class InterruptedWalk:
         self.tab.get_by_role("tab", name=title).click()
 
     def _choose(self, key, label):
-        """Try again if the list closes by itself, as it may while the fold around it is still opening."""
-        option = self.tab.get_by_role("option", name=label, exact=True)
-        for _ in range(6):
-            if not option.is_visible():
-                self._box(key).get_by_role("combobox").click()
-            with suppress(BrowserError):
-                option.click(timeout=10_000)
-                self.tab.keyboard.press("Escape")
-                return
-        raise AssertionError(f"{label} could not be chosen")
+        choose_option(self.tab, key, label)
+        self.tab.keyboard.press("Escape")
 
     def _box(self, key):
         return self.tab.locator(f"[class*=st-key-{key}]:visible")

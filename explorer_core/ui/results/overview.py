@@ -67,7 +67,7 @@ def _findings(result: Clustering) -> None:
             page.subhead(outcome.sentence(names))
             page.chart(outcome_bars(outcome, names), "outcome", outcome.sentence(names))
             if outcome.caution:
-                page.caption(outcome.caution)
+                page.caption(f"{outcome.caution} Under “Your words” you can cluster without it.")
     if total:
         with columns[-1]:
             page.subhead(_finding(total, names))

@@ -76,6 +76,10 @@ class Sources:
         jobs |= {"proving": self.proof, "looking for other answers": self.agreement}
         return {doing: job for doing, job in jobs.items() if job.running}
 
+    @property
+    def latest_survey(self) -> KScan | None:
+        return self.survey.latest if self.survey else self.known.survey
+
     def stop(self) -> None:
         for job in self.unfinished.values():
             job.stop()
@@ -85,9 +89,9 @@ class Sources:
         time.sleep(_LAST_WORDS)
         while not all(job.wait(_LOOK) for job in self.unfinished.values()):
             pass
-        survey = self.survey.latest if self.survey else self.known.survey
-        findings = replace(self.known, proof=self.proof.latest, agreement=self.agreement.latest, survey=survey)
-        findings = replace(findings, gains=self.counts.latest if self.counts else self.known.gains)
+        findings = replace(self.known, proof=self.proof.latest, agreement=self.agreement.latest)
+        gains = self.counts.latest if self.counts else self.known.gains
+        findings = replace(findings, survey=self.latest_survey, gains=gains)
         work = self.visit.tab_state.current
         return content(replace(self.solved, work=work, findings=findings), export)
 
@@ -140,4 +144,17 @@ def _progress(sources: Sources) -> None:
     elif sources.proof.stopped or sources.agreement.stopped:
         page.caption("Stopped early: the files say what was known by then.")
     if proof := sources.proof.latest:
-        page.caption(wording_of(current.display()).verdict(proof))
+        wording = wording_of(current.display())
+        page.caption(wording.verdict(proof))
+        if proof.improved:
+            st.button(wording.take_better, key="story-better", on_click=current.adopt, args=(proof.best,))
+    _offer_advised_count(sources)
+
+
+def _offer_advised_count(sources: Sources) -> None:
+    """Offer Choose k's count to someone who is about to present one that it does not list."""
+    survey, k = sources.latest_survey, sources.solved.k
+    if survey and survey.advice and k not in survey.advice.reasons:
+        advised = sources.known.group.count(survey.advice.k)
+        page.caption(f"Choose k advises {advised}, and these files have {k}.")
+        st.button(f"Use {advised}", key="story-count", on_click=partial(session.change, k=survey.advice.k))

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsing import headline, set_k, upload
+from tests.browsing import choose_option, headline, set_k, upload
 from tests.towns import STORES, TOWNS, written
 
 
@@ -22,8 +22,7 @@ def box(tab, key):
 
 
 def choose(tab, key, label):
-    box(tab, key).get_by_role("combobox").click()
-    tab.get_by_role("option", name=label, exact=True).click()
+    choose_option(tab, key, label)
     tab.keyboard.press("Escape")
 
 
