@@ -198,7 +198,7 @@ def test_users_text_is_drawn_as_typed_on_the_pages_and_in_the_report(new_tab, br
         assert tab.get_by_test_id("stMain").locator("b:text-is('x'), img").count() == 0
     open_tab(tab, "Download")
     report, faults = opened_offline(browser, downloaded(tab, "Report", tmp_path))
-    expect(report.locator("h1")).to_have_text("3 clusters in ![i](x).csv")
+    expect(report.get_by_text("From ![i](x).csv", exact=True)).to_be_visible()
     animation = section(report, "How the sites were found")
     expect(animation.locator(".xtitle, .ytitle")).to_have_text(list(AWKWARD[:2]))
     expect(animation.locator(".legendtext")).to_have_text([f"{j} · {x}" for j, x in enumerate(AWKWARD, 1)])
