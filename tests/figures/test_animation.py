@@ -28,7 +28,8 @@ def test_a_long_run_on_many_points_is_thinned_and_says_so():
     result = cluster(blobs(2, 2_500, d=4), 2, init="farthest")
     fig = animate(replace(result, steps=result.steps[:1] * 99 + result.steps[-1:]))
     assert (len(fig.frames), fig.frames[-1].name, len(fig.data[0].x)) == (40, "99", 2_000)
-    assert all(words in fig.layout.title.subtitle.text for words in ("PCA", "2,000 of the 2,500", "40 of the 100"))
+    subtitle = fig.layout.title.subtitle.text.replace("<br>", " ")
+    assert all(words in subtitle for words in ("PCA", "2,000 of the 2,500", "40 of the 100"))
 
 
 @pytest.mark.parametrize(("X", "k"), [([[3.0]], 1), ([0, 1, 10, 11], 4), ([[1, 1], [1, 2], [1, 9]], 2)])
