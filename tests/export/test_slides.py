@@ -105,7 +105,7 @@ def test_depots_have_a_map_and_their_places_loads_capacities_and_trips():
     result = cluster(data.X, 2, "median", distance="haversine", sample_weight=data.weights, max_size=90_000)
     story = told(data, result)
     cover, overview, depots, loads, _ = slides_of(story)
-    assert cover.title == "2 depots for 24 towns"
+    assert cover.title == "2 depots for 24 places"
     assert "Natural Earth" in overview.text
     group = next(shape for shape in overview.shapes if shape.name == "Picture of the clusters")
     assert len(group.element.xpath(".//a:arcTo")) == 24

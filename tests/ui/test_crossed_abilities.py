@@ -1,5 +1,7 @@
 """Each ability on each page: it works, or the page says what it leaves out."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -66,10 +68,7 @@ def test_results_hold_through_every_tab_and_a_saved_project(case):
     work = app.session_state["visit"].tab_state.current
     again = on_tab(visit(upload(open_app("data"), write_project(work), "again.cluster"), "results"), "Profiles")
     assert words(again, "headline") == headline
-    assert (
-        sorted(int(line.split()[0]) for line in words(again, "subhead").splitlines() if " rows (" in line)
-        == CASES[case][2]
-    )
+    assert sorted(map(int, re.findall(r"^(\d+) \w+ \(", words(again, "subhead"), re.M))) == CASES[case][2]
     assert read_project(write_project(work))[0].spec == work.spec
 
 
