@@ -58,7 +58,7 @@ def test_each_sheet_has_its_own_decisions():
     assert (south.spec.preparation.leave_out, south.namings, south.kept_runs, south.spec.k) == ((), (), (), 3)
     south = work_of(change(app, leave_out=(4,)))
     assert on_sheet("North") == north
-    assert "No row changed cluster" in words(on_runs_tab(app))
+    assert "No store changed cluster" in words(on_runs_tab(app))
     assert on_sheet("South") == south
 
 
