@@ -162,11 +162,11 @@ def test_the_address_gives_the_picture_after_the_presentation_and_with_its_overl
     stage.press("Voronoi")
     stage.press("Residuals")
     expect(tab).to_have_url(re.compile("show=residuals&hide=voronoi"))
-    expect(tab.locator(".notice")).to_contain_text("Points join their nearest site")
+    expect(tab.locator(".st-key-scene-banner .notice")).to_contain_text("Points join their nearest site")
     overlays = Stage(new_tab(tab.url.removeprefix(server))).read("s.toolbar.overlays")
     assert overlays == {"Voronoi": False, "Delaunay": True, "Residuals": True, "Circles": False}
 
     tab.mouse.click(*stage.pixel((0, 0)))
-    expect(tab.locator(".notice")).to_have_text("You have changed the scene.")
+    expect(tab.locator(".st-key-scene-banner .notice")).to_have_text("You have changed the scene.")
     tab.get_by_role("button", name="Back to my work").click()
     headline(tab).to_contain_text(re.compile("^4 groups .* Wine"))

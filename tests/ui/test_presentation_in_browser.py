@@ -53,10 +53,10 @@ def test_space_pauses_after_a_click_and_presses_a_button_reached_by_tab(new_tab)
 
     tab.get_by_role("button", name="Explore").click()
     tab.get_by_role("button", name="Next scene").click()
-    expect(tab.locator(".notice")).to_have_text(SCENES[3].sentence)
+    expect(tab.locator(".st-key-scene-banner .notice")).to_have_text(SCENES[3].sentence)
     Stage(tab).until("s.data.run.objective.power === 1")
     space_pauses(tab)
-    expect(tab.locator(".notice")).to_have_text(SCENES[3].sentence)
+    expect(tab.locator(".st-key-scene-banner .notice")).to_have_text(SCENES[3].sentence)
 
 
 def test_back_and_escape_return_to_the_users_own_settings(new_tab):
