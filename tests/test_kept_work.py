@@ -98,6 +98,7 @@ def test_forget_ends_downloads_and_reaches_other_tabs_and_has_an_undo(new_tab, m
     second.get_by_role("button", name="Go on with it").click()
     shows_mine(second, 2)
     go_to(second, "Results")
+    headline(second).to_contain_text("5 rows fall into")  # this page fixes the numbers, which saves the work anew
     addresses = [project_address(first), project_address(second)]
 
     fold = first.get_by_test_id("stPopoverBody")

@@ -190,7 +190,7 @@ class Walk:
         if not names:
             assert words(self.app, "problem"), "Results has neither clusters nor a refusal"
             return
-        sizes = [int(size) for size in re.findall(r"^(\d+) rows? \(", words(self.app, "subhead"), re.MULTILINE)]
+        sizes = [int(size) for size in re.findall(r"^(\d+) \w+ \(", words(self.app, "subhead"), re.MULTILINE)]
         self.turn_page("results", "Download")
         spec, notes = self.work.spec, words(self.app, "caption")
         slow = () if everything else ("Report (HTML)", "Slides (PowerPoint)")
