@@ -100,7 +100,7 @@ def segments(tab: Page) -> None:
         tab.get_by_text(f"{j} · {name}").first.wait_for()
     shoot(tab, "segments-results", "Medians")
     go_to(tab, "Cluster")
-    shoot(tab, "segments-cluster", button(tab, "Certificate and rivals"))
+    shoot(tab, "segments-cluster", "Proof and rivals")
 
 
 def depots(tab: Page) -> None:
