@@ -159,9 +159,7 @@ def _finding(k: int, measures: Measures) -> str:
     if measures[k].stability < _STABLE:
         return f"There are signs of groups, as the rows thin out in places. But other rows might not give these {k}."
     if groups < k:
-        return (
-            f"There are real groups, though some of these {k} touch: gaps divide them into only {groups} parts."
-        )
+        return f"There are real groups, though some of these {k} touch: gaps divide them into only {groups} parts."
     return "There are real groups: the rows thin out between them, and other rows would give much the same ones."
 
 
