@@ -68,9 +68,18 @@ def start_upload(tab, path):
 
 
 def upload(tab, path):
-    """Wait, too, until the app has read or refused the file."""
+    """Wait, too, until the app has read or refused the file.
+
+    An uploader that is drawn anew just as it is given a file stays empty, and is then given the file once more.
+    """
+    sidebar, said = tab.get_by_test_id("stSidebar"), re.compile(re.escape(path.name) + "(: | was not loaded)")
     start_upload(tab, path)
-    expect(tab.get_by_test_id("stSidebar")).to_contain_text(re.compile(re.escape(path.name) + "(: | was not loaded)"))
+    try:
+        expect(sidebar).to_contain_text(said, timeout=20_000)
+    except AssertionError:
+        if not sidebar.get_by_test_id("stFileChip").count():
+            sidebar.locator("input[type=file]").first.set_input_files(path)
+        expect(sidebar).to_contain_text(said)
 
 
 def choose_option(tab, key, label):
