@@ -1,5 +1,7 @@
 """A plan of depots that was chosen for its cost, and its proof, in money."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from explorer_core import phrases
@@ -25,20 +27,12 @@ class CostWording(DepotWording):
         bound = "No {scope} does better than {floor} a year" + (
             "." if problem.limits is None else " within the limits."
         )
-        bounded = bound + " The gap is at most {gap}."
-        found, unbounded = "A cheaper plan was found, at {best}.", "There is no useful bound yet."
-        return CostTerms(
-            scope=self._choices(problem),
+        return replace(
+            self._trip_terms(problem, bound, "A cheaper plan was found, at {best}."),
             name="cost a year",
             measure=lambda cost: cost + standing,
             write=phrases.money,
             write_floor=lambda amount: phrases.money(amount, phrases.bound),
-            zero=bound,
-            optimal=bound,
-            bounded=bounded,
-            unbounded=unbounded,
-            improved=f"{found} {bounded}",
-            improved_unbounded=f"{found} {unbounded}",
         )
 
     def _outcome(self, result: Clustering) -> str:

@@ -167,8 +167,11 @@ class DepotWording(Wording):
 
     def terms(self, problem: Problem) -> CostTerms:
         bound = _bound_template(problem) + (" These have {cost}." if _differs_from_headline(problem) else "")
-        bounded = bound + " The gap is at most {gap}."
-        found, unbounded = "Better places were found, at {best}.", "There is no useful bound yet."
+        return self._trip_terms(problem, bound, "Better places were found, at {best}.")
+
+    def _trip_terms(self, problem: Problem, bound: str, found: str) -> CostTerms:
+        """Return terms in trips, whose verdicts are made of the sentences for a `bound` and a better plan `found`."""
+        bounded, unbounded = bound + " The gap is at most {gap}.", "There is no useful bound yet."
         return CostTerms(
             scope=self._choices(problem),
             name=trip_name(problem),
