@@ -1,7 +1,9 @@
+import pytest
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.forward_msg_queue import ForwardMsgQueue
 
-from explorer_core.ui.streamlit_internals.polling import BrowserCache
+from explorer_core.ui.streamlit_internals.polling import BrowserCache, LeanPolling
 
 FINISHED = ForwardMsg(script_finished=ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY).SerializeToString()
 
@@ -39,3 +41,13 @@ def test_a_poll_is_skipped_while_an_answer_is_on_its_way_but_a_click_is_not():
     assert not cache.is_early_poll(request(["a"]))
     assert not cache.is_early_poll(b"\xff")
     assert not all(cache.is_early_poll(request()) for _ in range(200))
+
+
+@pytest.mark.parametrize("kind", ["file_urls_response", "backend_operation_response"])
+def test_a_rerun_does_not_drop_the_answer_to_an_upload_or_a_download(kind):
+    LeanPolling(app=None)
+    queue, answer = ForwardMsgQueue(), ForwardMsg(**{kind: {}})
+    queue.enqueue(ForwardMsg.FromString(element("a")))
+    queue.enqueue(answer)
+    queue.clear(retain_lifecycle_msgs=True)  # as Streamlit does when a run begins
+    assert queue.flush() == [answer]

@@ -7,6 +7,7 @@ from google.protobuf.message import DecodeError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime import forward_msg_queue
 from streamlit.runtime.forward_msg_cache import create_reference_msg
 from streamlit.web.server.starlette import starlette_websocket
 
@@ -15,6 +16,9 @@ _MOST_SKIPPED = 120  # polls in a row, about a minute, so that a page never stan
 # Messages that may wait for one link. Past this, Streamlit drops the session but leaves the socket open, and the tab
 # is dead with no notice. Its own 500 are a few clicks; a link that is really gone fails its ping long before this.
 _LONGEST_QUEUE = 1_000_000
+# A rerun empties the queue of unsent messages, and a page reruns by itself whenever a job ends. The browser asks only
+# once where to upload a file or fetch a download, so without these answers the user's click would come to nothing.
+_ANSWERS = {"file_urls_response", "backend_operation_response"}
 
 
 class LeanPolling:
@@ -23,6 +27,7 @@ class LeanPolling:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         starlette_websocket.WEBSOCKET_MAX_SEND_QUEUE_SIZE = _LONGEST_QUEUE  # type: ignore[misc]
+        forward_msg_queue._LIFECYCLE_MSG_TYPES |= _ANSWERS  # those that outlast a rerun
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "websocket":
