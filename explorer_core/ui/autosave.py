@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -30,6 +30,7 @@ _PROXY_HEADERS = ("x-forwarded-", "forwarded", "x-real-ip", "via")
 
 MEMORY = Store(MemoryFolder(), MEMORY_BYTES, MEMORY_HOURS * 3600, MEMORY_BYTES_EACH)
 
+_CHANGED = "That work was changed in other tabs. Choose again from the list."
 _NO_ROOM = "There is no room to keep this work, so a reload would lose it. Use Save project, under Save and reopen."
 
 
@@ -84,6 +85,20 @@ class Autosaver:
         """Return the owner's work on disk and in memory, the newest first."""
         found = {recent.name: recent for store in self._stores() for recent in store.recent(self.owner)}
         return sorted(found.values(), key=lambda recent: -recent.saved_at)
+
+    def latest_name(self, entry: Recent, listed: Collection[Recent]) -> str:
+        """Return the name under which an `entry` of the `listed` work is kept by now, as each edit renames work.
+
+        Raise InputError if the work is gone, or if more than one piece may have come of it.
+        """
+        now = {recent.name: recent.outline.spec.source for recent in self.recent()}
+        if entry.name in now:
+            return entry.name
+        new = now.keys() - {recent.name for recent in listed}
+        edits = [name for name in new if now[name] == entry.outline.spec.source]
+        if len(edits) != 1:
+            raise InputError(_CHANGED if edits else "That work is no longer kept.")
+        return edits[0]
 
     def work(self, name: str) -> Workspace:
         with suppress(InputError):

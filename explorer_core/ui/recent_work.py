@@ -1,6 +1,7 @@
 """The sidebar's “Save and reopen” popover: Save project, and the list of recent work with Open and Forget."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -58,11 +59,14 @@ def _welcome(autosaver: Autosaver) -> None:
     """Offer a new tab, which opens on a sample, one click back to the latest work."""
     if problem := session.scratch().pop("kept work problem", None):
         page.problem(problem)
-    for latest in session.remember("latest work", None, lambda: autosaver.recent()[:1]):
+    listed = session.remember("latest work", None, autosaver.recent)
+    for latest in listed[:1]:
         title = _title(latest.outline)
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(f"Your work on {title} is as you left it, {_ago(latest.saved_at).lower()}.")
-            st.button("Go on with it", "go_on", on_click=_reopen, args=(autosaver, latest.name), type="primary")
+            st.button(
+                "Go on with it", "go_on", on_click=_act, args=(_reopen, autosaver, latest, listed), type="primary"
+            )
 
 
 def _save_project() -> None:
@@ -81,9 +85,9 @@ def _recent_work(autosaver: Autosaver) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             page.caption(f"Your work on {_title(forgotten[0])} is forgotten.")
             st.button("Undo", key="undo-forget", on_click=_undo, args=(autosaver, *forgotten))
-    on_screen = name_of(session.workspace())
-    for recent in sorted(autosaver.recent(), key=lambda recent: recent.rank == Rank.PLAY):
-        _entry(autosaver, recent, recent.name == on_screen)
+    on_screen, listed = name_of(session.workspace()), autosaver.recent()
+    for recent in sorted(listed, key=lambda recent: recent.rank == Rank.PLAY):
+        _entry(autosaver, recent, listed, recent.name == on_screen)
     if autosaver.saves_in_memory:
         where = f"in the server's memory for up to {autosave.MEMORY_HOURS} hours, and not on disk"
     else:
@@ -91,7 +95,7 @@ def _recent_work(autosaver: Autosaver) -> None:
     page.caption(f"Your files, drawings and names are kept as they change, {where}.")
 
 
-def _entry(autosaver: Autosaver, recent: Recent, on_screen: bool) -> None:
+def _entry(autosaver: Autosaver, recent: Recent, listed: list[Recent], on_screen: bool) -> None:
     spec = recent.outline.spec
     names = [name for naming in recent.outline.namings[:1] for name in naming.names if name]
     facts = [
@@ -103,9 +107,9 @@ def _entry(autosaver: Autosaver, recent: Recent, on_screen: bool) -> None:
         with st.container(gap=None):
             page.text(title_of(spec.source))
             page.caption(" · ".join(facts))
-        arguments = autosaver, recent.name
-        st.button("Open", key=f"open-{recent.name}", disabled=on_screen, on_click=_reopen, args=arguments)
-        st.button("Forget", key=f"forget-{recent.name}", type="tertiary", on_click=_forget, args=arguments)
+        which = autosaver, recent, listed
+        st.button("Open", key=f"open-{recent.name}", disabled=on_screen, on_click=_act, args=(_reopen, *which))
+        st.button("Forget", key=f"forget-{recent.name}", type="tertiary", on_click=_act, args=(_forget, *which))
 
 
 def _ago(then: float) -> str:
@@ -118,12 +122,17 @@ def _title(work: Workspace) -> str:
     return phrases.quoted(title_of(work.spec.source))
 
 
-def _reopen(autosaver: Autosaver, name: str) -> None:
+def _act(action: Callable[[Autosaver, str], None], autosaver: Autosaver, entry: Recent, listed: list[Recent]) -> None:
+    """Open or forget the work of an entry, which may have been edited since it was listed; or say why not."""
     try:
-        work = autosaver.work(name)
+        action(autosaver, autosaver.latest_name(entry, listed))
     except InputError as error:
         session.scratch()["kept work problem"] = str(error)
-        return
+        session.shelf("latest work").clear()
+
+
+def _reopen(autosaver: Autosaver, name: str) -> None:
+    work = autosaver.work(name)
     session.open_work(work)
     if name_of(work) != name and not autosaver.trouble:  # an earlier release saved it, and it has just been saved again
         autosaver.store.discard(autosaver.owner, name)
@@ -137,8 +146,7 @@ def _forget(autosaver: Autosaver, name: str) -> None:
         autosaver.forget(name)
     except OSError as error:
         sentence = f"That work cannot be forgotten: the folder that keeps it cannot be written ({error.strerror})."
-        scratch["kept work problem"] = sentence
-        return
+        raise InputError(sentence) from error
     autosaver.look_for_forgotten()
     was_on_screen = _let_go(autosaver)
     scratch["to undo"] = work and (work, was_on_screen)

@@ -1,9 +1,11 @@
 import pytest
 
+from explorer_core.errors import InputError
 from explorer_core.ui import autosave
 from explorer_core.workspace.folders import DiskFolder, MemoryFolder
 from explorer_core.workspace.store import Store, name_of
 from explorer_core.workspace.tab_state import TabState
+from tests.apps import checked, open_app, words
 from tests.workspace.works import on_file
 
 DIRECT = {"Host": "127.0.0.1:8501", "Origin": "http://127.0.0.1:8501"}
@@ -90,3 +92,33 @@ def test_forgetting_play_in_a_scene_leads_back_to_the_users_work():
     mine, played = on_file(), TabState().current.changed(pins=((1.0, 2.0, 3.0, 4.0),))
     tab_state = TabState(mine).entering(TabState().current).editing(played)
     assert tab_state.without(lambda work: work == played) == TabState(mine)
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_forget_on_an_entry_that_has_gone_stale_forgets_the_edited_work_or_says_why_not(is_gone):
+    app = open_app(table="x\n0\n1\n10\n11\n", k=2)
+    app.session_state["kept"] = True
+    checked(app.run())
+    visit = app.session_state["visit"]
+    work, other_tab = visit.tab_state.current, autosave.Autosaver(visit.autosaver.store, visit.autosaver.owner, "b")
+    if is_gone:
+        other_tab.store.discard(other_tab.owner, name_of(work))
+    else:
+        other_tab.save(TabState(work.changed(k=3)), replacing=work)
+    app.button(key=f"forget-{name_of(work)}").click()
+    app.session_state["kept"] = True
+    assert ("no longer kept" if is_gone else "is forgotten") in words(checked(app.run()))
+    assert other_tab.recent() == []
+
+
+def test_a_stale_entry_never_stands_for_work_that_was_listed_beside_it_or_for_one_of_two_edits():
+    autosaver = autosave.Autosaver(Store(MemoryFolder(), 10**9, 60), "owner-5", "tab")
+    for k in (2, 3):
+        autosaver.save(TabState(on_file(k=k)))
+    listed = autosaver.recent()
+    (entry,) = [recent for recent in listed if recent.name == name_of(on_file(k=2))]
+    autosaver.save(TabState(on_file(k=4)), replacing=on_file(k=2))
+    assert autosaver.latest_name(entry, listed) == name_of(on_file(k=4))
+    autosaver.save(TabState(on_file(k=5)), replacing=on_file(k=2))
+    with pytest.raises(InputError, match="Choose again"):
+        autosaver.latest_name(entry, listed)
