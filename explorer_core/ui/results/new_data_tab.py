@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from explorer_core import phrases
 from explorer_core.analysis.change.refit import Refit
 from explorer_core.analysis.describe.row_list import MAX_ROWS
 from explorer_core.data.kinds.set_up import Question
+from explorer_core.data.user_words import Words
 from explorer_core.errors import InputError
 from explorer_core.export.labelled_rows import fits_excel
 from explorer_core.export.output_files import file_stem
@@ -49,8 +51,12 @@ def new_data(result: Clustering) -> None:
     except InputError as fault:
         error = fault
     is_refused = bool(comparison and comparison.change.fault and not asked.anyway)
-    with inputs, st.expander(_inputs_label(), expanded=comparison is None or is_refused):
+    # Under another title the uploaders would be drawn anew, and lose a file that is on its way.
+    with inputs, page.fold("The files to compare", "new-files", opened=True):
         _inputs(saved, comparison)
+    if asked.file:
+        model = phrases.quoted(asked.model.name) if asked.model else "the result on this page"
+        page.caption(f"{phrases.quoted(asked.file.name)} is compared with {model}.")
     if error:
         _explain(error)
     elif comparison and is_refused:
@@ -92,38 +98,31 @@ def _comparison(saved: "SavedModel", result: Clustering) -> "Comparison":
     assert asked.file
     distances = asked.distances if _needs_distances(saved) else None
     arguments = asked.file, distances, None if saved.result else asked.previous, asked.id, asked.date_order
-    with st.spinner("Labelling the rows…"):
+    with st.spinner("Labelling the file…"):
         return session.remember("comparison", (arguments, _model_key(result)), partial(saved.compare_files, *arguments))
-
-
-def _inputs_label() -> str:
-    asked = session.workspace().new_data
-    model = page.literal(asked.model.name) if asked.model else "the result on this page"
-    return f"{page.literal(asked.file.name) if asked.file else 'Newer rows'} compared with {model}"
 
 
 def _inputs(saved: "SavedModel | None", comparison: "Comparison | None") -> None:
     asked = session.workspace().new_data
-    if asked.file is None:
-        page.text("Label newer rows, and see who moved, what drifted, and whether the groups still hold.")
+    page.text("Label a newer file, and see who moved, what drifted, and whether the groups still hold.")
     left, right = st.columns(2)
     with left:
-        _uploader("New rows", "new_rows", "file")
+        _uploader("The newer file", "new_rows", "file")
         if saved and _needs_distances(saved):
-            _uploader("The new rows' distances to the sites", "new_distances", "distances")
+            _uploader("Its distances to the sites", "new_distances", "distances")
     with right:
         _uploader("A saved model or a project, if not the result on this page", "saved_model", "model")
         if saved and not saved.result:
-            _uploader("The rows that it labelled last time, to see who moved", "previous_rows", "previous")
+            _uploader("The file that it labelled last time, to see who moved", "previous_rows", "previous")
     if saved:
         matching = "" if saved.model.table else " Columns are matched by name, and prepared as they were."
-        page.caption(saved.model.rule + matching)
+        page.caption((saved.model.words or Words()).reworded(saved.model.rule) + matching)
     if file := asked.file:
         origin = (
             comparison.posed.table.origin if comparison else session.remember("origin", file, partial(_origin, file))
         )
         used, sheets = (origin.used, origin.sheets) if origin else (None, ())
-        with st.popover("How the new rows are read"):
+        with st.popover("How the newer file is read"):
             read_controls.controls(
                 file.reading, used, sheets, "new_rows", lambda way: _change(file=replace(file, reading=way))
             )
@@ -233,7 +232,7 @@ def _who_moved(comparison: "Comparison") -> None:
     change = comparison.change
     part, moves = change_parts.who_moved(change), change.transitions
     if part is None:
-        page.caption("To see who moved, add the rows that this model labelled last time, above.")
+        page.caption("To see who moved, add the file that this model labelled last time, above.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap="xxsmall"):
@@ -243,7 +242,7 @@ def _who_moved(comparison: "Comparison") -> None:
         columns = list(dict.fromkeys([chosen, *change.later.table.columns[:_MOST_IDS]]))
         page.control(
             st.selectbox,
-            "Match rows by",
+            "Match them by",
             columns,
             key="new-id",
             value=chosen,
@@ -283,8 +282,8 @@ def _downloads(comparison: "Comparison", job: Job[_Verdict]) -> None:
 
     has_movers = bool(change.transitions and len(change.transitions.moved))
     files = {
-        "New rows (CSV)": ("labels", "clusters.csv", True),
-        "New rows (Excel)": ("labels", "clusters.xlsx", fits_excel(change.assigned.labelled.table)),
+        "Labelled file (CSV)": ("labels", "clusters.csv", True),
+        "Labelled file (Excel)": ("labels", "clusters.xlsx", fits_excel(change.assigned.labelled.table)),
         "Movers (CSV)": ("movers", "movers.csv", has_movers),
         "Report (HTML)": ("report", "change.html", True),
         "Slides (PowerPoint)": ("slides", "change.pptx", True),

@@ -22,12 +22,19 @@ def test_a_project_is_compared_with_new_rows_and_one_button_makes_new_segments()
     def work():
         return app.session_state["visit"].tab_state.current
 
+    def fold():
+        (found,) = [each.proto for each in app.expander if each.label == "The files to compare"]
+        return found.id, found.expanded
+
+    shown()
+    as_left = fold()
     assert "factor of about 100" in words(give(MAY.assign(spend=MAY.spend * 100)), "problem")
-    assert all("New rows" not in each.proto.label for each in app.get("download_button"))
+    assert all("Labelled file" not in each.proto.label for each in app.get("download_button"))
     app.button(key="anyway").click()
     assert "Labelled 120 of 120 rows" in words(shown())
 
     give(MAY.assign(spend=MAY.spend * 0.7))
+    assert fold() == as_left == (as_left[0], True)
     earlier = work()
     assert not earlier.new_data.anyway
     assert read_project(write_project(earlier))[0] == earlier
