@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import dgemm
+from scipy.linalg.lapack import dpotrf
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
@@ -175,21 +177,15 @@ def _under_ceiling(E: Array, ceiling: Ceiling, count: int) -> float:
     """Return a bound on the sum of E's `count` largest eigenvalues, if the ceiling holds."""
     n = len(E)
     F = ceiling.vectors * np.float64(ceiling.vector_step)
-    room = F @ F.T - E
-    room.flat[:: n + 1] += ceiling.level
-    require(_has_cholesky_factor(room), "a matrix is not below its ceiling")
+    room = dgemm(1.0, F, F, -1.0, E.T, trans_b=True)
+    room[np.diag_indices(n)] += ceiling.level
+    factor, failed = dpotrf(room, clean=False, overwrite_a=True)
+    require(not failed and np.isfinite(factor.diagonal()).all(), "a matrix is not below its ceiling")
     # Cholesky's factor is exact for a matrix within (n + 1) EPS of the trace, by its backward error.
     # Forming the matrix and the sum below err by no more, as F has at most n columns.
     spread = float((F * F).sum(axis=0).sum())
     trace_at_most = n * abs(ceiling.level) + spread + math.sqrt(n) * float(np.linalg.norm(E))
     return count * ceiling.level + spread + _STEPS * EPS * n * (count + 1) * trace_at_most
-
-
-def _has_cholesky_factor(symmetric: Array) -> bool:
-    try:
-        return bool(np.isfinite(np.linalg.cholesky(symmetric.T).diagonal()).all())  # in LAPACK's own order
-    except np.linalg.LinAlgError:
-        return False
 
 
 def pca_bound(X: Array, k: int, sample_weight: Array | None = None) -> float:

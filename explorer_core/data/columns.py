@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -13,6 +13,7 @@ from explorer_core.arrays import Array
 from explorer_core.data.answer_order import is_tick, non_answers, suggested_order
 from explorer_core.phrases import tidy
 from explorer_core.readers.table import Table, spread_rows
+from explorer_core.runtime.threads import LONG_COLUMN, in_threads
 
 MAX_LEVELS = 50  # of a category: past this a column is free text
 _SAMPLE = 500
@@ -108,7 +109,8 @@ _DESCRIBED: WeakKeyDictionary[Table, dict[str, Column]] = WeakKeyDictionary()
 def describe(table: Table) -> dict[str, Column]:
     """Return each column's detected type by name, in the table's order."""
     if table not in _DESCRIBED:
-        _DESCRIBED[table] = {name: _Evidence(table, name).column() for name in table.columns}
+        each = in_threads if table.n_rows >= LONG_COLUMN else map
+        _DESCRIBED[table] = {column.name: column for column in each(partial(describe_column, table), table.columns)}
     return _DESCRIBED[table]
 
 
@@ -171,7 +173,8 @@ class _Evidence:
         self.filled = ~table.blank[:, self.position] & table.is_data
         self.n_filled = int(np.count_nonzero(self.filled))
         numbers = table.numbers(name)
-        self.numbers: Array = numbers[self.filled & ~np.isnan(numbers)]
+        self.has_number = self.filled & ~np.isnan(numbers)
+        self.numbers: Array = numbers if self.has_number.all() else numbers[self.has_number]
         self.words = words_of(table.header[self.position])
         self.declared = table.declared.get(name)
 
@@ -204,7 +207,7 @@ class _Evidence:
             return False
         if not is_tick(self._sample(1)[0], self.name):
             return False
-        cells = {cell.strip() for cell in set(self.table.text(self.name)[self.table.is_data])}
+        cells = {cell.strip() for cell in self.table.distinct_text(self.name, self.table.is_data)}
         return len(cells) == 2 and "" in cells
 
     def _number_kind(self) -> Kind:
@@ -242,7 +245,7 @@ class _Evidence:
             return "date"
         distinct = len(set(sample))
         if distinct <= MAX_LEVELS and self.n_filled > len(sample):
-            distinct = len({cell.strip() for cell in set(self.table.text(self.name)[self.filled])})
+            distinct = len({cell.strip() for cell in self.table.distinct_text(self.name, self.filled)})
         if distinct == 1 < self.n_filled:
             return "constant"
         if distinct <= MAX_LEVELS and (self.declared == "category" or distinct <= 0.8 * self.n_filled):
@@ -327,7 +330,7 @@ class _Evidence:
         """Return whether the smallest number has leading zeros, as codes do. Two digits, as in hours, do not count."""
         if self.table.origin is None:
             return False
-        row = int(np.nanargmin(np.where(self.filled, self.table.numbers(self.name), np.nan)))
+        row = np.flatnonzero(self.has_number)[self.numbers.argmin()]
         cell = self.table.text(self.name, [row])[0].strip()
         return len(cell) > 2 and bool(_ZERO_PADDED.fullmatch(cell))
 

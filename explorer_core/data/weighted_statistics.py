@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer_core.arrays import Array
+from explorer_core.runtime.threads import LONG_COLUMN, in_threads
 
 
 def means(values: Array, weights: Array | None) -> Array:
@@ -13,6 +14,8 @@ def means(values: Array, weights: Array | None) -> Array:
 
 def deviations(values: Array, weights: Array | None) -> Array:
     """Return each column's standard deviation, (d,). That of a constant column is exactly 0."""
+    if weights is None and len(values) >= LONG_COLUMN and values.flags.f_contiguous:  # no copy of the whole table
+        return np.fromiter(in_threads(lambda column: (column - column[0]).std(), values.T), float)
     if weights is None:
         return (values - values[0]).std(axis=0)
     shifted = values - values[weights.argmax()]

@@ -16,7 +16,8 @@ import pyarrow.compute as pc
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.readers import decimal_cells
-from explorer_core.readers.grid import Grid, in_threads, matches
+from explorer_core.readers.grid import Grid, matches
+from explorer_core.runtime.threads import in_threads
 
 # From WHOLE on, a cell is a number. POINT and COMMA show its decimal mark. In "1.234" and "1,234" the mark might
 # group thousands instead.

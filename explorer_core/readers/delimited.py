@@ -18,8 +18,9 @@ from explorer_core.readers import layout, regular_text, separators, text_records
 from explorer_core.readers.cells import scan
 from explorer_core.readers.decoding import LONE_RETURN, decode_as_written, with_line_ends
 from explorer_core.readers.formats import HEAD_BYTES
-from explorer_core.readers.grid import HEAD, Grid, columns_of, count_lines, in_threads, matches, replaced, stacked
+from explorer_core.readers.grid import HEAD, Grid, columns_of, count_lines, matches, replaced, stacked
 from explorer_core.readers.table import ReadOptions, check_bytes, check_count, check_size
+from explorer_core.runtime.threads import in_threads
 
 _BLOCK_CELLS = 2**19  # parsed at once: between blocks Ctrl-C is heard
 _BLOCK_ROWS = 250  # at least: a block costs a little for each column

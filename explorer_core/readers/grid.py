@@ -1,11 +1,9 @@
 """`Grid`: a file's cells as a rectangle, before headers and numbers are known; and helpers for Arrow's text."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +12,9 @@ import pyarrow.compute as pc
 from explorer_core import limits
 from explorer_core.arrays import Ints
 from explorer_core.readers.table import Declared, Mask, ReadOptions, check_count, check_size
-from explorer_core.runtime.pools import local_cores
 
 HEAD = 100  # rows in which the separator and the header are looked for
-_MOST_THREADS = 4
 _COUNTED = 2**18  # bytes at once, which stay in the cache
-
-S = TypeVar("S")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,19 +77,6 @@ def columns_of(rows: Sequence[Sequence[str]]) -> list[Any]:
 def stacked(blocks: Iterable[list[Any]]) -> list[Any]:
     """Join blocks of equally many columns of text, one below the other."""
     return [pa.chunked_array(parts, pa.string()) for parts in zip(*blocks, strict=True)]
-
-
-def in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
-    """Map `work` over the items in threads, only a little ahead, so that a refusal or Ctrl-C has little to wait for."""
-    threads = min(_MOST_THREADS, local_cores())
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[T]] = deque()
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
 
 
 def matches(texts: Any, pattern: str) -> Mask:

@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from explorer_core import limits
-from explorer_core.readers.grid import count_lines, in_threads, matches, stacked
+from explorer_core.readers.grid import count_lines, matches, stacked
+from explorer_core.runtime.threads import in_threads
 
 SEPARATORS = (",", ";", "\t")  # none of them is part of a line that only decorates a table
 _BLOCK = 2**21  # characters that are parsed at once: between blocks Ctrl-C is heard

@@ -218,6 +218,13 @@ class Table:
             return np.array(cells.cast("string").fill_null("").to_pylist(), dtype=object)
         return cells if cells.dtype == object else np.array([number_text(x) for x in cells.tolist()], dtype=object)
 
+    def distinct_text(self, column: str, wanted: Mask) -> set[str]:
+        """Return the different cells, as they were typed, that a column has in the `wanted` (n,) rows."""
+        cells = self.cells[self.position(column)]
+        if isinstance(cells, np.ndarray):
+            return set(self.text(column)[wanted])
+        return set(cells.filter(wanted).cast("string").fill_null("").unique().to_pylist())
+
 
 def usable(numbers: Array) -> Array:
     """Return the numbers with NaN in place of infinities, and of those too large to square."""

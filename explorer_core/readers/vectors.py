@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from explorer_core import limits
 from explorer_core.arrays import Array
 from explorer_core.phrases import quoted, tidy
-from explorer_core.readers.grid import HEAD, in_threads, matches
+from explorer_core.readers.grid import HEAD, matches
 from explorer_core.readers.table import Table, check_count, check_size, unique_names, usable
+from explorer_core.runtime.threads import in_threads
 
 # As JSON, Python and PostgreSQL write a list, or with only spaces between the numbers, as NumPy prints an array.
 _NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|nan|NaN)"

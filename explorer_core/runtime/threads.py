@@ -1,8 +1,10 @@
-"""Worker threads and chunking for long numerical calls, so that a time limit or Stop takes effect soon."""
+"""Worker threads and chunking for long numerical calls, to use more cores and to heed a time limit or Stop soon."""
 
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import cache
 from threading import Lock, RLock
 from typing import TypeVar
@@ -12,11 +14,15 @@ from scipy.spatial.distance import pdist
 from threadpoolctl import ThreadpoolController
 
 from explorer_core.arrays import Array
+from explorer_core.runtime.pools import local_cores
 from explorer_core.runtime.resumable import Work
 from explorer_core.runtime.timing import throttled
 
+S = TypeVar("S")
 T = TypeVar("T")
 BEAT = 5e7  # nanoseconds of work between two heartbeats
+LONG_COLUMN = 100_000  # rows, from which a few passes over a column are worth handing to a thread
+_MOST_THREADS = 4
 
 _lock = Lock()
 _libraries = cache(ThreadpoolController)
@@ -33,6 +39,19 @@ def poll_progress(work: Iterator[None], latest: Callable[[], T]) -> Generator[T,
         yield latest()
 
     return throttled(states(), BEAT / 1e9)
+
+
+def in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
+    """Map `work` over the items in threads, only a little ahead, so that a refusal or Ctrl-C has little to wait for."""
+    threads = min(_MOST_THREADS, local_cores())
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[T]] = deque()
+        for item in items:
+            running.append(pool.submit(copy_context().run, work, item))  # NumPy keeps its `errstate` in the context
+            if len(running) > threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 def run_in_thread(work: Callable[[], T], nanoseconds: float) -> Work[T]:

@@ -20,18 +20,27 @@ _SMALLEST_LAGRANGIAN = 200  # rows: below this its set-up takes most of a block'
 _LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little more
 _LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
 _SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
-# On blobs in 10 columns and blocks of 244 rows, these leave gaps of 2.2% and 0.7%, the split's own loss included.
-_EFFORTS = (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3), branch_and_cut.SweepEffort(6, 16, tolerance=1e-3))
+# Each effort with the gap that it can be expected to reach. On blobs in 10 columns and blocks of 244 rows they leave
+# 1.4%, 0.85% and 0.6%, the split's own loss included.
+_EFFORTS = (
+    (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3), 0.02),
+    (branch_and_cut.SweepEffort(8, 6, tolerance=1e-3), 0.009),
+    (branch_and_cut.SweepEffort(6, 16, tolerance=1e-3), 0.007),
+)
 
 BlockMethod = Callable[[Incumbent, float], Bounds]  # of a block and the gap to reach
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """A set amount of work on every block, far less than a close bound needs. It takes `block_seconds(rows)`."""
+    """A set amount of work on every block, far less than a close bound needs.
+
+    It takes `block_seconds(rows)`, and where the clusters are real it leaves no more than `usual_gap`.
+    """
 
     method: BlockMethod
     block_seconds: Callable[[float], float]
+    usual_gap: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class Plan:
     """How to prove one block. `block_seconds(rows)` is about the time that `method` needs for a close bound.
 
     `instant_bound` is a bound for a block that is not done yet. Blocks have from `smallest` to `largest` rows.
-    `sweeps` go first, in turn, if the blocks are too many for `method` to reach them all soon.
+    `sweeps`, quickest first, are the choices of what to do first if `method` cannot reach all the blocks soon.
     """
 
     method: BlockMethod
@@ -52,8 +61,17 @@ class Plan:
     def first_pass(self, n: int) -> float:
         """Estimate the seconds that one core needs for n rows in small blocks."""
         rows = 2 * self.smallest
-        seconds = sum(sweep.block_seconds(rows) for sweep in self.sweeps) if self.sweeps else self.block_seconds(rows)
+        sweeps = self.sweeps_for(0, lambda _: False)
+        seconds = sum(sweep.block_seconds(rows) for sweep in sweeps) if sweeps else self.block_seconds(rows)
         return seconds * n / rows
+
+    def sweeps_for(self, gap: float, fits: Callable[[Sweep], bool]) -> tuple[Sweep, ...]:
+        """Return the quickest sweep that `fits` the time and should reach the gap, and after it the strongest.
+
+        Each sweep starts afresh, so one that falls short is wasted. If none will do, the quickest goes first.
+        """
+        enough = [sweep for sweep in self.sweeps if sweep.usual_gap <= gap and fits(sweep)]
+        return tuple(dict.fromkeys([*(enough or self.sweeps)[:1], *self.sweeps[-1:]]))
 
 
 def block_plan(problem: Problem) -> Plan:
@@ -73,13 +91,13 @@ def block_plan(problem: Problem) -> Plan:
         return Plan(method, partial(budgets.p_median_pace, d), max(smallest, _SMALLEST_LAGRANGIAN), _LARGEST_P_MEDIAN)
     largest = min(sdp_dual.MAX_POINTS - problem.fixed_count, max(2 * smallest, _SDP_EVIDENCE // (2 * n)))
     instant_bound = branch_and_cut.pca_bound if k <= d and problem.fixed is None else None
-    sweeps = tuple(_sdp_sweep(d, effort) for effort in _EFFORTS)
+    sweeps = tuple(_sdp_sweep(d, effort, usual_gap) for effort, usual_gap in _EFFORTS)
     return Plan(_by_sdp, partial(budgets.sdp_pace, d), smallest, largest, instant_bound, sweeps)
 
 
-def _sdp_sweep(d: int, effort: branch_and_cut.SweepEffort) -> Sweep:
+def _sdp_sweep(d: int, effort: branch_and_cut.SweepEffort, usual_gap: float) -> Sweep:
     steps = effort.plain_steps + effort.steps_with_cuts
-    return Sweep(partial(_by_sweep, effort), partial(budgets.sdp_steps_pace, d, steps))
+    return Sweep(partial(_by_sweep, effort), partial(budgets.sdp_steps_pace, d, steps), usual_gap)
 
 
 def _by_sweep(effort: branch_and_cut.SweepEffort, block: Incumbent, gap: float) -> Bounds:

@@ -43,7 +43,9 @@ def bounds(
     longest = budgets.longest_block(seconds)
     pass_seconds = seconds if once else min(budgets.FIRST_PASS_SHARE * seconds, budgets.LONGEST_FIRST_PASS)
     with workers as executor:
-        sweeps = () if once else _sweeps_needed(n, count, plan, pass_seconds * executor.count())
+        cores = executor.count()
+        is_slow = not once and plan.block_seconds(n / count) * count > pass_seconds * cores
+        sweeps = _sweeps(n, plan, gap, seconds * cores) if is_slow else ()
         if sweeps and count > 2 and 2 * n / count <= min(_SWEPT_ROWS, plan.largest):
             count //= 2
         work = _work_by_span(n, count, plan, longest)
@@ -74,9 +76,9 @@ def _block_count(n: int, plan: Plan) -> int:
     return 2 ** max(1, halvings)
 
 
-def _sweeps_needed(n: int, count: int, plan: Plan, core_seconds: float) -> tuple[Sweep, ...]:
-    """Return the plan's sweeps, or none if a full pass over the smallest blocks fits the time."""
-    return () if plan.block_seconds(n / count) * count <= core_seconds else plan.sweeps
+def _sweeps(n: int, plan: Plan, gap: float, core_seconds: float) -> tuple[Sweep, ...]:
+    """Choose the sweeps. One fits if its steps take half the time: storing and checking the bounds takes the rest."""
+    return plan.sweeps_for(gap, lambda sweep: sweep.block_seconds(_SWEPT_ROWS) * n / _SWEPT_ROWS <= core_seconds / 2)
 
 
 def _work_by_span(n: int, count: int, plan: Plan, longest: float) -> dict[int, float]:

@@ -113,6 +113,16 @@ def test_sweeps_come_in_batches_and_only_when_a_pass_would_take_long():
     assert batches(pace=0.01) == ([], [])
 
 
+def test_the_first_sweep_is_the_quickest_that_should_reach_the_gap_in_time():
+    plan = block_plan(Problem(blobs(300, 10), 5))
+    light, middle, strong = plan.sweeps
+    assert plan.sweeps_for(0.1, lambda _: True) == (light, strong)
+    assert plan.sweeps_for(0.01, lambda _: True) == (middle, strong)
+    assert plan.sweeps_for(0.008, lambda _: True) == (strong,)
+    assert plan.sweeps_for(0.01, lambda sweep: sweep is light) == (light, strong)
+    assert plan.sweeps_for(1e-4, lambda _: True) == (light, strong)
+
+
 def test_swept_blocks_keep_to_the_plans_largest_size():
     result = cluster(blobs(256, 8), 2)
     plan = replace(block_plan(result.problem), method=no_bounds, largest=64)
