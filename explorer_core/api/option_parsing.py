@@ -13,7 +13,6 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.set_up import Question
 from explorer_core.data.name_matching import near_miss, positions
 from explorer_core.data.pivot import pivoted, with_key
-from explorer_core.data.preparation_edits import without_outcome
 from explorer_core.data.prepare import prepare
 from explorer_core.data.texts.sentence_model import fetching
 from explorer_core.data.transform import levels_in
@@ -58,7 +57,7 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     pins = changes.pop("pins", None)
     try:
         if work is None:
-            work, dataset = _without_outcome(*open_table(source, table, changes), changes)
+            work, dataset = open_table(source, table, changes)
         else:
             kind = changes.pop("kind", "auto")
             work = work.changed(source=source, **changes)
@@ -83,15 +82,6 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     found = {} if pins is None else {"pins": _located(dataset, pins)}
     work = work.changed(preparation=dataset.preparation, **found)
     return _with_costs(work, dataset, changes), dataset
-
-
-def _without_outcome(work: Workspace, dataset: Dataset, given: Mapping[str, Any]) -> tuple[Workspace, Dataset]:
-    """Hold an outcome that was named out of the default columns, so that the clusters are a fair test of it."""
-    outcome = work.view_options.words.outcome
-    if given.get("columns") or dataset.kind.derived_from or not (held_out := without_outcome(dataset, outcome or "")):
-        return work, dataset
-    dataset = prepare(dataset.table_as_read, held_out)
-    return work.changed(preparation=dataset.preparation, recognised=work.recognised), dataset
 
 
 def _check_words(work: Workspace, dataset: Dataset, given: Mapping[str, Any]) -> None:

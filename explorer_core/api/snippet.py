@@ -11,6 +11,7 @@ from explorer_core.data.columns import default_columns
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import is_set_up, recognise
 from explorer_core.data.site_costs import SiteCosts
+from explorer_core.data.user_words import GivenWords
 from explorer_core.errors import InputError
 from explorer_core.spec import Spec
 from explorer_core.workspace.workspace import OPTIONS
@@ -77,7 +78,9 @@ def _options(dataset: Dataset, spec: Spec) -> dict[str, Any]:
     values = vars(spec.problem) | vars(dataset.preparation) | vars(spec.search) | {"scale": dataset.scale}
     values["radius"] = spec.problem.radius_in_use
     many = len(columns) > _LISTED and table.origin and columns == default_columns(table)
-    values["columns"] = None if many or not columns or (values["answers"] and not values["columns"]) else columns
+    are_usual = many or (values["answers"] and not values["columns"])
+    has_outcome = dataset.with_words(GivenWords()).words.outcome in columns  # which is clustered only if it is listed
+    values["columns"] = None if not columns or (are_usual and not has_outcome) else columns
     if values["text"]:
         values |= {"columns": None, "scale": None}
     if dataset.distances is not None:

@@ -75,7 +75,7 @@ def solve(
 
 @with_options(FOR_LOADING)
 def load(path: Any, columns: Sequence[str] | None = None, **options: Any) -> Dataset:
-    """Read a table and prepare it as `solve` does, to give scaled points for `cluster`. It recognises no kind.
+    """Read a table and prepare it as `solve` does, to give scaled points for `cluster`, with no kind or outcome.
 
     Parameters
     ----------
@@ -99,7 +99,7 @@ def load(path: Any, columns: Sequence[str] | None = None, **options: Any) -> Dat
     """
     stored(dict.fromkeys(options), FOR_LOADING)  # refuses the options that only `solve` has
     file = as_file(path)
-    plain = {} if is_project(file.blob.content) else {"kind": "table"}
+    plain = {} if is_project(file.blob.content) else {"kind": "table", "outcome": ""}
     return specify(file, plain | (options if columns is None else options | {"columns": columns}))[1]
 
 

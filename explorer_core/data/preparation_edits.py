@@ -124,6 +124,16 @@ def without_outcome(dataset: Dataset, outcome: str) -> Preparation | None:
     return with_use(dataset, outcome, "describe") if is_spare else None
 
 
+def for_outcome(dataset: Dataset, outcome: str) -> Preparation:
+    """Return the options that hold this outcome out in place of the dataset's own. Columns that were listed stay."""
+    preparation = dataset.preparation
+    if preparation.columns is not None:
+        return preparation
+    preparation = without_outcome(dataset, outcome) or preparation
+    described = tuple(name for name in preparation.describe_only if name == outcome or name != dataset.words.outcome)
+    return replace(preparation, describe_only=described)
+
+
 def with_order(dataset: Dataset, name: str, order: Sequence[str]) -> Preparation:
     orders = dict(dataset.preparation.orders) | {name: tuple(order)}
     return replace(dataset.preparation, orders=tuple(orders.items()))

@@ -6,6 +6,7 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import kind_of, recognise
 from explorer_core.data.kinds.set_up import Options, Question
+from explorer_core.data.preparation_edits import without_outcome
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
 from explorer_core.readers.table import Table
@@ -27,7 +28,7 @@ def open_table(source: Source, table: Table, given: Options) -> tuple[Workspace,
     plain = Workspace(spec_for(source)).changed(**explicit)
     set_up = recognise(table, {"file": source.file} | explicit, kind)
     if set_up is None:
-        return _prepared(plain, table)
+        return _holding_out(*_prepared(plain, table), explicit)
     work = plain.changed(**{name: value for name, value in set_up.changes.items() if name not in explicit})
     if kind not in ("auto", kind_of(work.spec.preparation).name):
         raise InputError(f"The kind “{kind}” does not go with the other options that are given.")
@@ -37,6 +38,7 @@ def open_table(source: Source, table: Table, given: Options) -> tuple[Workspace,
         if kind == "auto" and not isinstance(error, Question) and _can_prepare(plain, table):
             raise Question(f"{set_up.sentence} {error}", {}) from None
         raise
+    work, dataset = _holding_out(work, dataset, explicit)
     return work.changed(recognised=set_up.sentence), dataset
 
 
@@ -48,13 +50,25 @@ def reopen_table(
     if given or describe(before) != describe(table):
         fresh, opened = open_table(source, table, given)
         source, table = fresh.spec.source, opened.table_as_read
-        preparation = opened.preparation if given or fresh.recognised or work.recognised else None
+        has_new_outcome = not set(opened.preparation.describe_only) <= set(before.columns)
+        preparation = opened.preparation if given or fresh.recognised or work.recognised or has_new_outcome else None
         if opened.table.n_rows != table.n_rows:  # its rows are no longer the file's
             work = work.changed(leave_out=())
     again, dataset, sentence = same_rows.reread(work, before, source, table, preparation)
     if dataset.kind is not kind_of(work.spec.preparation):
         again = again.changed(objective=fresh.spec.problem.objective)
     return again.changed(recognised=fresh.recognised), dataset, sentence
+
+
+def _holding_out(work: Workspace, dataset: Dataset, given: Options) -> tuple[Workspace, Dataset]:
+    """Do not cluster on the outcome, given or suggested, unless an option asks to. The groups are a fair test of it."""
+    outcome = dataset.with_words(work.view_options.words).words.outcome
+    used = dataset.preparation
+    asked_for = {*used.log, *used.categories, *dict(used.orders), *dict(used.column_weights)}
+    if given.get("columns") or outcome in asked_for or dataset.kind.derived_from:
+        return work, dataset
+    held_out = without_outcome(dataset, outcome)
+    return _prepared(work.changed(preparation=held_out), dataset.table_as_read) if held_out else (work, dataset)
 
 
 def _prepared(work: Workspace, table: Table) -> tuple[Workspace, Dataset]:

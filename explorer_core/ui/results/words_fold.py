@@ -9,8 +9,9 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.total_shares import addable
-from explorer_core.data.preparation_edits import without_outcome
+from explorer_core.data.preparation_edits import for_outcome, without_outcome
 from explorer_core.ui import current, session
+from explorer_core.ui.data import draft
 from explorer_core.ui.widgets import page
 
 _MOST_OPTIONS = 500
@@ -46,7 +47,15 @@ def _outcome(profiles: Profiles) -> None:
     chosen = data.words.outcome
     columns = [name for name in profiles.columns if name in data.table.columns][:_MOST_OPTIONS]
     titles = {"": "None"} | {name: data.words.title(name) for name in (*columns, chosen) if name}
-    _field(st.selectbox, "outcome", "The outcome", titles, value=chosen, format_func=titles.get)
+
+    def choose(outcome: str) -> None:
+        if (preparation := for_outcome(data, outcome)) != data.preparation:
+            draft.propose(preparation, "describe_only")
+        session.change(outcome=outcome)
+
+    page.control(
+        st.selectbox, "The outcome", titles, key="words-outcome", value=chosen, format_func=titles.get, on_change=choose
+    )
     if held_out := without_outcome(data, chosen):
         hint = "The clusters are then a fair test of it."
         st.button("Cluster without it", key="hold-out", on_click=partial(session.set_choices, held_out), help=hint)

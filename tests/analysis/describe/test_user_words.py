@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from explorer_core.analysis.describe.name_suggestions import LONGEST, suggested_
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.short_titles import short_titles
 from explorer_core.api.option_parsing import specify
+from explorer_core.api.snippet import python_snippet
 from explorer_core.data.user_words import Words
 from explorer_core.data.word_suggestions import readable
 from explorer_core.phrases import Noun
@@ -98,6 +100,25 @@ def test_the_words_hold_in_projects_and_models_and_sql_keeps_the_files_names(tmp
     assert json.loads((tmp_path / "a.json").read_text())["words"]["titles"]["Teenhome"] == "teenagers"
     change = read_model(tmp_path / "a.json").compare(shop()).change
     assert (change.row.many, change.words.total_name, change.words.outcome) == ("people", "takings", "Response")
+
+
+def test_the_outcome_is_clustered_on_only_if_asked_for(tmp_path):
+    assert solve(shop(), 2).dataset.names == ("MntWines", "MntFruits", "Teenhome")
+    assert solve(shop(), 2, outcome="Teenhome").dataset.names == ("MntWines", "MntFruits", "Response")
+    for options in ({"columns": ["MntWines", "Response"]}, {"column_weights": {"Response": 2}}, {"outcome": ""}):
+        assert "Response" in solve(shop(), 2, **options).dataset.names
+    assert "Response" in load(shop()).names
+
+
+def test_work_that_clusters_on_the_outcome_does_so_again_as_a_project_and_as_code(tmp_path):
+    frame = shop().join(pd.DataFrame(np.random.default_rng(0).normal(size=(240, 60))).add_prefix("x"))
+    frame.to_csv(path := tmp_path / "shop.csv", index=False)
+    first = solve(path, 2, outcome="")
+    first = replace(first, work=first.work.changed(outcome=None))
+    first.save(tmp_path / "a.cluster")
+    exec(python_snippet(first.dataset, first.spec, str(path)), code := {})
+    assert "Response" in first.dataset.names
+    assert solve(tmp_path / "a.cluster").dataset.names == code["result"].dataset.names == first.dataset.names
 
 
 def test_a_flag_renames_a_column_whose_name_holds_its_sign():

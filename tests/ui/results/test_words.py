@@ -4,15 +4,17 @@ import json
 
 from tests.analysis.describe.test_user_words import shop
 from tests.apps import checked, control, open_app, words
+from tests.ui.data.test_depots import spec
 
 
 def test_the_fold_starts_from_the_file_and_every_edit_shows_at_once():
     app = open_app("results", shop().to_csv(index=False), k=2)
     suggested = [control(app, f"words-{name}").value for name in ("rows_are", "outcome", "total_columns", "total_is")]
     assert suggested == ["patients", "Response", ["MntWines", "MntFruits"], "spend"]
-    assert "“Response” helped to form the clusters" in words(app)
-    checked(app.button(key="hold-out").click().run())
     assert "helped to form" not in words(app)
+    for outcome in ("MntFruits", "", "Response"):  # whichever is chosen is held out, and the one before comes back
+        checked(control(app, "words-outcome").set_value(outcome).run())
+        assert spec(app).preparation.describe_only == tuple(filter(None, [outcome]))
 
     control(app, "words-rows_are").set_value("guest").run()
     control(app, "words-total_is").set_value("takings").run()
