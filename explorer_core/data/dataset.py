@@ -97,7 +97,7 @@ class Dataset:
 
     @property
     def kind(self) -> Kind:
-        """The kind of data, whose `name` is "table", "places" or "distances"."""
+        """The kind of data, which says how its rows are prepared, named, measured and drawn."""
         return kind_of(self.preparation)
 
     @property

@@ -3,11 +3,11 @@
 import re
 from datetime import date
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.table_cache import cached_per_table
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table
@@ -18,19 +18,11 @@ _TIME = r"[\sT,]+\d\d?:\d\d.*"
 _EPOCH = date(1970, 1, 1).toordinal()
 # Dates stored as numbers: their range, their units in a day and their day for 1970. A spreadsheet's, and then Unix's.
 _SERIALS = ((18_264, 60_000, 1, 25_569), (3e8, 3e9, 86_400, 0), (3e11, 3e12, 86_400_000, 0))
-# Recognising a log and summarising it ask for the same columns. Entries go when their table does.
-_DISTINCT: WeakKeyDictionary[Table, dict[str, tuple[Ints, Any]]] = WeakKeyDictionary()
 
 
+@cached_per_table()
 def distinct_cells(table: Table, column: str) -> tuple[Ints, Any]:
     """Return each row's number (n,) among a column's different cells, or −1 if it has none, and those in Arrow."""
-    known = _DISTINCT.setdefault(table, {})
-    if column not in known:
-        known[column] = _distinct_cells(table, column)
-    return known[column]
-
-
-def _distinct_cells(table: Table, column: str) -> tuple[Ints, Any]:
     import pyarrow as pa  # slow to import
     import pyarrow.compute as pc
 

@@ -24,16 +24,11 @@ def derivation(preparation: Preparation) -> dict[str, Any]:
     return {name: getattr(preparation, name) for name in kind_of(preparation).derived_from}
 
 
-def records_of(table: Table, preparation: Preparation) -> Table:
-    """Return the table whose rows are given back with their clusters: the file's, or its wide form."""
-    return pivoted(table, preparation.pivot) if preparation.pivot else table
-
-
 def table_to_cluster(table: Table, preparation: Preparation) -> tuple[Table, Preparation]:
     """Return the table that these options make of one as read, and the options with their gaps worked out."""
     if preparation.pivot:
-        preparation = replace(preparation, pivot=with_key(table, table.resolve(preparation.pivot)))
-    table, kind = records_of(table, preparation), kind_of(preparation)
+        preparation = replace(preparation, pivot=with_key(table, preparation.pivot))
+    table, kind = pivoted(table, preparation.pivot), kind_of(preparation)
     if not derivation(preparation):
         return table, preparation
     preparation = kind.completed(table, preparation)

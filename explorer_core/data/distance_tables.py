@@ -109,7 +109,7 @@ def coordinates_beside(matrix: Table, names: Sequence[str]) -> tuple[str, ...]:
 
 def distance_table(file: File) -> Table:
     """Read a file of distances. It always has a header, even one of numbers, and no row of it is a total."""
-    file = replace(file, reading=replace(file.reading, keep_totals=True))
+    file = file.with_reading(keep_totals=True)
     table = file.read()
     return headed.read() if (headed := with_header(file, table)) else table
 
@@ -120,9 +120,9 @@ def with_header(file: File, table: Table) -> File | None:
     if used is None or used.header is None:
         return None
     if not any(table.header):
-        return replace(file, reading=replace(file.reading, header=1))
+        return file.with_reading(header=1)
     if (row := header_above_times(table)) and not (file.reading.header or file.reading.header_rows):
-        return replace(file, reading=replace(file.reading, header=row, header_rows=1))
+        return file.with_reading(header=row, header_rows=1)
     return None
 
 

@@ -1,11 +1,10 @@
 """Detection of numbers, such as −999, that stand for a missing value."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from explorer_core.arrays import Array
 from explorer_core.data.answer_order import non_answers
+from explorer_core.data.table_cache import cached_per_table
 from explorer_core.readers.table import Table
 from explorer_core.spec import Preparation
 
@@ -17,8 +16,6 @@ _FAR = 2  # times the others' range: nearer than this, a repeated value may be t
 _STEPS = 5  # usual steps between neighbouring values: nearer than this, 0 or less is just the next value down
 _FEWEST_STEPS = 10  # to know what a usual step is
 
-_FOUND: WeakKeyDictionary[Table, tuple[tuple[str, float], ...]] = WeakKeyDictionary()
-
 
 def codes_by_column(preparation: Preparation, table: Table) -> tuple[tuple[str, float], ...]:
     """Return each (column, code) that counts as missing in this table, given or found, beside `missing_codes`."""
@@ -27,20 +24,19 @@ def codes_by_column(preparation: Preparation, table: Table) -> tuple[tuple[str, 
     return tuple(dict.fromkeys([*preparation.column_codes, *new]))
 
 
+@cached_per_table()
 def sure_codes(table: Table) -> tuple[tuple[str, float], ...]:
     """Return each (column, code) that surely means missing: −999 and the like, or a file's code for "Don't know"."""
-    if table not in _FOUND:
-        lowest = np.fmin.reduce(table.values, axis=0)
-        found = [
-            (table.columns[j], code)
-            for j in np.flatnonzero(np.isin(lowest, SURE)).tolist()
-            for code in _negative_nines(table.values[table.is_data, j])
-        ]
-        for name, labels in table.value_labels.items():
-            if name in table.columns and table.declared.get(name) != "category":
-                found += [(name, code) for code in non_answers(labels) if code in table.numbers(name)]
-        _FOUND[table] = tuple(dict.fromkeys(found))
-    return _FOUND[table]
+    lowest = np.fmin.reduce(table.values, axis=0)
+    found = [
+        (table.columns[j], code)
+        for j in np.flatnonzero(np.isin(lowest, SURE)).tolist()
+        for code in _negative_nines(table.values[table.is_data, j])
+    ]
+    for name, labels in table.value_labels.items():
+        if name in table.columns and table.declared.get(name) != "category":
+            found += [(name, code) for code in non_answers(labels) if code in table.numbers(name)]
+    return tuple(dict.fromkeys(found))
 
 
 def _negative_nines(values: Array) -> list[float]:

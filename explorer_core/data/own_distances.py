@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from explorer_core.data.distance_tables import Routes, coordinates_beside, holds
 from explorer_core.data.name_matching import names_in, positions
 from explorer_core.data.row_amounts import likely_weight
 from explorer_core.data.row_references import cited
+from explorer_core.data.table_cache import cached_per_table
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
 from explorer_core.readers.table import Table, check_size, unique_names
@@ -35,25 +35,17 @@ class OwnDistances:
     notes: tuple[str, ...]
 
 
-# Recognising, deriving and joining all ask. Entries go when their table does.
-_LATEST: WeakKeyDictionary[Table, tuple[object, OwnDistances]] = WeakKeyDictionary()
-
-
 def own_distances(table: Table, preparation: Preparation) -> OwnDistances:
     """Read a table as a long one if `distance_columns` are given, and else as a matrix, or raise an InputError."""
-    columns, flip = preparation.distance_columns, preparation.sites_in == "rows"
+    if preparation.distance_columns:
+        return _from_pairs(table, preparation.distance_columns)
     amounts = frozenset(filter(None, (preparation.weight, preparation.demand)))
-    inputs = columns or (flip, amounts)
-    if table not in _LATEST or _LATEST[table][0] != inputs:
-        lines = np.flatnonzero(table.is_data)
-        _LATEST[table] = (
-            inputs,
-            _from_pairs(table, lines, columns) if columns else _from_matrix(table, lines, flip, amounts),
-        )
-    return _LATEST[table][1]
+    return _from_matrix(table, preparation.sites_in == "rows", amounts)
 
 
-def _from_pairs(table: Table, lines: Ints, columns: tuple[str, ...]) -> OwnDistances:
+@cached_per_table(only_latest=True)
+def _from_pairs(table: Table, columns: tuple[str, ...]) -> OwnDistances:
+    lines = np.flatnonzero(table.is_data)
     routes = long_routes(table, lines, columns)
     owners = positions(names_in(table, columns[0], lines), routes.origins)
     first = lines[np.unique(owners, return_index=True)[1]]
@@ -68,7 +60,9 @@ def _from_pairs(table: Table, lines: Ints, columns: tuple[str, ...]) -> OwnDista
     return OwnDistances(places, routes, shared, notes)
 
 
-def _from_matrix(table: Table, lines: Ints, flip: bool, amounts: frozenset[str]) -> OwnDistances:
+@cached_per_table(only_latest=True)
+def _from_matrix(table: Table, flip: bool, amounts: frozenset[str]) -> OwnDistances:
+    lines = np.flatnonzero(table.is_data)
     label, titles = _label_and_titles(table, lines)
     names = names_in(table, label, lines) if label else []
     if label and (unfit := positions(names, names) != np.arange(len(names))).any():

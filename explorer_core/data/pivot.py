@@ -3,13 +3,13 @@
 import hashlib
 import re
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Ints
 from explorer_core.data.columns import describe
+from explorer_core.data.table_cache import cached_per_table
 from explorer_core.data.timeline import find_timeline
 from explorer_core.data.transform import levels_of
 from explorer_core.errors import InputError
@@ -29,13 +29,11 @@ _MOST_NUMBERS = 6  # columns in a table of series: the value, and perhaps the ti
 _MOST_LABELS = 20  # columns that are tried as names and keys
 _MOST_ROWS = 200_000  # past this a long table is only suspected by its header, as the test takes seconds
 
-# Every change of a choice asks again. Entries go when their table does.
-_LATEST: WeakKeyDictionary[Table, tuple[Pivot, Table]] = WeakKeyDictionary()
-_SUGGESTED: WeakKeyDictionary[Table, Pivot] = WeakKeyDictionary()
 
-
+@cached_per_table()
 def with_key(table: Table, pivot: Pivot) -> Pivot:
     """Return `pivot`, with the columns that identify a row worked out if it names none."""
+    pivot = table.resolve(pivot)
     if len(pivot) < 2 or len(set(pivot)) < len(pivot):
         raise InputError("To spread a long table, name its column of names and then its column of values.")
     for column in pivot:
@@ -44,9 +42,8 @@ def with_key(table: Table, pivot: Pivot) -> Pivot:
 
 
 def pivoted(table: Table, pivot: Pivot) -> Table:
-    if table not in _LATEST or _LATEST[table][0] != pivot:
-        _LATEST[table] = pivot, _wide(table, with_key(table, pivot))
-    return _LATEST[table][1]
+    """Return the table spread into columns, or with no `pivot` the table itself."""
+    return _wide(table, with_key(table, pivot)) if pivot else table
 
 
 def pivoted_with_owners(table: Table, pivot: Pivot) -> Table:
@@ -91,14 +88,9 @@ def _are_times(cells: tuple[str, ...], heading: str) -> bool:
     return timeline is not None and len(timeline.titles) == len(cells)
 
 
+@cached_per_table()
 def suggested_pivot(table: Table) -> Pivot:
     """Return the pivot for a table in which one column fills a grid of rows and names; else ()."""
-    if table not in _SUGGESTED:
-        _SUGGESTED[table] = _suggested(table)
-    return _SUGGESTED[table]
-
-
-def _suggested(table: Table) -> Pivot:
     columns = describe(table).values()
     numbers = [column.name for column in columns if column.kind == "number"]
     values = [name for name in numbers if _VALUES.match(name)] or numbers
@@ -151,6 +143,7 @@ class _Labels:
         return key
 
 
+@cached_per_table(only_latest=True)
 def _wide(table: Table, pivot: Pivot) -> Table:
     names, values, *key = pivot
     if not describe(table)[values].numeric:

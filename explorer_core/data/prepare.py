@@ -14,10 +14,11 @@ from explorer_core.data import column_selection, scaling, weighted_statistics
 from explorer_core.data.columns import MAX_LEVELS, describe
 from explorer_core.data.coordinates import check_coordinates
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.derived_tables import derivation, records_of, table_to_cluster
+from explorer_core.data.derived_tables import derivation, table_to_cluster
 from explorer_core.data.kinds import kind_of
 from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.partial_rows import PartialRows, answered_half, filled_from_nearest
+from explorer_core.data.pivot import pivoted
 from explorer_core.data.row_amounts import amounts
 from explorer_core.data.row_filters import failing_rows, filter_notes, parse_filters
 from explorer_core.data.row_references import cited
@@ -44,7 +45,7 @@ def prepare(table: Table, preparation: Preparation = Preparation()) -> Dataset: 
     table, preparation = table_to_cluster(table, preparation)
     preparation = column_selection.resolved(table, preparation)
     # A rule about a column that only the lines of a derived table have is applied already.
-    lines = records_of(as_read, preparation).columns if derivation(preparation) else ()
+    lines = pivoted(as_read, preparation.pivot).columns if derivation(preparation) else ()
     filters = parse_filters(preparation.where, dict.fromkeys([*table.columns, *lines]))
     failing = failing_rows(table, [rule for rule in filters if rule.column in table.columns], preparation)
     dataset = _prepared(table, as_read, preparation, _wanted_rows(table, preparation.leave_out, failing))

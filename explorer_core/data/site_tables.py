@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any
 
 import numpy as np
 
@@ -75,8 +74,8 @@ def read_names(file: File, known: Sequence[str]) -> Table:
     The known names can. A separator or a header that the file's `reading` gives is kept.
     """
     if file.reading.separator is None and _is_list(file, known):
-        file = _read_with(file, separator="")
-    if file.reading.header is None and _names_a_place(headless := _read_with(file, header=0).read(), known):
+        file = file.with_reading(separator="")
+    if file.reading.header is None and _names_a_place(headless := file.with_reading(header=0).read(), known):
         return headless
     table = file.read()
     if len(table.columns) > 1 or not any(table.header) or _HEADING.search(words_of(table.columns[0])):
@@ -87,7 +86,7 @@ def read_names(file: File, known: Sequence[str]) -> Table:
 
 def _is_list(file: File, known: Sequence[str]) -> bool:
     """Return whether whole lines of a text file are names."""
-    lines = _read_with(file, separator="", header=0).read()
+    lines = file.with_reading(separator="", header=0).read()
     if len(lines.columns) > 1:
         return False
     if best_match(lines, np.arange(lines.n_rows), known)[1]:
@@ -107,7 +106,3 @@ def _names_a_place(headless: Table, known: Sequence[str]) -> bool:
         return True
     # Among "Depot 1" and "Depot 2", a heading "Depot" is close to both and the misspelling of neither.
     return any(first.casefold() not in name.casefold() for name in get_close_matches(first, known, cutoff=_MISSPELT))
-
-
-def _read_with(file: File, **reading: Any) -> File:
-    return replace(file, reading=replace(file.reading, **reading))

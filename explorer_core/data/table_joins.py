@@ -12,10 +12,10 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import label_column
 from explorer_core.data.coordinates import check_coordinates, check_not_swapped, find_coordinates, reaches_zero
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.derived_tables import records_of
 from explorer_core.data.distance_tables import Routes, distance_table, origins_of, read_routes
 from explorer_core.data.name_matching import best_match, matched, names_in, near_miss, positions
 from explorer_core.data.own_distances import own_distances
+from explorer_core.data.pivot import pivoted
 from explorer_core.data.row_amounts import amounts, likely_capacity
 from explorer_core.data.row_references import about, cited
 from explorer_core.data.site_tables import Sites, open_rows, read_names
@@ -35,7 +35,7 @@ def with_second_tables(dataset: Dataset) -> Dataset:
     if preparation.distances:
         dataset = _with_second_table(dataset, preparation.distances)
     elif preparation.has_distances:
-        own = own_distances(records_of(dataset.table_as_read, preparation), preparation)
+        own = own_distances(pivoted(dataset.table_as_read, preparation.pivot), preparation)
         key = dataset.table.columns[0]
         dataset = replace(dataset, notes=(*dataset.notes, *own.notes))
         dataset = _with_routes(dataset, own.routes, dataset.rows, key, replace(dataset.table, notes=()))

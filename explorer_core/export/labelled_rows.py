@@ -1,6 +1,6 @@
 """Labelled rows: every row of the table in order, its cells unchanged, and its cluster and distance."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +9,8 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.outlier_rows import OutlierRows
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.derived_tables import records_of
 from explorer_core.data.partial_rows import with_placed
+from explorer_core.data.pivot import pivoted
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
 from explorer_core.phrases import quoted
@@ -50,9 +50,8 @@ class LabelledRows:
         cls, dataset: Dataset, result: Clustering, names: Sequence[str] | None = None, unit: str = ""
     ) -> "LabelledRows":
         """Return the file's rows, each with the cluster of the point that stands for it."""
-        return cls.as_clustered(dataset, result, names, unit).traced_to(
-            records_of(dataset.table_as_read, dataset.preparation)
-        )
+        records = pivoted(dataset.table_as_read, dataset.preparation.pivot)
+        return cls.as_clustered(dataset, result, names, unit).traced_to(records)
 
     @classmethod
     def as_clustered(
@@ -164,6 +163,10 @@ class LabelledRows:
 
         check_fits_excel(self.table)
         return excel_bytes(self.table.as_typed, self.added())
+
+    def pieces(self, ending: str) -> Iterable[bytes]:
+        """Return the bytes of a workbook for the ending ".xlsx", and else those of CSV."""
+        return [self.excel()] if ending == ".xlsx" else self.csv()
 
 
 def fits_excel(table: Table) -> bool:

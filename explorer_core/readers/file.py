@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -65,6 +65,10 @@ class File:
     blob: Blob
     reading: ReadOptions = field(default_factory=ReadOptions)
     notice: str = ""
+
+    def with_reading(self, **options: Any) -> "File":
+        """Return the same file, to be read with these other `ReadOptions`."""
+        return replace(self, reading=replace(self.reading, **options))
 
     def read(self) -> Table:
         from explorer_core.readers.read import read_table  # slow to import, and the first picture needs no reader

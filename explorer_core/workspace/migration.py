@@ -19,7 +19,6 @@ from explorer_core.data import column_selection
 from explorer_core.data.answer_order import suggested_order
 from explorer_core.data.columns import describe, ids_by_spread
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.derived_tables import records_of
 from explorer_core.data.distance_tables import coordinates_beside, distance_table, likeliest_routes, read_routes
 from explorer_core.data.missing_codes import SURE
 from explorer_core.data.name_matching import best_match
@@ -107,7 +106,7 @@ def _write_out_ids(saved: Json, table: Table, preparation: Preparation) -> None:
     """Keep, in place, the columns such as "branchnum" that version 1 took for measurements."""
     if preparation.columns is not None or preparation.are_places or saved.get("distances"):
         return
-    table = pivoted(table, preparation.pivot) if preparation.pivot else table
+    table = pivoted(table, preparation.pivot)
     if ids := ids_by_spread(table):
         used = [*ids]
         with suppress(InputError):  # they may be the only numbers
@@ -306,7 +305,7 @@ def _had_coordinates_as_sites(distances: Table) -> bool:
 def _former_key(table: Table, preparation: Preparation) -> str | None:
     """Return the column by which version 1 found the rows in a table of distances, if that would not be found today."""
     assert preparation.distances
-    table = records_of(table, preparation)
+    table = pivoted(table, preparation.pivot)
     rows = np.setdiff1d(np.flatnonzero(table.is_data), preparation.leave_out)
     arguments = distance_table(preparation.distances), (), table, rows, None
     origins = likeliest_routes(*arguments).origins

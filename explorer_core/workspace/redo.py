@@ -12,6 +12,7 @@ from explorer_core.analysis.change.refit import Refit
 from explorer_core.arrays import Ints
 from explorer_core.data import column_selection
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.derived_tables import derivation
 from explorer_core.data.name_matching import positions
 from explorer_core.data.partial_rows import filled_from_nearest
 from explorer_core.data.prepare import prepare
@@ -177,11 +178,7 @@ def _work_of(model: Model) -> Workspace:
         distance=model.distance,
     )
     problem = ProblemOptions(len(model.names), model.objective, model.on_rows)
-    return Workspace(Spec(preparation=replace(preparation, **_derivation(model)), problem=problem), view)
-
-
-def _derivation(model: Model) -> dict[str, Any]:
-    return {name: getattr(model.preparation, name) for name in model.derivation}
+    return Workspace(Spec(preparation=replace(preparation, **derivation(model.preparation)), problem=problem), view)
 
 
 def _retitled(value: Any, titles: Mapping[str, str]) -> Any:

@@ -57,7 +57,7 @@ class Curves(Kind):
         asked = asked or bool(series)
         if not asked and (alters_columns({**given, "missing": "drop"}) or any(map(given.get, _OF_OTHER_KINDS))):
             return None
-        table = pivoted(table, table.resolve(given["pivot"])) if given.get("pivot") else table
+        table = pivoted(table, given.get("pivot", ()))
         timeline = None if series else _timeline(table, given, asked)
         if timeline is None and not given.get("columns") and (series := series or series_pivot(table, _FEWEST_STEPS)):
             series = table.resolve(series)
@@ -93,7 +93,7 @@ class Curves(Kind):
         return _ByForm() if preparation.distance == BY_FORM else super().metric(preparation)
 
     def derive(self, table: Table, preparation: Preparation) -> Table:
-        return pivoted_with_owners(table, table.resolve(preparation.series)) if preparation.series else replace(table)
+        return pivoted_with_owners(table, preparation.series) if preparation.series else replace(table)
 
     def suggested_names(self, dataset: "Dataset", labels: Ints, k: int) -> list[str]:
         return CurveGroups.of(dataset, labels, k).names()

@@ -74,9 +74,6 @@ class Distances(Kind):
     def matches(self, preparation: Preparation) -> bool:
         return preparation.has_distances
 
-    def completed(self, table: Table, preparation: Preparation) -> Preparation:
-        return preparation
-
     def derive(self, table: Table, preparation: Preparation) -> Table:
         return own_distances(table, preparation).places
 
