@@ -4,13 +4,12 @@ import os
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from explorer_core import phrases
 from explorer_core.analysis.change.refit import Refit, refitting
-from explorer_core.analysis.change.snapshot import cluster_sums
 from explorer_core.analysis.describe.segment_wording import Wording
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.api import exports
@@ -22,18 +21,16 @@ from explorer_core.export.output_files import check_outputs, write_all
 from explorer_core.export.story import change_parts
 from explorer_core.export.story.parts import Part
 from explorer_core.problem.argument_checks import check_seconds
+from explorer_core.problem.solution import cluster_totals
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 from explorer_core.runtime.resumable import last
 from explorer_core.workspace.redo import Redo
 
-if TYPE_CHECKING:
-    from explorer_core.export.story.parts import Story
-
 # What can be written, with its endings.
 OUTPUTS = {
-    "labels": (*exports.CSV_ENDINGS, ".xlsx"),
-    "movers": (*exports.CSV_ENDINGS, ".xlsx"),
+    "labels": exports.TABLE_ENDINGS,
+    "movers": exports.TABLE_ENDINGS,
     "report": exports.EXPORTS["report"].endings,
     "slides": exports.EXPORTS["slides"].endings,
 }
@@ -81,7 +78,7 @@ class Comparison:
 
     @property
     def sizes(self) -> list[int]:
-        return cluster_sums(self.change.assigned.snapshot.labels, self.change.k).astype(int).tolist()
+        return cluster_totals(self.change.assigned.snapshot.labels, self.change.k).tolist()
 
     @property
     def drift(self) -> list[str]:
@@ -130,7 +127,9 @@ class Comparison:
         """
         path = Path(path)
         what = what or next((name for name, endings in OUTPUTS.items() if path.suffix.lower() in endings), "labels")
-        check_output(what, path)
+        if what not in OUTPUTS:
+            raise InputError(f"A comparison is saved as one of {', '.join(OUTPUTS)}, not as {what!r}.")
+        exports.check_ending(what, path, OUTPUTS[what])
         check_outputs([path], [])
         look = exports.template_for(what, path, template) if template else None
         write_all({path: self.pieces(what, path.suffix, template=look)})
@@ -162,33 +161,23 @@ class Comparison:
         except InputError as error:
             return change_parts.not_compared(error)
 
-    def story(self, verdict: Part) -> "Story":
-        return change_parts.story_of_change(
-            self.change, verdict, self.posed.earlier.title if self.posed.earlier else ""
-        )
-
     def pieces(
         self, what: str, ending: str = "", verdict: Part | None = None, template: File | None = None
     ) -> Iterable[bytes]:
         """Return the bytes of one of the OUTPUTS. A report and slides work out keep or redo unless given it."""
-        is_excel = ending.lower() == ".xlsx"
         if what == "labels":
-            labelled = self.change.assigned.labelled
-            return [labelled.excel()] if is_excel else labelled.csv()
+            return self.change.assigned.labelled.pieces(ending.lower())
         if what == "movers":
             from explorer_core.export.csv_file import csv_pieces
             from explorer_core.export.excel_file import excel_bytes
 
             table = Table.from_frame(self.change.movers(), "movers")
-            return [excel_bytes(table, {})] if is_excel else csv_pieces(table, {})
-        story = self.story(verdict or self.verdict_part([*self.refits, STORY_SECONDS][0]))
+            return [excel_bytes(table, {})] if ending.lower() == ".xlsx" else csv_pieces(table, {})
+        earlier, verdict = self.posed.earlier, verdict or self.verdict_part([*self.refits, STORY_SECONDS][0])
+        story = change_parts.story_of_change(self.change, verdict, earlier.title if earlier else "")
         if what == "slides":
-            from explorer_core.export.slides.deck import slides_pptx  # slow to import
-
-            return [slides_pptx(story, template or (self.posed.earlier.template if self.posed.earlier else None))]
-        from explorer_core.export.report import report_html
-
-        return [report_html(story).encode(errors="replace")]
+            return exports.slides_pieces(story, template or (earlier.template if earlier else None))
+        return exports.report_pieces(story)
 
     def facts(self) -> dict[str, Any]:
         """Return what `assign --json` prints, but for keep or redo."""
@@ -204,12 +193,3 @@ class Comparison:
         parts = change_parts.sizes(change), change_parts.who_moved(change), change_parts.what_drifted(change), verdict
         lines += [" ".join([part.lead, *part.points]) for part in parts if part]
         return "\n".join(phrases.printable(line) for block in lines for line in block.split("\n"))
-
-
-def check_output(what: str, path: Path) -> None:
-    """Raise an InputError unless this is one of the OUTPUTS, under an ending that it can have."""
-    if what not in OUTPUTS:
-        raise InputError(f"A comparison is saved as one of {', '.join(OUTPUTS)}, not as {what!r}.")
-    if what != "report" and path.suffix.lower() not in OUTPUTS[what]:
-        usual = " or ".join(ending for ending in OUTPUTS[what] if ending not in exports.CSV_ENDINGS[1:])
-        raise InputError(f"{what.capitalize()} are written as {usual}, not as {phrases.quoted(path.suffix)}.")

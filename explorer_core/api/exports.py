@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from explorer_core.analysis.describe.sql_rules import rules_sql
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.errors import InputError
-from explorer_core.export.labelled_rows import check_fits_excel
+from explorer_core.export.labelled_rows import LabelledRows, check_fits_excel
 from explorer_core.export.output_files import check_outputs
 from explorer_core.export.saved_model import model_json, model_notes
 from explorer_core.export.site_files import assignments_geojson, check_has_map, sites_csv, sites_geojson
@@ -20,8 +20,10 @@ from explorer_core.workspace.workspace import TemplateFile
 
 if TYPE_CHECKING:
     from explorer_core.api.result import Result
+    from explorer_core.export.story.parts import Story
 
 CSV_ENDINGS = (".csv", ".txt", "")
+TABLE_ENDINGS = (*CSV_ENDINGS, ".xlsx")
 _GEOJSON = ".geojson"
 
 
@@ -42,7 +44,13 @@ class Export:
 def _labels(result: "Result", ending: str) -> Iterable[bytes]:
     if ending == _GEOJSON:
         return assignments_geojson(result.display, result.clustering, result.shown_names)
-    return [result.labelled_rows.excel()] if ending == ".xlsx" else result.labelled_rows.csv()
+    return result.labelled_rows.pieces(ending)
+
+
+def _summary_rows(result: "Result") -> LabelledRows:
+    if not result.spec.preparation.per:
+        raise InputError("Only a log of purchases has a summary. If this is one, name its customers with --per.")
+    return LabelledRows.as_clustered(result.dataset, result.clustering, result.shown_names)
 
 
 def _sites(result: "Result", ending: str) -> Iterable[bytes]:
@@ -50,31 +58,31 @@ def _sites(result: "Result", ending: str) -> Iterable[bytes]:
     return sites_geojson(*arguments) if ending == _GEOJSON else [sites_csv(*arguments)]
 
 
-def _report(result: "Result", _: str) -> Iterable[bytes]:
+def report_pieces(story: "Story") -> Iterable[bytes]:
     from explorer_core.export.report import report_html  # slow to import
 
-    return [report_html(result.story).encode(errors="replace")]
+    return [report_html(story).encode(errors="replace")]
 
 
-def _slides(result: "Result", _: str) -> Iterable[bytes]:
+def slides_pieces(story: "Story", template: File | None) -> Iterable[bytes]:
     from explorer_core.export.slides.deck import slides_pptx  # slow to import
 
-    return [slides_pptx(result.story, result.work.template)]
+    return [slides_pptx(story, template)]
 
 
 EXPORTS = {
     "labels": Export(
         "the rows with their clusters",
-        (*CSV_ENDINGS, ".xlsx", _GEOJSON),
+        (*TABLE_ENDINGS, _GEOJSON),
         _labels,
         lambda result, ending: result.labelled_rows.csv_notes if ending in CSV_ENDINGS else (),
         needs_ending=True,
     ),
     "summary": Export(
         "a row for each customer of a log of purchases, with their cluster",
-        (*CSV_ENDINGS, ".xlsx"),
-        lambda result, ending: [result.summary_rows.excel()] if ending == ".xlsx" else result.summary_rows.csv(),
-        lambda result, ending: result.summary_rows.csv_notes if ending in CSV_ENDINGS else (),
+        TABLE_ENDINGS,
+        lambda result, ending: _summary_rows(result).pieces(ending),
+        lambda result, ending: _summary_rows(result).csv_notes if ending in CSV_ENDINGS else (),
         needs_ending=True,
     ),
     "sites": Export("the sites with their loads", (*CSV_ENDINGS, _GEOJSON), _sites, needs_ending=True),
@@ -84,7 +92,7 @@ EXPORTS = {
         lambda result, _: [model_json(result.dataset, result.clustering, result.shown_names, **result.model_details)],
         lambda result, _: model_notes(result.dataset, result.clustering),
     ),
-    "report": Export("a report", (".html", ".htm"), _report),
+    "report": Export("a report", (".html", ".htm"), lambda result, _: report_pieces(result.story)),
     "certificate": Export(
         "the proof, which contains the rows",
         (".cert",),
@@ -101,7 +109,12 @@ EXPORTS = {
         ],
         lambda result, _: [result.description.rules.sentence, *result.description.rules.notes],
     ),
-    "slides": Export("slides for PowerPoint", (".pptx",), _slides, needs_ending=True),
+    "slides": Export(
+        "slides for PowerPoint",
+        (".pptx",),
+        lambda result, _: slides_pieces(result.story, result.work.template),
+        needs_ending=True,
+    ),
 }
 
 
@@ -115,9 +128,9 @@ def export_named(path: Path) -> str:
 
 
 def check_ending(name: str, path: Path, endings: Sequence[str] = ()) -> None:
-    """Raise an InputError if this export is not written under the path's ending, or if that is none of `endings`."""
+    """Raise an InputError unless this file is written under the path's ending: one of `endings`, or else its own."""
     endings = endings or EXPORTS[name].endings
-    if EXPORTS[name].needs_ending and path.suffix.lower() not in endings:
+    if (name not in EXPORTS or EXPORTS[name].needs_ending) and path.suffix.lower() not in endings:
         usual = joined([ending for ending in endings if ending not in CSV_ENDINGS[1:]]).replace(" and ", " or ")
         verb = "are" if name.endswith("s") else "is"
         raise InputError(f"{name.capitalize()} {verb} written as {usual}, not as {quoted(path.suffix)}.")

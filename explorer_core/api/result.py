@@ -1,14 +1,8 @@
 """`Result`: a clustering together with its table, its Spec, its names and its proof."""
 
-import atexit
 import os
-import socket
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +12,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.api import exports, summary
+from explorer_core.api.app_process import open_in_app
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.partial_rows import with_placed
 from explorer_core.data.place_display import PlaceDisplay
@@ -231,28 +226,7 @@ class Result:
 
         In a script, `wait` is true by default, and the call returns only after Ctrl-C.
         """
-        folder = tempfile.TemporaryDirectory(prefix="cluster-explorer-")
-        atexit.register(folder.cleanup)
-        project = Path(folder.name, "result.cluster")
-        self.save(project)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = probe.getsockname()
-        command = [sys.executable, "-m", "explorer_core", "app", str(project), f"--port={address[1]}"]
-        command += [f"--text-model={model}"] if (model := self.spec.preparation.text_model) else []
-        server = subprocess.Popen(command + ["--no-browser"] * (not browser), stdin=subprocess.DEVNULL)
-        atexit.register(server.wait)
-        atexit.register(server.terminate)
-        while server.poll() is None:
-            with suppress(OSError), socket.create_connection(address):
-                break
-            time.sleep(0.1)
-        else:
-            raise RuntimeError("The app did not start. Its message is on standard error.")
-        is_interactive = hasattr(sys, "ps1") or "ipykernel" in sys.modules
-        if wait or (wait is None and not is_interactive):
-            with suppress(KeyboardInterrupt):
-                server.wait()
-        return "http://{}:{}".format(*address)
+        return open_in_app(self.work, browser, wait)
 
     def __repr__(self) -> str:
         return summary.text(self, self.notes)
@@ -288,13 +262,6 @@ class Result:
     @cached_property
     def labelled_rows(self) -> LabelledRows:
         return LabelledRows.of(self.dataset, self.clustering, self.shown_names, self.display.unit)
-
-    @cached_property
-    def summary_rows(self) -> LabelledRows:
-        """A row for each customer of a log of purchases, with their measures and their cluster."""
-        if not self.spec.preparation.per:
-            raise InputError("Only a log of purchases has a summary. If this is one, name its customers with --per.")
-        return LabelledRows.as_clustered(self.dataset, self.clustering, self.shown_names)
 
     @cached_property
     def story(self) -> "Story":

@@ -44,17 +44,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if argv and argv[0] == name:  # their flags bring in the solvers, which `verify` must run without
             add_flags(subparser)
     command("verify", "check a certificate").add_argument("certificate", type=Path, metavar="CERTIFICATE")
-    of_app: tuple[str, ...] = (
-        "--port",
-        "--host",
-        "--public-host",
-        "--max-memory",
-        "--no-browser",
-        "--keep-work",
-        "--no-keep-work",
-    )
-    of_app += ("--text-model",)
-    bare = not argv or argv[0].split("=")[0] in of_app
+    # Without a command, any flags are the app's.
+    bare = not argv or (argv[0].startswith("--") and argv[0] not in ("--help", "--version"))
     return parser.parse_args(["app", *argv] if bare else argv)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from explorer_core.api import exports
-from explorer_core.api.comparison import OUTPUTS, check_output
+from explorer_core.api.comparison import OUTPUTS
 from explorer_core.api.model import FOR_NEW_ROWS, read_model
 from explorer_core.api.result import STORY_SECONDS
 from explorer_core.cli.streams import show, table_file, tell
@@ -58,7 +58,7 @@ def _check_flags(flags: argparse.Namespace, outputs: dict[str, Path]) -> None:
     inputs = [path for path in (flags.model, flags.file, flags.distances, flags.previous) if path]
     check_outputs([*outputs.values(), *filter(None, [flags.redo])], inputs)
     for name, path in outputs.items():
-        check_output(name, path)
+        exports.check_ending(name, path, OUTPUTS[name])
     if flags.template and not flags.slides:
         raise InputError("--template gives the slides their look: add --slides OUT.pptx.")
     if flags.id and not flags.previous and flags.model.suffix.lower() == ".json":
