@@ -1,7 +1,7 @@
 """Charts for choosing k: cost, silhouette, gap, stability or depots' trips by k, and thumbnails of clusterings."""
 
 import base64
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,6 +25,7 @@ MEANINGS = {
     "Gap statistic": "says how much tighter the clusters are than those of uniform noise with the same spread.",
     "Stability": "is 1 when clustering a random half of the rows gives the same clusters again.",
 }
+_Points = dict[int, tuple[float, str]]  # by k: a value, and its text under the pointer
 _THUMBNAIL = np.array([300, 180])
 _MOST_TICKS = 12  # of k: more would touch in a chart a quarter of the page wide
 
@@ -50,23 +51,11 @@ def measure_charts(survey: "KScan", height: int = 205) -> dict[str, go.Figure]:
 
 def gains_chart(gains: "Gains", k: int, trips: "DepotWording", measure: str, height: int) -> go.Figure:
     """Plot the trip found for each number of depots, with its bound, and a band on the k in use."""
-    ks = list(gains.ks)
-
-    def trace(name: str, known: dict[int, float], written: Callable[[float], str], **style: Any) -> go.Scatter:
-        y = [known[j] * trips.display.per_distance if j in known else None for j in ks]
-        text = [escape(written(known[j])) if j in known else "" for j in ks]
-        return go.Scatter(x=ks, y=y, text=text, name=name, hovertemplate=f"{name} %{{text}}<extra></extra>", **style)
-
-    found = trace("Best found", gains.trips, trips.written, mode="lines+markers", line={"color": COST, "width": 2})
-    useful = {j: bound for j, bound in gains.bounds.items() if bound}
-    marker = {"symbol": "triangle-up", "color": BOUND, "size": 9}
-    bounds = trace("Proven bound", useful, trips.floor, mode="markers", marker=marker)
+    scale = trips.display.per_distance
+    found = {j: (trip * scale, escape(trips.written(trip))) for j, trip in gains.trips.items()}
+    bounds = {j: (bound * scale, escape(trips.floor(bound))) for j, bound in gains.bounds.items() if bound}
     y = measure.capitalize() + (f" ({trips.unit.strip()})" if trips.unit else "")
-    fig = figure(
-        [found, bounds], height=height, x=escape(trips.site.titled.many), y=y, dragmode=False, hovermode="x unified"
-    )
-    fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
-    fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
+    fig = _counts_chart(gains.ks, found, bounds, "triangle-up", k, height=height, x=trips.site.titled.many, y=y)
     return fig.update_yaxes(rangemode="tozero")
 
 
@@ -80,20 +69,25 @@ def shares_chart(
     height: int,
 ) -> go.Figure:
     """Plot the share that each number of sites covers, with its proven ceiling, and a band on the k in use."""
-
-    def trace(name: str, known: dict[int, float], up: bool, **style: Any) -> go.Scatter:
-        text = [percent(known[j], up) if j in known else "" for j in ks]
-        hover = f"{name} %{{text}}<extra></extra>"
-        return go.Scatter(x=list(ks), y=list(map(known.get, ks)), text=text, name=name, hovertemplate=hover, **style)
-
-    found = trace("Best found", reached, False, mode="lines+markers", line={"color": COST, "width": 2})
-    marker = {"symbol": "triangle-down", "color": BOUND, "size": 9}
-    traces = [found, trace("Proven bound", ceilings, True, mode="markers", marker=marker)]
-    sites = escape(trips.site.titled.many)
-    fig = figure(traces, height=height, x=sites, y=escape(title), dragmode=False, hovermode="x unified")
-    fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
-    fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
+    found = {j: (share, percent(share)) for j, share in reached.items()}
+    bounds = {j: (share, percent(share, up=True)) for j, share in ceilings.items()}
+    fig = _counts_chart(ks, found, bounds, "triangle-down", k, height=height, x=trips.site.titled.many, y=title)
     return fig.update_yaxes(range=[0, 1.03], tickformat=".0%")
+
+
+def _counts_chart(ks: Sequence[int], found: _Points, bounds: _Points, symbol: str, k: int, **layout: Any) -> go.Figure:
+    """Plot what was `found` for each count as a line, and its bounds as marks of this `symbol`, with a band on k."""
+
+    def trace(name: str, points: _Points, **style: Any) -> go.Scatter:
+        y, text = zip(*(points.get(j, (None, "")) for j in ks), strict=True)
+        hover = f"{name} %{{text}}<extra></extra>"
+        return go.Scatter(x=list(ks), y=y, text=text, name=name, hovertemplate=hover, **style)
+
+    line = trace("Best found", found, mode="lines+markers", line={"color": COST, "width": 2})
+    marks = trace("Proven bound", bounds, mode="markers", marker={"symbol": symbol, "color": BOUND, "size": 9})
+    fig = figure([line, marks], dragmode=False, hovermode="x unified", **layout)
+    fig.add_vrect(k - 0.5, k + 0.5, fillcolor=CLUSTERS[0], opacity=0.2, line_width=0, layer="below")
+    return fig.update_xaxes(range=[ks[0] - 0.5, ks[-1] + 0.5], dtick=1 + len(ks) // 16, showgrid=False)
 
 
 def costs_chart(gains: "Gains", cheapest: int, sites: str, height: int) -> go.Figure:
@@ -114,7 +108,7 @@ def costs_chart(gains: "Gains", cheapest: int, sites: str, height: int) -> go.Fi
         for (name, y), shade in zip(amounts.items(), (COST, *CLUSTERS), strict=False)
         if any(y)
     ]
-    fig = figure(traces, height=height, x=escape(sites), y="Cost a year", dragmode=False, hovermode="x unified")
+    fig = figure(traces, height=height, x=sites, y="Cost a year", dragmode=False, hovermode="x unified")
     fig.add_vline(cheapest, line={"color": MUTED, "width": 1, "dash": "dot"}, layer="below")
     fig.update_xaxes(dtick=max(1, round_step(max(bills) - min(bills) or 1, _MOST_TICKS)), showgrid=False)
     return fig.update_yaxes(rangemode="tozero")

@@ -5,8 +5,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from explorer_core.analysis.choose_k.depot_counts import Gains
 from explorer_core.analysis.choose_k.k_scan import Fit, KScan
-from explorer_core.figures.k_charts import measure_charts, thumbnail
+from explorer_core.data.site_costs import Bill
+from explorer_core.figures.k_charts import costs_chart, measure_charts, thumbnail
 from explorer_core.palette import colour
 
 
@@ -32,3 +34,8 @@ def test_a_thumbnail_keeps_equal_scale_with_up_at_the_top():
     dots = {node.get("stroke"): places(node)[0] for node in picture}
     origin, right, up = (dots[colour(j)] for j in range(3))
     assert right[0] - origin[0] == pytest.approx(2 * (origin[1] - up[1]), abs=2)
+
+
+def test_the_word_for_the_sites_is_escaped_once_on_an_axis():
+    chart = costs_chart(Gains([1], bills={1: Bill(5.0, 0.0, 2.0, 1)}), 1, "R&D labs", 300)
+    assert chart.layout.xaxis.title.text == "R&amp;D labs"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.choose_k.depot_counts import Gains
+from explorer_core.analysis.choose_k.depot_counts import Gains, unavoidable_cost
 from explorer_core.analysis.describe.coverage_wording import CoverageWording
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
@@ -22,7 +22,6 @@ from explorer_core.solvers.coverage.cover_table import Swaps, building, fits
 from explorer_core.solvers.fit import fitting
 
 _PROOF_WORK = 1e10  # nanoseconds, to prove that one site fewer cannot do. Work, not time, so that the count repeats
-_BLOCK = 2**22  # distances held at once
 
 
 class OutOfReach(InputError):
@@ -59,7 +58,7 @@ def counting_sites(
     fewest, most = ks[0], ks[-1]
     problem = problem_for(most)
     allowed = (1 - share) * problem.total_weight * (1 + ROUNDING)  # the weight that may stay uncovered
-    if (unavoidable := (yield from _beyond_every_place(problem))) > allowed:
+    if (unavoidable := (yield from unavoidable_cost(problem))) > allowed:
         raise OutOfReach(
             f"No number of {wording.site.many} reaches {percent(share)}: even all the candidates together bring only "
             f"{wording.reached(problem, unavoidable)}. Ask for less, or widen the radius."
@@ -90,19 +89,6 @@ def counting_sites(
         k -= 1
         plans[k] = fewer.best
     return SitesForShare(share, plans[k], None, True)
-
-
-def _beyond_every_place(problem: Problem) -> Work[float]:
-    """Return the weight that stays uncovered with a site on every candidate."""
-    if problem.on_rows:
-        return 0.0
-    places = problem.with_fixed_sites(problem.places)
-    squared = np.full(len(problem.X), np.inf)
-    size = max(1, _BLOCK // len(problem.X))
-    for start in range(0, len(places), size):
-        squared = np.minimum(squared, problem.metric.nearest(problem.flat_rows, places[start : start + size])[1])
-        yield
-    return problem.total(squared)
 
 
 def _greedy_count(problem: Problem, allowed: float, most: int) -> Work[int]:

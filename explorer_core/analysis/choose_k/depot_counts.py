@@ -23,7 +23,7 @@ from explorer_core.solvers.fit import fitting
 PROOF_SECONDS = 1.5  # for each k
 _COVER_SECONDS = 6.0  # for the one bound that settles how many are needed
 _PROOF_GAP = 1e-3  # finer than a chart can show
-_BLOCK = 256  # candidates measured at a time
+_BLOCK = 2**22  # distances held at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,16 +170,22 @@ def _bounding(result: Clustering, seconds: float, enough: float = -np.inf) -> Wo
     return bound, best
 
 
-def unavoidable_trip(problem: Problem) -> Work[float]:
-    """The longest trip with a site on every candidate."""
+def unavoidable_cost(problem: Problem) -> Work[float]:
+    """Return the cost of the rows with a site on every candidate."""
     if problem.on_rows or not problem.is_discrete:
         return 0.0
     places = problem.with_fixed_sites(problem.places)
     squared = np.full(len(problem.X), np.inf)
-    for start in range(0, len(places), _BLOCK):
-        squared = np.minimum(squared, problem.squared_to_each(places[start : start + _BLOCK]).min(axis=0))
+    size = max(1, _BLOCK // len(problem.X))
+    for start in range(0, len(places), size):
+        squared = np.minimum(squared, problem.metric.nearest(problem.flat_rows, places[start : start + size])[1])
         yield
-    return replace(problem, objective=OBJECTIVES["center"]).total(squared)
+    return problem.total(squared)
+
+
+def unavoidable_trip(problem: Problem) -> Work[float]:
+    """Return the longest trip with a site on every candidate."""
+    return unavoidable_cost(replace(problem, objective=OBJECTIVES["center"]))
 
 
 def one_more(gains: Gains, k: int, trips: DepotWording, measure: str) -> str:
