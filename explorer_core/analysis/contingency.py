@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from explorer_core.arrays import Ints
+from explorer_core.arrays import Array, Ints
 
 
-def cross_table(a: Ints, b: Ints, shape: tuple[int, int] | None = None) -> Ints:
-    """How many points have each pair of labels. Labels count from 0; rows follow `a` and columns `b`."""
-    height, width = shape or (int(a.max()) + 1, int(b.max()) + 1)
-    return np.bincount(a.astype(np.intp) * width + b, minlength=height * width).reshape(height, width)
+def cross_table(a: Ints, b: Ints, shape: tuple[int, int] | None = None, weights: Array | None = None) -> np.ndarray:
+    """Count the points, or add up their weights, by label in `a` (rows) and `b` (columns). −1 is in no cell."""
+    height, width = (k + 1 for k in shape or (int(a.max()) + 1, int(b.max()) + 1))
+    pairs = (a.astype(np.intp) + 1) * width + b + 1
+    return np.bincount(pairs, weights, height * width).reshape(height, width)[1:, 1:]
 
 
 def adjusted_rand(a: Ints, b: Ints) -> float:

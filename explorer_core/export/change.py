@@ -13,7 +13,7 @@ from explorer_core import phrases
 from explorer_core.analysis.change import drift
 from explorer_core.analysis.change.baseline import Baseline
 from explorer_core.analysis.change.drift import Drift
-from explorer_core.analysis.change.snapshot import Snapshot, cluster_sums, total_shares
+from explorer_core.analysis.change.snapshot import Snapshot, total_shares
 from explorer_core.analysis.change.transitions import WOBBLE, Transitions
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.row_filters import failing_rows, parse_filters
@@ -23,6 +23,7 @@ from explorer_core.errors import InputError
 from explorer_core.export.model_labelling import Assigned, assign_file
 from explorer_core.export.saved_model import Model
 from explorer_core.phrases import Noun, quoted
+from explorer_core.problem.solution import cluster_totals
 from explorer_core.readers.file import File
 from explorer_core.readers.table import Table
 
@@ -162,9 +163,9 @@ class Change:
     @property
     def sizes(self) -> tuple[Sequence[int], Sequence[int]]:
         """The clusters' sizes before, which are empty if not known, and now."""
-        now = cluster_sums(self.later.labels, self.k).astype(int).tolist()
+        now = cluster_totals(self.later.labels, self.k).tolist()
         if self.earlier:
-            return cluster_sums(self.earlier.labels, self.k).astype(int).tolist(), now
+            return cluster_totals(self.earlier.labels, self.k).tolist(), now
         return (self.baseline.sizes if self.baseline else ()), now
 
     @property

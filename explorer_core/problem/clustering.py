@@ -135,7 +135,7 @@ class Clustering:
     @cached_property
     def transport_cost(self) -> float:
         """The cost of the rows alone, without the opening costs."""
-        return self.problem.without_outliers().total(np.where(self.labels == OUTLIER, 0, self.solution.squared))
+        return self.problem.total_of_labelled(self.labels, self.solution.squared)
 
     @cached_property
     def sizes(self) -> Ints:

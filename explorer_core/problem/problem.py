@@ -236,9 +236,10 @@ class Problem:
         if not self.outliers:
             return Solution(sites, labels, squared, self.total(squared))
         labels[self.rows_to_set_aside(self.terms(squared))] = OUTLIER
-        return Solution(sites, labels, squared, self._total_of_labelled(sites, labels, squared))
+        return Solution(sites, labels, squared, self.total_of_labelled(labels, squared))
 
-    def _total_of_labelled(self, sites: Array, labels: Ints, squared: Array) -> float:
+    def total_of_labelled(self, labels: Ints, squared: Array) -> float:
+        """The cost of the rows at these squared distances (n,), without those that `labels` (n,) set aside."""
         return self.without_outliers().total(np.where(labels == OUTLIER, 0, squared))
 
     def squared_to(self, site: Array) -> Array:
@@ -315,7 +316,7 @@ class Problem:
             if len(rows):
                 squared[rows] = self.one_cluster(rows).squared_to(site)
         return self._with_openings(
-            Solution(sites, labels.astype(np.intp), squared, self._total_of_labelled(sites, labels, squared), offsets)
+            Solution(sites, labels.astype(np.intp), squared, self.total_of_labelled(labels, squared), offsets)
         )
 
     @cached_property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from explorer_core.analysis.contingency import cross_table
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.problem.clustering import Clustering
@@ -50,10 +51,6 @@ class Match:
     unmatched: list[str]
     order: Ints
     complete: bool
-
-
-def match(naming: ClusterNames, dataset: Dataset, result: Clustering) -> Match:
-    return best_match([naming], dataset, result)
 
 
 def best_match(namings: Sequence[ClusterNames], dataset: Dataset, result: Clustering) -> Match:
@@ -131,9 +128,7 @@ def _shared_rows(naming: ClusterNames, dataset: Dataset, result: Clustering) -> 
     before = naming.labels.array[dataset.rows]
     if shape[0] == shape[1] and np.array_equal(before, result.labels):  # so that a site with no rows matches too
         return np.eye(result.k)
-    both = (before >= 0) & (result.labels >= 0)
-    pairs = np.ravel_multi_index((result.labels[both], before[both]), shape)
-    return np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape).astype(float)
+    return cross_table(result.labels, before, shape).astype(float)
 
 
 def _overlaps(shared: Array) -> Array:

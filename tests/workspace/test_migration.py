@@ -11,7 +11,7 @@ from explorer_core import cluster, solve
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import read_model
 from explorer_core.workspace import documents
-from explorer_core.workspace.cluster_names import match
+from explorer_core.workspace.cluster_names import best_match
 from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.project import MANIFEST, read_project, write_project
 from explorer_core.workspace.tab_state import TabState
@@ -35,7 +35,7 @@ def test_a_project_reopens_with_its_points_clusters_and_names(name):
     np.testing.assert_allclose(data.X, EXPECTED[name]["X"], atol=1e-8)
     result = work.adopted_run.clustering(problem_of(data, work.spec.problem))
     assert result.labels.tolist() == EXPECTED[name]["labels"]
-    assert match(work.namings[0], data, result).names == ["Low", "High"]
+    assert best_match(work.namings[:1], data, result).names == ["Low", "High"]
     assert bool(work.spec.source.file.notice) == (name in ("encoding", "short", "explicit"))
     assert read_project(write_project(work))[0] == work
 
@@ -52,7 +52,7 @@ def test_a_corrected_misreading_is_told(name):
 def test_names_follow_their_rows_through_a_correction(name):
     work, data = opened(name)
     result = cluster(data.X, 2, seed=0)
-    names = match(work.namings[0], data, result).names
+    names = best_match(work.namings[:1], data, result).names
     for row, label in zip(EXPECTED[name]["rows"], EXPECTED[name]["labels"], strict=True):
         assert names[result.labels[row]] == ["Low", "High"][label]
 

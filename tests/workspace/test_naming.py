@@ -17,7 +17,7 @@ def test_names_and_numbers_follow_their_rows(change, seed):
     before = cluster(WINE.X, 3)
     data = dataset_of(Workspace(built_in("wine", **change)))
     after = cluster_names.renumbered(cluster(data.X, 3), np.random.default_rng(seed).permutation(3))
-    found = cluster_names.match(cluster_names.ClusterNames.of(WINE, before, NAMES), data, after)
+    found = cluster_names.best_match([cluster_names.ClusterNames.of(WINE, before, NAMES)], data, after)
     assert np.mean(np.array(found.names)[after.labels] == np.array(NAMES)[before.labels]) > 0.9
     shown = cluster_names.renumbered(after, found.order)
     assert np.mean(shown.labels == before.labels) > 0.9
@@ -34,7 +34,7 @@ LINE = [0.5, 1.5, 10.5, 11.5, 90.5, 91.5]
 
 def test_a_cluster_that_splits_is_named_as_unmatched_and_the_others_keep_their_numbers():
     named = cluster_names.ClusterNames.of(*clustered(LINE, [5, 90]), ["Low", "High"])
-    found = cluster_names.match(named, *clustered(LINE, [1, 11, 90]))
+    found = cluster_names.best_match([named], *clustered(LINE, [1, 11, 90]))
     assert (found.names, found.unmatched, found.order.tolist()) == (["", "", "High"], ["Low"], [0, 2, 1])
 
 
@@ -42,9 +42,9 @@ def test_a_pinned_site_stays_first_and_takes_its_name_along():
     data, before = clustered(LINE, [1, 11, 91])
     named = cluster_names.ClusterNames.of(data, before, ["Low", "Middle", "High"])
     pinned = cluster(data.X, 3, fixed=[91])
-    shown = cluster_names.renumbered(pinned, cluster_names.match(named, data, pinned).order)
+    shown = cluster_names.renumbered(pinned, cluster_names.best_match([named], data, pinned).order)
     assert shown.sites.ravel().tolist() == [91, 11, 1]
-    assert cluster_names.match(named, data, shown).names == ["High", "Middle", "Low"]
+    assert cluster_names.best_match([named], data, shown).names == ["High", "Middle", "Low"]
     assert verify(prove(shown, seconds=0).certificate()).cost == shown.cost
 
 
@@ -93,4 +93,4 @@ def test_numbers_alone_push_out_no_names():
 
 def test_names_do_not_pass_to_a_table_with_other_rows():
     named = cluster_names.ClusterNames.of(*clustered(LINE, [5, 90]), ["Low", "High"])
-    assert cluster_names.match(named, *clustered(LINE[1:], [5, 90])).unmatched == ["Low", "High"]
+    assert cluster_names.best_match([named], *clustered(LINE[1:], [5, 90])).unmatched == ["Low", "High"]

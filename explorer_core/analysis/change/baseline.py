@@ -11,10 +11,11 @@ import msgspec
 import numpy as np
 
 from explorer_core import limits
-from explorer_core.analysis.change.snapshot import Snapshot, cluster_sums, total_shares
+from explorer_core.analysis.change.snapshot import Snapshot, total_shares
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.purchase_log import TENURE
 from explorer_core.data.transform import Feature
+from explorer_core.problem.solution import cluster_totals
 
 _MOST_CUTS = 10
 _FEWEST_IN_MEAN = 5  # rows behind a cut
@@ -72,9 +73,9 @@ class Baseline(msgspec.Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of(cls, snapshot: Snapshot, k: int, amounts: Sequence[str] = (), total: Sequence[str] = ()) -> "Baseline":
         """Summarise the rows that k sites were fitted to."""
-        sizes = cluster_sums(snapshot.labels, k)
+        sizes = cluster_totals(snapshot.labels, k)
         return cls(
-            tuple(sizes.astype(int).tolist()),
+            tuple(sizes.tolist()),
             [Distribution.of(feature, values) for feature, values in snapshot.columns(amounts)],
             _distances(snapshot, sizes),
             tuple(amounts),

@@ -13,12 +13,13 @@ from scipy.special import xlogy
 
 from explorer_core import phrases
 from explorer_core.analysis.change.baseline import Baseline, Distribution, counts_at, known_in_order, period_of
-from explorer_core.analysis.change.snapshot import Snapshot, cluster_sums
+from explorer_core.analysis.change.snapshot import Snapshot
 from explorer_core.arrays import Array, Ints
 from explorer_core.data.purchase_log import FREQUENCY, RECENCY, SPEND, TENURE
 from explorer_core.data.texts.text_transform import TextTransform
 from explorer_core.data.transform import Feature
 from explorer_core.phrases import quoted
+from explorer_core.problem.solution import cluster_totals
 
 FEWEST_TO_REFUSE = 30  # rows
 _FALSE_ALARMS = 0.01  # the chance of any alarm on a fresh sample of the same data, by a union bound
@@ -59,7 +60,7 @@ class Drift:
             if len(ordered) and before.cuts:
                 counts = np.array(before.counts), before.n, counts_at(ordered, before.cuts), len(ordered)
                 tests.append((feature, before.mean, float(ordered.mean()), counts))
-        sizes = cluster_sums(snapshot.labels, len(names))
+        sizes = cluster_totals(snapshot.labels, len(names))
         if isinstance(snapshot.transform, TextTransform) and (m := int(sizes.sum())) and (n := sum(baseline.sizes)):
             for name, was, now in zip(names, baseline.sizes, sizes, strict=True):
                 topic = Feature(snapshot.transform.columns[0], name)

@@ -59,8 +59,7 @@ class Refit:
     @cached_property
     def shared_rows(self) -> Ints:
         """The rows that each new cluster shares with each earlier one."""
-        shape = self.best.k + 1, len(self.kept.sites) + 1
-        return cross_table(self.best.labels + 1, self.kept.labels + 1, shape)[1:, 1:]
+        return cross_table(self.best.labels, self.kept.labels, (self.best.k, len(self.kept.sites)))
 
     @property
     def moved_share(self) -> float:

@@ -13,6 +13,7 @@ from explorer_core.data.texts.text_transform import Coordinate
 from explorer_core.data.transform import Feature, Transform
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import cluster_totals
 from explorer_core.readers.table import Mask, Table
 
 
@@ -92,15 +93,10 @@ class Snapshot:
                 yield Feature(column), numbers
 
 
-def cluster_sums(labels: Ints, k: int, amounts: Array | None = None) -> np.ndarray:
-    """Return the rows, or the sum of their known `amounts`, in each of k clusters. The label −1 is in none."""
-    return np.bincount(labels + 1, None if amounts is None else np.nan_to_num(amounts), k + 1)[1:]
-
-
 def total_shares(snapshot: Snapshot, labels: Ints, k: int, columns: Sequence[str]) -> list[float]:
     """Return each cluster's share of the sum of these columns, or [] if the table lacks one or they add up to none."""
     found = [numbers for column in columns if (numbers := snapshot.numbers(column)) is not None]
     if not columns or len(found) < len(columns):
         return []
-    totals = np.sum([cluster_sums(labels, k, numbers) for numbers in found], axis=0)
+    totals = np.sum([cluster_totals(labels, k, np.nan_to_num(numbers)) for numbers in found], axis=0)
     return (totals / totals.sum()).round(6).tolist() if totals.sum() > 0 else []

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from explorer_core.arrays import Array, Ints
+from explorer_core.analysis.contingency import cross_table
+from explorer_core.arrays import Array
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
@@ -51,7 +52,7 @@ class Rival:
 
 def rival_of(result: Clustering, other: Solution) -> Rival:
     problem = result.problem
-    overlap = _overlap(problem, result.labels, other.labels)
+    overlap = cross_table(result.labels, other.labels, (problem.k, problem.k), problem.weights)
     moved = np.append(linear_sum_assignment(overlap, maximize=True)[1], OUTLIER)[result.labels] != other.labels
     fixed = problem.fixed_count
     order = np.r_[:fixed, fixed + linear_sum_assignment(overlap[fixed:, fixed:], maximize=True)[1]]
@@ -173,7 +174,7 @@ class _Search:
         return rival_of(self.result, found)
 
     def _agreement(self, other: Solution) -> float:
-        overlap = _overlap(self.sample, self.ours.labels, other.labels)
+        overlap = cross_table(self.ours.labels, other.labels, (self.sample.k, self.sample.k), self.sample.weights)
         both_aside = self.sample.weights[(self.ours.labels == OUTLIER) & (other.labels == OUTLIER)].sum()
         return float(overlap[linear_sum_assignment(overlap, maximize=True)].sum() + both_aside)
 
@@ -202,10 +203,3 @@ def _lloyd(problem: Problem, start: Array | Solution, until: float = -np.inf) ->
         if step.cost <= until:
             return step.solution(problem)
         yield
-
-
-def _overlap(problem: Problem, ours: Ints, theirs: Ints) -> Array:
-    """The weight (k, k) that each of our clusters shares with each of theirs."""
-    size = problem.k + 1  # the outliers, at −1, come first
-    pairs = (ours + 1) * size + theirs + 1
-    return np.bincount(pairs, problem.weights, size * size).reshape(size, size)[1:, 1:].astype(float)
