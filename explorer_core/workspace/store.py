@@ -37,15 +37,14 @@ class Rank(IntEnum):
     """How much a piece of work would be missed. It never makes way for work of a lower rank."""
 
     PLAY = 0  # a sample or a scene with other settings or sites
-    AUTHORED = 1  # a drawing, or a sample with names, notes or kept runs
+    AUTHORED = 1  # a drawing, or a sample with names, notes, kept runs or new data
     FILE = 2
 
     @classmethod
     def of(cls, work: Workspace) -> "Rank":
         if work.spec.data == FILE:
             return cls.FILE
-        authored = work.spec.data == DRAWING or work.namings or work.title or work.notes or work.kept_runs
-        return cls.AUTHORED if authored else cls.PLAY
+        return cls.AUTHORED if work.spec.data == DRAWING or work.is_authored else cls.PLAY
 
 
 class StoreFull(Exception):

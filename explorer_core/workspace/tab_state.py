@@ -71,7 +71,7 @@ class TabState:
         return self.opening(next((work for work in self._all_parked() if work.spec.data == data), fresh))
 
     def entering(self, scene: Workspace) -> "TabState":
-        is_new_work = not self.scene and _is_authored(self.current)
+        is_new_work = not self.scene and self.current.is_authored
         before = self.current if is_new_work else self.before_scene or self.current
         return TabState(scene, self._all_parked(), scene, before, self.before_drawing)
 
@@ -108,17 +108,13 @@ class TabState:
         """
         now = self.current
         same = [work for work in self.parked if work.spec.data == now.spec.data]
-        if (self.scene and not _is_authored(now)) or (same and same[0].is_own and not now.is_own):
+        if (self.scene and not now.is_authored) or (same and same[0].is_own and not now.is_own):
             return self.parked
         also_kept = [work for work in same if work.is_own and work != now]
         if now.spec.data == FILE:  # files are large, and the others are in the list of recent work
             also_kept = [work for work in also_kept if _is_other_sheet(work, now)]
         others = (work for work in self.parked if work.spec.data != now.spec.data)
         return (now, *also_kept[: MOST_ALIKE - 1], *others)
-
-
-def _is_authored(work: Workspace) -> bool:
-    return bool(work.namings or work.kept_runs or work.title or work.notes or work.new_data.file)
 
 
 def _is_other_sheet(work: Workspace, other: Workspace) -> bool:

@@ -149,6 +149,11 @@ class Workspace:
         return replace(self, adopted=(run, *others)[:MOST_ADOPTED] if run else others, hand=None)
 
     @property
+    def is_authored(self) -> bool:
+        """Whether it holds more than settings: names, kept runs, a title, notes or new data."""
+        return bool(self.namings or self.kept_runs or self.title or self.notes or self.new_data.file)
+
+    @property
     def is_own(self) -> bool:
         """Whether it holds anything that a link does not bring back."""
         return bool(self.beyond_link)
