@@ -9,9 +9,8 @@ import pandas as pd
 
 from explorer_core.analysis.change.snapshot import Snapshot
 from explorer_core.api.comparison import Comparison
-from explorer_core.api.option_parsing import FOR_READING, KEYWORDS, stored
+from explorer_core.api.option_parsing import FOR_READING, KEYWORDS, asking, stored
 from explorer_core.api.result import Result
-from explorer_core.api.snippet import keywords_for, options_for
 from explorer_core.api.solve import solve
 from explorer_core.data.kinds.set_up import Question
 from explorer_core.data.row_references import about
@@ -94,19 +93,13 @@ class SavedModel:
         """Do as `compare` does. With `as_flags` the `options` are the flags' texts, and messages name flags."""
         reading = stored(options, FOR_NEW_ROWS, as_flags)
         order = reading.pop("date_order", None)
-        file = as_file(data)
-        file = replace(file, reading=replace(file.reading, **reading))
-        others = (None if table is None else as_file(table) for table in (distances, previous))
+        file = as_file(data).with_reading(**reading)
+        distances, previous = (None if table is None else as_file(table) for table in (distances, previous))
         try:
-            comparison = self.compare_files(file, next(others), next(others), id, order)
+            comparison = self.compare_files(file, distances, previous, id, order)
         except Question as question:
-            write = "add {}." if as_flags else "pass {}."
-            ways = [
-                f"{label}: {write.format((options_for if as_flags else keywords_for)(answer))}"
-                for label, answer in question.answers.items()
-                if "date_order" in answer
-            ]
-            raise InputError(" ".join([str(question), *ways])) from None
+            orders = {label: answer for label, answer in question.answers.items() if "date_order" in answer}
+            raise asking(question, orders, as_flags) from None
         change = comparison.change
         if change.fault and not anyway:
             remedy = "Nothing was written: add --anyway" if as_flags else "Pass anyway=True"

@@ -12,7 +12,7 @@ from explorer_core.data.columns import describe
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.set_up import Question
 from explorer_core.data.name_matching import near_miss, positions
-from explorer_core.data.pivot import pivoted, with_key
+from explorer_core.data.pivot import pivoted
 from explorer_core.data.prepare import prepare
 from explorer_core.data.texts.sentence_model import fetching
 from explorer_core.data.transform import levels_in
@@ -51,7 +51,7 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
     work, known = read_project(file.blob.content, model) if is_project(file.blob.content) else (None, None)
     stored_source = source = work.spec.source if work else Source(FILE, file=file)
     if source.file and (reading := take_fields(ReadOptions, changes)):
-        source = replace(source, file=replace(source.file, reading=replace(source.file.reading, **reading)))
+        source = replace(source, file=source.file.with_reading(**reading))
     table = known.table_as_read if known and source == stored_source else table_of(source)
     changes |= _parsed_with_names(later, table)
     pins = changes.pop("pins", None)
@@ -65,8 +65,7 @@ def specify(data: Any, options: Mapping[str, Any], as_flags: bool = False) -> tu
             if kind not in ("auto", dataset.kind.name):
                 raise InputError(f"A project keeps its kind, which is {quoted(dataset.kind.name)}.")
     except Question as question:
-        ways = (f"{label}: {_written(answer, as_flags)}." for label, answer in question.answers.items())
-        raise InputError(" ".join([str(question), *ways])) from None
+        raise asking(question, question.answers, as_flags) from None
     except OnlyWords as error:
         raise InputError(f"{error} {'Add --answers' if as_flags else 'Pass answers=True'}.") from None
     _check_words(work, dataset, changes)
@@ -149,6 +148,12 @@ def with_options(offered: Mapping[str, Option]) -> Callable[[Function], Function
     return document
 
 
+def asking(question: Question, answers: Mapping[str, Mapping[str, Any]], as_flags: bool) -> InputError:
+    """Return a question as an error that lists the flags or keywords for each of these answers."""
+    ways = (f"{label}: {_written(answer, as_flags)}." for label, answer in answers.items())
+    return InputError(" ".join([str(question), *ways]))
+
+
 def _written(changes: Mapping[str, Any], as_flags: bool) -> str:
     return f"add {options_for(changes)}" if as_flags else f"pass {keywords_for(changes)}"
 
@@ -160,8 +165,7 @@ def _parsed_with_names(texts: Mapping[str, Any], table: Table) -> dict[str, Any]
         return table.columns if column is None else levels_in(table, column)
 
     changes = stored({name: texts[name] for name in texts if name == "pivot"}, KEYWORDS, True, known)
-    if changes.get("pivot"):
-        table = pivoted(table, with_key(table, table.resolve(changes["pivot"])))
+    table = pivoted(table, changes.get("pivot", ()))
     return stored(texts, KEYWORDS, True, known) | changes
 
 
