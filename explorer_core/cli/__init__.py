@@ -83,16 +83,18 @@ def _app(options: argparse.Namespace) -> int:
 
 def _check_opens(path: Path) -> None:
     from explorer_core.data.column_selection import OnlyWords
-    from explorer_core.data.prepare import prepare
-    from explorer_core.readers.read import file_bytes, read_table
+    from explorer_core.data.kinds.set_up import Question
+    from explorer_core.readers.frames import as_file
+    from explorer_core.spec import FILE, Source
+    from explorer_core.workspace.opening import open_table
     from explorer_core.workspace.project import is_project, read_project
 
-    content = file_bytes(path)
-    if is_project(content):
-        read_project(content)
+    file = as_file(path)
+    if is_project(file.blob.content):
+        read_project(file.blob.content)
     else:
-        with suppress(OnlyWords):  # the app offers to cluster them
-            prepare(read_table(content, path.name))
+        with suppress(OnlyWords, Question):  # the app offers to cluster the words, and asks the question
+            open_table(Source(FILE, file=file), file.read(), {})
 
 
 def _verify(options: argparse.Namespace) -> int:

@@ -15,6 +15,7 @@ import pytest
 from benchmarks.serving import serve
 from explorer_core import InputError, cluster
 from explorer_core.cli import main
+from explorer_core.data.invented_tickets import tickets
 from explorer_core.export import labelled_rows
 from explorer_core.export.output_files import write_all
 from tests.data.files import workbook
@@ -127,6 +128,16 @@ def test_a_table_of_words_is_offered(fit, run, monkeypatch):
     monkeypatch.setattr("explorer_core.ui.launch.launch", lambda *args: 0)
     assert run("app in.csv")[0] == 0
     assert sorted(fit(words, "-k 2 --answers")["sizes"]) == [1, 3]
+
+
+def test_the_app_starts_on_a_file_of_texts_but_not_on_one_with_nothing_to_cluster(run, monkeypatch):
+    monkeypatch.setattr("explorer_core.ui.launch.launch", lambda *args: 0)
+    Path("in.csv").write_text("message\n" + "".join(f'"{text}"\n' for text in tickets(60)["message"]))
+    assert run("app in.csv")[0] == 0
+    Path("in.csv").write_text("name\nAda\nBob\nCy\n")
+    status, _, err = run("app in.csv")
+    assert status == 2
+    assert "no numeric column" in err
 
 
 def test_the_summary_for_people(run):
@@ -310,6 +321,7 @@ def test_sigterm_leaves_no_worker_and_no_half_file(folder):
     script = """
 import os, sys, time
 from explorer_core.cli import main
+from explorer_core.data.invented_tickets import tickets
 from explorer_core.export.labelled_rows import LabelledRows
 from explorer_core.runtime import pools
 
