@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.choose_k.depot_counts import Gains, unavoidable_cost
+from explorer_core.analysis.choose_k.depot_counts import Gains, fewest_enough, unavoidable_cost
 from explorer_core.analysis.describe.coverage_wording import CoverageWording
 from explorer_core.errors import InputError
 from explorer_core.problem.clustering import Clustering
@@ -70,17 +70,11 @@ def counting_sites(
             plans[k] = yield from run_yielding(None, fitting(problem_for(k), seed))
         return plans[k].cost <= allowed
 
-    k = max(fewest, min(most, (yield from _greedy_count(problem, allowed, most))))
-    while not (yield from is_enough(k)):
-        if k >= most:
-            best = wording.bringing(plans[k].problem, plans[k].cost)
-            raise OutOfReach(f"No way to reach {percent(share)} was found with up to {most:,}: {best}.")
-        k = min(2 * k, most)
-    too_few, step = max([fewest - 1, *(j for j in plans if j < k)]), 1
-    while k - too_few > 1:  # downwards in growing steps, since the greedy count is seldom far off
-        tried = max(k - step, (too_few + k) // 2)
-        too_few, k = (too_few, tried) if (yield from is_enough(tried)) else (tried, k)
-        step *= 2
+    guess = max(fewest, min(most, (yield from _greedy_count(problem, allowed, most))))
+    if (k := (yield from fewest_enough(is_enough, guess, fewest, most))) is None:
+        best = wording.bringing(plans[most].problem, plans[most].cost)
+        raise OutOfReach(f"No way to reach {percent(share)} was found with up to {most:,}: {best}.")
+
     while k > fewest:  # the attempt to prove that one fewer cannot do may find that it can
         yield from is_enough(k - 1)
         fewer = yield from _settling(plans[k - 1], allowed)

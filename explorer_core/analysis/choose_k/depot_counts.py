@@ -119,6 +119,7 @@ def covering(
     if unavoidable > distance:
         return SitesNeeded(None, unavoidable, enough=False)
     fewest = max(1, center.fixed_count)
+    most = max(most, fewest)
     plans: dict[int, Clustering | None] = {}
     if known is not None and (in_use := Clustering.at(replace(center, k=len(known)), known)).cost <= distance:
         plans[in_use.k] = in_use
@@ -133,19 +134,12 @@ def covering(
         plan = plans[k]
         return plan.cost if plan else np.inf
 
-    too_few = fewest - 1
-    k = fewest
-    while (reached := (yield from longest(k))) > distance:
-        if k >= most:
-            return SitesNeeded(k, reached, enough=False)
-        too_few = k
-        k = min(2 * k, most)
-    while k - too_few > 1:
-        middle = (too_few + k) // 2
-        if (yield from longest(middle)) > distance:
-            too_few = middle
-        else:
-            k = middle
+    def is_enough(k: int) -> Work[bool]:
+        return (yield from longest(k)) <= distance
+
+    if (k := (yield from fewest_enough(is_enough, fewest, fewest, most))) is None:
+        return SitesNeeded(most, (yield from longest(most)), enough=False)
+
     bound = np.inf
     while k > fewest:  # the attempt to prove that one fewer cannot do may find that it can
         yield from longest(k - 1)
@@ -156,6 +150,21 @@ def covering(
         k, bound = k - 1, np.inf
         plans[k] = fewer
     return SitesNeeded(k, (yield from longest(k)), enough=True, bound_for_fewer=bound, plan=plans[k])
+
+
+def fewest_enough(is_enough: Callable[[int], Work[bool]], guess: int, fewest: int, most: int) -> Work[int | None]:
+    """Search from a `guess` for the least count that `is_enough`, by doubling and halving. None if `most` is not."""
+    too_few, k = fewest - 1, guess
+    while not (yield from is_enough(k)):
+        if k >= most:
+            return None
+        too_few, k = k, min(2 * k, most)
+    step = 1 if k == guess else k  # a guess that is enough is seldom far off, so the steps down start small
+    while k - too_few > 1:
+        tried = max(k - step, (too_few + k) // 2)
+        too_few, k = (too_few, tried) if (yield from is_enough(tried)) else (tried, k)
+        step *= 2
+    return k
 
 
 def _bounding(result: Clustering, seconds: float, enough: float = -np.inf) -> Work[tuple[float, Clustering]]:
