@@ -25,10 +25,6 @@ ALWAYS_WHOLE = 1.0  # rows that can be weighed against each other in this time a
 QUICK_SDP_ROWS = 600  # past this the SDP's first bound is slow, and one pass over blocks goes ahead of it
 WORTH_A_PROJECTION = 1.03  # times the bound so far: what fewer axes than columns must be able to reach
 
-# Many free sites
-MANY_SITES = 40  # from here, column generation on sparse pairs goes ahead of the dense one...
-LOCAL_AXES = 2  # ...in up to so many columns
-
 # Center with free sites in many columns
 BEYOND_MEANS = 0.08  # a bound by way of k-means seldom leaves a smaller gap
 MEANS_SHARE = 0.8  # for that bound, beside the search for covers

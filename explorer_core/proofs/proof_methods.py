@@ -30,13 +30,13 @@ from explorer_core.proofs.capacitated import discrete_sites, free_sites
 from explorer_core.proofs.decomposition import blocks
 from explorer_core.proofs.decomposition.block_plans import block_plan
 from explorer_core.proofs.lagrangian import column_generation, free_median, many_sites, p_median
-from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, BoundMethod, Bounds, Request, in_turn, side_by_side
 from explorer_core.proofs.sdp import branch_and_cut, trimmed_sdp
 from explorer_core.runtime import pools
 from explorer_core.runtime.resumable import run_yielding
 from explorer_core.runtime.timing import TimeBudget
-from explorer_core.solvers.search import exhaustive
+from explorer_core.solvers.projection import principal_axes, projected_cost
+from explorer_core.solvers.search import exhaustive, local_columns
 
 
 def any_applies(problem: Problem) -> bool:
@@ -83,9 +83,7 @@ def _few_columns(problem: Problem) -> bool:
 
 
 def _has_many_free_sites(problem: Problem) -> bool:
-    """Whether so many free sites stand in so few columns that each row is near only a few of them."""
-    is_many = problem.k - problem.fixed_count >= budgets.MANY_SITES and problem.X.shape[1] <= budgets.LOCAL_AXES
-    return is_many and not problem.outliers and _can_prove_free_sites("boxes", problem)
+    return local_columns.is_local(problem) and not problem.outliers and _can_prove_free_sites("boxes", problem)
 
 
 def _wants_anchors(problem: Problem) -> bool:

@@ -20,7 +20,6 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs import coverage_tree
 from explorer_core.proofs.branch_and_bound import Arrays
-from explorer_core.proofs.lagrangian.aggregation import Coordinates, principal_axes
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds
 from explorer_core.runtime.resumable import Meter, Work, run_yielding
 from explorer_core.solvers import tuning
@@ -28,6 +27,7 @@ from explorer_core.solvers.coverage import relaxation
 from explorer_core.solvers.coverage.cover_table import building
 from explorer_core.solvers.discrete_lloyd import spread
 from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.projection import Coordinates, principal_axes
 from explorer_core.solvers.search.coreset import refined
 
 _AXES = 3  # boxes in more dimensions would be too many

@@ -9,8 +9,8 @@ from explorer_core.checker.evidence_kinds import supported
 from explorer_core.checker.lagrangian_bound import Branch
 from explorer_core.problem import globe
 from explorer_core.problem.validate_problem import make_problem
-from explorer_core.proofs.lagrangian.aggregation import Coordinates
 from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.projection import Coordinates
 from explorer_core.solvers.search.coreset import refined
 from tests.checker.cases import over_boxes
 

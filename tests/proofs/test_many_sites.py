@@ -13,10 +13,11 @@ from explorer_core.checker.evidence_kinds import supported
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.validate_problem import make_problem
-from explorer_core.proofs import budgets, proof_methods
+from explorer_core.proofs import proof_methods
 from explorer_core.proofs.lagrangian import column_generation, many_sites
-from explorer_core.proofs.lagrangian.aggregation import costs_at
 from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.projection import costs_at
+from explorer_core.solvers.search import local_columns
 from tests.checker.cases import claiming
 from tests.checker.exact import bounds
 from tests.checker.exact.reading import read
@@ -86,7 +87,7 @@ def test_local_batches_give_what_the_whole_table_gives(objective, distance, monk
     table = costs_at(sites, points.means, power, points.on_globe)
     multipliers = np.quantile(table, 0.02) * rng.uniform(0.5, 2, 1_000)
 
-    pairs = finish(many_sites.near_pairs(points, power, sites, multipliers))
+    pairs = finish(local_columns.near_pairs(points, power, sites, multipliers))
     sparse = np.full(table.shape, np.inf)
     sparse[pairs.places[pairs.owners], pairs.rows] = pairs.costs
     assert np.array_equal(sparse, np.where(table < multipliers, table, np.inf))
@@ -104,7 +105,7 @@ def test_local_batches_give_what_the_whole_table_gives(objective, distance, monk
 
 def test_it_runs_only_for_many_free_sites_in_few_columns():
     [method] = [method for method in proof_methods.METHODS if method.name == "local column generation"]
-    X, k = blobs(200, 5), budgets.MANY_SITES
+    X, k = blobs(200, 5), local_columns.MANY_SITES
     assert method.applies(make_problem(X[:, :2], k, "median"))
     assert not method.applies(make_problem(X[:, :2], k - 1, "median"))
     assert not method.applies(make_problem(X, k, "median"))

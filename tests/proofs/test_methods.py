@@ -20,9 +20,9 @@ from explorer_core.problem.objectives import MEANS, MEDIAN, OBJECTIVES
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs import kcenter_bound, proof_methods
 from explorer_core.proofs.lagrangian import column_generation, free_median, p_median
-from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.portfolio import Request
 from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.projection import principal_axes, project
 from explorer_core.solvers.search.coreset import refined
 from tests.brute import optimum
 from tests.problems import clustering_at

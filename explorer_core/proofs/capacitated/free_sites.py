@@ -13,12 +13,12 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets
 from explorer_core.proofs.capacitated import discrete_sites
 from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, CapacitatedLeaf, Pricing
-from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at, principal_axes
 from explorer_core.proofs.lagrangian.column_generation import search_boxes
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.capacitated.master_problem import CapacitatedMaster, best_offsets, first_multipliers
 from explorer_core.solvers.dual_ascent import diverse_columns
+from explorer_core.solvers.projection import Coordinates, costs_at, principal_axes
 
 _MOST_ROWS = 20_000  # every box is measured against every row
 _FIRST_BOXES = 1_500  # for pricing: early multipliers are not worth a close look

@@ -10,9 +10,9 @@ from explorer_core.problem.objectives import MEANS
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs import budgets, surrogates
 from explorer_core.proofs.lagrangian import column_generation, free_median
-from explorer_core.proofs.lagrangian.aggregation import principal_axes
 from explorer_core.proofs.portfolio import Bound, Bounds
 from explorer_core.proofs.sdp import branch_and_cut
+from explorer_core.solvers.projection import principal_axes
 
 _ROWS_PER_SITE = 12  # with fewer, a block's own sites fit it so well that the split loses most of the bound
 _SMALLEST_RANGE = (64, 1_000)  # rows in a smallest block, whatever k is

@@ -18,10 +18,10 @@ from explorer_core.problem.solution import members
 from explorer_core.proofs import budgets
 from explorer_core.proofs.decomposition.block_plans import Plan, Sweep
 from explorer_core.proofs.decomposition.scheduler import BlockScheduler
-from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.portfolio import NO_BOUND, Bounds
 from explorer_core.runtime.pools import ExecutorContext
 from explorer_core.runtime.resumable import Work, run_yielding
+from explorer_core.solvers.projection import principal_axes, project
 
 _SWEPT_ROWS = 300  # in a block, at most. Up to here a sweep's time for each row is level, and larger blocks lose less.
 _AXES = 24  # principal axes: enough to tell which rows are alike

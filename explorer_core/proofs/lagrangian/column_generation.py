@@ -26,7 +26,6 @@ from explorer_core.problem.solution import relative_gap
 from explorer_core.problem.trimming import OutlierBudget
 from explorer_core.proofs import budgets
 from explorer_core.proofs.branch_and_bound import Leaf
-from explorer_core.proofs.lagrangian.aggregation import Coordinates, costs_at
 from explorer_core.proofs.lagrangian.lagrangian_tree import MAX_LEAVES, ROUND_EVERY, LagrangianLeaf, LagrangianTree
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work, pausing_to_last
@@ -41,6 +40,7 @@ from explorer_core.solvers.dual_ascent import (
     stalled,
 )
 from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.projection import Coordinates, costs_at
 from explorer_core.solvers.search.coreset import refined
 from explorer_core.solvers.search.swaps import swapping
 

@@ -12,11 +12,11 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.proofs.budgets import FEW_AXES, WORTH_A_PROJECTION
 from explorer_core.proofs.lagrangian import column_generation, p_median, secants
-from explorer_core.proofs.lagrangian.aggregation import principal_axes, projected_cost
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
 from explorer_core.proofs.surrogates import wrapped_evidence
 from explorer_core.runtime.resumable import run_yielding
 from explorer_core.solvers.lloyd import rounds
+from explorer_core.solvers.projection import principal_axes, projected_cost
 
 _NEARLY_FLAT = 0.95  # if a few axes show this share of the cost, they lose less than secants would
 _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their sites

@@ -15,7 +15,6 @@ from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import ROUNDING
 from explorer_core.proofs.branch_and_bound import Leaf
-from explorer_core.proofs.lagrangian.aggregation import principal_axes, project
 from explorer_core.proofs.lagrangian.lagrangian_tree import (
     MAX_LEAVES,
     ROUND_EVERY,
@@ -27,6 +26,7 @@ from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work
 from explorer_core.solvers.discrete_lloyd import spread
 from explorer_core.solvers.dual_ascent import Master, stalled
+from explorer_core.solvers.projection import principal_axes, project
 from explorer_core.solvers.search.lagrangian_relaxation import (
     MOST_PAIRS,
     LagrangianRelaxation,

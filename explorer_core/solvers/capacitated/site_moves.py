@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 
 from explorer_core.arrays import Array, Ints
 from explorer_core.problem.assignment.assigner import with_detours
@@ -137,6 +138,10 @@ class PlacedSites(SiteMover):
         return self._costs(self.locations) if len(self.locations) * len(self.demand) <= _TABLE_SIZE else None
 
     @cached_property
+    def _table_by_row(self) -> Array:
+        return np.ascontiguousarray(np.transpose(np.asarray(self.table)))
+
+    @cached_property
     def nearest_rows(self) -> Ints:
         """The row nearest to each location. Only for as few locations as have a `table`."""
         return self.problem.squared_to_each(self.locations).argmin(axis=1)
@@ -195,7 +200,8 @@ class PlacedSites(SiteMover):
         """Return each cluster's cost at each location, (k, locations); infinite where it was not worth trying."""
         k = len(layout)
         if self.table is not None:
-            return (labels == np.arange(k)[:, None]) @ self.table.T + self.opening_costs
+            n = len(labels)
+            return csc_array((np.ones(n), labels, np.arange(n + 1)), (k, n)) @ self._table_by_row + self.opening_costs
         totals = np.full((k, len(self.locations)), np.inf)
         middles = self._middles(self.locations[layout], labels) if self.problem.metric.has_coordinates else None
         for j in self.new:

@@ -15,6 +15,7 @@ from explorer_core.solvers.capacitated import capacitated_search as capacitated
 from explorer_core.solvers.search import (
     coreset,
     exhaustive,
+    local_columns,
     medoid_search,
     min_max,
     min_sum,
@@ -76,6 +77,7 @@ SEARCHES = (
     Search("search with opening costs", _has_opening_costs, place_search.search, place_search.samples, _PRICED),
     Search("every choice of rows", exhaustive.has_few_choices, exhaustive.search_rows, extras=_WEIGHTS),
     Search("every partition", exhaustive.has_few_partitions, exhaustive.search_partitions, extras=_FLAT),
+    Search("search for many sites", local_columns.suits, local_columns.search, local_columns.samples, _FREE),
     Search("min-sum search", _for("sum", on_rows=False), min_sum.search, coreset.is_needed, (*_FREE, "outliers")),
     Search(
         "min-sum search on rows",

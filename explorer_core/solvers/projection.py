@@ -1,4 +1,4 @@
-"""Projection of the rows on their principal axes, for bounds in few dimensions."""
+"""Projection of the rows on their principal axes, for column generation and bounds in few dimensions."""
 
 from dataclasses import dataclass, replace
 
