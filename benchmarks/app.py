@@ -1,9 +1,10 @@
 """The app in a real browser: python -m benchmarks.app [PART]...
 
-The parts are frames, launch, clicks, first_chart, visitors, growth and leaving.
+The parts are frames, launch, clicks, first_chart, sdp_page, visitors, growth and leaving.
 """
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -106,6 +107,26 @@ def first_chart(browser: Browser) -> None:
             first, _, again = (_visit(tab, page, 1, 120) for page in ("Data", "Cluster", "Data"))
             figures = (f"{figure:.2f}" for figure in (home, first, again, first / again))
             row("not preloaded" if saves_data else "preloaded", *figures)
+            tab.close()
+
+
+def sdp_page(browser: Browser) -> None:
+    """The SDP of 5,000 points on its page: when the headline's bound is first within 1% of the solver's last."""
+    header("separation", "the first bound (s)", "within 1% of the last (s)")
+    read_bound = f"({_HEADLINE} ?? '').match(/less than ([0-9,.]*[0-9])/)?.[1].replaceAll(',', '')"
+    with serve() as (url, _):
+        for separation in (3, 5):
+            start = time.perf_counter()
+            tab = _open(browser, f"{url}/sdp-and-nmf?data=blobs&n=5000&groups=5&k=5&separation={separation}")
+            seen = []
+            while not re.match("The SDP (?!was stopped)", tab.evaluate(_HEADLINE)):
+                if (more := tab.get_by_role("button", name="Keep going")).count():
+                    more.click()
+                tab.wait_for_timeout(500)
+                seen.append((time.perf_counter() - start, float(tab.evaluate(read_bound) or 0)))
+            first = next(seconds for seconds, bound in seen if bound)
+            near = next(seconds for seconds, bound in seen if bound >= 0.99 * seen[-1][1])
+            row(separation, f"{first:.0f}", f"{near:.0f}")
             tab.close()
 
 
@@ -222,7 +243,7 @@ def _peak(pid: int) -> float:
 
 if __name__ == "__main__":
     parts: dict[str, Callable[[Browser], None]] = {
-        f.__name__: f for f in (frames, launch, clicks, first_chart, visitors, growth, leaving)
+        f.__name__: f for f in (frames, launch, clicks, first_chart, sdp_page, visitors, growth, leaving)
     }
     with chromium() as running:
         for part in sys.argv[1:] or parts:
