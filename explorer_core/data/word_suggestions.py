@@ -39,7 +39,8 @@ def words_for(table: Table, preparation: Preparation, given: GivenWords) -> Word
         usual if given.total_columns is None else tuple(name for name in given.total_columns if name in table.columns)
     )
     renamed = {name: text for name, text in given.renamed if text and name in table.columns}
-    titles = _distinct({name: readable(name) for name in table.columns}, renamed)
+    own = kind_of(preparation).titles
+    titles = _distinct({name: own.get(name) or readable(name) for name in table.columns}, renamed)
     is_renamed = len(total) == 1 and total[0] in renamed
     outcome = _outcome(table) if given.outcome is None else given.outcome
     rows_are = given.rows_are.strip(" /")
@@ -54,10 +55,16 @@ def words_for(table: Table, preparation: Preparation, given: GivenWords) -> Word
 
 def readable(title: str) -> str:
     """Write a title that is code as words: "MntWines" gives "Spend on wines", and "body_mass_g" "body mass (g)"."""
+    known = _known()
+    things, endings = (
+        {noun.one: noun.many for noun in map(Noun.of, known["counted"]["things"])},
+        known["counted"]["endings"],
+    )
     parts = [part for part in _JOINTS.split(title) if part]
+    if glued := re.fullmatch(f"({'|'.join([*things, *things.values()])})(home|household)", title.lower()):
+        parts = [things.get(glued[1], glued[1]), glued[2]]
     if len(parts) < 2 or not re.fullmatch(r"[\w.]+", title):
         return title
-    known = _known()
     parts = [word for part in parts for word in re.split(r"(?<=[A-Za-z]{3})(?=\d+$)", part)]
     is_shouted = title.isupper() and max(map(len, parts)) > 4
     first, *rest = [part if part.isupper() and not is_shouted else part.lower() for part in parts]
@@ -65,10 +72,25 @@ def readable(title: str) -> str:
         rest = ["of", *rest]
     unit = f" ({known['units'][rest.pop()]})" if rest[-1] in known["units"] else ""
     rest = rest[1:] if first == "num" and len(rest) > 1 and rest[0] == "of" else rest
+    if rest and rest[-1] in endings and [first, *rest][-2] in things.values():
+        rest[-1] = endings[rest[-1]]
     form = known["prefixes"].get(first) if rest and rest[0].isalpha() else None
     text = " ".join(known["abbreviations"].get(word, word) for word in (rest if form else [first, *rest]))
     text = (form or "{}").format(text) + unit
     return text[0].upper() + text[1:] if title[0].isupper() else text
+
+
+def counted_things(title: str) -> str:
+    """Return what a column counts if its title is a plural, as "Number of pets" counts "pets"; else ""."""
+    things = re.sub(r"^(number|no\.?|count|#) of ", "", title, flags=re.IGNORECASE)
+    head = re.split(r" (?:a|at|in|of|on|per|to|for|with|since|last) ", things.lower())[0].rpartition(" ")[2]
+    known = _known()
+    is_plural = head in known["plurals"] or re.fullmatch(r"[a-z]{2,}[^sui]s", head)
+    return things if is_plural and head not in (*known["not_counted"], *known["amounts"]) else ""
+
+
+def is_person(row: Noun) -> bool:
+    return row in map(Noun.of, _known()["people"])
 
 
 def adds_up(values: Array) -> bool:
@@ -127,7 +149,7 @@ def _row_noun(table: Table, preparation: Preparation) -> Noun:
     own = preparation.per or preparation.text
     labels = [name for name, column in columns.items() if column.kind in ("id", "row number", "text")]
     for name in [own] if own else labels:
-        noun = _noun_in([re.sub(r" ?(id|no|nr|number|key|code|name|text|body)$", "", words_of(name))])
+        noun = noun_in([re.sub(r" ?(id|no|nr|number|key|code|name|text|body)$", "", words_of(name))])
         if noun and (name == own or _identifies(table, name)):
             return noun
     if kind.noun != ROW.one:
@@ -135,12 +157,18 @@ def _row_noun(table: Table, preparation: Preparation) -> Noun:
     dates = [name for name, column in columns.items() if column.kind == "date"]
     people = ("customer", "client", "member")  # "Dt_Customer" dates the row, where "order date" may date a line of it
     dated = [word for name in dates for word in words_of(name).split() if word in people]
-    return _noun_in(reversed(words_of(table.name).split()), plural=True) or _noun_in(dated) or ROW
+    return noun_in(reversed(words_of(table.name).split()), plural=True) or noun_in(dated) or ROW
 
 
-def _noun_in(words: Iterable[str], plural: bool = False) -> Noun | None:
-    nouns = {noun.many if plural else noun.one: noun for noun in map(Noun.of, _known()["rows"])}
+def noun_in(words: Iterable[str], plural: bool = False) -> Noun | None:
+    """Return the first of these words that is a known noun for a row."""
+    nouns = _nouns(plural)
     return next((nouns[word] for word in words if word in nouns), None)
+
+
+@cache
+def _nouns(plural: bool) -> dict[str, Noun]:
+    return {noun.many if plural else noun.one: noun for noun in map(Noun.of, _known()["people"] + _known()["things"])}
 
 
 def _identifies(table: Table, name: str) -> bool:

@@ -46,7 +46,9 @@ def _axis(title: str) -> dict[str, Any]:
 
 def numbered(names: Sequence[str]) -> list[str]:
     """Prefix each name with its cluster's number, which tells equal names apart. The result is not escaped."""
-    return [name if name == f"Cluster {j + 1}" else f"{j + 1} · {name}" for j, name in enumerate(names)]
+    return [
+        name if name in (f"Cluster {j + 1}", f"Group {j + 1}") else f"{j + 1} · {name}" for j, name in enumerate(names)
+    ]
 
 
 def short(text: str, most: int = 30) -> str:

@@ -191,7 +191,7 @@ def test_the_story_speaks_of_customers_and_says_what_recency_is(result):
     story = replace(result, findings=result.known_findings()).story
     assert story.title == "4 groups among 500 customers"
     assert story.parts[0].lead.startswith("500 customers fall into 4 groups")
-    assert any("days since the last" in note for part in story.parts if part.on_slides for note in part.notes)
+    assert all("Days since last purchase" in part.drawing.labels for part in story.parts if part.cluster is not None)
 
 
 def test_the_model_labels_a_later_log_and_a_summary(result, tmp_path):

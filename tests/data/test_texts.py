@@ -167,10 +167,12 @@ def test_each_topic_has_a_slide_with_its_phrases_and_typical_texts(topics, tmp_p
     replace(topics, findings=topics.known_findings()).save(tmp_path / "deck.pptx")
     slides = {slide.shapes.title.text: slide for slide in Presentation(tmp_path / "deck.pptx").slides}
     assert next(iter(slides)).startswith("6 topics in")
+    sizes = [topics.sizes[topics.names.index(title.partition(": ")[0])] for title in list(slides)[2:-1]]
+    assert sizes == sorted(topics.sizes, reverse=True)
     for j, name in enumerate(topics.names):
         (shapes,) = [slide.shapes for title, slide in slides.items() if title.startswith(f"{name}: ")]
         (chart,) = [shape.chart for shape in shapes if shape.has_chart]
-        assert list(chart.plots[0].categories) == [phrase.text for phrase in topics.description.key_phrases[j]]
+        assert set(chart.plots[0].categories) == {phrase.text for phrase in topics.description.key_phrases[j]}
         text = " ".join(shape.text_frame.text for shape in shapes if shape.has_text_frame)
         assert any(message in text for message in TICKETS["message"][topics.clusters == j + 1])
 

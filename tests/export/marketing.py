@@ -38,7 +38,7 @@ class Marketing:
         if slide.title == "The rules":
             self.rules = [(int(row[0].split()[1]), self.meeting(row[1])[0]) for row in slide.rows[1:]]
             self.ruled = sum(own * met for own, met in self.rules)
-        j = next((int(text[8]) for text in slide.sentences if text.startswith("Cluster ")), None)
+        j = next((int(text[6]) for text in slide.sentences if text.startswith("Group ")), None)
         for sentence in (slide.title, *slide.sentences):
             self.agree(sentence, self._in_sentence(sentence, j))
         header = slide.rows[0] if slide.rows else []
@@ -83,6 +83,8 @@ class Marketing:
     def _in_sentence(self, sentence, j):
         n = len(self.frame)
         leader = (self.spend - self.shares).idxmax()
+        if sentence == "The 3 groups at a glance":
+            return [3]
         if sentence.startswith("3 groups among"):
             return [3, n]
         if "fall into" in sentence:
@@ -91,7 +93,7 @@ class Marketing:
             own = j or (self.response.idxmax() if "top group" in sentence else leader)
             own = (self.spend - self.shares).idxmin() if "other end" in sentence else own
             return [self.shares[own], self.spend[own]]
-        if sentence.startswith("Cluster "):
+        if sentence.startswith("Group "):
             return [j, self.sizes[j], self.shares[j]]
         if sentence.startswith("Response: "):
             return (
@@ -104,7 +106,8 @@ class Marketing:
             centres = used.groupby(self.cluster).mean() / used.std()
             other = ((centres - centres.loc[j]) ** 2).sum(axis=1).drop(j).idxmin()
             means = [self.named(name).groupby(self.cluster).mean() for name in _names(sentence)[1:]]
-            assert re.findall("higher|lower", sentence) == ["higher" if x[j] > x[other] else "lower" for x in means]
+            is_more = [word in ("higher", "more") for word in re.findall("(higher|lower|more|fewer) “", sentence)]
+            assert is_more == [x[j] > x[other] for x in means]
             return [mean[i] for mean in means for i in (j, other)]
         if "runs from" in sentence:
             means = self.named(_names(sentence)[0]).groupby(self.cluster).mean()
@@ -117,6 +120,8 @@ class Marketing:
         return []
 
     def _in_row(self, title, header, row, j):
+        if title.endswith("at a glance"):
+            return [figures[int(NUMBER.search(row[0])[0])] for figures in (self.shares, self.spend, self.response)]
         if title == "Overview":
             return [self.sizes[int(row[0][-1])], self.shares[int(row[0][-1])]]
         if title.startswith("The rules"):
@@ -127,7 +132,7 @@ class Marketing:
         if title.startswith("How this"):
             return {"The data": [len(self.frame), len(self.whole) - len(self.frame)], "The method": [7]}.get(row[0], [])
         if row[0] == "Share of the customers":
-            return self.shares.tolist()
+            return [self.shares[int(NUMBER.search(heading)[0])] for heading in header[1:-1]]
         if title == "Method and proof":
             cost = ((self.scaled - self.scaled.groupby(self.cluster).transform("mean")) ** 2).to_numpy().sum()
             method = [len(self.CLUSTERED), 1, cost, len(self.whole) - len(self.frame)]

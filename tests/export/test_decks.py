@@ -14,6 +14,7 @@ from explorer_core.export.story import last_slide
 from explorer_core.export.story.outline import story_of
 from explorer_core.export.story.parts import Part
 from explorer_core.workspace.count_comparison import comparing_counts
+from tests.analysis.describe.test_names import households
 from tests.analysis.support import blobs
 from tests.export.slide_reader import schema_faults, slides_in, slides_of
 from tests.ui.test_outliers import KINDS, towns
@@ -83,6 +84,17 @@ def test_the_deck_of_a_change_leads_with_its_verdict_and_ends_with_the_method(tm
     assert change.keep_or_redo(0).startswith(slides[1].title.replace("records", "rows"))
 
 
+def test_one_slide_sums_up_the_groups_which_then_come_in_its_order():
+    frame = households()
+    result = solve(frame, 4)
+    slides = slides_of(story_of(result.known_findings()))
+    spend = (frame.spend.groupby(result.clusters).sum() / frame.spend.sum()).sort_values(ascending=False)
+    assert slides[2].rows[0] == ["Group", "Who they are", "Share of the customers", "Share of the spend"]
+    assert [row[3] for row in slides[2].rows[1:]] == [f"{share:.0%}" for share in spend]
+    assert [slide.title.partition(":")[0] for slide in slides[3:7]] == [result.names[j - 1] for j in spend.index]
+    assert "Who they are: Female, no children." in " ".join(slide.text for slide in slides[3:7])
+
+
 def test_the_finding_is_led_by_the_outcome():
     result = solve(customers(), 3, columns=["spend", "visits"])
     rates = customers().response.groupby(result.clusters).mean()
@@ -96,7 +108,7 @@ def test_a_long_tail_does_not_hide_what_tells_two_small_spenders_apart():
     spend = np.repeat([20.0, 80, 5_000], 20) * np.tile(np.linspace(0.9, 1.1, 20), 3)
     result = solve(pd.DataFrame({"spend": spend}), 3, log=["spend"]).rename(["A", "B", "C"])
     text = " ".join(slide.text for slide in slides_of(story_of(result.known_findings())))
-    assert re.search(r"most like “.”, but is lower in “[Ss]pend” \(20(\.0)? against 80(\.0)?\)", text)
+    assert re.search(r"most like “.”, but has lower “[Ss]pend” \(20(\.0)? against 80(\.0)?\)", text)
 
 
 def test_advice_on_another_k_does_not_speak_for_these_groups():

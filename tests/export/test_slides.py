@@ -41,7 +41,7 @@ def test_the_slides_come_in_the_order_of_the_story():
     slides = slides_of(told(data, result, ["Young", "Old"], proof, title="Our shops", notes="For Monday."))
     titles = ["Our shops", "40 records fall into 2 groups", "Young: 50% of the records", "Old: 50% of the records"]
     assert [slide.title for slide in slides] == [*titles, "The groups differ most in “b” and “a”", last_slide.TITLE]
-    assert "Beside “Old”, it is lower in “b”" in slides[2].text
+    assert "Beside “Old”, it has lower “b”" in slides[2].text
     assert "For Monday." in slides[0].sentences
     assert "split into 2 groups" in slides[-1].text
 
@@ -67,7 +67,7 @@ def test_thirty_clusters_in_400_columns_get_a_slide_each():
     story = told(data, cluster(data.X, 30, init=centres), notes="A line.\n" * 60)
     slides = slides_of(story)
     leads = [slide.sentences[0] for slide in slides if slide.chart and slide.sentences]
-    assert leads == [f"Cluster {j}: 4 records (3%)" for j in range(1, 31)]
+    assert leads == [f"Group {j}: 4 genes (3%)" for j in range(1, 31)]
     assert sum(slide.sentences.count("A line.") for slide in slides) == 60
     assert len(slides) < 50
 

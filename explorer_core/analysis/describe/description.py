@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from explorer_core.analysis.describe.name_suggestions import suggested_names
+from explorer_core.analysis.describe.key_words import text_column
+from explorer_core.analysis.describe.name_suggestions import is_embedding, portraits, suggested_names
 from explorer_core.analysis.describe.outcome import Outcome, outcome_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
@@ -52,15 +53,25 @@ class Description:
 
     @property
     def key_phrases(self) -> list[list[KeyPhrase]]:
-        """Each topic's key phrases, if the rows are texts."""
-        column = self.data.preparation.text
-        return self._once("phrases", lambda: key_phrases(self.data, self.result, column) if column else [])
+        """Each topic's key phrases, if the rows are texts or their embeddings."""
+
+        def find() -> list[list[KeyPhrase]]:
+            column = self.data.preparation.text or (is_embedding(self.data) and text_column(self.data.table))
+            found = key_phrases(self.data, self.result, column) if column else []
+            return found if self.data.preparation.text or any(found) else []
+
+        return self._once("phrases", find)
 
     @property
     def suggested_names(self) -> list[str]:
         if self.key_phrases:
             return topic_names(self.key_phrases)
         return self._once("names", lambda: suggested_names(self.profiles))
+
+    @property
+    def portraits(self) -> list[str]:
+        """For each cluster, what most of it has in common beyond its suggested name; or ""."""
+        return self._once("portraits", lambda: portraits(self.profiles, self.suggested_names))
 
     @property
     def rules(self) -> Rules:

@@ -1,75 +1,95 @@
-"""Suggested names for clusters, such as "High spend, no children": a few claims, each true of most of the cluster."""
+"""Suggested names for clusters, such as "Big spenders with teens at home", and a line on who is in each."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
 
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.key_words import text_column
-from explorer_core.analysis.describe.profile_lines import ProfileLine, lines_of
-from explorer_core.analysis.describe.profiles import MAX_COLUMNS, NOTABLE, Profiles
-from explorer_core.analysis.describe.short_titles import LONGEST_TITLE, short_titles
-from explorer_core.analysis.describe.topics import key_phrases, topic_names
+from explorer_core.analysis.describe.claims import AGES, LONGEST_CLAIM, SPENDERS, Claim, Claims, short_answer, topics_of
+from explorer_core.analysis.describe.profile_lines import ProfileLine
+from explorer_core.analysis.describe.profiles import NOTABLE, Profiles
 from explorer_core.analysis.describe.typical_rows import examples_of
-from explorer_core.arrays import Array
-from explorer_core.data.columns import words_of
-from explorer_core.data.variables import Variable
+from explorer_core.data.columns import describe, label_column
+from explorer_core.data.dataset import Dataset
+from explorer_core.data.word_suggestions import noun_in
 from explorer_core.readers.table import Mask
 
+OTHER = "Other"  # the name of a catch-all
 LONGEST = 60  # characters in a cluster's name
-_ROOM = LONGEST - 5  # which leaves room for a number in brackets
+_ROOM = LONGEST_CLAIM  # which leaves room for a number in brackets
 _SHORT = 36  # a name takes a second claim unasked if it stays within this
 _LONG = 48  # or within this, to rule out other clusters
-_LONGEST_ANSWER = 24
-_SLIGHT = 0.2  # standard deviations from the overall mean, below which a mean is neither high nor low
-_NEARLY_ALL = 0.9  # of a cluster, for "no children"
+_PORTRAIT, _MOST_IN_PORTRAIT = 100, 4  # characters, and claims
+_AWKWARD = re.compile("…| or (below|above)$")  # a claim that a portrait does without
+_TELLING = 0.4  # standard deviations from the other rows, for a claim in a portrait
+_NEARLY_ALL = 0.9
 _EMBEDDING = 32  # from this many numbered columns, no single one says anything
-_SENTENCE = re.compile(r"\?$|\b(I|you|we|my|is|are|was|would)\b")
-
-
-@dataclass(frozen=True, eq=False)
-class Claim:
-    """A part of a name, about the `line` of some `columns`.
-
-    It `holds` (k,) for some clusters, and suits each by its `strengths` (k,).
-    """
-
-    text: str
-    line: ProfileLine = field(repr=False)
-    columns: frozenset[str]
-    holds: Mask
-    strengths: Array
 
 
 def suggested_names(profiles: Profiles) -> list[str]:
     """Return a different short name for each cluster. One that nothing sets apart is "Average"."""
     data, result = profiles.data, profiles.result
-    names = data.kind.suggested_names(data, result.labels, result.k)
-    is_embedding = _is_embedding(profiles)
-    if not names and (is_embedding or len(data.names) >= _EMBEDDING) and (column := text_column(data.table)):
-        topics = key_phrases(data, result, column)
-        names = topic_names(topics) if any(topics) else []
-    if not names:
-        names = _names(profiles, _Claims(profiles, clustered=not is_embedding).all, is_embedding)
+    names = data.kind.suggested_names(data, result.labels, result.k) or _names(profiles)
     names = [phrases.label(name, _ROOM) for name in names]
     return [name if names.count(name) == 1 else f"{name} ({j + 1})" for j, name in enumerate(names)]
 
 
-def _is_embedding(profiles: Profiles) -> bool:
+def portraits(profiles: Profiles, names: Sequence[str]) -> list[str]:
+    """Say for each cluster what most of it has in common beyond its name, as in "older, high income"; or ""."""
+    claims = Claims(profiles, clustered=False).all
+    if not is_embedding(profiles.data):
+        claims += Claims(profiles, clustered=True).all
+    parts_of_total = {name for claim in claims if claim.is_total for name in claim.columns}
+    skipped = {profiles.data.words.outcome, *parts_of_total}
+    claims = [claim for claim in claims if claim.line.name not in skipped and not _AWKWARD.search(claim.text)]
+    found = []
+    for j, name in enumerate(names):
+        own = [claim for claim in claims if claim.holds[j] and abs(claim.line.contrasts[j]) >= _TELLING]
+        said = {claim.line.name for claim in own if _is_in(claim, name)}
+        texts: list[str] = []
+        for claim in sorted(own, key=lambda claim: -claim.strengths[j]):
+            longer = _merged([*texts, claim.text])
+            if claim.line.name not in said and len(longer) <= _MOST_IN_PORTRAIT and len(", ".join(longer)) <= _PORTRAIT:
+                said.add(claim.line.name)
+                texts.append(claim.text)
+        texts = _merged(sorted(texts, key=lambda text: text not in AGES))
+        found.append(("; " if re.search("[:,]", "".join(texts)) else ", ").join(texts))
+    return found
+
+
+def _merged(texts: Sequence[str]) -> list[str]:
+    """Say once what claims share at both ends: "few web orders" and "few shop orders" are "few web and shop orders"."""
+    middles: dict[tuple[str, str], list[str]] = {}
+    for text in texts:
+        found = re.fullmatch(r"((?:high|low|many|few) )(\w+)( \w+)", text)
+        middles.setdefault((found[1], found[3]) if found else (text, ""), []).append(found[2] if found else "")
+    return [f"{first}{phrases.joined(own)}{last}" for (first, last), own in middles.items()]
+
+
+def _is_in(claim: Claim, name: str) -> bool:
+    return set(claim.text.casefold().split()) <= set(name.casefold().replace(",", "").split())
+
+
+def is_embedding(data: Dataset) -> bool:
     """Return whether the clustered columns are a vector's numbers, such as "e0" to "e383"."""
-    data = profiles.data
     stems = Counter(re.sub(r"[\W\d_]+", "", name) for name in data.names)
-    numbered = max(stems.values(), default=0)
+    numbered = max((n for stem, n in stems.items() if not noun_in([stem.lower()])), default=0)  # "gene 7" is a thing
     are_many = numbered >= _EMBEDDING or (numbered > 1 and data.metric.ignores_length)
     in_vectors = any(parts[0] in data.features for parts in data.table.vectors.values())
-    return in_vectors or (are_many and numbered >= _NEARLY_ALL * len(data.names))
+    return data.kind.name == "table" and (in_vectors or (are_many and numbered >= _NEARLY_ALL * len(data.names)))
 
 
-def _names(profiles: Profiles, claims: Sequence[Claim], is_embedding: bool) -> list[str]:
-    k = profiles.result.k
+def has_row_names(data: Dataset) -> bool:
+    """Return whether the rows have names in words, where an ID or a row's number would tell a reader nothing."""
+    column = label_column(data.table)
+    return column is not None and describe(data.table)[column].kind == "text"
+
+
+def _names(profiles: Profiles) -> list[str]:
+    k, are_vectors = profiles.result.k, is_embedding(profiles.data)
+    claims = Claims(profiles, clustered=not are_vectors).all
     chosen = [_chosen(claims, j, profiles.shares > 0) for j in range(k)]
     for j, twins in enumerate(_twins(chosen, profiles)):
         if twins and (own := [claim for claim in claims if claim.holds[j] and not claim.holds[twins].any()]):
@@ -77,15 +97,16 @@ def _names(profiles: Profiles, claims: Sequence[Claim], is_embedding: bool) -> l
             kept = [claim for claim in chosen[j][:1] if _go_together(claim, best, _ROOM)]
             chosen[j] = [*kept, best]
     names = []
-    typical = examples_of(profiles.result).typical if is_embedding and k > 1 else None
+    typical = examples_of(profiles.result).typical if are_vectors and has_row_names(profiles.data) and k > 1 else None
     for j, twins in enumerate(_twins(chosen, profiles)):
-        parts = [claim.text for claim in chosen[j]] or ["mixed" if profiles.traits(j) else "average"]
+        parts = [_together(chosen[j]) or ("mixed" if profiles.traits(j) else "average")]
         if not profiles.shares[j]:
             parts = ["empty"]
-        elif typical and (twins or not chosen[j]):  # what the other columns cannot name is called after a typical row
-            parts = [f"like {re.sub('^Row', 'row', profiles.data.row_names(typical[j][:1])[0])}"]
+        elif are_vectors and (twins or not chosen[j]):  # the other columns cannot name it
+            example = profiles.data.row_names(typical[j][:1]) if typical else []
+            parts = [f"like {example[0]}" if example else f"group {j + 1}"]
         elif twins and (line := profiles.parting([j, *twins])):
-            figure = _figure(line, j, _topics(profiles)[line.name])
+            figure = _figure(line, j, topics_of(profiles)[line.name])
             kept_parts = [claim.text for claim in chosen[j] if claim.line.name != line.name][:1]
             parts = [*(part for part in kept_parts if len(f"{part}, {figure}") <= _ROOM), figure]
         name = ", ".join(parts)
@@ -93,13 +114,28 @@ def _names(profiles: Profiles, claims: Sequence[Claim], is_embedding: bool) -> l
     return names
 
 
+def _together(claims: Sequence[Claim]) -> str:
+    """Join up to two claims as a person would: "younger low spenders", "high income and savings"."""
+    texts = _merged(sorted((claim.text for claim in claims), key=lambda text: (text not in AGES, text not in SPENDERS)))
+    if len(texts) < 2:
+        return "".join(texts)
+    first, second = texts
+    if second in SPENDERS or (first in (*SPENDERS, *AGES) and second.startswith("with ")):
+        return f"{first} {second}"
+    for opening in ("high ", "low ", "many ", "few ", "long ", "short ", "chose ", "did not choose "):
+        if first.startswith(opening) and second.startswith(opening) and not re.search(":| since ", first + second):
+            return f"{first} {'or' if 'not' in opening else 'and'} {second.removeprefix(opening)}"
+    return f"{first}, {second}"
+
+
 def _chosen(claims: Sequence[Claim], j: int, filled: Mask) -> list[Claim]:
-    """Choose cluster j's strongest claim, and a second: one that rules out other clusters that the first fits."""
+    """Choose cluster j's total or strongest claim, and a second that rules out other clusters which the first fits."""
     rivals = filled & (np.arange(len(filled)) != j)
     own = [claim for claim in claims if claim.holds[j]]
-    if not (notable := [claim for claim in own if abs(claim.line.contrasts[j]) >= NOTABLE]):
+    notable = [claim for claim in own if abs(claim.line.contrasts[j]) >= NOTABLE]
+    if not (leading := [claim for claim in own if claim.is_total] or notable):
         return []
-    first = max(notable, key=lambda claim: claim.strengths[j] - 0.3 * claim.holds[rivals].sum() / len(filled))
+    first = max(leading, key=lambda claim: claim.strengths[j] - 0.3 * claim.holds[rivals].sum() / len(filled))
     rivals &= first.holds
     if telling := [claim for claim in own if _go_together(first, claim, _LONG) and not claim.holds[rivals].all()]:
         return [first, max(telling, key=lambda claim: claim.strengths[j] + 2 * (~claim.holds[rivals]).mean())]
@@ -120,115 +156,4 @@ def _twins(chosen: Sequence[Sequence[Claim]], profiles: Profiles) -> list[list[i
 
 def _figure(line: ProfileLine, j: int, topic: str) -> str:
     figure = line.written(line.means[j])
-    return f"{topic}: {figure} {_answer(line) or 'yes'}" if line.is_rate else f"{topic} about {figure}"
-
-
-class _Claims:
-    """`all` that can be claimed of the clusters, in the `clustered` columns or else in the others."""
-
-    def __init__(self, profiles: Profiles, clustered: bool) -> None:
-        self.profiles = profiles
-        self.topics = _topics(profiles)
-        words = profiles.data.words
-        columns = [lines for lines in profiles.columns.values() if lines[0].variable.clustered == clustered]
-        columns = [lines for lines in columns if clustered or any(line.differs for line in lines)]
-        # Beside the most telling columns, those that mark out a single cluster.
-        own = {line.name for j in range(profiles.result.k) for line in profiles.traits(j, clustered)}
-        lines = [line for i, each in enumerate(columns) if i < 2 * MAX_COLUMNS or each[0].name in own for line in each]
-        parts = [line.variable for line in lines if line.name in words.total and not line.is_rate]
-        self.all: list[Claim] = []
-        if len(parts) == len(words.total) > 1 and words.total_name:  # "high spend" says more than any part of it
-            values = np.nansum([profiles.data.values_of(part) for part in parts], axis=0)
-            (total,) = lines_of(Variable("", "number", True), values, profiles.result)
-            self.all += self._of_number(total, values, phrases.label(words.total_name, LONGEST_TITLE), bonus=0.3)
-            self.all = [replace(claim, columns=frozenset(words.total)) for claim in self.all]
-        has_total = bool(self.all)
-        for line in lines:
-            # A name that gave the outcome would leave nothing to find about it.
-            bonus = -1.0 if line.name == words.outcome or (has_total and line.name in words.total) else 0.0
-            if line.is_rate:
-                self.all += self._of_rate(line, bonus)
-            else:
-                values = profiles.data.values_of(line.variable)
-                self.all += self._of_number(line, values, self.topics[line.name], bonus)
-
-    def _of_number(self, line: ProfileLine, values: Array, topic: str, bonus: float) -> Iterator[Claim]:
-        """A mean is high only if most of the cluster is above the median, so that a few large values name nothing."""
-        known = values[~np.isnan(values)]
-        median, words = np.median(known), words_of(line.title).split()
-        above = values > median if median < known.max() else values == median
-        below = values < median if median > known.min() else values == median
-        is_none = (self._share(values == 0) >= _NEARLY_ALL) & (
-            known.min() == 0 and line.is_whole and 1 in known
-        )  # a count
-        if _SENTENCE.search(line.title) or self.profiles.data.kind.name == "survey":
-            high, low, none = f"{topic}: high", f"{topic}: low", f"{topic}: 0"
-        elif line.is_whole and np.ptp(known) == 1:  # such as 1 and 2: codes, more likely than amounts
-            high, low = (f"{topic} {line.briefly(value)}" for value in (known.max(), known.min()))
-            none = low
-        elif words == ["age"]:
-            high, low, none = "older", "younger", "aged 0"
-        elif line.is_year:
-            is_birth = not {"birth", "born"}.isdisjoint(words)
-            high, low, none = ("younger", "older", "") if is_birth else (f"later {topic}", f"earlier {topic}", "")
-        else:
-            high, low, none = f"high {topic}", f"low {topic}", f"no {topic}"
-        is_low = (line.deviations <= -_SLIGHT) & (self._share(below) > 0.5)
-        yield _claim(high, line, (line.deviations >= _SLIGHT) & (self._share(above) > 0.5), bonus)
-        yield _claim(none, line, is_low & is_none, bonus + 0.01)
-        yield _claim(low, line, is_low, bonus)
-
-    def _of_rate(self, line: ProfileLine, bonus: float) -> Iterator[Claim]:
-        """A value names a cluster only if most of its rows have it, counting those that gave no answer."""
-        topic, answer = self.topics[line.name], _answer(line)
-        rates = np.nan_to_num(line.means)
-        bonus -= 0.5 * (len(answer) > _LONGEST_ANSWER)
-        has_it = (line.deviations >= _SLIGHT) & (rates * line.coverage > 0.5)
-        # "Digit: digit 3" would say it twice.
-        text = answer if topic.casefold() in answer.casefold().split() else f"{topic}: {answer or 'yes'}"
-        if len(text) <= _ROOM:
-            yield _claim(text, line, has_it, bonus)
-        if not answer:
-            lacks_it = (line.deviations <= -_SLIGHT) & ((1 - rates) * line.coverage > 0.5)
-            yield _claim(f"{topic}: no", line, lacks_it, bonus)
-
-    def _share(self, rows: Mask) -> Array:
-        """Return the share of each cluster's weight that these rows have, (k,)."""
-        result = self.profiles.result
-        weights = np.bincount(result.labels, result.problem.weights, result.k)
-        return np.bincount(result.labels, result.problem.weights * rows, result.k) / np.where(weights, weights, 1)
-
-
-def _claim(text: str, line: ProfileLine, holds: Mask, bonus: float) -> Claim:
-    """Return a claim that is the stronger the more it sets a cluster apart, and the shorter and more whole it is."""
-    cost = max(0, len(text) - _SHORT // 2) / 100 + 0.15 * text.count("…")
-    return Claim(text, line, frozenset({line.name}), holds, np.minimum(np.abs(line.contrasts), 3) + bonus - cost)
-
-
-def _topics(profiles: Profiles) -> dict[str, str]:
-    """Return each column's short title as it stands within a name, by the column's name."""
-    lines = [each[0] for each in profiles.columns.values()]
-    short = short_titles([line.title for line in lines])
-    ticked = Counter(line.variable.answer.level for line in lines if line.variable.answer)
-    renamed = dict(profiles.data.given_words.renamed)
-    topics = {}
-    for line in lines:
-        topic, answer = short[line.title], line.variable.answer
-        if answer and ticked[answer.level] == 1:
-            topic = phrases.label(str(answer.level), LONGEST_TITLE)
-        elif line.name not in renamed and (topic.istitle() or topic == topic.capitalize()):
-            topic = " ".join(word.lower() if word[1:].islower() else word for word in topic.split())
-        topics[line.name] = topic
-    return topics
-
-
-def _answer(line: ProfileLine) -> str:
-    """Shorten a line's answers where a part stands for all: "Yes, somewhat rude or Yes, very rude" becomes "Yes"."""
-    opening = line.levels[0].partition(",")[0]
-    if line.answer and [level for level in line.variable.levels if level.partition(",")[0] == opening] == [
-        *line.levels
-    ]:
-        return opening.lower() if opening in ("Yes", "No") else opening
-    mildest = min(line.levels, key=len)  # "Disagree" stands for "Strongly disagree" too
-    stronger = [level.casefold().endswith(f" {mildest.casefold()}") for level in line.levels if level != mildest]
-    return mildest if line.answer and all(stronger) else line.answer
+    return f"{topic}: {figure} {short_answer(line) or 'yes'}" if line.is_rate else f"{topic} about {figure}"

@@ -1,4 +1,4 @@
-"""Shorten columns' titles for clusters' names: "Is it rude to bring a baby on a plane?" gives "rude to bring baby"."""
+"""Shorten titles for clusters' names: "Is it rude to bring a baby on a plane?" gives "rude to bring a baby"."""
 
 import re
 from collections import Counter
@@ -38,6 +38,19 @@ _JOINTS = {
     "are",
     "you",
 }
+_ARTICLES = r"(?: (?:a|an|the|your|their|any))? "
+_OFTEN = ("sometimes", "often", "usually", "always")
+_RARELY = {"never", "rarely", "seldom", "once in a while", "below"}
+_THEY = {
+    "I am": "they are",
+    "I was": "they were",
+    "I": "they",
+    "my": "their",
+    "me": "them",
+    "you": "they",
+    "your": "their",
+}
+_CLAUSE = re.compile(rf"\b(I|{_VERB})\b")
 _NEGATION = re.compile(r"not|no|never|without|cannot|hardly|rarely|.*n['’]t", re.IGNORECASE)
 
 
@@ -45,9 +58,47 @@ def short_titles(titles: Sequence[str]) -> dict[str, str]:
     """Return a different short form for each title. It keeps the words' order and negations, and marks gaps by "…"."""
     words = {title: _words(text) for title, text in _without_shared_parts(titles).items()}
     uses = Counter(word for own in words.values() for word in set(map(str.casefold, own)))
-    short = {title: _shortened(own, uses) or title for title, own in words.items()}
+    short = {title: _with_articles(_shortened(own, uses), title) or title for title, own in words.items()}
     counts = Counter(short.values())
     return {title: text if counts[text] == 1 else title for title, text in short.items()}
+
+
+def as_statement(title: str, short: str, answer: str) -> str:
+    """Turn a `title`, its `short` form and an answer into words about those who gave it; "" if no rule fits.
+
+    "Do you work from home?" and "Often or Always" give "often work from home". "has_garden" and "no" give "no garden".
+    """
+    opening = _OPENING.match(title) if title.endswith("?") else None
+    asked = re.search(r"(is|do|would|have) (it|you)( ever)? ?$", opening[0].lower()) if opening else None
+    form = f"{asked[1]} {asked[2]}" if asked else ""
+    short = re.sub(rf"\b({'|'.join(_THEY)})\b", lambda found: _THEY[found[0]], short)
+    answers = set(answer.lower().split(" or "))
+    if form == "do you" and answers <= {*_OFTEN, "above"} and answers != {"above"}:
+        return f"{next(word for word in _OFTEN if word in answers)} {short}"
+    if form == "do you" and answers <= _RARELY:
+        return f"{'never' if answers == {'never'} else 'rarely'} {short}"
+    if answer.lower() in ("agree", "disagree") and _CLAUSE.search(title) and not title.endswith("?"):
+        return f"{answer.lower()} that {short}"
+    if answer.lower() not in ("yes", "no") or "…" in short or any(map(_NEGATION.fullmatch, short.split())):
+        return ""
+    first, _, rest = short.partition(" ")
+    yes, no = {
+        "is it": (f"find it {short}", f"do not find it {short}"),
+        "do you": (short, f"do not {short}"),
+        "would you": (f"would {short}", f"would not {short}"),
+        "have you": (f"have {short}", f"have not {short}"),
+    }.get(form, ("", ""))
+    if rest and first in ("is", "has") and not title.endswith("?"):
+        yes, no = (rest, f"not {rest}") if first == "is" else (f"with {rest}", f"no {rest}")
+    elif re.fullmatch(r"[a-z]{3,}[^e]ed", first) and not title.endswith("?"):  # "married", "accepted offer"
+        yes, no = short, f"not {short}"
+    return yes if answer.lower() == "yes" else no
+
+
+def _with_articles(short: str, title: str) -> str:
+    """Put back the articles that a short form lacks, if it has no gap and there is room."""
+    found = re.search(_ARTICLES.join(map(re.escape, short.split())), title)
+    return found[0] if found and len(found[0]) <= LONGEST_TITLE + 4 else short
 
 
 def _without_shared_parts(titles: Sequence[str]) -> dict[str, str]:

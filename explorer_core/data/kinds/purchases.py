@@ -1,7 +1,7 @@
 """`Purchases`: a log of purchases, which is clustered as a row for each customer."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -31,7 +31,11 @@ class Purchases(Kind):
 
     name = "purchases"
     noun = "customer"
-    glossary = "Recency and tenure are the days since the last and the first purchase, at the log's end."
+    titles: ClassVar[dict[str, str]] = {
+        purchase_log.RECENCY: "days since last purchase",
+        purchase_log.FREQUENCY: "purchases",
+        purchase_log.TENURE: "days since first purchase",
+    }
     derived_from = ("per", "date", "amount", "quantity", "order_id", "date_order", "spend_by")
 
     def recognise(self, table: Table, given: Options, asked: bool) -> SetUp | None:

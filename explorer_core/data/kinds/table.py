@@ -1,6 +1,6 @@
 """`Kind`: the plain table, from which every other kind of data derives."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Kind:
     units: tuple[str, ...] | None = ()  # those that distances can be shown in; None if the user may name any
     max_near = np.inf  # a site farther than this from a row is not called "near" it
     noun = "row"  # what a clustered row is, unless the file or the user says more
-    glossary = ""  # says what the columns mean, under their figures, if the kind made them
+    titles: ClassVar[dict[str, str]] = {}  # under which the columns that the kind made are shown
     # The fields of Preparation that `derive` reads, if the kind has one. A model stores them, so they must also make
     # `matches` true.
     derived_from: tuple[str, ...] = ()

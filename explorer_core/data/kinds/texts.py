@@ -21,7 +21,8 @@ from explorer_core.spec import Preparation
 if TYPE_CHECKING:
     from explorer_core.data.dataset import Dataset
 
-FIRST_K = 8  # in the app: three topics are too broad to have names
+_FIRST_KS = 8, 12  # fewer topics are too broad to have names, and more too many for a deck
+_TEXTS_A_TOPIC = 100
 _FEWEST_TEXTS = 20
 _MOST_NUMBERS = 1  # such as a rating; with more, the numbers may be what the user came for
 _MOST_TALLIES = 3  # besides, such as likes, shares and replies
@@ -64,7 +65,7 @@ class Texts(Kind):
                 return None
             if (column := sentence_column(table)) is None:
                 return None
-        return SetUp({"text": column, "k": FIRST_K}, f"These are texts, sorted into topics by {quoted(column)}.")
+        return SetUp({"text": column, "k": first_k(table)}, f"These are texts, sorted into topics by {quoted(column)}.")
 
     def matches(self, preparation: Preparation) -> bool:
         return bool(preparation.text or preparation.text_model) or preparation.kind == self.name
@@ -88,6 +89,11 @@ class Texts(Kind):
         transform = cast(TextTransform, dataset.transform)
         texts = phrases.count(len(dataset.rows), "text")
         return f"{texts} in {quoted(transform.columns[0])}, compared by {transform.encoder.method}."
+
+
+def first_k(table: Table) -> int:
+    """Return the count of topics that the app opens with, before any advice. Too few leave a large catch-all."""
+    return min(max(table.n_rows // _TEXTS_A_TOPIC, _FIRST_KS[0]), _FIRST_KS[1])
 
 
 def sentence_column(table: Table) -> str | None:

@@ -82,6 +82,8 @@ class SlideTable:
     def draw(self, shapes: Any, box: Box, rows: int) -> None:
         """Add the header and the first `rows` to a slide's shapes. Rows get some air if the box has room to spare."""
         heights = self.heights[: rows + bool(self.grid.header)]
+        if self.grid.header and heights[0] + rows * max(heights[1:], default=0) <= box.height:  # even rows look calmer
+            heights = [heights[0], *[max(heights[1:], default=0)] * rows]
         air = np.clip((box.height - sum(heights)) / len(heights) - 1, 0, self.size)
         heights = [height + air for height in heights]
         box = replace(box, height=sum(heights))

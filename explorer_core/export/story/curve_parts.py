@@ -20,7 +20,7 @@ def parts(findings: Findings) -> Iterator[Part]:
     assert segments
     profiles, groups = segments.profiles, CurveGroups.of(findings.data, result.labels, result.k)
     yield from group_parts.findings_first(findings, segments, curve_picture(groups))
-    for j in groups.drawn:
+    for j in (j for j in group_parts.in_order(findings, segments) if j in groups.drawn):
         traits = groups.traits(j)[: -1 if len(groups.drawn) > 1 else None]  # the last compares it with all the others
         typical = [phrases.label(name, 40) for name in findings.data.row_names(segments.examples.typical[j])]
         points = [f"{group_parts.capitalised(', and is '.join(traits))}.", _told_apart(findings, groups, j)]

@@ -7,15 +7,18 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.name_suggestions import OTHER, is_embedding
 from explorer_core.analysis.describe.outcome import Outcome
-from explorer_core.analysis.describe.profile_lines import ProfileLine
+from explorer_core.analysis.describe.profile_lines import MISSING, ProfileLine
 from explorer_core.analysis.describe.total_shares import Total
 from explorer_core.arrays import Array
+from explorer_core.data.word_suggestions import is_person
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import Picture
 from explorer_core.figures.theme import numbered
 
+_MOST_IN_SUMMARY = 8  # groups, which fit on one slide
 _MOSTLY_KNOWN = 0.95  # a figure that rests on less of its group says how many it counts
 
 
@@ -32,13 +35,58 @@ def findings_first(findings: Findings, segments: Description, picture: Picture |
     yield from parts[1:]
 
 
+def in_order(findings: Findings, segments: Description) -> list[int]:
+    """Return the groups in the order of their slides: by their share of the total or else by size, a catch-all last."""
+    shares = segments.total.shares if segments.total else segments.profiles.shares
+    return sorted(range(len(shares)), key=lambda j: (findings.spoken_names[j] == OTHER, -shares[j]))
+
+
+def portraits(findings: Findings, segments: Description) -> list[str]:
+    """Return what most of each group has in common. It includes the suggested name where the user gave another."""
+    if findings.display.story == "curves":
+        return [""] * findings.result.k
+    found = []
+    for name, suggested, portrait in zip(
+        findings.spoken_names, segments.suggested_names, segments.portraits, strict=True
+    ):
+        is_replaced = portrait and name != suggested and not is_embedding(findings.data)
+        found.append(f"{suggested[0].lower()}{suggested[1:]}; {portrait}" if is_replaced else portrait)
+    return found
+
+
+def summary(findings: Findings, segments: Description) -> Iterator[Part]:
+    """Yield one table of the groups, with who is in each and what it counts for, if there is that much to say."""
+    k, total, outcome, who = findings.result.k, segments.total, segments.outcome, portraits(findings, segments)
+    if not 1 < k <= _MOST_IN_SUMMARY or 2 * sum(map(bool, who)) <= k:
+        return
+    columns = {
+        _who(findings): [capitalised(portrait) or MISSING for portrait in who],
+        f"Share of {findings.whole}": list(map(phrases.share, segments.profiles.shares)),
+    }
+    if total:
+        columns[f"Share of {total.label}"] = list(map(phrases.share, total.shares))
+    if outcome:
+        columns[capitalised(outcome.label)] = [figure(outcome.line, j) for j in range(k)]
+    names = numbered(findings.spoken_names)
+    rows: list[list[Cell | str]] = [
+        [Cell(names[j], cluster=j), *(cells[j] for cells in columns.values())] for j in in_order(findings, segments)
+    ]
+    yield Part(
+        f"The {findings.group.count(k)} at a glance",
+        grids=[TextTable.of([findings.group.titled.one, *columns], rows, words=2)],
+        notes=[f"Each trait holds for most of its group, and sets it apart from the other {findings.row.many}."],
+    )
+
+
 def group(findings: Findings, segments: Description, j: int, points: Sequence[str]) -> Part:
-    """Return group j's part without a drawing: its headline, its size, its outcome, and then these `points`."""
+    """Return group j's part without a drawing: its headline, its size, its outcome, who it is, and these `points`."""
     profiles, total, outcome = segments.profiles, segments.total, segments.outcome
     shares, noun = profiles.shares, findings.group.one
     share = f"{phrases.share(shares[j])} of {findings.whole}"
     if np.count_nonzero(shares) == 1:
         claim = share
+    elif findings.spoken_names[j] == OTHER:
+        claim = f"{share} have no one subject in common"
     elif total:
         claim = _accounts(findings, total, j)
     elif np.count_nonzero(shares >= shares[j]) == 1:
@@ -47,13 +95,15 @@ def group(findings: Findings, segments: Description, j: int, points: Sequence[st
         claim = f"the smallest {noun}, with {share}"
     else:
         claim = share
+    if portrait := not segments.key_phrases and shares[j] and portraits(findings, segments)[j]:
+        points = [f"{_who(findings)}: {portrait}.", *points]
     if outcome and shares[j]:
         ranks = {outcome.lowest: ", the lowest", outcome.highest: ", the highest"} if outcome.line.differs else {}
         figures = f"{figure(outcome.line, j)}{ranks.get(j, '')} ({outcome.figure()} overall)"
         points = [f"{capitalised(outcome.label)}: {figures}.", *points]
     size = int(profiles.result.sizes[j])
     counted = profiles.size(j).replace(profiles.row.count(size), findings.row.count(size))
-    lead = f"{findings.clusters[j].text}: {counted}"
+    lead = f"{findings.group.titled.one} {j + 1}: {counted}"
     name = findings.spoken_names[j]
     return Part(f"{phrases.quoted(name) if ':' in name else name}: {claim}", lead, points, cluster=j)
 
@@ -79,6 +129,11 @@ def figure(line: ProfileLine, j: int, value: float | None = None) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _who(findings: Findings) -> str:
+    are_people = is_person(findings.row) and findings.data.kind.name != "survey"  # whose traits are opinions
+    return "Who they are" if are_people else "What marks them out"
 
 
 def _accounts(findings: Findings, total: Total, j: int) -> str:
@@ -126,15 +181,14 @@ def _total(findings: Findings, segments: Description, total: Total) -> Part:
 
 def _sizes(findings: Findings, segments: Description, picture: Picture | None) -> Part:
     shares, title = segments.profiles.shares, _division(findings, segments)
-    order = np.argsort(-shares, kind="stable").tolist()
+    order = sorted(range(len(shares)), key=lambda j: (findings.spoken_names[j] == OTHER, -shares[j]))
     if len(order) > 1 and shares[order[0]] > shares[order[1]]:
-        largest = phrases.quoted(findings.spoken_names[order[0]])
-        title += f", and the largest is {largest}, with {phrases.share(shares[order[0]])}"
+        rank = "the largest" if shares[order[0]] == shares.max() else "the largest clear one"
+        title += (
+            f", and {rank} is {phrases.quoted(findings.spoken_names[order[0]])}, with {phrases.share(shares[order[0]])}"
+        )
     if picture:
-        lines = [
-            [Cell(text, cluster=j), Cell(phrases.share(shares[j]))]
-            for j, text in enumerate(numbered(findings.spoken_names))
-        ]
+        lines = [[Cell(numbered(findings.spoken_names)[j], cluster=j), Cell(phrases.share(shares[j]))] for j in order]
         legend = TextTable.of([findings.group.titled.one, "Share"], lines)
         return Part(title, drawing=picture, grids=[legend], notes=[picture.caption])
     series = Series.of_shares(f"Share of {findings.whole}", shares[order])

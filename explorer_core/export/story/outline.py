@@ -21,7 +21,7 @@ _STORIES = {
 def story_of(findings: Findings, title: str = "", notes: str = "") -> Story:
     """Return the user's title and notes, the finding, the clusters, and last the method, the proof and the data."""
     data, segments = findings.data, findings.segments
-    parts, preposition = _STORIES[findings.display.story]
+    parts, preposition = _STORIES["topics" if segments and segments.key_phrases else findings.display.story]
     paragraphs = [phrases.label(line.strip(), MAX_NOTES) for line in notes[:MAX_NOTES].splitlines()]
     appendix = [method_parts.method(findings)]
     if segments:

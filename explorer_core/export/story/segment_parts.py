@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core import phrases
+from explorer_core.analysis.describe.claims import short_answer
 from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.name_suggestions import has_row_names, is_embedding
 from explorer_core.analysis.describe.profile_lines import QUESTION, ProfileLine
 from explorer_core.analysis.describe.profiles import Profiles
 from explorer_core.analysis.describe.rules import accuracy_text
-from explorer_core.analysis.describe.topics import SAMPLE
 from explorer_core.arrays import Array
+from explorer_core.data.word_suggestions import counted_things
 from explorer_core.export.story import group_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
@@ -36,9 +38,15 @@ def parts(findings: Findings) -> Iterator[Part]:
     dots = f"Each dot is one {findings.row.one}, and each numbered disc the middle of a group."
     dots += " A grey cross is set aside." * bool(profiles.outliers)
     dots += " Not all are drawn." * (len(picture.dots) < len(findings.result.labels))
-    yield from group_parts.findings_first(findings, segments, replace(picture, caption=dots) if is_plain else None)
-    yield from (_segment(findings, segments, j) for j in range(k))
-    if 1 < k <= _ACROSS and not _are_texts(findings):
+    are_vectors = is_embedding(findings.data)
+    shown = replace(picture, caption=dots)
+    if are_vectors:  # its axes mean nothing to an audience
+        shown = replace(shown, caption=f"{dots} Those that are alike lie close together.", letterings=[])
+    yield from group_parts.findings_first(findings, segments, shown if is_plain or are_vectors else None)
+    yield from group_parts.summary(findings, segments)
+    for j in group_parts.in_order(findings, segments):
+        yield _of_vectors(findings, segments, j, shown) if are_vectors else _segment(findings, segments, j)
+    if 1 < k <= _ACROSS and not are_vectors:
         yield _at_a_glance(findings, segments)
     yield overview(findings, segments, None if is_plain else picture)
     yield Part(
@@ -89,10 +97,6 @@ def _segment(findings: Findings, segments: Description, j: int) -> Part:
     if not profiles.shares[j]:
         return group_parts.group(findings, segments, j, [])
     texts = typical_texts(findings, segments, j)
-    if _are_texts(findings):
-        return group_parts.group(
-            findings, segments, j, [told_apart_by_words(findings, segments, j), *quoted_texts(texts)]
-        )
     points = [_told_apart(findings, segments, j), *(f"A typical text: {text}" for text in texts[:1])]
     lines = _fitting([*_most_telling(profiles, j)[: _OWN_LINES - 1], *_other_traits(segments, j)])
     lines = lines if lines and not lines[-1].variable.clustered else _fitting(_most_telling(profiles, j))
@@ -104,14 +108,18 @@ def _segment(findings: Findings, segments: Description, j: int) -> Part:
     return replace(part, drawing=_paired_bars(findings, segments, lines, j), notes=notes)
 
 
-def quoted_texts(texts: Sequence[str]) -> list[str]:
-    """Return the points that quote a cluster's typical texts."""
-    return [f"{opening}: {text}" for opening, text in zip(("Most typical", "And"), texts, strict=False)]
-
-
-def _are_texts(findings: Findings) -> bool:
-    """Return whether the columns are an embedding of texts, whose single numbers tell a reader nothing."""
-    return findings.text_column is not None and findings.data.metric.ignores_length
+def _of_vectors(findings: Findings, segments: Description, j: int, picture: Picture) -> Part:
+    """Return the part on a group of embeddings, whose single numbers tell a reader nothing. Other columns may."""
+    data, profiles = findings.data, segments.profiles
+    names = data.row_names(segments.examples.typical[j]) if has_row_names(data) else []
+    points = [f"Most typical: {phrases.listed(names)}."] * bool(names)
+    if (other := group_parts.most_like(findings.result.solution.sites, profiles.shares, j)) is not None:
+        points.append(group_parts.compared(findings, other, ""))
+    part = group_parts.group(findings, segments, j, points)
+    if lines := _fitting(profiles.traits(j, clustered=False)):
+        bars = _paired_bars(findings, segments, lines, j)
+        return replace(part, drawing=bars, notes=[_about_figures(segments, lines)])
+    return replace(part, drawing=picture, on_slides=bool(names))
 
 
 def _other_traits(segments: Description, j: int) -> list[ProfileLine]:
@@ -136,7 +144,6 @@ def _about_figures(segments: Description, lines: Sequence[ProfileLine]) -> str:
     sentences = [
         f"Figures are {'medians' if segments.medians else 'averages'}." * (not all(line.is_rate for line in lines)),
         "Blanks are not counted." * any(line.basis() for line in lines),
-        segments.data.kind.glossary,
     ]
     return " ".join(filter(None, sentences))
 
@@ -180,31 +187,18 @@ def _told_apart(findings: Findings, segments: Description, j: int) -> str:
     differences = []
     for line in _fitting([line for line in ranked if lead(line) >= _CLEAR], 2):
         own, theirs = _values(segments, line)[[j, other]]
-        words = ("earlier", "later") if line.is_year else ("lower", "higher")
+        words = ("fewer", "more") if line.is_whole and counted_things(line.title) else ("lower", "higher")
+        words = ("an earlier", "a later") if line.is_year else words
         figures = f"{group_parts.figure(line, j, own)} against {group_parts.figure(line, other, theirs)}"
+        if line.is_rate and line.title.endswith("?"):
+            asked = f"answer {phrases.quoted(_answer(line))} to {phrases.quoted(line.title, QUESTION)}"
+            return group_parts.compared(
+                findings, other, f"has {'more' if own > theirs else 'fewer'} who {asked} ({figures})"
+            )
         if line.written(own) != line.written(theirs):
-            verb = "differs on" if line.is_rate else f"is {words[int(own > theirs)]} in"
+            verb = "differs on" if line.is_rate else f"has {words[int(own > theirs)]}"
             differences.append(f"{verb} “{_label(line)}” ({figures})")
-    return group_parts.compared(findings, other, " and ".join(differences).replace(") and is ", ") and "))
-
-
-def told_apart_by_words(findings: Findings, segments: Description, j: int) -> str:
-    """Name the cluster of texts that is most like cluster j, and the key phrases that j has far more often."""
-    data, result = findings.data, findings.result
-    other = group_parts.most_like(result.solution.sites, segments.profiles.shares, j)
-    if other is None or findings.text_column is None:
-        return ""
-    own, theirs = (
-        [text.casefold() for text in data.table.text(findings.text_column, data.rows[result.labels == i][:SAMPLE])]
-        for i in (j, other)
-    )
-
-    def share(phrase: str, texts: list[str]) -> float:
-        return sum(phrase.casefold() in text for text in texts) / max(len(texts), 1)
-
-    candidates = [phrase.text for phrase in segments.key_phrases[j]] if segments.key_phrases else []
-    telling = [phrase for phrase in candidates if share(phrase, own) > 2 * share(phrase, theirs)][:2]
-    return group_parts.compared(findings, other, f"speaks more of {phrases.listed(telling)}" if telling else "")
+    return group_parts.compared(findings, other, " and ".join(differences).replace(") and has ", ") and "))
 
 
 def _at_a_glance(findings: Findings, segments: Description) -> Part:
@@ -214,12 +208,13 @@ def _at_a_glance(findings: Findings, segments: Description) -> Part:
     for line in profiles.clustered:
         by_column.setdefault(line.name, line)
     lines = _fitting(list(by_column.values()), _OWN_LINES + 1)
-    rows: list[list[Cell | str]] = [[f"Share of {findings.whole}", *map(phrases.share, profiles.shares), ""]]
+    order = group_parts.in_order(findings, segments)
+    rows: list[list[Cell | str]] = [[f"Share of {findings.whole}", *map(phrases.share, profiles.shares[order]), ""]]
     for line in lines:
         *own, overall = _values(segments, line)
-        cells = [Cell(group_parts.figure(line, j, own[j]), deviation=line.deviations[j]) for j in range(k)]
+        cells = [Cell(group_parts.figure(line, j, own[j]), deviation=line.deviations[j]) for j in order]
         rows.append([group_parts.capitalised(_label(line)), *cells, line.written(overall)])
-    header = [Cell(text, cluster=j) for j, text in enumerate(numbered(findings.spoken_names))]
+    header = [Cell(numbered(findings.spoken_names)[j], cluster=j) for j in order]
     leading = list(dict.fromkeys(line.title for line in profiles.clustered))[:2]
     is_sayable = leading and max(map(len, leading)) <= _SHORT_LABEL and not findings.data.table.vectors
     title = f"The groups differ most in {phrases.listed(leading)}" if is_sayable else f"The {k} groups side by side"
@@ -285,8 +280,13 @@ def _figure(line: ProfileLine, cells: list[str], j: int | None = None, interval:
 def _label(line: ProfileLine) -> str:
     column = phrases.label(line.title, QUESTION)
     is_question = column.endswith(("?", ":"))
-    answer = phrases.label(line.answer, _LONGEST_ANSWER) or "Yes" * (is_question and line.is_rate)
+    answer = _answer(line) if line.answer or (is_question and line.is_rate) else ""
     return f"{column}{'' if is_question else ':'} {answer}" if answer else column
+
+
+def _answer(line: ProfileLine) -> str:
+    is_yes_or_no = line.answer and short_answer(line) in ("yes", "no")
+    return short_answer(line).capitalize() if is_yes_or_no else phrases.label(line.answer, _LONGEST_ANSWER) or "Yes"
 
 
 def _interval(segments: Description, line: ProfileLine, j: int) -> str:
@@ -295,5 +295,4 @@ def _interval(segments: Description, line: ProfileLine, j: int) -> str:
 
 
 def _averages(segments: Description) -> str:
-    units = f"{'Medians' if segments.medians else 'Means'} are in the file's units, and percentages are rates."
-    return f"{units} {segments.data.kind.glossary}".strip()
+    return f"{'Medians' if segments.medians else 'Means'} are in the file's units, and percentages are rates."

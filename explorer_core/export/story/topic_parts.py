@@ -7,6 +7,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe import topics
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.wording import wording_of
+from explorer_core.data.texts.words import words_in
 from explorer_core.export.story import group_parts, segment_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Part, Series
@@ -18,23 +19,46 @@ def parts(findings: Findings) -> Iterator[Part]:
     segments, result = findings.segments, findings.result
     assert segments
     yield from group_parts.findings_first(findings, segments)
-    yield from (_topic(findings, segments, j) for j in range(result.k))
+    yield from (_topic(findings, segments, j) for j in group_parts.in_order(findings, segments))
     overview = segment_parts.overview(findings, segments, picture_of(findings.display, result, findings.neighbours))
     yield replace(overview, lead=wording_of(findings.display).headline(result))
     yield from segment_parts.other_columns(findings, segments)
 
 
 def _topic(findings: Findings, segments: Description, j: int) -> Part:
-    own = segments.key_phrases[j]
+    own = sorted(segments.key_phrases[j], key=lambda phrase: -phrase.share)
     bars = Bars(
-        f"Its {findings.row.many} with each phrase, beside the other topics in grey",
+        f"{findings.row.titled.many} that use each phrase: in this topic, and in the others in grey",
         [phrases.label(phrase.text) for phrase in own],
         [j] * len(own),
         Series.of_shares("This topic", [phrase.share for phrase in own]),
         Series.of_shares("Other topics", [phrase.elsewhere for phrase in own]),
     )
-    texts = segment_parts.quoted_texts(segment_parts.typical_texts(findings, segments, j))
-    points = [segment_parts.told_apart_by_words(findings, segments, j), *texts]
+    texts = segment_parts.typical_texts(findings, segments, j)
+    points = [f"{opening}: {text}" for opening, text in zip(("Most typical", "Also typical"), texts, strict=False)]
+    points.append(_told_apart(findings, segments, j))
     is_sample = findings.result.sizes.max() > topics.SAMPLE
     notes = [f"Phrases are counted in a sample of at most {topics.SAMPLE} a topic."] * bool(is_sample)
     return replace(group_parts.group(findings, segments, j, points), drawing=bars if own else None, notes=notes)
+
+
+def _told_apart(findings: Findings, segments: Description, j: int) -> str:
+    """Name the cluster of texts that is most like cluster j, and the key phrases that j has far more often."""
+    data, result = findings.data, findings.result
+    other = group_parts.most_like(result.solution.sites, segments.profiles.shares, j)
+    if other is None or findings.text_column is None:
+        return ""
+    own, theirs = (
+        [
+            " ".join(words_in(text))
+            for text in data.table.text(findings.text_column, data.rows[result.labels == i][: topics.SAMPLE])
+        ]
+        for i in (j, other)
+    )
+
+    def share(phrase: str, texts: list[str]) -> float:
+        return sum(" ".join(words_in(phrase)) in text for text in texts) / max(len(texts), 1)
+
+    candidates = [phrase.text for phrase in segments.key_phrases[j]]
+    telling = [phrase for phrase in candidates if share(phrase, own) > 2 * share(phrase, theirs)][:2]
+    return group_parts.compared(findings, other, f"speaks more of {phrases.listed(telling)}" if telling else "")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 import streamlit as st
 
 from explorer_core.data.dataset import Dataset
-from explorer_core.data.kinds.texts import FIRST_K, sentence_column
+from explorer_core.data.kinds.texts import first_k, sentence_column
 from explorer_core.data.texts import sentence_model
 from explorer_core.data.texts.text_transform import TextTransform
 from explorer_core.data.texts.words import text_columns
@@ -104,4 +104,4 @@ def _find_topics(column: str) -> None:
     with side_effects.announced():
         before = session.spec().preparation
         if draft.propose(Preparation(text=column, leave_out=before.leave_out, where=before.where)):
-            session.change(k=session.dataset().most_sites(FIRST_K))
+            session.change(k=session.dataset().most_sites(first_k(session.table())))

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from explorer_core import InputError, cluster, load, read_model, solve
-from explorer_core.analysis.describe.name_suggestions import LONGEST, suggested_names
+from explorer_core.analysis.describe.name_suggestions import LONGEST, portraits, suggested_names
 from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.analysis.describe.short_titles import short_titles
 from explorer_core.api.option_parsing import specify
@@ -46,6 +46,9 @@ def shop(n=240):
         ("CREDIT_LIMIT", "Credit limit"),
         ("Sepal.Length", "Sepal length"),
         ("CustomerID", "Customer ID"),
+        ("Pethome", "Pets at home"),
+        ("orders_month", "orders a month"),
+        ("order_month", "order month"),
         *((title, title) for title in ("pH", "kWh", "PM2.5", "Annual Income (k$)", "_", "x_", "年龄")),
     ],
 )
@@ -65,7 +68,7 @@ def test_an_id_that_repeats_does_not_say_what_a_row_is():
 
 def test_no_two_columns_are_shown_under_one_name():
     frame = shop().assign(**{"Spend on wines": np.arange(240) % 7})
-    words = solve(frame, 2, rename={"MntFruits": "Teenhome"}).dataset.words
+    words = solve(frame, 2, rename={"MntFruits": "Teens at home"}).dataset.words
     assert len({words.title(name) for name in frame}) == frame.shape[1]
 
 
@@ -153,7 +156,7 @@ def test_a_refund_counts_in_the_total():
 
 def test_long_questions_keep_what_tells_them_apart_and_their_negations():
     asked = {
-        "In general, is it rude to bring a baby on a plane?": "rude to bring baby on plane",
+        "In general, is it rude to bring a baby on a plane?": "rude to bring a baby on a plane",
         "Is it rude to ask someone to switch seats to be closer to friends?": "rude to ask someone… friends",
         "Is it rude to ask someone to switch seats to be closer to family?": "rude to ask someone… family",
         "The people at the ticket office are not helpful": "The people at ticket… not helpful",
@@ -163,14 +166,18 @@ def test_long_questions_keep_what_tells_them_apart_and_their_negations():
     assert short_titles([*asked]) == asked
 
 
-def test_embeddings_are_named_by_a_category_or_a_typical_row_and_never_by_a_coordinate():
+def test_embeddings_are_named_by_a_category_or_a_typical_name_and_never_by_a_coordinate():
     rng, groups = np.random.default_rng(0), np.arange(90) % 3
     frame = pd.DataFrame(5 * rng.normal(size=(3, 40))[groups] + rng.normal(size=(90, 40))).add_prefix("e")
     frame["genre"] = np.where(groups == 0, "jazz", rng.choice(["pop", "rock", "folk", "soul"], 90))
     result = solve(frame, 3)
     names = np.array(result.names)[result.clusters[:3].to_numpy(int) - 1]
     assert names[0] == "Genre: jazz"
-    assert [(int(name.removeprefix("Like row ")) - 1) % 3 for name in names[1:]] == [1, 2]
+    assert list(names[1:]) == [f"Group {j}" for j in result.clusters[1:3]]
+    titled = solve(
+        frame.assign(title=[f"Tune {'abc'[i % 3]}{chr(97 + i // 26)}{chr(97 + i % 26)}" for i in range(90)]), 3
+    )
+    assert [titled.names[j - 1][:11] for j in titled.clusters[1:3]] == ["Like Tune b", "Like Tune c"]
 
 
 def random_table(seed):
@@ -189,12 +196,16 @@ def random_table(seed):
 
 def check_claim(claim, own, frame):
     """Read a part of a name as a person would, and test it on the cluster's rows."""
-    if found := re.fullmatch(r"(high|low|no) (\w+)", claim):
+    if found := re.fullmatch(r"(high|low|many|few) (\w+) and (\w+)", claim):
+        for name in found.groups()[1:]:
+            check_claim(f"{found[1]} {name}", own, frame)
+    elif found := re.fullmatch(r"(with|mostly no|no) (\w+)", claim):
+        assert ((own[found[2]] > 0) == (found[1] == "with")).mean() >= (0.9 if found[1] == "no" else 0.75)
+    elif found := re.fullmatch(r"(high|low|many|few) (\w+)", claim):
         word, values, whole = found[1], own[found[2]], frame[found[2]]
-        sign = 1 if word == "high" else -1
+        sign = 1 if word in ("high", "many") else -1
         assert sign * (values.mean() - whole.mean()) > 0
         assert (sign * (values - whole.median()) >= 0).mean() > 0.5
-        assert word != "no" or (values == 0).mean() >= 0.9
     elif found := re.fullmatch(r"(\w+) about (\S+)", claim):
         assert float(found[2].replace(",", "")) == pytest.approx(own[found[1]].mean(), abs=frame[found[1]].std() / 10)
     elif found := re.fullmatch(r"(\w+): (?:([\d.]+)% )?(.+)", claim):
@@ -220,7 +231,8 @@ def test_names_are_short_distinct_and_true_and_descriptions_differ(seed):
     assert len({frozenset(name.lower().split(", ")) for name in names}) == result.k
     assert max(map(len, names)) <= LONGEST
     for j, name in enumerate(names):
-        for claim in name.lower().split(", "):
+        portrait = portraits(profiles, names)[j]
+        for claim in filter(None, re.split("[,;] ", f"{name}, {portrait}".lower())):
             check_claim(claim, frame[result.labels == j], frame)
     unfigured = {
         frozenset(re.sub(r" \(.*?\)| in \S+% of rows", "", text) for text in profiles.trait_texts(j))

@@ -1,0 +1,56 @@
+"""Suggested names read as a person would say them, for tables, surveys and texts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from explorer_core import solve
+from explorer_core.analysis.describe.short_titles import as_statement, short_titles
+
+
+def households():
+    """Two big and two small spenders, told apart by their children and by their age."""
+    rng, group = np.random.default_rng(0), np.arange(200) % 4
+    return pd.DataFrame(
+        {
+            "customer_id": [f"C{i}" for i in range(200)],
+            "spend": rng.normal(np.array([900, 900, 100, 100])[group], 20),
+            "num_children": np.array([2, 0, 0, 0])[group],
+            "age": rng.normal(np.array([45, 45, 70, 22])[group], 2).round(),
+            "gender": np.where(group == 2, "Female", rng.choice(["Female", "Male"], 200, p=[0.2, 0.8])),
+        }
+    )
+
+
+def test_a_table_is_named_by_its_total_and_its_plainest_traits():
+    result = solve(households(), 4)
+    order = result.clusters[:4] - 1
+    assert [result.names[j] for j in order] == [
+        "Big spenders with children",
+        "Big spenders, no children",
+        "Older low spenders",
+        "Younger low spenders",
+    ]
+    assert result.description.portraits[order[2]] == "Female, no children"
+
+
+@pytest.mark.parametrize(
+    ("title", "answer", "said"),
+    [
+        ("Do you work from home?", "Often or Always", "often work from home"),
+        ("Do you work from home?", "Sometimes or above", "sometimes work from home"),
+        ("Do you work from home?", "Never or Rarely", "rarely work from home"),
+        ("Do you work from home?", "Usually or below", ""),
+        ("Do you work from home?", "Never or Sometimes", ""),
+        ("Do you own your home?", "no", "do not own their home"),
+        ("In general, is it fair to charge for a bag?", "yes", "find it fair to charge for a bag"),
+        ("Would you recommend us?", "no", "would not recommend us"),
+        ("Do you not like the new menu?", "no", ""),
+        ("I am proud of my team", "Disagree", "disagree that they are proud of their team"),
+        ("has garden", "no", "no garden"),
+        ("married", "no", "not married"),
+        ("speed", "no", ""),
+    ],
+)
+def test_an_answer_becomes_a_statement_only_where_that_is_true(title, answer, said):
+    assert as_statement(title, short_titles([title])[title], answer) == said
