@@ -39,8 +39,8 @@ def test_far_apart_groups_get_a_site_each(objective):
 
 def test_weighted_places_with_fixed_sites_come_within_half_a_per_cent_of_a_bound():
     rng = np.random.default_rng(0)
-    X = 20 * rng.random((500, 2))
-    result = cluster(X, 62, "median", distance="haversine", sample_weight=rng.lognormal(size=500), fixed=X[:2])
+    X = 20 * rng.random((620, 2))
+    result = cluster(X, 62, "median", distance="haversine", sample_weight=rng.lognormal(size=620), fixed=X[:2])
     assert search_for(result.problem).name == NAME
     assert np.array_equal(result.sites[:2], X[:2])
     assert any(bound.value > 0.995 * result.cost for bound in many_sites.bounds(Incumbent(result), 1e-3))

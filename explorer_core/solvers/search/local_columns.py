@@ -41,7 +41,7 @@ from explorer_core.solvers.seeding import draw
 MANY_SITES = 40  # new ones...
 _LOCAL_AXES = 2  # ...in up to so many columns
 _FEWEST_ROWS = 500  # that differ: with fewer, relocating sites one at a time is quick and thorough...
-_FEWEST_ROWS_PER_SITE = 4  # ...and with fewer for each site, it does as well
+_FEWEST_ROWS_PER_SITE = 10  # ...and with fewer for each site, it does as well
 _GAPS = (0.02, 0.006)  # for which the search's ascents are smoothed, in turn
 _MOST_ASCENDED_TWICE = 300  # sites: past this a second ascent takes many seconds, and saves next to nothing
 _FIRST_CORESET = 25  # points for each site
