@@ -38,7 +38,7 @@ SCALES = {
     "robust": "each column has median 0 and interquartile range 1",
     "range": "each column runs from 0 to 1",
 }
-MISSING = {"drop": "Leave the row out", "median": "Fill with the median", "nearest": "Place it by the rest"}
+MISSING = {"drop": "Leave it out", "median": "Fill with the median", "nearest": "Place it by the rest"}
 OF_COLUMNS = tuple(name for name, metric in METRICS.items() if metric.is_euclidean)  # any columns allow these
 DISTANCES = tuple(name for name, metric in METRICS.items() if metric.has_coordinates)
 KIND_NAMES = ("auto", "table", "places", "distances", "purchases", "texts", "curves", "survey")
@@ -47,7 +47,7 @@ STARTS = {
     "search": "Lloyd, then a global search",
     "k-means++": "Plain Lloyd from k-means++",
     "farthest": "Plain Lloyd from farthest-first",
-    "random": "Plain Lloyd from random rows",
+    "random": "Plain Lloyd from random points",
 }
 _SEEDS = (0, 999_999)
 
@@ -207,7 +207,7 @@ class ProblemOptions:
     objective: str = option(
         "means", Choice(ALL_CHOICES), "Objective", "default: means; medoids is median on rows", link=True
     )
-    on_rows: bool = option(False, Switch(), "Keep the sites on rows of the data", "keep the sites on rows", link=True)
+    on_rows: bool = option(False, Switch(), "Keep the sites on points of the data", "keep the sites on rows", link=True)
     pins: tuple[tuple[float, ...], ...] = option(
         (), Places(), "Pinned sites", "more sites that exist: each a name, or its numbers", "NAME|X,Y", keyword="pin"
     )

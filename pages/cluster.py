@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from explorer_core.ui import current, session
+from explorer_core.ui import current, next_step, session
 from explorer_core.ui.cluster import headline, outlier_controls, proof_panel, rival_view, shape_offer, stage_view
 from explorer_core.ui.data import map_offer
 from explorer_core.ui.widgets import page
@@ -19,6 +19,7 @@ with beside:
     if by_hand:
         proof_panel.score(by_hand, reported)
     else:
+        next_step.to_results()
         flip = rival_view.flip(reported)
         headline.legend(flip.rival.clustering if flip and flip.shows_rival else reported)
         outlier_controls.offer(reported)

@@ -19,7 +19,7 @@ from explorer_core.ui.widgets.canvas import WEB
 st.html(WEB / "data.css")
 dataset = session.dataset()
 with st.container(gap="xxsmall"):
-    page.headline(dataset.kind.summary(dataset) or shares_sentence(dataset))
+    page.headline(dataset.kind.summary(dataset) or dataset.words.reworded(shares_sentence(dataset)))
     with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
         page.caption(data_tabs.summary(dataset))
         offers.undo(dataset)

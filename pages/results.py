@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer_core.analysis.describe.wording import wording_of
-from explorer_core.ui import current
+from explorer_core.ui import current, next_step
 from explorer_core.ui.results import (
     STYLES,
     described,
@@ -20,7 +20,7 @@ TABS = {
     "Profiles": overview.overview,
     "Rules": rules_tab.rules,
     "Distributions": detail_tabs.distributions,
-    "Rows": detail_tabs.table,
+    "Table": detail_tabs.table,
     "Compare": detail_tabs.comparison,
     "Runs": runs_tab.runs,
     "New data": new_data_tab.new_data,
@@ -42,12 +42,14 @@ unfit = {*UNFIT_TABS.get(current.display().story, ()), *detail_tabs.empty_tabs(r
 tabs = {title: draw for title, draw in tabs.items() if title not in unfit}
 with st.container(gap="xxsmall"):
     page.headline(headline)
-    page.caption(" ".join([caption, *result.notes]))
+    with st.container(horizontal=True, vertical_alignment="center", key="results-summary"):
+        page.caption(" ".join([caption, *map(current.reworded, result.notes)]))
+        next_step.to_slides()
     if unmatched := current.unmatched_names(result):
         page.notice(unmatched)
     if profiles.caution:
         page.notice(f"{profiles.caution} The Data page chooses the columns and their scales.")
-for tab, draw in zip(st.tabs(list(tabs), key="results-tab", on_change="rerun"), tabs.values(), strict=True):
+for tab, draw in zip(st.tabs(list(tabs), key=next_step.RESULTS_TAB, on_change="rerun"), tabs.values(), strict=True):
     if tab.open:
         with tab:
             draw(result)

@@ -35,6 +35,8 @@ def test_from_an_upload_to_the_three_heatmaps(new_tab, penguins):
     stage = Stage(tab)
     stage.press("Tools")
     stage.node.get_by_label("Speed").select_option("4")
+    tab.get_by_text("Sizes, sites and solver").click()
+    tab.get_by_role("tab", name="Solver").click()
     for choice in CHOICES:
         objective, on_rows = resolve(choice)
         choose_objective(tab, choice)
@@ -45,7 +47,7 @@ def test_from_an_upload_to_the_three_heatmaps(new_tab, penguins):
         stage.press("Play")
         stage.until("s.player.played && s.player.ended")
         expect(stage.node.locator(".phase")).to_have_text("Done")
-        expect(caption).to_contain_text(f"at a cost of {stage.node.locator('.cost').inner_text().split()[-1]}.")
+        expect(caption).to_contain_text(f"with a spread of {stage.node.locator('.cost').inner_text().split()[-1]}.")
         for overlay in ("Voronoi", "Delaunay"):
             picture = "(s.plot.paint(), s.plot.canvas.toDataURL())"
             drawn = stage.read(picture)

@@ -287,7 +287,7 @@ class InterruptedWalk:
 
 
 def test_work_outlasts_a_restart_a_reload_and_back_after_each_step(new_tab, tmp_path):
-    rows_and_model = ["Rows (CSV)", "Rows (Excel)", "Model (JSON)"]
+    rows_and_model = ["Labelled file (CSV)", "Labelled file (Excel)", "Model (JSON)"]
     with ExitStack() as servers:
         walk = InterruptedWalk(new_tab, tmp_path, servers)
         walk.take(walk.upload, "towns.csv")

@@ -160,7 +160,7 @@ class Walk:
 
     def turn_page(self, page=None, tab="Profiles"):
         if page is None:
-            page, tab = self.random.choice(["cluster", "data", "results"]), self.random.choice([tab, "Runs", "Rows"])
+            page, tab = self.random.choice(["cluster", "data", "results"]), self.random.choice([tab, "Runs", "Table"])
         self.taken.append(f"go to {page}, {tab}")
         self.page, self.results_tab = page, tab
         self.app.switch_page(f"pages/{page}.py")

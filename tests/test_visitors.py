@@ -18,7 +18,7 @@ def test_several_visitors_at_once_each_see_only_their_own_file(new_tab, tmp_path
         start_upload(tab, path)
     for i, tab in enumerate(tabs):
         headline(tab).to_contain_text("the 4 points of same name.csv")
-        expect(tab.get_by_text(f"at a cost of {2 * (i + 1) ** 2}.")).to_be_visible()
+        expect(tab.get_by_text(f"with a spread of {2 * (i + 1) ** 2}.")).to_be_visible()
     headline(new_tab()).to_contain_text("Iris")
 
 

@@ -68,10 +68,13 @@ def check_downloads(files, names, sizes, source=None):
 
     `files` has each download's bytes by its button's label. The model must label the file `source` as the rows do.
     """
-    assert {"Rows (CSV)", "Rows (Excel)", "Model (JSON)"} <= files.keys()
+    assert {"Labelled file (CSV)", "Labelled file (Excel)", "Model (JSON)"} <= files.keys()
     numbers = list(range(1, len(names) + 1))
-    rows = pd.read_csv(io.BytesIO(files["Rows (CSV)"]), sep=None, engine="python")
-    tables = {"Rows (CSV)": rows, "Rows (Excel)": pd.read_excel(io.BytesIO(files["Rows (Excel)"]), engine="openpyxl")}
+    rows = pd.read_csv(io.BytesIO(files["Labelled file (CSV)"]), sep=None, engine="python")
+    tables = {
+        "Labelled file (CSV)": rows,
+        "Labelled file (Excel)": pd.read_excel(io.BytesIO(files["Labelled file (Excel)"]), engine="openpyxl"),
+    }
     for label in files.keys() & {"Rows (GeoJSON)", "Sites (GeoJSON)"}:
         tables[label] = pd.DataFrame(feature["properties"] for feature in json.loads(files[label])["features"])
     if "Sites (CSV)" in files:
@@ -83,7 +86,7 @@ def check_downloads(files, names, sizes, source=None):
         written = table.get("cluster_name", table.get("site", [f"Cluster {j:.0f}" for j in table["cluster"]]))
         shown = [names[int(j) - 1] for j in table["cluster"]]
         assert list(written) == shown, f"{label} disagrees with the screen: {list(written)}, not {shown}"
-        if label.startswith("Rows"):
+        if not label.startswith("Sites"):
             assert list(table["cluster"]) == list(rows["cluster"].dropna()), f"{label} disagrees with the CSV file"
 
     model = read_model(files["Model (JSON)"])

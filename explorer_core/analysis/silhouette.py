@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -17,12 +18,22 @@ SAMPLE = 2_000
 _CHUNK = 128  # rows of the distance matrix held at once
 _MAX_WORK = 10**9  # points² × columns
 _FEWEST = 5  # of a cluster in a sample, so that a small one is not lost
-_READINGS = (
-    (0.7, "stand well apart"),
-    (0.5, "stand reasonably apart"),
-    (0.25, "stand only weakly apart"),
-    (-1, "hardly stand apart"),
-)
+_APART, _TOUCHING = 0.5, 0.25  # mean silhouettes
+
+
+class Separation(Enum):
+    """How distinct clusters are. Choose k, Results, the report and the slides all say it with these values."""
+
+    APART = "stand clearly apart"
+    TOUCHING = "differ, but some rows lie between them"
+    BLENDED = "blend into each other"
+
+
+def separation(mean: float, like_noise: bool = False, has_rival: bool = False) -> Separation:
+    """Judge a mean silhouette, given whether noise divides as well, and whether a very different grouping fits too."""
+    if mean < _TOUCHING or like_noise:
+        return Separation.BLENDED
+    return Separation.TOUCHING if mean < _APART or has_rival else Separation.APART
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +51,13 @@ class Silhouettes:
         values[self.positions] = self.values
         return values[positions]
 
-    @property
-    def sentence(self) -> str:
-        reading = next(words for least, words in _READINGS if self.mean >= least)
+    def sentence(self, like_noise: bool = False, has_rival: bool = False) -> str:
+        """Say how distinct the clusters are. The arguments are those of `separation`."""
+        found = separation(self.mean, like_noise, has_rival)
+        other = "noise divides about as well" if like_noise else "a very different grouping fits about as well"
+        why = "" if found is separation(self.mean) else f"{other}, though "
         basis = "" if self.exact else f", an estimate from {len(self.positions):,} rows"
-        return f"The clusters {reading}: the mean silhouette is {self.mean:z.2f}{basis}."
+        return f"The clusters {found.value}: {why}the mean silhouette is {self.mean:z.2f}{basis}."
 
 
 def written(silhouette: float) -> str:

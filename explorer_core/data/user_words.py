@@ -8,7 +8,8 @@ from explorer_core.phrases import Noun
 
 ROW = Noun("row", "rows")
 PLACE = Noun("place", "places")
-_ROW_WORD = re.compile(r"“[^”]*”|\b([Aa] )?([Rr])ow(s?)\b")
+# "Row 12", "a row number" and "the same in every row" are about the file, whatever its rows stand for.
+_ROW_WORD = re.compile(r"“[^”]*”|\b([Aa] )?(?<!in every )([Rr])ow(s?)\b(?! \d| number)")
 
 
 @dataclass(frozen=True)

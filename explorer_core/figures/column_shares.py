@@ -63,7 +63,7 @@ def shares_figure(dataset: Dataset) -> go.Figure:
         dragmode=False,
         hovermode="closest",
     )
-    sample = f" ({most} rows and both ends)" if len(dataset.X) > most else ""
+    sample = f" (a sample of {most} and both ends)" if len(dataset.X) > most else ""
     top = {"side": "top", "title_standoff": 6, "title_font_size": 14}
     return fig.update_layout(
         xaxis={"domain": [0, 0.62], "title_text": f"Scaled values, centred{sample}", "showgrid": True, **top},

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from explorer_core.analysis.describe.depot_wording import DepotWording
 
 MEANINGS = {
-    "Cost": "falls as k grows; look for the bend. No clustering can cost less than the proven bound.",
+    "Cost": "falls as k grows; look for the bend. No clustering can go below the proven bound.",
     "Silhouette": "is near 1 when rows are much closer to their own cluster than to the next, and 0 on a border.",
     "Gap statistic": "says how much tighter the clusters are than those of uniform noise with the same spread.",
     "Stability": "is 1 when clustering a random half of the rows gives the same clusters again.",

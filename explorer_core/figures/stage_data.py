@@ -36,7 +36,7 @@ _SLICE = "The cells are this plane's slice of the full diagram, so a point off t
 _ONE_COLUMN = "One column: the points are spread up and down only to show how many there are."
 _DISCS = "A site has no place in this picture, so its disc marks the middle of its cluster."
 _UNFOLDED = (
-    "The unfolded space, in which Lloyd's loop runs: rows that chains of neighbours connect land together, "
+    "The unfolded space, in which Lloyd's loop runs: points that chains of neighbours connect land together, "
     "often on one spot, so the dots are scattered a little."
 )
 _ENDINGS: dict[StopReason, str] = {
@@ -151,7 +151,8 @@ def run(result: Clustering, shown: Space, wording: Wording | None = None) -> dic
         "costs": np.array([_transport(problem, step) for step in result.steps]),
         "kinds": [step.kind for step in result.steps],
         "focus": _focus(result, shown),
-        "ending": ending,
+        "ending": wording.reworded(ending) if wording else ending,
+        "costName": "spread" if wording and wording.says_spread else "cost",
         "stopped": stopped,
     }
 
@@ -175,7 +176,7 @@ def objective(problem: Problem) -> dict[str, Any]:
     """Describe the objective for the browser, which works out costs and says where a site goes."""
     site = problem.objective.site
     if problem.is_discrete:
-        site = f"the best {'row' if problem.on_rows else 'candidate'} for its cluster"
+        site = f"the best {'point' if problem.on_rows else 'candidate'} for its cluster"
     reach = {} if problem.radius is None else {"radius": problem.radius * (1 + ALLOWANCE)}
     return {"power": problem.objective.power, "combine": problem.objective.combine, "site": site, **reach}
 

@@ -54,5 +54,5 @@ def viewing(X: Array) -> Work[NeighbourView]:
     # Small, as t-SNE wants; and with no two points at one place, from which they could never part.
     start = 1e-4 * (points[:, :2] / points[:, 0].std() + np.random.default_rng(0).normal(0, 0.01, (len(rows), 2)))
     xy = yield from tsne(points, start)
-    sentence = "A neighbour view (t-SNE): similar rows lie together, but distances and group sizes are not to scale."
+    sentence = "A neighbour view (t-SNE): similar points lie together, but distances and group sizes are not to scale."
     return NeighbourView(rows, xy, sentence=sentence)

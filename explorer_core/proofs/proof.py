@@ -97,7 +97,7 @@ class Proof:
         if self.estimate is None:
             return sentence
         expected = terms.gap(self.result.cost, self.estimate)
-        return f"{sentence[:-1]} (an estimate from some of the rows, not a proof, puts the gap near {expected})."
+        return f"{sentence[:-1]} (an estimate from a sample, not a proof, puts the gap near {expected})."
 
     def certificate(self) -> bytes:
         """A file from which `verify` works the bound out again. It contains all the points."""

@@ -12,6 +12,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.data.user_words import Words
 from explorer_core.figures.result_figure import direct_layout
 from explorer_core.figures.scatter import step_figure
 from explorer_core.geometry.layout import Layout
@@ -53,8 +54,14 @@ def display() -> PlaceDisplay:
 
 
 def reworded(sentence: str) -> str:
-    """Return one of the app's own sentences with the user's noun in place of "row"."""
-    return session.dataset().words.reworded(sentence)
+    """Return one of the app's own sentences in the words for this data's rows and cost."""
+    return wording_of(display()).reworded(sentence)
+
+
+def label(sentence: str) -> str:
+    """Return the app's own label or help for a control, with the user's noun for a row kept safe from Markdown."""
+    row = session.dataset().words.row
+    return Words(phrases.Noun(page.label(row.one), page.label(row.many))).reworded(sentence)
 
 
 def clustering(objective: str | None = None) -> Clustering:
@@ -159,7 +166,7 @@ def unmatched_names(result: Clustering) -> str:
     if not (found and found.unmatched):
         return ""
     lost = phrases.listed(found.unmatched)
-    return f"No cluster now has much the same rows as {lost}. Going back to the earlier settings restores every name."
+    return reworded(f"No cluster now has much the same rows as {lost}. The earlier settings restore every name.")
 
 
 def set_names(result: Clustering, given: Sequence[str]) -> None:

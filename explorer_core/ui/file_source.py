@@ -43,10 +43,8 @@ class Refusal:
 
 
 def file_picker() -> None:
-    uploads.uploader("Upload a table or project", "upload", _uploaded)
-    with st.popover("Paste a table", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
-        st.text_area("Cells copied from a spreadsheet", key="pasted", height=160)
-        st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
+    if not uploads.uploader("Upload a table or project", "upload", _uploaded) or refused():
+        _paste_box()
     _take_offered()
     if failed := refused():
         (page.notice if failed.answers else page.problem)(failed.sentence)
@@ -68,6 +66,12 @@ def file_picker() -> None:
             "CSV, text, Excel, OpenDocument, Parquet, JSON, ARFF, Stata, SPSS or NumPy, zipped or not. "
             "It goes no further than the machine that runs this app."
         )
+
+
+def _paste_box() -> None:
+    with st.popover("Paste a table", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
+        st.text_area("Cells copied from a spreadsheet", key="pasted", height=160)
+        st.form_submit_button("Use this table", key="use_pasted", on_click=_pasted)
 
 
 def current() -> File | None:

@@ -44,6 +44,7 @@ def objective_controls() -> None:
     if is_coverage and dataset:
         _radius(now.radius)
     aim = "Bring the most within the radius" if is_coverage else f"Minimise {objective.meaning}, {objective.formula}"
+    where = dataset.words.reworded(where) if dataset else where
     page.caption(f"{'Minimise the cost a year' if now.minimises_money else aim}. {where}")
 
 

@@ -78,6 +78,11 @@ def prefill_widget(key: str, value: Any) -> None:
     st.session_state.setdefault(key, value)
 
 
+def set_widget(key: str, value: Any) -> None:
+    """Give a widget this value, from the callback of another."""
+    st.session_state[key] = value
+
+
 def scratch() -> dict[str, Any]:
     """Return the dictionary for state that outlasts a click but not a reload, such as a message that is waiting."""
     return visit().scratch

@@ -11,7 +11,7 @@ from explorer_core.data.samples import SAMPLES
 from explorer_core.errors import InputError
 from explorer_core.options import Choice, Option, options_of
 from explorer_core.spec import DRAWING, FILE, STARTS, GeneratorOptions
-from explorer_core.ui import session
+from explorer_core.ui import current, session
 from explorer_core.ui.cluster import outlier_controls
 from explorer_core.ui.data import cost_controls, depot_controls, read_controls
 from explorer_core.ui.file_source import file_picker
@@ -63,13 +63,23 @@ def problem_controls() -> None:
         cost_controls.count()
     else:
         _setting(st.number_input, "k")
-    objective_controls()
+    with st.container():  # always there, so that the fold keeps its place and its state
+        if not _folds_objective():
+            objective_controls()
     fold = page.fold("Sizes, sites and solver", "fold")
     with fold:
         _fold(bool(fold.open))
     aside = f" Up to {written} set aside." if (written := outlier_controls.written()) else ""
     if summary := (depot_controls.summary() + aside).strip():
         page.caption(summary)
+
+
+def _folds_objective() -> bool:
+    """Return whether the objective stands under Solver, as it does for groups in a user's file: few need another."""
+    try:
+        return session.spec().data == FILE and not current.display().names_sites
+    except InputError:  # the page says what is wrong
+        return False
 
 
 def _job_buttons(in_use: str) -> None:
@@ -83,6 +93,8 @@ def _fold(is_open: bool) -> None:
     """Draw the tabs of “Sizes, sites and solver”. While that is closed, no table is read and no place listed."""
     sizes, sites, distances, solver = st.tabs(["Sizes", "Sites", "Distances", "Solver"])
     with solver:
+        if _folds_objective():
+            objective_controls()
         _setting(st.radio, "start", format_func=STARTS.get)
         _setting(st.number_input, "seed", help="The same seed gives the same start.")
         if session.spec().problem.objective not in ("medoids", "coverage"):

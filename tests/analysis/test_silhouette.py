@@ -35,7 +35,7 @@ def test_a_sample_keeps_a_tiny_cluster_without_overweighting_it_and_says_that_it
     assert {0, 1, 2} <= set(found.positions)
     assert found.mean == pytest.approx(silhouette_samples(X, labels).mean(), abs=0.015)
     assert found.mean < found.values.mean()
-    assert "an estimate from 2,002 rows" in found.sentence
+    assert "an estimate from 2,002 rows" in found.sentence()
 
 
 def test_the_export_numbers_the_tables_rows_past_one_that_was_left_out():

@@ -42,7 +42,7 @@ def test_rings_by_shape_are_told_by_their_distance_and_their_central_rows():
     data = prepare(Table.from_frame({"x": X[:, 0], "y": X[:, 1]}, "rings"), Preparation(distance="shape", scale="none"))
     result = cluster(data.X, 2, distance="shape")
     profiles, examples = profiles_of(data, result), examples_of(result)
-    assert profiles.method == "k-means by connection on 2 columns with no scaling."
+    assert profiles.method("at a cost of 0") == "k-means by connection on 2 columns with no scaling."
     assert profiles.headline == "200 rows fall into 2 clusters of 100 each, by connection."
     for j, typical in enumerate(examples.typical):
         own = np.flatnonzero(result.labels == j)

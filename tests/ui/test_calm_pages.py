@@ -24,7 +24,7 @@ def test_a_files_verdict_is_one_sentence_and_the_rest_is_one_click_away():
     assert ". " not in brief
     assert "proof_chart" not in [canvas.proto.component_name for canvas in app.get("bidi_component")]
     app.session_state["proof-fold"] = True
-    assert "It contains your 4 rows" in words(checked(app.run()))
+    assert "It contains your 4 places" in words(checked(app.run()))
     assert "proof_chart" in [canvas.proto.component_name for canvas in app.get("bidi_component")]
 
 

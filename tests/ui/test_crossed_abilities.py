@@ -28,7 +28,7 @@ CASES = {
     "map": (MAP | {"max_size": 5.0, "pins": ((50.0, 8.0),)}, "the existing sites and the limits on size", [3, 3]),
     "table": ({"objective": "median", "distances": file_of(ROADS, "roads.csv")}, "has none", [2, 4]),
 }
-TABS = ("Profiles", "Rules", "Distributions", "Rows", "Compare", "Runs")
+TABS = ("Profiles", "Rules", "Distributions", "Table", "Compare", "Runs")
 
 
 def opened(case):
@@ -90,6 +90,6 @@ def test_a_model_keeps_the_borders_of_the_limits_and_its_files_outlast_a_change_
     control(app, "new_rows").set_value(("new.csv", SHOPS.to_csv(index=False).encode(), "text/csv"))
     assert "shares are as they were" in words(on_tab(app, "New data"))
     assert "limits" in words(app, "caption")
-    on_tab(app, "Rows")
+    on_tab(app, "Table")
     assert "Still using new.csv." in words(on_tab(app, "New data"), "caption")
     assert "shares are as they were" in words(app)

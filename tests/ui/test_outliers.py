@@ -121,7 +121,7 @@ def test_every_page_shows_such_a_result(kind):
     assert "set aside" in words(checked(app.run()), "headline")
     assert "set aside" in words(visit(app, "results"), "subhead")
     more_tabs = ("Rules", "Distributions", "Compare", "Runs") if kind in ("table", "places") else ()
-    for tab in ("Rows", "Download", *more_tabs):
+    for tab in ("Table", "Download", *more_tabs):
         app.session_state["results-tab"] = tab
         assert not words(checked(app.run()), "problem")
     others = {"table": ("choose_k", "sdp_nmf", "low_rank", "geometry", "objectives"), "shape": ("sdp_nmf",)}

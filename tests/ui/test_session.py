@@ -131,6 +131,6 @@ def test_a_model_on_the_uploader_labels_new_rows_and_outlasts_a_change_of_tab():
     visit(app, "results")
     control(on_tab("New data"), "new_rows").set_value(("new.csv", SHOPS, "text/csv"))
     assert "Small50% → 50%17% → 17%222 · Large" in words(on_tab("New data"), "story")
-    on_tab("Rows")
+    on_tab("Table")
     assert "Small50% → 50%17% → 17%222 · Large" in words(on_tab("New data"), "story")
     assert "Still using model.json" in words(app)

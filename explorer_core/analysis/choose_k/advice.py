@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS, Measures
+from explorer_core.analysis.silhouette import Separation, separation
 
 UP_TO = 12  # every k up to here is tried
 LOOK_PAST = 3  # values of k beyond a peak, to be sure that it is one
@@ -29,7 +30,9 @@ _LARGE_GAP = 0.15  # beyond three errors: more than one skewed cloud usually rea
 _GAIN = 0.1  # of the gap statistic, that the last cluster must have added
 _JUMP = 0.25  # the same, where nothing else points to groups
 _OFTEN = 4  # values of k that show a valley; noise shows one for fewer
+_MARGIN = 0.05  # by which a result's silhouette may fall short of the estimate that the advice rests on
 _NOISY = 0.06  # an error of the gap statistic that means so few points that holes appear by chance
+_TOO_FEW = f"There are too few rows to tell whether the groups are real: that takes {FEWEST_POINTS}."
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,11 @@ class Advice:
     @property
     def alternatives(self) -> tuple[int, ...]:
         return tuple(k for k in self.reasons if k != self.k)
+
+    @property
+    def like_noise(self) -> bool:
+        """Whether the rows were tested, and found to divide no better than noise."""
+        return self.clear is False and self.finding != _TOO_FEW
 
     @property
     def headline(self) -> str:
@@ -93,8 +101,7 @@ def advise(measures: Measures) -> Advice:
 def advise_on_few_rows(silhouettes: Scores) -> Advice:
     """Choose k by the silhouette alone, for rows that are too few to resample."""
     k = _best(silhouettes)
-    finding = f"There are too few rows to tell whether the groups are real: that takes {FEWEST_POINTS}."
-    return Advice(k, False, {k: "These groups stand apart best."} | _alternatives(k, silhouettes), finding)
+    return Advice(k, False, {k: "These groups stand apart best."} | _alternatives(k, silhouettes), _TOO_FEW)
 
 
 def still_rising(measures: Measures) -> bool:
@@ -158,9 +165,11 @@ def _finding(k: int, measures: Measures) -> str:
         )
     if measures[k].stability < _STABLE:
         return f"There are signs of groups, as the rows thin out in places. But other rows might not give these {k}."
+    if separation(measures[k].silhouette - _MARGIN) is Separation.BLENDED:
+        return f"There are signs of groups, as the rows thin out in places. But these {k} may blend into each other."
     if groups < k:
         return f"There are real groups, though some of these {k} touch: gaps divide them into only {groups} parts."
-    return "There are real groups: the rows thin out between them, and other rows would give much the same ones."
+    return f"There are real groups: the rows thin out between these {k}, and other rows would give much the same ones."
 
 
 def shows_groups(measures: Measures) -> bool:

@@ -119,7 +119,7 @@ class KScan:
         if self.fitted:
             notes.append(
                 f"Costs and bounds are those of all {self.n:,} rows, with sites placed on a sample of {self.fitted:,}:"
-                " the clustering of a k that you take may cost a little less."
+                " the clustering of a k that you take may fit a little better."
             )
         return notes
 

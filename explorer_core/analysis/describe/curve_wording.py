@@ -24,7 +24,7 @@ class CurveWording(Wording):
     def description(self, profiles: "Profiles") -> tuple[str, str]:
         curves, groups = profiles.row.count(len(profiles.result.X)), phrases.count(profiles.result.k, "cluster")
         aside = f" {profiles.outliers.sentence}" if profiles.outliers else ""
-        return f"{curves} in {groups}{grouped_by(profiles.data.distance)}.{aside}", profiles.method
+        return f"{curves} in {groups}{grouped_by(profiles.data.distance)}.{aside}", super().description(profiles)[1]
 
     @property
     def _points(self) -> str:

@@ -103,22 +103,22 @@ class Profiles:
             signs.append(f"{which} a single {self.row.one}, which is an outlier rather than a group.")
         return " ".join(signs)
 
-    @property
-    def method(self) -> str:
-        problem, cost = self.result.problem.title, phrases.number(self.result.cost)
+    def method(self, cost: str) -> str:
+        """Say how the clusters were made, given a clause on their `cost`, such as "at a cost of 78.851"."""
+        problem = self.data.words.reworded(self.result.problem.title)
         scaling = "no" if self.data.scale == "none" else self.data.scale
         used = (self.outliers or self).data
         left_out = f" {self.row.count(n)} {'was' if n == 1 else 'were'} left out." if (n := len(used.left_out)) else ""
-        left_out = f" {self.data.gap_note}".rstrip() + left_out
+        left_out = self.data.words.reworded(f" {self.data.gap_note}").rstrip() + left_out
         if basis := self.data.kind.basis:
-            return f"{problem} on {basis}, at a cost of {cost}.{left_out}"
+            return f"{problem} on {basis}, {cost}.{left_out}"
         columns = phrases.count(len(self.data.transform.columns), "column")
         if logged := sum(bool(feature.log) for feature in self.data.transform.features):
             columns += f" ({logged:,} on a log scale)"
         if self.data.metric.space:
             problem += f" {self.data.metric.measured}"
         # By connection the cost is that of a space which the method made itself, where any separate groups cost 0.
-        at_cost = f", at a cost of {cost}" if self.data.metric.keeps_columns else ""
+        at_cost = f", {cost}" if self.data.metric.keeps_columns else ""
         return f"{problem} on {columns} with {scaling} scaling{at_cost}.{left_out}"
 
     @property

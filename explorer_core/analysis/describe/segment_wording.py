@@ -1,5 +1,6 @@
 """A clustering and its proof in words, for rows that fall into groups."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from explorer_core.proofs.proof import Proof
 
 _POINT = phrases.Noun("point", "points")  # rows of nothing in particular, beside their picture
+_COST_WORD = re.compile(r"“[^”]*”|\b([Cc])ost(?=s?\b)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +30,31 @@ class Wording:
 
     display: PlaceDisplay
 
-    proving = "Looking for a bound on how much cheaper any clustering could be…"
-    best_label = "Best cost"
-    take_better = "Take the cheaper one"
+    proving = "Looking for a bound on how much better any clustering could fit…"
     show_rival = "Show the other grouping"
+
+    @property
+    def says_spread(self) -> bool:
+        """Whether the cost is called the spread, as it is for groups in a file, where "cost" would read as money."""
+        return self.display.dataset.table_as_read.origin is not None and not self.display.names_sites
+
+    @property
+    def best_label(self) -> str:
+        return self.reworded("Best cost")
+
+    @property
+    def take_better(self) -> str:
+        return f"Take the {'better' if self.says_spread else 'cheaper'} one"
+
+    def cost_clause(self, cost: float) -> str:
+        """Write a cost so that it ends a sentence on the method, as in "at a cost of 78.851"."""
+        return f"{'with a spread' if self.says_spread else 'at a cost'} of {phrases.number(cost)}"
+
+    def reworded(self, sentence: str) -> str:
+        """Put one of the product's own sentences in the words for this data's rows and cost. Quotations stay."""
+        if self.says_spread:
+            sentence = _COST_WORD.sub(lambda found: {"c": "spread", "C": "Spread"}.get(found[1], found[0]), sentence)
+        return self.display.dataset.words.reworded(sentence)
 
     @property
     def unit(self) -> str:
@@ -43,7 +66,8 @@ class Wording:
     @property
     def caveat(self) -> str:
         """A sentence on what a verdict does not say."""
-        return f"{CAVEAT} {self.display.dataset.gap_note}".rstrip()
+        meaning = "The spread is how far rows lie from the middle of their group: lower fits better. "
+        return self.reworded(f"{meaning * self.says_spread}{CAVEAT} {self.display.dataset.gap_note}".rstrip())
 
     @property
     def left_out(self) -> str:
@@ -52,7 +76,8 @@ class Wording:
 
     def terms(self, problem: Problem) -> CostTerms:
         """Return what this problem's cost is called, and how it and its bound are written."""
-        return CostTerms(scope(problem).replace(problem.metric.space, self.display.dataset.metric.space))
+        about = self.reworded(scope(problem).replace(problem.metric.space, self.display.dataset.metric.space))
+        return CostTerms(about)
 
     def verdict(self, proof: "Proof") -> str:
         """Say what a proof has shown, in the user's terms."""
@@ -64,12 +89,13 @@ class Wording:
 
     def description(self, profiles: "Profiles") -> tuple[str, str]:
         """Return the headline and the caption above a result's profiles."""
-        return profiles.headline, profiles.method
+        return profiles.headline, profiles.method(self.cost_clause(profiles.result.cost))
 
     def start_headline(self, result: Clustering) -> str:
         """Say how well the sites fit from which a run started, which the user placed."""
         cost = phrases.number(result.steps[0].cost)
-        return f"With your {phrases.count(result.k, 'site')}, the {self._points} cost {cost}."
+        verb = "have a spread of" if self.says_spread else "cost"
+        return f"With your {phrases.count(result.k, 'site')}, the {self._points} {verb} {cost}."
 
     def source(self, result: Clustering) -> str:
         """Say in one sentence what was clustered, and how."""
@@ -77,11 +103,11 @@ class Wording:
         used, read, noun = len(dataset.X), dataset.table.n_rows, dataset.words.row
         facts = [
             f"{used:,} of {read:,} {noun.many}" if used < read else noun.count(used),
-            phrases.count(len(dataset.names), "column"),
+            phrases.count(len(dataset.transform.columns), "column"),
             "unscaled" if dataset.scale == "none" else f"{dataset.scale} scaling",
             *([metric.measured] if metric.space else []),
         ]
-        return f"{result.problem.title} on {', '.join(facts)}, at a cost of {phrases.number(result.cost)}."
+        return f"{self.reworded(result.problem.title)} on {', '.join(facts)}, {self.cost_clause(result.cost)}."
 
     def _points_in(self, result: Clustering) -> str:
         """Name the points that are in a cluster, as in "150 points of Iris (less 3 set aside)"."""

@@ -103,8 +103,7 @@ class TopicWording(Wording):
         data = self.display.dataset
         left_out = f" {phrases.count(n, 'row was', 'rows were')} left out." if (n := len(data.left_out)) else ""
         left_out = data.words.reworded(left_out)
-        cost = phrases.number(result.cost)
-        return f"{result.problem.title} on {data.kind.summary(data)[:-1]}, at a cost of {cost}.{left_out}"
+        return f"{result.problem.title} on {data.kind.summary(data)[:-1]}, {self.cost_clause(result.cost)}.{left_out}"
 
     def default_names(self, result: Clustering) -> list[str]:
         data = self.display.dataset

@@ -42,6 +42,12 @@ class Findings:
     def data(self) -> Dataset:
         return self.display.dataset
 
+    @property
+    def doubts(self) -> tuple[bool, bool]:
+        """The arguments of `separation`: whether noise divides as well, and whether a very different grouping fits."""
+        like_noise = bool(self.survey and self.survey.advice and self.survey.advice.like_noise)
+        return like_noise, bool(self.agreement and self.agreement.status == "refuted")
+
     @cached_property
     def text_column(self) -> str | None:
         return self.data.preparation.text or text_column(self.data.table)

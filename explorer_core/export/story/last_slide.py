@@ -6,12 +6,12 @@ from explorer_core import phrases
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.wording import wording_of
+from explorer_core.analysis.silhouette import Separation, separation
 from explorer_core.export.story import depot_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Cell, Part, TextTable
 
 TITLE = "How this was worked out, and how far to trust it"
-_APART, _TOUCHING = 0.5, 0.25  # mean silhouettes
 _LONGEST_NAMED = 30  # characters of a column that is named as an example
 
 
@@ -70,18 +70,13 @@ def _placing(findings: Findings) -> str:
 
 def _distinctness(findings: Findings, silhouette: float) -> str:
     """Say how distinct the groups are. The silhouette, the test against noise and the rivals give one verdict."""
-    advice = findings.survey.advice if findings.survey else None
-    status = findings.agreement.status if findings.agreement else "open"
-    rows = findings.row.many
+    rows, (like_noise, has_rival) = findings.row.many, findings.doubts
     if len(findings.result.labels) < FEWEST_POINTS:
         return f"There are too few {rows} to tell whether these are natural types."
-    if silhouette < _TOUCHING or (advice and advice.clear is False):
-        sentence = f"They blend into each other, so take them as a way to divide the {rows}, and not as natural types."
-    elif silhouette < _APART or status == "refuted":
-        sentence = f"They differ, but some {rows} lie between them."
-    else:
-        sentence = "They stand clearly apart."
-    return sentence + " A quite different split would fit about as well." * (status == "refuted")
+    found = separation(silhouette, like_noise, has_rival)
+    advice = f", so take them as a way to divide the {rows}, and not as natural types" * (found is Separation.BLENDED)
+    rival = " A quite different split would fit about as well." * has_rival
+    return f"They {found.value.replace('rows', rows)}{advice}.{rival}"
 
 
 def _proof(findings: Findings) -> Cell:

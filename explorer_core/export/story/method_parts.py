@@ -37,13 +37,14 @@ def method(findings: Findings) -> Part:
     if findings.survey and (advice := findings.survey.advice):
         facts["The choice of k"] = Cell(advice.about(result.k))
     if segments and segments.silhouettes:
-        facts["The separation"] = Cell(segments.silhouettes.sentence)
+        facts["The separation"] = Cell(wording.reworded(segments.silhouettes.sentence(*findings.doubts)))
     if agreement and result.k > 1:
         facts["Other answers"] = Cell(agreement.verdict, agreement.caveat if segments else "")
     facts["The proof"] = (
         Cell(wording.verdict(proof), wording.caveat) if proof else Cell("It was stopped before it began.")
     )
-    notes = [f"The cost is {result.problem.objective.meaning} from rows to their sites."] if segments else []
+    cost = "The spread, or cost," if wording.says_spread else "The cost"
+    notes = [f"{cost} is {result.problem.objective.meaning} from rows to their sites."] if segments else []
     if proof and proof.lower_bound:
         notes.append(f"Method of proof: {proof.method}.")
     return Part("Method and proof", grids=[TextTable.of([], list(facts.items()), words=2)], notes=notes)
@@ -59,7 +60,7 @@ def evidence(findings: Findings, segments: Description) -> Iterator[Part]:
         rows = [f"Row {row + 1}" for row in data.rows[silhouettes.positions]]
         yield Part(
             "How well the rows fit",
-            silhouettes.sentence,
+            data.words.reworded(silhouettes.sentence(*findings.doubts)),
             figures={"": silhouette_plot(silhouettes, result.labels, rows, findings.names, 290)},
             notes=[
                 "Each cluster's rows, from the best fitting to the worst.",

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from explorer_core.analysis.choose_k.k_scan import MAX_UP_TO, KScan, scanning_k
+from explorer_core.analysis.silhouette import Separation, separation
 from explorer_core.figures.k_charts import MEANINGS, measure_charts, thumbnail
 from explorer_core.runtime.jobs import Job
 from explorer_core.ui import current, session
@@ -39,7 +40,7 @@ def warnings() -> None:
     gravest(dataset)
     shown = next((oddity for oddity in dataset.oddities.values() if oddity.urgent), None)
     if others := [oddity.doubt for oddity in dataset.oddities.values() if oddity is not shown]:
-        page.caption(f"{' '.join(others)} The Data page has remedies.")
+        page.caption(dataset.words.reworded(f"{' '.join(others)} The Data page has remedies."))
 
 
 def advice(job: Job[KScan], survey: KScan) -> None:
@@ -52,10 +53,19 @@ def advice(job: Job[KScan], survey: KScan) -> None:
         for k, reason in found.reasons.items() if found else ():
             _offer(survey, k, reason, first=found is not None and k == found.k)
     with st.container(key="survey-status", horizontal=True, vertical_alignment="center"):
-        page.text(found.finding if found else "")
+        page.text(f"{found.finding} {_about_k_in_use(survey)}".rstrip() if found else "")
         if job.running:
             st.progress(survey.progress, _DOING[survey.stage], width=170)
         live.stop_or_continue(job, "survey")
+
+
+def _about_k_in_use(survey: KScan) -> str:
+    """Warn if the groups in use are less distinct than the finding, which is about the advised k, makes them sound."""
+    k, advice = session.spec().k, survey.advice
+    if not (advice and advice.clear and k != advice.k and k in survey.silhouettes):
+        return ""
+    found = separation(survey.silhouettes[k])
+    return "" if found is Separation.APART else current.reworded(f"The {k} groups in use {found.value}.")
 
 
 def _offer(survey: KScan, k: int, reason: str, first: bool) -> None:
@@ -83,8 +93,12 @@ def evidence(job: Job[KScan], survey: KScan) -> None:
     with st.container(key="measures"):
         for name, chart in charts.items():
             with st.container(gap=None):
-                st.html(f'<p class="measure">{name}</p>')
-                page.chart(chart, f"measure-{name}", f"{name}, by the number of clusters")
+                title = current.reworded(name)
+                st.html(f'<p class="measure">{title}</p>')
+                chart.update_traces(
+                    name=title, hovertemplate=title + " %{text}<extra></extra>", selector={"name": name}
+                )
+                page.chart(chart, f"measure-{name}", f"{title}, by the number of clusters")
 
 
 def thumbnails(survey: KScan) -> None:
@@ -120,8 +134,9 @@ def numbers(survey: KScan) -> None:
     if _by_connection():
         return
     with page.fold("The numbers, and what they mean", "numbers"):
-        st.table(survey.table, hide_index=True, border="horizontal")
-        page.notes(f"{name} {current.reworded(meaning)}" for name, meaning in MEANINGS.items())
+        lines = [{current.reworded(name): cell for name, cell in line.items()} for line in survey.table]
+        st.table(lines, hide_index=True, border="horizontal")
+        page.notes(current.reworded(f"{name} {meaning}") for name, meaning in MEANINGS.items())
         page.caption(
             "The advice starts from the highest silhouette, lets stability settle near ties, and goes finer while the"
             " gap statistic clearly gains. It asks what is in the data, so it uses k-means whatever the objective."

@@ -59,4 +59,6 @@ def source(result: Clustering) -> None:
     loads = [f"The figures beside the names add up {phrases.quoted(display.load_name)}."] if display.load_name else []
     if result.problem.radius is not None:
         loads = ["The figures beside the names are what each covers."]
-    page.caption(" ".join(["The result:", wording_of(display).source(result), *loads, *result.notes]))
+    wording = wording_of(display)
+    lead = wording.reworded("Rows that are alike are put together, by") if wording.says_spread else "The result:"
+    page.caption(" ".join([lead, wording.source(result), *loads, *map(wording.reworded, result.notes)]))

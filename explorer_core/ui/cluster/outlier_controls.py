@@ -13,7 +13,7 @@ from explorer_core.workspace.offers import Offer, offering_outliers
 from explorer_core.workspace.workspace import OPTIONS
 
 _OPTION = OPTIONS["outliers"]
-_HELP = "A number of rows, such as 9, or a share, such as 2%. With weights, a share is one of the weight."
+_HELP = "A number, such as 9, or a share, such as 2%. With weights, a share is one of the weight."
 
 
 def offer(result: Clustering) -> None:

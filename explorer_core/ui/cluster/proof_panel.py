@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import streamlit as st
 
-from explorer_core import phrases
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import relative_gap
@@ -71,9 +70,11 @@ def panel(result: Clustering) -> None:
     if session.workspace().adopted_run:
         st.button("Back to the algorithm's run", width="stretch", on_click=current.adopt, args=(None,))
     ended = None if job.running else job.latest
+    at_work = rivals if rivals and not job.running and (rivals.running or job.finished) else job
+    shows_stop = not is_brief or at_work.running or at_work.stopped  # more time than usual is asked for in the fold
     with st.container(horizontal=True, gap="xsmall"):
-        at_work = rivals if rivals and not job.running and (rivals.running or job.finished) else job
-        live.stop_or_continue(at_work, "proof", current.MORE_SECONDS)
+        if shows_stop:
+            live.stop_or_continue(at_work, "proof", current.MORE_SECONDS)
         details: Any = None
         if ended and not is_brief:
             details = st.popover("Certificate and rivals", key="certificate", on_change="rerun", width="stretch")
@@ -86,6 +87,8 @@ def panel(result: Clustering) -> None:
             if is_brief:
                 live.follow(jobs, draw_whole)
                 page.caption(wording.caveat)
+            if not shows_stop:
+                live.stop_or_continue(at_work, "proof", current.MORE_SECONDS)
             if ended:
                 _certificate(ended)
                 rival_view.controls(result, rivals.latest if rivals else None, not has_flip)
@@ -145,7 +148,8 @@ def _say(job: "Job[Proof]", rivals: "Job[Agreement] | None", cuts: Job[None] | N
     if is_brief:
         page.verdict(opening[0] if (opening := _FIRST_SENTENCE.match(first)) else first, settled, refuted=doubtful)
     else:
-        page.verdict(first, settled, f"{second} {display.dataset.metric.caution if proof else ''}".strip(), doubtful)
+        caution = wording.reworded(display.dataset.metric.caution) if proof else ""
+        page.verdict(first, settled, f"{second} {caution}".strip(), doubtful)
 
 
 def _chart(result: Clustering, proof: "Proof | None") -> None:
@@ -172,7 +176,8 @@ def _certificate(proof: "Proof") -> None:
     st.download_button(
         "Download the certificate", proof.certificate, "clustering.cert", icon=":material/download:", on_click="ignore"
     )
+    rows, method = session.dataset().words.row.count(len(proof.result.X)), current.reworded(proof.method)
     page.caption(
-        f"It contains your {phrases.count(len(proof.result.X), 'row')}, as they were clustered, and the evidence for"
-        f" the bound. Method: {proof.method}. Anyone can check it with: cluster-explorer verify clustering.cert"
+        f"It contains your {rows}, as they were clustered, and the evidence for the bound. Method: {method}."
+        " Anyone can check it with: cluster-explorer verify clustering.cert"
     )

@@ -52,7 +52,7 @@ def line(job: "Job[Agreement] | None", stopped_before: bool = False, is_brief: b
         return "These borders are a choice: a very different grouping fits about as well."
     if is_brief and not found.failed and found.status == "open":
         return "A search found no very different grouping that fits as well, but that is not a proof."
-    return found.verdict
+    return current.reworded(found.verdict)
 
 
 def is_refuted(job: "Job[Agreement] | None") -> bool:
@@ -92,10 +92,11 @@ def controls(result: Clustering, found: "Agreement | None", offers_flip: bool) -
     )
     page.caption("At 0%, the verdict says how far the best possible grouping can be from this one.")
     if found and found.proven:
-        hint = "It contains your rows, as they were clustered."
+        hint = current.label("It contains your rows, as they were clustered.")
         st.download_button("Certificate on rivals", found.certificate, "agreement.cert", help=hint, on_click="ignore")
     elif found and not found.provable:
-        page.caption("Rivals can be ruled out only for means, on up to 2,000 rows, and not on a map or a table.")
+        limits = "Rivals can be ruled out only for means, on up to 2,000 rows, and not on a map or a table."
+        page.caption(current.reworded(limits))
 
 
 def _inputs(result: Clustering) -> tuple[str, float]:
@@ -121,7 +122,7 @@ def _keep(rival: "Rival") -> None:
 def doubtful_rows(result: Clustering) -> np.ndarray | None:
     """Show the switch that marks rows which move in some rival. If it is on, return a mask (n,) of those so far."""
     wanted = session.workspace().view_options.mark_doubtful
-    label = "Mark the rows that move in a grouping that fits about as well"
+    label = current.label("Mark the rows that move in a grouping that fits about as well")
     page.control(
         st.toggle, label, key="mark-doubtful", value=wanted, on_change=lambda on: session.change(mark_doubtful=on)
     )
@@ -131,5 +132,5 @@ def doubtful_rows(result: Clustering) -> np.ndarray | None:
     found = live.latest(job, "Looking for other groupings")
     marked = phrases.count(int(found.doubtful.sum()), "row")
     more = "The search goes on." if job.running else "Other rows may move in groupings that were not found."
-    live.follow(job, lambda: page.caption(f"Marked: {marked}. {more}"))
+    live.follow(job, lambda: page.caption(current.reworded(f"Marked: {marked}. {more}")))
     return found.doubtful

@@ -86,7 +86,7 @@ def _lasso(space: Space, outline: Array) -> None:
     if not shown["sampled"]:
         points = space.rows[points_within(outline, shown["flat"] if shown["xy"] is None else shown["xy"])]
     elif isinstance(space.coordinates, Warp) or shown["byTable"] or shown["single"] or shown["glides"]:
-        raise InputError("This picture has places for only some of the rows. Use a rule on the Data page instead.")
+        raise InputError("This picture has places for only some of the points. Use a rule on the Data page instead.")
     else:
         points = points_within(outline, space.coordinates.to_stage(dataset.drawn)[:, :2])
     rows = dataset.rows[points]
@@ -110,7 +110,9 @@ def _allowed(problem: Problem, sites: Array) -> Array:
 
 def _check_served(problem: Problem, sites: Array) -> None:
     if np.isinf(problem.cost(sites)):
-        raise InputError("With those sites, some rows would have no route to any. The sites are back where they were.")
+        raise InputError(
+            "With those sites, some places would have no route to any. The sites are back where they were."
+        )
 
 
 def _is_pinned(site: Array) -> bool:

@@ -38,7 +38,7 @@ def show(reported: Clustering, by_hand: Clustering | None = None, presenting: bo
     start = (
         "The sites start where you put them."
         if by_hand
-        else _BEGINNINGS.get(now.search.start, "The first sites are spread over the rows.")
+        else current.reworded(_BEGINNINGS.get(now.search.start, "The first sites are spread over the rows."))
     )
     # The stage measures trips, which do not rank plans that are chosen for money.
     is_ranked = (by_hand or now.search.init is None) and not now.problem.minimises_money

@@ -30,7 +30,7 @@ def summary(dataset: Dataset) -> str:
 
 def tabs(dataset: Dataset) -> None:
     odd = len(dataset.oddities)
-    titles = ["As read", "Columns", f"Rows left out ({len(dataset.left_out):,})", f"Worth a look ({odd})"]
+    titles = ["As read", "Columns", f"Left out ({len(dataset.left_out):,})", f"Worth a look ({odd})"]
     if not dataset.kind.clusters_columns:  # the checks are about columns that make a distance
         titles.pop()
     # A new count in a title makes new tabs. Whoever is leaving rows out should stay where they are.
@@ -56,7 +56,7 @@ def _cells(dataset: Dataset) -> None:
             on_click=take,
             args=(Preparation(scale=dataset.preparation.scale),),
         )
-    page.notes([*table.notes, *dataset.notes])
+    page.notes([*table.notes, *map(dataset.words.reworded, dataset.notes)])
     rows = np.arange(min(table.n_rows, _ROWS))
     cells = {name: table.text(name, rows) for name in table.columns[:_COLUMNS]}
     st.dataframe(_numbered(cells, rows), height=min(_HEIGHT, 38 + 35 * len(rows)), key="cells")
@@ -79,7 +79,7 @@ def _column_listing(dataset: Dataset) -> dict[str, object]:
         dataset.key_column: "Names",
         dataset.preparation.text: "Texts",
         dataset.preparation.demand: "Demand",
-        dataset.preparation.weight: "Row weight",
+        dataset.preparation.weight: "Weight",
     }
     if dataset.coordinates is not None:
         roles |= dict(zip(dataset.names, ("Latitude", "Longitude"), strict=True))
@@ -105,12 +105,12 @@ def _left_out(dataset: Dataset) -> None:
     row_controls.controls(dataset)
     rows = dataset.left_out[:_LEFT_OUT]
     if len(rows) == 0:
-        page.text("Every row is used.")
+        page.text(f"Every {dataset.words.row.one} is used.")
         return
     listing = session.remember("left out", dataset.key, lambda: _left_out_listing(dataset, rows))
     st.dataframe(listing, hide_index=True, key="left_out")
     more = f" These are the first {_LEFT_OUT:,}." if len(dataset.left_out) > _LEFT_OUT else ""
-    page.caption(f"Rows count from the first below the header. Downloads keep them, with no cluster.{more}")
+    page.caption(f"Row 1 is the first below the header. Downloads keep those left out, with no cluster.{more}")
 
 
 def _left_out_listing(dataset: Dataset, rows: Ints) -> dict[str, object]:
@@ -128,9 +128,9 @@ def _identities(dataset: Dataset, rows: Ints) -> dict[str, object]:
 def _oddities(dataset: Dataset) -> None:
     for kind, oddity in dataset.oddities.items():
         with st.container(horizontal=True, vertical_alignment="center"):
-            page.text(oddity.doubt)
+            page.text(dataset.words.reworded(oddity.doubt))
             offers.remedy(oddity, f"listed_{kind}")
-        page.notes(oddity.details)
+        page.notes(map(dataset.words.reworded, oddity.details))
     if "extreme" in dataset.oddities:
         points, features = dataset.inspection.extreme[:_ROWS].T
         far = {"Column": [dataset.names[j] for j in features], "Value": dataset.values[points, features]}
@@ -146,7 +146,7 @@ def _oddities(dataset: Dataset) -> None:
             no_codes = {"missing_codes": (), "column_codes": (), "keep_codes": True}
             st.button("Use as numbers again", key="no_codes", on_click=choose, kwargs=no_codes)
     elif not dataset.oddities:
-        page.text("No likely code for “missing”, ID, sum, repeated column, long tail or extreme row was found.")
+        page.text("No likely code for “missing”, ID, sum, repeated column, long tail or extreme value was found.")
 
 
 def _numbered(cells: dict[str, np.ndarray], rows: np.ndarray) -> object:

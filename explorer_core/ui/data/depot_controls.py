@@ -79,12 +79,12 @@ def sizes(dataset: Dataset) -> None:
     preparation = draft.preparation()
     problem = session.spec().problem
     numeric = _numeric(dataset.table)
-    _column("Weight of each row", numeric, "weight", "None", partial(_weight, dataset.table))
+    _column(current.label("Weight of each row"), numeric, "weight", "None", partial(_weight, dataset.table))
     demand = dataset.weights if dataset.demand is None else dataset.demand
     total = len(dataset.rows) if demand is None else demand.sum()
-    counted = "rows" if demand is None else quoted(current.display().load_name or "")
+    counted = dataset.words.row.many if demand is None else quoted(current.display().load_name or "")
     equal = (
-        f" Equal means within {EQUAL_WITHIN:.0%}, if the rows allow."
+        f" Equal means within {EQUAL_WITHIN:.0%}, if the loads allow."
         if problem.equal_sizes and demand is not None
         else ""
     )
@@ -95,7 +95,7 @@ def sizes(dataset: Dataset) -> None:
     _size("Least size", "min_size")
     control(st.toggle, "Equal sizes", key="equal_sizes", value=problem.equal_sizes, on_change=_equal_sizes)
     if problem.limits_sizes or preparation.capacity or preparation.demand:
-        _column("Demand: what a row adds to a size", numeric, "demand", "Its weight" if preparation.weight else "One")
+        _column("Demand: what each adds to a size", numeric, "demand", "Its weight" if preparation.weight else "One")
 
 
 def sites(dataset: Dataset) -> None:
@@ -135,7 +135,7 @@ def distances(dataset: Dataset) -> None:
         if dataset.coordinates is not None and not current.display().has_map:
             page.caption("For a map, add a table of candidates with the sites' coordinates, under Sites.")
     else:
-        page.caption("A matrix with named rows, or a line for each place, site and distance.")
+        page.caption("A matrix with names down its side, or a line for each place, site and distance.")
     unit: dict[str, Any] = {"value": current.display().unit, "on_change": lambda new: session.change(unit=new)}
     if dataset.kind.units:
         control(

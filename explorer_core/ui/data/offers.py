@@ -12,7 +12,7 @@ from explorer_core.data.missing_codes import codes_by_column
 from explorer_core.data.oddities import Oddity
 from explorer_core.readers.table import number_text
 from explorer_core.spec import Preparation, take_fields
-from explorer_core.ui import session
+from explorer_core.ui import current, session
 from explorer_core.ui.data import draft, side_effects
 from explorer_core.ui.data.column_controls import choose, take
 from explorer_core.ui.widgets import live, page
@@ -39,7 +39,7 @@ def set_up(dataset: Dataset) -> bool:
 
 def button(offer: Offer, **style: Any) -> None:
     """Show an offer's finding, and the button that takes it."""
-    page.notice(offer.finding)
+    page.notice(session.dataset().words.reworded(offer.finding))
     st.button(offer.label, offer.key, on_click=_accept, args=(offer,), **style)
 
 
@@ -58,7 +58,7 @@ def take_all(dataset: Dataset) -> None:
     del scratch["taking all"]
     session.change(spec=taken.work.spec)
     session.change(k=session.dataset().most_sites(session.spec().k))
-    labels = phrases.joined([phrases.quoted(offer.label) for offer in taken.offers])
+    labels = phrases.joined([phrases.quoted(dataset.words.reworded(offer.label)) for offer in taken.offers])
     side_effects.report(f"Taken: {labels}." if labels else "No suggestion can be taken with these settings.", before)
     st.rerun()
 
@@ -74,7 +74,7 @@ def gravest(dataset: Dataset) -> None:
     """Show the gravest urgent warning, such as a −999 that could decide the clusters, with its remedy."""
     if urgent := [kind for kind, oddity in dataset.oddities.items() if oddity.urgent]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            page.notice(dataset.oddities[urgent[0]].doubt)
+            page.notice(dataset.words.reworded(dataset.oddities[urgent[0]].doubt))
             remedy(dataset.oddities[urgent[0]], f"remedy_{urgent[0]}")
 
 
@@ -92,14 +92,14 @@ def found_codes(dataset: Dataset) -> None:
 
 def remedy(oddity: Oddity, key: str) -> None:
     if oddity.remedy:
-        st.button(oddity.remedy, key=key, on_click=_apply, args=(oddity,))
+        st.button(current.label(oddity.remedy), key=key, on_click=_apply, args=(oddity,))
 
 
 def undo(dataset: Dataset) -> None:
     """Show a button that undoes the latest remedy, until something else changes."""
     taken = session.scratch().get("remedy")
     if taken and taken.key == dataset.key:
-        label = f"Undo “{taken.remedy}”"
+        label = f"Undo “{current.label(taken.remedy)}”"
         st.button(
             label, key="undo_remedy", icon=":material/undo:", type="tertiary", on_click=take, args=(taken.before,)
         )

@@ -20,7 +20,7 @@ _MOST_OFFERED = 5_000  # rows, to pick those to leave out from
 _MOST_LISTED = 100  # rows left out, in that box
 _RULES_HELP = (
     "A column, one of `=` `!=` `<` `<=` `>` `>=`, and a value: `age >= 18`, `region = North|South`, "
-    "`joined < 2024-03`. With no value, `email !=` keeps the rows that have one. A row must meet every rule."
+    "`joined < 2024-03`. With no value, `email !=` keeps those that have one. Every rule must be met."
 )
 
 
@@ -37,7 +37,7 @@ def _rules(dataset: Dataset) -> None:
     scratch = session.scratch()
     page.control(
         st.text_input,
-        "Keep only the rows where",
+        "Keep only those where",
         key=f"where-{scratch.get('rules added', 0)}",  # an empty box follows each rule that is taken
         value=scratch.get("rule refused", ("",))[0],
         on_change=_add_rule,
@@ -98,7 +98,7 @@ def _row_picker(dataset: Dataset) -> None:
     """Show the box for leaving out rows. In a long table only the extreme rows are on offer."""
     table, left = dataset.table, dataset.preparation.leave_out
     if len(left) > _MOST_LISTED:
-        page.text(f"You left out {phrases.count(len(left), 'row')} yourself.")
+        page.text(f"You left out {dataset.words.row.count(len(left))} yourself.")
         st.button("Bring them all back", key="bring_back", on_click=choose, kwargs={"leave_out": ()})
         return
     if table.n_rows <= _MOST_OFFERED:
@@ -110,11 +110,11 @@ def _row_picker(dataset: Dataset) -> None:
     names = dict(zip(rows.tolist(), table.text(column, rows), strict=True)) if column else {}
     page.control(
         st.multiselect,
-        "Leave out rows yourself",
+        "Leave some out yourself",
         rows.tolist(),
         key="leave_out",
         value=list(left),
         on_change=lambda chosen: choose(leave_out=tuple(chosen)),
         format_func=lambda row: f"Row {row + 1}: {names[row][:60]}" if names.get(row) else f"Row {row + 1}",
-        placeholder="Type a row's name or number",
+        placeholder="Type a name or a row number",
     )

@@ -12,6 +12,7 @@ from explorer_core.figures.theme import numbered
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.trimming import OUTLIER
 from explorer_core.ui import current, session
+from explorer_core.ui.choose_k.group_count import survey_so_far
 from explorer_core.ui.cluster.rival_view import doubtful_rows
 from explorer_core.ui.results import described
 from explorer_core.ui.results.download_tab import download
@@ -62,9 +63,12 @@ def _silhouettes(result: Clustering) -> None:
     if silhouette is None or current.display().story == "depots":  # places are served, however they are grouped
         return
     page.subhead(current.reworded("Silhouettes: how clearly each row belongs"))
-    page.text(current.reworded(silhouette.sentence))
+    survey, rivals = survey_so_far(), current.agreement_so_far(result)
+    like_noise = bool(survey and survey.advice and survey.advice.like_noise)
+    sentence = current.reworded(silhouette.sentence(like_noise, bool(rivals and rivals.status == "refuted")))
+    page.text(sentence)
     plot = silhouette_plot(silhouette, result.labels, data.row_names(silhouette.positions), current.names(result))
-    page.chart(plot, "silhouettes", silhouette.sentence)
+    page.chart(plot, "silhouettes", sentence)
     with st.container(horizontal=True, vertical_alignment="center"):
         page.caption(
             current.reworded(

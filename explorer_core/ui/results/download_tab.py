@@ -12,7 +12,7 @@ from explorer_core.api.result import Result
 from explorer_core.export.labelled_rows import fits_excel
 from explorer_core.export.output_files import file_stem
 from explorer_core.problem.clustering import Clustering
-from explorer_core.ui import session
+from explorer_core.ui import current, session
 from explorer_core.ui.cluster.rival_view import doubtful_rows
 from explorer_core.ui.results import described, report_downloads
 from explorer_core.ui.results.reproduce import model_notes, reproduce
@@ -28,11 +28,11 @@ def downloads(result: Clustering) -> None:
             buttons = st.container(horizontal=True)
             labelled = replace(solved.labelled_rows, doubtful=doubtful_rows(result))
             with buttons:
-                download("Rows (CSV)", lambda: b"".join(labelled.csv()), "clusters.csv")
+                download("Labelled file (CSV)", lambda: b"".join(labelled.csv()), "clusters.csv")
                 if small_enough := fits_excel(labelled.table):
-                    download("Rows (Excel)", labelled.excel, "clusters.xlsx")
+                    download("Labelled file (Excel)", labelled.excel, "clusters.xlsx")
             too_large = "" if small_enough else " The table is too large for an Excel sheet."
-            page.text(f"Every row as it was, with its cluster and its distance from the site.{too_large}")
+            page.text(f"Your file as it was, with columns for the cluster and the distance from its site.{too_large}")
             page.notes(
                 session.remember("apostrophes", (solved.dataset.key, *labelled.names), lambda: labelled.csv_notes)
             )
@@ -42,14 +42,14 @@ def downloads(result: Clustering) -> None:
                     download("Customers (CSV)", partial(content, solved, "summary"), "customers.csv")
                     if fits_excel(solved.dataset.table):
                         download("Customers (Excel)", partial(content, solved, "summary", ".xlsx"), "customers.xlsx")
-                page.text("A row for each customer, with their recency, frequency, spend and cluster.")
+                page.text("Each customer, with their recency, frequency, spend and cluster.")
         if solved.display.names_sites:
             with st.container(border=True):
                 _sites(solved)
         with st.container(border=True):
             download("Model (JSON)", partial(content, solved, "model"), "model.json")
-            page.text("The columns, their preparation, the sites and the names, for labelling new rows later.")
-            page.notes(model_notes(solved))
+            page.text("The columns, their preparation, the sites and the names, to label newer data.")
+            page.notes(map(current.reworded, model_notes(solved)))
     with page.fold("Reproduce this in Python or on the command line", "reproduce-fold"):
         reproduce(solved)
 
@@ -78,7 +78,7 @@ def _report_and_slides(solved: Result) -> None:
     with right:
         sources = report_downloads.Sources.gathered(solved)
         with st.container(horizontal=True):
-            download("Report (HTML)", partial(sources.content, "report"), "report.html", primary=True)
             download("Slides (PowerPoint)", partial(sources.content, "slides"), "slides.pptx", primary=True)
+            download("Report (HTML)", partial(sources.content, "report"), "report.html")
         page.text("The finding first, and the method last. The report adds the evidence.")
         report_downloads.progress(sources)

@@ -60,7 +60,7 @@ def new_data(result: Clustering) -> None:
     if error:
         _explain(error)
     elif comparison and is_refused:
-        page.problem(comparison.change.fault)
+        page.problem(Words(comparison.change.row).reworded(comparison.change.fault))
         st.button("Label it anyway", "anyway", on_click=partial(_change, anyway=True))
     elif comparison:
         _findings(comparison)
@@ -155,7 +155,7 @@ def _explain(error: InputError) -> None:
 def _findings(comparison: "Comparison") -> None:
     change = comparison.change
     if change.fault:
-        page.notice(change.fault)
+        page.notice(Words(change.row).reworded(change.fault))
     job: Job[_Verdict] = live.watch("refit", comparison, partial(_verdicts, comparison))
     live.follow(job, partial(_keep_or_redo, comparison, job))
     left, right = st.columns([3, 2], gap="large")
@@ -166,9 +166,11 @@ def _findings(comparison: "Comparison") -> None:
     _who_moved(comparison)
     with st.container(border=True):
         _downloads(comparison, job)
-        page.text(change.assigned.sentence)
+        is_derived = change.assigned.labelled.table.n_rows != change.later.table.n_rows  # as customers are from a log
+        words = Words() if is_derived else Words(change.row)
+        page.text(words.reworded(change.assigned.sentence))
         csv_notes = session.remember("apostrophes in new rows", comparison, lambda: change.assigned.labelled.csv_notes)
-        page.notes([*(note for note in change.notes if note != change.fault), *csv_notes])
+        page.notes([*(words.reworded(note) for note in change.notes if note != change.fault), *csv_notes])
 
 
 def _verdicts(comparison: "Comparison") -> Iterator[_Verdict]:

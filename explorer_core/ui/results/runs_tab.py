@@ -81,7 +81,7 @@ def _side_by_side(first: str, result: Clustering) -> None:
 def _compare(run: KeptRun, result: Clustering) -> None:
     present = _as_run(result, "Now")
     if not run.is_of_the_rows_of(present):
-        page.notice(f"{phrases.quoted(run.title)} was made from other rows, so it cannot be compared with this run.")
+        page.notice(f"{phrases.quoted(run.title)} was made from other data, so it cannot be compared with this run.")
         return
     moves = described.once("moves", result, partial(run.moves_to, present), run.naming.labels)
     before, after = run.naming.names, present.naming.names

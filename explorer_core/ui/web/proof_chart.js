@@ -21,7 +21,7 @@ export default component((root) => {
     plot.text(data.best, [8, 13], { align: "left", weight: 600 });
     plot.text(`Bound ${data.bound}`, [8, height - 11], { align: "left", weight: 600, colour: PALETTE.bound });
     plot.text(`${end.toFixed(1)} s`, [width - 8, height - 11], { align: "right", colour: PALETTE.muted });
-  }, "The best cost and the proven bound over time");
+  }, "The best result and the proven bound over time");
   offerSaving(plot, () => ({ title: plot.canvas.ariaLabel }));
   plot.node.style.height = "118px";
   root.append(plot.node);

@@ -7,6 +7,7 @@ from benchmarks.choose_k import COMPACT, LABELLED, labelled
 from explorer_core import choose_k
 from explorer_core.analysis.choose_k.advice import advise, shows_groups, still_rising
 from explorer_core.analysis.choose_k.resampling import Resampled
+from explorer_core.analysis.silhouette import Separation, separation
 
 
 def measures(silhouettes=0.5, gaps=0.5, stabilities=0.9, groups=2):
@@ -44,6 +45,13 @@ def test_the_sentences_name_the_alternatives():
 )
 def test_groups_are_called_real_only_if_stable_and_parted(stability, groups, words):
     assert words in advise(measures([0.3, 0.6, 0.4], [0.1, 0.6, 0.58], [0.5, stability, 0.5], groups)).finding
+
+
+@pytest.mark.parametrize("silhouette", [0.1, 0.24, 0.27, 0.4, 0.7])
+def test_groups_that_results_and_the_slides_may_call_blended_are_never_called_real(silhouette):
+    advice = advise(measures([0.05, silhouette, 0.05], [0.1, 0.6, 0.58], [0.5, 0.95, 0.5], 3))
+    may_blend = separation(silhouette - 0.03) is Separation.BLENDED  # the advice has only an estimate
+    assert (advice.k, "real groups" in advice.finding, "blend" in advice.finding) == (3, not may_blend, may_blend)
 
 
 @pytest.mark.parametrize(

@@ -103,4 +103,4 @@ def test_clusters_that_follow_a_code_or_hold_one_row_come_with_a_caution():
 
 
 def test_the_method_counts_the_columns_on_a_log_scale():
-    assert "on 2 columns (1 on a log scale) with" in profiles_of(*fitted(SHOPS, 2, log=("spend",))).method
+    assert "on 2 columns (1 on a log scale) with" in profiles_of(*fitted(SHOPS, 2, log=("spend",))).method("")

@@ -115,7 +115,7 @@ def test_an_estimate_comes_first_and_is_named_as_one(large):
     proof = next(proof for proof in proofs if proof.estimate)
     proofs.close()
     assert proof.lower_bound < proof.estimate <= large.cost
-    assert "an estimate from some of the rows, not a proof" in proof.verdict
+    assert "an estimate from a sample, not a proof" in proof.verdict
     assert verify(proof.certificate()).lower_bound == proof.lower_bound
 
 

@@ -88,7 +88,7 @@ def test_data_k_and_objective_survive_clicks_and_pages():
     assert words(app, "headline") == "2 groups explain 99.0% of the variation in the 4 points of points.csv."
     assert canvas_data(app, "stage")["space"]["single"]
     control(app, "k").set_value(3).run()
-    assert "at a cost of 0.5." in words(visit(visit(app, "data"), "cluster"), "caption")
+    assert "with a spread of 0.5." in words(visit(visit(app, "data"), "cluster"), "caption")
     control(app, "objective").set_value("medoids").run()
     assert "k-medoids on 4 rows" in words(visit(visit(app, "results"), "cluster"), "caption")
     assert "points.csv" in words(upload(app, b"", "empty.csv"), "headline")

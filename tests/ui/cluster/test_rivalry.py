@@ -52,9 +52,9 @@ def test_a_rival_is_not_green_and_can_be_shown_kept_and_marked():
     assert len(click(app, "Keep it").session_state["visit"].tab_state.current.kept_runs) == 1
     assert np.array_equal(canvas_data(click(app, "Back to ours"), "stage")["run"]["sites"][-3:], ours)
 
-    app.session_state["results-tab"] = "Rows"
+    app.session_state["results-tab"] = "Table"
     control(visit(app, "results"), "mark-doubtful").set_value(True)
-    app.session_state["results-tab"] = "Rows"
+    app.session_state["results-tab"] = "Table"
     assert checked(app.run()).dataframe[0].value["Moves in a rival"][shown["moved"]].all()
 
 

@@ -56,7 +56,7 @@ def test_what_a_table_cannot_keep_is_said_and_can_be_had_back():
     assert "the unit “miles”" in notice
     assert spec(click(app, "undo_change")) == before
     assert "miles" in words(app, "headline")
-    app.session_state["results-tab"] = "Rows"
+    app.session_state["results-tab"] = "Table"
     miles = visit(app, "results").dataframe[0].value["Distance (miles)"]
     assert miles[3] == pytest.approx(98.2, abs=0.1)  # Dorum is 158 km from Celle
 

@@ -216,7 +216,7 @@ def test_many_columns_share_a_budget_of_dots_and_keep_their_ends():
     data = prepare(Table.from_frame(pd.DataFrame(X, columns=list("abcdefghij")), "wide"), Preparation(scale="none"))
     picture = shares_figure(data)
     strips = picture.data[:-1]
-    assert picture.layout.xaxis.title.text == "Scaled values, centred (80 rows and both ends)"
+    assert picture.layout.xaxis.title.text == "Scaled values, centred (a sample of 80 and both ends)"
     assert all(80 <= len(strip.x) <= 82 for strip in strips)
     assert np.allclose(sorted(np.ptp(strip.x) for strip in strips), np.sort(np.ptp(X, axis=0)))
 

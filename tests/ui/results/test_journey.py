@@ -98,15 +98,18 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
     expect(tab.get_by_role("button", name="k = 5 · in use")).to_be_visible()
 
     go_to(tab, "Results")
-    expect(tab.get_by_test_id("stMain")).to_contain_text(f"at a cost of {cost}.")
+    expect(tab.get_by_test_id("stMain")).to_contain_text(f"with a spread of {cost}.")
     name_clusters(tab, NAMES)
     cards = [tab.locator(f".st-key-card-{j} .subhead").inner_text() for j in range(1, 6)]
     heatmap = tab.locator(".st-key-profiles:not([data-stale=true]) .heatmap-label").all_text_contents()
-    open_tab(tab, "Rows")
+    open_tab(tab, "Table")
     separation = tab.get_by_text("the mean silhouette is").first.inner_text()
     silhouettes = [float(line[2]) for line in lines_of(downloaded(tab, "Silhouettes (CSV)", tmp_path))[1:]]
     open_tab(tab, "Download")
-    files = [downloaded(tab, label, tmp_path) for label in ("Report", "Rows (CSV)", "Rows (Excel)", "Model (JSON)")]
+    files = [
+        downloaded(tab, label, tmp_path)
+        for label in ("Report", "Labelled file (CSV)", "Labelled file (Excel)", "Model (JSON)")
+    ]
     verdict = tab.get_by_text(re.compile("^Optimal within")).first.inner_text()
 
     # The labelled rows: the file's cells, the command line's labels, and the numbers that follow from them.
@@ -135,7 +138,7 @@ def test_the_page_the_labels_the_report_and_the_command_line_agree(new_tab, brow
 
     for path in (files[0], tmp_path / "cli.html"):
         text = report_text(path.read_text(encoding="utf-8"))
-        for words in (advice, separation, f"at a cost of {cost}.", *cards):
+        for words in (advice, separation, f"with a spread of {cost}.", *cards):
             assert words in text
     report, faults = opened_offline(browser, files[0])
     assert verdict in report.locator(".facts").inner_text()
@@ -189,7 +192,7 @@ def test_users_text_is_drawn_as_typed_on_the_pages_and_in_the_report(new_tab, br
     for title, chart, texts in (
         ("Profiles", "profiles", AWKWARD[:2]),
         ("Distributions", "distributions", AWKWARD[:2]),
-        ("Rows", "silhouettes", [f"{j} · {name}" for j, name in enumerate(AWKWARD, 1)]),
+        ("Table", "silhouettes", [f"{j} · {name}" for j, name in enumerate(AWKWARD, 1)]),
         ("Compare", "cross-table", AWKWARD),
     ):
         open_tab(tab, title)

@@ -8,7 +8,7 @@ from explorer_core.workspace.project import read_project, write_project
 from tests.analysis.support import AWKWARD, awkward_csv
 from tests.apps import charts, checked, control, open_app, settle, visit, words
 
-TABS = ("Profiles", "Rules", "Distributions", "Rows", "Compare", "Runs", "New data", "Download")
+TABS = ("Profiles", "Rules", "Distributions", "Table", "Compare", "Runs", "New data", "Download")
 FOUR = "x\n0\n1\n10\n11\n"
 
 
@@ -62,7 +62,7 @@ def test_choose_k_warns_of_code_columns_and_still_offers_a_k_without_them():
 
 
 def test_the_first_points_silhouette_is_the_same_in_the_plot_and_the_table():
-    app = tab(open_app("results", FOUR, k=2), "Rows")
+    app = tab(open_app("results", FOUR, k=2), "Table")
     assert "the mean silhouette is 0.90." in words(app)
     plotted = {row: y for trace in charts(app)[0]["data"] for row, y in zip(trace["text"], trace["y"], strict=True)}
     assert plotted["Row 1"] == pytest.approx(0.90476, abs=5e-6)
@@ -79,9 +79,9 @@ def test_iris_has_its_known_sizes_sites_and_index():
     assert first_line(app)[::3] == ["1.5", "4.35"]
     np.testing.assert_allclose(app.dataframe[0].value["Cluster 1"], [5.006, 3.428, 1.462, 0.246])
     assert "largely match “species”: the adjusted Rand index is 0.730." in words(tab(app, "Compare"))
-    tab(app, "Rows").text_input(key="search").set_value("VIRGIN")
-    tab(app, "Rows").multiselect[0].set_value([2])
-    assert len(tab(app, "Rows").dataframe[0].value) == 36
+    tab(app, "Table").text_input(key="search").set_value("VIRGIN")
+    tab(app, "Table").multiselect[0].set_value([2])
+    assert len(tab(app, "Table").dataframe[0].value) == 36
 
 
 def test_names_reach_every_tab_stay_text_and_belong_to_one_clustering():
@@ -89,12 +89,12 @@ def test_names_reach_every_tab_stay_text_and_belong_to_one_clustering():
     for j, name in enumerate(AWKWARD, 1):
         control(app, f"name-{j}").set_value(name).run()
     assert "“<b>x</b>”" in words(app)
-    for name in ("Profiles", "Distributions", "Rows", "Compare"):
+    for name in ("Profiles", "Distributions", "Table", "Compare"):
         drawn = json.dumps(charts(tab(app, name)), ensure_ascii=False)
         assert "2 · &lt;b&gt;x&lt;/b&gt;" in drawn
         assert "<b>x" not in drawn
         assert not any("<b>x" in element.proto.body for element in app.get("html"))
-    assert set(tab(app, "Rows").dataframe[0].value["Cluster"]) == set(AWKWARD)
+    assert set(tab(app, "Table").dataframe[0].value["Cluster"]) == set(AWKWARD)
     control(app, "k").set_value(2)
     assert control(tab(app, "Profiles"), "name-2").value == "Cluster 2"
     assert control(control(app, "k").set_value(3).run(), "name-2").value == AWKWARD[1]
@@ -138,7 +138,7 @@ def test_a_run_of_other_rows_is_not_compared():
     source = tab_state.current.spec.source
     other = replace(source, recipe=replace(source.recipe, separation=source.recipe.separation + 1))
     app.session_state["visit"].tab_state = tab_state.editing(tab_state.current.changed(source=other))
-    assert "was made from other rows" in words(tab(app, "Runs"), "notice")
+    assert "was made from other data" in words(tab(app, "Runs"), "notice")
 
 
 def wide():

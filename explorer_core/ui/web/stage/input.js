@@ -19,7 +19,7 @@ export const KEYS = [
   "S: pick the next site; arrows then move it, Delete or Backspace removes it, Esc lets go",
   "P: pin or unpin the picked site",
   "A: add a site in the middle",
-  "L: the lasso, which leaves rows out",
+  "L: the lasso, which leaves points out",
   "Ctrl + Z: undo",
 ];
 export const ZOOM_STEP = 1.4;

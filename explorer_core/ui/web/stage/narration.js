@@ -61,7 +61,10 @@ function figureOf({ trip, objective }, cost) {
 /** @type {(run: RunData, cost: number, estimated?: boolean) => string} */
 function written(run, cost, estimated) {
   if (cost === Infinity) return "Some have no route";
-  if (!run.trip) return `${estimated ? "Estimated cost" : "Cost"} ${formatNumber(cost)}`;
+  if (!run.trip) {
+    const name = estimated ? `Estimated ${run.costName}` : run.costName[0].toUpperCase() + run.costName.slice(1);
+    return `${name} ${formatNumber(cost)}`;
+  }
   if (run.objective.radius) {
     const percent = Math.min(cost ? 99.99 : 100, figureOf(run, cost))
       .toFixed(2)

@@ -118,7 +118,7 @@ export class Run {
     const to = this.steps[step];
     const sites = this.steps[step - 1].map((from, j) => siteBetween(this.points, from, to[j], eased));
     if (kinds[step] === "search") {
-      const gain = this.data.trip && !this.data.priced ? "shorter trips" : "a lower cost";
+      const gain = this.data.trip && !this.data.priced ? "shorter trips" : `a lower ${this.data.costName}`;
       const swap = this.costs[step] < this.costs[step - 1] ? "cover more" : "cover as much with shorter trips";
       const words = objective.radius ? `Sites move to ${swap}.` : `A jump that Lloyd cannot make leads to ${gain}.`;
       return { sites, labels, phase: "Search", words, cost: this.costs[step - 1] };

@@ -12,7 +12,7 @@ import { MOST_LINES } from "./picture.js";
 export const TOOLS = {
   Sites: "Drag a site. Click to add or remove one.",
   Pin: "Click a site to keep it where it is, or to set it free.",
-  Lasso: "Draw around rows to leave them out. Undo brings them back.",
+  Lasso: "Draw around points to leave them out. Undo brings them back.",
   Paint: "Click or drag to add points.",
   Move: "Drag a point.",
   Erase: "Drag over points to erase them.",

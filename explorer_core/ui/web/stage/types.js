@@ -66,6 +66,7 @@
  * @property {boolean} onRows
  * @property {number} fixed So many of the first sites exist already.
  * @property {Shaped | null} closable Where the sites stand that exist and may close.
+ * @property {string} costName What a cost that is no trip is called, in lower case.
  * @property {boolean} priced Whether sites have costs, which `costs` leave out.
  * @property {boolean} pinnable
  * @property {boolean} paintable Whether a flat copy of the points is the same kind of problem.
