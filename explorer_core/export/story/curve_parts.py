@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.wording import wording_of
+from explorer_core.data.columns import label_column
 from explorer_core.data.curve_groups import CurveGroups
 from explorer_core.export.story import group_parts, segment_parts
 from explorer_core.export.story.findings import Findings
@@ -24,7 +25,7 @@ def parts(findings: Findings) -> Iterator[Part]:
         traits = groups.traits(j)[: -1 if len(groups.drawn) > 1 else None]  # the last compares it with all the others
         typical = [phrases.label(name, 40) for name in findings.data.row_names(segments.examples.typical[j])]
         points = [f"{group_parts.capitalised(', and is '.join(traits))}.", _told_apart(findings, groups, j)]
-        points += [f"Most typical: {'; '.join(typical)}."] if typical else []
+        points += [f"Most typical: {'; '.join(typical)}."] if typical and label_column(findings.data.table) else []
         part = group_parts.group(findings, segments, j, points)
         yield replace(part, drawing=curve_picture(groups, j), notes=[groups.caption])
     headline = wording_of(findings.display).description(profiles)[0]

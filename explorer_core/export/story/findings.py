@@ -78,11 +78,9 @@ class Findings:
 
     @property
     def group(self) -> Noun:
-        return (
-            self.display.site
-            if self.display.names_sites
-            else Noun.of("topic" if self.data.preparation.text else "group")
-        )
+        if self.display.names_sites:
+            return self.display.site
+        return Noun.of("topic" if self.segments and self.segments.key_phrases else "group")
 
     @property
     def whole(self) -> str:

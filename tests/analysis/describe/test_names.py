@@ -6,6 +6,7 @@ import pytest
 
 from explorer_core import solve
 from explorer_core.analysis.describe.short_titles import as_statement, short_titles
+from explorer_core.analysis.describe.topics import KeyPhrase, topic_names
 
 
 def households():
@@ -54,3 +55,22 @@ def test_a_table_is_named_by_its_total_and_its_plainest_traits():
 )
 def test_an_answer_becomes_a_statement_only_where_that_is_true(title, answer, said):
     assert as_statement(title, short_titles([title])[title], answer) == said
+
+
+def test_topics_are_named_by_their_writers_phrases_and_spelling():
+    forms = ["my {} is", "what of the {}", "is it the {}", "so a {} then", "the {} again", "and our {}", "a {} too"]
+    texts = [
+        form.format(subject) for form in forms for subject in ("ATM withdrawal", "roll-top desk", "parking permit")
+    ]
+    result = solve(pd.DataFrame({"text": texts}), 3, kind="texts")
+    assert [result.names[j - 1] for j in result.clusters[:3]] == ["ATM withdrawal", "Roll-top desk", "Parking permit"]
+
+
+def test_a_topic_that_no_phrase_holds_together_is_called_other():
+    def names(*shares):
+        return topic_names(
+            [[KeyPhrase(text, share, 0)] for text, share in zip(("rent", "gas", "tax"), shares, strict=True)]
+        )
+
+    assert names(0.8, 0.2, 0.7) == ["Rent", "Other", "Tax"]
+    assert names(0.25, 0.2, 0.3) == ["Rent", "Gas", "Tax"]

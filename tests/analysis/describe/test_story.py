@@ -136,7 +136,7 @@ def test_clusters_of_embedded_texts_are_named_by_their_words():
     table = {f"e{i}": column for i, column in enumerate(blobs(2, 80, 40).T)}
     data, result = fitted({"review": [f"{topics[i % 2]} no{i}" for i in range(80)], **table}, 2)
     assert text_column(data.table) == "review"
-    assert sorted(Description(data, result).suggested_names) == ["Parcel came late", "Refund, want"]
+    assert sorted(Description(data, result).suggested_names) == ["Parcel came late", "Refund"]
 
 
 def test_the_headline_does_not_cite_single_numbers_of_a_vector():
