@@ -1,8 +1,9 @@
 """Each page's controls at 1366×768, and its accessibility: python -m benchmarks.controls [--before CHECKOUT].
 
-It visits every page with the opening sample and with an uploaded file. It counts the controls in view, runs axe-core
-(`npm install` brings it) and presses Tab until the focus has gone round. It fails on a serious finding of axe-core
-in our own parts, on a control that the keyboard misses, and on a page with more controls than in the other checkout.
+It visits every page with the opening sample, a file of customers and a file of places. It counts the controls in view,
+runs axe-core (`npm install` brings it) and presses Tab until the focus has gone round. It fails on a serious finding of
+axe-core in our own parts, on a control that the keyboard misses, and on a page with more controls than in the other
+checkout.
 """
 
 import argparse
@@ -22,6 +23,9 @@ from explorer_core.data.invented_customers import customers
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 PAGES = ("Cluster", "Data", "Choose k", "Results", "SDP and NMF")
 LESSONS = ("Objectives", "Geometry", "Low rank", "Scenes")
+DATA = ("sample", "customers", "places")
+CITIES = ROOT / "explorer_core" / "data" / "us_cities.csv"
+Files = dict[str, Path | None]  # what to upload, by the data's name; None stays with the opening sample
 _MOST_TABS = 200  # presses, more than any page has stops
 
 # Whatever can be clicked or typed in, shadow roots included. A button that shows only under the pointer is not counted,
@@ -94,20 +98,24 @@ def settle(tab: Page) -> None:
     tab.wait_for_function(idle, polling=200)
 
 
-def visits(browser: Browser, checkout: Path, file: Path) -> Iterator[tuple[tuple[str, str], Page]]:
-    """Yield each page of this checkout's app, as (its title, its data), with the tab that shows it."""
+def visits(browser: Browser, checkout: Path, files: Files, titles: list[str]) -> Iterator[tuple[tuple[str, str], Page]]:
+    """Yield these pages of this checkout's app, each as (its title, its data), with the tab that shows it."""
     environment = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": "1"}
     environment.pop("CLUSTER_EXPLORER_HOME", None)
     with serve(streamlit_run(checkout / "app.py"), cwd=checkout, env=environment) as (url, _):
-        for data in ("sample", "file"):
+        for data, file in files.items():
             tab = browser.new_page(viewport=SCREEN, reduced_motion="reduce")
             tab.set_default_timeout(300_000)
             tab.goto(url)
-            if data == "file":
+            if file:
                 tab.get_by_text("Your file", exact=True).click()
                 tab.locator("input[type=file]").first.set_input_files(file)
                 tab.get_by_text(f"{file.name}: ").first.wait_for()
-            for title in PAGES + LESSONS:
+            if file == CITIES:  # a checkout may offer the map, and not open on it
+                settle(tab)
+                for offer in tab.locator(".st-key-show_map button:visible").all():
+                    offer.click()
+            for title in titles:
                 _go_to(tab, title)
                 yield (title, data), tab
             tab.close()
@@ -134,21 +142,24 @@ def write_customers(folder: Path) -> Path:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--before", type=Path, help="a checkout of an earlier commit, to compare the counts with")
-    parser.add_argument("--file", type=Path, help="the file to upload; by default, 600 invented customers")
+    parser.add_argument("--data", nargs="+", default=DATA, help=f"any of {', '.join(DATA)}, or files to upload")
+    parser.add_argument("--pages", nargs="+", default=PAGES + LESSONS, choices=PAGES + LESSONS, help="by default, all")
     parser.add_argument("--names", action="store_true", help="list the controls, and the findings in Streamlit's parts")
     options, faults = parser.parse_args(), []
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        file = options.file or write_customers(Path(folder))
-        earlier = visits(browser, options.before.resolve(), file) if options.before else ()
-        before = {page: len(controls_in_view(tab)) for page, tab in earlier}
+        known: Files = {"sample": None, "customers": write_customers(Path(folder)), "places": CITIES}
+        files = {data: known.get(data, Path(data)) for data in options.data}
+        earlier = visits(browser, options.before.resolve(), files, options.pages) if options.before else ()
+        before = {page: controls_in_view(tab) for page, tab in earlier}
         header("page", "data", "controls before", "controls", "serious, ours", "in Streamlit", "missed by Tab")
-        for page, tab in visits(browser, ROOT, file):
+        for page, tab in visits(browser, ROOT, files, options.pages):
             names, findings, missed = controls_in_view(tab), serious_findings(tab), missed_by_keyboard(tab)
             ours = [f"{rule} in {markup}" for rule, markup, is_ours in findings if is_ours]
-            row(*page, before.get(page, ""), len(names), len(ours), len(findings) - len(ours), len(missed))
+            allowed = len(before.get(page, names))
+            row(*page, allowed if before else "", len(names), len(ours), len(findings) - len(ours), len(missed))
             if options.names:
-                print(names, *findings, sep="\n")
-            more = ["more controls than before"] if len(names) > before.get(page, len(names)) else []
+                print(before.get(page, ""), names, *findings, sep="\n")
+            more = ["more controls than before"] if len(names) > allowed else []
             faults += [f"{page}: {fault}" for fault in (*more, *ours, *(f"Tab misses {name}" for name in missed))]
     print(*faults, sep="\n")
     return int(bool(faults))
