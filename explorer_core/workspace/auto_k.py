@@ -30,7 +30,7 @@ def has_sites_or_limits(dataset: Dataset, options: ProblemOptions) -> bool:
 def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Work[Advice]:
     """Return the advice on k, whatever k the Spec has. `seconds` roughly limits the searches under sites or limits."""
     options = spec.problem
-    if has_sites_or_limits(dataset, options):
+    if has_sites_or_limits(dataset, options) or dataset.kind.story == "depots":  # places need not form groups
         fewest = fewest_sites(dataset, options)
         ks = range(fewest, max(fewest, dataset.most_sites(fewest + _MOST_EXTRA)) + 1)
         each = seconds and seconds / UP_TO

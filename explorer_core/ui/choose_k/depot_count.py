@@ -120,14 +120,10 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
     measure, left_out = trip_name(unlimited), trips.left_out
 
     def draw() -> None:
-        if session.spec().k != now.k:
-            st.rerun()  # a click inside a fragment reruns only that
         gains = live.latest(job)
         waiting = f"What does one more {trips.site.one} buy?" if job.running else "Stopped before one more was tried."
         page.headline(f"{one_more(gains, k, trips, measure) or waiting} {left_out}".rstrip())
         with st.container(horizontal=True, vertical_alignment="center"):
-            if k + 1 in gains.trips:
-                st.button(f"Use k = {k + 1}", type="primary", on_click=partial(session.change, k=k + 1))
             if bound := gains.bounds.get(k + 1):
                 wording = DepotWording(replace(trips.display, options=now.problem.with_k(k + 1)))
                 page.text(wording.limit(problem_of(dataset, wording.display.options), bound))

@@ -10,7 +10,7 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.errors import InputError
 from explorer_core.runtime.resumable import Work
 from explorer_core.spec import Spec
-from explorer_core.ui import session
+from explorer_core.ui import current, session
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.auto_k import advising_k
 
@@ -24,9 +24,13 @@ def show() -> None:
             page.text("Stopped before there was advice on k." if job.stopped else "Working out the advice on k…")
             live.stop_or_continue(job, "advised_k")
         elif advice := job.result:
-            page.notice(f"The advice is k = {advice.k}. {advice.reasons[advice.k]}")
+            display = current.display()
+            count = display.site.count(advice.k) if display.names_sites else f"k = {advice.k}"
+            page.notice(f"The advice is {count}. {advice.reasons[advice.k]}")
             if now.k != advice.k <= session.most_clusters():
-                st.button("Take this advice", "take_advised_k", on_click=partial(session.change, k=advice.k))
+                st.button(
+                    "Take this advice", "take_advised_k", on_click=partial(session.change, k=advice.k), type="primary"
+                )
         else:
             page.notice("No k was found that keeps these limits.")
 
