@@ -51,14 +51,13 @@ class Sources:
 
     @classmethod
     def gathered(cls, solved: Result) -> "Sources":
-        known, survey = solved.known_findings(neighbours=current.neighbours_so_far()), None
+        known, survey, counts = solved.known_findings(neighbours=current.neighbours_so_far()), None, None
         if known.segments:
             known = replace(known, survey=survey_so_far())
             survey = None if known.survey and known.survey.advice else survey_job()
-        counts = None
-        if solved.display.names_sites:
-            known = replace(known, gains=gains_so_far(solved.clustering))
-        if solved.display.names_sites and not known.gains:
+        elif gains := gains_so_far(solved.clustering):
+            known = replace(known, gains=gains)
+        else:
             start = partial(comparing_counts, solved.dataset, solved.spec, solved.clustering, briefly=True)
             inputs = current.key_of(solved.clustering), solved.spec.search.seed
             counts = live.watch("counts", inputs, start, COUNTS_SECONDS)
@@ -98,17 +97,11 @@ class Sources:
 
 def words() -> None:
     """Draw the controls for the title, the notes and the template."""
-    work = session.workspace()
-    keep_title, keep_notes = partial(_keep, "title"), partial(_keep, "notes")
-    page.control(
-        st.text_input, "Your title", key="story-title", value=work.title, on_change=keep_title, max_chars=MAX_TITLE
-    )
+    _text_control(st.text_input, "Your title", "title", MAX_TITLE)
     with page.fold("Notes and PowerPoint template", "story-fold"):
-        notes = partial(st.text_area, height=96)
-        page.control(
-            notes, "Your notes", key="story-notes", value=work.notes, on_change=keep_notes, max_chars=MAX_NOTES
-        )
-        uploads.kept_uploader("Your template (.pptx or .potx)", "story-template", work.template, _keep_template)
+        _text_control(partial(st.text_area, height=96), "Your notes", "notes", MAX_NOTES)
+        template = session.workspace().template
+        uploads.kept_uploader("Your template (.pptx or .potx)", "story-template", template, _keep_template)
         if refusal := session.scratch().get(_REFUSAL):
             page.problem(refusal)
 
@@ -119,8 +112,12 @@ def progress(sources: Sources) -> None:
     )
 
 
-def _keep(field: str, text: str) -> None:
-    session.change(**{field: text})
+def _text_control(widget: Any, label: str, field: str, longest: int) -> None:
+    def keep(text: str) -> None:
+        session.change(**{field: text})
+
+    text = getattr(session.workspace(), field)
+    page.control(widget, label, key=f"story-{field}", value=text, on_change=keep, max_chars=longest)
 
 
 def _keep_template(file: File | None) -> None:
