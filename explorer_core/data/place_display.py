@@ -1,12 +1,14 @@
 """`PlaceDisplay`: the unit of a dataset's distances, and the names and coordinates of its sites."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
+from explorer_core.data.columns import describe, label_column, words_of
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES as MILES
 from explorer_core.data.site_costs import SiteCosts
@@ -15,6 +17,11 @@ from explorer_core.problem.problem import Problem
 from explorer_core.spec import ProblemOptions
 
 _NEAR = 1 / 3  # of a site's mean trip: far enough to reach a suburb's city, and seldom the next city
+_TOWN = re.compile(
+    r"(^| )(city|town|village|municipality|locality|suburb|ort|stadt|gemeinde|ville|commune|ciudad|municipio|cidade"
+    r"|città|comune|plaats|miasto|город)( name)?$"
+)
+NEARBY = re.compile(r"^(near|\S+ (km|miles) from) ")  # begins the name of a site that stands on no place
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,18 +108,47 @@ class PlaceDisplay:
             kept = dataset.fixed.at(result.sites)
             names = [dataset.fixed.names[j] if j >= 0 else name for j, name in zip(kept, names, strict=True)]
         rows = Problem(dataset.X, 1, distance=dataset.distance)
-        return [name or self._landmark(rows, result, j) for j, name in enumerate(names)]
+        unnamed = {j: self._landmark(rows, result, j) for j, name in enumerate(names) if not name}
+        towns = [town for town, _ in unnamed.values()]
+        for j, (by_town, by_row) in unnamed.items():
+            names[j] = by_town if towns.count(by_town) == 1 else by_row
+        return names
 
-    def _landmark(self, rows: Problem, result: Clustering, j: int) -> str:
-        """Name site j after the nearest row or, with weights, the heaviest of its own rows that lie close by."""
-        squared = rows.squared_to(result.sites[j])
-        row = int(squared.argmin())
+    @cached_property
+    def town_column(self) -> str | None:
+        """The column that says in which town each row lies, if there is one."""
+        words = [name for name, column in describe(self.dataset.table).items() if column.kind in ("text", "category")]
+        return next((name for name in words if _TOWN.search(words_of(name))), None)
+
+    @property
+    def has_place_names(self) -> bool:
+        """Whether rows are known by words that can stand in a sentence, and not only by numbers or IDs."""
+        label = label_column(self.dataset.table)
+        return bool(self.town_column or (label and describe(self.dataset.table)[label].kind == "text"))
+
+    def place_names(self, positions: Ints) -> list[str]:
+        """Return the town of each of these points, or else its own name."""
+        names = self.dataset.row_names(positions)
+        if self.town_column is None:
+            return names
+        towns = self.dataset.table.text(self.town_column, self.dataset.rows[positions]).tolist()
+        return [town.strip() or name for town, name in zip(towns, names, strict=True)]
+
+    def _landmark(self, rows: Problem, result: Clustering, j: int) -> tuple[str, str]:
+        """Name site j after a row's town, and after the row itself.
+
+        That is the nearest row or, with weights, the heaviest of the site's own rows that lie close by.
+        """
+        distances, max_near = np.sqrt(rows.squared_to(result.sites[j])), self.dataset.kind.max_near
+        row = int(distances.argmin())
         weights = result.problem.weights * (result.labels == j)
-        if squared[row] > 0 and weights.any():
-            distances = np.sqrt(squared)
-            reach = min(_NEAR * np.average(distances, weights=weights), self.dataset.kind.max_near)
-            close = weights * (distances <= reach)
+        if distances[row] > 0 and weights.any():
+            close = weights * (distances <= min(_NEAR * np.average(distances, weights=weights), max_near))
             if close.max() > weights[row]:
-                row = int(np.where(close == close.max(), squared, np.inf).argmin())
-        name = self.dataset.row_names([row])[0]
-        return name if squared.min() == 0 else f"near {name}"
+                row = int(np.where(close == close.max(), distances, np.inf).argmin())
+        (name,), (town,) = self.dataset.row_names([row]), self.place_names(np.array([row]))
+        if distances[row] == 0 and (name == town or result.problem.is_discrete):
+            return (name if town in name else f"{name} ({town})"), name
+        away = f"{phrases.number(distances[row] * self.per_distance, 2)} {self.unit} from"
+        where = "near" if distances[row] <= max_near else away
+        return f"{where} {town}", f"{where} {name}"

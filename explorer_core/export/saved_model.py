@@ -18,7 +18,7 @@ from explorer_core.analysis.change.snapshot import Snapshot
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.derived_tables import derivation
 from explorer_core.data.kinds import KINDS
-from explorer_core.data.place_display import PlaceDisplay
+from explorer_core.data.place_display import NEARBY, PlaceDisplay
 from explorer_core.data.texts.sentence_model import SentenceModel
 from explorer_core.data.texts.text_transform import TextTransform
 from explorer_core.data.texts.word_parts import WordParts
@@ -42,7 +42,6 @@ MAX_MODEL_BYTES = 2**27
 _MOST_NUMBERS = 5_000_000  # short numbers take many times their size in memory, so commas are counted first
 _LARGEST = 10 * limits.MAX_MAGNITUDE  # a spread may be the distance between two of the largest numbers
 _ON_ROW = 1e-20  # a squared distance that is only rounding, as between a lone row and its mean
-_NEAR = "near "  # how PlaceDisplay begins the name of a site that stands at no place
 
 _Number = Annotated[float, msgspec.Meta(ge=-_LARGEST, le=_LARGEST)]
 _Codes = Annotated[tuple[_Number, ...], msgspec.Meta(max_length=MAX_CODES)]
@@ -422,13 +421,14 @@ def _columns_with_lone_values(dataset: Dataset) -> list[str]:
 
 def _without_landmarks(model: Model, dataset: Dataset) -> Model:
     """Replace each name such as "near Smith", which is a row's and not a site's, by a number."""
-    if not any(name.startswith(_NEAR) for name in (*model.names, *model.site_names)):
+    if not any(map(NEARBY.match, (*model.names, *model.site_names))):
         return model
-    landmarks = {_NEAR + name for name in dataset.names_of_rows(np.arange(dataset.table.n_rows))}
+    landmarks = set(dataset.names_of_rows(np.arange(dataset.table.n_rows)))
 
     def is_landmark(name: str) -> bool:
-        is_cut = name.startswith(_NEAR) and name.endswith("…")  # as a long name is shown, and may have been kept
-        return any(landmark.startswith(name[:-1]) for landmark in landmarks) if is_cut else name in landmarks
+        place, is_nearby = NEARBY.subn("", name)
+        is_cut = place.endswith("…")  # as a long name is shown, and may have been kept
+        return bool(is_nearby) and (place in landmarks or (is_cut and any(n.startswith(place[:-1]) for n in landmarks)))
 
     def numbered(names: tuple[str, ...], noun: str) -> tuple[str, ...]:
         return tuple(f"{noun} {j}" if is_landmark(name) else name for j, name in enumerate(names, 1))

@@ -1,7 +1,9 @@
 """A clustering as a still picture of plain shapes, which the report draws as SVG and the slides as their own."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from operator import add
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -14,8 +16,8 @@ from explorer_core.figures.scatter import closed_positions
 from explorer_core.figures.theme import round_step, ticks_in_units
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.neighbour_view import NeighbourView
-from explorer_core.geometry.place_view import PlaceView
-from explorer_core.geometry.reach_circles import about_coverage, in_frame, reach_circles, shown_labels
+from explorer_core.geometry.place_view import PlaceView, view_of_places
+from explorer_core.geometry.reach_circles import about_coverage, about_far_places, in_frame, reach_circles, shown_labels
 from explorer_core.palette import MUTED, TEXT, colour
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.globe import KM_PER_MILE
@@ -30,6 +32,11 @@ _LAND = "#FBFAF7"
 _STATE_LINE = "#DADDE2"
 _CLEARANCE = 18  # between the outermost dot and the frame
 _LONGEST_AXIS_NAME = 55
+_LONGEST_SITE_NAME = 24
+_MOST_NAMED_SITES = 16
+_FAR_SHARE = 0.08  # of the places, and of their weight, that a map may leave out: Portugal's islands have 5.5% and 4.3%
+_FAR_GAP = 0.2  # of the others' span, that parts far places from them
+_WORTH_ZOOMING = 1.3  # times as large, for the others
 _SQUARE = 7 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 _DOT = np.array([[np.cos(turn), np.sin(turn)] for turn in np.linspace(0, 2 * np.pi, 13)])
 _CROSS = 3.5 * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])  # an outlier's two strokes
@@ -48,12 +55,16 @@ class Outline:
 
 @dataclass(frozen=True)
 class TextLabel:
-    """Text centred on the pixel (u, v). If `upright`, it is read from the bottom up."""
+    """Text centred on the pixel (u, v). If `upright`, it is read from the bottom up.
+
+    With a `backing`, it is dark on a white strip of that width, to be read over dots.
+    """
 
     text: str
     u: float
     v: float
     upright: bool = False
+    backing: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,46 +122,124 @@ class _Frame:
                 lines.append(pressed[~np.pad(inner, 1)])
         return lines
 
+    def holds(self, xy: Array) -> np.ndarray:
+        """Return whether each of the points (m, 2) lies within the frame."""
+        pixels = self.place(xy)
+        return np.all((pixels >= self.low) & (pixels <= self.high), axis=1)
+
+    def markers(self, xy: Array) -> Array:
+        """Return the pixels (m, 2) for markers at these points: within the frame, and nudged off each other."""
+        low, high = self.low + SITE_RADIUS + 2, self.high - SITE_RADIUS - 2
+        pixels = self.place(xy).clip(low, high)
+        turns = np.arange(len(xy))
+        apart = 1e-6 * np.column_stack([np.cos(turns), np.sin(turns)])  # gives those that coincide a way to part
+        for _ in range(30 if len(xy) <= _MOST_NAMED_SITES else 0):
+            offsets = (pixels + apart)[:, None] - (pixels + apart)
+            lengths = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), 1e-12)
+            pushes = offsets / lengths * np.maximum(0, 2 * SITE_RADIUS + 2 - lengths) / 2
+            pixels = (pixels + pushes.sum(axis=1)).clip(low, high)
+        return pixels
+
     @property
     def ring(self) -> Array:
         (left, top), (right, bottom) = self.low, self.high
         return np.array([[left, top], [right, top], [right, bottom], [left, bottom], [left, top]])
 
 
-def picture_of(display: PlaceDisplay, result: Clustering, neighbours: Layout | None = None) -> Picture:
-    """Draw a clustering in its usual layout. `neighbours` is the neighbour view, if that has been computed."""
+def picture_of(
+    display: PlaceDisplay, result: Clustering, neighbours: Layout | None = None, names: Sequence[str] = ()
+) -> Picture:
+    """Draw a clustering in its usual layout. `neighbours` is the neighbour view, if that has been computed.
+
+    A map is framed around the bulk of the places, and has the sites' `names` beside them.
+    """
+    problem, step = result.problem, result.steps[-1]
     layout = usual_layout(display, neighbours)
-    sites = layout.sites(result.problem, result.steps[-1])
-    circles = reach_circles(layout, result.problem, result.steps[-1])
-    closed = closed_positions(layout, display.costs, result)
-    framed = in_frame(layout, result.problem, result.steps[-1])
-    everything = np.vstack([layout.xy[framed], sites, closed])
+    bulk = np.ones(len(layout.rows), dtype=bool)
+    if isinstance(layout, PlaceView) and layout.projection:
+        bulk = _bulk(layout.xy, problem.weights[layout.rows])
+        if not bulk.all() and (closer := view_of_places(display, layout.rows[bulk])).projection:
+            layout = replace(
+                closer, rows=layout.rows, xy=closer.projection.project(display.dataset.values[layout.rows])
+            )
+    sites, closed = layout.sites(problem, step), closed_positions(layout, display.costs, result)
+    labels, radii = shown_labels(problem, step, layout.rows), layout.dot_radii(problem)
+    if problem.radius is None:
+        labels = result.labels[layout.rows]
+    is_far = np.isin(np.arange(result.k), np.setdiff1d(labels, labels[bulk]))  # a site that serves far places alone
+    framed = bulk & in_frame(layout, problem, step)
+    everything = np.vstack([layout.xy[framed], sites[~is_far], closed])
+    circles = reach_circles(layout, problem, step)
+    if circles and problem.radius and 4 * problem.radius < np.ptp(everything, axis=0).max():  # small ones show whole
+        everything = np.vstack([everything, *(piece for j in np.flatnonzero(~is_far) for piece in circles[j])])
     if isinstance(layout, PlaceView):
         frame = _Frame.around(everything, bottom=2 * TYPE_SIZE)
         outlines, letterings = _map(frame, layout, display.unit)
+        markers = frame.markers(np.vstack([sites, closed]))
+        closing = display.costs.closed_sites(result)
+        texts = [phrases.label(name, _LONGEST_SITE_NAME) for name in (*names, *(closing.names if closing else ()))]
+        asides = [*np.where(frame.holds(sites), "", " (off the map)"), *[" (closes)"] * len(closed)]
+        if names and len(markers) <= _MOST_NAMED_SITES:
+            letterings = [*_site_names(frame, markers, map(add, texts, asides)), *letterings]
     else:
         margin = 3.4 * TYPE_SIZE if any(layout.axes) else 1
         frame = _Frame.around(everything, left=margin, bottom=margin)
         outlines, letterings = [Outline([frame.ring])], _axes(frame, layout, display)
-    aside = frame.place(layout.xy[result.labels[layout.rows] < 0])
-    outlines.append(Outline([at + stroke for at in aside for stroke in _CROSS], MUTED, width=1.5))
-    crosses = " A grey cross is set aside." if len(aside) else ""
-    labels, radii = result.labels[layout.rows], layout.dot_radii(result.problem)
-    if result.problem.radius is not None:
-        labels = shown_labels(result.problem, result.steps[-1], layout.rows)
-        outlines += _coverage(frame, circles, layout.xy[framed & (labels < 0)], radii[framed & (labels < 0)])
-        radius = display.length(result.problem.radius)
-        crosses = f" {about_coverage(layout, result.problem, result.steps[-1], radius, 'hollow')}"
+        markers = frame.place(np.vstack([sites, closed]))
+    shown = frame.holds(layout.xy)
+    loose = shown & (labels < 0)
+    if problem.radius is None:
+        crosses = [at + stroke for at in frame.place(layout.xy[loose]) for stroke in _CROSS]
+        outlines.append(Outline(crosses, MUTED, width=1.5))
+        about_marks = "A grey cross is set aside." if crosses else ""
+    else:
+        outlines += _coverage(frame, circles, layout.xy[loose], radii[loose])
+        about_marks = about_coverage(layout, problem, step, display.length(problem.radius), "hollow")
+    far = about_far_places(display, layout.rows[~shown])
+    sentences = _key(display, result, layout), about_marks, far, layout.caption(len(result.labels))
     return Picture(
         outlines=[outline for outline in outlines if outline.lines],
-        dots=np.column_stack([frame.place(layout.xy), radii]),
-        labels=labels,
-        sites=frame.place(sites),
+        dots=np.column_stack([frame.place(layout.xy), radii])[shown],
+        labels=labels[shown],
+        sites=markers[: result.k],
         letterings=[lettering for lettering in letterings if lettering.text],
-        caption=f"{_key(display, result, layout)}{crosses} {layout.caption(len(result.labels))}".strip(),
+        caption=" ".join(filter(None, sentences)),
         squares=np.flatnonzero(display.costs.origins(result) >= 0).tolist(),
-        closed=[Outline([at + _SQUARE, *(at + 2 * _CROSS)], TEXT, _LAND, 1.5) for at in frame.place(closed)],
+        closed=[Outline([at + _SQUARE, *(at + 2 * _CROSS)], TEXT, _LAND, 1.5) for at in markers[result.k :]],
     )
+
+
+def _bulk(xy: Array, weights: Array) -> np.ndarray:
+    """Return which places (m, 2) a map is framed around: all, unless a few far ones would make the others small."""
+    low, high = np.quantile(xy, [_FAR_SHARE, 1 - _FAR_SHARE], axis=0, method="nearest")
+    kept = np.zeros(len(xy), dtype=bool)
+    while True:  # the middle of the places grows until a gap stops it
+        gap = _FAR_GAP * (high - low).max()
+        reached = ((xy >= low - gap) & (xy <= high + gap)).all(axis=1)
+        if reached.sum() <= kept.sum():
+            break
+        kept = reached
+        low, high = xy[kept].min(axis=0), xy[kept].max(axis=0)
+    are_few = (~kept).mean() <= _FAR_SHARE and weights[~kept].sum() <= _FAR_SHARE * weights.sum()
+    is_larger = are_few and gap > 0 and _Frame.around(xy[kept]).scale >= _WORTH_ZOOMING * _Frame.around(xy).scale
+    return kept if is_larger else np.ones(len(xy), dtype=bool)
+
+
+def _site_names(frame: _Frame, markers: Array, names: Iterable[str]) -> list[TextLabel]:
+    """Write each name beside its marker, where it covers no marker and no other name. One with no room is left out."""
+    taken = [(at, np.full(2, float(SITE_RADIUS))) for at in markers]  # boxes, as their middles and half sizes
+    written = []
+    for at, text in zip(markers, names, strict=True):
+        ems = sum(1 if east_asian_width(letter) in "WF" else 0.7 if letter.isupper() else 0.5 for letter in text)
+        half = TYPE_SIZE * np.array([ems / 2 + 0.2, 0.65])
+        for side in ((1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)):
+            middle = at + (half + SITE_RADIUS + (2 if 0 in side else 0.1)) * side
+            is_inside = (middle - half >= frame.low).all() and (middle + half <= frame.high).all()
+            if is_inside and all((np.abs(middle - other) >= half + size).any() for other, size in taken):
+                taken.append((middle, half))
+                written.append(TextLabel(text, float(middle[0]), float(middle[1]), backing=float(2 * half[0])))
+                break
+    return written
 
 
 def _coverage(frame: _Frame, circles: list[list[Array]], uncovered: Array, radii: Array) -> list[Outline]:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.geometry.layout import Layout
 from explorer_core.geometry.map_projection import Projection
 from explorer_core.geometry.place_view import PlaceView
 from explorer_core.geometry.plane_view import PlaneLayout
-from explorer_core.phrases import count
 from explorer_core.problem import globe
 from explorer_core.problem.clustering import Step
 from explorer_core.problem.coverage import is_beyond
@@ -39,15 +40,20 @@ def in_frame(layout: Layout, problem: Problem, step: Step) -> np.ndarray:
 
 
 def about_coverage(layout: Layout, problem: Problem, step: Step, radius: str, uncovered: str) -> str:
-    """Return a picture's caption on its circles, on the look of its `uncovered` dots, and on those out of its frame."""
+    """Return a picture's caption on its circles, and on the look of its `uncovered` dots."""
     sentences = [f"Each circle is {radius} from its site."] if reach_circles(layout, problem, step) else []
     if (shown_labels(problem, step, layout.rows) < 0).any():
         sentences.append(f"A {uncovered} dot is not covered.")
-    if hidden := int(np.count_nonzero(~in_frame(layout, problem, step))):
-        sentences.append(
-            f"{count(hidden, 'far place, not covered, lies', 'far places, none covered, lie')} beyond the frame."
-        )
     return " ".join(sentences)
+
+
+def about_far_places(display: PlaceDisplay, rows: Ints) -> str:
+    """Return a caption on the `rows` that lie beyond a picture's frame, which names the first of them; "" if none."""
+    if not len(rows):
+        return ""
+    names = [phrases.label(name, 30) for name in dict.fromkeys(display.place_names(rows[:2]))]
+    which = phrases.joined(names, len(rows)) if display.has_place_names else phrases.count(len(rows), "far place")
+    return f"Off the map: {which}."
 
 
 def shown_labels(problem: Problem, step: Step, rows: Ints) -> Ints:

@@ -188,7 +188,7 @@ def test_a_loss_that_the_other_sites_cannot_take_is_no_number():
     result = plan(2, candidates=SITES, max_size=0.7 * PEOPLE.sum())
     losses = losses_of(result.clustering, result.display.costs)
     lines = wording_of(result.display).table(result.clustering, result.names, losses)
-    assert {line["Cost if lost"] for line in lines} == {"does not fit"}
+    assert {line["If it closes: total cost"] for line in lines} == {"no room elsewhere"}
 
 
 def test_a_count_is_the_cheapest_just_within_its_range_of_opening_costs():
@@ -217,8 +217,12 @@ def test_the_slides_have_the_counts_the_losses_and_what_closes(tmp_path):
         (found,) = (shape.table for shape in slide.shapes if shape.has_table)
         return [[cell.text for cell in row.cells] for row in found.rows]
 
-    assert f"{result.k} (cheapest)\nthis plan" in [row[0] for row in table("cost least")]
-    assert table("of their depot")[0][-1] == "Cost if lost"
+    (counts,) = (slide for headline, slide in slides.items() if "cost least" in headline)
+    (plot,) = (shape.chart.plots[0] for shape in counts.shapes if shape.has_chart)
+    totals = dict(zip(plot.categories, plot.series[0].values, strict=True))
+    assert min(totals, key=totals.get) == f"{result.k} depots (this plan)"
+    assert min(totals.values()) == pytest.approx(result.cost)
+    assert table("matters most")[0][-1] == "If it closes: total cost"
     assert table("of their depot")[-1][:2] == ["Town E", "closed"]
 
 
@@ -226,7 +230,7 @@ def test_the_bill_has_room_beside_a_map_of_too_many_sites_for_a_legend(tmp_path)
     result = plan(11, opening_cost=1.0, on_rows=True)
     replace(result, findings=result.known_findings()).save(tmp_path / "plan.pptx")
     overview = Presentation(tmp_path / "plan.pptx").slides[1]
-    (bill,) = (shape for shape in overview.shapes if shape.has_text_frame and "It costs" in shape.text_frame.text)
+    (bill,) = (shape for shape in overview.shapes if shape.has_text_frame and "plan costs" in shape.text_frame.text)
     assert bill.width.pt > 200
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from explorer_core.geometry.place_view import PlaceView
-from explorer_core.geometry.reach_circles import about_coverage, in_frame, reach_circles
+from explorer_core.geometry.reach_circles import in_frame, reach_circles
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.validate_problem import make_problem
 
@@ -29,4 +29,3 @@ def test_far_places_leave_the_frame_only_if_the_circles_would_be_too_small(radiu
     )
     layout, step = PlaceView.on_map(problem.X, np.arange(4)), Clustering.at(problem, problem.X[:2]).steps[-1]
     assert in_frame(layout, problem, step).tolist() == framed
-    assert ("1 far place" in about_coverage(layout, problem, step, "", "grey")) != all(framed)

@@ -129,7 +129,7 @@ def test_the_slides_have_the_share_its_proof_and_who_is_left(tmp_path):
     solve(TOWNS, 2, objective="coverage", radius=120).save(tmp_path / "plan.pptx")
     slides = slides_in((tmp_path / "plan.pptx").read_bytes())
     text = " ".join(slide.text for slide in slides)
-    assert slides[1].title == "2 depots bring 90% of the people within 120 km"
+    assert slides[1].title == "2 depots at Birch and Elm bring 90% of the people within 120 km"
     assert "no 2 of these places can bring more than 90%" in slides[-1].text
     assert "Left uncovered: 10 people in 1 place, namely Fir" in text
     assert "Each circle is 120 km" in text
@@ -143,7 +143,7 @@ def test_the_app_offers_it_for_places_alone_and_answers_on_every_page():
     assert words(app, "headline") == "2 depots bring 90% of the people within 120 km."
     assert words(app, "verdict").startswith("Optimal: no 2 of these places can bring more than 90% of the people")
     assert canvas_data(app, "stage")["run"]["objective"]["radius"] == pytest.approx(120)
-    assert visit(app, "results").dataframe[0].value["Within 120 km"].tolist() == ["60", "30"]
+    assert visit(app, "results").dataframe[0].value["People within 120 km"].tolist() == ["60", "30"]
     settle(visit(app, "choose_k"))
     assert "One more depot raises the share of the people within 120 km from 90% to 100%." in words(app, "headline")
     assert charts(app)[0]["data"][0]["y"][:3] == pytest.approx([0.6, 0.9, 1])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import DepotWording, trip_of
+from explorer_core.analysis.describe.depot_wording import ROUGH, DepotWording, trip_of
 from explorer_core.analysis.describe.trip_lengths import mean_trip
 from explorer_core.arrays import Array
 from explorer_core.data.site_costs import Bill, SiteCosts
@@ -227,7 +227,7 @@ def gains_table(gains: Gains, trips: DepotWording, measure: str) -> list[dict[st
             trips.site.titled.many: f"{k} (today)" if k == existing else str(k),
             measure.capitalize(): "cannot serve" if k in gains.refusals else trip,
             "None is below": trips.floor(gains.bounds[k]) if gains.bounds.get(k) else "",
-            "The last one saves": "" if saving is None else trips.written(saving),
+            "The last one saves": "" if saving is None else trips.written(saving, ROUGH),
         }
         if today:
             line["Gain over today"] = phrases.share(1 - gains.trips[k] / today) if k in gains.trips else ""

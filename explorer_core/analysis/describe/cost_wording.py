@@ -35,9 +35,9 @@ class CostWording(DepotWording):
             write_floor=lambda amount: phrases.money(amount, phrases.bound),
         )
 
-    def _outcome(self, result: Clustering) -> str:
+    def _outcome(self, result: Clustering, plan: str) -> str:
         costs = self.display.costs
-        sentence = f"{self.site.count(result.k)}, {phrases.money(costs.bill(result).total)} a year"
+        sentence = f"{plan}: {phrases.money(costs.bill(result).total)} a year"
         if (today := self.today(result)) and np.isfinite(today.cost):
             aside = "" if result.problem.limits is None else ", limits aside"
             sentence += f" (today {phrases.money(costs.bill(today).total)}{aside})"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.depot_wording import DepotWording
+from explorer_core.analysis.describe.depot_wording import ROUGH, DepotWording
 from explorer_core.analysis.describe.trip_lengths import mean_trips
 from explorer_core.arrays import Array
 from explorer_core.problem.clustering import Clustering
@@ -35,9 +35,10 @@ class CoverageWording(DepotWording):
         """Write what a cost stands for, as in "73.13% of the people within 30 km"."""
         return f"{percent(covered_share(problem, cost))} of the {self.whom} {self.within(problem)}"
 
-    def bringing(self, problem: Problem, cost: float) -> str:
-        """Write a clause such as "5 depots bring 73.13% of the people within 30 km"."""
-        return f"{self.site.count(problem.k)} {'brings' if problem.k == 1 else 'bring'} {self.reached(problem, cost)}"
+    def bringing(self, problem: Problem, cost: float, plan: str = "") -> str:
+        """Write a clause such as "5 depots bring 73.13% of the people within 30 km", or one about this `plan`."""
+        verb = "brings" if problem.k == 1 else "bring"
+        return f"{plan or self.site.count(problem.k)} {verb} {self.reached(problem, cost)}"
 
     def terms(self, problem: Problem) -> CostTerms:
         if problem.radius is None:
@@ -47,11 +48,11 @@ class CoverageWording(DepotWording):
     def start_headline(self, result: Clustering) -> str:
         return f"Your {self.bringing(result.problem, result.steps[0].cost)}."
 
-    def _outcome(self, result: Clustering) -> str:
+    def _outcome(self, result: Clustering, plan: str) -> str:
         problem = result.problem
         if problem.radius is None:
-            return super()._outcome(result)
-        sentence = self.bringing(problem, result.cost)
+            return super()._outcome(result, plan)
+        sentence = self.bringing(problem, result.cost, plan)
         if (today := self.today(result)) is None:
             return f"{sentence}."
         return f"{sentence}, against {percent(covered_share(problem, today.cost))} with today's {today.k:,}."
@@ -63,15 +64,15 @@ class CoverageWording(DepotWording):
         if problem.radius is None:
             return lines
         covered = only_covered(result)
-        places = np.bincount(result.labels[~uncovered(result)], minlength=result.k)
-        for line, count, weight, trip in zip(lines, places, covered.loads, mean_trips(covered), strict=True):
-            for column in ("Serves", "Load", "Mean trip", "Longest trip"):
+        labels = np.where(uncovered(result), -1, result.labels)
+        for j, (line, weight, trip) in enumerate(zip(lines, covered.loads, mean_trips(covered), strict=True)):
+            for column in ("Serves", self.load_title, "Average trip", "Longest trip"):
                 line.pop(column, None)
-            line["Covers"] = self.row.count(int(count))
+            line["Covers"] = self.places(np.flatnonzero(labels == j))
             if self.display.weight_name:
-                line[self.within(problem).capitalize()] = phrases.number(weight)
-            line["Share of all"] = f"{weight / problem.total_weight:.1%}"
-            line["Their mean trip"] = self.written(trip) if weight else ""
+                line[f"{'People' if self.counts_people else self.whom} {self.within(problem)}"] = phrases.number(weight)
+            line["Share of all"] = phrases.share(weight / problem.total_weight)
+            line["Their average trip"] = self.written(trip, ROUGH) if weight else ""
         return lines
 
     def coverage(self, result: Clustering) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """A clustering of places in a planner's terms: depots, loads and trips."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,15 +17,18 @@ from explorer_core.arrays import Array, Ints
 from explorer_core.data.columns import words_of
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.inliers import inliers_of
+from explorer_core.data.place_display import NEARBY
 from explorer_core.data.user_words import PLACE, ROW
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.problem import Problem
 from explorer_core.problem.verdict import CostTerms
 
-DIGITS = 4  # of a trip and of its bound alike: with fewer, a rounded trip could seem to beat its own bound
+DIGITS = 3  # of a plan's trip and of its bound alike: with fewer, a rounded trip could seem to beat its own bound
+ROUGH = 2  # digits of any other trip, which makes whole kilometres from 10 up
 _PEOPLE = re.compile(r"\b(pop|population|people|persons|inhabitants|residents)(\b|\d)")
 _CURVE_POINTS = 400
-_MOST_NAMED = 3  # sites that close, in a headline
+_MOST_NAMED = 3  # sites, in a headline
+_LONGEST_NAME = 26
 
 
 class DepotWording(Wording):
@@ -95,15 +99,34 @@ class DepotWording(Wording):
         share = phrases.share(weights[known].sum() / (weights[known].sum() + dataset.weights.sum()))
         return f"This leaves out {which}: {'' if known.all() else 'at least '}{share} of the {self.whom}."
 
-    def headline(self, result: Clustering) -> str:
-        """Say how long trips are, as in "8 depots: 281.4 km a person on average.", and who is left out."""
+    def headline(self, result: Clustering, with_places: bool = False) -> str:
+        """Say how long trips are, as in "8 depots: 281 km a person on average.", and who is left out.
+
+        `with_places` also says where the new sites stand.
+        """
         outliers = OutlierRows.of(self.display.dataset, result)
-        sentences = [self._outcome(result), self._changes(result), outliers.sentence if outliers else "", self.left_out]
-        return " ".join(filter(None, sentences))
+        plan = self.site.count(result.k) + (self._whereabouts(result) if with_places else "")
+        sentences = [self._outcome(result, plan), self._changes(result), outliers.sentence if outliers else ""]
+        return " ".join(filter(None, [*sentences, self.left_out]))
 
     def description(self, profiles: Profiles) -> tuple[str, str]:
         result = (profiles.outliers or profiles).result
-        return self.headline(result), f"{self.bill(result)} {self.caveat}".lstrip()
+        return self.headline(result, with_places=True), f"{self.bill(result)} {self.caveat}".lstrip()
+
+    def _whereabouts(self, result: Clustering) -> str:
+        """Name the busiest new sites, as in " near Lyon, Paris and 4 more", or return "" if places have no names."""
+        display = self.display
+        busiest = np.argsort(-result.loads, kind="stable")
+        new = busiest[display.costs.origins(result)[busiest] < 0].tolist()
+        if not new or not (display.dataset.candidates or display.has_place_names):
+            return ""
+        names = display.site_names(result)
+        names = [names[j] for j in new]
+        if any(NEARBY.match(name) and not name.startswith("near ") for name in names):
+            return ""  # a site far from every place
+        word = "near" if any(map(NEARBY.match, names)) else "at"
+        places = _named([name.removeprefix("near ") for name in names])
+        return f" {word} {places}" if len(new) == result.k else f" ({len(new):,} new, {word} {places})"
 
     def start_headline(self, result: Clustering) -> str:
         terms = self.terms(result.problem)
@@ -124,7 +147,9 @@ class DepotWording(Wording):
             return ""
         bill = self.display.costs.bill(result)
         parts = [f"{name.lower()} {phrases.money(amount)}" for name, amount in bill.parts.items() if amount]
-        sentence = f"It costs {phrases.money(bill.total)} a year" + f": {phrases.joined(parts)}" * (len(parts) > 1)
+        sentence = f"The plan costs {phrases.money(bill.total)} a year" + f": {phrases.joined(parts)}" * (
+            len(parts) > 1
+        )
         unused = "" if options.minimises_money else " Costs choose the sites only under the objective median."
         return f"{sentence}.{unused}"
 
@@ -144,9 +169,7 @@ class DepotWording(Wording):
             return ""
         if (closed := costs.closed_sites(result)) is None:
             return "None closes."
-        named = closed.names if len(closed) <= _MOST_NAMED else closed.names[: _MOST_NAMED - 1]
-        names = phrases.joined([phrases.label(name, 30) for name in named], len(closed))
-        return f"{names} {'closes' if len(closed) == 1 else 'close'}."
+        return f"{_named(closed.names)} {'closes' if len(closed) == 1 else 'close'}."
 
     def _trip(self, result: Clustering) -> str:
         trip = self.written(plain_distance(result))
@@ -156,8 +179,9 @@ class DepotWording(Wording):
             return f"{trip} a person on average"
         return f"the average trip is {trip}" + (f", weighted by {self.whom}" if self.display.weight_name else "")
 
-    def _outcome(self, result: Clustering) -> str:
-        sentence = f"{self.site.count(result.k)}: {self._trip(result)}"
+    def _outcome(self, result: Clustering, plan: str) -> str:
+        """Say what a plan achieves. `plan` is the sentence's subject, such as "8 depots"."""
+        sentence = f"{plan}: {self._trip(result)}"
         if (today := self.today(result)) is None:
             return f"{sentence}."
         if np.isinf(trip := plain_distance(today)):
@@ -187,7 +211,7 @@ class DepotWording(Wording):
         )
 
     def limit(self, problem: Problem, least: float) -> str:
-        """State a proven bound on `trip_of`, as in "No 8 places can do better than 281.3 km."."""
+        """State a proven bound on `trip_of`, as in "No 8 places can do better than 281 km."."""
         return _bound_template(problem).format(scope=self._choices(problem), floor=self.floor(least))
 
     def table(self, result: Clustering, names: list[str], losses: Losses | None = None) -> list[dict[str, str]]:
@@ -196,9 +220,9 @@ class DepotWording(Wording):
         own_costs = costs.of_sites(result)
         for j, line in enumerate(lines):
             if own_costs.any():
-                line["Own cost"] = phrases.money(own_costs[j])
+                line["Cost a year"] = phrases.money(own_costs[j])
             if losses:
-                line.update(self._loss(losses, j, result.problem))
+                line |= {f"If it closes: {name}": text for name, text in self.loss(losses, j, result.problem).items()}
         for name in closed.names if (closed := costs.closed_sites(result)) else ():
             lines.append(dict.fromkeys(lines[0], "") | {self.site.titled.one: name, "Status": "closed"})
         return lines
@@ -207,45 +231,59 @@ class DepotWording(Wording):
         """Return whom each depot serves. Trips are weighted as the problem weighs them."""
         costs = self.display.costs
         statuses = costs.statuses(result)
-        load = self.display.load_name
         lines = []
         for j, (name, mean, longest) in enumerate(zip(names, mean_trips(result), longest_trips(result), strict=True)):
             line = {"No.": str(j + 1), self.site.titled.one: f"{name} (exists)" if statuses[j] == "existing" else name}
             if costs.options.closable and costs.existing_count:
                 line["Status"] = statuses[j]
-            line["Serves"] = self.row.count(int(result.sizes[j]))
-            if load:
-                line["Load"] = phrases.number(result.loads[j])
+            line["Serves"] = self.places(np.flatnonzero(result.labels == j))
+            if self.display.load_name:
+                line[self.load_title] = phrases.number(result.loads[j])
             if np.isfinite(result.capacities).any():
                 capacity = result.capacities[j]
                 line["Capacity"] = phrases.number(capacity) if np.isfinite(capacity) else "no limit"
                 line["Full"] = phrases.share(result.loads[j] / capacity) if 0 < capacity < np.inf else ""
-            line["Mean trip"] = self.written(mean) if result.sizes[j] else ""
-            line["Longest trip"] = self.written(longest) if result.sizes[j] else ""
+            line["Average trip"] = self.written(mean, ROUGH) if result.sizes[j] else ""
+            line["Longest trip"] = self.written(longest, ROUGH) if result.sizes[j] else ""
             lines.append(line)
         return lines
 
-    def _loss(self, losses: Losses, j: int, problem: Problem) -> dict[str, str]:
+    @property
+    def load_title(self) -> str:
+        """The heading of the loads, such as "Population served"."""
+        if not (self.display.load_name and self.display.names_sites):
+            return "Load"
+        title = phrases.label(self.display.dataset.words.title(self.display.load_name), 24)
+        return f"{title[:1].upper()}{title[1:]} served"
+
+    def places(self, rows: Ints) -> str:
+        """Count some of the points, as in "12 places" or, if they are towns of known sizes, "Lyon and 11 more"."""
+        display, dataset = self.display, self.display.dataset
+        if not (len(rows) and dataset.weights is not None and self.counts_people and display.has_place_names):
+            return self.row.count(len(rows))
+        largest = dataset.row_names([rows[dataset.weights[rows].argmax()]])[0]
+        return phrases.joined([phrases.label(largest, _LONGEST_NAME)], len(rows))
+
+    def loss(self, losses: Losses, j: int, problem: Problem) -> dict[str, str]:
+        """Return what changes without site j, by the name of each measure."""
         if problem.radius is not None:
-            cells = {"Covered if lost": phrases.signed(-100 * losses.uncovered[j], "{:.1f} points".format)}
+            cells = {"share covered": phrases.signed(-100 * losses.uncovered[j], "{:.1f} points".format)}
         elif problem.objective.combine == "max":
-            cells = {"Longest if lost": self.written(losses.longest_trip[j])}
+            cells = {"longest trip": self.written(losses.longest_trip[j], ROUGH)}
         else:
-            cells = {"Trip if lost": phrases.signed(losses.mean_trip[j], partial(self.written, digits=2))}
+            cells = {"average trip": phrases.signed(losses.mean_trip[j], partial(self.written, digits=ROUGH))}
         if self.display.options.has_costs:
-            cells["Cost if lost"] = phrases.signed(losses.money[j], phrases.money)
+            cells["total cost"] = phrases.signed(losses.money[j], phrases.money)
         if np.isfinite(losses.mean_trip[j]) or problem.radius is not None:
             return cells
-        return dict.fromkeys(cells, "no route" if np.isinf(losses.mean_trip[j]) else "does not fit")
+        return dict.fromkeys(cells, "no route" if np.isinf(losses.mean_trip[j]) else "no room elsewhere")
 
-    def about_losses(self, losses: Losses, problem: Problem) -> str:
-        """Say what the table's columns on a lost site mean."""
-        trip = "the longest trip" if problem.objective.combine == "max" else "the rise in everyone's average trip"
-        trip = trip if problem.radius is None else "the change in the share covered"
-        money = ", and the extra cost a year less its own cost" if self.display.options.has_costs else ""
-        aside = " That leaves out the limits on size." if losses.ignores_limits else ""
-        lost = f"If one {self.site.one} is lost, the others take over its {self.row.many}."
-        return f"{lost} The table has {trip}{money}.{aside}"
+    def about_losses(self, losses: Losses) -> str:
+        """Say how the figures for a site that closes are worked out."""
+        money = " Its own cost is saved." * self.display.options.has_costs
+        aside = " That leaves out the limits on size." * losses.ignores_limits
+        moved = f"If one {self.site.one} closes, the others stay where they are and take over its {self.row.many}."
+        return f"{moved} The figures are for the whole plan.{money}{aside}"
 
     def coverage(self, result: Clustering) -> tuple[Array, Array]:
         """Return rising distances in the user's unit, and the share of the weight whose trip is no longer than each."""
@@ -268,11 +306,15 @@ class DepotWording(Wording):
         counted = result.problem.counted_rows
         weights = result.problem.weights[counted]
         found = np.quantile(result.distances[counted], [0.5, 0.9, 1], weights=weights, method="inverted_cdf")
-        half, most = (self.floor(-distance).removeprefix("-") for distance in found[:2])
-        verb = "is" if self.display.weight_name and not self.counts_people else "are"
+        half, most = (phrases.ceiling(trip * self.display.per_distance, ROUGH) + self.unit for trip in found[:2])
+        is_plural = self.counts_people or not self.display.weight_name or self.weight_title.endswith("s”")
+        verb, its = ("are", "their") if is_plural else ("is", "its")
+        farthest = np.arange(len(result.labels))[counted][[result.distances[counted].argmax()]]
+        is_named = self.display.has_place_names and not served
+        origin = f", from {phrases.label(self.display.place_names(farthest)[0], _LONGEST_NAME)}" if is_named else ""
         return (
-            f"Half of the {self.whom}{served} {verb} within {half} of their {self.site.one}, and 90% within {most}. "
-            f"The longest trip is {self.written(found[2])}."
+            f"Half of the {self.whom}{served} {verb} within {half} of {its} {self.site.one}, and 90% within {most}. "
+            f"The longest trip is {self.written(found[2], ROUGH)}{origin}."
         )
 
     def _choices(self, problem: Problem) -> str:
@@ -288,6 +330,13 @@ class DepotWording(Wording):
         else:
             choices = "one place" if new == 1 else f"{new:,} places"
         return f"{choices} beside today's {problem.fixed_count:,}" if problem.fixed_count else choices
+
+
+def _named(names: Sequence[str]) -> str:
+    """List a few sites, as in "Lyon, Paris and 4 more". A comma within a name would read as one of the list's."""
+    shown = names if len(names) <= _MOST_NAMED else names[: _MOST_NAMED - 1]
+    labels = [re.sub(", (.+)", r" (\1)", phrases.label(name, _LONGEST_NAME)) for name in shown]
+    return phrases.joined(labels, len(names))
 
 
 def _bound_template(problem: Problem) -> str:

@@ -138,7 +138,12 @@ def add_picture(shapes: Any, picture: Picture, box: Box) -> None:
         _apply_style(disc, Outline([], TEXT, colour(j), 1.25))
         _centre(disc, Paragraph(str(j + 1), scale * TYPE_SIZE, ink(j), bold=True))
     for words in picture.letterings:
-        if words.text:
+        if words.backing:
+            room = around(words.u, words.v, words.backing, 1.3 * TYPE_SIZE)
+            strip = group.shapes.add_shape(MSO_SHAPE.RECTANGLE, *room.lengths)
+            _apply_style(strip, Outline([], None, "#FFFFFF", opacity=0.85))
+            _centre(strip, Paragraph(words.text, scale * TYPE_SIZE, TEXT))
+        elif words.text:
             size = width_of(words.text, TYPE_SIZE), 1.5 * TYPE_SIZE
             label = group.shapes.add_textbox(*around(words.u, words.v, *size[:: -1 if words.upright else 1]).lengths)
             if words.upright:

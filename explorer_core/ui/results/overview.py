@@ -20,7 +20,7 @@ from explorer_core.figures.scatter import step_figure, with_closures
 from explorer_core.figures.theme import numbered
 from explorer_core.geometry import neighbour_view
 from explorer_core.geometry.plane_view import PlaneLayout
-from explorer_core.geometry.reach_circles import about_coverage
+from explorer_core.geometry.reach_circles import about_coverage, about_far_places, in_frame
 from explorer_core.problem.clustering import Clustering
 from explorer_core.readers.table import unique_names
 from explorer_core.ui import current, session
@@ -40,7 +40,7 @@ def overview(result: Clustering) -> None:
     cards.cards(result)
     outlier_list.show(result)
     _others(result)
-    if not are_curves:
+    if not (are_curves or session.dataset().kind.story == "depots"):  # a mean latitude tells nothing
         _clustered(result)
     _sites(result)
 
@@ -113,8 +113,8 @@ def _clustered(result: Clustering) -> None:
         page.control(
             st.toggle, "Medians", key="medians", value=medians, on_change=lambda on: session.change(medians=on)
         )
-    # The picture of places is the map on the Cluster page, and a survey's questions or many clusters need the width.
-    if session.dataset().kind.picture == "places" or has_long_labels(profiles.clustered):
+    # A survey's questions or many clusters need the width.
+    if has_long_labels(profiles.clustered):
         left = st.container()
     elif result.k > _MOST_BESIDE_PICTURE:
         left = st.container()
@@ -144,7 +144,9 @@ def _picture(result: Clustering, key: str, title: str = "") -> None:
     across, up = layout.axes
     axes = f"{across} across, {f'{up} up' if up else current.reworded('with the rows spread out to be seen')}."
     if radius := result.problem.radius:
-        page.caption(about_coverage(layout, result.problem, result.steps[-1], current.display().length(radius), "grey"))
+        view = layout, result.problem, result.steps[-1]
+        far = about_far_places(current.display(), layout.rows[~in_frame(*view)])
+        page.caption(f"{about_coverage(*view, current.display().length(radius), 'grey')} {far}")
     page.caption(f"{axes if across and not layout.sentence else ''} {layout.caption(len(result.labels))}".strip())
 
 
@@ -166,7 +168,7 @@ def depots(result: Clustering) -> None:
     lines = pd.DataFrame(trips.table(result, current.names(result), losses))
     page.table(lines, "depots", words=2)
     if losses:
-        page.caption(trips.about_losses(losses, result.problem))
+        page.caption(trips.about_losses(losses))
     left, right = st.columns(2)
     with left:
         _picture(result, "depots-map", trips.headline(result))

@@ -41,7 +41,7 @@ def test_the_gap_is_that_of_the_figures_shown():
 
 def test_a_bound_in_miles_is_rounded_down():
     in_miles = terms("center", "miles", distance="haversine")
-    assert (in_miles.cost(100), in_miles.floor(100)) == ("62.14 miles", "62.13 miles")
+    assert (in_miles.cost(50), in_miles.floor(50)) == ("31.1 miles", "31 miles")
 
 
 def test_the_same_rows_as_a_table_are_told_costs():

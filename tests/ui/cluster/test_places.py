@@ -31,13 +31,13 @@ def opened(case):
 def test_the_headline_and_the_verdict_are_in_km_a_person():
     app = opened("map")
     # 2 + 3 + 4 degrees to Ash, and 1 to Fir, among 10 people.
-    assert words(app, "headline") == "2 depots: 111.2 km a person on average."
-    assert words(app, "verdict").startswith("No 2 of these places can do better than 111.1 km.")
+    assert words(app, "headline") == "2 depots: 111 km a person on average."
+    assert words(app, "verdict").startswith("No 2 of these places can do better than 111 km.")
     assert canvas_data(app, "stage")["names"] == ["Ash", "Fir"]
     assert "cost" not in words(app)
     lines = visit(app, "results").dataframe[0].value
-    assert lines["Longest trip"].tolist() == ["444.8 km", "111.2 km"]
-    assert lines["Mean trip"].tolist() == ["166.8 km", "27.8 km"]
+    assert lines["Longest trip"].tolist() == ["445 km", "111 km"]
+    assert lines["Average trip"].tolist() == ["167 km", "28 km"]
 
 
 def test_the_stage_gets_the_stored_labels_under_limits():

@@ -25,7 +25,7 @@ def test_costs_give_the_cheapest_count_and_a_kept_plan_stands_beside_it(tmp_path
     total, towns = cheapest(dict.fromkeys(range(12), 3e4) | {4: 9e4, 1: 9e4})
     today = transport([4, 1]) + 18e4
     headline = words(app, "headline")
-    assert f"{len(towns)} depots, {phrases.money(total)} a year (today {phrases.money(today)})" in headline
+    assert f"{len(towns)} depots: {phrases.money(total)} a year (today {phrases.money(today)})" in headline
     assert "Town E and Town B close." in headline
     run = canvas_data(app, "stage")["run"]
     assert run["costs"][-1] / run["trip"]["per"] == pytest.approx(transport(towns) / RATE / PEOPLE.sum(), rel=1e-5)
@@ -40,4 +40,4 @@ def test_costs_give_the_cheapest_count_and_a_kept_plan_stands_beside_it(tmp_path
     assert saving in solve(tmp_path / "plan.cluster").known_findings().comparison.sentence
 
     enter(visit(app, "cluster"), "k_or_cheapest", 2)
-    assert (spec(app).problem.any_k, words(app, "headline")[:9]) == (False, "2 depots,")
+    assert (spec(app).problem.any_k, words(app, "headline")[:9]) == (False, "2 depots:")

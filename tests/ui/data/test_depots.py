@@ -69,7 +69,7 @@ def test_a_table_of_distances_alone_opens_as_a_plan():
     app = open_app(table="\n".join(["from,to,minutes,demand", *lines]), k=2)
     assert "from 4 places in “from” to 3 sites in “to”, weighted by “demand”." in words(app, "notice")
     # (300 × 1 + 100 × 2 + 200 × 1 + 150 × 2) / 750
-    assert words(app, "headline") == "2 depots: the average trip is 1.333 minutes, weighted by “demand”."
+    assert words(app, "headline") == "2 depots: the average trip is 1.33 minutes, weighted by “demand”."
     app.session_state["results-tab"] = "Profiles"
     assert "not clustered" not in words(visit(app, "results"))
     assert "Rules" not in [tab.label for tab in app.main.tabs]
