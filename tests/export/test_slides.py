@@ -114,9 +114,9 @@ def test_depots_have_a_map_and_their_places_loads_capacities_and_trips():
     for j, own in frame.groupby("depot"):
         line = dict(zip(depots.rows[0], depots.rows[j + 1], strict=True))
         assert line["Depot"] == f"{j + 1} · {PlaceDisplay(data).site_names(result)[j]}"
-        assert (line["Load"], line["Capacity"]) == (f"{own.people.sum():,}", "90,000")
-        assert line["Mean trip"] == f"{np.average(own.trip, weights=own.people):.4g} km"
-        assert line["Longest trip"] == f"{own.trip.max():.4g} km"
+        assert (line["People served"], line["Capacity"]) == (f"{own.people.sum():,}", "90,000")
+        assert line["Average trip"] == f"{np.average(own.trip, weights=own.people):.0f} km"
+        assert line["Longest trip"] == f"{own.trip.max():.0f} km"
     assert [series.values for series in loads.chart.series] == [tuple(result.loads), (90_000, 90_000)]
     assert " ".join(depots.rows[1]) in report_text(report_html(story))
 

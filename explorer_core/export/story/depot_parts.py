@@ -139,7 +139,8 @@ def _counts(gains: Gains, problem: Problem, trips: DepotWording) -> Iterator[Par
     yield replace(part.headlined(), grids=[TextTable.of(columns, rows)], on_slides=False)
     best = cheapest_count(gains) if gains.bills else k
     shown = [j for j in sorted(values) if abs(j - k) <= _COUNTS_EACH_SIDE or j == best]
-    labels = [trips.site.count(j) + " (this plan)" * (j == k) for j in shown]
+    asides = {problem.fixed_count: " (today)", k: " (this plan)"}
+    labels = [trips.site.count(j) + asides.get(j, "") for j in shown]
     series = Series(title, [values[j] for j in shown], [write(values[j]) for j in shown])
     yield replace(
         part.headlined(), drawing=Bars(title, labels, [0 if j == k else -1 for j in shown], series), in_report=False
