@@ -30,7 +30,7 @@ FIRST_TABS = {  # by `Kind.story`
     "depots": {page.label(current.display().site.titled.many): overview.depots},
     "topics": {"Topics": overview.topics},
 }
-UNFIT_TABS = {"topics": ("Profiles", "Rules", "Distributions"), "depots": ("Rules",)}
+UNFIT_TABS = {"topics": ("Profiles", "Rules", "Distributions"), "depots": ("Rules", "Distributions", "Compare")}
 
 st.html(STYLES)
 result = current.clustering()

@@ -102,7 +102,7 @@ def choose_data(tab, kind, title):
 
 def k_field(tab):
     """By role, since Streamlit keeps a replaced widget, hidden, until the run ends."""
-    return tab.get_by_role("spinbutton", name="Clusters (k)")
+    return tab.get_by_role("spinbutton", name=" (k)")
 
 
 def set_k(tab, k):

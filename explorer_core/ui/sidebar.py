@@ -1,5 +1,6 @@
 """The sidebar of every page: the data, k and the objective."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -60,9 +61,15 @@ def data_controls(is_home: bool) -> None:
 
 def problem_controls() -> None:
     if cost_controls.can_choose_count():
-        cost_controls.count()
+        cost_controls.count(_count_label())
     else:
-        _setting(st.number_input, "k")
+        _control(
+            st.number_input,
+            replace(OPTIONS["k"], label=_count_label()),
+            key="k",
+            value=session.spec().k,
+            on_change=lambda k: session.change(k=k),
+        )
     with st.container():  # always there, so that the fold keeps its place and its state
         if not _folds_objective():
             objective_controls()
@@ -72,6 +79,13 @@ def problem_controls() -> None:
     aside = f" Up to {written} set aside." if (written := outlier_controls.written()) else ""
     if summary := (depot_controls.summary() + aside).strip():
         page.caption(summary)
+
+
+def _count_label() -> str:
+    with suppress(InputError):  # the page says what is wrong
+        if current.display().names_sites:
+            return f"{page.label(current.display().site.titled.many)} (k)"
+    return OPTIONS["k"].label
 
 
 def _folds_objective() -> bool:

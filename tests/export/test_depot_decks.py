@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from explorer_core import read_model, solve
+from explorer_core.export.story.last_slide import last_slide
 from explorer_core.export.story.outline import story_of
 from explorer_core.figures.picture import HEIGHT, SITE_RADIUS, TYPE_SIZE, WIDTH, picture_of
 from explorer_core.runtime.resumable import finish
@@ -51,6 +52,12 @@ def test_the_slides_name_the_towns_and_round_the_trips():
     # Without Ash, 60 people go 5° further and 10 go 3°; without Elm, 30 go 5°.
     assert losses.title == "Ash matters most: without it, the average trip would rise by 367 km"
     assert losses.drawing.own.texts == ["+367 km", "+167 km"]
+
+
+def test_the_last_slide_says_in_plain_words_what_is_proven():
+    result = solve(TOWNS, 2, objective="medoids", kind="places")
+    proof = last_slide(result.investigate(5)).grids[0].rows[-1][1].text
+    assert proof == "It is proven that under these conditions no plan with 2 depots does better, to within 0.01%."
 
 
 def test_a_site_among_customers_is_named_after_their_town():

@@ -130,7 +130,7 @@ def test_the_slides_have_the_share_its_proof_and_who_is_left(tmp_path):
     slides = slides_in((tmp_path / "plan.pptx").read_bytes())
     text = " ".join(slide.text for slide in slides)
     assert slides[1].title == "2 depots at Birch and Elm bring 90% of the people within 120 km"
-    assert "no 2 of these places can bring more than 90%" in slides[-1].text
+    assert "no plan with 2 depots does better" in slides[-1].text
     assert "Left uncovered: 10 people in 1 place, namely Fir" in text
     assert "Each circle is 120 km" in text
 

@@ -85,7 +85,7 @@ def _proof(findings: Findings) -> Cell:
         return Cell("It was stopped before it began, so nothing is proven.")
     proof = replace(proof, loose=(), estimate=None)  # the report has those
     if not findings.segments:
-        return Cell(wording.verdict(proof), wording.caveat)
+        return Cell(proof.verdict_in(depot_parts.proof_terms(findings)), wording.caveat)
     if proof.stop_reason == "no method":
         return Cell("Nothing is proven, as no method of proof applies here.")
     split = f"split into {findings.group.count(findings.result.k)}"

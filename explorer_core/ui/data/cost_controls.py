@@ -27,13 +27,13 @@ def can_choose_count() -> bool:
     return False
 
 
-def count() -> None:
+def count(label: str) -> None:
     """Show the control for k where sites have costs. Empty, it asks for the cheapest count."""
-    problem, declared = session.spec().problem, OPTIONS["k"]
+    problem = session.spec().problem
     control(
         st.number_input,
-        declared.label,
-        *declared.bounds,
+        label,
+        *OPTIONS["k"].bounds,
         key="k_or_cheapest",
         value=None if problem.any_k else problem.k,
         on_change=lambda k: session.change(any_k=k is None, k=k or problem.k),

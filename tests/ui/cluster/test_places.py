@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tests.apps import canvas_data, open_app, settle, upload, visit, words
+from tests.apps import canvas_data, control, open_app, settle, upload, visit, words
 from tests.ui.cluster.places import file_of, project_of
 
 TOWNS = pd.DataFrame(
@@ -35,7 +35,9 @@ def test_the_headline_and_the_verdict_are_in_km_a_person():
     assert words(app, "verdict").startswith("No 2 of these places can do better than 111 km.")
     assert canvas_data(app, "stage")["names"] == ["Ash", "Fir"]
     assert "cost" not in words(app)
+    assert control(app, "k").label == "Depots (k)"
     lines = visit(app, "results").dataframe[0].value
+    assert not {"Rules", "Distributions", "Compare"} & {tab.label for tab in app.main.tabs}
     assert lines["Longest trip"].tolist() == ["445 km", "111 km"]
     assert lines["Average trip"].tolist() == ["167 km", "28 km"]
 

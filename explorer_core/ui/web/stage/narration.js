@@ -71,7 +71,7 @@ function written(run, cost, estimated) {
       .replace(".00", "");
     return `Covered ${estimated ? "about " : ""}${percent}%`;
   }
-  return `${run.trip.name} ${estimated ? "about " : ""}${formatNumber(figureOf(run, cost), 4)}${run.trip.unit}`;
+  return `${run.trip.name} ${estimated ? "about " : ""}${formatNumber(figureOf(run, cost), 3)}${run.trip.unit}`;
 }
 
 /**
