@@ -81,7 +81,7 @@ def test_existing_sites_bring_their_capacities_and_their_number():
     app.session_state["results-tab"] = "Depots"
     depots = visit(enter(app, "k", 4), "results").dataframe[0].value
     assert depots["Capacity"].tolist() == ["350", "500", "500", "no limit"]
-    assert depots["Load"][0] == "300"  # and not 400, with Bingen next door
+    assert depots["People served"][0] == "300"  # and not 400, with Bingen next door
 
 
 def test_one_click_ends_a_refusal_of_capacities():
@@ -134,7 +134,7 @@ def test_place_these_takes_the_plan_that_was_counted():
     app = settle(enter(settle(visit(on_map(), "choose_k")), "reach", 50.0))
     assert "3 depots can bring everyone within 50 km" in words(app)
     checked(control(app, "place_these").click().run())
-    assert words(visit(app, "cluster"), "headline") == "3 depots: the longest trip is 6.611 km."
+    assert words(visit(app, "cluster"), "headline") == "3 depots: the longest trip is 6.61 km."
 
 
 def test_the_map_is_weighted_once_the_row_with_no_weight_is_left_out():
