@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.arrays import Ints
 from explorer_core.data.columns import MAX_LEVELS, describe, known_order
-from explorer_core.data.coordinates import are_misnamed, find_coordinates, likely_coordinates
+from explorer_core.data.coordinates import find_coordinates, likely_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.places import Places
-from explorer_core.data.row_amounts import likely_weight, weight_fault
+from explorer_core.data.kinds.set_up import SetUp
 from explorer_core.data.several_answers import holds_several
 from explorer_core.data.transform import levels_in
 from explorer_core.data.variables import DESCRIBING
@@ -153,30 +152,15 @@ def for_places(preparation: Preparation, **changes: Any) -> Preparation:
     return replace(preparation, **afresh | changes)
 
 
-def on_map(dataset: Dataset) -> Preparation | None:
-    """Return the options that treat the rows as weighted places on the globe, if they look like it and are not yet."""
-    preparation = dataset.preparation
-    columns = find_coordinates(dataset.table) or likely_coordinates(dataset.table)
-    if columns is None or not dataset.kind.clusters_columns:
+def on_map(dataset: Dataset) -> SetUp | None:
+    """Return the set-up that treats the rows as weighted places on the globe, if they look like it and are not yet."""
+    table, preparation = dataset.table, dataset.preparation
+    if not (dataset.kind.clusters_columns and (find_coordinates(table) or likely_coordinates(table))):
         return None
-    if are_misnamed(dataset.table, columns):
-        columns = columns[::-1]
-    weight = preparation.weight or likely_weight(dataset.table, _located(dataset, columns[0]))
-    has_zeros = ((dataset.table.numbers(columns[0]) == 0) & (dataset.table.numbers(columns[1]) == 0)).any()
-    kind = Places.name if has_zeros else Preparation.kind  # which sets failed look-ups aside
-    return for_places(preparation, distance="haversine", columns=columns, weight=weight, kind=kind)
-
-
-def why_unweighted(dataset: Dataset, mapped: Preparation) -> str:
-    """Return why `on_map` could not weight by a column that is named like a weight, or ""."""
-    return (
-        "" if mapped.weight or not mapped.columns else weight_fault(dataset.table, _located(dataset, mapped.columns[0]))
-    )
-
-
-def _located(dataset: Dataset, latitude: str) -> Ints:
-    located = np.flatnonzero(~np.isnan(dataset.table.numbers(latitude)) & dataset.table.is_data)
-    return np.setdiff1d(located, dataset.preparation.leave_out)
+    given: dict[str, Any] = {"distance": "haversine", "leave_out": preparation.leave_out}
+    set_up = Places().recognise(table, given | ({"weight": preparation.weight} if preparation.weight else {}), True)
+    afresh = vars(for_places(preparation, kind=Preparation.kind))
+    return set_up and replace(set_up, changes=afresh | dict(set_up.changes))
 
 
 def by_cosine(dataset: Dataset) -> Preparation | None:

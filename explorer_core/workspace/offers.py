@@ -10,9 +10,9 @@ from typing import Any
 
 from explorer_core import phrases
 from explorer_core.data import preparation_edits
-from explorer_core.data.coordinates import find_coordinates
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds.distances import possible_set_ups
+from explorer_core.data.kinds.set_up import SetUp
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.errors import InputError
@@ -162,31 +162,26 @@ def _after(taken: Taken, offer: Offer, given: Collection[str]) -> Taken | None:
 
 
 def _map(dataset: Dataset) -> Iterator[Offer]:
-    if mapped := preparation_edits.on_map(dataset):
-        finding = "These look like places."
-        if mapped.columns and mapped.columns[::-1] == find_coordinates(dataset.table):
-            finding = f"These look like places, if the names are swapped: {quoted(mapped.columns[0])} is the latitude."
-        if mapped.weight:
-            finding += f" They would be weighted by {quoted(mapped.weight)}."
-        elif fault := preparation_edits.why_unweighted(dataset, mapped):
-            finding += f" They would all count alike. {fault}"
-        # Planners count kilometres, not their squares.
-        yield Offer("show_map", finding, "Show them on a map", vars(mapped) | {"objective": "median"})
+    if set_up := preparation_edits.on_map(dataset):
+        yield Offer("show_map", _as_doubt(set_up), "Show them on a map", dict(set_up.changes))
 
 
 def _distances(dataset: Dataset) -> Iterator[Offer]:
     if dataset.kind.clusters_columns and dataset.table is dataset.table_as_read and dataset.table.origin:
         ways = possible_set_ups(dataset.table)
         for i, (label, set_up) in enumerate(ways.items()):
-            finding = set_up.sentence.replace("These are", "These look like", 1)
             changes = vars(Preparation()) | dict(set_up.changes)
-            yield Offer(f"use_distances_{i}", finding, label, changes, alternative=len(ways) > 1)
+            yield Offer(f"use_distances_{i}", _as_doubt(set_up), label, changes, alternative=len(ways) > 1)
 
 
 def _cosine(dataset: Dataset) -> Iterator[Offer]:
     if preparation := preparation_edits.by_cosine(dataset):
         finding = "These look like embeddings, which are best compared by direction."
         yield Offer("use_cosine", finding, "Use cosine distance", vars(preparation))
+
+
+def _as_doubt(set_up: SetUp) -> str:
+    return set_up.sentence.replace("These are", "These look like", 1)
 
 
 _FINDERS = (_map, _distances, _cosine)

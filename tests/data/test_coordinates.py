@@ -144,7 +144,7 @@ def test_unnamed_columns_are_ordered_by_their_ranges(tmp_path):
     assert_read(written(tmp_path, None, named(places[:, ::-1].round(6))), places)
     path = written(tmp_path, ["name", "X", "Y"], named(known_places(0)[:, ::-1]))
     assert_read(path, known_places(0), kind="places")
-    assert on_map(solve(path, 2).dataset).columns == ("Y", "X")
+    assert on_map(solve(path, 2).dataset).changes["columns"] == ("Y", "X")
 
 
 @pytest.mark.parametrize(

@@ -126,8 +126,8 @@ def test_what_the_reader_says_of_a_second_table_is_passed_on(loaded):
 
 
 def test_only_places_are_offered_a_map_and_a_density_is_no_weight(loaded):
-    offered = preparation_edits.on_map(loaded())
-    assert (offered.columns, offered.weight) == (("lat", "lon"), "people")
-    assert preparation_edits.on_map(loaded(TOWNS.replace("people", "population density"))).weight is None
+    offered = preparation_edits.on_map(loaded()).changes
+    assert (offered["columns"], offered["weight"]) == (("lat", "lon"), "people")
+    assert preparation_edits.on_map(loaded(TOWNS.replace("people", "population density"))).changes["weight"] is None
     assert preparation_edits.on_map(loaded(TOWNS.replace("lat", "flat"))) is None
     assert preparation_edits.on_map(loaded(**GLOBE)) is None

@@ -140,4 +140,4 @@ def test_place_these_takes_the_plan_that_was_counted():
 def test_the_map_is_weighted_once_the_row_with_no_weight_is_left_out():
     app = as_plain(TOWNS.replace(",100,", ",,"), "data")
     checked(control(app, "leave_out").set_value([1]).run())
-    assert "They would be weighted by “people”" in words(app, "notice")
+    assert "These look like places, weighted by “people”" in words(app, "notice")

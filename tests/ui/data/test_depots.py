@@ -93,7 +93,7 @@ def test_the_offer_says_why_it_would_not_weight(cell, fault):
     table = TOWNS.replace(",100,", f",{cell},")
     assert f"They all count alike. The weight, “people”, is {fault}" in words(open_app(table=table), "notice")
     notice = words(as_plain(table), "notice")
-    assert f"They would all count alike. The weight, “people”, is {fault}" in notice
+    assert f"They all count alike. The weight, “people”, is {fault}" in notice
     assert "Bingen" in notice
 
 
@@ -101,5 +101,5 @@ def test_coordinates_under_swapped_names_are_offered_the_right_way_round():
     table = "town,lat,lon\nA,-122,48\nB,-117,33\nC,-81,41\nD,-71,42\n"
     assert "The names are swapped: “lon” is the latitude" in words(open_app(table=table), "notice")
     app = as_plain(table)
-    assert "if the names are swapped: “lon” is the latitude" in words(app, "notice")
+    assert "These look like places. The names are swapped: “lon” is the latitude" in words(app, "notice")
     assert words(checked(control(app, "show_map").click().run()), "headline").startswith("2 depots")
