@@ -1,8 +1,8 @@
 """A clustering and its proof in words, for rows that fall into groups."""
 
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,14 @@ if TYPE_CHECKING:
 
 _POINT = phrases.Noun("point", "points")  # rows of nothing in particular, beside their picture
 _COST_WORD = re.compile(r"“[^”]*”|\b([Cc])ost(?=s?\b)")
+_SPREAD_VERDICTS: dict[str, Any] = {
+    "zero": "Optimal: no {scope} can have a spread below 0.",
+    "optimal": "Optimal within {gap}: no {scope} can have a spread below {floor}.",
+    "bounded": "No {scope} can fit more than {gap} better: none can have a spread below {floor}.",
+    "unbounded": "There is no useful bound yet on the spread of a {scope}.",
+    "improved": "A better {scope} was found, at {best}; none can fit more than {gap} better than the original.",
+    "improved_unbounded": "A better {scope} was found, at {best}; there is no useful bound yet.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +85,7 @@ class Wording:
     def terms(self, problem: Problem) -> CostTerms:
         """Return what this problem's cost is called, and how it and its bound are written."""
         about = self.reworded(scope(problem).replace(problem.metric.space, self.display.dataset.metric.space))
-        return CostTerms(about)
+        return replace(CostTerms(about, "spread"), **_SPREAD_VERDICTS) if self.says_spread else CostTerms(about)
 
     def verdict(self, proof: "Proof") -> str:
         """Say what a proof has shown, in the user's terms."""

@@ -44,7 +44,7 @@ def test_a_bound_in_miles_is_rounded_down():
     assert (in_miles.cost(50), in_miles.floor(50)) == ("31.1 miles", "31 miles")
 
 
-def test_the_same_rows_as_a_table_are_told_costs():
+def test_the_same_rows_as_a_table_are_told_their_spread():
     assert verdict(terms("median"), 400, 300, 400) == (
-        "No clustering into 2 groups can be more than 25% cheaper: none can cost less than 300."
+        "No clustering into 2 groups can fit more than 25% better: none can have a spread below 300."
     )

@@ -33,7 +33,8 @@ test("a pinned site neither jumps nor goes to its mean", () => {
 test("a stopped search says so on an uploaded file too, where a finished one offers Play", () => {
   const frame = { sites: [[0, 0]], cost: 1, phase: "Done", words: "You stopped the search." };
   const stage = { editor: {}, player: { ended: true }, tool: null, points: { n: 3 } };
-  const said = (stopped) => narrate({ ...stage, data: { mode: "result", run: { stopped, costName: "spread" } } }, frame);
+  const said = (stopped) =>
+    narrate({ ...stage, data: { mode: "result", run: { stopped, costName: "spread" } } }, frame);
   assert.deepEqual(said(true), { phase: "Stopped", words: frame.words, cost: "Spread 1" });
   assert.match(said(false).words, /^Play shows/);
 });

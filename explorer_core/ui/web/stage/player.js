@@ -54,7 +54,7 @@ export class Player {
     speed.onchange = () => {
       this.speed = Number(speed.value);
     };
-    const scrubber = el("div", { class: "scrubber extra", title: "How well the sites fit through the run. Drag to scrub." });
+    const scrubber = el("div", { class: "scrubber extra", title: "The fit through the run. Drag to scrub." });
     scrubber.append(this.curve, this.dot, this.slider);
     this.node = el("div", { class: "bar transport" });
     this.node.append(this.playButton, stepButton("Step back", -1), stepButton("Step forward", 1), scrubber, speed);
