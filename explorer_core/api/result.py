@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from explorer_core import phrases
 from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.name_suggestions import is_embedding
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.api import exports, summary
 from explorer_core.api.app_process import open_in_app
@@ -253,7 +254,10 @@ class Result:
     @property
     def model_details(self) -> dict[str, Any]:
         """What a model takes from the work, beside the data and the clustering."""
-        return {"sites_are": self.display.sites_are, "options": self.spec.problem}
+        # The names of embeddings come from other columns, of which a model must hold nothing.
+        by_columns = self.dataset.kind.clusters_columns and not (self.display.names_sites or is_embedding(self.dataset))
+        suggested = self.description.suggested_names if by_columns and not all(self._given_names) else ()
+        return {"sites_are": self.display.sites_are, "options": self.spec.problem, "suggested_names": suggested}
 
     @cached_property
     def model(self) -> Model:

@@ -51,6 +51,9 @@ def find_timeline(titles: tuple[str, ...], heading: str = "") -> Timeline | None
         label = f"{heading} {title}" if heading and re.fullmatch(r"\d{1,3}", title) else title
         for unit, rest, readings in _read(label.lower()):
             families[unit, "".join(_words(rest)), len(readings[0])].append((title, label, readings))
+    for key, steps in list(families.items()):  # "dim0" to "dim39" are no Sundays in French
+        if (key[0], key[2]) == ("day", 2) and len({readings[0][1] for _, _, readings in steps}) == 1:
+            del families[key]
     if not families:
         return None
     (unit, _, parts), steps = max(families.items(), key=lambda item: len(item[1]))

@@ -20,6 +20,7 @@ from explorer_core.data.row_filters import failing_rows, parse_filters
 from explorer_core.data.texts.text_transform import TextTransform
 from explorer_core.data.user_words import PLACE, ROW, Words
 from explorer_core.errors import InputError
+from explorer_core.export.labelled_rows import cluster_names
 from explorer_core.export.model_labelling import Assigned, assign_file
 from explorer_core.export.saved_model import Model
 from explorer_core.phrases import Noun, quoted
@@ -79,6 +80,13 @@ class Change:
     def k(self) -> int:
         return len(self.model.names)
 
+    @property
+    def names(self) -> list[str]:
+        """The model's names for its clusters and, where one has only its number, the name that was suggested."""
+        model = self.model
+        names = zip(model.names, cluster_names(self.k), model.suggested_names or model.names, strict=True)
+        return [suggested if name == number else name for name, number, suggested in names]
+
     @cached_property
     def later(self) -> Snapshot:
         """The new rows that meet the model's rules for rows, as those that it was made from did."""
@@ -121,7 +129,7 @@ class Change:
     @cached_property
     def drift(self) -> Drift | None:
         by_distance = self.model.predictor.metric.keeps_columns
-        return Drift.of(self.baseline, self.later, self.model.names, by_distance) if self.baseline else None
+        return Drift.of(self.baseline, self.later, self.names, by_distance) if self.baseline else None
 
     @property
     def drifted(self) -> list[str]:

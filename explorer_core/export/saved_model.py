@@ -186,6 +186,7 @@ class Model:
     where: tuple[str, ...] = field(default=(), kw_only=True)  # the rules that chose its rows, and do not bind new ones
     places_partial_rows: bool = False  # as `missing="nearest"` does
     derivation: dict[str, Any] = field(default_factory=dict)
+    suggested_names: tuple[str, ...] = field(default=(), kw_only=True)  # for a story of clusters that have no names
     sites_are: str = ""  # the user's word for them
     words: Words | None = None  # those for the rows, the columns, the total and the outcome
     radius: Annotated[float, msgspec.Meta(gt=0, le=_LARGEST)] | None = None  # within which a new row is covered
@@ -204,6 +205,7 @@ class Model:
         result: Clustering,
         names: Sequence[str] | None = None,
         *,
+        suggested_names: Sequence[str] = (),
         sites_are: str = "",
         options: ProblemOptions | None = None,
     ) -> "Model":
@@ -237,6 +239,7 @@ class Model:
             derivation={
                 name: _OPTIONS[name].type.plain(value) for name, value in derivation(dataset.preparation).items()
             },
+            suggested_names=tuple(suggested_names),
             sites_are=sites_are,
             words=_words(dataset),
             radius=result.problem.radius,
@@ -474,6 +477,7 @@ def _check_entries(model: Model) -> None:
         "features": d == 2 if metric.is_curved else (d == 0) == on_table,
         "sites": all(len(site) == metric.site_width(d) for site in model.sites),
         "names": len(model.names) == k,
+        "suggested_names": len(model.suggested_names) in (0, k),
         "places_partial_rows": metric.is_plain or not model.places_partial_rows,
         "derivation": model.derivation.keys() <= {name for kind in KINDS.values() for name in kind.derived_from}
         and model.derivation.keys() <= derivation(model.preparation).keys(),

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer_core import prove, solve
+from explorer_core import prove, read_model, solve
 from explorer_core.analysis.choose_k.advice import Advice
+from explorer_core.data.invented_tickets import tickets
 from explorer_core.export.story import last_slide
 from explorer_core.export.story.outline import story_of
 from explorer_core.export.story.parts import Part
@@ -84,6 +85,17 @@ def test_the_deck_of_a_change_leads_with_its_verdict_and_ends_with_the_method(tm
     assert change.keep_or_redo(0).startswith(slides[1].title.replace("records", "rows"))
 
 
+def test_the_deck_of_a_change_calls_unnamed_groups_as_the_first_deck_did(tmp_path):
+    result = solve(customers(), 3, init="k-means++").rename({1: "Mine"})
+    result.save(tmp_path / "model.json")
+    change = read_model(tmp_path / "model.json").compare(customers())
+    change.keep_or_redo(0)
+    change.save(deck := tmp_path / "deck.pptx")
+    slides = slides_in(deck.read_bytes())
+    assert list(slides[1].chart.plots[0].categories) == [f"{j} · {name}" for j, name in enumerate(result.names, 1)]
+    assert not any("Cluster" in slide.text for slide in slides)
+
+
 def test_one_slide_sums_up_the_groups_which_then_come_in_its_order():
     frame = households()
     result = solve(frame, 4)
@@ -93,6 +105,35 @@ def test_one_slide_sums_up_the_groups_which_then_come_in_its_order():
     assert [row[3] for row in slides[2].rows[1:]] == [f"{share:.0%}" for share in spend]
     assert [slide.title.partition(":")[0] for slide in slides[3:7]] == [result.names[j - 1] for j in spend.index]
     assert "Who they are: Female, no children." in " ".join(slide.text for slide in slides[3:7])
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({}, "Another 2 were left out for having no value for “visits”."),
+        ({"leave_out": [2, 9]}, "Another 3 were left out: 2 by choice and 1 for having no value for “visits”."),
+    ],
+)
+def test_the_last_slide_says_why_some_were_left_out(options, reason):
+    frame = customers()
+    frame.loc[[1, 2], "visits"] = np.nan
+    assert reason in slides_of(story_of(solve(frame, 3, **options).known_findings()))[-1].text
+
+
+def test_a_catch_all_comes_last_and_is_no_topics_neighbour():
+    result = solve(pd.DataFrame(tickets()), 4)
+    largest = int(np.argmax(result.sizes)) + 1
+    *_, last = topics = slides_of(story_of(result.rename({largest: "Other"}).known_findings()))[2:-1]
+    assert last.title.startswith("Other: ")
+    assert not any("most like “Other”" in slide.text for slide in topics)
+
+
+def test_embeddings_get_no_slide_about_their_coordinates():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(5 * rng.normal(size=(3, 40))[np.arange(90) % 3] + rng.normal(size=(90, 40))).add_prefix("dim")
+    slides = slides_of(story_of(solve(frame, 3).known_findings()))
+    assert slides[1].pictures
+    assert not any("dim" in slide.text or slide.charts for slide in slides)
 
 
 def test_the_finding_is_led_by_the_outcome():

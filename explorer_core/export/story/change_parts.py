@@ -80,7 +80,7 @@ def sizes(change: Change) -> Part:
     """Return each cluster's size and share of the total, before and now."""
     before, now = change.sizes
     shares = [[size / max(sum(own), 1) for size in own] for own in (before, now)]
-    clusters = _clusters(change.model.names)
+    clusters = _clusters(change.names)
     columns = {"Share": _from_to(*shares)}
     if change.total_shares[1]:
         total = change.words.total_label(change.total)
@@ -92,7 +92,7 @@ def sizes(change: Change) -> Part:
     if before:
         j = int(np.argmax(np.abs(np.subtract(shares[0], shares[1]))))
         was, share = phrases.share(shares[0][j]), phrases.share(shares[1][j])
-        lead = f"{quoted(change.model.names[j])} changed most, from {was} to {share} of the {change.row.many}."
+        lead = f"{quoted(change.names[j])} changed most, from {was} to {share} of the {change.row.many}."
         lead = lead if was != share else f"The {change.group.many}' shares are as they were."
     else:
         lead = f"{change.row.count(sum(now))} in {change.group.count(change.k)}."
@@ -127,7 +127,7 @@ def who_moved(change: Change, with_chart: bool = False) -> Part | None:
         )
     if not both:
         lead = f"No {row.one} has a {change.group.one} in both files."
-    clusters = _clusters(change.model.names)
+    clusters = _clusters(change.names)
     flows = sorted((-n, i, j) for (i, j), n in np.ndenumerate(counts) if n and i != j)[:_MOST_ROWS]
     rows: list[list[Cell | str]] = [[clusters[i], clusters[j], f"{-n:,}"] for n, i, j in flows]
     notes = [f"Matched by {quoted(moves.id)}."]
@@ -142,7 +142,7 @@ def flows_figure(change: Change, moves: Transitions) -> "go.Figure":
 
     came = "Joined" if moves.counts[-1].sum() == moves.joined else "Joined or in none"
     went = "Left" if moves.counts[:, -1].sum() == moves.left else "Left or in none"
-    return flow_chart(moves, change.model.names, change.model.names, "Before", (came, went))
+    return flow_chart(moves, change.names, change.names, "Before", (came, went))
 
 
 def what_drifted(change: Change) -> Part:
@@ -192,7 +192,7 @@ def _plans(change: Change, refit: Refit, wording: Wording) -> TextTable:
     places = wording.default_names(best)
     successors = {old: new for new, old in enumerate(refit.counterparts.tolist())}
     rows: list[list[Cell | str]] = []
-    for old, cell in enumerate(_clusters(change.model.names)):
+    for old, cell in enumerate(_clusters(change.names)):
         new = successors.get(old)
         place, load = ("closes", "") if new is None else (phrases.label(places[new]), phrases.number(best.loads[new]))
         stays = new is not None and np.array_equal(best.solution.sites[new], refit.kept.sites[old])

@@ -38,7 +38,11 @@ def findings_first(findings: Findings, segments: Description, picture: Picture |
 def in_order(findings: Findings, segments: Description) -> list[int]:
     """Return the groups in the order of their slides: by their share of the total or else by size, a catch-all last."""
     shares = segments.total.shares if segments.total else segments.profiles.shares
-    return sorted(range(len(shares)), key=lambda j: (findings.spoken_names[j] == OTHER, -shares[j]))
+    return sorted(range(len(shares)), key=lambda j: (is_catch_all(findings, j), -shares[j]))
+
+
+def is_catch_all(findings: Findings, j: int) -> bool:
+    return findings.group.one == "topic" and findings.spoken_names[j] in (OTHER, f"{OTHER} ({j + 1})")
 
 
 def portraits(findings: Findings, segments: Description) -> list[str]:
@@ -85,7 +89,7 @@ def group(findings: Findings, segments: Description, j: int, points: Sequence[st
     share = f"{phrases.share(shares[j])} of {findings.whole}"
     if np.count_nonzero(shares) == 1:
         claim = share
-    elif findings.spoken_names[j] == OTHER:
+    elif is_catch_all(findings, j):
         claim = f"{share} have no one subject in common"
     elif total:
         claim = _accounts(findings, total, j)
@@ -181,7 +185,7 @@ def _total(findings: Findings, segments: Description, total: Total) -> Part:
 
 def _sizes(findings: Findings, segments: Description, picture: Picture | None) -> Part:
     shares, title = segments.profiles.shares, _division(findings, segments)
-    order = sorted(range(len(shares)), key=lambda j: (findings.spoken_names[j] == OTHER, -shares[j]))
+    order = sorted(range(len(shares)), key=lambda j: (is_catch_all(findings, j), -shares[j]))
     if len(order) > 1 and shares[order[0]] > shares[order[1]]:
         rank = "the largest" if shares[order[0]] == shares.max() else "the largest clear one"
         title += (

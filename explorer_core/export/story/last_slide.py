@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from explorer_core import phrases
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS
 from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.name_suggestions import is_embedding
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.silhouette import Separation, separation
+from explorer_core.data.dataset import Dataset
 from explorer_core.export.story import depot_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Cell, Part, TextTable
@@ -33,7 +37,7 @@ def _data(findings: Findings) -> str:
     data = findings.data
     sentence = f"{findings.row.count(data.n_used)} from {phrases.label(data.table.name)}."
     if left_out := len(data.left_out):
-        sentence += f" Another {left_out:,} {'was' if left_out == 1 else 'were'} left out."
+        sentence += f" Another {left_out:,} {'was' if left_out == 1 else 'were'} left out{_why_left_out(data)}."
     if (partial := data.n_used - len(data.rows)) > 0:
         sentence += f" The {partial:,} with gaps were placed afterwards, and the proof is about the others."
     if data.filled is not None and len(data.filled):
@@ -41,15 +45,44 @@ def _data(findings: Findings) -> str:
     return sentence
 
 
+def _why_left_out(data: Dataset) -> str:
+    """Complete "Another 24 were left out" with the reason or, if there are several, with a count of each."""
+    table, rest = data.table, set(data.left_out.tolist())
+    causes: dict[str, set[int]] = {
+        "as totals or notes": set(table.aside),
+        "by choice": set(data.preparation.leave_out),
+        **{
+            f"by the rule {phrases.quoted(rule)}": set(np.flatnonzero(fails).tolist())
+            for rule, fails in data.failing.items()
+        },
+        "with nothing to compare": set(data.directionless),
+    }
+    counts = {}
+    for cause, rows in causes.items():
+        counts[cause], rest = len(rest & rows), rest - rows
+    if not data.rows_are_routes:  # whose other lines only repeat a place
+        blanks = table.blank[sorted(rest)]
+        lacking = [name for name in data.features if name in table.columns and blanks[:, table.position(name)].any()]
+        is_one = len(lacking) == 1 and blanks[:, table.position(lacking[0])].all()
+        cause = f"no value for {phrases.quoted(data.words.title(lacking[0]))}" if is_one else "missing values"
+        counts[f"for having {cause}"] = len(rest)
+    found = {cause: n for cause, n in counts.items() if n}
+    if list(found.values()) == [len(data.left_out)]:
+        return f" {next(iter(found))}"
+    return f": {phrases.joined([f'{n:,} {cause}' for cause, n in found.items()])}" if found else ""
+
+
 def _grouping(findings: Findings, segments: Description) -> str:
     data, problem = findings.data, findings.result.problem
     titles = [data.words.title(column) for column in data.transform.columns]
     ranked = list(dict.fromkeys(line.title for line in segments.profiles.clustered))
-    if data.preparation.text:
+    if segments.key_phrases:
         basis = "what they say"
     elif findings.display.story == "curves":
         basis = "their form over time" if data.metric.ignores_length else "their values over time"
-    elif data.table.vectors or not ranked or max(map(len, ranked[:3])) > _LONGEST_NAMED:
+    elif data.kind.name == "survey":
+        basis = f"their answers to {phrases.count(len(titles), 'question')}"
+    elif is_embedding(data) or not ranked or max(map(len, ranked[:3])) > _LONGEST_NAMED:
         basis = phrases.count(len(data.names if data.table.vectors else titles), "measure")
     else:
         basis = phrases.joined(list(map(phrases.quoted, ranked[:3])), len(titles))

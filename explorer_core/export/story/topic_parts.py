@@ -45,7 +45,8 @@ def _topic(findings: Findings, segments: Description, j: int) -> Part:
 def _told_apart(findings: Findings, segments: Description, j: int) -> str:
     """Name the cluster of texts that is most like cluster j, and the key phrases that j has far more often."""
     data, result = findings.data, findings.result
-    other = group_parts.most_like(result.solution.sites, segments.profiles.shares, j)
+    are_clear = [not group_parts.is_catch_all(findings, i) for i in range(result.k)]  # a catch-all is near every topic
+    other = group_parts.most_like(result.solution.sites, segments.profiles.shares * are_clear, j)
     if other is None or findings.text_column is None:
         return ""
     own, theirs = (
