@@ -76,6 +76,12 @@ def test_a_site_far_from_every_place_is_not_called_near_and_a_model_does_not_nam
     assert read_model(tmp_path / "model.json").model.site_names == ("Site 1",)
 
 
+def test_a_headline_names_only_the_sites_that_are_at_a_place():
+    towns = TOWNS.assign(town=["Ash", "Birch", "Elm", "Fir, WA"], lon=[10, 12, 14, 40])
+    overview = slides_of(solve(towns.drop(1), 2, objective="center", kind="places"))[0]
+    assert overview.title == "2 depots at Fir (WA) and 1 more: the longest trip is 222 km"
+
+
 @pytest.mark.parametrize(("islands", "dots"), [(1, 36), (10, 38)])
 def test_a_map_leaves_out_far_places_only_if_few_live_there(islands, dots):
     result = solve(mainland_and_islands(islands), 2, objective="center")

@@ -121,11 +121,11 @@ class DepotWording(Wording):
         if not new or not (display.dataset.candidates or display.has_place_names):
             return ""
         names = display.site_names(result)
-        names = [names[j] for j in new]
-        if any(NEARBY.match(name) and not name.startswith("near ") for name in names):
-            return ""  # a site far from every place
-        word = "near" if any(map(NEARBY.match, names)) else "at"
-        places = _named([name.removeprefix("near ") for name in names])
+        close = [names[j] for j in new if names[j].startswith("near ") or not NEARBY.match(names[j])]
+        if not close:
+            return ""
+        word = "near" if any(map(NEARBY.match, close)) else "at"
+        places = _named([name.removeprefix("near ") for name in close], len(new))
         return f" {word} {places}" if len(new) == result.k else f" ({len(new):,} new, {word} {places})"
 
     def start_headline(self, result: Clustering) -> str:
@@ -169,7 +169,7 @@ class DepotWording(Wording):
             return ""
         if (closed := costs.closed_sites(result)) is None:
             return "None closes."
-        return f"{_named(closed.names)} {'closes' if len(closed) == 1 else 'close'}."
+        return f"{_named(closed.names, len(closed))} {'closes' if len(closed) == 1 else 'close'}."
 
     def _trip(self, result: Clustering) -> str:
         trip = self.written(plain_distance(result))
@@ -332,11 +332,11 @@ class DepotWording(Wording):
         return f"{choices} beside today's {problem.fixed_count:,}" if problem.fixed_count else choices
 
 
-def _named(names: Sequence[str]) -> str:
-    """List a few sites, as in "Lyon, Paris and 4 more". A comma within a name would read as one of the list's."""
-    shown = names if len(names) <= _MOST_NAMED else names[: _MOST_NAMED - 1]
+def _named(names: Sequence[str], total: int) -> str:
+    """List a few of `total` sites, as in "Lyon, Paris and 4 more". A name's own comma gives way to brackets."""
+    shown = names if total <= _MOST_NAMED else names[: _MOST_NAMED - 1]
     labels = [re.sub(", (.+)", r" (\1)", phrases.label(name, _LONGEST_NAME)) for name in shown]
-    return phrases.joined(labels, len(names))
+    return phrases.joined(labels, total)
 
 
 def _bound_template(problem: Problem) -> str:
