@@ -9,7 +9,9 @@ from explorer_core.analysis.choose_k.k_scan import scanning_k
 from explorer_core.analysis.choose_k.site_advice import SiteAdvice, advising_sites
 from explorer_core.analysis.describe.coverage_wording import CoverageWording
 from explorer_core.data.dataset import Dataset
+from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.limits import MAX_K
+from explorer_core.problem.problem import Problem
 from explorer_core.problem.validate_problem import make_problem
 from explorer_core.runtime.resumable import Work
 from explorer_core.spec import ProblemOptions, Spec
@@ -17,6 +19,7 @@ from explorer_core.workspace.problem_builder import problem_of
 from explorer_core.workspace.stored_runs import Run
 from explorer_core.workspace.workspace import Workspace
 
+_MOST_PLACES = 10_000  # on which the count of free sites is judged, as each count takes a search
 _MOST_EXTRA = 20 * UP_TO  # sites beyond the fewest that counting allows
 
 
@@ -30,13 +33,19 @@ def has_sites_or_limits(dataset: Dataset, options: ProblemOptions) -> bool:
 def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Work[Advice]:
     """Return the advice on k, whatever k the Spec has. `seconds` roughly limits the searches under sites or limits."""
     options = spec.problem
-    if has_sites_or_limits(dataset, options) or dataset.kind.story == "depots":  # places need not form groups
+    is_constrained = has_sites_or_limits(dataset, options)
+    if is_constrained or dataset.kind.story == "depots":  # places need depots whether or not they form groups
         fewest = fewest_sites(dataset, options)
         ks = range(fewest, max(fewest, dataset.most_sites(fewest + _MOST_EXTRA)) + 1)
-        each = seconds and seconds / UP_TO
-        return (
-            yield from advising_sites(lambda k: problem_of(dataset, replace(options, k=k)), ks, spec.search.seed, each)
-        )
+        is_sampled = len(dataset.rows) > _MOST_PLACES and not (is_constrained or options.has_costs)
+
+        def problem_for(k: int) -> Problem:
+            whole = problem_of(dataset, replace(options, k=k))
+            return whole.subset(sample_rows(len(whole.X), _MOST_PLACES)) if is_sampled else whole
+
+        advice = yield from advising_sites(problem_for, ks, spec.search.seed, seconds and seconds / UP_TO)
+        reason = advice.finding + f" That is judged on a sample of {_MOST_PLACES:,} places." * is_sampled
+        return replace(advice, reasons={advice.k: reason}, finding=reason)
     k = 2 if dataset.metric.keeps_columns else 1  # every k is tried, and 1 needs no spectral embedding
     problem = make_problem(
         dataset.X,

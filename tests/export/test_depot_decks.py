@@ -103,8 +103,10 @@ def test_nothing_on_a_crowded_map_is_printed_over_anything_else():
         assert all((np.abs(np.subtract(at, other)) >= np.add(half, size)).any() for other, size in boxes[i + 1 :])
 
 
-def test_the_advised_count_of_depots_goes_by_trips_and_not_by_groups():
+def test_the_advised_count_of_depots_goes_by_trips_and_not_by_groups(monkeypatch):
     result = solve(mainland_and_islands(1)[:36])
     advice = finish(advising_k(result.dataset, result.spec))
     assert advice.k == result.k
     assert "one more saves little" in advice.reasons[advice.k]
+    monkeypatch.setattr("explorer_core.workspace.auto_k._MOST_PLACES", 20)
+    assert finish(advising_k(result.dataset, result.spec)).finding.endswith("on a sample of 20 places.")
