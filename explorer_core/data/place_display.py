@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core import phrases
 from explorer_core.arrays import Array, Ints
-from explorer_core.data.columns import describe, label_column, words_of
+from explorer_core.data.columns import describe, words_of
 from explorer_core.data.dataset import Dataset
 from explorer_core.data.kinds import MILES as MILES
 from explorer_core.data.site_costs import SiteCosts
@@ -17,6 +17,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.spec import ProblemOptions
 
 _NEAR = 1 / 3  # of a site's mean trip: far enough to reach a suburb's city, and seldom the next city
+_NAMES_JUDGED = 50
 _TOWN = re.compile(
     r"(^| )(city|town|village|municipality|locality|suburb|ort|stadt|gemeinde|ville|commune|ciudad|municipio|cidade"
     r"|città|comune|plaats|miasto|город)( name)?$"
@@ -120,11 +121,11 @@ class PlaceDisplay:
         words = [name for name, column in describe(self.dataset.table).items() if column.kind in ("text", "category")]
         return next((name for name in words if _TOWN.search(words_of(name))), None)
 
-    @property
+    @cached_property
     def has_place_names(self) -> bool:
-        """Whether rows are known by words that can stand in a sentence, and not only by numbers or IDs."""
-        label = label_column(self.dataset.table)
-        return bool(self.town_column or (label and describe(self.dataset.table)[label].kind == "text"))
+        """Whether most places are known by words that can stand in a sentence, unlike "Row 12" or "C1023"."""
+        names = self.place_names(np.arange(min(len(self.dataset.rows), _NAMES_JUDGED)))
+        return 2 * sum(not any(map(str.isdigit, name)) for name in names) > len(names)
 
     def place_names(self, positions: Ints) -> list[str]:
         """Return the town of each of these points, or else its own name."""

@@ -65,6 +65,12 @@ def test_a_site_among_customers_is_named_after_their_town():
     assert sorted(name[5:] for name in solve(customers(), 2, on_rows=True).names) == [" (Bristol)", " (Leeds)"]
 
 
+def test_places_with_only_numbers_are_not_named_in_sentences():
+    overview, depots, *_ = slides_of(solve(customers().drop(columns="city"), 2))
+    assert overview.title.startswith("2 depots: ")
+    assert depots.lead == "The longest trip is 1.1 km."
+
+
 def test_sites_in_one_town_have_different_names():
     assert len(set(solve(customers().assign(city=["Leeds"] * 15 + ["York"]), 4).names)) == 4
 
