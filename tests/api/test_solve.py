@@ -44,11 +44,11 @@ def fit(capsys, *flags):
 def test_the_app_the_command_and_python_agree_with_no_options(capsys):
     path = shared("user-files/marketing_campaign.csv")
     result, facts = solve(path, 4), fit(capsys, path, "-k", 4)
-    assert result.sizes == [575, 543, 564, 534]
+    assert result.sizes == [577, 546, 564, 529]
     assert {
         key: getattr(result, key) for key in ("kind", "k", "sizes", "cost", "notes", "names")
     }.items() <= facts.items()
-    assert fit(capsys, path, "-k", 4, "--scale", "standard")["sizes"] == [444, 1017, 588, 167]
+    assert fit(capsys, path, "-k", 4, "--scale", "standard", "--outcome", "")["sizes"] == [444, 1017, 588, 167]
 
 
 def test_the_app_gives_what_solve_gives(shops):
