@@ -31,17 +31,13 @@ class Verified:
     cost: float
     lower_bound: float
     scope: str
+    verdict: str
     agreement: float | None = None  # the share of the rows that is proven to keep its groups, if that was claimed
     within: float | None = None
-    _verdict: str = ""
 
     @property
     def gap(self) -> float:
         return relative_gap(self.cost, self.lower_bound)
-
-    @property
-    def verdict(self) -> str:
-        return self._verdict
 
 
 def verify(certificate: bytes | str | os.PathLike[str]) -> Verified:
@@ -93,8 +89,10 @@ def _verify(file: IO[bytes], size: int) -> Verified:
     require(reached <= actual * (1 + COST_ROUNDING), "the check found a bound above the cost, which is a bug")
     rows = len(claim.X)
     terms = plain_terms(problem, claim.distance)
-    verified = Verified(claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, terms.scope)
-    verified = replace(verified, _verdict=verdict(terms, actual, claim.lower_bound, actual))
+    sentence = verdict(terms, actual, claim.lower_bound, actual)
+    verified = Verified(
+        claim.objective, claim.on_rows, problem.k, rows, actual, claim.lower_bound, terms.scope, sentence
+    )
     return verified if claim.agreement is None else _with_agreement(verified, claim, problem, allowance)
 
 
@@ -108,5 +106,4 @@ def _with_agreement(verified: Verified, claim: Certificate, problem: Problem, al
     with np.errstate(all="ignore"):
         kept = agreement_bound.supported_share(problem, claim.labels, highest_cost, claim.agreement.evidence, allowance)
     require(share <= kept, "its evidence does not reach its share of agreement")
-    sentence = agreement_proven(problem, share, within)
-    return replace(verified, agreement=share, within=within, _verdict=sentence)
+    return replace(verified, agreement=share, within=within, verdict=agreement_proven(problem, share, within))

@@ -87,14 +87,8 @@ def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
     weights = problem.weights
     n = len(weights)
     on_globe = problem.metric.is_curved
-    if on_globe:
-        points = globe.RADIUS * problem.flat_rows
-        boxes = sphere.FACES
-        stretch = 1.0
-        errors = np.full(n, sphere.ERROR)
-    else:
-        points, stretch, errors = projected(problem.X, axes)
-        boxes = np.stack([points.min(axis=0), points.max(axis=0)])[None]
+    points, stretch, errors = projected(problem, axes)
+    boxes = sphere.FACES if on_globe else np.stack([points.min(axis=0), points.max(axis=0)])[None]
 
     groups = _Groups(np.arange(n) if labels is None else labels, weights)
     if labels is None:
@@ -137,8 +131,11 @@ def aggregate(problem: Problem, axes: Array, labels: Ints | None) -> Aggregates:
     )
 
 
-def projected(X: Array, axes: Array) -> tuple[Array, float, Array]:
+def projected(problem: Problem, axes: Array) -> tuple[Array, float, Array]:
     """The points (n, q), the most that the projection lengthens anything, and how far rounding moves each (n,)."""
+    X = problem.X
+    if problem.metric.is_curved:
+        return globe.RADIUS * problem.flat_rows, 1.0, np.full(len(X), sphere.ERROR)
     centred = X - X.mean(axis=0)
     stretch = float(np.linalg.norm(axes, 2)) * (1 + 8 * axes.size * EPS)  # LAPACK errs by a few EPS an entry
     # Centring and q dot products of d terms move a point by (1 + d √q) EPS / 2 of its distance from the mean. This is

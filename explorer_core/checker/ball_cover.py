@@ -60,7 +60,7 @@ def balls_cover(points: Array, k: int, radius: float) -> Work[Array | None]:
     trouble = [1.0] * len(points)  # points that often ended a branch are placed first
     path: list[_Choice] = []
     current: tuple[_Group, ...] = ()
-    while (point := _hardest(current, k, trouble)) is not None:
+    while (point := _hardest(current, trouble)) is not None:
         path.append(_Choice(point, groups.placings(current, k, point)))
         while (placed := path[-1].advance()) is None:
             dead = path.pop()
@@ -188,7 +188,7 @@ class _Groups:
         return self.thirds[a, b]
 
 
-def _hardest(groups: tuple[_Group, ...], k: int, trouble: list[float]) -> int | None:
+def _hardest(groups: tuple[_Group, ...], trouble: list[float]) -> int | None:
     """The uncovered point with the fewest groups to go to, for the trouble it has given; None if all are covered."""
     uncovered = (1 << len(trouble)) - 1
     once = twice = thrice = 0  # the points that at least so many groups admit

@@ -10,13 +10,12 @@ import numpy as np
 
 from explorer_core import limits
 from explorer_core.arrays import Array, Ints
-from explorer_core.checker import coverage_bound, sphere
+from explorer_core.checker import coverage_bound
 from explorer_core.checker.aggregates import projected
 from explorer_core.checker.box_bound import checked_axes, uncut
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS
 from explorer_core.checker.solution_checks import assignment_work, squared_to_fixed
-from explorer_core.problem import globe
 from explorer_core.problem.coverage import LEAST_RADIUS
 from explorer_core.problem.objectives import COVERAGE
 from explorer_core.problem.problem import Problem
@@ -71,11 +70,7 @@ class Cells:
     def __init__(self, problem: Problem, axes: Array, labels: Ints) -> None:
         self.problem = problem
         self.labels = labels
-        if problem.metric.is_curved:
-            points, self.stretch = globe.RADIUS * problem.flat_rows, 1.0
-            errors = np.full(len(points), sphere.ERROR)
-        else:
-            points, self.stretch, errors = projected(problem.X, axes)
+        points, self.stretch, errors = projected(problem, axes)
         self.error = float(errors.max())
         self.whole = np.stack([points.min(axis=0), points.max(axis=0)])[None]
         require(np.bincount(labels).all(), "a cell is empty")

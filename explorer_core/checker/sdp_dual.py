@@ -199,6 +199,11 @@ def pca_bound(X: Array, k: int, sample_weight: Array | None = None) -> float:
     return sum(_unexplained(block, block_weights, k - 1) for block, block_weights in blocks)
 
 
+def pca_work(X: Array) -> float:
+    """Estimate the nanoseconds that `pca_bound` takes."""
+    return X.size * (4 + min(*X.shape, _SIDE) / 16)
+
+
 def _unexplained(X: Array, weights: Array, directions: int) -> float:
     n, d = X.shape
     # Measured from a row, so that the mean keeps its digits far from the origin. The heaviest is never far from it.
@@ -229,7 +234,7 @@ def bound(problem: Problem, evidence: Evidence, allowance: Allowance) -> float:
     n, d = problem.X.shape
     k = problem.k
     if not evidence.arrays and not evidence.parts:
-        allowance.spend(n * d * (4 + min(n, d, 600) / 16))
+        allowance.spend(pca_work(problem.X))
         return pca_bound(problem.X, k, problem.sample_weight)
     require(2 <= n <= MAX_POINTS, f"it has multipliers, which need from 2 to {MAX_POINTS:,} points")
     allowance.spend(n * n * d / 4)

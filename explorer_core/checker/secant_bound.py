@@ -17,10 +17,10 @@ from explorer_core.arrays import Array
 from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS
 from explorer_core.checker.lagrangian_bound import outlier_saving
+from explorer_core.checker.sdp_dual import MAX_POINTS
 from explorer_core.checker.solution_checks import assignment_work, squared_to_fixed
 from explorer_core.problem.problem import Problem
 
-MAX_POINTS = 2_000  # past this an n × n eigensolve takes over a second
 # Within these limits nothing overflows, and what underflows is far less than the margins for rounding.
 LEAST_KNOT, LARGEST_KNOT = 1e-9, 1e9
 LEAST_UNIT, LARGEST_UNIT = 1e-130, 1e130

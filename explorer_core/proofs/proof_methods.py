@@ -122,7 +122,7 @@ def _can_price_any_count(problem: Problem) -> bool:
     return problem.any_k and not problem.is_discrete and can_prove("boxes", problem) and _few_columns(problem)
 
 
-def _any_count(incumbent: Incumbent, request: Request) -> Bounds:
+def _column_generation(incumbent: Incumbent, request: Request) -> Bounds:
     return column_generation.bounds(incumbent, request.gap, principal_axes(incumbent.problem.X, budgets.FEW_AXES))
 
 
@@ -235,11 +235,14 @@ def _executor(request: Request) -> pools.ExecutorContext:
 
 
 def _column_generation_and_sdp(incumbent: Incumbent, request: Request) -> Bounds:
+    lagrangian = _column_generation(incumbent, request)
+    return _beside_sdp(lagrangian, branch_and_cut.bounds(incumbent, request.gap), incumbent.problem)
+
+
+def _beside_sdp(lagrangian: Bounds, sdp: Bounds, problem: Problem) -> Bounds:
     """Run column generation, which is nearly always quicker, beside the SDP, which copes with any scale."""
-    X = incumbent.problem.X
-    sdp_share = budgets.SDP_SHARE if X.shape[1] < budgets.FEW_AXES else budgets.SDP_SHARE_AT_FEW_AXES
-    lagrangian = column_generation.bounds(incumbent, request.gap, principal_axes(X, budgets.FEW_AXES))
-    return side_by_side({lagrangian: 1 - sdp_share, branch_and_cut.bounds(incumbent, request.gap): sdp_share})
+    sdp_share = budgets.SDP_SHARE if problem.X.shape[1] < budgets.FEW_AXES else budgets.SDP_SHARE_AT_FEW_AXES
+    return side_by_side({lagrangian: 1 - sdp_share, sdp: sdp_share})
 
 
 def _with_outliers(incumbent: Incumbent, request: Request) -> Bounds:
@@ -252,10 +255,7 @@ def _with_outliers(incumbent: Incumbent, request: Request) -> Bounds:
     if not can_prove("trimmed spectral", problem):
         return lagrangian
     sdp = trimmed_sdp.bounds(incumbent, gap)
-    if not _few_columns(problem):
-        return sdp
-    sdp_share = budgets.SDP_SHARE if problem.X.shape[1] < budgets.FEW_AXES else budgets.SDP_SHARE_AT_FEW_AXES
-    return side_by_side({lagrangian: 1 - sdp_share, sdp: sdp_share})
+    return _beside_sdp(lagrangian, sdp, problem) if _few_columns(problem) else sdp
 
 
 def _many_rows_with_outliers(incumbent: Incumbent, request: Request) -> Bounds:
@@ -320,7 +320,7 @@ METHODS = (
     BoundMethod(
         "column generation for any count",
         applies=_can_price_any_count,
-        run=_any_count,
+        run=_column_generation,
     ),
     BoundMethod(
         "principal components",

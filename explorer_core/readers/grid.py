@@ -29,7 +29,7 @@ class Grid:
         declared: what the file says of some columns.
         value_labels: for some columns of codes, the word that each stands for.
         shown: for a column whose codes all have labels, those labels, (n,).
-        format: the module that read it.
+        format: its name in formats.py.
     """
 
     columns: list[Any] = field(repr=False)

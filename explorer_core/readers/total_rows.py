@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from explorer_core.arrays import Array
+from explorer_core.readers.grid import matches
 from explorer_core.readers.table import Mask
 
 _TOTAL = r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt\w*|insgesamt|totale|totaal|somme|suma|итого|合計|合计)"
@@ -101,9 +101,9 @@ def _called_totals(columns: Sequence[Any], values: Array, text: Mask) -> list[in
     bare = labelled.copy()
     for j in np.flatnonzero(text.any(axis=0))[:3]:
         # A table with subtotals has one near an end too, which spares a search of a million names.
-        if any(_labels(end).any() for end in (columns[j][:_ENDS], columns[j][-_ENDS:])):
-            labelled |= _labels(columns[j])
-            bare |= _labels(columns[j], _BARE_LABEL)
+        if any(matches(end, _LABEL).any() for end in (columns[j][:_ENDS], columns[j][-_ENDS:])):
+            labelled |= matches(columns[j], _LABEL)
+            bare |= matches(columns[j], _BARE_LABEL)
     candidates = np.flatnonzero(labelled).tolist() if labelled.sum() <= min(_MOST, len(values) / 2) else []
     last = len(values) - 1
     if not candidates:
@@ -118,10 +118,6 @@ def _called_totals(columns: Sequence[Any], values: Array, text: Mask) -> list[in
             found.append(row)
             start = row + 1
     return found
-
-
-def _labels(cells: Any, pattern: str = _LABEL) -> Mask:
-    return pc.match_substring_regex(cells, pattern).to_numpy()
 
 
 def _sums_up(row: Array, sums: Array, counts: Array, bare_label: bool) -> bool:

@@ -161,23 +161,24 @@ def _nearest_vacant(problem: Problem, row: int, vacant: NDArray[np.bool_]) -> in
     return int(places[squared_to_places(problem, np.array([row]))[0, places].argmin()])
 
 
-def _stranded(problem: Problem, sites: Array) -> Ints:
+def _stranded(problem: Problem, sites: Array | None) -> Ints:
     """The rows of a table that count, and have no route to any of these sites."""
-    return np.flatnonzero(np.isinf(problem.X[:, sites[:, 0].astype(np.intp)]).all(axis=1) & (problem.weights > 0))
+    columns = [] if sites is None else sites[:, 0].astype(np.intp)
+    return np.flatnonzero(np.isinf(problem.X[:, columns]).all(axis=1) & (problem.weights > 0))
 
 
 def sites_for_routes(problem: Problem) -> int:
     """Return a k at which seeding surely gives every row a route, and needs no exact set cover to do so."""
     if not problem.metric.may_lack_routes:
         return problem.fixed_count
-    routes = np.isfinite(problem.X[_stranded(problem, sites_at(problem, np.empty(0, dtype=np.intp)))])
+    routes = np.isfinite(problem.X[_stranded(problem, problem.fixed)])
     return problem.fixed_count + len(_greedy_cover(routes[routes.any(axis=1)].T))  # the others can only be outliers
 
 
 def _with_routes(problem: Problem) -> Array:
     """Find k columns of a table with a route from every row: greedily, or else by an exact set cover."""
     wanted = problem.k - problem.fixed_count
-    routes = np.isfinite(problem.X[_stranded(problem, sites_at(problem, np.empty(0, dtype=np.intp)))]).T
+    routes = np.isfinite(problem.X[_stranded(problem, problem.fixed)]).T
     greedy = _greedy_cover(routes)
     columns = greedy if len(greedy) <= wanted else finish(_exact_cover(routes, wanted))
     if columns is None:
@@ -195,7 +196,7 @@ def _with_enough_routes(problem: Problem) -> Array:
 
     wanted = problem.k - problem.fixed_count
     budget = problem.outlier_budget
-    rows = _stranded(problem, sites_at(problem, np.empty(0, dtype=np.intp)))
+    rows = _stranded(problem, problem.fixed)
     routes = np.isfinite(problem.X[rows])
     n, m = routes.shape
     sizes = np.ones(n) if budget.sizes is None else budget.sizes[rows]

@@ -88,6 +88,9 @@ class Master:
     def keeping(self, which: Ints) -> "Master":
         return replace(self, sites=self.sites[which], costs=self.costs[which], openings=self.openings[which])
 
+    def without_costs(self) -> "Master":
+        return replace(self, costs=np.empty((len(self.sites), 0)))
+
     def adding(self, sites: NDArray[Any], costs: Array) -> "Master":
         openings = np.concatenate([self.openings, np.zeros(len(sites))])
         sites = np.concatenate([self.sites, sites])

@@ -40,7 +40,7 @@ class LagrangianTree(BranchAndBound[Branch, Master]):
         has_room = len(self.leaves) + 1 <= self.most_leaves
         if master and has_room and not self.closes_gap(leaf.bound) and (split := most_fractional(master)):
             # A waiting leaf keeps no costs, or a large tree would fill the memory.
-            light = replace(master, costs=np.empty((len(master.sites), 0)))
+            light = master.without_costs()
             served = replace(light, served=(*light.served, split[0]))
             self.split(leaf, [(Branch(*split, near=True), served), (Branch(*split, near=False), light)])
 

@@ -103,13 +103,12 @@ def pca_bound(problem: Problem) -> Bound:
     return Bound(value, "principal components", partial(Evidence, "spectral"))
 
 
-def bounds(incumbent: Incumbent, gap: float, cuts: bool = True, branch: bool = True) -> Bounds:
+def bounds(incumbent: Incumbent, gap: float, branch: bool = True) -> Bounds:
     """Yield rising bounds, until the best clustering known is within `gap` or nothing more can be done.
 
-    The first is the PCA bound, and past MAX_POINTS the only one. With no `branch` the evidence stays one leaf, and
-    with no `cuts` either this is the plain SDP.
+    The first is the PCA bound, and past MAX_POINTS the only one. With no `branch` the evidence stays one leaf.
     """
-    search = _Search(incumbent, gap, cuts, cuts and branch)
+    search = _Search(incumbent, gap, branch)
     yield from poll_progress(search.run(), lambda: search.latest)
 
 
@@ -119,10 +118,9 @@ class _Search(BranchAndBound[Pair, SdpState]):
     kind = "spectral"
     encode_tree = staticmethod(encode_tree)
 
-    def __init__(self, incumbent: Incumbent, gap: float, cuts: bool, branch: bool) -> None:
+    def __init__(self, incumbent: Incumbent, gap: float, branch: bool) -> None:
         # A little beyond the gap, since the claim is shaved before it is made.
         super().__init__(incumbent, max(gap - 1e-8, LEAST_GAP))
-        self.cuts = cuts
         self.branch = branch
         self.latest = pca_bound(incumbent.problem)
 
@@ -164,13 +162,13 @@ class _Search(BranchAndBound[Pair, SdpState]):
     def _tighten(self, leaf: SdpLeaf, solver: Admm, gaps: list[float]) -> Work[None]:
         """Run a few rounds on a leaf, record its bound, and round its solution to a clustering."""
         for _ in range(min(max(1, solver.steps // ROUND), WINDOW)):
-            if self.cuts and solver.steps:
+            if solver.steps:
                 yield from solver.renew_cuts()
             yield from solver.advance(ROUND)
             estimate = yield from solver.estimate()
-            if not self.cuts or len(gaps) >= 2:  # new cuts take a round or two to bite
+            if len(gaps) >= 2:  # new cuts take a round or two to bite
                 cost, _ = yield from solver.primal()
-                solver.balance(cost, estimate, self.incumbent.cost if self.cuts else 0)
+                solver.balance(cost, estimate, self.incumbent.cost)
             gaps.append(self.incumbent.gap(estimate))
             if self.closes_gap(estimate):
                 break

@@ -141,7 +141,7 @@ class _Run:
     def _solve(self, cuts: bool) -> Work[None]:
         incumbent = self.incumbent
         X = incumbent.problem.X
-        work = X.size * (4 + min(*X.shape, 600) / 16)  # of a PCA, whose Gram matrix has at most this side
+        work = sdp_dual.pca_work(X)
         bound = yield from run_in_thread(lambda: pca_bound(X, incumbent.problem.k), work)
         incumbent.accept(bound)
         self.state = replace(self.state, lower_bound=bound)

@@ -126,7 +126,7 @@ def evaluate_sites(point_set: PointSet, sites: Array, tolerance: float, rows: ra
             cost = outliers.relaxed_total(terms, point_set.outlier_price)
     mass = sums[-1]
     damping = max(1, point_set.power - 1)  # above the square, a full step to the weighted mean overshoots
-    shift = (sums[:-1] - mass * sites.T) / (np.maximum(mass, 1e-300) * damping)
+    shift = (sums[:-1] - mass * sites.T) / (np.maximum(mass, _NO_MASS) * damping)
     steps = shift.T if point_set.is_flat else point_set.allowed(sites + shift.T) - sites
     return Evaluation(max(cost, 0.0), steps, mass)
 

@@ -59,7 +59,7 @@ class LagrangianRelaxation:
         gains = None if table.problem.opening_cost is None else table.choice.costs[chosen]
         outliers = None if table.outliers is None else Outliers(table.outliers, table.weights)
         master = dual_ascent.first_master(chosen, table.costs(chosen), table.weights, caps, gains, outliers)
-        return _without_costs(master)
+        return master.without_costs()
 
     def reduced_costs(self, master: Master, places: Ints, path: Path = ()) -> Work[Array]:
         if not self._keeping:
@@ -87,7 +87,7 @@ class LagrangianRelaxation:
         self.meter.spend(work_units.ascent(master.costs.size // 3 if pairs is None else len(pairs.rows), self.table.n))
         choice = None if self.table.problem.opening_cost is None else self.table.choice.among(master.sites)
         master = yield from dual_ascent.ascend(master, weights, self.table.k, cost, gap, pairs, bold, choice)
-        return self.capped(_without_costs(master), path)
+        return self.capped(master.without_costs(), path)
 
     def capped(self, master: Master, path: Path) -> Master:
         """Give the master problem the fixed sites' caps on this path, and lower its multipliers to them."""
@@ -176,8 +176,4 @@ class LagrangianRelaxation:
         else:
             new = new[dual_ascent.diverse_columns(self.sketch[new], reduced[~known], self._size)]
         sites = np.concatenate([old, new])
-        return _without_costs(replace(master, sites=sites, openings=openings[sites]))
-
-
-def _without_costs(master: Master) -> Master:
-    return replace(master, costs=np.empty((len(master.sites), 0)))
+        return replace(master, sites=sites, openings=openings[sites]).without_costs()

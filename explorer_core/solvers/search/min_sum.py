@@ -32,11 +32,8 @@ def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Itera
     if columns == d and not coreset.is_needed(problem):
         yield from _on_all_data(coresets, start.sites, rng)
         return
-    if columns < d:
-        sketches = coreset.Coresets(FlatProblem.of(problem, start.sites, columns), start, rng)
-        sites = yield from _roughly(sketches, start.sites, rng)
-    else:
-        sites = yield from _roughly(coresets, start.sites, rng)
+    rough = coreset.Coresets(FlatProblem.of(problem, start.sites, columns), start, rng) if columns < d else coresets
+    sites = yield from _roughly(rough, start.sites, rng)
     sites = yield from _refine(coresets, sites, rng)
     yield sites
 

@@ -12,6 +12,7 @@ from explorer_core.checker.sdp_dual import MAX_POINTS
 from explorer_core.problem.incumbent import Incumbent
 from explorer_core.problem.solution import relative_gap
 from explorer_core.proofs.sdp import branch_and_cut
+from explorer_core.relaxations.sdp.admm import Admm
 from explorer_core.runtime.resumable import last
 from tests.brute import optimum
 from tests.problems import clustering_at
@@ -19,6 +20,10 @@ from tests.relaxations.sdp.cases import KINDS, awkward, blobs, costs, partitions
 from tests.support import optima, points
 
 IRIS, WINE = load_iris().data, load_wine().data
+
+
+def without_cuts(monkeypatch):
+    monkeypatch.setattr(Admm, "renew_cuts", lambda solver: ())
 
 
 def checked(result, bound):
@@ -45,7 +50,9 @@ def test_each_leaf_bounds_its_own_partitions_and_the_leaves_share_them_all_out(s
     monkeypatch.setattr(branch_and_cut, "SLOW", -1)
     monkeypatch.setattr(branch_and_cut, "ROUND", 2)
     X, labels = awkward(("ring", "wide")[seed % 2], seed, 8), partitions(8, 3)
-    search = branch_and_cut._Search(Incumbent(poor(X, 3)), 0, cuts=seed < 3, branch=True)
+    if seed >= 3:
+        without_cuts(monkeypatch)
+    search = branch_and_cut._Search(Incumbent(poor(X, 3)), 0, branch=True)
     for _ in search.run():
         if len(search.leaves) > 12:
             break
@@ -108,8 +115,9 @@ def test_too_many_points_get_the_pca_bound_only():
     assert {(bound.method, bound.value > 0) for bound in bounds} == {("principal components", True)}
 
 
-def test_without_cuts_it_ends_at_the_plain_value():
-    bound = last(branch_and_cut.bounds(Incumbent(cluster(IRIS, 3)), 1e-4, cuts=False))
+def test_without_cuts_it_ends_at_the_plain_value(monkeypatch):
+    without_cuts(monkeypatch)
+    bound = last(branch_and_cut.bounds(Incumbent(cluster(IRIS, 3)), 1e-4, branch=False))
     assert (bound.method, bound.value) == ("SDP", pytest.approx(75.537, abs=0.05))
 
 
