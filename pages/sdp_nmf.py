@@ -23,17 +23,13 @@ nmf = relaxation_panels.nmf_job(means, session.widget_value("nmf_form", "gram"))
 film = sdp_job.SdpPlayback(means, session.workspace().view_options.cuts)
 
 
-def set_cuts(on: bool) -> None:
-    session.change(cuts=on)
-
-
 def picture() -> None:
     frame = film.frame
     with st.container(key="sdp_sentence"):
         page.headline(sdp_job.sentence(frame, film.playing))
     with st.container(key="sdp_controls", horizontal=True, vertical_alignment="center"):
         cuts = session.workspace().view_options.cuts
-        page.control(st.toggle, "Add the cuts", key="cuts", value=cuts, on_change=set_cuts, help=CUTS)
+        page.setting(st.toggle, "cuts", "Add the cuts", value=cuts, help=CUTS)
         relaxation_panels.progress(film, nmf)
         st.space("stretch")
         form = lesson.switch(

@@ -72,8 +72,7 @@ def _welcome(autosaver: Autosaver) -> None:
 def _save_project() -> None:
     work = session.workspace()
     stem = file_stem(title_of(work.spec.source))
-    write = partial(write_project, work)
-    st.download_button("Save project", write, stem + SUFFIX, icon=":material/download:", on_click="ignore")
+    page.download("Save project", partial(write_project, work), stem + SUFFIX)
     page.caption("One file that holds your data, settings and names. To open it, upload it under Your file.")
 
 

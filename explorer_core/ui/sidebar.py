@@ -63,13 +63,7 @@ def problem_controls() -> None:
     if cost_controls.can_choose_count():
         cost_controls.count(_count_label())
     else:
-        _control(
-            st.number_input,
-            replace(OPTIONS["k"], label=_count_label()),
-            key="k",
-            value=session.spec().k,
-            on_change=lambda k: session.change(k=k),
-        )
+        page.setting(st.number_input, "k", _count_label(), *OPTIONS["k"].bounds, value=session.spec().k)
     with st.container():  # always there, so that the fold keeps its place and its state
         if not _folds_objective():
             objective_controls()
@@ -170,7 +164,7 @@ def _recipe_controls() -> None:
 def _setting(widget: Any, name: str, **style: Any) -> None:
     """Draw the control of an option of the problem or the search."""
     value = (vars(session.spec().problem) | vars(session.spec().search))[name]
-    _control(widget, OPTIONS[name], key=name, value=value, on_change=lambda new: session.change(**{name: new}), **style)
+    page.setting(widget, name, *_label_and_values(OPTIONS[name]), value=value, **style)
 
 
 def _ingredient(widget: Any, name: str, **style: Any) -> None:
@@ -181,9 +175,10 @@ def _ingredient(widget: Any, name: str, **style: Any) -> None:
         session.change(recipe=recipe, **({"k": new} if name == "groups" else {}))
 
     value = getattr(session.spec().source.recipe, name)
-    _control(widget, options_of(GeneratorOptions)[name], key=f"recipe_{name}", value=value, on_change=change, **style)
+    declared = options_of(GeneratorOptions)[name]
+    control(widget, *_label_and_values(declared), key=f"recipe_{name}", value=value, on_change=change, **style)
 
 
-def _control(widget: Any, declared: Option, **arguments: Any) -> None:
-    values = (declared.type.words,) if isinstance(declared.type, Choice) else declared.bounds
-    control(widget, declared.label, *values, **arguments)
+def _label_and_values(declared: Option) -> tuple[Any, ...]:
+    """Return a widget's first arguments: its label, and then its choices or its least and greatest value."""
+    return declared.label, *((declared.type.words,) if isinstance(declared.type, Choice) else declared.bounds)

@@ -47,8 +47,6 @@ def _by_count(wording: CoverageWording, problem: Problem) -> None:
     live.latest(job, f"Placing {wording.site.many}")
 
     def draw() -> None:
-        if session.spec().k != now.k:
-            st.rerun()  # a click inside a fragment reruns only that
         gains = live.latest(job)
         waiting = (
             f"Whom does one more {wording.site.one} reach?" if job.running else "Stopped before one more was tried."
@@ -94,16 +92,14 @@ def _how_many(wording: CoverageWording) -> None:
     ks = range(fewest_sites(session.dataset(), now.problem), session.most_clusters() + 1)
     counting = partial(counting_sites, _problems(), ks, share, wording, now.search.seed)
     job = live.watch("sites for a share", inputs, partial(_or_refusal, counting))
-    with row:  # not `live.result`, during whose wait the chart above would stand still
-        if not (live.follow(job, lambda: None) and job.finished):
-            page.text("Stopped before they were counted." if job.stopped else f"Counting {wording.site.many}…")
-            live.stop_or_continue(job, "cover")
-        elif isinstance(found := job.result, str):
-            page.text(found)
-        else:
-            plan = found.plan
-            page.text(f"{wording.bringing(plan.problem, plan.cost)}. {found.finding(wording)}")
-            st.button(f"Place these {plan.k}", key="place_these", type="primary", on_click=_place, args=(plan,))
+    with row:
+        if live.has_finished(job, "cover", f"Counting {wording.site.many}…", "Stopped before they were counted."):
+            if isinstance(found := job.result, str):
+                page.text(found)
+            else:
+                plan = found.plan
+                page.text(f"{wording.bringing(plan.problem, plan.cost)}. {found.finding(wording)}")
+                st.button(f"Place these {plan.k}", key="place_these", type="primary", on_click=_place, args=(plan,))
     page.caption(wording.caveat)
 
 

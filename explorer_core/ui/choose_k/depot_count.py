@@ -88,8 +88,6 @@ def _cheapest(trips: DepotWording, known: Clustering | None) -> None:
     live.latest(job, "Looking for the cheapest count")
 
     def draw() -> None:
-        if session.spec() != now:
-            st.rerun()  # a click inside a fragment reruns only that
         gains = live.latest(job)
         if gains.bills:
             page.headline(f"{cheapest(gains, trips)} {trips.left_out}".rstrip())
@@ -155,24 +153,20 @@ def _how_many(trips: DepotWording, unlimited: Problem, spec: ProblemOptions, in_
     page.headline(f"How many {trips.site.many} for everyone within a distance?")
     unit = trips.unit.strip()
     label = f"Longest trip ({page.label(unit)})" if unit else "Longest trip"
-    view_options = {"min_value": 0.0, "format": "%g", "step": round_step(reaches[key] or 1, 10), "width": 200}
+    style = {"min_value": 0.0, "format": "%g", "step": round_step(reaches[key] or 1, 10), "width": 200}
     keep = partial(reaches.__setitem__, key)
     row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with row:
-        page.control(st.number_input, label, key="reach", value=reaches[key], on_change=keep, **view_options)
+        page.control(st.number_input, label, key="reach", value=reaches[key], on_change=keep, **style)
     distance = reaches[key] / per_distance
     known = in_use.solution.sites if in_use else None
     start = partial(covering, unlimited, distance, session.most_clusters(), now.search.seed, known)
     job = live.watch("cover", (dataset.key, spec, distance, now.search.seed, in_use and current.key_of(in_use)), start)
-    with row:  # not `live.result`, during whose wait the chart above would stand still
-        at_rest = live.follow(job, lambda: None)
-        if not (at_rest and job.finished):
-            page.text("Stopped before they were counted." if job.stopped else f"Counting {trips.site.many}…")
-            live.stop_or_continue(job, "cover")
-            return
-    cover = job.result
     limited = dataset.has_capacities or now.problem.limits_sizes
     with row:
+        if not live.has_finished(job, "cover", f"Counting {trips.site.many}…", "Stopped before they were counted."):
+            return
+        cover = job.result
         page.text(how_many(cover, distance, trips))
         if cover.plan and not (limited or now.problem.closable or isinstance(now.problem.opening_cost, str)):
             st.button(f"Place these {cover.k}", key="place_these", on_click=_place, args=(cover.plan,))

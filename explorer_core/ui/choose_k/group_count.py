@@ -148,10 +148,8 @@ def range_control() -> None:
     def keep(up_to: int | None) -> None:
         session.scratch()["survey up to"] = up_to
 
-    view_options = {"placeholder": "Automatic", "width": 160}
-    page.control(
-        st.number_input, "Try k up to", 4, MAX_UP_TO, key="up_to", value=_up_to(), on_change=keep, **view_options
-    )
+    style = {"placeholder": "Automatic", "width": 160}
+    page.control(st.number_input, "Try k up to", 4, MAX_UP_TO, key="up_to", value=_up_to(), on_change=keep, **style)
 
 
 def _by_connection() -> bool:

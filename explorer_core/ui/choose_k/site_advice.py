@@ -20,10 +20,11 @@ def show() -> None:
     inputs = dataset.key, replace(now.problem, k=1), now.search.seed
     job = live.watch("advised k", inputs, partial(_advising, dataset, now))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not (live.follow(job, lambda: None) and job.finished):
-            page.text("Stopped before there was advice on k." if job.stopped else "Working out the advice on k…")
-            live.stop_or_continue(job, "advised_k")
-        elif advice := job.result:
+        if not live.has_finished(
+            job, "advised_k", "Working out the advice on k…", "Stopped before there was advice on k."
+        ):
+            return
+        if advice := job.result:
             display = current.display()
             count = display.site.count(advice.k) if display.names_sites else f"k = {advice.k}"
             page.notice(f"The advice is {count}. {advice.reasons[advice.k]}")

@@ -173,9 +173,7 @@ def _take(result: Clustering) -> None:
 
 def _certificate(proof: "Proof") -> None:
     """Offer the certificate. It holds all the points, so it is written only at the click."""
-    st.download_button(
-        "Download the certificate", proof.certificate, "clustering.cert", icon=":material/download:", on_click="ignore"
-    )
+    page.download("Download the certificate", proof.certificate, "clustering.cert")
     rows, method = session.dataset().words.row.count(len(proof.result.X)), current.reworded(proof.method)
     page.caption(
         f"It contains your {rows}, as they were clustered, and the evidence for the bound. Method: {method}."

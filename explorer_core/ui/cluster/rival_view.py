@@ -81,13 +81,12 @@ def controls(result: Clustering, found: "Agreement | None", offers_flip: bool) -
         theirs = wording_of(current.display()).show_rival
         label = theirs if found.status == "refuted" else "Show the most different one found"
         st.button(label, on_click=_turn, args=(result,))
-    page.control(
+    page.setting(
         st.select_slider,
+        "within",
         "A rival may fit worse by up to",
         sorted({*_WITHINS, within}),
-        key="within",
         value=within,
-        on_change=lambda new: session.change(within=new),
         format_func=lambda share: f"{phrases.number(100 * share)}%",
     )
     page.caption("At 0%, the verdict says how far the best possible grouping can be from this one.")
@@ -123,9 +122,7 @@ def doubtful_rows(result: Clustering) -> np.ndarray | None:
     """Show the switch that marks rows which move in some rival. If it is on, return a mask (n,) of those so far."""
     wanted = session.workspace().view_options.mark_doubtful
     label = current.label("Mark the rows that move in a grouping that fits about as well")
-    page.control(
-        st.toggle, label, key="mark-doubtful", value=wanted, on_change=lambda on: session.change(mark_doubtful=on)
-    )
+    page.setting(st.toggle, "mark_doubtful", label, key="mark-doubtful", value=wanted)
     if not wanted:
         return None
     job = current.agreement_job(result)

@@ -37,14 +37,7 @@ def _by_shape(result: Clustering) -> None:
     if result.k > 1:
         value = session.workspace().view_options.unfolded
         hint = "Show the space in which these groups are round, and where Lloyd's loop runs."
-        page.control(
-            st.toggle,
-            "Unfold",
-            key="unfolded",
-            value=value,
-            on_change=lambda on: session.change(unfolded=on),
-            help=hint,
-        )
+        page.setting(st.toggle, "unfolded", "Unfold", value=value, help=hint)
     st.button(
         "Back to straight lines", "no_shape", width="stretch", on_click=distance_controls.choose, args=("euclidean",)
     )

@@ -91,15 +91,8 @@ def options(result: Clustering) -> None:
     """Show the controls for the plane and the colours, where the data offers a choice."""
     dataset, now = session.dataset(), view_options()
 
-    def choice(widget: Any, field: str, *args: Any, value: Any, **more: Any) -> None:
-        page.control(
-            widget,
-            *args,
-            key=f"look-{field}",
-            value=value,
-            on_change=lambda new: session.change(**{field: new}),
-            **more,
-        )
+    def choice(widget: Any, field: str, *args: Any, **more: Any) -> None:
+        page.setting(widget, field, *args, key=f"look-{field}", **more)
 
     if len(dataset.names) <= 2 and not dataset.categories:
         return

@@ -101,15 +101,8 @@ def sizes(dataset: Dataset) -> None:
 def sites(dataset: Dataset) -> None:
     preparation = draft.preparation()
     if current.display().names_sites:
-        control(
-            st.text_input,
-            "The sites are",
-            key="sites_are",
-            value=current.display().sites_are,
-            on_change=lambda new: session.change(sites_are=new),
-            placeholder="depots, or stores, clinics, …",
-            max_chars=61,
-        )
+        noun, hint = current.display().sites_are, "depots, or stores, clinics, …"
+        page.setting(st.text_input, "sites_are", "The sites are", value=noun, placeholder=hint, max_chars=61)
     _pins(dataset)
     _table("A table of existing sites", "fixed", preparation.fixed, partial(_sites_table, "fixed"))
     _table(
@@ -136,18 +129,12 @@ def distances(dataset: Dataset) -> None:
             page.caption("For a map, add a table of candidates with the sites' coordinates, under Sites.")
     else:
         page.caption("A matrix with names down its side, or a line for each place, site and distance.")
-    unit: dict[str, Any] = {"value": current.display().unit, "on_change": lambda new: session.change(unit=new)}
+    unit = current.display().unit
     if dataset.kind.units:
-        control(
-            st.segmented_control,
-            "Show distances in",
-            dataset.kind.units,
-            key="unit",
-            required=True,
-            **unit,
-        )
+        page.setting(st.segmented_control, "unit", "Show distances in", dataset.kind.units, value=unit, required=True)
     elif dataset.kind.units is None:
-        control(st.text_input, "Their unit", key="table_unit", placeholder="Such as m or minutes", max_chars=20, **unit)
+        hint = "Such as m or minutes"
+        page.setting(st.text_input, "unit", "Their unit", key="table_unit", value=unit, placeholder=hint, max_chars=20)
 
 
 # Sizes
@@ -347,8 +334,9 @@ def _table(label: str, key: str, file: File | None, take: Callable[[File | None]
         # Not in a callback: a rerun may cut that short while it reads the file, and it would not be called again.
         if st.file_uploader(label, key=key):
             with st.spinner("Reading the table…"):
-                take(uploads.uploaded(key))
-            st.rerun()
+                if uploads.hand_over(key, take):
+                    st.rerun()
+        uploads.show_refusal(key)
         return
     with st.container(gap=None):
         page.caption(label)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -55,10 +54,9 @@ def downloads(result: Clustering) -> None:
 
 
 def download(label: str, build: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:
-    """`build` runs in another thread, so it must not touch Streamlit."""
-    stem = file_stem(session.table().name)
-    style: dict[str, Any] = {"icon": ":material/download:", "type": "primary" if primary else "secondary"}
-    st.download_button(label, build, f"{stem}-{ending}", key=f"download-{ending}", on_click="ignore", **style)
+    """Draw a `page.download` whose file is named after the table, with this ending."""
+    name = f"{file_stem(session.table().name)}-{ending}"
+    page.download(label, build, name, key=f"download-{ending}", type="primary" if primary else "secondary")
 
 
 def _sites(solved: Result) -> None:

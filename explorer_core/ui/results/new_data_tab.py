@@ -294,8 +294,7 @@ def _downloads(comparison: "Comparison", job: Job[_Verdict]) -> None:
         for label, (what, name, is_offered) in files.items():
             if is_offered:
                 build = partial(content, what, name[name.index(".") :])
-                style: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore", "key": f"new-{name}"}
-                st.download_button(label, build, f"{file_stem(change.later.table.name)}-{name}", **style)
+                page.download(label, build, f"{file_stem(change.later.table.name)}-{name}", key=f"new-{name}")
 
 
 def _show(part: Part) -> None:

@@ -1,7 +1,6 @@
 """Results' list of the rows that are set aside as outliers."""
 
 import pandas as pd
-import streamlit as st
 
 from explorer_core.analysis.describe.total_shares import outlier_sentence
 from explorer_core.figures.theme import numbered
@@ -12,7 +11,6 @@ from explorer_core.ui.widgets import page
 
 _MOST_LISTED = 200
 _MOST_UNSCROLLED = 10
-_ROW_HEIGHT, _HEADER_HEIGHT = 28, 37  # pixels
 
 
 def show(result: Clustering) -> None:
@@ -21,9 +19,7 @@ def show(result: Clustering) -> None:
         return
     page.subhead(f"{outliers.sentence} {outlier_sentence(description.profiles, description.total)}".rstrip())
     lines = pd.DataFrame(outliers.table(current.display(), numbered(current.names(result)), _MOST_LISTED))
-    figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[3:]}
-    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(len(lines), _MOST_UNSCROLLED)
-    st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key="outliers")
+    page.table(lines, "outliers", words=3, most=_MOST_UNSCROLLED)
     more = f" These are the first {len(lines):,}; the downloads have all." if len(lines) < len(outliers) else ""
     against = " Each is set against its nearest site." if description.data.kind.clusters_columns else ""
     page.caption(f"The farthest come first.{against}{more}")

@@ -110,9 +110,7 @@ def _clustered(result: Clustering) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         page.subhead("Columns that were clustered")
-        page.control(
-            st.toggle, "Medians", key="medians", value=medians, on_change=lambda on: session.change(medians=on)
-        )
+        page.setting(st.toggle, "medians", "Medians", value=medians)
     # A survey's questions or many clusters need the width.
     if has_long_labels(profiles.clustered):
         left = st.container()

@@ -113,11 +113,8 @@ def progress(sources: Sources) -> None:
 
 
 def _text_control(widget: Any, label: str, field: str, longest: int) -> None:
-    def keep(text: str) -> None:
-        session.change(**{field: text})
-
     text = getattr(session.workspace(), field)
-    page.control(widget, label, key=f"story-{field}", value=text, on_change=keep, max_chars=longest)
+    page.setting(widget, field, label, key=f"story-{field}", value=text, max_chars=longest)
 
 
 def _keep_template(file: File | None) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -27,14 +26,13 @@ def reproduce(solved: Result) -> None:
     why = "" if spec else " A search gives other sites, or numbers them otherwise, so they come from the saved model."
     page.caption(f"Run either in a folder that holds {needs}.{why}")
     with st.container(horizontal=True):
-        style: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
         if table.origin is None:
-            st.download_button(file, partial(_csv, table), file, "text/csv", key="reproduce_table", **style)
+            page.download(file, partial(_csv, table), file, mime="text/csv", key="reproduce_table")
         elif source and source.name == file_source.PASTED:
-            st.download_button(file, source.blob.content, file, "text/plain", key="reproduce_table", **style)
+            page.download(file, source.blob.content, file, mime="text/plain", key="reproduce_table")
         if not spec:
             model = partial(content, solved, "model")
-            st.download_button(MODEL, model, MODEL, "application/json", key="reproduce_model", **style)
+            page.download(MODEL, model, MODEL, mime="application/json", key="reproduce_model")
     if not spec:
         page.notes(model_notes(solved))
     st.code(python_snippet(dataset, spec, file), "python", wrap_lines=True)

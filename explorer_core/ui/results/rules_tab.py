@@ -25,16 +25,8 @@ def rules(result: Clustering) -> None:
         with st.container(gap="xxsmall"):
             page.subhead(found.sentence)
             page.caption(" ".join(found.notes))
-        page.control(
-            st.slider,
-            "Rules, at most",
-            2,
-            most,
-            key="rule-count",
-            value=min(max(session.workspace().view_options.rule_count or usual_size(result.k), 2), most),
-            on_change=lambda count: session.change(rule_count=count),
-            width=260,
-        )
+        count = min(max(session.workspace().view_options.rule_count or usual_size(result.k), 2), most)
+        page.setting(st.slider, "rule_count", "Rules, at most", 2, most, key="rule-count", value=count, width=260)
     with st.container(key="cards"):
         for j, name in enumerate(current.names(result)):
             _card(found, j, name)
@@ -47,16 +39,8 @@ def _sql(result: Clustering, found: Rules) -> None:
     dialect = dialect if dialect in DIALECTS else "ansi"
     sql = described.once("sql", result, lambda: rules_sql(found, dialect), (found, dialect))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        page.control(
-            st.selectbox,
-            "Database",
-            list(DIALECTS),
-            key="dialect",
-            value=dialect,
-            on_change=lambda new: session.change(dialect=new),
-            format_func=lambda name: DIALECTS[name].title,
-            width=260,
-        )
+        titles = {name: each.title for name, each in DIALECTS.items()}
+        page.setting(st.selectbox, "dialect", "Database", titles, value=dialect, format_func=titles.get, width=260)
         download("Rules (SQL)", lambda: sql, "rules.sql")
     page.caption(
         current.reworded(

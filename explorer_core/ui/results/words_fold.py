@@ -36,10 +36,7 @@ def show(profiles: Profiles) -> None:
 
 
 def _field(widget: Callable[..., Any], name: str, *args: Any, **options: Any) -> None:
-    def change(new: Any) -> None:
-        session.change(**{name: tuple(new) if isinstance(new, list) else new})
-
-    page.control(widget, *args, key=f"words-{name}", on_change=change, **options)
+    page.setting(widget, name, *args, key=f"words-{name}", **options)
 
 
 def _outcome(profiles: Profiles) -> None:

@@ -13,7 +13,7 @@ from explorer_core.data.generators import SHAPES
 from explorer_core.figures import heatmaps
 from explorer_core.figures.scatter import scatter
 from explorer_core.geometry.plane_view import sample_rows
-from explorer_core.lessons.block_matrices import block_order, block_top, compared, renumbered
+from explorer_core.lessons.block_matrices import block_top, compared, renumbered
 from explorer_core.options import options_of
 from explorer_core.problem.clustering import Clustering
 from explorer_core.relaxations import forms
@@ -134,7 +134,7 @@ def explanations(means: Clustering, film: sdp_job.SdpPlayback, factored: Factore
 
 def inside(means: Clustering, sdp: Relaxed, factored: Factored) -> None:
     """Draw the details: Z's spectrum and the U that it holds, and NMF's loss and its U."""
-    order, form = block_order(means), FORMS[factored.form]
+    order, form = sdp_job.order_of(means), FORMS[factored.form]
     st.latex(r"\text{SDP: } \max \langle XX^\top, Z \rangle, \quad Z \succeq 0,\ Z \ge 0,\ Z1 = 1,\ \mathrm{tr}\,Z = k")
     left, right = st.columns(2)
     with left:
@@ -166,7 +166,7 @@ def _arrangement(means: Clustering, factored: Factored) -> tuple[Ints, Ints]:
     The kernel's clusters may cut across those of k-means, in whose order its blocks would look like noise.
     """
     if factored.form != "kernel":
-        order = session.remember("block order", current.key_of(means), lambda: block_order(means))
+        order = sdp_job.order_of(means)
         return order, means.labels[order]
     labels = renumbered(factored.labels, means.labels)
     order = np.lexsort((-factored.U.max(axis=1), labels))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from explorer_core import phrases
-from explorer_core.arrays import Array
+from explorer_core.arrays import Array, Ints
 from explorer_core.figures.heatmaps import blocks
 from explorer_core.lessons.block_matrices import block_order, block_top, gap_of, solving_with_cuts
 from explorer_core.lessons.teaching_sample import TeachingSample
@@ -98,9 +98,14 @@ def play(film: SdpPlayback, draw: Callable[[], None], beside: Sequence[Job[Any]]
     return live.follow([*film.jobs, *beside], frame, _FRAME, lambda: film.playing)
 
 
+def order_of(means: Clustering) -> Ints:
+    """Return the order of the rows in which this clustering's matrix falls into blocks."""
+    return session.remember("block order", current.key_of(means), lambda: block_order(means))
+
+
 def heatmap(means: Clustering, factor: Array, height: int = 320) -> "go.Figure":
     """Plot FFᵀ with its rows in the order of the clustering `means`, on the colour scale of its partition matrix."""
-    order = session.remember("block order", current.key_of(means), lambda: block_order(means))
+    order = order_of(means)
     return blocks(factor[order], means.labels[order], block_top(means), height)
 
 

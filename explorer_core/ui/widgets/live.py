@@ -158,6 +158,18 @@ def stop_or_continue(job: Job[Any], key: str, more: float = math.inf) -> None:
         st.button("Keep going", icon=":material/play_arrow:", key=f"{key}-more", on_click=job.keep_going, args=(more,))
 
 
+def has_finished(job: Job[Any], key: str, doing: str, stopped: str) -> bool:
+    """Return whether the job's result is there. If not, write one of these sentences, with Stop or Keep going.
+
+    Unlike `result` it does not hold the page, so that whatever else is followed goes on being drawn.
+    """
+    if follow(job, lambda: None) and job.finished:
+        return True
+    page.text(stopped if job.stopped else doing)
+    stop_or_continue(job, key)
+    return False
+
+
 @contextmanager
 def page_run() -> Iterator[None]:
     """Wrap a run of the whole app: long jobs give way to it, and those that it no longer watches pause."""

@@ -96,10 +96,10 @@ def figures(lines: Sequence[tuple[str, str]], clusters: bool = False, scrolls: b
     st.html(f'<ul class="figures"{stop}>{"".join(items)}</ul>')
 
 
-def table(lines: "pd.DataFrame", key: str, words: int = 1) -> None:
-    """Show a table of written figures, aligned to the right after its first `words` columns. A long one scrolls."""
+def table(lines: "pd.DataFrame", key: str, words: int = 1, most: int = _MOST_UNSCROLLED) -> None:
+    """Show a table of written figures, right-aligned after its first `words` columns. Past `most` it scrolls."""
     figures = {name: st.column_config.TextColumn(alignment="right") for name in lines.columns[words:]}
-    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(len(lines), _MOST_UNSCROLLED)
+    height = _HEADER_HEIGHT + _ROW_HEIGHT * min(len(lines), most)
     st.dataframe(lines, hide_index=True, height=height, row_height=_ROW_HEIGHT, column_config=figures, key=key)
 
 
@@ -186,6 +186,20 @@ def control(
     held = widget(*args, key=live, on_change=changed, **options)
     shown.delivery = shown.delivery or Delivery(held)
     shown.delivery.catch_up(held, partial(act, held))
+
+
+def setting(widget: Callable[..., Any], field: str, *args: Any, key: str = "", **options: Any) -> None:
+    """Draw a `control` that changes this field of the work. Its `key` is the field's name, unless one is given."""
+
+    def change(new: Any) -> None:
+        session.change(**{field: tuple(new) if isinstance(new, list) else new})
+
+    control(widget, *args, key=key or field, on_change=change, **options)
+
+
+def download(label: str, content: Callable[[], str | bytes] | bytes, name: str, **options: Any) -> None:
+    """Draw a button that saves a file. A function builds it at the click, in a thread that must not touch Streamlit."""
+    st.download_button(label, content, name, icon=":material/download:", on_click="ignore", **options)
 
 
 def _labels(options: Iterable[Any], label_of: Callable[[Any], Any]) -> dict[Any, str]:

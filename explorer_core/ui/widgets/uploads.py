@@ -15,18 +15,9 @@ from explorer_core.ui.widgets.delivery import Delivery
 def uploader(label: str, key: str, take: Callable[[File | None], None], **options: Any) -> bool:
     """Draw an uploader that calls `take` with each new file, or None on removal. Return whether it holds a file."""
     delivery = session.scratch().setdefault(f"files of {key}", Delivery())
-    refusal = f"no room for {key}"
 
     def act() -> None:
-        file = uploaded(key)
-        session.scratch().pop(refusal, None)
-        try:
-            memory.make_room_for_file(len(file.blob.content) if file else 0)
-        except InputError as error:
-            session.scratch()[refusal] = f"{file and file.name} was not loaded. {error}"
-            streamlit_internals.drop_uploads()
-            return
-        take(file)
+        hand_over(key, take)
 
     def changed() -> None:
         upload = session.widget_value(key)
@@ -35,8 +26,7 @@ def uploader(label: str, key: str, take: Callable[[File | None], None], **option
     held = st.file_uploader(label, key=key, on_change=changed, **options)
     if held:  # it is also empty after it was hidden, which removes nothing
         delivery.catch_up(held.file_id, act)
-    if refusal in session.scratch():
-        page.problem(session.scratch()[refusal])
+    show_refusal(key)
     return held is not None
 
 
@@ -48,7 +38,21 @@ def kept_uploader(label: str, key: str, file: File | None, keep: Callable[[File 
             st.button("Remove", key=f"remove_{key}", type="tertiary", on_click=keep, args=(None,))
 
 
-def uploaded(key: str) -> File | None:
-    """Return the file that the uploader with this key holds, if any."""
+def hand_over(key: str, take: Callable[[File | None], None]) -> bool:
+    """Call `take` with the file of the uploader with this key, or None. Return False if there is no memory for it."""
     upload = session.widget_value(key)
-    return None if upload is None else File(upload.name, Blob(upload.getvalue()))
+    session.scratch().pop(f"no room for {key}", None)
+    try:
+        memory.make_room_for_file(upload.size if upload else 0)
+    except InputError as error:
+        session.scratch()[f"no room for {key}"] = f"{upload.name} was not loaded. {error}"
+        streamlit_internals.drop_uploads()
+        return False
+    take(None if upload is None else File(upload.name, Blob(upload.getvalue())))
+    return True
+
+
+def show_refusal(key: str) -> None:
+    """Say why the latest file of this uploader was not handed over, if it was not."""
+    if refusal := session.scratch().get(f"no room for {key}"):
+        page.problem(refusal)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from explorer_core.ui import memory
 from tests.apps import checked, control, open_app, visit, words
 from tests.towns import LONG, STORES, TOWNS
 
@@ -61,6 +62,15 @@ def test_a_table_that_does_not_fit_yet_waits_until_its_columns_are_named():
     enter(app, "candidates", ("stores.csv", STORES.encode(), "text/csv"))
     assert spec(app).preparation.capacity == "capacity"
     assert "distances to 2 sites from “roads.csv”" in words(visit(app, "data"), "headline")
+
+
+def test_a_second_table_past_the_cap_on_memory_is_refused_before_it_is_read(monkeypatch):
+    monkeypatch.setenv(memory.MEMORY_VARIABLE, "0.01")
+    app = enter(on_map(), "candidates", ("stores.csv", STORES.encode() + b"\n" * 3_000_000, "text/csv"))
+    assert "stores.csv was not loaded. This table needs about 11 MB" in words(app, "problem")
+    assert spec(app).preparation.candidates is None
+    enter(app, "candidates", ("stores.csv", STORES.encode(), "text/csv"))
+    assert (words(app, "problem"), spec(app).preparation.capacity) == ("", "capacity")
 
 
 def test_a_table_of_distances_alone_opens_as_a_plan():
