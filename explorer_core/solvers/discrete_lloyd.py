@@ -163,7 +163,7 @@ def _nearest_vacant(problem: Problem, row: int, vacant: NDArray[np.bool_]) -> in
 
 def _stranded(problem: Problem, sites: Array | None) -> Ints:
     """The rows of a table that count, and have no route to any of these sites."""
-    columns = [] if sites is None else sites[:, 0].astype(np.intp)
+    columns = np.arange(0) if sites is None else sites[:, 0].astype(np.intp)
     return np.flatnonzero(np.isinf(problem.X[:, columns]).all(axis=1) & (problem.weights > 0))
 
 
