@@ -288,12 +288,17 @@ class SearchOptions:
 
 @dataclass(frozen=True)
 class Spec:
-    """The decisions in the order of their use: source → Table → Dataset → Problem → Clustering."""
+    """The decisions in the order of their use: source → Table → Dataset → Problem → Clustering.
+
+    Stored work finds its clustering again by searching. With `relocates`, many free sites are searched for like few:
+    work that was saved with that search keeps it, and so keeps its clustering.
+    """
 
     source: Source = field(default_factory=Source)
     preparation: Preparation = field(default_factory=lambda: Preparation(scale="none"))
     problem: ProblemOptions = field(default_factory=ProblemOptions)
     search: SearchOptions = field(default_factory=SearchOptions)
+    relocates: bool = False
 
     @property
     def data(self) -> str:
@@ -306,8 +311,8 @@ class Spec:
     def changed(self, **changes: Any) -> "Spec":
         """Return a copy with other parts, or other fields of them, as in `changed(k=4, scale="none")`."""
         parts = {part.name: changes.pop(part.name, getattr(self, part.name)) for part in fields(self)}
-        for name, part in parts.items():
-            parts[name] = replace(part, **take_fields(part, changes))
+        for name in ("source", "preparation", "problem", "search"):
+            parts[name] = replace(parts[name], **take_fields(parts[name], changes))
         if changes:
             raise TypeError(f"There is no setting {', '.join(changes)}.")
         if parts["source"].recipe.dimensions != self.source.recipe.dimensions:  # the columns chosen are gone

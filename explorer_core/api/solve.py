@@ -155,7 +155,7 @@ def search(work: Workspace, dataset: Dataset, seconds: float | None, say: Say) -
     if work.adopted_run:
         return work.adopted_run.clustering(problem)
     doing = f"Clustering {phrases.count(len(dataset.X), 'row')}"
-    with closing(fitting(problem, work.spec.search.seed, work.spec.search.init, seconds)) as steps:
+    with closing(fitting(problem, work.spec.search.seed, work.spec.search.init, seconds, work.spec.relocates)) as steps:
         while True:
             try:
                 say(f"{doing}: the lowest cost so far is {phrases.number(next(steps).cost)}")

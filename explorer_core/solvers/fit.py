@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -127,16 +128,19 @@ def cluster(
     return finish(fitting(problem, seed, init, seconds))
 
 
-def fitting(problem: Problem, seed: int = 0, init: Any = None, seconds: float | None = None) -> Fit:
+def fitting(
+    problem: Problem, seed: int = 0, init: Any = None, seconds: float | None = None, relocates: bool = False
+) -> Fit:
     """Run `cluster` on a `Problem`, yielding the best step so far. Sites in `init` are in the terms of `problem.X`.
 
     Only the work counts towards `seconds`, and not the time that the caller spends between two steps.
+    `relocates` is as for `search_for`.
     """
     if seconds is not None:
         check_seconds(seconds, "the search")
     rng = np.random.default_rng(check_seed(seed))
     if init is None:
-        result = yield from _with_search(problem, rng, seconds)
+        result = yield from _with_search(problem, rng, seconds, relocates)
     else:
         result = yield from _time_limited(problem, _plain_lloyd(problem, init, rng), seconds)
     if problem.embedding is not None:
@@ -191,10 +195,11 @@ def _plain_lloyd(problem: Problem, init: Any, rng: np.random.Generator) -> Fit:
     return replace(result, notes=tuple(notes))
 
 
-def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | None) -> Fit:
+def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | None, relocates: bool) -> Fit:
     """Search without the rows of weight 0, and label those at the end. Under size limits their demand counts."""
     counted = problem.without_weightless_rows() if problem.limits is None else problem
-    fit = _searched(counted, rng) if problem.opening_cost is None else site_count.fit(counted, rng, _searched)
+    searched = partial(_searched, relocates=relocates)
+    fit = searched(counted, rng) if problem.opening_cost is None else site_count.fit(counted, rng, searched)
     result = yield from _time_limited(counted, fit, seconds)
     if result.stop_reason == "interrupted":
         numbered = yield from run_yielding(result.steps[-1], renumber(result))
@@ -205,11 +210,11 @@ def _with_search(problem: Problem, rng: np.random.Generator, seconds: float | No
     return replace(result, problem=problem.with_count_of(solution.sites), solution=replace(solution, cost=result.cost))
 
 
-def _searched(problem: Problem, rng: np.random.Generator) -> Fit:
+def _searched(problem: Problem, rng: np.random.Generator, relocates: bool) -> Fit:
     if problem.radius is not None:
         result = yield from covering(problem, rng)
         return (yield from run_yielding(result.steps[-1], renumber(result)))
-    search = search_for(problem)
+    search = search_for(problem, relocates)
     seeding = "farthest" if problem.objective.combine == "max" and not problem.outliers else "k-means++"
     start, _ = _start(problem, seeding, rng)
     result = yield from opening(problem, start)

@@ -111,8 +111,9 @@ def adopt(result: Clustering | None) -> None:
 
 def is_reproducible() -> bool:
     """Return whether `solve`, given the Spec alone, gives `clustering()` again with the same numbers."""
-    is_searched = not (session.workspace().adopted_run or session.spec().preparation.kept_scaling)
-    return is_searched and clustering() is _fit(session.spec())
+    now = session.spec()
+    is_searched = not (session.workspace().adopted_run or now.preparation.kept_scaling or now.relocates)
+    return is_searched and clustering() is _fit(now)
 
 
 def view() -> View:
@@ -230,7 +231,7 @@ def _fit(spec: Spec, hand: ArrayBlob | None = None) -> Clustering:
 
     if hand and asked.any_k:
         asked = asked.with_k(len(hand.array))
-    start = partial(fitting, asked, search.seed, init)
+    start = partial(fitting, asked, search.seed, init, relocates=spec.relocates)
     return live.result("fit", (spec, hand), start, partial(_progress, asked), stopped_at, _MOST_FITS)
 
 

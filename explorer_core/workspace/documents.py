@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,6 +15,7 @@ T = TypeVar("T")
 FORMAT = "cluster-explorer project"
 VERSION = 2
 _NOTE = "This file holds the data, as it was uploaded."
+_MANY_SITES = 40  # with fewer, `Spec.relocates` changes nothing
 _BLOB_NAME = re.compile(r"blob-[0-9a-f]{64}")
 
 
@@ -69,12 +71,25 @@ def decode(document: bytes, kind: type[T], read: Callable[[str], bytes] | None) 
             from explorer_core.workspace.migration import from_version_1  # brings in the readers
 
             heading.work = from_version_1(heading.work, blob_named if read else None)
+        _keep_search(heading.work)
         work = msgspec.convert(heading.work, kind, dec_hook=blob_named)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise damaged(str(error)[:200]) from None
     if _has_unknown_fields(heading.work, msgspec.to_builtins(work, enc_hook=str)):
         raise _newer()
     return work
+
+
+def _keep_search(work: Any) -> None:
+    """Set `relocates`, in place, in work that was saved without it and that may have many sites.
+
+    All its Specs get it alike, since a stored run is found by its Spec.
+    """
+    specs = [spec for spec in objects_with(work, "source") if "relocates" not in spec]
+    with suppress(KeyError, TypeError, AttributeError):  # damage, which the decoder reports
+        if any(spec["problem"]["k"] >= _MANY_SITES or spec["problem"].get("any_k") for spec in specs):
+            for spec in specs:
+                spec["relocates"] = True
 
 
 def blob_names(document: bytes) -> set[str]:

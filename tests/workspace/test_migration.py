@@ -10,6 +10,8 @@ import pytest
 from explorer_core import cluster, solve
 from explorer_core.export.model_labelling import assign_file
 from explorer_core.export.saved_model import read_model
+from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.fit import fitting
 from explorer_core.workspace import documents
 from explorer_core.workspace.cluster_names import best_match
 from explorer_core.workspace.problem_builder import problem_of
@@ -94,3 +96,14 @@ def test_coordinates_that_were_taken_for_sites_are_corrected_with_a_notice():
     result = solve(STORED.parent / "v1-coordinates-as-sites.cluster")
     assert (result.dataset.site_columns, result.spec.problem.pins) == (("North", "South", "West"), ())
     assert "latitude and longitude were taken for sites" in result.spec.source.file.notice
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_project_with_many_sites_keeps_its_clustering(version):
+    """Commits cd08e85 and 136d1a5 wrote these, with a cost of 1,237,747.32. Another processor may end elsewhere."""
+    reopened = solve(STORED.parent / f"v{version}-many-sites.cluster")
+    problem = reopened.clustering.problem
+    assert reopened.cost == finish(fitting(problem, relocates=True)).cost != finish(fitting(problem)).cost
+    assert reopened.cost == pytest.approx(1_237_747.32, rel=0.01)
+    assert read_project(write_project(reopened.work))[0].spec.relocates
+    assert not opened("encoding")[0].spec.relocates

@@ -91,8 +91,9 @@ SEARCHES = (
 )
 
 
-def search_for(problem: Problem) -> Search:
+def search_for(problem: Problem, relocates: bool = False) -> Search:
+    """Return the first search that applies. With `relocates`, many free sites get the min-sum search too."""
     for search in SEARCHES:
-        if search.applies(problem):
+        if search.applies(problem) and not (relocates and search.run is local_columns.search):
             return search
     raise InputError(f"{problem.title} is not offered with {', '.join(problem.extras)}.")
