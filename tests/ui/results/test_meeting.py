@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.proofs import prover
 from explorer_core.ui import current
 from explorer_core.ui.results import download_tab
@@ -43,5 +44,6 @@ def test_a_report_waits_for_a_proof_that_never_ends_until_it_is_stopped(monkeypa
         finally:
             app.session_state["visit"].drop_results()
         text = report_text(report.result().decode())
-    assert jobs["proof"][1].latest.verdict in text
+    visit = app.session_state["visit"]
+    assert wording_of(visit.tab_state.current.display(visit.dataset)).verdict(jobs["proof"][1].latest) in text
     assert jobs["agreement"][1].latest.verdict in text
