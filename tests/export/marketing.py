@@ -16,8 +16,9 @@ SPEND = ["MntWines", "MntFruits", "MntMeatProducts", "MntFishProducts", "MntSwee
 class Marketing:
     CLUSTERED = ("Income", "Kidhome", "Teenhome", "NumWebVisitsMonth", *SPEND)
 
-    def __init__(self, path, labels, X, title):
-        """`title` gives a column its shown name."""
+    def __init__(self, path, labels, X, title, names):
+        """`title` gives a column its shown name, and `names` are the groups' on the slides."""
+        self.names = names
         self.whole = pd.read_csv(path, sep=None, engine="python")
         self.frame = self.whole.dropna(subset=list(self.CLUSTERED)).reset_index(drop=True)
         self.cluster = pd.Series(labels + 1)
@@ -38,7 +39,7 @@ class Marketing:
         if slide.title == "The rules":
             self.rules = [(int(row[0].split()[1]), self.meeting(row[1])[0]) for row in slide.rows[1:]]
             self.ruled = sum(own * met for own, met in self.rules)
-        j = next((int(text[6]) for text in slide.sentences if text.startswith("Group ")), None)
+        j = next((int(found[1]) for found in re.finditer(r"This is group (\d)", slide.text)), None)
         for sentence in (slide.title, *slide.sentences):
             self.agree(sentence, self._in_sentence(sentence, j))
         header = slide.rows[0] if slide.rows else []
@@ -57,6 +58,11 @@ class Marketing:
             half_a_digit = 0.5001 * 10.0 ** -len(digits.partition(".")[2])
             assert float(digits) == pytest.approx(value * (100 if "%" in number else 1), abs=half_a_digit), text
         self.checked += len(written)
+
+    def number(self, heading):
+        return (
+            self.names.index(name) + 1 if (name := heading.lstrip("● ")) in self.names else int(NUMBER.search(name)[0])
+        )
 
     def column(self, label):
         name, _, answer = label.split("\n")[0].partition(": ")
@@ -89,24 +95,32 @@ class Marketing:
             return [3, n]
         if "fall into" in sentence:
             return [n, 3, *([self.sizes.min(), self.sizes.max()] if "clusters of" in sentence else [])]
-        if "account for" in sentence or sentence.startswith("The top group"):
-            own = j or (self.response.idxmax() if "top group" in sentence else leader)
+        if sentence.startswith("Look first at"):
+            own = self.number(_names(sentence)[0])
+            assert own == self.response.idxmax()
+            responses = self.frame["Response"].groupby(self.cluster).sum()
+            return [self.shares[own], responses[own] / responses.sum(), self.spend[own]]
+        if "account for" in sentence:
+            own = j or leader
             own = (self.spend - self.shares).idxmin() if "other end" in sentence else own
             return [self.shares[own], self.spend[own]]
-        if sentence.startswith("Group "):
-            return [j, self.sizes[j], self.shares[j]]
+        if re.match(r"[\d,]+ customers \(", sentence):
+            return [self.sizes[j], self.shares[j]]
+        if "This is group" in sentence:
+            return [j]
         if sentence.startswith("Response: "):
             return (
                 [self.response[j], self.frame["Response"].mean()] if j else [self.response.max(), self.response.min()]
             )
-        if sentence.startswith("Across all"):
+        if "across all" in sentence:
             return [self.frame["Response"].mean()]
         if "most like" in sentence:
             used = self.frame[list(self.CLUSTERED)]
             centres = used.groupby(self.cluster).mean() / used.std()
             other = ((centres - centres.loc[j]) ** 2).sum(axis=1).drop(j).idxmin()
-            means = [self.named(name).groupby(self.cluster).mean() for name in _names(sentence)[1:]]
-            is_more = [word in ("higher", "more") for word in re.findall("(higher|lower|more|fewer) “", sentence)]
+            told = re.findall(r"(higher|lower|more|fewer) “?(.*?)”? \(", sentence.partition(", but ")[2])
+            means = [self.named(name).groupby(self.cluster).mean() for _, name in told]
+            is_more = [word in ("higher", "more") for word, _ in told]
             assert is_more == [x[j] > x[other] for x in means]
             return [mean[i] for mean in means for i in (j, other)]
         if "runs from" in sentence:
@@ -121,7 +135,7 @@ class Marketing:
 
     def _in_row(self, title, header, row, j):
         if title.endswith("at a glance"):
-            return [figures[int(NUMBER.search(row[0])[0])] for figures in (self.shares, self.spend, self.response)]
+            return [figures[self.number(row[0])] for figures in (self.shares, self.spend, self.response)]
         if title == "Overview":
             return [self.sizes[int(row[0][-1])], self.shares[int(row[0][-1])]]
         if title.startswith("The rules"):
@@ -132,7 +146,7 @@ class Marketing:
         if title.startswith("How this"):
             return {"The data": [len(self.frame), len(self.whole) - len(self.frame)], "The method": [7]}.get(row[0], [])
         if row[0] == "Share of the customers":
-            return [self.shares[int(NUMBER.search(heading)[0])] for heading in header[1:-1]]
+            return [self.shares[self.number(heading)] for heading in header[1:-1]]
         if title == "Method and proof":
             cost = ((self.scaled - self.scaled.groupby(self.cluster).transform("mean")) ** 2).to_numpy().sum()
             method = [len(self.CLUSTERED), 1, cost, len(self.whole) - len(self.frame)]
@@ -141,7 +155,7 @@ class Marketing:
         values = self.column(row[0])
         expected = []
         for heading, cell in zip(header[1:-1], row[1:-1], strict=True):
-            own = values[self.cluster == int(NUMBER.search(heading)[0])]
+            own = values[self.cluster == self.number(heading)]
             expected += [own.mean(), *(self.interval(own) if "\n" in cell else [])]
         return [*expected, values.mean()]
 
@@ -151,9 +165,9 @@ class Marketing:
             pairs = np.array([[x[self.cluster == j].mean(), x.mean()] for x in map(self.column, labels)])
             for series, values in zip(chart.series, pairs.T, strict=True):
                 self.agree(" ".join(point.data_label.text_frame.text for point in series.points), values)
-            expected = (pairs / pairs.max(axis=1, keepdims=True)).T.tolist()
+            expected = (pairs / pairs[:, 1:]).T.tolist()
         else:
-            order = [int(label[0]) for label in labels]
+            order = list(map(self.number, labels))
             figures = [self.response] if len(chart.series) == 1 else [self.spend, self.shares]
             expected = [own[order].tolist() for own in figures]
         for series, values in zip(chart.series, expected, strict=True):

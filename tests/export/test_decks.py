@@ -3,6 +3,7 @@
 import re
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -149,7 +150,7 @@ def test_a_long_tail_does_not_hide_what_tells_two_small_spenders_apart():
     spend = np.repeat([20.0, 80, 5_000], 20) * np.tile(np.linspace(0.9, 1.1, 20), 3)
     result = solve(pd.DataFrame({"spend": spend}), 3, log=["spend"]).rename(["A", "B", "C"])
     text = " ".join(slide.text for slide in slides_of(story_of(result.known_findings())))
-    assert re.search(r"most like “.”, but has lower “[Ss]pend” \(20(\.0)? against 80(\.0)?\)", text)
+    assert re.search(r"most like “.”, but has lower spend \(20(\.0)? against 80(\.0)?\)", text)
 
 
 def test_advice_on_another_k_does_not_speak_for_these_groups():
@@ -187,3 +188,27 @@ def test_the_validator_finds_a_fault(tmp_path):
         for name in good.namelist():
             bad.writestr(name, good.read(name).replace(b'wrap="square"', b'wrap="round"'))
     assert any("round" in fault for fault in schema_faults(tmp_path / "bad.pptx"))
+
+
+@pytest.mark.parametrize(
+    ("sizes", "ending"),
+    [((301, 300, 100), "led by “A” and “B”, with 43% each"), ((340, 300, 100), "the largest is “A”, with 46%")],
+)
+def test_a_group_is_the_largest_only_if_its_share_shows_that(sizes, ending):
+    result = solve(pd.DataFrame({"x": np.repeat([0.0, 10, 20], sizes)}), 3).rename(["A", "B", "C"])
+    titles = [part.title for part in story_of(result.known_findings()).parts]
+    assert titles[0].endswith(ending)
+    assert titles[1].startswith("A: the largest") == ("largest" in ending)
+
+
+def test_a_group_that_spends_far_more_than_other_big_spenders_is_the_top():
+    spend = np.repeat([900.0, 500, 10], (20, 20, 60)) + np.arange(100) % 5
+    result = solve(pd.DataFrame({"customer_id": range(100), "spend": spend}), 3)
+    assert result.known_findings().spoken_names == ["Top spenders", "Big spenders", "Low spenders"]
+
+
+@pytest.mark.parametrize(("advised", "words"), [(3, "the data best supports 3."), (2, "The count of 3 was a choice")])
+def test_the_last_slide_says_whether_the_data_supports_the_count(advised, words):
+    findings = solve(customers(), 3).known_findings()
+    survey = SimpleNamespace(advice=Advice(advised, True, {}, ""))
+    assert words in last_slide.last_slide(replace(findings, survey=survey)).grids[0].rows[2][1].aside

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from explorer_core import cluster, load, prove
+from explorer_core.analysis.describe.name_suggestions import suggested_names
+from explorer_core.analysis.describe.profiles import profiles_of
 from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.data.prepare import prepare
 from explorer_core.export.report import report_html
@@ -29,7 +31,7 @@ def test_every_figure_on_the_marketing_slides_agrees_with_pandas():
     of_report = ("Overview", "The clusters side", "Columns that", "The rules", "Method and proof")
     parts = [replace(part, on_slides=part.on_slides or part.title.startswith(of_report)) for part in story.parts]
     slides = slides_of(replace(story, parts=parts))
-    check = Marketing(path, result.labels, data.X, data.words.title)
+    check = Marketing(path, result.labels, data.X, data.words.title, suggested_names(profiles_of(data, result)))
     assert sum(map(check.slide, slides)) > 300
     assert slides[1].title.startswith("Response: ")
 
@@ -67,7 +69,8 @@ def test_thirty_clusters_in_400_columns_get_a_slide_each():
     story = told(data, cluster(data.X, 30, init=centres), notes="A line.\n" * 60)
     slides = slides_of(story)
     leads = [slide.sentences[0] for slide in slides if slide.chart and slide.sentences]
-    assert leads == [f"Group {j}: 4 genes (3%)" for j in range(1, 31)]
+    assert leads == ["4 genes (3%)"] * 30
+    assert re.findall(r"This is group (\d+)", " ".join(slide.text for slide in slides)) == list(map(str, range(1, 31)))
     assert sum(slide.sentences.count("A line.") for slide in slides) == 60
     assert len(slides) < 50
 

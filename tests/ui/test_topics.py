@@ -18,7 +18,8 @@ def test_tickets_open_as_named_topics_on_every_page():
     assert titles[0] == "Topics"
     assert "Rules" not in titles
     assert words(app, "text").count("Key phrases:") == 6
-    assert any("password" in box.value.lower() for box in app.text_input)
+    assert {"Unlock my login", "Card was charged twice"} <= {box.value for box in app.text_input}
+    assert not any(" is a " in box.value for box in app.text_input)
     for title in titles[1:]:
         app.session_state["results-tab"] = title
         assert not words(checked(app.run()), "problem")

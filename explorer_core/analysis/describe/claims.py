@@ -18,12 +18,13 @@ from explorer_core.data.word_suggestions import counted_things
 from explorer_core.readers.table import Mask
 
 LONGEST_CLAIM = 55  # characters
-SPENDERS = ("big spenders", "low spenders")
+SPENDERS = ("top spenders", "big spenders", "low spenders")
 AGES = ("older", "younger")
 _SHORT = 18  # characters, beyond which a claim is the weaker the longer it is
 _LONGEST_ANSWER = 24
 _SLIGHT = 0.2  # standard deviations from the overall mean, below which a mean is neither high nor low
 _MOST, _NEARLY_ALL = 0.75, 0.9  # of a cluster, for "with children" and for "no children"
+_FAR_AHEAD = 1.5  # times the next cluster's total a row, from which the two are not both just "big spenders"
 _PLAIN = 0.4  # added to the strength of a claim that anyone can picture
 _LARGEST_COUNT = 400  # a median beyond which a plural is more likely money, as "earnings" are
 _SENTENCE = re.compile(r"\?$|\b(I|you|we|my|is|are|was|would)\b")
@@ -78,8 +79,11 @@ class Claims:
         values = np.nansum([data.values_of(part) for part in parts], axis=0)
         (total,) = lines_of(Variable("", "number", True), values, self.profiles.result)
         topic = phrases.label(name, LONGEST_TITLE)
-        texts = SPENDERS if name == "spend" else (f"high {topic}", f"low {topic}")
-        for text, holds in zip(texts, self._sides(total, values), strict=True):
+        texts = SPENDERS if name == "spend" else (f"highest {topic}", f"high {topic}", f"low {topic}")
+        is_high, is_low = self._sides(total, values)
+        next_highest = np.sort(total.means[is_high])[-2] if is_high.sum() > 1 else np.inf
+        is_top = is_high & (next_highest > 0) & (total.means >= _FAR_AHEAD * next_highest)
+        for text, holds in zip(texts, (is_top, is_high & ~is_top, is_low), strict=True):
             yield replace(_claim(text, total, holds, _PLAIN), columns=frozenset(data.words.total), is_total=True)
 
     def _sides(self, line: ProfileLine, values: Array) -> tuple[Mask, Mask]:

@@ -132,7 +132,8 @@ class Wording:
         row = dataset.words.row
         if dataset.partial:
             row = phrases.Noun(f"complete {row.one}", f"complete {row.many}")
-        return f"{(_POINT if row == ROW else row).count(len(dataset.X))} of {dataset.table.name}"
+        counted = (_POINT if row == ROW else row).count(len(dataset.X))
+        return counted if dataset.table.name.casefold() == row.many else f"{counted} of {dataset.table.name}"
 
 
 def outcome(result: Clustering, points: str, unit: str = "") -> str:

@@ -36,6 +36,7 @@ _NAME = 32  # characters within which a name takes another phrase
 # Corrections to scikit-learn's stop words, which have nouns among them and lack the small talk of messages.
 _MEANINGFUL = {"amount", "bill", "call", "detail", "empty", "fire", "full", "interest", "name", "system", "top"}
 _SMALL_TALK = {"did", "does", "got", "just", "like", "need", "think", "want", "know", "tell", "help", "thanks", "hello"}
+_UNFINISHED = re.compile(r" (is|are|was|were) (a|an|the) \w+$")  # "parcel is a week" lacks its "late"
 _PARTICLES = ("up", "in", "out", "off", "back")
 
 
@@ -168,7 +169,7 @@ def _can_stand_alone(phrase: str, shares: dict[str, float], fillers: frozenset[s
     words = phrase.split()
     if len(words) > 1 and words[-1] in _PARTICLES and shares[" ".join(words[-2:])] >= 0.9 * shares[words[-2]]:
         words.pop()
-    return not (_is_filler(words[0], fillers) or _is_filler(words[-1], fillers))
+    return not (_is_filler(words[0], fillers) or _is_filler(words[-1], fillers) or _UNFINISHED.search(phrase))
 
 
 def _as_written(phrase: KeyPhrase, texts: str) -> KeyPhrase:

@@ -27,7 +27,7 @@ def parts(findings: Findings) -> Iterator[Part]:
         points = [f"{group_parts.capitalised(', and is '.join(traits))}.", _told_apart(findings, groups, j)]
         points += [f"Most typical: {'; '.join(typical)}."] if typical and label_column(findings.data.table) else []
         part = group_parts.group(findings, segments, j, points)
-        yield replace(part, drawing=curve_picture(groups, j), notes=[groups.caption])
+        yield replace(part, drawing=curve_picture(groups, j), notes=[groups.caption, *part.notes])
     headline = wording_of(findings.display).description(profiles)[0]
     yield replace(segment_parts.overview(findings, segments, None), lead=headline)
     yield from segment_parts.other_columns(findings, segments)

@@ -69,6 +69,12 @@ class Findings:
         names = zip(self.names, cluster_names(self.result.k), suggested, strict=True)
         return [phrases.label(suggestion) if name == number else name for name, number, suggestion in names]
 
+    @cached_property
+    def captions(self) -> list[str]:
+        """The spoken names for tables and charts. These go by rank, so a number stands only to tell equals apart."""
+        names = self.spoken_names
+        return names if len(set(names)) == len(names) else numbered(names)
+
     @property
     def row(self) -> Noun:
         """What a row is called on slides, whose audience has not seen the table."""

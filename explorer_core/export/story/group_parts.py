@@ -19,6 +19,7 @@ from explorer_core.figures.picture import Picture
 from explorer_core.figures.theme import numbered
 
 _MOST_IN_SUMMARY = 8  # groups, which fit on one slide
+_MOST_LEADERS = 3  # of equal size, which a title can name
 _MOSTLY_KNOWN = 0.95  # a figure that rests on less of its group says how many it counts
 
 
@@ -71,7 +72,7 @@ def summary(findings: Findings, segments: Description) -> Iterator[Part]:
         columns[f"Share of {total.label}"] = list(map(phrases.share, total.shares))
     if outcome:
         columns[capitalised(outcome.label)] = [figure(outcome.line, j) for j in range(k)]
-    names = numbered(findings.spoken_names)
+    names = findings.captions
     rows: list[list[Cell | str]] = [
         [Cell(names[j], cluster=j), *(cells[j] for cells in columns.values())] for j in in_order(findings, segments)
     ]
@@ -93,9 +94,11 @@ def group(findings: Findings, segments: Description, j: int, points: Sequence[st
         claim = f"{share} have no one subject in common"
     elif total:
         claim = _accounts(findings, total, j)
-    elif np.count_nonzero(shares >= shares[j]) == 1:
+    elif _level_with(shares, j) != [j]:
+        claim = share
+    elif shares[j] == shares.max():
         claim = f"the largest {noun}, with {share}"
-    elif np.count_nonzero(shares <= shares[j]) == 1:
+    elif shares[j] == shares.min():
         claim = f"the smallest {noun}, with {share}"
     else:
         claim = share
@@ -107,9 +110,9 @@ def group(findings: Findings, segments: Description, j: int, points: Sequence[st
         points = [f"{capitalised(outcome.label)}: {figures}.", *points]
     size = int(profiles.result.sizes[j])
     counted = profiles.size(j).replace(profiles.row.count(size), findings.row.count(size))
-    lead = f"{findings.group.titled.one} {j + 1}: {counted}"
+    number = f"This is {noun} {j + 1} in the labelled file."
     name = findings.spoken_names[j]
-    return Part(f"{phrases.quoted(name) if ':' in name else name}: {claim}", lead, points, cluster=j)
+    return Part(f"{phrases.quoted(name) if ':' in name else name}: {claim}", counted, points, notes=[number], cluster=j)
 
 
 def most_like(centres: Array, shares: Array, j: int) -> int | None:
@@ -135,6 +138,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def _level_with(shares: Array, j: int) -> list[int]:
+    """Return the groups whose share is written as group j's is, j among them. None of them can be called the larger."""
+    return [i for i, share in enumerate(shares) if phrases.share(share) == phrases.share(shares[j])]
+
+
 def _who(findings: Findings) -> str:
     are_people = is_person(findings.row) and findings.data.kind.name != "survey"  # whose traits are opinions
     return "Who they are" if are_people else "What marks them out"
@@ -156,11 +164,17 @@ def _outcome(findings: Findings, segments: Description, outcome: Outcome) -> Par
     order = [i for i in np.argsort(-line.means, kind="stable").tolist() if line.rows[i]]
     series = Series(outcome.label, line.means[order].tolist(), [figure(line, i) for i in order])
     title = f"{capitalised(outcome.label)}{'' if line.is_rate else ' on average'}, by {findings.group.one}"
-    points = [f"Across all {findings.row.many}, the figure is {outcome.figure()}."]
+    average = "is" if line.is_rate else "averages"
+    points = [f"{capitalised(outcome.label)} {average} {outcome.figure()} across all {findings.row.many}."]
     if line.differs:
-        share = f"{phrases.share(segments.profiles.shares[j])} of {findings.whole}"
-        share += f", and accounts for {phrases.share(total.shares[j])} of {total.label}" if total else ""
-        points.append(f"The top {findings.group.one} is {share}.")
+        shares = segments.profiles.shares
+        cases = np.nan_to_num(shares * line.coverage * line.means)
+        has = [f"{phrases.share(cases[j] / cases.sum())} of {phrases.quoted(outcome.label)}"] if line.is_rate else []
+        has += [f"{phrases.share(total.shares[j])} of {total.label}"] if total else []
+        points.append(
+            f"Look first at {phrases.quoted(findings.spoken_names[j])}: it is {phrases.share(shares[j])} of "
+            f"{findings.whole}{f', and accounts for {phrases.joined(has)}' if has else ''}."
+        )
     headline = outcome.sentence(findings.spoken_names).removesuffix(".")
     blanks = "Blanks are not counted." * bool(line.basis())
     return Part(headline, "", points, _bars(findings, title, order, series), notes=[blanks])
@@ -186,11 +200,12 @@ def _total(findings: Findings, segments: Description, total: Total) -> Part:
 def _sizes(findings: Findings, segments: Description, picture: Picture | None) -> Part:
     shares, title = segments.profiles.shares, _division(findings, segments)
     order = sorted(range(len(shares)), key=lambda j: (is_catch_all(findings, j), -shares[j]))
-    if len(order) > 1 and shares[order[0]] > shares[order[1]]:
+    leaders = [j for j in order if j in _level_with(shares, order[0]) and not is_catch_all(findings, j)]
+    if 0 < len(leaders) <= min(_MOST_LEADERS, len(order) - 1):
+        names, share = [findings.spoken_names[j] for j in leaders], phrases.share(shares[order[0]])
         rank = "the largest" if shares[order[0]] == shares.max() else "the largest clear one"
-        title += (
-            f", and {rank} is {phrases.quoted(findings.spoken_names[order[0]])}, with {phrases.share(shares[order[0]])}"
-        )
+        tie = f", led by {phrases.listed(names)}, with {share} each"
+        title += tie if len(leaders) > 1 else f", and {rank} is {phrases.quoted(names[0])}, with {share}"
     if picture:
         lines = [[Cell(numbered(findings.spoken_names)[j], cluster=j), Cell(phrases.share(shares[j]))] for j in order]
         legend = TextTable.of([findings.group.titled.one, "Share"], lines)
@@ -200,5 +215,4 @@ def _sizes(findings: Findings, segments: Description, picture: Picture | None) -
 
 
 def _bars(findings: Findings, title: str, order: list[int], own: Series, beside: Series | None = None) -> Bars:
-    labels = numbered(findings.spoken_names)
-    return Bars(title, [labels[j] for j in order], order, own, beside)
+    return Bars(title, [findings.captions[j] for j in order], order, own, beside)

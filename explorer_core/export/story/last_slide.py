@@ -26,7 +26,9 @@ def last_slide(findings: Findings) -> Part:
     if segments:
         facts["The method"] = Cell(_grouping(findings, segments), notes)
         if result.k > 1 and segments.silhouettes:
-            facts[f"The {findings.group.many}"] = Cell(_distinctness(findings, segments.silhouettes.mean))
+            facts[f"The {findings.group.many}"] = Cell(
+                _distinctness(findings, segments.silhouettes.mean), _count(findings)
+            )
     else:
         facts["The method"] = Cell(f"{_placing(findings)} {depot_parts.conditions(findings)}", notes)
     facts["The proof"] = _proof(findings)
@@ -110,6 +112,16 @@ def _distinctness(findings: Findings, silhouette: float) -> str:
     advice = f", so take them as a way to divide the {rows}, and not as natural types" * (found is Separation.BLENDED)
     rival = " A quite different split would fit about as well." * has_rival
     return f"They {found.value.replace('rows', rows)}{advice}.{rival}"
+
+
+def _count(findings: Findings) -> str:
+    """Say whether the data itself suggests this many groups, if that has been worked out."""
+    advice, k = findings.survey and findings.survey.advice, findings.result.k
+    if not advice or advice.like_noise:
+        return ""
+    if advice.k == k:
+        return f"Of the counts that were tried, the data best supports {k}."
+    return f"The count of {k} was a choice: the data best supports {advice.k}."
 
 
 def _proof(findings: Findings) -> Cell:

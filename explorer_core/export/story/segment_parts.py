@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer_core import phrases
-from explorer_core.analysis.describe.claims import short_answer
+from explorer_core.analysis.describe.claims import short_answer, topics_of
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.name_suggestions import has_row_names, is_embedding
 from explorer_core.analysis.describe.profile_lines import QUESTION, ProfileLine
@@ -19,12 +19,12 @@ from explorer_core.export.story import group_parts
 from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import Picture, picture_of
-from explorer_core.figures.theme import numbered
 
 _ACROSS = 6  # clusters side by side: more would not fit on a page
 _OWN_LINES = 5  # in a segment's chart
 _SHORT_LABEL = 45  # characters: of longer labels, such as a survey's questions, a slide has room for fewer
 _CLEAR = 0.3  # standard deviations between two segments, from which a difference is worth a word
+_MOST_TIMES = 12  # the overall figure: beside a longer bar, the others could not be read
 _LONGEST_ANSWER = 60
 _LONGEST_TEXT = 150
 
@@ -103,8 +103,8 @@ def _segment(findings: Findings, segments: Description, j: int) -> Part:
     part = group_parts.group(findings, segments, j, points)
     if not lines:
         return part
-    scales = "" if all(line.is_rate for line in lines) else "Each pair of bars has its own scale."
-    notes = [_about_figures(segments, lines), scales]
+    scales = "" if all(line.is_rate for line in lines) else "Compare each bar only with the grey one below it."
+    notes = [_about_figures(segments, lines), scales, *part.notes]
     return replace(part, drawing=_paired_bars(findings, segments, lines, j), notes=notes)
 
 
@@ -118,7 +118,7 @@ def _of_vectors(findings: Findings, segments: Description, j: int, picture: Pict
     part = group_parts.group(findings, segments, j, points)
     if lines := _fitting(profiles.traits(j, clustered=False)):
         bars = _paired_bars(findings, segments, lines, j)
-        return replace(part, drawing=bars, notes=[_about_figures(segments, lines)])
+        return replace(part, drawing=bars, notes=[_about_figures(segments, lines), *part.notes])
     return replace(part, drawing=picture, on_slides=bool(names))
 
 
@@ -149,7 +149,10 @@ def _about_figures(segments: Description, lines: Sequence[ProfileLine]) -> str:
 
 
 def _paired_bars(findings: Findings, segments: Description, lines: Sequence[ProfileLine], j: int) -> Bars:
-    """Return cluster j's figures beside the overall ones. Unless all are rates, each pair has its own scale."""
+    """Return cluster j's figures beside the overall ones. Unless all are rates, each pair has its own scale.
+
+    Where it can be, that scale is the overall figure, so that a longer bar is more times the average.
+    """
     pairs = np.array([_values(segments, line)[[j, -1]] for line in lines])
     own = [group_parts.figure(line, j, value) for line, value in zip(lines, pairs[:, 0], strict=True)]
     overall = [line.written(value) for line, value in zip(lines, pairs[:, 1], strict=True)]
@@ -157,8 +160,10 @@ def _paired_bars(findings: Findings, segments: Description, lines: Sequence[Prof
     origins = [np.nanmin(line.means) - line.spread if line.is_year else 0 for line in lines]
     lengths = np.nan_to_num(pairs - np.array(origins)[:, None])
     if not all(line.is_rate for line in lines):
-        longest = np.abs(lengths).max(axis=1, keepdims=True)
-        lengths = lengths / np.where(longest > 0, longest, 1)
+        own_lengths, overall_lengths = lengths.T
+        are_alike = ((own_lengths >= 0) & (own_lengths < _MOST_TIMES * overall_lengths)).all()
+        units = overall_lengths if are_alike else np.abs(lengths).max(axis=1)
+        lengths = lengths / np.where(units > 0, units, 1)[:, None]
     return Bars(
         f"This group, beside all {findings.row.many} in grey",
         [group_parts.capitalised(_label(line)) for line in lines],
@@ -197,7 +202,10 @@ def _told_apart(findings: Findings, segments: Description, j: int) -> str:
             )
         if line.written(own) != line.written(theirs):
             verb = "differs on" if line.is_rate else f"has {words[int(own > theirs)]}"
-            differences.append(f"{verb} “{_label(line)}” ({figures})")
+            topic = topics_of(profiles)[line.name]
+            is_words = len(topic) > 3 and topic.replace(" ", "").isalpha()
+            is_sayable = is_words and not line.is_rate and topic.casefold() == line.title.casefold()
+            differences.append(f"{verb} {topic if is_sayable else f'“{_label(line)}”'} ({figures})")
     return group_parts.compared(findings, other, " and ".join(differences).replace(") and has ", ") and "))
 
 
@@ -214,7 +222,7 @@ def _at_a_glance(findings: Findings, segments: Description) -> Part:
         *own, overall = _values(segments, line)
         cells = [Cell(group_parts.figure(line, j, own[j]), deviation=line.deviations[j]) for j in order]
         rows.append([group_parts.capitalised(_label(line)), *cells, line.written(overall)])
-    header = [Cell(numbered(findings.spoken_names)[j], cluster=j) for j in order]
+    header = [findings.captions[j] for j in order]  # without their colours, as the tints have another meaning
     leading = list(dict.fromkeys(line.title for line in profiles.clustered))[:2]
     is_sayable = leading and max(map(len, leading)) <= _SHORT_LABEL and not findings.data.table.vectors
     title = f"The groups differ most in {phrases.listed(leading)}" if is_sayable else f"The {k} groups side by side"
@@ -227,7 +235,8 @@ def typical_texts(findings: Findings, segments: Description, j: int) -> list[str
         return []
     data = findings.data
     texts = data.table.text(findings.text_column, data.rows[segments.examples.typical[j]])
-    return [phrases.quoted(text, _LONGEST_TEXT) for text in texts if text.strip()]
+    whole_first = sorted(texts, key=lambda text: len(text) > _LONGEST_TEXT)
+    return [phrases.quoted(text, _LONGEST_TEXT) for text in whole_first if text.strip()]
 
 
 def _most_telling(profiles: Profiles, j: int) -> list[ProfileLine]:

@@ -28,18 +28,23 @@ def parts(findings: Findings) -> Iterator[Part]:
 def _topic(findings: Findings, segments: Description, j: int) -> Part:
     own = sorted(segments.key_phrases[j], key=lambda phrase: -phrase.share)
     bars = Bars(
-        f"{findings.row.titled.many} that use each phrase: in this topic, and in the others in grey",
+        f"{findings.row.titled.many} that use each phrase: in this topic, and in the others in pale grey",
         [phrases.label(phrase.text) for phrase in own],
         [j] * len(own),
         Series.of_shares("This topic", [phrase.share for phrase in own]),
         Series.of_shares("Other topics", [phrase.elsewhere for phrase in own]),
     )
     texts = segment_parts.typical_texts(findings, segments, j)
-    points = [f"{opening}: {text}" for opening, text in zip(("Most typical", "Also typical"), texts, strict=False)]
+    points = [f"{opening}: {text}" for opening, text in zip(("Typical", "Also typical"), texts, strict=False)]
+    for line in segments.profiles.traits(j, clustered=False)[:1]:
+        if line.answer and line.means[j] * line.coverage[j] > 0.5:  # such as the label that an agent gave each
+            marked = f"{phrases.quoted(line.answer.replace('_', ' '))} under {phrases.quoted(line.title)}"
+            points.insert(0, f"{group_parts.figure(line, j)} are filed as {marked}.")
     points.append(_told_apart(findings, segments, j))
     is_sample = findings.result.sizes.max() > topics.SAMPLE
     notes = [f"Phrases are counted in a sample of at most {topics.SAMPLE} a topic."] * bool(is_sample)
-    return replace(group_parts.group(findings, segments, j, points), drawing=bars if own else None, notes=notes)
+    part = group_parts.group(findings, segments, j, points)
+    return replace(part, drawing=bars if own else None, notes=[*notes, *part.notes])
 
 
 def _told_apart(findings: Findings, segments: Description, j: int) -> str:
