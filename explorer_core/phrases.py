@@ -92,6 +92,11 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
+def ordinal(n: int) -> str:
+    """For instance "2nd" and "12th"."""
+    return f"{n:,}" + ("th" if n % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(n % 10, "th"))
+
+
 def label(text: str, longest: int = 60) -> str:
     """Users' text on one short line, fit to stand beside numbers."""
     line = printable(text[: longest + 1])

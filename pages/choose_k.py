@@ -5,7 +5,7 @@ import streamlit as st
 from explorer_core.analysis.describe.coverage_wording import CoverageWording
 from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.analysis.describe.wording import wording_of
-from explorer_core.ui import current, session
+from explorer_core.ui import current, next_step, session
 from explorer_core.ui.choose_k import coverage_count, depot_count, group_count, site_advice
 from explorer_core.ui.results import STYLES
 from explorer_core.ui.widgets import live, page
@@ -14,6 +14,7 @@ from explorer_core.workspace.auto_k import has_sites_or_limits
 st.html(STYLES)
 if isinstance(shares := wording_of(current.display()), CoverageWording):
     coverage_count.show(shares)
+    next_step.from_choose_k(is_main=False)
     st.stop()
 if isinstance(trips := wording_of(current.display()), DepotWording):
     depot_count.show(trips)

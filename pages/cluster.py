@@ -19,7 +19,7 @@ with beside:
     if by_hand:
         proof_panel.score(by_hand, reported)
     else:
-        next_step.to_results()
+        next_step.from_cluster()
         flip = rival_view.flip(reported)
         headline.legend(flip.rival.clustering if flip and flip.shows_rival else reported)
         outlier_controls.offer(reported)

@@ -145,7 +145,7 @@ def set_up(
     from explorer_core.workspace.auto_k import advising_k  # slow to import
 
     say("Choosing k")
-    advice = finish(advising_k(dataset, work.spec, seconds))
+    advice = finish(advising_k(dataset, work.spec, seconds, work.display(dataset)))
     return work.changed(k=advice.k), dataset, advice
 
 

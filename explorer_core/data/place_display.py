@@ -17,10 +17,14 @@ from explorer_core.problem.problem import Problem
 from explorer_core.spec import ProblemOptions
 
 _NEAR = 1 / 3  # of a site's mean trip: far enough to reach a suburb's city, and seldom the next city
+_FARTHEST = 1.5  # times the kind's `max_near`: on the way there, a place counts for less and less as a landmark
 _NAMES_JUDGED = 50
 _TOWN = re.compile(
     r"(^| )(city|town|village|municipality|locality|suburb|ort|stadt|gemeinde|ville|commune|ciudad|municipio|cidade"
     r"|città|comune|plaats|miasto|город)( name)?$"
+)
+_REGION = re.compile(
+    r"(^| )(state|province|region|county|bundesland|département|provincia|estado|country)( name| code)?$"
 )
 NEARBY = re.compile(r"^(near|\S+ (km|miles) from) ")  # begins the name of a site that stands on no place
 
@@ -118,8 +122,26 @@ class PlaceDisplay:
     @cached_property
     def town_column(self) -> str | None:
         """The column that says in which town each row lies, if there is one."""
+        return next(iter(self._columns_called(_TOWN)), None)
+
+    def _columns_called(self, title: re.Pattern[str]) -> list[str]:
         words = [name for name, column in describe(self.dataset.table).items() if column.kind in ("text", "category")]
-        return next((name for name in words if _TOWN.search(words_of(name))), None)
+        return [name for name in words if title.search(words_of(name))]
+
+    def _with_region(self, town: str, point: int) -> str:
+        """Add the point's state or region to the name of its town, if another region has a town of that name."""
+        for column in self._columns_called(_REGION):
+            table, rows = self.dataset.table, self.dataset.rows
+            own, *others = map(
+                str.strip, table.text(column, np.append(rows[point], rows[self._towns == town])).tolist()
+            )
+            if own and set(others) - {own, ""}:
+                return f"{town}, {own}"
+        return town
+
+    @cached_property
+    def _towns(self) -> np.ndarray:
+        return np.array(self.place_names(np.arange(len(self.dataset.rows))), dtype=object)
 
     @cached_property
     def has_place_names(self) -> bool:
@@ -144,12 +166,15 @@ class PlaceDisplay:
         row = int(distances.argmin())
         weights = result.problem.weights * (result.labels == j)
         if distances[row] > 0 and weights.any():
-            close = weights * (distances <= min(_NEAR * np.average(distances, weights=weights), max_near))
+            is_close = distances <= _NEAR * np.average(distances, weights=weights)
+            close = weights * is_close * np.interp(np.where(is_close, distances, 0) / max_near, [1, _FARTHEST], [1, 0])
             if close.max() > weights[row]:
                 row = int(np.where(close == close.max(), distances, np.inf).argmin())
         (name,), (town,) = self.dataset.row_names([row]), self.place_names(np.array([row]))
+        names_town, in_region = town in name, self._with_region(town, row)
+        name, town = in_region if name == town else name, in_region
         if distances[row] == 0 and (name == town or result.problem.is_discrete):
-            return (name if town in name else f"{name} ({town})"), name
+            return (name if names_town else f"{name} ({town})"), name
         away = f"{phrases.number(distances[row] * self.per_distance, 2)} {self.unit} from"
-        where = "near" if distances[row] <= max_near else away
+        where = "near" if distances.min() <= max_near else away
         return f"{where} {town}", f"{where} {name}"

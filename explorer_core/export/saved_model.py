@@ -431,7 +431,10 @@ def _without_landmarks(model: Model, dataset: Dataset) -> Model:
     def is_landmark(name: str) -> bool:
         place, is_nearby = NEARBY.subn("", name)
         is_cut = place.endswith("…")  # as a long name is shown, and may have been kept
-        return bool(is_nearby) and (place in landmarks or (is_cut and any(n.startswith(place[:-1]) for n in landmarks)))
+        is_whole = place in landmarks or any(
+            place[:i] in landmarks for i, c in enumerate(place) if c == ","
+        )  # + region
+        return bool(is_nearby) and (is_whole or (is_cut and any(n.startswith(place[:-1]) for n in landmarks)))
 
     def numbered(names: tuple[str, ...], noun: str) -> tuple[str, ...]:
         return tuple(f"{noun} {j}" if is_landmark(name) else name for j, name in enumerate(names, 1))

@@ -8,7 +8,9 @@ from explorer_core.analysis.choose_k.coverage_counts import counting_sites
 from explorer_core.analysis.choose_k.k_scan import scanning_k
 from explorer_core.analysis.choose_k.site_advice import SiteAdvice, advising_sites
 from explorer_core.analysis.describe.coverage_wording import CoverageWording
+from explorer_core.analysis.describe.depot_wording import DepotWording
 from explorer_core.data.dataset import Dataset
+from explorer_core.data.place_display import PlaceDisplay
 from explorer_core.geometry.plane_view import sample_rows
 from explorer_core.limits import MAX_K
 from explorer_core.problem.problem import Problem
@@ -30,9 +32,14 @@ def has_sites_or_limits(dataset: Dataset, options: ProblemOptions) -> bool:
     )
 
 
-def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Work[Advice]:
-    """Return the advice on k, whatever k the Spec has. `seconds` roughly limits the searches under sites or limits."""
-    options = spec.problem
+def advising_k(
+    dataset: Dataset, spec: Spec, seconds: float | None = None, display: PlaceDisplay | None = None
+) -> Work[Advice]:
+    """Return the advice on k, whatever k the Spec has. `seconds` roughly limits the searches under sites or limits.
+
+    `display` has the user's unit and word for a site.
+    """
+    options, display = spec.problem, display or PlaceDisplay(dataset, options=spec.problem)
     is_constrained = has_sites_or_limits(dataset, options)
     if is_constrained or dataset.kind.story == "depots":  # places need depots whether or not they form groups
         fewest = fewest_sites(dataset, options)
@@ -43,7 +50,8 @@ def advising_k(dataset: Dataset, spec: Spec, seconds: float | None = None) -> Wo
             whole = problem_of(dataset, replace(options, k=k))
             return whole.subset(sample_rows(len(whole.X), _MOST_PLACES)) if is_sampled else whole
 
-        advice = yield from advising_sites(problem_for, ks, spec.search.seed, seconds and seconds / UP_TO)
+        wording = DepotWording(display) if display.names_sites else None
+        advice = yield from advising_sites(problem_for, ks, spec.search.seed, seconds and seconds / UP_TO, wording)
         reason = advice.finding + f" That is judged on a sample of {_MOST_PLACES:,} places." * is_sampled
         return replace(advice, reasons={advice.k: reason}, finding=reason)
     k = 2 if dataset.metric.keeps_columns else 1  # every k is tried, and 1 needs no spectral embedding

@@ -23,7 +23,7 @@ def comparing_counts(
 ) -> Generator[Gains | None, None, None]:
     """Yield the `Gains` of the counts around the one in use or, where sites have costs, around the cheapest.
 
-    `known` is the plan in use. `briefly`, only the nearest counts are solved and none is proven.
+    `known` is the plan in use. `briefly`, only the nearest counts and the fewest are solved, and none is proven.
     """
     options, seed, costs = spec.problem, spec.search.seed, SiteCosts(dataset, spec.problem)
     fewest = 1 if options.closable else max(1, costs.existing_count)
@@ -35,7 +35,8 @@ def comparing_counts(
     if not costs.can_choose_count:
         last = min(k + LOOK_PAST if briefly else max(UP_TO, k + LOOK_PAST), dataset.most_sites(max(k, MAX_K_IN_APP)))
         ks = range(max(fewest, k - LOOK_PAST if briefly else last - 2 * UP_TO), last + 1)
-        yield from gaining(problem_for, ks, k, seed, known, proves=not briefly)
+        counts = sorted({fewest, *ks}) if briefly else list(ks)  # the advice measures savings against the fewest
+        yield from gaining(problem_for, counts, k, seed, known, proves=not briefly)
         return
     most = costs.existing_count if options.opening_cost is None else dataset.most_sites(MAX_K)
     possible = range(fewest, most + 1)

@@ -1,5 +1,6 @@
 """What a plan of depots says on its slides: the sites' names, the map's frame and labels, and the losses."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -48,7 +49,7 @@ def test_the_slides_name_the_towns_and_round_the_trips():
     assert overview.title == "2 depots at Ash and Elm: 33.4 km a person on average"
     assert [row[1].text for row in overview.grids[0].rows] == ["70%", "30%"]
     assert depots.lead == "The longest trip is 222 km, from Fir."
-    assert [cell.text for cell in depots.grids[0].rows[0][1:]] == ["Ash and 1 more", "70", "16 km", "111 km"]
+    assert [cell.text for cell in depots.grids[0].rows[0][1:]] == ["2 places, incl. Ash", "70", "16 km", "111 km"]
     # Without Ash, 60 people go 5° further and 10 go 3°; without Elm, 30 go 5°.
     assert losses.title == "Ash matters most: without it, the average trip would rise by 367 km"
     assert losses.drawing.own.texts == ["+367 km", "+167 km"]
@@ -82,10 +83,37 @@ def test_a_site_far_from_every_place_is_not_called_near_and_a_model_does_not_nam
     assert read_model(tmp_path / "model.json").model.site_names == ("Site 1",)
 
 
-def test_a_headline_names_only_the_sites_that_are_at_a_place():
+def test_a_headline_names_every_site_or_none():
     towns = TOWNS.assign(town=["Ash", "Birch", "Elm", "Fir, WA"], lon=[10, 12, 14, 40])
     overview = slides_of(solve(towns.drop(1), 2, objective="center", kind="places"))[0]
-    assert overview.title == "2 depots at Fir (WA) and 1 more: the longest trip is 222 km"
+    assert overview.title == "2 depots: the longest trip is 222 km"
+    assert slides_of(solve(towns, 4, kind="places"))[0].title.startswith("4 depots at Ash, Elm, Birch and Fir (WA): ")
+    assert slides_of(solve(mainland_and_islands(1), 7, objective="medoids"))[0].title.startswith("7 depots: ")
+
+
+def test_a_site_is_named_after_a_city_just_past_50_km_with_its_state_if_it_has_a_namesake(tmp_path):
+    # The middle of the four is at 10°: 11 km from Birch and 52 km from Ash.
+    towns = TOWNS.assign(lon=[10.47, 10.1, 5, 15], state=["Ohio", "Ohio", "Utah", "Iowa"])
+    assert list(solve(towns, 1, objective="center", kind="places").names) == ["near Ash"]
+    towns = towns.assign(town=["Ash", "Birch", "Ash", "Fir"], state=["Ohio", "Ohio", "Utah", "Utah"])
+    assert list(solve(towns, 1, objective="center", kind="places").names) == ["near Ash, Ohio"]
+    hamlets = pd.DataFrame({"town": [f"{c}by" for c in "BCDEFGHIJKLMNOPQRSTUVWXYZ"], "lon": np.linspace(6, 8, 25)})
+    towns = pd.concat([towns, hamlets.assign(lat=0, people=1, state="Utah")], ignore_index=True)
+    result = solve(towns, 1, objective="center", kind="places")
+    assert list(result.names) == ["near Ash, Ohio"]
+    result.save(tmp_path / "model.json")
+    assert read_model(tmp_path / "model.json").model.site_names == ("Site 1",)
+
+
+def test_the_slide_on_counts_gives_the_figures_and_the_rule_of_the_advice():
+    result = solve(mainland_and_islands(1)[:36], objective="medoids")
+    slides = [part for part in story_of(result.investigate(20)).parts if part.on_slides]
+    (counts,) = (part for part in slides if "would save" in part.title)
+    reason = finish(advising_k(result.dataset, result.spec)).finding
+    further, last, little = re.findall(r"[\d.]+ km", reason)
+    assert re.findall(r"[\d.]+ km", f"{counts.title} {counts.lead}") == [last, further, little]
+    assert counts.lead.endswith("is not counted, so how many to have is a judgement.")
+    assert all("Distances are as the crow flies, not by road." in part.notes for part in slides[:2])
 
 
 @pytest.mark.parametrize(("islands", "dots"), [(1, 36), (10, 38)])

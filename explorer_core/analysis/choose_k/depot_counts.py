@@ -198,7 +198,7 @@ def unavoidable_trip(problem: Problem) -> Work[float]:
 
 
 def one_more(gains: Gains, k: int, trips: DepotWording, measure: str) -> str:
-    """What a further depot buys, as soon as that is known. `measure` names the trip."""
+    """What the last depot saves and what a further one would, as soon as that is known. `measure` names the trip."""
     if k in gains.refusals:
         return gains.refusals[k]
     if k + 1 in gains.refusals or k + 1 not in gains.ks:
@@ -209,9 +209,15 @@ def one_more(gains: Gains, k: int, trips: DepotWording, measure: str) -> str:
     now = trips.written(gains.trips[k])
     if saving <= 0:
         return f"No way was found for one more {trips.site.one} to shorten the {measure} of {now}."
-    share = phrases.share(saving / gains.trips[k])
-    then = trips.written(gains.trips[k + 1])
-    return f"One more {trips.site.one} shortens the {measure} by {share}: from {now} to {then}."
+    site, further, last = trips.site.one, trips.written(saving, ROUGH), gains.saving(k)
+    if last is None or last <= 0:
+        return (
+            f"One more {site} shortens the {measure} by {further}: from {now} to {trips.written(gains.trips[k + 1])}."
+        )
+    return (
+        f"The {phrases.ordinal(k)} {site} shortens the {measure} by {trips.written(last, ROUGH)}, "
+        f"and the {phrases.ordinal(k + 1)} would save {further}."
+    )
 
 
 def gains_table(gains: Gains, trips: DepotWording, measure: str) -> list[dict[str, str]]:

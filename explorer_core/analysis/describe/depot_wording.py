@@ -27,7 +27,7 @@ DIGITS = 3  # of a plan's trip and of its bound alike: with fewer, a rounded tri
 ROUGH = 2  # digits of any other trip, which makes whole kilometres from 10 up
 _PEOPLE = re.compile(r"\b(pop|population|people|persons|inhabitants|residents)(\b|\d)")
 _CURVE_POINTS = 400
-_MOST_NAMED = 3  # sites, in a headline
+_MOST_NAMED = 6  # sites, in a headline
 _LONGEST_NAME = 26
 
 
@@ -66,6 +66,11 @@ class DepotWording(Wording):
     @property
     def caveat(self) -> str:
         return f"This is about trips alone, {self.display.dataset.kind.travel}."
+
+    @property
+    def costs_aside(self) -> str:
+        """The caveat of a comparison of counts by their trips."""
+        return f"What {self.site.many} cost to open and run is not counted, so how many to have is a judgement."
 
     @property
     def unit_of_transport(self) -> str:
@@ -114,15 +119,15 @@ class DepotWording(Wording):
         return self.headline(result, with_places=True), f"{self.bill(result)} {self.caveat}".lstrip()
 
     def _whereabouts(self, result: Clustering) -> str:
-        """Name the busiest new sites, as in " near Lyon, Paris and 4 more", or return "" if places have no names."""
+        """Name every new site, busiest first, as in " near Lyon and Paris", or return "" if not all can be named."""
         display = self.display
         busiest = np.argsort(-result.loads, kind="stable")
         new = busiest[display.costs.origins(result)[busiest] < 0].tolist()
-        if not new or not (display.dataset.candidates or display.has_place_names):
+        if not 0 < len(new) <= _MOST_NAMED or not (display.dataset.candidates or display.has_place_names):
             return ""
         names = display.site_names(result)
         close = [names[j] for j in new if names[j].startswith("near ") or not NEARBY.match(names[j])]
-        if not close:
+        if len(close) < len(new):
             return ""
         word = "near" if any(map(NEARBY.match, close)) else "at"
         places = _named([name.removeprefix("near ") for name in close], len(new))
@@ -257,12 +262,12 @@ class DepotWording(Wording):
         return f"{title[:1].upper()}{title[1:]} served"
 
     def places(self, rows: Ints) -> str:
-        """Count some of the points, as in "12 places" or, if they are towns of known sizes, "Lyon and 11 more"."""
+        """Count some of the points, as in "12 places" or, for towns of known sizes, "12 places, incl. Lyon"."""
         display, dataset = self.display, self.display.dataset
         if not (len(rows) and dataset.weights is not None and self.counts_people and display.has_place_names):
             return self.row.count(len(rows))
-        largest = dataset.row_names([rows[dataset.weights[rows].argmax()]])[0]
-        return phrases.joined([phrases.label(largest, _LONGEST_NAME)], len(rows))
+        largest = phrases.label(dataset.row_names([rows[dataset.weights[rows].argmax()]])[0], _LONGEST_NAME)
+        return f"{self.row.count(len(rows))}{', incl.' if len(rows) > 1 else ':'} {largest}"
 
     def loss(self, losses: Losses, j: int, problem: Problem) -> dict[str, str]:
         """Return what changes without site j, by the name of each measure."""
@@ -334,7 +339,7 @@ class DepotWording(Wording):
 
 def _named(names: Sequence[str], total: int) -> str:
     """List a few of `total` sites, as in "Lyon, Paris and 4 more". A name's own comma gives way to brackets."""
-    shown = names if total <= _MOST_NAMED else names[: _MOST_NAMED - 1]
+    shown = names if total <= _MOST_NAMED else names[:2]
     labels = [re.sub(", (.+)", r" (\1)", phrases.label(name, _LONGEST_NAME)) for name in shown]
     return phrases.joined(labels, total)
 

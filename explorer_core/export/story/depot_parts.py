@@ -9,6 +9,7 @@ from explorer_core import phrases
 from explorer_core.analysis.choose_k import coverage_counts
 from explorer_core.analysis.choose_k.cost_counts import cheapest, cheapest_count, costs_table
 from explorer_core.analysis.choose_k.depot_counts import Gains, gains_table, one_more
+from explorer_core.analysis.choose_k.site_advice import stopping_rule
 from explorer_core.analysis.describe.coverage_wording import CoverageWording, only_covered
 from explorer_core.analysis.describe.depot_wording import DepotWording, trip_name
 from explorer_core.analysis.describe.site_losses import Losses, losses_of
@@ -40,12 +41,13 @@ def parts(findings: Findings) -> Iterator[Part]:
         shares = result.loads / (result.loads.sum() or 1)
     lines = list(zip(findings.clusters, map(phrases.share, shares), strict=True))
     legend = [TextTable.of([trips.site.titled.one, heading], lines)] if result.k <= _MOST_IN_LEGEND else []
-    notes = [f"Shares are of the {whole}." * bool(legend), picture.caption]
+    travel = f"Distances are {findings.data.kind.travel}."
+    notes = [travel, f"Shares are of the {whole}." * bool(legend), picture.caption]
     overview = Part("Overview", "", [trips.bill(result)], picture, grids=legend, notes=[*filter(None, notes)])
     named, plain = (replace(overview, lead=trips.headline(result, places)).headlined() for places in (True, False))
     yield plain if named.title == overview.title else named  # with the places it may be too long for a title
     curve = {"": coverage_chart(*trips.coverage(result), trips.unit, trips.whom, 260, trips.radius(result))}
-    table, notes = _table(findings, trips.site.titled.one), _notes(findings)
+    table, notes = _table(findings, trips.site.titled.one), [travel, *_notes(findings)]
     yield Part(f"The {trips.site.many}", trips.reach(result), figures=curve, grids=[table], notes=notes).headlined()
     if result.k > 1 and result.problem.radius is None and (result.problem.limits is not None or not legend):
         yield Part(_about_loads(findings), drawing=_loads(findings))
@@ -89,7 +91,7 @@ def proof_terms(findings: Findings) -> CostTerms:
         scope="plan" if problem.any_k else f"plan with {findings.group.count(problem.k)}",
         zero=f"{proven} does better.",
         optimal=f"{proven} does better, to within {{gap}}.",
-        bounded=f"{bound} So at most {{gap}} could be gained.",
+        bounded=f"{proven} improves the {terms.name} by more than {{gap}}.",
         unbounded="It is not proven how close this is to the best plan.",
         improved=f"A better plan was found, at {{best}}. {bound}",
         improved_unbounded="A better plan was found, at {best}. It is not proven how close that is to the best.",
@@ -113,6 +115,7 @@ def _counts(gains: Gains, problem: Problem, trips: DepotWording) -> Iterator[Par
     gains = replace(gains, ks=[j for j in gains.ks if j in gains.trips or j in gains.refusals])
     k, measure = problem.k, trip_name(problem)
     has_next = k + 1 in gains.ks
+    rule = ""
     write: Callable[[float], str]
     if gains.bills:
         lead, lines = cheapest(gains, trips), costs_table(gains, trips)
@@ -125,6 +128,10 @@ def _counts(gains: Gains, problem: Problem, trips: DepotWording) -> Iterator[Par
     else:
         lead, lines = one_more(gains, k, trips, measure) * has_next, gains_table(gains, trips, measure)
         title, values, write = measure.capitalize(), gains.trips, trips.written
+        has_fewest = all(j in gains.refusals for j in range(max(1, problem.fixed_count), min(gains.trips)))
+        rule = stopping_rule(gains.trips, problem, trips) if has_fewest and k in gains.trips else ""
+    if not gains.bills:
+        lead = " ".join(filter(None, [lead or f"How many {trips.site.many}.", rule, trips.costs_aside]))
     columns = [name for name in lines[0] if any(line[name] for line in lines)]
     rows: list[list[Cell | str]] = [
         [

@@ -29,7 +29,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.runtime.jobs import Job
 from explorer_core.runtime.resumable import Work
 from explorer_core.spec import ProblemOptions
-from explorer_core.ui import current, session
+from explorer_core.ui import current, next_step, session
 from explorer_core.ui.choose_k import site_advice
 from explorer_core.ui.widgets import live, page
 from explorer_core.workspace.count_comparison import comparing_counts
@@ -99,6 +99,7 @@ def _cheapest(trips: DepotWording, known: Clustering | None) -> None:
             if job.running:
                 st.progress(gains.progress, width=170)
             live.stop_or_continue(job, "gains")
+            next_step.from_choose_k(is_main=is_free or (bool(gains.bills) and cheapest_count(gains) == now.k))
         page.table(pd.DataFrame(costs_table(gains, trips)), "costs")
         if gains.bills and not job.running:  # Streamlit blanks a chart whenever it changes
             chart = costs_chart(gains, cheapest_count(gains), trips.site.titled.many, _HEIGHT)
@@ -137,7 +138,10 @@ def _one_more(trips: DepotWording, unlimited: Problem, known: Clustering | None)
         right.dataframe(table, hide_index=True, height=_HEIGHT, row_height=28)
         if gains.refusals and k not in gains.refusals:
             page.caption(gains.refusals[max(gains.refusals)])
-        page.caption("For the cheapest count, enter your costs in the sidebar, under “Sizes, sites and solver”, Sites.")
+        page.caption(
+            f"{trips.costs_aside} For the cheapest count, enter your costs in the sidebar, "
+            "under “Sizes, sites and solver”, Sites."
+        )
 
     live.follow(job, draw, every=0.7)
 

@@ -10,7 +10,7 @@ from explorer_core.analysis.choose_k.k_scan import MAX_UP_TO, KScan, scanning_k
 from explorer_core.analysis.silhouette import Separation, separation
 from explorer_core.figures.k_charts import MEANINGS, measure_charts, thumbnail
 from explorer_core.runtime.jobs import Job
-from explorer_core.ui import current, session
+from explorer_core.ui import current, next_step, session
 from explorer_core.ui.data.offers import gravest
 from explorer_core.ui.streamlit_internals import run_marker
 from explorer_core.ui.widgets import live, page
@@ -57,6 +57,7 @@ def advice(job: Job[KScan], survey: KScan) -> None:
         if job.running:
             st.progress(survey.progress, _DOING[survey.stage], width=170)
         live.stop_or_continue(job, "survey")
+        next_step.from_choose_k(is_main=found is not None and found.k == session.spec().k)
 
 
 def _about_k_in_use(survey: KScan) -> str:

@@ -60,6 +60,19 @@ def test_choose_k_says_what_one_more_buys_and_which_k_cannot_serve():
     assert "can bring everyone within 500 km" in words(app, "text")
 
 
+def test_the_next_step_for_places_is_their_count_until_it_is_set_or_seen():
+    def links(app):
+        return [link.proto.label for link in app.get("page_link")]
+
+    frame = pd.DataFrame({"town": list("ABCDE"), "lon": [0, 1, 5, 9, 20], "lat": 0.0})
+    assert links(upload(open_app(), project_of(frame, k=2, distance="haversine"), "a.cluster")) == [
+        "Next: see the results"
+    ]
+    app = upload(open_app(), project_of(frame, k=3, distance="haversine"), "a.cluster")
+    assert links(app) == ["Next: how many depots?"]
+    assert links(settle(visit(app, "choose_k"))) == links(visit(app, "cluster")) == ["Next: see the results"]
+
+
 def test_a_free_site_is_named_after_the_city_and_not_its_suburb():
     # The mean lies at 0.08°, on the suburb's side of the city, and the mean trip is about 3°.
     places = {"town": ["West", "City", "Suburb", "East"], "lon": [-8, 0, 0.1, 8.4], "people": [10, 30, 1, 10]}
