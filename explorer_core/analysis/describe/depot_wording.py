@@ -70,7 +70,7 @@ class DepotWording(Wording):
     @property
     def costs_aside(self) -> str:
         """The caveat of a comparison of counts by their trips."""
-        return f"What {self.site.many} cost to open and run is not counted, so how many to have is a judgement."
+        return f"The expense of opening {self.site.many} is not counted, so how many to have is a judgement."
 
     @property
     def unit_of_transport(self) -> str:
