@@ -26,6 +26,7 @@ from explorer_core.checker.evidence import Allowance, Evidence, require
 from explorer_core.checker.float_errors import EPS, trusted
 from explorer_core.problem.objectives import CENTER, COVERAGE, MEANS, MEDIAN, Objective
 from explorer_core.problem.problem import Problem
+from explorer_core.runtime.threads import single_threaded_blas
 
 # The best row of a cluster costs at most √2 times its geometric median: docs/methods/proofs.md has the argument.
 MEDOID_FACTOR = (1 - 4 * EPS) / math.sqrt(2)
@@ -144,10 +145,11 @@ def _blocks(problem: Problem, evidence: Evidence, allowance: Allowance) -> float
     sizes = np.bincount(blocks, minlength=count)
     require(sizes.min() >= max(1, problem.k - problem.fixed_count), "a block has fewer rows than sites")
     members = np.split(np.argsort(blocks, kind="stable"), sizes.cumsum()[:-1])
-    return math.fsum(
-        supported(problem.subset(rows).with_free_sites(), part, allowance)
-        for rows, part in zip(members, evidence.parts, strict=True)
-    )
+    with single_threaded_blas():  # on small matrices its threads make a check several times slower
+        return math.fsum(
+            supported(problem.subset(rows).with_free_sites(), part, allowance)
+            for rows, part in zip(members, evidence.parts, strict=True)
+        )
 
 
 # The keys are the names that certificates store.

@@ -31,6 +31,12 @@ def _known() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("column_words.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def _plurals() -> dict[str, str]:
+    """Return the plural of each thing that columns commonly count, by its singular."""
+    return {noun.one: noun.many for noun in map(Noun.of, _known()["counted"]["things"])}
+
+
 def words_for(table: Table, preparation: Preparation, given: GivenWords) -> Words:
     """Return the words for the table that is clustered: those that are given, and else suggestions."""
     numbers = [name for name, column in describe(table).items() if column.kind in ("number", "sparse")]
@@ -56,10 +62,7 @@ def words_for(table: Table, preparation: Preparation, given: GivenWords) -> Word
 def readable(title: str) -> str:
     """Write a title that is code as words: "MntWines" gives "Spend on wines", and "body_mass_g" "body mass (g)"."""
     known = _known()
-    things, endings = (
-        {noun.one: noun.many for noun in map(Noun.of, known["counted"]["things"])},
-        known["counted"]["endings"],
-    )
+    things, endings = _plurals(), known["counted"]["endings"]
     parts = [part for part in _JOINTS.split(title) if part]
     if glued := re.fullmatch(f"({'|'.join([*things, *things.values()])})(home|household)", title.lower()):
         parts = [things.get(glued[1], glued[1]), glued[2]]

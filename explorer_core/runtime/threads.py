@@ -56,7 +56,7 @@ def in_threads(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
 
 def run_in_thread(work: Callable[[], T], nanoseconds: float) -> Work[T]:
     """Do `work`, which takes about this long. An eigensolve cannot be paused, so a long one runs in its own thread."""
-    work = _single_threaded_blas()(work)
+    work = single_threaded_blas()(work)
     if nanoseconds <= BEAT:
         yield
         return work()
@@ -69,7 +69,7 @@ def run_in_thread(work: Callable[[], T], nanoseconds: float) -> Work[T]:
 
 
 @contextmanager
-def _single_threaded_blas() -> Iterator[None]:
+def single_threaded_blas() -> Iterator[None]:
     """Limit BLAS to one thread. NumPy and SciPy each bring one, and the idle threads of each slow the other down.
 
     The setting is the whole process's, and threadpoolctl ignores every thread but the one inside its `with`. So one

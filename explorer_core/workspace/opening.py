@@ -62,12 +62,12 @@ def reopen_table(
 
 def _holding_out(work: Workspace, dataset: Dataset, given: Options) -> tuple[Workspace, Dataset]:
     """Do not cluster on the outcome, given or suggested, unless an option asks to. The groups are a fair test of it."""
+    if given.get("columns") or work.view_options.outcome == "" or dataset.kind.derived_from:
+        return work, dataset
     outcome = dataset.with_words(work.view_options.words).words.outcome
     used = dataset.preparation
     asked_for = {*used.log, *used.categories, *dict(used.orders), *dict(used.column_weights)}
-    if given.get("columns") or outcome in asked_for or dataset.kind.derived_from:
-        return work, dataset
-    held_out = without_outcome(dataset, outcome)
+    held_out = None if outcome in asked_for else without_outcome(dataset, outcome)
     return _prepared(work.changed(preparation=held_out), dataset.table_as_read) if held_out else (work, dataset)
 
 
