@@ -119,7 +119,7 @@ def sdp_page(browser: Browser) -> None:
             start = time.perf_counter()
             tab = _open(browser, f"{url}/sdp-and-nmf?data=blobs&n=5000&groups=5&k=5&separation={separation}")
             seen = []
-            while not re.match("The SDP (?!was stopped)", tab.evaluate(_HEADLINE)):
+            while not re.match("The SDP (?!was stopped)", tab.evaluate(_HEADLINE) or ""):
                 if (more := tab.get_by_role("button", name="Keep going")).count():
                     more.click()
                 tab.wait_for_timeout(500)

@@ -21,10 +21,10 @@ _LARGEST_COLUMN_GENERATION = 8_000  # rows: a block beyond this gains little mor
 _LARGEST_P_MEDIAN = 2_500  # rows: its table of costs must stay in memory
 _SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the certificate must stay readable
 # Each effort with the gap that it can be expected to reach. On blobs in 10 columns and blocks of 244 rows they leave
-# 1.4%, 0.85% and 0.6%, the split's own loss included.
+# 1.4%, 0.95% and 0.6%, the split's own loss included.
 _EFFORTS = (
     (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3), 0.02),
-    (branch_and_cut.SweepEffort(8, 6, tolerance=1e-3), 0.009),
+    (branch_and_cut.SweepEffort(16, 0, tolerance=1e-3), 0.01),
     (branch_and_cut.SweepEffort(6, 16, tolerance=1e-3), 0.007),
 )
 

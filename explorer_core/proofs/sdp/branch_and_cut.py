@@ -219,7 +219,7 @@ def _swept(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Work[tuple[
     if effort.steps_with_cuts:
         yield from solver.renew_cuts()
         yield from solver.advance(effort.steps_with_cuts)
-    tolerance = max(effort.tolerance, min(gap, COARSEST))
+    tolerance = max(effort.tolerance, min(gap / 3, COARSEST))
 
     def certified() -> tuple[float, Multipliers]:
         multipliers = compact(solver, incumbent.best.labels, tolerance)
