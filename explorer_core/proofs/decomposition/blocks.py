@@ -77,8 +77,8 @@ def _block_count(n: int, plan: Plan) -> int:
 
 
 def _sweeps(n: int, plan: Plan, gap: float, core_seconds: float) -> tuple[Sweep, ...]:
-    """Choose the sweeps. One fits if its steps take half the time: storing and checking the bounds takes the rest."""
-    return plan.sweeps_for(gap, lambda sweep: sweep.block_seconds(_SWEPT_ROWS) * n / _SWEPT_ROWS <= core_seconds / 2)
+    """Choose the sweeps. One fits if its steps take 40% of the time: storing and checking the bounds takes the rest."""
+    return plan.sweeps_for(gap, lambda sweep: sweep.block_seconds(_SWEPT_ROWS) * n / _SWEPT_ROWS <= 0.4 * core_seconds)
 
 
 def _work_by_span(n: int, count: int, plan: Plan, longest: float) -> dict[int, float]:

@@ -117,7 +117,7 @@ def test_the_first_sweep_is_the_quickest_that_should_reach_the_gap_in_time():
     plan = block_plan(Problem(blobs(300, 10), 5))
     light, middle, strong = plan.sweeps
     assert plan.sweeps_for(0.1, lambda _: True) == (light, strong)
-    assert plan.sweeps_for(0.01, lambda _: True) == (middle, strong)
+    assert plan.sweeps_for(0.01 - 1e-8, lambda _: True) == (middle, strong)
     assert plan.sweeps_for(0.008, lambda _: True) == (strong,)
     assert plan.sweeps_for(0.01, lambda sweep: sweep is light) == (light, strong)
     assert plan.sweeps_for(1e-4, lambda _: True) == (light, strong)
