@@ -29,6 +29,8 @@ _UNIT = re.compile(r"[(\[].*[)\]]|\S{0,7}")
 _FILLER = re.compile(r'(Open-Ended )?Response|\{"ImportId".*')  # of SurveyMonkey and Qualtrics
 # Left of a row of years, these say what the years are, and the column's own name is in the row below.
 _TIME_AXIS = re.compile(r"time([ _]period)?|years?", re.IGNORECASE)
+# The first of a list of texts, and no name for them, as a question or a prompt would be.
+_STATEMENT = re.compile(r"(?:(?:\S+\s+){4}|[^，。！]*[，。！]).*(?<![?？:：])", re.DOTALL)
 _FEWEST_WORDS = 3  # of a lone description, as against a stray "no answer"
 
 
@@ -64,7 +66,9 @@ class FirstRows:
         first = next((i for i in np.flatnonzero(self.like_data).tolist() if not self.is_remark(i)), None)
         if first is None:
             fullest = int(np.argmax(self.filled))
-            return (None, fullest) if any(map(is_vector, self.cells_of(fullest))) else (fullest, fullest + 1)
+            cells = self.cells_of(fullest)
+            is_data = any(map(is_vector, cells)) or (len(cells) == 1 and _STATEMENT.fullmatch(cells[0]))
+            return (None, fullest) if is_data else (fullest, fullest + 1)
         header = None
         if not (self.like_names & (self.filled >= self.usual))[:first].any():
             header = self._names_below_details(first)

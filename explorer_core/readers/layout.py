@@ -171,6 +171,8 @@ def _skip_footnotes(layout: FileLayout) -> None:
     """Skip narrow lines of text at the end, from the first that is set off or that starts like a footnote."""
     first_column = layout.grid.columns[0]
     usual = np.median(layout.filled[layout.rows[:HEAD]])
+    if usual == 1 and (layout.cells.kinds[layout.rows[:HEAD], 0] == TEXT).mean() > 0.5:
+        return  # in a list of texts, "#1 in the queue" and "Update: it came" are texts like any other
 
     def is_narrow_text(row: int) -> bool:
         kinds = layout.cells.kinds[row]

@@ -1,6 +1,7 @@
 """Finding what separates the cells of a text file: a character, or the gutters of aligned text."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from itertools import groupby, pairwise
 
@@ -14,6 +15,9 @@ from explorer_core.readers.table import SEPARATORS
 from explorer_core.readers.vectors import masked
 
 _LONE_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?(\d+|\d{1,3}([,.\s]\d{3})+)([,.]\d+)?\)?\s?([^\d\s,;|]{1,3})?")
+_GUTTER = re.compile(r"[\t|]|[,;](?! )|\w  ")  # what parts cells, and is rare within a sentence
+_FEWEST_TEXTS = 5  # lines, by which to tell prose from a table
+_MOST_NUMBERS = 0.2  # of the words of prose
 _SAMPLE = 2**15  # characters
 _MOST_ALIGNED = 2**26  # characters, padding included
 
@@ -30,7 +34,7 @@ def choose(lines: list[str]) -> str:
     """Detect the separator in the first lines of a file."""
     lines = [PLAIN_COORDINATE.sub("0", masked(line.rstrip("\r").replace("\0", ""))) for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    if _is_one_column(lines):
+    if _is_one_column(lines) or _is_prose(lines):
         return ""
     tabs = {line.count("\t") for line in lines}
     if len(lines) > 1 and len(tabs) == 1 and all(re.search(r"[^\s,;|] ?\t", line) for line in lines):
@@ -84,6 +88,18 @@ def aligned(lines: list[str]) -> list[list[str]] | None:
 def _has_decimal_commas(line: str) -> bool:
     """Whether a line is like "1,5 2,5": two numbers or more with a comma inside, and something else between them."""
     return sum(bool(re.fullmatch(r"[-+]?\d+,\d+", cell)) for cell in re.split(r"[\s;|]", line)) > 1
+
+
+def _is_prose(lines: list[str]) -> bool:
+    """Whether each line is a text, such as a message, whose spaces and commas part no cells."""
+    lines = re.sub(r'"[^"]*(?:"|\Z)', "text", "\n".join(lines)[:_SAMPLE]).split("\n")
+    words = " ".join(lines).split()
+    if len(lines) < _FEWEST_TEXTS or sum(bool(re.search(r"\d", word)) for word in words) > _MOST_NUMBERS * len(words):
+        return False
+    if 2 * sum(bool(_GUTTER.search(line)) for line in lines) > len(lines):
+        return False
+    counts = Counter((mark, n) for line in lines for mark in ",; " if (n := line.count(mark)))
+    return 0 < 2 * max(counts.values(), default=0) <= len(lines)  # cells come in the same number on most lines
 
 
 def _is_one_column(lines: list[str]) -> bool:

@@ -1,5 +1,7 @@
 """Text files as people save them give the same table as a clean one."""
 
+import csv
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -113,6 +115,34 @@ def test_a_name_with_a_space_is_one_column():
     assert read("annual income\n10\n20").columns == ("annual income",)
     table = read(pd.DataFrame({"sepal length": [5.1, 4.9], "sepal width": [3.5, 3.0]}).to_string(index=False))
     assert (table.columns, table.values.tolist()) == (("sepal length", "sepal width"), [[5.1, 3.5], [4.9, 3]])
+
+
+MESSAGES = [
+    "My card was kept by the machine, and the branch is shut.",
+    "Where is my transfer?",
+    "I asked for 200 and got 100; please check",
+    "The rate was wrong, the fee too, and nobody answers",
+    "How do I open an account for my son",
+    "#1 in the queue for an hour",
+    "Update: it came at last",
+]
+
+
+@pytest.mark.parametrize("header", ["message", "What went wrong, in your own words?", None])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL, None])
+def test_a_list_of_texts_is_one_column_and_loses_none(header, quoting):
+    lines = [header] * bool(header) + MESSAGES
+    text = "\n".join(lines) if quoting is None else pd.Series(lines).to_csv(index=False, header=False, quoting=quoting)
+    table = read(text)
+    assert table.columns == (header or "Column 1",)
+    assert list(table.text(table.columns[0], np.arange(table.n_rows))) == MESSAGES
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", " "])
+def test_texts_beside_another_column_of_words_stay_two_columns(separator):
+    frame = pd.DataFrame({"agent": list("ABCDEFG"), "message": [f"{text}\nThanks a lot" for text in MESSAGES]})
+    table = read(frame.to_csv(index=False, sep=separator))
+    assert (table.columns, table.n_rows) == (("agent", "message"), len(MESSAGES))
 
 
 def test_repeated_and_empty_names_are_told_apart():
