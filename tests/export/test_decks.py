@@ -121,6 +121,28 @@ def test_the_last_slide_says_why_some_were_left_out(options, reason):
     assert reason in slides_of(story_of(solve(frame, 3, **options).known_findings()))[-1].text
 
 
+def test_each_topic_is_headed_by_one_of_its_own_texts_as_in_the_summary():
+    frame = tickets()
+    result = solve(frame, 3, init="k-means++")
+    summary, *topics = slides_of(story_of(result.known_findings()))[2:-1]
+    texts = frame[result.dataset.preparation.text]
+    assert [slide.title for slide in topics] == [
+        f"{name.removeprefix('● ')}: {quotation}" for name, quotation, _ in summary.rows[1:]
+    ]
+    for name, _, quotation in (slide.title.partition(": ") for slide in topics):
+        assert quotation.strip("“”") in set(texts[result.clusters == result.names.index(name) + 1])
+
+
+def test_a_year_has_no_bar_and_a_portrait_gives_its_figure():
+    frame = households()
+    frame = frame.assign(year_of_birth=2026 - frame.pop("age"), income=frame.spend * 50 + np.arange(len(frame)))
+    slides = slides_of(story_of(solve(frame, 4).rename({1: "A", 2: "B", 3: "C", 4: "D"}).known_findings()))
+    labels = {label for slide in slides[3:7] for label in slide.chart.plots[0].categories}
+    assert "Income" in labels
+    assert not any("birth" in label.lower() for label in labels)
+    assert f"low income (average {frame.income[2::4].mean():,.0f})" in slides[2].text
+
+
 def test_a_catch_all_comes_last_and_is_no_topics_neighbour():
     result = solve(pd.DataFrame(tickets()), 4)
     largest = int(np.argmax(result.sizes)) + 1

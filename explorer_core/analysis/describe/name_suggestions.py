@@ -37,7 +37,7 @@ def suggested_names(profiles: Profiles) -> list[str]:
 
 
 def portraits(profiles: Profiles, names: Sequence[str]) -> list[str]:
-    """Say for each cluster what most of it has in common beyond its name, as in "older, high income"; or ""."""
+    """Say for each cluster what most of it has in common beyond its name, as in "older (average 61)"; or ""."""
     claims = Claims(profiles, clustered=False).all
     if not is_embedding(profiles.data):
         claims += Claims(profiles, clustered=True).all
@@ -49,14 +49,23 @@ def portraits(profiles: Profiles, names: Sequence[str]) -> list[str]:
         own = [claim for claim in claims if claim.holds[j] and abs(claim.line.contrasts[j]) >= _TELLING]
         said = {claim.line.name for claim in own if _is_in(claim, name)}
         texts: list[str] = []
+        averages = {claim.text: _average(claim, j) for claim in own}
         for claim in sorted(own, key=lambda claim: -claim.strengths[j]):
             longer = _merged([*texts, claim.text])
             if claim.line.name not in said and len(longer) <= _MOST_IN_PORTRAIT and len(", ".join(longer)) <= _PORTRAIT:
                 said.add(claim.line.name)
                 texts.append(claim.text)
-        texts = _merged(sorted(texts, key=lambda text: text not in AGES))
-        found.append(("; " if re.search("[:,]", "".join(texts)) else ", ").join(texts))
+        texts = [text + averages.get(text, "") for text in _merged(sorted(texts, key=lambda text: text not in AGES))]
+        found.append(("; " if re.search(":|, ", "".join(texts)) else ", ").join(texts))
     return found
+
+
+def _average(claim: Claim, j: int) -> str:
+    """Return the figure that an audience asks for when it hears "older" or "high income", in brackets; or ""."""
+    line = claim.line
+    if line.is_rate or claim.is_total or not claim.text.startswith((*AGES, "high ", "low ")):
+        return ""
+    return f" ({'born around' if line.is_year else 'average'} {line.written(line.means[j])})"
 
 
 def _merged(texts: Sequence[str]) -> list[str]:

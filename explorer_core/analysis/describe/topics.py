@@ -37,6 +37,7 @@ _NAME = 32  # characters within which a name takes another phrase
 _MEANINGFUL = {"amount", "bill", "call", "detail", "empty", "fire", "full", "interest", "name", "system", "top"}
 _SMALL_TALK = {"did", "does", "got", "just", "like", "need", "think", "want", "know", "tell", "help", "thanks", "hello"}
 _UNFINISHED = re.compile(r" (is|are|was|were) (a|an|the) \w+$")  # "parcel is a week" lacks its "late"
+_FATE = re.compile("[a-z]{4,}ed|wrong|missing|late|lost|broken|stolen")  # what became of the thing written about
 _PARTICLES = ("up", "in", "out", "off", "back")
 
 
@@ -115,7 +116,7 @@ def _topic_name(own: Sequence[KeyPhrase], firsts: Sequence[set[str]]) -> str:
         return first.in_context
     rest = [each for each in rest if _stems(each.text) not in firsts and len(f"{first.text} and {each.text}") <= _NAME]
     # Most texts with the second also have the first, if these shares add up to about all: "payment declined".
-    fates = [each.text for each in rest if re.fullmatch("[a-z]{4,}ed", each.text) and first.share + each.share >= 1]
+    fates = [each.text for each in rest if _FATE.fullmatch(each.text) and first.share + each.share >= 1]
     equals = [each.text for each in rest if each.share >= max(_EQUAL * first.share, _NAMING)]
     return f"{first.text} {fates[0]}" if fates else _and(first.text, *equals[: " " not in first.text])
 

@@ -116,7 +116,7 @@ def _of_vectors(findings: Findings, segments: Description, j: int, picture: Pict
     if (other := group_parts.most_like(findings.result.solution.sites, profiles.shares, j)) is not None:
         points.append(group_parts.compared(findings, other, ""))
     part = group_parts.group(findings, segments, j, points)
-    if lines := _fitting(profiles.traits(j, clustered=False)):
+    if lines := _fitting(_for_bars(profiles.traits(j, clustered=False))):
         bars = _paired_bars(findings, segments, lines, j)
         return replace(part, drawing=bars, notes=[_about_figures(segments, lines), *part.notes])
     return replace(part, drawing=picture, on_slides=bool(names))
@@ -124,8 +124,13 @@ def _of_vectors(findings: Findings, segments: Description, j: int, picture: Pict
 
 def _other_traits(segments: Description, j: int) -> list[ProfileLine]:
     """Return cluster j's strongest trait among the columns that were not clustered, other than the outcome."""
-    traits = segments.profiles.traits(j, clustered=False)
+    traits = _for_bars(segments.profiles.traits(j, clustered=False))
     return [line for line in traits if line.name != segments.data.words.outcome][:1]
+
+
+def _for_bars(lines: Sequence[ProfileLine]) -> list[ProfileLine]:
+    """Leave out years. They have no zero to count from, so the length of a bar would mislead."""
+    return [line for line in lines if not line.is_year]
 
 
 def _fitting(lines: Sequence[ProfileLine], most: int = _OWN_LINES) -> Sequence[ProfileLine]:
@@ -156,9 +161,7 @@ def _paired_bars(findings: Findings, segments: Description, lines: Sequence[Prof
     pairs = np.array([_values(segments, line)[[j, -1]] for line in lines])
     own = [group_parts.figure(line, j, value) for line, value in zip(lines, pairs[:, 0], strict=True)]
     overall = [line.written(value) for line, value in zip(lines, pairs[:, 1], strict=True)]
-    # Years have no zero to count from.
-    origins = [np.nanmin(line.means) - line.spread if line.is_year else 0 for line in lines]
-    lengths = np.nan_to_num(pairs - np.array(origins)[:, None])
+    lengths = np.nan_to_num(pairs)
     if not all(line.is_rate for line in lines):
         own_lengths, overall_lengths = lengths.T
         are_alike = ((own_lengths >= 0) & (own_lengths < _MOST_TIMES * overall_lengths)).all()
@@ -243,7 +246,7 @@ def _most_telling(profiles: Profiles, j: int) -> list[ProfileLine]:
     """The cluster's traits, and then whatever else lies farthest from the average, one line a column."""
     ranked = sorted(profiles.clustered, key=lambda line: -abs(line.deviations[j]))
     lines: dict[str, ProfileLine] = {}
-    for line in (*profiles.traits(j), *ranked):
+    for line in _for_bars([*profiles.traits(j), *ranked]):
         lines.setdefault(line.name, line)
     return list(lines.values())[:_OWN_LINES]
 

@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from explorer_core import phrases
 from explorer_core.analysis.describe import topics
 from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.typical_rows import lowest
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.texts.words import words_in
 from explorer_core.export.story import group_parts, segment_parts
 from explorer_core.export.story.findings import Findings
-from explorer_core.export.story.parts import Bars, Part, Series
+from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
+
+_MOST_IN_SUMMARY = 15  # topics, which fit on one slide
+_CANDIDATES = 20  # of a topic's most typical texts, from which one is quoted
+_QUOTABLE = 80  # characters of a text that fit in a headline, or on one line of a table
 
 
 def parts(findings: Findings) -> Iterator[Part]:
@@ -19,10 +26,45 @@ def parts(findings: Findings) -> Iterator[Part]:
     segments, result = findings.segments, findings.result
     assert segments
     yield from group_parts.findings_first(findings, segments)
+    yield from _summary(findings, segments)
     yield from (_topic(findings, segments, j) for j in group_parts.in_order(findings, segments))
     overview = segment_parts.overview(findings, segments, picture_of(findings.display, result, findings.neighbours))
     yield replace(overview, lead=wording_of(findings.display).headline(result))
     yield from segment_parts.other_columns(findings, segments)
+
+
+def _summary(findings: Findings, segments: Description) -> Iterator[Part]:
+    """Yield one table of the topics, each with a text that shows what its short name stands for."""
+    k, shares = findings.result.k, segments.profiles.shares
+    quotations = [_quotation(findings, segments, j) for j in range(k)]
+    if not 1 < k <= _MOST_IN_SUMMARY or 2 * sum(map(bool, quotations)) <= k:
+        return
+    rows: list[list[Cell | str]] = [
+        [Cell(findings.captions[j], cluster=j), quotations[j], phrases.share(shares[j])]
+        for j in group_parts.in_order(findings, segments)
+    ]
+    grid = TextTable.of(["Topic", f"A typical {findings.row.one}", "Share"], rows, words=2)
+    yield Part(f"The {findings.group.count(k)} in the writers’ own words", grids=[grid])
+
+
+def _quotation(findings: Findings, segments: Description, j: int) -> str:
+    """Return the short typical text that best bears out topic j's key phrases; "" for a catch-all, or if none does."""
+
+    def bearing(text: str) -> float:
+        return sum(phrase.share for phrase in segments.key_phrases[j] if _plain(phrase.text) in _plain(text))
+
+    if findings.text_column is None or group_parts.is_catch_all(findings, j):
+        return ""
+    data, own = findings.data, np.flatnonzero(findings.result.labels == j)
+    typical = lowest(own, segments.examples.remoteness, min(_CANDIDATES, (len(own) + 1) // 2))
+    texts = [text for text in data.table.text(findings.text_column, data.rows[typical]) if len(text) <= _QUOTABLE]
+    best = max(filter(bearing, texts), key=bearing, default="")
+    return best and phrases.quoted(best, _QUOTABLE)
+
+
+def _plain(text: str) -> str:
+    """Return a text's words without capitals or punctuation, as key phrases are counted."""
+    return " ".join(words_in(text))
 
 
 def _topic(findings: Findings, segments: Description, j: int) -> Part:
@@ -34,7 +76,8 @@ def _topic(findings: Findings, segments: Description, j: int) -> Part:
         Series.of_shares("This topic", [phrase.share for phrase in own]),
         Series.of_shares("Other topics", [phrase.elsewhere for phrase in own]),
     )
-    texts = segment_parts.typical_texts(findings, segments, j)
+    quotation = _quotation(findings, segments, j)
+    texts = [text for text in segment_parts.typical_texts(findings, segments, j) if text != quotation]
     points = [f"{opening}: {text}" for opening, text in zip(("Typical", "Also typical"), texts, strict=False)]
     for line in segments.profiles.traits(j, clustered=False)[:1]:
         if line.answer and line.means[j] * line.coverage[j] > 0.5:  # such as the label that an agent gave each
@@ -44,7 +87,8 @@ def _topic(findings: Findings, segments: Description, j: int) -> Part:
     is_sample = findings.result.sizes.max() > topics.SAMPLE
     notes = [f"Phrases are counted in a sample of at most {topics.SAMPLE} a topic."] * bool(is_sample)
     part = group_parts.group(findings, segments, j, points)
-    return replace(part, drawing=bars if own else None, notes=[*notes, *part.notes])
+    title = f"{findings.spoken_names[j]}: {quotation}" if quotation else part.title
+    return replace(part, title=title, drawing=bars if own else None, notes=[*notes, *part.notes])
 
 
 def _told_apart(findings: Findings, segments: Description, j: int) -> str:
@@ -54,16 +98,11 @@ def _told_apart(findings: Findings, segments: Description, j: int) -> str:
     other = group_parts.most_like(result.solution.sites, segments.profiles.shares * are_clear, j)
     if other is None or findings.text_column is None:
         return ""
-    own, theirs = (
-        [
-            " ".join(words_in(text))
-            for text in data.table.text(findings.text_column, data.rows[result.labels == i][: topics.SAMPLE])
-        ]
-        for i in (j, other)
-    )
+    rows = (data.rows[result.labels == i][: topics.SAMPLE] for i in (j, other))
+    own, theirs = ([_plain(text) for text in data.table.text(findings.text_column, each)] for each in rows)
 
     def share(phrase: str, texts: list[str]) -> float:
-        return sum(" ".join(words_in(phrase)) in text for text in texts) / max(len(texts), 1)
+        return sum(_plain(phrase) in text for text in texts) / max(len(texts), 1)
 
     candidates = [phrase.text for phrase in segments.key_phrases[j]]
     telling = [phrase for phrase in candidates if share(phrase, own) > 2 * share(phrase, theirs)][:2]

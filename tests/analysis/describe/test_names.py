@@ -66,6 +66,13 @@ def test_topics_are_named_by_their_writers_phrases_and_spelling():
     assert [result.names[j - 1] for j in result.clusters[:3]] == ["ATM withdrawal", "Roll-top desk", "Parking permit"]
 
 
+def test_a_topics_name_says_what_went_wrong_if_its_texts_mostly_do():
+    def name(share):
+        return topic_names([[KeyPhrase("exchange rate", 0.8, 0), KeyPhrase("wrong", share, 0)]])
+
+    assert (name(0.4), name(0.1)) == (["Exchange rate wrong"], ["Exchange rate"])
+
+
 def test_a_topic_that_no_phrase_holds_together_is_called_other():
     def names(*shares):
         return topic_names(
