@@ -70,7 +70,7 @@ def start_upload(tab, path):
 def upload(tab, path):
     """Wait, too, until the app has read or refused the file.
 
-    An uploader that is drawn anew just as it is given a file stays empty, and is then given the file once more.
+    A file that was put into an input just as the page replaced it reaches no uploader, and is given once more.
     """
     sidebar, said = tab.get_by_test_id("stSidebar"), re.compile(re.escape(path.name) + "(: | was not loaded)")
     start_upload(tab, path)

@@ -122,12 +122,13 @@ def test_the_last_slide_says_why_some_were_left_out(options, reason):
 
 
 def test_each_topic_is_headed_by_one_of_its_own_texts_as_in_the_summary():
-    frame = tickets()
+    frame = pd.DataFrame(tickets())
     result = solve(frame, 3, init="k-means++")
-    summary, *topics = slides_of(story_of(result.known_findings()))[2:-1]
+    summary, *topics, catch_all = slides_of(story_of(result.known_findings()))[2:-1]
+    assert catch_all.title.endswith("have no one subject in common")
     texts = frame[result.dataset.preparation.text]
     assert [slide.title for slide in topics] == [
-        f"{name.removeprefix('● ')}: {quotation}" for name, quotation, _ in summary.rows[1:]
+        f"{name.removeprefix('● ')}: {quotation}" for name, quotation, _ in summary.rows[1:-1]
     ]
     for name, _, quotation in (slide.title.partition(": ") for slide in topics):
         assert quotation.strip("“”") in set(texts[result.clusters == result.names.index(name) + 1])

@@ -8,6 +8,7 @@ import numpy as np
 from explorer_core import phrases
 from explorer_core.analysis.describe import topics
 from explorer_core.analysis.describe.description import Description
+from explorer_core.analysis.describe.profile_lines import MISSING
 from explorer_core.analysis.describe.typical_rows import lowest
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.texts.words import words_in
@@ -40,7 +41,7 @@ def _summary(findings: Findings, segments: Description) -> Iterator[Part]:
     if not 1 < k <= _MOST_IN_SUMMARY or 2 * sum(map(bool, quotations)) <= k:
         return
     rows: list[list[Cell | str]] = [
-        [Cell(findings.captions[j], cluster=j), quotations[j], phrases.share(shares[j])]
+        [Cell(findings.captions[j], cluster=j), quotations[j] or MISSING, phrases.share(shares[j])]
         for j in group_parts.in_order(findings, segments)
     ]
     grid = TextTable.of(["Topic", f"A typical {findings.row.one}", "Share"], rows, words=2)
