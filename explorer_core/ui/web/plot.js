@@ -248,59 +248,49 @@ export class Plot {
 
   /**
    * Points in colours[labels[i]]; grey for a label of −1 or no labels. A lower label hides a point, unless there are very many.
-   * @param {ArrayLike<number>} flat `stride` numbers for each point, x and y first.
+   * @param {ArrayLike<number>} flat Two numbers for each point.
    * @param {ArrayLike<number> | null} labels
    */
-  points(flat, labels, { stride = 2, radius = 3.5, colours = PALETTE.clusters } = {}) {
-    const n = flat.length / stride;
+  points(flat, labels, { radius = 3.5, colours = PALETTE.clusters } = {}) {
+    const n = flat.length / 2;
     const all = [PALETTE.muted, ...colours];
     /** @param {number} i */
     const index = (i) => (labels && labels[i] >= 0 ? 1 + (labels[i] % colours.length) : 0);
-    if (n > MOST_ARCS) return this.#stamp(flat, stride, radius, all, index);
+    if (n > MOST_ARCS) return this.#stamp(flat, radius, all, index);
     const style = { stroke: this.theme.background, width: 0.75, alpha: 0.9 };
     for (let i = 0; i < n; i++) {
       if (labels && labels[i] < -1) continue;
-      this.disc([flat[i * stride], flat[i * stride + 1]], radius, { ...style, fill: all[index(i)] });
+      this.disc([flat[2 * i], flat[2 * i + 1]], radius, { ...style, fill: all[index(i)] });
     }
   }
 
   /**
-   * Many points, written straight into pixels.
+   * Many points, written straight into a clear layer of device pixels that is laid over the picture.
    * @param {ArrayLike<number>} flat
-   * @param {number} stride
    * @param {number} radius
    * @param {string[]} colours
    * @param {(i: number) => number} index Which colour a point has.
    */
-  #stamp(flat, stride, radius, colours, index) {
-    this.pixels((pixels, width, height) => {
-      const reach = Math.round(radius * this.ratio);
-      const brush = roundBrush(reach, width);
-      const inks = Uint32Array.from(colours, (colour) => pixelOf(colour, 225));
-      const scale = this.scale * this.ratio;
-      const { x, y } = this;
-      for (let i = 0, at = 0; at < flat.length; i++, at += stride) {
-        const u = width / 2 + (flat[at] - x) * scale;
-        const v = height / 2 - (flat[at + 1] - y) * scale;
-        if (!(u >= reach && v >= reach && u < width - reach && v < height - reach)) continue;
-        const centre = (v | 0) * width + (u | 0);
-        const ink = inks[index(i)];
-        for (let b = 0; b < brush.length; b++) pixels[centre + brush[b]] = ink;
-      }
-    });
-  }
-
-  /**
-   * Let `write` fill a clear layer of device pixels, and lay it over the picture.
-   * @param {(pixels: Uint32Array, width: number, height: number) => void} write
-   */
-  pixels(write) {
+  #stamp(flat, radius, colours, index) {
     const { width, height } = this.canvas;
     if (this.#layer?.image.width !== width || this.#layer.image.height !== height) {
       this.#layer = { image: new ImageData(width, height), canvas: el("canvas", { width, height }) };
     }
     const { image, canvas } = this.#layer;
-    write(new Uint32Array(image.data.buffer).fill(0), width, height);
+    const pixels = new Uint32Array(image.data.buffer).fill(0);
+    const reach = Math.round(radius * this.ratio);
+    const brush = roundBrush(reach, width);
+    const inks = Uint32Array.from(colours, (colour) => pixelOf(colour, 225));
+    const scale = this.scale * this.ratio;
+    const { x, y } = this;
+    for (let i = 0, at = 0; at < flat.length; i++, at += 2) {
+      const u = width / 2 + (flat[at] - x) * scale;
+      const v = height / 2 - (flat[at + 1] - y) * scale;
+      if (!(u >= reach && v >= reach && u < width - reach && v < height - reach)) continue;
+      const centre = (v | 0) * width + (u | 0);
+      const ink = inks[index(i)];
+      for (let b = 0; b < brush.length; b++) pixels[centre + brush[b]] = ink;
+    }
     contextOf(canvas).putImageData(image, 0, 0);
     this.ctx.drawImage(canvas, 0, 0, this.width, this.height);
   }
@@ -406,13 +396,13 @@ function roundBrush(reach, width) {
 }
 
 /**
- * The smallest box around points that are `stride` numbers each.
+ * The smallest box around points that are two numbers each.
  * @param {ArrayLike<number>} flat
  * @returns {Box}
  */
-export function boundsOf(flat, stride = 2) {
+export function boundsOf(flat) {
   let [x0, y0, x1, y1] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (let at = 0; at < flat.length; at += stride) {
+  for (let at = 0; at < flat.length; at += 2) {
     x0 = Math.min(x0, flat[at]);
     x1 = Math.max(x1, flat[at]);
     y0 = Math.min(y0, flat[at + 1]);

@@ -7,7 +7,7 @@ import { colourOf, el, PALETTE } from "./kit.js";
 /** @typedef {{title: string, names?: string[], caption?: string}} Words `names` are the clusters'. */
 /** @typedef {{text: string, font: string, u: number, v: number, cluster?: number}} Piece */
 
-export const SHARPNESS = 3; // pixels in the file to a pixel on the page
+const SHARPNESS = 3; // pixels in the file to a pixel on the page
 const MARGIN = 16;
 const LEAST_WIDTH = 440; // so that a small chart's title does not become a column of words
 const LINE = 24;

@@ -10,7 +10,7 @@ export const distance = (a, b) => Math.sqrt(squared(a, b));
 export const sum = (terms) => terms.reduce((a, b) => a + b, 0);
 export const argmin = (values) => values.reduce((best, value, i) => (value < values[best] ? i : best), 0);
 export const nearestTo = (at, places) => argmin(places.map((place) => squared(at, place)));
-export const plural = (n, one, many = `${one}s`) => `${n} ${n === 1 ? one : many}`;
+export const plural = (n, one) => `${n} ${one}${n === 1 ? "" : "s"}`;
 
 /** A plot with a title and a readout. `draw(plot)` returns the readout's text, so the two never disagree. */
 export function panel(label, draw) {

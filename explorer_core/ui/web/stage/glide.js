@@ -28,7 +28,8 @@ export class Glide {
    * @param {Points} points
    * @returns {Points | null}
    */
-  underWay(plot, points, now = performance.now()) {
+  underWay(plot, points) {
+    const now = performance.now();
     this.#began ||= now;
     const part = clamp((now - this.#began) / DURATION, 0, 1);
     if (part === 1) return null;

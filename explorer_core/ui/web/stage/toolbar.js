@@ -63,7 +63,7 @@ export class Toolbar {
     });
     this.node = el(
       "div",
-      { class: "bar tools" },
+      { class: "bar" },
       el("div", { class: "joined", role: "group", "aria-label": "Tool" }, ...this.tools),
       this.undo,
       this.clear,
