@@ -99,6 +99,9 @@ export function themeOf(node) {
 /** @param {number} cluster */
 export const colourOf = (cluster) => PALETTE.clusters[cluster % PALETTE.clusters.length];
 
+/** @type {Record<string, number[]>} */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
 export const reducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /** @type {(value: number, low: number, high: number) => number} */
@@ -119,6 +122,14 @@ export function el(tag, attributes = {}, ...children) {
   }
   node.append(...children);
   return node;
+}
+
+/**
+ * Set a node's text if it differs: writing the same text again would lay the page out at every frame.
+ * @type {(node: HTMLElement, text: string) => void}
+ */
+export function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
 }
 
 /**

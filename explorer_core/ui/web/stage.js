@@ -1,7 +1,7 @@
 // The stage: the main picture, which replays a run and lets the user edit it. ui/cluster/stage_view.py feeds it.
 
 import { listenToKeys } from "./keyboard.js";
-import { clamp, component, el, reducedMotion, rowsOf } from "./kit.js";
+import { clamp, component, el, reducedMotion, rowsOf, write } from "./kit.js";
 import { boundsOf, Plot } from "./plot.js";
 import { Editor } from "./stage/editing.js";
 import { Glide } from "./stage/glide.js";
@@ -223,14 +223,6 @@ function candidatesOf({ candidates }) {
   if (!candidates) return null;
   const sites = rowsOf(candidates.sites);
   return { ...candidates, sites, xy: sites.flatMap((site) => site.slice(0, 2)) };
-}
-
-/**
- * Set a node's text if it differs: writing the same text again would lay the page out at every frame.
- * @type {(node: HTMLElement, text: string) => void}
- */
-function write(node, text) {
-  if (node.textContent !== text) node.textContent = text;
 }
 
 export default component((root, send) => {

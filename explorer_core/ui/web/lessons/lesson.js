@@ -1,7 +1,7 @@
 // @ts-nocheck
 // Helpers for the lessons' pictures: titled panels, handles for mouse, touch and keyboard, and small plane geometry.
 
-import { clamp, el } from "../kit.js";
+import { ARROWS, clamp, el, write } from "../kit.js";
 import { Plot } from "../plot.js";
 import { offerSaving } from "../saving.js";
 
@@ -15,10 +15,7 @@ export const plural = (n, one) => `${n} ${one}${n === 1 ? "" : "s"}`;
 /** A plot with a title and a readout. `draw(plot)` returns the readout's text, so the two never disagree. */
 export function panel(label, draw) {
   const title = el("div", { class: "title" }), readout = el("div", { class: "readout", role: "status" });
-  const plot = new Plot(() => {
-    const words = draw(plot) ?? "";
-    if (readout.textContent !== words) readout.textContent = words;
-  }, label);
+  const plot = new Plot(() => write(readout, draw(plot) ?? ""), label);
   plot.panel = el("div", { class: "panel" }, title, plot.node, readout);
   plot.title = (name, aside = "") => title.replaceChildren(name, el("span", {}, aside));
   offerSaving(plot, () => ({ title: title.firstChild?.textContent || label, caption: readout.textContent.replaceAll("\n", " · ") }));
@@ -29,7 +26,6 @@ export function layOut(root, plots, kind = "", ...below) {
   root.replaceChildren(el("div", { class: "lesson" }, el("div", { class: `panels ${kind}` }, ...plots.map((plot) => plot.panel)), ...below));
 }
 
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 export const REACH = 26; // pixels, for a fingertip
 
 /**

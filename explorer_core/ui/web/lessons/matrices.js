@@ -3,9 +3,9 @@
 // another cluster sends the labels to Python, which works out every matrix and value again.
 // A matrix's rows and columns each stand for a "point", a "site", a "feature" of the data or another "column".
 
-import { clamp, colourOf, component, el, formatNumber, PALETTE, rowsOf } from "../kit.js";
+import { ARROWS, clamp, colourOf, component, el, formatNumber, PALETTE, rowsOf } from "../kit.js";
 import { boundsOf, pixelOf } from "../plot.js";
-import { ARROWS, distance, keys, layOut, nearestTo, panel, picture, pixelBox, plural, REACH, sum } from "./lesson.js";
+import { distance, keys, layOut, nearestTo, panel, picture, pixelBox, plural, REACH, sum } from "./lesson.js";
 
 const BAND = 7; // pixels of cluster colour along a matrix's edges
 const HEAD = 18; // room for the rows' and columns' numbers

@@ -1,6 +1,6 @@
 // The stage's input: dragging, clicking, hovering, zooming and keys.
 
-import { clamp } from "../kit.js";
+import { ARROWS, clamp } from "../kit.js";
 import { brushGesture } from "./brushes.js";
 import { lassoGesture } from "./lasso.js";
 import { nearestPlace } from "./measure.js";
@@ -24,8 +24,6 @@ export const KEYS = [
 ];
 export const ZOOM_STEP = 1.4;
 
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 // In pixels: how near to a site a press must be, and how far a click may slip.
 const MOUSE = { reach: 17, slack: 4 };
 const FINGER = { reach: 26, slack: 9 };

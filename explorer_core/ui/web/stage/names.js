@@ -1,6 +1,6 @@
 // Rows' and sites' names on the stage, where there is room for them, and a box that finds a row by its name.
 
-import { el } from "../kit.js";
+import { el, write } from "../kit.js";
 import { placeOf } from "./marks.js";
 
 /** @import { Box, Pixel, Plot } from "../plot.js" */
@@ -152,8 +152,7 @@ export class RowNames {
     }
     const cluster = found.length === 1 && labels ? data.names[labels[found[0]]] : undefined;
     const among = points.sampled ? " among those drawn" : "";
-    const answer = searching ? (cluster ?? `${found.length || "None"} found${among}`) : "";
-    if (this.answer.textContent !== answer) this.answer.textContent = answer;
+    write(this.answer, searching ? (cluster ?? `${found.length || "None"} found${among}`) : "");
   }
 
   /** @param {About | undefined} about */
