@@ -55,7 +55,7 @@ export class Stage {
 
     const figure = el("span", { class: "figure" }, this.moment, this.cost);
     const status = el("div", { class: "status" }, this.phase, this.words, figure, this.toolbar.fold);
-    Object.assign(root, { className: "stage", stage: this }); // browser tests and benchmarks read `stage`
+    Object.assign(root, { className: "stage", stage: this }); // preload.js, browser tests and benchmarks read `stage`
     root.dataset.mode = data.mode;
     root.append(status, this.toolbar.node, this.plot.node, this.player.node, this.caption);
     this.corner = cornerButtons(this);

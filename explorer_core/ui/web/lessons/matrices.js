@@ -14,7 +14,7 @@ const LONGEST = 11; // characters of a name beside its point
 const shortened = (name) => (name.length > LONGEST ? `${name.slice(0, LONGEST - 1)}…` : name);
 
 class MatrixView {
-  /** `scene` has the page's data, the labels and the lit {point: [row, column], site}, and is shared with the other panels. */
+  /** `scene` has the page's data, the labels and the lit {points, site, column, feature}, and is shared with the other panels. */
   constructor(scene) {
     this.scene = scene;
     this.plot = panel("A matrix. Arrow keys move between its entries.", () => this.draw());
