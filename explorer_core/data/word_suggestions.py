@@ -46,7 +46,10 @@ def words_for(table: Table, preparation: Preparation, given: GivenWords) -> Word
     )
     renamed = {name: text for name, text in given.renamed if text and name in table.columns}
     own = kind_of(preparation).titles
-    titles = _distinct({name: own.get(name) or readable(name) for name in table.columns}, renamed)
+    suggested = {name: own.get(name) or readable(name) for name in table.columns}
+    if "Teens at home" in suggested.values():  # or "with teens at home, no kids at home" would contradict itself
+        suggested = {name: title.replace("Kids at", "Young kids at") for name, title in suggested.items()}
+    titles = _distinct(suggested, renamed)
     is_renamed = len(total) == 1 and total[0] in renamed
     outcome = _outcome(table) if given.outcome is None else given.outcome
     rows_are = given.rows_are.strip(" /")

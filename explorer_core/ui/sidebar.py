@@ -92,7 +92,7 @@ def _folds_objective() -> bool:
 
 def _job_buttons(in_use: str) -> None:
     with st.container(key="jobs"):
-        page.caption("From a file to slides, for example:")
+        page.caption("Try a sample, then your own file:")
         for sample, (label, icon) in _JOBS.items():
             style: dict[str, Any] = {"icon": icon, "type": "primary" if sample == in_use else "secondary"}
             st.button(label, f"job-{sample}", on_click=session.choose_data, args=(sample,), width="stretch", **style)

@@ -115,7 +115,13 @@ class Workspace:
     hand: ArrayBlob | None = None
     kept_runs: tuple[KeptRun, ...] = ()
     title: str = option("", Text(), "Your title", "your title for the report and the slides", "TEXT")
-    notes: str = option("", Text(), "Your notes", "your notes, which follow the title", "TEXT")
+    notes: str = option(
+        "",
+        Text(),
+        "Your notes",
+        "your notes: one line for the title slide, or several for a slide of their own",
+        "TEXT",
+    )
     template: File | None = option(
         None, TemplateFile(), "Your PowerPoint template", "a .pptx or .potx file whose look the slides take", "FILE"
     )

@@ -121,17 +121,33 @@ def test_the_last_slide_says_why_some_were_left_out(options, reason):
     assert reason in slides_of(story_of(solve(frame, 3, **options).known_findings()))[-1].text
 
 
-def test_each_topic_is_headed_by_one_of_its_own_texts_as_in_the_summary():
-    frame = pd.DataFrame(tickets())
-    result = solve(frame, 3, init="k-means++")
-    summary, *topics, catch_all = slides_of(story_of(result.known_findings()))[2:-1]
-    assert catch_all.title.endswith("have no one subject in common")
-    texts = frame[result.dataset.preparation.text]
-    assert [slide.title for slide in topics] == [
-        f"{name.removeprefix('● ')}: {quotation}" for name, quotation, _ in summary.rows[1:-1]
-    ]
-    for name, _, quotation in (slide.title.partition(": ") for slide in topics):
-        assert quotation.strip("“”") in set(texts[result.clusters == result.names.index(name) + 1])
+def test_a_topic_that_joins_two_subjects_is_quoted_from_both_with_their_shares():
+    towns = [first + last for first in ("Ash", "Elm", "Oak", "Yew", "Fir") for last in ("by", "ford", "ham", "ton")]
+    kept = [f"the machine {verb} my bank card in {town}" for verb in ("kept", "took", "has") for town in towns]
+    accepted = [f"which shops accept my bank card in {town}" for town in towns]
+    rent = [f"your rent {word} rose twice, {town}" for word in ("price", "level") for town in towns]
+    result = solve(pd.DataFrame({"message": kept + accepted + rent}), 2, kind="texts")
+    summary, cards = slides_of(story_of(result.known_findings()))[2:4]
+    assert cards.sentences[0] == "80 messages (67%)"
+    assert re.search("About 75% are like “the machine .*About 25% are like “which shops", cards.text, re.DOTALL)
+    assert [cell[:12] for cell in summary.rows[1][1:]] == ["“the machine", "“which shops", "67%"]
+
+
+@pytest.mark.parametrize(
+    ("notes", "title"),
+    [("Whom to call:\nThe first.\nThe second.", "Whom to call"), ("The first.\nThe second.", "Notes")],
+)
+def test_notes_of_several_lines_get_a_slide_between_the_findings_and_the_method(notes, title):
+    cover, *_, own, _ = slides_of(story_of(solve(customers(), 3).known_findings(), notes=notes))
+    assert (own.title, own.sentences) == (title, ["The first.", "The second."])
+    assert "The first." not in cover.text
+
+
+def test_a_name_of_the_users_is_not_said_again_as_a_trait():
+    result = solve(households(), 4)
+    renamed = result.rename({result.names.index("Big spenders, no children") + 1: "Big spenders"})
+    traits = dict(row[:2] for row in slides_of(story_of(renamed.known_findings()))[2].rows)
+    assert traits["● Big spenders"].startswith("No children")
 
 
 def test_a_year_has_no_bar_and_a_portrait_gives_its_figure():
@@ -230,7 +246,9 @@ def test_a_group_that_spends_far_more_than_other_big_spenders_is_the_top():
     assert result.known_findings().spoken_names == ["Top spenders", "Big spenders", "Low spenders"]
 
 
-@pytest.mark.parametrize(("advised", "words"), [(3, "the data best supports 3."), (2, "The count of 3 was a choice")])
+@pytest.mark.parametrize(
+    ("advised", "words"), [(3, "best supports 3."), (2, "more detail than the 2"), (5, "a simpler picture than the 5")]
+)
 def test_the_last_slide_says_whether_the_data_supports_the_count(advised, words):
     findings = solve(customers(), 3).known_findings()
     survey = SimpleNamespace(advice=Advice(advised, True, {}, ""))

@@ -1,4 +1,4 @@
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from tests.workspace.works import on_file, with_everything
 
 def test_every_field_has_a_name_of_its_own_so_that_changed_finds_it():
     work = Workspace()
-    parts = [work, work.view_options, work.spec, *vars(work.spec).values()]
+    parts = [work, work.view_options, work.spec, *filter(is_dataclass, vars(work.spec).values())]
     names = [field.name for part in parts for field in fields(part)]
     assert len(names) == len(set(names))
     with pytest.raises(TypeError, match="kk"):

@@ -11,6 +11,7 @@ from explorer_core.analysis.describe.name_suggestions import is_embedding, portr
 from explorer_core.analysis.describe.outcome import Outcome, outcome_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
+from explorer_core.analysis.describe.subtopics import Subtopic, subtopics
 from explorer_core.analysis.describe.topics import KeyPhrase, key_phrases, topic_names
 from explorer_core.analysis.describe.total_shares import Total, total_of
 from explorer_core.analysis.describe.typical_rows import Examples, examples_of
@@ -56,11 +57,17 @@ class Description:
         """Each topic's key phrases, if the rows are texts or their embeddings."""
 
         def find() -> list[list[KeyPhrase]]:
-            column = self.data.preparation.text or (is_embedding(self.data) and text_column(self.data.table))
-            found = key_phrases(self.data, self.result, column) if column else []
+            found = key_phrases(self.data, self.result, column) if (column := self._text_column) else []
             return found if self.data.preparation.text or any(found) else []
 
         return self._once("phrases", find)
+
+    @property
+    def subtopics(self) -> list[list[Subtopic]]:
+        """Each cluster's two parts, if it is a topic with texts enough."""
+        if not self.key_phrases:
+            return [[] for _ in range(self.result.k)]
+        return self._once("subtopics", lambda: subtopics(self.data, self.result, self._text_column))
 
     @property
     def suggested_names(self) -> list[str]:
@@ -84,6 +91,11 @@ class Description:
     @property
     def outcome(self) -> Outcome | None:
         return outcome_of(self.profiles)
+
+    @property
+    def _text_column(self) -> str:
+        """The column of the texts that were clustered, as such or by their embeddings; or ""."""
+        return self.data.preparation.text or (is_embedding(self.data) and text_column(self.data.table)) or ""
 
     def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
         key = key, self.data.given_words

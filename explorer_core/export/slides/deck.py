@@ -21,6 +21,7 @@ _SIZES = (18, 16, 14, 12, 11)  # of a slide's text: the largest at which it fits
 _TITLE_SIZE = 28  # at most, as a title is a sentence
 _COVER_SIZE = 44
 _SMALL_PRINT = 11
+_LONGEST_HEADLINE = 80  # characters
 _GAP = 22
 _DRAWING_SHARE = 0.62  # of the width, beside text
 _BARS_SHARE = 0.45  # the same, for bars beside a table
@@ -34,10 +35,12 @@ def slides_pptx(story: Story, template: File | None = None) -> bytes:
     about.title = story.title
     about.last_modified_by = about.comments = ""
     about.created = about.modified = datetime.now(UTC)
-    _add_cover(look, story)
+    notes = _add_cover(look, story)
     layouts = [_Layout.fitting(part, look) for part in story.parts if part.on_slides]
     of_clusters = min((layout.points for layout in layouts if layout.part.cluster is not None), default=0)
     for layout in layouts:
+        if notes and layout is layouts[-1]:  # after the findings, and before the method
+            _add_notes(look, notes)
         _add_part(layout if layout.part.cluster is None else replace(layout, points=of_clusters))
     file = io.BytesIO()
     look.deck.save(file)
@@ -133,8 +136,8 @@ def _add_part(layout: _Layout) -> None:
         layout = replace(layout, part=replace(part, lead="", points=()))
 
 
-def _add_cover(look: Template, story: Story) -> None:
-    """Add the title slide. Notes that do not fit below the title go on to slides of their own."""
+def _add_cover(look: Template, story: Story) -> Sequence[str]:
+    """Add the title slide, with the notes if they are one short paragraph. Return those that it does not show."""
     slide = look.add_slide(look.cover)
     title, size = slide.shapes.title, 18 * look.scale
     _write(title, [story.title], min(title_size(look.cover), _COVER_SIZE * look.scale))
@@ -142,16 +145,24 @@ def _add_cover(look: Template, story: Story) -> None:
     top = box_of(title)
     room = box_of(subtitle) if subtitle else look.body.below(max(0, top.top + top.height - look.body.top))
     texts = [story.source, *story.notes]
-    fit_here = height_of([Paragraph(text, size) for text in texts], room.width) <= room.height
+    fit_here = len(story.notes) < 2 and height_of([Paragraph(text, size) for text in texts], room.width) <= room.height
     texts = texts if fit_here else texts[:1]
     if subtitle:
         _write(subtitle, texts, size)
     else:
         add_text(slide.shapes, [Paragraph(text, size, own_direction=True) for text in texts], room)
-    if not fit_here:
-        notes = [Paragraph(text, 14 * look.scale, own_direction=True) for text in story.notes]
-        for page in _pages(notes, look.body):
-            add_text(_add_slide(look, "Notes"), page, look.body)
+    return () if fit_here else story.notes
+
+
+def _add_notes(look: Template, notes: Sequence[str]) -> None:
+    """Add the user's notes as a list. A short first line with no full stop is their headline."""
+    has_headline = len(notes) > 1 and len(notes[0]) <= _LONGEST_HEADLINE and not notes[0].endswith(".")
+    title, *points = notes if has_headline else ["Notes", *notes]
+    paragraphs = [Paragraph(text, 20 * look.scale, bullet=len(points) > 1, own_direction=True) for text in points]
+    if height_of(paragraphs, look.body.width) > look.body.height:
+        paragraphs = [replace(paragraph, size=14 * look.scale) for paragraph in paragraphs]
+    for page in _pages(paragraphs, look.body):
+        add_text(_add_slide(look, title.removesuffix(":")), page, look.body)
 
 
 def _pages(paragraphs: Sequence[Paragraph], room: Box) -> list[list[Paragraph]]:

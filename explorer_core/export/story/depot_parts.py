@@ -145,7 +145,7 @@ def _counts(gains: Gains, problem: Problem, trips: DepotWording) -> Iterator[Par
     )
     yield replace(part.headlined(), grids=[TextTable.of(columns, rows)], on_slides=False)
     best = cheapest_count(gains) if gains.bills else k
-    shown = [j for j in sorted(values) if abs(j - k) <= _COUNTS_EACH_SIDE or j == best]
+    shown = [j for j in sorted(values) if abs(j - k) <= _COUNTS_EACH_SIDE or j == best or (rule and j == min(values))]
     asides = {problem.fixed_count: " (today)", k: " (this plan)"}
     labels = [trips.site.count(j) + asides.get(j, "") for j in shown]
     series = Series(title, [values[j] for j in shown], [write(values[j]) for j in shown])
@@ -194,7 +194,8 @@ def _losses(findings: Findings, losses: Losses, trips: DepotWording) -> Part:
     order = np.argsort(-harms, kind="stable").tolist()
     series = Series(measure.capitalize(), harms[order].tolist(), [cells[j][measure] for j in order])
     labels = [findings.clusters[j].text for j in order]
-    return replace(part, drawing=Bars(f"The {measure} if that {site} closes", labels, order, series))
+    subject = "The" if measure == "longest trip" else "The change in the"
+    return replace(part, drawing=Bars(f"{subject} {measure} if that {site} closes", labels, order, series))
 
 
 def _table(findings: Findings, heading: str) -> TextTable:

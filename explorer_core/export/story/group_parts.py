@@ -54,8 +54,9 @@ def portraits(findings: Findings, segments: Description) -> list[str]:
     for name, suggested, portrait in zip(
         findings.spoken_names, segments.suggested_names, segments.portraits, strict=True
     ):
-        is_replaced = portrait and name != suggested and not is_embedding(findings.data)
-        found.append(f"{suggested[0].lower()}{suggested[1:]}; {portrait}" if is_replaced else portrait)
+        unsaid = ", ".join(part for part in suggested.split(", ") if part.casefold() not in name.casefold())
+        is_replaced = portrait and unsaid and not is_embedding(findings.data)
+        found.append(f"{unsaid[0].lower()}{unsaid[1:]}; {portrait}" if is_replaced else portrait)
     return found
 
 
@@ -164,12 +165,13 @@ def _outcome(findings: Findings, segments: Description, outcome: Outcome) -> Par
     order = [i for i in np.argsort(-line.means, kind="stable").tolist() if line.rows[i]]
     series = Series(outcome.label, line.means[order].tolist(), [figure(line, i) for i in order])
     title = f"{capitalised(outcome.label)}{'' if line.is_rate else ' on average'}, by {findings.group.one}"
-    average = "is" if line.is_rate else "averages"
-    points = [f"{capitalised(outcome.label)} {average} {outcome.figure()} across all {findings.row.many}."]
+    # The label can be a noun or a phrase such as "Took the offer", so it is no part of these sentences' grammar.
+    points = [f"The {'rate' if line.is_rate else 'average'} across all {findings.row.many} is {outcome.figure()}."]
     if line.differs:
         shares = segments.profiles.shares
         cases = np.nan_to_num(shares * line.coverage * line.means)
-        has = [f"{phrases.share(cases[j] / cases.sum())} of {phrases.quoted(outcome.label)}"] if line.is_rate else []
+        marked = f"those marked {phrases.quoted(outcome.label)}"
+        has = [f"{phrases.share(cases[j] / cases.sum())} of {marked}"] if line.is_rate else []
         has += [f"{phrases.share(total.shares[j])} of {total.label}"] if total else []
         points.append(
             f"Look first at {phrases.quoted(findings.spoken_names[j])}: it is {phrases.share(shares[j])} of "

@@ -107,9 +107,9 @@ def _distinctness(findings: Findings, silhouette: float) -> str:
     """Say how distinct the groups are. The silhouette, the test against noise and the rivals give one verdict."""
     rows, (like_noise, has_rival) = findings.row.many, findings.doubts
     if len(findings.result.labels) < FEWEST_POINTS:
-        return f"There are too few {rows} to tell whether these are natural types."
+        return f"There are too few {rows} to tell how distinct they are."
     found = separation(silhouette, like_noise, has_rival)
-    advice = f", so take them as a way to divide the {rows}, and not as natural types" * (found is Separation.BLENDED)
+    advice = f", so some {rows} could as well be in another, and shares are rough" * (found is Separation.BLENDED)
     rival = " A quite different split would fit about as well." * has_rival
     return f"They {found.value.replace('rows', rows)}{advice}.{rival}"
 
@@ -121,7 +121,8 @@ def _count(findings: Findings) -> str:
         return ""
     if advice.k == k:
         return f"Of the counts that were tried, the data best supports {k}."
-    return f"The count of {k} was a choice: the data best supports {advice.k}."
+    gain = "more detail" if k > advice.k else "a simpler picture"
+    return f"Showing {k} gives {gain} than the {advice.k} that the data supports best."
 
 
 def _proof(findings: Findings) -> Cell:
@@ -144,5 +145,8 @@ def _proof(findings: Findings) -> Cell:
         improved="A better {scope} was found. It is proven that none fits more than {gap} better than this one.",
         improved_unbounded="A better {scope} was found, and it is not proven how close either is to the best.",
     )
-    scope = "That is for the same data, measured in the same way and under the same rules."
+    scope = (
+        f"A better fit means that the {findings.row.many} in each {findings.group.one} are more alike, by the same "
+        "measure and under the same rules. It is not a share of right answers."
+    )
     return Cell(proof.verdict_in(terms), scope * proof.useful)

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from explorer_core import phrases
 from explorer_core.analysis.describe import topics
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.profile_lines import MISSING
-from explorer_core.analysis.describe.typical_rows import lowest
+from explorer_core.analysis.describe.subtopics import SHORT
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.texts.words import words_in
 from explorer_core.export.story import group_parts, segment_parts
@@ -17,9 +15,8 @@ from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
 
-_MOST_IN_SUMMARY = 15  # topics, which fit on one slide
-_CANDIDATES = 20  # of a topic's most typical texts, from which one is quoted
-_QUOTABLE = 80  # characters of a text that fit in a headline, or on one line of a table
+_MOST_IN_SUMMARY = 14  # topics, which fit on one slide
+_COMMON = 0.15  # of a topic's texts: a rarer phrase does not tell it from another
 
 
 def parts(findings: Findings) -> Iterator[Part]:
@@ -35,32 +32,16 @@ def parts(findings: Findings) -> Iterator[Part]:
 
 
 def _summary(findings: Findings, segments: Description) -> Iterator[Part]:
-    """Yield one table of the topics, each with a text that shows what its short name stands for."""
-    k, shares = findings.result.k, segments.profiles.shares
-    quotations = [_quotation(findings, segments, j) for j in range(k)]
-    if not 1 < k <= _MOST_IN_SUMMARY or 2 * sum(map(bool, quotations)) <= k:
+    """Yield one table of the topics, each with two texts that show what its name stands for, if texts are short."""
+    k, shares, subtopics = findings.result.k, segments.profiles.shares, segments.subtopics
+    if not 1 < k <= _MOST_IN_SUMMARY or sum(len(part.text) <= SHORT for own in subtopics for part in own) <= k:
         return
-    rows: list[list[Cell | str]] = [
-        [Cell(findings.captions[j], cluster=j), quotations[j] or MISSING, phrases.share(shares[j])]
-        for j in group_parts.in_order(findings, segments)
-    ]
-    grid = TextTable.of(["Topic", f"A typical {findings.row.one}", "Share"], rows, words=2)
-    yield Part(f"The {findings.group.count(k)} in the writers’ own words", grids=[grid])
-
-
-def _quotation(findings: Findings, segments: Description, j: int) -> str:
-    """Return the short typical text that best bears out topic j's key phrases; "" for a catch-all, or if none does."""
-
-    def bearing(text: str) -> float:
-        return sum(phrase.share for phrase in segments.key_phrases[j] if _plain(phrase.text) in _plain(text))
-
-    if findings.text_column is None or group_parts.is_catch_all(findings, j):
-        return ""
-    data, own = findings.data, np.flatnonzero(findings.result.labels == j)
-    typical = lowest(own, segments.examples.remoteness, min(_CANDIDATES, (len(own) + 1) // 2))
-    texts = [text for text in data.table.text(findings.text_column, data.rows[typical]) if len(text) <= _QUOTABLE]
-    best = max(filter(bearing, texts), key=bearing, default="")
-    return best and phrases.quoted(best, _QUOTABLE)
+    rows: list[list[Cell | str]] = []
+    for j in group_parts.in_order(findings, segments):
+        quotations = [phrases.quoted(part.text, SHORT) for part in subtopics[j]] or [MISSING] * 2
+        rows.append([Cell(findings.captions[j], cluster=j), *quotations, phrases.share(shares[j])])
+    grid = TextTable.of(["Topic", f"A typical {findings.row.one}", "Another kind", "Share"], rows, words=3)
+    yield Part(f"The {findings.group.count(k)}, in their own words", grids=[grid])
 
 
 def _plain(text: str) -> str:
@@ -77,19 +58,18 @@ def _topic(findings: Findings, segments: Description, j: int) -> Part:
         Series.of_shares("This topic", [phrase.share for phrase in own]),
         Series.of_shares("Other topics", [phrase.elsewhere for phrase in own]),
     )
-    quotation = _quotation(findings, segments, j)
-    texts = [text for text in segment_parts.typical_texts(findings, segments, j) if text != quotation]
+    texts = segment_parts.typical_texts(findings, segments, j)
     points = [f"{opening}: {text}" for opening, text in zip(("Typical", "Also typical"), texts, strict=False)]
+    points = [part.sentence() for part in segments.subtopics[j]] or points
     for line in segments.profiles.traits(j, clustered=False)[:1]:
         if line.answer and line.means[j] * line.coverage[j] > 0.5:  # such as the label that an agent gave each
             marked = f"{phrases.quoted(line.answer.replace('_', ' '))} under {phrases.quoted(line.title)}"
             points.insert(0, f"{group_parts.figure(line, j)} are filed as {marked}.")
     points.append(_told_apart(findings, segments, j))
     is_sample = findings.result.sizes.max() > topics.SAMPLE
-    notes = [f"Phrases are counted in a sample of at most {topics.SAMPLE} a topic."] * bool(is_sample)
+    notes = [f"Phrases and parts are counted in a sample of at most {topics.SAMPLE} a topic."] * bool(is_sample)
     part = group_parts.group(findings, segments, j, points)
-    title = f"{findings.spoken_names[j]}: {quotation}" if quotation else part.title
-    return replace(part, title=title, drawing=bars if own else None, notes=[*notes, *part.notes])
+    return replace(part, drawing=bars if own else None, notes=[*notes, *part.notes])
 
 
 def _told_apart(findings: Findings, segments: Description, j: int) -> str:
@@ -105,6 +85,6 @@ def _told_apart(findings: Findings, segments: Description, j: int) -> str:
     def share(phrase: str, texts: list[str]) -> float:
         return sum(_plain(phrase) in text for text in texts) / max(len(texts), 1)
 
-    candidates = [phrase.text for phrase in segments.key_phrases[j]]
+    candidates = [phrase.text for phrase in segments.key_phrases[j] if phrase.share >= _COMMON]
     telling = [phrase for phrase in candidates if share(phrase, own) > 2 * share(phrase, theirs)][:2]
-    return group_parts.compared(findings, other, f"speaks more of {phrases.listed(telling)}" if telling else "")
+    return group_parts.compared(findings, other, f"has more on {phrases.listed(telling)}" if telling else "")

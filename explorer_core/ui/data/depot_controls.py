@@ -100,9 +100,6 @@ def sizes(dataset: Dataset) -> None:
 
 def sites(dataset: Dataset) -> None:
     preparation = draft.preparation()
-    if current.display().names_sites:
-        noun, hint = current.display().sites_are, "depots, or stores, clinics, …"
-        page.setting(st.text_input, "sites_are", "The sites are", value=noun, placeholder=hint, max_chars=61)
     _pins(dataset)
     _table("A table of existing sites", "fixed", preparation.fixed, partial(_sites_table, "fixed"))
     _table(

@@ -29,6 +29,7 @@ from explorer_core.workspace.workspace import TemplateFile
 
 # Seconds. The click that asks for a file may be the one that ends the typing of a title, which takes a rerun to arrive.
 _LAST_WORDS = 0.6
+_ABOUT_NOTES = "One line goes on the title slide. Several get their own slide:\nWhat we recommend\nThe first point."
 _REFUSAL = "refused template"
 _LOOK = 0.1  # seconds between two looks at the work, while a download waits for it
 
@@ -99,7 +100,7 @@ def words() -> None:
     """Draw the controls for the title, the notes and the template."""
     _text_control(st.text_input, "Your title", "title", MAX_TITLE)
     with page.fold("Notes and PowerPoint template", "story-fold"):
-        _text_control(partial(st.text_area, height=96), "Your notes", "notes", MAX_NOTES)
+        _text_control(partial(st.text_area, height=96, placeholder=_ABOUT_NOTES), "Your notes", "notes", MAX_NOTES)
         template = session.workspace().template
         uploads.kept_uploader("Your template (.pptx or .potx)", "story-template", template, _keep_template)
         if refusal := session.scratch().get(_REFUSAL):

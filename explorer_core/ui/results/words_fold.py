@@ -1,4 +1,4 @@
-"""The fold in which the user says what a row is, renames columns, and chooses the total and the outcome."""
+"""The fold in which the user names the rows, the sites and the columns, and chooses the total and the outcome."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,7 +28,10 @@ def show(profiles: Profiles) -> None:
         hint = "Give an irregular word as person/people."
         with left:
             _field(st.text_input, "rows_are", "The rows are", value=noun, max_chars=_LONGEST_NOUN, help=hint)
-        if not current.display().names_sites:
+        if current.display().names_sites:
+            with right:
+                _sites()
+        else:
             with right:
                 _outcome(profiles)
             _total(profiles)
@@ -37,6 +40,15 @@ def show(profiles: Profiles) -> None:
 
 def _field(widget: Callable[..., Any], name: str, *args: Any, **options: Any) -> None:
     page.setting(widget, name, *args, key=f"words-{name}", **options)
+
+
+def _sites() -> None:
+    display, hint = current.display(), "depots, or stores, clinics, …"
+    _field(
+        st.text_input, "sites_are", "The sites are", value=display.sites_are, placeholder=hint, max_chars=_LONGEST_NOUN
+    )
+    if units := display.dataset.kind.units:
+        _field(st.segmented_control, "unit", "Show distances in", units, value=display.unit, required=True)
 
 
 def _outcome(profiles: Profiles) -> None:

@@ -42,6 +42,13 @@ def test_the_headline_and_the_verdict_are_in_km_a_person():
     assert lines["Average trip"].tolist() == ["167 km", "28 km"]
 
 
+def test_your_words_rename_the_sites_and_switch_to_miles():
+    app = visit(opened("map"), "results")
+    control(app, "words-sites_are").set_value("stores").run()
+    settle(control(app, "words-unit").set_value("miles").run())
+    assert words(app, "headline").startswith("2 stores: 69.1 miles a person on average.")
+
+
 def test_the_stage_gets_the_stored_labels_under_limits():
     app = opened("limits")
     run = canvas_data(app, "stage")["run"]
