@@ -123,6 +123,8 @@ class Marketing:
             is_more = [word in ("higher", "more") for word, _ in told]
             assert is_more == [x[j] > x[other] for x in means]
             return [mean[i] for mean in means for i in (j, other)]
+        if sentence.startswith("Who they are"):
+            return self._averages(sentence, j)
         if "runs from" in sentence:
             means = self.named(_names(sentence)[0]).groupby(self.cluster).mean()
             return [means.min(), means.idxmin(), means.max(), means.idxmax()]
@@ -133,9 +135,14 @@ class Marketing:
             return [len(self.rules), (self.ruled == self.cluster).mean()]
         return []
 
+    def _averages(self, portrait, j):
+        titles = re.findall(r"(?:high|low) ([\w ]+) \(average|born around", portrait, re.IGNORECASE)
+        return [self.named(title or "Year_Birth")[self.cluster == j].mean() for title in titles]
+
     def _in_row(self, title, header, row, j):
         if title.endswith("at a glance"):
-            return [figures[self.number(row[0])] for figures in (self.shares, self.spend, self.response)]
+            own = self.number(row[0])
+            return [*self._averages(row[1], own), *(each[own] for each in (self.shares, self.spend, self.response))]
         if title == "Overview":
             return [self.sizes[int(row[0][-1])], self.shares[int(row[0][-1])]]
         if title.startswith("The rules"):

@@ -12,7 +12,7 @@ import pytest
 from explorer_core import prove, read_model, solve
 from explorer_core.analysis.choose_k.advice import Advice
 from explorer_core.data.invented_tickets import tickets
-from explorer_core.export.story import last_slide
+from explorer_core.export.story import group_parts, last_slide
 from explorer_core.export.story.outline import story_of
 from explorer_core.export.story.parts import Part
 from explorer_core.workspace.count_comparison import comparing_counts
@@ -145,9 +145,9 @@ def test_notes_of_several_lines_get_a_slide_between_the_findings_and_the_method(
 
 def test_a_name_of_the_users_is_not_said_again_as_a_trait():
     result = solve(households(), 4)
-    renamed = result.rename({result.names.index("Big spenders, no children") + 1: "Big spenders"})
-    traits = dict(row[:2] for row in slides_of(story_of(renamed.known_findings()))[2].rows)
-    assert traits["● Big spenders"].startswith("No children")
+    j = result.names.index("Older low spenders")
+    findings = result.rename({j + 1: "Older low spenders, rural"}).known_findings()
+    assert group_parts.portraits(findings, findings.segments)[j] == "Female, no children"
 
 
 def test_a_year_has_no_bar_and_a_portrait_gives_its_figure():

@@ -23,7 +23,7 @@ _SDP_EVIDENCE = 6 * 10**8  # bytes for all blocks, at 2 × rows² each: the cert
 # Each effort with the gap that it can be expected to reach. On blobs in 10 columns and blocks of 244 rows they leave
 # 1.4%, 0.95% and 0.6%, the split's own loss included.
 _EFFORTS = (
-    (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3), 0.02),
+    (branch_and_cut.SweepEffort(6, 0, tolerance=1e-3, compact=False), 0.02),
     (branch_and_cut.SweepEffort(16, 0, tolerance=1e-3), 0.0095),
     (branch_and_cut.SweepEffort(6, 16, tolerance=1e-3), 0.007),
 )

@@ -191,12 +191,14 @@ def _remaining_share(gaps: list[float]) -> float:
 class SweepEffort:
     """Steps before and after one search for cuts.
 
-    Storing the multipliers may lose about `tolerance` of the cost, or more if the gap to reach is wide.
+    Storing the multipliers may lose about `tolerance` of the cost, or more if the gap to reach is wide. A `compact` form
+    takes under half the room and is checked sooner, but making it takes as long as six more steps.
     """
 
     plain_steps: int
     steps_with_cuts: int
     tolerance: float
+    compact: bool = True
 
 
 def sweep_bounds(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Bounds:
@@ -208,11 +210,11 @@ def sweep_bounds(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Bound
     if incumbent.cost < LEAST_UNIT:
         return
     value, multipliers = yield from run_yielding(NO_BOUND, _swept(incumbent, gap, effort))
-    if value > 0:
+    if multipliers and value > 0:
         yield Bound(value, "SDP", partial(root_evidence, multipliers))
 
 
-def _swept(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Work[tuple[float, Multipliers]]:
+def _swept(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Work[tuple[float, Multipliers | None]]:
     distances = yield from squared_distances(incumbent.problem.X)
     solver = yield from Admm.starting(distances, incumbent.best)
     yield from solver.advance(effort.plain_steps)
@@ -220,6 +222,9 @@ def _swept(incumbent: Incumbent, gap: float, effort: SweepEffort) -> Work[tuple[
         yield from solver.renew_cuts()
         yield from solver.advance(effort.steps_with_cuts)
     tolerance = max(effort.tolerance, min(gap / 3, COARSEST))
+    if not effort.compact:
+        yield from solver.certify(tolerance)
+        return solver.bound, solver.multipliers
 
     def certified() -> tuple[float, Multipliers]:
         multipliers = compact(solver, incumbent.best.labels, tolerance)

@@ -196,7 +196,10 @@ def random_table(seed):
 
 def check_claim(claim, own, frame):
     """Read a part of a name as a person would, and test it on the cluster's rows."""
-    if found := re.fullmatch(r"(high|low|many|few) (\w+) and (\w+)", claim):
+    if found := re.fullmatch(r"(\w+) (\w+) \(average (\S+)\)", claim):
+        check_claim(f"{found[1]} {found[2]}", own, frame)
+        check_claim(f"{found[2]} about {found[3]}", own, frame)
+    elif found := re.fullmatch(r"(high|low|many|few) (\w+) and (\w+)", claim):
         for name in found.groups()[1:]:
             check_claim(f"{found[1]} {name}", own, frame)
     elif found := re.fullmatch(r"(with|mostly no|no) (\w+)", claim):

@@ -41,7 +41,14 @@ def swept(result, sweeps=slice(None)):
 
 
 @pytest.mark.parametrize("shape", [*SHAPES, *RANGES])
-@pytest.mark.parametrize("effort", [branch_and_cut.SweepEffort(0, 0, 1e-3), branch_and_cut.SweepEffort(10, 12, 3e-4)])
+@pytest.mark.parametrize(
+    "effort",
+    [
+        branch_and_cut.SweepEffort(0, 0, 1e-3),
+        branch_and_cut.SweepEffort(6, 0, 1e-3, compact=False),
+        branch_and_cut.SweepEffort(10, 12, 3e-4),
+    ],
+)
 def test_a_few_steps_stay_below_the_optimum_from_any_start(shape, effort):
     X = (SHAPES | RANGES)[shape](blobs(9, 3))
     for start in (cluster(X, 3, init="k-means++"), poor(X, 3, "means", False)):

@@ -46,7 +46,7 @@ def test_your_words_rename_the_sites_and_switch_to_miles():
     app = visit(opened("map"), "results")
     control(app, "words-sites_are").set_value("stores").run()
     settle(control(app, "words-unit").set_value("miles").run())
-    assert words(app, "headline").startswith("2 stores: 69.1 miles a person on average.")
+    assert words(app, "headline") == "2 stores at Ash and Fir: 69.1 miles a person on average."
 
 
 def test_the_stage_gets_the_stored_labels_under_limits():
