@@ -125,7 +125,8 @@ def sdp_page(browser: Browser) -> None:
                 tab.wait_for_timeout(500)
                 seen.append((time.perf_counter() - start, float(tab.evaluate(read_bound) or 0)))
             first = next(seconds for seconds, bound in seen if bound)
-            near = next(seconds for seconds, bound in seen if bound >= 0.99 * seen[-1][1])
+            last = max(bound for _, bound in seen)  # there is none while the page is redrawn
+            near = next(seconds for seconds, bound in seen if bound >= 0.99 * last)
             row(separation, f"{first:.0f}", f"{near:.0f}")
             tab.close()
 

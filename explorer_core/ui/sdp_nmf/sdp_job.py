@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 MOST_POINTS = 600  # in a sample
 SECONDS = 30.0  # of work before the solver stops by itself, and for each "Keep going"
 _FRAME = 0.5  # seconds
+_SLOW_FRAME, _SLOW_FROM = 1.5, 2_000  # seconds, and points: states then come slowly, and drawing holds the solver up
 _WORK_OF_A_PAIR = 20  # at MAX_POINTS: 10 clusters, or 200 columns. With more, fewer rows are solved in SECONDS
 _BYTES_A_PAIR = 8
 _SHARE_OF_CAP = 1 / 8  # of the cap on memory, for all visitors' unfinished SDPs
@@ -95,7 +96,8 @@ def play(film: SdpPlayback, draw: Callable[[], None], beside: Sequence[Job[Any]]
         draw()
         film.advance()
 
-    return live.follow([*film.jobs, *beside], frame, _FRAME, lambda: film.playing)
+    every = _SLOW_FRAME if len(film.frame.factor) >= _SLOW_FROM else _FRAME
+    return live.follow([*film.jobs, *beside], frame, every, lambda: film.playing)
 
 
 def order_of(means: Clustering) -> Ints:
