@@ -1,5 +1,6 @@
 """Bounds for the median with free sites, in any dimension."""
 
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -15,10 +16,13 @@ from explorer_core.proofs.lagrangian import column_generation, p_median, secants
 from explorer_core.proofs.portfolio import NO_BOUND, Bound, Bounds, checked
 from explorer_core.proofs.surrogates import wrapped_evidence
 from explorer_core.runtime.resumable import run_yielding
+from explorer_core.runtime.timing import TimeBudget
 from explorer_core.solvers.lloyd import rounds
 from explorer_core.solvers.projection import principal_axes, projected_cost
 
 _NEARLY_FLAT = 0.95  # if a few axes show this share of the cost, they lose less than secants would
+_SLOW_SECANTS = 700  # rows, from which their first bound is so late that medoids go ahead of them...
+_MEDOIDS_FIRST = 0.5  # ...for so many seconds
 _CLOSE_ENOUGH = 2e-3  # for medoids, when far more is lost in freeing their sites
 
 
@@ -30,6 +34,9 @@ def bounds(incumbent: Incumbent, gap: float, alone: bool = True) -> Bounds:
     X = incumbent.problem.X
     d = X.shape[1]
     if d > FEW_AXES and alone and applies("secants", incumbent.problem) and not _is_nearly_flat(incumbent.best):
+        if len(X) > _SLOW_SECANTS and medoid_bound_applies(incumbent.problem):
+            with closing(from_medoids(incumbent.best)) as first:
+                yield from TimeBudget(_MEDOIDS_FIRST).run(first)
         yield from checked(secants.bounds(incumbent, gap), incumbent)
     if medoid_bound_applies(incumbent.problem) and (d > FEW_AXES or (d == FEW_AXES and alone)):
         yield from from_medoids(incumbent.best, incumbent.lower_bound)
