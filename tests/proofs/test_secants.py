@@ -119,3 +119,12 @@ def test_wine_is_proven_within_five_percent():
     result = cluster((wine - wine.mean(axis=0)) / wine.std(axis=0), 3, "median")
     bound = next(bound for bound in free_median.bounds(Incumbent(result), 0.05) if bound.value > 0.95 * result.cost)
     assert verify(claiming(result.problem, bound.value * (1 - 1e-9), bound.evidence())).lower_bound > 0.95 * result.cost
+
+
+def test_many_rows_have_a_bound_by_medoids_before_the_secants_give_theirs(monkeypatch):
+    monkeypatch.setattr(free_median, "_SLOW_SECANTS", 50)
+    monkeypatch.setattr(free_median, "_MEDOIDS_FIRST", np.inf)
+    result = cluster(np.random.default_rng(0).normal(size=(60, 10)), 3, "median")
+    methods = (bound.method for bound in free_median.bounds(Incumbent(result), 0) if bound.value > 0)
+    assert next(methods) == "Lagrangian relaxation on rows, divided by √2"
+    assert "SDP on secants of the distance" in methods
