@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import copy_context
 from functools import cache
+from itertools import islice
 from threading import Lock, RLock
 from typing import TypeVar
 
@@ -80,6 +81,17 @@ def single_threaded_blas() -> Iterator[None]:
             stack.callback(_lock.release)
             stack.enter_context(_libraries().limit(limits=1, user_api="blas"))
         yield
+
+
+def on_one_core(steps: Generator[T, None, None]) -> Generator[T, None, None]:
+    """Yield from `steps`, each taken with `single_threaded_blas`, for a solver that makes many small calls."""
+    with closing(steps):
+        while True:
+            with single_threaded_blas():
+                state = list(islice(steps, 1))
+            if not state:
+                return
+            yield from state
 
 
 def squared_distances(X: Array) -> Work[Array]:

@@ -7,7 +7,7 @@ from tests.support import ROOT
 SCRIPT = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
-from explorer_core.runtime.threads import run_in_thread
+from explorer_core.runtime.threads import on_one_core, run_in_thread
 from explorer_core.runtime.resumable import finish
 
 def threads():
@@ -17,6 +17,7 @@ before = threads()
 assert finish(run_in_thread(threads, 0)) == {1}
 assert ThreadPoolExecutor(1).submit(finish, run_in_thread(threads, 0)).result() == {1}
 assert threads() == before
+assert [(inside, threads()) for inside in on_one_core(threads() for _ in range(2))] == [({1}, before)] * 2
 """
 
 

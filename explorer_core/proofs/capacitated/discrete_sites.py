@@ -13,6 +13,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, CapacitatedLeaf, Pricing
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work
+from explorer_core.runtime.threads import on_one_core
 from explorer_core.solvers.capacitated.master_problem import CapacitatedMaster, first_multipliers, promising, site_gains
 
 # Tuned on benchmarks/limits.py.
@@ -35,7 +36,7 @@ def is_in_reach(problem: Problem) -> bool:
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
     """Yield rising bounds, until `gap` is reached or nothing more can be done."""
-    yield from _OnPlaces(incumbent, gap).bounds()
+    yield from on_one_core(_OnPlaces(incumbent, gap).bounds())
 
 
 class _OnPlaces(BranchAndPrice):

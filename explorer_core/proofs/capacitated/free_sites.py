@@ -16,6 +16,7 @@ from explorer_core.proofs.capacitated.branch_and_price import BranchAndPrice, Ca
 from explorer_core.proofs.lagrangian.column_generation import search_boxes
 from explorer_core.proofs.portfolio import Bounds
 from explorer_core.runtime.resumable import Work
+from explorer_core.runtime.threads import on_one_core
 from explorer_core.solvers.capacitated.master_problem import CapacitatedMaster, best_offsets, first_multipliers
 from explorer_core.solvers.dual_ascent import diverse_columns
 from explorer_core.solvers.projection import Coordinates, costs_at, principal_axes
@@ -34,7 +35,7 @@ def is_in_reach(problem: Problem) -> bool:
 
 def bounds(incumbent: Incumbent, gap: float) -> Bounds:
     """Yield rising bounds, until `gap` is reached or nothing more can be done."""
-    yield from _FreeSites(incumbent, gap).bounds()
+    yield from on_one_core(_FreeSites(incumbent, gap).bounds())
 
 
 class _FreeSites(BranchAndPrice):

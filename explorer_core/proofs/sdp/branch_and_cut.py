@@ -191,8 +191,8 @@ def _remaining_share(gaps: list[float]) -> float:
 class SweepEffort:
     """Steps before and after one search for cuts.
 
-    Storing the multipliers may lose about `tolerance` of the cost, or more if the gap to reach is wide. A `compact` form
-    takes under half the room and is checked sooner, but making it takes as long as six more steps.
+    Storing the multipliers may lose about `tolerance` of the cost, or more if the gap to reach is wide. A `compact`
+    form takes under half the room and is checked sooner, but making it takes as long as six more steps.
     """
 
     plain_steps: int

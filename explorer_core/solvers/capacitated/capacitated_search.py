@@ -20,6 +20,7 @@ from explorer_core.problem.problem import Problem
 from explorer_core.problem.size_limits import NoFit
 from explorer_core.problem.solution import Solution
 from explorer_core.runtime.resumable import Meter, Work, finish, run_yielding
+from explorer_core.runtime.threads import on_one_core
 from explorer_core.solvers import tuning, work_units
 from explorer_core.solvers.capacitated import cluster_pool
 from explorer_core.solvers.capacitated.capacitated_lloyd import (
@@ -58,7 +59,7 @@ def samples(problem: Problem) -> bool:
 
 def search(problem: Problem, start: Solution, rng: np.random.Generator) -> Iterator[Solution | None]:
     """Yield ever cheaper solutions, with None as a pause."""
-    return _Search(problem, start, rng).run()
+    return on_one_core(_Search(problem, start, rng).run())
 
 
 def relaxed_cost(problem: Problem, start: Solution, rng: np.random.Generator) -> Work[float]:
