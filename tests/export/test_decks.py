@@ -121,7 +121,7 @@ def test_the_last_slide_says_why_some_were_left_out(options, reason):
     assert reason in slides_of(story_of(solve(frame, 3, **options).known_findings()))[-1].text
 
 
-def test_a_topic_that_joins_two_subjects_is_quoted_from_both_with_their_shares():
+def test_a_topic_that_joins_two_subjects_is_quoted_from_both():
     towns = [first + last for first in ("Ash", "Elm", "Oak", "Yew", "Fir") for last in ("by", "ford", "ham", "ton")]
     kept = [f"the machine {verb} my bank card in {town}" for verb in ("kept", "took", "has") for town in towns]
     accepted = [f"which shops accept my bank card in {town}" for town in towns]
@@ -129,7 +129,7 @@ def test_a_topic_that_joins_two_subjects_is_quoted_from_both_with_their_shares()
     result = solve(pd.DataFrame({"message": kept + accepted + rent}), 2, kind="texts")
     summary, cards = slides_of(story_of(result.known_findings()))[2:4]
     assert cards.sentences[0] == "80 messages (67%)"
-    assert re.search("About 75% are like “the machine .*About 25% are like “which shops", cards.text, re.DOTALL)
+    assert re.search("Some write: “the machine .*Others write: “which shops", cards.text, re.DOTALL)
     assert [cell[:12] for cell in summary.rows[1][1:]] == ["“the machine", "“which shops", "67%"]
 
 
@@ -246,9 +246,7 @@ def test_a_group_that_spends_far_more_than_other_big_spenders_is_the_top():
     assert result.known_findings().spoken_names == ["Top spenders", "Big spenders", "Low spenders"]
 
 
-@pytest.mark.parametrize(
-    ("advised", "words"), [(3, "best supports 3."), (2, "more detail than the 2"), (5, "a simpler picture than the 5")]
-)
+@pytest.mark.parametrize(("advised", "words"), [(3, "best supports 3."), (2, "The count of 3 is a choice")])
 def test_the_last_slide_says_whether_the_data_supports_the_count(advised, words):
     findings = solve(customers(), 3).known_findings()
     survey = SimpleNamespace(advice=Advice(advised, True, {}, ""))

@@ -11,7 +11,7 @@ from explorer_core.analysis.describe.name_suggestions import is_embedding, portr
 from explorer_core.analysis.describe.outcome import Outcome, outcome_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
-from explorer_core.analysis.describe.subtopics import Subtopic, subtopics
+from explorer_core.analysis.describe.topic_quotations import topic_quotations
 from explorer_core.analysis.describe.topics import KeyPhrase, key_phrases, topic_names
 from explorer_core.analysis.describe.total_shares import Total, total_of
 from explorer_core.analysis.describe.typical_rows import Examples, examples_of
@@ -63,11 +63,11 @@ class Description:
         return self._once("phrases", find)
 
     @property
-    def subtopics(self) -> list[list[Subtopic]]:
-        """Each cluster's two parts, if it is a topic with texts enough."""
+    def quotations(self) -> list[list[str]]:
+        """Two texts that show each cluster's range, if it is a topic with texts enough."""
         if not self.key_phrases:
             return [[] for _ in range(self.result.k)]
-        return self._once("subtopics", lambda: subtopics(self.data, self.result, self._text_column))
+        return self._once("quotations", lambda: topic_quotations(self.data, self.result, self._text_column))
 
     @property
     def suggested_names(self) -> list[str]:

@@ -16,6 +16,7 @@ from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Cell, Part, TextTable
 
 TITLE = "How this was worked out, and how far to trust it"
+_NEXT_TO_NOTHING = 0.01  # a gap
 _LONGEST_NAMED = 30  # characters of a column that is named as an example
 
 
@@ -109,7 +110,7 @@ def _distinctness(findings: Findings, silhouette: float) -> str:
     if len(findings.result.labels) < FEWEST_POINTS:
         return f"There are too few {rows} to tell how distinct they are."
     found = separation(silhouette, like_noise, has_rival)
-    advice = f", so some {rows} could as well be in another, and shares are rough" * (found is Separation.BLENDED)
+    advice = f", so some {rows} could as well be in another" * (found is Separation.BLENDED)
     rival = " A quite different split would fit about as well." * has_rival
     return f"They {found.value.replace('rows', rows)}{advice}.{rival}"
 
@@ -121,8 +122,7 @@ def _count(findings: Findings) -> str:
         return ""
     if advice.k == k:
         return f"Of the counts that were tried, the data best supports {k}."
-    gain = "more detail" if k > advice.k else "a simpler picture"
-    return f"Showing {k} gives {gain} than the {advice.k} that the data supports best."
+    return f"The count of {k} is a choice of how much detail to show."
 
 
 def _proof(findings: Findings) -> Cell:
@@ -149,4 +149,5 @@ def _proof(findings: Findings) -> Cell:
         f"A better fit means that the {findings.row.many} in each {findings.group.one} are more alike, by the same "
         "measure and under the same rules. It is not a share of right answers."
     )
-    return Cell(proof.verdict_in(terms), scope * proof.useful)
+    meaning = "More searching would gain next to nothing. " * (proof.gap <= _NEXT_TO_NOTHING and not proof.improved)
+    return Cell(meaning + proof.verdict_in(terms), scope * proof.useful)

@@ -237,7 +237,7 @@ def typical_texts(findings: Findings, segments: Description, j: int) -> list[str
     if findings.text_column is None:
         return []
     data = findings.data
-    texts = data.table.text(findings.text_column, data.rows[segments.examples.typical[j]])
+    texts = segments.quotations[j] or data.table.text(findings.text_column, data.rows[segments.examples.typical[j]])
     whole_first = sorted(texts, key=lambda text: len(text) > _LONGEST_TEXT)
     return [phrases.quoted(text, _LONGEST_TEXT) for text in whole_first if text.strip()]
 

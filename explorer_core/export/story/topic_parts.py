@@ -7,7 +7,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe import topics
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.profile_lines import MISSING
-from explorer_core.analysis.describe.subtopics import SHORT
+from explorer_core.analysis.describe.topic_quotations import SHORT
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.texts.words import words_in
 from explorer_core.export.story import group_parts, segment_parts
@@ -33,14 +33,14 @@ def parts(findings: Findings) -> Iterator[Part]:
 
 def _summary(findings: Findings, segments: Description) -> Iterator[Part]:
     """Yield one table of the topics, each with two texts that show what its name stands for, if texts are short."""
-    k, shares, subtopics = findings.result.k, segments.profiles.shares, segments.subtopics
-    if not 1 < k <= _MOST_IN_SUMMARY or sum(len(part.text) <= SHORT for own in subtopics for part in own) <= k:
+    k, shares, texts = findings.result.k, segments.profiles.shares, segments.quotations
+    if not 1 < k <= _MOST_IN_SUMMARY or sum(len(text) <= SHORT for own in texts for text in own) <= k:
         return
     rows: list[list[Cell | str]] = []
     for j in group_parts.in_order(findings, segments):
-        quotations = [phrases.quoted(part.text, SHORT) for part in subtopics[j]] or [MISSING] * 2
+        quotations = [phrases.quoted(text, SHORT) for text in texts[j]] or [MISSING] * 2
         rows.append([Cell(findings.captions[j], cluster=j), *quotations, phrases.share(shares[j])])
-    grid = TextTable.of(["Topic", f"A typical {findings.row.one}", "Another kind", "Share"], rows, words=3)
+    grid = TextTable.of(["Topic", "Some write", "Others write", "Share"], rows, words=3)
     yield Part(f"The {findings.group.count(k)}, in their own words", grids=[grid])
 
 
@@ -59,15 +59,14 @@ def _topic(findings: Findings, segments: Description, j: int) -> Part:
         Series.of_shares("Other topics", [phrase.elsewhere for phrase in own]),
     )
     texts = segment_parts.typical_texts(findings, segments, j)
-    points = [f"{opening}: {text}" for opening, text in zip(("Typical", "Also typical"), texts, strict=False)]
-    points = [part.sentence() for part in segments.subtopics[j]] or points
+    points = [f"{opening}: {text}" for opening, text in zip(("Some write", "Others write"), texts, strict=False)]
     for line in segments.profiles.traits(j, clustered=False)[:1]:
         if line.answer and line.means[j] * line.coverage[j] > 0.5:  # such as the label that an agent gave each
             marked = f"{phrases.quoted(line.answer.replace('_', ' '))} under {phrases.quoted(line.title)}"
             points.insert(0, f"{group_parts.figure(line, j)} are filed as {marked}.")
     points.append(_told_apart(findings, segments, j))
     is_sample = findings.result.sizes.max() > topics.SAMPLE
-    notes = [f"Phrases and parts are counted in a sample of at most {topics.SAMPLE} a topic."] * bool(is_sample)
+    notes = [f"Phrases are counted in a sample of at most {topics.SAMPLE} a topic."] * bool(is_sample)
     part = group_parts.group(findings, segments, j, points)
     return replace(part, drawing=bars if own else None, notes=[*notes, *part.notes])
 

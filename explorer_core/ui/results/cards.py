@@ -86,10 +86,9 @@ def _card(result: Clustering, j: int) -> None:
 def _examples(result: Clustering, j: int) -> None:
     data, examples = session.dataset(), described.description(result).examples
     typical, doubtful = examples.typical[j], examples.doubtful[j]
-    if parts := described.description(result).subtopics[j]:
-        points([part.sentence() for part in parts], "typical")
-    elif column := _text_column():
-        texts = [text for text in data.table.text(column, data.rows[typical]) if text.strip()]
+    if column := _text_column():
+        texts = described.description(result).quotations[j]
+        texts = texts or [text for text in data.table.text(column, data.rows[typical]) if text.strip()]
         points([phrases.quoted(text, _LONGEST_TEXT) for text in texts], "typical")
     elif len(typical):
         page.caption(f"Most typical: {'; '.join(_row_names(typical))}")

@@ -1,0 +1,37 @@
+"""Two texts for each topic that show its range: a typical one from each of its halves.
+
+A topic can join two subjects that share a word, such as cards that an ATM kept and where cards are accepted. The texts
+nearest its middle may all be about one of them, and would pass for the whole. The halves' sizes are not given, as a
+half also takes in whatever the other does not want, and so is no count of its text's subject.
+"""
+
+import numpy as np
+
+from explorer_core.analysis.describe.topics import SAMPLE
+from explorer_core.analysis.describe.typical_rows import lowest
+from explorer_core.data.dataset import Dataset
+from explorer_core.problem.clustering import Clustering
+from explorer_core.problem.solution import members
+from explorer_core.readers.table import spread_rows
+from explorer_core.solvers.fit import cluster
+
+SHORT = 60  # characters of a text that fits on one line of a slide's table
+_FEWEST_TEXTS = 20  # that differ: a smaller topic is soon read whole
+_MOST_TOPICS = 40  # with more, they are narrow enough as they are
+_CANDIDATES = 25  # the texts nearest a half's middle, of which the first short one is quoted
+
+
+def topic_quotations(data: Dataset, result: Clustering, column: str) -> list[list[str]]:
+    """Return each topic's two texts, the larger half's first; or none, if it has too few texts to be split."""
+    found: list[list[str]] = []
+    for rows in members(result.labels, result.k):
+        rows = rows[spread_rows(len(rows), SAMPLE)]
+        X, texts = result.problem.X[rows], list(data.table.text(column, data.rows[rows]))
+        found.append([])
+        if result.k > _MOST_TOPICS or min(len(set(texts)), len(np.unique(X, axis=0))) < _FEWEST_TEXTS:
+            continue
+        halves = cluster(X, 2)
+        for own in sorted(members(halves.labels, 2), key=len, reverse=True):
+            typical = [texts[i] for i in lowest(own, halves.distances, min(_CANDIDATES, (len(own) + 1) // 2))]
+            found[-1].append(min(typical, key=lambda text: (not text.strip(), max(len(text), SHORT))))
+    return found
