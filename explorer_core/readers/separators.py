@@ -99,7 +99,8 @@ def _is_prose(lines: list[str]) -> bool:
     if 2 * sum(bool(_GUTTER.search(line)) for line in lines) > len(lines):
         return False
     counts = Counter((mark, n) for line in lines for mark in ",; " if (n := line.count(mark)))
-    return 0 < 2 * max(counts.values(), default=0) <= len(lines)  # cells come in the same number on most lines
+    # Cells come in the same number on most lines. Short texts often have the same number of words too.
+    return bool(counts) and all(n <= (0.8 if mark == " " else 0.5) * len(lines) for (mark, _), n in counts.items())
 
 
 def _is_one_column(lines: list[str]) -> bool:

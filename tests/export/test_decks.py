@@ -121,12 +121,17 @@ def test_the_last_slide_says_why_some_were_left_out(options, reason):
     assert reason in slides_of(story_of(solve(frame, 3, **options).known_findings()))[-1].text
 
 
-def test_a_topic_that_joins_two_subjects_is_quoted_from_both():
+def mixed_messages():
+    """60 on a card that was kept and 20 on where it is accepted, which make one topic, and 40 on rent."""
     towns = [first + last for first in ("Ash", "Elm", "Oak", "Yew", "Fir") for last in ("by", "ford", "ham", "ton")]
     kept = [f"the machine {verb} my bank card in {town}" for verb in ("kept", "took", "has") for town in towns]
     accepted = [f"which shops accept my bank card in {town}" for town in towns]
     rent = [f"your rent {word} rose twice, {town}" for word in ("price", "level") for town in towns]
-    result = solve(pd.DataFrame({"message": kept + accepted + rent}), 2, kind="texts")
+    return pd.DataFrame({"message": kept + accepted + rent})
+
+
+def test_a_topic_that_joins_two_subjects_is_quoted_from_both():
+    result = solve(mixed_messages(), 2, kind="texts")
     summary, cards = slides_of(story_of(result.known_findings()))[2:4]
     assert cards.sentences[0] == "80 messages (67%)"
     assert re.search("Some write: “the machine .*Others write: “which shops", cards.text, re.DOTALL)

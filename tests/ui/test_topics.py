@@ -1,9 +1,12 @@
 """Texts in the app."""
 
+import re
+
 import pandas as pd
 
 from explorer_core.data.invented_tickets import tickets
-from tests.apps import checked, open_app, settle, visit, words
+from tests.apps import checked, control, open_app, settle, visit, words
+from tests.export.test_decks import mixed_messages
 
 TICKETS = pd.DataFrame(tickets(60))
 
@@ -24,6 +27,22 @@ def test_tickets_open_as_named_topics_on_every_page():
         app.session_state["results-tab"] = title
         assert not words(checked(app.run()), "problem")
     assert "The model holds words from your texts: every part of a word" in words(app)
+
+
+def test_the_chosen_topic_splits_in_two_and_a_lower_k_joins_it_again():
+    app = settle(open_app("results", mixed_messages().to_csv(index=False), k=2))
+
+    def sizes():
+        return [int(size) for size in re.findall(r"(\d+) messages \(", words(app))]
+
+    before = sizes()
+    rent = before.index(40) + 1  # a search for three would split the other
+    checked(control(app, f"name-{3 - rent}").set_value("Cards").run())
+    settle(app.button(f"split-{rent}").click().run())
+    assert sorted(sizes()) == [20, 20, 80]
+    assert control(app, f"name-{sizes().index(80) + 1}").value == "Cards"
+    settle(control(app, "k").set_value(2).run())
+    assert sizes() == before
 
 
 def test_a_table_of_numbers_with_sentences_gets_an_offer_and_a_way_back():

@@ -11,7 +11,7 @@ from explorer_core.analysis.describe.name_suggestions import is_embedding, portr
 from explorer_core.analysis.describe.outcome import Outcome, outcome_of
 from explorer_core.analysis.describe.profiles import Profiles, profiles_of
 from explorer_core.analysis.describe.rules import Rules, rules_of
-from explorer_core.analysis.describe.topic_quotations import topic_quotations
+from explorer_core.analysis.describe.topic_halves import topic_quotations
 from explorer_core.analysis.describe.topics import KeyPhrase, key_phrases, topic_names
 from explorer_core.analysis.describe.total_shares import Total, total_of
 from explorer_core.analysis.describe.typical_rows import Examples, examples_of

@@ -7,7 +7,7 @@ from explorer_core import phrases
 from explorer_core.analysis.describe import topics
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.profile_lines import MISSING
-from explorer_core.analysis.describe.topic_quotations import SHORT
+from explorer_core.analysis.describe.topic_halves import SHORT
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.data.texts.words import words_in
 from explorer_core.export.story import group_parts, segment_parts
@@ -15,7 +15,7 @@ from explorer_core.export.story.findings import Findings
 from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
 
-_MOST_IN_SUMMARY = 14  # topics, which fit on one slide
+_MOST_IN_SUMMARY = 24  # topics, which fit on two slides
 _COMMON = 0.15  # of a topic's texts: a rarer phrase does not tell it from another
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.describe.key_words import text_column
 from explorer_core.analysis.describe.name_suggestions import LONGEST
+from explorer_core.analysis.describe.topic_halves import split_topic
 from explorer_core.arrays import Ints
 from explorer_core.palette import colour, ink
 from explorer_core.problem.clustering import Clustering
@@ -25,6 +26,8 @@ def cards(result: Clustering) -> None:
     with st.container(key="cards"):
         for j in range(result.k):
             _card(result, j)
+    if any(described.description(result).quotations) and _can_split(result):
+        page.caption("Split a topic if its two texts are about different things. Lowering k again undoes that.")
 
 
 def offer_names(result: Clustering) -> None:
@@ -81,6 +84,21 @@ def _card(result: Clustering, j: int) -> None:
         if others := profiles.trait_texts(j, clustered=False)[:_MOST_OTHERS]:
             page.text(f"Not clustered on: {'; '.join(others)}.")
         _examples(result, j)
+        if description.quotations[j] and _can_split(result):
+            split = partial(_split, result, j)
+            st.button("Split in two", f"split-{j + 1}", on_click=split, icon=":material/call_split:", type="tertiary")
+
+
+def _can_split(result: Clustering) -> bool:
+    """Whether one more site can simply be added: none is pinned, limited in size, or priced."""
+    is_plain = result.problem.uses_only("sample_weight", "outliers") and session.dataset().metric.keeps_columns
+    return is_plain and result.k < session.most_clusters()
+
+
+def _split(result: Clustering, j: int) -> None:
+    finer = split_topic(result, j)
+    session.change(k=finer.k)
+    current.adopt(finer)
 
 
 def _examples(result: Clustering, j: int) -> None:

@@ -1,4 +1,4 @@
-"""Two texts for each topic that show its range: a typical one from each of its halves.
+"""Each topic's two halves: a typical text from each, which shows its range, and the split of a topic into them.
 
 A topic can join two subjects that share a word, such as cards that an ATM kept and where cards are accepted. The texts
 nearest its middle may all be about one of them, and would pass for the whole. The halves' sizes are not given, as a
@@ -13,7 +13,8 @@ from explorer_core.data.dataset import Dataset
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import members
 from explorer_core.readers.table import spread_rows
-from explorer_core.solvers.fit import cluster
+from explorer_core.runtime.resumable import finish
+from explorer_core.solvers.fit import cluster, fitting
 
 SHORT = 60  # characters of a text that fits on one line of a slide's table
 _FEWEST_TEXTS = 20  # that differ: a smaller topic is soon read whole
@@ -35,3 +36,16 @@ def topic_quotations(data: Dataset, result: Clustering, column: str) -> list[lis
             typical = [texts[i] for i in lowest(own, halves.distances, min(_CANDIDATES, (len(own) + 1) // 2))]
             found[-1].append(min(typical, key=lambda text: (not text.strip(), max(len(text), SHORT))))
     return found
+
+
+def split_topic(result: Clustering, j: int) -> Clustering:
+    """Return the clustering with one more topic, at which Lloyd's loop comes to rest from the halves of topic j.
+
+    A search for one more would often split another topic. The halves are the ones that are quoted.
+    """
+    rows = np.flatnonzero(result.labels == j)
+    halves = cluster(result.problem.X[rows[spread_rows(len(rows), SAMPLE)]], 2)
+    sites = np.vstack([result.solution.sites, halves.sites[halves.sizes.argmin()]])
+    sites[j] = halves.sites[1 - halves.sizes.argmin()]
+    problem = result.problem.with_k(result.k + 1)
+    return finish(fitting(problem, init=problem.nearest_allowed(sites)))
