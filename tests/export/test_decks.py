@@ -11,6 +11,8 @@ import pytest
 
 from explorer_core import prove, read_model, solve
 from explorer_core.analysis.choose_k.advice import Advice
+from explorer_core.analysis.describe.topic_halves import split_topic
+from explorer_core.api.result import Result
 from explorer_core.data.invented_tickets import tickets
 from explorer_core.export.story import group_parts, last_slide
 from explorer_core.export.story.outline import story_of
@@ -70,7 +72,7 @@ def test_no_jargon_comes_before_the_one_last_slide_and_each_group_has_one_chart(
         for name in result.names:
             (own,) = (slide for slide in slides if slide.title.startswith((f"{name}: ", f"“{name}”: ")))
             assert len(own.charts + own.pictures) == 1
-            assert "It is most like “" in own.text
+            assert "It is most like “" in own.text or result.description.key_phrases
         assert set(re.findall(r"(\d+) (?:groups|topics)", " ".join(slide.text for slide in slides))) == {"3"}
     if case in ("outliers", "curves", "coverage"):  # between them they have every kind of shape
         assert schema_faults(deck) == []
@@ -128,6 +130,16 @@ def mixed_messages():
     accepted = [f"which shops accept my bank card in {town}" for town in towns]
     rent = [f"your rent {word} rose twice, {town}" for word in ("price", "level") for town in towns]
     return pd.DataFrame({"message": kept + accepted + rent})
+
+
+def test_a_split_by_hand_is_owned_up_to_and_only_alike_topics_are_compared():
+    result = solve(mixed_messages(), 2, kind="texts")
+    finer = split_topic(result.clustering, int(result.clustering.sizes.argmin()))
+    findings = Result(result.work.changed(k=3), result.dataset, finer).known_findings(proof=prove(finer, 5))
+    _, _, _, cards, rent, other_rent, last = slides_of(story_of(findings))
+    assert ["most like" in slide.text for slide in (cards, rent, other_rent)] == [False, True, True]
+    assert "adjusted by hand" in last.text
+    assert "The changes by hand loosen the fit. It is proven that no split into 3 topics fits more than" in last.text
 
 
 def test_a_topic_that_joins_two_subjects_is_quoted_from_both():

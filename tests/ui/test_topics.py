@@ -41,6 +41,9 @@ def test_the_chosen_topic_splits_in_two_and_a_lower_k_joins_it_again():
     settle(app.button(f"split-{rent}").click().run())
     assert sorted(sizes()) == [20, 20, 80]
     assert control(app, f"name-{sizes().index(80) + 1}").value == "Cards"
+    app.session_state["results-tab"] = "Download"
+    assert not {"story-better", "story-count"} & {button.key for button in settle(app.run()).button}
+    app.session_state["results-tab"] = "Topics"
     settle(control(app, "k").set_value(2).run())
     assert sizes() == before
 

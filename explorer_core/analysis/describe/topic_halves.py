@@ -5,6 +5,8 @@ nearest its middle may all be about one of them, and would pass for the whole. T
 half also takes in whatever the other does not want, and so is no count of its text's subject.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from explorer_core.analysis.describe.topics import SAMPLE
@@ -16,6 +18,7 @@ from explorer_core.readers.table import spread_rows
 from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import cluster, fitting
 
+SPLIT_BY_HAND = "The topics were then adjusted by hand."  # a note, so that nothing offers to undo the choice
 SHORT = 60  # characters of a text that fits on one line of a slide's table
 _FEWEST_TEXTS = 20  # that differ: a smaller topic is soon read whole
 _MOST_TOPICS = 40  # with more, they are narrow enough as they are
@@ -48,4 +51,5 @@ def split_topic(result: Clustering, j: int) -> Clustering:
     sites = np.vstack([result.solution.sites, halves.sites[halves.sizes.argmin()]])
     sites[j] = halves.sites[1 - halves.sizes.argmin()]
     problem = result.problem.with_k(result.k + 1)
-    return finish(fitting(problem, init=problem.nearest_allowed(sites)))
+    finer = finish(fitting(problem, init=problem.nearest_allowed(sites)))
+    return replace(finer, notes=(*finer.notes, SPLIT_BY_HAND))

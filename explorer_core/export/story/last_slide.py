@@ -8,6 +8,7 @@ from explorer_core import phrases
 from explorer_core.analysis.choose_k.resampling import FEWEST_POINTS
 from explorer_core.analysis.describe.description import Description
 from explorer_core.analysis.describe.name_suggestions import is_embedding
+from explorer_core.analysis.describe.topic_halves import SPLIT_BY_HAND
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.silhouette import Separation, separation
 from explorer_core.data.dataset import Dataset
@@ -145,6 +146,8 @@ def _proof(findings: Findings) -> Cell:
         improved="A better {scope} was found. It is proven that none fits more than {gap} better than this one.",
         improved_unbounded="A better {scope} was found, and it is not proven how close either is to the best.",
     )
+    if SPLIT_BY_HAND in findings.result.notes:
+        terms = replace(terms, improved=f"The changes by hand loosen the fit. {terms.bounded}")
     scope = (
         f"A better fit means that the {findings.row.many} in each {findings.group.one} are more alike, by the same "
         "measure and under the same rules. It is not a share of right answers."

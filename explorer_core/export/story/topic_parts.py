@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from explorer_core import phrases
 from explorer_core.analysis.describe import topics
 from explorer_core.analysis.describe.description import Description
@@ -16,6 +18,7 @@ from explorer_core.export.story.parts import Bars, Cell, Part, Series, TextTable
 from explorer_core.figures.picture import picture_of
 
 _MOST_IN_SUMMARY = 24  # topics, which fit on two slides
+_ALIKE = 0.25  # the cosine between two topics, below which no reader would see a likeness
 _COMMON = 0.15  # of a topic's texts: a rarer phrase does not tell it from another
 
 
@@ -72,11 +75,14 @@ def _topic(findings: Findings, segments: Description, j: int) -> Part:
 
 
 def _told_apart(findings: Findings, segments: Description, j: int) -> str:
-    """Name the cluster of texts that is most like cluster j, and the key phrases that j has far more often."""
+    """Name the cluster of texts that is most like cluster j, and the key phrases that j has far more often; or ""."""
     data, result = findings.data, findings.result
     are_clear = [not group_parts.is_catch_all(findings, i) for i in range(result.k)]  # a catch-all is near every topic
-    other = group_parts.most_like(result.solution.sites, segments.profiles.shares * are_clear, j)
-    if other is None or findings.text_column is None:
+    # By direction, as the middle of a loose topic lies near the origin, and so near every other.
+    lengths = np.linalg.norm(result.solution.sites, axis=1, keepdims=True)
+    directions = result.solution.sites / np.where(lengths > 0, lengths, 1)
+    other = group_parts.most_like(directions, segments.profiles.shares * are_clear, j)
+    if other is None or findings.text_column is None or directions[j] @ directions[other] < _ALIKE:
         return ""
     rows = (data.rows[result.labels == i][: topics.SAMPLE] for i in (j, other))
     own, theirs = ([_plain(text) for text in data.table.text(findings.text_column, each)] for each in rows)

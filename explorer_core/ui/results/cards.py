@@ -23,11 +23,11 @@ _MOST_OTHERS = 2  # traits in columns that were not clustered
 
 
 def cards(result: Clustering) -> None:
+    if any(described.description(result).quotations) and _can_split(result):
+        page.caption("Split a topic if its two texts are about different things. The − under Clusters undoes that.")
     with st.container(key="cards"):
         for j in range(result.k):
             _card(result, j)
-    if any(described.description(result).quotations) and _can_split(result):
-        page.caption("Split a topic if its two texts are about different things. Lowering k again undoes that.")
 
 
 def offer_names(result: Clustering) -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 from explorer_core import phrases
 from explorer_core.analysis.choose_k.depot_counts import Gains
 from explorer_core.analysis.choose_k.k_scan import KScan
+from explorer_core.analysis.describe.topic_halves import SPLIT_BY_HAND
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
 from explorer_core.api.exports import content
@@ -138,6 +139,8 @@ def _progress(sources: Sources) -> None:
             )
     elif sources.proof.stopped or sources.agreement.stopped:
         page.caption("Stopped early: the files say what was known by then.")
+    if SPLIT_BY_HAND in sources.solved.clustering.notes:
+        return
     if proof := sources.proof.latest:
         wording = wording_of(current.display())
         page.caption(wording.verdict(proof))
