@@ -147,6 +147,8 @@ def test_a_topic_that_joins_two_subjects_is_quoted_from_both():
     summary, cards = slides_of(story_of(result.known_findings()))[2:4]
     assert cards.sentences[0] == "80 messages (67%)"
     assert re.search("Some write: “the machine .*Others write: “which shops", cards.text, re.DOTALL)
+    short = slides_of(story_of(result.known_findings()).without_groups())
+    assert [slide.title for slide in short[2:]] == [summary.title, last_slide.TITLE]
     assert [cell[:12] for cell in summary.rows[1][1:]] == ["“the machine", "“which shops", "67%"]
 
 

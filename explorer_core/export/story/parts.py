@@ -112,3 +112,7 @@ class Story:
     notes: Sequence[str]
     source: str
     parts: Sequence[Part]
+
+    def without_groups(self) -> "Story":
+        """Return the story without the part on each single group."""
+        return replace(self, parts=[part for part in self.parts if part.cluster is None])

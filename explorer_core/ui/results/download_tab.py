@@ -17,6 +17,8 @@ from explorer_core.ui.results import described, report_downloads
 from explorer_core.ui.results.reproduce import model_notes, reproduce
 from explorer_core.ui.widgets import page
 
+_LONG_DECK = 7  # groups, from which the slides are also offered without one for each
+
 
 def downloads(result: Clustering) -> None:
     solved = described.solved(result)
@@ -77,6 +79,8 @@ def _report_and_slides(solved: Result) -> None:
         sources = report_downloads.Sources.gathered(solved)
         with st.container(horizontal=True):
             download("Slides (PowerPoint)", partial(sources.content, "slides"), "slides.pptx", primary=True)
+            if sources.known.segments and solved.k >= _LONG_DECK:
+                download("Short slides", sources.short_slides, "short-slides.pptx")
             download("Report (HTML)", partial(sources.content, "report"), "report.html")
         page.text("The finding first, and the method last. The report adds the evidence.")
         report_downloads.progress(sources)

@@ -13,7 +13,7 @@ from explorer_core.analysis.choose_k.k_scan import KScan
 from explorer_core.analysis.describe.topic_halves import SPLIT_BY_HAND
 from explorer_core.analysis.describe.wording import wording_of
 from explorer_core.analysis.uniqueness.agreement_result import Agreement
-from explorer_core.api.exports import content
+from explorer_core.api.exports import content, slides_pieces
 from explorer_core.api.result import COUNTS_SECONDS, Result
 from explorer_core.errors import InputError
 from explorer_core.export.story.findings import Findings
@@ -86,7 +86,14 @@ class Sources:
             job.stop()
 
     def content(self, export: str) -> bytes:
-        """Return the report or the slides, once the work is done, stopped, or paused because the visitor has left."""
+        return content(self._finished(), export)
+
+    def short_slides(self) -> bytes:
+        solved = self._finished()
+        return b"".join(slides_pieces(solved.story.without_groups(), solved.work.template))
+
+    def _finished(self) -> Result:
+        """Return the result with its findings, once the work is done, stopped, or paused as the visitor has left."""
         time.sleep(_LAST_WORDS)
         while not all(job.wait(_LOOK) for job in self.unfinished.values()):
             pass
@@ -94,7 +101,7 @@ class Sources:
         gains = self.counts.latest if self.counts else self.known.gains
         findings = replace(findings, survey=self.latest_survey, gains=gains)
         work = self.visit.tab_state.current
-        return content(replace(self.solved, work=work, findings=findings), export)
+        return replace(self.solved, work=work, findings=findings)
 
 
 def words() -> None:
