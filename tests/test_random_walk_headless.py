@@ -193,7 +193,7 @@ class Walk:
         sizes = [int(size) for size in re.findall(r"^(\d+) \w+ \(", words(self.app, "subhead"), re.MULTILINE)]
         self.turn_page("results", "Download")
         spec, notes = self.work.spec, words(self.app, "caption")
-        slow = () if everything else ("Report (HTML)", "Slides (PowerPoint)")
+        slow = () if everything else ("Report (HTML)", "Slides (PowerPoint)", "Short slides")
         files = {label: build() for label, build in self.downloads.items() if label not in slow}
         source = SimpleNamespace(file=spec.source.file, distances=spec.preparation.distances)
         check_downloads(files, names, sizes, source if source.file and "another cluster" not in notes else None)

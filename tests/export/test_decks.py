@@ -138,8 +138,15 @@ def test_a_split_by_hand_is_owned_up_to_and_only_alike_topics_are_compared():
     findings = Result(result.work.changed(k=3), result.dataset, finer).known_findings(proof=prove(finer, 5))
     _, _, _, cards, rent, other_rent, last = slides_of(story_of(findings))
     assert ["most like" in slide.text for slide in (cards, rent, other_rent)] == [False, True, True]
-    assert "adjusted by hand" in last.text
-    assert "The changes by hand loosen the fit. It is proven that no split into 3 topics fits more than" in last.text
+    assert findings.proof.improved
+    assert "split by hand" in last.text
+    assert "It is proven that no split into 3 topics fits more than" in last.text
+
+
+def test_the_last_slide_says_how_many_a_rival_places_differently():
+    rival = SimpleNamespace(status="refuted", rival_agreement=0.77)
+    findings = replace(solve(customers(), 3).known_findings(), agreement=rival)
+    assert "places 23% of the customers differently" in last_slide.last_slide(findings).grids[0].rows[2][1].text
 
 
 def test_a_topic_that_joins_two_subjects_is_quoted_from_both():

@@ -18,7 +18,7 @@ from explorer_core.readers.table import spread_rows
 from explorer_core.runtime.resumable import finish
 from explorer_core.solvers.fit import cluster, fitting
 
-SPLIT_BY_HAND = "The topics were then adjusted by hand."  # a note, so that nothing offers to undo the choice
+SPLIT_BY_HAND = "Mixed topics were then split by hand."  # a note, so that nothing offers to undo the choice
 SHORT = 60  # characters of a text that fits on one line of a slide's table
 _FEWEST_TEXTS = 20  # that differ: a smaller topic is soon read whole
 _MOST_TOPICS = 40  # with more, they are narrow enough as they are

@@ -112,7 +112,10 @@ def _distinctness(findings: Findings, silhouette: float) -> str:
         return f"There are too few {rows} to tell how distinct they are."
     found = separation(silhouette, like_noise, has_rival)
     advice = f", so some {rows} could as well be in another" * (found is Separation.BLENDED)
-    rival = " A quite different split would fit about as well." * has_rival
+    rival = ""
+    if findings.agreement and has_rival:
+        moved = phrases.share(1 - (findings.agreement.rival_agreement or 0))
+        rival = f" A split that places {moved} of {findings.whole} differently would fit about as well."
     return f"They {found.value.replace('rows', rows)}{advice}.{rival}"
 
 
@@ -146,8 +149,8 @@ def _proof(findings: Findings) -> Cell:
         improved="A better {scope} was found. It is proven that none fits more than {gap} better than this one.",
         improved_unbounded="A better {scope} was found, and it is not proven how close either is to the best.",
     )
-    if SPLIT_BY_HAND in findings.result.notes:
-        terms = replace(terms, improved=f"The changes by hand loosen the fit. {terms.bounded}")
+    if SPLIT_BY_HAND in findings.result.notes:  # the closest fit was given up on purpose, as the method's line says
+        terms = replace(terms, improved=terms.bounded)
     scope = (
         f"A better fit means that the {findings.row.many} in each {findings.group.one} are more alike, by the same "
         "measure and under the same rules. It is not a share of right answers."

@@ -88,8 +88,9 @@ def _told_apart(findings: Findings, segments: Description, j: int) -> str:
     own, theirs = ([_plain(text) for text in data.table.text(findings.text_column, each)] for each in rows)
 
     def share(phrase: str, texts: list[str]) -> float:
-        return sum(_plain(phrase) in text for text in texts) / max(len(texts), 1)
+        singular = _plain(phrase).removesuffix("s")  # "cards" does not tell a topic from one on a "card"
+        return sum(singular in text for text in texts) / max(len(texts), 1)
 
     candidates = [phrase.text for phrase in segments.key_phrases[j] if phrase.share >= _COMMON]
     telling = [phrase for phrase in candidates if share(phrase, own) > 2 * share(phrase, theirs)][:2]
-    return group_parts.compared(findings, other, f"has more on {phrases.listed(telling)}" if telling else "")
+    return group_parts.compared(findings, other, f"has more on {phrases.listed(telling)}") if telling else ""
