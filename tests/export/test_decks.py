@@ -149,6 +149,14 @@ def test_the_last_slide_says_how_many_a_rival_places_differently():
     assert "places 23% of the customers differently" in last_slide.last_slide(findings).grids[0].rows[2][1].text
 
 
+def test_a_lead_of_one_row_makes_no_group_the_largest_even_if_it_rounds_up():
+    sizes = (178, 177, 145)  # 35.6%, 35.4% and 29%
+    result = solve(pd.DataFrame({"height": np.repeat([0.0, 10, 20], sizes) + np.arange(500) % 7 / 9}), 3)
+    slides = slides_of(story_of(result.known_findings()))
+    assert slides[1].title.endswith("with about 36% each")
+    assert not any("largest" in slide.title for slide in slides)
+
+
 def test_a_topic_that_joins_two_subjects_is_quoted_from_both():
     result = solve(mixed_messages(), 2, kind="texts")
     summary, cards = slides_of(story_of(result.known_findings()))[2:4]

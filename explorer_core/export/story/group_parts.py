@@ -20,6 +20,7 @@ from explorer_core.figures.theme import numbered
 
 _MOST_IN_SUMMARY = 8  # groups, which fit on one slide
 _MOST_LEADERS = 3  # of equal size, which a title can name
+_LEVEL = 0.02  # of a group's size: a lead that only rounding makes visible
 _MOSTLY_KNOWN = 0.95  # a figure that rests on less of its group says how many it counts
 
 
@@ -140,8 +141,9 @@ def capitalised(text: str) -> str:
 
 
 def _level_with(shares: Array, j: int) -> list[int]:
-    """Return the groups whose share is written as group j's is, j among them. None of them can be called the larger."""
-    return [i for i, share in enumerate(shares) if phrases.share(share) == phrases.share(shares[j])]
+    """Return the groups whose share is written as j's is or all but equals it, j too. None can be called the larger."""
+    are_close = np.isclose(shares, shares[j], rtol=_LEVEL, atol=0)
+    return [i for i, share in enumerate(shares) if are_close[i] or phrases.share(share) == phrases.share(shares[j])]
 
 
 def _who(findings: Findings) -> str:
@@ -206,7 +208,8 @@ def _sizes(findings: Findings, segments: Description, picture: Picture | None) -
     if 0 < len(leaders) <= min(_MOST_LEADERS, len(order) - 1):
         names, share = [findings.spoken_names[j] for j in leaders], phrases.share(shares[order[0]])
         rank = "the largest" if shares[order[0]] == shares.max() else "the largest clear one"
-        tie = f", led by {phrases.listed(names)}, with {share} each"
+        about = "about " * any(phrases.share(shares[j]) != share for j in leaders)
+        tie = f", led by {phrases.listed(names)}, with {about}{share} each"
         title += tie if len(leaders) > 1 else f", and {rank} is {phrases.quoted(names[0])}, with {share}"
     if picture:
         lines = [[Cell(numbered(findings.spoken_names)[j], cluster=j), Cell(phrases.share(shares[j]))] for j in order]
