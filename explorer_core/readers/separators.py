@@ -16,6 +16,7 @@ from explorer_core.readers.vectors import masked
 
 _LONE_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?(\d+|\d{1,3}([,.\s]\d{3})+)([,.]\d+)?\)?\s?([^\d\s,;|]{1,3})?")
 _GUTTER = re.compile(r"[\t|]|[,;](?! )|\w  ")  # what parts cells, and is rare within a sentence
+_NUMBER_CELL = re.compile(r"(?:[\t|,;] *|\d +)[-+]?\d[\d.]*(?=[\t|,;]| +\d| *$)")  # "10" in "a,10" or in "5 10"
 _FEWEST_TEXTS = 5  # lines, by which to tell prose from a table
 _MOST_NUMBERS = 0.2  # of the words of prose
 _SAMPLE = 2**15  # characters
@@ -98,6 +99,9 @@ def _is_prose(lines: list[str]) -> bool:
         return False
     if 2 * sum(bool(_GUTTER.search(line)) for line in lines) > len(lines):
         return False
+    numbers = [len(_NUMBER_CELL.findall(line)) for line in lines]
+    if any(a == b == c > 0 for a, b, c in zip(numbers, numbers[1:], numbers[2:], strict=False)):
+        return False  # a small table among many lines of notes
     counts = Counter((mark, n) for line in lines for mark in ",; " if (n := line.count(mark)))
     # Cells come in the same number on most lines. Short texts often have the same number of words too.
     return bool(counts) and all(n <= (0.8 if mark == " " else 0.5) * len(lines) for (mark, _), n in counts.items())

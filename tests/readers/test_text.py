@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from explorer_core import InputError
-from explorer_core.readers import delimited
+from explorer_core.readers import delimited, separators
 from tests.data.files import prepared, read, said
 
 CLEAN = "name,x,y\nAnn,1.5,2000\nBob Lee,-3.25,40\nCy,5,6\n"
@@ -143,6 +143,13 @@ def test_texts_beside_another_column_of_words_stay_two_columns(separator):
     frame = pd.DataFrame({"agent": list("ABCDEFG"), "message": [f"{text}\nThanks a lot" for text in MESSAGES]})
     table = read(frame.to_csv(index=False, sep=separator))
     assert (table.columns, table.n_rows) == (("agent", "message"), len(MESSAGES))
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", ", ", " "])
+def test_a_small_table_among_more_lines_of_prose_is_a_table(separator):
+    notes = ["Note: " + " ".join(["these figures may be revised"] * n) for n in (1, 2, 3, 4, 5, 6)]
+    rows = ["town x y", "Ash 1 20", "Elm 3 40", "Oak 5 60"]
+    assert not separators._is_prose(["Sales by town", *(row.replace(" ", separator) for row in rows), *notes])
 
 
 def test_repeated_and_empty_names_are_told_apart():
