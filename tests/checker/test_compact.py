@@ -54,6 +54,13 @@ def test_a_block_takes_under_two_and_a_half_bits_a_pair_and_loses_little_by_it()
     assert 8 * zipfile.ZipFile(io.BytesIO(data)).getinfo("evidence/0/pairs").compress_size < 2.5 * 244 * 243 / 2
 
 
+def test_a_block_takes_under_two_bits_a_pair_at_the_coarsest_tolerance():
+    result, bound = swept(244, 5, gap=0.01)
+    data = write(Certificate.of(result, bound.value * (1 - 1e-9), bound.evidence()))
+    assert verify(data).gap < 0.01
+    assert 8 * zipfile.ZipFile(io.BytesIO(data)).getinfo("evidence/0/pairs").compress_size < 2 * 244 * 243 / 2
+
+
 @pytest.mark.parametrize(("n", "k"), [(40, 1), (40, 2), (60, 8), (244, 5)])
 def test_a_ceiling_proves_a_little_less_than_the_eigenvalues(n, k):
     result, bound = swept(n, k)

@@ -69,6 +69,11 @@ class Description:
             return [[] for _ in range(self.result.k)]
         return self._once("quotations", lambda: topic_quotations(self.data, self.result, self._text_column))
 
+    def typical_texts(self, column: str, j: int) -> list[str]:
+        """Return the texts that stand for cluster j: its `quotations`, or else its typical rows'. None is empty."""
+        texts = self.quotations[j] or self.data.table.text(column, self.data.rows[self.examples.typical[j]])
+        return [text for text in texts if text.strip()]
+
     @property
     def suggested_names(self) -> list[str]:
         if self.key_phrases:

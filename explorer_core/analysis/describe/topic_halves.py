@@ -11,6 +11,7 @@ import numpy as np
 
 from explorer_core.analysis.describe.topics import SAMPLE
 from explorer_core.analysis.describe.typical_rows import lowest
+from explorer_core.arrays import Array, Ints
 from explorer_core.data.dataset import Dataset
 from explorer_core.problem.clustering import Clustering
 from explorer_core.problem.solution import members
@@ -27,18 +28,27 @@ _CANDIDATES = 25  # the texts nearest a half's middle, of which the first short 
 
 def topic_quotations(data: Dataset, result: Clustering, column: str) -> list[list[str]]:
     """Return each topic's two texts, the larger half's first; or none, if it has too few texts to be split."""
-    found: list[list[str]] = []
-    for rows in members(result.labels, result.k):
-        rows = rows[spread_rows(len(rows), SAMPLE)]
-        X, texts = result.problem.X[rows], list(data.table.text(column, data.rows[rows]))
-        found.append([])
-        if result.k > _MOST_TOPICS or min(len(set(texts)), len(np.unique(X, axis=0))) < _FEWEST_TEXTS:
-            continue
-        halves = cluster(X, 2)
-        for own in sorted(members(halves.labels, 2), key=len, reverse=True):
-            typical = [texts[i] for i in lowest(own, halves.distances, min(_CANDIDATES, (len(own) + 1) // 2))]
-            found[-1].append(min(typical, key=lambda text: (not text.strip(), max(len(text), SHORT))))
-    return found
+    if result.k > _MOST_TOPICS:
+        return [[] for _ in range(result.k)]
+    samples = (_sample(result, j) for j in range(result.k))
+    return [_one_from_each_half(result.problem.X[rows], data.table.text(column, data.rows[rows])) for rows in samples]
+
+
+def _sample(result: Clustering, j: int) -> Ints:
+    """Return the positions of the texts of topic j from which its halves are found."""
+    rows = np.flatnonzero(result.labels == j)
+    return rows[spread_rows(len(rows), SAMPLE)]
+
+
+def _one_from_each_half(X: Array, texts: np.ndarray) -> list[str]:
+    if min(len(set(texts)), len(np.unique(X, axis=0))) < _FEWEST_TEXTS:
+        return []
+    halves = cluster(X, 2)
+    chosen = []
+    for own in sorted(members(halves.labels, 2), key=len, reverse=True):
+        typical = [texts[i] for i in lowest(own, halves.distances, min(_CANDIDATES, (len(own) + 1) // 2))]
+        chosen.append(min(typical, key=lambda text: (not text.strip(), max(len(text), SHORT))))
+    return chosen
 
 
 def split_topic(result: Clustering, j: int) -> Clustering:
@@ -46,8 +56,7 @@ def split_topic(result: Clustering, j: int) -> Clustering:
 
     A search for one more would often split another topic. The halves are the ones that are quoted.
     """
-    rows = np.flatnonzero(result.labels == j)
-    halves = cluster(result.problem.X[rows[spread_rows(len(rows), SAMPLE)]], 2)
+    halves = cluster(result.problem.X[_sample(result, j)], 2)
     sites = np.vstack([result.solution.sites, halves.sites[halves.sizes.argmin()]])
     sites[j] = halves.sites[1 - halves.sizes.argmin()]
     problem = result.problem.with_k(result.k + 1)

@@ -236,10 +236,8 @@ def _at_a_glance(findings: Findings, segments: Description) -> Part:
 def typical_texts(findings: Findings, segments: Description, j: int) -> list[str]:
     if findings.text_column is None:
         return []
-    data = findings.data
-    texts = segments.quotations[j] or data.table.text(findings.text_column, data.rows[segments.examples.typical[j]])
-    whole_first = sorted(texts, key=lambda text: len(text) > _LONGEST_TEXT)
-    return [phrases.quoted(text, _LONGEST_TEXT) for text in whole_first if text.strip()]
+    whole_first = sorted(segments.typical_texts(findings.text_column, j), key=lambda text: len(text) > _LONGEST_TEXT)
+    return [phrases.quoted(text, _LONGEST_TEXT) for text in whole_first]
 
 
 def _most_telling(profiles: Profiles, j: int) -> list[ProfileLine]:

@@ -105,8 +105,7 @@ def _examples(result: Clustering, j: int) -> None:
     data, examples = session.dataset(), described.description(result).examples
     typical, doubtful = examples.typical[j], examples.doubtful[j]
     if column := _text_column():
-        texts = described.description(result).quotations[j]
-        texts = texts or [text for text in data.table.text(column, data.rows[typical]) if text.strip()]
+        texts = described.description(result).typical_texts(column, j)
         points([phrases.quoted(text, _LONGEST_TEXT) for text in texts], "typical")
     elif len(typical):
         page.caption(f"Most typical: {'; '.join(_row_names(typical))}")
